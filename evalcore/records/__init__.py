@@ -1,0 +1,1 @@
+"""The nouns of the product. They import nothing else of ours."""

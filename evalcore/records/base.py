@@ -1,0 +1,76 @@
+"""The base of every validated record, and the readers that turn its errors into plain words."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from evalcore.records.errors import EvalcoreError
+
+Interval = tuple[float, float]
+ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,))
+"""Lets a user write a single item where a list is meant."""
+
+
+class Record(BaseModel):
+    """An immutable record that refuses unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, data: object, what: str) -> Self:
+        """Validate a user's `data`; an error names `what` it was meant to be."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise EvalcoreError(f"{what} is not valid: {explain(error)}.") from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return self.model_copy(update=changes)
+
+
+def explain(error: ValidationError) -> str:
+    """The first few problems, without the offending values, which could hold a key."""
+    problems = []
+    for item in error.errors()[:5]:
+        where = ".".join(str(p + 1) if isinstance(p, int) else p for p in item["loc"])
+        if item["type"] == "extra_forbidden":
+            problems.append(f"unknown key “{where}”")
+        elif item["type"] == "missing":
+            problems.append(f"“{where}” is missing")
+        elif item["type"] != "too_short" or error.error_count() == 1:
+            message = item["msg"].removeprefix("Value error, ").replace("Input should", "should")
+            problems.append(f"{where}: {message}" if where else message)
+    return "; ".join(problems)
+
+
+def parse_yaml(text: str | bytes, what: str) -> object:
+    """Read YAML or JSON. A key written twice is an error, since one value would be lost."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+            seen = set()
+            for key, _ in node.value:
+                if str(key.value) in seen:
+                    line = key.start_mark.line + 1
+                    raise EvalcoreError(f"{what} has the key “{key.value}” twice (line {line}).")
+                seen.add(str(key.value))
+            return super().construct_mapping(node, deep)
+
+    try:
+        return yaml.load(text, Loader)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise EvalcoreError(f"{what} is not valid YAML or JSON: {error}") from None
+
+
+def to_yaml(data: object) -> str:
+    """YAML in the order written, with readable non-Latin text."""
+    import yaml
+
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)

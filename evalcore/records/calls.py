@@ -1,0 +1,110 @@
+"""What is sent to a model, what comes back, and what it may cost."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from evalcore.records.base import Record
+from evalcore.records.datasets import Message
+
+DEFAULT_BUDGET_USD = 10.0
+DEFAULT_BUDGET_TOKENS = 1_000_000
+DEFAULT_CONCURRENCY = 16
+DEFAULT_TIMEOUT = 600.0
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """The messages of one call."""
+
+    messages: tuple[Message, ...]
+    schema: dict[str, Any] | None = None
+    """The JSON Schema that the reply should follow, where the server can enforce one."""
+    repeat: int = 0
+
+
+class Tokens(NamedTuple):
+    """Usage as the provider bills it: input includes its cache, and output its reasoning."""
+
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(slots=True)
+class Reply:
+    """A model's answer."""
+
+    text: str
+    reasoning: str = ""
+    flag: str = ""
+    """"cut off" or "refusal"."""
+    tokens: Tokens | None = None
+    cost_usd: float | None = None
+    """What the call cost when it was made."""
+    latency_ms: float = 0.0
+    cached: bool = False
+
+
+class Call(NamedTuple):
+    """The account of one call, with its retries."""
+
+    operation: str
+    ok: bool
+    cached: bool
+    latency_ms: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+class Amount(NamedTuple):
+    """Dollars, and output tokens of paid models."""
+
+    usd: float = 0.0
+    tokens: float = 0.0
+
+    def plus(self, other: "Amount", times: float = 1) -> "Amount":
+        """This amount with `times` the other added."""
+        return Amount(self.usd + other.usd * times, self.tokens + other.tokens * times)
+
+    def within(self, limit: "Amount") -> bool:
+        """Whether both parts fit, allowing for rounding."""
+        return self.usd <= limit.usd + 1e-12 and self.tokens <= limit.tokens
+
+
+class Limit(Record):
+    """The most that may be spent. None is no limit."""
+
+    usd: NonNegativeFloat | None = None
+    tokens: NonNegativeInt | None = None
+
+    def left(self, used: Amount) -> Amount:
+        """What remains after `used`."""
+        usd, tokens = (float("inf") if x is None else x for x in (self.usd, self.tokens))
+        return Amount(max(0.0, usd - used.usd), max(0.0, tokens - used.tokens))
+
+
+class CallOptions(Record):
+    """What a user can choose about the calls of one command."""
+
+    concurrency: int = Field(default=DEFAULT_CONCURRENCY, ge=1, le=2048)
+    timeout: PositiveFloat = DEFAULT_TIMEOUT
+    requests_per_minute: PositiveInt | None = None
+    tokens_per_minute: PositiveInt | None = None
+    no_cache: bool = False
+    budget_usd: NonNegativeFloat | None = None
+    budget_tokens: NonNegativeInt | None = None
+
+
+class CallPolicy(CallOptions):
+    """The options with their defaults filled in, and the account that the spending goes to."""
+
+    account: str
+
+    @property
+    def budget(self) -> Limit:
+        """The command's budget."""
+        return Limit(usd=self.budget_usd, tokens=self.budget_tokens)

@@ -1,0 +1,123 @@
+"""Datasets and their cases."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
+
+from evalcore.records.base import Record
+from evalcore.records.text import digest, find_name
+
+
+class Message(TypedDict):
+    """One turn of a conversation."""
+
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One row of a dataset."""
+
+    id: str
+    input: str
+    expected: str | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
+    accepted: tuple[str, ...] = ()
+    """The answers that `expected` lists, when it lists several."""
+    messages: tuple[Message, ...] = ()
+    """The turns that `input` holds, when it is a conversation."""
+    checks: tuple[str, ...] = ()
+    """Checks on this case alone, as written in promptfoo's `__expected` columns."""
+    position: int = 0
+
+    @property
+    def key(self) -> str:
+        """What two results must share to be paired."""
+        return digest(self.id, self.input, self.expected)
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """Every answer that counts as right."""
+        return self.accepted or (() if self.expected is None else (self.expected,))
+
+    @property
+    def readable_input(self) -> str:
+        """The input as a person or a judge reads it."""
+        return "\n\n".join(f"{m['role']}: {m['content']}" for m in self.messages) or self.input
+
+    def column(self, name: str) -> str:
+        """The text in one of the other columns; empty when there is no such column."""
+        cells = self.outputs | self.metadata
+        found = find_name(name, cells)
+        return "" if found is None else cells[found]
+
+
+class Columns(Record):
+    """What each column of a file is for. What is None is guessed; an empty name means none."""
+
+    input: str | None = None
+    expected: str | None = None
+    id: str | None = None
+    outputs: tuple[str, ...] | None = None
+    model: str | None = None
+    """In the long layout, the column that names the model of each row."""
+    several_answers: bool | None = None
+    """Whether an expected cell lists several accepted answers."""
+
+
+class Dataset(Record):
+    """One immutable version of a dataset, without its cases."""
+
+    id: int = 0
+    name: str
+    version: int = 1
+    created_at: datetime
+    size: int
+    columns: Columns
+    metadata: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    """The models whose outputs are recorded in it."""
+    groups: tuple[str, ...] = ()
+    """The metadata columns with few enough values to slice by."""
+    has_checks: bool = False
+    reading: tuple[str, ...] = ()
+    """How the file was read."""
+    warnings: tuple[str, ...] = ()
+    """What is suspect in it."""
+    fingerprint: str
+    """Of everything in it."""
+    cases_fingerprint: str
+    """Of the questions alone: it stays the same when only recorded outputs change."""
+
+    @property
+    def ref(self) -> str:
+        """The name by which commands find this very version."""
+        return f"{self.name}@{self.version}"
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names that a prompt or a criterion can use."""
+        roles = {"input": self.columns.input, "expected": self.columns.expected}
+        own = [name for role, column in roles.items() if column for name in (role, column)]
+        ids = ["id", self.columns.id or "id"]
+        return list(dict.fromkeys([*own, *ids, *self.metadata, *self.outputs]))
+
+    @property
+    def editable_columns(self) -> list[str]:
+        """The columns under the names that the file gave them."""
+        own = (self.columns.id, self.columns.input, self.columns.expected)
+        return list(dict.fromkeys([*filter(None, own), *self.metadata, *self.outputs]))
+
+    def cell(self, case: Case, name: str) -> str:
+        """The text of `case` under one of `column_names`."""
+        if name in case.metadata or name in case.outputs:
+            return case.column(name)
+        for own, text in ((self.columns.input, case.input), (self.columns.id, case.id)):
+            if name == own:
+                return text
+        if name in (self.columns.expected, "expected"):
+            return case.expected or ""
+        return {"input": case.input, "id": case.id}.get(name, "")

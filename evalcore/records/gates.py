@@ -1,0 +1,140 @@
+"""Gates: stages with conditions, and what came of them."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    model_validator,
+)
+
+from evalcore.records.base import Record
+from evalcore.records.options import RunOptions
+from evalcore.records.runs import Fraction
+
+
+class Stage(RunOptions):
+    """One run, and the conditions that it must meet. With none, every case must pass."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str = Field(min_length=1)
+    dataset: str
+    min_pass_rate: Fraction | None = None
+    min_mean_score: Fraction | None = Field(
+        None, validation_alias=AliasChoices("min_mean_score", "min_avg_score", "min_score")
+    )
+    max_p95_latency_ms: NonNegativeFloat | None = None
+    max_cost_usd: NonNegativeFloat | None = None
+    baseline: str | None = None
+    """A run's id, a JSON report, or "pinned"."""
+    baseline_model: str | None = None
+    """Which run of a report that holds several."""
+    margin: Fraction = 0.05
+    """How much worse than the baseline it may be."""
+    metric: str = "pass_rate"
+    check_injection: bool | Literal["output", "input", "both"] = False
+    """Fail on any prompt injection, whatever the other conditions allow. True scans the outputs."""
+
+    @property
+    def scanned(self) -> str | None:
+        """Which texts `check_injection` scans."""
+        return "output" if self.check_injection is True else self.check_injection or None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.stop_early:
+            raise ValueError("a gate scores every case, so it cannot stop early")
+        if self.baseline is None and self.model_fields_set & {"margin", "metric", "baseline_model"}:
+            raise ValueError("margin, metric and baseline_model need a baseline")
+        return self
+
+
+class Gate(Record):
+    """Stages that run in order, under one budget."""
+
+    title: str = "Gate"
+    stop_on_first_failure: bool = True
+    budget_usd: NonNegativeFloat | None = None
+    budget_tokens: NonNegativeInt | None = None
+    stages: tuple[Stage, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        names = [stage.name for stage in self.stages]
+        if not names:
+            raise ValueError("it needs at least one stage")
+        if len(set(names)) < len(names):
+            raise ValueError("two stages have the same name")
+        return self
+
+
+class Condition(Record):
+    """One condition, as it was met or missed."""
+
+    name: str
+    passed: bool
+    value: float | None
+    limit: float
+    text: str
+
+
+class Spending(Record):
+    """What a stage, or a whole gate, took."""
+
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+    seconds: float = 0.0
+
+
+class StageOutcome(Spending):
+    """In a gate's rates, errors and unscored cases count as not passed."""
+
+    name: str
+    passed: bool
+    decided: bool
+    """False if it was cut short, and so has neither passed nor failed."""
+    run_id: str
+    model: str
+    cases: int
+    errors: int
+    unscored: int
+    pass_rate: float
+    avg_score: float
+    conditions: tuple[Condition, ...]
+
+
+class GateOutcome(Spending):
+    """A gate that was run. Only a `decided` one can have passed."""
+
+    id: str
+    title: str
+    created_at: datetime
+    status: Literal["running", "decided", "stopped"] = "running"
+    reason: str = ""
+    passed: bool = False
+    first_failed_stage: str | None = None
+    completed_stages: int = 0
+    total_stages: int
+    stages: tuple[StageOutcome, ...] = ()
+    skipped_stages: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        """In a sentence."""
+        done = f"{self.completed_stages} of {self.total_stages} stages"
+        if self.status == "running":
+            return f"Running: {done} are done."
+        if self.status == "stopped":
+            return f"No decision after {done}. {self.reason}"
+        if self.passed:
+            return f"Passed {done}."
+        stage = next(stage for stage in self.stages if not stage.passed)
+        return f"Failed at “{stage.name}”. " + " ".join(
+            c.text for c in stage.conditions if not c.passed
+        )

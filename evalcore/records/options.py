@@ -1,0 +1,66 @@
+"""The options of a run, shared by the command line, gate files, the pages and Python."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, Field, PositiveInt, field_validator
+
+from evalcore.records.base import ONE_OR_MANY
+from evalcore.records.calls import CallOptions
+from evalcore.records.datasets import Columns
+from evalcore.records.models import Price, Settings
+from evalcore.records.rubrics import Rubric
+from evalcore.records.runs import Fraction
+
+Function = Callable[..., Any]
+
+
+class ProviderOptions(CallOptions):
+    """The options of any command that calls a model."""
+
+    base_url: str | None = None
+    price: Price | None = None
+    judge_price: Price | None = None
+    judge_max_tokens: PositiveInt | None = None
+
+    @field_validator("price", "judge_price", mode="before")
+    @classmethod
+    def _price(cls, value: object) -> object:
+        if isinstance(value, list | tuple):
+            value = ",".join(map(str, value))
+        return Price.from_text(value) if isinstance(value, str) else value
+
+
+class RunOptions(Settings, ProviderOptions):
+    """All that a user can choose about a run, apart from the dataset."""
+
+    models: Annotated[tuple[str | Function, ...], ONE_OR_MANY] = Field(
+        (), validation_alias=AliasChoices("models", "model")
+    )
+    outputs: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
+        (), validation_alias=AliasChoices("outputs", "output")
+    )
+    input: str | None = None
+    expected: str | None = None
+    id: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    outputs_file: str | None = None
+    scorers: Annotated[tuple[str | dict[str, Any] | Function, ...], ONE_OR_MANY] = Field(
+        (), validation_alias=AliasChoices("scorers", "scorer")
+    )
+    extract: str | None = None
+    threshold: Fraction | None = None
+    rubric: str | Rubric | None = None
+    judge: str | Function | None = None
+    judge_sample: PositiveInt | None = None
+    repeats: int = Field(default=1, ge=1, le=1000)
+    stop_early: bool = False
+    tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+
+    @property
+    def columns(self) -> Columns:
+        """The columns that the user named."""
+        return Columns(
+            input=self.input, expected=self.expected, id=self.id, outputs=self.outputs or None
+        )

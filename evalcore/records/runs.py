@@ -1,0 +1,211 @@
+"""Runs: what defines one, and the totals that the store keeps for it."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveInt
+
+from evalcore.records.base import Record
+from evalcore.records.calls import Amount, CallPolicy
+from evalcore.records.datasets import Dataset
+from evalcore.records.models import Model
+from evalcore.records.results import JUDGE
+from evalcore.records.rubrics import Rubric
+from evalcore.records.text import digest
+from evalcore.records.version import __version__
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+RunStatus = Literal["starting", "running", "completed", "incomplete", "stopped", "interrupted"]
+
+
+class ScorerSpec(Record):
+    """A scorer with its settings."""
+
+    name: str
+    """Unique within a run."""
+    kind: str
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+class Scoring(Record):
+    """How outputs are graded: the yardstick."""
+
+    scorers: tuple[ScorerSpec, ...] = ()
+    threshold: Fraction | None = None
+    judge: Model | None = None
+    rubric: Rubric | None = None
+    case_rubrics: dict[str, Rubric] = Field(default_factory=dict)
+    """The rubrics that single cases name."""
+    judge_sample: PositiveInt | None = None
+
+    @property
+    def judge_fingerprint(self) -> str:
+        """The same for two judges that are the same model with the same settings."""
+        if self.judge is None:
+            return ""
+        kind = self.judge.connection.kind if self.judge.connection else ""
+        settings = self.judge.model_dump_json(include={"system", "temperature", "top_p", "effort"})
+        return digest(kind, self.judge.name, settings)
+
+    @property
+    def rubric_fingerprint(self) -> str:
+        """The same for two sets of rubrics that grade alike."""
+        rubrics = [self.rubric, *(self.case_rubrics[name] for name in sorted(self.case_rubrics))]
+        return digest(*(rubric.fingerprint for rubric in rubrics if rubric))
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """For each score's name, a text that is equal where two runs measure the same thing."""
+        prints = {
+            spec.name: digest(
+                spec.kind,
+                repr(sorted(item for item in spec.options.items() if item[0] != "source")),
+                self.judge_fingerprint if spec.kind == "checks" else "",
+            )
+            for spec in self.scorers
+        }
+        if self.rubric:
+            prints[JUDGE] = digest(self.judge_fingerprint, self.rubric_fingerprint)
+        return prints
+
+    @property
+    def deciding(self) -> dict[str, str]:
+        """The `fingerprints` of the scorers that decide a case's status."""
+        apart = JUDGE if self.judge_sample and self.scorers else None
+        return {name: mark for name, mark in self.fingerprints.items() if name != apart}
+
+    @property
+    def yardstick(self) -> str:
+        """The same for two runs whose passes and scores mean the same."""
+        return digest(*sorted(self.deciding.values()), repr(self.threshold))
+
+
+class RunSpec(Record):
+    """A snapshot of all that defines a run."""
+
+    model: Model
+    scoring: Scoring
+    calls: CallPolicy
+    repeats: PositiveInt = 1
+    stop_early_seed: str | None = None
+    """Set when the run may end once the winner is certain; it orders the cases."""
+    outputs_from: str | None = None
+    """The run whose outputs are scored again."""
+    evalcore_version: str = __version__
+
+    @property
+    def self_judging(self) -> str | None:
+        """A warning, if the model grades its own answers."""
+        judge = self.scoring.judge
+        return judge.contender_warning([self.model]) if judge else None
+
+
+class Moments(Record):
+    """Sums over cases of a value from 0 to 1, each case being the mean of its repeats."""
+
+    n: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+    binary: bool = True
+    """Whether every result is 0 or 1, before repeats are averaged."""
+
+    @property
+    def mean(self) -> float | None:
+        """None when there is no case."""
+        return self.total / self.n if self.n else None
+
+
+class ScorerTally(Record):
+    """The totals of one scorer or criterion."""
+
+    passed: int
+    failed: int
+    unscored: int
+    sampled: bool
+    passes: Moments
+    scores: Moments
+
+
+class Tally(Record):
+    """The totals of a run's results."""
+
+    passed: int = 0
+    failed: int = 0
+    errors: int = 0
+    unscored: int = 0
+    incomplete: int = 0
+    """Results that resuming would try again."""
+    critical_failures: int = 0
+    flagged: int = 0
+    cached: int = 0
+    unstable: int = 0
+    """Cases whose repeats both passed and failed."""
+    passes: Moments = Moments()
+    scores: Moments = Moments()
+    scorers: dict[str, ScorerTally] = Field(default_factory=dict)
+    mean_latency_ms: float | None = None
+    p95_latency_ms: float | None = None
+    mean_chars: float | None = None
+    answer_cost_usd: float | None = None
+    """What the answers cost when they were generated."""
+
+    @property
+    def results(self) -> int:
+        """How many results are stored."""
+        return self.passed + self.failed + self.errors + self.unscored
+
+
+class Run(Record):
+    """One model over one dataset version."""
+
+    id: str = ""
+    uid: str
+    """Names the run in any workspace."""
+    created_at: datetime
+    updated_at: datetime
+    dataset: Dataset
+    spec: RunSpec
+    cases: int
+    status: RunStatus = "starting"
+    reason: str = ""
+    """Why it ended before its last case."""
+    tally: Tally = Tally()
+    budget_used: Amount = Amount()
+    """By the whole command that this run belongs to."""
+    tags: tuple[str, ...] = ()
+    notes: str = ""
+    imported: bool = False
+    """It came in a report, so its settings are a record and are never acted on."""
+
+    @property
+    def model(self) -> str:
+        """The model's label."""
+        return self.spec.model.label
+
+    @property
+    def live(self) -> bool:
+        """Whether a process is working on it."""
+        return self.status in ("starting", "running")
+
+    def matches(self, search: str) -> bool:
+        """Whether every word is in its id, model, dataset, status, tags or notes."""
+        text = " ".join(
+            (self.id, self.model, self.dataset.ref, self.status, *self.tags, self.notes)
+        )
+        return all(word in text.casefold() for word in search.casefold().split())
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever its results do."""
+        return f"{self.uid} {self.updated_at} {self.tally.results} {self.tally.incomplete}"
+
+    @property
+    def planned(self) -> int:
+        """How many results it has when it is whole."""
+        return self.cases * self.spec.repeats
+
+    @property
+    def replayed(self) -> bool:
+        """Whether all its answers are an earlier run's."""
+        answers = self.tally.results - self.tally.errors
+        return self.spec.outputs_from is not None or 0 < answers == self.tally.cached

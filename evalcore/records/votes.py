@@ -1,0 +1,52 @@
+"""Votes: a person's or a judge's choice between two outputs, or mark of one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from evalcore.records.base import Record
+
+Choice = Literal["a", "b", "tie", "both bad", "pass", "fail", "unreadable"]
+PREFERENCE: dict[Choice, int] = {"a": -1, "tie": 0, "both bad": 0, "b": 1}
+"""How far each readable choice leans towards B."""
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """A vote belongs to texts, not to runs: it applies wherever the same outputs come up."""
+
+    rater: str
+    choice: Choice
+    input_key: str
+    a_key: str
+    b_key: str
+    """Empty in a mark of a single output."""
+    model_a: str
+    model_b: str
+    case_id: str
+    by_judge: bool = False
+    flipped: bool = False
+    """The judge changed its mind with the order, so the choice is a tie."""
+    note: str = ""
+    flagged: bool = False
+    """One of the answers addresses its judge."""
+    source: str = ""
+    """The file that it was imported from."""
+    row: int = 0
+    """Its row in that file."""
+
+
+def mirrored(choice: Choice) -> Choice:
+    """The same choice with the sides exchanged."""
+    return "b" if choice == "a" else "a" if choice == "b" else choice
+
+
+class VoteColumns(Record):
+    """What the columns of a file of votes are for."""
+
+    model_a: str | None = None
+    model_b: str | None = None
+    output_a: str | None = None
+    output_b: str | None = None
+    input: str | None = None
+    humans: tuple[str, ...] = ()
+    judges: tuple[str, ...] = ()
