@@ -1,0 +1,29 @@
+"""The only code that knows SQL: DuckDB for records, SQLite for the reply cache and the ledger."""
+
+from pathlib import Path
+
+from evalcore.records.gates import GateOutcome
+from evalcore.store.database import Database
+from evalcore.store.datasets import DatasetStore
+from evalcore.store.documents import DocumentStore
+from evalcore.store.locks import Locks
+from evalcore.store.queries import Queries
+from evalcore.store.results import ResultStore
+from evalcore.store.runs import RunStore
+from evalcore.store.votes import VoteStore
+
+
+class Store:
+    """The records of one workspace. Any number of threads and processes can use it at once."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.database = Database(home)
+        self.locks = Locks(home)
+        self.datasets = DatasetStore(self.database)
+        self.documents = DocumentStore(self.database)
+        self.runs = RunStore(self.database, self.locks)
+        self.results = ResultStore(self.database)
+        self.queries = Queries(self.database)
+        self.votes = VoteStore(self.database)
+        self.gate_outcomes = self.documents.shelf("gate outcome", GateOutcome)

@@ -1,0 +1,184 @@
+"""Questions about many results at once, answered as columns of numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evalcore.records.runs import Run
+from evalcore.store.database import Database, among
+from evalcore.store.tallies import PASSED
+
+Arrays = dict[str, Any]
+"""Numpy arrays by column name."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number from 0 to 1 for each result."""
+
+    graded: bool = False
+    """The score, and not the pass."""
+    scorers: tuple[str, ...] = ()
+    """By these scorers alone. Empty for the result's own status or score."""
+    missing_as_zero: bool = False
+    """For gates, where a repeat without a score counts as not passed."""
+
+    def per_case(self, runs: str) -> tuple[str, list[object]]:
+        """A query of run_id, position and the mean over repeats, with its parameters."""
+        if not self.scorers:
+            value = "score" if self.graded else PASSED
+            source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {runs})"
+        else:
+            value = "avg(score)" if self.graded else "bool_and(passed)::INTEGER"
+            source = f"""(
+                SELECT run_id, position, CASE WHEN count(score) = count(*) THEN {value} END AS value
+                FROM scores WHERE {runs} AND name IN ({", ".join("?" * len(self.scorers))})
+                GROUP BY run_id, position, repeat)"""
+        value = "coalesce(value, 0)" if self.missing_as_zero else "value"
+        query = f"SELECT run_id, position, avg({value}) AS value FROM {source} GROUP BY ALL"
+        return query, [*self.scorers]
+
+
+class CallTotals(NamedTuple):
+    """The calls of one operation. A cached reply keeps its latency, and has no tokens or cost."""
+
+    operation: str
+    calls: int
+    errors: int
+    cached: int
+    unconfirmed: int
+    """Calls whose usage never came back, which are charged their worst case."""
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    mean_ms: float | None
+    quantiles_ms: list[float] | None
+
+
+def _in(runs: Sequence[Run]) -> str:
+    return among([int(run.id) for run in runs], "run_id")
+
+
+class Queries:
+    """Joins and totals for analysis."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _arrays(self, sql: str, parameters: Sequence[object] = ()) -> Arrays:
+        with self._database.read() as db:
+            return dict(db.execute(sql, parameters).fetchnumpy())
+
+    def shared_cases(self, a: Run, b: Run) -> Arrays:
+        """The positions in `a` and in `b` of the cases in both datasets, and their `chars`."""
+        return self._arrays(
+            """SELECT x.position AS a, y.position AS b, x.input_chars AS chars
+            FROM cases x JOIN cases y USING (case_key)
+            WHERE x.dataset_id = ? AND y.dataset_id = ? ORDER BY x.position""",
+            [a.dataset.id, b.dataset.id],
+        )
+
+    def case_ids(self, a: Run, b: Run) -> int:
+        """How many different ids the two datasets hold."""
+        query = "SELECT count(DISTINCT case_id) FROM cases WHERE dataset_id IN (?, ?)"
+        return int(self._database.rows(query, [a.dataset.id, b.dataset.id])[0][0])
+
+    def values(self, run: Run, measure: Measure) -> Arrays:
+        """The `position` and `value` of each case that has one."""
+        query, parameters = measure.per_case(_in([run]))
+        return self._arrays(f"SELECT * FROM ({query}) WHERE value IS NOT NULL", parameters)
+
+    def groups(self, run: Run, column: str) -> tuple[Arrays, list[str]]:
+        """The `group` number of each position by a metadata column, and each group's name.
+
+        Values that differ only in letter case, outer space or Unicode form are one group.
+        """
+        pointer = "/" + column.replace("~", "~0").replace("/", "~1")
+        cells = f"""WITH cells AS (
+            SELECT position, nfc_normalize(trim(json_extract_string(metadata, ?))) AS cell
+            FROM cases WHERE dataset_id = {run.dataset.id})"""
+        with self._database.read() as db:
+            numbers = db.execute(
+                f'{cells} SELECT dense_rank() OVER (ORDER BY lower(cell)) - 1 AS "group" '
+                "FROM cells ORDER BY position",
+                [pointer],
+            ).fetchnumpy()
+            names = db.execute(
+                f"{cells} SELECT mode(cell) FROM cells GROUP BY lower(cell) ORDER BY lower(cell)",
+                [pointer],
+            ).fetchall()
+        return dict(numbers), [name or "" for (name,) in names]
+
+    def critical_failures(self, run: Run, repeats: int) -> Arrays:
+        """The `position` of each case with a critical failure in its first `repeats`."""
+        return self._arrays(
+            f"SELECT DISTINCT position FROM results WHERE {_in([run])} AND critical AND repeat < ?",
+            [repeats],
+        )
+
+    def search(self, runs: Sequence[Run], text: str) -> Arrays:
+        """The `run_id` and `position` of the outputs that hold the text, in any letter case.
+
+        Cases whose id, input or expected answer holds it count for the first run. The runs are
+        searched together, because their rows are stored, and unpacked, together.
+        """
+        return self._arrays(
+            f"""SELECT run_id, position FROM result_texts
+                WHERE {_in(runs)} AND regexp_matches(output, $1, 'i')
+            UNION ALL SELECT {int(runs[0].id)}, position FROM cases WHERE dataset_id = $2
+                AND regexp_matches(concat_ws(' ', case_id, input, expected), $1, 'i')""",
+            ["".join(f"\\x{{{ord(letter):x}}}" for letter in text), runs[0].dataset.id],
+        )
+
+    def position_of(self, run: Run, case_id: str) -> int | None:
+        """Where the case with this id is."""
+        query = "SELECT position FROM cases WHERE dataset_id = ? AND case_id = ?"
+        return next((p for (p,) in self._database.rows(query, [run.dataset.id, case_id])), None)
+
+    def against(
+        self, baseline: Run, runs: Sequence[Run], measure: Measure
+    ) -> list[tuple[Any, ...]]:
+        """For each run: id, and the count, sum and sum of squares of its paired differences."""
+        query, parameters = measure.per_case(_in([baseline, *runs]))
+        owners = ", ".join(
+            f"({int(r.id)}, {r.dataset.id})" for r in {r.id: r for r in [baseline, *runs]}.values()
+        )
+        return self._database.rows(
+            f"""WITH twins AS (
+                SELECT y.dataset_id, y.position, x.position AS base_position
+                FROM cases x JOIN cases y USING (case_key) WHERE x.dataset_id = {baseline.dataset.id}
+                    AND {among([run.dataset.id for run in runs], "y.dataset_id")}),
+            per_case AS MATERIALIZED ({query})
+            SELECT own.run_id::TEXT, count(*), fsum(own.value - base.value),
+                fsum((own.value - base.value) ** 2)
+            FROM per_case own JOIN (VALUES {owners}) owners(run_id, dataset_id) USING (run_id)
+            JOIN twins USING (dataset_id, position)
+            JOIN per_case base ON base.run_id = {int(baseline.id)} AND base.position = base_position
+            WHERE own.value IS NOT NULL AND base.value IS NOT NULL AND own.run_id != base.run_id
+            GROUP BY ALL""",
+            parameters,
+        )
+
+    def confusion(self, run: Run, scorer: str) -> list[tuple[Any, ...]]:
+        """Expected label, given label and the number of cases, with repeats sharing their case."""
+        return self._database.rows(
+            f"""SELECT expected_label, given_label, fsum(share) FROM (
+                SELECT *, 1 / count(*) OVER (PARTITION BY position) AS share FROM scores
+                WHERE {_in([run])} AND name = ? AND expected_label IS NOT NULL)
+            GROUP BY ALL ORDER BY ALL""",
+            [scorer],
+        )
+
+    def call_totals(self, runs: Sequence[Run]) -> list[CallTotals]:
+        """Totals by operation. A sum is unknown if it is unknown for any answered call."""
+        sums = ", ".join(
+            f"CASE WHEN bool_and({x} IS NOT NULL OR NOT ok) THEN coalesce(sum({x}), 0) END"
+            for x in ("input_tokens", "output_tokens", "cost_usd")
+        )
+        rows = self._database.rows(
+            f"""SELECT operation, count(*), count(*) FILTER (NOT ok), count(*) FILTER (cached),
+                count(*) FILTER (output_tokens IS NULL AND cost_usd > 0), {sums},
+                avg(latency_ms), quantile_cont(latency_ms, [0.5, 0.95, 0.99])
+            FROM calls WHERE {_in(runs)} GROUP BY operation ORDER BY operation"""
+        )
+        return [CallTotals(*row) for row in rows]

@@ -1,0 +1,99 @@
+"""Runs, and whether their processes still live."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.runs import Run
+from evalcore.store.database import Connection, Database, one
+from evalcore.store.locks import Locks
+from evalcore.store.tallies import tally
+
+START_TIME = timedelta(seconds=30)
+"""How long a new process has to take its lock."""
+
+
+def lock_name(run_id: str) -> str:
+    """The lock that a run's process holds."""
+    return f"run-{run_id}"
+
+
+class RunStore:
+    """A run that has ended keeps its totals; those of a live one are added up when asked for."""
+
+    def __init__(self, database: Database, locks: Locks) -> None:
+        self._database, self._locks = database, locks
+
+    def add(self, runs: Sequence[Run]) -> list[Run]:
+        """Give the runs their ids, and store all or none."""
+        with self._database.write() as db:
+            stored = [run.replace(id=str(one(db, "SELECT nextval('run_ids')"))) for run in runs]
+            for run in stored:
+                row = [int(run.id), run.uid, run.model_dump_json()]
+                db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
+        return stored
+
+    def skip_ids(self, last: int) -> None:
+        """Give no new run an id up to `last`: an old link must not come to name another run."""
+        with self._database.write() as db:
+            if last > (one(db, "SELECT max(id) FROM runs") or 0):
+                short = max(0, last - one(db, "SELECT nextval('run_ids')"))
+                one(db, "SELECT max(nextval('run_ids')) FROM range(?)", [short])
+
+    def all(self) -> list[Run]:
+        """Every run, newest first."""
+        return self._select("true")
+
+    def get(self, run_id: str) -> Run:
+        """One run."""
+        number = str(run_id).strip().removeprefix("#")
+        found = self._select(f"id = {int(number)}") if number.isdecimal() else []
+        if not found:
+            raise EvalcoreError(f"There is no run “{run_id}”. `evalcore runs` lists them.")
+        return found[0]
+
+    def update(self, run_id: str, **changes: Any) -> Run:
+        """Change some fields of a run, and bring its totals up to date."""
+        if changes.get("status") == "starting":
+            self._locks.forget_cancel(lock_name(run_id))
+        with self._database.write() as db:
+            return _update(db, run_id, changes)
+
+    def delete(self, run_id: str) -> None:
+        """Remove a run with its results."""
+        with self._database.write() as db:
+            db.execute("DELETE FROM runs WHERE id = ?", [int(run_id)])
+            for table in ("results", "result_texts", "scores", "calls"):
+                db.execute(f"DELETE FROM {table} WHERE run_id = ?", [int(run_id)])
+
+    def _select(self, condition: str) -> list[Run]:
+        # One lock over it all: a run cannot end between reading its status and trying its lock.
+        with self._database.locked():
+            with self._database.read() as db:
+                rows = db.execute(f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC")
+                runs = [Run.model_validate_json(body) for (body,) in rows.fetchall()]
+                runs = [run.replace(tally=tally(db, run.id)) if run.live else run for run in runs]
+            reason = "Its process ended before it finished."
+            return [
+                self.update(run.id, status="interrupted", reason=reason) if self._died(run) else run
+                for run in runs
+            ]
+
+    def _died(self, run: Run) -> bool:
+        if run.status == "starting" and datetime.now(UTC) - run.updated_at < START_TIME:
+            return False
+        return run.live and not self._locks.is_held(lock_name(run.id))
+
+
+def _update(db: Connection, run_id: str, changes: dict[str, Any]) -> Run:
+    body = one(db, "SELECT body FROM runs WHERE id = ?", [int(run_id)])
+    if body is None:
+        raise EvalcoreError(f"Run {run_id} has been deleted.")
+    run = Run.model_validate_json(body).replace(**{"updated_at": datetime.now(UTC), **changes})
+    if not run.live and "status" in changes:
+        run = run.replace(tally=tally(db, run_id))
+    if run.status == "completed" and run.tally.incomplete:
+        run = run.replace(status="incomplete")
+    db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run_id)])
+    return run

@@ -1,0 +1,96 @@
+"""Votes, and how they meet the outputs of runs."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from typing import NamedTuple
+
+from evalcore.records.runs import Run
+from evalcore.records.votes import Vote
+from evalcore.store.database import Database, insert
+
+_COLUMNS = ", ".join(field.name for field in fields(Vote))
+_SEED = "review"
+
+
+class Pair(NamedTuple):
+    """A case that two runs both answered. With repeats, it stands for the first."""
+
+    a: int
+    b: int
+    """Its position in each run."""
+    place: int
+    """Its place in the random order of review."""
+    case_id: str
+    input_key: str
+    a_key: str
+    b_key: str
+    length_gap: int
+
+
+def _pairs(a: Run, b: Run) -> str:
+    def answers(run: Run) -> str:
+        return f"""(SELECT position, case_key, output_key, output_chars FROM results
+            WHERE run_id = {int(run.id)} AND repeat = 0 AND output_key IS NOT NULL)"""
+
+    return f"""SELECT x.position AS a, y.position AS b,
+            row_number() OVER (ORDER BY md5('{_SEED}' || case_key)) - 1 AS place, case_id, input_key,
+            x.output_key AS a_key, y.output_key AS b_key,
+            y.output_chars - x.output_chars AS length_gap
+        FROM {answers(a)} x JOIN {answers(b)} y USING (case_key)
+        JOIN (SELECT case_key, case_id, input_key FROM cases WHERE dataset_id = {a.dataset.id})
+            USING (case_key)"""
+
+
+class VoteStore:
+    """A rater's later vote on the same texts takes the place of the earlier one."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, votes: Sequence[Vote], replacing_source: str | None = None) -> None:
+        """Store votes, in place of those that came from the same file before."""
+        rows = [astuple(vote) for vote in votes]
+        with self._database.write() as db:
+            if replacing_source:
+                db.execute("DELETE FROM votes WHERE source = ?", [replacing_source])
+            for start in range(0, len(rows), 20_000):
+                insert(db, "votes", _COLUMNS, rows[start : start + 20_000])
+
+    def remove(self, vote: Vote) -> None:
+        """Take back a rater's vote on these texts."""
+        with self._database.write() as db:
+            db.execute(
+                """DELETE FROM votes WHERE source = '' AND NOT by_judge AND rater = $1
+                AND input_key = $2 AND ((a_key = $3 AND b_key = $4) OR (a_key = $4 AND b_key = $3))""",
+                [vote.rater, vote.input_key, vote.a_key, vote.b_key],
+            )
+
+    def latest_by_a_judge(self) -> int:
+        """The number of the latest vote that a judge made; 0 if none."""
+        return int(self._database.rows("SELECT max(id) FROM votes WHERE by_judge")[0][0] or 0)
+
+    def sources(self) -> list[str]:
+        """The files that votes were imported from."""
+        query = "SELECT DISTINCT source FROM votes WHERE source != '' ORDER BY source"
+        return [source for (source,) in self._database.rows(query)]
+
+    def of_source(self, source: str) -> list[Vote]:
+        """The votes of one file."""
+        query = f"SELECT {_COLUMNS} FROM votes WHERE source = ? ORDER BY id"
+        return [Vote(*row) for row in self._database.rows(query, [source])]
+
+    def pairs(self, a: Run, b: Run) -> list[Pair]:
+        """The cases that both answered, in a random order that is the same in every run."""
+        rows = self._database.rows(f"SELECT * FROM ({_pairs(a, b)}) ORDER BY place")
+        return [Pair(*row) for row in rows]
+
+    def on_inputs_of(self, run: Run) -> list[Vote]:
+        """Each rater's latest vote or mark on the inputs of a run, oldest first."""
+        inputs = f"SELECT input_key FROM cases WHERE dataset_id = {run.dataset.id}"
+        rows = self._database.rows(
+            f"""SELECT {_COLUMNS} FROM votes WHERE a_key != '' AND input_key IN ({inputs})
+            QUALIFY id = max(id) OVER (
+                PARTITION BY rater, by_judge, input_key, least(a_key, b_key), greatest(a_key, b_key))
+            ORDER BY id"""
+        )
+        return [Vote(*row) for row in rows]
