@@ -1,0 +1,59 @@
+"""Small helpers that many tests share."""
+
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+TICKETS = ROOT / "tests" / "data" / "tickets.csv"
+COMMAND = [sys.executable, "-m", "evalcore"]
+
+
+def need(thing, reason):
+    """Skip without `thing`, except in CI, where nothing may be skipped."""
+    if not thing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    return thing
+
+
+def write_csv(path, header, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def numbers(folder, n):
+    """A dataset that a model passes by echoing its input."""
+    rows = [(f"c{i}", f"say {i}", i) for i in range(n)]
+    return write_csv(folder / "numbers.csv", ["id", "input", "expected"], rows)
+
+
+def start(*arguments, **options):
+    """Start `evalcore` as a process."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], **pipes | options)
+
+
+def document(report):
+    return json.loads(report.render("json"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    """The condition's value, once it is true. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
