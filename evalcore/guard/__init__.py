@@ -1,0 +1,9 @@
+"""The only way to a provider: cache, budget, rate limits and retries."""
+
+from evalcore.guard.caller import Caller
+from evalcore.guard.errors import CallFailed, Stopped
+from evalcore.guard.guard import Guard
+from evalcore.guard.loop import run_async
+from evalcore.guard.policy import call_policy
+
+__all__ = ["CallFailed", "Caller", "Guard", "Stopped", "call_policy", "run_async"]

@@ -1,0 +1,38 @@
+"""The budget that a command gets."""
+
+import uuid
+from collections.abc import Iterable
+
+from evalcore.records.calls import (
+    DEFAULT_BUDGET_TOKENS,
+    DEFAULT_BUDGET_USD,
+    CallOptions,
+    CallPolicy,
+    Limit,
+)
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.models import Model
+from evalcore.records.text import listing
+
+
+def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -> CallPolicy:
+    """Fill in the default budget, under a new account.
+
+    Dollars cannot be counted for a model of unknown price, so a dollar limit that the user set
+    is refused for one, unless a limit in tokens stands beside it.
+    """
+    unpriced = [model.label for model in models if model.paid and model.price is None]
+    tokens = options.budget_tokens
+    if unpriced and tokens is None:
+        if options.budget_usd is not None or (monthly.usd is not None and monthly.tokens is None):
+            raise EvalcoreError(
+                f"The price of {listing(unpriced)} is unknown, so a budget in dollars cannot be "
+                "kept. Give its price (--price IN,OUT, or the Models page), or a budget in output "
+                "tokens (--budget-tokens)."
+            )
+        tokens = DEFAULT_BUDGET_TOKENS
+    chosen = {name: getattr(options, name) for name in CallOptions.model_fields}
+    usd = DEFAULT_BUDGET_USD if options.budget_usd is None else options.budget_usd
+    return CallPolicy(
+        **chosen | {"budget_usd": usd, "budget_tokens": tokens}, account=uuid.uuid4().hex
+    )
