@@ -1,0 +1,1 @@
+"""Finding prompt injection in text: rules kept as data, and a model's second opinion."""
