@@ -1,0 +1,1 @@
+"""Scorers, rubrics and judges: from one answer to its scores."""

@@ -1,0 +1,121 @@
+"""What every rule-based scorer has in common."""
+
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from pydantic import Field, field_validator
+
+from evalcore.records.base import Record
+from evalcore.records.datasets import Case, Dataset
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import Answer, Score
+from evalcore.records.text import clip, listing
+from evalcore.scoring.extraction import extractor
+
+Cases = Callable[[], Iterable[Case]]
+"""Reads a dataset's cases, for the few scorers that must look at them all first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What a scorer grades."""
+
+    case: Case
+    answer: Answer
+    text: str
+    """The output, or the part of it that was extracted."""
+
+
+class Scorer(Record):
+    """A rule with its settings. The first line of its docstring explains it to the user."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    argument: ClassVar[str | None] = None
+    """The setting that NAME:ARGUMENT gives."""
+
+    @property
+    def needs_expected(self) -> bool:
+        """Whether it compares with the expected answer."""
+        return False
+
+    def prepared(self, dataset: Dataset, cases: Cases) -> "Scorer":
+        """This scorer with what it learns from the dataset; it refuses one that it cannot grade."""
+        if self.needs_expected and not dataset.columns.expected:
+            others = f" Choose one of {listing(dataset.metadata)} (--expected)." * bool(
+                dataset.metadata
+            )
+            raise EvalcoreError(
+                f"The {self.kind} scorer needs a column of expected answers, and {dataset.name} "
+                f"has none.{others}"
+            )
+        return self
+
+    def score(self, case: Case, answer: Answer) -> Score | None:
+        """The grade; None if the scorer does not apply to this case."""
+        if self.needs_expected and not case.answers:
+            return Score.unscored("The case has no expected answer.")
+        return self._score(Attempt(case, answer, answer.output or ""))
+
+    def _score(self, attempt: Attempt) -> Score | None:
+        return self.grade(attempt)
+
+    @abstractmethod
+    def grade(self, attempt: Attempt) -> Score | None:
+        """Apply the rule."""
+
+
+class AnswerScorer(Scorer):
+    """A scorer that can first extract the answer from a longer output."""
+
+    extract: str = Field(
+        "",
+        title="Extract the answer first",
+        description="after:PHRASE, last-line or regex:PATTERN. Empty grades the whole output.",
+    )
+
+    @field_validator("extract")
+    @classmethod
+    def _known(cls, rule: str) -> str:
+        if rule:
+            extractor(rule)
+        return rule
+
+    def _score(self, attempt: Attempt) -> Score | None:
+        if not self.extract:
+            return self.grade(attempt)
+        text = extractor(self.extract)(attempt.text)
+        if text is None:
+            return Score.of(False, f"Found no answer to extract ({self.extract}).")
+        score = self.grade(replace(attempt, text=text))
+        return score and replace(score, extracted=text)
+
+
+class ExpectedScorer(AnswerScorer):
+    """A scorer that compares with each accepted answer, and keeps the best grade."""
+
+    @property
+    def needs_expected(self) -> bool:
+        return True
+
+    def grade(self, attempt: Attempt) -> Score:
+        scores = [self.compare(attempt.text, expected) for expected in attempt.case.answers]
+        return max(scores, key=lambda score: -1 if score.score is None else score.score)
+
+    @abstractmethod
+    def compare(self, text: str, expected: str) -> Score:
+        """Grade against one expected answer."""
+
+
+def plain(text: str) -> str:
+    """The text without what readers do not see: case, outer space, line-end and accent forms."""
+    text = text.strip().casefold().replace("\r\n", "\n")
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
+def quoted(text: str) -> str:
+    """A short quotation for a reason."""
+    return f"“{clip(text, 60)}”"
