@@ -1,0 +1,170 @@
+"""Ranking several runs on the cases that all of them have a score for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, takewhile
+
+import numpy as np
+
+from evalcore.analysis.metrics import PASS_RATE, metric_title, resolve_metric
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.preferences import PairVotes
+from evalcore.analysis.raters import ModelRating, ratings
+from evalcore.records.base import Interval, Record
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.runs import Run
+from evalcore.records.text import count, percent
+from evalcore.records.votes import Vote
+from evalcore.stats.intervals import ALPHA, Floats, holm, mean_interval, paired
+from evalcore.store import Store
+
+
+class Standing(Record):
+    """One run on a leaderboard."""
+
+    run_id: str
+    model: str
+    value: float
+    ci: Interval | None
+    ranks: tuple[int, int]
+    """The best and worst rank that the clear differences leave open."""
+    cost_per_1000_usd: float | None
+
+
+class HeadToHead(Record):
+    """B − A. It is `clear` after correcting for the number of pairs."""
+
+    a: str
+    b: str
+    difference: float
+    clear: bool
+
+
+class Leaderboard(Record):
+    """Best first."""
+
+    metric: str
+    cases: int
+    standings: tuple[Standing, ...]
+    head_to_head: tuple[HeadToHead, ...]
+    ratings: tuple[ModelRating, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def verdict(self) -> str:
+        """Who leads, if anyone clearly does."""
+        top, leaders = self.standings[0], [s.model for s in self.standings if s.ranks[0] == 1]
+        on = f"on {metric_title(self.metric)} over {count(self.cases, 'case')}"
+        if top.ranks == (1, 1):
+            return f"{top.model} is clearly the best {on}, with {percent(top.value)}."
+        return f"No model is clearly the best {on}: first place is open to {', '.join(leaders)}."
+
+
+def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
+    """Of runs given newest first, each model's latest under one way of scoring.
+
+    That is the latest way in which two models were scored, on this version of the dataset if any.
+    """
+    groups: dict[object, dict[str, Run]] = {}
+    for run in runs:
+        groups.setdefault(run.spec.scoring.yardstick, {}).setdefault(run.model, run)
+    fields = [list(group.values()) for group in groups.values()]
+    return max(fields, key=lambda f: (len(f) > 1, any(run.dataset.id == dataset_id for run in f)))
+
+
+def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE) -> Leaderboard:
+    """Rank runs that were scored alike."""
+    if len(runs) < 2:
+        raise EvalcoreError("A leaderboard needs at least two runs.")
+    for run in runs:
+        if run.spec.scoring.yardstick != runs[0].spec.scoring.yardstick:
+            raise EvalcoreError(
+                f"Runs {runs[0].id} and {run.id} were scored differently, so they cannot be ranked."
+            )
+        if run.spec.stop_early_seed:
+            raise EvalcoreError(
+                f"Run {run.id} could stop early, so it can only be compared with one other."
+            )
+    models = [run.model for run in runs]
+    names = [f"{r.model} (run {r.id})" if models.count(r.model) > 1 else r.model for r in runs]
+    values = np.full((len(runs), runs[0].dataset.size), np.nan)
+    for at, run in enumerate(runs):
+        pairing = Pairing(store, runs[0], run)
+        metric, _ = resolve_metric(runs[0], run, metric_name)
+        values[at, pairing.in_a] = pairing.values(metric)[1]
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    if values.shape[1] < 2:
+        raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
+    binary = all(
+        resolve_metric(runs[0], run, metric_name)[0].is_binary(runs[0], run) for run in runs
+    )
+    meetings = list(combinations(range(len(runs)), 2))
+    estimates = [paired(values[b] - values[a], binary=binary) for a, b in meetings]
+    duels = [
+        HeadToHead(a=names[a], b=names[b], difference=found.value, clear=p < ALPHA)
+        for (a, b), found, p in zip(
+            meetings, estimates, holm([e.p_value or 0.0 for e in estimates]), strict=True
+        )
+    ]
+    standings = [
+        _standing(*each, duels, len(runs), binary) for each in zip(runs, names, values, strict=True)
+    ]
+    rated, notes = _ratings(store, runs, names)
+    return Leaderboard(
+        metric=metric.name,
+        cases=values.shape[1],
+        standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
+        head_to_head=tuple(duels),
+        ratings=tuple(rated),
+        notes=tuple(notes),
+    )
+
+
+def _standing(
+    run: Run, name: str, values: Floats, duels: list[HeadToHead], size: int, binary: bool
+) -> Standing:
+    leads = [
+        d.difference * (1 if d.b == name else -1) for d in duels if d.clear and name in (d.a, d.b)
+    ]
+    cost, answers = run.tally.answer_cost_usd, run.tally.results - run.tally.errors
+    return Standing(
+        run_id=run.id,
+        model=name,
+        value=float(values.mean()),
+        ci=mean_interval(len(values), float(values.sum()), float(values @ values), binary=binary),
+        ranks=(1 + sum(lead < 0 for lead in leads), size - sum(lead > 0 for lead in leads)),
+        cost_per_1000_usd=None if cost is None else 1000 * cost / answers,
+    )
+
+
+def _ratings(
+    store: Store, runs: Sequence[Run], names: list[str]
+) -> tuple[list[ModelRating], list[str]]:
+    """Ratings by all people together, and by each judge, from the random start of each queue."""
+    by_rater: dict[str, list[Vote]] = {}
+    voted = {
+        id_: bool(store.votes.on_inputs_of(run))
+        for id_, run in {r.dataset.id: r for r in runs}.items()
+    }
+    for (a, name_a), (b, name_b) in combinations(zip(runs, names, strict=True), 2):
+        if not voted[a.dataset.id]:
+            continue
+        pairing = Pairing(store, a, b)
+        votes = PairVotes(pairing)
+        people = {place for own in votes.people.values() for place in own}
+        for rater, own in (
+            *(("people", own) for own in votes.people.values()),
+            *votes.judges.items(),
+        ):
+            drawn = takewhile(
+                (people if rater == "people" else own).__contains__, pairing.differing
+            )
+            cast = [replace(own[p], model_a=name_a, model_b=name_b) for p in drawn if p in own]
+            by_rater.setdefault(rater, []).extend(cast)
+    found = {rater: ratings(rater, cast) for rater, cast in by_rater.items()}
+    notes = [
+        f"No ratings by {r}: some models never meet in their votes."
+        for r, x in found.items()
+        if x is None
+    ]
+    return [rating for rated in found.values() for rating in rated or ()], notes

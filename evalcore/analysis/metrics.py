@@ -1,0 +1,91 @@
+"""What two runs can be compared on."""
+
+from dataclasses import dataclass, replace
+
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import JUDGE
+from evalcore.records.runs import Run
+from evalcore.records.text import find_name, listing
+from evalcore.store.queries import Measure
+
+PASS_RATE = "pass_rate"
+SCORE = "score"
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A measure that means the same in both runs, although they may name its scorers apart."""
+
+    name: str
+    a: Measure
+    b: Measure
+
+    def strict(self) -> "Metric":
+        """The same, with B's results that have no score counted as zero."""
+        return replace(self, b=replace(self.b, missing_as_zero=True))
+
+    def is_binary(self, a: Run, b: Run) -> bool:
+        """Whether both runs' results are only ever 0 or 1, which calls for the heavier padding."""
+        return is_binary(a, self.a) and is_binary(b, self.b)
+
+
+def is_binary(run: Run, measure: Measure) -> bool:
+    """Whether a run's results are only ever 0 or 1. Their mean over repeats need not be."""
+    scorers = run.tally.scorers
+    parts = [scorers[name].scores for name in measure.scorers if name in scorers]
+    return not measure.graded or all(part.binary for part in parts or [run.tally.scores])
+
+
+def metric_title(name: str) -> str:
+    """A metric in plain words."""
+    plain = {PASS_RATE: "pass rate", SCORE: "mean score"}
+    return plain.get(name) or f"{name.removeprefix(JUDGE + '.')} score"
+
+
+def shared_scores(a: Run, b: Run) -> dict[str, str]:
+    """For each scorer and criterion of `a` that `b` measures alike, its name in `b`."""
+    theirs = {mark: name for name, mark in b.spec.scoring.fingerprints.items()}
+    shared = {
+        name: theirs[mark] for name, mark in a.spec.scoring.fingerprints.items() if mark in theirs
+    }
+    criteria = [
+        name for name in a.tally.scorers if name.startswith(f"{JUDGE}.") and JUDGE in shared
+    ]
+    return shared | {name: name for name in criteria}
+
+
+def resolve_metric(a: Run, b: Run, written: str) -> tuple[Metric, list[str]]:
+    """The metric of that name, and notes on what had to be left out of it."""
+    shared = shared_scores(a, b)
+    overall = find_name(written, [PASS_RATE, SCORE])
+    if overall is None:
+        name = find_name(written, shared) or find_name(f"{JUDGE}.{written}", shared)
+        if name is None:
+            raise EvalcoreError(
+                f"The two runs do not both measure “{written}” in the same way. They can be "
+                f"compared on {listing([PASS_RATE, SCORE, *shared])}."
+            )
+        return Metric(name, Measure(True, (name,)), Measure(True, (shared[name],))), []
+    one, other, graded = a.spec.scoring, b.spec.scoring, overall == SCORE
+    if one.yardstick == other.yardstick:
+        return Metric(overall, Measure(graded), Measure(graded)), []
+    common = {n: shared[n] for n in one.deciding if shared.get(n) in other.deciding}
+    common = common or {n: shared[n] for n in one.fingerprints if n in shared}
+    if not common:
+        raise EvalcoreError(
+            f"Runs {a.id} and {b.id} cannot be compared: they share no scorer with the same "
+            "settings, rubric and judge. Score one again like the other (`evalcore rescore`, or "
+            "“Score again” on its page), which generates nothing."
+        )
+    left_out = {*one.deciding} - {*common} | {*other.deciding} - {*common.values()}
+    note = "The runs were scored differently, so here a case passes when "
+    note += f"{listing(common)} {'passes' if len(common) == 1 else 'all pass'}."
+    note += f" Left out: {listing(sorted(left_out))}." if left_out else ""
+    note += (
+        " Their thresholds do not apply."
+        if (one.threshold, other.threshold) != (None, None)
+        else ""
+    )
+    return Metric(overall, Measure(graded, (*common,)), Measure(graded, (*common.values(),))), [
+        note
+    ]

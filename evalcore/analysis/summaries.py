@@ -1,0 +1,178 @@
+"""A run's figures, with their intervals, and what its calls used."""
+
+from collections.abc import Sequence
+
+from evalcore.records.base import Interval, Record
+from evalcore.records.calls import Amount, Limit
+from evalcore.records.results import JUDGE
+from evalcore.records.runs import Moments, Run, ScorerTally, Tally
+from evalcore.stats.intervals import mean_interval
+from evalcore.store import Store
+from evalcore.store.ledger import Ledger
+from evalcore.store.queries import CallTotals
+
+
+class Rates(Record):
+    """Counts are of results. In rates, a case counts once, as the mean of its repeats."""
+
+    passed: int
+    failed: int
+    unscored: int
+    pass_rate: float | None
+    pass_rate_ci: Interval | None
+    avg_score: float | None
+    avg_score_ci: Interval | None
+
+
+class ScorerSummary(Rates):
+    """One scorer, or one criterion as "rubric.NAME". Scores are from 0 to 1."""
+
+    sampled: bool
+
+
+class Summary(Rates):
+    """The figures of a run."""
+
+    cases: int
+    repeats: int
+    errors: int
+    missing: int
+    """Results that the run has not reached."""
+    critical_failures: int
+    flagged: int
+    cached: int
+    unstable_cases: int
+    """Cases whose repeats both passed and failed."""
+    scorer_breakdown: dict[str, ScorerSummary]
+
+
+class Usage(Record):
+    """What was paid for. Cached replies add nothing."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    cached_calls: int
+    unconfirmed_calls: int
+    """Calls whose usage never came back. Their worst case is in `cost_usd`."""
+    budget_usd: float | None
+    budget_usd_used: float
+    budget_usd_remaining: float | None
+    budget_tokens: int | None
+    budget_tokens_used: int
+    budget_tokens_remaining: int | None
+
+
+class Operation(Record):
+    """The calls of one kind. Latency is the server's: our own queueing is left out."""
+
+    count: int
+    passed: int
+    failed: int
+    errors: int
+    cached: int
+    avg_score: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    mean_ms: float | None
+    p50_ms: float | None
+    p95_ms: float | None
+    p99_ms: float | None
+
+
+def interval_of(moments: Moments) -> Interval | None:
+    """The interval of a mean."""
+    return mean_interval(moments.n, moments.total, moments.squares, binary=moments.binary)
+
+
+def _rates(tally: Tally | ScorerTally) -> dict[str, object]:
+    return {
+        **{name: getattr(tally, name) for name in ("passed", "failed", "unscored")},
+        "pass_rate": tally.passes.mean,
+        "pass_rate_ci": interval_of(tally.passes),
+        "avg_score": tally.scores.mean,
+        "avg_score_ci": interval_of(tally.scores),
+    }
+
+
+def summarise(run: Run) -> Summary:
+    """A run's totals as rates."""
+    tally = run.tally
+    return Summary.model_validate(
+        {
+            **_rates(tally),
+            **tally.model_dump(include={"errors", "critical_failures", "flagged", "cached"}),
+            "cases": run.cases,
+            "repeats": run.spec.repeats,
+            "missing": run.planned - tally.results,
+            "unstable_cases": tally.unstable,
+            "scorer_breakdown": {
+                name: {**_rates(scorer), "sampled": scorer.sampled}
+                for name, scorer in tally.scorers.items()
+            },
+        }
+    )
+
+
+def budget_of(store: Store, runs: Sequence[Run]) -> tuple[Amount, Limit]:
+    """What the commands behind these runs have used, and their limits together."""
+    commands = {run.spec.calls.account: run for run in sorted(runs, key=lambda r: r.updated_at)}
+    used = Amount()
+    with Ledger(store.home) as ledger:
+        for account, run in commands.items():
+            used = used.plus(max(ledger.used(account, leases=not run.live), run.budget_used))
+    budgets = [run.spec.calls.budget for run in commands.values()]
+    usd, tokens = _total([b.usd for b in budgets]), _total([b.tokens for b in budgets])
+    return used, Limit(usd=usd, tokens=None if tokens is None else int(tokens))
+
+
+def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
+    """What these runs' calls used, in all and by operation."""
+    totals = store.queries.call_totals(runs)
+    used, limit = budget_of(store, runs)
+    left = limit.left(used)
+    usage = Usage.model_validate(
+        {
+            **{
+                n: _total([getattr(t, n) for t in totals])
+                for n in ("input_tokens", "output_tokens", "cost_usd")
+            },
+            "cached_calls": sum(t.cached for t in totals),
+            "unconfirmed_calls": sum(t.unconfirmed for t in totals),
+            "budget_usd": limit.usd,
+            "budget_usd_used": max(0.0, used.usd),
+            "budget_usd_remaining": None if limit.usd is None else left.usd,
+            "budget_tokens": limit.tokens,
+            "budget_tokens_used": round(used.tokens),
+            "budget_tokens_remaining": None if limit.tokens is None else round(left.tokens),
+        }
+    )
+    return usage, {t.operation: _operation(t, runs) for t in totals}
+
+
+def _total(values: Sequence[float | None]) -> float | None:
+    return None if None in values else sum(value or 0 for value in values)
+
+
+def _operation(totals: CallTotals, runs: Sequence[Run]) -> Operation:
+    graded: list[Tally | ScorerTally] = [r.tally for r in runs if r.spec.model.source != "recorded"]
+    if totals.operation != "generate":
+        graded = [r.tally.scorers[JUDGE] for r in runs if JUDGE in r.tally.scorers]
+    scored = sum(tally.scores.n for tally in graded)
+    p50, p95, p99 = totals.quantiles_ms or (None, None, None)
+    return Operation(
+        count=totals.calls,
+        passed=sum(tally.passed for tally in graded),
+        failed=sum(tally.failed for tally in graded),
+        errors=totals.errors,
+        cached=totals.cached,
+        avg_score=sum(tally.scores.total for tally in graded) / scored if scored else None,
+        input_tokens=totals.input_tokens,
+        output_tokens=totals.output_tokens,
+        cost_usd=totals.cost_usd,
+        mean_ms=totals.mean_ms,
+        p50_ms=p50,
+        p95_ms=p95,
+        p99_ms=p99,
+    )
