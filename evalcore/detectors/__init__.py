@@ -1,0 +1,1 @@
+"""Measuring a detector's findings against ground truth."""
