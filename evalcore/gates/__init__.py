@@ -1,0 +1,1 @@
+"""Gates: runs in order, each held to its conditions."""

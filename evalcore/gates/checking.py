@@ -1,0 +1,108 @@
+"""Checking a whole gate before any call."""
+
+import uuid
+from dataclasses import dataclass
+
+from evalcore.analysis.metrics import resolve_metric
+from evalcore.datasets import Draft
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.files import load
+from evalcore.records.gates import Gate, Stage
+from evalcore.records.runs import Run
+from evalcore.records.text import find_name, listing
+from evalcore.reports.importing import import_report, read_report
+from evalcore.running.library import Library
+from evalcore.running.planning import Plan, plan
+from evalcore.store import Store
+
+PINNED = "pinned"
+
+
+@dataclass
+class ReadyStage:
+    """A stage that can run."""
+
+    stage: Stage
+    plan: Plan
+    baseline: Run | None
+
+
+def check(store: Store, library: Library, gate: Gate) -> list[ReadyStage]:
+    """Plan every stage under one account. An error names its stage."""
+    account, ready = uuid.uuid4().hex, []
+    for stage in gate.stages:
+        try:
+            ready.append(_check(store, library, gate, stage, account))
+        except EvalcoreError as error:
+            raise EvalcoreError(f"Stage “{stage.name}”: {error}") from None
+    return ready
+
+
+def _check(store: Store, library: Library, gate: Gate, stage: Stage, account: str) -> ReadyStage:
+    budget = {
+        name: getattr(stage if getattr(gate, name) is None else gate, name)
+        for name in ("budget_usd", "budget_tokens")
+    }
+    options = stage.replace(no_cache=True, tags=(*stage.tags, "gate"), **budget)
+    if stage.scanned and _only_scans(library, stage):
+        options = options.replace(scorers=(f"injection:{stage.scanned}",))
+    made = plan(store, library, stage.dataset, options)
+    if len(made.specs) != 1:
+        raise EvalcoreError(
+            f"choose one model or output, not {listing(s.model.label for s in made.specs)}."
+        )
+    spec = made.specs[0]
+    made.specs = [spec.replace(calls=spec.calls.replace(account=account))]
+    if stage.max_p95_latency_ms is not None and spec.model.source == "recorded":
+        raise EvalcoreError("recorded outputs have no latency to hold to max_p95_latency_ms.")
+    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in made.models):
+        raise EvalcoreError("max_cost_usd needs the model's price.")
+    baseline = _baseline(store, library, stage, made) if stage.baseline else None
+    if baseline:
+        resolve_metric(baseline, made.runs()[0].replace(id=f"“{stage.name}”"), stage.metric)
+        keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
+        if not any(case.key in keys for case in made.cases()):
+            raise EvalcoreError("the baseline has none of this dataset's cases.")
+    return ReadyStage(stage, made, baseline)
+
+
+def _only_scans(library: Library, stage: Stage) -> bool:
+    """Whether the scan is all there is to score by.
+
+    Otherwise it stays out of the scorers, where a clean text would lift the mean score.
+    """
+    if stage.scorers or stage.judge or stage.rubric:
+        return False
+    found = library.dataset(stage.dataset, stage)
+    dataset = found.dataset if isinstance(found, Draft) else found
+    bars = (stage.min_pass_rate, stage.min_mean_score, stage.threshold, stage.baseline)
+    return not dataset.has_checks and not (dataset.columns.expected and bars != (None,) * 4)
+
+
+def _baseline(store: Store, library: Library, stage: Stage, made: Plan) -> Run:
+    written = stage.baseline or ""
+    if path := library.file(written):
+        document = read_report(load(path))
+        runs = import_report(store, document)
+        stages = {
+            s.name: at
+            for s in (document.gate.stages if document.gate else ())
+            for at, r in enumerate(document.runs)
+            if r.id == s.run_id
+        }
+        if len(runs) == 1 and not stage.baseline_model:
+            return runs[0]
+        if stage.name in stages and not stage.baseline_model:
+            return runs[stages[stage.name]]
+        models = [run.model for run in runs]
+        found = find_name(stage.baseline_model or made.specs[0].model.label, models)
+        if found is None or models.count(found) > 1:
+            raise EvalcoreError(f"{written} holds {listing(models)}. Name one with baseline_model.")
+        return runs[models.index(found)]
+    if written == PINNED:
+        written = store.documents.settings().baselines.get(made.dataset.name, "")
+        if not written:
+            raise EvalcoreError(f"no run is pinned as the baseline of {made.dataset.name}.")
+    if not written.isdecimal():
+        raise EvalcoreError(f"the baseline “{written}” is neither a report file nor a run's id.")
+    return store.runs.get(written)

@@ -1,0 +1,92 @@
+"""Tables about a comparison."""
+
+from evalcore.analysis.comparisons import Comparison, Gap, Pairwise, Slice
+from evalcore.records.text import (
+    dollars,
+    duration,
+    percent,
+    percent_range,
+    points,
+    points_range,
+)
+from evalcore.reports.grids.table import Grid, number
+
+
+def _gap_cells(gap: Gap) -> list[str]:
+    return [
+        number(gap.paired_cases),
+        percent(gap.a),
+        percent(gap.b),
+        points(gap.difference),
+        points_range(gap.ci),
+    ]
+
+
+def _gap_header(c: Comparison) -> list[str]:
+    return ["Cases", f"A: {c.a.model}", f"B: {c.b.model}", "B − A (points)", "95% interval"]
+
+
+def gaps_grid(c: Comparison) -> Grid:
+    """The difference on each scorer and criterion."""
+    rows = [[name, *_gap_cells(gap)] for name, gap in c.scorers.items()]
+    return Grid("Mean score on each scorer and criterion", ["Scorer", *_gap_header(c)], rows)
+
+
+def _finding(s: Slice) -> str:
+    looks_real = s.ci is not None and not s.ci[0] <= 0 <= s.ci[1]
+    return "real" if s.flagged else "could be luck" * looks_real
+
+
+def slices_grid(c: Comparison) -> Grid:
+    """The slices; a real one holds up after correcting for the number tried."""
+    rows = [[f"{s.column}: {s.value}", *_gap_cells(s), _finding(s)] for s in c.slices]
+    return Grid("Where they differ", ["Slice", *_gap_header(c), "Finding"], rows)
+
+
+def costs_grid(c: Comparison) -> Grid:
+    """Cost, latency and length, beside quality."""
+    rows = [
+        [
+            s.model,
+            percent(s.value),
+            number(s.errors),
+            number(s.unscored),
+            dollars(s.cost_usd),
+            duration(s.mean_latency_ms),
+            duration(s.p95_latency_ms),
+            number(s.mean_chars, ",.0f"),
+        ]
+        for s in (c.a, c.b)
+    ]
+    header = [
+        "Model",
+        "Quality",
+        "Errors",
+        "Unscored",
+        "Cost of answers",
+        "Mean latency",
+        "P95 latency",
+        "Mean characters",
+    ]
+    return Grid("Cost, speed and length", header, rows)
+
+
+def pairwise_grid(p: Pairwise) -> Grid:
+    """A pairwise judge's votes."""
+    header = [
+        "A wins",
+        "B wins",
+        "Ties",
+        "Flips",
+        "Unscored",
+        "B's win rate",
+        "95% interval",
+        "At equal length",
+    ]
+    flips = f"{p.flips:,} ({percent(p.flip_rate)})"
+    rates = [percent(p.win_rate_b), percent_range(p.ci), percent(p.length_adjusted_win_rate_b)]
+    return Grid(
+        "Pairwise judge",
+        header,
+        [[*map(number, (p.wins_a, p.wins_b, p.ties)), flips, number(p.unscored), *rates]],
+    )

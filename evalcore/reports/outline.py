@@ -1,0 +1,172 @@
+"""What a report says to a reader, in order, whatever its format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from evalcore.analysis.classes import classes
+from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.summaries import summarise
+from evalcore.analysis.verdicts import early_stop_text, what_is_still_possible
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import JUDGE, Result
+from evalcore.records.runs import Run
+from evalcore.records.text import count, percent, percent_range
+from evalcore.reports import grids
+from evalcore.reports.content import Content, reason_of
+from evalcore.reports.grids import Grid
+
+
+@dataclass
+class Outline:
+    """The answer first, then figures, then cases."""
+
+    title: str
+    verdict: str
+    lines: list[str]
+    figures: list[Grid]
+    cases: list[Grid] = field(default_factory=list)
+
+
+def outline(content: Content, *, detailed: bool, examples: int = 0) -> Outline:
+    """`examples` is the most cases to show of each kind."""
+    c, runs = content.comparison, content.runs
+    lines = [*(_comparison_lines(c) if c else ()), *content.notes]
+    lines += [run.reason for run in runs if run.reason and run.status != "completed"]
+    lines += [
+        line
+        for run in runs
+        for line in run_lines(content, run)
+        if not any(line in said for said in lines)
+    ]
+    if content.head.metrics:
+        lines.append(grids.usage_text(content.head.usage))
+    figures = [*([grids.stages_grid(content.gate)] if content.gate else []), grids.runs_grid(runs)]
+    if c and c.pairwise:
+        figures.append(grids.pairwise_grid(c.pairwise))
+    if detailed:
+        figures += (
+            [grids.gaps_grid(c), grids.slices_grid(c), grids.costs_grid(c)]
+            if c
+            else [grids.scorers_grid(runs)]
+        )
+        for run in runs:
+            for name, found in classes(content.store, run).items():
+                figures += grids.classes_grids(f"{run.model}, {name}", found)
+        figures.append(grids.operations_grid(content.head.metrics))
+    cases = list(_cases(content, examples)) if examples else []
+    shown = ([grid for grid in grids_ if grid.rows] for grids_ in (figures, cases))
+    return Outline(content.title, _verdict(content), list(dict.fromkeys(lines)), *shown)
+
+
+def _verdict(content: Content) -> str:
+    if decision := content.gate or content.comparison:
+        return decision.verdict
+    if len(content.runs) == 1:
+        return run_verdict(content.runs[0])
+    try:
+        return leaderboard(content.store, content.runs).verdict
+    except EvalcoreError as error:
+        return f"No verdict. {error}"
+
+
+def run_verdict(run: Run) -> str:
+    """One run in a sentence, which never hides the cases without a score."""
+    s, scored = summarise(run), run.tally.passes.n
+    if not scored:
+        return f"{run.model} has no scored case among {run.cases:,}."
+    among = (
+        count(scored, "case")
+        if scored == run.cases
+        else f"the {scored:,} scored cases among {run.cases:,}"
+    )
+    return (
+        f"{run.model} passed {percent(s.pass_rate)} of {among} (95% interval "
+        f"{percent_range(s.pass_rate_ci)})."
+    )
+
+
+def _comparison_lines(c: Comparison) -> list[str]:
+    repeated = max(c.a.repeats, c.b.repeats) > 1
+    basis = "In how often a case's repeats pass" if repeated else "In passes and fails"
+    moved = (
+        f"{basis}, from {c.a.model} to {c.b.model}: {count(c.regressions, 'regression')} and "
+        f"{count(c.improvements, 'improvement')}."
+    )
+    lines = (
+        what_is_still_possible(c),
+        moved,
+        early_stop_text(c),
+        c.pairwise and c.pairwise.verdict,
+        *c.notes,
+    )
+    return [line for line in lines if line]
+
+
+def run_lines(content: Content, run: Run) -> Iterator[str]:
+    """What a reader should know of a run, beside its figures."""
+    for status, n, noun in (
+        ("error", run.tally.errors, "error"),
+        ("unscored", run.tally.unscored, "unscored result"),
+    ):
+        for case, result in content.examples(run, status, 1) if n else ():
+            yield f"{run.model} has {count(n, noun)}. Case {case.id}: {reason_of(result)}"
+    for name, judged in run.tally.scorers.items():
+        if judged.sampled and name == JUDGE:
+            yield (
+                f"{run.model}, on the judge's sample, which stays out of the pass rate: "
+                f"{judged.passed:,} passed, "
+                f"{judged.failed:,} failed and {judged.unscored:,} unscored."
+            )
+    if run.tally.flagged:
+        yield (
+            f"{run.model} has {count(run.tally.flagged, 'flagged answer')}: empty, cut off, "
+            "refused or addressing the judge."
+        )
+    if run.spec.repeats > 1:
+        yield (
+            f"{run.model}: {run.tally.unstable:,} of {count(run.cases, 'case')} both passed "
+            f"and failed over {run.spec.repeats} repeats."
+        )
+    if warning := run.spec.self_judging:
+        yield warning
+
+
+def _cases(content: Content, limit: int) -> Iterator[Grid]:
+    def title(name: str, total: int) -> str:
+        return f"{name} ({limit:,} of {total:,})" if total > limit else name
+
+    if c := content.comparison:
+        rows = [
+            [
+                p.case.id,
+                p.case.readable_input,
+                p.case.expected or "",
+                _output(p.a, "passed"),
+                _output(p.b, "failed"),
+            ]
+            for p in content.regressions(limit)
+        ]
+        header = ["Case", "Input", "Expected", f"{c.a.model} (passed)", f"{c.b.model} (failed)"]
+        yield Grid(title("Regressions", c.regressions), header, rows)
+        return
+    for run in content.runs:
+        rows = [
+            [
+                case.id,
+                case.readable_input,
+                case.expected or "",
+                result.answer.output or "",
+                reason_of(result),
+            ]
+            for case, result in content.examples(run, "failed", limit)
+        ]
+        yield Grid(
+            title(f"Failures of {run.model}", run.tally.failed),
+            ["Case", "Input", "Expected", "Output", "Why"],
+            rows,
+        )
+
+
+def _output(results: list[Result], status: str) -> str:
+    return next((r for r in results if r.status == status), results[0]).answer.output or ""
