@@ -1,0 +1,72 @@
+"""Evalcore compares language models, and gives a verdict that you can defend. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from evalcore.records.version import __version__
+
+if TYPE_CHECKING:
+    from evalcore.analysis.comparisons import Comparison
+    from evalcore.api import (
+        benchmark_detector,
+        compare,
+        detect_injection,
+        gate,
+        judge,
+        judge_many,
+        list_models,
+        report,
+        resume,
+        run,
+        scan,
+    )
+    from evalcore.detectors.results import Benchmark
+    from evalcore.injection.detection import Detection, Scan
+    from evalcore.injection.ruleset import Rule, RuleSet
+    from evalcore.records.datasets import Case
+    from evalcore.records.errors import EvalcoreError
+    from evalcore.records.gates import GateOutcome
+    from evalcore.records.results import Result, Score
+    from evalcore.records.rubrics import Criterion, Rubric
+    from evalcore.reports import Report
+    from evalcore.workspace import Workspace
+
+__all__ = [
+    "Benchmark",
+    "Case",
+    "Comparison",
+    "Criterion",
+    "Detection",
+    "EvalcoreError",
+    "GateOutcome",
+    "Report",
+    "Result",
+    "Rubric",
+    "Rule",
+    "RuleSet",
+    "Scan",
+    "Score",
+    "Workspace",
+    "__version__",
+    "benchmark_detector",
+    "compare",
+    "detect_injection",
+    "gate",
+    "judge",
+    "judge_many",
+    "list_models",
+    "report",
+    "resume",
+    "run",
+    "scan",
+]
+_MODULES = ("records.datasets", "records.results", "records.rubrics", "injection.ruleset", "api")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Load a public name on first use, so that commands do not pay for what they never call."""
+        for module in _MODULES if name in __all__ else ():
+            if hasattr(loaded := import_module(f"evalcore.{module}"), name):
+                return getattr(loaded, name)
+        raise AttributeError(f"module 'evalcore' has no attribute {name!r}")

@@ -1,0 +1,62 @@
+"""The command line. Commands show and ask; the workspace does the work."""
+
+import io
+import signal
+import sys
+
+import typer
+
+from evalcore.cli import app, comparing, data, detectors, gate, keeping, running, safety
+from evalcore.cli.output import BAD_INPUT, INCOMPLETE, say
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.version import __version__
+
+cli = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help="Compare language models, and get a verdict you can defend. With no command, open the dashboard.",
+    epilog="Exit status: 0 done, 1 a gate failed, 2 bad input, 3 incomplete. The workspace is EVALCORE_HOME.",
+)
+cli.command("app")(app.dashboard)
+cli.command("import")(data.import_file)
+cli.command("run")(running.run)
+cli.command("runs")(data.list_runs)
+cli.command("resume")(running.resume)
+cli.command("rescore")(running.rescore)
+cli.command("compare")(comparing.compare)
+cli.command("report")(comparing.report)
+cli.command("votes")(comparing.votes)
+cli.command("gate")(gate.gate)
+cli.command("scan")(safety.scan)
+cli.command("rules")(safety.rules)
+cli.command("detectors")(detectors.detectors)
+cli.command("benchmarks")(detectors.benchmarks)
+cli.command("models")(data.list_models)
+cli.command("backup")(keeping.backup)
+cli.command("restore")(keeping.restore)
+cli.command("work", hidden=True)(running.work)
+
+
+def main() -> None:
+    """Run a command, and turn errors into a message and an exit status."""
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(f"evalcore {__version__}")
+        return
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments.insert(0, "app")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # CI cancels with SIGTERM, and shells start background jobs deaf to SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        cli(arguments, prog_name="evalcore")
+    except EvalcoreError as error:
+        say(f"Error: {error}")
+        sys.exit(BAD_INPUT)
+    except SystemExit as exit_:
+        sys.exit(INCOMPLETE if exit_.code == 128 + signal.SIGINT else exit_.code)

@@ -1,0 +1,113 @@
+"""The one facade that pages, commands and Python users call."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_data_path
+
+from evalcore.records.settings import WorkspaceSettings
+from evalcore.running.library import Library
+from evalcore.store import Store
+from evalcore.workspace.datasets import Datasets
+from evalcore.workspace.models import Models
+from evalcore.workspace.rubrics import Rubrics
+from evalcore.workspace.runs import Runs
+
+if TYPE_CHECKING:
+    from evalcore.workspace.analysis import Analysis
+    from evalcore.workspace.detectors import Detectors
+    from evalcore.workspace.gates import Gates
+    from evalcore.workspace.reports import Reports
+    from evalcore.workspace.reviews import Reviews
+    from evalcore.workspace.safety import Safety
+
+
+def default_home() -> Path:
+    """`EVALCORE_HOME`, or else the user's data folder."""
+    return Path(os.environ.get("EVALCORE_HOME") or user_data_path("evalcore", appauthor=False))
+
+
+class Workspace:
+    """A folder with a database, a cache and keys.
+
+    Without `local_files`, no name is ever taken for a path or for Python code: that is how the
+    dashboard opens it, whose visitors may not be the machine's owner. The parts that need numpy
+    and scipy load on first use, so that a run starts calling sooner.
+    """
+
+    def __init__(self, home: str | Path | None = None, *, local_files: bool = True) -> None:
+        self.home = Path(home or default_home()).expanduser().resolve()
+        self._store = Store(self.home)
+        self._library = Library(self._store, Path() if local_files else None)
+        self.datasets = Datasets(self._store, self._library)
+        self.rubrics = Rubrics(self._library)
+        self.models = Models(self._store)
+        self.runs = Runs(self._store, self._library)
+
+    @cached_property
+    def analysis(self) -> "Analysis":
+        """Summaries, comparisons, leaderboards and trends."""
+        from evalcore.workspace.analysis import Analysis
+
+        return Analysis(self._store)
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        """Votes, and what they say about the judge."""
+        from evalcore.workspace.reviews import Reviews
+
+        return Reviews(self._store, self.analysis.pairings)
+
+    @cached_property
+    def reports(self) -> "Reports":
+        """Reports, out and in."""
+        from evalcore.workspace.reports import Reports
+
+        return Reports(self._store)
+
+    @cached_property
+    def gates(self) -> "Gates":
+        """Gates and their outcomes."""
+        from evalcore.workspace.gates import Gates
+
+        return Gates(self._store, self._library)
+
+    @cached_property
+    def safety(self) -> "Safety":
+        """Injection rules, and scans with them."""
+        from evalcore.workspace.safety import Safety
+
+        return Safety(self._store, self._library)
+
+    @cached_property
+    def detectors(self) -> "Detectors":
+        """Detectors measured against ground truth."""
+        from evalcore.workspace.detectors import Detectors
+
+        return Detectors(self._store, self._library)
+
+    @property
+    def settings(self) -> WorkspaceSettings:
+        """Defaults, the monthly budget, prices and baselines."""
+        return self._store.documents.settings()
+
+    def configure(self, **changes: object) -> None:
+        """Change some of the settings."""
+        self._store.documents.change_settings(
+            lambda old: WorkspaceSettings.parse({**dict(old), **changes}, "A setting")
+        )
+
+    def backup(self, target: str | Path) -> None:
+        """Write everything but keys and cached replies to a zip file."""
+        from evalcore.store.backups import back_up
+
+        back_up(self._store.database, Path(target))
+
+
+def restore(source: str | Path, home: str | Path | None = None) -> Path:
+    """Go back to a backup, and return where what it replaced is. The workspace need not open."""
+    from evalcore.store import backups
+
+    return backups.restore(Path(home or default_home()).expanduser().resolve(), Path(source))

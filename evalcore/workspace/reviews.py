@@ -1,0 +1,117 @@
+"""Blind review, the pairwise judge, and votes made elsewhere."""
+
+from dataclasses import replace
+
+from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.preferences import PairVotes
+from evalcore.analysis.raters import VoteFigures, vote_figures
+from evalcore.analysis.reviewing import Queue, queue
+from evalcore.analysis.trust import Trust, trust
+from evalcore.datasets import Table
+from evalcore.datasets.votes import read_votes, votes_csv
+from evalcore.guard.batches import Batch
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.estimates import OnProgress
+from evalcore.records.models import Model
+from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.runs import Run
+from evalcore.records.votes import Vote, VoteColumns
+from evalcore.running.catalog import Catalog
+from evalcore.running.pairwise import judge_pairs
+from evalcore.store import Store
+
+
+class Reviews:
+    """Each vote is stored at once."""
+
+    def __init__(self, store: Store, pairings: Pairings) -> None:
+        self._store, self._pairings = store, pairings
+
+    def queue(
+        self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
+    ) -> Queue:
+        """A reviewer's next pair or, `singly`, next answer."""
+        if not rater.strip():
+            raise EvalcoreError("A review needs the reviewer's name.")
+        return queue(self._pairings.of(a, b), rater.strip(), singly=singly, shared=shared)
+
+    def vote(self, vote: Vote) -> None:
+        """Store a vote."""
+        self._store.votes.add([vote])
+
+    def undo(self, vote: Vote) -> None:
+        """Take a vote back."""
+        self._store.votes.remove(vote)
+
+    def last_vote(self, run: Run, rater: str, *, singly: bool = False) -> Vote | None:
+        """The vote or, `singly`, the mark that a reviewer made last on a run's cases."""
+        votes = (v for v in self._store.votes.on_inputs_of(run) if not v.by_judge and not v.source)
+        own = [vote for vote in votes if vote.rater == rater and bool(vote.b_key) != singly]
+        return own[-1] if own else None
+
+    def judged_so_far(self) -> int:
+        """A number that changes whenever a judge votes."""
+        return self._store.votes.latest_by_a_judge()
+
+    def trust(self, a: Run, b: Run) -> Trust:
+        """How far people agree with the automatic grading, and the corrected figures."""
+        return trust(self._pairings.of(a, b))
+
+    def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
+        """Resolve a judge's name."""
+        return Catalog(self._store).judge(judge, options)
+
+    def judge_pairs(
+        self,
+        a: Run,
+        b: Run,
+        judge: str | Function,
+        options: ProviderOptions,
+        sample: int | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Batch:
+        """Have a judge choose between the two runs' answers, in both orders."""
+        function = None if isinstance(judge, str) else judge
+        model = self.judge(judge, options)
+        return judge_pairs(
+            self._store,
+            a,
+            b,
+            model,
+            options,
+            sample=sample,
+            function=function,
+            on_progress=on_progress,
+        )
+
+    def import_votes(self, table: Table, columns: VoteColumns) -> VoteFigures:
+        """Store a file's votes, in place of any from a file of the same name."""
+        votes = read_votes(table, columns)
+        if not votes:
+            raise EvalcoreError(f"The chosen columns of {table.name} hold no votes.")
+        self._store.votes.add(votes, replacing_source=table.name)
+        return vote_figures(votes)
+
+    def sources(self) -> list[str]:
+        """The files that votes were imported from."""
+        return self._store.votes.sources()
+
+    def figures(self, source: str) -> VoteFigures:
+        """What the votes of one file show."""
+        return vote_figures(self._store.votes.of_source(source))
+
+    def export(self, a: Run, b: Run) -> bytes:
+        """A CSV of every vote and mark that bears on two runs."""
+        found, votes = PairVotes(self._pairings.of(a, b)), []
+        kinds = [(found.people, a.model, b.model), (found.judges, a.model, b.model)]
+        for raters, model_a, model_b in (
+            *kinds,
+            (found.marks[0], a.model, ""),
+            (found.marks[1], b.model, ""),
+        ):
+            for own in raters.values():
+                votes += [
+                    replace(v, model_a=model_a, model_b=model_b, case_id=found.pairs[p].case_id)
+                    for p, v in own.items()
+                ]
+        return votes_csv(votes)
