@@ -1,0 +1,55 @@
+"""The dashboard's entry point: `streamlit run app.py`, or `evalcore`."""
+
+import streamlit as st
+
+from pages.parts import door, shell
+
+PAGES = {
+    "": [("home", "Home", "home")],
+    "1 Prepare": [
+        ("datasets", "Datasets", "table"),
+        ("rubrics", "Rubrics", "checklist"),
+        ("models", "Models", "hub"),
+    ],
+    "2 Run": [("run", "New run", "play_arrow"), ("runs", "Runs", "history")],
+    "3 Decide": [
+        ("compare", "Compare", "compare_arrows"),
+        ("review", "Blind review", "visibility_off"),
+        ("trust", "Trust in the judge", "gavel"),
+        ("leaderboard", "Leaderboard", "leaderboard"),
+    ],
+    "4 Keep watch": [
+        ("trends", "Trends", "timeline"),
+        ("gates", "Gates", "traffic"),
+        ("safety", "Safety", "shield"),
+    ],
+}
+
+
+def main() -> None:
+    """Show the page asked for.
+
+    As a function given to `st.App`, this also runs for a direct link. In a plain script, the
+    folder named `pages` would make Streamlit serve such a link without it.
+    """
+    st.set_page_config(page_icon=shell.ICON, layout="wide", initial_sidebar_state=220)
+    door.require_sign_in(ACCESS)
+    sections = {
+        section: [
+            st.Page(
+                f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "home"
+            )
+            for name, title, icon in pages
+        ]
+        for section, pages in PAGES.items()
+    }
+    shell.run(st.navigation(sections, expanded=True))
+
+
+ACCESS = door.open_door()
+app = st.App(
+    main,
+    secrets=door.secrets(ACCESS),
+    middleware=door.middleware(ACCESS),
+    on_script_error=shell.show_error,
+)

@@ -1,0 +1,84 @@
+"""Following runs while their process works."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from evalcore.records.estimates import budget_text
+from evalcore.records.models import Model
+from evalcore.records.runs import Run
+from evalcore.records.text import count, markdown_text
+from pages.parts import show
+from pages.parts.shell import explained, workspace
+
+
+@st.fragment(run_every=1)
+@explained()
+def follow(run_ids: Sequence[str]) -> None:
+    """Progress and spending, until the runs end; then the whole page is shown afresh."""
+    runs = [workspace().runs.get(run_id) for run_id in run_ids]
+    if not any(run.live for run in runs):
+        st.rerun()
+    with st.container(border=True):
+        for run in runs:
+            done, errors = run.tally.results, run.tally.errors + run.tally.unscored
+            text = f"{run.model}: {done:,} of {run.planned:,}"
+            text += f", {count(errors, 'result')} with an error or no score" * bool(errors)
+            st.progress(min(1.0, done / run.planned), markdown_text(text))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            spent = budget_text(*workspace().analysis.budget(runs))
+            show.note(f"Budget: {spent}. You can close this tab: the run goes on.")
+            if st.button("Cancel", icon=":material/stop:", key=f"cancel {run_ids}"):
+                for run in runs:
+                    workspace().runs.cancel(run.id)
+                st.toast("Stopping. What has been answered is kept.")
+
+
+def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
+    """Say, after any `notes`, why runs are unfinished, and offer to finish them."""
+    left = [run for run in runs if not run.live and run.status != "completed"]
+    if not left:
+        show.warn(notes)
+        return
+    todo = sum(run.planned - run.tally.results + run.tally.incomplete for run in left)
+    reasons = dict.fromkeys(filter(None, (run.reason for run in left)))
+    show.warn([*notes, *reasons, f"Missing, errored or unscored: {count(todo, 'result')}."])
+    if any(run.imported for run in left) or not any(
+        run.spec.model.connection or run.spec.scoring.judge or run.reason for run in left
+    ):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stopped = any(run.status == "stopped" for run in left)
+        changes = _new_limits(left) if stopped else {}
+        resume = st.button("Resume", icon=":material/resume:", type="primary")
+        if not stopped and any(_paid_models(run) or run.spec.scoring.judge for run in left):
+            with st.popover("With new limits", type="tertiary"):
+                changes = _new_limits(left)
+    if resume:
+        with explained():
+            workspace().runs.start(workspace().runs.reopen([run.id for run in left], changes))
+            st.rerun()
+
+
+def _paid_models(run: Run) -> list[Model]:
+    return [model for model in (run.spec.model, run.spec.scoring.judge) if model and model.paid]
+
+
+def _new_limits(runs: Sequence[Run]) -> dict[str, object]:
+    """A field for each limit that may have stopped these runs. An empty one changes nothing."""
+    limits: dict[str, object] = {}
+    paid = [model for run in runs for model in _paid_models(run)]
+    rest = "What the budget has left"
+    if any(model.price for model in paid):
+        limits["budget_usd"] = st.number_input(
+            "Dollars to spend from here on", 0.0, value=None, placeholder=rest, width=250
+        )
+    if paid and any(run.spec.calls.budget_tokens is not None for run in runs):
+        limits["budget_tokens"] = st.number_input(
+            "Output tokens from here on", 0, value=None, placeholder=rest, width=250
+        )
+    if any(run.spec.scoring.judge for run in runs):
+        limits["judge_max_tokens"] = st.number_input(
+            "The judge's token cap", 1, value=None, placeholder="As before", width=200
+        )
+    return {name: limit for name, limit in limits.items() if limit is not None}
