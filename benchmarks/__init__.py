@@ -1,0 +1,1 @@
+"""Measurements. Speed is a ratio within one run; nothing here is a test."""
