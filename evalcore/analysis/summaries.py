@@ -120,8 +120,8 @@ def budget_of(store: Store, runs: Sequence[Run]) -> tuple[Amount, Limit]:
     commands = {run.spec.calls.account: run for run in sorted(runs, key=lambda r: r.updated_at)}
     used = Amount()
     with Ledger(store.home) as ledger:
-        for account, run in commands.items():
-            used = used.plus(max(ledger.used(account, leases=not run.live), run.budget_used))
+        for run in commands.values():
+            used = used.plus(ledger.used_for(run))
     budgets = [run.spec.calls.budget for run in commands.values()]
     usd, tokens = _total([b.usd for b in budgets]), _total([b.tokens for b in budgets])
     return used, Limit(usd=usd, tokens=None if tokens is None else int(tokens))

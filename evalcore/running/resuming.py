@@ -103,7 +103,7 @@ def _carried_over(store: Store, run: Run, account: str) -> CallPolicy:
     """The run's policy under a new account, whose limits are what the old one has left."""
     calls = run.spec.calls
     with Ledger(store.home) as ledger:
-        left = calls.budget.left(max(ledger.used(calls.account), run.budget_used))
+        left = calls.budget.left(ledger.used_for(run))
     return calls.replace(
         account=account,
         budget_usd=None if calls.budget_usd is None else left.usd,

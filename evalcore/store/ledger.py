@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from evalcore.records.calls import Amount, Limit
+from evalcore.records.runs import Run
 from evalcore.store.sqlite import SqliteFile
 
 
@@ -48,6 +49,13 @@ class Ledger(SqliteFile):
                     (leases, value),
                 ).fetchone()
             )
+
+    def used_for(self, run: Run) -> Amount:
+        """By the command that a run belongs to. A live command's leases are not yet spent.
+
+        An imported run's spending is in no ledger here, so the run's own record counts too.
+        """
+        return max(self.used(run.spec.calls.account, leases=not run.live), run.budget_used)
 
     def lease(
         self,
