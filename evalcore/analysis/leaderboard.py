@@ -88,16 +88,15 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
     models = [run.model for run in runs]
     names = [f"{r.model} (run {r.id})" if models.count(r.model) > 1 else r.model for r in runs]
     values = np.full((len(runs), runs[0].dataset.size), np.nan)
+    binary = True
     for at, run in enumerate(runs):
         pairing = Pairing(store, runs[0], run)
         metric, _ = resolve_metric(runs[0], run, metric_name)
+        binary &= metric.is_binary(runs[0], run)
         values[at, pairing.in_a] = pairing.values(metric)[1]
     values = values[:, ~np.isnan(values).any(axis=0)]
     if values.shape[1] < 2:
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
-    binary = all(
-        resolve_metric(runs[0], run, metric_name)[0].is_binary(runs[0], run) for run in runs
-    )
     meetings = list(combinations(range(len(runs)), 2))
     estimates = [paired(values[b] - values[a], binary=binary) for a, b in meetings]
     duels = [

@@ -65,7 +65,7 @@ class Workspace:
         """Reports, out and in."""
         from evalcore.workspace.reports import Reports
 
-        return Reports(self._store)
+        return Reports(self._store, self.analysis.pairings)
 
     @cached_property
     def gates(self) -> "Gates":

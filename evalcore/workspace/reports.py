@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.compare import compare
 from evalcore.analysis.comparisons import Comparison
-from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.trust import trust
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
@@ -20,8 +20,8 @@ from evalcore.store import Store
 class Reports:
     """A report reads its results only when it is written."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, pairings: Pairings) -> None:
+        self._store, self._pairings = store, pairings
 
     def of_runs(
         self, run_ids: Sequence[str], title: str | None = None, comparison: Comparison | None = None
@@ -32,7 +32,7 @@ class Reports:
             raise EvalcoreError("A report needs at least one run.")
         if len(runs) == 2 and comparison is None:
             try:
-                comparison = compare(Pairing(self._store, *runs))
+                comparison = compare(self._pairings.of(*runs))
             except EvalcoreError as error:
                 notes.append(str(error))
         if comparison:
@@ -45,7 +45,7 @@ class Reports:
         """What people's reviews say of the grading, if there are any."""
         if all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
-        found = trust(Pairing(self._store, a, b))
+        found = trust(self._pairings.of(a, b))
         said = (found.verdict, found.corrected_verdict, found.people_verdict)
         return [line for line in said if line and found.with_judge]
 
