@@ -35,7 +35,7 @@ PAGES = {
     "Safety": "Benchmark a detector",
 }
 """Each page, and a text that comes only once its content is there."""
-QUICK = ("Filtering", "Paging", "Voting")
+QUICK = ("Filtering", "Searching", "Paging", "Voting")
 _IDLE = '[data-test-script-state="notRunning"]'
 
 
@@ -141,6 +141,4 @@ def main(home: Path) -> bool:
         times = [median(each[name] for each in rounds) for rounds in (idle, busy)]
         print(f"| {name} | {first[name]:.2f} s | {times[0]:.2f} s | {times[1]:.2f} s |")
         met &= max(times) <= (0.5 if name in QUICK else 1.5)
-    return require(
-        met, "pages and searches within 1.5 s; filtering, paging and voting within 0.5 s"
-    )
+    return require(met, "pages within 1.5 s; filtering, searching, paging and voting within 0.5 s")
