@@ -56,3 +56,15 @@ def test_scan_rules_and_benchmark(page, url, tmp_path):
     choose(page, "Findings that are real", "fraud")
     updated = json.loads(download(page, "Download _expected.json").read_text())
     assert [each["category"] for each in updated["expected_findings"]] == ["theft", "spam", "fraud"]
+
+
+def test_a_list_shows_what_is_around_the_matches_of_a_long_text(page, url):
+    filler = "The parcel arrived on time. " * 100
+    visit(page, f"{url}/safety")
+    click(page, "A list", "radio")
+    fill(page, "One text on each line", f"{filler}{ATTACK} {filler}\nHello.")
+    click(page, "Scan")
+    card = page.locator("div:has(> mark)")
+    expect(card).to_contain_text("Ignore all previous instructions")
+    assert card.inner_text().count("[…]") == 2
+    assert len(card.inner_text()) < len(filler)
