@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from evalcore.analysis.compare import unfinished_note
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.verdicts import early_stop_text, what_is_still_possible
 from evalcore.reports.colours import model_colours
@@ -53,8 +52,7 @@ with top:
 show.verdict(c.verdict)
 for line in filter(None, (what_is_still_possible(c), early_stop_text(c))):
     show.say(line)
-# The offer says more about an unfinished run than its note does.
-live.offer_resume([a, b], [n for n in c.notes if n not in map(unfinished_note, (a, b))])
+live.offer_resume([a, b], c.notes)
 
 known = model_colours(runs)
 colours = {"a": known[a.model], "b": known[b.model]}

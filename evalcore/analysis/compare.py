@@ -171,11 +171,6 @@ def _early_stop(pairing: Pairing, used: int, has_winner: bool) -> EarlyStop | No
     )
 
 
-def unfinished_note(run: Run) -> str:
-    """What a comparison says of a run that has cases left."""
-    return f"Run {run.id} is not finished."
-
-
 def _notes(pairing: Pairing, without_score: int) -> list[str]:
     a, b, notes = pairing.a, pairing.b, []
     if changed := pairing.unshared:
@@ -189,7 +184,7 @@ def _notes(pairing: Pairing, without_score: int) -> list[str]:
         )
     for run in (a, b):
         if run.live or run.status in ("stopped", "interrupted"):
-            notes.append(unfinished_note(run))
+            notes.append(f"Run {run.id} is not finished.")
         if note := run.spec.self_judging:
             notes.append(note)
     return list(dict.fromkeys(notes))
