@@ -25,8 +25,9 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
     tokens = options.budget_tokens
     if unpriced and tokens is None:
         if options.budget_usd is not None or (monthly.usd is not None and monthly.tokens is None):
+            which = "the monthly" if options.budget_usd is None else "a"
             raise EvalcoreError(
-                f"The price of {listing(unpriced)} is unknown, so a budget in dollars cannot be "
+                f"The price of {listing(unpriced)} is unknown, so {which} budget in dollars cannot be "
                 "kept. Give its price (--price IN,OUT, or the Models page), or a budget in output "
                 "tokens (--budget-tokens)."
             )

@@ -74,6 +74,10 @@ class Amount(NamedTuple):
         """Whether both parts fit, allowing for rounding."""
         return self.usd <= limit.usd + 1e-12 and self.tokens <= limit.tokens
 
+    def times_within(self, limit: "Amount", most: int) -> int:
+        """How many of this amount fit, up to `most`."""
+        return sum(Amount().plus(self, n + 1).within(limit) for n in range(most))
+
 
 class Limit(Record):
     """The most that may be spent. None is no limit."""
@@ -85,6 +89,14 @@ class Limit(Record):
         """What remains after `used`."""
         usd, tokens = (float("inf") if x is None else x for x in (self.usd, self.tokens))
         return Amount(max(0.0, usd - used.usd), max(0.0, tokens - used.tokens))
+
+    def after(self, used: Amount) -> "Limit":
+        """What remains after `used`, as a limit of its own."""
+        left = self.left(used)
+        return Limit(
+            usd=None if self.usd is None else left.usd,
+            tokens=None if self.tokens is None else int(left.tokens),
+        )
 
 
 class CallOptions(Record):

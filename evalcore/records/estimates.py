@@ -7,7 +7,12 @@ from evalcore.records.base import Record
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.text import count, dollars
 
-ASSUMED_OUTPUT_TOKENS = 300
+_USUAL_OUTPUT_TOKENS = 300
+
+
+def assumed_tokens(cap: int | None) -> int:
+    """How long an estimate takes a reply to be."""
+    return min(_USUAL_OUTPUT_TOKENS, cap or _USUAL_OUTPUT_TOKENS)
 
 
 def budget_text(used: Amount, limit: Limit) -> str:
@@ -31,13 +36,19 @@ class Estimate(Record):
     judge_calls: int
     cached_calls: int
     cost_usd: float | None
-    """If each reply is about 300 tokens long."""
+    """If each reply is 300 tokens long, or at a lower cap."""
     max_cost_usd: float | None
     """If each reply reaches its cap."""
     max_tokens: int | None
     budget: Limit
-    can_start: bool
-    """False if the worst case of a single call is more than the budget."""
+    month_left: Limit
+    calls_at_once: int | None
+    """How many worst cases fit in the budgets, where that is fewer than would be in flight."""
+
+    @property
+    def can_start(self) -> bool:
+        """False if the worst case of a single call is more than a budget has left."""
+        return self.calls_at_once != 0
 
     @property
     def sentence(self) -> str:
@@ -49,21 +60,38 @@ class Estimate(Record):
         text += f"; about {self.cached_calls:,} come from the cache" if self.cached_calls else ""
         if self.max_cost_usd == 0:
             return f"{text}. They cost nothing."
-        limits = [dollars(self.budget.usd)] if self.budget.usd is not None else []
-        limits += (
-            [f"{self.budget.tokens:,} output tokens"] if self.budget.tokens is not None else []
-        )
         cost = (
             "The price is unknown"
             if self.cost_usd is None
-            else f"About {dollars(self.cost_usd)} with replies of up to {ASSUMED_OUTPUT_TOKENS} tokens, "
-            f"and at most {dollars(self.max_cost_usd)}"
+            else f"About {dollars(self.cost_usd)} with replies of {assumed_tokens(self.max_tokens)} "
+            f"tokens, and up to {dollars(self.max_cost_usd)} before any retries"
         )
         cap = f"No reply exceeds {self.max_tokens:,} tokens, and the" if self.max_tokens else "The"
-        text = f"{text}. {cost}. {cap} run stops at {' or '.join(limits)}."
+        return f"{text}. {cost}. {cap} run stops at {self._limits()}.{self._advice()}"
+
+    def _limits(self) -> str:
+        """The nearer of the command's and the month's, in each unit."""
+        limits = []
+        for own, month, show in (
+            (self.budget.usd, self.month_left.usd, dollars),
+            (self.budget.tokens, self.month_left.tokens, "{:,} output tokens".format),
+        ):
+            if month is not None and (own is None or month < own):
+                limits.append(f"the {show(month)} left of this month's budget")
+            elif own is not None:
+                limits.append(show(own))
+        return " or ".join(limits)
+
+    def _advice(self) -> str:
         caps = "the token caps, the judge's too" if self.judge_calls else "the token cap"
-        small = f" That is less than one call could take: raise the budget, or lower {caps}."
-        return text + small * (not self.can_start)
+        if self.calls_at_once is None:
+            return ""
+        if not self.can_start:
+            return f" That is less than one call could take: raise the budget, or lower {caps}."
+        return (
+            f" That covers the worst case of only {count(self.calls_at_once, 'call')} at a time: "
+            f"to go faster, raise the budget, or lower {caps}."
+        )
 
 
 class Progress(NamedTuple):

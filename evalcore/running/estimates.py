@@ -2,85 +2,127 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 
 from evalcore.guard.caller import cache_key
 from evalcore.guard.charges import request_size, worst_case
 from evalcore.records.calls import Amount, Request
 from evalcore.records.datasets import Case
-from evalcore.records.estimates import ASSUMED_OUTPUT_TOKENS, Estimate
+from evalcore.records.estimates import Estimate, assumed_tokens
 from evalcore.records.models import Model
+from evalcore.records.runs import RunSpec
+from evalcore.records.thinking import split_thinking
 from evalcore.running.planning import Plan
 from evalcore.running.prompts import Prompter
 from evalcore.scoring.grader import Grader
 from evalcore.store.cache import ReplyCache
+from evalcore.store.ledger import Ledger
 
-_SAMPLE = 200
+_CASES, _REPEATS = 200, 5
 _BYTES_A_TOKEN = 4
 
 
 def estimate(plan: Plan) -> Estimate:
-    """Scaled up from at most 200 evenly spread cases."""
-    first = plan.specs[0]
+    """Scaled up from at most 200 evenly spread cases, and five of their repeats."""
+    policy, monthly = plan.specs[0].calls, plan.store.documents.settings().monthly
     totals: Counter[str] = Counter()
     if plan.models:
-        size = plan.dataset.size
-        positions = sorted({at * size // _SAMPLE for at in range(_SAMPLE)})
-        cases = (
-            [plan.unstored[p] for p in positions]
-            if plan.unstored
-            else plan.store.datasets.at(plan.dataset, positions)
-        )
         with ReplyCache(plan.store.home) as cache:
-            totals = _totals(plan, cases, cache)
+            totals = _Sample(plan, cache).totals()
+    with Ledger(plan.store.home) as ledger:
+        month_left = monthly.after(ledger.used())
+    room = Amount(*map(min, policy.budget.left(Amount()), month_left.left(Amount())))
+    calls, cached = round(totals["generate"] + totals["judge"]), round(totals["cached"])
+    wanted = min(policy.concurrency, calls - cached)
+    fitting = [worst_case(m, 0).times_within(room, wanted) for m in plan.models if m.paid]
     priced = all(model.price or not model.paid for model in plan.models)
     return Estimate(
         cases=plan.dataset.size,
         models=tuple(spec.model.label for spec in plan.specs),
-        calls=round(totals["generate"] + totals["judge"]),
+        calls=calls,
         judge_calls=round(totals["judge"]),
-        cached_calls=round(totals["cached"]),
+        cached_calls=cached,
         cost_usd=totals["usd"] if priced else None,
         max_cost_usd=totals["most"] if priced else None,
         max_tokens=max((model.max_tokens or 0 for model in plan.models), default=0) or None,
-        budget=first.calls.budget,
-        can_start=all(
-            worst_case(m, 0).within(first.calls.budget.left(Amount()))
-            for m in plan.models
-            if m.paid
-        ),
+        budget=policy.budget,
+        month_left=month_left,
+        calls_at_once=min((n for n in fitting if n < wanted), default=None),
     )
 
 
-def _totals(plan: Plan, cases: list[Case], cache: ReplyCache) -> Counter[str]:
-    scoring = plan.specs[0].scoring
-    grader = Grader(scoring.replace(scorers=()), plan.dataset, plan.cases, {})
-    reuse = None if plan.specs[0].calls.no_cache else time.time()
-    each = plan.dataset.size / len(cases)
-    judged = (scoring.judge_sample or plan.dataset.size) / len(cases)
-    totals: Counter[str] = Counter()
+def _spread(size: int, most: int) -> list[int]:
+    return sorted({at * size // most for at in range(most)})
 
-    def add(operation: str, model: Model, request: Request, weight: float) -> str | None:
-        reply = cache.get(cache_key(model, request), "", reuse) if model.connection else None
+
+class _Sample:
+    """The requests of a few cases, each weighted by how many it stands for."""
+
+    def __init__(self, plan: Plan, cache: ReplyCache) -> None:
+        self._plan, self._cache = plan, cache
+        self._reuse = None if plan.specs[0].calls.no_cache else time.time()
+        self._totals: Counter[str] = Counter()
+        size = plan.dataset.size
+        self._positions = _spread(size, _CASES)
+        self._cases = (
+            [plan.unstored[p] for p in self._positions]
+            if plan.unstored
+            else plan.store.datasets.at(plan.dataset, self._positions)
+        )
+        self._whole = size <= _CASES and all(spec.repeats <= _REPEATS for spec in plan.specs)
+
+    def totals(self) -> Counter[str]:
+        """Calls by operation, those that are `cached`, and the likely `usd` and the `most`."""
+        plan, scoring = self._plan, self._plan.specs[0].scoring
+        grader = Grader(scoring.replace(scorers=()), plan.dataset, plan.cases, {})
+        judged = scoring.judge_sample or plan.dataset.size
+        asked = plan.dataset.size if scoring.scorers else judged
+        for spec in plan.specs:
+            prompter, repeats = Prompter(spec.model, plan.dataset), _spread(spec.repeats, _REPEATS)
+            share = spec.repeats / len(repeats) / len(self._cases)
+            for case, output, unseen in self._answers(spec, prompter, repeats, asked * share):
+                if scoring.judge:
+                    for request in grader.judge_requests(case, prompter.task(case), output):
+                        self._add("judge", scoring.judge, request, judged * share, unseen)
+        return self._totals
+
+    def _answers(
+        self, spec: RunSpec, prompter: Prompter, repeats: list[int], weight: float
+    ) -> Iterator[tuple[Case, str, int]]:
+        """Each answer, or a filler with the most tokens that the real one could have."""
+        cap = spec.model.max_tokens
+        filler = "x" * assumed_tokens(cap) * _BYTES_A_TOKEN
+        source = spec.outputs_from
+        stored = self._plan.store.results.at(source, self._positions) if source else {}
+        for case in self._cases:
+            if source:
+                for result in stored.get(case.position, ()):
+                    if result.repeat in repeats and result.answer.output is not None:
+                        yield case, result.answer.output, 0
+            elif spec.model.source == "recorded":
+                if (text := case.outputs.get(spec.model.name)) is not None:
+                    yield case, split_thinking(text)[0], 0
+            elif prompter.has_question(case):
+                for repeat in repeats:
+                    text = self._add("generate", spec.model, prompter.request(case, repeat), weight)
+                    if text is None:
+                        yield case, filler, cap or 0
+                    else:
+                        yield case, split_thinking(text)[0], 0
+
+    def _add(
+        self, operation: str, model: Model, request: Request, weight: float, unseen: int = 0
+    ) -> str | None:
+        """Count a call whose prompt may hold `unseen` more tokens, and return its cached reply."""
+        key = cache_key(model, request)
+        reply = self._cache.get(key, "", self._reuse) if model.connection else None
         amounts = {operation: 1.0, "cached": float(reply is not None)}
-        if model.price and reply is None:
+        if model.price:
             size = request_size(request)
-            output = min(ASSUMED_OUTPUT_TOKENS, model.max_tokens or ASSUMED_OUTPUT_TOKENS)
-            amounts["usd"] = model.price.cost(size // _BYTES_A_TOKEN, output)
-            amounts["most"] = worst_case(model, size).usd
-        totals.update({name: amount * weight for name, amount in amounts.items()})
+            if reply is None:
+                output = assumed_tokens(model.max_tokens)
+                amounts["usd"] = model.price.cost(size // _BYTES_A_TOKEN, output)
+            if reply is None or not self._whole:  # A sample cannot vouch for the rest of the cache.
+                amounts["most"] = worst_case(model, size + unseen).usd
+        self._totals.update({name: amount * weight for name, amount in amounts.items()})
         return reply.text if reply else None
-
-    for spec in plan.specs:
-        prompter = Prompter(spec.model, plan.dataset)
-        for case in cases:
-            output = case.outputs.get(spec.model.name) if spec.model.source == "recorded" else None
-            if spec.model.source != "recorded" and not spec.outputs_from:
-                if not prompter.has_question(case):
-                    continue
-                weight = (each if scoring.scorers else judged) * spec.repeats
-                output = add("generate", spec.model, prompter.request(case, 0), weight)
-            if scoring.judge:
-                output = "x" * ASSUMED_OUTPUT_TOKENS * _BYTES_A_TOKEN if output is None else output
-                for request in grader.judge_requests(case, prompter.task(case), output):
-                    add("judge", scoring.judge, request, judged * spec.repeats)
-    return totals

@@ -103,12 +103,8 @@ def _carried_over(store: Store, run: Run, account: str) -> CallPolicy:
     """The run's policy under a new account, whose limits are what the old one has left."""
     calls = run.spec.calls
     with Ledger(store.home) as ledger:
-        left = calls.budget.left(ledger.used_for(run))
-    return calls.replace(
-        account=account,
-        budget_usd=None if calls.budget_usd is None else left.usd,
-        budget_tokens=None if calls.budget_tokens is None else int(left.tokens),
-    )
+        left = calls.budget.after(ledger.used_for(run))
+    return calls.replace(account=account, budget_usd=left.usd, budget_tokens=left.tokens)
 
 
 def plan_again(
