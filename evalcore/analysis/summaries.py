@@ -1,5 +1,6 @@
 """A run's figures, with their intervals, and what its calls used."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 
 from evalcore.records.base import Interval, Record
@@ -53,8 +54,10 @@ class Usage(Record):
     output_tokens: int | None
     cost_usd: float | None
     cached_calls: int
-    unconfirmed_calls: int
-    """Calls whose usage never came back. Their worst case is in `cost_usd`."""
+    unconfirmed_usd: float
+    """The part of `cost_usd` that is the worst case of attempts whose usage never came back."""
+    lost_usd: float
+    """Beside `cost_usd`, the worst case of the calls that killed processes had in flight."""
     budget_usd: float | None
     budget_usd_used: float
     budget_usd_remaining: float | None
@@ -139,7 +142,8 @@ def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[st
                 for n in ("input_tokens", "output_tokens", "cost_usd")
             },
             "cached_calls": sum(t.cached for t in totals),
-            "unconfirmed_calls": sum(t.unconfirmed for t in totals),
+            "unconfirmed_usd": sum(t.unconfirmed_usd for t in totals),
+            "lost_usd": sum(ChainMap(*(run.lost_usd for run in runs)).values()),
             "budget_usd": limit.usd,
             "budget_usd_used": max(0.0, used.usd),
             "budget_usd_remaining": None if limit.usd is None else left.usd,

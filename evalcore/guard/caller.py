@@ -56,7 +56,8 @@ class Caller:
                 known = not model.paid or model.price or (reply and reply.cost_usd is not None)
                 read, written = reply.tokens[:2] if reply and reply.tokens else (None, None)
                 cost = sum(amount.usd for amount in bill) if known else None
-                latency = reply.latency_ms if reply else None
+                unconfirmed = sum(each.usd for each in (bill if read is None else bill[:-1]))
+                ok, latency = reply is not None, reply.latency_ms if reply else None
                 self.calls.append(
-                    Call(operation, reply is not None, False, latency, read, written, cost)
+                    Call(operation, ok, False, latency, read, written, cost, unconfirmed)
                 )

@@ -46,6 +46,7 @@ class Guard:
         self._lanes: dict[str, Lane] = {}
         self._unsaved: list[tuple[str, str, Reply]] = []
         self._waiting: set[asyncio.Timeout] = set()
+        self._billed_failure = ""
 
     @classmethod
     @asynccontextmanager
@@ -109,6 +110,8 @@ class Guard:
             try:
                 return await self._attempt(lane, model, request, bill)
             except ProviderError as error:
+                if model.paid and error.may_be_billed:
+                    self._billed_failure = str(error)
                 delay = lane.retry_delay(error, len(bill))
                 if delay is None:
                     if reason := lane.gave_up(error, first_tried):
@@ -155,8 +158,11 @@ class Guard:
         try:
             await self.budget.reserve(worst, self._check)
         except (Stopped, StorageError) as error:
-            self.stop(str(error))
-            raise Stopped(str(error)) from None
+            failed = (
+                f" Failed attempts were charged their worst case. The last: {self._billed_failure}"
+            )
+            self.stop(str(error) + failed * bool(self._billed_failure))
+            raise Stopped(self.stopped) from None
 
     def _check(self) -> None:
         if self.stopped is not None:

@@ -58,6 +58,8 @@ class Call(NamedTuple):
     input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None
+    unconfirmed_usd: float = 0.0
+    """The part of the cost that is the worst case of attempts whose usage never came back."""
 
 
 class Amount(NamedTuple):

@@ -172,6 +172,8 @@ class Run(Record):
     tally: Tally = Tally()
     budget_used: Amount = Amount()
     """By the whole command that this run belongs to."""
+    lost_usd: dict[str, float] = Field(default_factory=dict)
+    """What each killed process of that command had reserved for its calls in flight."""
     tags: tuple[str, ...] = ()
     notes: str = ""
     imported: bool = False

@@ -26,6 +26,7 @@ def _write_run(content: Content, run: Run, file: BinaryIO) -> None:
         uid=run.uid,
         settings=run.spec,
         budget_used=run.budget_used,
+        lost_usd=run.lost_usd,
         classes=classes(content.store, run),
         calls=(),
     )

@@ -104,6 +104,7 @@ class RunHead(RunListing):
     uid: str
     settings: RunSpec
     budget_used: Amount
+    lost_usd: dict[str, float]
     classes: dict[str, Classes]
     calls: tuple[Call, ...]
 

@@ -93,7 +93,9 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
 
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
-    shared = theirs.model_dump(include={"uid", "created_at", "tags", "notes", "budget_used"})
+    shared = theirs.model_dump(
+        include={"uid", "created_at", "tags", "notes", "budget_used", "lost_usd"}
+    )
     (run,) = store.runs.add(
         [
             Run(

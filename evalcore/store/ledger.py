@@ -57,6 +57,12 @@ class Ledger(SqliteFile):
         """
         return max(self.used(run.spec.calls.account, leases=not run.live), run.budget_used)
 
+    def leases(self, account: str) -> dict[str, float]:
+        """The dollars that each holder of a command has not given back."""
+        with self._errors():
+            query = "SELECT holder, held_usd FROM spending WHERE account = ? AND held_usd > 0"
+            return dict(self._db.execute(query, (account,)).fetchall())
+
     def lease(
         self,
         holder: str,

@@ -31,7 +31,7 @@ MIGRATIONS: list[str] = [
         sampled BOOLEAN, expected_label TEXT, given_label TEXT);
     CREATE TABLE calls (
         run_id INTEGER, operation TEXT, ok BOOLEAN, cached BOOLEAN, latency_ms DOUBLE,
-        input_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE);
+        input_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE, unconfirmed_usd DOUBLE);
     CREATE TABLE votes (
         id BIGINT DEFAULT nextval('vote_ids'), rater TEXT, choice TEXT, input_key TEXT, a_key TEXT,
         b_key TEXT, model_a TEXT, model_b TEXT, case_id TEXT, by_judge BOOLEAN, flipped BOOLEAN,

@@ -46,8 +46,7 @@ class CallTotals(NamedTuple):
     calls: int
     errors: int
     cached: int
-    unconfirmed: int
-    """Calls whose usage never came back, which are charged their worst case."""
+    unconfirmed_usd: float
     input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None
@@ -177,7 +176,7 @@ class Queries:
         )
         rows = self._database.rows(
             f"""SELECT operation, count(*), count(*) FILTER (NOT ok), count(*) FILTER (cached),
-                count(*) FILTER (output_tokens IS NULL AND cost_usd > 0), {sums},
+                sum(unconfirmed_usd), {sums},
                 avg(latency_ms), quantile_cont(latency_ms, [0.5, 0.95, 0.99])
             FROM calls WHERE {_in(runs)} GROUP BY operation ORDER BY operation"""
         )

@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.store.database import Connection, Database, one
+from evalcore.store.ledger import Ledger
 from evalcore.store.locks import Locks
 from evalcore.store.tallies import tally
 
@@ -74,11 +75,21 @@ class RunStore:
                 rows = db.execute(f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC")
                 runs = [Run.model_validate_json(body) for (body,) in rows.fetchall()]
                 runs = [run.replace(tally=tally(db, run.id)) if run.live else run for run in runs]
-            reason = "Its process ended before it finished."
-            return [
-                self.update(run.id, status="interrupted", reason=reason) if self._died(run) else run
-                for run in runs
-            ]
+            return [self._interrupt(run) if self._died(run) else run for run in runs]
+
+    def _interrupt(self, run: Run) -> Run:
+        """Record what a dead process could not: that it ended, and what it had spent."""
+        account = run.spec.calls.account
+        with Ledger(self._database.path.parent) as ledger:
+            used, leases = ledger.used(account), ledger.leases(account)
+        lost = {holder: usd for holder, usd in leases.items() if not self._locks.is_held(holder)}
+        return self.update(
+            run.id,
+            status="interrupted",
+            reason="Its process ended before it finished.",
+            budget_used=max(used, run.budget_used),
+            lost_usd=run.lost_usd | lost,
+        )
 
     def _died(self, run: Run) -> bool:
         if run.status == "starting" and datetime.now(UTC) - run.updated_at < START_TIME:

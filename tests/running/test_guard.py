@@ -104,8 +104,22 @@ def test_the_monthly_budget_holds_across_two_processes(server, workspace, tmp_pa
 def test_missing_usage_counts_as_the_reservation(run, server):
     server.answer = lambda seen: chat("1", usage=None)
     usage = run(50, budget_usd=0.1, **PAID).usage
-    assert (len(server.seen), usage.unconfirmed_calls, usage.output_tokens) == (10, 10, None)
-    assert usage.cost_usd == pytest.approx(0.1)
+    assert (len(server.seen), usage.output_tokens) == (10, None)
+    assert usage.cost_usd == pytest.approx(0.1) == usage.unconfirmed_usd
+
+
+def test_a_failed_attempt_is_told_apart_in_the_cost_of_a_call_that_then_succeeds(run, server):
+    server.answer = lambda seen: DROP if len(server.seen) == 1 else "0"
+    report = run(1, **PAID)
+    assert (report.usage.cost_usd, report.usage.unconfirmed_usd) == pytest.approx((0.015, 0.01))
+    assert "$0.015, of which $0.01 is the worst case" in report.render("summary")
+
+
+def test_a_budget_spent_on_failures_names_the_failure(run, server):
+    server.answer = lambda seen: error(200, "upstream broke", code=502)
+    (stopped,) = run(1, budget_usd=0.02, **PAID).runs
+    assert len(server.seen) == 2
+    assert "Stopped at the budget" in stopped.reason and "upstream broke" in stopped.reason
 
 
 def test_the_judge_draws_on_the_same_budget_and_paid_answers_are_kept(run, server):

@@ -319,7 +319,14 @@ def test_a_killed_process_keeps_its_reservations_and_resume_says_so(server, cli,
     ended = cli("resume", 1)
     assert (ended.code, len(server.seen)) == (3, 5)
     assert "$0.05 of it reserved for calls that a killed process" in ended.err
-    assert cli("resume", 1, "--budget-usd", 1).code == 0
+    ended = cli("resume", 1, "--budget-usd", 1)
+    assert ended.code == 0
+    assert "process was killed may add $0.05" in " ".join(ended.out.split())
+    report = evalcore.report("1")
+    assert (report.usage.cost_usd, report.usage.lost_usd) == pytest.approx((0.045, 0.05))
+    other = evalcore.Workspace(tmp_path / "other")
+    other.reports.import_report(Upload("r.json", report.render("json").encode()))
+    assert other.reports.of_runs(["1"]).usage == report.usage
 
 
 def test_only_the_outputs_that_are_scored_are_warned_of(workspace):

@@ -137,8 +137,10 @@ def usage_text(usage: Usage) -> str:
         f"Tokens: {number(usage.input_tokens)} in, {number(usage.output_tokens)} out. Cost: "
         f"{dollars(usage.cost_usd)}"
     )
-    if usage.unconfirmed_calls:
-        text += f", with the worst case of {count(usage.unconfirmed_calls, 'call')} that reported no usage"
+    if unconfirmed := usage.unconfirmed_usd:
+        text += f", of which {dollars(unconfirmed)} is the worst case of attempts that reported no usage"
+    if usage.lost_usd:
+        text += f". Calls in flight when a process was killed may add {dollars(usage.lost_usd)}"
     if usage.cached_calls:
         text += f". {count(usage.cached_calls, 'call')} came from the cache"
     used = Amount(usage.budget_usd_used, usage.budget_tokens_used)
