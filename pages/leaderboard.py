@@ -40,7 +40,9 @@ metric = right.selectbox(
     "Rank by", workspace().analysis.metrics(latest[0], latest[0]), format_func=metric_title
 )
 with st.expander(
-    "Runs: the latest of each model, scored alike", type="compact", expanded=len(latest) < 2
+    "Runs: the latest finished one of each model, scored alike",
+    type="compact",
+    expanded=len(latest) < 2,
 ):
     ids = st.multiselect(
         "Runs",

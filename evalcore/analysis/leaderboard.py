@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, takewhile
+from itertools import combinations, compress, takewhile
 
 import numpy as np
 
@@ -45,6 +45,10 @@ class Leaderboard(Record):
 
     metric: str
     cases: int
+    left_out: int
+    """Cases that only some of the runs have a score for."""
+    lacking: tuple[str, ...]
+    """The runs that lack some of those."""
     standings: tuple[Standing, ...]
     head_to_head: tuple[HeadToHead, ...]
     ratings: tuple[ModelRating, ...]
@@ -55,21 +59,39 @@ class Leaderboard(Record):
         """Who leads, if anyone clearly does."""
         top, leaders = self.standings[0], [s.model for s in self.standings if s.ranks[0] == 1]
         on = f"on {metric_title(self.metric)} over {count(self.cases, 'case')}"
-        if top.ranks == (1, 1):
-            return f"{top.model} is clearly the best {on}, with {percent(top.value)}."
-        return f"No model is clearly the best {on}: first place is open to {', '.join(leaders)}."
+        text = (
+            f"{top.model} is clearly the best {on}, with {percent(top.value)}."
+            if top.ranks == (1, 1)
+            else f"No model is clearly the best {on}: first place is open to {', '.join(leaders)}."
+        )
+        if self.left_out:
+            text += (
+                f" That leaves out {count(self.left_out, 'case')} with no score from "
+                f"{' or '.join(self.lacking)}."
+            )
+        return text
 
 
 def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
     """Of runs given newest first, each model's latest under one way of scoring.
 
     That is the latest way in which two models were scored, on this version of the dataset if any.
+    Runs that did not finish would shrink the cases for all, so they stand in only for lack of others.
     """
+    field = _latest_field([run for run in runs if run.status == "completed"], dataset_id)
+    return field if len(field) > 1 else _latest_field(runs, dataset_id)
+
+
+def _latest_field(runs: Sequence[Run], dataset_id: int) -> list[Run]:
     groups: dict[object, dict[str, Run]] = {}
     for run in runs:
         groups.setdefault(run.spec.scoring.yardstick, {}).setdefault(run.model, run)
     fields = [list(group.values()) for group in groups.values()]
-    return max(fields, key=lambda f: (len(f) > 1, any(run.dataset.id == dataset_id for run in f)))
+    return max(
+        fields,
+        key=lambda f: (len(f) > 1, any(run.dataset.id == dataset_id for run in f)),
+        default=[],
+    )
 
 
 def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE) -> Leaderboard:
@@ -94,7 +116,9 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
         metric, _ = resolve_metric(runs[0], run, metric_name)
         binary &= metric.is_binary(runs[0], run)
         values[at, pairing.in_a] = pairing.values(metric)[1]
-    values = values[:, ~np.isnan(values).any(axis=0)]
+    unscored = np.isnan(values)
+    gaps = unscored & ~unscored.all(axis=0)
+    values = values[:, ~unscored.any(axis=0)]
     if values.shape[1] < 2:
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
     meetings = list(combinations(range(len(runs)), 2))
@@ -112,6 +136,8 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
     return Leaderboard(
         metric=metric.name,
         cases=values.shape[1],
+        left_out=int(gaps.any(axis=0).sum()),
+        lacking=tuple(compress(names, gaps.any(axis=1))),
         standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
         head_to_head=tuple(duels),
         ratings=tuple(rated),

@@ -227,6 +227,21 @@ def test_a_lone_run_scored_another_way_does_not_empty_the_leaderboard(workspace)
     assert [run.id for run in contenders(runs, runs[0].dataset.id)] == ["3", "2"]
 
 
+def test_a_leaderboard_says_what_it_leaves_out_and_starts_from_finished_runs(workspace, server):
+    outcomes(one="1" * 20, two="01" * 10)
+    paid = {"base_url": server.url, "price": "0,1", "max_tokens": 5, "budget_tokens": 25}
+    evalcore.run("dataset", models=["compatible:cut"], scorers=["exact"], **paid)
+    runs = workspace.runs.all()
+    assert [run.model for run in contenders(runs, runs[0].dataset.id)] == ["two", "one"]
+    assert [run.model for run in contenders(runs[:2], runs[0].dataset.id)] == [
+        "compatible:cut",
+        "two",
+    ]
+    board = workspace.analysis.leaderboard(runs)
+    assert "over 5 cases" in board.verdict
+    assert board.verdict.endswith("That leaves out 15 cases with no score from compatible:cut.")
+
+
 def test_a_trend_marks_real_drops_and_new_yardsticks(workspace):
     for marks in ("1" * 40, "0" + "1" * 39, "0" * 20 + "1" * 20):
         outcomes(model=marks)
