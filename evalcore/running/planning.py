@@ -1,7 +1,7 @@
 """Checking all of a command before anything is stored or paid for."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import zip_longest
@@ -14,7 +14,7 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
 from evalcore.records.options import Function, RunOptions
-from evalcore.records.runs import Run, RunSpec
+from evalcore.records.runs import Run, RunSpec, Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.running.catalog import Catalog
 from evalcore.running.library import DatasetSource, Library
@@ -96,6 +96,7 @@ def plan(
     made.notes += [
         *warnings_for(dataset, [m.name for m in models if m.source == "recorded"]),
         *notes,
+        *_rescoring_notes(earlier, scoring),
     ]
     taken = set(made.functions)
     models = [model.replace(label=unique(model.label, taken)) for model in models]
@@ -127,6 +128,16 @@ def plan(
         for model, run in zip_longest(models, earlier)
     ]
     return made
+
+
+def _rescoring_notes(earlier: list[Run], scoring: Scoring) -> Iterator[str]:
+    kept = {scorer.kind for scorer in scoring.scorers}
+    before = (s.name for run in earlier for s in run.spec.scoring.scorers if s.kind not in kept)
+    if dropped := dict.fromkeys(before):
+        yield f"Only what is chosen now counts, so the new scores leave out {listing(dropped)}."
+    for run in earlier:
+        if run.status != "completed":
+            yield f"Run {run.id} is not finished. Resume it first, or its missing answers are errors."
 
 
 def _models(options: RunOptions, dataset: Dataset, catalog: Catalog) -> list[Model]:

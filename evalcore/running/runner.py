@@ -193,11 +193,13 @@ class _Session:
 
     def _earlier(self, run: Run, positions: list[int]) -> dict[tuple[int, int], Result]:
         found: dict[tuple[int, int], Result] = {}
-        if run.spec.outputs_from:
-            for results in self._store.results.at(run.spec.outputs_from, positions).values():
-                found |= {(r.position, r.repeat): replace(r, scores={}) for r in results}
         for results in self._store.results.at(run.id, positions).values() if self._resuming else ():
             found |= {(r.position, r.repeat): r for r in results}
+        if run.spec.outputs_from:  # That run may have been resumed since this one looked.
+            answered = {place for place, own in found.items() if own.answer.output is not None}
+            for results in self._store.results.at(run.spec.outputs_from, positions).values():
+                fresh = (r for r in results if (r.position, r.repeat) not in answered)
+                found |= {(r.position, r.repeat): replace(r, scores={}) for r in fresh}
         return found
 
     def _take(self, run: Run, result: Result | None, calls: list[Call]) -> None:

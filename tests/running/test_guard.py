@@ -267,6 +267,16 @@ def test_a_new_rubric_generates_nothing_again(run, server, cli):
     )
 
 
+def test_scoring_an_unfinished_run_again_picks_up_its_later_answers(run, server, cli):
+    run(12, budget_tokens=50, **PAID)
+    ended = cli("rescore", 1, "--scorer", "brevity")
+    assert ended.code == 3
+    assert "Run 1 is not finished" in ended.err and "leave out “numeric”" in ended.err
+    assert evalcore.resume("1", budget_tokens=500).complete
+    (again,) = evalcore.resume("2").runs
+    assert (again.summary.passed, again.summary.errors, len(server.seen)) == (12, 0, 12)
+
+
 def test_a_hostile_server_costs_only_retries(run, server):
     async def answer(seen):
         tries = sum(other.prompt == seen.prompt for other in server.seen)
