@@ -1,5 +1,7 @@
 """Trust in the judge: the automatic grading against people's blind reviews."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from evalcore.analysis.corrections import MIN_REVIEWS, Corrected
@@ -44,7 +46,7 @@ with here:
     a, b = pickers.pair(runs)
     found = workspace().reviews.trust(a, b)
     show.verdict(found.verdict)
-    for line in filter(None, (found.corrected_verdict, found.people_verdict)):
+    for line in filter(None, (found.corrected_verdict, found.people_verdict, *found.notes)):
         show.say(line)
     with st.container(horizontal=True, vertical_alignment="center"):
         link(
@@ -92,5 +94,6 @@ with here:
                 f"{item.about}: {item.rater} said {item.person}, and the automatic "
                 f"grading said {item.judge}.{remark}"
             )
-            answers.pair_card(pair, names, "Text", {"a": a.id, "b": b.id, "case": pair.case.id})
+            reviewed = replace(pair, a=pair.a[:1], b=pair.b[:1])
+            answers.pair_card(reviewed, names, "Text", {"a": a.id, "b": b.id, "case": pair.case.id})
     link("compare", "Back to the verdict", a=a.id, b=b.id)

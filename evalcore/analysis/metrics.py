@@ -24,6 +24,10 @@ class Metric:
         """The same, with B's results that have no score counted as zero."""
         return replace(self, b=replace(self.b, missing_as_zero=True))
 
+    def as_reviewed(self) -> "Metric":
+        """The same, on the first of each case's repeats."""
+        return Metric(self.name, *(replace(side, first_repeat=True) for side in (self.a, self.b)))
+
     def is_binary(self, a: Run, b: Run) -> bool:
         """Whether both runs' results are only ever 0 or 1, which calls for the heavier padding."""
         return is_binary(a, self.a) and is_binary(b, self.b)

@@ -16,7 +16,7 @@ from evalcore.analysis.corrections import (
     corrected_rates,
     corrected_win_rate,
 )
-from evalcore.analysis.metrics import SCORE, resolve_metric, shared_scores
+from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, resolve_metric, shared_scores
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preferences import PairVotes, preference_verdict, preferences
 from evalcore.analysis.raters import PAIR_LABELS, Agreement, agreement, label_numbers
@@ -25,8 +25,10 @@ from evalcore.records.results import JUDGE
 from evalcore.records.text import count, percent
 from evalcore.records.votes import PREFERENCE, Choice
 from evalcore.stats.intervals import Floats
+from evalcore.store.queries import Measure
 
 MARK_LABELS = ("fail", "pass")
+JUDGE_ALONE = "the judge alone"
 
 
 class Disagreement(Record):
@@ -52,6 +54,7 @@ class Trust(Record):
     between_people: tuple[Agreement, ...]
     corrected: tuple[Corrected, ...]
     disagreements: tuple[Disagreement, ...]
+    notes: tuple[str, ...]
 
     @property
     def corrected_verdict(self) -> str | None:
@@ -75,7 +78,7 @@ def trust(pairing: Pairing) -> Trust:
     votes = PairVotes(pairing)
     index = np.searchsorted(pairing.in_a, [pair.a for pair in votes.pairs])
     judge, leaning = _judge_leaning(pairing, votes, index.tolist())
-    passes = [_known(side[index]) for side in pairing.passes]
+    passes = [_known(side[index]) for side in _reviewed(pairing, PASS_RATE)]
     grader = "the scorers" if pairing.a.spec.scoring.scorers else "the judge"
     differing = pairing.differing if votes.pairs else []
     chosen = {rater: label_numbers(own) for rater, own in votes.people.items()}
@@ -83,10 +86,15 @@ def trust(pairing: Pairing) -> Trust:
     reviewed = {place for own in chosen.values() for place in own}
     judged = {p: int(leaning[p]) + 1 for p in reviewed.intersection(differing) if p in leaning}
     answers = {answer for own in marked.values() for answer in own}
-    graded = {n: round(passes[n % 2][n // 2]) for n in answers if n // 2 in passes[n % 2]}
+    graded = _by_answer(passes, answers)
+    alone = _by_answer(_judges_own_passes(pairing, index.tolist()), answers)
     with_judge = [
         *(agreement((rater, judge), own, judged, PAIR_LABELS) for rater, own in chosen.items()),
         *(agreement((rater, grader), own, graded, MARK_LABELS) for rater, own in marked.items()),
+        *(
+            agreement((rater, JUDGE_ALONE), own, alone, MARK_LABELS)
+            for rater, own in marked.items()
+        ),
     ]
     between = [
         agreement((x, y), labels[x], labels[y], names)
@@ -115,7 +123,34 @@ def trust(pairing: Pairing) -> Trust:
             *corrected_rates(pairing, votes, passes),
         ),
         disagreements=tuple(_disagreements(pairing, votes, index.tolist(), judged, graded)),
+        notes=tuple(_notes(pairing, agreements)) if agreements else (),
     )
+
+
+def _reviewed(pairing: Pairing, metric: str) -> tuple[Floats, Floats]:
+    return pairing.values(resolve_metric(pairing.a, pairing.b, metric)[0].as_reviewed())
+
+
+def _by_answer(passes: list[Labels], answers: set[int]) -> dict[int, int]:
+    return {n: round(passes[n % 2][n // 2]) for n in answers if n // 2 in passes[n % 2]}
+
+
+def _judges_own_passes(pairing: Pairing, index: list[int]) -> list[Labels]:
+    """Where scorers stand beside the rubric's judge, they could hide its faults."""
+    if not pairing.a.spec.scoring.scorers or JUDGE not in shared_scores(pairing.a, pairing.b):
+        return [{}, {}]
+    own = Measure(scorers=(JUDGE,), first_repeat=True)
+    return [_known(side[index]) for side in pairing.values(Metric(JUDGE, own, own))]
+
+
+def _notes(pairing: Pairing, agreements: tuple[Agreement, ...]) -> Iterable[str]:
+    scoring = pairing.a.spec.scoring
+    if alone := [found for found in agreements if found.raters[1] == JUDGE_ALONE]:
+        yield f"Without the scorers, {_share(max(alone, key=lambda found: found.n))}."
+    elif scoring.judge and JUDGE not in scoring.deciding:
+        yield "The judge of the sample is unchecked: mark some of its answers pass or fail."
+    if max(pairing.a.spec.repeats, pairing.b.spec.repeats) > 1:
+        yield "The reviews, and the grading beside them, are of each case's first repeat."
 
 
 def _known(values: Floats) -> Labels:
@@ -131,7 +166,7 @@ def _judge_leaning(pairing: Pairing, votes: PairVotes, index: list[int]) -> tupl
     scoring, metric, name = pairing.a.spec.scoring, SCORE, "the scores"
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
         metric, name = JUDGE, f"{scoring.judge.label} (by the rubric)"
-    a, b = pairing.values(resolve_metric(pairing.a, pairing.b, metric)[0])
+    a, b = _reviewed(pairing, metric)
     return name, _known(np.sign(b - a)[index])
 
 
@@ -173,12 +208,16 @@ def _disagreements(
                 yield Disagreement(index=index[place], about=about, rater=rater, note=note, **said)
 
 
+def _share(found: Agreement) -> str:
+    person, judge = found.raters
+    return f"{person} and {judge} agree on {percent(found.observed)} of {count(found.n, 'review')}"
+
+
 def _verdict(agreements: tuple[Agreement, ...]) -> str:
     if not agreements:
         return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
     most = max(agreements, key=lambda found: found.n)
-    person, judge = most.raters
-    text = f"{person} and {judge} agree on {percent(most.observed)} of {count(most.n, 'review')}"
+    text = _share(most)
     if most.n < 2 * MIN_REVIEWS or most.kappa is None:
         why = "too few" if most.n < 2 * MIN_REVIEWS else "too alike"
         return f"Too early to say: {text}, which are {why} to tell agreement from luck."

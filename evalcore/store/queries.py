@@ -22,9 +22,12 @@ class Measure:
     """By these scorers alone. Empty for the result's own status or score."""
     missing_as_zero: bool = False
     """For gates, where a repeat without a score counts as not passed."""
+    first_repeat: bool = False
+    """By each case's first answer alone, which is the one that people review."""
 
     def per_case(self, runs: str) -> tuple[str, list[object]]:
         """A query of run_id, position and the mean over repeats, with its parameters."""
+        runs += " AND repeat = 0" * self.first_repeat
         if not self.scorers:
             value = "score" if self.graded else PASSED
             source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {runs})"

@@ -46,7 +46,7 @@ class Reports:
         if all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
         found = trust(self._pairings.of(a, b))
-        said = (found.verdict, found.corrected_verdict, found.people_verdict)
+        said = (found.verdict, found.corrected_verdict, found.people_verdict, *found.notes)
         return [line for line in said if line and found.with_judge]
 
     def remarks(self, run: Run) -> list[str]:

@@ -1,0 +1,50 @@
+"""People's reviews are held against the grading of the very answer that they saw."""
+
+from collections import Counter
+
+import evalcore
+from tests.support.server import verdict
+
+CASES = [{"id": str(n), "input": f"case {n}", "expected": "1"} for n in range(30)]
+
+
+def review_truly(workspace, runs, n, *, singly):
+    for _ in range(n):
+        task = workspace.reviews.queue(*runs, "Ann", singly=singly).task
+        right = task.answers[0].endswith("1")
+        choices = ("fail", "pass") if singly else ("b", "a")
+        workspace.reviews.vote(task.vote(choices[right]))
+
+
+def test_with_repeats_the_first_is_the_one_that_is_checked(workspace, server):
+    asked = Counter()
+
+    def answer(seen):
+        asked[seen.model, seen.prompt] += 1
+        right_at_first = (int(seen.prompt.split()[1]) % 3 > 0) == (seen.model == "a")
+        return f"{seen.model} says {int(right_at_first == (asked[seen.model, seen.prompt] == 1))}"
+
+    server.answer = answer
+    models = {"models": ["compatible:a", "compatible:b"], "base_url": server.url}
+    evalcore.run(CASES, scorers=["numeric"], repeats=3, concurrency=1, **models)
+    runs = [workspace.runs.get(run_id) for run_id in "12"]
+    review_truly(workspace, runs, 40, singly=True)
+    review_truly(workspace, runs, 20, singly=False)
+    found = workspace.reviews.trust(*runs)
+    assert [(each.n, each.observed) for each in found.with_judge] == [(20, 1), (40, 1)]
+    assert not found.disagreements
+    assert "first repeat" in evalcore.report("1", "2").render("markdown")
+
+
+def test_a_judge_beside_scorers_is_checked_by_itself(workspace, server):
+    server.answer = lambda seen: verdict(9)
+    rows = [case | {"a": "a says 1", "b": "b says 0"} for case in CASES]
+    judged = {"judge": "compatible:j", "base_url": server.url, "judge_sample": 10}
+    evalcore.run(rows, outputs=["a", "b"], scorers=["numeric"], **judged)
+    runs = [workspace.runs.get(run_id) for run_id in "12"]
+    review_truly(workspace, runs, 3, singly=False)
+    assert "unchecked" in workspace.reviews.trust(*runs).notes[0]
+    review_truly(workspace, runs, 60, singly=True)
+    assert workspace.reviews.trust(*runs).notes == (
+        "Without the scorers, Ann and the judge alone agree on 50.0% of 20 reviews.",
+    )
