@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
+from evalcore.analysis.summaries import Summary, summarise
 from evalcore.datasets.building import describe
 from evalcore.records.base import explain
 from evalcore.records.datasets import Case, Dataset
@@ -56,7 +57,8 @@ def import_report(store: Store, document: ReportDocument) -> list[Run]:
     """Store the runs that the workspace lacks, and return all of the report's, in its order."""
     known = {run.uid: run for run in store.runs.all()}
     datasets: dict[str, Dataset] = {}
-    for run in document.runs:
+    wanted = [run.replace(uid=_uid(run, known)) for run in document.runs]
+    for run in wanted:
         if run.uid not in known:
             mark = run.dataset.fingerprint
             if mark not in datasets:
@@ -64,7 +66,7 @@ def import_report(store: Store, document: ReportDocument) -> list[Run]:
                     store, [r for r in document.runs if r.dataset.fingerprint == mark]
                 )
             known[run.uid] = _add_run(store, run, datasets[mark])
-    runs = [known[run.uid] for run in document.runs]
+    runs = [known[run.uid] for run in wanted]
     if document.gate:
         ids = {theirs.id: ours.id for theirs, ours in zip(document.runs, runs, strict=True)}
         stages = tuple(
@@ -72,6 +74,19 @@ def import_report(store: Store, document: ReportDocument) -> list[Run]:
         )
         store.gate_outcomes.put(document.gate.id, document.gate.replace(stages=stages))
     return runs
+
+
+def _uid(theirs: RunDocument, known: Mapping[str, Run]) -> str:
+    """A run that was resumed between two reports has two sets of figures, and is stored for each."""
+
+    def progress(s: Summary) -> str:
+        unscored = sum(scorer.unscored for scorer in s.scorer_breakdown.values())
+        return f"{s.passed}-{s.failed}-{s.errors}-{s.unscored}-{unscored}"
+
+    own, state = known.get(theirs.uid), progress(theirs.summary)
+    return (
+        theirs.uid if own is None or progress(summarise(own)) == state else f"{theirs.uid}-{state}"
+    )
 
 
 def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:

@@ -207,3 +207,18 @@ def test_a_file_is_written_whole_or_not_at_all(nasty, tmp_path, monkeypatch):
     with pytest.raises(EvalcoreError, match="No space left"):
         nasty.save(folder / "r.json")
     assert [path.read_text() for path in folder.iterdir()] == ["the old one"]
+
+
+def test_a_later_report_of_a_resumed_run_imports_with_its_own_figures(server, tmp_path):
+    paid = {"base_url": server.url, "price": "0,1", "max_tokens": 5, "budget_tokens": 25}
+    early = evalcore.run(numbers(tmp_path, 12), models=["compatible:m"], **paid).render("json")
+    late = evalcore.resume("1", budget_tokens=500).render("json")
+    other = Workspace(tmp_path / "other")
+    files = [Upload("report.json", text.encode()) for text in (early, late, late, early)]
+    runs = [other.reports.import_report(file)[0] for file in files]
+    assert [(run.id, run.tally.results) for run in runs] == [
+        ("1", 5),
+        ("2", 12),
+        ("2", 12),
+        ("1", 5),
+    ]
