@@ -40,7 +40,7 @@ metric = right.selectbox(
     "Rank by", workspace().analysis.metrics(latest[0], latest[0]), format_func=metric_title
 )
 with st.expander(
-    "Runs: the latest finished one of each model, scored alike",
+    "Runs: by default, the latest finished one of each model",
     type="compact",
     expanded=len(latest) < 2,
 ):

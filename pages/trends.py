@@ -10,7 +10,7 @@ from evalcore.reports.colours import model_colours
 from pages.parts import charts, pickers, show
 from pages.parts.shell import empty, go, link, workspace
 
-TITLES = {LATENCY: "P95 latency", COST: "cost of the answers"}
+TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
 
 
 @st.cache_data(max_entries=16, show_spinner="Adding up…")

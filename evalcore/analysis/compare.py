@@ -118,6 +118,7 @@ def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
         critical_failures=_critical_failures(pairing, run, positions),
         repeats=run.spec.repeats,
         cost_usd=run.tally.answer_cost_usd,
+        cost_per_1000_usd=run.tally.cost_per_1000_usd,
         **run.tally.model_dump(
             include={"errors", "unscored", "mean_latency_ms", "p95_latency_ms", "mean_chars"}
         ),

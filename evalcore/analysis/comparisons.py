@@ -22,6 +22,7 @@ class Side(Record):
     mean_chars: float | None
     cost_usd: float | None
     """What its answers cost when they were generated."""
+    cost_per_1000_usd: float | None
 
 
 class Gap(Record):

@@ -151,14 +151,13 @@ def _standing(
     leads = [
         d.difference * (1 if d.b == name else -1) for d in duels if d.clear and name in (d.a, d.b)
     ]
-    cost, answers = run.tally.answer_cost_usd, run.tally.results - run.tally.errors
     return Standing(
         run_id=run.id,
         model=name,
         value=float(values.mean()),
         ci=mean_interval(len(values), float(values.sum()), float(values @ values), binary=binary),
         ranks=(1 + sum(lead < 0 for lead in leads), size - sum(lead > 0 for lead in leads)),
-        cost_per_1000_usd=None if cost is None else 1000 * cost / answers,
+        cost_per_1000_usd=run.tally.cost_per_1000_usd,
     )
 
 

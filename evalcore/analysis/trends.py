@@ -14,7 +14,7 @@ from evalcore.store import Store
 from evalcore.store.queries import Measure
 
 LATENCY = "p95_latency_ms"
-COST = "cost_usd"
+COST = "cost_per_1000_usd"
 SETTINGS = "prompt or settings"
 
 
@@ -110,7 +110,7 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
 def _value(run: Run, metric: str) -> tuple[float | None, Interval | None]:
     tally = run.tally
     if metric in (LATENCY, COST):
-        return tally.p95_latency_ms if metric == LATENCY else tally.answer_cost_usd, None
+        return tally.p95_latency_ms if metric == LATENCY else tally.cost_per_1000_usd, None
     known = {name: scorer.scores for name, scorer in tally.scorers.items()}
     moments = (known | {PASS_RATE: tally.passes, SCORE: tally.scores}).get(metric)
     return (moments.mean, interval_of(moments)) if moments else (None, None)

@@ -154,6 +154,12 @@ class Tally(Record):
         """How many results are stored."""
         return self.passed + self.failed + self.errors + self.unscored
 
+    @property
+    def cost_per_1000_usd(self) -> float | None:
+        """The cost of 1,000 answers, which is fair between runs of unequal size."""
+        answers, cost = self.results - self.errors, self.answer_cost_usd
+        return 1000 * cost / answers if answers and cost is not None else None
+
 
 class Run(Record):
     """One model over one dataset version."""

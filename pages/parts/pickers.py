@@ -52,7 +52,8 @@ def dataset(label: str = "Dataset") -> Dataset:
 
 def run_label(run: Run) -> str:
     """A run in a list."""
-    return f"{run.model} · run {run.id} · {run.dataset.ref}"
+    unfinished = f" · {run.status}" * (run.status != "completed" and not run.live)
+    return f"{run.model} · run {run.id} · {run.dataset.ref}{unfinished}"
 
 
 def blind_label(run: Run) -> str:

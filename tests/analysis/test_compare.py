@@ -8,6 +8,7 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.analysis.cases import word_diff
 from evalcore.analysis.leaderboard import contenders
+from evalcore.analysis.trends import COST, trend_verdict
 from evalcore.records.files import Upload
 from evalcore.records.text import percent, points
 from tests.support.server import verdict
@@ -330,3 +331,14 @@ def test_with_repeats_a_lone_pass_or_fail_scorer_has_the_pass_rates_interval():
 def test_halves_round_up_as_in_a_spreadsheet():
     assert [percent(n / 80) for n in (69, 49, 80, 0)] == ["86.3%", "61.3%", "100.0%", "0.0%"]
     assert [points(n / 80) for n in (69, -69)] == ["+86.3", "−86.3"]
+
+
+def test_a_run_that_stopped_looks_no_cheaper_and_shows_its_cases(workspace, server, cli):
+    outcomes(one="1" * 20)
+    paid = {"base_url": server.url, "price": "0,1000", "max_tokens": 5, "scorers": ["exact"]}
+    evalcore.run("dataset", models=["compatible:whole"], **paid)
+    evalcore.run("dataset", models=["compatible:cut"], budget_tokens=25, **paid)
+    found = evalcore.compare("2", "3")
+    assert (found.a.cost_per_1000_usd, found.b.cost_per_1000_usd) == pytest.approx((5, 5))
+    assert [p.value for p in workspace.analysis.trend("dataset", COST)] == pytest.approx([5, 5])
+    assert "5 of 20" in cli("runs").out

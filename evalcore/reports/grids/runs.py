@@ -65,6 +65,8 @@ def history_grid(runs: Sequence[Run]) -> Grid:
             r.model,
             r.dataset.ref,
             percent(r.tally.passes.mean),
+            f"{r.tally.passes.n:,}"
+            + f" of {r.dataset.size:,}" * (r.tally.passes.n < r.dataset.size),
             number(r.tally.errors),
             number(r.tally.unscored),
             status_of(r),
@@ -74,7 +76,18 @@ def history_grid(runs: Sequence[Run]) -> Grid:
     ]
     return Grid(
         "Runs",
-        ["Run", "Started", "Model", "Dataset", "Pass rate", "Errors", "Unscored", "Status", "Tags"],
+        [
+            "Run",
+            "Started",
+            "Model",
+            "Dataset",
+            "Pass rate",
+            "Cases",
+            "Errors",
+            "Unscored",
+            "Status",
+            "Tags",
+        ],
         rows,
     )
 
