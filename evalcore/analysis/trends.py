@@ -1,6 +1,6 @@
 """Each model's figures over its runs, with real drops and changed yardsticks marked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from evalcore.analysis.metrics import PASS_RATE, SCORE, is_binary
@@ -27,7 +27,7 @@ class Point(Record):
     value: float
     ci: Interval | None
     partial: bool
-    """Some of its cases have no score."""
+    """Some of its results have no score."""
     changes: tuple[str, ...]
     """What differs from the model's run before or, for its first, from the run before it."""
     against: str | None
@@ -36,6 +36,8 @@ class Point(Record):
     """It came after the baseline and is clearly below it, after correcting for the number of runs."""
     checked: bool
     """Whether it could be held against the baseline at all."""
+    unchecked: bool
+    """It came after the baseline, but was scored another way, could stop early or shares no case."""
 
     @property
     def new_yardstick(self) -> bool:
@@ -48,8 +50,9 @@ class Point(Record):
         changed = f"Changed: {', '.join(self.changes)}." * bool(self.changes)
         said = (
             "Clearly below the baseline." * self.drop,
+            "Not held against the baseline." * self.unchecked,
             changed,
-            "Some cases have no score." * self.partial,
+            "Some results have no score." * self.partial,
         )
         return " ".join(filter(None, said))
 
@@ -60,14 +63,22 @@ def trend_verdict(points: Sequence[Point], baseline: str | None) -> str:
     if baseline is None:
         return f"{runs} so far. Pin one as the baseline, on its page, to have real drops marked."
     drops, checked = [p for p in points if p.drop], sum(p.checked for p in points)
-    if not drops:
-        return (
-            f"No clear drop below the baseline (run {baseline}) in {count(checked, 'later run')}."
-        )
-    return (
-        f"Clearly below the baseline (run {baseline}): {len(drops)} of {count(checked, 'later run')}, "
+    later = count(checked, "later run")
+    text = (
+        f"Clearly below the baseline (run {baseline}): {len(drops)} of {later}, "
         f"most lately {drops[-1].model} in run {drops[-1].run_id}."
+        if drops
+        else f"No clear drop below the baseline (run {baseline}) in {later}."
     )
+    if unchecked := sum(p.unchecked for p in points):
+        text = (
+            text if checked else f"No later run is comparable with the baseline (run {baseline})."
+        )
+        text += (
+            f" That leaves out {count(unchecked, 'later run')} with other scoring, other cases or "
+            "an early stop: click a point to compare what can be compared."
+        )
+    return text
 
 
 def trend_metrics(runs: Sequence[Run]) -> list[str]:
@@ -81,9 +92,9 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
     """Oldest first. Replayed runs hold no new answers, so they add no point."""
     shown = [r for r in runs if not r.replayed and not r.live and _value(r, metric)[0] is not None]
     shown.sort(key=lambda run: (run.created_at, int(run.id)))
-    drops = (
-        _drops(store, shown, metric, baseline) if baseline and metric not in (LATENCY, COST) else {}
-    )
+    held = baseline if metric not in (LATENCY, COST) else None
+    later = {run.id: run for run in shown if held and run.created_at > held.created_at}
+    drops = _drops(store, later.values(), metric, held) if held else {}
     points: list[Point] = []
     latest: dict[str, Run] = {}
     for run in shown:
@@ -97,11 +108,12 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
                 time=run.created_at,
                 value=value or 0.0,
                 ci=ci,
-                partial=run.tally.passes.n < run.cases,
+                partial=run.tally.passed + run.tally.failed < run.planned,
                 changes=_changes(before or shown[max(0, len(points) - 1)], run),
                 against=other.id if other else None,
                 drop=drops.get(run.id, False),
                 checked=run.id in drops,
+                unchecked=run.id in later and run.id not in drops,
             )
         )
     return points
@@ -132,7 +144,7 @@ def _changes(before: Run, run: Run) -> tuple[str, ...]:
     return tuple(name for name in changed if name != SETTINGS or before.model == run.model)
 
 
-def _drops(store: Store, runs: Sequence[Run], metric: str, baseline: Run) -> dict[str, bool]:
+def _drops(store: Store, later: Iterable[Run], metric: str, baseline: Run) -> dict[str, bool]:
     overall = metric in (PASS_RATE, SCORE)
 
     def yardstick(run: Run) -> str | None:
@@ -143,7 +155,6 @@ def _drops(store: Store, runs: Sequence[Run], metric: str, baseline: Run) -> dic
             else scoring.fingerprints.get(JUDGE if metric.startswith(f"{JUDGE}.") else metric)
         )
 
-    later = [run for run in runs if run.created_at > baseline.created_at]
     alike = [r for r in later if yardstick(r) == yardstick(baseline) and not r.spec.stop_early_seed]
     measure = Measure(graded=metric != PASS_RATE, scorers=() if overall else (metric,))
     binary = {run.id: is_binary(run, measure) for run in (baseline, *alike)}

@@ -257,6 +257,9 @@ def test_a_trend_marks_real_drops_and_new_yardsticks(workspace):
         (0, False, ("scorers",)),
         (0, False, ("dataset",)),
     ]
+    assert "1 of 2 later runs" in trend_verdict(points, "1")
+    assert "leaves out 2 later runs" in trend_verdict(points, "1")
+    assert trend_verdict(points[3:], "1").startswith("No later run is comparable")
     assert [p.drop for p in workspace.analysis.trend("dataset", "exact")] == [False, False, True]
     workspace.runs.delete("1")
     assert (workspace.settings.baselines, len(workspace.analysis.trend("dataset"))) == ({}, 4)
