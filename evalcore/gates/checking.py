@@ -3,8 +3,9 @@
 import uuid
 from dataclasses import dataclass
 
-from evalcore.analysis.metrics import resolve_metric
+from evalcore.analysis.metrics import PASS_RATE, SCORE, resolve_metric
 from evalcore.datasets import Draft
+from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import load
 from evalcore.records.gates import Gate, Stage
@@ -40,9 +41,11 @@ def check(store: Store, library: Library, gate: Gate) -> list[ReadyStage]:
 
 def _check(store: Store, library: Library, gate: Gate, stage: Stage, account: str) -> ReadyStage:
     budget = {
-        name: getattr(stage if getattr(gate, name) is None else gate, name)
+        name: min({getattr(gate, name), getattr(stage, name)} - {None}, default=None)
         for name in ("budget_usd", "budget_tokens")
     }
+    if stage.budget_usd is not None and gate.budget_usd is None:
+        budget["budget_usd"] = min(stage.budget_usd, DEFAULT_BUDGET_USD)
     options = stage.replace(no_cache=True, tags=(*stage.tags, "gate"), **budget)
     if stage.scanned and _only_scans(library, stage):
         options = options.replace(scorers=(f"injection:{stage.scanned}",))
@@ -59,11 +62,23 @@ def _check(store: Store, library: Library, gate: Gate, stage: Stage, account: st
         raise EvalcoreError("max_cost_usd needs the model's price.")
     baseline = _baseline(store, library, stage, made) if stage.baseline else None
     if baseline:
-        resolve_metric(baseline, made.runs()[0].replace(id=f"“{stage.name}”"), stage.metric)
+        _require_comparable(stage, baseline, made.runs()[0].replace(id=f"“{stage.name}”"))
         keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
         if not any(case.key in keys for case in made.cases()):
             raise EvalcoreError("the baseline has none of this dataset's cases.")
     return ReadyStage(stage, made, baseline)
+
+
+def _require_comparable(stage: Stage, baseline: Run, run: Run) -> None:
+    """Refuse a scorer that the baseline lacks, unless another condition holds it to a bar."""
+    metric, _ = resolve_metric(baseline, run, stage.metric)
+    has_floor = (stage.min_pass_rate, stage.min_mean_score) != (None, None)
+    if metric.name in (PASS_RATE, SCORE) and metric.b.scorers and not has_floor:
+        if unheld := [name for name in run.spec.scoring.deciding if name not in metric.b.scorers]:
+            raise EvalcoreError(
+                f"the baseline was not scored by {listing(unheld)} in the same way, so nothing "
+                "would hold that to a bar. Score the baseline again, or add min_pass_rate."
+            )
 
 
 def _only_scans(library: Library, stage: Stage) -> bool:

@@ -68,7 +68,7 @@ def conditions(
             text = f"{title} {show(taken)} is {'within' if met else 'not within'} {show(most)}."
             yield Condition(name=name, passed=met, value=taken, limit=most, text=text)
     if baseline:
-        yield _against(store, stage, run, baseline)
+        yield _against(store, stage, run, baseline, counting)
     if stage.scanned:
         yield _no_injection(store, stage.scanned, run)
     if unjudged := sum(s.unscored for s in run.tally.scorers.values() if s.sampled):
@@ -112,7 +112,7 @@ def _no_injection(store: Store, scanned: str, run: Run) -> Condition:
     )
 
 
-def _against(store: Store, stage: Stage, run: Run, baseline: Run) -> Condition:
+def _against(store: Store, stage: Stage, run: Run, baseline: Run, counting: str) -> Condition:
     """Met only when the whole interval lies above the margin: too few cases prove nothing."""
     metric, notes = resolve_metric(baseline, run, stage.metric)
     pairing = Pairing(store, baseline, run)
@@ -134,7 +134,7 @@ def _against(store: Store, stage: Stage, run: Run, baseline: Run) -> Condition:
         )
     text = (
         f"The {metric_title(metric.name)} is {points(found.value)} points from the baseline over "
-        f"{count(int(used.sum()), 'case')} (95% interval {points_range(found.ci)}), which "
+        f"{count(int(used.sum()), 'case')} (95% interval {points_range(found.ci)}){counting}, which "
         f"{'rules' if met else 'does not rule'} out a drop of more than {stage.margin * 100:g}."
     )
     return Condition(

@@ -55,7 +55,7 @@ def run_gate(
                 outcome = _with(outcome, found)
                 store.gate_outcomes.put(outcome.id, outcome)
                 if not found.decided:
-                    reason = run.reason
+                    reason = run.reason + _own_budget(ready, run)
                 if not found.decided or (not found.passed and gate.stop_on_first_failure):
                     break
         except EvalcoreError as error:
@@ -90,6 +90,15 @@ def _policy(gate: Gate, ready: ReadyStage, policy: CallPolicy, used: Amount) -> 
     return policy.replace(
         budget_usd=usd, budget_tokens=policy.budget_tokens if tokens is None else tokens
     )
+
+
+def _own_budget(ready: ReadyStage, run: Run) -> str:
+    """Where a limit that nobody wrote comes from."""
+    own = (ready.stage.budget_usd, ready.stage.budget_tokens) != (None, None)
+    said = (
+        f" Stage “{ready.stage.name}” has a budget of its own, on top of what was used before it."
+    )
+    return said * (own and run.status == "stopped")
 
 
 def _outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> StageOutcome:

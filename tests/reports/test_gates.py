@@ -217,3 +217,19 @@ def test_a_stage_made_from_a_run_keeps_its_models_name_and_its_cost(server, work
         yaml.safe_load(workspace.gates.with_stage("", "s", workspace.runs.get("1"), {}))
     )
     assert (outcome.stages[0].model, outcome.cost_usd) == ("careful", first.usage.cost_usd)
+
+
+def test_a_scorer_that_the_baseline_lacks_needs_a_bar_of_its_own(gate):
+    evalcore.run(TICKETS, outputs=["output_b"], scorers=["numeric"])
+    stage = TOTALS | {"scorers": ["numeric", "contains:zzz"], "baseline": 1}
+    refused = gate(stage)
+    assert (refused.code, "not scored by “contains”" in refused.err) == (2, True)
+    assert gate(stage | {"min_pass_rate": 0.5}).code == 1
+    assert gate(stage | {"metric": "numeric"}).code == 0
+
+
+def test_a_stages_own_budget_is_named(gate, live):
+    stage = live | {"price": "0,1000", "max_tokens": 10, "budget_usd": 0.02}
+    ended = gate(stage, budget_usd=2)
+    assert (ended.code, "the run stops at $0.02." in ended.err) == (3, True)
+    assert "Stage “live” has a budget of its own" in ended.json["reason"]
