@@ -42,6 +42,9 @@ def compare(
     found = estimate(b - a, used) if used.any() else None
     overall = not metric.a.scorers or metric.name in (PASS_RATE, "score")
     open_cases = pairing.counted & pairing.in_scope if overall else used | pairing.mask("errors")
+    if clusters is not None:
+        groups = count(len(np.unique(clusters[used])), "group")
+        notes.append(f"The intervals take the cases as {groups}, by {cluster_by}.")
     needed = (
         found
         and found.ci

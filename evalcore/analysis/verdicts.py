@@ -16,7 +16,8 @@ def _size(difference: float) -> str:
 def worst_slice(c: Comparison) -> Slice | None:
     """The real slice that goes most against the winner, or against B; else the widest real one.
 
-    A third by length that only repeats the overall gap tells nothing, and is passed over.
+    A third by length that only repeats the overall gap tells nothing, and is passed over. So is a
+    slice in which the winner leads by no more than overall.
     """
     sign = -1 if c.winner == "a" else 1
     flagged = [s for s in c.slices if s.flagged]
@@ -27,6 +28,8 @@ def worst_slice(c: Comparison) -> Slice | None:
         for s in flagged
         if s.column != LENGTH or not (s.ci and s.ci[0] <= (c.difference or 0) <= s.ci[1])
     ]
+    if c.winner:
+        telling = [s for s in telling if abs(s.difference) > abs(c.difference or 0) + 1e-9]
     return max(telling, key=lambda s: abs(s.difference), default=None)
 
 

@@ -345,3 +345,10 @@ def test_a_run_that_stopped_looks_no_cheaper_and_shows_its_cases(workspace, serv
     assert (found.a.cost_per_1000_usd, found.b.cost_per_1000_usd) == pytest.approx((5, 5))
     assert [p.value for p in workspace.analysis.trend("dataset", COST)] == pytest.approx([5, 5])
     assert "5 of 20" in cli("runs").out
+
+
+def test_no_slice_is_said_to_lead_when_all_lead_alike():
+    outcomes(a="0011" * 30, b="1" * 120, extra=lambda n: {"level": ("easy", "hard")[n % 2]})
+    found = evalcore.compare("1", "2")
+    assert any(s.flagged for s in found.slices) and "largest" not in found.verdict
+    assert "as 2 groups, by level" in evalcore.compare("1", "2", cluster_by="level").notes[0]
