@@ -9,7 +9,7 @@ from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
-from evalcore.records.text import clip, printable
+from evalcore.records.text import clip, count, printable
 from evalcore.reports.content import Content, reason_of
 
 _OUTPUT_CHARS = 4000
@@ -35,13 +35,13 @@ def write_junit(content: Content, file: BinaryIO) -> None:
             skipped=skipped,
         )
     for run in () if content.gate else content.runs:
-        t, unfinished = run.tally, run.status in ("stopped", "interrupted") or run.live
-        errors = t.errors + t.unscored + unfinished
+        t, shortfall = run.tally, _shortfall(run)
+        errors = t.errors + t.unscored + bool(shortfall)
         _suite(
             file,
             run.model,
-            _results(content, run, unfinished),
-            tests=t.results + unfinished,
+            _results(content, run, shortfall),
+            tests=t.results + bool(shortfall),
             failures=t.failed,
             errors=errors,
         )
@@ -81,11 +81,21 @@ def _stages(gate: GateOutcome) -> Iterable[Element]:
         yield _test(gate.title, name, 0, problem, gate.reason or "An earlier stage failed.")
 
 
-def _results(content: Content, run: Run, unfinished: bool) -> Iterable[Element]:
+def _shortfall(run: Run) -> str | None:
+    """What a run lacks that none of its results shows."""
+    if run.live or run.status in ("stopped", "interrupted"):
+        missing = count(run.planned - run.tally.results, "result")
+        return f"Not reached: {missing}. {run.reason or 'It is still running.'}"
+    if unjudged := sum(s.unscored for s in run.tally.scorers.values() if s.sampled):
+        return f"The judge gave no readable verdict on {count(unjudged, 'result')} of its sample."
+    return None
+
+
+def _results(content: Content, run: Run, shortfall: str | None) -> Iterable[Element]:
     for case, result in content.results(run):
         yield _result(run, case, result)
-    if unfinished:
-        yield _test(run.model, "the run finishes", 0, "error", run.reason or "It is still running.")
+    if shortfall:
+        yield _test(run.model, "the run finishes", 0, "error", shortfall)
 
 
 def _result(run: Run, case: Case, result: Result) -> Element:

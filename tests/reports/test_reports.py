@@ -222,3 +222,13 @@ def test_a_later_report_of_a_resumed_run_imports_with_its_own_figures(server, tm
         ("2", 12),
         ("1", 5),
     ]
+
+
+def test_junit_shows_an_unscored_sample_as_an_error(server, tmp_path):
+    judged = {"judge": "compatible:j", "judge_sample": 2, "base_url": server.url}
+    report = evalcore.run(
+        numbers(tmp_path, 4), models=["compatible:m"], scorers="numeric", **judged
+    )
+    (suite,) = JUnitXml.fromstring(report.render("junit").encode())
+    assert (suite.tests, suite.errors) == (5, 1)
+    assert "2 results of its sample" in list(suite)[-1].result[0].message
