@@ -58,7 +58,8 @@ class Engine:
                 else _read(text)
             )
         if self.run.spec.outputs_from:
-            return Answer(None, f"Run {self.run.spec.outputs_from} has no answer for this case.")
+            source = self.run.spec.outputs_from
+            return Answer(None, f"Run {source} had no answer for this case. Resume that run first.")
         if not self._prompter.has_question(job.case):
             return Answer(None, "The input is empty, so the model was not asked.")
         try:

@@ -78,23 +78,25 @@ class _Sample:
         judged = scoring.judge_sample or plan.dataset.size
         asked = plan.dataset.size if scoring.scorers else judged
         for spec in plan.specs:
-            prompter, repeats = Prompter(spec.model, plan.dataset), _spread(spec.repeats, _REPEATS)
-            share = spec.repeats / len(repeats) / len(self._cases)
-            for case, output, unseen in self._answers(spec, prompter, repeats, asked * share):
+            prompter = Prompter(spec.model, plan.dataset)
+            share = spec.repeats / min(spec.repeats, _REPEATS) / len(self._cases)
+            for case, output, unseen in self._answers(spec, prompter, asked * share):
                 if scoring.judge:
                     for request in grader.judge_requests(case, prompter.task(case), output):
                         self._add("judge", scoring.judge, request, judged * share, unseen)
         return self._totals
 
     def _answers(
-        self, spec: RunSpec, prompter: Prompter, repeats: list[int], weight: float
+        self, spec: RunSpec, prompter: Prompter, weight: float
     ) -> Iterator[tuple[Case, str, int]]:
         """Each answer, or a filler with the most tokens that the real one could have."""
         cap = spec.model.max_tokens
         filler = "x" * assumed_tokens(cap) * _BYTES_A_TOKEN
         source = spec.outputs_from
         stored = self._plan.store.results.at(source, self._positions) if source else {}
-        for case in self._cases:
+        spread = _spread(spec.repeats, _REPEATS)
+        for turn, case in enumerate(self._cases):
+            repeats = [(repeat + turn) % spec.repeats for repeat in spread]  # Each gets its turn.
             if source:
                 for result in stored.get(case.position, ()):
                     if result.repeat in repeats and result.answer.output is not None:

@@ -20,7 +20,7 @@ from evalcore.store.ledger import Ledger
 
 
 def in_commands(runs: Sequence[Run]) -> list[list[Run]]:
-    """The runs grouped so that each group can be executed together."""
+    """Groups that can be executed together, oldest first: a run before those that score it again."""
 
     def key(run: Run) -> tuple[str, int, str, str]:
         spec = run.spec
@@ -31,7 +31,8 @@ def in_commands(runs: Sequence[Run]) -> list[list[Run]]:
             spec.scoring.model_dump_json(),
         )
 
-    return [list(group) for _, group in groupby(sorted(runs, key=key), key)]
+    groups = [list(group) for _, group in groupby(sorted(runs, key=key), key)]
+    return sorted(groups, key=lambda group: min(int(run.id) for run in group))
 
 
 def functions_of(

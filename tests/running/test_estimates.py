@@ -38,6 +38,11 @@ def test_a_cached_first_repeat_does_not_stand_for_the_others(workspace, paid, tm
     assert evalcore.run(data, repeats=4, **paid).usage.cached_calls == 6
 
 
+def test_many_repeats_are_sampled_evenly(workspace, paid, tmp_path):
+    evalcore.run(numbers(tmp_path, 8), repeats=5, **paid)
+    assert estimate(workspace, numbers(tmp_path, 8), repeats=20, **paid).cached_calls == 40
+
+
 def test_a_sample_that_is_all_cached_promises_no_free_run(workspace, paid, tmp_path):
     evalcore.run(numbers(tmp_path, 399), **paid)
     found = estimate(workspace, numbers(tmp_path, 400), **paid)

@@ -272,8 +272,7 @@ def test_scoring_an_unfinished_run_again_picks_up_its_later_answers(run, server,
     ended = cli("rescore", 1, "--scorer", "brevity")
     assert ended.code == 3
     assert "Run 1 is not finished" in ended.err and "leave out “numeric”" in ended.err
-    assert evalcore.resume("1", budget_tokens=500).complete
-    (again,) = evalcore.resume("2").runs
+    again, _ = evalcore.resume("2", "1", budget_tokens=500).runs
     assert (again.summary.passed, again.summary.errors, len(server.seen)) == (12, 0, 12)
 
 
