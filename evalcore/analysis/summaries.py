@@ -58,6 +58,8 @@ class Usage(Record):
     """The part of `cost_usd` that is the worst case of attempts whose usage never came back."""
     lost_usd: float
     """Beside `cost_usd`, the worst case of the calls that killed processes had in flight."""
+    commands: int
+    """How many budgets are added up in the figures below."""
     budget_usd: float | None
     budget_usd_used: float
     budget_usd_remaining: float | None
@@ -144,6 +146,7 @@ def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[st
             "cached_calls": sum(t.cached for t in totals),
             "unconfirmed_usd": sum(t.unconfirmed_usd for t in totals),
             "lost_usd": sum(ChainMap(*(run.lost_usd for run in runs)).values()),
+            "commands": len({run.spec.calls.account for run in runs}),
             "budget_usd": limit.usd,
             "budget_usd_used": max(0.0, used.usd),
             "budget_usd_remaining": None if limit.usd is None else left.usd,

@@ -39,7 +39,7 @@ def outline(content: Content, *, detailed: bool, examples: int = 0) -> Outline:
         for line in run_lines(content, run)
         if not any(line in said for said in lines)
     ]
-    if content.head.metrics:
+    if content.head.metrics or content.head.usage.budget_usd_used:
         lines.append(grids.usage_text(content.head.usage))
     figures = [*([grids.stages_grid(content.gate)] if content.gate else []), grids.runs_grid(runs)]
     if c and c.pairwise:

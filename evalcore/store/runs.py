@@ -83,10 +83,11 @@ class RunStore:
         with Ledger(self._database.path.parent) as ledger:
             used, leases = ledger.used(account), ledger.leases(account)
         lost = {holder: usd for holder, usd in leases.items() if not self._locks.is_held(holder)}
+        late = " Its last calls count in the budget, but enter its cost only once it is resumed."
         return self.update(
             run.id,
             status="interrupted",
-            reason="Its process ended before it finished.",
+            reason="Its process ended before it finished." + late * bool(used.usd),
             budget_used=max(used, run.budget_used),
             lost_usd=run.lost_usd | lost,
         )

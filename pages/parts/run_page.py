@@ -163,6 +163,7 @@ def _figures(runs: Sequence[Run]) -> None:
     usage, metrics = workspace().analysis.usage(runs)
     if metrics:
         show.grid(grids.turned(grids.operations_grid(metrics)))
+    if metrics or usage.budget_usd_used:
         show.note(grids.usage_text(usage))
 
 

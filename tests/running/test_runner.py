@@ -316,6 +316,7 @@ def test_a_killed_process_keeps_its_reservations_and_resume_says_so(server, cli,
     process.kill()
     process.communicate()
     server.delay = 0
+    assert "$0.05 of $0.05 used" in " ".join(evalcore.report("1").render("summary").split())
     ended = cli("resume", 1)
     assert (ended.code, len(server.seen)) == (3, 5)
     assert "$0.05 of it reserved for calls that a killed process" in ended.err

@@ -157,10 +157,13 @@ def usage_text(usage: Usage) -> str:
     if usage.cached_calls:
         text += f". {count(usage.cached_calls, 'call')} came from the cache"
     used = Amount(usage.budget_usd_used, usage.budget_tokens_used)
-    return (
-        f"{text}. Budget since it was last set, for all runs under it: "
-        f"{budget_text(used, Limit(usd=usage.budget_usd, tokens=usage.budget_tokens))}."
+    whose = (
+        f"{usage.commands} separate budgets, added up"
+        if usage.commands > 1
+        else "Budget since it was last set, for all runs under it"
     )
+    limit = Limit(usd=usage.budget_usd, tokens=usage.budget_tokens)
+    return f"{text}. {whose}: {budget_text(used, limit)}."
 
 
 def classes_grids(name: str, found: Classes) -> list[Grid]:
