@@ -65,8 +65,8 @@ for picked in clicked.selection.points:
         go("runs", run=point.run_id)
 st.caption(
     "Click a point for its comparison. ★ is the baseline, ▼ is clearly below it, and a hollow "
-    "point has results without a score. A dotted line marks a change; the curve breaks where the dataset, scorers, "
-    "rubric or judge changed."
+    "point has results without a score. A dotted line marks a change; the curve breaks where "
+    "the dataset, scorers, rubric or judge changed."
 )
 rows = [
     [

@@ -73,12 +73,13 @@ def _require_comparable(stage: Stage, baseline: Run, run: Run) -> None:
     """Refuse a scorer that the baseline lacks, unless another condition holds it to a bar."""
     metric, _ = resolve_metric(baseline, run, stage.metric)
     has_floor = (stage.min_pass_rate, stage.min_mean_score) != (None, None)
-    if metric.name in (PASS_RATE, SCORE) and metric.b.scorers and not has_floor:
-        if unheld := [name for name in run.spec.scoring.deciding if name not in metric.b.scorers]:
-            raise EvalcoreError(
-                f"the baseline was not scored by {listing(unheld)} in the same way, so nothing "
-                "would hold that to a bar. Score the baseline again, or add min_pass_rate."
-            )
+    narrowed = metric.name in (PASS_RATE, SCORE) and metric.b.scorers
+    unheld = [name for name in run.spec.scoring.deciding if name not in metric.b.scorers]
+    if narrowed and unheld and not has_floor:
+        raise EvalcoreError(
+            f"the baseline was not scored by {listing(unheld)} in the same way, so nothing "
+            "would hold that to a bar. Score the baseline again, or add min_pass_rate."
+        )
 
 
 def _only_scans(library: Library, stage: Stage) -> bool:

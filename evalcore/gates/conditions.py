@@ -71,7 +71,7 @@ def conditions(
         yield _against(store, stage, run, baseline, counting)
     if stage.scanned:
         yield _no_injection(store, stage.scanned, run)
-    if unjudged := sum(s.unscored for s in run.tally.scorers.values() if s.sampled):
+    if unjudged := run.tally.unjudged:
         text = f"The judge gave no readable verdict on {count(unjudged, 'result')} of its sample."
         yield Condition(name="sample", passed=False, value=unjudged, limit=0, text=text)
     has_floor = bool(stage.min_pass_rate or stage.min_mean_score) or not (on_quality or on_speed)

@@ -155,6 +155,11 @@ class Tally(Record):
         return self.passed + self.failed + self.errors + self.unscored
 
     @property
+    def unjudged(self) -> int:
+        """Results in the judge's sample that it did not score. They count in no other total."""
+        return sum(scorer.unscored for scorer in self.scorers.values() if scorer.sampled)
+
+    @property
     def cost_per_1000_usd(self) -> float | None:
         """The cost of 1,000 answers, which is fair between runs of unequal size."""
         answers, cost = self.results - self.errors, self.answer_cost_usd

@@ -86,7 +86,7 @@ def _shortfall(run: Run) -> str | None:
     if run.live or run.status in ("stopped", "interrupted"):
         missing = count(run.planned - run.tally.results, "result")
         return f"Not reached: {missing}. {run.reason or 'It is still running.'}"
-    if unjudged := sum(s.unscored for s in run.tally.scorers.values() if s.sampled):
+    if unjudged := run.tally.unjudged:
         return f"The judge gave no readable verdict on {count(unjudged, 'result')} of its sample."
     return None
 

@@ -95,7 +95,9 @@ def gaps(rows: Sequence[Row], a: str, b: str) -> Figure:
     ]
     reach = 1.1 * max(abs(end) for row in scaled for end in (*(row.ci or ()), row.value, 1))
     title = f"← {_text(a, 22)} better · points · {_text(b, 22)} better →"
-    figure = intervals(scaled, range=[-reach, reach], title={"text": title, "font": {"size": 12}})
+    figure = intervals(
+        scaled, range=[-reach, reach], title={"text": title, "font": {"size": 12}, "standoff": 12}
+    )
     return figure.add_vline(0, line={"color": GREY, "width": 1.5})
 
 

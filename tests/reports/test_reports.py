@@ -211,7 +211,10 @@ def test_a_file_is_written_whole_or_not_at_all(nasty, tmp_path, monkeypatch):
 
 def test_a_later_report_of_a_resumed_run_imports_with_its_own_figures(server, tmp_path):
     paid = {"base_url": server.url, "price": "0,1", "max_tokens": 5, "budget_tokens": 25}
-    early = evalcore.run(numbers(tmp_path, 12), models=["compatible:m"], **paid).render("json")
+    stopped = evalcore.run(
+        numbers(tmp_path, 12), models=["compatible:m"], scorers="numeric", **paid
+    )
+    early = stopped.render("json")
     late = evalcore.resume("1", budget_tokens=500).render("json")
     other = Workspace(tmp_path / "other")
     files = [Upload("report.json", text.encode()) for text in (early, late, late, early)]
