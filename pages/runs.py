@@ -60,6 +60,7 @@ frame = pd.DataFrame(table.rows, columns=table.header)
 pinned = workspace().settings.baselines.values()
 frame["Tags"] = [", ".join((*["baseline"] * (run.id in pinned), *run.tags)) for run in shown]
 frame["Notes"] = [run.notes for run in shown]
+frame = frame.drop(columns=[name for name in ("Tags", "Notes") if not any(frame[name])])
 frame.insert(0, " ", "Open")
 actions = st.container(horizontal=True, vertical_alignment="center")
 opener = st.column_config.ButtonColumn(

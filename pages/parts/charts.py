@@ -58,7 +58,7 @@ def intervals(rows: Sequence[Row], **xaxis: Any) -> Figure:
     """A line for each row, from the top. A click on a dot gives its number as `customdata`."""
     labels = {"tickvals": list(range(len(rows))), "ticktext": [_text(row.label) for row in rows]}
     figure = _figure(
-        75 + 30 * len(rows),
+        75 + 30 * max(2, len(rows)),  # Any lower, and the axis title runs into the ticks.
         xaxis={"fixedrange": True, "showgrid": True, **xaxis},
         yaxis={
             **labels,
@@ -95,9 +95,7 @@ def gaps(rows: Sequence[Row], a: str, b: str) -> Figure:
     ]
     reach = 1.1 * max(abs(end) for row in scaled for end in (*(row.ci or ()), row.value, 1))
     title = f"← {_text(a, 22)} better · points · {_text(b, 22)} better →"
-    figure = intervals(
-        scaled, range=[-reach, reach], title={"text": title, "font": {"size": 12}, "standoff": 12}
-    )
+    figure = intervals(scaled, range=[-reach, reach], title={"text": title, "font": {"size": 12}})
     return figure.add_vline(0, line={"color": GREY, "width": 1.5})
 
 
