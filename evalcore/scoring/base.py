@@ -88,9 +88,10 @@ class AnswerScorer(Scorer):
         if not self.extract:
             return self.grade(attempt)
         text = extractor(self.extract)(attempt.text)
-        if text is None:
-            return Score.of(False, f"Found no answer to extract ({self.extract}).")
-        score = self.grade(replace(attempt, text=text))
+        score = self.grade(replace(attempt, text=text or ""))
+        if text is None:  # It still counts against the expected label's recall.
+            failed = Score.of(False, f"Found no answer to extract ({self.extract}).")
+            return replace(failed, labels=score.labels if score else None)
         return score and replace(score, extracted=text)
 
 

@@ -115,4 +115,5 @@ class Classification(AnswerScorer):
 
 
 def _label(text: str) -> str:
-    return plain(text).removesuffix(".").replace("_", " ")
+    """Spreadsheets and pandas may write the label 1 as 1.0."""
+    return re.sub(r"(?<=\d)\.0+\b(?!\.\d)", "", plain(text)).removesuffix(".").replace("_", " ")

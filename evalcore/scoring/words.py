@@ -7,9 +7,12 @@ from typing import Any
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 """Scripts written without spaces, in which each character counts as a word."""
 _LETTER = rf"[^\W{_UNSPACED}]"
+_GAP = r"""[\s*`"'“”‘-]+"""
 _NEGATION = (
-    r"(?:\b(?:not|non|no|never|neither|nor)|n't)[\s-]+(?:(?:an?|very|really|at all|considered)\s+)*"
+    rf"(?:\b(?:not|non|no|never|neither|nor)|n't){_GAP}"
+    rf"(?:(?:an?|very|really|at all|considered|think (?:this is|it is|it's)){_GAP})*"
 )
+_DENIAL = r"""[*"']*[:?][ *"']*(?:no|false)\b(?! \w)"""
 
 
 @lru_cache(maxsize=1024)
@@ -38,11 +41,11 @@ def word_count(text: str) -> int:
 
 
 def holds(text: str, part: str, *, whole_words: bool = False, affirmed: bool = False) -> bool:
-    """Whether the text holds the part; if `affirmed`, other than after "not" and the like."""
+    """Whether the text holds the part; if `affirmed`, other than as in "not X" or "X: no"."""
     text, part = text.replace("’", "'"), part.replace("’", "'")
     if not whole_words or part not in text:
         return part in text
     letter = _compiled(_LETTER).match
     before = f"(?<!{_LETTER})" * bool(letter(part[:1])) + f"(?<!{_NEGATION})" * affirmed
-    after = f"(?!{_LETTER})" * bool(letter(part[-1:]))
+    after = f"(?!{_LETTER})" * bool(letter(part[-1:])) + f"(?!{_DENIAL})" * affirmed
     return _compiled(before + re.escape(part) + after).search(text) is not None

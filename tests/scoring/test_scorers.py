@@ -368,3 +368,38 @@ def test_beside_decimal_commas_an_output_that_could_be_two_numbers_is_not_guesse
         {"input": "b", "expected": "1250", "output": "1.250 Euro"},
     ]
     assert statuses(evalcore.run(rows, scorers=["numeric"])) == [["passed", "unscored"]]
+
+
+def label_passes(output, expected, labels):
+    rows = [{"input": "q", "expected": expected, "output": output}]
+    return statuses(evalcore.run(rows, scorers=[f"classification:{labels}"])) == [["passed"]]
+
+
+@pytest.mark.parametrize(
+    ("output", "passed"),
+    [
+        ("This is **not** spam", False),
+        ("not **spam**", False),
+        ('not "spam"', False),
+        ("**Spam:** No.", False),
+        ('{"spam": false}', False),
+        ("I don't think this is spam.", False),
+        ("**spam**", True),
+        ("I think this is spam.", True),
+        ("Spam: no doubt about it", True),
+    ],
+)
+def test_a_denied_label_is_not_named(output, passed):
+    assert label_passes(output, "spam", "spam,ham") is passed
+
+
+def test_a_whole_number_is_one_label_however_it_is_written():
+    assert label_passes("1.0", "1", "0,1") and label_passes("1", "1.0", "0,1")
+    assert not label_passes("10.0", "1", "0,1,10")
+
+
+@pytest.mark.parametrize(("scorer", "label"), [("classification", "b"), ("choice", "B")])
+def test_an_output_with_nothing_to_extract_counts_against_recall(scorer, label):
+    rows = [{"input": o, "expected": "B", "output": o} for o in ("Label: B", "Not sure")]
+    report = evalcore.run(rows, scorers=[scorer], extract="after:Label:")
+    assert document(report)["runs"][0]["classes"][scorer]["labels"][label]["recall"] == 0.5
