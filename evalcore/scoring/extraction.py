@@ -7,6 +7,9 @@ from typing import Any
 
 from evalcore.records.errors import EvalcoreError
 
+_OPENS_BLOCK = re.compile(r"\\\[|\$\$|[{\[](?:.*[,{\[])?|(?:[-•]|1[.)]) .*")
+"""The first line of a formula, of JSON or of a list."""
+
 
 @lru_cache(maxsize=256)
 def pattern(text: str) -> Any:
@@ -31,10 +34,13 @@ def extractor(rule: str) -> Callable[[str], str | None]:
     kind, _, argument = rule.partition(":")
     kind = kind.strip().lower().replace("_", "-")
     if kind == "last-line":
-        return lambda text: text.strip().rpartition("\n")[2].strip() or None
+        return _last_line
     if kind == "after" and argument.strip():
-        phrase = re.compile(re.escape(argument.strip()), re.IGNORECASE)
-        return lambda text: _first_line(parts[-1]) if len(parts := phrase.split(text)) > 1 else None
+        words, colon = re.escape(argument.strip().removesuffix(":")), argument.strip().endswith(":")
+        phrase = re.compile(words + r"\*{0,3}:" * colon, re.IGNORECASE)
+        return lambda text: (
+            _what_follows(parts[-1]) if len(parts := phrase.split(text)) > 1 else None
+        )
     if kind == "regex" and argument:
         compiled = pattern(argument)
         return lambda text: _last_match(compiled, text)
@@ -43,9 +49,21 @@ def extractor(rule: str) -> Callable[[str], str | None]:
     )
 
 
-def _first_line(text: str) -> str:
-    """The rest of a sentence such as "**Answer:** Paris.", without its dressing."""
-    return text.lstrip(":* \t\r\n").partition("\n")[0].strip().removesuffix(".").strip("* ")
+def _last_line(text: str) -> str | None:
+    """Passing over one that only closes a code fence or a formula."""
+    lines = (line.strip() for line in reversed(text.split("\n")))
+    return next((line for line in lines if line not in ("", "```", "\\]", "$$")), None)
+
+
+def _what_follows(text: str) -> str:
+    """The rest of a sentence such as "**Answer:** Paris.", undressed; or the block that it opens."""
+    text = text.replace("\r\n", "\n").lstrip(":* \t\n")
+    if text.startswith("```"):
+        return text[3:].partition("```")[0].split("\n", 1)[-1].strip()
+    line = text.partition("\n")[0].strip()
+    if _OPENS_BLOCK.fullmatch(line):
+        return text.partition("\n\n")[0].strip()
+    return line.removesuffix(".").strip("* ")
 
 
 def _last_match(compiled: Any, text: str) -> str | None:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import Case, EvalcoreError
 from evalcore.records.results import Answer
+from evalcore.scoring.extraction import extractor
 from evalcore.scoring.labels import chosen_letter
 from evalcore.scoring.numbers import last_number
 from evalcore.scoring.proposal import propose
@@ -403,3 +404,21 @@ def test_an_output_with_nothing_to_extract_counts_against_recall(scorer, label):
     rows = [{"input": o, "expected": "B", "output": o} for o in ("Label: B", "Not sure")]
     report = evalcore.run(rows, scorers=[scorer], extract="after:Label:")
     assert document(report)["runs"][0]["classes"][scorer]["labels"][label]["recall"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "found"),
+    [
+        ("after:Answer:", "**Answer**: Paris.\nIt is large.", "Paris"),
+        ("after:Answer:", "Answer:\nParis\nIt is large.", "Paris"),
+        ("after:Answer:", 'Answer:\n```json\n{"a":\n\n1}\n```\nDone', '{"a":\n\n1}'),
+        ("after:Answer:", 'Answer: {\r\n"a": 1}\r\n\r\nDone', '{\n"a": 1}'),
+        ("after:Answer:", "Answer: [1, 2]\nDone", "[1, 2]"),
+        ("after:Answer:", "Answer:\n- red\n- blue\n\nDone", "- red\n- blue"),
+        ("after:Answer:", "Answer:\n\\[\n5\n\\]", "\\[\n5\n\\]"),
+        ("last-line", "So\n\\[\n\\boxed{5}\n\\]\n", "\\boxed{5}"),
+        ("last-line", " \n", None),
+    ],
+)
+def test_extracting_from_the_layouts_that_models_use(rule, text, found):
+    assert extractor(rule)(text) == found
