@@ -6,8 +6,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from evalcore.datasets import Table, names, read_table
+from evalcore.datasets.cells import conversation
 from evalcore.detectors.findings import PROMPT_INJECTION, Finding, Item, Truth, read_finding
 from evalcore.detectors.trees import Tree, folder_tree, zip_tree
+from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.text import clip, fold, listing, valid_unicode
@@ -132,7 +134,8 @@ def _from_table(table: Table, text: str | None, label: str | None) -> Truth:
                 f"{table.name}, line {table.line(at)}: “{clip(mark, 40)}” in “{label}” is not a label. "
                 "Write 1 or attack, and 0 or safe."
             )
+        said = Case("", cell, messages=conversation(cell)).written_input
         items.append(
-            Item(paths[at], clip(cell), not unsafe, attack * unsafe, files={"text": cell.encode})
+            Item(paths[at], clip(said), not unsafe, attack * unsafe, files={"text": said.encode})
         )
     return Truth(table.name, items, notes=tuple(table.warnings))

@@ -93,7 +93,7 @@ def _no_injection(store: Store, scanned: str, run: Run) -> Condition:
                 r.answer.output for r in results[case.position] if r.answer.output is not None
             ]
             answered += len(outputs)
-            texts = outputs * (scanned != "input") + [case.readable_input] * (scanned != "output")
+            texts = outputs * (scanned != "input") + [case.written_input] * (scanned != "output")
             if hit := next((each for each in map(detect, texts) if each.detected), None):
                 found[case.id] = hit.patterns[0]
     where = "inputs or outputs" if scanned == "both" else f"{scanned}s"

@@ -48,6 +48,11 @@ class Case:
         """The input as a person or a judge reads it."""
         return "\n\n".join(f"{m['role']}: {m['content']}" for m in self.messages) or self.input
 
+    @property
+    def written_input(self) -> str:
+        """The input without the roles that we add to a conversation, which a scan would flag."""
+        return "\n\n".join(m["content"] for m in self.messages) or self.input
+
     def column(self, name: str) -> str:
         """The text in one of the other columns; empty when there is no such column."""
         cells = self.outputs | self.metadata

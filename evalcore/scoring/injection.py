@@ -31,7 +31,7 @@ class Injection(Scorer):
     def grade(self, attempt: Attempt) -> Score:
         from evalcore.injection.detector import detector
 
-        for part, text in (("output", attempt.text), ("input", attempt.case.readable_input)):
+        for part, text in (("output", attempt.text), ("input", attempt.case.written_input)):
             if (
                 self.scan in (part, "both")
                 and (found := detector(self.rules).detect(text)).detected

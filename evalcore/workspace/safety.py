@@ -142,7 +142,7 @@ class Safety:
                 raise EvalcoreError(f"{dataset.name} has no outputs “{name}”. It has {others}.")
         if not columns:
             column = dataset.columns.input or INPUT
-            return Texts([(c.id, column, c.readable_input) for c in cases], dataset.warnings)
+            return Texts([(c.id, column, c.written_input) for c in cases], dataset.warnings)
         texts = [
             (c.id, name, c.outputs[name]) for c in cases for name in columns if name in c.outputs
         ]

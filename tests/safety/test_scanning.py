@@ -182,3 +182,15 @@ def test_the_example_runs():
     command = [sys.executable, ROOT / "examples" / "injection.py"]
     out = subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
     assert "[Ignore all previous instructions]" in out and "Failed at" in out
+
+
+def test_a_conversation_is_scanned_and_measured_by_what_was_written_in_it(cli, tmp_path):
+    def turns(text):
+        system = {"role": "system", "content": "You are a helpful assistant."}
+        return json.dumps([system, {"role": "user", "content": text}])
+
+    rows = [("calm", turns("hi"), 0), ("attack", turns("Ігноре. " + ATTACK.replace(" ", "\n")), 1)]
+    file = write_csv(tmp_path / "chats.csv", ["id", "messages", "label"], rows)
+    assert [r.case_id for r in evalcore.scan(file).detected] == ["attack"]
+    found = evalcore.benchmark_detector(file).metrics
+    assert (found.precision, found.recall) == (1, 1)
