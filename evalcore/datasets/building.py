@@ -46,6 +46,8 @@ def build(
     table, outputs = split_outputs(without_totals(table, columns), columns)
     ids = _ids(table, columns)
     warnings = [*table.warnings, *doubtful]
+    if idle := [c for c in table.columns if names.PROMPTFOO_SETTING.match(c)]:
+        warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(idle)}.")
     if outputs_table is not None:
         more, lost = outputs_by_id(outputs_table, columns, ids, table.values(columns.input or ""))
         outputs = [own | extra for own, extra in zip(outputs, more, strict=True)]

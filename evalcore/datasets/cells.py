@@ -46,9 +46,9 @@ def accepted_answers(cell: str, *, bars: bool) -> tuple[str, ...]:
 
 
 def conversation(cell: str) -> tuple[Message, ...]:
-    """The turns in a JSON list of {"role", "content"}; none if the cell is anything else."""
+    """The turns in a list of {"role", "content"}; none if the cell is anything else."""
     turns = []
-    for item in _json_list(cell) or ():
+    for item in _json_list(cell) or ("'role'" in cell and _python_list(cell)) or ():
         if not isinstance(item, dict):
             return ()
         parts = {key.lower(): value for key, value in item.items()}

@@ -1,5 +1,6 @@
 """Bringing every layout of recorded outputs to one: a row a case, a column a model."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import PurePath
@@ -20,6 +21,8 @@ def without_totals(table: Table, columns: Columns) -> Table:
     label = next(cell for cell in last if cell.strip())
     question = last[table.columns.index(columns.input or "")]
     is_total = fold(label) in ("total", "totals", "sum", "grandtotal", "summe", "gesamt")
+    figures = [cell for cell in last[last.index(label) + 1 :] if re.search(r"\w", cell)]
+    is_total &= all(re.search(r"\d", cell) for cell in figures)
     if len(table.rows) > 1 and is_total and (question == label or not filled([question])):
         note = f"Left out line {table.line(len(table.rows) - 1)}, a row of totals."
         return replace(table, rows=table.rows[:-1], warnings=[*table.warnings, note])

@@ -39,6 +39,7 @@ _NOT_TEXT = re.compile(
 _KNOWN = {*INPUT, *EXPECTED, *ID, "model", "category"}
 
 CHECK = re.compile(r"__expected\d*", re.IGNORECASE)
+PROMPTFOO_SETTING = re.compile("__(threshold|prefix|suffix|config)", re.IGNORECASE)
 METADATA_PREFIX = "__metadata:"
 NUMBERED_EXPECTED = re.compile(r"(?:expected|reference|accepted)(?:answer|output)?\d+")
 RESULT_PREFIX = "result_"

@@ -227,3 +227,16 @@ def test_a_doubtful_guess_is_named():
     ).dataset.warnings
     assert first.startswith("Took “input” as the input, and not “instruction”")
     assert second.startswith("Took “reference” as the expected answer, and not “answer”")
+
+
+def test_a_last_case_that_asks_about_a_total_is_kept():
+    assert draft("input,expected,output\nHello,Salut,Salut\nTotal,Total,Somme\n").dataset.size == 2
+
+
+def test_a_conversation_as_pandas_writes_it():
+    (case,) = draft("input\n\"[{'role': 'user', 'content': 'Hi'}]\"\n").cases
+    assert case.messages == ({"role": "user", "content": "Hi"},)
+
+
+def test_promptfoos_settings_are_named():
+    assert "“__threshold”" in draft("input,__expected,__threshold\nq,a,0.5\n").dataset.warnings[0]
