@@ -33,6 +33,7 @@ _TYPESET = (
     (re.compile(r"\\\$"), "$"),
     (re.compile(r"\{,\}|,\\!|(?<=\d)\\,(?=\d{3})"), ","),
     (re.compile(r"(?<=\d) ?(?:[x×*·]|\\times|\\cdot) ?10\^\{?([-+]?\d{1,3})\}?"), r"e\1"),
+    (re.compile(r"(?<![\d.,])10\^\{?([-+]?\d{1,3})\}?"), r"1e\1"),
     (re.compile(r"(?<=[A-Za-z}])\^\{?\d\}?"), ""),
 )
 """How LaTeX and plain text write fractions, thousands, powers of ten and the powers of units."""
@@ -42,7 +43,7 @@ _MONEY_SCALES = {"k": 3, "m": 6, "b": 9, "bn": 9}
 """Only after a currency sign, apart from a small k: 5m may be metres, and 300K a temperature."""
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})|({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
 _ROOT_BEFORE, _FACTOR_AFTER = (
-    re.compile(r"(?:\\sqrt\{?|√\(?)$"),
+    re.compile(r"(?:\\sqrt\{?|√\(?|\d\^\{?)$"),
     re.compile(r" ?(?:\\pi|\\sqrt|[π√])"),
 )
 _OWED = re.compile(r"\(([$€£¥]?[\d.,]+)\)|([$€£¥]?[\d.,]+)-")
@@ -69,7 +70,7 @@ def numbers_in(text: str) -> list[re.Match[str]]:
     """Every number in a text."""
     if not text.isascii():  # Not all of it: NFKC would also turn m² into m2.
         text = re.sub(rf"(?<=\d)(?=[{_VULGAR}])", " ", text)
-        text = re.sub("(?<=10)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
+        text = re.sub(r"(?<=(?<!\d)10)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
         text = re.sub(rf"[０-９．－{_VULGAR}]|\^⁻?[⁰¹²³⁴-⁹]+", _in_ascii, text)
     for pattern, plain in _TYPESET if "\\" in text or "^" in text or "{" in text else ():
         text = pattern.sub(plain, text)
@@ -94,7 +95,7 @@ class Number(NamedTuple):
 
 
 def _last_of(found: list[re.Match[str]], mark: Mark) -> Number | None:
-    """None if it is only part of a value, as in √2 or 3π."""
+    """None if it is only part of a value, as in √2, 3π or 2^3."""
     last, text = found[-1], found[-1].string
     before = text[max(0, last.start() - 8) : last.start()]
     if _ROOT_BEFORE.search(before) or _FACTOR_AFTER.match(text, last.end()):
