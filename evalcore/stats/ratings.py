@@ -40,8 +40,9 @@ def _logistic(x: Floats, wins: Floats, games: Floats, ridge: Floats) -> Floats:
 def bradley_terry(a: Ints, b: Ints, b_won: Floats, cases: Ints) -> list[Rating] | None:
     """Ratings of models 0, 1, … from battles, with a tie as half a win; their mean is 1000.
 
-    Whole cases are resampled, since battles on one case depend on each other. None when some
-    models never meet, even through others.
+    Whole cases are given random weights, since battles on one case depend on each other. So are an
+    imagined win and loss for each model, without which few or one-sided votes look certain. None
+    when some models never meet, even through others.
     """
     k = int(max(a.max(), b.max())) + 1
     meetings, meeting = np.unique(a * k + b, return_inverse=True)
@@ -49,26 +50,24 @@ def bradley_terry(a: Ints, b: Ints, b_won: Floats, cases: Ints) -> list[Rating] 
     if connected_components(np.abs(x).T @ np.abs(x))[0] > 1:
         return None
 
-    def fit(weight: Floats) -> Floats:
-        wins = np.asarray(np.bincount(meeting, weight * b_won), dtype=np.float64)
-        games = np.asarray(np.bincount(meeting, weight), dtype=np.float64)
+    def fit(weight: Floats, imagined: Floats) -> Floats:
+        wins = np.bincount(meeting, weight * b_won) + imagined[0]
+        games = np.bincount(meeting, weight) + imagined.sum(axis=0)
         strength = _logistic(x, wins, games, np.full(k, _RIDGE))
         return np.asarray(1000 + 400 * (strength - strength.mean()) / math.log(10))
 
     _, case = np.unique(cases, return_inverse=True)
     n, random = int(case.max()) + 1, np.random.default_rng(0)
-    draws = np.array(
-        [
-            fit(np.bincount(random.integers(n, size=n), minlength=n)[case].astype(float))
-            for _ in range(_DRAWS)
-        ]
-    )
+    imagined = random.gamma(k / 2 / len(meetings), size=(_DRAWS, 2, len(meetings)))
+    draws = np.array([fit(random.exponential(size=n)[case], each) for each in imagined])
+    fitted = fit(np.ones(len(a)), np.zeros((2, len(meetings))))
     low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    low, high = np.minimum(low, fitted), np.maximum(high, fitted)
     ranks = (draws[:, None, :] > draws[:, :, None]).sum(axis=2) + 1
     best, worst = np.quantile(ranks, [0.025, 0.975], axis=0, method="nearest")
     return [
         Rating(float(r), (float(low[i]), float(high[i])), (int(best[i]), int(worst[i])))
-        for i, r in enumerate(fit(np.ones(len(a))))
+        for i, r in enumerate(fitted)
     ]
 
 

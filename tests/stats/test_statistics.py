@@ -104,6 +104,17 @@ def test_ratings():
     assert bradley_terry(np.array([0, 2]), np.array([1, 3]), np.ones(2), np.arange(2)) is None
 
 
+def test_few_or_one_sided_votes_leave_a_rating_open():
+    def rated(wins):
+        return bradley_terry(
+            np.zeros(wins, int), np.ones(wins, int), np.ones(wins), np.arange(wins)
+        )
+
+    assert [each.ranks for each in rated(3)] == [(1, 2), (1, 2)]
+    best = rated(15)[1]
+    assert best.ranks == (1, 1) and 1000 < best.ci[0] < 1200 < best.rating <= best.ci[1]
+
+
 def test_a_preference_for_length_alone_is_adjusted_away():
     random = np.random.default_rng(0)
     gap = random.normal(80, 100, 4000)
