@@ -75,8 +75,7 @@ def corrected_win_rate(
     found = _estimate(corrected_gap, drawn, people, judge)
     if found is None:
         return []
-    ties = [0.0] * (total - len(differing))
-    own = paired(np.array([*judge.values(), *ties]), binary=True)
+    own = paired(np.array(list(judge.values()), dtype=float), binary=True)
 
     def rate(gap: float) -> float:
         return (gap * len(differing) / total + 1) / 2
@@ -89,8 +88,8 @@ def corrected_win_rate(
             what=f"Win rate of {pairing.b.model}, with identical answers as ties",
             is_gap=False,
             between=(pairing.a.model, pairing.b.model),
-            judge=(own.value + 1) / 2,
-            judge_ci=own.ci and ((own.ci[0] + 1) / 2, (own.ci[1] + 1) / 2),
+            judge=rate(own.value),
+            judge_ci=rates(own.ci),
             corrected=rate(found[0].value),
             corrected_ci=rates(found[0].ci),
             reviews=found[1],

@@ -1,7 +1,7 @@
 """Votes as they bear on two runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from evalcore.analysis.comparisons import Pairwise, Preferences
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.text import count, percent, percent_range
-from evalcore.records.votes import PREFERENCE, Choice, Vote, mirrored
+from evalcore.records.votes import PREFERENCE, Vote, mirrored
 from evalcore.stats.intervals import Ints, paired
 from evalcore.store.votes import Pair
 
@@ -31,6 +31,20 @@ class PairVotes:
             for pair in pairing.pairs_by_input.get(vote.input_key, ()):
                 self._add(vote, pair)
 
+    def drawn_by(self, judge: str) -> int:
+        """How many pairs a judge has seen without a break, from the start of the order.
+
+        Votes that carry over from another comparison cover only the outputs that did not change.
+        That is no random sample, so none beyond a break enters an estimate.
+        """
+        cast, total = self.judges[judge], len(self.pairs)
+        return next((place for place in range(total) if place not in cast), total)
+
+    def once(self, own: Mapping[int, Vote]) -> dict[int, Vote]:
+        """Each vote at one place alone, although duplicate cases repeat it at several."""
+        first = {(v.input_key, v.a_key, v.b_key): p for p, v in sorted(own.items(), reverse=True)}
+        return {place: own[place] for place in sorted(first.values())}
+
     def _add(self, vote: Vote, pair: Pair) -> None:
         if not vote.b_key:
             for marks, key in zip(self.marks, (pair.a_key, pair.b_key), strict=True):
@@ -45,10 +59,10 @@ class PairVotes:
         self.latest_judge = vote.rater if vote.by_judge else self.latest_judge
 
 
-def preferences(choices: Iterable[Choice], cases: Ints | None = None) -> Preferences:
-    """Wins, ties and B's win rate from readable choices. Those on one of `cases` count as one cluster."""
-    leanings = np.array([PREFERENCE[choice] for choice in choices], dtype=float)
-    counts = Counter(leanings.tolist())
+def preferences(towards_b: Iterable[float], cases: Ints | None = None) -> Preferences:
+    """Wins, ties and B's win rate from leanings of −1 to 1. Those on one of `cases` are one cluster."""
+    leanings = np.array(list(towards_b), dtype=float)
+    counts = Counter(np.sign(leanings).tolist())
     repeated = cases is not None and len(np.unique(cases)) < len(cases)
     found = (
         paired(leanings, binary=True, clusters=cases if repeated else None)
@@ -68,7 +82,7 @@ def preference_verdict(who: str, a: str, b: str, found: Preferences) -> str:
     """Who is preferred, in a sentence."""
     n = found.wins_a + found.wins_b + found.ties
     if found.ci is None or found.win_rate_b is None:
-        return f"{who} gave too few readable votes for a verdict."
+        return f"{who} gave too few usable votes for a verdict."
     model, rate, (low, high) = b, found.win_rate_b, found.ci
     if high < 0.5:
         model, rate, low, high = a, 1 - rate, 1 - high, 1 - low
@@ -90,19 +104,21 @@ def pairwise_result(pairing: Pairing, judge: str | None) -> Pairwise | None:
     if judge is None:
         return None
     cast = votes.judges[judge]
-    # Votes that carry over from another comparison cover only the outputs that did not change.
-    # That is no random sample, so only an unbroken run from the start of the order is used.
-    drawn = next(
-        (place for place in range(len(votes.pairs)) if place not in cast), len(votes.pairs)
-    )
+    drawn = votes.drawn_by(judge)
     if not drawn:
         return None
     readable = {place: cast[place] for place in range(drawn) if cast[place].choice in PREFERENCE}
-    found = preferences(vote.choice for vote in readable.values())
+    found = preferences(PREFERENCE[vote.choice] for vote in readable.values())
     flips = sum(vote.flipped for vote in readable.values())
     asked = sum(vote.a_key != vote.b_key for vote in readable.values())
     flagged = sum(vote.flagged for vote in readable.values())
-    steered = f" In {count(flagged, 'pair')}, an answer addresses its judge." * bool(flagged)
+    others = [name for name, own in votes.judges.items() if own and name != judge]
+    remarks = (
+        f" It has judged a random {drawn:,} of {count(len(votes.pairs), 'pair')}; asking it again "
+        "covers the rest." * (drawn < len(votes.pairs)),
+        f" In {count(flagged, 'pair')}, an answer addresses its judge." * bool(flagged),
+        f" Also asked, and not shown here: {', '.join(others)}." * bool(others),
+    )
     adjusted = None
     if readable:
         from evalcore.stats.ratings import length_adjusted
@@ -120,5 +136,5 @@ def pairwise_result(pairing: Pairing, judge: str | None) -> Pairwise | None:
         unscored=drawn - len(readable),
         length_adjusted_win_rate_b=adjusted,
         verdict=preference_verdict(f"The judge {judge}", pairing.a.model, pairing.b.model, found)
-        + steered,
+        + "".join(remarks),
     )

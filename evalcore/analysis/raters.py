@@ -148,7 +148,8 @@ def vote_figures(votes: Sequence[Vote]) -> VoteFigures:
 def _pair(rater: str, a: str, b: str, votes: list[Vote]) -> PairFigures:
     readable = [vote for vote in votes if vote.choice in PREFERENCE]
     choices = (vote.choice if vote.model_a == a else mirrored(vote.choice) for vote in readable)
-    found = preferences(choices, _numbered([vote.input_key or vote.case_id for vote in readable]))
+    cases = _numbered([vote.input_key or vote.case_id for vote in readable])
+    found = preferences((PREFERENCE[choice] for choice in choices), cases)
     return PairFigures(
         **found.model_dump(), rater=rater, a=a, b=b, unreadable=len(votes) - len(readable)
     )

@@ -23,7 +23,7 @@ from evalcore.analysis.raters import PAIR_LABELS, Agreement, agreement, label_nu
 from evalcore.records.base import Record
 from evalcore.records.results import JUDGE
 from evalcore.records.text import count, percent
-from evalcore.records.votes import PREFERENCE, Choice
+from evalcore.records.votes import PREFERENCE
 from evalcore.stats.intervals import Floats
 from evalcore.store.queries import Measure
 
@@ -70,7 +70,8 @@ class Trust(Record):
             if high < even
             else "there is no clear difference"
         )
-        return f"Corrected by {count(found.reviews, 'random review')}, {outcome}."
+        figure = "pass rate" if found.is_gap else "win rate"
+        return f"On {figure}, corrected by {count(found.reviews, 'random review')}, {outcome}."
 
 
 def trust(pairing: Pairing) -> Trust:
@@ -81,7 +82,7 @@ def trust(pairing: Pairing) -> Trust:
     passes = [_known(side[index]) for side in _reviewed(pairing, PASS_RATE)]
     grader = "the scorers" if pairing.a.spec.scoring.scorers else "the judge"
     differing = pairing.differing if votes.pairs else []
-    chosen = {rater: label_numbers(own) for rater, own in votes.people.items()}
+    chosen = {rater: label_numbers(votes.once(own)) for rater, own in votes.people.items()}
     marked = _marks(votes)
     reviewed = {place for own in chosen.values() for place in own}
     judged = {p: int(leaning[p]) + 1 for p in reviewed.intersection(differing) if p in leaning}
@@ -103,10 +104,10 @@ def trust(pairing: Pairing) -> Trust:
     ]
     people = consensus(votes.people, PREFERENCE)
     drawn = list(takewhile(people.__contains__, differing))
-    majority: list[Choice] = [
-        "a" if people[p] < 0 else "b" if people[p] > 0 else "tie" for p in drawn
-    ]
-    preferred = preferences(majority) if drawn else None
+    preferred = preferences(people[p] for p in drawn) if drawn else None
+    seen = votes.drawn_by(judge) if judge in votes.judges else len(votes.pairs)
+    at_random = {place: value for place, value in leaning.items() if place < seen}
+    set_aside = len(reviewed.intersection(differing).difference(drawn))
     agreements = tuple(filter(None, with_judge))
     return Trust(
         verdict=_verdict(agreements),
@@ -119,11 +120,11 @@ def trust(pairing: Pairing) -> Trust:
         with_judge=agreements,
         between_people=tuple(filter(None, between)),
         corrected=(
-            *corrected_win_rate(pairing, len(votes.pairs), differing, drawn, people, leaning),
+            *corrected_win_rate(pairing, len(votes.pairs), differing, drawn, people, at_random),
             *corrected_rates(pairing, votes, passes),
         ),
         disagreements=tuple(_disagreements(pairing, votes, index.tolist(), judged, graded)),
-        notes=tuple(_notes(pairing, agreements)) if agreements else (),
+        notes=tuple(_notes(pairing, agreements, set_aside)) if agreements else (),
     )
 
 
@@ -143,12 +144,17 @@ def _judges_own_passes(pairing: Pairing, index: list[int]) -> list[Labels]:
     return [_known(side[index]) for side in pairing.values(Metric(JUDGE, own, own))]
 
 
-def _notes(pairing: Pairing, agreements: tuple[Agreement, ...]) -> Iterable[str]:
+def _notes(pairing: Pairing, agreements: tuple[Agreement, ...], set_aside: int) -> Iterable[str]:
     scoring = pairing.a.spec.scoring
     if alone := [found for found in agreements if found.raters[1] == JUDGE_ALONE]:
         yield f"Without the scorers, {_share(max(alone, key=lambda found: found.n))}."
     elif scoring.judge and JUDGE not in scoring.deciding:
         yield "The judge of the sample is unchecked: mark some of its answers pass or fail."
+    if set_aside:
+        yield (
+            f"The votes on {count(set_aside, 'pair')} count for agreement alone: they enter an "
+            "estimate once the blind review has reached them, which keeps the sample random."
+        )
     if max(pairing.a.spec.repeats, pairing.b.spec.repeats) > 1:
         yield "The reviews, and the grading beside them, are of each case's first repeat."
 
@@ -175,7 +181,7 @@ def _marks(votes: PairVotes) -> dict[str, dict[int, int]]:
     marked: dict[str, dict[int, int]] = defaultdict(dict)
     for side, raters in enumerate(votes.marks):
         for rater, own in raters.items():
-            for place, vote in own.items():
+            for place, vote in votes.once(own).items():
                 if side == 0 or votes.pairs[place].a_key != votes.pairs[place].b_key:
                     marked[rater][2 * place + side] = MARKS[vote.choice]
     return marked
@@ -190,7 +196,7 @@ def _disagreements(
 ) -> Iterable[Disagreement]:
     names = (pairing.a.model, "a tie", pairing.b.model)
     for rater, own in votes.people.items():
-        for place, label in label_numbers(own).items():
+        for place, label in label_numbers(votes.once(own)).items():
             if judged.get(place, label) != label:
                 said = {
                     "person": names[label],

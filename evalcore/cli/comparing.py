@@ -57,7 +57,7 @@ def compare(
         say(*filter(None, [model.contender_warning([a.spec.model, b.spec.model])]))
         with suppress(KeyboardInterrupt), progress_bar() as on_progress:
             batch = workspace.reviews.judge_pairs(a, b, judge, options, judge_sample, on_progress)
-            stopped = batch.stopped
+            stopped = batch.stopped and f"{batch.stopped} To go on, run this command again."
             say(batch.sentence)
         found = workspace.analysis.compare(a, b, metric, cluster_by, model.label)
         if found.pairwise and found.pairwise.unscored:

@@ -26,7 +26,7 @@ Plain = Annotated[
 ]
 Format = Annotated[
     Literal["text", "summary", "json", "markdown", "junit", "csv", "xlsx", "html"] | None,
-    Option("--format", case_sensitive=False, help="With --out, the file's ending decides."),
+    Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
 ]
 Out = Annotated[Path | None, _option(value="FILE", help="Write the report to a file.")]
 Title = Annotated[str | None, _option(value="TEXT", help="The report's title.")]

@@ -40,7 +40,8 @@ def outline(content: Content, *, detailed: bool, examples: int = 0) -> Outline:
         if not any(line in said for said in lines)
     ]
     if content.head.metrics or content.head.usage.budget_usd_used:
-        lines.append(grids.usage_text(content.head.usage))
+        apart = " The pairwise judge's calls are not in this." * bool(c and c.pairwise)
+        lines.append(grids.usage_text(content.head.usage) + apart)
     figures = [*([grids.stages_grid(content.gate)] if content.gate else []), grids.runs_grid(runs)]
     if c and c.pairwise:
         figures.append(grids.pairwise_grid(c.pairwise))

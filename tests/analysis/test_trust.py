@@ -1,8 +1,12 @@
 """People's reviews are held against the grading of the very answer that they saw."""
 
+import json
 from collections import Counter
 
+import pytest
+
 import evalcore
+from evalcore.records.options import ProviderOptions
 from tests.support.server import verdict
 
 CASES = [{"id": str(n), "input": f"case {n}", "expected": "1"} for n in range(30)]
@@ -48,3 +52,43 @@ def test_a_judge_beside_scorers_is_checked_by_itself(workspace, server):
     assert workspace.reviews.trust(*runs).notes == (
         "Without the scorers, Ann and the judge alone agree on 50.0% of 20 reviews.",
     )
+
+
+def recorded(workspace, rows):
+    evalcore.run(rows, outputs=["a", "b"], scorers=["numeric"])
+    return [workspace.runs.get(run_id) for run_id in "12"]
+
+
+def test_a_judge_that_saw_a_sample_is_weighed_fairly_against_identical_answers(workspace):
+    rows = [
+        {"input": f"case {n}", "expected": "1", "a": f"says {n % 2}", "b": "says 1"}
+        for n in range(120)
+    ]
+    runs = recorded(workspace, rows)
+
+    def judge(prompt):
+        first = prompt.rindex("says 1") < prompt.rindex("says 0")
+        return json.dumps({"reasoning": "so", "winner": "A" if first else "B"})
+
+    workspace.reviews.judge_pairs(*runs, judge, ProviderOptions(), sample=40)
+    assert "a random 40 of 120 pairs" in evalcore.compare("1", "2").pairwise.verdict
+    review_truly(workspace, runs, 12, singly=False)
+    found = workspace.reviews.trust(*runs)
+    assert (found.corrected[0].judge, found.corrected[0].corrected) == pytest.approx((0.75, 0.75))
+    assert found.corrected_verdict.startswith("On win rate")
+
+
+def test_two_reviewers_on_a_pair_count_as_their_mean(workspace):
+    runs = recorded(workspace, [case | {"a": "says 0", "b": "says 1"} for case in CASES])
+    review_truly(workspace, runs, 12, singly=False)
+    for _ in range(12):
+        workspace.reviews.vote(workspace.reviews.queue(*runs, "Bo").task.vote("tie"))
+    assert workspace.reviews.trust(*runs).people.win_rate_b == 0.75
+
+
+@pytest.mark.filterwarnings("ignore:Same input")
+def test_a_vote_on_duplicate_cases_is_one_review(workspace):
+    runs = recorded(workspace, [c | {"input": "q", "a": "says 0", "b": "says 1"} for c in CASES])
+    review_truly(workspace, runs, 1, singly=False)
+    review_truly(workspace, runs, 2, singly=True)
+    assert [each.n for each in workspace.reviews.trust(*runs).with_judge] == [1, 2]

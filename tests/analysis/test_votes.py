@@ -158,6 +158,7 @@ def test_votes_chosen_by_hand_count_for_agreement_but_enter_no_estimate(
     )
     found = workspace.reviews.trust(*pair)
     assert (found.with_judge[0].n, found.corrected, found.people) == (len(lines), (), None)
+    assert f"votes on {len(lines)} pairs count for agreement alone" in found.notes[0]
 
 
 def test_labels_in_any_form_and_either_order_of_models(cli, tmp_path):
