@@ -1,5 +1,6 @@
 """Gates: build the file that CI runs, run it here, and see how it went before."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,7 +10,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
 from evalcore.reports import grids
 from pages.parts import downloads, pickers, show
-from pages.parts.shell import done, explained, link, workspace
+from pages.parts.shell import done, explained, link, watch, workspace
 
 TEXT = "gate text"
 gates = workspace().gates
@@ -79,12 +80,9 @@ def show_outcome(outcome: GateOutcome) -> None:
     show.grid(grids.stages_grid(outcome), titled=False)
 
 
-@st.fragment(run_every=1)
-def follow(outcome_id: str) -> None:
-    """A gate at work."""
+def progress(outcome_id: str) -> bool:
+    """Show a gate at work, and say whether it still is."""
     outcome = next(each for each in gates.outcomes() if each.id == outcome_id)
-    if outcome.status != "running":
-        st.rerun()
     st.progress(outcome.completed_stages / outcome.total_stages, markdown_text(outcome.verdict))
     for run in workspace().runs.all():
         if run.live and "gate" in run.tags:
@@ -95,6 +93,7 @@ def follow(outcome_id: str) -> None:
             st.button(
                 "Cancel", key=f"cancel {run.id}", on_click=workspace().runs.cancel, args=(run.id,)
             )
+    return outcome.status == "running"
 
 
 st.title("Gates", anchor=False)
@@ -181,7 +180,7 @@ with past:
         )
     ]
     if outcome.status == "running":
-        follow(outcome.id)
+        watch(partial(progress, outcome.id))
         st.stop()
     show_outcome(outcome)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -9,16 +9,16 @@ from evalcore.records.models import Model
 from evalcore.records.runs import Run
 from evalcore.records.text import count, markdown_text
 from pages.parts import show
-from pages.parts.shell import explained, workspace
+from pages.parts.shell import explained, watch, workspace
 
 
-@st.fragment(run_every=1)
-@explained()
 def follow(run_ids: Sequence[str]) -> None:
     """Progress and spending, until the runs end; then the whole page is shown afresh."""
+    watch(lambda: _progress(run_ids))
+
+
+def _progress(run_ids: Sequence[str]) -> bool:
     runs = [workspace().runs.get(run_id) for run_id in run_ids]
-    if not any(run.live for run in runs):
-        st.rerun()
     with st.container(border=True):
         for run in runs:
             done, errors = run.tally.results, run.tally.errors + run.tally.unscored
@@ -32,6 +32,7 @@ def follow(run_ids: Sequence[str]) -> None:
                 for run in runs:
                     workspace().runs.cancel(run.id)
                 st.toast("Stopping. What has been answered is kept.")
+    return any(run.live for run in runs)
 
 
 def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:

@@ -1,7 +1,7 @@
 """What surrounds every page: the workspace, the month's spending, and errors in plain words."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn, Protocol
@@ -91,6 +91,24 @@ def link(page: str, label: str, **query: str) -> None:
 def go(page: str, **query: str) -> NoReturn:
     """Open another page."""
     st.switch_page(f"pages/{page}.py", query_params=query)
+
+
+def watch(draw: Callable[[], bool]) -> None:
+    """Draw work in progress every second, and the whole page afresh once `draw` says it has ended.
+
+    Never on the first drawing: starting the page again then would drop the click that it is serving.
+    """
+    drawn = False
+
+    @st.fragment(run_every=1)
+    def tick() -> None:
+        nonlocal drawn
+        with explained():
+            if not draw() and drawn:
+                st.rerun()
+        drawn = True
+
+    tick()
 
 
 def as_upload(file: st.typing.UploadedFile) -> Upload:
