@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn, Protocol
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import OnProgress, Progress, budget_text
@@ -89,7 +90,13 @@ def link(page: str, label: str, **query: str) -> None:
 
 
 def go(page: str, **query: str) -> NoReturn:
-    """Open another page."""
+    """Open another page.
+
+    A slow browser still sends the ticks of `watch`, which would pull it back or blank the new page.
+    Streamlit ignores the ticks of fragments that it has forgotten.
+    """
+    if context := get_script_run_ctx():
+        context.fragment_storage.clear()
     st.switch_page(f"pages/{page}.py", query_params=query)
 
 
