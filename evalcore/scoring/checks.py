@@ -14,6 +14,9 @@ from evalcore.records.rubrics import Criterion, Rubric
 from evalcore.records.text import clip, count
 from evalcore.scoring.registry import parse_scorer
 
+CHECKS_VERSION = 2
+"""The version of the checking rules."""
+
 Rule = Callable[[Case, Answer], Score | None]
 _FORM = re.compile(r"(not-)?([a-z][a-z0-9-]*)(?:\(([\d.]+)\))?(?::(.*))?", re.DOTALL)
 _JUDGED = ("llm-rubric", "grade")
@@ -105,30 +108,63 @@ async def run_checks(
     case: Case, answer: Answer, judge: Callable[[Rubric], Awaitable[Score]] | None
 ) -> Score | None:
     """The share of a case's checks that hold. With one that is not run, the case is unscored."""
-    parsed = {cell: _parse(cell) for cell in case.checks}
-    for cell, (kind, _, how) in parsed.items():
-        if how is None or (isinstance(how, Rubric) and judge is None):
-            why = "is not run" if how is None else "needs a judge"
-            return Score.unscored(f"The {kind} check {why}: “{clip(cell)}”.")
-    failed, judged = [], []
-    for cell, (_, negated, how) in parsed.items():
+    held = _apply_rules(case, answer, has_judge=judge is not None)
+    if isinstance(held, Score):
+        return held
+    judged = []
+    for cell in dict.fromkeys(case.checks):
+        _, negated, how = _parse(cell)
+        if judge and isinstance(how, Rubric):
+            score = await judge(how)
+            if score.score is None:
+                return score
+            held[cell] = score.passed != negated
+            judged.append(score)
+    return _total(case, held, judged)
+
+
+def rescore_checks(case: Case, answer: Answer, earlier: Score | None) -> Score | None:
+    """Today's rules on a stored answer. Judged checks keep the verdicts that `earlier` records."""
+    held = _apply_rules(case, answer, has_judge=True)
+    if isinstance(held, Score):
+        return held
+    cells = [cell for cell in case.checks if cell not in held]
+    if not cells:
+        return _total(case, held, [])
+    if earlier is None or earlier.score is None:
+        return Score.unscored(f"No judge's verdict is stored for “{clip(cells[0])}”.")
+    for cell in cells:
+        held[cell] = f"“{clip(cell)}”" not in earlier.reason
+    return _total(case, held, [replace(earlier, reason="")])
+
+
+def _apply_rules(case: Case, answer: Answer, *, has_judge: bool) -> dict[str, bool] | Score:
+    held = {}
+    for cell in case.checks:
+        kind, negated, how = _parse(cell)
+        if how is None:
+            return Score.unscored(f"The {kind} check is not run: “{clip(cell)}”.")
         if isinstance(how, Rubric):
-            assert judge
-            judged.append(await judge(how))
-        score = judged[-1] if isinstance(how, Rubric) else how and how(case, answer)
-        if not score or score.score is None:
-            return score or None
-        if score.passed == negated:
-            failed.append(f"“{clip(cell)}”")
-    if not parsed:
+            if not has_judge:
+                return Score.unscored(f"The {kind} check needs a judge: “{clip(cell)}”.")
+            continue
+        score = how(case, answer)
+        assert score
+        if score.score is None:
+            return score
+        held[cell] = score.passed != negated
+    return held
+
+
+def _total(case: Case, held: dict[str, bool], judged: list[Score]) -> Score | None:
+    if not held:
         return None
-    reason = f"Fails {', '.join(failed)}." if failed else f"Passes {count(len(parsed), 'check')}."
-    return replace(
-        Score(
-            1 - len(failed) / len(parsed),
-            not failed,
-            " ".join([reason, *(s.reason for s in judged)]),
-        ),
+    failed = [f"“{clip(cell)}”" for cell in dict.fromkeys(case.checks) if not held[cell]]
+    reason = f"Fails {', '.join(failed)}." if failed else f"Passes {count(len(held), 'check')}."
+    return Score(
+        1 - len(failed) / len(held),
+        not failed,
+        " ".join([reason, *(s.reason for s in judged)]).strip(),
         judge_prompt="\n\n".join(s.judge_prompt or "" for s in judged) or None,
         judge_reply="\n\n".join(s.judge_reply or "" for s in judged) or None,
         flags=tuple({flag for score in judged for flag in score.flags}),
