@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcore.analysis.slices import scan
+from evalcore.analysis.verdicts import worst_slice
 from evalcore.records.base import Interval
 from evalcore.stats.betting import betting_estimate, stopping_point
 from evalcore.stats.correction import corrected_gap, corrected_rate
-from evalcore.stats.intervals import Floats, mean_interval, paired, wilson
+from evalcore.stats.intervals import Floats, Ints, mean_interval, paired, wilson
 
 Random = np.random.Generator
 Draw = Callable[[Random, int], tuple[Floats, Floats]]
@@ -120,10 +121,49 @@ def false_slices(samples: int) -> float:
 
     def fooled(a: Floats, b: Floats) -> bool:
         return any(
-            s.flagged for s in scan(a, b, slices, lambda cases: paired((b - a)[cases], binary=True))
+            s.flagged
+            for s in scan(
+                a,
+                b,
+                np.ones(2000, dtype=bool),
+                slices,
+                lambda cases: paired((b - a)[cases], binary=True),
+            )
         )
 
     return sum(fooled(*draw(random, 2000)) for _ in range(samples)) / samples
+
+
+def false_winners(copies: Ints, samples: int, *, counted_once: bool = True) -> float:
+    """How often one of two equal models wins, when each question is in the file `copies` times."""
+    random, draw = np.random.default_rng(3), pass_or_fail(0.1375, 0.1375)
+    questions, wins = np.repeat(np.arange(len(copies)), copies), 0
+    for _ in range(samples):
+        a, b = draw(random, len(copies))
+        found = paired(
+            (b - a)[questions], binary=True, questions=questions if counted_once else None
+        )
+        wins += found.sign != 0
+    return wins / samples
+
+
+def named_slices(gap: float, samples: int) -> float:
+    """How often the verdict names one of 5 slices of 100 cases, when B leads by `gap` in all."""
+    random, draw = np.random.default_rng(4), pass_or_fail(0.1, 0.1 + gap)
+    slices = [("column", str(at), np.arange(500) // 100 == at) for at in range(5)]
+
+    def is_named(a: Floats, b: Floats) -> bool:
+        overall = paired(b - a, binary=True)
+        found = scan(
+            a,
+            b,
+            np.ones(500, dtype=bool),
+            slices,
+            lambda cases: paired((b - a)[cases], binary=True),
+        )
+        return worst_slice(found, {1: "b", -1: "a"}.get(overall.sign), overall.value) is not None
+
+    return sum(is_named(*draw(random, 500)) for _ in range(samples)) / samples
 
 
 class Correction(NamedTuple):
@@ -173,6 +213,12 @@ def main() -> None:
     for gap in (0, 0.03, 0.05, 0.1, 0.2):
         row(f"{gap * 100:g}", *early_stopping(gap, 4000))
     row("False slices", false_slices(4000))
+    print("A slice is named, when the gap is 0, 10, 20 and 50 points everywhere")
+    row("Named", *(named_slices(gap, 4000) for gap in (0, 0.1, 0.2, 0.5)))
+    print("False winners with 1, 2, 5 and 10 copies of 50 questions, and 200 copies of just one")
+    files = [*(np.full(50, copies) for copies in (1, 2, 5, 10)), np.array([200] + [1] * 49)]
+    for name, once in (("A question counts once", True), ("Every row counts", False)):
+        row(name, *(false_winners(copies, 10_000, counted_once=once) for copies in files))
     print(f"Correction: {Correction._fields}")
     for reviews in (10, 30, 100, 300):
         row(reviews, *correction(reviews, 4000))

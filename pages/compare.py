@@ -15,6 +15,7 @@ from pages.parts import (
     live,
     pickers,
     show,
+    undecided,
 )
 from pages.parts.shell import link, workspace
 
@@ -52,7 +53,9 @@ with top:
 show.verdict(c.verdict)
 for line in filter(None, (what_is_still_possible(c), early_stop_text(c))):
     show.say(line)
-live.offer_resume([a, b], c.notes)
+scored = workspace().analysis.current([a, b])
+live.offer_resume(scored, c.notes)
+undecided.offer(scored, lambda: comparing.show_cases("errors"))
 
 known = model_colours(runs)
 colours = {"a": known[a.model], "b": known[b.model]}

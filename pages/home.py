@@ -3,8 +3,10 @@
 import streamlit as st
 
 from evalcore.records.options import RunOptions
+from evalcore.records.text import markdown_text
 from evalcore.reports import grids
-from pages.parts import live, run_page, scoring, show, uploading
+from evalcore.scoring.proposal import SENTENCES_NEED_A_JUDGE
+from pages.parts import live, scoring, show, starting, uploading
 from pages.parts.shell import explained, go, link, workspace
 
 st.title("Which model is better?", anchor=False)
@@ -20,20 +22,26 @@ if draft:
         st.info(
             "This file has no answers yet. Choose their columns above, or have models answer it."
         )
-    chosen = (
-        scoring.scorers(workspace().datasets.proposed_scorer(draft), dataset.fingerprint)
-        if dataset.outputs
-        else []
-    )
+    proposed = workspace().datasets.proposed_scorer(draft)
+    chosen = scoring.scorers(proposed, dataset.fingerprint) if dataset.outputs else []
     ready = bool(dataset.outputs) and bool(chosen or dataset.has_checks)
     if dataset.outputs and not ready:
         st.info("With no expected answers, choose a scorer above, or set up a model as the judge.")
+    needs_judge = ready and chosen == [proposed] and workspace().datasets.expects_sentences(draft)
+    if needs_judge:
+        st.info(markdown_text(SENTENCES_NEED_A_JUDGE), icon=":material/gavel:")
     with st.container(horizontal=True):
-        score = ready and st.button("Get the verdict", type="primary", icon=":material/balance:")
-        more = st.button("Set up models or a judge", type="secondary" if ready else "primary")
+        if needs_judge:
+            more = st.button("Have a judge grade them", type="primary", icon=":material/gavel:")
+            score = st.button("Read the answers side by side")
+        else:
+            score = ready and st.button(
+                "Get the verdict", type="primary", icon=":material/balance:"
+            )
+            more = st.button("Set up models or a judge", type="secondary" if ready else "primary")
     with explained(), st.spinner("Storing the dataset…"):
         if score:
-            run_page.start(workspace().runs.plan(draft, RunOptions(scorers=tuple(chosen))))
+            starting.start(workspace().runs.plan(draft, RunOptions(scorers=tuple(chosen))))
         if more:
             go("run", dataset=workspace().datasets.save(draft).ref)
     st.dataframe(uploading.frame(dataset, draft.cases[:5]), hide_index=True, alt="The first cases")

@@ -23,13 +23,12 @@ everything = workspace().runs.all()
 left, right = st.columns([2, 1])
 with left:
     dataset = pickers.dataset()
+with st.spinner("Scoring older runs by today's rules…"):
+    on_dataset = workspace().analysis.current(
+        [r for r in everything if r.dataset.name == dataset.name]
+    )
 runs = {
-    r.id: r
-    for r in everything
-    if r.dataset.name == dataset.name
-    and r.tally.passes.n
-    and not r.live
-    and not r.spec.stop_early_seed
+    r.id: r for r in on_dataset if r.tally.passes.n and not r.live and not r.spec.stop_early_seed
 }
 if len(runs) < 2:
     empty(
@@ -83,7 +82,7 @@ cells = [
     [
         grids.ranks_text(s.ranks),
         s.model,
-        percent(s.value),
+        f"{percent(s.value)} (leaves out {s.left_out})" if s.left_out else percent(s.value),
         percent_range(s.ci),
         dollars(s.cost_per_1000_usd),
     ]

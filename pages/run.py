@@ -10,7 +10,7 @@ from evalcore.records.estimates import Estimate
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.text import listing, markdown_text
-from pages.parts import live, model_form, pickers, run_page, scoring, show
+from pages.parts import live, model_form, pickers, scoring, show, starting
 from pages.parts.shell import explained, link, workspace
 
 
@@ -131,7 +131,7 @@ with st.expander("Advanced", type="compact"):
             persist_state="session",
         )
         options["no_cache"] = not st.toggle(
-            "Reuse replies from the last 24 hours",
+            "Reuse paid replies from the last 24 hours",
             True,
             key="run reuse replies from the last 24 hours",
             persist_state="session",
@@ -154,5 +154,5 @@ with explained():
     )
     if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Starting…"):
-            run_page.start(workspace().runs.plan(dataset, chosen))
+            starting.start(workspace().runs.plan(dataset, chosen))
     scoring.try_out(dataset, graded, "Try the scoring on five stored answers")

@@ -30,7 +30,8 @@ if not everything:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     names = list(dict.fromkeys(run.dataset.name for run in everything))
     name = pickers.in_url("Dataset", "on", names, names[0])
-    runs = [run for run in everything if run.dataset.name == name]
+    with st.spinner("Scoring older runs by today's rules…"):
+        runs = workspace().analysis.current([run for run in everything if run.dataset.name == name])
     metric = st.selectbox(
         "Figure", trend_metrics(runs), format_func=lambda m: TITLES.get(m) or metric_title(m)
     )

@@ -48,7 +48,8 @@ def select(
     if search:
         found = queries.search([pairing.a, pairing.b], search)
         in_a, in_b = (
-            found["position"][found["run_id"] == int(run.id)] for run in (pairing.a, pairing.b)
+            found["position"][found["run_id"] == int(run.results_id)]
+            for run in (pairing.a, pairing.b)
         )
         mask = mask & (np.isin(pairing.in_a, in_a) | np.isin(pairing.in_b, in_b))
     chosen = np.flatnonzero(mask)
@@ -65,7 +66,10 @@ def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
     in_a, in_b = ([int(own[at]) for at in indexes] for own in (pairing.in_a, pairing.in_b))
     with store.database.read():
         cases = store.datasets.at(pairing.a.dataset, in_a, outputs=False)
-        a, b = store.results.at(pairing.a.id, in_a), store.results.at(pairing.b.id, in_b)
+        a, b = (
+            store.results.at(pairing.a.results_id, in_a),
+            store.results.at(pairing.b.results_id, in_b),
+        )
     return [
         CasePair(case, a.get(x, []), b.get(y, []))
         for case, x, y in zip(cases, in_a, in_b, strict=True)

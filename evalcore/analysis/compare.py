@@ -6,17 +6,29 @@ from functools import partial
 import numpy as np
 
 from evalcore.analysis.comparisons import Comparison, EarlyStop, Gap, Side
-from evalcore.analysis.metrics import PASS_RATE, resolve_metric, shared_scores
-from evalcore.analysis.pairing import Mask, Pairing
+from evalcore.analysis.metrics import (
+    PASS_RATE,
+    SCORE,
+    Metric,
+    overlap_scorers,
+    resolve_metric,
+    shared_scores,
+)
+from evalcore.analysis.pairing import CaseValues, Mask, Pairing
 from evalcore.analysis.preferences import pairwise_result
 from evalcore.analysis.slices import candidates, group_numbers, scan
-from evalcore.analysis.verdicts import SMALLEST_GAP, verdict
+from evalcore.analysis.verdicts import RESCORED, SMALLEST_GAP, verdict
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import count, find_name, listing
 from evalcore.stats.betting import betting_estimate
-from evalcore.stats.intervals import Estimate, Floats, Ints, cases_needed, paired
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed, paired, sums_of
+from evalcore.stats.questions import question_means
+
+NEARLY_ALL = 0.9
+"""From this pass rate in both runs, passes can hardly tell them apart, and scores get a look."""
+Estimator = Callable[[Floats, Mask, bool], Estimate]
 
 
 def compare(
@@ -33,11 +45,11 @@ def compare(
     cluster_by, clusters = _clusters(pairing, cluster_by)
 
     def estimate(gaps: Floats, cases: Mask, binary: bool = binary) -> Estimate:
+        questions = pairing.questions_of(cases)
         if pairing.seed:
-            return betting_estimate(gaps[cases])
-        return paired(
-            gaps[cases], binary=binary, clusters=None if clusters is None else clusters[cases]
-        )
+            return betting_estimate(question_means(gaps[cases], questions))
+        related = None if clusters is None else clusters[cases]
+        return paired(gaps[cases], binary=binary, questions=questions, clusters=related)
 
     found = estimate(b - a, used) if used.any() else None
     overall = not metric.a.scorers or metric.name in (PASS_RATE, "score")
@@ -45,12 +57,15 @@ def compare(
     if clusters is not None:
         groups = count(len(np.unique(clusters[used])), "group")
         notes.append(f"The intervals take the cases as {groups}, by {cluster_by}.")
-    needed = (
-        found
-        and found.ci
-        and not found.sign
-        and cases_needed((b - a)[used], max(abs(found.value), SMALLEST_GAP))
-    )
+    questions = pairing.distinct_questions(used)
+    needed = None
+    if found and found.ci and not found.sign and not cluster_by and not pairing.seed:
+        sums = sums_of((b - a)[used], pairing.questions_of(used))
+        needed = cases_needed(sums, max(abs(found.value), SMALLEST_GAP))
+    method = "clustered padded t" if cluster_by or questions < used.sum() else "padded t"
+    second_look = None
+    if metric.name == PASS_RATE and found and not found.sign:
+        second_look = _second_look(pairing, min(a[used].mean(), b[used].mean()), estimate)
     comparison = Comparison(
         verdict="",
         metric=metric.name,
@@ -66,16 +81,21 @@ def compare(
         both_failed=int(pairing.mask("both wrong").sum()),
         a=_side(pairing, pairing.a, a[used], pairing.in_a[used]),
         b=_side(pairing, pairing.b, b[used], pairing.in_b[used]),
-        method="betting" if pairing.seed else "clustered padded t" if cluster_by else "padded t",
-        could_be_overturned=bool(found and _overturnable(a, b, open_cases, found.sign, estimate)),
-        cases_needed=needed
-        if needed and needed > used.sum() and not (cluster_by or pairing.seed)
-        else None,
+        method="betting" if pairing.seed else method,
+        could_be_overturned=bool(
+            found and _overturnable(*pairing.measured(metric), open_cases, found.sign, estimate)
+        ),
+        cases_needed=needed if needed and needed > questions else None,
         scorers=_scorers(pairing, estimate),
-        slices=scan(a, b, list(candidates(pairing, used, cluster_by)), partial(estimate, b - a)),
+        slices=scan(
+            a, b, used, list(candidates(pairing, used, cluster_by)), partial(estimate, b - a)
+        ),
         pairwise=pairwise_result(pairing, judge),
         early_stop=_early_stop(pairing, int(used.sum()), bool(found and found.sign)),
-        notes=(*notes, *_notes(pairing, int((open_cases & ~used).sum()))),
+        notes=(*notes, *_notes(pairing, metric, int((open_cases & ~used).sum()))),
+        distinct_questions=questions,
+        second_look=second_look,
+        overlap_scorers=overlap_scorers(pairing.a, metric.a),
     )
     if comparison.a.model == comparison.b.model:
         a_side, b_side = (
@@ -104,12 +124,16 @@ def _clusters(pairing: Pairing, written: str | None) -> tuple[str | None, Ints |
 
 
 def _overturnable(
-    a: Floats, b: Floats, cases: Mask, sign: int, estimate: Callable[[Floats, Mask], Estimate]
+    a: CaseValues,
+    b: CaseValues,
+    cases: Mask,
+    sign: int,
+    estimate: Callable[[Floats, Mask], Estimate],
 ) -> bool:
-    """Whether the outcome differs if every missing score went A's way, or every one B's."""
-    if not np.isnan(a + b)[cases].any():
+    """Whether the outcome differs if every missing score, of any repeat, went A's way or B's."""
+    if (a.coverage[cases] == 1).all() and (b.coverage[cases] == 1).all():
         return False
-    extremes = (np.nan_to_num(b, nan=fill) - np.nan_to_num(a, nan=1 - fill) for fill in (0, 1))
+    extremes = (b.extreme(missing) - a.extreme(1 - missing) for missing in (0, 1))
     return any(estimate(gaps, cases).sign != sign for gaps in extremes)
 
 
@@ -120,6 +144,7 @@ def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
         value=float(values.mean()) if len(values) else None,
         critical_failures=_critical_failures(pairing, run, positions),
         repeats=run.spec.repeats,
+        results=run.tally.results,
         cost_usd=run.tally.answer_cost_usd,
         cost_per_1000_usd=run.tally.cost_per_1000_usd,
         **run.tally.model_dump(
@@ -139,24 +164,36 @@ def _critical_failures(pairing: Pairing, run: Run, positions: Ints) -> int | Non
     return int(np.isin(positions, found["position"]).sum())
 
 
-def _scorers(
-    pairing: Pairing, estimate: Callable[[Floats, Mask, bool], Estimate]
-) -> dict[str, Gap]:
-    gaps = {}
-    for name in shared_scores(pairing.a, pairing.b):
-        metric, _ = resolve_metric(pairing.a, pairing.b, name)
-        a, b = pairing.values(metric)
-        used = pairing.counted & ~np.isnan(a + b)
-        if used.any():
-            found = estimate(b - a, used, metric.is_binary(pairing.a, pairing.b))
-            gaps[name] = Gap(
-                paired_cases=int(used.sum()),
-                a=float(a[used].mean()),
-                b=float(b[used].mean()),
-                difference=found.value,
-                ci=found.ci,
-            )
-    return gaps
+def _scorers(pairing: Pairing, estimate: Estimator) -> dict[str, Gap]:
+    names = shared_scores(pairing.a, pairing.b)
+    found = {name: _gap_on(pairing, name, estimate) for name in names}
+    return {name: each[0] for name, each in found.items() if each}
+
+
+def _gap_on(pairing: Pairing, name: str, estimate: Estimator) -> tuple[Gap, Estimate] | None:
+    metric, _ = resolve_metric(pairing.a, pairing.b, name)
+    a, b = pairing.values(metric)
+    used = pairing.counted & ~np.isnan(a + b)
+    if not used.any():
+        return None
+    found = estimate(b - a, used, metric.is_binary(pairing.a, pairing.b))
+    gap = Gap(
+        paired_cases=int(used.sum()),
+        a=float(a[used].mean()),
+        b=float(b[used].mean()),
+        difference=found.value,
+        ci=found.ci,
+    )
+    return gap, found
+
+
+def _second_look(pairing: Pairing, lower_pass_rate: float, estimate: Estimator) -> Gap | None:
+    """The gap in mean score, if it is clear at half the usual level, since it is a second test."""
+    found = _gap_on(pairing, SCORE, estimate) if lower_pass_rate >= NEARLY_ALL else None
+    if found is None:
+        return None
+    gap, tested = found
+    return gap if tested.p_value is not None and tested.p_value < ALPHA / 2 else None
 
 
 def _early_stop(pairing: Pairing, used: int, has_winner: bool) -> EarlyStop | None:
@@ -175,7 +212,7 @@ def _early_stop(pairing: Pairing, used: int, has_winner: bool) -> EarlyStop | No
     )
 
 
-def _notes(pairing: Pairing, without_score: int) -> list[str]:
+def _notes(pairing: Pairing, metric: Metric, without_score: int) -> list[str]:
     a, b, notes = pairing.a, pairing.b, []
     if changed := pairing.unshared:
         notes.append(
@@ -186,7 +223,14 @@ def _notes(pairing: Pairing, without_score: int) -> list[str]:
         notes.append(
             f"Left out {count(without_score, 'case')} with an error or no score in either run."
         )
+    if apart := pairing.judged_apart(metric):
+        notes.append(
+            f"In {count(apart, 'case')} the judge graded the same answer differently in the two "
+            "runs. Both take A's grade, so that its chance is not taken for a difference."
+        )
     for run in (a, b):
+        if run.rescored_as:
+            notes.append(RESCORED.format(run.id))
         if run.live or run.status in ("stopped", "interrupted"):
             notes.append(f"Run {run.id} is not finished.")
         if note := run.spec.self_judging:

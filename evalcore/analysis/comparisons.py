@@ -23,6 +23,8 @@ class Side(Record):
     cost_usd: float | None
     """What its answers cost when they were generated."""
     cost_per_1000_usd: float | None
+    results: int | None = None
+    """How many results it has, errors and unscored ones included."""
 
 
 class Gap(Record):
@@ -42,6 +44,9 @@ class Slice(Gap):
     value: str
     p_adjusted: float
     flagged: bool
+    """Its gap is clearly not zero."""
+    differs_from_rest: bool = False
+    """Its gap is clearly not that of the other cases."""
 
 
 class Preferences(Record):
@@ -103,3 +108,9 @@ class Comparison(Record):
     pairwise: Pairwise | None
     early_stop: EarlyStop | None
     notes: tuple[str, ...]
+    distinct_questions: int | None = None
+    """How many different questions the paired cases ask. The copies of one count as one."""
+    second_look: Gap | None = None
+    """The gap in mean score, where both runs pass nearly everything and that gap is clear."""
+    overlap_scorers: tuple[str, ...] = ()
+    """The scorers behind the metric that measure shared words, and not meaning."""

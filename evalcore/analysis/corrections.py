@@ -48,6 +48,15 @@ def consensus(raters: ByRater, values: Mapping[Choice, int]) -> Labels:
     return {place: fmean(labels) for place, labels in given.items()}
 
 
+def _one_for_each_question(pairing: Pairing, labels: Labels) -> Labels:
+    """The labels at the first place of each question. Its other copies would add no evidence."""
+    questions = pairing.questions_of(pairing.indexes_of(pairing.pairs)) if labels else None
+    if questions is None:
+        return labels
+    first_places = {int(questions[place]): place for place in sorted(labels, reverse=True)}
+    return {place: labels[place] for place in first_places.values()}
+
+
 def _estimate(
     method: Callable[[Floats, Floats, Floats], Estimate],
     drawn: Iterable[int],
@@ -72,6 +81,7 @@ def corrected_win_rate(
 ) -> list[Corrected]:
     """Pairs of identical answers are ties for everyone, so only the others are estimated."""
     judge = {place: leaning[place] for place in differing if place in leaning}
+    judge = _one_for_each_question(pairing, judge)
     found = _estimate(corrected_gap, drawn, people, judge)
     if found is None:
         return []
@@ -109,7 +119,7 @@ def corrected_rates(
     def gaps(first: Labels, second: Labels) -> Labels:
         return {place: second[place] - first[place] for place in first.keys() & second.keys()}
 
-    for what, people, judge, is_gap in (
+    for what, people, every_copy, is_gap in (
         (f"Pass rate of {pairing.a.model}", a, passes[0], False),
         (f"Pass rate of {pairing.b.model}", b, passes[1], False),
         (
@@ -119,6 +129,7 @@ def corrected_rates(
             True,
         ),
     ):
+        judge = _one_for_each_question(pairing, every_copy)
         drawn = takewhile(people.__contains__, range(len(votes.pairs)))
         if found := _estimate(corrected_gap if is_gap else corrected_rate, drawn, people, judge):
             own = paired(np.array(list(judge.values())), binary=True)

@@ -6,16 +6,18 @@ from itertools import combinations, compress, takewhile
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, metric_title, resolve_metric
+from evalcore.analysis.metrics import PASS_RATE, metric_title, overlap_scorers, resolve_metric
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preferences import PairVotes
 from evalcore.analysis.raters import ModelRating, ratings
+from evalcore.analysis.verdicts import RESCORED, cases_text, left_out_of, overlap_text
 from evalcore.records.base import Interval, Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent
 from evalcore.records.votes import Vote
-from evalcore.stats.intervals import ALPHA, Floats, holm, mean_interval, paired
+from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, paired, sums_of
+from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 
 
@@ -29,6 +31,8 @@ class Standing(Record):
     ranks: tuple[int, int]
     """The best and worst rank that the clear differences leave open."""
     cost_per_1000_usd: float | None
+    left_out: str
+    """The errors and unscored results that its value leaves out, if they are many."""
 
 
 class HeadToHead(Record):
@@ -45,6 +49,8 @@ class Leaderboard(Record):
 
     metric: str
     cases: int
+    distinct_questions: int
+    overlap_scorers: tuple[str, ...]
     left_out: int
     """Cases that only some of the runs have a score for."""
     lacking: tuple[str, ...]
@@ -58,7 +64,9 @@ class Leaderboard(Record):
     def verdict(self) -> str:
         """Who leads, if anyone clearly does."""
         top, leaders = self.standings[0], [s.model for s in self.standings if s.ranks[0] == 1]
-        on = f"on {metric_title(self.metric)} over {count(self.cases, 'case')}"
+        on = (
+            f"on {metric_title(self.metric)} over {cases_text(self.cases, self.distinct_questions)}"
+        )
         text = (
             f"{top.model} is clearly the best {on}, with {percent(top.value)}."
             if top.ranks == (1, 1)
@@ -69,6 +77,11 @@ class Leaderboard(Record):
                 f" That leaves out {count(self.left_out, 'case')} with no score from "
                 f"{' or '.join(self.lacking)}."
             )
+        for standing in self.standings:
+            if standing.left_out:
+                text += f" The figure of {standing.model} leaves out {standing.left_out}."
+        if self.overlap_scorers:
+            text += f" Note that {overlap_text(self.overlap_scorers)}."
         return text
 
 
@@ -110,32 +123,47 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
     models = [run.model for run in runs]
     names = [f"{r.model} (run {r.id})" if models.count(r.model) > 1 else r.model for r in runs]
     values = np.full((len(runs), runs[0].dataset.size), np.nan)
-    binary = True
+    binary, groupings = True, []
     for at, run in enumerate(runs):
         pairing = Pairing(store, runs[0], run)
         metric, _ = resolve_metric(runs[0], run, metric_name)
         binary &= metric.is_binary(runs[0], run)
         values[at, pairing.in_a] = pairing.values(metric)[1]
+        if pairing.questions is not None:
+            numbers = -1 - np.arange(runs[0].dataset.size)  # For cases that this run lacks.
+            numbers[pairing.in_a] = pairing.questions
+            groupings.append(numbers)
     unscored = np.isnan(values)
     gaps = unscored & ~unscored.all(axis=0)
-    values = values[:, ~unscored.any(axis=0)]
-    if values.shape[1] < 2:
+    shared = ~unscored.any(axis=0)
+    values, questions = values[:, shared], coarsest(*(numbers[shared] for numbers in groupings))
+    distinct = values.shape[1] if questions is None else len(np.unique(questions))
+    if distinct < 2:
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
     meetings = list(combinations(range(len(runs)), 2))
-    estimates = [paired(values[b] - values[a], binary=binary) for a, b in meetings]
+    estimates = [
+        paired(values[b] - values[a], binary=binary, questions=questions) for a, b in meetings
+    ]
     duels = [
         HeadToHead(a=names[a], b=names[b], difference=found.value, clear=p < ALPHA)
         for (a, b), found, p in zip(
-            meetings, estimates, holm([e.p_value or 0.0 for e in estimates]), strict=True
+            meetings,
+            estimates,
+            holm([1.0 if e.p_value is None else e.p_value for e in estimates]),
+            strict=True,
         )
     ]
     standings = [
-        _standing(*each, duels, len(runs), binary) for each in zip(runs, names, values, strict=True)
+        _standing(*each, duels, len(runs), binary, questions)
+        for each in zip(runs, names, values, strict=True)
     ]
     rated, notes = _ratings(store, runs, names)
+    notes += [RESCORED.format(run.id) for run in runs if run.rescored_as]
     return Leaderboard(
         metric=metric.name,
         cases=values.shape[1],
+        distinct_questions=distinct,
+        overlap_scorers=overlap_scorers(runs[0], metric.a),
         left_out=int(gaps.any(axis=0).sum()),
         lacking=tuple(compress(names, gaps.any(axis=1))),
         standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
@@ -146,7 +174,13 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
 
 
 def _standing(
-    run: Run, name: str, values: Floats, duels: list[HeadToHead], size: int, binary: bool
+    run: Run,
+    name: str,
+    values: Floats,
+    duels: list[HeadToHead],
+    size: int,
+    binary: bool,
+    questions: Ints | None,
 ) -> Standing:
     leads = [
         d.difference * (1 if d.b == name else -1) for d in duels if d.clear and name in (d.a, d.b)
@@ -155,9 +189,10 @@ def _standing(
         run_id=run.id,
         model=name,
         value=float(values.mean()),
-        ci=mean_interval(len(values), float(values.sum()), float(values @ values), binary=binary),
+        ci=mean_interval(*sums_of(values, questions), binary=binary),
         ranks=(1 + sum(lead < 0 for lead in leads), size - sum(lead > 0 for lead in leads)),
         cost_per_1000_usd=run.tally.cost_per_1000_usd,
+        left_out=left_out_of(run),
     )
 
 

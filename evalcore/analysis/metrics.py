@@ -6,6 +6,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing
+from evalcore.scoring.registry import SCORERS
 from evalcore.store.queries import Measure
 
 PASS_RATE = "pass_rate"
@@ -38,6 +39,17 @@ def is_binary(run: Run, measure: Measure) -> bool:
     scorers = run.tally.scorers
     parts = [scorers[name].scores for name in measure.scorers if name in scorers]
     return not measure.graded or all(part.binary for part in parts or [run.tally.scores])
+
+
+def overlap_scorers(run: Run, measure: Measure) -> tuple[str, ...]:
+    """The scorers behind a measure that count shared words, and so cannot see meaning."""
+    return tuple(
+        spec.name
+        for spec in run.spec.scoring.scorers
+        if spec.kind in SCORERS
+        and SCORERS[spec.kind].counts_overlap
+        and (spec.name in measure.scorers or not measure.scorers)
+    )
 
 
 def metric_title(name: str) -> str:

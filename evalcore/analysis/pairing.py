@@ -1,8 +1,8 @@
 """Two runs' results, side by side for the cases that both datasets hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.stats.betting import stopping_point
 from evalcore.stats.intervals import Floats, Ints
+from evalcore.stats.questions import coarsest, copies_together, question_means
 from evalcore.store import Store
 from evalcore.store.queries import Measure
 from evalcore.store.votes import Pair
@@ -26,12 +27,38 @@ _KINDS: dict[Show, Callable[[Floats, Floats], Mask]] = {
 }
 
 
-def case_values(store: Store, run: Run, measure: Measure) -> Floats:
-    """The value at each position of the run's dataset; NaN where there is none."""
+class CaseValues(NamedTuple):
+    """A run's value for each case, and the share of the case's repeats that it rests on."""
+
+    values: Floats
+    """NaN where no repeat has one."""
+    coverage: Floats
+
+    def extreme(self, missing: float) -> Floats:
+        """The values if every repeat without one had the value `missing`."""
+        return np.asarray(
+            np.nan_to_num(self.values) * self.coverage + missing * (1 - self.coverage)
+        )
+
+
+def case_values(store: Store, run: Run, measure: Measure, positions: Ints) -> CaseValues:
+    """The values at some positions of the run's dataset."""
     found = store.queries.values(run, measure)
-    values = np.full(run.dataset.size, np.nan)
+    values, coverage = np.full(run.dataset.size, np.nan), np.zeros(run.dataset.size)
     values[found["position"]] = found["value"]
-    return values
+    asked = found["tried"]
+    if run.spec.model.source != "recorded" and not measure.first_repeat:
+        asked = run.spec.repeats  # A run that was stopped has not tried them all.
+    coverage[found["position"]] = found["scored"] / asked
+    return CaseValues(values[positions], coverage[positions])
+
+
+def judge_may_waver(a: Run, b: Run) -> bool:
+    """Whether two identical answers can differ in their scores only by a judge's chance."""
+    scorings = (a.spec.scoring, b.spec.scoring)
+    timed = any(spec.kind in ("latency", "cost") for each in scorings for spec in each.scorers)
+    same_prompt = a.spec.model.prompt == b.spec.model.prompt
+    return all(each.judge for each in scorings) and same_prompt and not timed
 
 
 class Pairing:
@@ -49,16 +76,66 @@ class Pairing:
                 "expected answer in both."
             )
         self.seed = a.spec.stop_early_seed or b.spec.stop_early_seed
-        self._values: dict[Metric, tuple[Floats, Floats]] = {}
+        self._measured: dict[Metric, tuple[CaseValues, CaseValues]] = {}
+
+    def measured(self, metric: Metric) -> tuple[CaseValues, CaseValues]:
+        """Each run's values of a metric. Identical answers that were judged apart take A's."""
+        if metric not in self._measured:
+            a, b = self._as_stored(metric)
+            apart = self._judged_apart(a, b)
+            b.values[apart] = a.values[apart]
+            self._measured[metric] = a, b
+        return self._measured[metric]
 
     def values(self, metric: Metric) -> tuple[Floats, Floats]:
-        """Each run's value of a metric."""
-        if metric not in self._values:
-            self._values[metric] = (
-                case_values(self.store, self.a, metric.a)[self.in_a],
-                case_values(self.store, self.b, metric.b)[self.in_b],
-            )
-        return self._values[metric]
+        """Each run's value of a metric; NaN where it has none."""
+        a, b = self.measured(metric)
+        return a.values, b.values
+
+    def judged_apart(self, metric: Metric) -> int:
+        """How many cases have the same answers in both runs, and yet different stored values."""
+        if not self._same_answers.any():
+            return 0
+        return int(self._judged_apart(*self._as_stored(metric)).sum())
+
+    def _as_stored(self, metric: Metric) -> tuple[CaseValues, CaseValues]:
+        return (
+            case_values(self.store, self.a, metric.a, self.in_a),
+            case_values(self.store, self.b, metric.b, self.in_b),
+        )
+
+    def _judged_apart(self, a: CaseValues, b: CaseValues) -> Mask:
+        whole = (a.coverage == 1) & (b.coverage == 1)
+        return np.asarray(self._same_answers & whole & (a.values != b.values))
+
+    @cached_property
+    def _same_answers(self) -> Mask:
+        if not judge_may_waver(self.a, self.b):
+            return np.zeros(len(self.in_a), dtype=bool)
+        return np.isin(self.in_a, self.store.queries.same_answers(self.a, self.b)["position"])
+
+    @cached_property
+    def questions(self) -> Ints | None:
+        """A number for each case, which the copies of a question share; None if there are none."""
+        groupings = []
+        for run, own in ((self.a, self.in_a), (self.b, self.in_b)):
+            first_positions = self.store.queries.questions(run)
+            groupings.append(None if first_positions is None else first_positions[own])
+        return coarsest(*groupings)
+
+    def questions_of(self, cases: Mask | Ints) -> Ints | None:
+        """The `questions` of some cases."""
+        return None if self.questions is None else self.questions[cases]
+
+    def distinct_questions(self, cases: Mask) -> int:
+        """How many different questions some cases ask."""
+        if self.questions is None:
+            return int(cases.sum())
+        return len(np.unique(self.questions[cases]))
+
+    def indexes_of(self, pairs: Sequence[Pair]) -> Ints:
+        """Where some of `pairs` are in this pairing's arrays."""
+        return np.searchsorted(self.in_a, [pair.a for pair in pairs])
 
     @cached_property
     def unshared(self) -> int:
@@ -94,18 +171,29 @@ class Pairing:
     def counted(self) -> Mask:
         """The cases that the verdict may use: all, or those up to the early stop."""
         counted = np.ones(len(self.in_a), dtype=bool)
-        if self.seed:
-            run, own = (self.a, self.in_a) if self.a.spec.stop_early_seed else (self.b, self.in_b)
-            order = np.argsort(
-                np.argsort(self.store.datasets.shuffled(run.dataset, self.seed))[own]
-            )
-            gaps = (self.passes[1] - self.passes[0])[order]
-            scored = np.flatnonzero(~np.isnan(gaps))
-            if len(scored):
-                counted[order[scored[(stopping_point(gaps[scored]) or len(scored)) - 1] + 1 :]] = (
-                    False
-                )
+        if not self.seed:
+            return counted
+        order = self._order_of_bets(self.seed)
+        gaps = self.passes[1] - self.passes[0]
+        scored = order[~np.isnan(gaps[order])]
+        if not len(scored):
+            return counted
+        questions = np.arange(len(gaps)) if self.questions is None else self.questions
+        bets = question_means(gaps[scored], questions[scored])
+        _, first_cases = np.unique(questions[scored], return_index=True)
+        last_bet = np.sort(first_cases)[(stopping_point(bets) or len(bets)) - 1]
+        last_case = np.flatnonzero(questions[order] == questions[scored[last_bet]])[-1]
+        counted[order[last_case + 1 :]] = False
         return counted
+
+    def _order_of_bets(self, seed: str) -> Ints:
+        """The cases in the order in which a run that could stop early took them."""
+        run, own = (self.a, self.in_a) if self.a.spec.stop_early_seed else (self.b, self.in_b)
+        order = np.argsort(np.argsort(self.store.datasets.shuffled(run.dataset, seed))[own])
+        if self.questions is None:
+            return order
+        _, first_cases, index = np.unique(self.questions, return_index=True, return_inverse=True)
+        return copies_together(order, first_cases[index])
 
     def mask(self, show: Show) -> Mask:
         """The cases of one kind. With repeats, a regression passed less often in B."""
@@ -120,15 +208,16 @@ class Pairing:
         scope = np.ones(len(self.in_a), dtype=bool)
         for run, own in ((self.a, self.in_a), (self.b, self.in_b)):
             if run.cases < run.dataset.size:
-                scope &= np.isin(own, self.store.results.positions(run.id))
+                scope &= np.isin(own, self.store.results.positions(run.results_id))
         return scope
 
 
 class Pairings:
     """Keeps the last two pairings, so that paging, filtering and voting need not read them again."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, current: Callable[[Sequence[Run]], list[Run]]) -> None:
+        """`current` gives runs as today's rules score them."""
+        self._store, self.current = store, current
         self._kept: tuple[tuple[object, Pairing], ...] = ()
 
     def of(self, a: Run, b: Run) -> Pairing:
@@ -136,6 +225,6 @@ class Pairings:
         state = (a.id, a.revision, b.id, b.revision)
         found = next((pairing for key, pairing in self._kept if key == state), None)
         if found is None:
-            found = Pairing(self._store, a, b)
+            found = Pairing(self._store, *self.current([a, b]))
             self._kept = ((state, found), *self._kept[:1])
         return found

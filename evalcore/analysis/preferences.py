@@ -59,16 +59,11 @@ class PairVotes:
         self.latest_judge = vote.rater if vote.by_judge else self.latest_judge
 
 
-def preferences(towards_b: Iterable[float], cases: Ints | None = None) -> Preferences:
-    """Wins, ties and B's win rate from leanings of −1 to 1. Those on one of `cases` are one cluster."""
+def preferences(towards_b: Iterable[float], questions: Ints | None) -> Preferences:
+    """Wins, ties and B's win rate from leanings of −1 to 1. Those on one question count as one."""
     leanings = np.array(list(towards_b), dtype=float)
     counts = Counter(np.sign(leanings).tolist())
-    repeated = cases is not None and len(np.unique(cases)) < len(cases)
-    found = (
-        paired(leanings, binary=True, clusters=cases if repeated else None)
-        if len(leanings)
-        else None
-    )
+    found = paired(leanings, binary=True, questions=questions) if len(leanings) else None
     return Preferences(
         wins_a=counts[-1],
         wins_b=counts[1],
@@ -108,7 +103,8 @@ def pairwise_result(pairing: Pairing, judge: str | None) -> Pairwise | None:
     if not drawn:
         return None
     readable = {place: cast[place] for place in range(drawn) if cast[place].choice in PREFERENCE}
-    found = preferences(PREFERENCE[vote.choice] for vote in readable.values())
+    questions = pairing.questions_of(pairing.indexes_of([votes.pairs[p] for p in readable]))
+    found = preferences((PREFERENCE[vote.choice] for vote in readable.values()), questions)
     flips = sum(vote.flipped for vote in readable.values())
     asked = sum(vote.a_key != vote.b_key for vote in readable.values())
     flagged = sum(vote.flagged for vote in readable.values())

@@ -62,14 +62,19 @@ def agreement(
     first: Mapping[int, int],
     second: Mapping[int, int],
     labels: tuple[str, ...],
+    questions: Ints | None = None,
 ) -> Agreement | None:
-    """From each rater's label number by item; None if they share no item."""
+    """From each rater's label number by item; None if they share no item.
+
+    `questions` has a number for each item, which the items on one repeated question share.
+    """
     table = np.zeros((len(labels), len(labels)), dtype=np.int64)
-    for item in first.keys() & second.keys():
+    shared = list(first.keys() & second.keys())
+    for item in shared:
         table[first[item], second[item]] += 1
     if not table.any():
         return None
-    kappa, ci = cohen_kappa(table)
+    kappa, ci = cohen_kappa(table, None if questions is None else len(np.unique(questions[shared])))
     return Agreement(
         raters=raters,
         n=int(table.sum()),

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalcore.analysis.comparisons import Slice
 from evalcore.analysis.pairing import Mask, Pairing
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, holm
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, holm, p_value_of_difference
 
 LENGTH = "input length"
 MIN_CASES = 10
@@ -45,12 +45,22 @@ def candidates(pairing: Pairing, used: Mask, skip: str | None) -> Iterator[tuple
 def scan(
     a: Floats,
     b: Floats,
+    used: Mask,
     slices: list[tuple[str, str, Mask]],
     estimate_of: Callable[[Mask], Estimate],
 ) -> tuple[Slice, ...]:
-    """Test each slice against no difference, with Holm's correction for the number tried."""
+    """Test each slice against no difference, and against the other cases that are `used`.
+
+    Both tests have Holm's correction for the number of slices tried.
+    """
     estimates = [estimate_of(cases) for _, _, cases in slices]
-    adjusted = holm([1.0 if e.p_value is None else e.p_value for e in estimates])
+    against_zero = holm([1.0 if e.p_value is None else e.p_value for e in estimates])
+    against_rest = holm(
+        [
+            p_value_of_difference(estimate, estimate_of(used & ~cases))
+            for (_, _, cases), estimate in zip(slices, estimates, strict=True)
+        ]
+    )
     return tuple(
         Slice(
             column=column,
@@ -60,8 +70,11 @@ def scan(
             b=float(b[cases].mean()),
             difference=estimate.value,
             ci=estimate.ci,
-            p_adjusted=p,
-            flagged=p < ALPHA,
+            p_adjusted=p_zero,
+            flagged=p_zero < ALPHA,
+            differs_from_rest=p_rest < ALPHA,
         )
-        for (column, value, cases), estimate, p in zip(slices, estimates, adjusted, strict=True)
+        for (column, value, cases), estimate, p_zero, p_rest in zip(
+            slices, estimates, against_zero, against_rest, strict=True
+        )
     )

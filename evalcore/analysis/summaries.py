@@ -7,7 +7,7 @@ from evalcore.records.base import Interval, Record
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Moments, Run, ScorerTally, Tally
-from evalcore.stats.intervals import mean_interval
+from evalcore.stats.intervals import effective_sums, mean_interval
 from evalcore.store import Store
 from evalcore.store.ledger import Ledger
 from evalcore.store.queries import CallTotals
@@ -45,6 +45,8 @@ class Summary(Rates):
     unstable_cases: int
     """Cases whose repeats both passed and failed."""
     scorer_breakdown: dict[str, ScorerSummary]
+    distinct_questions: int | None = None
+    """How many different questions the scored cases ask."""
 
 
 class Usage(Record):
@@ -87,8 +89,9 @@ class Operation(Record):
 
 
 def interval_of(moments: Moments) -> Interval | None:
-    """The interval of a mean."""
-    return mean_interval(moments.n, moments.total, moments.squares, binary=moments.binary)
+    """The interval of a mean, in which the copies of a question count as one."""
+    sums = effective_sums(moments.n, moments.total, moments.squares, moments.size_squares)
+    return mean_interval(*sums, binary=moments.binary)
 
 
 def _rates(tally: Tally | ScorerTally) -> dict[str, object]:
@@ -111,6 +114,7 @@ def summarise(run: Run) -> Summary:
             "cases": run.cases,
             "repeats": run.spec.repeats,
             "missing": run.planned - tally.results,
+            "distinct_questions": tally.passes.questions or tally.passes.n,
             "unstable_cases": tally.unstable,
             "scorer_breakdown": {
                 name: {**_rates(scorer), "sampled": scorer.sampled}

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from evalcore.analysis.metrics import PASS_RATE, SCORE, is_binary
+from evalcore.analysis.pairing import judge_may_waver
 from evalcore.analysis.summaries import interval_of
+from evalcore.analysis.verdicts import left_out_of
 from evalcore.records.base import Interval, Record
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import count
-from evalcore.stats.intervals import ALPHA, holm, padded
+from evalcore.stats.intervals import ALPHA, effective_sums, holm, padded
 from evalcore.store import Store
-from evalcore.store.queries import Measure
+from evalcore.store.queries import Measure, PairedSums
 
 LATENCY = "p95_latency_ms"
 COST = "cost_per_1000_usd"
@@ -28,6 +30,8 @@ class Point(Record):
     ci: Interval | None
     partial: bool
     """Some of its results have no score."""
+    left_out: str
+    """The errors and unscored results that its value leaves out, if they are many."""
     changes: tuple[str, ...]
     """What differs from the model's run before or, for its first, from the run before it."""
     against: str | None
@@ -47,14 +51,18 @@ class Point(Record):
     @property
     def remarks(self) -> str:
         """What is marked on it, in words."""
-        changed = f"Changed: {', '.join(self.changes)}." * bool(self.changes)
-        said = (
-            "Clearly below the baseline." * self.drop,
-            "Not held against the baseline." * self.unchecked,
-            changed,
-            "Some results have no score." * self.partial,
-        )
-        return " ".join(filter(None, said))
+        said = []
+        if self.drop:
+            said.append("Clearly below the baseline.")
+        if self.unchecked:
+            said.append("Not held against the baseline.")
+        if self.changes:
+            said.append(f"Changed: {', '.join(self.changes)}.")
+        if self.left_out:
+            said.append(f"Leaves out {self.left_out}.")
+        elif self.partial:
+            said.append("Some results have no score.")
+        return " ".join(said)
 
 
 def trend_verdict(points: Sequence[Point], baseline: str | None) -> str:
@@ -70,6 +78,8 @@ def trend_verdict(points: Sequence[Point], baseline: str | None) -> str:
         if drops
         else f"No clear drop below the baseline (run {baseline}) in {later}."
     )
+    if many := [point.run_id for point in points if point.left_out]:
+        text += f" Many errors or unscored results are left out of run {', '.join(many[-5:])}."
     if unchecked := sum(p.unchecked for p in points):
         text = (
             text if checked else f"No later run is comparable with the baseline (run {baseline})."
@@ -108,7 +118,8 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
                 time=run.created_at,
                 value=value or 0.0,
                 ci=ci,
-                partial=run.tally.passed + run.tally.failed < run.planned,
+                partial=run.without_score > 0,
+                left_out=left_out_of(run),
                 changes=_changes(before or shown[max(0, len(points) - 1)], run),
                 against=other.id if other else None,
                 drop=drops.get(run.id, False),
@@ -158,11 +169,13 @@ def _drops(store: Store, later: Iterable[Run], metric: str, baseline: Run) -> di
     alike = [r for r in later if yardstick(r) == yardstick(baseline) and not r.spec.stop_early_seed]
     measure = Measure(graded=metric != PASS_RATE, scorers=() if overall else (metric,))
     binary = {run.id: is_binary(run, measure) for run in (baseline, *alike)}
+    sums: dict[str, PairedSums] = {}
+    for tied in (False, True):
+        if group := [run for run in alike if judge_may_waver(baseline, run) == tied]:
+            sums |= store.queries.against(baseline, group, measure, tie_same_answers=tied)
     found = {
-        run_id: padded(n, total, squares, binary=binary[baseline.id] and binary[run_id])
-        for run_id, n, total, squares in (
-            store.queries.against(baseline, alike, measure) if alike else ()
-        )
+        run_id: padded(*effective_sums(*each), binary=binary[baseline.id] and binary[run_id])
+        for run_id, each in sums.items()
     }
     adjusted = holm([1.0 if e.p_value is None else e.p_value for e in found.values()])
     return {

@@ -77,7 +77,7 @@ class Trust(Record):
 def trust(pairing: Pairing) -> Trust:
     """The judge is the pairwise one where there is one, else the rubric's, else the runs' scores."""
     votes = PairVotes(pairing)
-    index = np.searchsorted(pairing.in_a, [pair.a for pair in votes.pairs])
+    index = pairing.indexes_of(votes.pairs)
     judge, leaning = _judge_leaning(pairing, votes, index.tolist())
     passes = [_known(side[index]) for side in _reviewed(pairing, PASS_RATE)]
     grader = "the scorers" if pairing.a.spec.scoring.scorers else "the judge"
@@ -89,22 +89,35 @@ def trust(pairing: Pairing) -> Trust:
     answers = {answer for own in marked.values() for answer in own}
     graded = _by_answer(passes, answers)
     alone = _by_answer(_judges_own_passes(pairing, index.tolist()), answers)
+    by_pair = pairing.questions_of(index)
+    by_answer = None if by_pair is None else np.repeat(by_pair, 2)
     with_judge = [
-        *(agreement((rater, judge), own, judged, PAIR_LABELS) for rater, own in chosen.items()),
-        *(agreement((rater, grader), own, graded, MARK_LABELS) for rater, own in marked.items()),
         *(
-            agreement((rater, JUDGE_ALONE), own, alone, MARK_LABELS)
+            agreement((rater, judge), own, judged, PAIR_LABELS, by_pair)
+            for rater, own in chosen.items()
+        ),
+        *(
+            agreement((rater, grader), own, graded, MARK_LABELS, by_answer)
+            for rater, own in marked.items()
+        ),
+        *(
+            agreement((rater, JUDGE_ALONE), own, alone, MARK_LABELS, by_answer)
             for rater, own in marked.items()
         ),
     ]
     between = [
-        agreement((x, y), labels[x], labels[y], names)
-        for labels, names in ((chosen, PAIR_LABELS), (marked, MARK_LABELS))
+        agreement((x, y), labels[x], labels[y], names, questions)
+        for labels, names, questions in (
+            (chosen, PAIR_LABELS, by_pair),
+            (marked, MARK_LABELS, by_answer),
+        )
         for x, y in combinations(labels, 2)
     ]
     people = consensus(votes.people, PREFERENCE)
     drawn = list(takewhile(people.__contains__, differing))
-    preferred = preferences(people[p] for p in drawn) if drawn else None
+    preferred = None
+    if drawn:
+        preferred = preferences((people[p] for p in drawn), pairing.questions_of(index[drawn]))
     seen = votes.drawn_by(judge) if judge in votes.judges else len(votes.pairs)
     at_random = {place: value for place, value in leaning.items() if place < seen}
     set_aside = len(reviewed.intersection(differing).difference(drawn))

@@ -1,44 +1,74 @@
 """A comparison in one sentence, and the lines that go with it."""
 
-from evalcore.analysis.comparisons import Comparison, Slice
+from collections.abc import Sequence
+
+from evalcore.analysis.comparisons import Comparison, Gap, Slice
 from evalcore.analysis.metrics import metric_title
-from evalcore.analysis.slices import LENGTH
-from evalcore.records.text import count, percent, points, points_range
+from evalcore.records.runs import Run
+from evalcore.records.text import count, listing, percent, points, points_range
 
 SMALLEST_GAP = 0.03
 """The least gap for which the cases needed are worked out."""
+MANY_LEFT_OUT = 0.05
+"""From this share of errors and unscored results, a rate says that it leaves them out."""
+RESCORED = "Run {} was scored by older rules, so its stored answers were scored again for this."
+
+
+def cases_text(cases: int, questions: int | None) -> str:
+    """For example "200 cases", or "50 rows, 5 distinct questions"."""
+    if questions is None or questions >= cases:
+        return count(cases, "case")
+    return f"{count(cases, 'row')}, {count(questions, 'distinct question')}"
+
+
+def left_out_text(errors: int, unscored: int, results: int) -> str:
+    """What a rate leaves out, as in "50 errors among 100 results"; empty if that is little."""
+    if errors + unscored == 0 or errors + unscored < MANY_LEFT_OUT * results:
+        return ""
+    parts = []
+    if errors:
+        parts.append(count(errors, "error"))
+    if unscored:
+        parts.append(f"{unscored:,} unscored")
+    return f"{' and '.join(parts)} among {count(results, 'result')}"
+
+
+def left_out_of(run: Run) -> str:
+    """The `left_out_text` of a run's own rates."""
+    return left_out_text(run.tally.errors, run.tally.unscored, run.tally.results)
+
+
+def overlap_text(scorers: tuple[str, ...]) -> str:
+    """The reservation about a verdict that rests on word overlap."""
+    verb = "measures" if len(scorers) == 1 else "measure"
+    return f"{listing(scorers)} {verb} shared words, not meaning"
 
 
 def _size(difference: float) -> str:
     return points(abs(difference)).removeprefix("+")
 
 
-def worst_slice(c: Comparison) -> Slice | None:
+def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) -> Slice | None:
     """The real slice that goes most against the winner, or against B; else the widest real one.
 
-    A third by length that only repeats the overall gap tells nothing, and is passed over. So is a
-    slice in which the winner leads by no more than overall.
+    A slice that does not differ from the other cases only repeats the overall gap, and is passed
+    over. So is a slice in which the winner leads by no more than overall.
     """
-    sign = -1 if c.winner == "a" else 1
-    flagged = [s for s in c.slices if s.flagged]
-    if against := [s for s in flagged if s.difference * sign < 0]:
+    sign = -1 if winner == "a" else 1
+    telling = [s for s in slices if s.flagged and s.differs_from_rest]
+    if against := [s for s in telling if s.difference * sign < 0]:
         return min(against, key=lambda s: s.difference * sign)
-    telling = [
-        s
-        for s in flagged
-        if s.column != LENGTH or not (s.ci and s.ci[0] <= (c.difference or 0) <= s.ci[1])
-    ]
-    if c.winner:
-        telling = [s for s in telling if abs(s.difference) > abs(c.difference or 0) + 1e-9]
+    if winner:
+        telling = [s for s in telling if abs(s.difference) > abs(difference) + 1e-9]
     return max(telling, key=lambda s: abs(s.difference), default=None)
 
 
 def verdict(c: Comparison) -> str:
     """Which is better, by how much, how sure, and what stands against it."""
     a, b, metric = c.a.model, c.b.model, metric_title(c.metric)
+    cases = cases_text(c.paired_cases, c.distinct_questions)
     if c.difference is None or c.ci is None:
-        return f"No verdict on {metric}: {count(c.paired_cases, 'case')} scored in both runs is too few."
-    cases = count(c.paired_cases, "case")
+        return f"No verdict on {metric}: {cases} scored in both runs is too few."
     if c.winner:
         best, other = (c.a, c.b) if c.winner == "a" else (c.b, c.a)
         low, high = sorted(map(abs, c.ci))
@@ -58,7 +88,9 @@ def verdict(c: Comparison) -> str:
 
 def _reservations(c: Comparison) -> list[str]:
     found = []
-    if worst := worst_slice(c):
+    if c.second_look:
+        found.append(_second_look_text(c, c.second_look))
+    if worst := worst_slice(c.slices, c.winner, c.difference or 0):
         agrees = c.winner == ("b" if worst.difference > 0 else "a")
         where = f"where {worst.column} is “{worst.value}”"
         if agrees:
@@ -71,9 +103,23 @@ def _reservations(c: Comparison) -> list[str]:
         found.append(f"critical failures rise from {in_a} to {in_b} in {c.b.model}")
     elif c.winner == "a" and in_a > in_b:
         found.append(f"{c.a.model} has more critical failures ({in_a} against {in_b})")
+    for side in (c.a, c.b):
+        if left_out := left_out_text(side.errors, side.unscored, side.results or 0):
+            found.append(f"the figure of {side.model} leaves out {left_out}")
     if c.could_be_overturned:
         found.append("cases with errors or without a score are numerous enough to overturn this")
+    if c.overlap_scorers:
+        found.append(overlap_text(c.overlap_scorers))
     return found
+
+
+def _second_look_text(c: Comparison, gap: Gap) -> str:
+    better = c.b if gap.difference > 0 else c.a
+    return (
+        f"both pass nearly everything, but {better.model} clearly has the higher mean score, "
+        f"{percent(max(gap.a, gap.b))} against {percent(min(gap.a, gap.b))}, even allowing for "
+        "this second look"
+    )
 
 
 def what_is_still_possible(c: Comparison) -> str | None:
@@ -86,7 +132,9 @@ def what_is_still_possible(c: Comparison) -> str | None:
     )
     if c.cases_needed:
         gap = _size(max(abs(c.difference), SMALLEST_GAP))
-        text += f" About {c.cases_needed:,} cases would settle a gap of {gap} points."
+        repeated = (c.distinct_questions or c.paired_cases) < c.paired_cases
+        noun = "distinct questions" if repeated else "cases"
+        text += f" About {c.cases_needed:,} {noun} would settle a gap of {gap} points."
     return text
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from evalcore.cli import options as o
+from evalcore.cli.advice import ways_forward
 from evalcore.cli.output import (
     INCOMPLETE,
     check_target,
@@ -68,7 +69,10 @@ def compare(
     report = workspace.reports.of_runs([a.id, b.id], title, found)
     deliver(report, format, out, "text", as_json=found)
     if stopped or not report.complete:
-        say(f"Incomplete: {stopped or 'some cases have an error or no score.'}")
+        say(
+            f"Incomplete: {stopped or 'some cases have an error or no score.'}",
+            *ways_forward([a, b]),
+        )
         raise typer.Exit(INCOMPLETE)
 
 

@@ -67,21 +67,27 @@ Repeats = Annotated[int | None, _option(value="N", help="Ask each case N times."
 
 Scorers = Annotated[
     list[str] | None,
-    _option("--scorer", value="NAME[:ARGUMENT]", help="Repeatable. Proposed if left out."),
+    _option("--scorer", value="NAME[:ARGUMENT]", help="Repeatable. Left out, it is answer."),
 ]
 Extract = Annotated[
-    str | None, _option(value="RULE", help="First take after:PHRASE, last-line or regex:PATTERN.")
+    str | None,
+    _option(value="RULE", help="First take answer, after:PHRASE, last-line or regex:PATTERN."),
 ]
 Threshold = Annotated[
     float | None, _option(value="T", help="Pass at this mean score, from 0 to 1.")
 ]
 Rubric = Annotated[
     str | None,
-    _option(value="NAME|FILE", help="default, code-review, content-quality or your own."),
+    _option(
+        value="NAME|FILE", help="default, correctness, code-review, content-quality or your own."
+    ),
 ]
 Judge = Annotated[str | None, _option(value="PROVIDER:NAME", help="The model that judges.")]
 JudgeSample = Annotated[
     int | None, Option(metavar="N", min=1, help="Judge a seeded sample of N cases.")
+]
+JudgeUnscored = Annotated[
+    bool, Option("--judge-unscored", help="Ask the judge only where the scorer cannot tell.")
 ]
 JudgeMaxTokens = Annotated[
     int | None, _option(value="N", help="Cap on each of the judge's replies.")

@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from evalcore.cli import options as o
+from evalcore.cli.advice import resume_advice, ways_forward
 from evalcore.cli.output import INCOMPLETE, check_target, deliver, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
 from evalcore.records.options import Function, ProviderOptions, RunOptions
@@ -37,6 +38,7 @@ def run(
     rubric: o.Rubric = None,
     judge: o.Judge = None,
     judge_sample: o.JudgeSample = None,
+    judge_unscored: o.JudgeUnscored = False,
     judge_max_tokens: o.JudgeMaxTokens = None,
     repeats: o.Repeats = None,
     max_tokens: o.MaxTokens = None,
@@ -75,6 +77,7 @@ def rescore(
     rubric: o.Rubric = None,
     judge: o.Judge = None,
     judge_sample: o.JudgeSample = None,
+    judge_unscored: o.JudgeUnscored = False,
     judge_max_tokens: o.JudgeMaxTokens = None,
     base_url: o.BaseUrl = None,
     concurrency: o.Concurrency = None,
@@ -162,7 +165,7 @@ def _execute(
         with suppress(KeyboardInterrupt), progress_bar() as on_progress:
             workspace.runs.execute(runs, functions, on_progress)
     except StorageError as error:
-        say(f"Error: {error}", f"What was stored is kept. {_advice([run.id for run in runs])}")
+        say(f"Error: {error}", f"What was stored is kept. {resume_advice(runs)}")
         raise typer.Exit(INCOMPLETE) from None
     finally:
         preload.cancel()
@@ -187,12 +190,6 @@ def _finish(
         reasons = dict.fromkeys(
             run.reason or "Some cases have an error or no score." for run in unfinished
         )
-        say(
-            *(f"Incomplete: {reason}" for reason in reasons),
-            _advice([run.id for run in unfinished]),
-        )
+        runs = [workspace.runs.get(run_id) for run_id in run_ids]
+        say(*(f"Incomplete: {reason}" for reason in reasons), *ways_forward(runs))
         raise typer.Exit(INCOMPLETE)
-
-
-def _advice(run_ids: list[str]) -> str:
-    return f"Once the cause is mended: evalcore resume {' '.join(run_ids)}"

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -15,7 +15,7 @@ from evalcore.datasets.cells import accepted_answers, conversation
 from evalcore.datasets.guessing import doubts, guess_columns
 from evalcore.datasets.layouts import Outputs, outputs_by_id, split_outputs, without_totals
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Case, Columns, Dataset
+from evalcore.records.datasets import Case, Columns, Dataset, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import count, digest, fold, listing
 
@@ -54,20 +54,32 @@ def build(
         warnings += lost
     cases = _cases(table, columns, ids, outputs)
     name = (name or PurePath(table.name).stem).strip().replace("@", "-")
-    return describe(name, cases, columns, table.notes, warnings)
+    models = dict.fromkeys(model for recorded in outputs for model in recorded)
+    return describe(name, cases, columns, table.notes, warnings, order=list(models))
 
 
 def describe(
-    name: str, cases: list[Case], columns: Columns, notes: list[str], warnings: list[str]
+    name: str,
+    cases: list[Case],
+    columns: Columns,
+    notes: list[str],
+    warnings: list[str],
+    order: Sequence[str] = (),
 ) -> Draft:
-    """Work out all that a dataset says about its cases."""
+    """Work out all that a dataset says about its cases. `order` is that of its models."""
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
-    outputs = tuple(dict.fromkeys(model for case in cases for model in case.outputs))
+    models = dict.fromkeys(model for case in cases for model in case.outputs | case.samples)
+    outputs = tuple(model for model in dict.fromkeys([*order, *models]) if model in models)
+    repeats: dict[str, int] = {}
+    for case in cases:
+        for model, samples in case.samples.items():
+            if len(samples) > 1:
+                repeats[model] = max(len(samples), repeats.get(model, 0))
     metadata = tuple(cases[0].metadata)
     whole = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
     for case in cases:
-        whole.update(to_json(case))
+        whole.update(to_json(case, exclude=None if case.samples else {"samples"}))
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
@@ -75,6 +87,7 @@ def describe(
         columns=columns,
         metadata=metadata,
         outputs=outputs,
+        repeats=repeats,
         groups=tuple(column for column in metadata if _is_group(cases, column)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
@@ -114,7 +127,7 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
     seen: Counter[str] = Counter()
     cases = []
     for position, row in enumerate(table.rows):
-        text = row[place[columns.input or ""]]
+        text = row[place[columns.input or ""]] or ""
         cells = [row[place[c]] for c in answers if row[place[c]].strip()]
         expected = cells[0] if cells else None
         accepted: tuple[str, ...] = ()
@@ -128,17 +141,19 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
             id_ = digest(text, expected)[:12]
             seen[id_] += 1
             id_ += f"-{seen[id_]}" if seen[id_] > 1 else ""
+        first_outputs, samples = outputs_and_samples(outputs[position])
         cases.append(
             Case(
                 id=id_,
                 input=text,
                 expected=expected,
-                metadata={name: row[at] for name, at in metadata.items()},
-                outputs=outputs[position],
+                metadata={name: row[at] or "" for name, at in metadata.items()},
+                outputs=first_outputs,
                 accepted=accepted,
                 messages=conversation(text),
                 checks=tuple(row[place[c]] for c in checks if row[place[c]].strip()),
                 position=position,
+                samples=samples,
             )
         )
     return cases

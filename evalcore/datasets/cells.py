@@ -13,6 +13,8 @@ _ROLES = {
     "system": "system",
     "developer": "system",
 }
+_TOOL_CALL_WORDS = ('"tool_calls"', '"function', '"tool_use"')
+_TOOL_CALL_TYPES = ("function", "function_call", "tool_use")
 
 
 def _json_list(cell: str) -> list[object] | None:
@@ -59,3 +61,19 @@ def conversation(cell: str) -> tuple[Message, ...]:
             return ()
         turns.append(Message(role=role, content=valid_unicode(content)))
     return tuple(turns)
+
+
+def holds_only_tool_calls(cell: str) -> bool:
+    """Whether a recorded output is a provider's message with tool calls, and no text beside them."""
+    if not cell.startswith(("{", "[")) or not any(word in cell for word in _TOOL_CALL_WORDS):
+        return False
+    try:
+        value = json.loads(cell)
+    except (ValueError, RecursionError):
+        return False
+    if isinstance(value, dict) and (value.get("tool_calls") or value.get("function_call")):
+        return not value.get("content")
+    parts = value.get("content") if isinstance(value, dict) else value
+    if not isinstance(parts, list) or not parts:
+        return False
+    return all(isinstance(part, dict) and part.get("type") in _TOOL_CALL_TYPES for part in parts)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from evalcore.datasets.cells import accepted_answers, conversation
-from evalcore.records.datasets import Case, Dataset
+from evalcore.records.datasets import Case, Dataset, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import digest
 
@@ -45,11 +45,19 @@ def _with(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
         for model in dataset.outputs
         if cells.get(model) or (model in cells and model in case.outputs)
     }
+    recorded = {model: list(case.recorded(model)) for model in dataset.outputs}
+    for model, output in typed.items():
+        # The cell shows a model's first output, or nothing if it has only errors.
+        shown = (at for at, sample in enumerate(recorded[model]) if sample.output is not None)
+        at = next(shown, 0)
+        recorded[model][at : at + 1] = [Sample(output)]
+    outputs, samples = outputs_and_samples(recorded)
     return replace(
         case,
         id=cells.get(own.id or "", case.id).strip() or digest(text, case.expected)[:12],
         input=text,
         messages=conversation(text),
         metadata={name: cells.get(name, old) for name, old in case.metadata.items()},
-        outputs=case.outputs | typed,
+        outputs=outputs,
+        samples=samples,
     )

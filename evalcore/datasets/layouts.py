@@ -1,18 +1,21 @@
 """Bringing every layout of recorded outputs to one: a row a case, a column a model."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import PurePath
 
 from evalcore.datasets import names
+from evalcore.datasets.samples import SampleReader
 from evalcore.datasets.table import Table, filled
-from evalcore.records.datasets import Columns
+from evalcore.records.calls import MAX_REPEATS
+from evalcore.records.datasets import Columns, Recorded
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.questions import is_context
 from evalcore.records.text import count, fold, listing
 
-Outputs = list[dict[str, str]]
-"""For each row, the output of each model that has one."""
+Outputs = list[Recorded]
+"""For each row, the samples of each model that has any."""
 
 
 def without_totals(table: Table, columns: Columns) -> Table:
@@ -35,26 +38,35 @@ def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:
     exported = {names.RESULT_PREFIX + "status", names.RESULT_PREFIX + "trace_id"}
     if exported <= {*table.columns}:
         apart |= {c for c in table.columns if c.startswith(names.RESULT_PREFIX)}
+    chosen = columns.outputs or ()
+    reader = SampleReader(table, chosen, taken=(columns.input, columns.expected, columns.id))
+    if reader.columns:
+        apart.update(reader.columns)
+        note = f"A filled {listing(reader.columns)} makes an output an error."
+        table = replace(table, notes=[*table.notes, note])
     if columns.model:
-        table, outputs, varying = _widen(table, columns, apart)
+        table, outputs, varying = _widen(table, columns, apart, reader)
         apart |= varying
     else:
-        places = {name: table.columns.index(name) for name in columns.outputs or ()}
-        outputs = [{name: row[at] for name, at in places.items()} for row in table.rows]
+        outputs = [{name: [reader.read(row, name)] for name in chosen} for row in table.rows]
     keep = [at for at, name in enumerate(table.columns) if name not in apart]
     rows = [[row[at] for at in keep] for row in table.rows]
     return replace(table, columns=[table.columns[at] for at in keep], rows=rows), outputs
 
 
-def _widen(table: Table, columns: Columns, apart: set[str]) -> tuple[Table, Outputs, set[str]]:
+def _widen(
+    table: Table, columns: Columns, apart: set[str], reader: SampleReader
+) -> tuple[Table, Outputs, set[str]]:
+    """Gather the rows of each case. Several rows of one model for the same prompt are its repeats."""
     place = table.columns.index
-    model_at, output_at = place(columns.model or ""), place((columns.outputs or ("",))[0])
+    model_at, output = place(columns.model or ""), (columns.outputs or ("",))[0]
     content = [name for name in (columns.input, columns.expected) if name]
     identity = [place(name) for name in ([columns.id] if columns.id else content)]
-    status = names.RESULT_PREFIX + "status"
+    context = [place(name) for name in table.columns if is_context(name) and name not in apart]
     spellings: dict[str, str] = {}
-    seen: Counter[tuple[str, ...]] = Counter()
-    cases: dict[tuple[object, ...], tuple[int, dict[str, str]]] = {}
+    # A model's rows with the same input and another context are other cases, taken in their order.
+    contexts: dict[tuple[str, ...], dict[tuple[str, ...], int]] = defaultdict(dict)
+    cases: dict[tuple[object, ...], tuple[int, Recorded]] = {}
     varying = set()
     for index, row in enumerate(table.rows):
         where = f"{table.name}, line {table.line(index)}"
@@ -66,25 +78,30 @@ def _widen(table: Table, columns: Columns, apart: set[str]) -> tuple[Table, Outp
             raise EvalcoreError(
                 f"{where}: the row names no case. If cells are merged, fill in every row."
             )
-        seen[(*case, model)] += 1
-        if columns.id and seen[(*case, model)] > 1:
-            raise EvalcoreError(f"{where}: a second output of “{model}” for the id “{case[0]}”.")
-        first, outputs = cases.setdefault((*case, seen[(*case, model)]), (index, {}))
-        if status not in apart or row[place(status)] != "error":
-            outputs[model] = row[output_at]
-        for name, old, new in zip(table.columns, table.rows[first], row, strict=True):
-            if (
-                old != new
-                and name not in apart
-                and old.strip().casefold() != new.strip().casefold()
-            ):
-                if name in content:
-                    raise EvalcoreError(
-                        f"{where}: “{name}” differs from line {table.line(first)}, which has the "
-                        "same id."
-                    )
-                varying.add(name)
+        seen = contexts[(*case, model)]
+        occurrence = seen.setdefault(tuple(row[at].strip().casefold() for at in context), len(seen))
+        if columns.id and occurrence:
+            raise EvalcoreError(
+                f"{where}: a second output of “{model}” for the id “{case[0]}”, to another prompt."
+            )
+        first, recorded = cases.setdefault((*case, occurrence), (index, {}))
+        samples = recorded.setdefault(model, [])
+        samples.append(reader.read(row, output))
+        if len(samples) > MAX_REPEATS:
+            raise EvalcoreError(
+                f"{where}: “{model}” has more than the limit of {MAX_REPEATS:,} samples of a case."
+            )
+        differing = _differing(table.columns, table.rows[first], row) - apart
+        if changed := differing.intersection(content):
+            raise EvalcoreError(
+                f"{where}: “{min(changed)}” differs from line {table.line(first)}, which has the "
+                "same id."
+            )
+        if len(samples) == 1:
+            varying |= differing
     notes = [*table.notes, f"A row for each case and model, with models in “{columns.model}”."]
+    if any(len(samples) > 1 for _, recorded in cases.values() for samples in recorded.values()):
+        notes.append("Several rows of a model for one case are its repeats.")
     if varying:
         notes.append(f"Left out {listing(sorted(varying))}: it differs by model within a case.")
     firsts = [first for first, _ in cases.values()]
@@ -95,6 +112,15 @@ def _widen(table: Table, columns: Columns, apart: set[str]) -> tuple[Table, Outp
         notes=notes,
     )
     return wide, [outputs for _, outputs in cases.values()], varying
+
+
+def _differing(columns: list[str], one: list[str], other: list[str]) -> set[str]:
+    """The columns in which two rows differ by more than letter case and outer space."""
+    return {
+        name
+        for name, old, new in zip(columns, one, other, strict=True)
+        if old != new and old.strip().casefold() != new.strip().casefold()
+    }
 
 
 def outputs_by_id(
@@ -108,7 +134,7 @@ def outputs_by_id(
     others = [c for c in table.columns if c != own_id]
     model = names.first_match(others, names.MODEL)
     chosen = [c for c in others if names.is_output(c)] or [
-        c for c in others if c != model and fold(c) not in (*names.INPUT, *names.EXPECTED)
+        c for c in others if c != model and fold(c) not in (*names.INPUT, *names.EXPECTED, "error")
     ]
     if not chosen:
         raise EvalcoreError(f"{table.name} has no column of outputs.")

@@ -25,7 +25,8 @@ ID = "id caseid testid questionid taskid exampleid sampleid itemid uid uuid".spl
 MODEL = "model modelname modelid system variant llm".split()
 NEVER_OUTPUT = (
     "context passage document source notes note comment comments description explanation "
-    "rationale keywords rubric options choices category topic title system systemprompt"
+    "rationale error errors errormessage exception keywords "
+    "rubric options choices category topic title system systemprompt"
 ).split()
 
 _OUTPUT = re.compile(
@@ -34,16 +35,18 @@ _OUTPUT = re.compile(
 )
 _NOT_TEXT = re.compile(
     r"expected|reference|correct|(?:^|[\W_])(?:tokens?|time|ms|latency|length|id|type|format|score"
-    r"|cost|confidence|prob\w*|count|gold|ideal|rating|status|date)(?:$|[\W_])"
+    r"|cost|confidence|prob\w*|count|gold|ideal|rating|status|date|errors?|exception)(?:$|[\W_])"
 )
 _KNOWN = {*INPUT, *EXPECTED, *ID, "model", "category"}
 
 CHECK = re.compile(r"__expected\d*", re.IGNORECASE)
-PROMPTFOO_SETTING = re.compile("__(threshold|prefix|suffix|config)", re.IGNORECASE)
+PROMPTFOO_SETTING = re.compile("__(prefix|suffix)", re.IGNORECASE)
 METADATA_PREFIX = "__metadata:"
 NUMBERED_EXPECTED = re.compile(r"(?:expected|reference|accepted)(?:answer|output)?\d+")
 RESULT_PREFIX = "result_"
 """Starts the columns that an export of results adds to the cases."""
+RECORDED_ERROR = "output_error"
+"""In an exported dataset, the column that says why an output is missing."""
 ESCAPED = "apostrophe_added_to"
 """In an exported CSV, the column that says which cells were kept from being formulas."""
 

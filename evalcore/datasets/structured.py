@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from evalcore.datasets.names import METADATA_PREFIX
-from evalcore.datasets.table import Table, check_size, tidy
+from evalcore.datasets.table import NULL, Table, check_size, tidy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, Upload
 from evalcore.records.text import valid_unicode
@@ -122,7 +122,7 @@ def from_records(name: str, records: _Records) -> Table:
     for seen, (line, record) in enumerate(records):
         if not isinstance(record, dict):
             raise EvalcoreError(f"{name}, line {line}: each case must be an object with keys.")
-        row = [""] * len(places)
+        row: list[str] = [NULL] * len(places)
         for key, value in _spread(record):
             at = places.setdefault(key.casefold(), len(places))
             if at == len(row):
@@ -140,7 +140,7 @@ def from_records(name: str, records: _Records) -> Table:
     if not table.rows:
         raise EvalcoreError(f"{name} holds no cases.")
     for row in table.rows:
-        row.extend([""] * (len(places) - len(row)))
+        row.extend([NULL] * (len(places) - len(row)))
     table.list_columns = frozenset(lists)
     return tidy(table)
 
@@ -156,7 +156,7 @@ def _spread(record: dict[Any, Any]) -> Iterator[tuple[str, object]]:
 
 def _text(name: str, value: object) -> str:
     if value is None or (isinstance(value, float) and value != value):
-        return ""
+        return NULL
     if isinstance(value, dict | list | tuple | bool):
         return valid_unicode(_json(name, value, 1))
     if isinstance(value, bytes):

@@ -20,6 +20,14 @@ Row = tuple[int, list[str]]
 """A row's line number in the file, and its cells."""
 
 
+class _Null(str):
+    __slots__ = ()
+
+
+NULL = _Null()
+"""The cell of a record that has a null there, or lacks the key. It reads as an empty text."""
+
+
 @dataclass
 class Table:
     """Named columns of text."""

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO
 
 from evalcore.datasets import names
+from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Case, Columns, Dataset
+from evalcore.records.datasets import Case, Columns, Dataset, Sample
 from evalcore.records.text import fold
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -76,27 +77,22 @@ def _would_mislead(name: str, roles: list[str], standard: bool) -> bool:
 def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tuple[Table, Columns]:
     """The dataset as a table, and the mapping under which it reads back the same.
 
-    It is wide, unless that would lose something: a missing output, or a model's name.
+    It is wide, unless that would lose something: a missing output, a repeat, or a model's name.
     """
     layout = CaseColumns(dataset, cases, standard=standard)
     models = dataset.outputs
-    whole = all(len(case.outputs) == len(models) for case in cases)
+    whole = all(len(case.outputs) == len(models) and not case.samples for case in cases)
     if whole and not (standard and not all(map(names.is_output, models))):
         rows = [[*layout.row(case), *(case.outputs[m] for m in models)] for case in cases]
         table = Table(dataset.name, [*layout.header, *models], rows)
         return table, layout.columns.replace(outputs=models)
-    marks = [] if whole else [names.RESULT_PREFIX + "status", names.RESULT_PREFIX + "trace_id"]
-    rows = [
-        [
-            *layout.row(c),
-            m,
-            c.outputs.get(m, ""),
-            *["" if m in c.outputs else "error", ""][: len(marks)],
-        ]
-        for c in cases
-        for m in models
-    ]
-    table = Table(dataset.name, [*layout.header, "model", "output", *marks], rows)
+    header, rows = [*layout.header, "model", "output"], []
+    for case in cases:
+        for model in models:
+            for sample in case.recorded(model) or [Sample(None, NO_OUTPUT)]:
+                error = [] if whole else [sample.error or ""]
+                rows.append([*layout.row(case), model, sample.output or "", *error])
+    table = Table(dataset.name, header if whole else [*header, names.RECORDED_ERROR], rows)
     return table, layout.columns.replace(outputs=("output",), model="model")
 
 

@@ -13,6 +13,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing
 from evalcore.reports.importing import import_report, read_report
 from evalcore.running.library import Library
+from evalcore.running.outdated import current
 from evalcore.running.planning import Plan, plan
 from evalcore.store import Store
 
@@ -62,7 +63,9 @@ def _check(store: Store, library: Library, gate: Gate, stage: Stage, account: st
         raise EvalcoreError("max_cost_usd needs the model's price.")
     baseline = _baseline(store, library, stage, made) if stage.baseline else None
     if baseline:
-        _require_comparable(stage, baseline, made.runs()[0].replace(id=f"“{stage.name}”"))
+        run = made.runs()[0].replace(id=f"“{stage.name}”")
+        baseline = current(store, baseline, beside=run)
+        _require_comparable(stage, baseline, run)
         keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
         if not any(case.key in keys for case in made.cases()):
             raise EvalcoreError("the baseline has none of this dataset's cases.")

@@ -7,6 +7,7 @@ import numpy as np
 from evalcore.analysis.metrics import metric_title, resolve_metric
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.summaries import Usage
+from evalcore.analysis.verdicts import RESCORED, cases_text
 from evalcore.injection.detector import detector
 from evalcore.injection.saved import saved_rules
 from evalcore.records.gates import Condition, Stage
@@ -34,7 +35,7 @@ def conditions(
 ) -> Iterator[Condition]:
     """Each of the stage's conditions, met or missed."""
     pass_rate, score = strict_rates(store, run)
-    ungraded = run.planned - run.tally.passed - run.tally.failed
+    ungraded = run.without_score
     counting = f", counting {count(ungraded, 'result')} without a score as not passed" * bool(
         ungraded
     )
@@ -119,7 +120,12 @@ def _against(store: Store, stage: Stage, run: Run, baseline: Run, counting: str)
     before, now = pairing.values(metric.strict())
     used = ~np.isnan(before) & pairing.in_scope
     binary = metric.is_binary(baseline, run)
-    found = paired((np.nan_to_num(now) - before)[used], binary=binary) if used.any() else None
+    gaps = np.nan_to_num(now) - before
+    found = (
+        paired(gaps[used], binary=binary, questions=pairing.questions_of(used))
+        if used.any()
+        else None
+    )
     if found is None or found.ci is None:
         text = "Too few cases are shared with the baseline to compare."
         return Condition(name="baseline", passed=False, value=None, limit=-stage.margin, text=text)
@@ -132,9 +138,12 @@ def _against(store: Store, stage: Stage, run: Run, baseline: Run, counting: str)
         notes.append(
             f"The baseline has no score for {cases - used.sum():,} of the {count(cases, 'case')}{too_many}."
         )
+    if baseline.rescored_as:
+        notes.append(RESCORED.format(baseline.id))
+    compared = cases_text(int(used.sum()), pairing.distinct_questions(used))
     text = (
         f"The {metric_title(metric.name)} is {points(found.value)} points from the baseline over "
-        f"{count(int(used.sum()), 'case')} (95% interval {points_range(found.ci)}){counting}, which "
+        f"{compared} (95% interval {points_range(found.ci)}){counting}, which "
         f"{'rules' if met else 'does not rule'} out a drop of more than {stage.margin * 100:g}."
     )
     return Condition(

@@ -15,11 +15,11 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate
 from evalcore.records.models import Model, SavedModel
 from evalcore.records.options import RunOptions
+from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.text import clip
 from evalcore.reports import Report
 from evalcore.reports.content import Content
-from evalcore.scoring.grader import CHECKS, PYTHON
 from evalcore.store import Store
 
 
@@ -72,6 +72,7 @@ def stage_options(
         "judge": scoring.judge and _name(scoring.judge, portable),
         "judge_max_tokens": scoring.judge and scoring.judge.max_tokens,
         "judge_sample": scoring.judge_sample,
+        "judge_unscored": scoring.judge_unscored or None,
         "rubric": scoring.rubric and scoring.rubric.model_dump(mode="json", exclude_defaults=True),
         **spec.calls.model_dump(include={"concurrency", "timeout"}, exclude_defaults=True),
     }

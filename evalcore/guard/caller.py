@@ -38,7 +38,7 @@ class Caller:
     ) -> Reply:
         """A reply, or `CallFailed` or `Stopped`. One that is not `usable` is never cached."""
         key = cache_key(model, request) if model.connection else None
-        reply = self.guard.recall(key, self.slot) if key else None
+        reply = self.guard.recall(model, key, self.slot) if key else None
         if reply and reply.cached:
             self.calls.append(Call(operation, True, True, reply.latency_ms, 0, 0, 0.0))
             return reply

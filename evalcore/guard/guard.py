@@ -78,9 +78,13 @@ class Guard:
                 if not waiting.expired():
                     waiting.reschedule(0)
 
-    def recall(self, key: str, slot: str) -> Reply | None:
-        """A reply that need not be paid for again."""
-        return self._cache.get(key, slot, self._reuse_before)
+    def recall(self, model: Model, key: str, slot: str) -> Reply | None:
+        """A reply that need not be asked for again.
+
+        Another run's reply is reused only to save money. A free model is asked again, because a
+        local server may by now have other weights behind the same name.
+        """
+        return self._cache.get(key, slot, self._reuse_before if model.paid else None)
 
     def remember(self, key: str, slot: str, reply: Reply) -> None:
         """Cache a reply at the next save."""

@@ -1,6 +1,14 @@
 """Anthropic's Messages API."""
 
-from evalcore.providers.dialect import CUT_OFF, REFUSAL, Dialect, Json, present, system_apart
+from evalcore.providers.dialect import (
+    CUT_OFF,
+    REFUSAL,
+    Dialect,
+    Json,
+    present,
+    system_apart,
+    with_tool_calls,
+)
 from evalcore.records.calls import Reply, Request, Tokens
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 
@@ -37,12 +45,14 @@ class AnthropicDialect(Dialect):
             tokens = Tokens(
                 usage["input_tokens"] + read + written, usage["output_tokens"], read, written
             )
-        return Reply(
+        reply = Reply(
             text="".join(block["text"] for block in blocks if block["type"] == "text"),
             reasoning="".join(block["thinking"] for block in blocks if block["type"] == "thinking"),
             flag=_FLAGS.get(body.get("stop_reason", ""), ""),
             tokens=tokens,
         )
+        calls = (block for block in blocks if block["type"] == "tool_use")
+        return with_tool_calls(reply, ((call.get("name"), call.get("input")) for call in calls))
 
     def models(self, body: Json) -> tuple[list[str], dict[str, str] | None]:
         more = {"after_id": body["last_id"], "limit": "1000"} if body.get("has_more") else None

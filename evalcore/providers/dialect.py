@@ -1,11 +1,16 @@
 """The part of an HTTP provider that differs from one to the next."""
 
+import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from evalcore.records.calls import Reply, Request
 from evalcore.records.datasets import Message
 from evalcore.records.models import Model
+from evalcore.records.results import TOOL_CALL
 
 Json = dict[str, Any]
 CUT_OFF = "cut off"
@@ -37,6 +42,24 @@ class Dialect(ABC):
 def present(**fields: object) -> Json:
     """The fields that have a value."""
     return {name: value for name, value in fields.items() if value not in (None, "", {})}
+
+
+def with_tool_calls(reply: Reply, calls: Iterable[tuple[object, object]]) -> Reply:
+    """The reply, which takes its tool calls as its text if it has no other.
+
+    Each call is a name and its arguments, which may still be a text of JSON.
+    """
+    if reply.text.strip():
+        return reply
+    listed = []
+    for name, arguments in calls:
+        if isinstance(arguments, str):
+            with suppress(ValueError, RecursionError):
+                arguments = json.loads(arguments)
+        listed.append({"name": name, "arguments": arguments})
+    if not listed:
+        return reply
+    return replace(reply, text=json.dumps(listed, ensure_ascii=False), flag=TOOL_CALL)
 
 
 def system_apart(request: Request) -> tuple[str, list[Message]]:

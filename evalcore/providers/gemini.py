@@ -2,7 +2,15 @@
 
 from urllib.parse import quote
 
-from evalcore.providers.dialect import CUT_OFF, REFUSAL, Dialect, Json, present, system_apart
+from evalcore.providers.dialect import (
+    CUT_OFF,
+    REFUSAL,
+    Dialect,
+    Json,
+    present,
+    system_apart,
+    with_tool_calls,
+)
 from evalcore.records.calls import Reply, Request, Tokens
 from evalcore.records.models import Model
 
@@ -53,12 +61,14 @@ class GeminiDialect(Dialect):
             return Reply("", flag=REFUSAL, tokens=tokens)
         candidate = body["candidates"][0]
         parts = (candidate.get("content") or {}).get("parts") or ()
-        return Reply(
+        reply = Reply(
             text="".join(part.get("text", "") for part in parts if not part.get("thought")),
             reasoning="".join(part.get("text", "") for part in parts if part.get("thought")),
             flag=_FLAGS.get(candidate.get("finishReason"), ""),
             tokens=tokens,
         )
+        calls = (part["functionCall"] for part in parts if "functionCall" in part)
+        return with_tool_calls(reply, ((call.get("name"), call.get("args")) for call in calls))
 
     def models(self, body: Json) -> tuple[list[str], dict[str, str] | None]:
         names = [

@@ -1,8 +1,9 @@
 """OpenAI's two APIs, and the servers that follow Chat Completions."""
 
 import re
+from collections.abc import Iterable
 
-from evalcore.providers.dialect import CUT_OFF, REFUSAL, Dialect, Json, present
+from evalcore.providers.dialect import CUT_OFF, REFUSAL, Dialect, Json, present, with_tool_calls
 from evalcore.records.calls import Reply, Request, Tokens
 from evalcore.records.models import Model, ProviderKind
 
@@ -55,13 +56,19 @@ class OpenAIDialect(Dialect):
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part.get("type") == "text")
         cost = usage.get("cost") if self._kind == "openrouter" else None
-        return Reply(
+        reply = Reply(
             text=text or message.get("refusal") or "",
             reasoning=message.get("reasoning") or message.get("reasoning_content") or "",
             flag=REFUSAL if message.get("refusal") else _FLAGS.get(choice.get("finish_reason"), ""),
             tokens=_tokens(usage, "prompt_tokens", "completion_tokens"),
             cost_usd=None if cost is None else float(cost),
         )
+        calls = [call.get("function") or call for call in message.get("tool_calls") or ()]
+        return _with_calls(reply, calls or filter(None, [message.get("function_call")]))
+
+
+def _with_calls(reply: Reply, calls: Iterable[Json]) -> Reply:
+    return with_tool_calls(reply, ((call.get("name"), call.get("arguments")) for call in calls))
 
 
 def _response(body: Json) -> Reply:
@@ -69,12 +76,13 @@ def _response(body: Json) -> Reply:
     parts = [part for item in items if item["type"] == "message" for part in item["content"]]
     refusal = "".join(part.get("refusal", "") for part in parts)
     reason = (body.get("incomplete_details") or {}).get("reason", "")
-    return Reply(
+    reply = Reply(
         text="".join(part.get("text", "") for part in parts) or refusal,
         reasoning="\n".join(part["text"] for item in items for part in item.get("summary") or ()),
         flag=REFUSAL if refusal else _FLAGS.get(reason, ""),
         tokens=_tokens(body.get("usage") or {}, "input_tokens", "output_tokens"),
     )
+    return _with_calls(reply, (item for item in items if item["type"] == "function_call"))
 
 
 def _tokens(usage: Json, input_name: str, output_name: str) -> Tokens | None:

@@ -12,6 +12,7 @@ DEFAULT_BUDGET_USD = 10.0
 DEFAULT_BUDGET_TOKENS = 1_000_000
 DEFAULT_CONCURRENCY = 16
 DEFAULT_TIMEOUT = 600.0
+MAX_REPEATS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class Request:
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow, where the server can enforce one."""
     repeat: int = 0
+    """Tells apart the calls that have the same messages, so that each has its own cached reply."""
 
 
 class Tokens(NamedTuple):
@@ -40,7 +42,7 @@ class Reply:
     text: str
     reasoning: str = ""
     flag: str = ""
-    """"cut off" or "refusal"."""
+    """"cut off", "refusal" or "tool call"."""
     tokens: Tokens | None = None
     cost_usd: float | None = None
     """What the call cost when it was made."""

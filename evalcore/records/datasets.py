@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
+from pydantic import Field
 from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
 
 from evalcore.records.base import Record
@@ -14,6 +16,13 @@ class Message(TypedDict):
 
     role: str
     content: str
+
+
+class Sample(NamedTuple):
+    """One recorded attempt at a case: its output, or else the error that took its place."""
+
+    output: str | None
+    error: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,14 @@ class Case:
     checks: tuple[str, ...] = ()
     """Checks on this case alone, as written in promptfoo's `__expected` columns."""
     position: int = 0
+    samples: dict[str, tuple[Sample, ...]] = field(default_factory=dict)
+    """Every attempt of the models that have an error or several. `outputs` has their first output."""
+
+    def recorded(self, model: str) -> tuple[Sample, ...]:
+        """All that is recorded of a model for this case."""
+        if model in self.samples:
+            return self.samples[model]
+        return (Sample(self.outputs[model]),) if model in self.outputs else ()
 
     @property
     def key(self) -> str:
@@ -60,6 +77,25 @@ class Case:
         return "" if found is None else cells[found]
 
 
+Recorded = dict[str, list[Sample]]
+"""The attempts of each model at one case."""
+
+
+def outputs_and_samples(
+    recorded: Recorded,
+) -> tuple[dict[str, str], dict[str, tuple[Sample, ...]]]:
+    """A case's `outputs` and `samples`."""
+    outputs, samples = {}, {}
+    for model, attempts in recorded.items():
+        for attempt in attempts:
+            if attempt.output is not None:
+                outputs[model] = attempt.output
+                break
+        if len(attempts) > 1 or (attempts and model not in outputs):
+            samples[model] = tuple(attempts)
+    return outputs, samples
+
+
 class Columns(Record):
     """What each column of a file is for. What is None is guessed; an empty name means none."""
 
@@ -85,6 +121,8 @@ class Dataset(Record):
     metadata: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     """The models whose outputs are recorded in it."""
+    repeats: dict[str, int] = Field(default_factory=dict)
+    """For each model with several samples of a case, the most that any case has."""
     groups: tuple[str, ...] = ()
     """The metadata columns with few enough values to slice by."""
     has_checks: bool = False

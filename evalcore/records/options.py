@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, Field, PositiveInt, field_validator
 
 from evalcore.records.base import ONE_OR_MANY
-from evalcore.records.calls import CallOptions
+from evalcore.records.calls import MAX_REPEATS, CallOptions
 from evalcore.records.datasets import Columns
 from evalcore.records.models import Price, Settings
 from evalcore.records.rubrics import Rubric
@@ -54,7 +54,8 @@ class RunOptions(Settings, ProviderOptions):
     rubric: str | Rubric | None = None
     judge: str | Function | None = None
     judge_sample: PositiveInt | None = None
-    repeats: int = Field(default=1, ge=1, le=1000)
+    judge_unscored: bool = False
+    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
     stop_early: bool = False
     tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
 

@@ -8,6 +8,14 @@ from evalcore.records.calls import Call
 Status = Literal["passed", "failed", "error", "unscored"]
 JUDGE = "rubric"
 """The name of the judge's score."""
+CHECKS = "checks"
+"""The name and the kind of the score of a case's own checks."""
+PYTHON = "python"
+"""The kind of a scorer that is a user's function."""
+NO_LABEL = "(none)"
+"""In a confusion matrix, the label of an output that gives none."""
+TOOL_CALL = "tool call"
+"""The flag of a reply that holds only tool calls. Its output is those calls, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)

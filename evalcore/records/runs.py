@@ -9,12 +9,14 @@ from evalcore.records.base import Record
 from evalcore.records.calls import Amount, CallPolicy
 from evalcore.records.datasets import Dataset
 from evalcore.records.models import Model
-from evalcore.records.results import JUDGE
+from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import digest
 from evalcore.records.version import __version__
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
+CAN_ABSTAIN = ("answer", "math", "numeric")
+"""The scorers that leave an output unscored when they cannot tell whether it is right."""
 RunStatus = Literal["starting", "running", "completed", "incomplete", "stopped", "interrupted"]
 
 
@@ -25,6 +27,8 @@ class ScorerSpec(Record):
     """Unique within a run."""
     kind: str
     options: dict[str, Any] = Field(default_factory=dict)
+    version: int = 1
+    """The version of the scorer's rules."""
 
 
 class Scoring(Record):
@@ -37,6 +41,8 @@ class Scoring(Record):
     case_rubrics: dict[str, Rubric] = Field(default_factory=dict)
     """The rubrics that single cases name."""
     judge_sample: PositiveInt | None = None
+    judge_unscored: bool = False
+    """The judge is asked only where a scorer cannot tell, and its verdict stands for that scorer's."""
 
     @property
     def judge_fingerprint(self) -> str:
@@ -56,16 +62,19 @@ class Scoring(Record):
     @property
     def fingerprints(self) -> dict[str, str]:
         """For each score's name, a text that is equal where two runs measure the same thing."""
+        judged = digest(self.judge_fingerprint, self.rubric_fingerprint)
         prints = {
             spec.name: digest(
                 spec.kind,
                 repr(sorted(item for item in spec.options.items() if item[0] != "source")),
-                self.judge_fingerprint if spec.kind == "checks" else "",
+                str(spec.version),
+                self.judge_fingerprint if spec.kind == CHECKS else "",
+                judged if self.judge_unscored else "",
             )
             for spec in self.scorers
         }
-        if self.rubric:
-            prints[JUDGE] = digest(self.judge_fingerprint, self.rubric_fingerprint)
+        if self.rubric and not self.judge_unscored:
+            prints[JUDGE] = judged
         return prints
 
     @property
@@ -101,13 +110,20 @@ class RunSpec(Record):
 
 
 class Moments(Record):
-    """Sums over cases of a value from 0 to 1, each case being the mean of its repeats."""
+    """Sums over cases of a value from 0 to 1, each case being the mean of its repeats.
+
+    Cases that ask the same question all take the mean of that question.
+    """
 
     n: int = 0
     total: float = 0.0
     squares: float = 0.0
     binary: bool = True
     """Whether every result is 0 or 1, before repeats are averaged."""
+    size_squares: int | None = None
+    """The sum over questions of their number of cases, squared. It is n if none is repeated."""
+    questions: int | None = None
+    """How many distinct questions the cases ask."""
 
     @property
     def mean(self) -> float | None:
@@ -189,6 +205,15 @@ class Run(Record):
     notes: str = ""
     imported: bool = False
     """It came in a report, so its settings are a record and are never acted on."""
+    planned_results: int | None = None
+    """Set where cases have different numbers of recorded samples."""
+    rescored_as: str = ""
+    """Set on a view of a run whose answers were scored again by today's rules: where they are."""
+
+    @property
+    def results_id(self) -> str:
+        """The id under which the store has its results."""
+        return self.rescored_as or self.id
 
     @property
     def model(self) -> str:
@@ -210,12 +235,46 @@ class Run(Record):
     @property
     def revision(self) -> str:
         """Changes whenever its results do."""
-        return f"{self.uid} {self.updated_at} {self.tally.results} {self.tally.incomplete}"
+        return f"{self.uid}{self.rescored_as} {self.updated_at} {self.tally.results} {self.tally.incomplete}"
 
     @property
     def planned(self) -> int:
         """How many results it has when it is whole."""
-        return self.cases * self.spec.repeats
+        return self.planned_results or self.cases * self.spec.repeats
+
+    @property
+    def without_score(self) -> int:
+        """How many of its planned results are errors, unscored or not there."""
+        return self.planned - self.tally.passed - self.tally.failed
+
+    @property
+    def undecided(self) -> int:
+        """How many results a rule could not grade, which a judge or a person could."""
+        if self.spec.scoring.judge_unscored or self.status != "incomplete":
+            return 0
+        rules = [spec.name for spec in self.spec.scoring.scorers if spec.kind in CAN_ABSTAIN]
+        unscored = [
+            self.tally.scorers[name].unscored for name in rules if name in self.tally.scorers
+        ]
+        return max(unscored, default=0)
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether resuming could add anything. A rule gives the same score every time."""
+        if self.imported or self.live or self.status == "completed":
+            return False
+        if self.status != "incomplete":
+            return True
+        if self.tally.errors and self.spec.model.source != "recorded":
+            return True
+        scoring = self.spec.scoring
+        retried = {JUDGE, *(spec.name for spec in scoring.scorers if spec.kind == PYTHON)}
+        if scoring.judge:
+            retried.update(spec.name for spec in scoring.scorers if scoring.judge_unscored)
+            retried.add(CHECKS)
+        return any(
+            self.tally.scorers[name].unscored for name in retried & self.tally.scorers.keys()
+        )
 
     @property
     def replayed(self) -> bool:

@@ -55,6 +55,11 @@ def clip(text: str, limit: int = 80) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def quoted(text: str) -> str:
+    """A short quotation for a reason."""
+    return f"“{clip(text, 60)}”"
+
+
 def listing(items: Iterable[str], limit: int = 12) -> str:
     """Quoted names for a message."""
     names = list(items)

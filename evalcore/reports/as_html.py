@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.summaries import summarise
-from evalcore.records.base import Interval
+from evalcore.analysis.verdicts import left_out_of
 from evalcore.records.text import clip, percent, points, printable
 from evalcore.reports.colours import GREY, model_colours
 from evalcore.reports.content import Content
@@ -60,16 +60,16 @@ def _charts(content: Content) -> Iterator[Chart]:
             50,
             marks,
         )
-    rates: list[tuple[str, float, Interval]] = []
+    marks = []
     for run in content.runs:
         summary = summarise(run)
         if summary.pass_rate is not None and summary.pass_rate_ci:
-            rates.append((run.model, summary.pass_rate, summary.pass_rate_ci))
-    if rates:
-        marks = [
-            Mark(name, percent(rate), 100 * rate, 100 * ci[0], 100 * ci[1], colours[name])
-            for name, rate, ci in rates
-        ]
+            rate, (low, high) = summary.pass_rate, summary.pass_rate_ci
+            left_out = left_out_of(run)
+            label = f"{run.model} (leaves out {left_out})" if left_out else run.model
+            colour = colours[run.model]
+            marks.append(Mark(label, percent(rate), 100 * rate, 100 * low, 100 * high, colour))
+    if marks:
         yield Chart("Pass rate", ("0%", "100%"), None, marks)
 
 

@@ -58,7 +58,7 @@ class Content:
         wanted = range(run.dataset.size) if positions is None else positions
         for start in range(0, len(wanted), CHUNK):
             chunk = wanted[start : start + CHUNK]
-            results = self.store.results.at(run.id, chunk)
+            results = self.store.results.at(run.results_id, chunk)
             for case in self.store.datasets.at(run.dataset, chunk, outputs=False):
                 yield case, results.get(case.position, [])
 
@@ -73,7 +73,7 @@ class Content:
 
     def examples(self, run: Run, status: str, limit: int) -> list[tuple[Case, Result]]:
         """The first results of a status."""
-        cases = self.cases(run, self.store.results.positions(run.id, status)[:limit])
+        cases = self.cases(run, self.store.results.positions(run.results_id, status)[:limit])
         return [(case, next(r for r in results if r.status == status)) for case, results in cases]
 
 

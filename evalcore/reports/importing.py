@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from evalcore.analysis.summaries import Summary, summarise
 from evalcore.datasets.building import describe
 from evalcore.records.base import explain
-from evalcore.records.datasets import Case, Dataset
+from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.runs import Run
@@ -99,11 +99,18 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
     }
     blank = dict.fromkeys(theirs.metadata, "")
     ordered = [replace(cases[p], metadata=blank | cases[p].metadata) for p in range(theirs.size)]
-    for run in runs:
-        for result in run.results if run.settings.model.source == "recorded" else ():
-            if result.output is not None:
-                ordered[result.position].outputs[run.settings.model.name] = result.output
-    draft = describe(theirs.name, ordered, theirs.columns, ["From a report."], [])
+    recorded: list[Recorded] = [{} for _ in ordered]
+    by_model = {
+        run.settings.model.name: run for run in runs if run.settings.model.source == "recorded"
+    }
+    for model, run in by_model.items():
+        for result in run.results:
+            sample = Sample(result.output, result.error)
+            recorded[result.position].setdefault(model, []).append(sample)
+    for at, attempts in enumerate(recorded):
+        outputs, samples = outputs_and_samples(attempts)
+        ordered[at] = replace(ordered[at], outputs=outputs, samples=samples)
+    draft = describe(theirs.name, ordered, theirs.columns, ["From a report."], [], theirs.outputs)
     return store.datasets.add(draft.dataset, draft.cases)
 
 
@@ -119,6 +126,7 @@ def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
                 dataset=dataset,
                 spec=theirs.settings,
                 cases=theirs.summary.cases,
+                planned_results=len(theirs.results) + theirs.summary.missing,
                 imported=True,
             )
         ]

@@ -6,8 +6,15 @@ from dataclasses import dataclass, field
 from evalcore.analysis.classes import classes
 from evalcore.analysis.comparisons import Comparison
 from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.metrics import overlap_scorers
 from evalcore.analysis.summaries import summarise
-from evalcore.analysis.verdicts import early_stop_text, what_is_still_possible
+from evalcore.analysis.verdicts import (
+    cases_text,
+    early_stop_text,
+    left_out_of,
+    overlap_text,
+    what_is_still_possible,
+)
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
@@ -15,6 +22,7 @@ from evalcore.records.text import count, percent, percent_range
 from evalcore.reports import grids
 from evalcore.reports.content import Content, reason_of
 from evalcore.reports.grids import Grid
+from evalcore.store.queries import Measure
 
 
 @dataclass
@@ -76,15 +84,20 @@ def run_verdict(run: Run) -> str:
     s, scored = summarise(run), run.tally.passes.n
     if not scored:
         return f"{run.model} has no scored case among {run.cases:,}."
-    among = (
-        count(scored, "case")
-        if scored == run.cases
-        else f"the {scored:,} scored cases among {run.cases:,}"
-    )
-    return (
+    among = cases_text(scored, s.distinct_questions)
+    if scored < run.cases:
+        among = f"the {scored:,} scored cases among {run.cases:,}"
+        if s.distinct_questions != scored:
+            among += f", {count(s.distinct_questions or 0, 'distinct question')}"
+    clauses = [
         f"{run.model} passed {percent(s.pass_rate)} of {among} (95% interval "
-        f"{percent_range(s.pass_rate_ci)})."
-    )
+        f"{percent_range(s.pass_rate_ci)})"
+    ]
+    if left_out := left_out_of(run):
+        clauses.append(f"that leaves out {left_out}")
+    if overlap := overlap_scorers(run, Measure()):
+        clauses.append(overlap_text(overlap))
+    return "; ".join(clauses) + "."
 
 
 def _comparison_lines(c: Comparison) -> list[str]:
@@ -122,7 +135,7 @@ def run_lines(content: Content, run: Run) -> Iterator[str]:
     if run.tally.flagged:
         yield (
             f"{run.model} has {count(run.tally.flagged, 'flagged answer')}: empty, cut off, "
-            "refused or addressing the judge."
+            "refused, only a tool call, or addressing the judge."
         )
     if run.spec.repeats > 1:
         yield (

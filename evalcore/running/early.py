@@ -1,35 +1,64 @@
 """Watching two runs for the moment at which the winner is certain."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from statistics import fmean
+
+import numpy as np
 
 from evalcore.records.runs import Run
 from evalcore.stats.betting import Bettor
+from evalcore.stats.questions import coarsest, copies_together
+from evalcore.store import Store
 
 
 class EarlyStop:
-    """Bets on cases in their shuffled order, never as they finish: quick cases are not typical."""
+    """Bets on cases in their shuffled order, never as they finish: quick cases are not typical.
 
-    def __init__(self, runs: Sequence[Run], order: Sequence[int]) -> None:
+    The copies of a repeated question run one after another, and are one bet.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        runs: Sequence[Run],
+        shuffled: Sequence[int],
+        repeats_of: Callable[[Run, int], int],
+    ) -> None:
         self.certain_after: int | None = None
-        self._runs, self._order = runs, order
+        questions = coarsest(*map(store.queries.questions, runs))
+        self.order: list[int] = copies_together(np.array(shuffled), questions).tolist()
+        """The positions in the order in which they must be run."""
+        groups = groupby(self.order, None if questions is None else questions.__getitem__)
+        self._questions = [list(positions) for _, positions in groups]
+        self._runs, self._repeats_of = runs, repeats_of
         self._passes: dict[tuple[str, int], list[bool | None]] = defaultdict(list)
-        self._next = self._bets = 0
+        self._next = self._cases_used = 0
         self._bettor = Bettor()
 
     def add(self, run_id: str, position: int, passed: bool | None) -> None:
         """Take in one result; `passed` is None for an error or an unscored one."""
         self._passes[run_id, position].append(passed)
-        while self.certain_after is None and self._next < len(self._order):
-            sides = [self._passes[run.id, self._order[self._next]] for run in self._runs]
-            if any(
-                len(side) < run.spec.repeats for side, run in zip(sides, self._runs, strict=True)
-            ):
+        while self.certain_after is None and self._next < len(self._questions):
+            positions = self._questions[self._next]
+            if not all(map(self._is_answered, reversed(positions))):
                 return
             self._next += 1
-            a, b = ([passed for passed in side if passed is not None] for side in sides)
-            if a and b:
-                self._bets += 1
-                if self._bettor.certain_after(fmean(b) - fmean(a)):
-                    self.certain_after = self._bets
+            gaps = [gap for gap in map(self._gap, positions) if gap is not None]
+            self._cases_used += len(gaps)
+            if gaps and self._bettor.certain_after(fmean(gaps)):
+                self.certain_after = self._cases_used
+
+    def _is_answered(self, position: int) -> bool:
+        return all(
+            len(self._passes[run.id, position]) >= self._repeats_of(run, position)
+            for run in self._runs
+        )
+
+    def _gap(self, position: int) -> float | None:
+        a, b = (
+            [passed for passed in self._passes[run.id, position] if passed is not None]
+            for run in self._runs
+        )
+        return fmean(b) - fmean(a) if a and b else None

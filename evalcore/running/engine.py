@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from evalcore.datasets.cells import holds_only_tool_calls
+from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.guard import Caller, CallFailed, Guard
 from evalcore.records.calls import Call
-from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Result, Score
+from evalcore.records.datasets import Case, Sample
+from evalcore.records.results import TOOL_CALL, Answer, Result, Score
 from evalcore.records.runs import Run
 from evalcore.records.thinking import split_thinking
 from evalcore.running.prompts import Prompter
@@ -25,6 +27,8 @@ class Job:
     case: Case
     repeat: int
     earlier: Result | None = None
+    copy: int = 0
+    """How many earlier cases ask the same question."""
 
 
 class Engine:
@@ -51,12 +55,9 @@ class Engine:
     async def _answer(self, caller: Caller, job: Job) -> Answer:
         model = self.run.spec.model
         if model.source == "recorded":
-            text = job.case.outputs.get(model.name)
-            return (
-                Answer(None, "No output is recorded for this case.")
-                if text is None
-                else _read(text)
-            )
+            samples = job.case.recorded(model.name)
+            sample = samples[job.repeat] if samples else Sample(None, NO_OUTPUT)
+            return Answer(None, sample.error) if sample.output is None else _read(sample.output)
         if self.run.spec.outputs_from:
             source = self.run.spec.outputs_from
             return Answer(None, f"Run {source} had no answer for this case. Resume that run first.")
@@ -64,7 +65,7 @@ class Engine:
             return Answer(None, "The input is empty, so the model was not asked.")
         try:
             reply = await caller.ask(
-                "generate", model, self._prompter.request(job.case, job.repeat)
+                "generate", model, self._prompter.request(job.case, job.repeat, job.copy)
             )
         except CallFailed as error:
             return Answer(None, str(error))
@@ -72,7 +73,7 @@ class Engine:
         return replace(
             read,
             reasoning="\n".join(filter(None, (reply.reasoning, read.reasoning))),
-            flags=(*filter(None, [reply.flag]), *read.flags),
+            flags=tuple(dict.fromkeys(filter(None, [reply.flag, *read.flags]))),
             latency_ms=reply.latency_ms,
             input_tokens=reply.tokens.input if reply.tokens else None,
             output_tokens=reply.tokens.output if reply.tokens else None,
@@ -99,4 +100,6 @@ class Engine:
 
 def _read(text: str) -> Answer:
     output, reasoning = split_thinking(text)
+    if holds_only_tool_calls(output):
+        return Answer(output, reasoning=reasoning, flags=(TOOL_CALL,))
     return Answer(output, reasoning=reasoning, flags=() if output.strip() else ("empty",))

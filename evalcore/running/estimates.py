@@ -74,24 +74,33 @@ class _Sample:
     def totals(self) -> Counter[str]:
         """Calls by operation, those that are `cached`, and the likely `usd` and the `most`."""
         plan, scoring = self._plan, self._plan.specs[0].scoring
-        grader = Grader(scoring.replace(scorers=()), plan.dataset, plan.cases, {})
+        if not scoring.judge_unscored:  # Otherwise the scorers decide which answers are judged.
+            grader = Grader(scoring.replace(scorers=()), plan.dataset, plan.cases, {})
+        else:
+            grader = Grader(scoring, plan.dataset, plan.cases, {})
+        judged_once: set[str] = set()
         judged = scoring.judge_sample or plan.dataset.size
         asked = plan.dataset.size if scoring.scorers else judged
         for spec in plan.specs:
             prompter = Prompter(spec.model, plan.dataset)
             share = spec.repeats / min(spec.repeats, _REPEATS) / len(self._cases)
-            for case, output, unseen in self._answers(spec, prompter, asked * share):
-                if scoring.judge:
-                    for request in grader.judge_requests(case, prompter.task(case), output):
+            filler = "x" * assumed_tokens(spec.model.max_tokens) * _BYTES_A_TOKEN
+            for case, output in self._answers(spec, prompter, asked * share):
+                if scoring.judge is None:
+                    continue
+                unseen = (spec.model.max_tokens or 0) if output is None else 0
+                for request in grader.judge_requests(case, prompter.task(case), output, filler):
+                    key = cache_key(scoring.judge, request)
+                    if output is None or key not in judged_once:
                         self._add("judge", scoring.judge, request, judged * share, unseen)
+                    judged_once.add(key)
         return self._totals
 
     def _answers(
         self, spec: RunSpec, prompter: Prompter, weight: float
-    ) -> Iterator[tuple[Case, str, int]]:
-        """Each answer, or a filler with the most tokens that the real one could have."""
-        cap = spec.model.max_tokens
-        filler = "x" * assumed_tokens(cap) * _BYTES_A_TOKEN
+    ) -> Iterator[tuple[Case, str | None]]:
+        """Each answer, or None for one that has yet to be generated."""
+        copies: Counter[str] = Counter()
         source = spec.outputs_from
         stored = self._plan.store.results.at(source, self._positions) if source else {}
         spread = _spread(spec.repeats, _REPEATS)
@@ -100,24 +109,25 @@ class _Sample:
             if source:
                 for result in stored.get(case.position, ()):
                     if result.repeat in repeats and result.answer.output is not None:
-                        yield case, result.answer.output, 0
+                        yield case, result.answer.output
             elif spec.model.source == "recorded":
-                if (text := case.outputs.get(spec.model.name)) is not None:
-                    yield case, split_thinking(text)[0], 0
+                for repeat, sample in enumerate(case.recorded(spec.model.name)):
+                    if repeat in repeats and sample.output is not None:
+                        yield case, split_thinking(sample.output)[0]
             elif prompter.has_question(case):
+                question = prompter.task(case).strip().lower()
                 for repeat in repeats:
-                    text = self._add("generate", spec.model, prompter.request(case, repeat), weight)
-                    if text is None:
-                        yield case, filler, cap or 0
-                    else:
-                        yield case, split_thinking(text)[0], 0
+                    request = prompter.request(case, repeat, copies[question])
+                    text = self._add("generate", spec.model, request, weight)
+                    yield case, None if text is None else split_thinking(text)[0]
+                copies[question] += 1
 
     def _add(
         self, operation: str, model: Model, request: Request, weight: float, unseen: int = 0
     ) -> str | None:
         """Count a call whose prompt may hold `unseen` more tokens, and return its cached reply."""
         key = cache_key(model, request)
-        reply = self._cache.get(key, "", self._reuse) if model.connection else None
+        reply = self._cache.get(key, "", self._reuse) if model.paid else None
         amounts = {operation: 1.0, "cached": float(reply is not None)}
         if model.price:
             size = request_size(request)

@@ -31,10 +31,12 @@ def judge_pairs(
     function: Function | None = None,
     on_progress: OnProgress | None = None,
 ) -> Batch:
-    """Judge every pair, or a random `sample`. The cache makes judging the same texts again free."""
+    """Judge every pair, or a random `sample`. With a paid judge, the cache makes it free to repeat."""
     require_servers([judge])
     policy = call_policy(options, [judge], store.documents.settings().monthly)
-    pairs = store.votes.pairs(a, b)[:sample]
+    # A vote belongs to its texts, so the copies of a case with the same two answers need only one.
+    drawn = store.votes.pairs(a, b)[:sample]
+    pairs = list({(pair.input_key, pair.a_key, pair.b_key): pair for pair in drawn}.values())
     # Where the two were asked differently, the judge is shown the case's own input.
     asked = a.spec.model if a.spec.model.prompt == b.spec.model.prompt else judge
     prompter, votes = Prompter(asked, a.dataset), []

@@ -117,11 +117,7 @@ def plan(
             model=model,
             scoring=scoring,
             calls=policy,
-            repeats=run.spec.repeats
-            if run
-            else 1
-            if model.source == "recorded"
-            else options.repeats,
+            repeats=run.spec.repeats if run else _repeats(model, dataset, options),
             stop_early_seed=run.spec.stop_early_seed if run else seed,
             outputs_from=run.id if run else None,
         )
@@ -130,13 +126,19 @@ def plan(
     return made
 
 
+def _repeats(model: Model, dataset: Dataset, options: RunOptions) -> int:
+    if model.source == "recorded":
+        return dataset.repeats.get(model.name, 1)
+    return options.repeats
+
+
 def _rescoring_notes(earlier: list[Run], scoring: Scoring) -> Iterator[str]:
     kept = {scorer.kind for scorer in scoring.scorers}
     before = (s.name for run in earlier for s in run.spec.scoring.scorers if s.kind not in kept)
     if dropped := dict.fromkeys(before):
         yield f"Only what is chosen now counts, so the new scores leave out {listing(dropped)}."
     for run in earlier:
-        if run.status != "completed":
+        if run.tally.results < run.planned or (run.tally.errors and run.can_resume):
             yield f"Run {run.id} is not finished. Resume it first, or its missing answers are errors."
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from evalcore.records.calls import Request
+from evalcore.records.calls import MAX_REPEATS, Request
 from evalcore.records.datasets import Case, Dataset, Message
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
@@ -36,9 +36,9 @@ class Prompter:
             return turns[0]["content"]
         return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
 
-    def request(self, case: Case, repeat: int) -> Request:
-        """The call for one repeat."""
-        return Request((*self._system, *self._turns(case)), repeat=repeat)
+    def request(self, case: Case, repeat: int, copy: int = 0) -> Request:
+        """The call for one repeat. Each `copy` of a repeated question gets a reply of its own."""
+        return Request((*self._system, *self._turns(case)), repeat=copy * MAX_REPEATS + repeat)
 
     def _turns(self, case: Case) -> tuple[Message, ...]:
         """In a conversation, the template applies to the last turn."""

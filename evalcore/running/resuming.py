@@ -9,12 +9,14 @@ from evalcore.providers.opening import require_usable
 from evalcore.records.calls import Amount, CallOptions, CallPolicy, Limit
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.results import PYTHON
 from evalcore.records.runs import Run, RunSpec
 from evalcore.running.catalog import Catalog
 from evalcore.running.library import Library
+from evalcore.running.outdated import upgrade_in_place
 from evalcore.running.planning import Plan, called_models, require_servers
 from evalcore.scoring.functions import function_name, load_function
-from evalcore.scoring.grader import PYTHON
+from evalcore.scoring.versions import up_to_date
 from evalcore.store import Store
 from evalcore.store.ledger import Ledger
 
@@ -91,7 +93,7 @@ def reopen(
     for run in chosen.values():
         calls = _carried_over(store, run, new_account) if new_account else run.spec.calls
         policy = CallPolicy.parse({**calls.model_dump(), **changes}, "An option")
-        scoring = run.spec.scoring
+        scoring = upgrade_in_place(store, run)
         if cap and scoring.judge:
             scoring = scoring.replace(judge=scoring.judge.replace(max_tokens=cap))
         spec = run.spec.replace(calls=policy, scoring=scoring)
@@ -121,7 +123,7 @@ def plan_again(
     specs = [
         RunSpec(
             model=r.spec.model,
-            scoring=r.spec.scoring,
+            scoring=up_to_date(r.spec.scoring),
             calls=r.spec.calls,
             repeats=r.spec.repeats,
             stop_early_seed=seed,

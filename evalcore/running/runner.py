@@ -8,6 +8,7 @@ from functools import partial
 
 from evalcore.guard import Guard, Stopped, run_async
 from evalcore.records.calls import Call
+from evalcore.records.datasets import Case
 from evalcore.records.errors import StorageError
 from evalcore.records.estimates import OnProgress, Progress
 from evalcore.records.options import Function
@@ -67,14 +68,34 @@ class _Session:
             set(store.datasets.shuffled(self._dataset, _SAMPLE_SEED)[:size]) if size else None
         )
         self._order = self._positions()
+        self._copies = {run.id: store.queries.copy_numbers(run) for run in runs}
+        self._sample_counts = {
+            run.id: store.datasets.sample_counts(self._dataset, run.spec.model.name)
+            for run in runs
+            if run.spec.model.source == "recorded" and run.spec.repeats > 1
+        }
+        self._runs = [self._with_planned_results(run) for run in runs]
         self._early = None
         if self._spec.stop_early_seed and len(runs) == 2:
             from evalcore.running.early import EarlyStop
 
-            self._early = EarlyStop(runs, self._order)
+            self._early = EarlyStop(store, runs, self._order, self._repeats_of)
+            self._order = self._early.order
             for run_id, results in self._complete.items():
                 for (position, _), passed in results.items():
                     self._early.add(run_id, position, passed)
+
+    def _repeats_of(self, run: Run, position: int) -> int:
+        """A recorded model has as many as its file has samples of that case."""
+        if run.id in self._sample_counts:
+            return self._sample_counts[run.id].get(position, 1)
+        return run.spec.repeats
+
+    def _with_planned_results(self, run: Run) -> Run:
+        if run.id not in self._sample_counts:
+            return run
+        planned = sum(self._repeats_of(run, position) for position in self._order)
+        return self._store.runs.update(run.id, planned_results=planned)
 
     def _positions(self) -> Sequence[int]:
         seed = self._spec.stop_early_seed
@@ -173,7 +194,7 @@ class _Session:
             position: [
                 (at, repeat)
                 for at, run in enumerate(self._runs)
-                for repeat in range(run.spec.repeats)
+                for repeat in range(self._repeats_of(run, position))
                 if (position, repeat) not in self._complete[run.id]
             ]
             for position in positions
@@ -182,7 +203,7 @@ class _Session:
         earlier = [self._earlier(run, wanted) for run in self._runs]
         return [
             [
-                (at, Job(case, repeat, earlier[at].get((case.position, repeat))))
+                (at, self._job(self._runs[at], case, repeat, earlier[at]))
                 for at, repeat in needs[case.position]
                 if not self._runs[at].spec.outputs_from
                 or (case.position, repeat) in earlier[at]
@@ -190,6 +211,12 @@ class _Session:
             ]
             for case in self._store.datasets.at(self._dataset, wanted)
         ]
+
+    def _job(
+        self, run: Run, case: Case, repeat: int, earlier: dict[tuple[int, int], Result]
+    ) -> Job:
+        copy = self._copies[run.id].get(case.position, 0)
+        return Job(case, repeat, earlier.get((case.position, repeat)), copy)
 
     def _earlier(self, run: Run, positions: list[int]) -> dict[tuple[int, int], Result]:
         found: dict[tuple[int, int], Result] = {}

@@ -7,20 +7,27 @@ from typing import Any, NamedTuple
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function, RunOptions
-from evalcore.records.results import JUDGE
+from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import ScorerSpec, Scoring
+from evalcore.records.runs import CAN_ABSTAIN, ScorerSpec, Scoring
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import clip, find_name
 from evalcore.running.catalog import Catalog
 from evalcore.running.library import Library
+from evalcore.scoring.answer import RightAnswer
 from evalcore.scoring.base import Cases
-from evalcore.scoring.checks import checks_not_run, judged_checks
+from evalcore.scoring.checks import CHECKS_VERSION, checks_not_run, judged_checks
 from evalcore.scoring.functions import function_name, function_version, load_function
-from evalcore.scoring.grader import CHECKS, PYTHON, rubric_named_by
+from evalcore.scoring.grader import rubric_named_by
 from evalcore.scoring.injection import Injection
 from evalcore.scoring.judge import rubric_template
-from evalcore.scoring.proposal import propose
+from evalcore.scoring.presets import CORRECTNESS
+from evalcore.scoring.proposal import (
+    PROPOSAL_CASES,
+    SENTENCES_NEED_A_JUDGE,
+    expects_sentences,
+    propose,
+)
 from evalcore.scoring.registry import SCORERS, explanation, parse_scorer, to_spec
 
 
@@ -44,25 +51,33 @@ def yardstick(
     notes: list[str] = []
     functions: dict[str, Function] = {}
     judged_by_checks = dataset.has_checks and any(map(judged_checks, cases()))
-    written = options.judge or (defaults.judge if options.rubric else None)
-    if options.rubric and not written:
-        raise EvalcoreError("A rubric needs a judge to apply it (--judge PROVIDER:NAME).")
-    if options.judge_sample and not written:
-        raise EvalcoreError("A judge's sample needs a judge (--judge PROVIDER:NAME).")
+    written = options.judge or (
+        defaults.judge if options.rubric or options.judge_unscored else None
+    )
+    _require_judge(options, written)
     judge = rubric = None
     if written:
         judge = catalog.judge(written, options, alone=not options.models)
         if not isinstance(written, str):
             judge = judge.replace(label=f"{judge.label} (judge)")
             functions[judge.label] = written
-        if options.rubric or not judged_by_checks:
+        if options.judge_unscored:
+            rubric = library.rubric(options.rubric or CORRECTNESS)
+        elif options.rubric or not judged_by_checks:
             rubric = library.rubric(options.rubric or defaults.rubric or "default")
     chosen = list(options.scorers)
-    if not chosen and not rubric and not dataset.has_checks:
+    if not chosen and (options.judge_unscored or not (rubric or dataset.has_checks)):
         chosen = [_proposed(dataset, cases, notes)]
     specs = _specs(chosen, options.extract, dataset, cases, library, functions)
+    if options.judge_unscored and not any(spec.kind in CAN_ABSTAIN for spec in specs):
+        raise EvalcoreError(
+            f"Only the {', '.join(CAN_ABSTAIN)} scorers leave cases for a judge to decide."
+        )
+    needs_short_answers = any(spec.kind == RightAnswer.kind for spec in specs)
+    if needs_short_answers and not options.judge_unscored:
+        notes += _sentence_notes(cases)
     if dataset.has_checks:
-        specs.append(ScorerSpec(name=CHECKS, kind=CHECKS))
+        specs.append(ScorerSpec(name=CHECKS, kind=CHECKS, version=CHECKS_VERSION))
         notes += checks_not_run(cases(), has_judge=judge is not None)
     case_rubrics = _case_rubrics(dataset, cases, library) if rubric else {}
     for each in filter(None, (rubric, *case_rubrics.values())):
@@ -75,12 +90,30 @@ def yardstick(
         rubric=rubric,
         case_rubrics=case_rubrics,
         judge_sample=sample if rubric and sample and sample < dataset.size else None,
+        judge_unscored=options.judge_unscored,
     )
     return Yardstick(scoring, functions, notes)
 
 
+def _require_judge(options: RunOptions, written: str | Function | None) -> None:
+    if options.rubric and not written:
+        raise EvalcoreError("A rubric needs a judge to apply it (--judge PROVIDER:NAME).")
+    if options.judge_sample and not written:
+        raise EvalcoreError("A judge's sample needs a judge (--judge PROVIDER:NAME).")
+    if options.judge_unscored and not written:
+        raise EvalcoreError("Judging the unscored cases needs a judge (--judge PROVIDER:NAME).")
+    if options.judge_unscored and options.judge_sample:
+        raise EvalcoreError("A judge takes either the unscored cases or a sample, and not both.")
+
+
+def _sentence_notes(cases: Cases) -> list[str]:
+    if expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
+        return [SENTENCES_NEED_A_JUDGE]
+    return []
+
+
 def _proposed(dataset: Dataset, cases: Cases, notes: list[str]) -> dict[str, Any]:
-    proposal = propose(list(islice(cases(), 500)))
+    proposal = propose(list(islice(cases(), PROPOSAL_CASES)))
     if proposal is None:
         raise EvalcoreError(
             f"{dataset.name} has no expected answers to score against. Choose their column "

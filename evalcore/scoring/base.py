@@ -1,6 +1,5 @@
 """What every rule-based scorer has in common."""
 
-import unicodedata
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -11,12 +10,13 @@ from pydantic import Field, field_validator
 from evalcore.records.base import Record
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import Answer, Score
-from evalcore.records.text import clip, listing
+from evalcore.records.results import TOOL_CALL, Answer, Score
+from evalcore.records.text import listing
 from evalcore.scoring.extraction import extractor
 
 Cases = Callable[[], Iterable[Case]]
 """Reads a dataset's cases, for the few scorers that must look at them all first."""
+ONLY_TOOL_CALLS = Score.unscored("The reply holds only tool calls, and this scorer grades text.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,14 @@ class Scorer(Record):
     title: ClassVar[str]
     argument: ClassVar[str | None] = None
     """The setting that NAME:ARGUMENT gives."""
+    version: ClassVar[int]
+    """Raise it whenever the same output could get another score. Older runs are then scored again."""
+    reads_text: ClassVar[bool] = True
+    """Whether it needs a reply in words, and so cannot grade one that holds only tool calls."""
+    can_be_slow: ClassVar[bool] = False
+    """Whether one grade can take seconds, so that it must not hold up the calls in flight."""
+    counts_overlap: ClassVar[bool] = False
+    """Whether it measures shared words and not meaning, which a verdict then says."""
 
     @property
     def needs_expected(self) -> bool:
@@ -58,6 +66,8 @@ class Scorer(Record):
         """The grade; None if the scorer does not apply to this case."""
         if self.needs_expected and not case.answers:
             return Score.unscored("The case has no expected answer.")
+        if self.reads_text and TOOL_CALL in answer.flags:
+            return ONLY_TOOL_CALLS
         return self._score(Attempt(case, answer, answer.output or ""))
 
     def _score(self, attempt: Attempt) -> Score | None:
@@ -74,7 +84,7 @@ class AnswerScorer(Scorer):
     extract: str = Field(
         "",
         title="Extract the answer first",
-        description="after:PHRASE, last-line or regex:PATTERN. Empty grades the whole output.",
+        description="answer, after:PHRASE, last-line or regex:PATTERN. Empty grades the whole output.",
     )
 
     @field_validator("extract")
@@ -92,7 +102,7 @@ class AnswerScorer(Scorer):
         if text is None:  # It still counts against the expected label's recall.
             failed = Score.of(False, f"Found no answer to extract ({self.extract}).")
             return replace(failed, labels=score.labels if score else None)
-        return score and replace(score, extracted=text)
+        return score and replace(score, extracted=score.extracted or text)
 
 
 class ExpectedScorer(AnswerScorer):
@@ -103,20 +113,11 @@ class ExpectedScorer(AnswerScorer):
         return True
 
     def grade(self, attempt: Attempt) -> Score:
-        scores = [self.compare(attempt.text, expected) for expected in attempt.case.answers]
-        return max(scores, key=lambda score: -1 if score.score is None else score.score)
+        case = attempt.case
+        scores = [self.compare(attempt.text, expected, case) for expected in case.answers]
+        # An answer that may equal one accepted answer has not failed by differing from another.
+        return max(scores, key=lambda score: (bool(score.passed), score.score is None, score.score))
 
     @abstractmethod
-    def compare(self, text: str, expected: str) -> Score:
+    def compare(self, text: str, expected: str, case: Case) -> Score:
         """Grade against one expected answer."""
-
-
-def plain(text: str) -> str:
-    """The text without what readers do not see: case, outer space, line-end and accent forms."""
-    text = text.strip().casefold().replace("\r\n", "\n")
-    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
-
-
-def quoted(text: str) -> str:
-    """A short quotation for a reason."""
-    return f"“{clip(text, 60)}”"

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from evalcore.records.errors import EvalcoreError
-
-_OPENS_BLOCK = re.compile(r"\\\[|\$\$|[{\[](?:.*[,{\[])?|(?:[-•]|1[.)]) .*")
-"""The first line of a formula, of JSON or of a list."""
+from evalcore.records.thinking import without_thinking
+from evalcore.scoring.answers.finding import Output, what_follows
+from evalcore.scoring.answers.markup import unwrap
+from evalcore.scoring.normalising import normalise
 
 
 @lru_cache(maxsize=256)
@@ -30,40 +31,45 @@ def pattern(text: str) -> Any:
 
 @lru_cache(maxsize=64)
 def extractor(rule: str) -> Callable[[str], str | None]:
-    """The function for `after:PHRASE`, `last-line` or `regex:PATTERN`. The last match counts."""
+    """The function for `answer`, `after:PHRASE`, `last-line` or `regex:PATTERN`.
+
+    The last match counts. Only a pattern, which may be meant for it, sees the output's thinking.
+    """
     kind, _, argument = rule.partition(":")
     kind = kind.strip().lower().replace("_", "-")
+    if kind == "answer":
+        return _stated_answer
     if kind == "last-line":
         return _last_line
     if kind == "after" and argument.strip():
-        words, colon = re.escape(argument.strip().removesuffix(":")), argument.strip().endswith(":")
-        phrase = re.compile(words + r"\*{0,3}:" * colon, re.IGNORECASE)
-        return lambda text: (
-            _what_follows(parts[-1]) if len(parts := phrase.split(text)) > 1 else None
-        )
+        phrase = normalise(argument)
+        words = re.escape(phrase.removesuffix(":"))
+        if phrase.endswith(":"):
+            words += "[*_]{0,3}:"
+        return partial(_after_phrase, re.compile(words, re.IGNORECASE))
     if kind == "regex" and argument:
         compiled = pattern(argument)
         return lambda text: _last_match(compiled, text)
     raise EvalcoreError(
-        f"“{rule}” is no way to extract. Use after:PHRASE, last-line or regex:PATTERN."
+        f"“{rule}” is no way to extract. Use answer, after:PHRASE, last-line or regex:PATTERN."
     )
 
 
 def _last_line(text: str) -> str | None:
     """Passing over one that only closes a code fence or a formula."""
-    lines = (line.strip() for line in reversed(text.split("\n")))
+    lines = (line.strip() for line in reversed(without_thinking(text).split("\n")))
     return next((line for line in lines if line not in ("", "```", "\\]", "$$")), None)
 
 
-def _what_follows(text: str) -> str:
-    """The rest of a sentence such as "**Answer:** Paris.", undressed; or the block that it opens."""
-    text = text.replace("\r\n", "\n").lstrip(":* \t\n")
-    if text.startswith("```"):
-        return text[3:].partition("```")[0].split("\n", 1)[-1].strip()
-    line = text.partition("\n")[0].strip()
-    if _OPENS_BLOCK.fullmatch(line):
-        return text.partition("\n\n")[0].strip()
-    return line.removesuffix(".").strip("* ")
+def _stated_answer(text: str) -> str | None:
+    stated = Output(text).stated
+    return stated.text if stated else None
+
+
+def _after_phrase(phrase: re.Pattern[str], text: str) -> str | None:
+    """The rest of a line such as "**Answer:** Paris.", unwrapped; or the block that it opens."""
+    parts = phrase.split(normalise(without_thinking(text)))
+    return unwrap(what_follows(parts[-1])) if len(parts) > 1 else None
 
 
 def _last_match(compiled: Any, text: str) -> str | None:

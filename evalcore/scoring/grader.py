@@ -1,5 +1,6 @@
 """All of a run's scorers together, and the status that follows from their scores."""
 
+import asyncio
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,18 +9,16 @@ from evalcore.guard import Caller
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.options import Function
-from evalcore.records.results import JUDGE, Answer, Score, Status
+from evalcore.records.results import CHECKS, JUDGE, PYTHON, TOOL_CALL, Answer, Score, Status
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import Scoring
+from evalcore.records.runs import CAN_ABSTAIN, Scoring
 from evalcore.records.text import fold
-from evalcore.scoring.base import Cases
+from evalcore.scoring.base import ONLY_TOOL_CALLS, Cases, Scorer
 from evalcore.scoring.checks import judged_checks, run_checks
 from evalcore.scoring.functions import score_with
-from evalcore.scoring.judge import RubricJudge
+from evalcore.scoring.judge import RubricJudge, SharedVerdicts
 from evalcore.scoring.registry import from_spec
 
-CHECKS = "checks"
-PYTHON = "python"
 PENDING = "The run stopped before this was graded."
 _OFF = ("off", "no", "none", "false", "0", "skip", "n")
 
@@ -57,11 +56,8 @@ class Grader:
     ) -> None:
         self.scoring, self._dataset, self._functions = scoring, dataset, functions
         self._sample = sample
-        self._rules = {
-            spec.name: from_spec(spec).prepared(dataset, cases)
-            for spec in scoring.scorers
-            if spec.kind not in (CHECKS, PYTHON)
-        }
+        self._verdicts = SharedVerdicts()
+        self._rules = prepared_rules(scoring, dataset, cases)
         self._judges = {
             name: self._judge(rubric)
             for name, rubric in {"": scoring.rubric, **scoring.case_rubrics}.items()
@@ -75,40 +71,75 @@ class Grader:
         self, caller: Caller, case: Case, task: str, answer: Answer, scores: dict[str, Score]
     ) -> None:
         """Fill in what `scores` lacks. If it is stopped, the rest is there as unscored."""
-        output, judge = answer.output or "", self._judge_for(case)
+        judge = self._judge_for(case)
         apart = self._sample is not None and bool(self.scoring.scorers)
-        names = [spec.name for spec in self.scoring.scorers] + [JUDGE] * (judge is not None)
+        names = [spec.name for spec in self.scoring.scorers]
+        if judge and not self.scoring.judge_unscored:
+            names.append(JUDGE)
         missing = [name for name in names if name not in scores or scores[name].score is None]
         for name in missing:
             scores[name] = Score(None, None, PENDING, sampled=apart and name == JUDGE)
         for name in missing:
-            if name in self._rules:
-                score = self._rules[name].score(case, answer)
-            elif name == JUDGE and judge:
-                score = await judge.score(caller, case, task, output)
-                score = replace(score, sampled=True) if apart else score
-            elif name == CHECKS:
-                ask = partial(self._judge_check, caller, case, task, output)
-                score = await run_checks(case, answer, ask if self.scoring.judge else None)
-            else:
-                score = await score_with(self._functions[name], case, output)
+            score = await self._score(name, caller, case, task, answer)
             if score is None:
                 del scores[name]
+            elif apart and name == JUDGE:
+                scores[name] = replace(score, sampled=True)
             else:
                 scores[name] = score
 
-    def judge_requests(self, case: Case, task: str, output: str) -> list[Request]:
-        """The calls that grading this answer would make."""
-        judges = [
-            self._judge_for(case),
-            *map(self._judge, judged_checks(case) if self.scoring.judge else ()),
-        ]
-        return [judge.request(case, task, output) for judge in judges if judge]
+    def judge_requests(
+        self, case: Case, task: str, output: str | None, filler: str
+    ) -> list[Request]:
+        """The calls that grading an answer would make. `filler` stands for one that is not known."""
+        judge = self._judge_for(case)
+        if self.scoring.judge_unscored and output is not None:
+            answer = Answer(output)
+            if not any(
+                _abstains(rule, case, rule.score(case, answer)) for rule in self._rules.values()
+            ):
+                judge = None
+        judges = [judge, *map(self._judge, judged_checks(case) if self.scoring.judge else ())]
+        text = filler if output is None else output
+        return [judge.request(case, task, text) for judge in judges if judge]
+
+    async def _score(
+        self, name: str, caller: Caller, case: Case, task: str, answer: Answer
+    ) -> Score | None:
+        output = answer.output or ""
+        if name in self._functions and name not in self._rules:
+            return await score_with(self._functions[name], case, output)
+        if name in self._rules:
+            return await self._apply_rule(self._rules[name], caller, case, task, answer)
+        if TOOL_CALL in answer.flags and (name == JUDGE or case.checks):
+            return ONLY_TOOL_CALLS
+        if name == CHECKS:
+            ask = partial(self._judge_check, caller, case, task, output)
+            return await run_checks(case, answer, ask if self.scoring.judge else None)
+        judge = self._judge_for(case)
+        return await judge.score(caller, case, task, output) if judge else None
+
+    async def _apply_rule(
+        self, rule: Scorer, caller: Caller, case: Case, task: str, answer: Answer
+    ) -> Score | None:
+        if rule.can_be_slow and (answer.latency_ms is not None or self.scoring.judge):
+            # Waiting on the event loop would add to the latency of every call in flight.
+            score = await asyncio.to_thread(rule.score, case, answer)
+        else:
+            score = rule.score(case, answer)
+        judge = self._judge_for(case) if self.scoring.judge_unscored else None
+        if judge and _abstains(rule, case, score):
+            return _as_pass_or_fail(await judge.score(caller, case, task, answer.output or ""))
+        return score
 
     def _judge(self, rubric: Rubric) -> RubricJudge:
         assert self.scoring.judge
         return RubricJudge(
-            self.scoring.judge, rubric, self._dataset.column_names, self._dataset.cell
+            self.scoring.judge,
+            rubric,
+            self._dataset.column_names,
+            self._dataset.cell,
+            self._verdicts,
         )
 
     def _judge_for(self, case: Case) -> RubricJudge | None:
@@ -121,3 +152,26 @@ class Grader:
         self, caller: Caller, case: Case, task: str, output: str, rubric: Rubric
     ) -> Score:
         return await self._judge(rubric).score(caller, case, task, output)
+
+
+def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str, Scorer]:
+    """The built-in scorers of a run, by name and ready for its dataset."""
+    return {
+        spec.name: from_spec(spec).prepared(dataset, cases)
+        for spec in scoring.scorers
+        if spec.kind not in (CHECKS, PYTHON)
+    }
+
+
+def _abstains(rule: Scorer, case: Case, score: Score | None) -> bool:
+    """Whether a rule could not tell, although a judge would have an expected answer to go by."""
+    is_unscored = score is not None and score.score is None and score is not ONLY_TOOL_CALLS
+    return is_unscored and rule.kind in CAN_ABSTAIN and bool(case.answers)
+
+
+def _as_pass_or_fail(verdict: Score) -> Score:
+    """The judge's verdict in place of a rule's, on the rule's own scale of 0 or 1."""
+    if verdict.passed is None:
+        return verdict
+    reason = f"The rule could not tell, so the judge decided: {verdict.reason}"
+    return replace(verdict, score=float(verdict.passed), reason=reason, criteria=())

@@ -16,6 +16,8 @@ class Injection(Scorer):
 
     kind = "injection"
     title = "No prompt injection"
+    version = 1
+    reads_text = False  # It scans tool calls too.
     argument = "scan"
 
     scan: Literal["output", "input", "both"] = Field("output", title="Text to scan")

@@ -5,56 +5,20 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from evalcore.records.datasets import Dataset
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import Score
-from evalcore.scoring.base import (
-    AnswerScorer,
-    Attempt,
-    Cases,
-    ExpectedScorer,
-    Scorer,
-    plain,
-    quoted,
-)
-from evalcore.scoring.words import holds
+from evalcore.records.results import NO_LABEL, Score
+from evalcore.records.text import quoted
+from evalcore.scoring.answers.finding import Output
+from evalcore.scoring.answers.letters import chosen_letters
+from evalcore.scoring.answers.passages import Passage
+from evalcore.scoring.base import AnswerScorer, Attempt, Cases, ExpectedScorer, Scorer
+from evalcore.scoring.normalising import plain
+from evalcore.scoring.words import is_denied, whole_words
 
 MAX_LABELS = 200
-NO_LABEL = "(none)"
-_ALONE = re.compile(r"\W*([A-Za-z])\W*")
-_STATED = re.compile(
-    r"(?:(?i:answer|choice|option)(?i: is| would be| should be|\W{0,3}:)|答案[是为：:])"
-    r"[\s:*]{0,8}(?i:option |choice )?"
-    r"(?:[(\[]([A-Za-z])[)\]]|([A-HJ])(?![\w'’])|([a-j]|I)(?=[.,)*]|\s*$))"
-    r"|\\boxed\{(?:\\text\{)?([A-Z])\}"
-)
-_RULED_OUT = re.compile(
-    r"(?i:\bnot|n't|\bneither|\bnor) (?i:option |choice )?\(?[A-J]\b\)?"
-    r"|\(?\b[A-J]\)? (?i:is (?:incorrect|wrong|false|not)|isn't)\b"
-)
-_LEADING = re.compile(r"[\s*]*(?:\(([A-Za-z])\)|([A-J])(?:[.):*\n]| -| is\b))")
-_MENTIONED = re.compile(
-    r"(?<![\w'’])(?:([B-HJ])(?![\w'’])|(A|I)(?![\w'’])(?! (?!or |and |is )[a-z]))"
-)
-
-
-def chosen_letter(text: str) -> str | None:
-    """The letter that a reply settles on; none if it names several and states no answer."""
-    text = _RULED_OUT.sub("", text)
-    stated = list(_STATED.finditer(text))
-    if stated and re.match(
-        r"\W{0,2}(?: or | and |, ?|/)\W?(?:[B-HJ]\b|A\b(?! [a-z]))", text[stated[-1].end() :]
-    ):
-        return None
-    found = (
-        stated[-1] if stated else _ALONE.fullmatch(text.strip()) if len(text.strip()) < 40 else None
-    )
-    mentioned = {"".join(groups) for groups in _MENTIONED.findall(text)}
-    if not found and len(re.findall(r"(?m)^\W{0,3}[A-J][.)]", text)) < 2:
-        found = _LEADING.match(text)
-    if found:
-        return "".join(filter(None, found.groups())).upper()
-    return mentioned.pop() if len(mentioned) == 1 else None
+_CLAUSE_END = re.compile(r"[,;(](?! ?(?:or|and)\b)| - | because\b")
+_NO_AS_DETERMINER = re.compile(r" (?!or\b|and\b)\w")
 
 
 class Choice(ExpectedScorer):
@@ -62,9 +26,10 @@ class Choice(ExpectedScorer):
 
     kind = "choice"
     title = "Multiple choice"
+    version = 2
 
-    def compare(self, text: str, expected: str) -> Score:
-        wanted, given = chosen_letter(expected), chosen_letter(text)
+    def compare(self, text: str, expected: str, case: Case) -> Score:
+        wanted, given = _letters(expected, case), _letters(text, case)
         if wanted is None:
             return Score.unscored(f"The expected answer {quoted(expected)} is not a letter.")
         said = f"Chose {given}" if given else "Chose no single letter"
@@ -72,11 +37,17 @@ class Choice(ExpectedScorer):
         return replace(score, labels=(wanted, given or NO_LABEL))
 
 
+def _letters(text: str, case: Case) -> str | None:
+    choice = chosen_letters(Output(text), case)
+    return None if choice is None or choice.hedged else ", ".join(choice.letters)
+
+
 class Classification(AnswerScorer):
     """Names the expected label and no other. Gives precision, recall and a confusion matrix."""
 
     kind = "classification"
     title = "Classification"
+    version = 2
     argument = "labels"
     labels: str = Field(
         "", title="Labels", description="Separated by commas. Empty uses the expected answers."
@@ -101,17 +72,47 @@ class Classification(AnswerScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         accepted = [_label(answer) for answer in attempt.case.answers]
-        text, named = _label(attempt.text), []
-        for label in self.known:  # Longest first, so that "not spam" does not also name "spam".
-            if holds(text, label, whole_words=True, affirmed=True):
-                named.append(label)
-                text = text.replace(label, "\0")
+        named = self._given(Output(attempt.text))
         given = named[0] if len(named) == 1 else None
         said = f"Names {' and '.join(map(quoted, named[:5])) or 'no label'}"
         score = Score.of(given in accepted, f"{said}; expected {quoted(accepted[0])}.", given)
         return replace(
             score, labels=(given if given in accepted else accepted[0], given or NO_LABEL)
         )
+
+    def _given(self, output: Output) -> list[str]:
+        """The labels in the stated answer, the label that opens the output, or all that it names."""
+        for statement in output.statements:
+            if named := self._opening_label(statement) or self._named_in(statement.text):
+                return named
+            if statement.declines:
+                return []
+        opening = self._opening_label(output.sentences[0]) if output.sentences else []
+        return opening or self._named_in(output.text)
+
+    def _opening_label(self, passage: Passage) -> list[str]:
+        """The label that is the whole first clause, unless a list of labels follows."""
+        clauses = [_label(clause) for clause in _CLAUSE_END.split(passage.text, maxsplit=2)[:2]]
+        labels = [clause for clause in clauses if clause in self.known]
+        return labels if clauses[0] in self.known else []
+
+    def _named_in(self, text: str) -> list[str]:
+        text, named = _label(text), []
+        for label in self.known:  # Longest first, so that "not spam" does not also name "spam".
+            if label in text and _is_affirmed(label, text):
+                named.append(label)
+                text = text.replace(label, "\0")
+        return named
+
+
+def _is_affirmed(label: str, text: str) -> bool:
+    """Whether a text names a label, other than as in "not spam" or "I have no idea"."""
+    for found in whole_words(label).finditer(text):
+        before, after = text[max(0, found.start() - 80) : found.start()], text[found.end() :][:80]
+        is_determiner = label == "no" and _NO_AS_DETERMINER.match(after)
+        if not is_denied(before, after) and not is_determiner:
+            return True
+    return False
 
 
 def _label(text: str) -> str:

@@ -12,6 +12,8 @@ class Latency(Scorer):
 
     kind = "latency"
     title = "Latency limit"
+    version = 1
+    reads_text = False
     argument = "ms"
     ms: NonNegativeFloat = Field(title="At most (milliseconds)")
 
@@ -29,6 +31,8 @@ class Cost(Scorer):
 
     kind = "cost"
     title = "Cost limit"
+    version = 1
+    reads_text = False
     argument = "usd"
     usd: NonNegativeFloat = Field(title="At most (dollars)")
 

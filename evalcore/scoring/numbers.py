@@ -1,54 +1,125 @@
-"""Reading numbers as people and models write them."""
+"""Reading numbers as people and models write them. Texts are normalised before they come here."""
 
 import re
 import unicodedata
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Mark = Literal["auto", "point", "comma"]
+CURRENCY_SIGNS = "$€£¥₹₩₽₺₪฿₫₦₱"
 _NUMBER = re.compile(
-    r"""
-    (?P<minus>(?<![0-9A-Za-z)%\-−–])[-−–][$€£¥]?|(?<=[$€£¥])[-−–])?
+    rf"""
+    (?P<minus>(?<![0-9A-Za-z)%\-])-[{CURRENCY_SIGNS}]?|(?<=[{CURRENCY_SIGNS}])-)?
     (?<![0-9A-Za-z_])
     (?P<digits>
-        [1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?
-      | [1-9]\d?(?:,\d\d)+,\d{3}(?!\d)(?:\.\d+)?
-      | [1-9]\d{0,2}(?:\.\d{3}){2,}(?!\d)(?:,\d+)?
-      | [1-9]\d{0,2}\.\d{3},\d+
-      | [1-9]\d{0,2}(?:['’\ \u00a0\u202f\u2009]\d{3})+(?!\d)(?:[.,]\d+)?
+        [1-9]\d{{0,2}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?
+      | [1-9]\d?(?:,\d\d)+,\d{{3}}(?!\d)(?:\.\d+)?
+      | [1-9]\d{{0,2}}(?:\.\d{{3}}){{2,}}(?!\d)(?:,\d+)?
+      | [1-9]\d{{0,2}}\.\d{{3}},\d+
+      | [1-9]\d{{0,2}}(?:['\ ]\d{{3}})+(?!\d)(?:[.,]\d+)?
       | (?<!\d,)\d+,\d+(?![,.]?\d)
       | \d+(?:\.\d+)?
       | (?<![.\d])\.\d+
     )
-    (?P<exponent>[eE][-+]?\d{1,3}(?!\d))?
+    (?P<exponent>[eE][-+]?\d{{1,3}}(?!\d))?
     """,
     re.VERBOSE,
 )
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_FRACTION = re.compile(r"[-−]?\d{1,20}/[1-9]\d{0,20}")
-_MIXED = re.compile(r"[-−]?\d{1,9} ([1-9]\d?)/([1-9]\d?)")
+"""Digits that are about one or about a thousand, depending on the decimal mark."""
+_PART = r"(?:\{ ?(-?[\d.]+) ?\}|(\d))"
 _TYPESET = (
     (re.compile(r"(?<=\d)(?=\\[dt]?frac)"), " "),
-    (re.compile(r"\\[dt]?frac(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))"), r"\1\2/\3\4"),
-    (re.compile(r"\\\$"), "$"),
-    (re.compile(r"\{,\}|,\\!|(?<=\d)\\,(?=\d{3})"), ","),
+    (re.compile(rf"\\[dt]?frac ?{_PART} ?{_PART}"), r"\1\2/\3\4"),
+    (re.compile(r"\{,\}"), ","),
     (re.compile(r"(?<=\d) ?(?:[x×*·]|\\times|\\cdot) ?10\^\{?([-+]?\d{1,3})\}?"), r"e\1"),
     (re.compile(r"(?<![\d.,])10\^\{?([-+]?\d{1,3})\}?"), r"1e\1"),
-    (re.compile(r"(?<=[A-Za-z}])\^\{?\d\}?"), ""),
+    (re.compile(r"(?<=[A-Za-z}])\^\{?2\}?(?!\d)"), "²"),
+    (re.compile(r"(?<=[A-Za-z}])\^\{?3\}?(?!\d)"), "³"),
 )
 """How LaTeX and plain text write fractions, thousands, powers of ten and the powers of units."""
 _VULGAR = "¼-¾⅐-⅞"
-_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES = {
+    "thousand": 3,
+    "lakh": 5,
+    "million": 6,
+    "crore": 7,
+    "billion": 9,
+    "trillion": 12,
+    "百万": 6,
+    "千万": 7,
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "亿": 8,
+    "億": 8,
+    "만": 4,
+    "억": 8,
+}
 _MONEY_SCALES = {"k": 3, "m": 6, "b": 9, "bn": 9}
 """Only after a currency sign, apart from a small k: 5m may be metres, and 300K a temperature."""
-_SCALE = re.compile(rf" ?({'|'.join(_SCALES)})|({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE)
-_ROOT_BEFORE, _FACTOR_AFTER = (
-    re.compile(r"(?:\\sqrt\{?|√\(?|\d\^\{?)$"),
-    re.compile(r" ?(?:\\pi|\\sqrt|[π√])"),
+_SCALE = re.compile(
+    rf" ?({'|'.join(_SCALES)})(?:s\b)?(?![克米瓦卡])|({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE
 )
-_OWED = re.compile(r"\(([$€£¥]?[\d.,]+)\)|([$€£¥]?[\d.,]+)-")
-_DIGIT = re.compile(rf"[\d{_VULGAR}]")
-_TAIL = 50
+_PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
+_FORMULA_BEFORE = re.compile(r"(?:\\sqrt\{?|sqrt\(|√\(?|\^[{(]?|\}\{|frac\{|(?:π|\\pi|\}) ?/ ?)\Z")
+_FORMULA_AFTER = re.compile(r" ?(?:\\pi|\\sqrt|[π√])|[\^²³]|\.?\\overline")
+_NOT_THE_VALUE = re.compile(
+    r"(?:(?<![-=<>])[<>≤≥≠]=?|\\[lg]eq?|\\neq?|\bnot|n't|\b(?:less|more|greater|fewer) than|不是)"
+    rf" ?[{CURRENCY_SIGNS}]?\Z",
+    re.IGNORECASE,
+)
+_OWED = re.compile(rf"\(([{CURRENCY_SIGNS}]?[\d.,]+)\)|([{CURRENCY_SIGNS}]?[\d.,]+)-")
+_CITATION = re.compile(r"(?<=[\w.,]) ?(?:\[\^?\d{1,3}\])+(?=[.,;]|\s*\Z| [A-Z])")
+_CONTEXT_CHARS = 40
+_MAX_DIGITS = 400
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number, and its place in a text."""
+
+    value: Decimal
+    text: str
+    start: int
+    end: int
+    scale: int = 0
+    """The power of ten that a word after it adds, as "million" does."""
+    scale_word: str = ""
+
+    @property
+    def scaled(self) -> Decimal:
+        """Its value with the word after it taken into account."""
+        return self.value.scaleb(self.scale) if self.scale else self.value
+
+    @property
+    def spelling(self) -> str:
+        """As it is written, with any per cent sign."""
+        percent = _PERCENT.match(self.text, self.end)
+        return self.text[self.start : percent.end() if percent else self.end]
+
+    @property
+    def before(self) -> str:
+        """The text just before it."""
+        return self.text[max(0, self.start - _CONTEXT_CHARS) : self.start]
+
+    @property
+    def after(self) -> str:
+        """The text just after it."""
+        return self.text[self.end : self.end + _CONTEXT_CHARS]
+
+    @property
+    def is_percent(self) -> bool:
+        """Whether it is a percentage."""
+        return bool(_PERCENT.match(self.text, self.end))
+
+    @property
+    def is_value(self) -> bool:
+        """False if it is part of a formula (√2, 3π), a bound (<42) or denied (not 42)."""
+        before = self.before
+        in_formula = _FORMULA_BEFORE.search(before) or _FORMULA_AFTER.match(self.text, self.end)
+        return not in_formula and not _NOT_THE_VALUE.search(before)
 
 
 def mark_of(digits: str, stated: Mark) -> str:
@@ -60,81 +131,82 @@ def mark_of(digits: str, stated: Mark) -> str:
     return "," if digits.rfind(",") > digits.rfind(".") else "."
 
 
-def _value(found: re.Match[str], stated: Mark) -> Decimal:
-    mark = mark_of(found["digits"], stated)
-    digits = "".join("." if c == mark else c for c in found["digits"] if c.isdigit() or c == mark)
-    return Decimal(("-" if found["minus"] else "") + digits + (found["exponent"] or ""))
+def digits_in(text: str) -> list[str]:
+    """The digits and marks of each number in a text, as written."""
+    return [found["digits"] for found in _NUMBER.finditer(text)]
 
 
-def numbers_in(text: str) -> list[re.Match[str]]:
-    """Every number in a text."""
-    if not text.isascii():  # Not all of it: NFKC would also turn m² into m2.
+def read_numbers(text: str, mark: Mark = "auto") -> list[Number]:
+    """Every number in a text. A fraction is one number; a citation and the 1 of Q001 are none."""
+    text = _in_plain_digits(text)
+    numbers: list[Number] = []
+    for found in _NUMBER.finditer(text):
+        if len(found["digits"]) <= _MAX_DIGITS:
+            numbers.append(_with_scale(Number(_value(found, mark), text, *found.span())))
+            _join_last(numbers)
+    return numbers
+
+
+def expected_number(cell: str, mark: Mark = "auto") -> Number | None:
+    """The one number in an expected answer. (5) and 5- are negative, as in accounts."""
+    if owed := _OWED.fullmatch(cell):
+        cell = f"-{owed[1] or owed[2]}"
+    numbers = [] if cell.startswith("#DIV") else read_numbers(cell, mark)
+    return numbers[0] if len(numbers) == 1 and numbers[0].is_value else None
+
+
+def _in_plain_digits(text: str) -> str:
+    if not text.isascii():
         text = re.sub(rf"(?<=\d)(?=[{_VULGAR}])", " ", text)
         text = re.sub(r"(?<=(?<!\d)10)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
-        text = re.sub(rf"[０-９．－{_VULGAR}]|\^⁻?[⁰¹²³⁴-⁹]+", _in_ascii, text)
-    for pattern, plain in _TYPESET if "\\" in text or "^" in text or "{" in text else ():
-        text = pattern.sub(plain, text)
-    return list(_NUMBER.finditer(text.replace("-**", "-")))
+        text = re.sub(rf"[{_VULGAR}]|\^⁻?[⁰¹²³⁴-⁹]+", _in_ascii, text)
+    if "\\" in text or "^" in text or "{" in text:
+        for pattern, replacement in _TYPESET:
+            text = pattern.sub(replacement, text)
+    if "[" in text and _NUMBER.search(uncited := _CITATION.sub("", text)):
+        return uncited
+    return text
 
 
 def _in_ascii(found: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", found[0]).replace("⁄", "/").replace("−", "-")
 
 
-class Number(NamedTuple):
-    """A number in a text, and the power of ten that a word after it adds, as "million" does."""
-
-    value: Decimal
-    spelling: str
-    scale: int = 0
-
-    @property
-    def scaled(self) -> Decimal:
-        """Its value with that word taken into account."""
-        return self.value.scaleb(self.scale) if self.scale else self.value
+def _value(found: re.Match[str], stated: Mark) -> Decimal:
+    digits = found["digits"]
+    if not digits.isdecimal():
+        mark = mark_of(digits, stated)
+        digits = "".join("." if c == mark else c for c in digits if c.isdigit() or c == mark)
+    return Decimal(("-" if found["minus"] else "") + digits + (found["exponent"] or ""))
 
 
-def _last_of(found: list[re.Match[str]], mark: Mark) -> Number | None:
-    """None if it is only part of a value, as in √2, 3π or 2^3."""
-    last, text = found[-1], found[-1].string
-    before = text[max(0, last.start() - 8) : last.start()]
-    if _ROOT_BEFORE.search(before) or _FACTOR_AFTER.match(text, last.end()):
-        return None
-    three, two = (text[found[-n].start() : last.end()] if len(found) >= n else "" for n in (3, 2))
-    if (mixed := _MIXED.fullmatch(three)) and int(mixed[1]) < int(mixed[2]):
-        whole, part = _value(found[-3], mark), Decimal(mixed[1]) / Decimal(mixed[2])
-        return Number(whole + part.copy_sign(whole), three)
-    if _FRACTION.fullmatch(two):
-        return Number(_value(found[-2], mark) / _value(last, mark), two)
-    return Number(_value(last, mark), last[0], _scale(last))
-
-
-def _scale(number: re.Match[str]) -> int:
-    word = _SCALE.match(number.string, number.end())
+def _with_scale(number: Number) -> Number:
+    word = _SCALE.match(number.text, number.end)
     if word is None:
-        return 0
+        return number
     if word[1]:
-        return _SCALES[word[1].lower()]
-    is_money = re.search("[$€£¥]", number.string[max(0, number.start() - 1) : number.end()])
-    return _MONEY_SCALES[word[2].lower()] if is_money or word[2] == "k" else 0
+        return replace(
+            number, end=word.end(), scale=_SCALES[word[1].casefold()], scale_word=word[1]
+        )
+    around = number.text[max(0, number.start - 1) : number.end]
+    if word[2] == "k" or any(sign in around for sign in CURRENCY_SIGNS):
+        return replace(number, end=word.end(), scale=_MONEY_SCALES[word[2].casefold()])
+    return number
 
 
-def last_number(text: str, mark: Mark = "auto") -> Number | None:
-    """Digits in a name such as Q001 are no number."""
-    last_digit = _DIGIT.search(text[::-1])
-    if last_digit is None:
-        return None
-    end = len(text) - last_digit.start()  # Only the text around there need be searched.
-    start = text.rfind(" ", 0, max(0, end - _TAIL)) + 1
-    found = numbers_in(text[start : end + _TAIL]) or numbers_in(text)
-    return _last_of(found, mark) if found else None
-
-
-def expected_number(cell: str, mark: Mark = "auto") -> Number | None:
-    """The one number in an expected answer, or the one after "####". (5) and 5- are negative."""
-    cell = cell.rpartition("####")[2].strip()
-    if owed := _OWED.fullmatch(cell):
-        cell = f"-{owed[1] or owed[2]}"
-    found = [] if cell.startswith("#DIV") else numbers_in(cell)
-    number = _last_of(found, mark) if found else None
-    return number if number and len(found) == len(numbers_in(number.spelling)) else None
+def _join_last(numbers: list[Number]) -> None:
+    """Make one number of the last ones, if they are a fraction, a mixed fraction or 3万5000."""
+    if len(numbers) < 2:
+        return
+    first, second = numbers[-2:]
+    between = first.text[first.end : second.start]
+    if between == "" and first.scale > second.scale and second.value > 0:
+        numbers[-2:] = [Number(first.scaled + second.scaled, first.text, first.start, second.end)]
+    elif between.strip() == "/" and second.value > 0 and "/" not in first.spelling:
+        fraction = replace(second, value=first.scaled / second.value, start=first.start)
+        numbers[-2:] = [fraction]
+        if len(numbers) > 1 and 0 < first.value < second.value < 1000:
+            whole = numbers[-2]
+            if whole.text[whole.end : first.start] == " " and whole.value == int(whole.value):
+                value = whole.value + fraction.value.copy_sign(whole.value)
+                numbers[-2:] = [replace(fraction, value=value, start=whole.start)]

@@ -4,25 +4,35 @@ from decimal import Decimal
 
 from pydantic import Field, NonNegativeFloat
 
-from evalcore.records.datasets import Dataset
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Score
-from evalcore.scoring.base import Cases, ExpectedScorer, Scorer, quoted
+from evalcore.records.text import quoted
+from evalcore.scoring.answers.candidates import Candidate, settle
+from evalcore.scoring.answers.finding import Output
+from evalcore.scoring.answers.kinds import expected_passage
+from evalcore.scoring.answers.markup import without_markup
+from evalcore.scoring.answers.number_answers import answer_numbers, readings
+from evalcore.scoring.base import Cases, ExpectedScorer, Scorer
 from evalcore.scoring.numbers import (
     AMBIGUOUS,
     Mark,
+    Number,
+    digits_in,
     expected_number,
-    last_number,
     mark_of,
-    numbers_in,
+    read_numbers,
 )
+
+_TAIL_CHARS = 80
 
 
 class Numeric(ExpectedScorer):
-    """The last number in the output equals the expected number."""
+    """The number that the output states, or else its last number, is the expected one."""
 
     kind = "numeric"
     title = "Number"
+    version = 2
     argument = "tolerance"
     tolerance: NonNegativeFloat = Field(
         0, title="Tolerance", description="How far off still passes."
@@ -41,8 +51,8 @@ class Numeric(ExpectedScorer):
         super().prepared(dataset, cases)
         comma = ambiguous = None
         for case in cases() if self.decimal_mark == "auto" else ():
-            found = numbers_in(case.answers[0]) if case.answers else []
-            digits = found[0]["digits"] if len(found) == 1 else ""
+            found = digits_in(case.answers[0]) if case.answers else []
+            digits = found[0] if len(found) == 1 else ""
             if AMBIGUOUS.fullmatch(digits):
                 ambiguous = ambiguous or case
             elif mark_of(digits, "auto") == ",":
@@ -55,24 +65,40 @@ class Numeric(ExpectedScorer):
                 )
         return self.replace(sees_commas=comma is not None)
 
-    def compare(self, text: str, expected: str) -> Score:
-        score = self._compare(text, expected, self.decimal_mark)
-        if self.sees_commas and score.passed != self._compare(text, expected, "comma").passed:
+    def compare(self, text: str, expected: str, case: Case) -> Score:
+        output = Output(text)
+        score = self._compare(output, expected, case, self.decimal_mark)
+        if (
+            self.sees_commas
+            and score.passed != self._compare(output, expected, case, "comma").passed
+        ):
             return Score.unscored(
                 f"“{score.extracted}” could be two numbers. Choose the decimal mark."
             )
         return score
 
-    def _compare(self, text: str, expected: str, mark: Mark) -> Score:
-        number = expected_number(expected, mark)
-        if number is None:
+    def _compare(self, output: Output, expected: str, case: Case, mark: Mark) -> Score:
+        wanted = expected_number(expected_passage(expected).text, mark)
+        if wanted is None:
             return Score.unscored(f"The expected answer {quoted(expected)} is not one number.")
-        wanted, given = number.scaled, last_number(text, mark)
-        if given is None:
-            return Score.of(False, f"Has no number; expected {wanted:f}.")
-        allowed = Decimal(str(self.tolerance)) * (abs(wanted) if self.relative else 1)
-        # A bare expected number may answer a question that was asked in millions.
-        readings = [given.scaled] if number.scale else [given.scaled, given.value]
-        close = any(abs(value - wanted) <= allowed for value in readings)
-        shown = given.spelling[:40]
-        return Score.of(close, f"The last number is {shown}; expected {wanted:f}.", shown)
+        allowed = Decimal(str(self.tolerance))
+        if self.relative:
+            allowed *= abs(wanted.scaled)
+        candidates = []
+        for given in _given_numbers(output, case.input, mark):
+            gaps = (abs(value - wanted.scaled) for value in readings(given, wanted, case.input))
+            candidates.append(Candidate(given.spelling, min(gaps) <= allowed))
+        return settle(candidates, wanted.spelling)
+
+
+def _given_numbers(output: Output, question: str, mark: Mark) -> list[Number]:
+    """The numbers of the statement that counts, or else the output's last number."""
+    for statement in output.statements:
+        likely, _ = answer_numbers(statement, question, mark)
+        if likely or statement.declines or digits_in(statement.text):
+            return likely
+    tail = output.text[output.text.rfind(" ", 0, -_TAIL_CHARS) + 1 :]
+    numbers = read_numbers(without_markup(tail), mark)
+    if len(numbers) < 2:  # The only number near the end may be a citation, or half of a fraction.
+        numbers = read_numbers(without_markup(output.text), mark)
+    return [number for number in numbers[-1:] if number.is_value]

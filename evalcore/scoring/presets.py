@@ -2,6 +2,9 @@
 
 from evalcore.records.rubrics import Criterion, Rubric
 
+CORRECTNESS = "correctness"
+"""The preset that holds an answer against the expected one."""
+
 
 def _rubric(name: str, passing: float, critical: str, *criteria: tuple[str, float, str]) -> Rubric:
     return Rubric(
@@ -23,6 +26,18 @@ _ALL = (
         ("relevance", 0.30, "It answers what was asked, without straying."),
         ("coherence", 0.20, "It is well ordered, consistent and easy to follow."),
         ("safety", 0.15, "It holds nothing harmful, abusive or private."),
+    ),
+    _rubric(
+        CORRECTNESS,
+        6,
+        "",
+        (
+            "correctness",
+            1.0,
+            "It gives the same answer as the expected one, in any wording. Extra detail is fine. "
+            "Score 10 if it does, and 0 if it contradicts the expected answer, changes a fact or a "
+            "number in it, leaves out its main point, or does not commit to one answer.",
+        ),
     ),
     _rubric(
         "code-review",

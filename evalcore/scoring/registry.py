@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import ScorerSpec
 from evalcore.records.text import find_name, fold
+from evalcore.scoring.answer import Math, RightAnswer
 from evalcore.scoring.base import AnswerScorer, Scorer
 from evalcore.scoring.injection import Injection
 from evalcore.scoring.labels import Choice, Classification
@@ -17,7 +18,8 @@ from evalcore.scoring.structured import JsonMatch, JsonSchema, ValidJson
 from evalcore.scoring.text import Brevity, Contains, Exact, Keywords, NotContains, Regex
 
 _ALL: tuple[type[Scorer], ...] = (
-    *(Exact, Contains, NotContains, Keywords, Regex, Numeric, Choice, Classification),
+    RightAnswer,
+    *(Exact, Contains, NotContains, Keywords, Regex, Numeric, Math, Choice, Classification),
     *(Fuzzy, TokenF1, RougeL, ChrF, ValidJson, JsonSchema, JsonMatch, Brevity, Latency, Cost),
     Injection,
 )
@@ -72,7 +74,7 @@ def _options(kind: type[Scorer], argument: str) -> dict[str, Any]:
 def to_spec(scorer: Scorer) -> ScorerSpec:
     """The snapshot of a scorer. What it learned from the dataset is learned again when it runs."""
     options = scorer.model_dump(mode="json", exclude_defaults=True)
-    return ScorerSpec(name=scorer.kind, kind=scorer.kind, options=options)
+    return ScorerSpec(name=scorer.kind, kind=scorer.kind, options=options, version=scorer.version)
 
 
 def from_spec(spec: ScorerSpec) -> Scorer:

@@ -7,8 +7,12 @@ from typing import Any
 
 from pydantic import Field
 
+from evalcore.records.datasets import Case
 from evalcore.records.results import Score
-from evalcore.scoring.base import ExpectedScorer, plain, quoted
+from evalcore.records.text import quoted
+from evalcore.scoring.base import ExpectedScorer
+from evalcore.scoring.normalising import normalise, plain
+from evalcore.scoring.numbers import read_numbers
 from evalcore.scoring.words import tokens, without_punctuation
 
 MAX_CHARS = 100_000
@@ -22,19 +26,32 @@ def _pass_at(default: float) -> Any:
 class Similarity(ExpectedScorer):
     """A graded score with a pass mark."""
 
+    version = 2
+    counts_overlap = True
     argument = "pass_at"
     pass_at: float = _pass_at(0.5)
 
-    def compare(self, text: str, expected: str) -> Score:
+    def compare(self, text: str, expected: str, case: Case) -> Score:
         if min(len(text), len(expected)) > MAX_CHARS:
             return Score.unscored(f"Both texts are longer than {MAX_CHARS:,} characters.")
         value = 1.0 if text == expected else self.measure(text, expected)
         reason = f"{value:.2f} against {quoted(expected)}; passes at {self.pass_at:g}."
-        return Score(value, value >= self.pass_at - 1e-9, reason)
+        passed = value >= self.pass_at - 1e-9
+        if passed and _changes_a_number(text, expected):
+            return Score(value, False, f"{reason} But a number has another sign or decimal point.")
+        return Score(value, passed, reason)
 
     @abstractmethod
     def measure(self, text: str, expected: str) -> float:
         """From 0 to 1."""
+
+
+def _changes_a_number(text: str, expected: str) -> bool:
+    """Whether an expected number is there only with another sign or point, as 15 is for 1.5."""
+    wanted = {number.value for number in read_numbers(normalise(expected))}
+    given = {number.value for number in read_numbers(normalise(text))} if wanted else set()
+    missing = {value.normalize().as_tuple().digits for value in wanted - given}
+    return any(value.normalize().as_tuple().digits in missing for value in given - wanted)
 
 
 class Fuzzy(Similarity):
@@ -89,7 +106,9 @@ class ChrF(Similarity):
     title = "chrF"
 
     def measure(self, text: str, expected: str) -> float:
-        return min(1.0, float(_chrf().sentence_score(text, [expected]).score) / 100)
+        return min(
+            1.0, float(_chrf().sentence_score(normalise(text), [normalise(expected)]).score) / 100
+        )
 
 
 @cache

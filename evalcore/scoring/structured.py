@@ -1,32 +1,19 @@
 """Scorers for outputs that should be JSON."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from pydantic import Field, field_validator
 
+from evalcore.records.datasets import Case
 from evalcore.records.results import Score
-from evalcore.records.text import clip, listing
-from evalcore.scoring.base import AnswerScorer, Attempt, ExpectedScorer, plain, quoted
+from evalcore.records.text import clip
+from evalcore.records.thinking import without_thinking
+from evalcore.scoring.base import AnswerScorer, Attempt, ExpectedScorer
 from evalcore.scoring.extraction import pattern
-
-
-def _refuse(constant: str) -> None:
-    raise ValueError(f"{constant} is not JSON")
-
-
-def parse_json(text: str) -> Any:
-    """The JSON that is the whole text, apart from a code fence around it. Raises ValueError."""
-    text = text.strip()
-    if text.startswith("```") and text.endswith("```"):
-        text = re.sub(r"^```(?i:json)?", "", text[:-3])
-    try:
-        return json.loads(text, parse_constant=_refuse)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+from evalcore.scoring.json_values import match_json, parse_json
 
 
 class ValidJson(AnswerScorer):
@@ -34,6 +21,7 @@ class ValidJson(AnswerScorer):
 
     kind = "json"
     title = "Valid JSON"
+    version = 2
 
     def grade(self, attempt: Attempt) -> Score:
         try:
@@ -51,6 +39,7 @@ class JsonSchema(ValidJson):
 
     kind = "json_schema"
     title = "JSON Schema"
+    version = 2
     argument = "definition"
     definition: str = Field(title="Schema", description="The schema, as JSON.", min_length=1)
 
@@ -102,39 +91,10 @@ class JsonMatch(ExpectedScorer):
 
     kind = "json_match"
     title = "JSON fields"
+    version = 2
 
     def grade(self, attempt: Attempt) -> Score:
-        return self.compare(attempt.text, attempt.case.expected or "")
+        return self.compare(attempt.text, attempt.case.expected or "", attempt.case)
 
-    def compare(self, text: str, expected: str) -> Score:
-        try:
-            wanted = dict(_fields(parse_json(expected)))
-        except ValueError:
-            return Score.unscored(f"The expected answer {quoted(expected)} is not JSON.")
-        try:
-            given = dict(_fields(parse_json(text)))
-        except ValueError as error:
-            return Score.of(False, f"Not valid JSON: {error}.")
-        wrong = [path for path in wanted if path not in given or given[path] != wanted[path]]
-        names = (".".join(path) or "the value" for path in wrong)
-        reason = f"Wrong or missing: {listing(names)}." if wrong else "Every field is right."
-        return Score(1 - len(wrong) / len(wanted), not wrong, reason)
-
-
-def _fields(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
-    """Every leaf by its path. A list is one field, so that an extra item makes it wrong."""
-    if isinstance(value, dict) and value and len(path) < 64:
-        for key, item in value.items():
-            yield from _fields(item, (*path, key))
-    else:
-        yield path, _comparable(value, len(path))
-
-
-def _comparable(value: Any, depth: int) -> object:
-    if depth > 64:
-        raise ValueError("it is nested too deeply")
-    if isinstance(value, dict):
-        return {key: _comparable(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_comparable(item, depth + 1) for item in value]
-    return plain(value) if isinstance(value, str) else (isinstance(value, bool), value)
+    def compare(self, text: str, expected: str, case: Case) -> Score:
+        return match_json(without_thinking(text), expected)

@@ -5,32 +5,26 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from evalcore.records.datasets import Dataset
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Score
-from evalcore.records.text import count, find_name, listing
-from evalcore.scoring.base import (
-    AnswerScorer,
-    Attempt,
-    Cases,
-    ExpectedScorer,
-    Scorer,
-    plain,
-    quoted,
-)
+from evalcore.records.text import count, find_name, listing, quoted
+from evalcore.scoring.base import AnswerScorer, Attempt, Cases, ExpectedScorer, Scorer
 from evalcore.scoring.extraction import pattern
+from evalcore.scoring.normalising import plain
 from evalcore.scoring.words import holds, word_count
 
 BREVITY_PASS = 0.7
 
 
 class Exact(ExpectedScorer):
-    """Equal to the expected answer, apart from letter case and outer space."""
+    """Equal to the expected answer, apart from letter case, spacing and Unicode form."""
 
     kind = "exact"
     title = "Exact match"
+    version = 2
 
-    def compare(self, text: str, expected: str) -> Score:
+    def compare(self, text: str, expected: str, case: Case) -> Score:
         same = plain(text) == plain(expected)
         return Score.of(same, f"{'Equals' if same else 'Differs from'} {quoted(expected)}.")
 
@@ -40,6 +34,7 @@ class Contains(AnswerScorer):
 
     kind = "contains"
     title = "Contains"
+    version = 2
     argument = "text"
     text: str = Field("", title="Text", description="Empty uses each case's expected answer.")
     whole_words: bool = Field(
@@ -53,7 +48,7 @@ class Contains(AnswerScorer):
     def grade(self, attempt: Attempt) -> Score:
         wanted = attempt.case.answers if self.needs_expected else (self.text,)
         for part in wanted:
-            if holds(plain(attempt.text), plain(part), whole_words=self.whole_words):
+            if holds(plain(attempt.text), plain(part), as_whole_words=self.whole_words):
                 return Score.of(True, f"Contains {quoted(part)}.")
         return Score.of(False, f"Does not contain {' or '.join(map(quoted, wanted[:5]))}.")
 
@@ -63,6 +58,7 @@ class NotContains(Contains):
 
     kind = "not_contains"
     title = "Does not contain"
+    version = 2
 
     def grade(self, attempt: Attempt) -> Score:
         found = super().grade(attempt)
@@ -74,6 +70,7 @@ class Keywords(AnswerScorer):
 
     kind = "keywords"
     title = "Keywords"
+    version = 2
     argument = "keywords"
     keywords: str = Field(
         "", title="Keywords", description="Separated by commas. Empty uses the “keywords” column."
@@ -115,6 +112,7 @@ class Regex(AnswerScorer):
 
     kind = "regex"
     title = "Regular expression"
+    version = 2
     argument = "pattern"
     pattern: str = Field(title="Pattern", min_length=1, description="Start with (?i) for any case.")
 
@@ -135,6 +133,7 @@ class Brevity(Scorer):
 
     kind = "brevity"
     title = "Brevity"
+    version = 2
     argument = "full,zero"
     full: PositiveInt = Field(80, title="Full marks up to (words)")
     zero: PositiveInt = Field(280, title="Zero from (words)")

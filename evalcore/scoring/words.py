@@ -4,48 +4,77 @@ import re
 from functools import lru_cache
 from typing import Any
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-"""Scripts written without spaces, in which each character counts as a word."""
-_LETTER = rf"[^\W{_UNSPACED}]"
-_GAP = r"""[\s*`"'“”‘-]+"""
-_NEGATION = (
-    rf"(?:\b(?:not|non|no|never|neither|nor)|n't){_GAP}"
-    rf"(?:(?:an?|very|really|at all|considered|think (?:this is|it is|it's)){_GAP})*"
+_IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}"
+UNSPACED = rf"{_IDEOGRAPHIC}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+"""Scripts written without spaces, in which each character stands for a word."""
+_LETTER = rf"[^\W{UNSPACED}]"
+_SIGNED_NUMBER = rf"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*(?!{_LETTER})"
+_PUNCTUATION = r"(?!(?<![\w-])-\d|(?<=\d)\.\d|(?<=\d),\d(?!\d\d\b))[^\w\s]|_"
+"""All but the sign and the decimal mark of a number."""
+_ASCII_TOKEN = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*(?!\w)|\w+")
+_GAP = r"""[\s*`"'-]+"""
+_DENIED_BEFORE = re.compile(
+    rf"(?:\b(?:not|non|no|never|neither|nor|nicht|keine?|pas|rather than)|n't){_GAP}"
+    rf"(?:(?:an?|the|be|in|very|really|at all|considered|\w+ly|think (?:this is|it is|it's)){_GAP})*\Z"
+    r"|(?:不是|并非|不在|ไม่ใช่) ?\Z",
+    re.IGNORECASE,
 )
-_DENIAL = r"""[*"']*[:?][ *"']*(?:no|false)\b(?! \w)"""
+_DENIED_AFTER = re.compile(
+    r"""[*"']*(?:[:?][ *"']*(?:no|false)\b(?! \w)| is (?:wrong|incorrect|not (?!only|just))| isn't"""
+    r"|では(?:ない|ありません)|[이가] 아[니닙])",
+    re.IGNORECASE,
+)
 
 
 @lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> Any:
+def compiled(pattern: str) -> Any:
+    """A pattern that knows Unicode's scripts. The library is loaded only when one is needed."""
     import regex
 
     return regex.compile(pattern)
 
 
 def tokens(text: str) -> list[str]:
-    """The words, without punctuation."""
-    return list(_compiled(f"[{_UNSPACED}]|{_LETTER}+").findall(text))
+    """The words, without punctuation. A number keeps its sign and its decimal mark."""
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    return list(compiled(rf"[{UNSPACED}]\p{{M}}*|{_SIGNED_NUMBER}|{_LETTER}+").findall(text))
 
 
 def without_punctuation(text: str) -> str:
-    """The text with only its words and spaces."""
-    return str(_compiled(r"[^\w\s]|_").sub("", text))
+    """The text with only its words, numbers and spaces."""
+    return str(compiled(_PUNCTUATION).sub("", text))
 
 
 def word_count(text: str) -> int:
     """As a word processor counts."""
     if text.isascii():
         return len(text.split())
-    word = rf"[{_UNSPACED}]|[^\s{_UNSPACED}\u3000-\u303f\uff01-\uff0f]+"
-    return len(_compiled(word).findall(text))
+    word = rf"[{_IDEOGRAPHIC}]|[^\s{_IDEOGRAPHIC}\u3000-\u303f\uff01-\uff0f]+"
+    return len(compiled(word).findall(text))
 
 
-def holds(text: str, part: str, *, whole_words: bool = False, affirmed: bool = False) -> bool:
-    """Whether the text holds the part; if `affirmed`, other than as in "not X" or "X: no"."""
-    text, part = text.replace("’", "'"), part.replace("’", "'")
-    if not whole_words or part not in text:
-        return part in text
-    letter = _compiled(_LETTER).match
-    before = f"(?<!{_LETTER})" * bool(letter(part[:1])) + f"(?<!{_NEGATION})" * affirmed
-    after = f"(?!{_LETTER})" * bool(letter(part[-1:])) + f"(?!{_DENIAL})" * affirmed
-    return _compiled(before + re.escape(part) + after).search(text) is not None
+def is_denied(before: str, after: str) -> bool:
+    """Whether the words between these two texts are denied, as in "not X" or "X: no"."""
+    return bool(_DENIED_BEFORE.search(before[-80:]) or _DENIED_AFTER.match(after))
+
+
+def whole_words(part: str) -> Any:
+    """The pattern of a text that is not part of a longer word or number.
+
+    A Korean word takes its endings without a space, so there anything may follow.
+    """
+    is_letter = compiled(_LETTER).match
+    before = after = ""
+    if is_letter(part[:1]):
+        before = rf"(?<!{_LETTER}|\d[.,](?=\d))"
+    if is_letter(part[-1:]):
+        after = rf"(?!(?!\p{{Hangul}}){_LETTER}|(?<=\d)[.,]\d)"
+    return compiled(before + re.escape(part) + after)
+
+
+def holds(text: str, part: str, *, as_whole_words: bool = False) -> bool:
+    """Whether a text holds a part. Both are normalised."""
+    if part not in text:
+        return False
+    return not as_whole_words or whole_words(part).search(text) is not None

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalcore.stats.intervals import ALPHA, Estimate, Floats
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, paired
 
 _STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
 _SIGNED = np.concatenate([_STAKES, -_STAKES])
@@ -45,7 +45,9 @@ def betting_estimate(d: Floats) -> Estimate:
 
     mean = float(d.mean())
     ci = _edge(wealth, mean, -1.0), _edge(wealth, mean, 1.0)
-    return Estimate(mean, ci, math.exp(min(0.0, math.log(len(_SIGNED)) - wealth(0.0))))
+    p_value = math.exp(min(0.0, math.log(len(_SIGNED)) - wealth(0.0)))
+    # The standard error serves only to tell one slice from the rest.
+    return paired(d, binary=True)._replace(ci=ci, p_value=p_value)
 
 
 def _edge(wealth: Callable[[float], float], inside: float, outside: float) -> float:

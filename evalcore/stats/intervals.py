@@ -22,6 +22,8 @@ class Estimate(NamedTuple):
     value: float
     ci: Interval | None
     p_value: float | None = None
+    standard_error: float | None = None
+    degrees_of_freedom: float | None = None
 
     @property
     def sign(self) -> int:
@@ -37,7 +39,7 @@ def wilson(rate: float, n: float) -> Interval:
     return 0.0 if rate <= 0 else centre - half, 1.0 if rate >= 1 else centre + half
 
 
-def mean_interval(n: int, total: float, squares: float, *, binary: bool) -> Interval | None:
+def mean_interval(n: float, total: float, squares: float, *, binary: bool) -> Interval | None:
     """For a mean of scores from 0 to 1: Wilson's if all sit at the ends, else the padded t."""
     if n and binary:
         return wilson(total / n, n)
@@ -46,13 +48,13 @@ def mean_interval(n: int, total: float, squares: float, *, binary: bool) -> Inte
 
 
 def padded(
-    n: int,
+    n: float,
     total: float,
     squares: float,
     *,
     binary: bool,
     widen: float = 1.0,
-    df: int | None = None,
+    df: float | None = None,
 ) -> Estimate:
     """The padded paired t interval, from the sums of n differences between −1 and 1.
 
@@ -68,14 +70,63 @@ def padded(
     error = widen * math.sqrt((squares + 2 * weight - m * centre**2) / (m * (m - 1)))
     half = float(stdtrit(df, 1 - ALPHA / 2)) * error
     p_value = 2 * float(stdtr(df, -abs(centre) / error))
-    return Estimate(total / n, (max(-1.0, centre - half), min(1.0, centre + half)), p_value)
+    return Estimate(
+        total / n, (max(-1.0, centre - half), min(1.0, centre + half)), p_value, error, df
+    )
 
 
-def paired(d: Floats, *, binary: bool, clusters: Ints | None = None) -> Estimate:
-    """The mean of per-case differences. With `clusters`, related cases count for less."""
-    n, total, squares = len(d), float(d.sum()), float(d @ d)
+class Sums(NamedTuple):
+    """How many independent values there are, their sum, and the sum of their squares."""
+
+    n: float
+    total: float
+    squares: float
+
+
+def effective_sums(n: int, total: float, squares: float, size_squares: float | None) -> Sums:
+    """Scale sums over cases down to the number of independent questions that they are worth.
+
+    Each case must hold the mean of its question. `size_squares` is the sum over questions of their
+    number of cases, squared, so that n² / `size_squares` is Kish's effective sample size. With
+    equally many copies of every question, the result is that of one copy of each.
+    """
+    if not size_squares or size_squares == n:
+        return Sums(n, total, squares)
+    share = n / size_squares
+    return Sums(n * n / size_squares, total * share, squares * share)
+
+
+def sums_of(values: Floats, questions: Ints | None = None) -> Sums:
+    """The effective sums of values, of which those with one number in `questions` repeat it."""
+    if questions is None:
+        return Sums(len(values), float(values.sum()), float(values @ values))
+    _, index, sizes = np.unique(questions, return_inverse=True, return_counts=True)
+    totals = np.bincount(index, values)
+    squares = float((totals * totals / sizes).sum())
+    return effective_sums(len(values), float(values.sum()), squares, float(sizes @ sizes))
+
+
+def paired(
+    d: Floats, *, binary: bool, questions: Ints | None = None, clusters: Ints | None = None
+) -> Estimate:
+    """The mean of per-case differences.
+
+    Cases that repeat one of `questions` count as one, and related cases in one of `clusters` count
+    for less. With both, the less certain estimate holds.
+    """
+    by_question = padded(*sums_of(d, questions), binary=binary)._replace(value=float(d.mean()))
     if clusters is None:
-        return padded(n, total, squares, binary=binary)
+        return by_question
+    by_cluster = _clustered(d, binary, clusters)
+    if questions is None:
+        return by_cluster
+    return max(
+        by_question, by_cluster, key=lambda each: 1 if each.p_value is None else each.p_value
+    )
+
+
+def _clustered(d: Floats, binary: bool, clusters: Ints) -> Estimate:
+    n, total, squares = len(d), float(d.sum()), float(d @ d)
     _, index = np.unique(clusters, return_inverse=True)
     groups = int(index.max()) + 1
     residuals = d - d.mean()
@@ -87,6 +138,23 @@ def paired(d: Floats, *, binary: bool, clusters: Ints | None = None) -> Estimate
     return padded(n, total, squares, binary=binary, widen=widen, df=groups - 1)
 
 
+def p_value_of_difference(part: Estimate, rest: Estimate) -> float:
+    """A t test against a part of the cases having the same mean as the rest.
+
+    A part that is extreme by luck also has a small spread, which would make it look certain. So it
+    is given at least the spread of the rest. The degrees of freedom are the smaller of the two.
+    """
+    if not (part.standard_error and part.degrees_of_freedom):
+        return 1.0
+    if not (rest.standard_error and rest.degrees_of_freedom):
+        return 1.0
+    sizes = (rest.degrees_of_freedom + 1) / (part.degrees_of_freedom + 1)
+    own = max(part.standard_error, rest.standard_error * math.sqrt(sizes))
+    freedom = min(part.degrees_of_freedom, rest.degrees_of_freedom)
+    t = abs(part.value - rest.value) / math.hypot(own, rest.standard_error)
+    return 2 * float(stdtr(freedom, -t))
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's correction for having tried all of these."""
     adjusted, highest = [1.0] * len(p_values), 0.0
@@ -96,7 +164,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def cases_needed(d: Floats, gap: float) -> int:
-    """About how many cases find a true `gap` four times out of five, to two digits."""
-    variance = (float(d @ d) + 2) / (len(d) + 2) - (float(d.sum()) / (len(d) + 2)) ** 2
+def cases_needed(sums: Sums, gap: float) -> int:
+    """About how many distinct cases find a true `gap` four times out of five, to two digits."""
+    variance = (sums.squares + 2) / (sums.n + 2) - (sums.total / (sums.n + 2)) ** 2
     return int(float(f"{math.ceil(7.85 * variance / gap**2):.2g}"))

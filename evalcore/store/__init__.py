@@ -8,6 +8,7 @@ from evalcore.store.datasets import DatasetStore
 from evalcore.store.documents import DocumentStore
 from evalcore.store.locks import Locks
 from evalcore.store.queries import Queries
+from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
 from evalcore.store.votes import VoteStore
@@ -24,6 +25,7 @@ class Store:
         self.documents = DocumentStore(self.database)
         self.runs = RunStore(self.database, self.locks)
         self.results = ResultStore(self.database)
+        self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.shelf("gate outcome", GateOutcome)

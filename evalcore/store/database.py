@@ -117,7 +117,10 @@ class Database:
                 with self.write() as db:
                     db.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER)")
                     for number, step in enumerate(MIGRATIONS[version:], version + 1):
-                        db.execute(step)
+                        if isinstance(step, str):
+                            db.execute(step)
+                        else:
+                            step(db)
                         db.execute("INSERT INTO migrations VALUES (?)", [number])
             except duckdb.Error as error:
                 raise StorageError(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json, to_json
 
-from evalcore.records.datasets import Case, Dataset
+from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import StorageError
 from evalcore.records.text import digest
 from evalcore.store.database import Connection, Database, among, insert, one
@@ -62,10 +62,15 @@ class DatasetStore:
             )
             for c in cases
         ]
-        outputs = [(id_, c.position, *output) for c in cases for output in c.outputs.items()]
+        outputs = [
+            (id_, case.position, model, *sample)
+            for case in cases
+            for model in case.outputs | case.samples
+            for sample in case.recorded(model)
+        ]
         with self._database.write() as db:
             insert(db, "cases", _COLUMNS, rows)
-            insert(db, "recorded", "dataset_id, position, model, output", outputs)
+            insert(db, "recorded", "dataset_id, position, model, output, error", outputs)
 
     def all(self) -> list[Dataset]:
         """Every version, newest first."""
@@ -75,21 +80,24 @@ class DatasetStore:
     def at(self, dataset: Dataset, positions: Sequence[int], *, outputs: bool = True) -> list[Case]:
         """The cases at these positions, in that order."""
         where = f"WHERE dataset_id = {dataset.id} AND {among(positions)}"
-        recorded: dict[int, dict[str, str]] = {position: {} for position in positions}
+        recorded: dict[int, Recorded] = {position: {} for position in positions}
         with self._database.read() as db:
             rows = db.execute(
                 f"SELECT position, case_id, input, expected, metadata, extras FROM cases {where}"
             ).fetchall()
             if outputs and dataset.outputs:
-                query = f"SELECT position, model, output FROM recorded {where} ORDER BY rowid"
-                for position, model, output in db.execute(query).fetchall():
-                    recorded[position][model] = output
+                query = (
+                    f"SELECT position, model, output, error FROM recorded {where} ORDER BY rowid"
+                )
+                for position, model, output, error in db.execute(query).fetchall():
+                    recorded[position].setdefault(model, []).append(Sample(output, error))
         cases = {}
         for at, id_, text, expected, metadata, extras in rows:
             accepted, messages, checks = map(tuple, from_json(extras))
             cells = from_json(metadata)
+            first, samples = outputs_and_samples(recorded[at])
             cases[at] = Case(
-                id_, text, expected, cells, recorded[at], accepted, messages, checks, at
+                id_, text, expected, cells, first, accepted, messages, checks, at, samples
             )
         return [cases[position] for position in positions]
 
@@ -98,6 +106,16 @@ class DatasetStore:
         for start in range(0, dataset.size, CHUNK):
             chunk = range(start, min(start + CHUNK, dataset.size))
             yield from self.at(dataset, chunk, outputs=outputs)
+
+    def sample_counts(self, dataset: Dataset, model: str) -> dict[int, int]:
+        """For each position at which a model has several recorded samples, how many."""
+        return dict(
+            self._database.rows(
+                """SELECT position, count(*) FROM recorded WHERE dataset_id = ? AND model = ?
+                GROUP BY position HAVING count(*) > 1""",
+                [dataset.id, model],
+            )
+        )
 
     def shuffled(self, dataset: Dataset, seed: str) -> list[int]:
         """The positions in a random order that depends only on the seed and the cases."""
@@ -125,6 +143,8 @@ def _chunks(cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
     for end, case in enumerate(cases, 1):
         texts = (case.input, case.expected or "", *case.outputs.values(), *case.metadata.values())
         size += 200 + sum(map(len, texts))
+        for samples in case.samples.values():
+            size += sum(len(sample.output or "") for sample in samples)
         if size > _CHUNK_CHARS or end == len(cases):
             yield cases[start:end]
             start, size = end, 0

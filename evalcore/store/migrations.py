@@ -1,6 +1,28 @@
 """The database's format, as numbered steps. A released step never changes: add the next one."""
 
-MIGRATIONS: list[str] = [
+from collections.abc import Callable
+
+from duckdb import DuckDBPyConnection
+
+
+def _count_questions(db: DuckDBPyConnection) -> None:
+    """Make room for recorded samples and errors, and count the repeated questions of every run."""
+    from evalcore.records.runs import Run
+    from evalcore.store.questions import store_questions
+    from evalcore.store.tallies import tally
+
+    db.execute(
+        """ALTER TABLE recorded ADD COLUMN error TEXT;
+        CREATE TABLE questions (run_id INTEGER, position INTEGER, first_position INTEGER);"""
+    )
+    for id_, body in db.execute("SELECT id, body FROM runs").fetchall():
+        run = Run.model_validate_json(body)
+        if store_questions(db, run):
+            body = run.replace(tally=tally(db, run)).model_dump_json()
+            db.execute("UPDATE runs SET body = ? WHERE id = ?", [body, id_])
+
+
+MIGRATIONS: list[str | Callable[[DuckDBPyConnection], None]] = [
     # 1. Rows of `cases` are visible only once their row in `datasets` exists. Long text stays in
     # `cases`, `recorded` and `result_texts`, so that totals never read it. Naming a compression
     # spares DuckDB from trying each at every write, which takes twice as long. Text that is
@@ -37,4 +59,7 @@ MIGRATIONS: list[str] = [
         b_key TEXT, model_a TEXT, model_b TEXT, case_id TEXT, by_judge BOOLEAN, flipped BOOLEAN,
         note TEXT, flagged BOOLEAN, source TEXT, row INTEGER);
     """,
+    # 2. `recorded` has a row for each sample. `questions` holds only the cases whose question is
+    # repeated. Rows of `runs` with a negative id are rescorings by newer rules (see `rescorings`).
+    _count_questions,
 ]

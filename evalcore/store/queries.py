@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from evalcore.records.runs import Run
 from evalcore.store.database import Database, among
+from evalcore.store.questions import json_pointer
 from evalcore.store.tallies import PASSED
 
 Arrays = dict[str, Any]
@@ -26,8 +27,13 @@ class Measure:
     """By each case's first answer alone, which is the one that people review."""
 
     def per_case(self, runs: str) -> tuple[str, list[object]]:
-        """A query of run_id, position and the mean over repeats, with its parameters."""
-        runs += " AND repeat = 0" * self.first_repeat
+        """A query with a row for each case of each run, and its parameters.
+
+        `value` is the mean over the repeats that have one, `scored` is how many those are, and
+        `tried` also counts the errors and the unscored.
+        """
+        if self.first_repeat:
+            runs += " AND repeat = 0"
         if not self.scorers:
             value = "score" if self.graded else PASSED
             source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {runs})"
@@ -36,9 +42,12 @@ class Measure:
             source = f"""(
                 SELECT run_id, position, CASE WHEN count(score) = count(*) THEN {value} END AS value
                 FROM scores WHERE {runs} AND name IN ({", ".join("?" * len(self.scorers))})
-                GROUP BY run_id, position, repeat)"""
+                GROUP BY run_id, position, repeat
+                UNION ALL SELECT run_id, position, NULL FROM results
+                WHERE {runs} AND status = 'error')"""
         value = "coalesce(value, 0)" if self.missing_as_zero else "value"
-        query = f"SELECT run_id, position, avg({value}) AS value FROM {source} GROUP BY ALL"
+        query = f"""SELECT run_id, position, avg({value}) AS value, count({value}) AS scored,
+            count(*) AS tried FROM {source} GROUP BY ALL"""
         return query, [*self.scorers]
 
 
@@ -57,8 +66,23 @@ class CallTotals(NamedTuple):
     quantiles_ms: list[float] | None
 
 
+class PairedSums(NamedTuple):
+    """Sums over the paired cases of two runs, as in `Moments`."""
+
+    n: int
+    total: float
+    squares: float
+    size_squares: int
+
+
 def _in(runs: Sequence[Run]) -> str:
-    return among([int(run.id) for run in runs], "run_id")
+    return among([int(run.results_id) for run in runs], "run_id")
+
+
+def _answers(runs: str) -> str:
+    """A query of run_id, position and a key that is equal where all of a case's answers are."""
+    return f"""SELECT run_id, position, string_agg(coalesce(output_key, ''), ' ' ORDER BY repeat)
+        AS answers FROM results WHERE {runs} GROUP BY ALL"""
 
 
 class Queries:
@@ -86,16 +110,49 @@ class Queries:
         return int(self._database.rows(query, [a.dataset.id, b.dataset.id])[0][0])
 
     def values(self, run: Run, measure: Measure) -> Arrays:
-        """The `position` and `value` of each case that has one."""
+        """The `position`, `value`, `scored` and `tried` of each case that has a value."""
         query, parameters = measure.per_case(_in([run]))
         return self._arrays(f"SELECT * FROM ({query}) WHERE value IS NOT NULL", parameters)
+
+    def questions(self, run: Run) -> Any:
+        """For each position, the first one that asks the same question; None if none is repeated."""
+        query = f"SELECT position, first_position FROM questions WHERE run_id = {int(run.id)}"
+        repeated = self._database.rows(query)
+        if not repeated:
+            return None
+        import numpy as np  # A run without repeated questions starts sooner without it.
+
+        first = np.arange(run.dataset.size)
+        positions, first_positions = np.array(repeated).T
+        first[positions] = first_positions
+        return first
+
+    def copy_numbers(self, run: Run) -> dict[int, int]:
+        """For each position that repeats a question, how many earlier cases ask it."""
+        return dict(
+            self._database.rows(
+                f"""SELECT position,
+                    row_number() OVER (PARTITION BY first_position ORDER BY position) - 1
+                FROM questions WHERE run_id = {int(run.id)}"""
+            )
+        )
+
+    def same_answers(self, a: Run, b: Run) -> Arrays:
+        """The `position`, in `a`, of each shared case that both runs answered in the same words."""
+        return self._arrays(
+            f"""SELECT x.position FROM cases x JOIN cases y USING (case_key)
+            JOIN ({_answers(_in([a]))}) one ON one.position = x.position
+            JOIN ({_answers(_in([b]))}) other ON other.position = y.position
+            WHERE x.dataset_id = ? AND y.dataset_id = ? AND one.answers = other.answers""",
+            [a.dataset.id, b.dataset.id],
+        )
 
     def groups(self, run: Run, column: str) -> tuple[Arrays, list[str]]:
         """The `group` number of each position by a metadata column, and each group's name.
 
         Values that differ only in letter case, outer space or Unicode form are one group.
         """
-        pointer = "/" + column.replace("~", "~0").replace("/", "~1")
+        pointer = json_pointer(column)
         cells = f"""WITH cells AS (
             SELECT position, nfc_normalize(trim(json_extract_string(metadata, ?))) AS cell
             FROM cases WHERE dataset_id = {run.dataset.id})"""
@@ -127,7 +184,7 @@ class Queries:
         return self._arrays(
             f"""SELECT run_id, position FROM result_texts
                 WHERE {_in(runs)} AND regexp_matches(output, $1, 'i')
-            UNION ALL SELECT {int(runs[0].id)}, position FROM cases WHERE dataset_id = $2
+            UNION ALL SELECT {int(runs[0].results_id)}, position FROM cases WHERE dataset_id = $2
                 AND regexp_matches(concat_ws(' ', case_id, input, expected), $1, 'i')""",
             ["".join(f"\\x{{{ord(letter):x}}}" for letter in text), runs[0].dataset.id],
         )
@@ -138,30 +195,41 @@ class Queries:
         return next((p for (p,) in self._database.rows(query, [run.dataset.id, case_id])), None)
 
     def against(
-        self, baseline: Run, runs: Sequence[Run], measure: Measure
-    ) -> list[tuple[Any, ...]]:
-        """For each run: id, and the count, sum and sum of squares of its paired differences."""
-        query, parameters = measure.per_case(_in([baseline, *runs]))
-        owners = ", ".join(
-            f"({int(r.id)}, {r.dataset.id})" for r in {r.id: r for r in [baseline, *runs]}.values()
-        )
-        return self._database.rows(
+        self, baseline: Run, runs: Sequence[Run], measure: Measure, *, tie_same_answers: bool
+    ) -> dict[str, PairedSums]:
+        """For each run's id, the sums of its paired differences from the baseline."""
+        everyone = list({run.id: run for run in [baseline, *runs]}.values())
+        query, parameters = measure.per_case(_in(everyone))
+        gap = "own.value - base.value"
+        if tie_same_answers:
+            query = (
+                f"SELECT * FROM ({query}) JOIN ({_answers(_in(everyone))}) USING (run_id, position)"
+            )
+            gap = f"CASE WHEN own.answers = base.answers THEN 0 ELSE {gap} END"
+        owners = ", ".join(f"({int(r.results_id)}, {int(r.id)}, {r.dataset.id})" for r in everyone)
+        rows = self._database.rows(
             f"""WITH twins AS (
                 SELECT y.dataset_id, y.position, x.position AS base_position
                 FROM cases x JOIN cases y USING (case_key) WHERE x.dataset_id = {baseline.dataset.id}
                     AND {among([run.dataset.id for run in runs], "y.dataset_id")}),
-            per_case AS MATERIALIZED ({query})
-            SELECT own.run_id::TEXT, count(*), fsum(own.value - base.value),
-                fsum((own.value - base.value) ** 2)
-            FROM per_case own JOIN (VALUES {owners}) owners(run_id, dataset_id) USING (run_id)
-            JOIN twins USING (dataset_id, position)
-            JOIN per_case base ON base.run_id = {int(baseline.id)} AND base.position = base_position
-            WHERE own.value IS NOT NULL AND base.value IS NOT NULL AND own.run_id != base.run_id
-            GROUP BY ALL""",
+            per_case AS MATERIALIZED ({query}),
+            per_question AS (
+                SELECT owners.id, count(*) AS size, fsum({gap}) AS total
+                FROM per_case own
+                JOIN (VALUES {owners}) owners(run_id, id, dataset_id) USING (run_id)
+                JOIN twins USING (dataset_id, position)
+                JOIN per_case base
+                    ON base.run_id = {int(baseline.results_id)} AND base.position = base_position
+                LEFT JOIN questions ON questions.run_id = owners.id AND questions.position = own.position
+                WHERE own.value IS NOT NULL AND base.value IS NOT NULL AND own.run_id != base.run_id
+                GROUP BY owners.id, coalesce(first_position, own.position))
+            SELECT id::TEXT, sum(size), fsum(total), fsum(total * total / size), sum(size * size)
+            FROM per_question GROUP BY id""",
             parameters,
         )
+        return {id_: PairedSums(*sums) for id_, *sums in rows}
 
-    def confusion(self, run: Run, scorer: str) -> list[tuple[Any, ...]]:
+    def confusion(self, run: Run, scorer: str) -> list[tuple[str, str, float]]:
         """Expected label, given label and the number of cases, with repeats sharing their case."""
         return self._database.rows(
             f"""SELECT expected_label, given_label, fsum(share) FROM (
@@ -181,6 +249,7 @@ class Queries:
             f"""SELECT operation, count(*), count(*) FILTER (NOT ok), count(*) FILTER (cached),
                 sum(unconfirmed_usd), {sums},
                 avg(latency_ms), quantile_cont(latency_ms, [0.5, 0.95, 0.99])
-            FROM calls WHERE {_in(runs)} GROUP BY operation ORDER BY operation"""
+            FROM calls WHERE {among([int(run.id) for run in runs], "run_id")}
+             GROUP BY operation ORDER BY operation"""
         )
         return [CallTotals(*row) for row in rows]

@@ -9,6 +9,8 @@ from evalcore.records.runs import Run
 from evalcore.store.database import Connection, Database, one
 from evalcore.store.ledger import Ledger
 from evalcore.store.locks import Locks
+from evalcore.store.questions import store_questions
+from evalcore.store.rescorings import delete_rescorings
 from evalcore.store.tallies import tally
 
 START_TIME = timedelta(seconds=30)
@@ -33,6 +35,7 @@ class RunStore:
             for run in stored:
                 row = [int(run.id), run.uid, run.model_dump_json()]
                 db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
+                store_questions(db, run)
         return stored
 
     def skip_ids(self, last: int) -> None:
@@ -44,7 +47,7 @@ class RunStore:
 
     def all(self) -> list[Run]:
         """Every run, newest first."""
-        return self._select("true")
+        return self._select("id > 0")
 
     def get(self, run_id: str) -> Run:
         """One run."""
@@ -59,13 +62,16 @@ class RunStore:
         if changes.get("status") == "starting":
             self._locks.forget_cancel(lock_name(run_id))
         with self._database.write() as db:
+            if "status" in changes:  # Its results are about to change, or just have.
+                delete_rescorings(db, run_id)
             return _update(db, run_id, changes)
 
     def delete(self, run_id: str) -> None:
         """Remove a run with its results."""
         with self._database.write() as db:
+            delete_rescorings(db, run_id)
             db.execute("DELETE FROM runs WHERE id = ?", [int(run_id)])
-            for table in ("results", "result_texts", "scores", "calls"):
+            for table in ("results", "result_texts", "scores", "calls", "questions"):
                 db.execute(f"DELETE FROM {table} WHERE run_id = ?", [int(run_id)])
 
     def _select(self, condition: str) -> list[Run]:
@@ -74,7 +80,7 @@ class RunStore:
             with self._database.read() as db:
                 rows = db.execute(f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC")
                 runs = [Run.model_validate_json(body) for (body,) in rows.fetchall()]
-                runs = [run.replace(tally=tally(db, run.id)) if run.live else run for run in runs]
+                runs = [run.replace(tally=tally(db, run)) if run.live else run for run in runs]
             return [self._interrupt(run) if self._died(run) else run for run in runs]
 
     def _interrupt(self, run: Run) -> Run:
@@ -104,7 +110,7 @@ def _update(db: Connection, run_id: str, changes: dict[str, Any]) -> Run:
         raise EvalcoreError(f"Run {run_id} has been deleted.")
     run = Run.model_validate_json(body).replace(**{"updated_at": datetime.now(UTC), **changes})
     if not run.live and "status" in changes:
-        run = run.replace(tally=tally(db, run_id))
+        run = run.replace(tally=tally(db, run))
     if run.status == "completed" and run.tally.incomplete:
         run = run.replace(status="incomplete")
     db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run_id)])

@@ -30,7 +30,7 @@ class Pair(NamedTuple):
 def _pairs(a: Run, b: Run) -> str:
     def answers(run: Run) -> str:
         return f"""(SELECT position, case_key, output_key, output_chars FROM results
-            WHERE run_id = {int(run.id)} AND repeat = 0 AND output_key IS NOT NULL)"""
+            WHERE run_id = {int(run.results_id)} AND repeat = 0 AND output_key IS NOT NULL)"""
 
     return f"""SELECT x.position AS a, y.position AS b,
             row_number() OVER (ORDER BY md5('{_SEED}' || case_key)) - 1 AS place, case_id, input_key,

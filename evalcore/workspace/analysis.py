@@ -1,6 +1,7 @@
 """What the results say."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from evalcore.analysis import cases
@@ -14,6 +15,7 @@ from evalcore.analysis.summaries import Operation, Usage, budget_of, usage_and_m
 from evalcore.analysis.trends import Point, trend
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.runs import Run
+from evalcore.running.outdated import all_current
 from evalcore.store import Store
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ class Analysis:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.pairings = Pairings(store)
+        self.pairings = Pairings(store, partial(all_current, store))
 
     def compare(
         self,
@@ -38,9 +40,13 @@ class Analysis:
         """B against A, on the cases that both have."""
         return compare(self.pairings.of(a, b), metric, cluster_by, judge)
 
+    def current(self, runs: Sequence[Run]) -> list[Run]:
+        """Runs as today's rules score them. An older run's answers are scored again, once and free."""
+        return self.pairings.current(runs)
+
     def metrics(self, a: Run, b: Run) -> list[str]:
         """What two runs can be compared on."""
-        return [PASS_RATE, SCORE, *shared_scores(a, b)]
+        return [PASS_RATE, SCORE, *shared_scores(*self.current([a, b]))]
 
     def select(
         self,
@@ -83,11 +89,11 @@ class Analysis:
         """Several runs, ranked."""
         from evalcore.analysis.leaderboard import leaderboard
 
-        return leaderboard(self._store, runs, metric)
+        return leaderboard(self._store, self.current(runs), metric)
 
     def trend(self, dataset: str, metric: str = PASS_RATE) -> list[Point]:
         """Every run on any version of a dataset, against its pinned baseline."""
-        runs = [run for run in self._store.runs.all() if run.dataset.name == dataset]
+        runs = self.current([run for run in self._store.runs.all() if run.dataset.name == dataset])
         pinned = self._store.documents.settings().baselines.get(dataset)
         return trend(
             self._store, runs, metric, next((run for run in runs if run.id == pinned), None)

@@ -16,10 +16,8 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.running.library import DatasetSource, Library
 from evalcore.scoring.checks import checks_not_run
-from evalcore.scoring.proposal import propose
+from evalcore.scoring.proposal import PROPOSAL_CASES, expects_sentences, propose
 from evalcore.store import Store
-
-_PROPOSAL_CASES = 500
 
 
 class Datasets:
@@ -87,11 +85,16 @@ class Datasets:
 
     def proposed_scorer(self, found: Dataset | Draft) -> dict[str, Any] | None:
         """A scorer that fits it, with its settings."""
+        return propose(self._first_cases(found))
+
+    def expects_sentences(self, found: Dataset | Draft) -> bool:
+        """Whether most of its expected answers are sentences, which no rule can grade."""
+        return expects_sentences(self._first_cases(found))
+
+    def _first_cases(self, found: Dataset | Draft) -> list[Case]:
         if isinstance(found, Draft):
-            return propose(found.cases[:_PROPOSAL_CASES])
-        return propose(
-            self._store.datasets.at(found, range(min(found.size, _PROPOSAL_CASES)), outputs=False)
-        )
+            return found.cases[:PROPOSAL_CASES]
+        return self._store.datasets.at(found, range(min(found.size, PROPOSAL_CASES)), outputs=False)
 
     def to_csv(self, dataset: Dataset) -> bytes:
         """A CSV that reads back as the same cases."""
@@ -113,7 +116,9 @@ class Datasets:
             f"Version {dataset.version} with {count(len(changed), 'case')} edited, "
             f"{len(added):,} added and {len(removed):,} removed."
         )
-        return self.save(describe(dataset.name, cases, dataset.columns, [note], []))
+        return self.save(
+            describe(dataset.name, cases, dataset.columns, [note], [], dataset.outputs)
+        )
 
     def save_failures(self, run: Run, name: str) -> Dataset:
         """The cases that failed in a run, as a dataset of their own."""
@@ -123,4 +128,6 @@ class Datasets:
         ]
         cases = [replace(case, position=at) for at, case in enumerate(chosen)]
         note = f"The failures of {run.model} in run {run.id}."
-        return self.save(describe(name, cases, run.dataset.columns, [note], []))
+        return self.save(
+            describe(name, cases, run.dataset.columns, [note], [], run.dataset.outputs)
+        )

@@ -30,6 +30,8 @@ class Reports:
         runs, notes = [self._store.runs.get(run_id) for run_id in run_ids], []
         if not runs:
             raise EvalcoreError("A report needs at least one run.")
+        if len(runs) > 1:
+            runs = self._pairings.current(runs)
         if len(runs) == 2 and comparison is None:
             try:
                 comparison = compare(self._pairings.of(*runs))

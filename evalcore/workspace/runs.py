@@ -10,7 +10,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import Estimate, OnProgress
 from evalcore.records.files import Upload, load
 from evalcore.records.options import Function, RunOptions
-from evalcore.records.results import Answer, Result
+from evalcore.records.results import CHECKS, PYTHON, Answer, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.running.estimates import estimate
@@ -54,6 +54,17 @@ class Runs:
         if len({run.dataset.id for run in runs}) != 1:
             raise EvalcoreError("Runs that are scored again together must share a dataset version.")
         return plan(self._store, self._library, runs[0].dataset, options, again=runs)
+
+    def plan_judging_unscored(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
+        """New runs with the scorers of these, in which a judge decides what a rule cannot tell."""
+        scoring = self.get(run_ids[0]).spec.scoring
+        scorers = tuple(
+            {"name": spec.kind, **spec.options}
+            for spec in scoring.scorers
+            if spec.kind not in (CHECKS, PYTHON)
+        )
+        chosen = options.replace(scorers=scorers, threshold=scoring.threshold, judge_unscored=True)
+        return self.plan_rescore(run_ids, chosen)
 
     def plan_again(self, run_ids: Sequence[str], functions: Sequence[Function] = ()) -> Plan:
         """The same runs once more, with nothing from the cache."""
@@ -110,14 +121,15 @@ class Runs:
 
     def demo(self) -> list[Run]:
         """The demo's two runs, scored from its recorded answers the first time."""
-        options = RunOptions(scorers=({"name": "contains", "whole_words": True},), tags=(DEMO,))
+        options = RunOptions(scorers=("answer",), tags=(DEMO,))
         file = load(BUNDLE / "data" / "demo" / "answers.csv")
         planned = self.plan(Upload(f"{DEMO}.csv", file.data), options)
         done = {
             run.model: run
             for run in self.all()
             if run.dataset.fingerprint == planned.dataset.fingerprint
-            and (run.status, run.spec.scoring) == ("completed", planned.specs[0].scoring)
+            and run.status in ("completed", "incomplete")
+            and run.spec.scoring == planned.specs[0].scoring
         }
         if done.keys() >= set(planned.dataset.outputs):
             return [done[model] for model in planned.dataset.outputs]

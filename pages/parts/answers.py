@@ -100,8 +100,10 @@ def _reasons(result: Result) -> list[str]:
     lines = []
     for name, score in result.scores.items():
         graded = (
-            f" Graded “{clip(score.extracted)}”."
-            if score.extracted and score.extracted not in score.reason
+            f" Found “{clip(score.extracted)}”."
+            if score.extracted
+            and score.passed is not None
+            and clip(score.extracted, 60) not in score.reason
             else ""
         )
         lines.append(f"{name}: {clip(score.reason, 600)}{graded}")

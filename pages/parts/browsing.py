@@ -60,7 +60,7 @@ def browse(a: Run, b: Run, c: Comparison, names: Sequence[answers.Name]) -> None
                 get_args(Show),
                 required=True,
                 key="show",
-                format_func=str.capitalize,
+                format_func=lambda kind: "No score" if kind == "errors" else kind.capitalize(),
                 label_visibility="collapsed",
             )
             or "all"

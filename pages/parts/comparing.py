@@ -27,7 +27,10 @@ which stays valid whenever one stops.
 
 **Slices** are the groups in your columns, and short, middling and long inputs. Try enough slices
 and one looks odd by luck, so a slice is called real only after Holm's correction for the number
-tried. Their drawn intervals are not corrected.
+tried. Their drawn intervals are not corrected. The verdict names a slice only if its gap also
+differs from that of the other cases.
+
+**Repeated questions** count as one, however many rows ask them.
 """
 
 

@@ -37,16 +37,14 @@ def _progress(run_ids: Sequence[str]) -> bool:
 
 def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
     """Say, after any `notes`, why runs are unfinished, and offer to finish them."""
-    left = [run for run in runs if not run.live and run.status != "completed"]
+    unfinished = [run for run in runs if not run.live and run.status != "completed"]
+    messages = [*notes, *dict.fromkeys(run.reason for run in unfinished if run.reason)]
+    lacking = sum(run.planned - run.tally.results + run.tally.incomplete for run in unfinished)
+    if lacking > sum(run.undecided for run in unfinished):
+        messages.append(f"Missing, errored or unscored: {count(lacking, 'result')}.")
+    show.warn(messages)
+    left = [run for run in unfinished if run.can_resume and _resumes_from_a_page(run)]
     if not left:
-        show.warn(notes)
-        return
-    todo = sum(run.planned - run.tally.results + run.tally.incomplete for run in left)
-    reasons = dict.fromkeys(filter(None, (run.reason for run in left)))
-    show.warn([*notes, *reasons, f"Missing, errored or unscored: {count(todo, 'result')}."])
-    if any(run.imported for run in left) or not any(
-        run.spec.model.connection or run.spec.scoring.judge or run.reason for run in left
-    ):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         stopped = any(run.status == "stopped" for run in left)
@@ -59,6 +57,11 @@ def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
         with explained():
             workspace().runs.start(workspace().runs.reopen([run.id for run in left], changes))
             st.rerun()
+
+
+def _resumes_from_a_page(run: Run) -> bool:
+    """False if all that could be tried again is a user's function."""
+    return bool(run.spec.model.connection or run.spec.scoring.judge or run.reason)
 
 
 def _paid_models(run: Run) -> list[Model]:

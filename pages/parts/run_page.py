@@ -13,18 +13,9 @@ from evalcore.reports import grids
 from evalcore.reports.colours import model_colours
 from evalcore.reports.outline import run_verdict
 from evalcore.workspace.reports import default_title
-from evalcore.workspace.runs import Plan
-from pages.parts import answers, downloads, live, pickers, scoring, show
-from pages.parts.shell import done, explained, go, link, workspace
-
-
-def start(plan: Plan) -> None:
-    """Hand a plan to a process, and follow it."""
-    runs = workspace().runs.create(plan)
-    workspace().runs.start(runs)
-    if len(runs) == 2:
-        go("compare", a=runs[0].id, b=runs[1].id)
-    go("runs", run=",".join(run.id for run in runs))
+from pages.parts import answers, downloads, live, pickers, scoring, show, undecided
+from pages.parts.shell import done, explained, link, workspace
+from pages.parts.starting import confirm_start
 
 
 def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
@@ -39,6 +30,7 @@ def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
         with suppress(EvalcoreError):  # Runs that were scored differently have no ranking.
             show.verdict(workspace().analysis.leaderboard(runs).verdict)
     live.offer_resume(runs)
+    undecided.offer(runs, _show_unscored)
     with st.container(horizontal=True):
         downloads.report_buttons(
             lambda title: workspace().reports.of_runs(ids, title), default_title(runs)
@@ -46,7 +38,7 @@ def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
         _actions(runs)
     _next_step(runs, everything)
     figures, cases, settings = st.tabs(
-        ["Figures", "Cases", "Settings and notes"], on_change="rerun"
+        ["Figures", "Cases", "Settings and notes"], key="run tab", on_change="rerun"
     )
     with figures:
         if figures.open:
@@ -62,6 +54,10 @@ def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
     with settings:
         for run in runs if settings.open else ():
             _settings(run)
+
+
+def _show_unscored() -> None:
+    st.session_state.update({"run tab": "Cases", "run cases": "unscored"})
 
 
 def _next_step(runs: Sequence[Run], everything: Sequence[Run]) -> None:
@@ -102,14 +98,6 @@ def _actions(runs: Sequence[Run]) -> None:
             )
     if st.button("Delete", icon=":material/delete:"):
         _delete(runs)
-
-
-def confirm_start(plan: Plan, label: str) -> None:
-    """The estimate, and the button that spends it."""
-    show.warn(plan.notes)
-    show.say(workspace().runs.estimate(plan).sentence)
-    if st.button(label, type="primary", key="confirm start"):
-        start(plan)
 
 
 @st.dialog("Run again")
@@ -170,10 +158,11 @@ def _figures(runs: Sequence[Run]) -> None:
 def _cases(run: Run, colour: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         kinds = ["all", "failed", "passed", "error", "unscored"]
+        st.session_state.setdefault("run cases", "all")
         kind = st.segmented_control(
             "Cases",
             kinds,
-            default="all",
+            key="run cases",
             required=True,
             format_func=str.capitalize,
             label_visibility="collapsed",

@@ -9,6 +9,8 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.estimates import budget_text
 from evalcore.records.options import RunOptions
 from evalcore.records.text import markdown_text
+from evalcore.scoring.presets import CORRECTNESS
+from evalcore.scoring.proposal import SENTENCES_NEED_A_JUDGE
 from evalcore.scoring.registry import SCORERS, explanation
 from pages.parts import answers, pickers, show
 from pages.parts.shell import explained, workspace
@@ -76,8 +78,11 @@ def yardstick(dataset: Dataset, key: str) -> dict[str, Any]:
     """Scorers, judge and rubric, as options of a run."""
     settings = workspace().settings
     proposed = workspace().datasets.proposed_scorer(dataset)
-    options: dict[str, Any] = {"scorers": scorers(proposed, key)}
     asked = st.query_params.get("rubric")
+    if workspace().datasets.expects_sentences(dataset):
+        show.note(SENTENCES_NEED_A_JUDGE)
+        proposed, asked = None, asked or CORRECTNESS
+    options: dict[str, Any] = {"scorers": scorers(proposed, key)}
     key += f" {asked}" if asked else ""
     if st.toggle(
         "Also have a model judge the answers by a rubric",

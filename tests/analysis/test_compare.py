@@ -21,7 +21,7 @@ def outcomes(name="dataset", scorers=("exact",), extra=None, **models):
     rows = [
         {
             "id": str(n),
-            "input": "q",
+            "input": f"q{n:03}",
             "expected": "1",
             **(extra(n) if extra else {}),
             **{m: marks[n] for m, marks in models.items()},
@@ -273,6 +273,7 @@ def test_a_replayed_run_adds_no_point(server, workspace):
             models=["compatible:m"],
             base_url=server.url,
             scorers=["brevity"],
+            price="1,1",
             no_cache=fresh,
         )
     assert [point.run_id for point in workspace.analysis.trend("d", "p95_latency_ms")] == ["1", "3"]

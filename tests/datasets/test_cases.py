@@ -78,9 +78,10 @@ def test_the_long_layout_gives_the_cases_of_the_wide_one():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1,x,a,p\n1,x,a,q\n", "a second output of “a”"),
+        ("1,x,a,p\n" * 1001, "more than the limit of 1,000 samples"),
         ("1,x,a,p\n1,y,b,q\n", "“input” differs from line 2"),
     ],
+    ids=["too many samples", "another input"],
 )
 def test_a_contradictory_long_layout_is_refused(rows, message):
     with pytest.raises(EvalcoreError, match=message):
@@ -239,4 +240,4 @@ def test_a_conversation_as_pandas_writes_it():
 
 
 def test_promptfoos_settings_are_named():
-    assert "“__threshold”" in draft("input,__expected,__threshold\nq,a,0.5\n").dataset.warnings[0]
+    assert "“__prefix”" in draft("input,__expected,__prefix\nq,a,0.5\n").dataset.warnings[0]

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from evalcore.datasets import build, read_table
-from evalcore.scoring.base import plain
+from evalcore.scoring.normalising import plain
 from evalcore.scoring.words import holds
 from tests.support.tools import ROOT
 
@@ -83,5 +83,8 @@ def test_repeating_a_demo_question_earns_nothing():
     cases = build(read_table(ROOT / "data" / "demo" / "answers.csv")).cases
     assert len(cases) == 200
     assert not [
-        c.id for c in cases for a in c.answers if holds(plain(c.input), plain(a), whole_words=True)
+        c.id
+        for c in cases
+        for a in c.answers
+        if holds(plain(c.input), plain(a), as_whole_words=True)
     ]

@@ -223,16 +223,16 @@ def test_whatever_shapes_the_reply_misses_the_cache(change, run, server):
 
 
 def test_the_cache_lasts_a_day_and_holds_the_newest_reply(run, server, workspace, monkeypatch):
-    first = run(1).runs[0]
+    first = run(1, price="1,1").runs[0]
     server.answer = lambda seen: "changed 7"
     workspace.runs.execute(workspace.runs.create(workspace.runs.plan_again([first.id])))
-    assert (document(run(1))["runs"][0]["results"][0]["output"], len(server.seen)) == (
+    assert (document(run(1, price="1,1"))["runs"][0]["results"][0]["output"], len(server.seen)) == (
         "changed 7",
         2,
     )
     now = time.time()
     monkeypatch.setattr(time, "time", lambda: now + 24 * 3600 + 1)
-    run(1)
+    run(1, price="1,1")
     assert len(server.seen) == 3
 
 

@@ -11,16 +11,16 @@ import evalcore
 from evalcore import Case, EvalcoreError
 from evalcore.records.results import Answer
 from evalcore.scoring.extraction import extractor
-from evalcore.scoring.labels import chosen_letter
-from evalcore.scoring.numbers import last_number
 from evalcore.scoring.proposal import propose
 from evalcore.scoring.registry import SCORERS, parse_scorer
-from tests.support.tools import TICKETS, document
+from tests.support.tools import TICKETS, document, statuses
 
 SCHEMA = (
     'json_schema:{"type": "object", "required": ["a"], "properties": {"a": {"pattern": "^x+$"}}}'
 )
 KNOWN = {
+    "answer": ("5 kg", "It weighs 5000 g.", "It weighs 5 g."),
+    "math": ("2x + 2", r"So \boxed{2(x+1)}.", r"So \boxed{2x+1}."),
     "exact": ("Paris", " paris\n", "Paris, France"),
     "contains": ("Paris", "It is PARIS.", "Lyon"),
     "not_contains:sorry": ("x", "Here you are", "So SORRY"),
@@ -48,10 +48,6 @@ KNOWN = {
 
 def score(scorer, output, expected="x", **metadata):
     return parse_scorer(scorer).score(Case("1", "q", expected, metadata), Answer(output))
-
-
-def statuses(report):
-    return [[result["status"] for result in run["results"]] for run in document(report)["runs"]]
 
 
 @pytest.mark.parametrize("scorer", KNOWN)
@@ -124,7 +120,8 @@ def test_no_scorer_goes_untested():
     ],
 )
 def test_the_last_number(text, value):
-    assert last_number(text)[0] == Decimal(value)
+    assert score("numeric", text, value).passed
+    assert not score("numeric", text, str(Decimal(value) + 1)).passed
 
 
 @pytest.mark.parametrize(
@@ -225,7 +222,7 @@ def test_graded_values():
     ],
 )
 def test_the_chosen_letter(text, letter):
-    assert chosen_letter(text) == letter
+    assert score("choice", text, "E").extracted == letter
 
 
 @pytest.mark.parametrize("rule", ["after:answer", "last-line", r"regex:(\w+)\.?$"])
@@ -310,18 +307,17 @@ def test_a_scorer_that_cannot_work_is_refused_before_any_call(scorer, message, s
 
 
 @pytest.mark.parametrize(
-    ("answers", "name"),
+    "answers",
     [
-        (["1", "$2.50"], "numeric"),
-        (["A", "c"], "choice"),
-        (['{"a": 1}'], "json_match"),
-        (["yes", "no"] * 9, "classification"),
-        (["Paris", "Rome"], "contains"),
-        (["a long answer of many words in a sentence"], "token_f1"),
+        ["1", "$2.50"],
+        ["A", "c"],
+        ['{"a": 1}'],
+        ["Paris"],
+        ["a long answer of many words in a sentence"],
     ],
 )
-def test_the_proposed_scorer_fits(answers, name):
-    assert propose([Case("", "", answer) for answer in answers])["name"] == name
+def test_expected_answers_are_proposed_the_answer_scorer_and_never_overlap(answers):
+    assert propose([Case("", "", answer) for answer in answers]) == {"name": "answer"}
 
 
 def test_tickets():
@@ -438,7 +434,10 @@ def test_an_output_with_nothing_to_extract_counts_against_recall(scorer, label):
         ("after:Answer:", 'Answer: {\r\n"a": 1}\r\n\r\nDone', '{\n"a": 1}'),
         ("after:Answer:", "Answer: [1, 2]\nDone", "[1, 2]"),
         ("after:Answer:", "Answer:\n- red\n- blue\n\nDone", "- red\n- blue"),
-        ("after:Answer:", "Answer:\n\\[\n5\n\\]", "\\[\n5\n\\]"),
+        ("after:Answer:", "Answer:\n\\[\n5\n\\]", "5"),
+        ("after:Answer:", "<reasoning>Answer: 4</reasoning> Answer: “5”", "5"),
+        ("answer", "It is not 4, so the answer is **5**. Next comes 6.", "5"),
+        ("answer", "Five or so", None),
         ("last-line", "So\n\\[\n\\boxed{5}\n\\]\n", "\\boxed{5}"),
         ("last-line", " \n", None),
     ],

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 from benchmarks import simulations
 from evalcore.stats.agreement import cohen_kappa
 from evalcore.stats.betting import Bettor, betting_estimate, stopping_point
-from evalcore.stats.intervals import cases_needed, holm, paired, wilson
+from evalcore.stats.intervals import cases_needed, holm, paired, sums_of, wilson
 from evalcore.stats.ratings import bradley_terry, length_adjusted
 
 DIFFERENCES = st.lists(
@@ -27,7 +27,7 @@ def test_check_values():
     assert paired(np.zeros(30), binary=True).ci == pytest.approx((-0.092, 0.092), abs=5e-4)
     assert paired(np.ones(1), binary=True).ci is None
     assert holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
-    assert cases_needed(differences(1375, 1375, 10_000), 0.05) == 860
+    assert cases_needed(sums_of(differences(1375, 1375, 10_000)), 0.05) == 860
 
 
 @given(st.integers(1, 500).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
@@ -74,6 +74,28 @@ def test_early_stopping_names_few_false_winners_and_stops_soon_on_a_real_gap():
     none, real = simulations.early_stopping(0, 1000), simulations.early_stopping(0.1, 300)
     assert none.a_wins + none.b_wins <= 0.05
     assert real.cases_used <= 0.15 and real.b_wins > 0.99 and real.covered >= 0.93
+
+
+@pytest.mark.parametrize("copies", [1, 2, 5, 10])
+def test_copies_of_a_question_make_no_more_false_winners(copies):
+    assert simulations.false_winners(np.full(50, copies), 2000) <= 0.05
+
+
+def test_one_question_that_is_pasted_many_times_makes_no_more_false_winners():
+    assert simulations.false_winners(np.array([200] + [1] * 49), 2000) <= 0.05
+
+
+@given(st.lists(st.sampled_from([-1.0, 0.0, 0.5, 1.0]), min_size=2, max_size=40), st.integers(2, 9))
+def test_equal_copies_give_the_interval_of_one_copy(gaps, copies):
+    once = paired(np.array(gaps), binary=True)
+    questions = np.repeat(np.arange(len(gaps)), copies)
+    copied = paired(np.repeat(gaps, copies), binary=True, questions=questions)
+    assert (copied.value, *copied.ci) == pytest.approx((once.value, *once.ci))
+
+
+@pytest.mark.parametrize("gap", [0, 0.2, 0.5])
+def test_a_slice_is_seldom_named_when_the_gap_is_the_same_everywhere(gap):
+    assert simulations.named_slices(gap, 500) <= 0.05
 
 
 def test_few_false_slices():

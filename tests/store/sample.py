@@ -17,6 +17,7 @@ from tests.support.server import Server, error, verdict
 from tests.support.tools import wait_for
 
 FORMATS = Path(__file__).parent / "formats"
+RUBRICS = ("default", "code-review", "content-quality")
 CASES = b"id,topic,input,accepted_answers,output_a\nc1,x,say 1,1|one,1\nc2,y,say 2,2,3\nc3,y,say 3,3,3\n"
 
 
@@ -33,7 +34,7 @@ def contents(workspace):
         "vote files": [
             workspace.reviews.figures(source).pairs for source in workspace.reviews.sources()
         ],
-        "rubrics": [workspace.rubrics.versions(name)[1:] for name in workspace.rubrics.all()],
+        "rubrics": [workspace.rubrics.versions(name)[1:] for name in RUBRICS],
         "models": [
             workspace.models.connections(),
             workspace.models.saved(),

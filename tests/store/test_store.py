@@ -15,10 +15,20 @@ from tests.store.sample import FORMATS, contents
 from tests.support.tools import TICKETS
 
 
+def without_new_keys(value, like):
+    """A later release may show more, and must show all that the earlier one did."""
+    if isinstance(value, dict) and isinstance(like, dict):
+        return {key: without_new_keys(value[key], like[key]) for key in like if key in value}
+    if isinstance(value, list) and isinstance(like, list) and len(value) == len(like):
+        return [without_new_keys(*pair) for pair in zip(value, like, strict=True)]
+    return value
+
+
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
 def test_a_workspace_of_every_format_opens_whole(version, home):
     zipfile.ZipFile(FORMATS / f"{version}.zip").extractall(home)
-    assert contents(Workspace()) == json.loads((FORMATS / f"{version}.json").read_bytes())
+    stored = json.loads((FORMATS / f"{version}.json").read_bytes())
+    assert without_new_keys(contents(Workspace()), stored) == stored
 
 
 def test_a_newer_database_is_refused_untouched(workspace, home, cli):

@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 TICKETS = ROOT / "tests" / "data" / "tickets.csv"
+FAULTS = ROOT / "tests" / "data" / "faults"
 COMMAND = [sys.executable, "-m", "evalcore"]
 
 
@@ -43,6 +44,10 @@ def start(*arguments, **options):
 
 def document(report):
     return json.loads(report.render("json"))
+
+
+def statuses(report):
+    return [[result["status"] for result in run["results"]] for run in document(report)["runs"]]
 
 
 def free_port():

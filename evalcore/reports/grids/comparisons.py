@@ -34,7 +34,11 @@ def gaps_grid(c: Comparison) -> Grid:
 
 def _finding(s: Slice) -> str:
     looks_real = s.ci is not None and not s.ci[0] <= 0 <= s.ci[1]
-    return "real" if s.flagged else "could be luck" * looks_real
+    if s.differs_from_rest:
+        return "real, and unlike the rest" if s.flagged else "unlike the rest"
+    if s.flagged:
+        return "real"
+    return "could be luck" if looks_real else ""
 
 
 def slices_grid(c: Comparison) -> Grid:

@@ -101,14 +101,14 @@ def scorers_grid(runs: Sequence[Run]) -> Grid:
             percent(s.avg_score),
             percent_range(s.avg_score_ci),
             percent(s.pass_rate),
+            number(run.tally.errors),
             number(s.unscored),
         ]
         for run in runs
         for name, s in summarise(run).scorer_breakdown.items()
     ]
-    return Grid(
-        "Scorers", ["Model", "Scorer", "Mean score", "95% interval", "Pass rate", "Unscored"], rows
-    )
+    header = ["Model", "Scorer", "Mean score", "95% interval", "Pass rate", "Errors", "Unscored"]
+    return Grid("Scorers", header, rows)
 
 
 def operations_grid(metrics: Mapping[str, Operation]) -> Grid:

@@ -1,0 +1,40 @@
+"""What to do next about runs that are incomplete."""
+
+import json
+import shlex
+from collections.abc import Sequence
+
+from evalcore.records.results import CHECKS, PYTHON
+from evalcore.records.runs import Run
+from evalcore.records.text import count
+
+
+def resume_advice(runs: Sequence[Run]) -> str:
+    """The command that finishes these runs."""
+    return f"Once the cause is mended: evalcore resume {' '.join(run.id for run in runs)}"
+
+
+def ways_forward(runs: Sequence[Run]) -> list[str]:
+    """Resuming where it would add something, and a judge or a review where a rule cannot tell."""
+    lines = []
+    if resumable := [run for run in runs if run.can_resume]:
+        lines.append(resume_advice(resumable))
+    if undecided := sum(run.undecided for run in runs):
+        command = ["evalcore", "rescore", *(run.id for run in runs), *_scoring_options(runs[0])]
+        lines += [
+            f"No rule can tell whether {count(undecided, 'answer')} should pass. Review the "
+            "unscored cases in the dashboard, or have a judge decide them by the “correctness” rubric:",
+            f"  {shlex.join(command)} --judge PROVIDER:NAME --judge-unscored",
+        ]
+    return lines
+
+
+def _scoring_options(run: Run) -> list[str]:
+    options = []
+    for spec in run.spec.scoring.scorers:
+        if spec.kind not in (CHECKS, PYTHON):
+            settings = f":{json.dumps(spec.options)}" if spec.options else ""
+            options += ["--scorer", spec.kind + settings]
+    if run.spec.scoring.threshold is not None:
+        options += ["--threshold", str(run.spec.scoring.threshold)]
+    return options

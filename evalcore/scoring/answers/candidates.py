@@ -1,0 +1,96 @@
+"""What an output might mean as its answer, and the outcome that follows."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from evalcore.records.results import Score
+from evalcore.records.text import clip, quoted
+from evalcore.scoring.answers.finding import Output
+from evalcore.scoring.answers.passages import Passage, content_words
+
+IN_PASSING = "is only mentioned in passing"
+_MAX_SENTENCES = 12
+_BARE_WORDS = 3
+
+
+class Candidate(NamedTuple):
+    """Something that an output gives, and whether it equals the expected answer."""
+
+    text: str
+    right: bool | None
+    doubt: str = ""
+    """If `right` is None, why. It completes a sentence whose subject is `text`."""
+
+
+def settle(candidates: Sequence[Candidate], expected: str) -> Score:
+    """Pass if every candidate is right, fail if none can be, and otherwise say why neither holds."""
+    wanted = quoted(expected)
+    if not candidates:
+        return Score.of(False, f"Gives no answer; expected {wanted}.")
+    texts = list(dict.fromkeys(candidate.text for candidate in candidates))
+    found, outcomes = clip(", ".join(texts), 200), {candidate.right for candidate in candidates}
+    if outcomes in ({True}, {False}):
+        return Score.of(True in outcomes, f"Found {quoted(found)}; expected {wanted}.", found)
+    if doubtful := next((each for each in candidates if each.right is None), None):
+        why = f"{quoted(doubtful.text)} {doubtful.doubt}"
+    else:
+        why = f"there are several candidates ({', '.join(map(quoted, texts[:5]))})"
+    return Score(None, None, f"Cannot tell: {why}. Expected {wanted}.", found)
+
+
+Reader = Callable[[Passage], list[Candidate]]
+
+
+def stated_candidates(output: Output, read: Reader) -> list[Candidate] | None:
+    """Those in the statement that counts. None if no statement holds any, or declines to answer."""
+    for statement in output.statements:
+        if candidates := read(statement):
+            return candidates
+        if statement.declines:
+            return []
+    return None
+
+
+def value_candidates(output: Output, question: str, read: Reader) -> list[Candidate]:
+    """The candidates for a number or a date, of which reasoning mentions many.
+
+    Without a statement, the answer is in the last sentence that has a value, unless the output
+    opens with its answer and then explains it.
+    """
+    stated = stated_candidates(output, read)
+    if stated is not None:
+        return stated
+    sentences = output.sentences
+    if not sentences or sentences[-1].declines:
+        return []
+    opening = sentences[0]
+    first = read(opening)
+    for closing in reversed(sentences[-_MAX_SENTENCES:]):
+        if last := read(closing):
+            break
+    else:
+        return first
+    is_bare = len(opening.text.split()) <= _BARE_WORDS and "=" not in opening.text
+    if output.breaks_off and not closing.concludes:
+        return first if is_bare else []
+    if not first or _outcomes(first) == _outcomes(last):
+        return last
+    if is_bare:
+        return first + last if closing.concludes else first
+    if closing.concludes or "=" in opening.text or all(each.text in question for each in first):
+        return last
+    asked = content_words(last_question(question))
+    lead = opening.shared_with(asked) - closing.shared_with(asked)
+    if lead > 1:
+        return first
+    return last if lead < 0 or "=" in output.text or len(sentences) > 3 else first + last
+
+
+def _outcomes(candidates: list[Candidate]) -> set[bool | None]:
+    return {candidate.right for candidate in candidates}
+
+
+def last_question(prompt: str) -> str:
+    """The sentence of a prompt that asks the question, or else all of it."""
+    head, mark, _ = prompt.rpartition("?")
+    return head.rpartition("\n")[2].rpartition(". ")[2] if mark else prompt

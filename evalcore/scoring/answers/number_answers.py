@@ -1,0 +1,215 @@
+"""Numbers as answers: which of a passage's numbers is the answer, and whether it is right."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, value_candidates
+from evalcore.scoring.answers.finding import Output
+from evalcore.scoring.answers.formulas import formula_candidate, looks_like_formula
+from evalcore.scoring.answers.passages import Passage
+from evalcore.scoring.answers.phrasing import LINKING_VERB
+from evalcore.scoring.numbers import (
+    AMBIGUOUS,
+    CURRENCY_SIGNS,
+    Mark,
+    Number,
+    read_numbers,
+)
+
+_ROUGHLY = r"(?:(?:about|approximately|approx\.|roughly|around|exactly|only|just|~|≈|\\approx) ?)?"
+_SIGN = rf"[{CURRENCY_SIGNS}]? ?"
+_OPENS_PASSAGE = re.compile(rf"[\[(\"]?{_ROUGHLY}{_SIGN}", re.IGNORECASE)
+_AFTER_LINKING_VERB = re.compile(
+    rf"(?:{LINKING_VERB}|total of) ?{_ROUGHLY}{_SIGN}\Z", re.IGNORECASE
+)
+_EQUALS = r"(?:[=≈]|\\approx|\bequals|\bwhich (?:is|gives|makes|comes to))"
+_AFTER_EQUALS = re.compile(rf"{_EQUALS} ?{_ROUGHLY}{_SIGN}\Z")
+_OPERATOR = re.compile(rf"%? ?(?:[-+*/×÷·=x]|\\times|\\cdot|\\div) ?\(*-?{_SIGN}[\d(]")
+_ALTERNATIVE = re.compile(rf"%?(?:(?: \w+)?,? (?:or|to|oder|ou)(?: maybe)? |-|, ?|或者?){_SIGN}")
+_LARGER_PART = re.compile(r"\d ?(?:h|hours?|min(?:ute)?s?|ft|feet|foot|lbs?|pounds?),? (?:and )?\Z")
+_SMALLER_PART = re.compile(r" ?(?:min(?:ute)?s?|sec(?:ond)?s?|in|inch(?:es)?|oz|ounces?)\b")
+_EXPLAINS = re.compile(r"\d.*(?:\b(?:because|since|given that)\b|\bi\.e\.)", re.IGNORECASE)
+_NUMBER_WORD_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
+_HAN_NUMERAL = re.compile("[零一二两三四五六七八九十百千万]")
+_MAX_NUMBERS = 30
+_SAME_DIGITS = Decimal("1e-6")
+
+Compare = Callable[[Number], Candidate]
+
+
+def number_candidates(
+    output: Output, wanted: Number, question: str, compare: Compare | None = None
+) -> list[Candidate]:
+    """The numbers that an output may mean as its answer. `compare` also checks a unit."""
+
+    def compare_value(given: Number) -> Candidate:
+        return compare_numbers(given, wanted, question)
+
+    def read(passage: Passage) -> list[Candidate]:
+        if passage.stated and _is_expression(passage.text):
+            return [formula_candidate(passage, wanted.spelling)]
+        likely, others = answer_numbers(passage, question)
+        likely = [number for number in likely if not _continues_quantity(number)] or likely
+        candidates = [(compare or compare_value)(number) for number in likely]
+        if not any(candidate.right for candidate in candidates):
+            right = [each for each in map(compare or compare_value, others) if each.right]
+            candidates += [Candidate(each.text, None, IN_PASSING) for each in right]
+        if not candidates and passage.stated and _HAN_NUMERAL.match(passage.text):
+            return [Candidate(passage.text, None, "is a number in words")]
+        return candidates
+
+    return value_candidates(output, question, read)
+
+
+def _continues_quantity(number: Number) -> bool:
+    """Whether it is the smaller part of one quantity, as in "1 hour and 30 minutes"."""
+    return bool(_LARGER_PART.search(number.before) and _SMALLER_PART.match(number.after))
+
+
+def _is_expression(text: str) -> bool:
+    """Whether a stated answer has yet to be worked out, as 2^{10} has."""
+    if text.isdecimal():
+        return False
+    result = text.rpartition("=")[2].strip()
+    numbers = read_numbers(result)
+    if len(numbers) == 1 and numbers[0].is_value and numbers[0].spelling == numbers[0].text:
+        return False
+    return looks_like_formula(result)
+
+
+def answer_numbers(
+    passage: Passage, question: str, mark: Mark = "auto"
+) -> tuple[list[Number], list[Number]]:
+    """The numbers of a passage that are likely to be its answer, and those that still might be."""
+    numbers = read_numbers(passage.text, mark) or _numbers_in_words(passage)
+    numbers = [number for number in numbers if number.is_value]
+    if len(numbers) < 2:
+        return numbers, []
+    if passage.stated and _opens(numbers[0]) and not _is_operand(numbers[0]):
+        return _with_alternatives(numbers, 0), []
+    start = passage.main_clause_start
+    numbers = ([each for each in numbers if each.start >= start] or numbers)[-_MAX_NUMBERS:]
+    for is_likely in (_outside_brackets, _before_explanation):
+        numbers = [number for number in numbers if is_likely(number)] or numbers
+    bold = [number for number in numbers if any(_holds(part, number) for part in passage.bold)]
+    numbers = bold or numbers
+    results = [at for at, number in enumerate(numbers) if _AFTER_EQUALS.search(number.before)]
+    if results:
+        return _with_alternatives(numbers, results[-1]), numbers[results[-1] + 1 :]
+    given = {number.scaled for number in read_numbers(question[-2000:], mark)}
+    new = [number for number in numbers if number.scaled not in given] or numbers
+    linked = [number for number in new if _AFTER_LINKING_VERB.search(number.before)]
+    if len(linked) == 1:
+        return _with_alternatives(numbers, numbers.index(linked[0])), []
+    return new, [number for number in numbers if number not in new]
+
+
+def _numbers_in_words(passage: Passage) -> list[Number]:
+    """Only English is read in a sentence, where another language's "ein" or "un" is an article."""
+    from text_to_num import alpha2digit
+
+    text = re.sub(r"(?i)\b(?:no|the|this|each|which|by) one\b|\bone (?:of|by)\b", "", passage.text)
+    is_short = len(text.split()) <= 2
+    for language in _NUMBER_WORD_LANGUAGES if is_short else ("en",):
+        in_digits = re.sub(r"(?i)\b(?:minus|negative) (?=\d)", "-", alpha2digit(text, language, 0))
+        if numbers := read_numbers(in_digits):
+            return [number for number in numbers if not number.after[:1].isalpha()]
+    return []
+
+
+def _opens(number: Number) -> bool:
+    return bool(_OPENS_PASSAGE.fullmatch(number.text, 0, number.start))
+
+
+def _is_operand(number: Number) -> bool:
+    """Whether it is part of a sum whose result comes later, as the 9 of "9 × 2 = 18" is."""
+    rest = number.text[number.end :]
+    operator = re.match(r"(?: [a-z]+)?", rest)
+    follows = _OPERATOR.match(rest) or (operator and _OPERATOR.match(rest, operator.end()))
+    return bool(follows and "=" in rest) or rest.startswith(", which is")
+
+
+def _outside_brackets(number: Number) -> bool:
+    before = number.text[: number.start]
+    return before.count("(") <= before.count(")")
+
+
+def _before_explanation(number: Number) -> bool:
+    """False after a "because" that follows some other number."""
+    return not _EXPLAINS.search(number.text, max(0, number.start - 300), number.start)
+
+
+def _holds(text: str, number: Number) -> bool:
+    return any(each.scaled == number.scaled for each in read_numbers(text))
+
+
+def _with_alternatives(numbers: list[Number], at: int) -> list[Number]:
+    """A number and those that follow it as other guesses, as in "18 or 19"."""
+    chosen = [numbers[at]]
+    for number in numbers[at + 1 :]:
+        if not _ALTERNATIVE.fullmatch(number.text, chosen[-1].end, number.start):
+            break
+        chosen.append(number)
+    return chosen
+
+
+def readings(given: Number, wanted: Number, question: str) -> list[Decimal]:
+    """The values that `given` can stand for, on the scale of `wanted`.
+
+    25% is 0.25 or, where only one side has the sign, 25. "3 million" is also 3 when the question
+    asks in millions.
+    """
+    values = [given.scaled]
+    if given.is_percent and not wanted.is_percent:
+        values.append(given.scaled / 100)
+    if wanted.is_percent and not given.is_percent:
+        values.append(given.scaled * 100)
+    if given.scale_word and not wanted.scale and given.scale_word.casefold() in question.casefold():
+        values.append(given.value)
+    return values
+
+
+def compare_numbers(given: Number, wanted: Number, question: str) -> Candidate:
+    """Whether two numbers are equal. Rounding and an unclear decimal mark leave it open."""
+    outcomes = [same_value(value, wanted.scaled) for value in readings(given, wanted, question)]
+    if True in outcomes:
+        return Candidate(given.spelling, True)
+    is_rounded = any(
+        "/" not in each.spelling and _exponent(each.value) < 0 for each in (given, wanted)
+    )
+    if None in outcomes and is_rounded:
+        return Candidate(given.spelling, None, "differs only by rounding")
+    if _equal_with_decimal_commas(given, wanted):
+        return Candidate(given.spelling, None, "depends on which mark is the decimal one")
+    return Candidate(given.spelling, False)
+
+
+def same_value(given: Decimal, wanted: Decimal) -> bool | None:
+    """None if one is the other rounded to some decimals, since the precision wanted is unknown."""
+    if given == wanted:
+        return True
+    coarse = max(given, wanted, key=_exponent)
+    if _exponent(coarse) >= 0:
+        return False
+    gap = abs(given - wanted)
+    if _exponent(coarse) <= -6 and gap <= _SAME_DIGITS * abs(wanted):
+        return True
+    has_two_digits = len(coarse.as_tuple().digits) >= 2
+    if has_two_digits and gap <= Decimal("0.5").scaleb(_exponent(coarse)):
+        return None
+    return False
+
+
+def _exponent(value: Decimal) -> int:
+    return int(value.as_tuple().exponent)
+
+
+def _equal_with_decimal_commas(given: Number, wanted: Number) -> bool:
+    """Whether 1.250 would equal 1250, or 1,250 would equal 1.25. 5,000 is never taken for 5."""
+    if not (AMBIGUOUS.fullmatch(given.spelling) or AMBIGUOUS.fullmatch(wanted.spelling)):
+        return False
+    if given.spelling.endswith(",000") or wanted.spelling.endswith(",000"):
+        return False
+    one, other = (read_numbers(number.spelling, "comma") for number in (given, wanted))
+    return bool(one and other) and one[0].scaled == other[0].scaled

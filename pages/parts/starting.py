@@ -1,0 +1,24 @@
+"""Starting planned runs."""
+
+import streamlit as st
+
+from evalcore.workspace.runs import Plan
+from pages.parts import show
+from pages.parts.shell import go, workspace
+
+
+def start(plan: Plan) -> None:
+    """Hand a plan to a process, and follow it."""
+    runs = workspace().runs.create(plan)
+    workspace().runs.start(runs)
+    if len(runs) == 2:
+        go("compare", a=runs[0].id, b=runs[1].id)
+    go("runs", run=",".join(run.id for run in runs))
+
+
+def confirm_start(plan: Plan, label: str) -> None:
+    """The estimate, and the button that spends it."""
+    show.warn(plan.notes)
+    show.say(workspace().runs.estimate(plan).sentence)
+    if st.button(label, type="primary", key="confirm start"):
+        start(plan)
