@@ -32,6 +32,8 @@ class Point(Record):
     """Some of its results have no score."""
     left_out: str
     """The errors and unscored results that its value leaves out, if they are many."""
+    rescored: bool
+    """An older version of its scorers graded it, so its answers were scored again."""
     changes: tuple[str, ...]
     """What differs from the model's run before or, for its first, from the run before it."""
     against: str | None
@@ -58,6 +60,8 @@ class Point(Record):
             said.append("Not held against the baseline.")
         if self.changes:
             said.append(f"Changed: {', '.join(self.changes)}.")
+        if self.rescored:
+            said.append("Scored again by today's rules.")
         if self.left_out:
             said.append(f"Leaves out {self.left_out}.")
         elif self.partial:
@@ -120,6 +124,7 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
                 ci=ci,
                 partial=run.without_score > 0,
                 left_out=left_out_of(run),
+                rescored=bool(run.rescored_as),
                 changes=_changes(before or shown[max(0, len(points) - 1)], run),
                 against=other.id if other else None,
                 drop=drops.get(run.id, False),

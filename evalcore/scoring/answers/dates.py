@@ -71,6 +71,13 @@ def expected_moment(text: str) -> Moment | None:
     return moments[0] if _WEEKDAY.fullmatch(text, 0, moments[0].start) else None
 
 
+def is_beside_month(before: str, after: str) -> bool:
+    """Whether the name of a month ends the one text or starts the other."""
+    word_before = before.rstrip(" .").rpartition(" ")[2]
+    word_after = re.sub(r"\A(?:st|nd|rd|th|\.)? (?:of )?", "", after).partition(" ")[0].rstrip(",")
+    return any(word.istitle() and word.casefold() in _MONTHS for word in (word_before, word_after))
+
+
 def date_candidates(output: Output, wanted: Moment, question: str) -> list[Candidate]:
     """The dates or times that an output may mean as its answer."""
     fields = wanted.readings[0].keys()

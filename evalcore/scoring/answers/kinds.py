@@ -73,7 +73,7 @@ def kind_of(expected: Passage, question: str) -> Kind:
         return Kind.BRACKETS
     if expected_yes_or_no(text) is not None:
         return Kind.YES_OR_NO
-    if expected_letters(text):
+    if expected_letters(text) and not re.fullmatch("[K-Zk-z]", text):  # K is potassium.
         return Kind.LETTERS
     if expected_moment(text):
         return Kind.DATE

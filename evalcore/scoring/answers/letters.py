@@ -22,7 +22,7 @@ _LETTER = rf"(?:[(\[]\"?([A-Za-z])\"?[)\]]|\"?({_CAPITAL})\"?\)?|([a-z])(?=[).:]
 _OPENING_LETTER = re.compile(rf"\[?{_OPTION_WORD}?{_LETTER}")
 _NEXT_LETTER = re.compile(
     rf"(?P<joint>,? (?:or|oder|ou|and|und|et|y|&) | ?[,、/&和或] ?){_OPTION_WORD}?{_LETTER}"
-    r"(?! (?:is|isn't|would|was|does|has|fails)\b)"
+    r"(?! (?:is|isn't|would|was|does|has|fails|are (?:wrong|incorrect|not))\b)"
 )
 _RUN_OF_LETTERS = re.compile(r"A?B?C?D?E?F?G?H?")
 _EXPECTED_WITH_TEXT = re.compile(r"\(([A-Z])\) .+|([A-J])\) .+", re.DOTALL)

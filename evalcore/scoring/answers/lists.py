@@ -58,8 +58,17 @@ def _is_word_list(words: list[str], question: str) -> bool:
         return True
     if all(re.fullmatch(r"-?[\d.]+", word) for word in words):
         return True
+    if len(words) >= 3 and _is_shuffled_in(words, _words(question[-MAX_PASSAGE_CHARS:])):
+        return True
     has_grammar = len(FUNCTION_WORDS.intersection(words)) > len(words) / 5
-    return len(words) >= 4 and words == sorted(words) and not has_grammar
+    is_sorted = sorted(words) in (words, words[::-1])
+    return len(words) >= 4 and is_sorted and not has_grammar
+
+
+def _is_shuffled_in(words: list[str], asked: list[str]) -> bool:
+    """Whether the question ends with the same words in another order, in whatever language."""
+    given = asked[-len(words) :]
+    return given != words and sorted(given) == sorted(words)
 
 
 def list_candidates(output: Output, expected: str, question: str) -> list[Candidate]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, value_candidates
+from evalcore.scoring.answers.dates import is_beside_month
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.formulas import formula_candidate, looks_like_formula
 from evalcore.scoring.answers.passages import Passage
@@ -33,6 +34,10 @@ _EXPLAINS = re.compile(r"\d.*(?:\b(?:because|since|given that)\b|\bi\.e\.)", re.
 _NUMBER_WORD_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
 _HAN_NUMERAL = re.compile("[零一二两三四五六七八九十百千万]")
 _MAX_NUMBERS = 30
+_FRACTION_IN_WORDS = re.compile(
+    r"(?:[a-z]+[ -]){0,3}(?:half|thirds?|quarters?|(?:four|fif|six|seven|eigh|nin|ten)ths?)",
+    re.IGNORECASE,
+)
 _SAME_DIGITS = Decimal("1e-6")
 
 Compare = Callable[[Number], Candidate]
@@ -49,6 +54,8 @@ def number_candidates(
     def read(passage: Passage) -> list[Candidate]:
         if passage.stated and _is_expression(passage.text):
             return [formula_candidate(passage, wanted.spelling)]
+        if _FRACTION_IN_WORDS.fullmatch(passage.text):
+            return [Candidate(passage.text, None, "is a number in words")]
         likely, others = answer_numbers(passage, question)
         likely = [number for number in likely if not _continues_quantity(number)] or likely
         candidates = [(compare or compare_value)(number) for number in likely]
@@ -86,11 +93,12 @@ def answer_numbers(
     numbers = [number for number in numbers if number.is_value]
     if len(numbers) < 2:
         return numbers, []
-    if passage.stated and _opens(numbers[0]) and not _is_operand(numbers[0]):
+    first = numbers[0]
+    if passage.stated and _opens(first) and _is_no_day_of_month(first) and not _is_operand(first):
         return _with_alternatives(numbers, 0), []
     start = passage.main_clause_start
     numbers = ([each for each in numbers if each.start >= start] or numbers)[-_MAX_NUMBERS:]
-    for is_likely in (_outside_brackets, _before_explanation):
+    for is_likely in (_outside_brackets, _before_explanation, _is_no_day_of_month):
         numbers = [number for number in numbers if is_likely(number)] or numbers
     bold = [number for number in numbers if any(_holds(part, number) for part in passage.bold)]
     numbers = bold or numbers
@@ -138,6 +146,11 @@ def _outside_brackets(number: Number) -> bool:
 def _before_explanation(number: Number) -> bool:
     """False after a "because" that follows some other number."""
     return not _EXPLAINS.search(number.text, max(0, number.start - 300), number.start)
+
+
+def _is_no_day_of_month(number: Number) -> bool:
+    """False for the 20 of "July 20, 1969", where the year is the answer."""
+    return not (0 < number.value <= 31 and is_beside_month(number.before, number.after))
 
 
 def _holds(text: str, number: Number) -> bool:

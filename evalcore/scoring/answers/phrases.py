@@ -34,6 +34,8 @@ _ALTERNATIVE_BEFORE = re.compile(
     rf"{_OR} ?(?:maybe |possibly |the )?\"?\Z|\bbetween (?:\w+ and )?\Z", re.IGNORECASE
 )
 _ALTERNATIVE_AFTER = re.compile(rf"\"?(?:, \w+)*,? ?{_OR}|\"?, [A-Z]\w+,(?: and)? [A-Z]\w+\Z")
+_LISTED_BEFORE = re.compile(r"\b([A-Z]\w+)(,? and|,) \Z")
+_LISTED_AFTER = re.compile(r",? and ([A-Z]\w+)(?: [A-Z]\w+)?\Z")
 _WORD_BEFORE = re.compile(r"\b([A-Za-zÀ-ɏ'][A-Za-zÀ-ɏ']*)[ -]\Z")
 _WORD_AFTER = re.compile(r"[ -]([A-Za-zÀ-ɏ]+)")
 _CHANGES_MEANING = frozenset(
@@ -45,7 +47,7 @@ _ADDS_NOTHING = frozenset(
     therefore thus answer final category label sentiment class""".split()
 )
 _JOINED_BEFORE = r"(?![是为為在于於叫的即到了称])[\p{Han}\p{Katakana}]\Z"
-_SMALL_WORDS = FUNCTION_WORDS - {"no", "not"}
+_SMALL_WORDS = FUNCTION_WORDS - {"no", "not", "i"}
 _SHORT_WORDS = 4
 _MAX_SENTENCES = 60
 
@@ -184,7 +186,7 @@ class _Phrase:
 
     def _doubt(self, mention: _Mention, passage: Passage) -> str:
         """Why a mention may not be the answer; empty if it is."""
-        if _ALTERNATIVE_BEFORE.search(mention.before) or _ALTERNATIVE_AFTER.match(mention.after):
+        if self._has_alternatives(mention):
             return "is one of several candidates"
         if self._is_part_of_more(mention):
             return "is only part of a longer phrase"
@@ -205,6 +207,18 @@ class _Phrase:
             return IN_PASSING
         return ""
 
+    def _has_alternatives(self, mention: _Mention) -> bool:
+        """Whether it stands beside other guesses: after "or", or in a list of names."""
+        before = mention.before[-100:]
+        if _ALTERNATIVE_BEFORE.search(before) or _ALTERNATIVE_AFTER.match(mention.after):
+            return True
+        if not mention.text[0].isupper():
+            return False
+        neighbours = (_LISTED_BEFORE.search(before), _LISTED_AFTER.match(mention.after))
+        if neighbours[0] and neighbours[0][2] == "," and not mention.after.startswith(","):
+            return False  # As in "Paris, France" or "Well, Paris".
+        return any(found and self._is_new(found[1]) for found in neighbours)
+
     def _has_rival(self, before: str) -> bool:
         """Whether the sentence has already answered with something else."""
         if re.search(r"(?:specifically|namely|known as) (?:the )?\"?\Z", before):
@@ -220,7 +234,7 @@ class _Phrase:
         """Whether a neighbouring word may make it another thing, as in "sea lion"."""
         if compiled(_JOINED_BEFORE).search(mention.before[-1:]):
             return bool(compiled(r"[\p{Han}\p{Katakana}]").match(mention.text))
-        is_name = mention.text[0].isupper()
+        is_name = not mention.text[0].islower()
         before, after = _WORD_BEFORE.search(mention.before[-40:]), _WORD_AFTER.match(mention.after)
         if before and before[1].casefold() in _CHANGES_MEANING:
             return True
@@ -247,7 +261,8 @@ class _Phrase:
             [word for word in tokens(text.casefold()) if word not in _SMALL_WORDS]
             for text in (self._expected, given)
         )
-        if not ours or not theirs:
+        is_reordered = ours != theirs and sorted(ours) == sorted(theirs) and given.islower()
+        if not ours or not theirs or is_reordered or set(ours) ^ set(theirs) in ({"no"}, {"not"}):
             return ""
         if [word.removesuffix("s") for word in ours] == [word.removesuffix("s") for word in theirs]:
             return "is another form of the expected words"
@@ -256,7 +271,13 @@ class _Phrase:
             return "may be another form of the expected name"
         for short, long in ((given, ours), (self._expected, theirs)):
             initials = "".join(word[0] for word in long).upper()
-            if len(long) > 1 and short.isupper() and short.replace(".", "").startswith(initials):
+            letters = short.replace(".", "")
+            if (
+                len(long) > 1
+                and letters.isalpha()
+                and letters.isupper()
+                and letters.startswith(initials)
+            ):
                 return "may be another form of the expected name"
         if not is_name and len(self._expected.split()) > 2 and set(ours) & set(theirs):
             return "may be a paraphrase"

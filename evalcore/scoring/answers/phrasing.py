@@ -93,7 +93,7 @@ SUPPOSES = _pattern(
 TAKES_BACK = _pattern(
     r"\b(?:(?:wait|actually|hmm|oh|oops)[,.! -]+(?:no\b(?! \w)|(?:that|this)(?:'s| is) "
     r"(?:wrong|not right|incorrect)|i (?:made|mis))|no,? wait|correction:|scratch that"
-    r"|i made an? (?:mistake|error)|on (?:second thought|reflection)|let me correct|oops|my mistake"
+    r"|i made an? (?:mistake|error)|on (?:second thought|reflection)|let me correct|oops(?=[,.!])|my mistake"
     r"|sorry(?: about that|, i meant)|i was wrong|i stand corrected|i mis(?:read|counted|calculated))"
 )
 TAKES_BACK_KEYS = (
