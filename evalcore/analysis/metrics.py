@@ -21,10 +21,6 @@ class Metric:
     a: Measure
     b: Measure
 
-    def strict(self) -> "Metric":
-        """The same, with B's results that have no score counted as zero."""
-        return replace(self, b=replace(self.b, missing_as_zero=True))
-
     def as_reviewed(self) -> "Metric":
         """The same, on the first of each case's repeats."""
         return Metric(self.name, *(replace(side, first_repeat=True) for side in (self.a, self.b)))
@@ -70,8 +66,23 @@ def shared_scores(a: Run, b: Run) -> dict[str, str]:
     return shared | {name: name for name in criteria}
 
 
+def _require_one_judge(a: Run, b: Run) -> None:
+    """Refuse runs in which different judges decided what the same rule could not tell."""
+    judges = {
+        (scoring.judge_fingerprint, scoring.rubric_fingerprint)
+        for scoring in (a.spec.scoring, b.spec.scoring)
+        if scoring.judge_unscored
+    }
+    if len(judges) > 1:
+        raise EvalcoreError(
+            f"Runs {a.id} and {b.id} cannot be compared: different judges or rubrics decided their "
+            "unscored cases. Have the same judge decide both."
+        )
+
+
 def resolve_metric(a: Run, b: Run, written: str) -> tuple[Metric, list[str]]:
     """The metric of that name, and notes on what had to be left out of it."""
+    _require_one_judge(a, b)
     shared = shared_scores(a, b)
     overall = find_name(written, [PASS_RATE, SCORE])
     if overall is None:

@@ -67,6 +67,8 @@ def verdict(c: Comparison) -> str:
     """Which is better, by how much, how sure, and what stands against it."""
     a, b, metric = c.a.model, c.b.model, metric_title(c.metric)
     cases = cases_text(c.paired_cases, c.distinct_questions)
+    if not c.paired_cases:
+        return f"No verdict on {metric}: no case has a score in both runs."
     if c.difference is None or c.ci is None:
         return f"No verdict on {metric}: {cases} scored in both runs is too few."
     if c.winner:
@@ -88,6 +90,8 @@ def verdict(c: Comparison) -> str:
 
 def _reservations(c: Comparison) -> list[str]:
     found = []
+    if c.could_be_overturned:
+        found.append("cases with errors or without a score are numerous enough to overturn this")
     if c.second_look:
         found.append(_second_look_text(c, c.second_look))
     if worst := worst_slice(c.slices, c.winner, c.difference or 0):
@@ -106,8 +110,6 @@ def _reservations(c: Comparison) -> list[str]:
     for side in (c.a, c.b):
         if left_out := left_out_text(side.errors, side.unscored, side.results or 0):
             found.append(f"the figure of {side.model} leaves out {left_out}")
-    if c.could_be_overturned:
-        found.append("cases with errors or without a score are numerous enough to overturn this")
     if c.overlap_scorers:
         found.append(overlap_text(c.overlap_scorers))
     return found

@@ -17,6 +17,12 @@ _NO_ERROR = frozenset(
 _NO_ERROR |= {"[]", "{}", "success"}
 _MEASUREMENT = re.compile(r"-?(?:\d*\.\d*[1-9]\d*|[2-9]|\d\d)(?:\.0)?")
 """A number that is neither a flag nor an HTTP status: such a column is an error in another sense."""
+_FAILURE_TEXT = re.compile(
+    r"\s*(?:(?:Error|ERROR): )?(?:Error code: [45]\d\d - |\$ERROR\$\s*\Z"
+    r"|#(?:N/A|VALUE!|REF!|NAME\?|ERROR!)\s*\Z"
+    r"|(?:openai|anthropic|litellm|httpx)\.[\w.]+(?:Error|Timeout)\b"
+    r"|(?:RateLimit|API\w*|InternalServer|ServiceUnavailable)Error[:(])"
+)
 
 
 class SampleReader:
@@ -96,3 +102,9 @@ def _own_column(output: str, candidates: list[str]) -> str | None:
         if rest and rest in (fold(output), model):
             return name
     return None
+
+
+def is_failure_text(output: str, expected: str | None) -> bool:
+    """Whether a recorded output is what a script or a spreadsheet wrote in place of an answer."""
+    failure = _FAILURE_TEXT.match(output)
+    return failure is not None and failure[0].strip() not in (expected or "")

@@ -117,10 +117,15 @@ def _against(store: Store, stage: Stage, run: Run, baseline: Run, counting: str)
     """Met only when the whole interval lies above the margin: too few cases prove nothing."""
     metric, notes = resolve_metric(baseline, run, stage.metric)
     pairing = Pairing(store, baseline, run)
-    before, now = pairing.values(metric.strict())
+    old, new = pairing.measured(metric)
+    before = old.values
+    # A repeat without a score counts as not passed, unless the baseline lacks as many of that case.
+    now = np.nan_to_num(new.values) * np.minimum(
+        1, new.coverage / np.maximum(old.coverage, _ROUNDING)
+    )
     used = ~np.isnan(before) & pairing.in_scope
     binary = metric.is_binary(baseline, run)
-    gaps = np.nan_to_num(now) - before
+    gaps = now - before
     found = (
         paired(gaps[used], binary=binary, questions=pairing.questions_of(used))
         if used.any()
@@ -134,7 +139,10 @@ def _against(store: Store, stage: Stage, run: Run, baseline: Run, counting: str)
     cases = (sampled and run.spec.scoring.judge_sample) or run.cases
     covered = bool(used.sum() >= MIN_COVER * cases)
     if used.sum() < cases:
-        too_many = "" if covered else ", too many to judge by: make a new baseline"
+        advice = "make a new baseline"
+        if baseline.undecided:
+            advice = "no rule can tell those, so score both with a judge, or choose another scorer"
+        too_many = "" if covered else f", too many to judge by: {advice}"
         notes.append(
             f"The baseline has no score for {cases - used.sum():,} of the {count(cases, 'case')}{too_many}."
         )

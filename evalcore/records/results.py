@@ -46,6 +46,8 @@ class Score:
     flags: tuple[str, ...] = ()
     labels: tuple[str, str] | None = None
     """In classification, the expected label and the one given."""
+    undecided: bool = False
+    """A rule could not tell whether the output is right, but a judge or a person could."""
 
     @classmethod
     def of(cls, passed: bool, reason: str, extracted: str | None = None) -> "Score":
@@ -56,6 +58,11 @@ class Score:
     def unscored(cls, reason: str) -> "Score":
         """No grade, and why."""
         return cls(None, None, reason)
+
+    @classmethod
+    def cannot_tell(cls, reason: str, extracted: str | None) -> "Score":
+        """No grade, because the output can be read as right or as wrong."""
+        return cls(None, None, reason, extracted, undecided=True)
 
 
 @dataclass(frozen=True, slots=True)

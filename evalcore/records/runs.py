@@ -15,8 +15,6 @@ from evalcore.records.text import digest
 from evalcore.records.version import __version__
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
-CAN_ABSTAIN = ("answer", "math", "numeric")
-"""The scorers that leave an output unscored when they cannot tell whether it is right."""
 RunStatus = Literal["starting", "running", "completed", "incomplete", "stopped", "interrupted"]
 
 
@@ -62,19 +60,17 @@ class Scoring(Record):
     @property
     def fingerprints(self) -> dict[str, str]:
         """For each score's name, a text that is equal where two runs measure the same thing."""
-        judged = digest(self.judge_fingerprint, self.rubric_fingerprint)
         prints = {
             spec.name: digest(
                 spec.kind,
                 repr(sorted(item for item in spec.options.items() if item[0] != "source")),
                 str(spec.version),
                 self.judge_fingerprint if spec.kind == CHECKS else "",
-                judged if self.judge_unscored else "",
             )
             for spec in self.scorers
         }
         if self.rubric and not self.judge_unscored:
-            prints[JUDGE] = judged
+            prints[JUDGE] = digest(self.judge_fingerprint, self.rubric_fingerprint)
         return prints
 
     @property
@@ -151,6 +147,10 @@ class Tally(Record):
     unscored: int = 0
     incomplete: int = 0
     """Results that resuming would try again."""
+    undecided: int = 0
+    """Results of which a rule could not tell whether they are right."""
+    tool_calls: int = 0
+    """Replies that hold only tool calls."""
     critical_failures: int = 0
     flagged: int = 0
     cached: int = 0
@@ -249,14 +249,10 @@ class Run(Record):
 
     @property
     def undecided(self) -> int:
-        """How many results a rule could not grade, which a judge or a person could."""
+        """How many results wait for a judge or a person, because no rule can tell."""
         if self.spec.scoring.judge_unscored or self.status != "incomplete":
             return 0
-        rules = [spec.name for spec in self.spec.scoring.scorers if spec.kind in CAN_ABSTAIN]
-        unscored = [
-            self.tally.scorers[name].unscored for name in rules if name in self.tally.scorers
-        ]
-        return max(unscored, default=0)
+        return self.tally.undecided
 
     @property
     def can_resume(self) -> bool:
@@ -267,14 +263,14 @@ class Run(Record):
             return True
         if self.tally.errors and self.spec.model.source != "recorded":
             return True
-        scoring = self.spec.scoring
-        retried = {JUDGE, *(spec.name for spec in scoring.scorers if spec.kind == PYTHON)}
-        if scoring.judge:
-            retried.update(spec.name for spec in scoring.scorers if scoring.judge_unscored)
-            retried.add(CHECKS)
-        return any(
-            self.tally.scorers[name].unscored for name in retried & self.tally.scorers.keys()
-        )
+        scoring, tally = self.spec.scoring, self.tally
+        if scoring.judge_unscored and tally.undecided:
+            return True
+        unscored = {name: scorer.unscored for name, scorer in tally.scorers.items()}
+        judged = (JUDGE, CHECKS) if scoring.judge else ()
+        if any(unscored.get(name, 0) > tally.tool_calls for name in judged):
+            return True
+        return any(unscored.get(spec.name) for spec in scoring.scorers if spec.kind == PYTHON)
 
     @property
     def replayed(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from evalcore.datasets.cells import holds_only_tool_calls
-from evalcore.datasets.samples import NO_OUTPUT
+from evalcore.datasets.samples import NO_OUTPUT, is_failure_text
 from evalcore.guard import Caller, CallFailed, Guard
 from evalcore.records.calls import Call
 from evalcore.records.datasets import Case, Sample
@@ -57,7 +57,9 @@ class Engine:
         if model.source == "recorded":
             samples = job.case.recorded(model.name)
             sample = samples[job.repeat] if samples else Sample(None, NO_OUTPUT)
-            return Answer(None, sample.error) if sample.output is None else _read(sample.output)
+            if sample.output is None or is_failure_text(sample.output, job.case.expected):
+                return Answer(None, sample.error or sample.output)
+            return _read(sample.output)
         if self.run.spec.outputs_from:
             source = self.run.spec.outputs_from
             return Answer(None, f"Run {source} had no answer for this case. Resume that run first.")

@@ -14,6 +14,7 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
 from evalcore.records.options import Function, RunOptions
+from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run, RunSpec, Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.running.catalog import Catalog
@@ -135,7 +136,11 @@ def _repeats(model: Model, dataset: Dataset, options: RunOptions) -> int:
 def _rescoring_notes(earlier: list[Run], scoring: Scoring) -> Iterator[str]:
     kept = {scorer.kind for scorer in scoring.scorers}
     before = (s.name for run in earlier for s in run.spec.scoring.scorers if s.kind not in kept)
-    if dropped := dict.fromkeys(before):
+    dropped = dict.fromkeys(before)
+    was_judged = any(JUDGE in run.spec.scoring.fingerprints for run in earlier)
+    if was_judged and JUDGE not in scoring.fingerprints:
+        dropped[JUDGE] = None
+    if dropped:
         yield f"Only what is chosen now counts, so the new scores leave out {listing(dropped)}."
     for run in earlier:
         if run.tally.results < run.planned or (run.tally.errors and run.can_resume):

@@ -9,9 +9,9 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import CAN_ABSTAIN, ScorerSpec, Scoring
+from evalcore.records.runs import ScorerSpec, Scoring
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.records.text import clip, find_name
+from evalcore.records.text import clip, find_name, listing
 from evalcore.running.catalog import Catalog
 from evalcore.running.library import Library
 from evalcore.scoring.answer import RightAnswer
@@ -69,10 +69,9 @@ def yardstick(
     if not chosen and (options.judge_unscored or not (rubric or dataset.has_checks)):
         chosen = [_proposed(dataset, cases, notes)]
     specs = _specs(chosen, options.extract, dataset, cases, library, functions)
-    if options.judge_unscored and not any(spec.kind in CAN_ABSTAIN for spec in specs):
-        raise EvalcoreError(
-            f"Only the {', '.join(CAN_ABSTAIN)} scorers leave cases for a judge to decide."
-        )
+    abstaining = [kind for kind, scorer in SCORERS.items() if scorer.can_abstain]
+    if options.judge_unscored and not any(spec.kind in abstaining for spec in specs):
+        raise EvalcoreError(f"Only the scorers {listing(abstaining)} leave cases for a judge.")
     needs_short_answers = any(spec.kind == RightAnswer.kind for spec in specs)
     if needs_short_answers and not options.judge_unscored:
         notes += _sentence_notes(cases)

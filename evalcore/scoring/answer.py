@@ -7,10 +7,9 @@ from evalcore.records.results import NO_LABEL, Score
 from evalcore.records.text import clip
 from evalcore.scoring.answers import kinds
 from evalcore.scoring.answers.candidates import settle
-from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.formulas import formula_candidates
 from evalcore.scoring.answers.kinds import Kind, expected_passage, kind_of
-from evalcore.scoring.base import ExpectedScorer
+from evalcore.scoring.base import Attempt, ExpectedScorer
 
 _LABEL_KINDS = (Kind.LETTERS, Kind.YES_OR_NO, Kind.PHRASE)
 
@@ -22,11 +21,12 @@ class RightAnswer(ExpectedScorer):
     title = "Right answer"
     version = 1
     can_be_slow = True
+    can_abstain = True
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
+    def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = expected_passage(expected)
-        kind = kind_of(wanted, case.written_input)
-        score = kinds.grade(text, wanted, kind, case)
+        kind = kind_of(wanted, attempt.case.written_input)
+        score = kinds.grade(attempt.output(), wanted, kind, attempt.case)
         if kind not in _LABEL_KINDS or score.passed is None:
             return score
         label = _label(wanted.text, kind)
@@ -47,10 +47,11 @@ class Math(ExpectedScorer):
     title = "Formula"
     version = 1
     can_be_slow = True
+    can_abstain = True
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
+    def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = expected_passage(expected)
-        return settle(formula_candidates(Output(text), wanted.written), wanted.text)
+        return settle(formula_candidates(attempt.output(), wanted.written), wanted.text)
 
 
 def expects_sentence(case: Case) -> bool:

@@ -7,11 +7,13 @@ from typing import ClassVar
 
 from pydantic import Field, field_validator
 
+from evalcore.providers.dialect import CUT_OFF
 from evalcore.records.base import Record
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.text import listing
+from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.extraction import extractor
 
 Cases = Callable[[], Iterable[Case]]
@@ -28,6 +30,10 @@ class Attempt:
     text: str
     """The output, or the part of it that was extracted."""
 
+    def output(self) -> Output:
+        """The text, read for its answer."""
+        return Output(self.text, cut_off=CUT_OFF in self.answer.flags)
+
 
 class Scorer(Record):
     """A rule with its settings. The first line of its docstring explains it to the user."""
@@ -42,6 +48,8 @@ class Scorer(Record):
     """Whether it needs a reply in words, and so cannot grade one that holds only tool calls."""
     can_be_slow: ClassVar[bool] = False
     """Whether one grade can take seconds, so that it must not hold up the calls in flight."""
+    can_abstain: ClassVar[bool] = False
+    """Whether it leaves an output to a judge or a person when it cannot tell."""
     counts_overlap: ClassVar[bool] = False
     """Whether it measures shared words and not meaning, which a verdict then says."""
 
@@ -113,11 +121,10 @@ class ExpectedScorer(AnswerScorer):
         return True
 
     def grade(self, attempt: Attempt) -> Score:
-        case = attempt.case
-        scores = [self.compare(attempt.text, expected, case) for expected in case.answers]
+        scores = [self.compare(attempt, expected) for expected in attempt.case.answers]
         # An answer that may equal one accepted answer has not failed by differing from another.
         return max(scores, key=lambda score: (bool(score.passed), score.score is None, score.score))
 
     @abstractmethod
-    def compare(self, text: str, expected: str, case: Case) -> Score:
+    def compare(self, attempt: Attempt, expected: str) -> Score:
         """Grade against one expected answer."""

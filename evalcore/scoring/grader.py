@@ -11,7 +11,7 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.options import Function
 from evalcore.records.results import CHECKS, JUDGE, PYTHON, TOOL_CALL, Answer, Score, Status
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import CAN_ABSTAIN, Scoring
+from evalcore.records.runs import Scoring
 from evalcore.records.text import fold
 from evalcore.scoring.base import ONLY_TOOL_CALLS, Cases, Scorer
 from evalcore.scoring.checks import judged_checks, run_checks
@@ -94,10 +94,8 @@ class Grader:
         """The calls that grading an answer would make. `filler` stands for one that is not known."""
         judge = self._judge_for(case)
         if self.scoring.judge_unscored and output is not None:
-            answer = Answer(output)
-            if not any(
-                _abstains(rule, case, rule.score(case, answer)) for rule in self._rules.values()
-            ):
+            scores = (rule.score(case, Answer(output)) for rule in self._rules.values())
+            if not any(score and score.undecided for score in scores):
                 judge = None
         judges = [judge, *map(self._judge, judged_checks(case) if self.scoring.judge else ())]
         text = filler if output is None else output
@@ -128,7 +126,7 @@ class Grader:
         else:
             score = rule.score(case, answer)
         judge = self._judge_for(case) if self.scoring.judge_unscored else None
-        if judge and _abstains(rule, case, score):
+        if judge and score and score.undecided:
             return _as_pass_or_fail(await judge.score(caller, case, task, answer.output or ""))
         return score
 
@@ -163,15 +161,9 @@ def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str
     }
 
 
-def _abstains(rule: Scorer, case: Case, score: Score | None) -> bool:
-    """Whether a rule could not tell, although a judge would have an expected answer to go by."""
-    is_unscored = score is not None and score.score is None and score is not ONLY_TOOL_CALLS
-    return is_unscored and rule.kind in CAN_ABSTAIN and bool(case.answers)
-
-
 def _as_pass_or_fail(verdict: Score) -> Score:
     """The judge's verdict in place of a rule's, on the rule's own scale of 0 or 1."""
     if verdict.passed is None:
-        return verdict
+        return replace(verdict, undecided=True)
     reason = f"The rule could not tell, so the judge decided: {verdict.reason}"
     return replace(verdict, score=float(verdict.passed), reason=reason, criteria=())

@@ -28,8 +28,9 @@ class Choice(ExpectedScorer):
     title = "Multiple choice"
     version = 2
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
-        wanted, given = _letters(expected, case), _letters(text, case)
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        wanted = _letters(Output(expected), attempt.case)
+        given = _letters(attempt.output(), attempt.case)
         if wanted is None:
             return Score.unscored(f"The expected answer {quoted(expected)} is not a letter.")
         said = f"Chose {given}" if given else "Chose no single letter"
@@ -37,8 +38,8 @@ class Choice(ExpectedScorer):
         return replace(score, labels=(wanted, given or NO_LABEL))
 
 
-def _letters(text: str, case: Case) -> str | None:
-    choice = chosen_letters(Output(text), case)
+def _letters(output: Output, case: Case) -> str | None:
+    choice = chosen_letters(output, case)
     return None if choice is None or choice.hedged else ", ".join(choice.letters)
 
 
@@ -72,7 +73,7 @@ class Classification(AnswerScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         accepted = [_label(answer) for answer in attempt.case.answers]
-        named = self._given(Output(attempt.text))
+        named = self._given(attempt.output())
         given = named[0] if len(named) == 1 else None
         said = f"Names {' and '.join(map(quoted, named[:5])) or 'no label'}"
         score = Score.of(given in accepted, f"{said}; expected {quoted(accepted[0])}.", given)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -26,6 +27,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_DIGIT = re.compile(r"\d")
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """Digits that are about one or about a thousand, depending on the decimal mark."""
 _PART = r"(?:\{ ?(-?[\d.]+) ?\}|(\d))"
@@ -66,12 +68,14 @@ _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _FORMULA_BEFORE = re.compile(r"(?:\\sqrt\{?|sqrt\(|√\(?|\^[{(]?|\}\{|frac\{|(?:π|\\pi|\}) ?/ ?)\Z")
 _FORMULA_AFTER = re.compile(r" ?(?:\\pi|\\sqrt|[π√])|[\^²³]|\.?\\overline")
 _NOT_THE_VALUE = re.compile(
-    r"(?:(?<![-=<>])[<>≤≥≠]=?|\\[lg]eq?|\\neq?|\bnot|n't|\b(?:less|more|greater|fewer) than|不是)"
+    r"(?:(?<![-=<>])[<>≤≥≠]=?|\\[lg]eq?|\\neq?|\bnot|n't|\bnicht|\bpas"
+    r"|\b(?:less|more|greater|fewer) than|不是)"
     rf" ?[{CURRENCY_SIGNS}]?\Z",
     re.IGNORECASE,
 )
 _OWED = re.compile(rf"\(([{CURRENCY_SIGNS}]?[\d.,]+)\)|([{CURRENCY_SIGNS}]?[\d.,]+)-")
 _CITATION = re.compile(r"(?<=[\w.,]) ?(?:\[\^?\d{1,3}\])+(?=[.,;]|\s*\Z| [A-Z])")
+_MINUS_IN_WORDS = re.compile(r"(?:\bnegative|(?:\A|(?<=is )|(?<=: ))minus) (?=\d)")
 _CONTEXT_CHARS = 40
 _MAX_DIGITS = 400
 
@@ -140,7 +144,7 @@ def read_numbers(text: str, mark: Mark = "auto") -> list[Number]:
     """Every number in a text. A fraction is one number; a citation and the 1 of Q001 are none."""
     text = _in_plain_digits(text)
     numbers: list[Number] = []
-    for found in _NUMBER.finditer(text):
+    for found in _matches(text):
         if len(found["digits"]) <= _MAX_DIGITS:
             numbers.append(_with_scale(Number(_value(found, mark), text, *found.span())))
             _join_last(numbers)
@@ -155,6 +159,17 @@ def expected_number(cell: str, mark: Mark = "auto") -> Number | None:
     return numbers[0] if len(numbers) == 1 and numbers[0].is_value else None
 
 
+def _matches(text: str) -> Iterator[re.Match[str]]:
+    """Those of `_NUMBER`. Skipping to the next digit first is several times faster on prose."""
+    position = 0
+    while digit := _DIGIT.search(text, position):
+        found = _NUMBER.search(text, max(position, digit.start() - len("-$.")))
+        if found is None:
+            return
+        yield found
+        position = found.end()
+
+
 def _in_plain_digits(text: str) -> str:
     if not text.isascii():
         text = re.sub(rf"(?<=\d)(?=[{_VULGAR}])", " ", text)
@@ -163,6 +178,8 @@ def _in_plain_digits(text: str) -> str:
     if "\\" in text or "^" in text or "{" in text:
         for pattern, replacement in _TYPESET:
             text = pattern.sub(replacement, text)
+    if "negative " in text or "minus " in text:
+        text = _MINUS_IN_WORDS.sub("-", text)
     if "[" in text and _NUMBER.search(uncited := _CITATION.sub("", text)):
         return uncited
     return text

@@ -12,8 +12,8 @@ from evalcore.scoring.answers.candidates import Candidate, settle
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.kinds import expected_passage
 from evalcore.scoring.answers.markup import without_markup
-from evalcore.scoring.answers.number_answers import answer_numbers, readings
-from evalcore.scoring.base import Cases, ExpectedScorer, Scorer
+from evalcore.scoring.answers.number_answers import answer_numbers, can_be_answer, readings
+from evalcore.scoring.base import Attempt, Cases, ExpectedScorer, Scorer
 from evalcore.scoring.numbers import (
     AMBIGUOUS,
     Mark,
@@ -33,6 +33,7 @@ class Numeric(ExpectedScorer):
     kind = "numeric"
     title = "Number"
     version = 2
+    can_abstain = True
     argument = "tolerance"
     tolerance: NonNegativeFloat = Field(
         0, title="Tolerance", description="How far off still passes."
@@ -65,16 +66,15 @@ class Numeric(ExpectedScorer):
                 )
         return self.replace(sees_commas=comma is not None)
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
-        output = Output(text)
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        output, case = attempt.output(), attempt.case
         score = self._compare(output, expected, case, self.decimal_mark)
         if (
             self.sees_commas
             and score.passed != self._compare(output, expected, case, "comma").passed
         ):
-            return Score.unscored(
-                f"“{score.extracted}” could be two numbers. Choose the decimal mark."
-            )
+            reason = f"“{score.extracted}” could be two numbers. Choose the decimal mark."
+            return Score.cannot_tell(reason, score.extracted)
         return score
 
     def _compare(self, output: Output, expected: str, case: Case, mark: Mark) -> Score:
@@ -99,6 +99,8 @@ def _given_numbers(output: Output, question: str, mark: Mark) -> list[Number]:
             return likely
     tail = output.text[output.text.rfind(" ", 0, -_TAIL_CHARS) + 1 :]
     numbers = read_numbers(without_markup(tail), mark)
-    if len(numbers) < 2:  # The only number near the end may be a citation, or half of a fraction.
+    # A number near the start of the tail may have begun before it, and one in brackets be a citation.
+    is_unsure = not numbers or numbers[-1].start < _TAIL_CHARS / 4 or "[" in tail
+    if is_unsure and len(tail) < len(output.text):
         numbers = read_numbers(without_markup(output.text), mark)
-    return [number for number in numbers[-1:] if number.is_value]
+    return [number for number in numbers[-1:] if can_be_answer(number, question)]

@@ -7,10 +7,9 @@ from typing import Any
 
 from pydantic import Field
 
-from evalcore.records.datasets import Case
 from evalcore.records.results import Score
 from evalcore.records.text import quoted
-from evalcore.scoring.base import ExpectedScorer
+from evalcore.scoring.base import Attempt, ExpectedScorer
 from evalcore.scoring.normalising import normalise, plain
 from evalcore.scoring.numbers import read_numbers
 from evalcore.scoring.words import tokens, without_punctuation
@@ -31,7 +30,8 @@ class Similarity(ExpectedScorer):
     argument = "pass_at"
     pass_at: float = _pass_at(0.5)
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        text = attempt.text
         if min(len(text), len(expected)) > MAX_CHARS:
             return Score.unscored(f"Both texts are longer than {MAX_CHARS:,} characters.")
         value = 1.0 if text == expected else self.measure(text, expected)

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from evalcore.records.datasets import Case
 from evalcore.records.results import Score
 from evalcore.records.text import clip
 from evalcore.records.thinking import without_thinking
@@ -94,7 +93,7 @@ class JsonMatch(ExpectedScorer):
     version = 2
 
     def grade(self, attempt: Attempt) -> Score:
-        return self.compare(attempt.text, attempt.case.expected or "", attempt.case)
+        return self.compare(attempt, attempt.case.expected or "")
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
-        return match_json(without_thinking(text), expected)
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        return match_json(without_thinking(attempt.text), expected)

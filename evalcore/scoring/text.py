@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from evalcore.records.datasets import Case, Dataset
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Score
 from evalcore.records.text import count, find_name, listing, quoted
@@ -24,8 +24,8 @@ class Exact(ExpectedScorer):
     title = "Exact match"
     version = 2
 
-    def compare(self, text: str, expected: str, case: Case) -> Score:
-        same = plain(text) == plain(expected)
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        same = plain(attempt.text) == plain(expected)
         return Score.of(same, f"{'Equals' if same else 'Differs from'} {quoted(expected)}.")
 
 

@@ -57,7 +57,7 @@ class Rescorer:
             earlier = result.scores.get(name)
             if name in self._rules:
                 score = self._rules[name].score(case, answer)
-                if score and score.score is None and earlier and earlier.judge_reply:
+                if score and score.undecided and earlier and earlier.judge_reply:
                     score = earlier  # The judge had decided it, and the rule still cannot tell.
             elif name == CHECKS and name not in self._kept:
                 score = rescore_checks(case, answer, earlier)

@@ -13,6 +13,8 @@ def _count_questions(db: DuckDBPyConnection) -> None:
 
     db.execute(
         """ALTER TABLE recorded ADD COLUMN error TEXT;
+        ALTER TABLE results ADD COLUMN undecided BOOLEAN;
+        ALTER TABLE results ADD COLUMN tool_call BOOLEAN;
         CREATE TABLE questions (run_id INTEGER, position INTEGER, first_position INTEGER);"""
     )
     for id_, body in db.execute("SELECT id, body FROM runs").fetchall():

@@ -7,13 +7,13 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from evalcore.records.calls import Call
-from evalcore.records.results import Result
+from evalcore.records.results import TOOL_CALL, Result
 from evalcore.records.text import digest
 from evalcore.store.database import Connection, Database, among, insert
 
 _COLUMNS = {
     "results": "run_id, position, repeat, case_key, status, score, complete, critical, flagged, "
-    "cached, latency_ms, cost_usd, output_key, output_chars",
+    "cached, latency_ms, cost_usd, output_key, output_chars, undecided, tool_call",
     "result_texts": "run_id, position, repeat, output, body",
     "scores": "run_id, position, repeat, name, score, passed, sampled, expected_label, given_label",
     "calls": "run_id, " + ", ".join(Call._fields),
@@ -94,6 +94,8 @@ def _add_rows(rows: _Rows, run_id: int, result: Result) -> None:
             any(s.critical_failure and not s.sampled for s in result.scores.values()),
             *(bool(result.flags), answer.cached, answer.latency_ms, answer.cost_usd),
             *((None, None) if output is None else (digest(output), len(output))),
+            any(score.undecided for score in result.scores.values()),
+            TOOL_CALL in answer.flags,
         )
     )
     body = _codec().dump_json(

@@ -23,6 +23,8 @@ _TOTALS = {
     "errors": "count(*) FILTER (status = 'error')",
     "unscored": "count(*) FILTER (status = 'unscored')",
     "incomplete": "count(*) FILTER (NOT complete)",
+    "undecided": "count(*) FILTER (undecided)",
+    "tool_calls": "count(*) FILTER (tool_call)",
     "critical_failures": "count(*) FILTER (critical)",
     "flagged": "count(*) FILTER (flagged)",
     "cached": "count(*) FILTER (cached)",

@@ -57,6 +57,8 @@ def show_cases(kind: str, within: tuple[str, str] | None = None) -> None:
 
 def overview(c: Comparison, runs: Sequence[Run], colours: Mapping[str, str]) -> None:
     """`colours` are those of "a" and "b"."""
+    if not c.paired_cases:
+        return
     left, right = st.columns([5, 3], gap="medium")
     with left:
         _forest(c, colours)

@@ -11,6 +11,8 @@ def start(plan: Plan) -> None:
     """Hand a plan to a process, and follow it."""
     runs = workspace().runs.create(plan)
     workspace().runs.start(runs)
+    for view in ("tab", "show", "run tab", "run cases"):  # New runs open on their verdict.
+        st.session_state.pop(view, None)
     if len(runs) == 2:
         go("compare", a=runs[0].id, b=runs[1].id)
     go("runs", run=",".join(run.id for run in runs))

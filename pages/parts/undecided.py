@@ -37,7 +37,7 @@ def offer(runs: Sequence[Run], show_cases: Callable[[], None]) -> None:
 def _ask_judge(runs: Sequence[Run], undecided: int) -> None:
     show.say(
         f"A model reads {count(undecided, 'answer')} beside the expected ones, and grades them by "
-        f"the “{CORRECTNESS}” rubric. The other scores stay as they are, and nothing is generated."
+        f"the “{CORRECTNESS}” rubric. The result is stored as new runs, and nothing is generated."
     )
     judge = pickers.model("Judge", "judge of the undecided", workspace().settings.judge)
     base_url = pickers.server_address([judge], "undecided url")

@@ -183,6 +183,8 @@ def test_a_recorded_error_is_no_wrong_answer(cli):
     ("cells", "expected"),
     [
         ({"output_a": None, "output_b": ""}, ["error", "failed"]),
+        ({"output_a": "#N/A", "output_b": "Error code: 429 - {'error': {}}"}, ["error", "error"]),
+        ({"output_a": "N/A", "output_b": "TypeError: bad operand"}, ["failed", "failed"]),
         ({"output_b": "1"}, ["error", "passed"]),
         ({"output_a": "1", "output_b": "0", "error_b": "timeout"}, ["passed", "error"]),
         ({"output_a": "1", "output_b": "0", "Output A error": "500"}, ["error", "failed"]),
@@ -227,6 +229,22 @@ def test_missing_repeats_count_in_the_check_and_wherever_the_rate_is_shown(serve
         workspace.analysis.trend("dataset")[1].remarks,
     ):
         assert f"eaves out 30 errors among {left_out}" in text
+
+
+def test_a_gate_forgives_only_the_missing_repeats_that_its_baseline_lacks_too():
+    def samples(failing):
+        return [
+            {"id": n, "input": f"q{n}", "expected": 1, "model": "m"}
+            | {"output": None if n < failing and repeat == 0 else "1"}
+            for n in range(100)
+            for repeat in range(2)
+        ]
+
+    baseline = evalcore.run(samples(30)).runs[0]
+    for failing, passes in ((30, True), (0, True), (60, False)):
+        evalcore.run(samples(failing), name=f"failing {failing}")
+        stage = {"name": "s", "dataset": f"failing {failing}", "baseline": baseline.id}
+        assert evalcore.gate({"stages": [stage]}).passed is passes
 
 
 def test_a_slice_is_named_only_if_it_differs_from_the_rest():
@@ -296,6 +314,7 @@ def test_a_reply_of_tool_calls_alone_is_kept_and_unscored(model, server, workspa
     (result,) = document(report)["runs"][0]["results"]
     assert (result["status"], result["flags"]) == ("unscored", ["tool call"])
     assert json.loads(result["output"]) == [CALL]
+    assert [(run.undecided, run.can_resume) for run in workspace.runs.all()] == [(0, False)]
 
 
 def test_recorded_tool_calls_are_unscored_unless_a_function_grades_them():

@@ -1,5 +1,6 @@
 """What must be on screen, in Chromium."""
 
+import json
 import re
 
 import pytest
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 import evalcore
 from app import PAGES
 from tests.support.browser import click, settle, visit
-from tests.support.tools import TICKETS
+from tests.support.tools import FAULTS, TICKETS
 
 pytestmark = pytest.mark.browser
 TRICKY = (
@@ -144,3 +145,26 @@ def test_compare_opens_on_two_runs_of_one_dataset(page, url):
     expect(page).to_have_url(re.compile("a=1&b=2"))
     visit(page, f"{url}/review?a=2&b=3&reviewer=x")
     expect(page.get_by_text("Runs 2 and 3 cannot be compared")).to_be_visible()
+
+
+def test_cases_that_no_rule_can_tell_are_offered_to_a_judge_and_not_to_resume(
+    page, url, server, workspace
+):
+    server.answer = lambda seen: json.dumps(
+        {"scores": {"correctness": {"score": 9 if "Sure" in seen.fenced("answer") else 1}}}
+    )
+    workspace.models.connect("lab", "compatible", server.url)
+    workspace.configure(judge="lab:large")
+    visit(page, url)
+    page.locator("input[type=file]").first.set_input_files(FAULTS / "paraphrase.csv")
+    expect(page.get_by_text("a judge or a person must grade them")).to_be_visible()
+    click(page, "Read the answers side by side")
+    expect(page.get_by_text("No verdict on pass rate")).to_be_visible()
+    expect(page.get_by_role("button", name="Resume")).to_have_count(0)
+    click(page, "Read them")
+    expect(page.get_by_text("may be a paraphrase of the expected sentence")).to_have_count(20)
+    click(page, "Have a judge decide")
+    click(page, "Ask the judge")
+    expect(page.get_by_text("output_a is better than output_b")).to_be_visible()
+    expect(page.get_by_text("The first regressions")).to_be_visible()
+    assert len(server.seen) == 24

@@ -113,6 +113,15 @@ def test_thinking_that_is_cut_off_gives_no_answer():
     assert score("<think>The answer is 7.", "7").passed is False
 
 
+def test_a_reply_that_reached_its_cap_in_mid_reasoning_gives_no_answer():
+    def passes(output):
+        answer = Answer(output, flags=("cut off",))
+        return parse_scorer("answer").score(Case("1", "q", "102"), answer).passed
+
+    assert passes("We need to add 1 and 100. First take 102") is False
+    assert passes("102") and passes("The answer is 102. To see why, first")
+
+
 def test_labels_get_a_confusion_matrix_and_names_get_none():
     pairs = [("cat", "cat"), ("cat", "It is a dog."), ("dog", "Dog."), ("dog", "a bird")]
     rows = [{"input": str(at), "expected": e, "output": o} for at, (e, o) in enumerate(pairs)]

@@ -39,6 +39,16 @@ def test_the_offered_command_judges_those_cases_alone(cli, file, server):
     assert server.seen[0].fenced("expected") == ROWS[1][1]
 
 
+def test_a_judged_run_compares_with_a_plain_one_and_not_with_another_judges(file, server):
+    def run(judge):
+        options = {"judge": judge, "base_url": server.url, "judge_unscored": True}
+        return evalcore.run(file, **options).runs[0]
+
+    assert evalcore.compare(run("compatible:j"), evalcore.run(file).runs[1]).paired_cases == 1
+    with pytest.raises(EvalcoreError, match="different judges"):
+        evalcore.compare(run("compatible:j"), run("compatible:k"))
+
+
 def test_a_judge_that_failed_is_asked_again_on_resume(file, server, workspace):
     working, server.answer = server.answer, lambda seen: error(400)
     report = evalcore.run(file, judge="compatible:j", base_url=server.url, judge_unscored=True)

@@ -35,7 +35,7 @@ def settle(candidates: Sequence[Candidate], expected: str) -> Score:
         why = f"{quoted(doubtful.text)} {doubtful.doubt}"
     else:
         why = f"there are several candidates ({', '.join(map(quoted, texts[:5]))})"
-    return Score(None, None, f"Cannot tell: {why}. Expected {wanted}.", found)
+    return Score.cannot_tell(f"Cannot tell: {why}. Expected {wanted}.", found)
 
 
 Reader = Callable[[Passage], list[Candidate]]
@@ -61,16 +61,17 @@ def value_candidates(output: Output, question: str, read: Reader) -> list[Candid
     if stated is not None:
         return stated
     sentences = output.sentences
-    if not sentences or sentences[-1].declines:
+    if not sentences or (sentences[-1].declines and sentences[-1].text.casefold() != "none"):
         return []
     opening = sentences[0]
     first = read(opening)
-    for closing in reversed(sentences[-_MAX_SENTENCES:]):
+    for closing in reversed(sentences[1:][-_MAX_SENTENCES:]):
         if last := read(closing):
             break
     else:
-        return first
+        closing, last = opening, first
     is_bare = len(opening.text.split()) <= _BARE_WORDS and "=" not in opening.text
+    is_bare = is_bare and not output.text.startswith(("- ", "* ", "• ", "1. "))
     if output.breaks_off and not closing.concludes:
         return first if is_bare else []
     if not first or _outcomes(first) == _outcomes(last):

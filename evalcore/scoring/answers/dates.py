@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from evalcore.scoring.answers.candidates import Candidate, value_candidates
+from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, value_candidates
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.passages import Passage
 from evalcore.scoring.answers.phrasing import LINKING_VERB
@@ -41,7 +41,7 @@ _DATES = [
 _TIME = re.compile(
     r"(?<![\d:.])(?P<hour>[0-2]?\d)(?:"
     r"(?:[:.](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)? ?(?P<half>[ap])\.? ?m\b\.?"
-    r"|:(?P<minute24>[0-5]\d)(?::(?P<second24>[0-5]\d))?(?![\d:])| (?:o'clock|uhr))"
+    r"|[:h](?P<minute24>[0-5]\d)(?::(?P<second24>[0-5]\d))?(?![\d:])| (?:o'clock|uhr))"
     r"|\b(?P<word>noon|midday|midnight)\b",
     re.IGNORECASE,
 )
@@ -50,6 +50,7 @@ _WEEKDAY = re.compile(
     r"(?:on |at )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,? )?", re.IGNORECASE
 )
 _AFTER_LINKING_VERB = re.compile(rf"{LINKING_VERB} ?(?:the )?{_WEEKDAY.pattern}\Z", re.IGNORECASE)
+_RELATIVE = re.compile(r"\b(?:before|after|not|not on|not at) \Z", re.IGNORECASE)
 
 Fields = dict[str, int]
 
@@ -94,16 +95,19 @@ def date_candidates(output: Output, wanted: Moment, question: str) -> list[Candi
         linked = [each for each in found if _AFTER_LINKING_VERB.search(text[: each.start][-40:])]
         if linked and " or " not in text and (len(linked) == 1 or passage.concludes):
             found = linked[-1:]
-        return [_compare(text[each.start : each.end], each, wanted, question) for each in found]
+        return [_candidate(text, each, wanted, question) for each in found]
 
     return value_candidates(output, question, read)
 
 
-def _compare(text: str, given: Moment, wanted: Moment, question: str) -> Candidate:
+def _candidate(passage: str, given: Moment, wanted: Moment, question: str) -> Candidate:
+    text = passage[given.start : given.end]
     ours, theirs = (_as_asked(moment.readings, question) for moment in (wanted, given))
     if len(ours) > 1 and len(theirs) > 1:  # Both are written in the same way.
         ours, theirs = ours[:1], theirs[:1]
     outcomes = {_agree(one, other) for one in theirs for other in ours}
+    if outcomes == {True} and _RELATIVE.search(passage[: given.start][-20:]):
+        return Candidate(text, None, IN_PASSING)
     if outcomes in ({True}, {False}):
         return Candidate(text, outcomes.pop())
     doubt = "can be read in two ways" if True in outcomes else "leaves out a part of the date"

@@ -51,11 +51,13 @@ class _Statement(NamedTuple):
 class Output:
     """A model's output, read for its answer.
 
-    `text` is normalised. It leaves out thinking, and whatever the output takes back.
+    `written` leaves out its thinking. `text` is also normalised, and lacks what it takes back.
     """
 
-    def __init__(self, output: str) -> None:
-        text = without_thinking(output)
+    def __init__(self, output: str, *, cut_off: bool = False) -> None:
+        """`cut_off` says that the reply reached its cap on tokens."""
+        self._cut_off = cut_off
+        self.written = text = without_thinking(output)
         if len(text) > 2 * _EDGE_CHARS:
             text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
         text = normalise(text)
@@ -105,6 +107,8 @@ class Output:
         """Whether it stops in the middle of its reasoning, and so never comes to an answer."""
         if self.statements:
             return False
+        if self._cut_off and len(self.sentences) > 1:
+            return True
         if len(self.text) > 2 * _LOOP_CHARS and self.text.count(self.text[-_LOOP_CHARS:]) >= 3:
             return True  # It repeats itself until it is cut off.
         if _ENDS_WHOLE.search(self.text[-6:]) or len(self.sentences) < 3:
@@ -231,7 +235,8 @@ def _after_marker(text: str, marker: re.Match[str]) -> _Statement | None:
     if marker.start() < 10 and has_more and _OPENS_REASONING.match(answer):
         return None  # "Answer:" is only the heading of the whole reply.
     is_supposed = bool(phrasing.SUPPOSES.search(before))
-    if is_supposed and (has_more or "otherwise" in answer):
+    is_unreal = "would" in marker[0] and marker.start() > len(before)
+    if is_supposed and (has_more or is_unreal or "otherwise" in answer):
         return None
     return _Statement(marker.start(), written, weak=is_supposed)
 

@@ -77,7 +77,8 @@ def kind_of(expected: Passage, question: str) -> Kind:
         return Kind.LETTERS
     if expected_moment(text):
         return Kind.DATE
-    if number := expected_number(text):
+    is_version = "." in text and "version" in question.casefold()  # 3.1 is not 3.10.
+    if not is_version and (number := expected_number(text)):
         if is_quantity(number):
             return Kind.QUANTITY
         if number.spelling == number.text.removeprefix("+"):
@@ -120,11 +121,10 @@ def _is_sentence(expected: Passage) -> bool:
     return len(words) > 2 and (ends_as_sentence or has_pronoun)
 
 
-def grade(text: str, expected: Passage, kind: Kind, case: Case) -> Score:
+def grade(output: Output, expected: Passage, kind: Kind, case: Case) -> Score:
     """Grade an output against one expected answer: a pass, a fail, or unscored with the reason."""
-    output = Output(text)
     if kind is Kind.JSON and (expected.written.startswith("{") or json_values(output.text)):
-        found = match_json(text, expected.written)
+        found = match_json(output.written, expected.written)
         return replace(found, score=None if found.passed is None else float(found.passed))
     if _is_same_text(output, expected):
         return settle([Candidate(expected.text, True)], expected.text)

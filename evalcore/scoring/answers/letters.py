@@ -19,7 +19,7 @@ _IS_NO_WORD = r"(?! (?!(?:or|and|is|because|since|as|seems|fits|would be)\b)[a-z
 """After A or I: what follows does not make it the article or the pronoun."""
 _CAPITAL = rf"(?:[B-HJ-Z]|[AI]{_IS_NO_WORD}){_ENDS_LETTER}"
 _LETTER = rf"(?:[(\[]\"?([A-Za-z])\"?[)\]]|\"?({_CAPITAL})\"?\)?|([a-z])(?=[).:]( |\Z)|\Z))"
-_OPENING_LETTER = re.compile(rf"\[?{_OPTION_WORD}?{_LETTER}")
+_OPENING_LETTER = re.compile(rf"\[??{_OPTION_WORD}?{_LETTER}")
 _NEXT_LETTER = re.compile(
     rf"(?P<joint>,? (?:or|oder|ou|and|und|et|y|&) | ?[,、/&和或] ?){_OPTION_WORD}?{_LETTER}"
     r"(?! (?:is|isn't|would|was|does|has|fails|are (?:wrong|incorrect|not))\b)"
@@ -43,12 +43,13 @@ _RULED_OUT_AFTER = re.compile(
 )
 _CHOSEN_BEFORE = re.compile(
     rf"(?:{LINKING_VERB}|\b(?:choose|pick|select|go with|say|think|so|thus|therefore|hence"
-    r"|match(?:es|ing)|correspond(?:s|ing) to|leav(?:es|ing)|only)\b,?|选择?) ?\Z",
+    r"|match(?:es|ing)|correspond(?:s|ing) to|leav(?:es|ing)|only)\b,?|选择?)(?: la| die)? ?\Z",
     re.IGNORECASE,
 )
 _CHOSEN_AFTER = re.compile(
-    r"\)?(?:[^.()]{0,60}?)? ?(?:(?:is|seems) (?:the )?(?:correct|right|best|true|most|closest)"
-    r"|fits|matches|正确|[✅✓✔])| is the \w+est\b"
+    r"[).]?(?:[^.()]{0,60}?)? ?(?:(?:is|seems) (?:the )?(?:correct|right|best|true|most|closest)"
+    r"|fits|matches|正确|[✅✓✔])| is the (?:\w+est|\w+ one)\b"
+    r"|\.?[^.()]{0,60}[-:] [Cc]orrect\b"
 )
 _LISTED_OPTION = re.compile(r"(?:^| )\(?([A-Z])[).:] +(.+?)(?= \(?[A-Z][).] |$)", re.MULTILINE)
 _MAX_SENTENCES = 40
@@ -115,7 +116,8 @@ def chosen_letters(output: Output, case: Case) -> Choice | None:
     if output.breaks_off or sentences[-1].declines:
         return None
     closing, end = _opening_choice(sentences[-1].text)
-    if closing and (end == len(sentences[-1].text) or _listed_options(sentences) < 2):
+    is_alone = _stands_alone(sentences[-1].text, end) and _listed_options(sentences) < 2
+    if closing and (is_alone or end == len(sentences[-1].text)):
         return closing
     mentioned = _mentioned(sentences[-_MAX_SENTENCES:])
     if mentioned and not mentioned.hedged and not mentioned.in_passing:
@@ -144,10 +146,16 @@ def _given_first(sentences: list[Passage]) -> Choice | None:
     """The letter that an output opens with, unless it goes through the options in turn."""
     text = sentences[0].text
     choice, end = _opening_choice(text)
-    stands_alone = end == len(text) or text[end - 1] == ")" or text[end:][:1] in ").:"
-    if choice and (stands_alone or text[end:].startswith(" -")):
+    if choice and _stands_alone(text, end):
         return None if choice.letters == "A" and _listed_options(sentences) > 1 else choice
     return None
+
+
+def _stands_alone(text: str, end: int) -> bool:
+    """Whether the letter that ends there labels an option, and is not the subject of a sentence."""
+    if re.match(r" (?:is|was|would|does|has|seems)\b", text[end:]):
+        return False
+    return text[:end].endswith((")", "]")) or text[end:][:1] in ").:" or text[end:].startswith(" -")
 
 
 def _listed_options(sentences: list[Passage]) -> int:

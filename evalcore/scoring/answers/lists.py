@@ -14,9 +14,14 @@ _SEPARATOR = re.compile(r", |,(?!\d{3}\b)|[;、\n]")
 _WORD = re.compile(r"-?\d+(?:[.,/]\d+)*(?!\w)(?<!\d,\d)(?<!\d,\d\d)|[^\s,;、<>→|\"()\[\]{}]+")
 _CONJUNCTIONS = frozenset(("and", "und", "et", "&", "-", "then"))
 _CLAUSE_WORDS = frozenset("i you he she we they it is are was were can will do does yes no".split())
-_ASKS_FOR_ORDER = re.compile(
+_ASKS_TO_SORT = re.compile(
     r"\b(?:sort|order|rank|arrang|sequence|alphabeti|chronolog|ascending|descending|revers|tri[ez])"
     r"|排序",
+    re.IGNORECASE,
+)
+_ASKS_FOR_ORDER = re.compile(
+    rf"{_ASKS_TO_SORT.pattern}|\bfrom (?:\w+ ){{1,2}}to\b|\b(?:\w+est|most \w+) (?:first|last|to)\b"
+    r"|\b(?:in|de)creasing",
     re.IGNORECASE,
 )
 _ASKS_FOR_SET = re.compile(r"\b(?:name|list|which|what are|who are|find all)\b", re.IGNORECASE)
@@ -47,14 +52,14 @@ def is_list(text: str, question: str) -> bool:
     if any(len(item) > 1 and _CLAUSE_WORDS.intersection(_words(" ".join(item))) for item in items):
         return False
     is_name = len(items) == 2 and text[0].isupper() and not _ASKS_FOR_SET.search(question)
-    return not is_name or bool(_ASKS_FOR_ORDER.search(question))  # As in "Paris, France".
+    return not is_name or bool(_ASKS_TO_SORT.search(question))  # As in "Paris, France".
 
 
 def _is_word_list(words: list[str], question: str) -> bool:
     if len(words) < 2:
         return False
     words = _words(" ".join(words))
-    if _ASKS_FOR_ORDER.search(question) and set(words) <= set(_words(question)):
+    if _ASKS_TO_SORT.search(question) and set(words) <= set(_words(question)):
         return True
     if all(re.fullmatch(r"-?[\d.]+", word) for word in words):
         return True
@@ -137,9 +142,13 @@ def _compare(text: str, expected: str, question: str) -> Candidate:
     if Counter(given) == Counter(wanted):
         if not has_separators or _ASKS_FOR_ORDER.search(question):
             return Candidate(text, False)
-        if _ASKS_FOR_SET.search(question):
+        is_given = set(wanted) <= set(_words(question))  # Then the task may be to order them.
+        if _ASKS_FOR_SET.search(question) and not is_given:
             return Candidate(text, True)
         return Candidate(text, None, "has the right items in another order")
+    unknown = set(given) - set(wanted) - set(_words(question))
+    if len(unknown) > 1 and not has_separators and [w for w in given if w in wanted] == wanted:
+        return Candidate(text, None, "has the right items among other words")
     same_length = len(_items(text)) == len(_items(expected))
     if has_separators and same_length and not Counter(wanted) - Counter(given):
         return Candidate(text, None, "has the right items among other words")

@@ -38,6 +38,16 @@ _FRACTION_IN_WORDS = re.compile(
     r"(?:[a-z]+[ -]){0,3}(?:half|thirds?|quarters?|(?:four|fif|six|seven|eigh|nin|ten)ths?)",
     re.IGNORECASE,
 )
+_WORDED = re.compile(r"\band a (?:half|quarter)\b|\bhalf an? hour|\bdozen\Z|\dh ?\d\d?m?\b")
+_NONE = re.compile(r"\b(?:no(?! (?:idea|way|answer|one))|none|nothing)\b", re.IGNORECASE)
+_BOUND = re.compile(
+    rf"(?:\bat (?:least|most)|(?:\A|\bis )(?:up to|over|under|above|below)) {_SIGN}\Z",
+    re.IGNORECASE,
+)
+_ASKS_FOR_BOUND = re.compile(
+    r"\b(?:least|most|m[ai][xn]imum|need|must|can|could|should)", re.IGNORECASE
+)
+_CHANGES_VALUE = re.compile(r" (?:dozen\Z|B\.?C\.?E?\b)")
 _SAME_DIGITS = Decimal("1e-6")
 
 Compare = Callable[[Number], Candidate]
@@ -54,19 +64,37 @@ def number_candidates(
     def read(passage: Passage) -> list[Candidate]:
         if passage.stated and _is_expression(passage.text):
             return [formula_candidate(passage, wanted.spelling)]
-        if _FRACTION_IN_WORDS.fullmatch(passage.text):
-            return [Candidate(passage.text, None, "is a number in words")]
         likely, others = answer_numbers(passage, question)
         likely = [number for number in likely if not _continues_quantity(number)] or likely
         candidates = [(compare or compare_value)(number) for number in likely]
         if not any(candidate.right for candidate in candidates):
             right = [each for each in map(compare or compare_value, others) if each.right]
             candidates += [Candidate(each.text, None, IN_PASSING) for each in right]
-        if not candidates and passage.stated and _HAN_NUMERAL.match(passage.text):
-            return [Candidate(passage.text, None, "is a number in words")]
+        if not any(candidate.right for candidate in candidates) and _is_worded(passage, wanted):
+            return [Candidate(passage.text, None, "gives its number in words that no rule reads")]
         return candidates
 
     return value_candidates(output, question, read)
+
+
+def _is_worded(passage: Passage, wanted: Number) -> bool:
+    """Whether a passage may give its number as "two and a half", "a dozen", "1h30" or "none"."""
+    text = passage.text
+    if _FRACTION_IN_WORDS.fullmatch(text) or _WORDED.search(text):
+        return True
+    if re.search(r"\d", text):
+        return False
+    is_short = passage.stated or len(text) < 10
+    return bool(
+        (is_short and _HAN_NUMERAL.match(text)) or (not wanted.value and _NONE.search(text))
+    )
+
+
+def can_be_answer(number: Number, question: str) -> bool:
+    """False for a bound such as "at least 18", unless the question asks for a least or a most."""
+    if not number.is_value:
+        return False
+    return not _BOUND.search(number.before) or bool(_ASKS_FOR_BOUND.search(question))
 
 
 def _continues_quantity(number: Number) -> bool:
@@ -90,7 +118,7 @@ def answer_numbers(
 ) -> tuple[list[Number], list[Number]]:
     """The numbers of a passage that are likely to be its answer, and those that still might be."""
     numbers = read_numbers(passage.text, mark) or _numbers_in_words(passage)
-    numbers = [number for number in numbers if number.is_value]
+    numbers = [number for number in numbers if can_be_answer(number, question)]
     if len(numbers) < 2:
         return numbers, []
     first = numbers[0]
@@ -109,7 +137,8 @@ def answer_numbers(
     new = [number for number in numbers if number.scaled not in given] or numbers
     linked = [number for number in new if _AFTER_LINKING_VERB.search(number.before)]
     if len(linked) == 1:
-        return _with_alternatives(numbers, numbers.index(linked[0])), []
+        at = numbers.index(linked[0])
+        return _with_alternatives(numbers, at), [each for each in new if each in numbers[at + 1 :]]
     return new, [number for number in numbers if number not in new]
 
 
@@ -117,11 +146,13 @@ def _numbers_in_words(passage: Passage) -> list[Number]:
     """Only English is read in a sentence, where another language's "ein" or "un" is an article."""
     from text_to_num import alpha2digit
 
-    text = re.sub(r"(?i)\b(?:no|the|this|each|which|by) one\b|\bone (?:of|by)\b", "", passage.text)
+    text = re.sub(
+        r"(?i)\b(?:no|the|this|each|which|by) one\b|\bone (?:of|by)\b|\bones\b", "", passage.text
+    )
     is_short = len(text.split()) <= 2
     for language in _NUMBER_WORD_LANGUAGES if is_short else ("en",):
-        in_digits = re.sub(r"(?i)\b(?:minus|negative) (?=\d)", "-", alpha2digit(text, language, 0))
-        if numbers := read_numbers(in_digits):
+        in_digits = alpha2digit(text, language, 0)
+        if numbers := read_numbers(in_digits.lower()):
             return [number for number in numbers if not number.after[:1].isalpha()]
     return []
 
@@ -186,6 +217,8 @@ def readings(given: Number, wanted: Number, question: str) -> list[Decimal]:
 def compare_numbers(given: Number, wanted: Number, question: str) -> Candidate:
     """Whether two numbers are equal. Rounding and an unclear decimal mark leave it open."""
     outcomes = [same_value(value, wanted.scaled) for value in readings(given, wanted, question)]
+    if True in outcomes and _CHANGES_VALUE.match(given.after) and given.after != wanted.after:
+        return Candidate(given.spelling + given.after, None, "has a word that changes its value")
     if True in outcomes:
         return Candidate(given.spelling, True)
     is_rounded = any(

@@ -13,7 +13,7 @@ MAX_PASSAGE_CHARS = 4000
 _STEM_CHARS = 5
 _SENTENCE_END = re.compile(r"[.!?][\"')\]*_`]{0,4} +(?![a-z])|。|[!?](?=[^\x00-\u2fff])")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|vs|approx|Rs|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
+    r"(?:\A[A-Z]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|vs|approx|Rs|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
     r"|\be\.g|\bi\.e|\.[A-Z]|\. [A-Z]|\b(?!Option|Choice|Answer)[A-Z][a-z]+ [A-Z])\Z"
 )
 _CONTINUES = re.compile(

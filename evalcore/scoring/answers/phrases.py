@@ -25,7 +25,9 @@ _COMPLEMENT = re.compile(rf"{LINKING_VERB} ?{_ADVERBS}\"?([^,;(\"]*)", re.IGNORE
 _CONTRAST = re.compile(r",? \b(?:but|however|whereas)\b,? |; ", re.IGNORECASE)
 _NOT_ASSERTED = re.compile(
     r"\b(?:(?:many|some|people|you|one)(?: \w+)? (?:think|believe|assume|say|guess|expect)|although"
-    r"|though|while|unlike|whether|if|near|than|mistaken\w*|confused|(?:might|may|could) (?:be|seem)"
+    r"|aunque|obwohl|bien que"
+    r"|though|while|unlike|whether|if|near|than|mistaken\w*"
+    r"|wrongly|falsely|incorrectly|confused|(?:might|may|could) (?:be|seem)"
     r"|seems?|looks?|except|instead of)\b[^,]*\Z",
     re.IGNORECASE,
 )
@@ -48,6 +50,12 @@ _ADDS_NOTHING = frozenset(
 )
 _JOINED_BEFORE = r"(?![是为為在于於叫的即到了称])[\p{Han}\p{Katakana}]\Z"
 _SMALL_WORDS = FUNCTION_WORDS - {"no", "not", "i"}
+_STEM_CHARS = 6
+_LEADS_IN = ("So", "Thus", "Therefore", "Well", "In ", "Based on", "According to", "Yes")
+_ASKS_FOR_PERSON = re.compile(
+    r"\b(?:who|whose|author|writer|person|president|scientist|artist|painter|composer|actor|wer|qui)\b",
+    re.IGNORECASE,
+)
 _SHORT_WORDS = 4
 _MAX_SENTENCES = 60
 
@@ -108,6 +116,7 @@ def _is_emphatic(sentence: Passage) -> bool:
         return not _introduces(sentence)
     words = tokens(sentence.text.casefold())
     is_short = 0 < len(words) <= 3 and not FUNCTION_WORDS.intersection(words[1:])
+    is_short = is_short and not sentence.text.endswith("!")
     return is_short and not _introduces(sentence) and words[0] not in ("i", "let", "hmm", "well")
 
 
@@ -139,9 +148,9 @@ class _Phrase:
 
     def __init__(self, expected: str, question: str) -> None:
         self._expected = _ARTICLE.sub("", expected)
-        self._asks_who = bool(re.search(r"\bwho\b", last_question(question), re.IGNORECASE))
+        self._asks_who = bool(_ASKS_FOR_PERSON.search(last_question(question)))
         self._asked = content_words(question)
-        parts = re.split(r"(?:[\s_]|(?<=\w)-|[.,](?!\d))+", _without_accents(self._expected))
+        parts = re.split(r"(?:[\s_]|(?<=\w)-(?=\w)|[.,](?!\d))+", _without_accents(self._expected))
         body = r"[\s_.,-]{0,3}".join(re.escape(part) for part in parts if part) or re.escape(
             expected
         )
@@ -169,7 +178,7 @@ class _Phrase:
             given = short_answer(passage)
             if self._means_the_same(given):
                 return Candidate(given, True)
-            doubt = "" if passage.declines else self._resemblance(given)
+            doubt = "" if passage.declines else self._resemblance(given, passage)
             return Candidate(given, None if doubt else False, doubt)
         doubts = [self._doubt(mention, passage) for mention in affirmed]
         if "" in doubts:
@@ -177,12 +186,17 @@ class _Phrase:
         return Candidate(affirmed[0].text, None, doubts[0])
 
     def _means_the_same(self, given: str) -> bool:
-        """Whether an answer is "not valid" for "invalid", or the surname of the person asked for."""
+        """Whether an answer is "not valid" for "invalid", or a usual form of a person's name."""
         affirmative = _NEGATIVE_PREFIX.sub("", self._expected)
         if affirmative != self._expected and given.casefold() == f"not {affirmative.casefold()}":
             return True
         names = self._expected.split()
-        return self._asks_who and len(names) > 1 and given == names[-1] and given.istitle()
+        if not self._asks_who or len(names) < 2 or not names[-1].istitle():
+            return False
+        with_middle_name = (
+            rf"(?:\w+ by )?{re.escape(names[0])} [A-Z][\w.]* {re.escape(names[-1])}\b"
+        )
+        return given == names[-1] or bool(re.match(with_middle_name, given))
 
     def _doubt(self, mention: _Mention, passage: Passage) -> str:
         """Why a mention may not be the answer; empty if it is."""
@@ -202,6 +216,8 @@ class _Phrase:
         asserted = [part for part in earlier if not _NOT_ASSERTED.search(part.split(",")[0])]
         if self._has_rival(", ".join([*asserted, clause])):
             return IN_PASSING
+        if self._is_afterthought(clause) or self._is_answered_later(mention.after):
+            return IN_PASSING
         contrasted = _CONTRAST.split(mention.after[:300])[1:]
         if not _DIRECTLY_LINKED.search(clause) and any(map(_LINK.search, contrasted)):
             return IN_PASSING
@@ -219,6 +235,22 @@ class _Phrase:
             return False  # As in "Paris, France" or "Well, Paris".
         return any(found and self._is_new(found[1]) for found in neighbours)
 
+    def _is_afterthought(self, clause: str) -> bool:
+        """Whether it is in a remark that follows another answer: "Brontë, a rival of Austen"."""
+        opening, comma, remark = clause.rpartition(", ")
+        if not comma or not remark.strip('" ') or _LINK.search(remark):
+            return False
+        if _DIRECTLY_LINKED.search(remark) or opening.startswith(_LEADS_IN):
+            return False
+        return bool(content_words(opening) - self._asked) and bool(
+            content_words(remark) - self._asked
+        )
+
+    def _is_answered_later(self, after: str) -> bool:
+        """Whether the question's own verb comes later: "take in oxygen and emit carbon dioxide"."""
+        verb = re.match(r",? and ([a-z]+) \w", after)
+        return bool(verb and content_words(verb[1]) & self._asked)
+
     def _has_rival(self, before: str) -> bool:
         """Whether the sentence has already answered with something else."""
         if re.search(r"(?:specifically|namely|known as) (?:the )?\"?\Z", before):
@@ -234,9 +266,13 @@ class _Phrase:
         """Whether a neighbouring word may make it another thing, as in "sea lion"."""
         if compiled(_JOINED_BEFORE).search(mention.before[-1:]):
             return bool(compiled(r"[\p{Han}\p{Katakana}]").match(mention.text))
+        if mention.after.startswith("'s ") and self._asks_who:
+            return True  # As in "Austen's sister".
         is_name = not mention.text[0].islower()
         before, after = _WORD_BEFORE.search(mention.before[-40:]), _WORD_AFTER.match(mention.after)
         if before and before[1].casefold() in _CHANGES_MEANING:
+            return True
+        if before and mention.text[0].isupper() and self._is_other_name(before, mention):
             return True
         if before and not is_name and self._is_new(before[1]) and not before[1].endswith("ly"):
             # After an article or "is", the word describes the phrase. Otherwise it is the verb.
@@ -248,14 +284,20 @@ class _Phrase:
         if is_name and after[1][0].isupper():
             return True
         ends_phrase = not re.match(r" [\w\"]", mention.after[after.end() :])
-        return ends_phrase and not is_name and not after[1].endswith("ly")
+        return ends_phrase and not after[1].endswith("ly")
+
+    def _is_other_name(self, word: re.Match[str], mention: _Mention) -> bool:
+        """Whether a word before a name makes it another: "Equatorial Guinea", but no first name."""
+        if not word[1][0].isupper() or word[1].endswith("ly") or not self._is_new(word[1]):
+            return False
+        return not self._asks_who and not mention.before.endswith(f"by {word[0]}")
 
     def _is_new(self, word: str) -> bool:
         if word.casefold() in _ADDS_NOTHING and not (word == "sea" and self._expected.islower()):
             return False
         return bool(content_words(word) - self._asked) and not _LINK.fullmatch(word)
 
-    def _resemblance(self, given: str) -> str:
+    def _resemblance(self, given: str, passage: Passage) -> str:
         """Why an answer that lacks the phrase may still mean it; empty if nothing suggests so."""
         ours, theirs = (
             [word for word in tokens(text.casefold()) if word not in _SMALL_WORDS]
@@ -266,10 +308,18 @@ class _Phrase:
             return ""
         if [word.removesuffix("s") for word in ours] == [word.removesuffix("s") for word in theirs]:
             return "is another form of the expected words"
+        stem = ours[0][:_STEM_CHARS]
+        if len(ours) == 1 and len(ours[0]) > _STEM_CHARS + 2 and self._expected.isalpha():
+            said = tokens(passage.text.casefold())
+            if len(said) > 3 and any(word.startswith(stem) for word in said):
+                return "may be a paraphrase"
         is_name = self._expected[0].isupper()
         if is_name and (set(theirs) < set(ours) or set(ours) < set(theirs)):
             return "may be another form of the expected name"
-        for short, long in ((given, ours), (self._expected, theirs)):
+        has_initials = bool(re.search(r"\b[A-Z]\.", f"{self._expected} {given}"))
+        if is_name and (self._asks_who or has_initials) and len(ours) > 1 and ours[-1] in theirs:
+            return "may be another form of the expected name"
+        for short, long in ((_ARTICLE.sub("", given), ours), (self._expected, theirs)):
             initials = "".join(word[0] for word in long).upper()
             letters = short.replace(".", "")
             if (

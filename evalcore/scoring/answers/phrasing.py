@@ -63,10 +63,9 @@ ANSWER_BEFORE = _pattern(
 )
 """What comes right after a stated answer."""
 
-ANSWER_FIELDS = ("finalanswer", "answer", "choice", "label", "prediction", "result")
-"""The keys of a JSON reply that hold its answer, best first."""
-
 _LABEL_FIELDS = "label|category|class|classification|sentiment|verdict|intent|prediction|decision"
+ANSWER_FIELDS = ("finalanswer", "answer", "choice", *_LABEL_FIELDS.split("|"), "result")
+"""The keys of a JSON reply that hold its answer, best first."""
 OPENING_FIELD = _pattern(rf"\A[\W_]{{0,8}}(?:{_LABEL_FIELDS}){_COLON}")
 CLOSING_FIELD = _pattern(
     rf"^[#*_ -]{{0,8}}(?:final )?(?:{_LABEL_FIELDS}|result|output|conclusion){_COLON}"
@@ -114,19 +113,22 @@ CONCLUDES = _pattern(
     r"|short|summary)|consequently|that (?:means|makes|gives|leaves)|this (?:means|gives|leaves)"
     r"|also(?= (?:ist|sind|hat))|daher|somit|donc|ainsi|por (?:lo )?tanto|portanto|quindi)\b"
     r"|\A(?:所以|因此|故|したがって|よって|따라서)|\b(?:so|therefore|thus|hence),? (?=[^,]*\Z)"
+    r"|\b(?:in total|altogether)\b"
 )
 ASIDE = _pattern(
     r"\A\W{0,4}(?:(?:double[- ])?check(?:ing)?|to (?:check|verify|confirm)|verif\w+|note|for example"
-    r"|let me know|let's (?:check|verify)|i hope|hope th|feel free|if you (?:have|need|want|would)"
+    r"|let me know|let(?:'s| me) (?:double-)?(?:check|verify)|i hope|hope th"
+    r"|feel free|if you (?:have|need|want|would)"
     r"|would you like|do you want|is there anything|happy to help|sources?:|references?:)"
     r"|\A\W{0,4}(?:sure|certainly|of course|okay|ok|done|(?:great|good) question|thanks?|thank you)"
-    r"\W*\Z|\A[^\w()\[\]{}<>]*\Z"
+    r"\W*\Z|\A[^\w()\[\]{}<>]*\Z|\A(?:\w+ ){0,3}\w+, (?:huh|right)\?"
+    r"|\A(?:could|can) you\b"
 )
 """A sentence that neither works towards the answer nor gives it."""
 
 DECLINES = _pattern(
     r"\b(?:i (?:can ?not|can't|couldn't|am unable|do not know|don't know|have no idea)|i'm unable"
-    r"|(?:not|n't) (?:sure|enough info|possible to (?:say|tell|determine)|among|in the options)"
+    r"|(?:not|n't) (?:sure|(?:have )?enough info|possible to (?:say|tell|determine)|among|in the options)"
     r"|(?:can ?not|can't) be (?:determined|answered|solved|known)|no ?(?:one|body) knows"
     r"|insufficient (?:information|data)|none of (?:the|these)|impossible to (?:say|tell|determine))"
     r"|\A\W*(?:n/a|unknown|unclear|undetermined|uncertain|maybe|perhaps|none|neither|empty"

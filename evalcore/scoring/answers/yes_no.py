@@ -9,9 +9,13 @@ from evalcore.scoring.answers.phrasing import LINKING_VERB
 
 _YES = (
     "yes true yeah yep yup absolutely ja wahr oui vrai sí sì verdadero verdadeiro sim vero да "
+    "vraie verdadera verdadeira 正确的 对的 真的 "
     "是的 是 对 正确 真 はい 예 네"
 )
-_NO = "no false nope nein falsch non faux falso não nee нет 不是 否 不对 错误 错 假 いいえ 아니요 아니오"
+_NO = (
+    "no false nope nein falsch non faux fausse falso falsa não nee нет "
+    "不是 否 不对 错误 错 假 错误的 错的 假的 いいえ 아니요 아니오"
+)
 _MEANINGS = {**dict.fromkeys(_YES.split(), True), **dict.fromkeys(_NO.split(), False)}
 _JUDGEMENTS = {"correct": True, "accurate": True, "incorrect": False, "inaccurate": False}
 """They answer a true-or-false question only when said of the statement."""
@@ -24,7 +28,8 @@ _OPENS_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _LINKED = re.compile(
-    rf"(?:{LINKING_VERB}|\b(?:so|therefore|thus|hence|say|gives?|yields?|get|returns?|becomes|holds"
+    rf"(?:{LINKING_VERB}|\b(?:so|but|donc|therefore|thus|hence|say|land on|(?:that|it) to"
+    r"|gives?|yields?|get|returns?|becomes|holds"
     r"|results in|leaves|comes out(?: as)?)\b,?|所以,?|因此,?|\|)"
     r" ?(?:(?:therefore|thus|indeed|also|\w+ly|a) )*"
     rf"(not |n't )?\"?({_WORD}){_ENDS_CLAUSE}",
@@ -37,13 +42,16 @@ _BOTH = re.compile(
     r"\W*(?:yes(?: or | and |/)no|true(?: or |/)false)\b(?! (?:is|=))", re.IGNORECASE
 )
 _HEDGED = re.compile(
-    r"\b(?:if|whether|unless|might|may|could|would|perhaps|either|assume|sounds like|while|although)\b",
+    r"\b(?:if|whether|unless|might|may|could|would(?! (?:\Z|say))|perhaps|either|assume|sounds like"
+    r"|while|although|though)\b",
     re.IGNORECASE,
 )
+_CONTRADICTED = re.compile(r"\"?, (?:but|yet|however)\b")
 _AUXILIARY = re.compile(
     r"(?:\A|[,:] )(?:is|are|was|were|do|does|did|can|will|has|have) ([^,]*)\Z", re.IGNORECASE
 )
 _NEGATION = re.compile(r"\b(?:not|never|cannot|no longer)\b|n't\b", re.IGNORECASE)
+_SUBJECTS = content_words("sentence statement claim")
 _SAME_MEANING = (
     (re.compile(r"\b(?:lies?|(?:is )?lying|is a liar)\b"), "not tell the truth"),
     (re.compile(r"\btelling\b"), "tell"),
@@ -69,6 +77,7 @@ def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candi
         opening = (_OPENS_STATEMENT if passage.stated else _OPENS).match(text)
         linked = [*_JUDGED.finditer(text), *_LINKED.finditer(text)]
         linked = [each for each in linked if not _HEDGED.search(_clause_before(text, each.start()))]
+        linked = [each for each in linked if not _CONTRADICTED.match(text, each.end())]
         if passage.declines and not opening:
             return []
         found = opening or (linked[-1] if linked else None)
@@ -87,8 +96,9 @@ def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candi
         return []
     opening, closing = output.sentences[0], output.sentences[-1]
     first, last = read(opening), read(closing)
-    if _OPENS.match(opening.text):
-        return first + last if closing.concludes else first
+    if first and (_OPENS.match(opening.text) or " " not in opening.text):
+        is_conclusion = closing.concludes and closing.main_clause_start == 0
+        return first + last if is_conclusion else first
     if output.breaks_off or closing.declines:
         return []
     if first and _is_verdict(opening):
@@ -123,6 +133,7 @@ def _answer_in_words(passage: Passage, question: str) -> bool | None:
     claim, clause = _reworded(asked[1]), _reworded(passage.text[passage.main_clause_start :])
     clause = re.split(r",? (?:because|since)\b", clause)[0]
     words, said = (content_words(_NEGATION.sub("", text)) for text in (claim, clause))
+    words -= _SUBJECTS
     if not words or not words <= said or len(said - words) > 3 or _HEDGED.search(clause):
         return None
     return len(_NEGATION.findall(claim)) % 2 == len(_NEGATION.findall(clause)) % 2
