@@ -1,5 +1,7 @@
 """The box that follows runs, beside the rest of a page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
@@ -73,7 +75,7 @@ def test_a_slow_browser_is_not_pulled_back_to_the_page_that_it_left(
     line.release()
     page.wait_for_timeout(3000)
     expect(page.locator("h1")).to_have_text("Compare")
-    expect(page.get_by_text("over 200 cases").first).to_be_visible()
+    expect(page.get_by_text(re.compile(r"over \d+ cases")).first).to_be_visible()
     assert page.url.endswith("/compare?a=4&b=5")
 
 
@@ -83,7 +85,7 @@ def test_a_start_in_a_dialog_leads_to_the_verdict(page, url):
     visit(page, f"{url}/runs?run=1,2")
     page.get_by_role("button", name="Score again").click()
     page.get_by_role("dialog").get_by_role("button", name="Score", exact=True).click()
-    expect(page.get_by_text("over 200 cases").first).to_be_visible()
+    expect(page.get_by_text(re.compile(r"over \d+ cases")).first).to_be_visible()
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.locator("h1")).to_have_text("Compare")
     assert page.url.endswith("/compare?a=3&b=4")

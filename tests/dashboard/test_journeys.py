@@ -16,7 +16,7 @@ pytestmark = pytest.mark.browser
 def test_from_an_upload_to_the_downloaded_json(page, url):
     visit(page, url)
     page.set_input_files("input[type=file]", TICKETS)
-    expect(page.get_by_text("The last number in the output equals")).to_be_visible()
+    expect(page.get_by_text("Finds the answer that the output gives")).to_be_visible()
     click(page, "Get the verdict")
     expect(page.get_by_text(re.compile("No clear difference.*refunds"))).to_be_in_viewport()
     assert "a=1&b=2" in page.url
@@ -61,7 +61,7 @@ def test_connect_write_a_rubric_run_two_prompts_cancel_and_resume(
     click(page, "Save and test")
     expect(page.get_by_text("It works, and offers 2 models")).to_be_visible()
     click(page, "Saved models", "tab")
-    for name, prompt in (("plain", "{input}"), ("odd", "{input} or 0")):
+    for name, prompt in (("plain", "{input}"), ("odd", "{input}. The answer is 0.")):
         fill(page, "Name for this model and prompt", name)
         choose(page, "Model", "my-server:small")
         fill(page, "Prompt template", prompt)
