@@ -11,7 +11,7 @@ from benchmarks.measuring import EVALCORE, Measured, measure, require
 from evalcore.reports import FORMATS
 
 USUAL, LARGE = 10_000, 100_000
-OTHER_RUNS, OTHER_CASES = 198, 4041
+OTHER_RUNS, OTHER_CASES = 198, 3031
 
 
 def write_cases(path: Path, cases: int, models: int) -> Path:
@@ -57,12 +57,12 @@ def pipeline(folder: Path, cases: int) -> dict[str, Measured]:
 
 
 def fill(folder: Path, home: Path) -> None:
-    """Add runs until the workspace holds 200, and a million results."""
+    """Add runs until the workspace holds about 200, and a million results."""
     workspace = evalcore.Workspace(home)
     dataset = workspace.datasets.add(write_cases(folder / "nightly.csv", OTHER_CASES, 6))
     for _ in range(OTHER_RUNS // 6):
         evalcore.run(dataset, scorers=["numeric"], workspace=workspace)
-    workspace.runs.pin("3")
+    workspace.runs.pin("5")
     runs = workspace.runs.all()
     print(f"{len(runs)} runs, {sum(run.tally.results for run in runs):,} results")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evalcore.records.text import fold
 from evalcore.records.thinking import without_thinking
 from evalcore.scoring.answers import phrasing
-from evalcore.scoring.answers.markup import unwrap
+from evalcore.scoring.answers.markup import unwrap, without_markup
 from evalcore.scoring.answers.passages import (
     LIST_ITEM,
     MAX_PASSAGE_CHARS,
@@ -39,6 +39,8 @@ _OPENS_REASONING = re.compile(r"(?:let's|let us|let me|to |first\b|we |step \d)"
 _SHOWS_REASONING = re.compile(r"step[ -]by[ -]step|\bstep \d|\blet's\b|\blet me\b", re.IGNORECASE)
 _ENDS_WHOLE = re.compile(r"(?:[.!?。*`$%|\d]|\\[\])]|[.!?][\"')]+|[\u2600-\U0001faff])\Z")
 _ENDS_WITH_RESULT = re.compile(r"= ?\$?-?[\d.,]+ ?[\w/]+(?: \w+){0,2}\Z")
+_BARE_LINE = re.compile(r"(?:[^\W\d][\w ]{0,30}: )?[^\s:]+")
+"""One word on a line of its own, perhaps after a label, is an answer even with no full stop."""
 
 
 class _Statement(NamedTuple):
@@ -113,9 +115,9 @@ class Output:
             return True  # It repeats itself until it is cut off.
         if _ENDS_WHOLE.search(self.text[-6:]) or len(self.sentences) < 3:
             return False
-        last = self.sentences[-1].text
-        if _ENDS_WITH_RESULT.search(last[-60:]) or (" " not in last and "\n" in self.text[-40:]):
-            return False  # One word on a line of its own is an answer too.
+        last_line = without_markup(self.text[-MAX_PASSAGE_CHARS:].rpartition("\n")[2])
+        if _ENDS_WITH_RESULT.search(last_line[-60:]) or _BARE_LINE.fullmatch(last_line):
+            return False
         return len(self.text) > _LONG_REASONING_CHARS or bool(_SHOWS_REASONING.search(self.text))
 
 

@@ -82,9 +82,11 @@ def list_candidates(output: Output, expected: str, question: str) -> list[Candid
     if output.stated:
         text = _list_in(output.stated.text, wanted)
         return [_compare(text, expected, question)] if text else []
-    if output.breaks_off:
-        return []
-    for passage in _passages(output):
+    passages = _passages(output)
+    if output.breaks_off:  # A list needs no full stop, so it may be whole all the same.
+        last = _compare(_list_in(passages[0], wanted), expected, question)
+        return [last] if last.right else []
+    for passage in passages:
         text = _list_in(passage, wanted)
         if 2 * len(set(wanted).intersection(_words(text))) >= len(set(wanted)):
             return [_compare(text, expected, question)]
@@ -173,8 +175,8 @@ def _bracket_runs(output: Output) -> Iterator[str]:
     """The runs of brackets that may be the answer, the likeliest first."""
     if output.stated:
         passages: list[Passage] = [output.stated]
-    elif output.breaks_off:
-        return
+    elif output.breaks_off:  # Brackets need no full stop, so they may be whole all the same.
+        passages = output.sentences[-1:]
     else:
         passages = output.sentences[-3:][::-1]
         if output.sentences and is_brackets(output.sentences[0].text):

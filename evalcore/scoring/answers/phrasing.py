@@ -29,7 +29,7 @@ MARKERS: dict[str, re.Pattern[str]] = {
     "option": _pattern(rf"{_BEST} options?(?:{_COLON}|{_HEDGE} {_IS})"),
     "choice": _pattern(rf"(?:{_BEST}|\bmy) choices?(?:{_COLON}|{_HEDGE} {_IS})"),
     "####": _pattern(r"^#### ?(?=[-$]?\d[\d,./]*$)"),
-    "\na:": _pattern(r"^A: ?(?=[-$]?\.?\d[^\n]{0,40}\Z)"),
+    "\na:": _pattern(r"^A: ?(?=(?:[-$]?\.?\d[^\n]{0,40}|yes\.?|no\.?|true\.?|false\.?)\Z)"),
     "antwort": _marker("antwort", "ist|lautet"),
     "antwoord": _marker("antwoord", "is|luidt"),
     "réponse": _marker("réponse", "est", "correcte|finale"),
