@@ -9,6 +9,7 @@ import pytest
 
 import evalcore
 from evalcore import EvalcoreError, Workspace
+from evalcore.stats.intervals import wilson
 from evalcore.store.locks import Locks
 from evalcore.store.migrations import MIGRATIONS
 from tests.store.sample import FORMATS, contents
@@ -29,6 +30,15 @@ def test_a_workspace_of_every_format_opens_whole(version, home):
     zipfile.ZipFile(FORMATS / f"{version}.zip").extractall(home)
     stored = json.loads((FORMATS / f"{version}.json").read_bytes())
     assert without_new_keys(contents(Workspace()), stored) == stored
+
+
+def test_the_upgrade_from_format_1_counts_repeated_questions_once(home):
+    zipfile.ZipFile(FORMATS / "1.zip").extractall(home)
+    with duckdb.connect(home / "evalcore.duckdb") as db:
+        db.execute("UPDATE cases SET input = 'the same', expected = '1'")
+    summary = evalcore.report("2").runs[0].summary
+    assert (summary.cases, summary.distinct_questions) == (3, 1)
+    assert summary.pass_rate_ci == pytest.approx(wilson(summary.pass_rate, 1))
 
 
 def test_a_newer_database_is_refused_untouched(workspace, home, cli):
