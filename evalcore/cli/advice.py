@@ -4,7 +4,6 @@ import json
 import shlex
 from collections.abc import Sequence
 
-from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 
@@ -36,10 +35,9 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
 
 def _scoring_options(run: Run) -> list[str]:
     options = []
-    for spec in run.spec.scoring.scorers:
-        if spec.kind not in (CHECKS, PYTHON):
-            settings = f":{json.dumps(spec.options)}" if spec.options else ""
-            options += ["--scorer", spec.kind + settings]
+    for spec in run.spec.scoring.rules:
+        settings = f":{json.dumps(spec.options)}" if spec.options else ""
+        options += ["--scorer", spec.kind + settings]
     if run.spec.scoring.threshold is not None:
         options += ["--threshold", str(run.spec.scoring.threshold)]
     return options

@@ -43,6 +43,11 @@ class Scoring(Record):
     """The judge is asked only where a scorer cannot tell, and its verdict stands for that scorer's."""
 
     @property
+    def rules(self) -> list[ScorerSpec]:
+        """The built-in scorers: all but the cases' own checks and the user's functions."""
+        return [spec for spec in self.scorers if spec.kind not in (CHECKS, PYTHON)]
+
+    @property
     def judge_fingerprint(self) -> str:
         """The same for two judges that are the same model with the same settings."""
         if self.judge is None:

@@ -74,10 +74,9 @@ class _Sample:
     def totals(self) -> Counter[str]:
         """Calls by operation, those that are `cached`, and the likely `usd` and the `most`."""
         plan, scoring = self._plan, self._plan.specs[0].scoring
-        if not scoring.judge_unscored:  # Otherwise the scorers decide which answers are judged.
-            grader = Grader(scoring.replace(scorers=()), plan.dataset, plan.cases, {})
-        else:
-            grader = Grader(scoring, plan.dataset, plan.cases, {})
+        # The scorers matter here only if they decide which answers are judged.
+        scorers = scoring.scorers if scoring.judge_unscored else ()
+        grader = Grader(scoring.replace(scorers=scorers), plan.dataset, plan.cases, {})
         judged_once: set[str] = set()
         judged = scoring.judge_sample or plan.dataset.size
         asked = plan.dataset.size if scoring.scorers else judged

@@ -68,7 +68,11 @@ class _Session:
             set(store.datasets.shuffled(self._dataset, _SAMPLE_SEED)[:size]) if size else None
         )
         self._order = self._positions()
-        self._copies = {run.id: store.queries.copy_numbers(run) for run in runs}
+        # Copies are told apart only for the cache, which holds only providers' replies.
+        self._copies = {
+            run.id: store.queries.copy_numbers(run) if run.spec.model.connection else {}
+            for run in runs
+        }
         self._sample_counts = {
             run.id: store.datasets.sample_counts(self._dataset, run.spec.model.name)
             for run in runs

@@ -9,7 +9,7 @@ from evalcore.guard import Caller
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.options import Function
-from evalcore.records.results import CHECKS, JUDGE, PYTHON, TOOL_CALL, Answer, Score, Status
+from evalcore.records.results import CHECKS, JUDGE, TOOL_CALL, Answer, Score, Status
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Scoring
 from evalcore.records.text import fold
@@ -105,10 +105,10 @@ class Grader:
         self, name: str, caller: Caller, case: Case, task: str, answer: Answer
     ) -> Score | None:
         output = answer.output or ""
-        if name in self._functions and name not in self._rules:
-            return await score_with(self._functions[name], case, output)
         if name in self._rules:
             return await self._apply_rule(self._rules[name], caller, case, task, answer)
+        if name in self._functions:
+            return await score_with(self._functions[name], case, output)
         if TOOL_CALL in answer.flags and (name == JUDGE or case.checks):
             return ONLY_TOOL_CALLS
         if name == CHECKS:
@@ -154,11 +154,7 @@ class Grader:
 
 def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str, Scorer]:
     """The built-in scorers of a run, by name and ready for its dataset."""
-    return {
-        spec.name: from_spec(spec).prepared(dataset, cases)
-        for spec in scoring.scorers
-        if spec.kind not in (CHECKS, PYTHON)
-    }
+    return {spec.name: from_spec(spec).prepared(dataset, cases) for spec in scoring.rules}
 
 
 def _as_pass_or_fail(verdict: Score) -> Score:

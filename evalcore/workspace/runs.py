@@ -10,7 +10,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import Estimate, OnProgress
 from evalcore.records.files import Upload, load
 from evalcore.records.options import Function, RunOptions
-from evalcore.records.results import CHECKS, PYTHON, Answer, Result
+from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.running.estimates import estimate
@@ -58,11 +58,7 @@ class Runs:
     def plan_judging_unscored(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
         """New runs with the scorers of these, in which a judge decides what a rule cannot tell."""
         scoring = self.get(run_ids[0]).spec.scoring
-        scorers = tuple(
-            {"name": spec.kind, **spec.options}
-            for spec in scoring.scorers
-            if spec.kind not in (CHECKS, PYTHON)
-        )
+        scorers = tuple({"name": spec.kind, **spec.options} for spec in scoring.rules)
         chosen = options.replace(scorers=scorers, threshold=scoring.threshold, judge_unscored=True)
         return self.plan_rescore(run_ids, chosen)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from evalcore.scoring.answers.candidates import Candidate
 from evalcore.scoring.answers.finding import Output
@@ -163,16 +162,17 @@ def _items(text: str) -> list[str]:
 
 def bracket_candidates(output: Output, expected: str, question: str) -> list[Candidate]:
     """The brackets that an output gives. They may follow those of the question, which they close."""
+    run = _bracket_run(output)
+    if run is None:
+        return [Candidate(output.stated.text, False)] if output.stated else []
     wanted = expected.replace(" ", "")
-    for run in _bracket_runs(output):
-        given = "".join(character for character in run if character in _BRACKETS)
-        asked = max(re.findall(r"[()\[\]{}<>]+", question.replace(" ", "")), key=len, default="")
-        return [Candidate(run, given in (wanted, asked + wanted))]
-    return [Candidate(output.stated.text, False)] if output.stated else []
+    given = "".join(character for character in run if character in _BRACKETS)
+    asked = max(re.findall(r"[()\[\]{}<>]+", question.replace(" ", "")), key=len, default="")
+    return [Candidate(run, given in (wanted, asked + wanted))]
 
 
-def _bracket_runs(output: Output) -> Iterator[str]:
-    """The runs of brackets that may be the answer, the likeliest first."""
+def _bracket_run(output: Output) -> str | None:
+    """The run of brackets that is likeliest to be the answer."""
     if output.stated:
         passages: list[Passage] = [output.stated]
     elif output.breaks_off:  # Brackets need no full stop, so they may be whole all the same.
@@ -182,8 +182,9 @@ def _bracket_runs(output: Output) -> Iterator[str]:
         if output.sentences and is_brackets(output.sentences[0].text):
             passages.insert(0, output.sentences[0])
     for passage in passages:
-        runs = _BRACKET_RUN.findall(
+        runs: list[str] = _BRACKET_RUN.findall(
             re.sub(r",? (?:and then|and|then|followed by) ", " ", passage.text)
         )
         if runs:
-            yield runs[0] if passage.text.startswith(runs[0]) else runs[-1]
+            return runs[0] if passage.text.startswith(runs[0]) else runs[-1]
+    return None

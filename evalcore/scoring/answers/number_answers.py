@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 
 from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, value_candidates
 from evalcore.scoring.answers.dates import is_beside_month
@@ -58,21 +59,20 @@ def number_candidates(
 ) -> list[Candidate]:
     """The numbers that an output may mean as its answer. `compare` also checks a unit."""
 
-    def compare_value(given: Number) -> Candidate:
-        return compare_numbers(given, wanted, question)
+    compare = compare or partial(compare_numbers, wanted=wanted, question=question)
 
     def read(passage: Passage) -> list[Candidate]:
         if passage.stated and _is_expression(passage.text):
             return [formula_candidate(passage, wanted.spelling)]
         likely, others = answer_numbers(passage, question)
         likely = [number for number in likely if not _continues_quantity(number)] or likely
-        candidates = [(compare or compare_value)(number) for number in likely]
-        if not any(candidate.right for candidate in candidates):
-            right = [each for each in map(compare or compare_value, others) if each.right]
-            candidates += [Candidate(each.text, None, IN_PASSING) for each in right]
-        if not any(candidate.right for candidate in candidates) and _is_worded(passage, wanted):
+        candidates = [compare(number) for number in likely]
+        if any(candidate.right for candidate in candidates):
+            return candidates
+        if _is_worded(passage, wanted):
             return [Candidate(passage.text, None, "gives its number in words that no rule reads")]
-        return candidates
+        right = [each for each in map(compare, others) if each.right]
+        return candidates + [Candidate(each.text, None, IN_PASSING) for each in right]
 
     return value_candidates(output, question, read)
 
