@@ -262,6 +262,7 @@ WORD_LISTS = [
     ("red, green, blue", "They are red, green, and blue.", PASS),
     ("red, green, blue", "Red, green, blue and yellow.", FAIL),
     ("red, green, blue", "red, green", FAIL),
+    ("red, green, blue", "``` a b\n" * 50, FAIL),
     ("red, green, blue", "blue, red, green", PASS, "Name the primary colours of light."),
     ("red, green, blue", "blue, red, green", FAIL, "Order them by wavelength."),
     ("red, green, blue", "blue, red, green", UNSURE),

@@ -154,7 +154,10 @@ EXPECTED_OF_EACH_KIND = ["7", "5 kg", "3 pm", "B", "yes", "Paris", "a, b, c", "]
 
 @pytest.mark.parametrize(
     "piece",
-    ["1", "1 ", "(", "$", "*", "\\boxed{", "<answer>", "the answer is ", "A ", '{"', "a: \n"],
+    [
+        *("1", "1 ", "(", "$", "*", "\\boxed{", "<answer>", "the answer is ", "A ", '{"', "a: \n"),
+        *("``` a b\n", "---\n", "$$\n"),  # Lines that hold no sentence.
+    ],
 )
 def test_an_endless_output_does_not_pass(piece):
     for expected in EXPECTED_OF_EACH_KIND:

@@ -82,6 +82,8 @@ def list_candidates(output: Output, expected: str, question: str) -> list[Candid
         text = _list_in(output.stated.text, wanted)
         return [_compare(text, expected, question)] if text else []
     passages = _passages(output)
+    if not passages:
+        return []
     if output.breaks_off:  # A list needs no full stop, so it may be whole all the same.
         last = _compare(_list_in(passages[0], wanted), expected, question)
         return [last] if last.right else []
