@@ -31,11 +31,12 @@ NEVER_OUTPUT = (
 
 _OUTPUT = re.compile(
     r"(?:^|[\W_])(?:model)?(?:output|response|completion|prediction|generation|actual|reply|answer)"
-    r"s?(?:$|[\W_]|\d|[ab]$)|^model[\W_]?[a-z\d]$"
+    r"s?(?:$|[\W_]|\d|[ab]$)|^model[\W_]?[a-z\d]$|(?:^|[\W_])generated[\W_]?text"
 )
 _NOT_TEXT = re.compile(
     r"expected|reference|correct|(?:^|[\W_])(?:tokens?|time|ms|latency|length|id|type|format|score"
-    r"|cost|confidence|prob\w*|count|gold|ideal|rating|status|date|errors?|exception)(?:$|[\W_])"
+    r"|cost|confidence|prob\w*|count|gold|ideal|rating|status|date|errors?|exception"
+    r"|index|indexes|indices|idx|position|offset)(?:$|[\W_])"
 )
 _KNOWN = {*INPUT, *EXPECTED, *ID, "model", "category"}
 

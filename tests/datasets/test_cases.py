@@ -42,6 +42,12 @@ def test_columns_named_after_models_are_outputs_but_counts_and_context_are_not()
     assert found.dataset.outputs == ("gpt", "claude")
 
 
+@pytest.mark.parametrize("header", ["answer_index", "Answer idx", "response-position"])
+def test_the_position_of_an_answer_is_not_a_model(header):
+    found = draft(f"question,answer,{header},generated_text\nRed planet?,A,0,The answer is (A).\n")
+    assert (found.dataset.outputs, found.dataset.metadata) == (("generated_text",), (header,))
+
+
 def test_a_missing_column_is_named_with_those_that_exist():
     with pytest.raises(
         EvalcoreError, match="no column “qeustion”. Its columns are “question”, “b”"

@@ -245,10 +245,10 @@ def test_the_default_agrees_with_every_gsm8k_flag(reference):
 
 @pytest.mark.reference
 def test_the_default_agrees_with_every_mmlu_pro_prediction(reference):
-    rows = json.loads((reference / "answers" / "mmlu_pro.json").read_bytes())
-    found = outcomes(
-        [(r["question"], r["answer"], r["generated_text"], r["pred"] == r["answer"]) for r in rows]
-    )
+    path = reference / "answers" / "mmlu_pro.json"
+    flags = [row["pred"] == row["answer"] for row in json.loads(path.read_bytes())]
+    (ours,) = statuses(evalcore.run(path))
+    found = Counter(zip(flags, ours, strict=True))
     assert found == {(True, "passed"): 374, (False, "failed"): 228}
 
 
