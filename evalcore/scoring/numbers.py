@@ -119,6 +119,11 @@ class Number:
         return bool(_PERCENT.match(self.text, self.end))
 
     @property
+    def is_money(self) -> bool:
+        """Whether it has a currency sign before it."""
+        return any(sign in CURRENCY_SIGNS for sign in self.before[-1:] + self.spelling[:2])
+
+    @property
     def is_value(self) -> bool:
         """False if it is part of a formula (√2, 3π), a bound (<42) or denied (not 42)."""
         before = self.before

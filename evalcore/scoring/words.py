@@ -14,7 +14,8 @@ _PUNCTUATION = r"(?!(?<![\w-])-\d|(?<=\d)\.\d|(?<=\d),\d(?!\d\d\b))[^\w\s]|_"
 _ASCII_TOKEN = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*(?!\w)|\w+")
 _GAP = r"""[\s*`"'-]+"""
 _DENIED_BEFORE = re.compile(
-    rf"(?:\b(?:not|non|no|never|neither|nor|nicht|keine?|pas|не|rather than)|n't){_GAP}"
+    rf"(?:\b(?:not|cannot|non|no|never|neither|nor|nicht|keine?|pas|не|niet|rather than"
+    rf"|no es|non è|não é)|n't){_GAP}"
     rf"(?:(?:an?|the|be|in|very|really|at all|considered|\w+ly|think (?:this is|it is|it's)){_GAP})*\Z"
     r"|(?:不是|并非|不在|ไม่ใช่) ?\Z",
     re.IGNORECASE,
@@ -22,7 +23,7 @@ _DENIED_BEFORE = re.compile(
 _DENIED_AFTER = re.compile(
     r"""[*"']*(?:[:?][ *"']*(?:no|false)\b(?! \w)| is (?:wrong|incorrect)"""
     r"| (?:is|was|did|does)(?:n't| not(?! only| just))"
-    r"|では(?:な[いく]|ありません)|[이가] 아[니닙])",
+    r"| नहीं|では(?:な[いく]|ありません)|[이가] 아[니닙])",
     re.IGNORECASE,
 )
 

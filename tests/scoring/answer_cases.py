@@ -10,6 +10,8 @@ PLANETS = "Which is the largest planet?\nOptions:\n(A) Mars\n(B) Jupiter\n(C) Ve
 EGGS = "A farm sells 9 eggs a day at $2 each. How much does it make in 3 days?"
 DYCK = "Complete the rest of the sequence, closing every bracket. Input: < ( [ { }"
 SORT = "Sort the following words alphabetically: List: pear the not fig o'clock with"
+ARGUMENT = "All cats purr. Tom purrs. So Tom is a cat. Is the argument valid or invalid?"
+RETURNS = "Take 3 steps. Turn around. Take 2 steps. Do you return to the starting point?"
 SORTED = "fig not o'clock pear the with"
 
 TRUE_OR_FALSE = [
@@ -31,6 +33,10 @@ TRUE_OR_FALSE = [
     ("True", CUT_OFF + "So A is True. Next we look at B, which", FAIL),
     ("True", "The answer is true or false, depending on x.", UNSURE),
     ("False", "The answer is True. Wait, no, I missed a not. It is False.", PASS),
+    ("False", "Negating twice changes nothing, so we end up with False.", PASS),
+    ("True", "Python would print True rather than False.", PASS),
+    ("True", "not False is True. I get True. Want me to show the table?", PASS),
+    ("False", "This evaluates to False.\nAn `and` is True only when both sides are True.", PASS),
 ]
 YES_OR_NO = [
     ("Yes", STEPS + "(1) Ann lies. (2) Bo says Ann lies. So the answer is Yes.", PASS),
@@ -62,6 +68,35 @@ YES_OR_NO = [
     ("yes", "So the sentence is implausible.", FAIL, "Is the following sentence plausible? Hm."),
     ("Yes", "You are far from the start.", UNSURE, "Do you return to the start?"),
     ("Yes", "If x is 0, the answer is Yes. " + CUT_OFF + "Next, we", FAIL),
+    (
+        "Yes",
+        "The answer would be Yes if you took one more step. So, no, you do not.",
+        FAIL,
+        RETURNS,
+    ),
+    ("No", "As that isn't the origin, you do not return to the starting point.", PASS, RETURNS),
+    (
+        "No",
+        "You move 3 - 2 steps.\n**No, you end one step away.**\nCheck: 3 - 2 = 1. One is left.",
+        PASS,
+        RETURNS,
+    ),
+    ("Y", "Yes", PASS),
+    ("N", "No, it's on time.", PASS, "Is the order late?"),
+    ("N", "Yes.", FAIL),
+    ("F", "That is false.", PASS),
+    ("1", "Yes", PASS, "Is this spam?"),
+    ("1", "Yes, there are 2.", FAIL, "How many moons are there?"),
+    ("Yes", "Y", PASS),
+    ("True", "Correct.", PASS),
+    ("No", "Sydney is the capital, not Melbourne.", FAIL, "Is Sydney the capital?"),
+    ("Yes", "The app works offline and doesn't need a login.", PASS, "Does the app work offline?"),
+    (
+        "Yes",
+        "The shop is open on Friday and closed on Monday.",
+        UNSURE,
+        "Is the shop open on Monday?",
+    ),
 ]
 OPTIONS = [
     ("(B)", STEPS + "(A) is small and (C) is hot. So the answer is (B).", PASS),
@@ -102,6 +137,18 @@ OPTIONS = [
     ("C", "정답은 C입니다.", PASS),
     ("B", "If the planet had to be rocky, the answer would be D. The answer is B.", PASS),
     ("B", "The answer is B. If it had to be rocky, the answer would be D.", PASS),
+    ("B", "By size it is (B). For an astronomer of old the answer would be (C).", PASS, PLANETS),
+    ("B", "Sizes differ.\n**(B) Jupiter**\nOption (A) is red, and (C) is hot.", PASS, PLANETS),
+    (
+        "B",
+        STEPS + "Three are rocky. One is a giant. This leaves us with:\n> (B) Jupiter",
+        PASS,
+        PLANETS,
+    ),
+    ("C", "That would be option (C), but brightness is not size. Hence, Jupiter.", UNSURE, PLANETS),
+    ("B", "B) Venus", UNSURE, PLANETS),
+    ("Jupiter", "B", PASS, PLANETS),
+    ("Jupiter", "The answer is (C).", FAIL, PLANETS),
 ]
 NUMBERS = [
     ("-12", STEPS + "A = (3 - 7) = -4. Then -4 * 3 = -12. So the answer is -12.", PASS),
@@ -163,6 +210,21 @@ NUMBERS = [
     ("36", "The answer is 36. Wait, 36 - 12 = 24. Yes, that is right.", PASS),
     ("35000", "答案是3万5000", PASS),
     ("Add 2 and 5.\n#### 7", "The answer is 7.", PASS),
+    ("36", "So we get 36. Remember that 2 negative factors give a positive.", PASS),
+    ("48", "The answer is 16. Hmm, wait: the factor is 12. The correct result is 48.", PASS),
+    ("10", "Team has 25 seats, while Starter is 10.", FAIL, "How many seats has Team?"),
+    ("25", "Team has 25 seats, while Starter is 10.", PASS, "How many seats has Team?"),
+    ("10", "Team has 25 seats and Starter is 10.", UNSURE, "How many seats has Team?"),
+    ("15%", "The fee is $15.", FAIL),
+    ("-5%", "Sales fell by 5%.", PASS),
+    ("-5%", "Sales rose by 5%.", FAIL),
+    ("-1200", "A loss of $1,200.", PASS),
+    ("2.5 million", "2.5M users", PASS),
+    ("0.25", "0.25%", UNSURE),
+    ("0.25", "1 in 4", UNSURE),
+    ("150", "150 seconds", UNSURE, "Convert 2.5 hours to minutes."),
+    ("150", "150 minutes", PASS, "Convert 2.5 hours to minutes."),
+    ("3/4", "6/8", FAIL, "Simplify 6/8"),
 ]
 QUANTITIES = [
     ("5 kg", "The answer is 5 kilograms.", PASS),
@@ -187,6 +249,20 @@ QUANTITIES = [
     ("3 apples", "She has 3 apples left.", PASS),
     ("3 apples", "She has 3 oranges.", UNSURE),
     ("48^\\circ", "\\boxed{48}", PASS),
+    ("$29", "The Pro plan costs $29, while Basic is $9.", PASS, "How much is the Pro plan?"),
+    ("$5", "5%", FAIL),
+    ("$20 per month", "$20 per year", FAIL),
+    ("$20/month", "It is $20 a year.", FAIL),
+    ("$20 a month", "It is $20 monthly, or $200 a year.", UNSURE),
+    ("$20/mo", "It costs $20 per month.", PASS),
+    ("$20 per month", "$20", PASS),
+    ("$20 per month", "$240 per year", UNSURE),
+    ("200 mg twice daily", "200 mg once daily", FAIL),
+    ("200 mg twice daily", "Take 200 mg twice a day.", PASS),
+    ("10 km north", "10 km south", UNSURE),
+    ("3 hours", "3 and a half hours", UNSURE),
+    ("1 hour", "The link is valid for an hour.", UNSURE),
+    ("$0", "It's free.", UNSURE),
 ]
 DATES = [
     ("2020-03-05", "It was on March 5th, 2020.", PASS),
@@ -220,6 +296,13 @@ DATES = [
     ("\\text{7:15 a.m.}", "They arrive at \\boxed{7:15 \\text{ a.m.}}.", PASS),
     ("2020-03-05 14:00", "March 5, 2020 at 2 pm", PASS),
     ("2020-03-05 14:00", "March 5, 2020 at 2 am", FAIL),
+    ("3 pm EST", "3 pm PST", UNSURE),
+    ("3 pm EST", "At 15:00 ET.", PASS),
+    ("9am-5pm", "We're open from 9:00 AM to 5:00 PM.", PASS),
+    ("9am-5pm", "We're open from 9:00 AM to 6:00 PM.", FAIL),
+    ("9:00-17:00", "We open 9 to 5.", UNSURE),
+    ("14:30", "Um 14.30 Uhr.", PASS),
+    ("March 2021", "2021-03", UNSURE),
 ]
 FORMULAS = [
     ("x^2 + 2x + 1", "The answer is $(x+1)^2$.", PASS),
@@ -238,6 +321,8 @@ FORMULAS = [
     ("x = 2 or x = 3", "The solutions are x = 3 and x = 2.", PASS),
     ("x = 2 or x = 3", "The solution is x = 2.", FAIL),
     ("x + 1", "I am not sure.", FAIL),
+    ("x^2+2x+1", "(x+1)^2", FAIL, "Expand (x+1)^2"),
+    ("x^2+2x+1", "1 + 2x + x^2", PASS, "Expand (x+1)^2"),
 ]
 WORD_LISTS = [
     (SORTED, STEPS + f'"fig" < "not" < "pear". So the answer is {SORTED}.', PASS, SORT),
@@ -270,6 +355,31 @@ WORD_LISTS = [
     ("2, 5, 9", "9, 5, 2", UNSURE, "List these as usual: 5, 2, 9"),
     ("1, 2.5, -3", "The answer is [1, 2.5, -3].", PASS),
     ("1, 2.5, -3", "The answer is 1, 2.5, 3.", FAIL),
+    ("answer fig pear", "Sorted:\nanswer\nfig\npear", PASS, "Sort: pear answer fig"),
+    (
+        "fig kiwi pear",
+        "| # | Word |\n|---|---|\n| 1 | fig |\n| 2 | kiwi |\n| 3 | pear |",
+        PASS,
+        "Sort: pear kiwi fig",
+    ),
+    (
+        "fig kiwi pear",
+        "| # | Word |\n|---|---|\n| 1 | kiwi |\n| 2 | fig |\n| 3 | pear |",
+        FAIL,
+        "Sort: pear kiwi fig",
+    ),
+    (
+        "fig kiwi pear",
+        "fig, kiwi, pear\nSo fig comes first and pear comes last.",
+        PASS,
+        "Sort: pear kiwi fig",
+    ),
+    (
+        "fig kiwi pear",
+        "fig, kiwi, pear\nOn checking, it should read kiwi, fig, pear.",
+        FAIL,
+        "Sort: pear kiwi fig",
+    ),
 ]
 BRACKETS = [
     ("] ) >", STEPS + '4: } ; stack: < ( [\nWe need "]", ")", ">". So the answer is ] ) >.', PASS),
@@ -287,6 +397,9 @@ BRACKETS = [
     (">", "So the answer is >.", PASS),
     (")", "So the answer is ) (one bracket).", PASS),
     ("] ) >", CUT_OFF + "\n17: [ ; stack: < ( [\n18:", FAIL),
+    ("] ) >", "`] ) >`\nThis closes the opening `<` too.", PASS, DYCK),
+    ("] ) >", "End it with **] ) >**.\nThe stack pops at `}` first.\nThat is all.", PASS, DYCK),
+    ("] ) >", 'We close three:\n{"completion": "] ) >"}', PASS, DYCK),
 ]
 LABELS = [
     ("valid", "It follows from (1) and (2). So the answer is valid.", PASS),
@@ -306,6 +419,28 @@ LABELS = [
     ("relevant", "partially relevant", UNSURE),
     ("card_arrival", "Card arrival", PASS),
     ("card_arrival", "card_linking", FAIL),
+    ("spam", "## Analysis\nIt sells pills.\n## Verdict\n**SPAM**", PASS),
+    ("spam", "This cannot be considered spam.", FAIL),
+    ("invalid", "No, the argument isn't deductively valid, since dogs may purr.", PASS, ARGUMENT),
+    ("invalid", "One might suspect it's invalid, but Tom purrs, so it is valid.", FAIL, ARGUMENT),
+    ("valid", "This cannot be considered a valid deduction. It's invalid.", FAIL, ARGUMENT),
+    ("invalid", "It looks valid at first. The argument is therefore invalid.", PASS, ARGUMENT),
+    ("invalid", "The argument is valid rather than invalid.", FAIL, ARGUMENT),
+    ("valid", "The first step is valid. The second does not follow.", UNSURE, ARGUMENT),
+    (
+        "valid",
+        "An argument is valid if the conclusion follows, and invalid otherwise.",
+        UNSURE,
+        ARGUMENT,
+    ),
+    ("valid", "Answer: valid or invalid", UNSURE, ARGUMENT),
+    ("invalid", STEPS + "It may seem valid. So the answer is invalid.", PASS, ARGUMENT),
+    (
+        "implausible",
+        "The sentence is not plausible.",
+        PASS,
+        "Is the sentence plausible or implausible?",
+    ),
 ]
 NAMES = [
     ("Canberra", "Many think it is Sydney, but the capital is Canberra.", PASS),
@@ -350,6 +485,23 @@ NAMES = [
     ("World War II", "World War I", FAIL),
     ("Albert Einstein", "That was Einstein, in 1915.", PASS, "Who found general relativity?"),
     ("Monday", "So it's Sunday, the day before Monday.", UNSURE),
+    ("FedEx", "We used to use FedEx, but now ship with UPS.", UNSURE),
+    (
+        "Saturn",
+        "The largest is Saturn and the second largest is Mars.",
+        UNSURE,
+        "Which is the second largest?",
+    ),
+    ("Lima", "No es Lima, es Cusco.", FAIL),
+    ("help@example.com", "Write to help@example.com.au", FAIL),
+    ("green", "Blue-green", UNSURE),
+    ("low", "Low to medium", UNSURE),
+    ("HELLO", "hello", FAIL, "Write 'hello' in upper case."),
+    ("555-123-4567", "Call (555) 123-4567.", UNSURE),
+    ("555-123-4567", "Call (555) 123-9999.", FAIL),
+    ("Not mentioned", "The document doesn't say.", UNSURE),
+    ("Restart it", "Turn it off and on again.", UNSURE, "What should I do if it freezes?"),
+    ("Москва", "В Москве.", UNSURE),
 ]
 SENTENCES = [
     ("You can return it within 30 days.", "you can return it within 30 days", PASS),

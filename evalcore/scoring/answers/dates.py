@@ -41,7 +41,8 @@ _DATES = [
 _TIME = re.compile(
     r"(?<![\d:.])(?P<hour>[0-2]?\d)(?:"
     r"(?:[:.](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)? ?(?P<half>[ap])\.? ?m\b\.?"
-    r"|[:h](?P<minute24>[0-5]\d)(?::(?P<second24>[0-5]\d))?(?![\d:])| (?:o'clock|uhr))"
+    r"|(?:[:h]|\.(?=\d\d uhr)| uhr )(?P<minute24>[0-5]\d)(?::(?P<second24>[0-5]\d))?(?![\d:])"
+    r"| (?:o'clock|uhr))"
     r"|\b(?P<word>noon|midday|midnight)\b",
     re.IGNORECASE,
 )
@@ -51,6 +52,11 @@ _WEEKDAY = re.compile(
 )
 _AFTER_LINKING_VERB = re.compile(rf"{LINKING_VERB} ?(?:the )?{_WEEKDAY.pattern}\Z", re.IGNORECASE)
 _RELATIVE = re.compile(r"\b(?:before|after|not|not on|not at) \Z", re.IGNORECASE)
+
+_ZONE = re.compile(r"\.? ?\(?(UTC|GMT|[ECMP][SD]?T|[CEW]ES?T|[BIJK]ST|AE[SD]T)\b\)?")
+_JOINS_SPAN = re.compile(r"\.? ?(?:-|to|until|till|through|and|bis) ?", re.IGNORECASE)
+_TIME_IN_WORDS = re.compile(r"\b(?:quarter|half) (?:past|to)\b|\bo'clock\b", re.IGNORECASE)
+_UNREAD = "may give the date or time in a way that no rule reads"
 
 Fields = dict[str, int]
 
@@ -62,6 +68,7 @@ class Moment(NamedTuple):
     end: int
     readings: list[Fields]
     """More than one if it is ambiguous, as 01/02/2024 and 3:00 are. The usual one is first."""
+    zone: str = ""
 
 
 def expected_moment(text: str) -> Moment | None:
@@ -70,6 +77,36 @@ def expected_moment(text: str) -> Moment | None:
     if len(moments) != 1 or text[moments[0].end :].strip(". Z"):
         return None
     return moments[0] if _WEEKDAY.fullmatch(text, 0, moments[0].start) else None
+
+
+def expected_span(text: str) -> list[Moment]:
+    """The start and the end, if an expected answer is a span such as 9am-5pm. Otherwise empty."""
+    moments = _moments(text) if len(text) < 80 else []
+    if len(moments) != 2 or text[: moments[0].start].casefold() not in ("", "from ", "between "):
+        return []
+    is_joined = _JOINS_SPAN.fullmatch(text, moments[0].end, moments[1].start)
+    return moments if is_joined and not text[moments[1].end :].strip(". ") else []
+
+
+def span_candidates(output: Output, expected: str, question: str) -> list[Candidate]:
+    """The spans of time that an output may mean as its answer. Both ends must be right."""
+    wanted = expected_span(expected)
+
+    def read(passage: Passage) -> list[Candidate]:
+        text, found = passage.text, _moments(passage.text)
+        if len(found) % 2 or (not found and re.search(r"\d", text)):
+            return [Candidate(text, None, _UNREAD)]
+        spans = []
+        for start, end in zip(found[::2], found[1::2], strict=True):
+            ends = [
+                _candidate(text, start, wanted[0], question),
+                _candidate(text, end, wanted[1], question),
+            ]
+            worst = min(ends, key=lambda each: (False, None, True).index(each.right))
+            spans.append(worst._replace(text=text[start.start : end.end]))
+        return spans
+
+    return value_candidates(output, question, read)
 
 
 def is_beside_month(before: str, after: str) -> bool:
@@ -97,11 +134,25 @@ def date_candidates(output: Output, wanted: Moment, question: str) -> list[Candi
             found = linked[-1:]
         return [_candidate(text, each, wanted, question) for each in found]
 
-    return value_candidates(output, question, read)
+    candidates = value_candidates(output, question, read)
+    if not candidates and not output.breaks_off and _hints_at(output.text, wanted):
+        return [Candidate(output.text[-200:], None, _UNREAD)]
+    return candidates
+
+
+def _hints_at(text: str, wanted: Moment) -> bool:
+    """Whether a text with no date has the numbers of one, as "2021-03" and "at 9" have."""
+    numbers = {int(digits) for digits in re.findall(r"\d{1,4}", text)}
+    fields = {name: value for name, value in wanted.readings[0].items() if value}
+    if "hour" in fields and (_TIME_IN_WORDS.search(text) or fields["hour"] - 12 in numbers):
+        return True
+    return bool(fields) and set(fields.values()) <= numbers
 
 
 def _candidate(passage: str, given: Moment, wanted: Moment, question: str) -> Candidate:
     text = passage[given.start : given.end]
+    if given.zone and wanted.zone and given.zone != wanted.zone:
+        return Candidate(text, None, "is in another time zone")
     ours, theirs = (_as_asked(moment.readings, question) for moment in (wanted, given))
     if len(ours) > 1 and len(theirs) > 1:  # Both are written in the same way.
         ours, theirs = ours[:1], theirs[:1]
@@ -139,7 +190,7 @@ def _moments(text: str) -> list[Moment]:
         if found and _belong_together(found[-1], moment, text):
             previous = found.pop()
             both = [one | other for one in previous.readings for other in moment.readings]
-            moment = Moment(previous.start, moment.end, both)
+            moment = Moment(previous.start, moment.end, both, previous.zone or moment.zone)
         found.append(moment)
     return found
 
@@ -186,4 +237,9 @@ def _times(text: str) -> Iterator[Moment]:
         else:
             hours = [int(found["hour"]), (int(found["hour"]) + 12) % 24]
         rest = {name: int(found[name] or found[f"{name}24"] or 0) for name in ("minute", "second")}
-        yield Moment(found.start(), found.end(), [{"hour": hour, **rest} for hour in hours])
+        readings = [{"hour": hour, **rest} for hour in hours]
+        if zone := _ZONE.match(text, found.end()):
+            name = re.sub(r"\A([ECMP])[SD]T", r"\1T", zone[1]).replace("GMT", "UTC")
+            yield Moment(found.start(), zone.end(), readings, name)
+        else:
+            yield Moment(found.start(), found.end(), readings)

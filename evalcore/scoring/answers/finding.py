@@ -33,14 +33,14 @@ _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _BRACE = re.compile(r"\\.|[{}]")
 _BOXED_BRACKETS = re.compile(r"[()\[\]{}<> ]*(?=\})")
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,]|\\[()])*(and|or|,)(?:[\s$]|\\[()])*")
-_BLOCK_QUOTE = re.compile(r"^> (?=[\w*])", re.MULTILINE)
+_BLOCK_QUOTE = re.compile(r"^> (?=[\w*]|\(\w)", re.MULTILINE)
 _OPENS_BLOCK = re.compile(r"\\\[|\$\$|[{\[](?:.*[,{\[])?")
 _OPENS_REASONING = re.compile(r"(?:let's|let us|let me|to |first\b|we |step \d)", re.IGNORECASE)
 _SHOWS_REASONING = re.compile(r"step[ -]by[ -]step|\bstep \d|\blet's\b|\blet me\b", re.IGNORECASE)
 _ENDS_WHOLE = re.compile(r"(?:[.!?。*`$%|\d]|\\[\])]|[.!?][\"')]+|[\u2600-\U0001faff])\Z")
 _ENDS_WITH_RESULT = re.compile(r"= ?\$?-?[\d.,]+ ?[\w/]+(?: \w+){0,2}\Z")
-_BARE_LINE = re.compile(r"(?:[^\W\d][\w ]{0,30}: )?[^\s:]+")
-"""One word on a line of its own, perhaps after a label, is an answer even with no full stop."""
+_BARE_LINE = re.compile(r"(?:[^\W\d][\w ]{0,30}: )?[^\s:]+|\([A-Z]\) .{1,60}")
+"""A line with one option or one word, perhaps after a label, is an answer even with no full stop."""
 
 
 class _Statement(NamedTuple):
@@ -99,8 +99,8 @@ class Output:
 
     @cached_property
     def sentences(self) -> list[Passage]:
-        """Its sentences, without greetings, notes and checks."""
-        sentences = sentences_of(self.text)
+        """Its sentences, without headings of sections, greetings, notes and checks."""
+        sentences = sentences_of(phrasing.SECTION_HEADING.sub("", self.text) or self.text)
         kept = [each for each in sentences if not phrasing.ASIDE.search(each.written[:80])]
         return kept or sentences
 
@@ -237,6 +237,8 @@ def _after_marker(text: str, marker: re.Match[str]) -> _Statement | None:
     if marker.start() < 10 and has_more and _OPENS_REASONING.match(answer):
         return None  # "Answer:" is only the heading of the whole reply.
     is_supposed = bool(phrasing.SUPPOSES.search(before))
+    if "would" in marker[0]:
+        is_supposed |= bool(phrasing.OTHER_CASE.match(before) or phrasing.CONDITION.search(answer))
     is_unreal = "would" in marker[0] and marker.start() > len(before)
     if is_supposed and (has_more or is_unreal or "otherwise" in answer):
         return None

@@ -6,11 +6,23 @@ from enum import Enum
 
 from evalcore.records.datasets import Case
 from evalcore.records.results import Score
+from evalcore.records.text import quoted
 from evalcore.scoring.answers.candidates import Candidate, settle
-from evalcore.scoring.answers.dates import date_candidates, expected_moment
+from evalcore.scoring.answers.dates import (
+    date_candidates,
+    expected_moment,
+    expected_span,
+    span_candidates,
+)
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.formulas import formula_candidates, looks_like_formula
-from evalcore.scoring.answers.letters import expected_letters, letter_candidates
+from evalcore.scoring.answers.letters import (
+    chosen_letters,
+    expected_letters,
+    letter_candidates,
+    letter_of_option,
+    options_of,
+)
 from evalcore.scoring.answers.lists import (
     bracket_candidates,
     is_brackets,
@@ -18,10 +30,11 @@ from evalcore.scoring.answers.lists import (
     list_candidates,
 )
 from evalcore.scoring.answers.number_answers import number_candidates
+from evalcore.scoring.answers.opposites import opposite_candidates, opposite_offered
 from evalcore.scoring.answers.passages import Passage
 from evalcore.scoring.answers.phrases import phrase_candidates
 from evalcore.scoring.answers.quantities import is_quantity, quantity_candidates
-from evalcore.scoring.answers.yes_no import expected_yes_or_no, yes_no_candidates
+from evalcore.scoring.answers.yes_no import expected_yes_or_no, flag_candidates, yes_no_candidates
 from evalcore.scoring.json_values import json_values, match_json, parse_json
 from evalcore.scoring.normalising import normalise
 from evalcore.scoring.numbers import expected_number
@@ -33,6 +46,13 @@ _MAX_PHRASE_CHARS = 120
 _MAX_UNSPACED_CHARS = {r"\p{Han}\p{Hiragana}": 9, UNSPACED: 20}
 _PRONOUNS = frozenset("i you he she we they your my our is are was were can will".split())
 _NAME_PARTS = frozenset("a an the of and in on for to at with de da la del van von der".split())
+_ASKS_FOR_LETTER_CASE = re.compile(
+    r"\b(?:in|into|to) (?:all )?(?:(?:upper|lower|title)[- ]?case|capital letters|caps)\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_ANOTHER_FORM = re.compile(
+    r"\b(?:simplify|expand|factor(?:i[sz]e)?|reduce)\b", re.IGNORECASE
+)
 _PARAPHRASE = "may be a paraphrase of the expected sentence, which takes a judge or a person"
 
 
@@ -75,7 +95,7 @@ def kind_of(expected: Passage, question: str) -> Kind:
         return Kind.YES_OR_NO
     if expected_letters(text) and not re.fullmatch("[K-Zk-z]", text):  # K is potassium.
         return Kind.LETTERS
-    if expected_moment(text):
+    if expected_moment(text) or expected_span(text):
         return Kind.DATE
     is_version = "." in text and "version" in question.casefold()  # 3.1 is not 3.10.
     if not is_version and (number := expected_number(text)):
@@ -126,15 +146,52 @@ def grade(output: Output, expected: Passage, kind: Kind, case: Case) -> Score:
     if kind is Kind.JSON and (expected.written.startswith("{") or json_values(output.text)):
         found = match_json(output.written, expected.written)
         return replace(found, score=None if found.passed is None else float(found.passed))
+    if kind is Kind.PHRASE and _has_wrong_letter_case(output, expected, case):
+        return Score.of(False, f"The letter case differs; expected {quoted(expected.text)}.")
     if _is_same_text(output, expected):
         return settle([Candidate(expected.text, True)], expected.text)
     candidates = _candidates(output, expected, kind, case)
+    if not any(each.right for each in candidates):
+        candidates = _in_another_notation(output, expected, kind, case) or candidates
+    elif kind in (Kind.NUMBER, Kind.FORMULA):
+        candidates = [_unless_unchanged(each, expected, case) for each in candidates]
     if output.second_look:
         candidates += _candidates(output.second_look, expected, kind, case)
     is_doubtful = any(each.right is None for each in candidates)
     if is_doubtful and kind is not Kind.SENTENCE and output.breaks_off:
         candidates = []
     return settle(candidates, expected.text)
+
+
+def _has_wrong_letter_case(output: Output, expected: Passage, case: Case) -> bool:
+    """Whether the task is about letter case, and the output has the words only in another."""
+    if not _ASKS_FOR_LETTER_CASE.search(case.written_input) or expected.text in output.text:
+        return False
+    return expected.text.casefold() in output.text.casefold()
+
+
+def _in_another_notation(
+    output: Output, expected: Passage, kind: Kind, case: Case
+) -> list[Candidate]:
+    """An option's letter where its text is expected, or "yes" where a flag such as Y is."""
+    if len(expected.text) == 1 and not options_of(case):
+        return flag_candidates(output, expected.text, normalise(case.written_input))
+    letter = None if kind is Kind.LETTERS else letter_of_option(expected.text, case)
+    if letter and chosen_letters(output, case):
+        return letter_candidates(output, letter, case)
+    return []
+
+
+def _unless_unchanged(candidate: Candidate, expected: Passage, case: Case) -> Candidate:
+    """An equal value is wrong if it only repeats what the question asks to simplify or expand."""
+    if not candidate.right or not _ASKS_FOR_ANOTHER_FORM.search(case.written_input):
+        return candidate
+    given, wanted, question = (
+        "".join(text.split())
+        for text in (candidate.text, expected.text, normalise(case.written_input))
+    )
+    is_expression = bool(re.search(r"[\w)][-+*/^(]", given))
+    return candidate._replace(right=not (is_expression and given != wanted and given in question))
 
 
 def _is_same_text(output: Output, expected: Passage) -> bool:
@@ -154,6 +211,8 @@ def _candidates(output: Output, expected: Passage, kind: Kind, case: Case) -> li
         return quantity_candidates(output, number, question)
     if kind is Kind.DATE and (moment := expected_moment(text)):
         return date_candidates(output, moment, question)
+    if kind is Kind.DATE:
+        return span_candidates(output, text, question)
     if kind is Kind.LETTERS and (letters := expected_letters(text)):
         return letter_candidates(output, letters, case)
     if kind is Kind.YES_OR_NO:
@@ -166,6 +225,8 @@ def _candidates(output: Output, expected: Passage, kind: Kind, case: Case) -> li
         return list_candidates(output, text, question)
     if kind is Kind.SENTENCE:
         return _sentence_candidates(output, text)
+    if opposite := opposite_offered(text, question):
+        return opposite_candidates(output, text, opposite, question)
     return phrase_candidates(output, text, question)
 
 

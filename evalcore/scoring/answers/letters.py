@@ -43,7 +43,7 @@ _RULED_OUT_AFTER = re.compile(
 )
 _CHOSEN_BEFORE = re.compile(
     rf"(?:{LINKING_VERB}|\b(?:choose|pick|select|go with|say|think|so|thus|therefore|hence"
-    r"|match(?:es|ing)|correspond(?:s|ing) to|leav(?:es|ing)|only)\b,?|选择?)(?: la| die)? ?\Z",
+    r"|match(?:es|ing)|(?:correspond|point)(?:s|ing) to|leav(?:es|ing)|only)\b,?|选择?)(?: la| die)? ?\Z",
     re.IGNORECASE,
 )
 _CHOSEN_AFTER = re.compile(
@@ -84,7 +84,23 @@ def letter_candidates(output: Output, wanted: str, case: Case) -> list[Candidate
         return [Candidate(wanted, None, IN_PASSING)]
     if choice.hedged:
         return [Candidate(letter, letter == wanted) for letter in choice.letters]
+    if choice.letters == wanted and _has_other_text(output, wanted, case):
+        return [Candidate(wanted, None, "stands beside the text of another option")]
     return [Candidate(", ".join(choice.letters), choice.letters == wanted)]
+
+
+def letter_of_option(text: str, case: Case) -> str | None:
+    """The letter of the one option that has this text."""
+    letters = [letter for letter, option in options_of(case).items() if option == plain(text)]
+    return letters[0] if len(letters) == 1 else None
+
+
+def _has_other_text(output: Output, letter: str, case: Case) -> bool:
+    """Whether the answer is one option's letter with the text of another."""
+    text = (output.stated or output.sentences[0]).text
+    choice, end = _opening_choice(text)
+    rest = text[end:].strip(").:- ")
+    return bool(choice and rest) and letter_of_option(rest, case) not in (letter, None)
 
 
 def _without_letter(output: Output, case: Case) -> list[Candidate]:
@@ -95,7 +111,7 @@ def _without_letter(output: Output, case: Case) -> list[Candidate]:
     if not last.stated and len(output.sentences) > 1 and not last.concludes:
         return []
     is_short = len(short_answer(last).split()) <= _SHORT_WORDS
-    if (is_short and _options(case)) or last.text.lower().startswith("not "):
+    if (is_short and options_of(case)) or last.text.lower().startswith("not "):
         return [Candidate(short_answer(last), False)]
     return [Candidate(last.text, None, "is not the letter or the text of an option")]
 
@@ -120,11 +136,14 @@ def chosen_letters(output: Output, case: Case) -> Choice | None:
     if closing and (is_alone or end == len(sentences[-1].text)):
         return closing
     mentioned = _mentioned(sentences[-_MAX_SENTENCES:])
-    if mentioned and not mentioned.hedged and not mentioned.in_passing:
-        return mentioned
     if _MENTION.search(sentences[-1].text):
         return mentioned
-    return _by_option_text(sentences[-1], case) or mentioned
+    named = _by_option_text(sentences[-1], case)
+    if mentioned is None or mentioned.hedged or mentioned.in_passing:
+        return named or mentioned
+    if named and named != mentioned and sentences[-1].concludes:
+        return Choice("".join(sorted({*named.letters, *mentioned.letters})), hedged=True)
+    return mentioned
 
 
 def _opening_choice(text: str) -> tuple[Choice | None, int]:
@@ -177,6 +196,8 @@ def _mentioned(sentences: list[Passage]) -> Choice | None:
                 continue
             letter = _letter_of(mention)
             others.add(letter)
+            if chosen and before.endswith("would be "):
+                continue  # After a choice, this says what would hold in another case.
             if _CHOSEN_BEFORE.search(before) or _CHOSEN_AFTER.match(text, mention.end()):
                 chosen = _opening_choice(text[mention.start() :])[0] or Choice(letter)
     concluded = {_letter_of(mention) for mention in _MENTION.finditer(sentences[-1].text)} & others
@@ -184,6 +205,10 @@ def _mentioned(sentences: list[Passage]) -> Choice | None:
         return Choice(concluded.pop())
     if chosen or not others:
         return chosen
+    bold = [part for sentence in sentences for part in sentence.bold]
+    in_bold = {_letter_of(mention) for part in bold for mention in _MENTION.finditer(part)}
+    if len(in_bold) == 1 and in_bold <= others:
+        return Choice(in_bold.pop())
     return Choice("".join(sorted(others)), hedged=len(others) > 1, in_passing=len(others) == 1)
 
 
@@ -193,7 +218,7 @@ def _letter_of(mention: re.Match[str]) -> str:
 
 def _by_option_text(passage: Passage, case: Case) -> Choice | None:
     """The option whose text is the passage, ends it after "is", or is alone in being named in it."""
-    text, options = plain(passage.text), _options(case)
+    text, options = plain(passage.text), options_of(case)
     given = {text, re.split(LINKING_VERB, text)[-1].strip(' "')}
     letters = [letter for letter, option in options.items() if option in given]
     if not letters and not passage.declines and not re.search(r"\bnot\b|n't", text):
@@ -202,7 +227,7 @@ def _by_option_text(passage: Passage, case: Case) -> Choice | None:
     return Choice(letters[0]) if len(letters) == 1 else None
 
 
-def _options(case: Case) -> dict[str, str]:
+def options_of(case: Case) -> dict[str, str]:
     """The text of each option, from the question, a list of options or a column for each."""
     options = dict(_LISTED_OPTION.findall(normalise(case.input)))
     if not {"A", "B"} <= options.keys():

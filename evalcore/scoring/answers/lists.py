@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import groupby
 
 from evalcore.scoring.answers.candidates import Candidate
 from evalcore.scoring.answers.finding import Output
@@ -24,16 +25,21 @@ _ASKS_FOR_ORDER = re.compile(
     re.IGNORECASE,
 )
 _ASKS_FOR_SET = re.compile(r"\b(?:name|list|which|what are|who are|find all)\b", re.IGNORECASE)
-_LEAD_IN = re.compile(rf"{LINKING_VERB}|\b(?:have|get|gives|includes?)\b", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    rf"{LINKING_VERB}|\b(?:have|get|gives(?: us)?|leaves us with|includes?)\b", re.IGNORECASE
+)
 _REMARK = re.compile(
     r" \((?=[a-z]+ )| - |,? (?:which|because|since|in (?:that|this|\w+al) order|(?:are|is) the)\b"
 )
+_TABLE_HEADER = re.compile(r"^\|[^\n]{1,200}\n\|[-:| ]+$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|(?: ?\d+\.? ?\|)? ?([^|\n]+?) ?\|$", re.MULTILINE)
 _BRACKETS = "()[]{}<>"
 _BRACKET_RUN = re.compile(
     r"(?<![\w])(?:[(\[{<](?!\w)|(?<![\w.-])[)\]}>])(?:[ ,\"']*[()\[\]{}<>](?!\w))*"
 )
 _MAX_ITEM_WORDS = 4
-_MAX_PASSAGES = 6
+_MAX_PASSAGES = 40
+_CLOSING_PASSAGES = 6
 
 
 def is_brackets(text: str) -> bool:
@@ -87,18 +93,32 @@ def list_candidates(output: Output, expected: str, question: str) -> list[Candid
     if output.breaks_off:  # A list needs no full stop, so it may be whole all the same.
         last = _compare(_list_in(passages[0], wanted), expected, question)
         return [last] if last.right else []
-    for passage in passages:
+    if not _SEPARATOR.search(expected):
+        for passage in passages:
+            if _lists_the_words(passage, wanted, question):
+                return [_compare(_list_in(passage, wanted), expected, question)]
+    for passage in (*passages[:_CLOSING_PASSAGES], passages[-1]):
         text = _list_in(passage, wanted)
         if 2 * len(set(wanted).intersection(_words(text))) >= len(set(wanted)):
             return [_compare(text, expected, question)]
     return [Candidate(output.sentences[-1].text, False)] if output.sentences else []
 
 
+def _lists_the_words(passage: str, wanted: list[str], question: str) -> bool:
+    """Whether most of the expected words stand in a row, other than as the question has them."""
+    known = set(wanted)
+    words = [word for word in _words(passage) if word in known or word not in _CONJUNCTIONS]
+    rows = [list(row) for is_known, row in groupby(words, known.__contains__) if is_known]
+    longest = max(rows, key=len, default=[])
+    is_echo = longest != wanted and " ".join(longest) in " ".join(_words(question))
+    return 2 * len(longest) > len(wanted) and not is_echo
+
+
 def _passages(output: Output) -> list[str]:
     """The last sentences, latest first, and the first one. A list with a line for each item is one."""
     passages: list[str] = []
     in_list = False
-    for line in output.text.split("\n"):
+    for line in _tables_as_lists(output.text).split("\n"):
         item = LIST_ITEM.match(line)
         text = without_markup(line[item.end() :] if item else line)
         is_item = bool(text) and len(text.split()) <= _MAX_ITEM_WORDS and not text.endswith(":")
@@ -112,6 +132,13 @@ def _passages(output: Output) -> list[str]:
         in_list = is_item
     chosen = [*reversed(passages[-_MAX_PASSAGES:]), *passages[:1]]
     return [passage[:MAX_PASSAGE_CHARS] for passage in chosen]
+
+
+def _tables_as_lists(text: str) -> str:
+    """A table with one column of items, perhaps beside their numbers, is a list."""
+    if "|" not in text:
+        return text
+    return _TABLE_ROW.sub(r"- \1", _TABLE_HEADER.sub("", text))
 
 
 def _list_in(text: str, wanted: list[str]) -> str:
@@ -183,10 +210,14 @@ def _bracket_run(output: Output) -> str | None:
         passages = output.sentences[-3:][::-1]
         if output.sentences and is_brackets(output.sentences[0].text):
             passages.insert(0, output.sentences[0])
+        bold = [part for each in output.sentences for part in each.bold if is_brackets(part)]
+        if len(set(bold)) == 1 and not passages[0].concludes:
+            passages.insert(0, Passage(bold[0]))
     for passage in passages:
         runs: list[str] = _BRACKET_RUN.findall(
             re.sub(r",? (?:and then|and|then|followed by) ", " ", passage.text)
         )
-        if runs:
+        runs = [run for run in runs if passage.stated or run.strip("([{< ,\"'")]
+        if runs:  # Brackets that only open are a part of the explanation.
             return runs[0] if passage.text.startswith(runs[0]) else runs[-1]
     return None

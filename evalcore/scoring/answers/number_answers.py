@@ -4,12 +4,18 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
+from itertools import pairwise
 
-from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, value_candidates
+from evalcore.scoring.answers.candidates import (
+    IN_PASSING,
+    Candidate,
+    last_question,
+    value_candidates,
+)
 from evalcore.scoring.answers.dates import is_beside_month
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.formulas import formula_candidate, looks_like_formula
-from evalcore.scoring.answers.passages import Passage
+from evalcore.scoring.answers.passages import Passage, content_words
 from evalcore.scoring.answers.phrasing import LINKING_VERB
 from evalcore.scoring.numbers import (
     AMBIGUOUS,
@@ -40,7 +46,7 @@ _FRACTION_IN_WORDS = re.compile(
     re.IGNORECASE,
 )
 _WORDED = re.compile(r"\band a (?:half|quarter)\b|\bhalf an? hour|\bdozen\Z|\dh ?\d\d?m?\b")
-_NONE = re.compile(r"\b(?:no(?! (?:idea|way|answer|one))|none|nothing)\b", re.IGNORECASE)
+_NONE = re.compile(r"\b(?:no(?! (?:idea|way|answer|one))|none|nothing|free)\b", re.IGNORECASE)
 _BOUND = re.compile(
     rf"(?:\bat (?:least|most)|(?:\A|\bis )(?:up to|over|under|above|below)) {_SIGN}\Z",
     re.IGNORECASE,
@@ -48,7 +54,20 @@ _BOUND = re.compile(
 _ASKS_FOR_BOUND = re.compile(
     r"\b(?:least|most|m[ai][xn]imum|need|must|can|could|should)", re.IGNORECASE
 )
-_CHANGES_VALUE = re.compile(r" (?:dozen\Z|B\.?C\.?E?\b)")
+_CHANGES_VALUE = re.compile(r" (?:dozen\Z|B\.?C\.?E?\b|and a (?:half|quarter)\b)")
+_FALLS_BEFORE = re.compile(
+    r"\b(?:(?:fell|falls?|dropped|drops?|decreased?|declined?|shrank|loss|deficit|down|lost)"
+    rf"(?: by| of)?) {_ROUGHLY}{_SIGN}\Z",
+    re.IGNORECASE,
+)
+_FALLS_AFTER = re.compile(r"%?(?: \w+)? (?:below zero|decrease|decline|drop|loss|lower|less)\b")
+_SHORT_SCALE = re.compile(r" ?(K|M|B|bn|mn)\b")
+_SHORT_SCALES = {"K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
+_TIME_UNIT = r"(second|minute|hour|day|week|month|year)s\b"
+_ASKED_UNIT = re.compile(rf"\b(?:to|in|into|how many) {_TIME_UNIT}", re.IGNORECASE)
+_GIVEN_UNIT = re.compile(rf" {_TIME_UNIT}")
+_CONTRAST = re.compile(r",? (?:while|whereas|compared (?:to|with)|versus) ")
+_JOINS_CLAUSES = re.compile(r",? (?:and|but) |; ")
 _SAME_DIGITS = Decimal("1e-6")
 
 Compare = Callable[[Number], Candidate]
@@ -83,7 +102,10 @@ def _is_worded(passage: Passage, wanted: Number) -> bool:
     if _FRACTION_IN_WORDS.fullmatch(text) or _WORDED.search(text):
         return True
     if re.search(r"\d", text):
-        return False
+        return 0 < wanted.value < 1 and bool(re.search(r"\d (?:in|out of|basis)\b", text))
+    unit = wanted.after.split()[-1:]
+    if unit and re.search(rf"(?i)\b(?:an?|\w+(?:st|nd|rd|th)) {re.escape(unit[0])}", text):
+        return True  # As in "an hour" and "the tenth century".
     is_short = passage.stated or len(text) < 10
     return bool(
         (is_short and _HAN_NUMERAL.match(text)) or (not wanted.value and _NONE.search(text))
@@ -124,6 +146,7 @@ def answer_numbers(
     first = numbers[0]
     if passage.stated and _opens(first) and _is_no_day_of_month(first) and not _is_operand(first):
         return _with_alternatives(numbers, 0), []
+    numbers = _in_clause_asked_about(numbers, _CONTRAST, question) or numbers
     start = passage.main_clause_start
     numbers = ([each for each in numbers if each.start >= start] or numbers)[-_MAX_NUMBERS:]
     for is_likely in (_outside_brackets, _before_explanation, _is_no_day_of_month):
@@ -138,8 +161,27 @@ def answer_numbers(
     linked = [number for number in new if _AFTER_LINKING_VERB.search(number.before)]
     if len(linked) == 1:
         at = numbers.index(linked[0])
-        return _with_alternatives(numbers, at), [each for each in new if each in numbers[at + 1 :]]
+        asked_about = _in_clause_asked_about(new, _JOINS_CLAUSES, question)
+        rivals = [] if linked[0] in asked_about or passage.concludes else asked_about
+        later = [each for each in new if each in numbers[at + 1 :]]
+        return [*rivals, *_with_alternatives(numbers, at)], later
     return new, [number for number in numbers if number not in new]
+
+
+def _in_clause_asked_about(
+    numbers: list[Number], joint: re.Pattern[str], question: str
+) -> list[Number]:
+    """Those in the one clause that repeats most of the question. Empty if no clause stands out."""
+    text = numbers[0].text
+    edges = [0, *(found.start() for found in joint.finditer(text)), len(text)]
+    if len(edges) == 2:
+        return []
+    asked = content_words(last_question(question))
+    shared = {span: len(content_words(text[slice(*span)]) & asked) for span in pairwise(edges)}
+    best = [span for span, count in shared.items() if count == max(shared.values())]
+    if len(best) > 1:
+        return []
+    return [number for number in numbers if best[0][0] <= number.start < best[0][1]]
 
 
 def _numbers_in_words(passage: Passage) -> list[Number]:
@@ -202,9 +244,15 @@ def readings(given: Number, wanted: Number, question: str) -> list[Decimal]:
     """The values that `given` can stand for, on the scale of `wanted`.
 
     25% is 0.25 or, where only one side has the sign, 25. "3 million" is also 3 when the question
-    asks in millions.
+    asks in millions. "Fell by 5" is also -5. A sum of money is never a percentage.
     """
+    if (given.is_percent and wanted.is_money) or (wanted.is_percent and given.is_money):
+        return []
     values = [given.scaled]
+    if wanted.value < 0 and (_FALLS_BEFORE.search(given.before) or _FALLS_AFTER.match(given.after)):
+        values.append(-given.scaled)
+    if short_scale := _SHORT_SCALE.match(given.after):
+        values.append(given.scaled.scaleb(_SHORT_SCALES[short_scale[1]]))
     if given.is_percent and not wanted.is_percent:
         values.append(given.scaled / 100)
     if wanted.is_percent and not given.is_percent:
@@ -217,9 +265,10 @@ def readings(given: Number, wanted: Number, question: str) -> list[Decimal]:
 def compare_numbers(given: Number, wanted: Number, question: str) -> Candidate:
     """Whether two numbers are equal. Rounding and an unclear decimal mark leave it open."""
     outcomes = [same_value(value, wanted.scaled) for value in readings(given, wanted, question)]
-    if True in outcomes and _CHANGES_VALUE.match(given.after) and given.after != wanted.after:
-        return Candidate(given.spelling + given.after, None, "has a word that changes its value")
     if True in outcomes:
+        doubt = _doubt_about_equal(given, wanted, question)
+        if doubt:
+            return Candidate(given.text[given.start : given.end + 20], None, doubt)
         return Candidate(given.spelling, True)
     is_rounded = any(
         "/" not in each.spelling and _exponent(each.value) < 0 for each in (given, wanted)
@@ -229,6 +278,20 @@ def compare_numbers(given: Number, wanted: Number, question: str) -> Candidate:
     if _equal_with_decimal_commas(given, wanted):
         return Candidate(given.spelling, None, "depends on which mark is the decimal one")
     return Candidate(given.spelling, False)
+
+
+def _doubt_about_equal(given: Number, wanted: Number, question: str) -> str:
+    """Why the same digits may yet be another answer; empty if nothing suggests so."""
+    if _CHANGES_VALUE.match(given.after) and given.after != wanted.after:
+        return "has a word that changes its value"
+    is_share = given.is_percent and not wanted.is_percent and 0 < given.value == wanted.value < 1
+    if is_share and not re.search(r"(?i)%|per ?cent", question):
+        return "may be a hundredth of the expected share"
+    unit = None if wanted.after else _GIVEN_UNIT.match(given.after)
+    asked = _ASKED_UNIT.findall(last_question(question)) if unit else []
+    if unit and asked and unit[1] not in map(str.lower, asked):
+        return "is in another unit than the question asks for"
+    return ""
 
 
 def same_value(given: Decimal, wanted: Decimal) -> bool | None:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from evalcore.scoring.answers.candidates import IN_PASSING, Candidate, last_question
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.passages import Passage, content_words
-from evalcore.scoring.answers.phrasing import FUNCTION_WORDS, LINKING_VERB
+from evalcore.scoring.answers.phrasing import ARTICLE, ASKS_FOR_PERSON, FUNCTION_WORDS, LINKING_VERB
+from evalcore.scoring.answers.resemblance import resemblance
 from evalcore.scoring.words import UNSPACED, compiled, is_denied, tokens
 
-_ARTICLE = re.compile(r"\A(?:the|an?|mount|mt\.?) (?=\S)", re.IGNORECASE)
 _NEGATIVE_PREFIX = re.compile(r"\A(?:in|im|un|ir|non-?)(?=[a-z]{4})", re.IGNORECASE)
 _LINK = re.compile(LINKING_VERB, re.IGNORECASE)
 _ADVERBS = (
@@ -24,9 +24,9 @@ _DIRECTLY_LINKED = re.compile(rf"(?:{LINKING_VERB}|specifically|namely) ?{_ADVER
 _COMPLEMENT = re.compile(rf"{LINKING_VERB} ?{_ADVERBS}\"?([^,;(\"]*)", re.IGNORECASE)
 _CONTRAST = re.compile(r",? \b(?:but|however|whereas)\b,? |; ", re.IGNORECASE)
 _NOT_ASSERTED = re.compile(
-    r"\b(?:(?:many|some|people|you|one)(?: \w+)? (?:think|believe|assume|say|guess|expect)|although"
+    r"\b(?:(?:many|some|people|you|one)(?: \w+)? (?:think|believe|assume|say|guess|expect|suspect)|although"
     r"|aunque|obwohl|bien que"
-    r"|though|while|unlike|whether|if|near|than|mistaken\w*"
+    r"|though|while|unlike|whether|if|near|than|mistaken\w*|used to|formerly|previously"
     r"|wrongly|falsely|incorrectly|confused|(?:might|may|could) (?:be|seem)"
     r"|seems?|looks?|except|instead of)\b[^,]*\Z",
     re.IGNORECASE,
@@ -36,6 +36,8 @@ _ALTERNATIVE_BEFORE = re.compile(
     rf"{_OR} ?(?:maybe |possibly |the )?\"?\Z|\bbetween (?:\w+ and )?\Z", re.IGNORECASE
 )
 _ALTERNATIVE_AFTER = re.compile(rf"\"?(?:, \w+)*,? ?{_OR}|\"?, [A-Z]\w+,(?: and)? [A-Z]\w+\Z")
+_SPAN = re.compile(r"\w+ to \w+")
+_NEXT_CLAUSE = re.compile(r",? (?:and|but|while|whereas) ")
 _LISTED_BEFORE = re.compile(r"\b([A-Z]\w+)(,? and|,) \Z")
 _LISTED_AFTER = re.compile(r",? and ([A-Z]\w+)(?: [A-Z]\w+)?\Z")
 _WORD_BEFORE = re.compile(r"\b([A-Za-zÀ-ɏ'][A-Za-zÀ-ɏ']*)[ -]\Z")
@@ -49,13 +51,7 @@ _ADDS_NOTHING = frozenset(
     therefore thus answer final category label sentiment class""".split()
 )
 _JOINED_BEFORE = r"(?![是为為在于於叫的即到了称])[\p{Han}\p{Katakana}]\Z"
-_SMALL_WORDS = FUNCTION_WORDS - {"no", "not", "i"}
-_STEM_CHARS = 6
 _LEADS_IN = ("So", "Thus", "Therefore", "Well", "In ", "Based on", "According to", "Yes")
-_ASKS_FOR_PERSON = re.compile(
-    r"\b(?:who|whose|author|writer|person|president|scientist|artist|painter|composer|actor|wer|qui)\b",
-    re.IGNORECASE,
-)
 _SHORT_WORDS = 4
 _MAX_SENTENCES = 60
 
@@ -96,9 +92,11 @@ def phrase_candidates(output: Output, expected: str, question: str) -> list[Cand
 
 def _answering_sentence(sentences: list[Passage], question: str) -> Passage:
     """A conclusion, an emphatic opening or closing, or the sentence that repeats most of the question."""
-    if len(sentences) == 1 or sentences[-1].concludes:
-        return sentences[-1]
-    for sentence in (sentences[0], sentences[-1]):
+    closing = sentences[-1]
+    is_all_bold = closing.bold == [closing.text] and _is_emphatic(closing) and not sentences[0].bold
+    if len(sentences) == 1 or closing.concludes or is_all_bold:
+        return closing
+    for sentence in (sentences[0], closing):
         if _is_emphatic(sentence):
             return sentence
     asked = content_words(last_question(question))
@@ -147,8 +145,9 @@ class _Phrase:
     """An expected phrase, and how a passage bears on it."""
 
     def __init__(self, expected: str, question: str) -> None:
-        self._expected = _ARTICLE.sub("", expected)
-        self._asks_who = bool(_ASKS_FOR_PERSON.search(last_question(question)))
+        self._expected = ARTICLE.sub("", expected)
+        self._asks_who = bool(ASKS_FOR_PERSON.search(last_question(question)))
+        self._question = question
         self._asked = content_words(question)
         parts = re.split(r"(?:[\s_]|(?<=\w)-(?=\w)|[.,](?!\d))+", _without_accents(self._expected))
         body = r"[\s_.,-]{0,3}".join(re.escape(part) for part in parts if part) or re.escape(
@@ -157,7 +156,7 @@ class _Phrase:
         joined = rf"[^\W{UNSPACED}\p{{Hangul}}]"
         self._pattern = compiled(
             rf"(?i)(?<!{joined}(?={joined})|\d[.,](?=\d)|-(?=\d)){body}"
-            rf"(?!(?<={joined}){joined}|[+#]|(?<=\d)[.,]\d)"
+            rf"(?!(?<={joined}){joined}|[+#@]|(?<=\d)[.,]\d|\.(?-i:[a-z]{{2,3}}\b))"
         )
 
     def mentions(self, passage: Passage) -> list[_Mention]:
@@ -178,7 +177,7 @@ class _Phrase:
             given = short_answer(passage)
             if self._means_the_same(given):
                 return Candidate(given, True)
-            doubt = "" if passage.declines else self._resemblance(given, passage)
+            doubt = resemblance(self._expected, given, passage, self._question)
             return Candidate(given, None if doubt else False, doubt)
         doubts = [self._doubt(mention, passage) for mention in affirmed]
         if "" in doubts:
@@ -216,7 +215,7 @@ class _Phrase:
         asserted = [part for part in earlier if not _NOT_ASSERTED.search(part.split(",")[0])]
         if self._has_rival(", ".join([*asserted, clause])):
             return IN_PASSING
-        if self._is_afterthought(clause) or self._is_answered_later(mention.after):
+        if self._is_afterthought(clause) or self._is_answered_later(clause, mention.after):
             return IN_PASSING
         contrasted = _CONTRAST.split(mention.after[:300])[1:]
         if not _DIRECTLY_LINKED.search(clause) and any(map(_LINK.search, contrasted)):
@@ -228,6 +227,8 @@ class _Phrase:
         before = mention.before[-100:]
         if _ALTERNATIVE_BEFORE.search(before) or _ALTERNATIVE_AFTER.match(mention.after):
             return True
+        if " " not in mention.text and _SPAN.fullmatch("".join(mention)):
+            return True  # As in "low to medium".
         if not mention.text[0].isupper():
             return False
         neighbours = (_LISTED_BEFORE.search(before), _LISTED_AFTER.match(mention.after))
@@ -246,8 +247,15 @@ class _Phrase:
             content_words(remark) - self._asked
         )
 
-    def _is_answered_later(self, after: str) -> bool:
-        """Whether the question's own verb comes later: "take in oxygen and emit carbon dioxide"."""
+    def _is_answered_later(self, clause: str, after: str) -> bool:
+        """Whether a later clause fits the question better: "take in oxygen and emit carbon dioxide"."""
+        rest, *later = _NEXT_CLAUSE.split(after[:300])
+        shared = len(content_words(clause + rest) & self._asked)
+        for part in later:
+            if _LINK.search(part) and len(content_words(part) & self._asked) > shared > 0:
+                return True
+            if part.startswith("not ") and " not " in last_question(self._question):
+                return True
         verb = re.match(r",? and ([a-z]+) \w", after)
         return bool(verb and content_words(verb[1]) & self._asked)
 
@@ -270,7 +278,7 @@ class _Phrase:
             return True  # As in "Austen's sister".
         is_name = not mention.text[0].islower()
         before, after = _WORD_BEFORE.search(mention.before[-40:]), _WORD_AFTER.match(mention.after)
-        if before and before[1].casefold() in _CHANGES_MEANING:
+        if before and (before[1].casefold() in _CHANGES_MEANING or before[0].endswith("-")):
             return True
         if before and mention.text[0].isupper() and self._is_other_name(before, mention):
             return True
@@ -279,6 +287,8 @@ class _Phrase:
             lead = mention.before[: -len(before[0])]
             if not lead or _DIRECTLY_LINKED.search(lead) or re.search(r"\b(?:an?|the) \Z", lead):
                 return True
+        if after and mention.text.split()[0].isupper() and after[1].isupper() and len(after[1]) > 1:
+            return True  # As a query is with WHERE after it.
         if after is None or not self._is_new(after[1]):
             return False
         if is_name and after[1][0].isupper():
@@ -296,39 +306,3 @@ class _Phrase:
         if word.casefold() in _ADDS_NOTHING and not (word == "sea" and self._expected.islower()):
             return False
         return bool(content_words(word) - self._asked) and not _LINK.fullmatch(word)
-
-    def _resemblance(self, given: str, passage: Passage) -> str:
-        """Why an answer that lacks the phrase may still mean it; empty if nothing suggests so."""
-        ours, theirs = (
-            [word for word in tokens(text.casefold()) if word not in _SMALL_WORDS]
-            for text in (self._expected, given)
-        )
-        is_reordered = ours != theirs and sorted(ours) == sorted(theirs) and given.islower()
-        if not ours or not theirs or is_reordered or set(ours) ^ set(theirs) in ({"no"}, {"not"}):
-            return ""
-        if [word.removesuffix("s") for word in ours] == [word.removesuffix("s") for word in theirs]:
-            return "is another form of the expected words"
-        stem = ours[0][:_STEM_CHARS]
-        if len(ours) == 1 and len(ours[0]) > _STEM_CHARS + 2 and self._expected.isalpha():
-            said = tokens(passage.text.casefold())
-            if len(said) > 3 and any(word.startswith(stem) for word in said):
-                return "may be a paraphrase"
-        is_name = self._expected[0].isupper()
-        if is_name and (set(theirs) < set(ours) or set(ours) < set(theirs)):
-            return "may be another form of the expected name"
-        has_initials = bool(re.search(r"\b[A-Z]\.", f"{self._expected} {given}"))
-        if is_name and (self._asks_who or has_initials) and len(ours) > 1 and ours[-1] in theirs:
-            return "may be another form of the expected name"
-        for short, long in ((_ARTICLE.sub("", given), ours), (self._expected, theirs)):
-            initials = "".join(word[0] for word in long).upper()
-            letters = short.replace(".", "")
-            if (
-                len(long) > 1
-                and letters.isalpha()
-                and letters.isupper()
-                and letters.startswith(initials)
-            ):
-                return "may be another form of the expected name"
-        if not is_name and len(self._expected.split()) > 2 and set(ours) & set(theirs):
-            return "may be a paraphrase"
-        return ""

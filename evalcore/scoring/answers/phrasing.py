@@ -24,10 +24,11 @@ MARKERS: dict[str, re.Pattern[str]] = {
     "answer": _pattern(
         rf"answers?(?: choice)?(?:{_COLON}| ?=| -(?= )|(?<=my answer) to\b(?! th| your)"
         rf"|[*_]*{_ABOUT}{_HEDGE} {_IS})"
-        r"|(?:(?<=^)|(?<=[#*] )|(?<=\*)|(?<=final ))answer[*_]*$"
+        r"|(?:^(?=(?-i:A))|(?<=[#*] )|(?<=\*)|(?<=final ))answer[*_]*$"
     ),
     "option": _pattern(rf"{_BEST} options?(?:{_COLON}|{_HEDGE} {_IS})"),
     "choice": _pattern(rf"(?:{_BEST}|\bmy) choices?(?:{_COLON}|{_HEDGE} {_IS})"),
+    "result": _pattern(rf"\b(?:correct|final) result{_HEDGE} {_IS}"),
     "####": _pattern(r"^#### ?(?=[-$]?\d[\d,./]*$)"),
     "\na:": _pattern(r"^A: ?(?=(?:[-$]?\.?\d[^\n]{0,40}|yes\.?|no\.?|true\.?|false\.?)\Z)"),
     "antwort": _marker("antwort", "ist|lautet"),
@@ -64,7 +65,14 @@ ANSWER_BEFORE = _pattern(
 """What comes right after a stated answer."""
 
 _LABEL_FIELDS = "label|category|class|classification|sentiment|verdict|intent|prediction|decision"
-ANSWER_FIELDS = ("finalanswer", "answer", "choice", *_LABEL_FIELDS.split("|"), "result")
+ANSWER_FIELDS = (
+    "finalanswer",
+    "answer",
+    "choice",
+    *_LABEL_FIELDS.split("|"),
+    "result",
+    "completion",
+)
 """The keys of a JSON reply that hold its answer, best first."""
 OPENING_FIELD = _pattern(rf"\A[\W_]{{0,8}}(?:{_LABEL_FIELDS}){_COLON}")
 CLOSING_FIELD = _pattern(
@@ -88,6 +96,10 @@ SUPPOSES = _pattern(
     r"|mistake|tempting|initially|at first|thought)\b"
 )
 """Makes a statement a supposition, which counts only if the output ends with it."""
+
+OTHER_CASE = _pattern(r"\A\W{0,4}(?:(?:in|for|with|on) (?:an?|any other|other)|without|had|were) ")
+"""Opens a sentence that says what the answer would be to another question."""
+CONDITION = _pattern(r"\b(?:if|unless|had (?:it|we|you|they|the))\b")
 
 TAKES_BACK = _pattern(
     r"\b(?:(?:wait|actually|hmm|oh|oops)[,.! -]+(?:no\b(?! \w)|(?:that|this)(?:'s| is) "
@@ -117,14 +129,20 @@ CONCLUDES = _pattern(
 )
 ASIDE = _pattern(
     r"\A\W{0,4}(?:(?:double[- ])?check(?:ing)?|to (?:check|verify|confirm)|verif\w+|note|for example"
+    r"|remember(?= that|[,:])|keep in mind"
     r"|let me know|let(?:'s| me) (?:double-)?(?:check|verify)|i hope|hope th"
     r"|feel free|if you (?:have|need|want|would)"
     r"|would you like|do you want|is there anything|happy to help|sources?:|references?:)"
     r"|\A\W{0,4}(?:sure|certainly|of course|okay|ok|done|(?:great|good) question|thanks?|thank you)"
     r"\W*\Z|\A[^\w()\[\]{}<>]*\Z|\A(?:\w+ ){0,3}\w+, (?:huh|right)\?"
-    r"|\A(?:could|can) you\b"
+    r"|\A(?:(?:could|can) you|want me to|(?:shall|should) i)\b"
 )
 """A sentence that neither works towards the answer nor gives it."""
+
+SECTION_HEADING = _pattern(
+    r"^(?:#+ \**|\*\*)(?:analysis|reasoning|explanation|solution|approach|evaluation|breakdown|steps"
+    r"|summary|verdict|conclusion|result)[*: ]*$"
+)
 
 DECLINES = _pattern(
     r"\b(?:i (?:can ?not|can't|couldn't|am unable|do not know|don't know|have no idea)|i'm unable"
@@ -138,9 +156,15 @@ DECLINES = _pattern(
 LINKING_VERB = (
     r"(?:\b(?:is|are|was|were|be|equals?|called|named|evaluates? to|simplif(?:y|ies) to|known as"
     r"|classified as|ist|sind|lautet|est|sont|es|son|é)\b|(?:(?<=\b[Ii]t)|(?<=\b[Tt]hat))'s\b"
-    r"|[:=→≈是为為は]|->|=>|คือ)"
+    r"|(?<!\d):|:(?!\d\d)|[=→≈是为為は]|->|=>|คือ)"
 )
 """What links a subject to the answer in a sentence."""
+
+ARTICLE = re.compile(r"\A(?:the|an?|mount|mt\.?) (?=\S)", re.IGNORECASE)
+ASKS_FOR_PERSON = re.compile(
+    r"\b(?:who|whose|author|writer|person|president|scientist|artist|painter|composer|actor|wer|qui)\b",
+    re.IGNORECASE,
+)
 
 FUNCTION_WORDS = frozenset(
     """a an the of in on at to for from by with as into about and or but if than that this these

@@ -9,6 +9,7 @@ from evalcore.scoring.answers.candidates import Candidate
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.number_answers import compare_numbers, number_candidates
 from evalcore.scoring.answers.phrasing import FUNCTION_WORDS
+from evalcore.scoring.answers.qualifiers import PERIOD, with_qualifiers
 from evalcore.scoring.numbers import CURRENCY_SIGNS, Number, read_numbers
 
 _CURRENCIES = {
@@ -47,6 +48,7 @@ def is_quantity(number: Number) -> bool:
         return False
     if not after:
         return bool(_unit_of(number))
+    after = PERIOD.sub(r" per \1", after).replace("  ", " ")
     if not _UNIT.fullmatch(after):
         return False
     words = after.split()
@@ -58,14 +60,19 @@ def is_quantity(number: Number) -> bool:
 
 def quantity_candidates(output: Output, wanted: Number, question: str) -> list[Candidate]:
     """The quantities that an output may mean as its answer. A number with no unit has the wanted."""
-    return number_candidates(
-        output, wanted, question, lambda given: _compare(given, wanted, question)
-    )
+
+    def compare(given: Number) -> Candidate:
+        by_value = _compare(given, wanted, question)
+        is_converted = "/" in _unit_of(wanted) and _physical_unit(_unit_of(wanted)) is not None
+        return by_value if is_converted else with_qualifiers(by_value, given, wanted)
+
+    return number_candidates(output, wanted, question, compare)
 
 
 def _compare(given: Number, wanted: Number, question: str) -> Candidate:
     unit, wanted_unit = _unit_of(given), _unit_of(wanted)
-    shown = f"{given.spelling} {unit}".strip()
+    is_sign = len(unit) == 1 and unit in CURRENCY_SIGNS and unit not in given.spelling
+    shown = unit + given.spelling if is_sign else f"{given.spelling} {unit}".strip()
     by_value = compare_numbers(given, wanted, question)._replace(text=shown)
     parts = _parts_of(given)
     if len(parts) == 1 and (not unit or _same_words(unit, wanted_unit)):

@@ -19,8 +19,12 @@ _NO = (
 _MEANINGS = {**dict.fromkeys(_YES.split(), True), **dict.fromkeys(_NO.split(), False)}
 _JUDGEMENTS = {"correct": True, "accurate": True, "incorrect": False, "inaccurate": False}
 """They answer a true-or-false question only when said of the statement."""
+_FLAGS = {"y": True, "t": True, "1": True, "n": False, "f": False, "0": False}
+"""They stand for yes or no only as a whole answer."""
 _WORD = "|".join(sorted(_MEANINGS, key=len, reverse=True))
-_ENDS_CLAUSE = r"(?=\"?(?:[,.;:!。、)(\n]| [-(|]|-\w+ |です|\Z| (?:because|since|as|but)\b))"
+_ENDS_CLAUSE = (
+    r"(?=\"?(?:[,.;:!。、)(\n]| [-(|]|-\w+ |です|\Z| (?:because|since|as|but|rather than)\b))"
+)
 _OPENS = re.compile(rf"\W{{0,3}}(?:\(?[A-E]\) )?(not )?({_WORD}){_ENDS_CLAUSE}", re.IGNORECASE)
 _OPENS_STATEMENT = re.compile(
     rf"\W{{0,3}}(?:\w+ly |therefore |thus |indeed |still )?(not )?(?!no (?:one|idea|longer|way)|non?\b-)"
@@ -29,8 +33,8 @@ _OPENS_STATEMENT = re.compile(
 )
 _LINKED = re.compile(
     rf"(?:{LINKING_VERB}|\b(?:so|but|donc|therefore|thus|hence|say|land on|(?:that|it) to"
-    r"|gives?|yields?|get|returns?|becomes|holds"
-    r"|results in|leaves|comes out(?: as)?)\b,?|所以,?|因此,?|\|)"
+    r"|gives?(?: us)?|yields?|get|returns?|becomes|holds|prints?|reduces to"
+    r"|(?:go|left|ends? up|leaves us) with|results in|leaves|comes out(?: as)?)\b,?|所以,?|因此,?|\|)"
     r" ?(?:(?:therefore|thus|indeed|also|\w+ly|a) )*"
     rf"(not |n't )?\"?({_WORD}){_ENDS_CLAUSE}",
     re.IGNORECASE,
@@ -42,8 +46,8 @@ _BOTH = re.compile(
     r"\W*(?:yes(?: or | and |/)no|true(?: or |/)false)\b(?! (?:is|=))", re.IGNORECASE
 )
 _HEDGED = re.compile(
-    r"\b(?:if|whether|unless|might|may|could|would(?! (?:\Z|say))|perhaps|either|assume|sounds like"
-    r"|while|although|though)\b",
+    r"\b(?:if|whether|unless|might|may|could|would(?! (?:have to )?(?:\Z|say))|perhaps|either"
+    r"|assume|sounds like|when|while|although|though)\b",
     re.IGNORECASE,
 )
 _CONTRADICTED = re.compile(r"\"?, (?:but|yet|however)\b")
@@ -51,6 +55,9 @@ _AUXILIARY = re.compile(
     r"(?:\A|[,:] )(?:is|are|was|were|do|does|did|can|will|has|have) ([^,]*)\Z", re.IGNORECASE
 )
 _NEGATION = re.compile(r"\b(?:not|never|cannot|no longer)\b|n't\b", re.IGNORECASE)
+_REASON = re.compile(r"\A(?:as|because|since|given that) [^,]*,|(?:,? (?:because|since)|, as)\b.*")
+"""A clause that gives a reason, whose "not" is no answer to the question."""
+_CLAUSE_END = re.compile(r",? and |, not ")
 _SUBJECTS = content_words("sentence statement claim")
 _SAME_MEANING = (
     (re.compile(r"\b(?:lies?|(?:is )?lying|is a liar)\b"), "not tell the truth"),
@@ -67,27 +74,23 @@ def expected_yes_or_no(text: str) -> bool | None:
     return _MEANINGS.get(text.casefold())
 
 
+def flag_candidates(output: Output, expected: str, question: str) -> list[Candidate]:
+    """The yes or no in an output, if the expected answer is a flag such as Y, F or 1."""
+    wanted = _FLAGS.get(expected.casefold())
+    if wanted is None or (expected.isdecimal() and re.search(r"\d", output.text)):
+        return []
+    return [each for each in yes_no_candidates(output, wanted, question) if each.right is not None]
+
+
 def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candidate]:
     """The yes or no that an output states, opens with or concludes with."""
 
     def read(passage: Passage) -> list[Candidate]:
-        text = passage.text
-        if passage.stated and _BOTH.match(text):
-            return [Candidate(text, None, "gives both answers")]
-        opening = (_OPENS_STATEMENT if passage.stated else _OPENS).match(text)
-        linked = [*_JUDGED.finditer(text), *_LINKED.finditer(text)]
-        linked = [each for each in linked if not _HEDGED.search(_clause_before(text, each.start()))]
-        linked = [each for each in linked if not _CONTRADICTED.match(text, each.end())]
-        if passage.declines and not opening:
-            return []
-        found = opening or (linked[-1] if linked else None)
-        if found is None:
-            meaning = _answer_in_words(passage, question)
-            return [] if meaning is None else [Candidate(text, meaning == wanted)]
-        meaning = (_MEANINGS | _JUDGEMENTS).get(found[2].casefold())
-        if found[1]:
-            return [Candidate(f"not {found[2]}", meaning != wanted)]
-        return [Candidate(found[2], meaning == wanted)]
+        is_whole = passage.stated or len(output.sentences) == 1
+        alone = (_FLAGS | _JUDGEMENTS).get(passage.text.casefold()) if is_whole else None
+        if alone is not None:
+            return [Candidate(passage.text, alone == wanted)]
+        return _read(passage, wanted, question)
 
     stated = stated_candidates(output, read)
     if stated is not None:
@@ -113,8 +116,31 @@ def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candi
     return [Candidate((output.stated or closing).text, None, "does not say yes or no")]
 
 
+def _read(passage: Passage, wanted: bool, question: str) -> list[Candidate]:
+    """The yes or no in one passage."""
+    text = passage.text
+    if passage.stated and _BOTH.match(text):
+        return [Candidate(text, None, "gives both answers")]
+    opening = (_OPENS_STATEMENT if passage.stated else _OPENS).match(text)
+    linked = [*_JUDGED.finditer(text), *_LINKED.finditer(text)]
+    linked = [each for each in linked if not _HEDGED.search(_clause_before(text, each.start()))]
+    linked = [each for each in linked if not _CONTRADICTED.match(text, each.end())]
+    if passage.declines and not opening:
+        return []
+    found = opening or (linked[-1] if linked else None)
+    if found is None:
+        meaning = _answer_in_words(passage, question)
+        return [] if meaning is None else [Candidate(text, meaning == wanted)]
+    meaning = (_MEANINGS | _JUDGEMENTS).get(found[2].casefold())
+    if found[1]:
+        return [Candidate(f"not {found[2]}", meaning != wanted)]
+    return [Candidate(found[2], meaning == wanted)]
+
+
 def _is_verdict(sentence: Passage) -> bool:
     """Whether a sentence is about the whole question, and not a step towards its answer."""
+    if sentence.written.startswith("**") and _OPENS.match(sentence.text):
+        return True
     subject = (
         r"(?:(?:the|this|that) (?:\w+ )?(?:statement|claim|sentence|expression)|that|this|it)\b"
     )
@@ -130,13 +156,15 @@ def _answer_in_words(passage: Passage, question: str) -> bool | None:
     asked = _AUXILIARY.search(last_question(question)[-300:]) if "?" in question else None
     if asked is None or passage.text.endswith("?"):
         return None
-    claim, clause = _reworded(asked[1]), _reworded(passage.text[passage.main_clause_start :])
-    clause = re.split(r",? (?:because|since)\b", clause)[0]
-    words, said = (content_words(_NEGATION.sub("", text)) for text in (claim, clause))
-    words -= _SUBJECTS
-    if not words or not words <= said or len(said - words) > 3 or _HEDGED.search(clause):
+    claim, sentence = _reworded(asked[1]), _reworded(passage.text[passage.main_clause_start :])
+    sentence = _REASON.sub("", sentence)
+    words = content_words(_NEGATION.sub("", claim)) - _SUBJECTS
+    clause = sentence if " and " in claim else _CLAUSE_END.split(sentence)[0]
+    said = content_words(_NEGATION.sub("", clause))
+    if not words or not words <= said or len(said - words) > 3 or _HEDGED.search(sentence):
         return None
-    return len(_NEGATION.findall(claim)) % 2 == len(_NEGATION.findall(clause)) % 2
+    denials = len(_NEGATION.findall(clause)) - len(_NEGATION.findall(claim))
+    return denials == 0 if abs(denials) < 2 else None
 
 
 def _reworded(text: str) -> str:
