@@ -57,7 +57,7 @@ class Engine:
         if model.source == "recorded":
             samples = job.case.recorded(model.name)
             sample = samples[job.repeat] if samples else Sample(None, NO_OUTPUT)
-            if sample.output is None or is_failure_text(sample.output, job.case.expected):
+            if sample.output is None or is_failure_text(sample.output, job.case):
                 return Answer(None, sample.error or sample.output)
             return _read(sample.output)
         if self.run.spec.outputs_from:
