@@ -24,13 +24,7 @@ def offer(runs: Sequence[Run], show_cases: Callable[[], None]) -> None:
         if st.button("Have a judge decide", icon=":material/gavel:"):
             _ask_judge(runs, undecided)
         if len(runs) == 2:
-            link(
-                "review",
-                "Mark answers yourself",
-                a=runs[0].id,
-                b=runs[1].id,
-                task="Mark pass or fail",
-            )
+            link("review", "Review which is better yourself", a=runs[0].id, b=runs[1].id)
 
 
 @st.dialog("Have a judge decide")
