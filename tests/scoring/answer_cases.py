@@ -97,6 +97,12 @@ YES_OR_NO = [
         UNSURE,
         "Is the shop open on Monday?",
     ),
+    (
+        "No",
+        "Contractors are **not eligible**. Only staff get benefits.",
+        PASS,
+        "Are contractors eligible?",
+    ),
 ]
 OPTIONS = [
     ("(B)", STEPS + "(A) is small and (C) is hot. So the answer is (B).", PASS),
@@ -225,6 +231,15 @@ NUMBERS = [
     ("150", "150 seconds", UNSURE, "Convert 2.5 hours to minutes."),
     ("150", "150 minutes", PASS, "Convert 2.5 hours to minutes."),
     ("3/4", "6/8", FAIL, "Simplify 6/8"),
+    (
+        "25%",
+        "Growth rate = 1 / 4 = **25%**\n\nRevenue grew by $1.0M.",
+        PASS,
+        "What is the growth rate?",
+    ),
+    ("18", "She starts with **20** eggs. She has 18 eggs left.", PASS, "How many eggs are left?"),
+    ("18", "First we get **20**. She has 18.", UNSURE),
+    ("6.5%", "≥6.5%", UNSURE, "What is the threshold?"),
 ]
 QUANTITIES = [
     ("5 kg", "The answer is 5 kilograms.", PASS),
@@ -263,6 +278,13 @@ QUANTITIES = [
     ("3 hours", "3 and a half hours", UNSURE),
     ("1 hour", "The link is valid for an hour.", UNSURE),
     ("$0", "It's free.", UNSURE),
+    (
+        "5 days",
+        "Hello. You get **3 days** of sick leave. You may ask for 5 days unpaid.",
+        FAIL,
+        "How many days of sick leave?",
+    ),
+    ("1.5x", "It is **1.5 times** the pay for hours over 40.", PASS, "What is the overtime rate?"),
 ]
 DATES = [
     ("2020-03-05", "It was on March 5th, 2020.", PASS),
@@ -441,6 +463,14 @@ LABELS = [
         PASS,
         "Is the sentence plausible or implausible?",
     ),
+    (
+        "sales",
+        "I would call it **Billing**, as it is on prices. If they are new, Sales could help.",
+        UNSURE,
+        "Route this ticket.",
+    ),
+    ("account", "It belongs in the **account** queue.", PASS),
+    ("Biweekly", "Bi-weekly", PASS),
 ]
 NAMES = [
     ("Canberra", "Many think it is Sydney, but the capital is Canberra.", PASS),
@@ -502,6 +532,12 @@ NAMES = [
     ("Not mentioned", "The document doesn't say.", UNSURE),
     ("Restart it", "Turn it off and on again.", UNSURE, "What should I do if it freezes?"),
     ("Москва", "В Москве.", UNSURE),
+    ("Pacific Ocean", "Pacific", PASS, "Which ocean is the largest?"),
+    ("Pacific Ocean", "Ocean", UNSURE, "Which ocean is the largest?"),
+    ("Facial nerve", "Facial (VII)", UNSURE, "Which nerve is it?"),
+    ("File > Save", "Do this:\n1. Open **File**\n2. Select **Save**\n3. Click **Done**", UNSURE),
+    ("3-5 business days", "It takes 3 to 5 business days.", PASS),
+    ("3-5 business days", "7-10 business days", FAIL),
 ]
 SENTENCES = [
     ("You can return it within 30 days.", "you can return it within 30 days", PASS),

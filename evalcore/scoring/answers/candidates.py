@@ -55,7 +55,7 @@ def value_candidates(output: Output, question: str, read: Reader) -> list[Candid
     """The candidates for a number or a date, of which reasoning mentions many.
 
     Without a statement, the answer is in the last sentence that has a value, unless the output
-    opens with its answer and then explains it.
+    opens with its answer, or has it in bold, and then explains it.
     """
     stated = stated_candidates(output, read)
     if stated is not None:
@@ -74,17 +74,31 @@ def value_candidates(output: Output, question: str, read: Reader) -> list[Candid
     is_bare = is_bare and not output.text.startswith(("- ", "* ", "• ", "1. "))
     if output.breaks_off and not closing.concludes:
         return first if is_bare else []
+    asked = content_words(last_question(question))
+    bold = [each for each in sentences[-_MAX_SENTENCES:] if _read_bold(each, read)]
+    if bold and bold[-1] is not closing and not closing.concludes and "=" not in closing.text:
+        lead = bold[-1].shared_with(asked) - closing.shared_with(asked)
+        if lead > 0:
+            return read(bold[-1])
+        if lead == 0:
+            return read(bold[-1]) + last
     if not first or _outcomes(first) == _outcomes(last):
         return last
     if is_bare:
         return first + last if closing.concludes else first
     if closing.concludes or "=" in opening.text or all(each.text in question for each in first):
         return last
-    asked = content_words(last_question(question))
     lead = opening.shared_with(asked) - closing.shared_with(asked)
     if lead > 1:
         return first
     return last if lead < 0 or "=" in output.text or len(sentences) > 3 else first + last
+
+
+def _read_bold(sentence: Passage, read: Reader) -> list[Candidate]:
+    """The values in bold, apart from those in a label such as "Day 2:"."""
+    labels = [part for part in sentence.bold if sentence.written.startswith(f"**{part}**:")]
+    parts = [part for part in sentence.bold if part not in labels and not part.endswith(":")]
+    return [candidate for part in parts for candidate in read(Passage(part))]
 
 
 def _outcomes(candidates: list[Candidate]) -> set[bool | None]:

@@ -53,6 +53,7 @@ _ASKS_FOR_LETTER_CASE = re.compile(
 _ASKS_FOR_ANOTHER_FORM = re.compile(
     r"\b(?:simplify|expand|factor(?:i[sz]e)?|reduce)\b", re.IGNORECASE
 )
+_ASKS_FOR_MULTIPLE = re.compile(r"\b(?:rate|times|multiple\w*|multiplier|faster|growth|ratio)\b")
 _PARAPHRASE = "may be a paraphrase of the expected sentence, which takes a judge or a person"
 
 
@@ -99,7 +100,8 @@ def kind_of(expected: Passage, question: str) -> Kind:
         return Kind.DATE
     is_version = "." in text and "version" in question.casefold()  # 3.1 is not 3.10.
     if not is_version and (number := expected_number(text)):
-        if is_quantity(number):
+        is_multiple = number.after == "x" and _ASKS_FOR_MULTIPLE.search(question)
+        if is_quantity(number) or (is_multiple and not re.search(r"(?<![a-z])x", question)):
             return Kind.QUANTITY
         if number.spelling == number.text.removeprefix("+"):
             return Kind.NUMBER

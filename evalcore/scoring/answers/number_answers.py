@@ -54,6 +54,7 @@ _BOUND = re.compile(
 _ASKS_FOR_BOUND = re.compile(
     r"\b(?:least|most|m[ai][xn]imum|need|must|can|could|should)", re.IGNORECASE
 )
+_ASKS_FOR_THRESHOLD = re.compile(r"\b(?:threshold|cut-?off|limit|m[ai][xn]imum)\b", re.IGNORECASE)
 _CHANGES_VALUE = re.compile(r" (?:dozen\Z|B\.?C\.?E?\b|and a (?:half|quarter)\b)")
 _FALLS_BEFORE = re.compile(
     r"\b(?:(?:fell|falls?|dropped|drops?|decreased?|declined?|shrank|loss|deficit|down|lost)"
@@ -90,6 +91,8 @@ def number_candidates(
             return candidates
         if _is_worded(passage, wanted):
             return [Candidate(passage.text, None, "gives its number in words that no rule reads")]
+        if not likely and _ASKS_FOR_THRESHOLD.search(question):
+            others = read_numbers(passage.text)
         right = [each for each in map(compare, others) if each.right]
         return candidates + [Candidate(each.text, None, IN_PASSING) for each in right]
 

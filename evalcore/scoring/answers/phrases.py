@@ -36,6 +36,7 @@ _ALTERNATIVE_BEFORE = re.compile(
     rf"{_OR} ?(?:maybe |possibly |the )?\"?\Z|\bbetween (?:\w+ and )?\Z", re.IGNORECASE
 )
 _ALTERNATIVE_AFTER = re.compile(rf"\"?(?:, \w+)*,? ?{_OR}|\"?, [A-Z]\w+,(?: and)? [A-Z]\w+\Z")
+_BETWEEN_WORDS = r"(?:[\s_.,-]{0,3}|(?<=\d) to (?=\d))"
 _SPAN = re.compile(r"\w+ to \w+")
 _NEXT_CLAUSE = re.compile(r",? (?:and|but|while|whereas) ")
 _LISTED_BEFORE = re.compile(r"\b([A-Z]\w+)(,? and|,) \Z")
@@ -78,16 +79,26 @@ def phrase_candidates(output: Output, expected: str, question: str) -> list[Cand
         return [] if _introduces(opening) else [phrase.read(opening)]
     answering = _answering_sentence(sentences, question)
     candidate = phrase.read(answering)
-    if candidate.right is not False or phrase.mentions(answering) or _is_emphatic(answering):
+    if candidate.right is not False or phrase.mentions(answering):
         return [candidate]
     others = [each for each in sentences if each is not answering and phrase.mentions(each)]
-    if not _gives_short_answer(answering):
+    if not others and _is_spread_over(output, expected):
+        return [Candidate(expected, None, "may be spread over several sentences")]
+    if _is_emphatic(answering):
+        return [candidate]
+    if not answering.bold and not _gives_short_answer(answering):
         for sentence in (sentences[0], sentences[-1]):
             if sentence in others and _gives_short_answer(sentence) and phrase.read(sentence).right:
                 return [phrase.read(sentence)]
     if any(phrase.read(sentence).right is not False for sentence in others):
         return [Candidate(expected, None, IN_PASSING)]
     return [candidate]
+
+
+def _is_spread_over(output: Output, expected: str) -> bool:
+    """Whether the output has each word of a phrase in order, as the steps of "File > Save" are."""
+    words, said = tokens(expected.casefold()), iter(tokens(output.text.casefold()))
+    return len(words) > 1 and len(output.sentences) > 1 and all(word in said for word in words)
 
 
 def _answering_sentence(sentences: list[Passage], question: str) -> Passage:
@@ -99,6 +110,9 @@ def _answering_sentence(sentences: list[Passage], question: str) -> Passage:
     for sentence in (sentences[0], closing):
         if _is_emphatic(sentence):
             return sentence
+    has_bold = [sentence for sentence in sentences if sentence.bold]
+    if has_bold == sentences[:1] and not _introduces(sentences[0]):
+        return sentences[0]
     asked = content_words(last_question(question))
     telling = [
         sentence
@@ -150,9 +164,7 @@ class _Phrase:
         self._question = question
         self._asked = content_words(question)
         parts = re.split(r"(?:[\s_]|(?<=\w)-(?=\w)|[.,](?!\d))+", _without_accents(self._expected))
-        body = r"[\s_.,-]{0,3}".join(re.escape(part) for part in parts if part) or re.escape(
-            expected
-        )
+        body = _BETWEEN_WORDS.join(re.escape(part) for part in parts if part) or re.escape(expected)
         joined = rf"[^\W{UNSPACED}\p{{Hangul}}]"
         self._pattern = compiled(
             rf"(?i)(?<!{joined}(?={joined})|\d[.,](?=\d)|-(?=\d)){body}"
@@ -189,7 +201,11 @@ class _Phrase:
         affirmative = _NEGATIVE_PREFIX.sub("", self._expected)
         if affirmative != self._expected and given.casefold() == f"not {affirmative.casefold()}":
             return True
+        if given.replace("-", "").casefold() == self._expected.casefold() and given[:1].isalpha():
+            return given[-1].isalpha()  # As "e-mail" is "email".
         names = self._expected.split()
+        if len(names) == 2 and given.isalpha() and self._is_completed_by_question(given, names):
+            return True
         if not self._asks_who or len(names) < 2 or not names[-1].istitle():
             return False
         with_middle_name = (
@@ -197,11 +213,17 @@ class _Phrase:
         )
         return given == names[-1] or bool(re.match(with_middle_name, given))
 
+    def _is_completed_by_question(self, given: str, words: list[str]) -> bool:
+        """Whether the word that is left out is the question's own, as in "Which ocean?" "Pacific"."""
+        rest = [word for word in words if word.casefold() != given.casefold()]
+        asked = tokens(last_question(self._question).casefold())
+        return len(rest) == 1 and rest[0].casefold() in asked and given.casefold() not in asked
+
     def _doubt(self, mention: _Mention, passage: Passage) -> str:
         """Why a mention may not be the answer; empty if it is."""
         if self._has_alternatives(mention):
             return "is one of several candidates"
-        if self._is_part_of_more(mention):
+        if self._is_part_of_more(mention) and passage.bold != [mention.text]:
             return "is only part of a longer phrase"
         if passage.stated and not mention.before:
             return ""

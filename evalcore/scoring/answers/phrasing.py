@@ -162,7 +162,8 @@ LINKING_VERB = (
 
 ARTICLE = re.compile(r"\A(?:the|an?|mount|mt\.?) (?=\S)", re.IGNORECASE)
 ASKS_FOR_PERSON = re.compile(
-    r"\b(?:who|whose|author|writer|person|president|scientist|artist|painter|composer|actor|wer|qui)\b",
+    r"\b(?:who|whose|author|writer|person|president|scientist|artist|painter|composer|actor"
+    r"|wer|qui|quién|quem|chi)\b",
     re.IGNORECASE,
 )
 

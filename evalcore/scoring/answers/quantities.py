@@ -33,6 +33,7 @@ _SPELLINGS = (
     (re.compile(r"(?i)\b(?:square|sq) (\w+)"), r"\1²"),
     (re.compile(r"(?i)\bcubic (\w+)"), r"\1³"),
     (re.compile(r" (?:per|an|a) (?=second|minute|hour|day)"), "/"),
+    (re.compile(r"\A times\b"), "x"),
     (re.compile(r"\bkm?ph\b"), "km/h"),
 )
 _ONE_LETTER_UNITS = "gmshlLK°"

@@ -36,6 +36,8 @@ def resemblance(expected: str, given: str, passage: Passage, question: str) -> s
     )
     if _has_the_same_digits(expected, passage.text):
         return "may be another way to write the expected answer"
+    if re.search(r"\d", expected) and re.search(r"\d", given) and ours[-1:] == theirs[-1:]:
+        return ""  # Only the numbers differ, as in "5-7 days" and "7-10 days".
     is_reordered = ours != theirs and sorted(ours) == sorted(theirs) and given.islower()
     if not ours or not theirs or is_reordered or set(ours) ^ set(theirs) in ({"no"}, {"not"}):
         return ""
@@ -47,6 +49,9 @@ def resemblance(expected: str, given: str, passage: Passage, question: str) -> s
         said = tokens(passage.text.casefold())
         if len(said) > 3 and any(word.startswith(ours[0][:_STEM_CHARS]) for word in said):
             return _PARAPHRASE
+    telling = set(ours) - set(tokens(last_question(question).casefold()))
+    if telling and telling < set(ours) and telling <= set(theirs):
+        return _OTHER_NAME
     if _may_be_the_name(expected, given, ours, theirs, question):
         return _OTHER_NAME
     if not expected[0].isupper() and len(expected.split()) > 2 and set(ours) & set(theirs):

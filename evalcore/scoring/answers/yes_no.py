@@ -111,9 +111,15 @@ def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candi
     for sentence in (*reversed(output.sentences[-3:]), *output.sentences[:2]):
         if (sentence.concludes or _is_verdict(sentence)) and (concluded := read(sentence)):
             return concluded
+    if len(output.sentences) <= 3 and _answer_in_words(opening, question) is not None:
+        return first
     if any(sentence.declines for sentence in output.sentences[:3]):
         return []
-    return [Candidate((output.stated or closing).text, None, "does not say yes or no")]
+    return [
+        Candidate(
+            output.stated.text if output.stated else output.text, None, "does not say yes or no"
+        )
+    ]
 
 
 def _read(passage: Passage, wanted: bool, question: str) -> list[Candidate]:
