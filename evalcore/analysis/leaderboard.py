@@ -79,7 +79,7 @@ class Leaderboard(Record):
             )
         for standing in self.standings:
             if standing.left_out:
-                text += f" The figure of {standing.model} leaves out {standing.left_out}."
+                text += f" It leaves out {standing.left_out} of {standing.model}."
         if self.overlap_scorers:
             text += f" Note that {overlap_text(self.overlap_scorers)}."
         return text

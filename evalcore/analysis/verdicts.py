@@ -109,7 +109,7 @@ def _reservations(c: Comparison) -> list[str]:
         found.append(f"{c.a.model} has more critical failures ({in_a} against {in_b})")
     for side in (c.a, c.b):
         if left_out := left_out_text(side.errors, side.unscored, side.results or 0):
-            found.append(f"the figure of {side.model} leaves out {left_out}")
+            found.append(f"this leaves out {left_out} of {side.model}")
     if c.overlap_scorers:
         found.append(overlap_text(c.overlap_scorers))
     return found
