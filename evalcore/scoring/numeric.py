@@ -87,7 +87,7 @@ class Numeric(ExpectedScorer):
         candidates = []
         for given in _given_numbers(output, case.input, mark):
             gaps = (abs(value - wanted.scaled) for value in readings(given, wanted, case.input))
-            candidates.append(Candidate(given.spelling, min(gaps) <= allowed))
+            candidates.append(Candidate(given.spelling, any(gap <= allowed for gap in gaps)))
         return settle(candidates, wanted.spelling)
 
 

@@ -223,6 +223,18 @@ def test_normalising_a_second_time_changes_no_ordinary_text(text):
     assert normalise(normalise(ordinary)) == normalise(ordinary)
 
 
+@pytest.mark.parametrize("scorer", ["numeric", "numeric:2%"])
+@pytest.mark.parametrize(("output", "expected"), [("It is $15.", "15%"), ("5%", "$5")])
+def test_numeric_fails_a_sum_of_money_for_a_percentage(scorer, output, expected):
+    assert score(output, expected, scorer=scorer).passed is False
+
+
+@pytest.mark.parametrize("scorer", ["numeric", "choice"])
+def test_scorers_that_share_the_rules_give_a_reason_for_every_output(scorer):
+    for expected, output, _, *question in CASES:
+        assert score(output, expected, *question, scorer=scorer).reason, output
+
+
 def outcomes(rows):
     """How often each published flag meets each of our statuses."""
     report = evalcore.run([{"input": q, "expected": e, "output": o} for q, e, o, _ in rows])
