@@ -59,11 +59,9 @@ _SCALES = {
     "만": 4,
     "억": 8,
 }
-_MONEY_SCALES = {"k": 3, "m": 6, "b": 9, "bn": 9}
-"""Only after a currency sign, apart from a small k: 5m may be metres, and 300K a temperature."""
-_SCALE = re.compile(
-    rf" ?({'|'.join(_SCALES)})(?:s\b)?(?![克米瓦卡])|({'|'.join(_MONEY_SCALES)})\b", re.IGNORECASE
-)
+SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
+"""Certain only after a currency sign, apart from a small k: 5m may be metres, and 300K a temperature."""
+_SCALE = re.compile(rf" ?({'|'.join(_SCALES)})(?:s\b)?(?![克米瓦卡])|(k|m|b|bn)\b", re.IGNORECASE)
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _FORMULA_BEFORE = re.compile(r"(?:\\sqrt\{?|sqrt\(|√\(?|\^[{(]?|\}\{|frac\{|(?:π|\\pi|\}) ?/ ?)\Z")
 _FORMULA_AFTER = re.compile(r" ?(?:\\pi|\\sqrt|[π√])|[\^²³]|\.?\\overline")
@@ -212,7 +210,7 @@ def _with_scale(number: Number) -> Number:
         )
     around = number.text[max(0, number.start - 1) : number.end]
     if word[2] == "k" or any(sign in around for sign in CURRENCY_SIGNS):
-        return replace(number, end=word.end(), scale=_MONEY_SCALES[word[2].casefold()])
+        return replace(number, end=word.end(), scale=SHORT_SCALES[word[2].casefold()])
     return number
 
 

@@ -12,7 +12,8 @@ from evalcore.scoring.answers.candidates import Candidate, settle
 from evalcore.scoring.answers.finding import Output
 from evalcore.scoring.answers.kinds import expected_passage
 from evalcore.scoring.answers.markup import without_markup
-from evalcore.scoring.answers.number_answers import answer_numbers, can_be_answer, readings
+from evalcore.scoring.answers.number_answers import answer_numbers, can_be_answer
+from evalcore.scoring.answers.number_values import readings
 from evalcore.scoring.base import Attempt, Cases, ExpectedScorer, Scorer
 from evalcore.scoring.numbers import (
     AMBIGUOUS,

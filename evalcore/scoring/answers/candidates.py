@@ -74,31 +74,40 @@ def value_candidates(output: Output, question: str, read: Reader) -> list[Candid
     is_bare = is_bare and not output.text.startswith(("- ", "* ", "• ", "1. "))
     if output.breaks_off and not closing.concludes:
         return first if is_bare else []
-    asked = content_words(last_question(question))
-    bold = [each for each in sentences[-_MAX_SENTENCES:] if _read_bold(each, read)]
-    if bold and bold[-1] is not closing and not closing.concludes and "=" not in closing.text:
-        lead = bold[-1].shared_with(asked) - closing.shared_with(asked)
+    may_be_remark = not closing.concludes and "=" not in closing.text
+    bold = _last_with_bold_value(sentences, read) if may_be_remark else None
+    if bold is not None and bold is not closing:
+        lead = _lead(bold, closing, question)
         if lead > 0:
-            return read(bold[-1])
+            return read(bold)
         if lead == 0:
-            return read(bold[-1]) + last
+            return read(bold) + last
     if not first or _outcomes(first) == _outcomes(last):
         return last
     if is_bare:
         return first + last if closing.concludes else first
     if closing.concludes or "=" in opening.text or all(each.text in question for each in first):
         return last
-    lead = opening.shared_with(asked) - closing.shared_with(asked)
+    lead = _lead(opening, closing, question)
     if lead > 1:
         return first
     return last if lead < 0 or "=" in output.text or len(sentences) > 3 else first + last
 
 
-def _read_bold(sentence: Passage, read: Reader) -> list[Candidate]:
-    """The values in bold, apart from those in a label such as "Day 2:"."""
-    labels = [part for part in sentence.bold if sentence.written.startswith(f"**{part}**:")]
-    parts = [part for part in sentence.bold if part not in labels and not part.endswith(":")]
-    return [candidate for part in parts for candidate in read(Passage(part))]
+def _lead(sentence: Passage, closing: Passage, question: str) -> int:
+    """How many more of the question's words a sentence repeats than the closing one does."""
+    asked = content_words(last_question(question))
+    return sentence.shared_with(asked) - closing.shared_with(asked)
+
+
+def _last_with_bold_value(sentences: list[Passage], read: Reader) -> Passage | None:
+    """The last sentence that has a value in bold, other than in a label such as "Day 2:"."""
+    for sentence in reversed(sentences[-_MAX_SENTENCES:]):
+        for part in sentence.bold:
+            is_label = part.endswith(":") or sentence.written.startswith(f"**{part}**:")
+            if not is_label and read(Passage(part)):
+                return sentence
+    return None
 
 
 def _outcomes(candidates: list[Candidate]) -> set[bool | None]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from evalcore.scoring.answers.candidates import Candidate
 from evalcore.scoring.answers.finding import Output
-from evalcore.scoring.answers.number_answers import compare_numbers, number_candidates
+from evalcore.scoring.answers.number_answers import number_candidates
+from evalcore.scoring.answers.number_values import compare_numbers
 from evalcore.scoring.answers.phrasing import FUNCTION_WORDS
 from evalcore.scoring.answers.qualifiers import PERIOD, with_qualifiers
 from evalcore.scoring.numbers import CURRENCY_SIGNS, Number, read_numbers
@@ -61,10 +62,11 @@ def is_quantity(number: Number) -> bool:
 
 def quantity_candidates(output: Output, wanted: Number, question: str) -> list[Candidate]:
     """The quantities that an output may mean as its answer. A number with no unit has the wanted."""
+    unit = _unit_of(wanted)
+    is_converted = "/" in unit and _physical_unit(unit) is not None
 
     def compare(given: Number) -> Candidate:
         by_value = _compare(given, wanted, question)
-        is_converted = "/" in _unit_of(wanted) and _physical_unit(_unit_of(wanted)) is not None
         return by_value if is_converted else with_qualifiers(by_value, given, wanted)
 
     return number_candidates(output, wanted, question, compare)
