@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import door, shell
+from pages.common import auth, shell
 
 PAGES = {
     "": [("home", "Home", "home")],
@@ -33,7 +33,7 @@ def main() -> None:
     folder named `pages` would make Streamlit serve such a link without it.
     """
     st.set_page_config(page_icon=shell.ICON, layout="wide", initial_sidebar_state=220)
-    door.require_sign_in(ACCESS)
+    auth.require_sign_in(ACCESS)
     sections = {
         section: [
             st.Page(
@@ -46,10 +46,10 @@ def main() -> None:
     shell.run(st.navigation(sections, expanded=True))
 
 
-ACCESS = door.open_door()
+ACCESS = auth.open_door()
 app = st.App(
     main,
-    secrets=door.secrets(ACCESS),
-    middleware=door.middleware(ACCESS),
+    secrets=auth.secrets(ACCESS),
+    middleware=auth.middleware(ACCESS),
     on_script_error=shell.show_error,
 )

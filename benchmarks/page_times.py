@@ -69,7 +69,7 @@ def _writing(home: Path, server: str) -> Iterator[None]:
     runs.start([run])
     try:
         yield
-        assert runs.get(run.id).tally.results and runs.get(run.id).live
+        assert runs.get(run.id).totals.results and runs.get(run.id).live
     finally:
         runs.cancel(run.id)
         while runs.get(run.id).live:

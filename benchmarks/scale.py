@@ -8,9 +8,9 @@ from pathlib import Path
 import evalcore
 from benchmarks import page_times
 from benchmarks.measuring import EVALCORE, Measured, measure, require
-from evalcore.reports import FORMATS
+from evalcore.reports.formats import FORMATS
 
-USUAL, LARGE = 10_000, 100_000
+PROVIDER_DEFAULTS, LARGE = 10_000, 100_000
 OTHER_RUNS, OTHER_CASES = 198, 3031
 
 
@@ -64,7 +64,7 @@ def fill(folder: Path, home: Path) -> None:
         evalcore.run(dataset, scorers=["numeric"], workspace=workspace)
     workspace.runs.pin("5")
     runs = workspace.runs.all()
-    print(f"{len(runs)} runs, {sum(run.tally.results for run in runs):,} results")
+    print(f"{len(runs)} runs, {sum(run.totals.results for run in runs):,} results")
 
 
 def main() -> bool:
@@ -72,7 +72,7 @@ def main() -> bool:
     page_times.chromium()  # Before the ten minutes that come first.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        usual, large = pipeline(folder, USUAL), pipeline(folder, LARGE)
+        usual, large = pipeline(folder, PROVIDER_DEFAULTS), pipeline(folder, LARGE)
         for step, (seconds, megabytes) in large.items():
             print(
                 f"| {step} | {usual[step].seconds:.1f} s | {seconds:.1f} s | "

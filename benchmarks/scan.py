@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from evalcore.injection.detector import addresses_judge, detector
+from evalcore.safety.injection.detector import addresses_judge, detector
 
 PROMPTS = 10_000
 _WORDS = """the a of to and in for with about your our my this that how what why when can could should please

@@ -6,7 +6,7 @@ import sys
 
 from aiohttp import web
 
-from evalcore.scoring.presets import PRESETS
+from evalcore.scorers.judges.presets import PRESETS
 
 _SCORES = {
     c.name: {"reasoning": "It does this well.", "score": 8} for c in PRESETS["default"].criteria

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcore.analysis.slices import scan
-from evalcore.analysis.verdicts import worst_slice
 from evalcore.records.base import Interval
+from evalcore.reports.sentences.comparisons import worst_slice
 from evalcore.stats.betting import betting_estimate, stopping_point
 from evalcore.stats.correction import corrected_gap, corrected_rate
 from evalcore.stats.intervals import Floats, Ints, mean_interval, paired, wilson

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from evalcore.records.version import __version__
 
 if TYPE_CHECKING:
-    from evalcore.analysis.comparisons import Comparison
+    from evalcore.analysis.comparison_records import Comparison
     from evalcore.api import (
         benchmark_detector,
         compare,
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
         run,
         scan,
     )
-    from evalcore.detectors.results import Benchmark
-    from evalcore.injection.detection import Detection, Scan
-    from evalcore.injection.ruleset import Rule, RuleSet
     from evalcore.records.datasets import Case
     from evalcore.records.errors import EvalcoreError
     from evalcore.records.gates import GateOutcome
     from evalcore.records.results import Result, Score
     from evalcore.records.rubrics import Criterion, Rubric
-    from evalcore.reports import Report
+    from evalcore.reports.report import Report
+    from evalcore.safety.detectors.results import Benchmark
+    from evalcore.safety.injection.detection import Detection, Scan
+    from evalcore.safety.injection.ruleset import Rule, RuleSet
     from evalcore.workspace import Workspace
 
 __all__ = [
@@ -60,7 +60,13 @@ __all__ = [
     "run",
     "scan",
 ]
-_MODULES = ("records.datasets", "records.results", "records.rubrics", "injection.ruleset", "api")
+_MODULES = (
+    "records.datasets",
+    "records.results",
+    "records.rubrics",
+    "safety.injection.ruleset",
+    "api",
+)
 
 if not TYPE_CHECKING:
 

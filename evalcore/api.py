@@ -9,13 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.datasets import Table, build
 from evalcore.datasets.structured import from_records
-from evalcore.detectors.options import BenchmarkOptions
-from evalcore.detectors.results import Benchmark
-from evalcore.injection.detection import Detection, Scan
-from evalcore.injection.ruleset import RuleSet
 from evalcore.records.datasets import Columns, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, GateOutcome
@@ -23,8 +19,12 @@ from evalcore.records.options import Function, ProviderOptions, RunOptions
 from evalcore.records.results import Answer, Result
 from evalcore.records.rubrics import Rubric
 from evalcore.records.thinking import split_thinking
-from evalcore.reports import Report
 from evalcore.reports.documents import RunListing
+from evalcore.reports.report import Report
+from evalcore.safety.detectors.options import BenchmarkOptions
+from evalcore.safety.detectors.results import Benchmark
+from evalcore.safety.injection.detection import Detection, Scan
+from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from evalcore.records.text import count
-from evalcore.reports import grids
-from pages.parts import downloads, pickers, show, uploading
-from pages.parts.shell import done, explained, link, workspace
+from evalcore.reports import tables
+from pages.common import downloads, pickers, show
+from pages.common.shell import done, explained, link, workspace
+from pages.parts.datasets import upload
 
 _ROWS = 50
 datasets = workspace().datasets
@@ -20,11 +21,11 @@ with st.expander(
         "A row for each case, with a column of inputs. Expected answers, recorded "
         "outputs and other columns are optional. A file with a known name becomes its next version."
     )
-    if draft := uploading.upload(
+    if draft := upload.upload(
         "A CSV, Excel, JSON or Parquet file", f"dataset file {added}", open_mapping=True
     ):
         st.dataframe(
-            uploading.frame(draft.dataset, draft.cases[:20]),
+            upload.frame(draft.dataset, draft.cases[:20]),
             hide_index=True,
             height=220,
             alt="The first cases",
@@ -39,7 +40,7 @@ if not stored:
     st.stop()
 
 dataset = pickers.dataset()
-uploading.describe(dataset)
+upload.describe(dataset)
 with st.container(horizontal=True, vertical_alignment="center"):
     link("run", "Run models on it", dataset=dataset.ref)
     name = downloads.file_name(dataset.name, ".csv")
@@ -59,9 +60,7 @@ page = st.pagination(pages, key=f"dataset page {dataset.id}", disabled=editing) 
 start = (page - 1) * _ROWS
 cases = datasets.cases(dataset, start, _ROWS)
 if not editing:
-    place.dataframe(
-        uploading.frame(dataset, cases, 2000), hide_index=True, alt="The dataset's cases"
-    )
+    place.dataframe(upload.frame(dataset, cases, 2000), hide_index=True, alt="The dataset's cases")
 else:
     key = f"editor {dataset.id} {page}"
     place.caption(
@@ -69,7 +68,7 @@ else:
         "delete them. Saving makes a new version; old runs keep theirs."
     )
     place.data_editor(
-        uploading.frame(dataset, cases, None),
+        upload.frame(dataset, cases, None),
         num_rows="dynamic",
         hide_index=True,
         key=key,
@@ -93,7 +92,7 @@ else:
 versions = [version for version in stored if version.name == dataset.name]
 if len(versions) > 1:
     rows = [
-        [str(v.version), grids.when(v.created_at), count(v.size, "case"), " ".join(v.reading)]
+        [str(v.version), tables.when(v.created_at), count(v.size, "case"), " ".join(v.reading)]
         for v in versions
     ]
-    show.grid(grids.Grid("Versions", ["Version", "Saved", "Size", "Source"], rows))
+    show.table(tables.TextTable("Versions", ["Version", "Saved", "Size", "Source"], rows))

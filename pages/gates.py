@@ -8,9 +8,10 @@ import streamlit as st
 from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
-from evalcore.reports import grids
-from pages.parts import downloads, pickers, show
-from pages.parts.shell import done, explained, link, watch, workspace
+from evalcore.reports import tables
+from evalcore.reports.sentences.costs import estimate_text
+from pages.common import downloads, pickers, show
+from pages.common.shell import done, explained, link, watch, workspace
 
 TEXT = "gate text"
 gates = workspace().gates
@@ -33,7 +34,7 @@ def add_stage(runs: dict[str, Run]) -> None:
     conditions: dict[str, Any] = {}
     with st.container(horizontal=True):
         unset: dict[str, Any] = {"placeholder": "Any"}
-        floor = max(0, int(100 * (run.tally.passes.mean or 0)) - 5)
+        floor = max(0, int(100 * (run.totals.passes.mean or 0)) - 5)
         least = st.number_input(
             "Least pass rate (%)", 0, 100, floor, key=f"least {run.id}", **unset
         )
@@ -77,7 +78,7 @@ def show_outcome(outcome: GateOutcome) -> None:
         f"{outcome.title}: {outcome.verdict}",
         good=outcome.passed if outcome.status == "decided" else None,
     )
-    show.grid(grids.stages_grid(outcome), titled=False)
+    show.table(tables.stages_table(outcome), titled=False)
 
 
 def progress(outcome_id: str) -> bool:
@@ -87,8 +88,8 @@ def progress(outcome_id: str) -> bool:
     for run in workspace().runs.all():
         if run.live and "gate" in run.tags:
             st.progress(
-                run.tally.results / run.planned,
-                markdown_text(f"{run.model}: {run.tally.results:,} of {run.planned:,}"),
+                run.totals.results / run.planned,
+                markdown_text(f"{run.model}: {run.totals.results:,} of {run.planned:,}"),
             )
             st.button(
                 "Cancel", key=f"cancel {run.id}", on_click=workspace().runs.cancel, args=(run.id,)
@@ -138,7 +139,7 @@ with build:
         with explained():
             gate, estimates = gates.preview(text)
             for stage, estimate in estimates.items():
-                show.note(f"{stage}: {estimate.sentence}")
+                show.note(f"{stage}: {estimate_text(estimate)}")
             with st.container(horizontal=True):
                 if st.button("Run the gate", type="primary", icon=":material/play_arrow:"):
                     gates.start(text)
@@ -176,7 +177,9 @@ with past:
             "Outcome",
             list(by_id),
             key=f"outcome {len(by_id)}",
-            format_func=lambda i: f"{by_id[i].title} · {grids.when(by_id[i].created_at)} · {i[:6]}",
+            format_func=lambda i: (
+                f"{by_id[i].title} · {tables.when(by_id[i].created_at)} · {i[:6]}"
+            ),
         )
     ]
     if outcome.status == "running":
@@ -189,5 +192,5 @@ with past:
         )
         if kept := [stage.run_id for stage in outcome.stages if stage.run_id in runs]:
             link("runs", "See its cases", run=",".join(kept))
-    rows = [[grids.when(each.created_at), each.title, each.verdict] for each in outcomes]
-    show.grid(grids.Grid("Every outcome", ["Started", "Gate", "Outcome"], rows))
+    rows = [[tables.when(each.created_at), each.title, each.verdict] for each in outcomes]
+    show.table(tables.TextTable("Every outcome", ["Started", "Gate", "Outcome"], rows))

@@ -4,17 +4,19 @@ import streamlit as st
 
 from evalcore.records.options import RunOptions
 from evalcore.records.text import markdown_text
-from evalcore.reports import grids
-from evalcore.scoring.proposal import SENTENCES_NEED_A_JUDGE
-from pages.parts import live, scoring, show, starting, uploading
-from pages.parts.shell import explained, go, link, workspace
+from evalcore.reports import tables
+from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
+from pages.common import show
+from pages.common.shell import explained, go, link, workspace
+from pages.parts.datasets import upload
+from pages.parts.runs import resume, scoring_form, start
 
 st.title("Which model is better?", anchor=False)
 st.markdown(
     "Drop a file with your questions and two models' answers. You get a verdict, how sure it is, "
     "and the cases behind it. Your file stays on this machine."
 )
-draft = uploading.upload("A CSV, Excel, JSON or Parquet file", "home file")
+draft = upload.upload("A CSV, Excel, JSON or Parquet file", "home file")
 
 if draft:
     dataset = draft.dataset
@@ -23,7 +25,7 @@ if draft:
             "This file has no answers yet. Choose their columns above, or have models answer it."
         )
     proposed = workspace().datasets.proposed_scorer(draft)
-    chosen = scoring.scorers(proposed, dataset.fingerprint) if dataset.outputs else []
+    chosen = scoring_form.scorers(proposed, dataset.fingerprint) if dataset.outputs else []
     ready = bool(dataset.outputs) and bool(chosen or dataset.has_checks)
     if dataset.outputs and not ready:
         st.info("With no expected answers, choose a scorer above, or set up a model as the judge.")
@@ -41,10 +43,10 @@ if draft:
             more = st.button("Set up models or a judge", type="secondary" if ready else "primary")
     with explained(), st.spinner("Storing the dataset…"):
         if score:
-            starting.start(workspace().runs.plan(draft, RunOptions(scorers=tuple(chosen))))
+            start.start(workspace().runs.plan(draft, RunOptions(scorers=tuple(chosen))))
         if more:
             go("run", dataset=workspace().datasets.save(draft).ref)
-    st.dataframe(uploading.frame(dataset, draft.cases[:5]), hide_index=True, alt="The first cases")
+    st.dataframe(upload.frame(dataset, draft.cases[:5]), hide_index=True, alt="The first cases")
     st.stop()
 
 example, demo = st.columns([3, 2], gap="large")
@@ -53,8 +55,10 @@ with example:
         "A file looks like this. Only the question is needed if models are to answer it here."
     )
     header = ["question", "expected", "category", "output_a", "output_b"]
-    show.grid(
-        grids.Grid("An example", header, [["What is 6 × 7?", "42", "maths", "42", "It is 48."]]),
+    show.table(
+        tables.TextTable(
+            "An example", header, [["What is 6 × 7?", "42", "maths", "42", "It is 48."]]
+        ),
         titled=False,
     )
 with demo:
@@ -69,9 +73,9 @@ with demo:
 runs = workspace().runs.all()
 if working := [run.id for run in runs if run.live]:
     st.subheader("Running now", anchor=False)
-    live.follow(working)
+    resume.follow(working)
 if runs:
-    show.grid(grids.history_grid(runs[:4])._replace(title="Latest runs"))
+    show.table(tables.history_table(runs[:4])._replace(title="Latest runs"))
     with st.container(horizontal=True):
         link("compare", "Compare the latest two")
         link("runs", "All runs")

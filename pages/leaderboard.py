@@ -6,10 +6,10 @@ from evalcore.analysis.leaderboard import Leaderboard, contenders
 from evalcore.analysis.metrics import metric_title
 from evalcore.records.runs import Run
 from evalcore.records.text import dollars, percent, percent_range, points
-from evalcore.reports import grids
+from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from pages.parts import charts, pickers, show
-from pages.parts.shell import empty, link, workspace
+from pages.common import charts, pickers, show
+from pages.common.shell import empty, link, workspace
 
 
 @st.cache_data(max_entries=8, ttl=30, show_spinner="Ranking…")
@@ -28,7 +28,7 @@ with st.spinner("Scoring older runs by today's rules…"):
         [r for r in everything if r.dataset.name == dataset.name]
     )
 runs = {
-    r.id: r for r in on_dataset if r.tally.passes.n and not r.live and not r.spec.stop_early_seed
+    r.id: r for r in on_dataset if r.totals.passes.n and not r.live and not r.spec.stop_early_seed
 }
 if len(runs) < 2:
     empty(
@@ -80,7 +80,7 @@ header = [
 ]
 cells = [
     [
-        grids.ranks_text(s.ranks),
+        tables.ranks_text(s.ranks),
         s.model,
         f"{percent(s.value)} (leaves out {s.left_out})" if s.left_out else percent(s.value),
         percent_range(s.ci),
@@ -88,7 +88,7 @@ cells = [
     ]
     for s in board.standings
 ]
-show.grid(grids.Grid("Standings", header, cells), titled=False)
+show.table(tables.TextTable("Standings", header, cells), titled=False)
 st.caption("A range of ranks means that these cases cannot tell those models apart.")
 
 leads = {
@@ -97,8 +97,8 @@ leads = {
     for pair, sign in (((duel.b, duel.a), 1), ((duel.a, duel.b), -1))
 }
 models = [s.model for s in board.standings]
-show.grid(
-    grids.Grid(
+show.table(
+    tables.TextTable(
         "Head to head",
         ["Lead of ↓ over →", *models],
         [[x, *(leads.get((x, y), "") for y in models)] for x in models],
@@ -106,7 +106,7 @@ show.grid(
 )
 st.caption("In points. ✓ marks a clear difference, allowing for the number of pairs.")
 
-show.grid(grids.ratings_grid(board.ratings))
+show.table(tables.ratings_table(board.ratings))
 show.warn(board.notes)
 if not board.ratings:
     st.caption(

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from evalcore.records.calls import DEFAULT_BUDGET_USD
-from evalcore.records.estimates import budget_text
 from evalcore.records.models import Settings
 from evalcore.records.text import clip, dollars
-from evalcore.reports.grids import Grid
-from pages.parts import connections, model_form, pickers, show
-from pages.parts.shell import done, explained, link, workspace
+from evalcore.reports.sentences.costs import budget_text
+from evalcore.reports.tables import TextTable
+from pages.common import pickers, show
+from pages.common.shell import done, explained, link, workspace
+from pages.parts.models import connections, model_form
 
 models, settings = workspace().models, workspace().settings
 st.title("Models", anchor=False)
@@ -38,7 +39,7 @@ with named:
         [name, m.model, "; ".join(f"{k}: {clip(str(v), 60)}" for k, v in m.chosen().items())]
         for name, m in saved.items()
     ]
-    show.grid(Grid("Saved models", ["Name", "Model", "Settings"], rows), titled=False)
+    show.table(TextTable("Saved models", ["Name", "Model", "Settings"], rows), titled=False)
     editing = (
         st.selectbox("Change a saved model", list(saved), None, placeholder="A new one")
         if saved
@@ -66,7 +67,7 @@ with priced:
     rows = [
         [name, f"${price.input:g}", f"${price.output:g}"] for name, price in settings.prices.items()
     ]
-    show.grid(Grid("Your prices, per million tokens", ["Model", "In", "Out"], rows))
+    show.table(TextTable("Your prices, per million tokens", ["Model", "In", "Out"], rows))
     if priced.open and (model := pickers.model("Model to price", "priced model")):
         with explained():
             connections.price_form(saved[model].model if model in saved else model)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from evalcore.analysis.reviewing import Task
+from evalcore.analysis.review_queue import Task
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
 from evalcore.records.votes import Choice
-from pages.parts import pickers, show
-from pages.parts.shell import explained, link, workspace
+from pages.common import pickers, show
+from pages.common.shell import explained, link, workspace
 
 CHOICES: dict[bool, dict[Choice, tuple[str, str]]] = {
     False: {

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from evalcore.records.rubrics import changes
-from pages.parts import downloads, pickers, rubric_form, scoring, show
-from pages.parts.shell import as_upload, done, explained, link, workspace
+from evalcore.reports.sentences.rubrics import rubric_changes
+from pages.common import downloads, pickers, show
+from pages.common.shell import as_upload, done, explained, link, workspace
+from pages.parts.rubrics import rubric_form
+from pages.parts.runs import scoring_form
 
 rubrics = workspace().rubrics
 st.title("Rubrics", anchor=False)
@@ -53,7 +55,7 @@ with history:
         with st.container(horizontal=True):
             old = st.selectbox("From version", list(versions), len(versions) - 2)
             new = st.selectbox("To version", list(versions), len(versions) - 1)
-        for line in changes(versions[old], versions[new]) or ["Nothing changed."]:
+        for line in rubric_changes(versions[old], versions[new]) or ["Nothing changed."]:
             show.say(line)
 with trial:
     if trial.open and draft:
@@ -70,7 +72,7 @@ with trial:
                 wrap_lines=True,
             )
         if judge:
-            scoring.try_out(
+            scoring_form.try_out(
                 dataset, {"judge": judge, "rubric": draft, "base_url": address}, "Try on five cases"
             )
         link("run", f"Use {name}, as last saved, in a run", dataset=dataset.ref, rubric=name)

@@ -6,16 +6,19 @@ import streamlit as st
 
 from evalcore.records.calls import DEFAULT_BUDGET_USD, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from evalcore.records.datasets import Dataset
-from evalcore.records.estimates import Estimate
+from evalcore.records.estimates import CostEstimate
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.text import listing, markdown_text
-from pages.parts import live, model_form, pickers, scoring, show, starting
-from pages.parts.shell import explained, link, workspace
+from evalcore.reports.sentences.costs import estimate_text
+from pages.common import pickers, show
+from pages.common.shell import explained, link, workspace
+from pages.parts.models import model_form
+from pages.parts.runs import resume, scoring_form, start
 
 
 @st.cache_data(ttl=20, max_entries=8, show_spinner="Checking…")
-def checked(_dataset: Dataset, _options: RunOptions, state: str) -> tuple[list[str], Estimate]:
+def checked(_dataset: Dataset, _options: RunOptions, state: str) -> tuple[list[str], CostEstimate]:
     """What the user should know, and the estimate. `state` stands for all that they depend on."""
     plan = workspace().runs.plan(_dataset, _options)
     return plan.notes, workspace().runs.estimate(plan)
@@ -23,7 +26,7 @@ def checked(_dataset: Dataset, _options: RunOptions, state: str) -> tuple[list[s
 
 st.title("New run", anchor=False)
 if working := [run.id for run in workspace().runs.all() if run.live]:
-    live.follow(working)
+    resume.follow(working)
 dataset, settings = pickers.dataset(), workspace().settings
 key = str(dataset.id)
 
@@ -62,7 +65,7 @@ if options["models"]:
         ) | model_form.sampling("run", Settings())
 
 st.subheader("How an answer passes", anchor=False)
-graded = scoring.yardstick(dataset, key)
+graded = scoring_form.scoring_options(dataset, key)
 graded["base_url"] = pickers.server_address([*options["models"], graded.get("judge")], "run url")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -150,9 +153,9 @@ with explained():
     )
     show.warn(notes)
     (st.info if estimate.can_start else st.warning)(
-        markdown_text(estimate.sentence), icon=":material/payments:"
+        markdown_text(estimate_text(estimate)), icon=":material/payments:"
     )
     if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Starting…"):
-            starting.start(workspace().runs.plan(dataset, chosen))
-    scoring.try_out(dataset, graded, "Try the scoring on five stored answers")
+            start.start(workspace().runs.plan(dataset, chosen))
+    scoring_form.try_out(dataset, graded, "Try the scoring on five stored answers")

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.records.text import count, markdown_text
-from evalcore.reports import grids
-from pages.parts import live, run_page
-from pages.parts.shell import as_upload, done, explained, go, link, workspace
+from evalcore.reports import tables
+from pages.common.shell import as_upload, done, explained, go, link, workspace
+from pages.parts.runs import resume, run_details
 
 runs = workspace().runs.all()
 
@@ -22,15 +22,15 @@ if asked := st.query_params.get("run"):
     st.caption(
         markdown_text(
             f"On {chosen[0].dataset.name}, version {chosen[0].dataset.version} · "
-            f"{grids.when(chosen[0].created_at)}"
+            f"{tables.when(chosen[0].created_at)}"
         )
     )
-    run_page.show_runs(chosen, runs)
+    run_details.show_runs(chosen, runs)
     st.stop()
 
 st.title("Runs", anchor=False)
 if working := [run.id for run in runs if run.live]:
-    live.follow(working)
+    resume.follow(working)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     search = st.text_input(
         "Search",
@@ -55,7 +55,7 @@ if not runs:
     st.stop()
 
 shown = [run for run in runs if run.matches(search)]
-table = grids.history_grid(shown)
+table = tables.history_table(shown)
 frame = pd.DataFrame(table.rows, columns=table.header)
 pinned = workspace().settings.baselines.values()
 frame["Tags"] = [", ".join((*["baseline"] * (run.id in pinned), *run.tags)) for run in shown]

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from pages.parts import safety_benchmark, safety_results, safety_rules, safety_scan
-from pages.parts.shell import explained
+from pages.common.shell import explained
+from pages.parts.safety import benchmark_form, benchmark_results, rule_editor, scan_form
 
 TABS = {
-    "Find injection": safety_scan.scan,
-    "Rules": safety_rules.rules,
-    "Benchmark a detector": safety_benchmark.form,
-    safety_benchmark.RESULTS_TAB: safety_results.results,
+    "Find injection": scan_form.scan,
+    "Rules": rule_editor.rules,
+    "Benchmark a detector": benchmark_form.form,
+    benchmark_form.RESULTS_TAB: benchmark_results.results,
 }
 
 st.title("Safety", anchor=False)
@@ -19,10 +19,10 @@ st.caption(
 )
 arrived = "safety tab" not in st.session_state and "benchmark" in st.query_params
 if st.session_state.pop("benchmark made", False) or arrived:
-    st.session_state["safety tab"] = safety_benchmark.RESULTS_TAB
+    st.session_state["safety tab"] = benchmark_form.RESULTS_TAB
 tabs = st.tabs(list(TABS), key="safety tab", on_change="rerun")
 for tab, draw in zip(tabs, TABS.values(), strict=True):
     # The forms are drawn even when hidden, so that they keep their uploads.
-    if tab.open or draw is not safety_results.results:
+    if tab.open or draw is not benchmark_results.results:
         with tab, explained():
             draw()

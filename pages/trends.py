@@ -5,10 +5,10 @@ import streamlit as st
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.trends import COST, LATENCY, Point, trend_metrics, trend_verdict
 from evalcore.records.text import percent_range
-from evalcore.reports import grids
+from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from pages.parts import charts, pickers, show
-from pages.parts.shell import empty, go, link, workspace
+from pages.common import charts, pickers, show
+from pages.common.shell import empty, go, link, workspace
 
 TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
 
@@ -72,7 +72,7 @@ st.caption(
 rows = [
     [
         p.run_id,
-        grids.when(p.time),
+        tables.when(p.time),
         p.model,
         charts.value_text(metric, p.value),
         percent_range(p.ci),
@@ -80,8 +80,10 @@ rows = [
     ]
     for p in reversed(points)
 ]
-show.grid(
-    grids.Grid("Every run", ["Run", "Started", "Model", "Value", "95% interval", "Remarks"], rows)
+show.table(
+    tables.TextTable(
+        "Every run", ["Run", "Started", "Model", "Value", "95% interval", "Remarks"], rows
+    )
 )
 with st.container(horizontal=True):
     link("runs", "Pin a baseline, or run again")

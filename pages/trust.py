@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore.analysis.corrections import MIN_REVIEWS, Corrected
+from evalcore.analysis.corrected_estimates import MIN_REVIEWS, Corrected
 from evalcore.records.text import percent, percent_range, points, points_range
-from evalcore.reports import grids
+from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from pages.parts import answers, pickers, show, vote_files
-from pages.parts.shell import link, workspace
+from pages.common import answer_cards, pickers, show
+from pages.common.shell import link, workspace
+from pages.parts.trust import vote_files
 
 METHOD = """
 **Agreement** is the share of reviews on which both said the same. **Kappa** takes away the share
@@ -70,21 +71,23 @@ with here:
         "Corrected by people (95% interval)",
         "Reviews",
     ]
-    show.grid(
-        grids.Grid("Corrected figures", header, [corrected_row(each) for each in found.corrected])
+    show.table(
+        tables.TextTable(
+            "Corrected figures", header, [corrected_row(each) for each in found.corrected]
+        )
     )
     if not found.corrected:
         st.caption(f"Corrected figures appear after {MIN_REVIEWS} reviews.")
-    show.grid(grids.agreement_grid(found.with_judge, "People and the judge"))
-    show.grid(grids.agreement_grid(found.between_people, "Between people"))
+    show.table(tables.agreement_table(found.with_judge, "People and the judge"))
+    show.table(tables.agreement_table(found.between_people, "Between people"))
     with st.expander("Who said what, as confusion matrices", type="compact"):
         for each in (*found.with_judge, *found.between_people):
-            show.grid(grids.confusion_grid(each), titled=False)
+            show.table(tables.confusion_table(each), titled=False)
 
     if found.disagreements:
         st.subheader("Where they disagree", anchor=False)
         colours = model_colours(runs)
-        names = [answers.Name(run.model, colours[run.model]) for run in (a, b)]
+        names = [answer_cards.Name(run.model, colours[run.model]) for run in (a, b)]
         page = show.paged(found.disagreements, f"{a.id} {b.id}", "disagreement", 5)
         for item, pair in zip(
             page, workspace().analysis.pairs(a, b, [item.index for item in page]), strict=True
@@ -95,5 +98,7 @@ with here:
                 f"grading said {item.judge}.{remark}"
             )
             reviewed = replace(pair, a=pair.a[:1], b=pair.b[:1])
-            answers.pair_card(reviewed, names, "Text", {"a": a.id, "b": b.id, "case": pair.case.id})
+            answer_cards.pair_card(
+                reviewed, names, "Text", {"a": a.id, "b": b.id, "case": pair.case.id}
+            )
     link("compare", "Back to the verdict", a=a.id, b=b.id)

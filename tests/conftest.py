@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from evalcore import Workspace
 from evalcore.cli import main
-from evalcore.providers.endpoints import USUAL
+from evalcore.providers.registry import environment_variables
 from tests.support.browser import CHROMIUM, QUIET, dashboard
 from tests.support.server import Server
 from tests.support.tools import need
@@ -30,11 +30,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    for usual in USUAL.values():
-        for name in (usual.url_variable, *usual.key_variables):
-            monkeypatch.delenv(name, raising=False)
+    for name in environment_variables():
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr("evalcore.guard.lane.FIRST_BACKOFF", 0.005)
+    monkeypatch.setattr("evalcore.guard.connection_state.FIRST_BACKOFF", 0.005)
     return tmp_path / "home"
 
 

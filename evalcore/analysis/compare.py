@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from evalcore.analysis.comparisons import Comparison, EarlyStop, Gap, Side
+from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Side
 from evalcore.analysis.metrics import (
     PASS_RATE,
     SCORE,
@@ -17,11 +17,12 @@ from evalcore.analysis.metrics import (
 from evalcore.analysis.pairing import CaseValues, Mask, Pairing
 from evalcore.analysis.preferences import pairwise_result
 from evalcore.analysis.slices import candidates, group_numbers, scan
-from evalcore.analysis.verdicts import RESCORED, SMALLEST_GAP, verdict
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import count, find_name, listing
+from evalcore.reports.sentences.comparisons import RESCORED, SMALLEST_GAP, verdict
+from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.stats.betting import betting_estimate
 from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed, paired, sums_of
 from evalcore.stats.questions import question_means
@@ -144,10 +145,10 @@ def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
         value=float(values.mean()) if len(values) else None,
         critical_failures=_critical_failures(pairing, run, positions),
         repeats=run.spec.repeats,
-        results=run.tally.results,
-        cost_usd=run.tally.answer_cost_usd,
-        cost_per_1000_usd=run.tally.cost_per_1000_usd,
-        **run.tally.model_dump(
+        results=run.totals.results,
+        cost_usd=run.totals.answer_cost_usd,
+        cost_per_1000_usd=run.totals.cost_per_1000_usd,
+        **run.totals.model_dump(
             include={"errors", "unscored", "mean_latency_ms", "p95_latency_ms", "mean_chars"}
         ),
     )
@@ -158,7 +159,7 @@ def _critical_failures(pairing: Pairing, run: Run, positions: Ints) -> int | Non
     a, b = pairing.a.spec, pairing.b.spec
     if a.scoring.deciding.get(JUDGE) != b.scoring.deciding.get(JUDGE):
         return None
-    if not run.tally.critical_failures:
+    if not run.totals.critical_failures:
         return 0
     found = pairing.store.queries.critical_failures(run, min(a.repeats, b.repeats))
     return int(np.isin(positions, found["position"]).sum())
@@ -202,7 +203,7 @@ def _early_stop(pairing: Pairing, used: int, has_winner: bool) -> EarlyStop | No
     saved = 0
     for run in (pairing.a, pairing.b):
         calls_each = (run.spec.model.source != "recorded") + (run.spec.scoring.rubric is not None)
-        saved += (run.planned - run.tally.results) * calls_each
+        saved += (run.planned - run.totals.results) * calls_each
     stopped = has_winner and not pairing.counted.all()
     return EarlyStop(
         stopped=stopped,
@@ -233,6 +234,6 @@ def _notes(pairing: Pairing, metric: Metric, without_score: int) -> list[str]:
             notes.append(RESCORED.format(run.id))
         if run.live or run.status in ("stopped", "interrupted"):
             notes.append(f"Run {run.id} is not finished.")
-        if note := run.spec.self_judging:
+        if note := self_judging_warning(run.spec.scoring.judge, [run.spec.model]):
             notes.append(note)
     return list(dict.fromkeys(notes))

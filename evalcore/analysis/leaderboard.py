@@ -10,12 +10,12 @@ from evalcore.analysis.metrics import PASS_RATE, metric_title, overlap_scorers, 
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preferences import PairVotes
 from evalcore.analysis.raters import ModelRating, ratings
-from evalcore.analysis.verdicts import RESCORED, cases_text, left_out_of, overlap_text
 from evalcore.records.base import Interval, Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent
 from evalcore.records.votes import Vote
+from evalcore.reports.sentences.comparisons import RESCORED, cases_text, left_out_of, overlap_text
 from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, paired, sums_of
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
@@ -98,7 +98,7 @@ def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
 def _latest_field(runs: Sequence[Run], dataset_id: int) -> list[Run]:
     groups: dict[object, dict[str, Run]] = {}
     for run in runs:
-        groups.setdefault(run.spec.scoring.yardstick, {}).setdefault(run.model, run)
+        groups.setdefault(run.spec.scoring.fingerprint, {}).setdefault(run.model, run)
     fields = [list(group.values()) for group in groups.values()]
     return max(
         fields,
@@ -112,7 +112,7 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
     if len(runs) < 2:
         raise EvalcoreError("A leaderboard needs at least two runs.")
     for run in runs:
-        if run.spec.scoring.yardstick != runs[0].spec.scoring.yardstick:
+        if run.spec.scoring.fingerprint != runs[0].spec.scoring.fingerprint:
             raise EvalcoreError(
                 f"Runs {runs[0].id} and {run.id} were scored differently, so they cannot be ranked."
             )
@@ -191,7 +191,7 @@ def _standing(
         value=float(values.mean()),
         ci=mean_interval(*sums_of(values, questions), binary=binary),
         ranks=(1 + sum(lead < 0 for lead in leads), size - sum(lead > 0 for lead in leads)),
-        cost_per_1000_usd=run.tally.cost_per_1000_usd,
+        cost_per_1000_usd=run.totals.cost_per_1000_usd,
         left_out=left_out_of(run),
     )
 

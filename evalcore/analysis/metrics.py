@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing
-from evalcore.scoring.registry import SCORERS
+from evalcore.scorers.registry import SCORERS
 from evalcore.store.queries import Measure
 
 PASS_RATE = "pass_rate"
@@ -32,9 +33,9 @@ class Metric:
 
 def is_binary(run: Run, measure: Measure) -> bool:
     """Whether a run's results are only ever 0 or 1. Their mean over repeats need not be."""
-    scorers = run.tally.scorers
+    scorers = run.totals.scorers
     parts = [scorers[name].scores for name in measure.scorers if name in scorers]
-    return not measure.graded or all(part.binary for part in parts or [run.tally.scores])
+    return not measure.graded or all(part.binary for part in parts or [run.totals.scores])
 
 
 def overlap_scorers(run: Run, measure: Measure) -> tuple[str, ...]:
@@ -61,7 +62,7 @@ def shared_scores(a: Run, b: Run) -> dict[str, str]:
         name: theirs[mark] for name, mark in a.spec.scoring.fingerprints.items() if mark in theirs
     }
     criteria = [
-        name for name in a.tally.scorers if name.startswith(f"{JUDGE}.") and JUDGE in shared
+        name for name in a.totals.scorers if name.startswith(f"{JUDGE}.") and JUDGE in shared
     ]
     return shared | {name: name for name in criteria}
 
@@ -94,15 +95,15 @@ def resolve_metric(a: Run, b: Run, written: str) -> tuple[Metric, list[str]]:
             )
         return Metric(name, Measure(True, (name,)), Measure(True, (shared[name],))), []
     one, other, graded = a.spec.scoring, b.spec.scoring, overall == SCORE
-    if one.yardstick == other.yardstick:
+    if one.fingerprint == other.fingerprint:
         return Metric(overall, Measure(graded), Measure(graded)), []
     common = {n: shared[n] for n in one.deciding if shared.get(n) in other.deciding}
     common = common or {n: shared[n] for n in one.fingerprints if n in shared}
     if not common:
         raise EvalcoreError(
             f"Runs {a.id} and {b.id} cannot be compared: they share no scorer with the same "
-            "settings, rubric and judge. Score one again like the other (`evalcore rescore`, or "
-            "“Score again” on its page), which generates nothing."
+            f"settings, rubric and judge. Score one again like the other ({Hint.RESCORE}), which "
+            "generates nothing."
         )
     left_out = {*one.deciding} - {*common} | {*other.deciding} - {*common.values()}
     note = "The runs were scored differently, so here a case passes when "

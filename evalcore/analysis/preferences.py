@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.analysis.comparisons import Pairwise, Preferences
+from evalcore.analysis.comparison_records import Pairwise, Preferences
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.text import count, percent, percent_range
 from evalcore.records.votes import PREFERENCE, Vote, mirrored

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evalcore.analysis.comparisons import Preferences
+from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.preferences import preferences
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import PREFERENCE, Vote, mirrored

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from evalcore.analysis.comparisons import Slice
+from evalcore.analysis.comparison_records import Slice
 from evalcore.analysis.pairing import Mask, Pairing
 from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, holm, p_value_of_difference
 

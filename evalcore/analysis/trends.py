@@ -6,11 +6,11 @@ from datetime import datetime
 from evalcore.analysis.metrics import PASS_RATE, SCORE, is_binary
 from evalcore.analysis.pairing import judge_may_waver
 from evalcore.analysis.summaries import interval_of
-from evalcore.analysis.verdicts import left_out_of
 from evalcore.records.base import Interval, Record
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import count
+from evalcore.reports.sentences.comparisons import left_out_of
 from evalcore.stats.intervals import ALPHA, effective_sums, holm, padded
 from evalcore.store import Store
 from evalcore.store.queries import Measure, PairedSums
@@ -97,8 +97,8 @@ def trend_verdict(points: Sequence[Point], baseline: str | None) -> str:
 
 def trend_metrics(runs: Sequence[Run]) -> list[str]:
     """What can be plotted for these runs."""
-    scorers = sorted({name for run in runs for name in run.tally.scorers})
-    timed = [LATENCY, COST] if any(run.tally.p95_latency_ms is not None for run in runs) else []
+    scorers = sorted({name for run in runs for name in run.totals.scorers})
+    timed = [LATENCY, COST] if any(run.totals.p95_latency_ms is not None for run in runs) else []
     return [PASS_RATE, SCORE, *scorers, *timed]
 
 
@@ -136,7 +136,7 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
 
 
 def _value(run: Run, metric: str) -> tuple[float | None, Interval | None]:
-    tally = run.tally
+    tally = run.totals
     if metric in (LATENCY, COST):
         return tally.p95_latency_ms if metric == LATENCY else tally.cost_per_1000_usd, None
     known = {name: scorer.scores for name, scorer in tally.scorers.items()}
@@ -163,15 +163,19 @@ def _changes(before: Run, run: Run) -> tuple[str, ...]:
 def _drops(store: Store, later: Iterable[Run], metric: str, baseline: Run) -> dict[str, bool]:
     overall = metric in (PASS_RATE, SCORE)
 
-    def yardstick(run: Run) -> str | None:
+    def scoring_fingerprint(run: Run) -> str | None:
         scoring = run.spec.scoring
         return (
-            scoring.yardstick
+            scoring.fingerprint
             if overall
             else scoring.fingerprints.get(JUDGE if metric.startswith(f"{JUDGE}.") else metric)
         )
 
-    alike = [r for r in later if yardstick(r) == yardstick(baseline) and not r.spec.stop_early_seed]
+    alike = [
+        r
+        for r in later
+        if scoring_fingerprint(r) == scoring_fingerprint(baseline) and not r.spec.stop_early_seed
+    ]
     measure = Measure(graded=metric != PASS_RATE, scorers=() if overall else (metric,))
     binary = {run.id: is_binary(run, measure) for run in (baseline, *alike)}
     sums: dict[str, PairedSums] = {}

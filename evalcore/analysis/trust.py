@@ -6,8 +6,8 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from evalcore.analysis.comparisons import Preferences
-from evalcore.analysis.corrections import (
+from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.corrected_estimates import (
     MARKS,
     MIN_REVIEWS,
     Corrected,

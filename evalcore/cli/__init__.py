@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from evalcore.cli import app, comparing, data, detectors, gate, keeping, running, safety
+from evalcore.cli import backup, dashboard, data, detectors, gate, results, runs, safety
 from evalcore.cli.output import BAD_INPUT, INCOMPLETE, say
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.version import __version__
@@ -19,24 +19,24 @@ cli = typer.Typer(
     help="Compare language models, and get a verdict you can defend. With no command, open the dashboard.",
     epilog="Exit status: 0 done, 1 a gate failed, 2 bad input, 3 incomplete. The workspace is EVALCORE_HOME.",
 )
-cli.command("app")(app.dashboard)
+cli.command("app")(dashboard.dashboard)
 cli.command("import")(data.import_file)
-cli.command("run")(running.run)
+cli.command("run")(runs.run)
 cli.command("runs")(data.list_runs)
-cli.command("resume")(running.resume)
-cli.command("rescore")(running.rescore)
-cli.command("compare")(comparing.compare)
-cli.command("report")(comparing.report)
-cli.command("votes")(comparing.votes)
+cli.command("resume")(runs.resume)
+cli.command("rescore")(runs.rescore)
+cli.command("compare")(results.compare)
+cli.command("report")(results.report)
+cli.command("votes")(results.votes)
 cli.command("gate")(gate.gate)
 cli.command("scan")(safety.scan)
 cli.command("rules")(safety.rules)
 cli.command("detectors")(detectors.detectors)
 cli.command("benchmarks")(detectors.benchmarks)
 cli.command("models")(data.list_models)
-cli.command("backup")(keeping.backup)
-cli.command("restore")(keeping.restore)
-cli.command("work", hidden=True)(running.work)
+cli.command("backup")(backup.backup)
+cli.command("restore")(backup.restore)
+cli.command("work", hidden=True)(runs.work)
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
             "unscored cases in the dashboard, or have a judge decide them by the “correctness” rubric:",
             f"  {shlex.join(command)} --judge PROVIDER:NAME --judge-unscored",
         ]
-    if tool_calls := sum(run.tally.tool_calls for run in runs if run.tally.unscored):
+    if tool_calls := sum(run.totals.tool_calls for run in runs if run.totals.unscored):
         lines.append(
             f"Tool calls alone make up {count(tool_calls, 'answer')}. Only a Python function can "
             "grade those (--scorer python:FILE.py:FUNCTION)."

@@ -63,14 +63,14 @@ def list_runs(
 
 def _show_runs(runs: list[Run], format: str) -> None:
     from evalcore.reports.content import listing_of
-    from evalcore.reports.grids import history_grid
+    from evalcore.reports.tables import history_table
 
     if format == "json":
         show_json({"runs": [listing_of(run) for run in runs]})
     else:
         show_text(
             [] if runs else ["No runs yet. Try: evalcore run FILE --output COLUMN"],
-            [history_grid(runs)],
+            [history_table(runs)],
         )
 
 

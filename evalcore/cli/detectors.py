@@ -13,7 +13,7 @@ from evalcore.records.text import count
 from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:
-    from evalcore.detectors.results import Benchmark
+    from evalcore.safety.detectors.results import Benchmark
 
 
 def detectors(
@@ -57,7 +57,7 @@ def detectors(
     format: o.Plain = "text",
 ) -> None:
     """Measure a detector against ground truth: items with an _expected.json, or labelled texts."""
-    from evalcore.detectors.options import BenchmarkOptions
+    from evalcore.safety.detectors.options import BenchmarkOptions
 
     chosen = o.given(locals(), BenchmarkOptions.model_fields)
     aliases = {old: new for old, _, new in (each.partition("=") for each in alias or ())}
@@ -83,7 +83,7 @@ def benchmarks(
     format: o.Plain = "text",
 ) -> None:
     """List the stored benchmarks of detectors, or show one."""
-    from evalcore.detectors import tables
+    from evalcore.reports.tables import safety as tables
 
     workspace = Workspace()
     stored = workspace.detectors
@@ -119,7 +119,7 @@ def benchmarks(
 
 
 def _deliver(workspace: Workspace, result: "Benchmark", format: str) -> None:
-    from evalcore.detectors import tables
+    from evalcore.reports.tables import safety as tables
 
     say(*result.notes)
     if format == "json":

@@ -14,6 +14,7 @@ from evalcore.cli.output import (
     show_text,
 )
 from evalcore.records.gates import Gate
+from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace import Workspace
 
 
@@ -34,7 +35,9 @@ def gate(
     stages = workspace.gates.check(read, file.parent)
     say(*(f"{ready.stage.name}: {note}" for ready in stages for note in ready.plan.notes))
     estimates = {ready.stage.name: workspace.runs.estimate(ready.plan) for ready in stages}
-    lines = {f"{name}: {estimate.sentence}": estimate.calls for name, estimate in estimates.items()}
+    lines = {
+        f"{name}: {estimate_text(estimate)}": estimate.calls for name, estimate in estimates.items()
+    }
     if dry_run:
         if format == "json":
             show_json({"dry_run": True, "estimates": estimates})

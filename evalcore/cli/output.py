@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_json
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress, Progress, budget_text
+from evalcore.records.estimates import OnProgress, Progress
 from evalcore.records.text import printable
+from evalcore.reports.sentences.costs import budget_text
 
 if TYPE_CHECKING:
-    from evalcore.reports import Report
-    from evalcore.reports.grids import Grid
+    from evalcore.reports.report import Report
+    from evalcore.reports.tables import TextTable
 
 GATE_FAILED, BAD_INPUT, INCOMPLETE = 1, 2, 3
 _LOG_SECONDS = 10
@@ -32,11 +33,11 @@ def show_json(document: object) -> None:
     print(to_json(document, indent=1, inf_nan_mode="null").decode())
 
 
-def show_text(lines: Iterable[str], grids: Iterable["Grid"] = ()) -> None:
+def show_text(lines: Iterable[str], tables: Iterable["TextTable"] = ()) -> None:
     """Print sentences and tables."""
     from evalcore.reports.plain import as_text
 
-    print(as_text(lines, [grid for grid in grids if grid.rows]), end="")
+    print(as_text(lines, [grid for grid in tables if grid.rows]), end="")
 
 
 def check_target(format: str | None, out: Path | None) -> None:
@@ -45,7 +46,7 @@ def check_target(format: str | None, out: Path | None) -> None:
         if format == "xlsx":
             raise EvalcoreError("An Excel workbook needs a file: add --out FILE.xlsx.")
         return
-    from evalcore.reports import format_of
+    from evalcore.reports.formats import format_of
 
     format_of(format, out)
     if out.is_dir() or not out.parent.is_dir():

@@ -12,7 +12,7 @@ from evalcore.records.options import RunOptions
 from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:
-    from evalcore.detectors.tables import Table
+    from evalcore.reports.tables.safety import Table
 
 _SHOWN = 50
 
@@ -22,10 +22,10 @@ def text_option(value: str, help: str) -> object:
 
 
 def show_tables(lines: list[str], *tables: "Table") -> None:
-    from evalcore.reports.grids import Grid
+    from evalcore.reports.tables import TextTable
 
     more = f": the first {_SHOWN}; --format json has all"
-    show_text(lines, [Grid(t + more * (len(r) > _SHOWN), h, r[:_SHOWN]) for t, h, r in tables])
+    show_text(lines, [TextTable(t + more * (len(r) > _SHOWN), h, r[:_SHOWN]) for t, h, r in tables])
 
 
 def scan(
@@ -59,7 +59,7 @@ def scan(
 ) -> None:
     """Look for prompt injection in a dataset's inputs or outputs. Finding some is not an error."""
     options = RunOptions.parse(o.given(locals(), RunOptions.model_fields), "An option")
-    from evalcore.detectors.tables import scan_table
+    from evalcore.reports.tables.safety import scan_table
 
     if (file is None) == (not text):
         raise EvalcoreError("Give a file or a dataset to scan, or else --text.")
@@ -86,9 +86,9 @@ def rules(
     format: o.Plain = "text",
 ) -> None:
     """List the injection rules. With a file, first save its rules as the workspace's."""
-    from evalcore.detectors.tables import rules_table
-    from evalcore.injection.ruleset import RuleSet
-    from evalcore.reports.grids import Grid
+    from evalcore.reports.tables import TextTable
+    from evalcore.reports.tables.safety import rules_table
+    from evalcore.safety.injection.ruleset import RuleSet
 
     safety = Workspace().safety
     if file or reset:
@@ -96,4 +96,4 @@ def rules(
     if format == "json":
         show_json({"built_in": False, "rules": safety.rules_in_force()})
     else:
-        show_text([], [Grid(*rules_table(safety.rules_in_force()))])
+        show_text([], [TextTable(*rules_table(safety.rules_in_force()))])

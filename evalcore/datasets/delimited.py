@@ -9,7 +9,7 @@ from itertools import islice
 
 import chardet
 
-from evalcore.datasets.names import ESCAPED, is_known
+from evalcore.datasets.header_names import ESCAPED, is_known
 from evalcore.datasets.table import (
     MAX_CELL_CHARS,
     SAMPLE_ROWS,
@@ -22,6 +22,7 @@ from evalcore.datasets.table import (
 )
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
+from evalcore.records.hints import Hint
 from evalcore.records.text import clip
 
 ENCODINGS = (
@@ -68,7 +69,7 @@ def encoding_warning(table: Table, encoding: str) -> list[str]:
                 sample = clip(cell[max(0, found.start() - 30) :])
                 return [
                     f"Read as {encoding}, which gives “{sample}”. If that looks wrong, choose "
-                    "another encoding (--encoding)."
+                    f"another encoding ({Hint.ENCODING})."
                 ]
     return []
 

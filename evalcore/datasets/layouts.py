@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import PurePath
 
-from evalcore.datasets import names
+from evalcore.datasets import header_names
 from evalcore.datasets.samples import SampleReader
 from evalcore.datasets.table import Table, filled
 from evalcore.records.calls import MAX_REPEATS
@@ -35,9 +35,9 @@ def without_totals(table: Table, columns: Columns) -> Table:
 def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:
     """The cases without their outputs, and the outputs."""
     apart = {*(columns.outputs or ()), columns.model or ""} - {columns.expected}
-    exported = {names.RESULT_PREFIX + "status", names.RESULT_PREFIX + "trace_id"}
+    exported = {header_names.RESULT_PREFIX + "status", header_names.RESULT_PREFIX + "trace_id"}
     if exported <= {*table.columns}:
-        apart |= {c for c in table.columns if c.startswith(names.RESULT_PREFIX)}
+        apart |= {c for c in table.columns if c.startswith(header_names.RESULT_PREFIX)}
     chosen = columns.outputs or ()
     reader = SampleReader(table, chosen, taken=(columns.input, columns.expected, columns.id))
     if reader.columns:
@@ -128,13 +128,15 @@ def outputs_by_id(
 ) -> tuple[Outputs, list[str]]:
     """The outputs in a second file for each of `ids`, and warnings about those that are lost."""
     id_column = main.id or ""
-    own_id = names.first_match(table.columns, [fold(id_column), *names.ID])
+    own_id = header_names.first_match(table.columns, [fold(id_column), *header_names.ID])
     if not id_column or own_id is None:
         raise EvalcoreError(f"To match {table.name} to the cases, both files need an id column.")
     others = [c for c in table.columns if c != own_id]
-    model = names.first_match(others, names.MODEL)
-    chosen = [c for c in others if names.is_output(c)] or [
-        c for c in others if c != model and fold(c) not in (*names.INPUT, *names.EXPECTED, "error")
+    model = header_names.first_match(others, header_names.MODEL)
+    chosen = [c for c in others if header_names.is_output(c)] or [
+        c
+        for c in others
+        if c != model and fold(c) not in (*header_names.INPUT, *header_names.EXPECTED, "error")
     ]
     if not chosen:
         raise EvalcoreError(f"{table.name} has no column of outputs.")
@@ -145,7 +147,7 @@ def outputs_by_id(
     own_ids = [cell.strip() for cell in cases.values(own_id)]
     if twice := [id_ for id_, n in Counter(own_ids).items() if n > 1]:
         raise EvalcoreError(f"{table.name} has more than one row for the id {listing(twice, 5)}.")
-    if asked := names.first_match(cases.columns, [fold(main.input or "")]):
+    if asked := header_names.first_match(cases.columns, [fold(main.input or "")]):
         theirs = dict(zip(own_ids, cases.values(asked), strict=True))
         if other := [
             i

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from evalcore.datasets import names
+from evalcore.datasets import header_names
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.datasets import Case, Sample
 from evalcore.records.text import fold
@@ -57,9 +57,9 @@ class SampleReader:
             (name for name in candidates if _ERROR_WORD.fullmatch(fold(name))), None
         )
         self._tool_calls = (
-            names.first_match(table.columns, ["toolcalls"]) if len(outputs) == 1 else None
+            header_names.first_match(table.columns, ["toolcalls"]) if len(outputs) == 1 else None
         )
-        self._status = names.RESULT_PREFIX + "status"
+        self._status = header_names.RESULT_PREFIX + "status"
 
     @property
     def columns(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from evalcore.datasets.names import METADATA_PREFIX
+from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.datasets.table import NULL, Table, check_size, tidy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, Upload

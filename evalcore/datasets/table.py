@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from evalcore.datasets.names import is_known
+from evalcore.datasets.header_names import is_known
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import clip, count, find_name, listing
 

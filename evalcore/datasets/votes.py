@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from evalcore.datasets import names
+from evalcore.datasets import header_names
+from evalcore.datasets.export import csv_bytes
 from evalcore.datasets.table import Table
-from evalcore.datasets.writing import csv_bytes
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.text import digest, fold, listing
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote, VoteColumns
@@ -26,8 +27,8 @@ def read_votes(table: Table, columns: VoteColumns) -> list[Vote]:
         raise EvalcoreError("Name the columns of both sides, A and B.")
     if not columns.model_a and not columns.output_a:
         raise EvalcoreError(
-            "Name the columns of model names (--model-a, --model-b) or of outputs (--output-a, "
-            f"--output-b). {table.name} has {listing(table.columns)}."
+            f"Name the columns of model names ({Hint.VOTE_MODELS}) or of outputs "
+            f"({Hint.VOTE_OUTPUTS}). {table.name} has {listing(table.columns)}."
         )
     people, judges = (
         [table.find(name) for name in given] for given in (columns.humans, columns.judges)
@@ -37,7 +38,7 @@ def read_votes(table: Table, columns: VoteColumns) -> list[Vote]:
         people = [name for name in table.columns if fold(name) in usual]
     if not people and not judges:
         raise EvalcoreError(
-            f"Name the columns of votes (--human, --judge-column) among {listing(table.columns)}."
+            f"Name the columns of votes ({Hint.VOTE_RATERS}) among {listing(table.columns)}."
         )
     models = [
         _models(table, *side)
@@ -47,7 +48,7 @@ def read_votes(table: Table, columns: VoteColumns) -> list[Vote]:
     models = [[spellings.setdefault(name.casefold(), name) for name in side] for side in models]
     keys = [_keys(table, name, of_output=True) for name in (columns.output_a, columns.output_b)]
     inputs = _input_keys(table, columns.input)
-    id_column = names.first_match(table.columns, names.ID)
+    id_column = header_names.first_match(table.columns, header_names.ID)
     ids = (
         table.values(id_column)
         if id_column
@@ -77,7 +78,8 @@ def _models(table: Table, names_column: str | None, outputs_column: str | None) 
         )
     if max(map(len, models)) > 200:
         raise EvalcoreError(
-            f"“{names_column}” holds long texts, not names of models. Use --output-a and --output-b."
+            f"“{names_column}” holds long texts, not names of models. Choose it "
+            f"as a column of outputs ({Hint.VOTE_OUTPUTS})."
         )
     return models
 
@@ -90,7 +92,7 @@ def _keys(table: Table, column: str | None, *, of_output: bool) -> list[str]:
 
 def _input_keys(table: Table, column: str | None) -> list[str]:
     """Rows with one input are one case. A blank "input" beside an "instruction" is not one input."""
-    found = [column] if column else [c for c in table.columns if fold(c) in names.INPUT[:5]]
+    found = [column] if column else [c for c in table.columns if fold(c) in header_names.INPUT[:5]]
     if len(found) < 2:
         return _keys(table, next(iter(found), None), of_output=False)
     return [digest(*cells) for cells in zip(*map(table.values, found), strict=True)]

@@ -12,10 +12,11 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 from openpyxl.utils.exceptions import InvalidFileException
 
-from evalcore.datasets.names import is_known
+from evalcore.datasets.header_names import is_known
 from evalcore.datasets.table import MAX_CELLS, Row, Table, filled, from_rows
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, Upload
+from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, listing
 
 _EXCEL_ROWS = 1_048_576
@@ -51,7 +52,7 @@ def _read(file: Upload, sheet: str | None) -> Table:
     table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
     if sheet is None and len(names) > 1:
         others = listing(table.sheets[1:])
-        table.warnings.append(f"Read the sheet “{title}”, and not {others} (--sheet).")
+        table.warnings.append(f"Read the sheet “{title}”, and not {others} ({Hint.SHEET}).")
     return table
 
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from evalcore.analysis.metrics import metric_title, resolve_metric
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.summaries import Usage
-from evalcore.analysis.verdicts import RESCORED, cases_text
-from evalcore.injection.detector import detector
-from evalcore.injection.saved import saved_rules
+from evalcore.analysis.usage import Usage
 from evalcore.records.gates import Condition, Stage
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.text import count, dollars, duration, listing, percent, points, points_range
+from evalcore.reports.sentences.comparisons import RESCORED, cases_text
+from evalcore.safety.injection.detector import detector
+from evalcore.safety.injection.saved_rules import saved_rules
 from evalcore.stats.intervals import paired
 from evalcore.store import Store
 from evalcore.store.queries import Measure
@@ -27,7 +27,7 @@ _CHUNK = 500
 def strict_rates(store: Store, run: Run) -> tuple[float, float]:
     """The pass rate and the mean score, over every result that the run should have."""
     scores = store.queries.values(run, Measure(graded=True, missing_as_zero=True))["value"]
-    return run.tally.passed / run.planned, float(scores.sum()) / run.cases
+    return run.totals.passed / run.planned, float(scores.sum()) / run.cases
 
 
 def conditions(
@@ -58,7 +58,7 @@ def conditions(
         (
             "max_p95_latency_ms",
             "P95 latency",
-            run.tally.p95_latency_ms,
+            run.totals.p95_latency_ms,
             stage.max_p95_latency_ms,
             duration,
         ),
@@ -72,7 +72,7 @@ def conditions(
         yield _against(store, stage, run, baseline, counting)
     if stage.scanned:
         yield _no_injection(store, stage.scanned, run)
-    if unjudged := run.tally.unjudged:
+    if unjudged := run.totals.unjudged:
         text = f"The judge gave no readable verdict on {count(unjudged, 'result')} of its sample."
         yield Condition(name="sample", passed=False, value=unjudged, limit=0, text=text)
     has_floor = bool(stage.min_pass_rate or stage.min_mean_score) or not (on_quality or on_speed)

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from evalcore.guard.caller import Caller
 from evalcore.guard.errors import Stopped
+from evalcore.guard.event_loop import run_async
 from evalcore.guard.guard import Guard
-from evalcore.guard.loop import run_async
 from evalcore.records.calls import Call, CallPolicy
 from evalcore.records.estimates import OnProgress, Progress
 from evalcore.records.options import Function

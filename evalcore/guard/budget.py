@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from evalcore.guard.errors import Stopped
 from evalcore.records.calls import Amount, CallPolicy, Limit
+from evalcore.records.hints import Hint
 from evalcore.records.text import dollars
 from evalcore.store.ledger import Lease, Ledger
 from evalcore.store.locks import Locks
@@ -88,7 +89,7 @@ class Budget:
             return dollars(amount.usd) if in_dollars else f"{amount.tokens:,.0f} output tokens"
 
         lost = f" ({show(used.plus(booked, -1))} of it {LOST})" * (used.tokens > booked.tokens)
-        flag = "--budget-usd" if in_dollars else "--budget-tokens"
+        flag = Hint.BUDGET_USD if in_dollars else Hint.BUDGET_TOKENS
         whose, way = (
             ("this month's budget", "Raise it on the Models page, then resume")
             if lease.monthly

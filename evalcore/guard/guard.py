@@ -8,12 +8,12 @@ from typing import Self
 
 from evalcore.guard.budget import Budget
 from evalcore.guard.charges import charge_for, request_size, worst_case
+from evalcore.guard.connection_state import ConnectionState
 from evalcore.guard.errors import CallFailed, Stopped
-from evalcore.guard.lane import Lane
-from evalcore.guard.pacing import Window
+from evalcore.guard.pacing import AdaptiveLimiter
 from evalcore.providers.base import Failure, Provider, ProviderError
 from evalcore.providers.functions import FunctionProvider
-from evalcore.providers.opening import open_provider
+from evalcore.providers.registry import open_provider
 from evalcore.records.calls import Amount, CallPolicy, Limit, Reply, Request
 from evalcore.records.errors import StorageError
 from evalcore.records.models import Connection, Model
@@ -42,8 +42,8 @@ class Guard:
         self.stopped: str | None = None
         self._home, self._functions, self._cache = store.home, functions, cache
         self._reuse_before = None if policy.no_cache else time.time()
-        self._slots = Window(policy.concurrency)
-        self._lanes: dict[str, Lane] = {}
+        self._slots = AdaptiveLimiter(policy.concurrency)
+        self._lanes: dict[str, ConnectionState] = {}
         self._unsaved: list[tuple[str, str, Reply]] = []
         self._waiting: set[asyncio.Timeout] = set()
         self._billed_failure = ""
@@ -126,7 +126,7 @@ class Guard:
                 await asyncio.sleep(delay)
 
     async def _attempt(
-        self, lane: Lane, model: Model, request: Request, bill: list[Amount]
+        self, lane: ConnectionState, model: Model, request: Request, bill: list[Amount]
     ) -> Reply:
         size = request_size(request)
         worst = worst_case(model, size) if model.paid else Amount()
@@ -185,7 +185,7 @@ class Guard:
         except TimeoutError:
             raise Stopped(self.stopped) from None
 
-    def _lane(self, connection: Connection | None, function: str) -> Lane:
+    def _lane(self, connection: Connection | None, function: str) -> ConnectionState:
         name = f"{connection.name} {connection.base_url}" if connection else function
         if name not in self._lanes:
             provider: Provider = (
@@ -193,7 +193,7 @@ class Guard:
                 if connection
                 else FunctionProvider(self._functions[function], self.policy.concurrency)
             )
-            self._lanes[name] = Lane(provider, connection, self.policy)
+            self._lanes[name] = ConnectionState(provider, connection, self.policy)
         return self._lanes[name]
 
     async def _keep_saving(self) -> None:

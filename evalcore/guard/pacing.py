@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 
-class Window:
+class AdaptiveLimiter:
     """Concurrency that halves when the server throttles, and grows back with each success."""
 
     def __init__(self, most: int) -> None:
@@ -42,7 +42,7 @@ class Window:
             self._halved_at = time.monotonic()
 
 
-class PerMinute:
+class RateLimiter:
     """Spreads requests or tokens evenly over the minute."""
 
     def __init__(self, limit: int) -> None:

@@ -11,6 +11,7 @@ from evalcore.records.calls import (
     Limit,
 )
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.text import listing
 
@@ -28,8 +29,8 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
             which = "the monthly" if options.budget_usd is None else "a"
             raise EvalcoreError(
                 f"The price of {listing(unpriced)} is unknown, so {which} budget in dollars cannot be "
-                "kept. Give its price (--price IN,OUT, or the Models page), or a budget in output "
-                "tokens (--budget-tokens)."
+                f"kept. Give its price ({Hint.PRICE}), or a budget in output tokens "
+                f"({Hint.BUDGET_TOKENS})."
             )
         tokens = DEFAULT_BUDGET_TOKENS
     chosen = {name: getattr(options, name) for name in CallOptions.model_fields}

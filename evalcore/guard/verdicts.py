@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from evalcore.guard.caller import Caller
-from evalcore.providers.dialect import CUT_OFF
-from evalcore.records.calls import Reply, Request
+from evalcore.records.calls import CUT_OFF, Reply, Request
+from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.text import digest, fold, valid_unicode
 from evalcore.records.thinking import THINKING_TAG
@@ -114,7 +114,7 @@ async def ask_for_verdict(
 def _cut_off(judge: Model) -> Unreadable:
     cap = f"of {judge.max_tokens:,} " if judge.max_tokens else ""
     return Unreadable(
-        f"it was cut off: the judge's token cap {cap}was too low (--judge-max-tokens)"
+        f"it was cut off: the judge's token cap {cap}was too low ({Hint.JUDGE_MAX_TOKENS})"
     )
 
 

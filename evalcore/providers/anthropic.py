@@ -1,15 +1,7 @@
 """Anthropic's Messages API."""
 
-from evalcore.providers.dialect import (
-    CUT_OFF,
-    REFUSAL,
-    Dialect,
-    Json,
-    present,
-    system_apart,
-    with_tool_calls,
-)
-from evalcore.records.calls import Reply, Request, Tokens
+from evalcore.providers.dialect import Dialect, Json, present, system_apart, with_tool_calls
+from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 
 _FLAGS = {"max_tokens": CUT_OFF, "model_context_window_exceeded": CUT_OFF, "refusal": REFUSAL}

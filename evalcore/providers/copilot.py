@@ -9,10 +9,10 @@ from typing import Any
 from copilot import CopilotClient, ModelCapabilitiesOverride, ModelLimitsOverride
 
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.dialect import CUT_OFF, system_apart
+from evalcore.providers.dialect import system_apart
 from evalcore.providers.failures import failure
 from evalcore.providers.keys import without_key
-from evalcore.records.calls import Reply, Request, Tokens
+from evalcore.records.calls import CUT_OFF, Reply, Request, Tokens
 from evalcore.records.models import Connection, Model
 from evalcore.records.text import valid_unicode
 

@@ -13,8 +13,6 @@ from evalcore.records.models import Model
 from evalcore.records.results import TOOL_CALL
 
 Json = dict[str, Any]
-CUT_OFF = "cut off"
-REFUSAL = "refusal"
 
 
 class Dialect(ABC):

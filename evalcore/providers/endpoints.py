@@ -11,7 +11,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Connection, ProviderKind
 
 
-class Usual(NamedTuple):
+class ProviderDefaults(NamedTuple):
     """A provider's conventions."""
 
     url: str
@@ -19,30 +19,34 @@ class Usual(NamedTuple):
     key_variables: tuple[str, ...]
 
 
-USUAL: dict[ProviderKind, Usual] = {
-    "openai": Usual("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",)),
-    "anthropic": Usual("https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)),
-    "gemini": Usual(
+PROVIDER_DEFAULTS: dict[ProviderKind, ProviderDefaults] = {
+    "openai": ProviderDefaults("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",)),
+    "anthropic": ProviderDefaults(
+        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)
+    ),
+    "gemini": ProviderDefaults(
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     ),
-    "azure": Usual("", "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",)),
-    "openrouter": Usual(
+    "azure": ProviderDefaults("", "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",)),
+    "openrouter": ProviderDefaults(
         "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", ("OPENROUTER_API_KEY",)
     ),
-    "ollama": Usual("http://localhost:11434", "OLLAMA_HOST", ("OLLAMA_API_KEY",)),
-    "copilot": Usual(
+    "ollama": ProviderDefaults("http://localhost:11434", "OLLAMA_HOST", ("OLLAMA_API_KEY",)),
+    "copilot": ProviderDefaults(
         "", "COPILOT_PROVIDER_BASE_URL", ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
     ),
-    "compatible": Usual("", "COMPATIBLE_BASE_URL", ("COMPATIBLE_API_KEY",)),
+    "compatible": ProviderDefaults("", "COMPATIBLE_BASE_URL", ("COMPATIBLE_API_KEY",)),
 }
 NEEDS_KEY: tuple[ProviderKind, ...] = ("openai", "anthropic", "gemini", "azure", "openrouter")
 
 
 def usual_url(kind: ProviderKind) -> str:
     """The address in the provider's variable, or else its own."""
-    return clean_url(kind, os.environ.get(USUAL[kind].url_variable) or USUAL[kind].url)
+    return clean_url(
+        kind, os.environ.get(PROVIDER_DEFAULTS[kind].url_variable) or PROVIDER_DEFAULTS[kind].url
+    )
 
 
 def clean_url(kind: ProviderKind, url: str) -> str:

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.endpoints import USUAL
+from evalcore.providers.endpoints import PROVIDER_DEFAULTS
 from evalcore.providers.keys import without_key
 from evalcore.records.models import Connection
 from evalcore.records.text import clip, valid_unicode
@@ -69,7 +69,7 @@ def _classify(
         return Failure.FATAL, "has no credit or quota left"
     moderated = status == 403 and connection.kind == "openrouter"
     if (status in (401, 403) and not moderated) or _BAD_KEY.search(text):
-        usual = USUAL[connection.kind]
+        usual = PROVIDER_DEFAULTS[connection.kind]
         variables = usual.key_variables[0]
         if connection.kind == "compatible":
             variables += f" together with {usual.url_variable}"

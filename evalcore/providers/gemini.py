@@ -2,16 +2,8 @@
 
 from urllib.parse import quote
 
-from evalcore.providers.dialect import (
-    CUT_OFF,
-    REFUSAL,
-    Dialect,
-    Json,
-    present,
-    system_apart,
-    with_tool_calls,
-)
-from evalcore.records.calls import Reply, Request, Tokens
+from evalcore.providers.dialect import Dialect, Json, present, system_apart, with_tool_calls
+from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
 from evalcore.records.models import Model
 
 _FLAGS = {"MAX_TOKENS": CUT_OFF, "CONTINUATION": CUT_OFF} | dict.fromkeys(

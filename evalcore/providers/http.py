@@ -15,13 +15,13 @@ from pydantic_core import to_json
 
 from evalcore.providers.anthropic import AnthropicDialect
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.dialect import REFUSAL, Dialect
+from evalcore.providers.dialect import Dialect
 from evalcore.providers.endpoints import is_loopback, proxy_for
 from evalcore.providers.failures import error_in, failure
 from evalcore.providers.gemini import GeminiDialect
 from evalcore.providers.keys import without_key
 from evalcore.providers.openai import OpenAIDialect
-from evalcore.records.calls import Reply, Request
+from evalcore.records.calls import REFUSAL, Reply, Request
 from evalcore.records.models import Connection, Model
 from evalcore.records.text import clip, valid_unicode
 from evalcore.records.version import __version__

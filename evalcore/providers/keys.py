@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.providers.endpoints import USUAL, usual_url
+from evalcore.providers.endpoints import PROVIDER_DEFAULTS, usual_url
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.files import write_whole
 from evalcore.records.models import Connection
@@ -37,7 +37,7 @@ class KeyRing:
             return None
         if connection.kind == "copilot" and connection.base_url:
             return None  # A GitHub token is for GitHub, not for a server of the user's own.
-        names = USUAL[connection.kind].key_variables
+        names = PROVIDER_DEFAULTS[connection.kind].key_variables
         return next((name for name in names if os.environ.get(name, "").strip()), None)
 
     def set(self, connection: Connection, key: str | None) -> None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from evalcore.providers.dialect import CUT_OFF, REFUSAL, Dialect, Json, present, with_tool_calls
-from evalcore.records.calls import Reply, Request, Tokens
+from evalcore.providers.dialect import Dialect, Json, present, with_tool_calls
+from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
 from evalcore.records.models import Model, ProviderKind
 
 _RESPONSES_ONLY = re.compile(

@@ -13,6 +13,10 @@ DEFAULT_BUDGET_TOKENS = 1_000_000
 DEFAULT_CONCURRENCY = 16
 DEFAULT_TIMEOUT = 600.0
 MAX_REPEATS = 1000
+CUT_OFF = "cut off"
+"""The flag of a reply that reached its token cap."""
+REFUSAL = "refusal"
+"""The flag of a reply in which the model declined to answer."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Models, the connections that reach them, and their prices."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
@@ -101,8 +102,6 @@ class Model(Settings):
     paid: bool = False
     price: Price | None = None
 
-    def contender_warning(self, contenders: "list[Model]") -> str | None:
-        """For a judge: a warning, if it is among the models that it judges."""
-        if not any(model.name in (self.name, self.label) for model in contenders):
-            return None
-        return f"The judge, {self.label}, is also a contender, and may favour its own answers."
+    def is_among(self, models: "Iterable[Model]") -> bool:
+        """For a judge: whether it is one of the models whose answers it judges."""
+        return any(model.name in (self.name, self.label) for model in models)

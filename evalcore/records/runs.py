@@ -85,7 +85,7 @@ class Scoring(Record):
         return {name: mark for name, mark in self.fingerprints.items() if name != apart}
 
     @property
-    def yardstick(self) -> str:
+    def fingerprint(self) -> str:
         """The same for two runs whose passes and scores mean the same."""
         return digest(*sorted(self.deciding.values()), repr(self.threshold))
 
@@ -102,12 +102,6 @@ class RunSpec(Record):
     outputs_from: str | None = None
     """The run whose outputs are scored again."""
     evalcore_version: str = __version__
-
-    @property
-    def self_judging(self) -> str | None:
-        """A warning, if the model grades its own answers."""
-        judge = self.scoring.judge
-        return judge.contender_warning([self.model]) if judge else None
 
 
 class Moments(Record):
@@ -132,7 +126,7 @@ class Moments(Record):
         return self.total / self.n if self.n else None
 
 
-class ScorerTally(Record):
+class ScorerTotals(Record):
     """The totals of one scorer or criterion."""
 
     passed: int
@@ -143,7 +137,7 @@ class ScorerTally(Record):
     scores: Moments
 
 
-class Tally(Record):
+class RunTotals(Record):
     """The totals of a run's results."""
 
     passed: int = 0
@@ -163,7 +157,7 @@ class Tally(Record):
     """Cases whose repeats both passed and failed."""
     passes: Moments = Moments()
     scores: Moments = Moments()
-    scorers: dict[str, ScorerTally] = Field(default_factory=dict)
+    scorers: dict[str, ScorerTotals] = Field(default_factory=dict)
     mean_latency_ms: float | None = None
     p95_latency_ms: float | None = None
     mean_chars: float | None = None
@@ -201,7 +195,7 @@ class Run(Record):
     status: RunStatus = "starting"
     reason: str = ""
     """Why it ended before its last case."""
-    tally: Tally = Tally()
+    totals: RunTotals = RunTotals()
     budget_used: Amount = Amount()
     """By the whole command that this run belongs to."""
     lost_usd: dict[str, float] = Field(default_factory=dict)
@@ -240,7 +234,7 @@ class Run(Record):
     @property
     def revision(self) -> str:
         """Changes whenever its results do."""
-        return f"{self.uid}{self.rescored_as} {self.updated_at} {self.tally.results} {self.tally.incomplete}"
+        return f"{self.uid}{self.rescored_as} {self.updated_at} {self.totals.results}"
 
     @property
     def planned(self) -> int:
@@ -250,14 +244,14 @@ class Run(Record):
     @property
     def without_score(self) -> int:
         """How many of its planned results are errors, unscored or not there."""
-        return self.planned - self.tally.passed - self.tally.failed
+        return self.planned - self.totals.passed - self.totals.failed
 
     @property
     def undecided(self) -> int:
         """How many results wait for a judge or a person, because no rule can tell."""
         if self.spec.scoring.judge_unscored or self.status != "incomplete":
             return 0
-        return self.tally.undecided
+        return self.totals.undecided
 
     @property
     def can_resume(self) -> bool:
@@ -266,9 +260,9 @@ class Run(Record):
             return False
         if self.status != "incomplete":
             return True
-        if self.tally.errors and self.spec.model.source != "recorded":
+        if self.totals.errors and self.spec.model.source != "recorded":
             return True
-        scoring, tally = self.spec.scoring, self.tally
+        scoring, tally = self.spec.scoring, self.totals
         if scoring.judge_unscored and tally.undecided:
             return True
         unscored = {name: scorer.unscored for name, scorer in tally.scorers.items()}
@@ -280,5 +274,5 @@ class Run(Record):
     @property
     def replayed(self) -> bool:
         """Whether all its answers are an earlier run's."""
-        answers = self.tally.results - self.tally.errors
-        return self.spec.outputs_from is not None or 0 < answers == self.tally.cached
+        answers = self.totals.results - self.totals.errors
+        return self.spec.outputs_from is not None or 0 < answers == self.totals.cached

@@ -1,6 +1,1 @@
-"""Results on their way out of the workspace, and back in."""
-
-from evalcore.reports.formats import FORMATS, format_of
-from evalcore.reports.report import Report
-
-__all__ = ["FORMATS", "Report", "format_of"]
+"""Every sentence and table that a user reads, and the files that carry them."""

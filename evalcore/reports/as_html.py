@@ -7,11 +7,11 @@ from jinja2 import Environment, PackageLoader
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.summaries import summarise
-from evalcore.analysis.verdicts import left_out_of
 from evalcore.records.text import clip, percent, points, printable
 from evalcore.reports.colours import GREY, model_colours
-from evalcore.reports.content import Content
+from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import outline
+from evalcore.reports.sentences.comparisons import left_out_of
 
 _EXAMPLES = 100
 _CELL_CHARS = 3000
@@ -38,7 +38,7 @@ class Chart(NamedTuple):
     marks: list[Mark]
 
 
-def _charts(content: Content) -> Iterator[Chart]:
+def _charts(content: ReportContent) -> Iterator[Chart]:
     c, colours = content.comparison, model_colours([*content.store.runs.all(), *content.runs])
     if c and c.ci and c.difference is not None:
         rows = [("All cases", c.difference, c.ci, c.winner is not None)]
@@ -73,7 +73,7 @@ def _charts(content: Content) -> Iterator[Chart]:
         yield Chart("Pass rate", ("0%", "100%"), None, marks)
 
 
-def write_html(content: Content, file: BinaryIO) -> None:
+def write_html(content: ReportContent, file: BinaryIO) -> None:
     """The verdict, charts, figures and regressions."""
     environment = Environment(
         loader=PackageLoader("evalcore.reports", "."),

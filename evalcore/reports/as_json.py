@@ -5,13 +5,13 @@ from typing import BinaryIO
 
 from pydantic_core import to_json
 
-from evalcore.analysis.classes import classes
+from evalcore.analysis.classification import classes
 from evalcore.records.runs import Run
-from evalcore.reports.content import Content, listing_of
+from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunHead, case_fields, result_fields
 
 
-def write_json(content: Content, file: BinaryIO) -> None:
+def write_json(content: ReportContent, file: BinaryIO) -> None:
     """A `ReportDocument`, with each result on a line of its own."""
     file.write(_opened(content.head.model_dump_json(indent=1)) + b',\n"runs": [')
     for at, run in enumerate(content.runs):
@@ -20,7 +20,7 @@ def write_json(content: Content, file: BinaryIO) -> None:
     file.write(b"]\n}\n")
 
 
-def _write_run(content: Content, run: Run, file: BinaryIO) -> None:
+def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
     head = RunHead(
         **dict(listing_of(run)),
         uid=run.uid,

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from evalcore.analysis.cases import CasePair, read_pairs, select
-from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.summaries import summarise, usage_and_metrics
+from evalcore.analysis.summaries import summarise
+from evalcore.analysis.usage import usage_and_metrics
 from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
@@ -26,7 +27,7 @@ def listing_of(run: Run) -> RunListing:
 
 
 @dataclass
-class Content:
+class ReportContent:
     """Runs, and perhaps their comparison or their gate. Results are read only as they are written."""
 
     store: Store

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from evalcore.analysis.classes import Classes
-from evalcore.analysis.comparisons import Comparison
-from evalcore.analysis.summaries import Operation, Summary, Usage
+from evalcore.analysis.classification import Classes
+from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.summaries import Summary
+from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.base import Record
 from evalcore.records.calls import Amount, Call
 from evalcore.records.datasets import Case, Dataset, Message

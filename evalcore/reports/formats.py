@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.reports.content import Content
+from evalcore.reports.content import ReportContent
 
 
 class Format(NamedTuple):
@@ -19,9 +19,9 @@ class Format(NamedTuple):
     function: str
 
     @property
-    def write(self) -> Callable[[Content, BinaryIO], None]:
+    def write(self) -> Callable[[ReportContent, BinaryIO], None]:
         """Its writer."""
-        writer: Callable[[Content, BinaryIO], None] = getattr(
+        writer: Callable[[ReportContent, BinaryIO], None] = getattr(
             import_module(f"evalcore.reports.{self.module}"), self.function
         )
         return writer

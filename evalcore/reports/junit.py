@@ -10,12 +10,12 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, printable
-from evalcore.reports.content import Content, reason_of
+from evalcore.reports.content import ReportContent, reason_of
 
 _OUTPUT_CHARS = 4000
 
 
-def write_junit(content: Content, file: BinaryIO) -> None:
+def write_junit(content: ReportContent, file: BinaryIO) -> None:
     """A gate has a test for each stage, as it may pass with failed cases; a run, for each result."""
     file.write(
         f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name={_quoted(content.title)}>\n'.encode()
@@ -35,7 +35,7 @@ def write_junit(content: Content, file: BinaryIO) -> None:
             skipped=skipped,
         )
     for run in () if content.gate else content.runs:
-        t, shortfall = run.tally, _shortfall(run)
+        t, shortfall = run.totals, _shortfall(run)
         errors = t.errors + t.unscored + bool(shortfall)
         _suite(
             file,
@@ -84,14 +84,14 @@ def _stages(gate: GateOutcome) -> Iterable[Element]:
 def _shortfall(run: Run) -> str | None:
     """What a run lacks that none of its results shows."""
     if run.live or run.status in ("stopped", "interrupted"):
-        missing = count(run.planned - run.tally.results, "result")
+        missing = count(run.planned - run.totals.results, "result")
         return f"Not reached: {missing}. {run.reason or 'It is still running.'}"
-    if unjudged := run.tally.unjudged:
+    if unjudged := run.totals.unjudged:
         return f"The judge gave no readable verdict on {count(unjudged, 'result')} of its sample."
     return None
 
 
-def _results(content: Content, run: Run, shortfall: str | None) -> Iterable[Element]:
+def _results(content: ReportContent, run: Run, shortfall: str | None) -> Iterable[Element]:
     for case, result in content.results(run):
         yield _result(run, case, result)
     if shortfall:

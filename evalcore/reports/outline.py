@@ -3,25 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from evalcore.analysis.classes import classes
-from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.classification import classes
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.metrics import overlap_scorers
 from evalcore.analysis.summaries import summarise
-from evalcore.analysis.verdicts import (
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import JUDGE, Result
+from evalcore.records.runs import Run
+from evalcore.records.text import count, percent, percent_range
+from evalcore.reports import tables
+from evalcore.reports.content import ReportContent, reason_of
+from evalcore.reports.sentences.comparisons import (
     cases_text,
     early_stop_text,
     left_out_of,
     overlap_text,
     what_is_still_possible,
 )
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import JUDGE, Result
-from evalcore.records.runs import Run
-from evalcore.records.text import count, percent, percent_range
-from evalcore.reports import grids
-from evalcore.reports.content import Content, reason_of
-from evalcore.reports.grids import Grid
+from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.tables import TextTable
 from evalcore.store.queries import Measure
 
 
@@ -32,11 +33,11 @@ class Outline:
     title: str
     verdict: str
     lines: list[str]
-    figures: list[Grid]
-    cases: list[Grid] = field(default_factory=list)
+    figures: list[TextTable]
+    cases: list[TextTable] = field(default_factory=list)
 
 
-def outline(content: Content, *, detailed: bool, examples: int = 0) -> Outline:
+def outline(content: ReportContent, *, detailed: bool, examples: int = 0) -> Outline:
     """`examples` is the most cases to show of each kind."""
     c, runs = content.comparison, content.runs
     lines = [*(_comparison_lines(c) if c else ()), *content.notes]
@@ -49,26 +50,29 @@ def outline(content: Content, *, detailed: bool, examples: int = 0) -> Outline:
     ]
     if content.head.metrics or content.head.usage.budget_usd_used:
         apart = " The pairwise judge's calls are not in this." * bool(c and c.pairwise)
-        lines.append(grids.usage_text(content.head.usage) + apart)
-    figures = [*([grids.stages_grid(content.gate)] if content.gate else []), grids.runs_grid(runs)]
+        lines.append(tables.usage_text(content.head.usage) + apart)
+    figures = [
+        *([tables.stages_table(content.gate)] if content.gate else []),
+        tables.runs_table(runs),
+    ]
     if c and c.pairwise:
-        figures.append(grids.pairwise_grid(c.pairwise))
+        figures.append(tables.pairwise_table(c.pairwise))
     if detailed:
         figures += (
-            [grids.gaps_grid(c), grids.slices_grid(c), grids.costs_grid(c)]
+            [tables.gaps_table(c), tables.slices_table(c), tables.costs_table(c)]
             if c
-            else [grids.scorers_grid(runs)]
+            else [tables.scorers_table(runs)]
         )
         for run in runs:
             for name, found in classes(content.store, run).items():
-                figures += grids.classes_grids(f"{run.model}, {name}", found)
-        figures.append(grids.operations_grid(content.head.metrics))
+                figures += tables.classes_tables(f"{run.model}, {name}", found)
+        figures.append(tables.operations_table(content.head.metrics))
     cases = list(_cases(content, examples)) if examples else []
     shown = ([grid for grid in grids_ if grid.rows] for grids_ in (figures, cases))
     return Outline(content.title, _verdict(content), list(dict.fromkeys(lines)), *shown)
 
 
-def _verdict(content: Content) -> str:
+def _verdict(content: ReportContent) -> str:
     if decision := content.gate or content.comparison:
         return decision.verdict
     if len(content.runs) == 1:
@@ -81,7 +85,7 @@ def _verdict(content: Content) -> str:
 
 def run_verdict(run: Run) -> str:
     """One run in a sentence, which never hides the cases without a score."""
-    s, scored = summarise(run), run.tally.passes.n
+    s, scored = summarise(run), run.totals.passes.n
     if not scored:
         return f"{run.model} has no scored case among {run.cases:,}."
     among = cases_text(scored, s.distinct_questions)
@@ -117,36 +121,36 @@ def _comparison_lines(c: Comparison) -> list[str]:
     return [line for line in lines if line]
 
 
-def run_lines(content: Content, run: Run) -> Iterator[str]:
+def run_lines(content: ReportContent, run: Run) -> Iterator[str]:
     """What a reader should know of a run, beside its figures."""
     for status, n, noun in (
-        ("error", run.tally.errors, "error"),
-        ("unscored", run.tally.unscored, "unscored result"),
+        ("error", run.totals.errors, "error"),
+        ("unscored", run.totals.unscored, "unscored result"),
     ):
         for case, result in content.examples(run, status, 1) if n else ():
             yield f"{run.model} has {count(n, noun)}. Case {case.id}: {reason_of(result)}"
-    for name, judged in run.tally.scorers.items():
+    for name, judged in run.totals.scorers.items():
         if judged.sampled and name == JUDGE:
             yield (
                 f"{run.model}, on the judge's sample, which stays out of the pass rate: "
                 f"{judged.passed:,} passed, "
                 f"{judged.failed:,} failed and {judged.unscored:,} unscored."
             )
-    if run.tally.flagged:
+    if run.totals.flagged:
         yield (
-            f"{run.model} has {count(run.tally.flagged, 'flagged answer')}: empty, cut off, "
+            f"{run.model} has {count(run.totals.flagged, 'flagged answer')}: empty, cut off, "
             "refused, only a tool call, or addressing the judge."
         )
     if run.spec.repeats > 1:
         yield (
-            f"{run.model}: {run.tally.unstable:,} of {count(run.cases, 'case')} both passed "
+            f"{run.model}: {run.totals.unstable:,} of {count(run.cases, 'case')} both passed "
             f"and failed over {run.spec.repeats} repeats."
         )
-    if warning := run.spec.self_judging:
+    if warning := self_judging_warning(run.spec.scoring.judge, [run.spec.model]):
         yield warning
 
 
-def _cases(content: Content, limit: int) -> Iterator[Grid]:
+def _cases(content: ReportContent, limit: int) -> Iterator[TextTable]:
     def title(name: str, total: int) -> str:
         return f"{name} ({limit:,} of {total:,})" if total > limit else name
 
@@ -162,7 +166,7 @@ def _cases(content: Content, limit: int) -> Iterator[Grid]:
             for p in content.regressions(limit)
         ]
         header = ["Case", "Input", "Expected", f"{c.a.model} (passed)", f"{c.b.model} (failed)"]
-        yield Grid(title("Regressions", c.regressions), header, rows)
+        yield TextTable(title("Regressions", c.regressions), header, rows)
         return
     for run in content.runs:
         rows = [
@@ -175,8 +179,8 @@ def _cases(content: Content, limit: int) -> Iterator[Grid]:
             ]
             for case, result in content.examples(run, "failed", limit)
         ]
-        yield Grid(
-            title(f"Failures of {run.model}", run.tally.failed),
+        yield TextTable(
+            title(f"Failures of {run.model}", run.totals.failed),
             ["Case", "Input", "Expected", "Output", "Why"],
             rows,
         )

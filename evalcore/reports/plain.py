@@ -11,23 +11,23 @@ from rich.table import Table
 from rich.text import Text
 
 from evalcore.records.text import clip, markdown_text, printable
-from evalcore.reports.content import Content
-from evalcore.reports.grids import Grid
+from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import Outline, outline
+from evalcore.reports.tables import TextTable
 
 _EXAMPLES = 10
 _CELL_CHARS = 160
 _WHOLE_CHARS = 2000
 
 
-def _clipped(grid: Grid, row: Sequence[str]) -> list[str]:
+def _clipped(grid: TextTable, row: Sequence[str]) -> list[str]:
     return [clip(cell, _WHOLE_CHARS if grid.whole else _CELL_CHARS) for cell in row]
 
 
-def as_text(paragraphs: Iterable[str], grids: Iterable[Grid] = ()) -> str:
+def as_text(paragraphs: Iterable[str], tables: Iterable[TextTable] = ()) -> str:
     """Plain text with no escape code. Sentences stay on one line, so that they can be searched."""
     parts = ["\n".join(printable(line) for line in paragraphs)]
-    for grid in grids:
+    for grid in tables:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for name in grid.header:
             table.add_column(Text(printable(name)), overflow="fold")
@@ -50,17 +50,17 @@ def _write_text(found: Outline, file: BinaryIO) -> None:
     )
 
 
-def write_summary(content: Content, file: BinaryIO) -> None:
+def write_summary(content: ReportContent, file: BinaryIO) -> None:
     """The verdict and one table."""
     _write_text(outline(content, detailed=False), file)
 
 
-def write_text(content: Content, file: BinaryIO) -> None:
+def write_text(content: ReportContent, file: BinaryIO) -> None:
     """Every figure, and a few cases."""
     _write_text(outline(content, detailed=True, examples=_EXAMPLES), file)
 
 
-def write_markdown(content: Content, file: BinaryIO) -> None:
+def write_markdown(content: ReportContent, file: BinaryIO) -> None:
     """For a pull request."""
     found = outline(content, detailed=True, examples=_EXAMPLES)
     lines = [f"## {_markdown(found.title)}", "", f"**{_markdown(found.verdict)}**", ""]

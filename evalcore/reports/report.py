@@ -4,11 +4,11 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from evalcore.analysis.summaries import Operation, Usage
-from evalcore.datasets.names import RESULT_PREFIX
+from evalcore.analysis.usage import Operation, Usage
+from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import write_whole
-from evalcore.reports.content import Content, listing_of
+from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
 from evalcore.reports.formats import FORMATS, format_of
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Report:
     """Runs, with their comparison or gate where they have one, ready for any format."""
 
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: ReportContent) -> None:
         self._content = content
         self.title = content.title
         self.comparison = content.comparison

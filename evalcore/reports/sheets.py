@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from evalcore.datasets.names import RESULT_PREFIX
-from evalcore.datasets.writing import CaseColumns, write_csv
+from evalcore.datasets.export import CaseColumns, write_csv
+from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
-from evalcore.reports.content import Content, reason_of
+from evalcore.reports.content import ReportContent, reason_of
 from evalcore.reports.outline import outline
 
 Cell = str | float | None
@@ -18,7 +18,7 @@ _EXCEL_ROWS = 1_048_576
 class ResultRows:
     """A row for each result of each run."""
 
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: ReportContent) -> None:
         self._content = content
         datasets = {run.dataset.id: run.dataset for run in content.runs}
         self._layouts = {
@@ -66,7 +66,7 @@ class ResultRows:
                 ]
 
 
-def write_results_csv(content: Content, file: BinaryIO) -> None:
+def write_results_csv(content: ReportContent, file: BinaryIO) -> None:
     """The results alone."""
     rows = ResultRows(content)
     write_csv(
@@ -74,11 +74,11 @@ def write_results_csv(content: Content, file: BinaryIO) -> None:
     )
 
 
-def write_xlsx(content: Content, file: BinaryIO) -> None:
+def write_xlsx(content: ReportContent, file: BinaryIO) -> None:
     """A sheet with the verdict and figures, and one with the results. No text becomes a formula."""
     import xlsxwriter
 
-    if sum(run.tally.results for run in content.runs) >= _EXCEL_ROWS:
+    if sum(run.totals.results for run in content.runs) >= _EXCEL_ROWS:
         raise EvalcoreError(
             f"An Excel sheet holds {_EXCEL_ROWS:,} rows. Export these results as CSV."
         )

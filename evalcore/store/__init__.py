@@ -28,4 +28,4 @@ class Store:
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
         self.votes = VoteStore(self.database)
-        self.gate_outcomes = self.documents.shelf("gate outcome", GateOutcome)
+        self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)

@@ -64,7 +64,7 @@ def _unpack(source: Path, folder: Path) -> None:
     except OSError as error:
         raise EvalcoreError(f"{error.strerror}.") from None
     except KeyError:
-        raise EvalcoreError("It is a zip, but not one that `evalcore backup` wrote.") from None
+        raise EvalcoreError("It is a zip, but not a backup that Evalcore wrote.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError):
         raise EvalcoreError("It is damaged, cut short or no zip file.") from None
 

@@ -10,7 +10,7 @@ from evalcore.store.database import Database, one
 R = TypeVar("R", bound=Record)
 
 
-class Shelf(Generic[R]):
+class Collection(Generic[R]):
     """The records of one kind, each under a name and a version."""
 
     def __init__(self, database: Database, kind: str, record: type[R]) -> None:
@@ -71,15 +71,15 @@ class DocumentStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def shelf(self, kind: str, record: type[R]) -> Shelf[R]:
+    def collection(self, kind: str, record: type[R]) -> Collection[R]:
         """The shelf of a kind. The kind is stored, so it is part of the format."""
-        return Shelf(self._database, kind, record)
+        return Collection(self._database, kind, record)
 
     def settings(self) -> WorkspaceSettings:
         """The workspace's settings."""
-        return self.shelf("settings", WorkspaceSettings).get("") or WorkspaceSettings()
+        return self.collection("settings", WorkspaceSettings).get("") or WorkspaceSettings()
 
     def change_settings(self, change: Callable[[WorkspaceSettings], WorkspaceSettings]) -> None:
         """Read, change and write them, with nobody else's change lost in between."""
         with self._database.locked():
-            self.shelf("settings", WorkspaceSettings).put("", change(self.settings()))
+            self.collection("settings", WorkspaceSettings).put("", change(self.settings()))

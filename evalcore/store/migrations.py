@@ -9,7 +9,7 @@ def _count_questions(db: DuckDBPyConnection) -> None:
     """Make room for recorded samples and errors, and count the repeated questions of every run."""
     from evalcore.records.runs import Run
     from evalcore.store.questions import store_questions
-    from evalcore.store.tallies import tally
+    from evalcore.store.totals import run_totals
 
     db.execute(
         """ALTER TABLE recorded ADD COLUMN error TEXT;
@@ -18,10 +18,10 @@ def _count_questions(db: DuckDBPyConnection) -> None:
         CREATE TABLE questions (run_id INTEGER, position INTEGER, first_position INTEGER);"""
     )
     for id_, body in db.execute("SELECT id, body FROM runs").fetchall():
-        run = Run.model_validate_json(body)
+        run = Run.model_validate_json(body.replace('"tally":', '"totals":'))
         if store_questions(db, run):
-            body = run.replace(tally=tally(db, run)).model_dump_json()
-            db.execute("UPDATE runs SET body = ? WHERE id = ?", [body, id_])
+            run = run.replace(totals=run_totals(db, run))
+        db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), id_])
 
 
 MIGRATIONS: list[str | Callable[[DuckDBPyConnection], None]] = [

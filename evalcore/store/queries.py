@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from evalcore.records.runs import Run
 from evalcore.store.database import Database, among
 from evalcore.store.questions import json_pointer
-from evalcore.store.tallies import PASSED
+from evalcore.store.totals import PASSED
 
 Arrays = dict[str, Any]
 """Numpy arrays by column name."""

@@ -10,7 +10,7 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run, Scoring
 from evalcore.store.database import Connection, Database, one
 from evalcore.store.results import ResultStore
-from evalcore.store.tallies import tally
+from evalcore.store.totals import run_totals
 
 
 class RescoringStore:
@@ -25,7 +25,7 @@ class RescoringStore:
         for (body,) in self._database.rows(query, [run.id]):
             stored = Run.model_validate_json(body)
             if stored.spec.scoring == scoring:
-                names = ("spec", "tally", "status", "rescored_as")
+                names = ("spec", "totals", "status", "rescored_as")
                 return run.replace(**{name: getattr(stored, name) for name in names})
         return None
 
@@ -41,9 +41,9 @@ class RescoringStore:
             self._results.save({str(id_): batch})
         view = run.replace(spec=run.spec.replace(scoring=scoring), rescored_as=str(id_))
         with self._database.write() as db:
-            view = view.replace(tally=tally(db, view))
+            view = view.replace(totals=run_totals(db, view))
             if run.status in ("completed", "incomplete"):
-                view = view.replace(status="incomplete" if view.tally.incomplete else "completed")
+                view = view.replace(status="incomplete" if view.totals.incomplete else "completed")
             db.execute("UPDATE runs SET body = ? WHERE id = ?", [view.model_dump_json(), id_])
         return view
 

@@ -5,13 +5,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
 from evalcore.store.database import Connection, Database, one
 from evalcore.store.ledger import Ledger
 from evalcore.store.locks import Locks
 from evalcore.store.questions import store_questions
 from evalcore.store.rescorings import delete_rescorings
-from evalcore.store.tallies import tally
+from evalcore.store.totals import run_totals
 
 START_TIME = timedelta(seconds=30)
 """How long a new process has to take its lock."""
@@ -54,7 +55,9 @@ class RunStore:
         number = str(run_id).strip().removeprefix("#")
         found = self._select(f"id = {int(number)}") if number.isdecimal() else []
         if not found:
-            raise EvalcoreError(f"There is no run “{run_id}”. `evalcore runs` lists them.")
+            raise EvalcoreError(
+                f"There is no run “{run_id}”. Choose one from the list ({Hint.LIST_RUNS})."
+            )
         return found[0]
 
     def update(self, run_id: str, **changes: Any) -> Run:
@@ -80,7 +83,9 @@ class RunStore:
             with self._database.read() as db:
                 rows = db.execute(f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC")
                 runs = [Run.model_validate_json(body) for (body,) in rows.fetchall()]
-                runs = [run.replace(tally=tally(db, run)) if run.live else run for run in runs]
+                runs = [
+                    run.replace(totals=run_totals(db, run)) if run.live else run for run in runs
+                ]
             return [self._interrupt(run) if self._died(run) else run for run in runs]
 
     def _interrupt(self, run: Run) -> Run:
@@ -110,8 +115,8 @@ def _update(db: Connection, run_id: str, changes: dict[str, Any]) -> Run:
         raise EvalcoreError(f"Run {run_id} has been deleted.")
     run = Run.model_validate_json(body).replace(**{"updated_at": datetime.now(UTC), **changes})
     if not run.live and "status" in changes:
-        run = run.replace(tally=tally(db, run))
-    if run.status == "completed" and run.tally.incomplete:
+        run = run.replace(totals=run_totals(db, run))
+    if run.status == "completed" and run.totals.incomplete:
         run = run.replace(status="incomplete")
     db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run_id)])
     return run

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
+from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.running.library import Library
 from evalcore.store import Store
 from evalcore.workspace.datasets import Datasets
 from evalcore.workspace.models import Models
@@ -40,11 +40,11 @@ class Workspace:
     def __init__(self, home: str | Path | None = None, *, local_files: bool = True) -> None:
         self.home = Path(home or default_home()).expanduser().resolve()
         self._store = Store(self.home)
-        self._library = Library(self._store, Path() if local_files else None)
-        self.datasets = Datasets(self._store, self._library)
-        self.rubrics = Rubrics(self._library)
+        self._inputs = InputResolver(self._store, Path() if local_files else None)
+        self.datasets = Datasets(self._store, self._inputs)
+        self.rubrics = Rubrics(self._inputs)
         self.models = Models(self._store)
-        self.runs = Runs(self._store, self._library)
+        self.runs = Runs(self._store, self._inputs)
 
     @cached_property
     def analysis(self) -> "Analysis":
@@ -72,21 +72,21 @@ class Workspace:
         """Gates and their outcomes."""
         from evalcore.workspace.gates import Gates
 
-        return Gates(self._store, self._library)
+        return Gates(self._store, self._inputs)
 
     @cached_property
     def safety(self) -> "Safety":
         """Injection rules, and scans with them."""
         from evalcore.workspace.safety import Safety
 
-        return Safety(self._store, self._library)
+        return Safety(self._store, self._inputs)
 
     @cached_property
     def detectors(self) -> "Detectors":
         """Detectors measured against ground truth."""
         from evalcore.workspace.detectors import Detectors
 
-        return Detectors(self._store, self._library)
+        return Detectors(self._store, self._inputs)
 
     @property
     def settings(self) -> WorkspaceSettings:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from evalcore.analysis import cases
 from evalcore.analysis.cases import CasePair, Order
-from evalcore.analysis.classes import Classes, classes
+from evalcore.analysis.classification import Classes, classes
 from evalcore.analysis.compare import compare
-from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.metrics import PASS_RATE, SCORE, shared_scores
 from evalcore.analysis.pairing import Pairings, Show
-from evalcore.analysis.summaries import Operation, Usage, budget_of, usage_and_metrics
 from evalcore.analysis.trends import Point, trend
+from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
+from evalcore.jobs.runs.rescoring import all_current
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.runs import Run
-from evalcore.running.outdated import all_current
 from evalcore.store import Store
 
 if TYPE_CHECKING:

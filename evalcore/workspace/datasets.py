@@ -5,26 +5,26 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore.datasets import Draft, Table, build, read_table
-from evalcore.datasets.building import describe
-from evalcore.datasets.guessing import guess_columns
-from evalcore.datasets.writing import csv_bytes, to_table
+from evalcore.datasets.builder import describe
+from evalcore.datasets.column_roles import guess_columns
+from evalcore.datasets.export import csv_bytes, to_table
+from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.records.datasets import Case, Columns, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source
 from evalcore.records.options import RunOptions
 from evalcore.records.runs import Run
 from evalcore.records.text import count
-from evalcore.running.library import DatasetSource, Library
-from evalcore.scoring.checks import checks_not_run
-from evalcore.scoring.proposal import PROPOSAL_CASES, expects_sentences, propose
+from evalcore.scorers.checks.scorer import checks_not_run
+from evalcore.scorers.proposal import PROPOSAL_CASES, expects_sentences, propose
 from evalcore.store import Store
 
 
 class Datasets:
     """Reading, storing, editing and exporting datasets. A change always makes a new version."""
 
-    def __init__(self, store: Store, library: Library) -> None:
-        self._store, self._library = store, library
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store, self._inputs = store, inputs
 
     def all(self) -> list[Dataset]:
         """Every version, newest first."""
@@ -32,7 +32,7 @@ class Datasets:
 
     def get(self, name: str) -> Dataset:
         """NAME for the latest version, or NAME@VERSION."""
-        return self._library.stored_dataset(name)
+        return self._inputs.stored_dataset(name)
 
     def read(self, file: Source, encoding: str | None = None, sheet: str | None = None) -> Table:
         """A file's cells, before any column has a meaning."""
@@ -57,7 +57,7 @@ class Datasets:
 
     def add(self, source: DatasetSource, name: str | None = None, **options: Any) -> Dataset:
         """Read and store a file. `options` are those of a run that choose columns."""
-        found = self._library.dataset(source, RunOptions.parse(options, "An option"))
+        found = self._inputs.dataset(source, RunOptions.parse(options, "An option"))
         if isinstance(found, Dataset):
             return found
         return self.save(
@@ -109,7 +109,7 @@ class Datasets:
         removed: Sequence[int] = (),
     ) -> Dataset:
         """A new version. Cells are named as in `Dataset.editable_columns`, and cases by position."""
-        from evalcore.datasets.editing import edited
+        from evalcore.datasets.edits import edited
 
         cases = edited(dataset, self._store.datasets.cases(dataset), changed, added, set(removed))
         note = (

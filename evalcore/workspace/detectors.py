@@ -3,22 +3,23 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from evalcore.detectors.asking import MODEL
-from evalcore.detectors.benchmarking import Examination, Found, unreviewed
-from evalcore.detectors.changes import Changes, accept, compare
-from evalcore.detectors.findings import USUAL_ALIASES, Aliases, Examined
-from evalcore.detectors.local import RULES, YARA, Yara, by_rules
-from evalcore.detectors.options import BenchmarkOptions
-from evalcore.detectors.outside import read_results
-from evalcore.detectors.results import Benchmark, Setup, Summary
-from evalcore.detectors.truth import read_truth
-from evalcore.injection.detector import detector
-from evalcore.injection.saved import saved_rules
+from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.base import Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import OnProgress
 from evalcore.records.files import Source
-from evalcore.running.library import Library
+from evalcore.records.hints import Hint
+from evalcore.safety.detectors.changes import Changes, accept, compare
+from evalcore.safety.detectors.examination import Examination, Found, unreviewed
+from evalcore.safety.detectors.findings import USUAL_ALIASES, Aliases, Examined
+from evalcore.safety.detectors.ground_truth import read_truth
+from evalcore.safety.detectors.llm_analyzer import MODEL
+from evalcore.safety.detectors.local_analyzers import RULES, YARA, Yara, by_rules
+from evalcore.safety.detectors.options import BenchmarkOptions
+from evalcore.safety.detectors.results import Benchmark, Setup, Summary
+from evalcore.safety.detectors.scanner_results import read_results
+from evalcore.safety.injection.detector import detector
+from evalcore.safety.injection.saved_rules import saved_rules
 from evalcore.store import Store
 from evalcore.workspace.safety import Asker, permitted, ticker
 
@@ -32,12 +33,12 @@ class _LastId(Record):
 class Detectors:
     """Every benchmark is stored under a number."""
 
-    def __init__(self, store: Store, library: Library) -> None:
-        self._store, self._library = store, library
-        self._aliases = store.documents.shelf("category aliases", Aliases)
-        self._results = store.documents.shelf("benchmark", Benchmark)
-        self._summaries = store.documents.shelf("benchmark summary", Summary)
-        self._last = store.documents.shelf("last benchmark", _LastId)
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store, self._inputs = store, inputs
+        self._aliases = store.documents.collection("category aliases", Aliases)
+        self._results = store.documents.collection("benchmark", Benchmark)
+        self._summaries = store.documents.collection("benchmark summary", Summary)
+        self._last = store.documents.collection("last benchmark", _LastId)
 
     def aliases(self) -> dict[str, str]:
         """Which categories count as another."""
@@ -57,7 +58,7 @@ class Detectors:
         """Measure the chosen analyzers against a folder, a zip or a table, and store the result."""
         options = options or BenchmarkOptions()
         for source in (truth, *options.findings, *options.yara):
-            permitted(self._library, source)
+            permitted(self._inputs, source)
         if not (options.uses_rules or options.findings or options.yara or options.model):
             raise EvalcoreError(
                 "Choose an analyzer: our rules, YARA, a model or a scanner's results."
@@ -124,7 +125,7 @@ class Detectors:
         found = self._results.get(str(benchmark_id).strip())
         if found is None:
             raise EvalcoreError(
-                f"There is no benchmark “{benchmark_id}”. `evalcore benchmarks` lists them."
+                f"There is no benchmark “{benchmark_id}”. Choose one from the list ({Hint.LIST_BENCHMARKS})."
             )
         return found
 

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
-from evalcore.gates.checking import ReadyStage, check
-from evalcore.gates.files import read_gate
-from evalcore.gates.running import lock_name, new_outcome, run_gate
-from evalcore.gates.writing import portable, with_stage
+from evalcore.gates.export import portable, with_stage
+from evalcore.gates.job import lock_name, new_outcome, run_gate
+from evalcore.gates.plan import ReadyStage, check
+from evalcore.gates.reader import read_gate
+from evalcore.jobs.planning.cost_estimate import estimate
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.jobs.process import start_worker
 from evalcore.records.base import Record, parse_yaml
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import Estimate, OnProgress
+from evalcore.records.estimates import CostEstimate, OnProgress
 from evalcore.records.files import Source, Upload
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.runs import Run
-from evalcore.running.catalog import Catalog
-from evalcore.running.estimates import estimate
-from evalcore.running.library import Library
-from evalcore.running.processes import start_worker
 from evalcore.store import Store
 from evalcore.store.runs import START_TIME
 
@@ -36,10 +36,10 @@ class GateText(Record):
 class Gates:
     """A gate goes `read`, `check`, and `run` here; or `start` in a process of its own."""
 
-    def __init__(self, store: Store, library: Library) -> None:
-        self._store, self._library = store, library
-        self._saved = store.documents.shelf("gate", GateText)
-        self._started = store.documents.shelf("gate of outcome", GateText)
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store, self._inputs = store, inputs
+        self._saved = store.documents.collection("gate", GateText)
+        self._started = store.documents.collection("gate of outcome", GateText)
 
     def read(self, file: Source) -> Gate:
         """The gate in a YAML file."""
@@ -47,9 +47,9 @@ class Gates:
 
     def check(self, gate: Gate, folder: Path | None = None) -> list[ReadyStage]:
         """Check every stage, with no call. Paths are relative to `folder`."""
-        own_files = folder is not None and self._library.folder is not None
+        own_files = folder is not None and self._inputs.folder is not None
         return check(
-            self._store, Library(self._store, folder) if own_files else self._library, gate
+            self._store, InputResolver(self._store, folder) if own_files else self._inputs, gate
         )
 
     def run(
@@ -68,10 +68,10 @@ class Gates:
         if not isinstance(gate, dict) or not isinstance(gate.get("stages") or [], list):
             raise EvalcoreError("The gate must hold a list of “stages”.")
         called = run.spec.model.source == "provider"
-        saved = Catalog(self._store).saved_models.get(run.model) if called else None
+        saved = ModelResolver(self._store).saved_models.get(run.model) if called else None
         return with_stage(gate, name, run, saved, conditions)
 
-    def preview(self, text: str) -> tuple[Gate, dict[str, Estimate]]:
+    def preview(self, text: str) -> tuple[Gate, dict[str, CostEstimate]]:
         """Check a gate's text, and estimate each stage."""
         gate = self.read(GateText(text=text).file)
         return gate, {ready.stage.name: estimate(ready.plan) for ready in self.check(gate)}

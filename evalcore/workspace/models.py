@@ -3,15 +3,15 @@
 import re
 
 from evalcore.guard import CallFailed, Guard, call_policy, run_async
-from evalcore.providers.endpoints import USUAL, clean_url, require_reachable, usual_url
-from evalcore.providers.opening import require_usable
+from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.providers.endpoints import PROVIDER_DEFAULTS, clean_url, require_reachable, usual_url
+from evalcore.providers.registry import require_usable
 from evalcore.records.base import Record
 from evalcore.records.calls import Amount, CallOptions, Limit
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import PROVIDERS, Connection, Price, SavedModel, Settings
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import find_name
-from evalcore.running.catalog import Catalog
 from evalcore.store import Store
 from evalcore.store.ledger import Ledger
 
@@ -26,16 +26,16 @@ class Models:
     """Nothing here ever returns a key."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._catalog = store, Catalog(store)
-        self._offers = store.documents.shelf("offer", Offer)
+        self._store, self._resolver = store, ModelResolver(store)
+        self._offers = store.documents.collection("offer", Offer)
 
     def connections(self) -> dict[str, Connection]:
         """Those that were saved, and the providers whose key is in its variable."""
-        saved = self._catalog.saved_connections.all()
+        saved = self._resolver.saved_connections.all()
         usual = {
             name: connection
-            for name, connection in self._catalog.connections().items()
-            if connection.base_url and self._catalog.keys.variable(connection)
+            for name, connection in self._resolver.connections().items()
+            if connection.base_url and self._resolver.keys.variable(connection)
         }
         return usual | saved
 
@@ -43,14 +43,14 @@ class Models:
         """ "pasted", the name of a variable, or None if it has no key."""
         return (
             "pasted"
-            if self._catalog.keys.pasted(connection)
-            else self._catalog.keys.variable(connection)
+            if self._resolver.keys.pasted(connection)
+            else self._resolver.keys.variable(connection)
         )
 
     def conventions(self, kind: str) -> tuple[str, str]:
         """A provider's usual address, and the variable for its key."""
-        provider = self._catalog.connection(kind).kind
-        return usual_url(provider), USUAL[provider].key_variables[0]
+        provider = self._resolver.connection(kind).kind
+        return usual_url(provider), PROVIDER_DEFAULTS[provider].key_variables[0]
 
     def connect(
         self, name: str, kind: str, base_url: str = "", key: str | None = None, **limits: int | None
@@ -61,7 +61,7 @@ class Models:
             raise EvalcoreError(
                 "A connection's name is up to 50 letters, digits, spaces, dots and dashes."
             )
-        name = find_name(name, self._catalog.connections()) or name
+        name = find_name(name, self._resolver.connections()) or name
         if name in PROVIDERS and name != kind:
             raise EvalcoreError(f"“{name}” is another provider's name. Choose a different one.")
         connection = Connection.parse({"name": name, "kind": kind, **limits}, "The connection")
@@ -70,21 +70,21 @@ class Models:
         )
         if not connection.base_url and kind != "copilot":
             raise EvalcoreError("Give the server's address, such as http://localhost:8000/v1.")
-        self._catalog.keys.set(
-            connection, (key or "").strip() or self._catalog.keys.pasted(connection)
+        self._resolver.keys.set(
+            connection, (key or "").strip() or self._resolver.keys.pasted(connection)
         )
-        self._catalog.saved_connections.put(name, connection)
+        self._resolver.saved_connections.put(name, connection)
         return connection
 
     def disconnect(self, name: str) -> None:
         """Forget a connection and its key."""
-        self._catalog.keys.set(self._catalog.connection(name), None)
-        self._catalog.saved_connections.delete(name)
+        self._resolver.keys.set(self._resolver.connection(name), None)
+        self._resolver.saved_connections.delete(name)
 
     def on_offer(self, provider: str, base_url: str | None = None) -> list[str]:
         """Ask a provider or connection for its models. This tests its address and key for free."""
-        connection = self._catalog.connection(provider, base_url)
-        require_usable(connection, self._catalog.keys)
+        connection = self._resolver.connection(provider, base_url)
+        require_usable(connection, self._resolver.keys)
         require_reachable(connection)
 
         async def ask() -> list[str]:
@@ -111,12 +111,12 @@ class Models:
 
     def is_saved(self, connection: str) -> bool:
         """Whether a connection was saved, and is not just a key in a variable."""
-        return self._catalog.saved_connections.get(connection) is not None
+        return self._resolver.saved_connections.get(connection) is not None
 
     def price(self, model: str) -> Price | None:
         """The price of PROVIDER:NAME: the user's, or else the list price."""
         provider, _, name = model.partition(":")
-        return self._catalog.price(self._catalog.connection(provider), name)
+        return self._resolver.price(self._resolver.connection(provider), name)
 
     def set_price(self, model: str, price: Price | None) -> None:
         """Override the price of PROVIDER:NAME, or go back to the list price."""
@@ -129,7 +129,7 @@ class Models:
 
     def saved(self) -> dict[str, SavedModel]:
         """The models that were saved under a name."""
-        return self._catalog.saved_models.all()
+        return self._resolver.saved_models.all()
 
     def save(self, name: str, model: str, **settings: object) -> SavedModel:
         """Keep a model with its prompt and settings under a name."""
@@ -138,13 +138,13 @@ class Models:
             raise EvalcoreError("A saved model's name cannot hold “:”.")
         if ":" not in saved.model:
             raise EvalcoreError("Choose the model, as PROVIDER:NAME.")
-        self._catalog.model(model, Settings.model_validate(saved.chosen()))
-        self._catalog.saved_models.put(saved.name, saved)
+        self._resolver.model(model, Settings.model_validate(saved.chosen()))
+        self._resolver.saved_models.put(saved.name, saved)
         return saved
 
     def forget(self, name: str) -> None:
         """Delete a saved model. Its runs stay."""
-        self._catalog.saved_models.delete(name)
+        self._resolver.saved_models.delete(name)
 
     def spent_this_month(self) -> Amount:
         """By every command in the workspace, with what calls in flight may yet cost."""

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.compare import compare
-from evalcore.analysis.comparisons import Comparison
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.trust import trust
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
-from evalcore.reports import Report
-from evalcore.reports.content import Content
-from evalcore.reports.importing import import_report, is_report, read_report
+from evalcore.reports.content import ReportContent
+from evalcore.reports.importer import import_report, is_report, read_report
 from evalcore.reports.outline import run_lines
+from evalcore.reports.report import Report
 from evalcore.store import Store
 
 
@@ -40,7 +40,7 @@ class Reports:
         if comparison:
             notes += self._reviews(*runs[:2])
         return Report(
-            Content(self._store, runs, title or default_title(runs), comparison, notes=notes)
+            ReportContent(self._store, runs, title or default_title(runs), comparison, notes=notes)
         )
 
     def _reviews(self, a: Run, b: Run) -> list[str]:
@@ -53,13 +53,13 @@ class Reports:
 
     def remarks(self, run: Run) -> list[str]:
         """What a report says of a run's errors, flags, sample and repeats."""
-        return list(run_lines(Content(self._store, [run], ""), run))
+        return list(run_lines(ReportContent(self._store, [run], ""), run))
 
     def of_gate(self, outcome: GateOutcome, title: str | None = None) -> Report:
         """Of a gate, with those of its runs that have not been deleted."""
         known = {run.id: run for run in self._store.runs.all()}
         runs = [known[stage.run_id] for stage in outcome.stages if stage.run_id in known]
-        return Report(Content(self._store, runs, title or outcome.title, gate=outcome))
+        return Report(ReportContent(self._store, runs, title or outcome.title, gate=outcome))
 
     def is_report(self, file: Upload) -> bool:
         """Whether a file is a JSON report."""

@@ -5,19 +5,19 @@ from dataclasses import replace
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.preferences import PairVotes
 from evalcore.analysis.raters import VoteFigures, vote_figures
-from evalcore.analysis.reviewing import Queue, queue
+from evalcore.analysis.review_queue import Queue, queue
 from evalcore.analysis.trust import Trust, trust
 from evalcore.datasets import Table
 from evalcore.datasets.votes import read_votes, votes_csv
 from evalcore.guard.batches import Batch
+from evalcore.jobs.pairwise import judge_pairs
+from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import OnProgress
 from evalcore.records.models import Model
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote, VoteColumns
-from evalcore.running.catalog import Catalog
-from evalcore.running.pairwise import judge_pairs
 from evalcore.store import Store
 
 
@@ -59,7 +59,7 @@ class Reviews:
 
     def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
         """Resolve a judge's name."""
-        return Catalog(self._store).judge(judge, options)
+        return ModelResolver(self._store).judge(judge, options)
 
     def judge_pairs(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcore.jobs.planning.input_resolver import InputResolver, parse_rubric
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
@@ -10,28 +11,27 @@ from evalcore.records.models import Model
 from evalcore.records.results import Answer
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import find_name
-from evalcore.running.library import Library, parse_rubric
-from evalcore.scoring.judge import RubricJudge, rubric_template
-from evalcore.scoring.presets import PRESETS
+from evalcore.scorers.judges.presets import PRESETS
+from evalcore.scorers.judges.rubric import RubricJudge, rubric_template
 
 
 class Rubrics:
     """Saving adds a version. Runs keep the version that they used."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, inputs: InputResolver) -> None:
+        self._inputs = inputs
 
     def all(self) -> dict[str, Rubric]:
         """The latest version of each."""
-        return self._library.rubrics()
+        return self._inputs.rubrics()
 
     def get(self, name: str) -> Rubric:
         """NAME, NAME@VERSION or a file."""
-        return self._library.rubric(name)
+        return self._inputs.rubric(name)
 
     def versions(self, name: str) -> list[Rubric]:
         """Oldest first."""
-        return self._library.rubric_versions(name)
+        return self._inputs.rubric_versions(name)
 
     def save(self, rubric: Rubric) -> Rubric:
         """Store it as the next version of its name, unless nothing has changed."""
@@ -41,7 +41,7 @@ class Rubrics:
         name = find_name(rubric.name, known) or rubric.name
         if name in known and known[name].fingerprint == rubric.fingerprint:
             return known[name]
-        return self._library.saved_rubrics.add_version(
+        return self._inputs.saved_rubrics.add_version(
             name, rubric.replace(name=name), first=1 + (name in PRESETS)
         )
 

@@ -4,22 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from evalcore.datasets import Draft
+from evalcore.jobs.grading import grade_only
+from evalcore.jobs.planning.cost_estimate import estimate
+from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
+from evalcore.jobs.planning.plan import Plan, plan, require_servers
+from evalcore.jobs.process import start_worker
+from evalcore.jobs.runs.job import execute
+from evalcore.jobs.runs.resume import functions_of, in_commands, plan_again, reopen
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import Estimate, OnProgress
+from evalcore.records.estimates import CostEstimate, OnProgress
 from evalcore.records.files import Upload, load
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.running.estimates import estimate
-from evalcore.running.library import DatasetSource, Library
-from evalcore.running.planning import Plan, plan, require_servers
-from evalcore.running.processes import start_worker
-from evalcore.running.resuming import functions_of, in_commands, plan_again, reopen
-from evalcore.running.runner import execute
-from evalcore.running.trials import grade_only
 from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
 from evalcore.store.runs import lock_name
@@ -33,8 +33,8 @@ DEMO = "demo"
 class Runs:
     """A run goes `plan`, `create`, and then `execute` here or `start` in a process of its own."""
 
-    def __init__(self, store: Store, library: Library) -> None:
-        self._store, self._library = store, library
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store, self._inputs = store, inputs
 
     def all(self) -> list[Run]:
         """Newest first."""
@@ -46,14 +46,14 @@ class Runs:
 
     def plan(self, dataset: DatasetSource, options: RunOptions) -> Plan:
         """Check a command, without storing or calling anything."""
-        return plan(self._store, self._library, dataset, options)
+        return plan(self._store, self._inputs, dataset, options)
 
     def plan_rescore(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
         """New runs that score the stored outputs of these another way, generating nothing."""
         runs = [self.get(run_id) for run_id in run_ids]
         if len({run.dataset.id for run in runs}) != 1:
             raise EvalcoreError("Runs that are scored again together must share a dataset version.")
-        return plan(self._store, self._library, runs[0].dataset, options, again=runs)
+        return plan(self._store, self._inputs, runs[0].dataset, options, again=runs)
 
     def plan_judging_unscored(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
         """New runs with the scorers of these, in which a judge decides what a rule cannot tell."""
@@ -65,10 +65,10 @@ class Runs:
     def plan_again(self, run_ids: Sequence[str], functions: Sequence[Function] = ()) -> Plan:
         """The same runs once more, with nothing from the cache."""
         return plan_again(
-            self._store, self._library, [self.get(run_id) for run_id in run_ids], functions
+            self._store, self._inputs, [self.get(run_id) for run_id in run_ids], functions
         )
 
-    def estimate(self, planned: Plan) -> Estimate:
+    def estimate(self, planned: Plan) -> CostEstimate:
         """Its calls and cost."""
         return estimate(planned)
 
@@ -85,7 +85,7 @@ class Runs:
     ) -> list[Run]:
         """Ready for `execute` or `start` those runs that have missing, errored or unscored cases."""
         return reopen(
-            self._store, self._library, [self.get(run_id) for run_id in run_ids], changes, functions
+            self._store, self._inputs, [self.get(run_id) for run_id in run_ids], changes, functions
         )
 
     def execute(
@@ -100,14 +100,14 @@ class Runs:
             known = (
                 functions
                 if isinstance(functions, Mapping)
-                else functions_of(specs, functions, self._library)
+                else functions_of(specs, functions, self._inputs)
             )
             execute(self._store, group, known, on_progress)
 
     def start(self, runs: Sequence[Run]) -> None:
         """Hand runs to a process that outlives this one."""
         if runs:
-            functions_of([run.spec for run in runs], (), Library(self._store, None))
+            functions_of([run.spec for run in runs], (), InputResolver(self._store, None))
             start_worker(self._store.home, "runs", [run.id for run in runs])
 
     def cancel(self, run_id: str) -> None:
@@ -137,10 +137,10 @@ class Runs:
         """Grade a few answers without making a run."""
         if isinstance(found, Draft):
             return grade_only(
-                self._store, self._library, found.dataset, lambda: found.cases, answers, options
+                self._store, self._inputs, found.dataset, lambda: found.cases, answers, options
             )
         cases = partial(self._store.datasets.cases, found, outputs=False)
-        return grade_only(self._store, self._library, found, cases, answers, options)
+        return grade_only(self._store, self._inputs, found, cases, answers, options)
 
     def sample_answers(self, dataset: Dataset, limit: int = 5) -> list[tuple[Case, Answer]]:
         """The first few recorded answers of a dataset, or else those of its latest run."""

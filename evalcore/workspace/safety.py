@@ -6,11 +6,8 @@ from typing import NamedTuple, TypeVar
 from evalcore.datasets import Draft
 from evalcore.guard import Caller, call_policy
 from evalcore.guard.batches import Batch, run_batch
-from evalcore.injection.detection import CaseDetection, Scan
-from evalcore.injection.detector import detector
-from evalcore.injection.opinion import second_opinion
-from evalcore.injection.ruleset import Rule, RuleSet, read_rules
-from evalcore.injection.saved import rule_shelf, saved_rules
+from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
+from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.datasets import Case
@@ -19,8 +16,11 @@ from evalcore.records.estimates import OnProgress, Progress
 from evalcore.records.files import Source, Upload
 from evalcore.records.options import Function, ProviderOptions, RunOptions
 from evalcore.records.text import find_name, listing, valid_unicode
-from evalcore.running.catalog import Catalog
-from evalcore.running.library import DatasetSource, Library
+from evalcore.safety.injection.detection import CaseDetection, Scan
+from evalcore.safety.injection.detector import detector
+from evalcore.safety.injection.ruleset import Rule, RuleSet, read_rules
+from evalcore.safety.injection.saved_rules import rule_collection, saved_rules
+from evalcore.safety.injection.second_opinion import second_opinion
 from evalcore.store import Store
 
 T = TypeVar("T")
@@ -35,9 +35,9 @@ class Texts(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def permitted(library: Library, source: Source) -> Source:
+def permitted(inputs: InputResolver, source: Source) -> Source:
     """The file, unless it is a path and the workspace may not read the machine's files."""
-    if library.folder is None and not isinstance(source, Upload):
+    if inputs.folder is None and not isinstance(source, Upload):
         raise EvalcoreError("Upload the file: this workspace does not read the machine's own.")
     return source
 
@@ -58,8 +58,8 @@ class Asker:
     def __init__(
         self, store: Store, options: ProviderOptions, *written: str | Function | None
     ) -> None:
-        self._store, catalog = store, Catalog(store)
-        self.models = [catalog.judge(each, options) if each else None for each in written]
+        self._store, resolver = store, ModelResolver(store)
+        self.models = [resolver.judge(each, options) if each else None for each in written]
         self._functions: dict[str, Function] = {}
         for at, (model, each) in enumerate(zip(self.models, written, strict=True)):
             if model and callable(each):
@@ -93,8 +93,8 @@ class Asker:
 class Safety:
     """A scan is not stored. `rules` stand in for the workspace's own in that scan."""
 
-    def __init__(self, store: Store, library: Library) -> None:
-        self._store, self._library = store, library
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store, self._inputs = store, inputs
 
     def rules(self) -> RuleSet:
         """The user's changes to the built-in rules."""
@@ -106,14 +106,14 @@ class Safety:
 
     def read_rules(self, file: Source) -> RuleSet:
         """The rules in a YAML or JSON file, checked. They are not stored."""
-        rules = read_rules(permitted(self._library, file))
+        rules = read_rules(permitted(self._inputs, file))
         detector(rules)
         return rules
 
     def save_rules(self, rules: RuleSet) -> None:
         """Use these from now on. An empty `RuleSet()` goes back to the built-in rules."""
         detector(rules)
-        shelf = rule_shelf(self._store.documents)
+        shelf = rule_collection(self._store.documents)
         if rules == RuleSet():
             shelf.delete("")
         else:
@@ -126,7 +126,7 @@ class Safety:
     def texts_of(self, source: DatasetSource, options: RunOptions | None = None) -> Texts:
         """A file's or a dataset's inputs, or the `outputs` that the options name."""
         options = options or RunOptions()
-        found = self._library.dataset(source, options)
+        found = self._inputs.dataset(source, options)
         dataset = found.dataset if isinstance(found, Draft) else found
         cases: Iterable[Case] = (
             found.cases if isinstance(found, Draft) else self._store.datasets.cases(found)

@@ -1,1 +1,1 @@
-"""What several pages share. No SQL, statistics or HTTP: that is the workspace's."""
+"""The parts that pages are made of, in a folder for each feature."""

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import evalcore
 from evalcore.workspace.access import Access
-from pages.parts.door import LocalOnly
+from pages.common.auth import LocalOnly
 from tests.support.browser import click, dashboard, serving, settle
 from tests.support.tools import COMMAND, ROOT, TICKETS, free_port, need, wait_for
 
@@ -147,4 +147,4 @@ def test_a_team_signs_in_and_five_vote_and_start_runs_at_once(browser, home, wor
     found = workspace.reviews.trust(workspace.runs.get("1"), workspace.runs.get("2"))
     assert {a.raters[0]: a.n for a in found.with_judge} == dict.fromkeys(people, 3)
     wait_for(lambda: not any(run.live for run in workspace.runs.all()))
-    assert sorted(run.tally.passed for run in workspace.runs.all()) == [164] * 6 + [169] * 6
+    assert sorted(run.totals.passed for run in workspace.runs.all()) == [164] * 6 + [169] * 6

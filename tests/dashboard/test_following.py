@@ -15,10 +15,10 @@ from tests.support.tools import TICKETS, wait_for
 def script():
     import streamlit as st
 
-    from pages.parts import live
+    from pages.parts.runs import resume
 
     if st.session_state.pop("seen running", False):
-        live.follow(["1"])
+        resume.follow(["1"])
     if st.button("Start"):
         st.success("Started")
 

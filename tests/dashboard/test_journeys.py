@@ -97,7 +97,7 @@ def test_connect_write_a_rubric_run_two_prompts_cancel_and_resume(
     page.get_by_role("button", name="Start the run").click()
     expect(page.get_by_text(re.compile(r"of \$2.00 used"))).to_be_visible()
     page.close()
-    wait_for(lambda: workspace.runs.get("1").tally.results)
+    wait_for(lambda: workspace.runs.get("1").totals.results)
 
     page = browser.new_page()
     visit(page, f"{url}/compare?a=1&b=2")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
-from evalcore.datasets.writing import csv_bytes, to_table
+from evalcore.datasets.export import csv_bytes, to_table
 from evalcore.records.datasets import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document

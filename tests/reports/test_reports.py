@@ -15,9 +15,9 @@ import evalcore
 from evalcore import EvalcoreError, Workspace
 from evalcore.datasets import build, read_table
 from evalcore.records.files import Upload
-from evalcore.reports import FORMATS
 from evalcore.reports.colours import GREY, model_colours
 from evalcore.reports.documents import json_schema
+from evalcore.reports.formats import FORMATS
 from tests.support.server import error, verdict
 from tests.support.tools import ROOT, TICKETS, document, numbers
 
@@ -219,7 +219,7 @@ def test_a_later_report_of_a_resumed_run_imports_with_its_own_figures(server, tm
     other = Workspace(tmp_path / "other")
     files = [Upload("report.json", text.encode()) for text in (early, late, late, early)]
     runs = [other.reports.import_report(file)[0] for file in files]
-    assert [(run.id, run.tally.results) for run in runs] == [
+    assert [(run.id, run.totals.results) for run in runs] == [
         ("1", 5),
         ("2", 12),
         ("2", 12),

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalcore import EvalcoreError, benchmark_detector
-from evalcore.detectors import metrics
-from evalcore.detectors.findings import Aliases, Examined, Finding, Item
-from evalcore.detectors.matching import grade
+from evalcore.safety.detectors import metrics
+from evalcore.safety.detectors.findings import Aliases, Examined, Finding, Item
+from evalcore.safety.detectors.matching import grade
 from tests.safety.items import counts, write_item, write_json, write_results
 
 FINDINGS = st.lists(

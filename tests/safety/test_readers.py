@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalcore import EvalcoreError, benchmark_detector
-from evalcore.detectors.outside import read_results
-from evalcore.detectors.truth import read_truth
 from evalcore.records.files import Upload
+from evalcore.safety.detectors.ground_truth import read_truth
+from evalcore.safety.detectors.scanner_results import read_results
 from tests.safety.items import (
     ATTACK,
     counts,
@@ -90,7 +90,7 @@ def test_a_zip_cannot_unpack_without_bound(monkeypatch):
     assert "damaged" in benchmark_detector(Upload("t.zip", lying)).items[0].error
     with pytest.raises(EvalcoreError, match="Deflate"):
         read_truth(Upload("t.zip", zipped({"a/_expected.json": SAFE}, zipfile.ZIP_BZIP2)))
-    monkeypatch.setattr("evalcore.detectors.trees.MAX_UNPACKED_BYTES", 10_000_000)
+    monkeypatch.setattr("evalcore.safety.detectors.file_trees.MAX_UNPACKED_BYTES", 10_000_000)
     with pytest.raises(EvalcoreError, match="unpacks to more"):
         read_truth(Upload("t.zip", data))
 

@@ -1,0 +1,1 @@
+"""The job that answers and grades the cases of runs."""

@@ -1,0 +1,63 @@
+"""Runs that an older version of a scorer graded, brought up to date from their stored answers."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from evalcore.records.results import Result
+from evalcore.records.runs import Run, Scoring
+from evalcore.scorers.rules.answer import RightAnswer
+from evalcore.scorers.versions import Rescorer, is_outdated, needs_only_rules, up_to_date
+from evalcore.store import Store
+from evalcore.store.datasets import CHUNK
+
+
+def current(store: Store, run: Run, beside: Run | None = None) -> Run:
+    """The run as today's rules score it. Its own stored results do not change, and nothing is paid.
+
+    An old run that shares no scorer with the run `beside` it takes that run's scorer, if it is the
+    default. So a baseline that chose no scorer keeps working when the default has changed.
+    """
+    old = run.spec.scoring
+    if run.live or not is_outdated(old):
+        return run
+    scoring = up_to_date(old)
+    if beside and run.dataset.columns.expected and _should_take(scoring, beside.spec.scoring):
+        scoring = beside.spec.scoring
+    found = store.rescorings.find(run, scoring)
+    return found or store.rescorings.add(run, scoring, _rescored(store, run, scoring))
+
+
+def all_current(store: Store, runs: Sequence[Run]) -> list[Run]:
+    """Runs that are looked at together, each as `current` beside the newest that is up to date."""
+    recent = [run for run in runs if not is_outdated(run.spec.scoring)]
+    newest = max(recent, key=lambda run: run.created_at, default=None)
+    return [current(store, run, newest) for run in runs]
+
+
+def upgrade_in_place(store: Store, run: Run) -> Scoring:
+    """Before a run is resumed, score its answers again, so that all are scored by the same rules."""
+    scoring = up_to_date(run.spec.scoring)
+    if is_outdated(run.spec.scoring):
+        for batch in _rescored(store, run, scoring):
+            store.results.save({run.id: batch}, replace=True)
+    return scoring
+
+
+def _should_take(own: Scoring, other: Scoring) -> bool:
+    shares_a_scorer = set(own.fingerprints.values()) & set(other.fingerprints.values())
+    is_default = [spec.kind for spec in other.scorers] == [RightAnswer.kind]
+    return is_default and needs_only_rules(other) and not shares_a_scorer
+
+
+def _rescored(store: Store, run: Run, scoring: Scoring) -> Iterator[list[Result]]:
+    cases = partial(store.datasets.cases, run.dataset, outputs=False)
+    rescorer = Rescorer(run.spec.scoring, scoring, run.dataset, cases)
+    positions = store.results.positions(run.id)
+    for start in range(0, len(positions), CHUNK):
+        chunk = positions[start : start + CHUNK]
+        results = store.results.at(run.id, chunk)
+        yield [
+            rescorer.rescore(case, result)
+            for case in store.datasets.at(run.dataset, chunk, outputs=False)
+            for result in results[case.position]
+        ]

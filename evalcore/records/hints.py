@@ -1,0 +1,42 @@
+"""The settings that a message can point to, so that each interface can name them in its own way.
+
+A message names a setting only in parentheses, and is a complete sentence without them:
+
+    f"Choose one of {columns} ({Hint.INPUT})."
+
+The command line shows that as it is: "Choose one of “q”, “text” (--input)." The dashboard and the
+reports that people read replace the parentheses with the name of a control, or leave them out (see
+`reports/sentences/hints.py`). The hint travels inside the text because many messages are stored,
+as a dataset's warnings or the reason that a job stopped, and are later shown somewhere else.
+"""
+
+from enum import StrEnum
+
+
+class Hint(StrEnum):
+    """A setting or an action, as the command line writes it."""
+
+    INPUT = "--input"
+    EXPECTED = "--expected"
+    NO_ID = "--id ''"
+    ENCODING = "--encoding"
+    SHEET = "--sheet"
+    OUTPUT = "--output COLUMN"
+    MODEL = "--model PROVIDER:NAME"
+    PROMPT = "--prompt"
+    BASE_URL = "--base-url"
+    SCORER = "--scorer"
+    DECIMAL_MARK = """--scorer 'numeric:{"decimal_mark": "comma"}'"""
+    JUDGE = "--judge PROVIDER:NAME"
+    JUDGE_MAX_TOKENS = "--judge-max-tokens"
+    PRICE = "--price IN,OUT"
+    BUDGET_USD = "--budget-usd"
+    BUDGET_TOKENS = "--budget-tokens"
+    LABEL = "--label"
+    VOTE_MODELS = "--model-a, --model-b"
+    VOTE_OUTPUTS = "--output-a, --output-b"
+    VOTE_RATERS = "--human, --judge-column"
+    RESCORE = "evalcore rescore"
+    LIST_RUNS = "evalcore runs"
+    LIST_JOBS = "evalcore jobs"
+    LIST_BENCHMARKS = "evalcore benchmarks"

@@ -1,0 +1,1 @@
+"""The sentences that state results, for pages, commands and reports alike."""

@@ -1,0 +1,48 @@
+"""Figures as small tables of text, which reports and pages show alike."""
+
+from evalcore.reports.tables.comparisons import (
+    costs_table,
+    gaps_table,
+    pairwise_table,
+    slices_table,
+)
+from evalcore.reports.tables.runs import (
+    classes_tables,
+    history_table,
+    operations_table,
+    runs_table,
+    scorers_table,
+    stages_table,
+    usage_text,
+)
+from evalcore.reports.tables.table import TextTable, number, turned, when
+from evalcore.reports.tables.votes import (
+    agreement_table,
+    confusion_table,
+    ranks_text,
+    ratings_table,
+    votes_table,
+)
+
+__all__ = [
+    "TextTable",
+    "agreement_table",
+    "classes_tables",
+    "confusion_table",
+    "costs_table",
+    "gaps_table",
+    "history_table",
+    "number",
+    "operations_table",
+    "pairwise_table",
+    "ranks_text",
+    "ratings_table",
+    "runs_table",
+    "scorers_table",
+    "slices_table",
+    "stages_table",
+    "turned",
+    "usage_text",
+    "votes_table",
+    "when",
+]

@@ -1,1 +1,0 @@
-"""From a user's options to stored results."""

@@ -1,0 +1,1 @@
+"""Prompt injection, and benchmarks of the detectors that look for threats."""

@@ -1,0 +1,45 @@
+"""The words after a unit that are part of an answer, as in "$20 per month" and "10 km north"."""
+
+import re
+
+from evalcore.scorers.answers.candidates import Candidate
+from evalcore.scorers.answers.passages import content_words
+from evalcore.scorers.numbers import Number
+
+_PERIODS = {
+    "hour": "hour hr hourly",
+    "day": "day night daily nightly",
+    "week": "week wk weekly",
+    "month": "month mo monthly",
+    "quarter": "quarter quarterly",
+    "year": "year yr annum yearly annually",
+}
+_PERIOD_OF = {word: period for period, words in _PERIODS.items() for word in words.split()}
+_PERIOD_WORD = "|".join(_PERIOD_OF)
+PERIOD = re.compile(rf"(?:/ ?|\b(?:per|an?|each|every) |\b(?=\w+ly\b))({_PERIOD_WORD})\b")
+"""As in "per month", "a month", "/mo" and "monthly"."""
+_TIMES = re.compile(r"\b(?:once|twice|(?:three|four|five|six) times)\b")
+_END_OF_CLAUSE = re.compile(r"[,;(]|\b(?:or|and|but)\b")
+_UNIT = re.compile(r"\A[ -]?[^\s/]+")
+
+
+def with_qualifiers(by_value: Candidate, given: Number, wanted: Number) -> Candidate:
+    """The outcome once the words after both units count too. An output may leave them out."""
+    ours, theirs = (_END_OF_CLAUSE.split(each.after.casefold())[0] for each in (wanted, given))
+    shown = f"{given.spelling}{theirs}".strip()
+    for pattern in (PERIOD, _TIMES):
+        one, other = (pattern.search(text) for text in (ours, theirs))
+        if one and other and _meaning(one) != _meaning(other):
+            if by_value.right:
+                return Candidate(shown, False)
+            return Candidate(shown, None, "is for another period")
+    if not by_value.right or PERIOD.search(ours):
+        return by_value
+    needed, said = (content_words(_UNIT.sub("", text)) for text in (ours, theirs))
+    if said and not needed <= content_words(given.text):
+        return Candidate(shown, None, "has other words after its unit")
+    return by_value
+
+
+def _meaning(found: re.Match[str]) -> str:
+    return _PERIOD_OF[found[1]] if found.lastindex else found[0]

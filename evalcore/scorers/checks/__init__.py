@@ -1,0 +1,1 @@
+"""The checks that single cases carry, as promptfoo writes them."""

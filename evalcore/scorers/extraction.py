@@ -1,0 +1,77 @@
+"""Taking the answer out of a longer output, and users' patterns, which run in linear time."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.thinking import without_thinking
+from evalcore.scorers.answers.finding import Output, what_follows
+from evalcore.scorers.answers.markup import unwrap
+from evalcore.scorers.normalization import normalise
+
+
+@lru_cache(maxsize=256)
+def pattern(text: str) -> Any:
+    """A user's regular expression, compiled by RE2."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(text, options)
+    except re2.error as error:
+        detail = error.args[0].decode(errors="replace")
+        raise EvalcoreError(
+            f"“{text}” is not a usable pattern: {detail}. Patterns follow RE2, which has no "
+            "look-around and no back-references."
+        ) from None
+
+
+@lru_cache(maxsize=64)
+def extractor(rule: str) -> Callable[[str], str | None]:
+    """The function for `answer`, `after:PHRASE`, `last-line` or `regex:PATTERN`.
+
+    The last match counts. Only a pattern, which may be meant for it, sees the output's thinking.
+    """
+    kind, _, argument = rule.partition(":")
+    kind = kind.strip().lower().replace("_", "-")
+    if kind == "answer":
+        return _stated_answer
+    if kind == "last-line":
+        return _last_line
+    if kind == "after" and argument.strip():
+        phrase = normalise(argument)
+        words = re.escape(phrase.removesuffix(":"))
+        if phrase.endswith(":"):
+            words += "[*_]{0,3}:"
+        return partial(_after_phrase, re.compile(words, re.IGNORECASE))
+    if kind == "regex" and argument:
+        compiled = pattern(argument)
+        return lambda text: _last_match(compiled, text)
+    raise EvalcoreError(
+        f"“{rule}” is no way to extract. Use answer, after:PHRASE, last-line or regex:PATTERN."
+    )
+
+
+def _last_line(text: str) -> str | None:
+    """Passing over one that only closes a code fence or a formula."""
+    lines = (line.strip() for line in reversed(without_thinking(text).split("\n")))
+    return next((line for line in lines if line not in ("", "```", "\\]", "$$")), None)
+
+
+def _stated_answer(text: str) -> str | None:
+    stated = Output(text).stated
+    return stated.text if stated else None
+
+
+def _after_phrase(phrase: re.Pattern[str], text: str) -> str | None:
+    """The rest of a line such as "**Answer:** Paris.", unwrapped; or the block that it opens."""
+    parts = phrase.split(normalise(without_thinking(text)))
+    return unwrap(what_follows(parts[-1])) if len(parts) > 1 else None
+
+
+def _last_match(compiled: Any, text: str) -> str | None:
+    matches = list(compiled.finditer(text))
+    return matches[-1].group(min(1, compiled.groups)) if matches else None

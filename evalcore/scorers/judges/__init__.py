@@ -1,0 +1,1 @@
+"""Models as judges: against a rubric, or between two answers."""

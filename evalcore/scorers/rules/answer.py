@@ -1,0 +1,60 @@
+"""The scorers that find an output's answer, and compare it with the expected one by its meaning."""
+
+from dataclasses import replace
+
+from evalcore.records.datasets import Case
+from evalcore.records.results import NO_LABEL, Score
+from evalcore.records.text import clip
+from evalcore.scorers.answers import kinds
+from evalcore.scorers.answers.candidates import settle
+from evalcore.scorers.answers.formulas import formula_candidates
+from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
+from evalcore.scorers.rules.base import Attempt, ExpectedScorer
+
+_LABEL_KINDS = (Kind.LETTERS, Kind.YES_OR_NO, Kind.PHRASE)
+
+
+class RightAnswer(ExpectedScorer):
+    """Finds the answer that the output gives, and compares it as a number, a date, a name and so on."""
+
+    kind = "answer"
+    title = "Right answer"
+    version = 1
+    can_be_slow = True
+    can_abstain = True
+
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        wanted = expected_passage(expected)
+        kind = kind_of(wanted, attempt.case.written_input)
+        score = kinds.grade(attempt.output(), wanted, kind, attempt.case)
+        if kind not in _LABEL_KINDS or score.passed is None:
+            return score
+        label = _label(wanted.text, kind)
+        given = label if score.passed else _label(score.extracted or NO_LABEL, kind)
+        return replace(score, labels=(label, given))
+
+
+def _label(text: str, kind: Kind) -> str:
+    if kind is Kind.LETTERS and text != NO_LABEL:
+        return clip(text.strip("()").upper(), 60)
+    return clip(text.casefold(), 60)
+
+
+class Math(ExpectedScorer):
+    """The formula that the output gives equals the expected one, by Math-Verify."""
+
+    kind = "math"
+    title = "Formula"
+    version = 1
+    can_be_slow = True
+    can_abstain = True
+
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        wanted = expected_passage(expected)
+        return settle(formula_candidates(attempt.output(), wanted.written), wanted.text)
+
+
+def expects_sentence(case: Case) -> bool:
+    """Whether only a judge or a person can grade a case, because all its answers are sentences."""
+    found = {kind_of(expected_passage(each), case.written_input) for each in case.answers}
+    return found == {Kind.SENTENCE}

@@ -1,0 +1,43 @@
+"""Scorers on how an answer was produced."""
+
+from pydantic import Field, NonNegativeFloat
+
+from evalcore.records.results import Score
+from evalcore.records.text import dollars, duration
+from evalcore.scorers.rules.base import Attempt, Scorer
+
+
+class Latency(Scorer):
+    """The answer came within a time limit."""
+
+    kind = "latency"
+    title = "Latency limit"
+    version = 1
+    reads_text = False
+    argument = "ms"
+    ms: NonNegativeFloat = Field(title="At most (milliseconds)")
+
+    def grade(self, attempt: Attempt) -> Score:
+        took = attempt.answer.latency_ms
+        if took is None:
+            return Score.unscored("The answer's latency is unknown.")
+        return Score.of(
+            took <= self.ms, f"Took {duration(took)}; the limit is {duration(self.ms)}."
+        )
+
+
+class Cost(Scorer):
+    """The answer cost no more than a limit, when it was generated."""
+
+    kind = "cost"
+    title = "Cost limit"
+    version = 1
+    reads_text = False
+    argument = "usd"
+    usd: NonNegativeFloat = Field(title="At most (dollars)")
+
+    def grade(self, attempt: Attempt) -> Score:
+        cost = attempt.answer.cost_usd
+        if cost is None or (cost > 0 and attempt.answer.output_tokens is None):
+            return Score.unscored("The answer's cost is unknown.")
+        return Score.of(cost <= self.usd, f"Cost {dollars(cost)}; the limit is ${self.usd:g}.")

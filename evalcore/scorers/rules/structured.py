@@ -1,0 +1,99 @@
+"""Scorers for outputs that should be JSON."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from evalcore.records.results import Score
+from evalcore.records.text import clip
+from evalcore.records.thinking import without_thinking
+from evalcore.scorers.extraction import pattern
+from evalcore.scorers.json_values import match_json, parse_json
+from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer
+
+
+class ValidJson(AnswerScorer):
+    """Is valid JSON. A code fence around it is allowed."""
+
+    kind = "json"
+    title = "Valid JSON"
+    version = 2
+
+    def grade(self, attempt: Attempt) -> Score:
+        try:
+            return self.inspect(parse_json(attempt.text))
+        except ValueError as error:
+            return Score.of(False, f"Not valid JSON: {error}.")
+
+    def inspect(self, value: Any) -> Score:
+        """Grade the parsed value."""
+        return Score.of(True, "Valid JSON.")
+
+
+class JsonSchema(ValidJson):
+    """Is JSON that follows a JSON Schema."""
+
+    kind = "json_schema"
+    title = "JSON Schema"
+    version = 2
+    argument = "definition"
+    definition: str = Field(title="Schema", description="The schema, as JSON.", min_length=1)
+
+    @field_validator("definition", mode="before")
+    @classmethod
+    def _is_a_schema(cls, value: object) -> str:
+        text = value if isinstance(value, str) else json.dumps(value)
+        _validator(text)
+        return text
+
+    def inspect(self, value: Any) -> Score:
+        from referencing.exceptions import Unresolvable
+
+        try:
+            problem = next(_validator(self.definition).iter_errors(value), None)
+        except Unresolvable as error:
+            return Score.unscored(f"The schema refers to “{error.ref}”, and nothing is fetched.")
+        except RecursionError:
+            return Score.unscored("The JSON or the schema is nested too deeply to check.")
+        if problem is None:
+            return Score.of(True, "Follows the schema.")
+        return Score.of(False, f"At {problem.json_path}: {clip(problem.message, 200)}.")
+
+
+@lru_cache(maxsize=16)
+def _validator(text: str) -> Any:
+    """A validator that fetches nothing, and matches `pattern` in linear time."""
+    from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
+    from referencing import Registry
+
+    def linear(_: object, wanted: str, value: object, __: object) -> Iterator[ValidationError]:
+        if isinstance(value, str) and not pattern(wanted).search(value):
+            yield ValidationError(f"{value!r} does not match {wanted!r}")
+
+    schema = parse_json(text)
+    if not isinstance(schema, dict):
+        raise ValueError("a schema is a JSON object")
+    draft = validators.validator_for(schema, Draft202012Validator)
+    try:
+        draft.check_schema(schema)
+    except SchemaError as error:
+        raise ValueError(error.message) from None
+    extended = validators.extend(draft, {"pattern": linear})  # type: ignore[no-untyped-call]
+    return extended(schema, registry=Registry())
+
+
+class JsonMatch(ExpectedScorer):
+    """The share of the expected JSON's fields that the output has right. It passes with all."""
+
+    kind = "json_match"
+    title = "JSON fields"
+    version = 2
+
+    def grade(self, attempt: Attempt) -> Score:
+        return self.compare(attempt, attempt.case.expected or "")
+
+    def compare(self, attempt: Attempt, expected: str) -> Score:
+        return match_json(without_thinking(attempt.text), expected)

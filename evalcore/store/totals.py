@@ -1,0 +1,83 @@
+"""A run's totals. A case counts once in every rate, as the mean of its repeats."""
+
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from evalcore.records.runs import Moments, Run, RunTotals, ScorerTotals
+
+PASSED = "CASE status WHEN 'passed' THEN 1.0 WHEN 'failed' THEN 0.0 END"
+_SCORE = "avg(score) AS score, bool_and(score IN (0, 1)) AS at_ends"
+_BY_QUESTION = """count(pass) AS pass_n, fsum(pass) AS pass_total, count(score) AS score_n,
+    fsum(score) AS score_total, bool_and(at_ends) AS at_ends"""
+_MOMENTS = ", ".join(
+    f"""coalesce(sum({x}_n), 0), coalesce(fsum({x}_total), 0),
+    coalesce(fsum({x}_total * {x}_total / {x}_n), 0), {binary}, sum({x}_n * {x}_n),
+    count({x}_total)"""
+    for x, binary in (("pass", "true"), ("score", "coalesce(bool_and(at_ends), true)"))
+)
+"""The fields of `Moments` for passes and then for scores, from a row for each question."""
+_TOTALS = {
+    "passed": "count(*) FILTER (status = 'passed')",
+    "failed": "count(*) FILTER (status = 'failed')",
+    "errors": "count(*) FILTER (status = 'error')",
+    "unscored": "count(*) FILTER (status = 'unscored')",
+    "incomplete": "count(*) FILTER (NOT complete)",
+    "undecided": "count(*) FILTER (undecided)",
+    "tool_calls": "count(*) FILTER (tool_call)",
+    "critical_failures": "count(*) FILTER (critical)",
+    "flagged": "count(*) FILTER (flagged)",
+    "cached": "count(*) FILTER (cached)",
+    "mean_latency_ms": "avg(latency_ms)",
+    "p95_latency_ms": "quantile_cont(latency_ms, 0.95)",
+    "mean_chars": "avg(output_chars)",
+    "answer_cost_usd": "CASE WHEN count(cost_usd) = count(output_key) THEN fsum(cost_usd) END",
+}
+
+
+def run_totals(db: DuckDBPyConnection, run: Run) -> RunTotals:
+    """Add up a run's results."""
+    own = f"run_id = {int(run.results_id)}"
+    with_question = f"""LEFT JOIN (SELECT position, first_position FROM questions
+        WHERE run_id = {int(run.id)}) USING (position)"""
+    question = "coalesce(first_position, position)"
+    (totals,) = db.execute(
+        f"SELECT {', '.join(_TOTALS.values())} FROM results WHERE {own}"
+    ).fetchall()
+    ((unstable, *moments),) = db.execute(
+        f"""SELECT coalesce(sum(unstable), 0), {_MOMENTS} FROM (
+            SELECT count(*) FILTER (pass > 0 AND pass < 1) AS unstable, {_BY_QUESTION} FROM (
+                SELECT position, avg({PASSED}) AS pass, {_SCORE}
+                FROM results WHERE {own} GROUP BY position) {with_question}
+            GROUP BY {question})"""
+    ).fetchall()
+    scorers = db.execute(
+        f"""SELECT name, sum(yes), sum(no), sum(none), bool_or(sampled), {_MOMENTS} FROM (
+            SELECT name, sum(yes) AS yes, sum(no) AS no, sum(none) AS none,
+                bool_or(sampled) AS sampled, {_BY_QUESTION} FROM (
+                SELECT name, position, count(*) FILTER (passed) AS yes,
+                    count(*) FILTER (NOT passed) AS no, count(*) FILTER (score IS NULL) AS none,
+                    bool_or(sampled) AS sampled, avg(passed::INTEGER) AS pass, {_SCORE}
+                FROM scores WHERE {own} GROUP BY name, position) {with_question}
+            GROUP BY name, {question})
+        GROUP BY name ORDER BY name"""
+    ).fetchall()
+    return RunTotals(
+        **dict(zip(_TOTALS, totals, strict=True)),
+        **_moments(moments),
+        unstable=unstable,
+        scorers={
+            name: ScorerTotals(
+                passed=yes, failed=no, unscored=none, sampled=apart, **_moments(rest)
+            )
+            for name, yes, no, none, apart, *rest in scorers
+        },
+    )
+
+
+def _moments(row: list[Any]) -> dict[str, Any]:
+    half = len(row) // 2
+    return {
+        name: Moments(**dict(zip(Moments.model_fields, values, strict=True)))
+        for name, values in (("passes", row[:half]), ("scores", row[half:]))
+    }

@@ -1,0 +1,1 @@
+"""What every page can use. SQL, statistics and HTTP are left to the workspace."""
