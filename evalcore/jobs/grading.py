@@ -11,9 +11,10 @@ from evalcore.jobs.planning.scoring import resolve_scoring
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import RunOptions
-from evalcore.records.results import Answer, Result, Score
-from evalcore.scorers.grader import Grader, outcome
-from evalcore.scorers.rules.base import Cases
+from evalcore.records.results import Answer, Result, Score, status_and_score
+from evalcore.scorers.batch import AnsweredCase
+from evalcore.scorers.grader import Grader
+from evalcore.scorers.protocol import Cases
 from evalcore.store import Store
 
 
@@ -36,12 +37,20 @@ def grade_only(
     graded: list[tuple[Case, Answer, dict[str, Score]]] = [(*pair, {}) for pair in answers]
 
     async def work(caller: Caller, item: tuple[Case, Answer, dict[str, Score]]) -> None:
-        await grader.grade(caller, item[0], item[0].readable_input, *item[1:])
+        await grader.grade(caller, AnsweredCase(*item[:2]), item[0].readable_input, item[2])
 
     policy = call_policy(options, judges, settings.monthly)
     if stopped := run_batch(store, policy, graded, len(graded), work, functions=functions).stopped:
         raise EvalcoreError(stopped)
     return [
-        Result(case.position, 0, case.key, answer, scores, *outcome(scores, scoring.threshold), "")
+        Result(
+            case.position,
+            0,
+            case.key,
+            answer,
+            scores,
+            *status_and_score(answer, scores, scoring.threshold),
+            "",
+        )
         for case, answer, scores in graded
     ]

@@ -34,7 +34,7 @@ class Writer:
             self._results[run.id].append(result)
             self._count += 1
             self._chars += len(result.answer.output or "")
-        elif calls:
+        if calls:
             self._calls[run.id] += calls
 
     async def flush(self) -> None:

@@ -1,11 +1,14 @@
-"""A model's output for one case, and its scores."""
+"""A model's answer to one case, its scores, and people's corrections of them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
-from evalcore.records.calls import Call
-
 Status = Literal["passed", "failed", "error", "unscored"]
+ScoreSource = Literal["rule", "judge", "function", "file", "person"]
+"""What gave a score: a built-in rule, a model, a user's function, a file's column or a person."""
+
 JUDGE = "rubric"
 """The name of the judge's score."""
 CHECKS = "checks"
@@ -16,6 +19,8 @@ NO_LABEL = "(none)"
 """In a confusion matrix, the label of an output that gives none."""
 TOOL_CALL = "tool call"
 """The flag of a reply that holds only tool calls. Its output is those calls, as JSON."""
+
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,33 +35,54 @@ class CriterionScore:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """One scorer's grade of one output. Without a `score`, it could not grade it."""
+    """One scorer's grade of one answer.
+
+    Attributes:
+        score: From 0 to 1, or None if the scorer could not grade the answer.
+        passed: Whether the answer passes, or None if it was not graded.
+        reason: Why, in a sentence or two.
+        extracted: The part of the output that was graded.
+        critical_failure: Whether it fails the case whatever the other scores are.
+        sampled: Whether the scorer ran on a sample only. Such a score stays out of the case's
+            own score and status.
+        criteria: The judge's score for each criterion of its rubric.
+        judge_prompt: What the judge was sent.
+        judge_reply: What the judge replied.
+        flags: What a reader should know, such as that the answer addresses its judge.
+        labels: In classification, the expected label and the one that was given.
+        undecided: Whether a rule could not tell, where a judge or a person could.
+        source: What gave the score: "rule", "judge", "function", "file" or "person".
+
+    Example:
+        A scorer of your own can return one, to give a grade and a verdict separately.
+
+        >>> from evalcore import Score
+        >>> Score(0.6, False, "Three of the five steps are there.").passed
+        False
+    """
 
     score: float | None
     passed: bool | None
     reason: str
     extracted: str | None = None
-    """The part of the output that was graded."""
     critical_failure: bool = False
     sampled: bool = False
-    """The scorer ran on a sample, so this stays out of the case's score and status."""
     criteria: tuple[CriterionScore, ...] = ()
     judge_prompt: str | None = None
     judge_reply: str | None = None
     flags: tuple[str, ...] = ()
     labels: tuple[str, str] | None = None
-    """In classification, the expected label and the one given."""
     undecided: bool = False
-    """A rule could not tell whether the output is right, but a judge or a person could."""
+    source: ScoreSource = "rule"
 
     @classmethod
     def of(cls, passed: bool, reason: str, extracted: str | None = None) -> "Score":
-        """A plain pass or fail."""
+        """A plain pass or fail, with a score of 1 or 0."""
         return cls(float(passed), passed, reason, extracted)
 
     @classmethod
     def unscored(cls, reason: str) -> "Score":
-        """No grade, and why."""
+        """No grade, with the reason why there is none."""
         return cls(None, None, reason)
 
     @classmethod
@@ -66,8 +92,36 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
+class Correction:
+    """A person's change to one score. It is added beside the score, which is never overwritten."""
+
+    scorer: str
+    """The name of the score that it corrects."""
+    score: float | None
+    """From 0 to 1. None withdraws the earlier corrections, so that the original stands again."""
+    passed: bool | None
+    reason: str
+    author: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
-    """What a model gave for one case. Without an `output`, `error` says why."""
+    """What a model gave for one case.
+
+    Attributes:
+        output: The text, without any thinking. None if there is no answer.
+        error: Why there is no answer.
+        reasoning: The model's thinking, where it showed any.
+        flags: What a reader should know: "cut off", "refusal", "tool call" or "empty".
+        latency_ms: How long the server took.
+        input_tokens: The tokens of the prompt, as the provider counted them.
+        output_tokens: The tokens of the reply, with its reasoning.
+        cost_usd: What the answer cost when it was generated, even if it now came from the cache.
+        cached: Whether it came from the cache.
+        columns: The answer's own columns, such as the context that this model retrieved. For
+            scorers and judges they take the place of the case's columns of the same name.
+    """
 
     output: str | None
     error: str | None = None
@@ -77,13 +131,37 @@ class Answer:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
-    """What the answer cost when it was generated, even if it now came from the cache."""
     cached: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """An answer with its scores."""
+    """An answer with its scores.
+
+    Attributes:
+        position: The place of the case in its dataset, counted from 0.
+        repeat: Which attempt at the case this is, counted from 0.
+        case_key: A hash of the case's id, input and expected answer, by which runs are paired.
+        answer: What the model gave.
+        scores: The grade that stands for each scorer, by the scorer's name. Where a person has
+            corrected a score, this is the correction.
+        status: "passed", "failed", "error" or "unscored".
+        score: The mean of the scores, or None unless every scorer graded the answer.
+        trace_id: A random id that names this result in logs and exports.
+        original_scores: For each corrected score, what its scorer gave.
+        corrections: Every correction that was made, oldest first.
+
+    Example:
+        >>> import evalcore
+        >>> from evalcore import Criterion, Rubric
+        >>> rubric = Rubric(name="right", criteria=[Criterion(name="right", weight=1)])
+        >>> def my_judge(prompt):
+        ...     return '{"scores": {"right": 9}}'
+        >>> result = evalcore.judge("What is 2 + 2?", "4", judge=my_judge, rubric=rubric)
+        >>> result.status, result.score
+        ('passed', 0.9)
+    """
 
     position: int
     repeat: int
@@ -93,16 +171,45 @@ class Result:
     status: Status
     score: float | None
     trace_id: str
-    calls: tuple[Call, ...] = ()
-    """The calls just made for it. They are stored apart, and not read back."""
+    original_scores: dict[str, Score] = field(default_factory=dict)
+    corrections: tuple[Correction, ...] = ()
 
     @property
     def complete(self) -> bool:
-        """Whether resuming has nothing to add."""
+        """Whether every scorer has graded the answer, so that resuming has nothing to add."""
         graded = all(score.score is not None for score in self.scores.values())
         return graded and self.status in ("passed", "failed")
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """What a reader should know about the answer."""
-        return (*self.answer.flags, *(f for score in self.scores.values() for f in score.flags))
+        """The flags of the answer and of its scores."""
+        flags = self.answer.flags
+        for score in self.scores.values():
+            flags += score.flags
+        return flags
+
+
+def status_and_score(
+    answer: Answer, scores: Mapping[str, Score], threshold: float | None
+) -> tuple[Status, float | None]:
+    """The status and the score that follow from an answer's scores.
+
+    An answer that nobody graded is neither a pass nor a zero. With a `threshold`, an answer passes
+    when its mean score reaches it; without one, when every scorer passes it.
+    """
+    if answer.output is None:
+        return "error", None
+    deciding = [score for score in scores.values() if not score.sampled]
+    values = [score.score for score in deciding if score.score is not None]
+    mean = None
+    if values and len(values) == len(deciding):
+        mean = sum(values) / len(values)
+    if any(score.critical_failure for score in deciding):
+        return "failed", mean
+    if mean is None:
+        return "unscored", None
+    if threshold is None:
+        passed = all(score.passed for score in deciding)
+    else:
+        passed = mean >= threshold - _ROUNDING
+    return "passed" if passed else "failed", mean

@@ -48,6 +48,11 @@ class Scoring(Record):
         return [spec for spec in self.scorers if spec.kind not in (CHECKS, PYTHON)]
 
     @property
+    def needs_only_rules(self) -> bool:
+        """Whether it can be applied with no judge and no user's function, and so at no cost."""
+        return self.judge is None and all(spec.kind != PYTHON for spec in self.scorers)
+
+    @property
     def judge_fingerprint(self) -> str:
         """The same for two judges that are the same model with the same settings."""
         if self.judge is None:

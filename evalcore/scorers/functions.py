@@ -4,13 +4,19 @@ import importlib
 import inspect
 import numbers
 import runpy
+from dataclasses import asdict, dataclass, replace
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function
-from evalcore.records.results import Score
+from evalcore.records.results import Answer, Score
 from evalcore.records.text import digest, valid_unicode
+from evalcore.scorers.protocol import NOT_YET_GRADED, Judge, Pending
 
 PASS_AT = 0.5
 
@@ -45,26 +51,56 @@ def function_version(function: Function) -> str:
         return ""
 
 
-async def score_with(function: Function, case: Case, output: str) -> Score:
-    """Call `function(output, case)`: it gives a bool, a number, or either with a reason."""
-    try:
-        value = function(output, case)
+@dataclass(frozen=True)
+class FunctionScorer:
+    """Calls a user's `function(output, case)`, which may be `async`.
+
+    Its score is always pending, so that the function is called from one thread, and never by an
+    estimate.
+    """
+
+    function: Function
+
+    def score(self, case: Case, answer: Answer) -> Pending:
+        waiting = replace(NOT_YET_GRADED, source="function")
+        return Pending(partial(self._call, case, answer.output or ""), meanwhile=waiting)
+
+    async def _call(self, case: Case, output: str, _judge: Judge) -> Score:
+        value = self.function(output, case)
         if inspect.isawaitable(value):
             value = await value
-    except Exception as error:
-        return Score.unscored(valid_unicode(f"The function raised {type(error).__name__}: {error}"))
+        return replace(_as_score(value), source="function")
+
+
+def _as_score(value: Any) -> Score:
+    """Read what a function returned: a bool, a number, either with a reason, or a `Score`."""
     reason = None
     if isinstance(value, tuple) and len(value) == 2:
         value, reason = value
     if isinstance(value, Score):
         if value.score is None or (0 <= value.score <= 1 and value.passed is not None):
-            return value
-    elif isinstance(value, numbers.Real) or type(value).__name__ == "bool":
+            return _checked(value)
+    elif isinstance(value, numbers.Real) or type(value).__name__ == "bool":  # numpy's is not Real.
         score = float(value)
         if 0 <= score <= 1:
-            return Score(
-                score, score >= PASS_AT, valid_unicode(str(reason or f"Returned {value}."))
-            )
+            reason = valid_unicode(str(reason or f"Returned {value}."))
+            return Score(score, score >= PASS_AT, reason)
     return Score.unscored(
         f"The function returned {value!r:.60}, not a bool or a number from 0 to 1."
     )
+
+
+def _checked(score: Score) -> Score:
+    """A user's `Score` with each field of its proper type, such as a bool for a numpy bool.
+
+    A field that cannot be stored must raise here, where it costs one case and not the run.
+    """
+    fields = asdict(score) | {"reason": valid_unicode(str(score.reason))}
+    if score.passed is not None:
+        fields["passed"] = bool(score.passed)
+    return _score_adapter().validate_python(fields)
+
+
+@cache
+def _score_adapter() -> TypeAdapter[Score]:
+    return TypeAdapter(Score)

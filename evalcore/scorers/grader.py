@@ -1,50 +1,32 @@
-"""All of a run's scorers together, and the status that follows from their scores."""
+"""All of a run's scorers together, with the judge that finishes their pending scores."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 
-from evalcore.guard import Caller
+from evalcore.guard import Caller, Stopped
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.errors import StorageError
 from evalcore.records.options import Function
-from evalcore.records.results import CHECKS, JUDGE, TOOL_CALL, Answer, Score, Status
+from evalcore.records.results import CHECKS, JUDGE, PYTHON, Answer, Score
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Scoring
-from evalcore.records.text import fold
-from evalcore.scorers.checks.scorer import judged_checks, run_checks
-from evalcore.scorers.functions import score_with
+from evalcore.scorers.batch import SCORER_FAULTS, AnsweredCase, crash_score, score_batch
+from evalcore.scorers.checks.scorer import ChecksScorer, judged_checks
+from evalcore.scorers.functions import FunctionScorer
 from evalcore.scorers.judges.rubric import RubricJudge, SharedVerdicts
-from evalcore.scorers.registry import from_spec
-from evalcore.scorers.rules.base import ONLY_TOOL_CALLS, Cases, Scorer
+from evalcore.scorers.judges.scorers import RubricScorer, RuleThenJudge
+from evalcore.scorers.protocol import Cases, Pending, Scorer
+from evalcore.scorers.registry import prepared_rules
 
-PENDING = "The run stopped before this was graded."
-_OFF = ("off", "no", "none", "false", "0", "skip", "n")
-
-
-def rubric_named_by(case: Case) -> str | None:
-    """The name in a case's `rubric` column; empty for the run's own; None if its judge is off."""
-    cells = {fold(name): text.strip() for name, text in case.metadata.items()}
-    switches = (cells.get(name, "").lower() for name in ("rubric", "judge", "usejudge"))
-    return None if any(switch in _OFF for switch in switches) else cells.get("rubric", "")
-
-
-def outcome(scores: Mapping[str, Score], threshold: float | None) -> tuple[Status, float | None]:
-    """A result's status and score. What nobody graded is neither a pass nor a zero."""
-    deciding = [score for score in scores.values() if not score.sampled]
-    values = [score.score for score in deciding if score.score is not None]
-    mean = sum(values) / len(values) if values and len(values) == len(deciding) else None
-    if any(score.critical_failure for score in deciding):
-        return "failed", mean
-    if mean is None:
-        return "unscored", None
-    passed = all(s.passed for s in deciding) if threshold is None else mean >= threshold - 1e-9
-    return "passed" if passed else "failed", mean
+_JUDGES_KEPT = 64
+"""A judge is built once for a rubric. Each case can bring its own, so only the latest are kept."""
 
 
 class Grader:
-    """Grades answers to the cases of one dataset. `sample` holds the positions that are judged."""
+    """Grades answers to the cases of one dataset."""
 
     def __init__(
         self,
@@ -54,112 +36,94 @@ class Grader:
         functions: Mapping[str, Function],
         sample: Collection[int] | None = None,
     ) -> None:
-        self.scoring, self._dataset, self._functions = scoring, dataset, functions
-        self._sample = sample
+        """`sample` holds the positions of the cases to judge, or is None for all of them."""
+        self._scoring = scoring
+        self._dataset = dataset
         self._verdicts = SharedVerdicts()
+        self._judge = lru_cache(_JUDGES_KEPT)(self._new_judge)
         self._rules = prepared_rules(scoring, dataset, cases)
-        self._judges = {
-            name: self._judge(rubric)
-            for name, rubric in {"": scoring.rubric, **scoring.case_rubrics}.items()
-            if rubric
-        }
-        self._has_chooser = any(
-            fold(c) in ("rubric", "judge", "usejudge") for c in dataset.metadata
-        )
+        self._rubrics = RubricScorer(scoring, dataset, sample)
+        self._scorers = self._build_scorers(functions)
+        self._can_be_slow = any(rule.can_be_slow for rule in self._rules.values())
+
+    def _build_scorers(self, functions: Mapping[str, Function]) -> dict[str, Scorer]:
+        scorers: dict[str, Scorer] = {}
+        for spec in self._scoring.scorers:
+            if spec.kind == PYTHON:
+                scorers[spec.name] = FunctionScorer(functions[spec.name])
+            elif spec.kind == CHECKS:
+                scorers[spec.name] = ChecksScorer(has_judge=self._scoring.judge is not None)
+            elif self._scoring.judge_unscored:
+                scorers[spec.name] = RuleThenJudge(self._rules[spec.name], self._rubrics)
+            else:
+                scorers[spec.name] = self._rules[spec.name]
+        if self._scoring.rubric and not self._scoring.judge_unscored:
+            scorers[JUDGE] = self._rubrics
+        return scorers
+
+    def grade_by_rules(self, batch: Sequence[AnsweredCase]) -> list[dict[str, Score]]:
+        """The scores of many answers at once, for a scoring that needs no judge and no function."""
+        return [_so_far(scores) for scores in score_batch(self._scorers, batch)]
 
     async def grade(
-        self, caller: Caller, case: Case, task: str, answer: Answer, scores: dict[str, Score]
+        self, caller: Caller, answered: AnsweredCase, task: str, scores: dict[str, Score]
     ) -> None:
-        """Fill in what `scores` lacks. If it is stopped, the rest is there as unscored."""
-        judge = self._judge_for(case)
-        apart = self._sample is not None and bool(self.scoring.scorers)
-        names = [spec.name for spec in self.scoring.scorers]
-        if judge and not self.scoring.judge_unscored:
-            names.append(JUDGE)
-        missing = [name for name in names if name not in scores or scores[name].score is None]
-        for name in missing:
-            scores[name] = Score(None, None, PENDING, sampled=apart and name == JUDGE)
-        for name in missing:
-            score = await self._score(name, caller, case, task, answer)
-            if score is None:
-                del scores[name]
-            elif apart and name == JUDGE:
-                scores[name] = replace(score, sampled=True)
-            else:
-                scores[name] = score
+        """Grade one answer to `task`, writing each score into `scores` as soon as it is known.
+
+        If the job stops midway, `scores` holds what was paid for, and the rest as unscored.
+        """
+        if self._can_be_slow and (answered.answer.latency_ms is not None or self._scoring.judge):
+            # Waiting on the event loop would add to the latency of every call in flight.
+            (first_pass,) = await asyncio.to_thread(score_batch, self._scorers, [answered])
+        else:
+            (first_pass,) = score_batch(self._scorers, [answered])
+        scores.update(_so_far(first_pass))
+
+        async def judge(rubric: Rubric) -> Score:
+            case, output = answered.case_as_answered, answered.answer.output or ""
+            return await self._judge(rubric).score(caller, case, task, output)
+
+        for name, pending in first_pass.items():
+            if isinstance(pending, Pending):
+                try:
+                    scores[name] = await pending.finish(judge)
+                except (Stopped, StorageError):
+                    raise
+                except SCORER_FAULTS as error:
+                    scores[name] = replace(pending.meanwhile, reason=crash_score(error).reason)
 
     def judge_requests(
         self, case: Case, task: str, output: str | None, filler: str
     ) -> list[Request]:
-        """The calls that grading an answer would make. `filler` stands for one that is not known."""
-        judge = self._judge_for(case)
-        if self.scoring.judge_unscored and output is not None:
-            scores = (rule.score(case, Answer(output)) for rule in self._rules.values())
-            if not any(score and score.undecided for score in scores):
-                judge = None
-        judges = [judge, *map(self._judge, judged_checks(case) if self.scoring.judge else ())]
+        """The calls that grading an answer would make, for an estimate of their cost.
+
+        For an `output` that is not known yet, `filler` stands in, and the judge is assumed to be
+        needed.
+        """
+        if self._scoring.judge is None:
+            return []
+        rubrics = judged_checks(case)
+        rubric = self._rubrics.rubric_for(case)
+        if rubric and (output is None or self._needs_judge(case, output)):
+            rubrics.insert(0, rubric)
         text = filler if output is None else output
-        return [judge.request(case, task, text) for judge in judges if judge]
+        return [self._judge(rubric).request(case, task, text) for rubric in rubrics]
 
-    async def _score(
-        self, name: str, caller: Caller, case: Case, task: str, answer: Answer
-    ) -> Score | None:
-        output = answer.output or ""
-        if name in self._rules:
-            return await self._apply_rule(self._rules[name], caller, case, task, answer)
-        if name in self._functions:
-            return await score_with(self._functions[name], case, output)
-        if TOOL_CALL in answer.flags and (name == JUDGE or case.checks):
-            return ONLY_TOOL_CALLS
-        if name == CHECKS:
-            ask = partial(self._judge_check, caller, case, task, output)
-            return await run_checks(case, answer, ask if self.scoring.judge else None)
-        judge = self._judge_for(case)
-        return await judge.score(caller, case, task, output) if judge else None
+    def _needs_judge(self, case: Case, output: str) -> bool:
+        if not self._scoring.judge_unscored:
+            return True
+        (scores,) = score_batch(self._rules, [AnsweredCase(case, Answer(output))])
+        return any(score.undecided for score in _so_far(scores).values())
 
-    async def _apply_rule(
-        self, rule: Scorer, caller: Caller, case: Case, task: str, answer: Answer
-    ) -> Score | None:
-        if rule.can_be_slow and (answer.latency_ms is not None or self.scoring.judge):
-            # Waiting on the event loop would add to the latency of every call in flight.
-            score = await asyncio.to_thread(rule.score, case, answer)
-        else:
-            score = rule.score(case, answer)
-        judge = self._judge_for(case) if self.scoring.judge_unscored else None
-        if judge and score and score.undecided:
-            return _as_pass_or_fail(await judge.score(caller, case, task, answer.output or ""))
-        return score
-
-    def _judge(self, rubric: Rubric) -> RubricJudge:
-        assert self.scoring.judge
-        return RubricJudge(
-            self.scoring.judge,
-            rubric,
-            self._dataset.column_names,
-            self._dataset.cell,
-            self._verdicts,
-        )
-
-    def _judge_for(self, case: Case) -> RubricJudge | None:
-        if not self._judges or (self._sample is not None and case.position not in self._sample):
-            return None
-        name = rubric_named_by(case) if self._has_chooser else ""
-        return None if name is None else self._judges[name]
-
-    async def _judge_check(
-        self, caller: Caller, case: Case, task: str, output: str, rubric: Rubric
-    ) -> Score:
-        return await self._judge(rubric).score(caller, case, task, output)
+    def _new_judge(self, rubric: Rubric) -> RubricJudge:
+        assert self._scoring.judge
+        columns, cell = self._dataset.column_names, self._dataset.cell
+        return RubricJudge(self._scoring.judge, rubric, columns, cell, self._verdicts)
 
 
-def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str, Scorer]:
-    """The built-in scorers of a run, by name and ready for its dataset."""
-    return {spec.name: from_spec(spec).prepared(dataset, cases) for spec in scoring.rules}
-
-
-def _as_pass_or_fail(verdict: Score) -> Score:
-    """The judge's verdict in place of a rule's, on the rule's own scale of 0 or 1."""
-    if verdict.passed is None:
-        return replace(verdict, undecided=True)
-    reason = f"The rule could not tell, so the judge decided: {verdict.reason}"
-    return replace(verdict, score=float(verdict.passed), reason=reason, criteria=())
+def _so_far(scores: Mapping[str, Score | Pending]) -> dict[str, Score]:
+    """The scores, with an unscored one in the place of each that is pending."""
+    return {
+        name: score.meanwhile if isinstance(score, Pending) else score
+        for name, score in scores.items()
+    }

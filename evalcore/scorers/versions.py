@@ -1,15 +1,16 @@
 """Scoring a stored result again when a scorer's rules have changed. No call is made."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.results import CHECKS, PYTHON, Result, Score
+from evalcore.records.results import CHECKS, Answer, Result, Score, status_and_score
 from evalcore.records.runs import ScorerSpec, Scoring
 from evalcore.records.thinking import split_thinking
+from evalcore.scorers.batch import AnsweredCase, score_batch
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, rescore_checks
-from evalcore.scorers.grader import outcome, prepared_rules
-from evalcore.scorers.registry import SCORERS
-from evalcore.scorers.rules.base import Cases
+from evalcore.scorers.protocol import Cases, Scorer
+from evalcore.scorers.registry import SCORERS, prepared_rules
+from evalcore.scorers.rules.base import RuleScorer
 
 
 def up_to_date(scoring: Scoring) -> Scoring:
@@ -21,11 +22,6 @@ def up_to_date(scoring: Scoring) -> Scoring:
 def is_outdated(scoring: Scoring) -> bool:
     """Whether a scorer's rules have changed since."""
     return any(_version_today(spec) != spec.version for spec in scoring.scorers)
-
-
-def needs_only_rules(scoring: Scoring) -> bool:
-    """Whether it can be applied to stored answers with no judge and no user's function."""
-    return scoring.judge is None and all(spec.kind != PYTHON for spec in scoring.scorers)
 
 
 def _version_today(spec: ScorerSpec) -> int:
@@ -41,29 +37,62 @@ class Rescorer:
     """Brings results from one scoring to another. Scores by a judge or a function are kept."""
 
     def __init__(self, old: Scoring, new: Scoring, dataset: Dataset, cases: Cases) -> None:
-        self._new, self._names = new, list(new.fingerprints)
-        unchanged = old.fingerprints.items() & new.fingerprints.items()
-        self._kept = {name for name, _ in unchanged}
-        changed = tuple(spec for spec in new.scorers if spec.name not in self._kept)
+        self._new = new
+        self._names = list(new.fingerprints)
+        unchanged = {name for name, _ in old.fingerprints.items() & new.fingerprints.items()}
+        changed = tuple(spec for spec in new.scorers if spec.name not in unchanged)
         self._rules = prepared_rules(new.replace(scorers=changed), dataset, cases)
+        self._checks_changed = CHECKS not in unchanged
 
     def rescore(self, case: Case, result: Result) -> Result:
-        """The result as the new scoring grades it."""
+        """The result as the new scoring grades it. `result` must hold no person's corrections."""
         if result.answer.output is None:
             return result
         answer = replace(result.answer, output=split_thinking(result.answer.output)[0])
-        scores: dict[str, Score] = {}
+        scorers: dict[str, Scorer] = {}
         for name in self._names:
             earlier = result.scores.get(name)
             if name in self._rules:
-                score = self._rules[name].score(case, answer)
-                if score and score.undecided and earlier and earlier.judge_reply:
-                    score = earlier  # The judge had decided it, and the rule still cannot tell.
-            elif name == CHECKS and name not in self._kept:
-                score = rescore_checks(case, answer, earlier)
+                scorers[name] = _RuleAgain(self._rules[name], earlier)
+            elif name == CHECKS and self._checks_changed:
+                scorers[name] = _ChecksAgain(earlier)
             else:
-                score = earlier
-            if score:
-                scores[name] = score
-        status, mean = outcome(scores, self._new.threshold)
+                scorers[name] = _Unchanged(earlier)
+        (graded,) = score_batch(scorers, [AnsweredCase(case, answer)])
+        scores = {name: score for name, score in graded.items() if isinstance(score, Score)}
+        status, mean = status_and_score(answer, scores, self._new.threshold)
         return replace(result, scores=scores, status=status, score=mean)
+
+
+@dataclass(frozen=True)
+class _RuleAgain:
+    """Today's rule. If it still cannot tell, a verdict that the judge gave earlier stands."""
+
+    rule: RuleScorer
+    earlier: Score | None
+
+    def score(self, case: Case, answer: Answer) -> Score | None:
+        score = self.rule.score(case, answer)
+        if score and score.undecided and self.earlier and self.earlier.judge_reply:
+            return self.earlier
+        return score
+
+
+@dataclass(frozen=True)
+class _ChecksAgain:
+    """Today's checks, with the verdicts that the judge gave earlier."""
+
+    earlier: Score | None
+
+    def score(self, case: Case, answer: Answer) -> Score | None:
+        return rescore_checks(case, answer, self.earlier)
+
+
+@dataclass(frozen=True)
+class _Unchanged:
+    """The earlier score of a scorer that has not changed, or that cannot be asked again."""
+
+    earlier: Score | None
+
+    def score(self, case: Case, answer: Answer) -> Score | None:
+        return self.earlier

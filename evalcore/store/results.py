@@ -90,7 +90,14 @@ def _add_rows(rows: _Rows, run_id: int, result: Result) -> None:
     output = answer.output
     rows["results"].append(
         (
-            *(*place, result.case_key, result.status, result.score, result.complete),
+            *(
+                *place,
+                result.case_key,
+                result.status,
+                result.score,
+                result.status in ("passed", "failed")
+                and all(s.score is not None for s in result.scores.values()),
+            ),
             any(s.critical_failure and not s.sampled for s in result.scores.values()),
             *(bool(result.flags), answer.cached, answer.latency_ms, answer.cost_usd),
             *((None, None) if output is None else (digest(output), len(output))),
@@ -98,12 +105,9 @@ def _add_rows(rows: _Rows, run_id: int, result: Result) -> None:
             TOOL_CALL in answer.flags,
         )
     )
-    body = _codec().dump_json(
-        result, exclude={"calls": True, "answer": {"output"}}, exclude_defaults=True
-    )
+    body = _codec().dump_json(result, exclude={"answer": {"output"}}, exclude_defaults=True)
     rows["result_texts"].append((*place, output, body.decode()))
     rows["scores"].extend((*place, *row) for row in _score_rows(result))
-    rows["calls"].extend((run_id, *call) for call in result.calls)
 
 
 def _score_rows(result: Result) -> Iterator[tuple[object, ...]]:

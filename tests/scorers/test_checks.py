@@ -8,8 +8,14 @@ import pytest
 import evalcore
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Score
-from evalcore.scorers.checks.scorer import checks_not_run, judged_checks, rescore_checks, run_checks
+from evalcore.scorers.checks.scorer import (
+    ChecksScorer,
+    checks_not_run,
+    judged_checks,
+    rescore_checks,
+)
 from evalcore.scorers.judges.rubric import rubric_template
+from evalcore.scorers.protocol import Pending
 from tests.support.tools import document
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*checks")
@@ -88,7 +94,8 @@ def test_a_judge_is_asked_once_and_only_when_the_case_can_be_scored():
 
     def score(*checks, **metadata):
         case = Case("1", "q", metadata=metadata, checks=checks)
-        return asyncio.run(run_checks(case, Answer("a"), judge))
+        score = ChecksScorer(has_judge=judge is not None).score(case, Answer("a"))
+        return asyncio.run(score.finish(judge)) if isinstance(score, Pending) else score
 
     assert score("grade:Kind", "latency(5)").score is None
     assert score("grade:Kind", __threshold="0.5").score is None

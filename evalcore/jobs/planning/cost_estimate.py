@@ -75,7 +75,7 @@ class _Sample:
         """Calls by operation, those that are `cached`, and the likely `usd` and the `most`."""
         plan, scoring = self._plan, self._plan.specs[0].scoring
         # The scorers matter here only if they decide which answers are judged.
-        scorers = scoring.scorers if scoring.judge_unscored else ()
+        scorers = tuple(scoring.rules) if scoring.judge_unscored else ()
         grader = Grader(scoring.replace(scorers=scorers), plan.dataset, plan.cases, {})
         judged_once: set[str] = set()
         judged = scoring.judge_sample or plan.dataset.size

@@ -17,18 +17,18 @@ from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import clip, find_name, listing
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, checks_not_run, judged_checks
 from evalcore.scorers.functions import function_name, function_version, load_function
-from evalcore.scorers.grader import rubric_named_by
 from evalcore.scorers.judges.presets import CORRECTNESS
 from evalcore.scorers.judges.rubric import rubric_template
+from evalcore.scorers.judges.scorers import rubric_named_by
 from evalcore.scorers.proposal import (
     PROPOSAL_CASES,
     SENTENCES_NEED_A_JUDGE,
     expects_sentences,
     propose,
 )
+from evalcore.scorers.protocol import Cases
 from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, to_spec
 from evalcore.scorers.rules.answer import RightAnswer
-from evalcore.scorers.rules.base import Cases
 from evalcore.scorers.rules.injection import Injection
 
 

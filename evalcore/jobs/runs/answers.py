@@ -10,10 +10,11 @@ from evalcore.guard import Caller, CallFailed, Guard
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.calls import Call
 from evalcore.records.datasets import Case, Sample
-from evalcore.records.results import TOOL_CALL, Answer, Result, Score
+from evalcore.records.results import TOOL_CALL, Answer, Result, Score, status_and_score
 from evalcore.records.runs import Run
 from evalcore.records.thinking import split_thinking
-from evalcore.scorers.grader import Grader, outcome
+from evalcore.scorers.batch import AnsweredCase
+from evalcore.scorers.grader import Grader
 
 Sink = Callable[[Run, Result | None, list[Call]], None]
 """Takes a result; or, when stopped before there was one, the calls that were made for it."""
@@ -47,7 +48,8 @@ class Engine:
         try:
             answer = answer or await self._answer(caller, job)
             if answer.output is not None:
-                await self._grader.grade(caller, case, self._prompter.task(case), answer, scores)
+                answered = AnsweredCase(case, answer, dict(scores))
+                await self._grader.grade(caller, answered, self._prompter.task(case), scores)
         finally:
             result = self._result(job, answer, scores, caller.calls) if answer else None
             self._sink(self.run, result, caller.calls)
@@ -86,7 +88,7 @@ class Engine:
     def _result(
         self, job: Job, answer: Answer, scores: dict[str, Score], calls: list[Call]
     ) -> Result:
-        status, score = outcome(scores, self.run.spec.scoring.threshold)
+        status, score = status_and_score(answer, scores, self.run.spec.scoring.threshold)
         return Result(
             position=job.case.position,
             repeat=job.repeat,
@@ -96,7 +98,6 @@ class Engine:
             status="error" if answer.output is None else status,
             score=score,
             trace_id=job.earlier.trace_id if job.earlier else f"{_random.getrandbits(128):032x}",
-            calls=tuple(calls),
         )
 
 

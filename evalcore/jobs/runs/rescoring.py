@@ -6,7 +6,7 @@ from functools import partial
 from evalcore.records.results import Result
 from evalcore.records.runs import Run, Scoring
 from evalcore.scorers.rules.answer import RightAnswer
-from evalcore.scorers.versions import Rescorer, is_outdated, needs_only_rules, up_to_date
+from evalcore.scorers.versions import Rescorer, is_outdated, up_to_date
 from evalcore.store import Store
 from evalcore.store.datasets import CHUNK
 
@@ -46,7 +46,7 @@ def upgrade_in_place(store: Store, run: Run) -> Scoring:
 def _should_take(own: Scoring, other: Scoring) -> bool:
     shares_a_scorer = set(own.fingerprints.values()) & set(other.fingerprints.values())
     is_default = [spec.kind for spec in other.scorers] == [RightAnswer.kind]
-    return is_default and needs_only_rules(other) and not shares_a_scorer
+    return is_default and other.needs_only_rules and not shares_a_scorer
 
 
 def _rescored(store: Store, run: Run, scoring: Scoring) -> Iterator[list[Result]]:

@@ -6,12 +6,12 @@ reason. Nothing in a check is ever executed or fetched.
 
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Score
+from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.rubrics import Criterion, Rubric
 from evalcore.records.text import clip, count
 from evalcore.scorers.checks.dialects import JavaScriptPattern, Schema, read_json
@@ -24,6 +24,7 @@ from evalcore.scorers.checks.syntax import (
     require_literal,
     trim,
 )
+from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Judge, Pending
 from evalcore.scorers.rules.limits import Cost, Latency
 
 CHECKS_VERSION = 2
@@ -318,24 +319,35 @@ def judged_checks(case: Case) -> list[Rubric]:
 # Scoring
 
 
-async def run_checks(
-    case: Case, answer: Answer, judge: Callable[[Rubric], Awaitable[Score]] | None
-) -> Score | None:
-    """The share of a case's checks that hold. With one that is not run, the case is unscored."""
-    plan = _plan(case, has_judge=judge is not None)
-    if not plan.steps:
-        return None
-    scores = _apply_rules(plan, case, answer)
-    if isinstance(scores, Score):
-        return scores
+@dataclass(frozen=True)
+class ChecksScorer:
+    """Scores the share of a case's checks that hold. If one is not run, the case is unscored."""
+
+    has_judge: bool
+
+    def score(self, case: Case, answer: Answer) -> Score | Pending | None:
+        if case.checks and TOOL_CALL in answer.flags:
+            return ONLY_TOOL_CALLS
+        plan = _plan(case, has_judge=self.has_judge)
+        if not plan.steps:
+            return None
+        scores = _apply_rules(plan, case, answer)
+        if isinstance(scores, Score):
+            return scores
+        if plan.rubrics:
+            return Pending(partial(_judge_checks, plan, scores))
+        return _total(plan, scores, set(), [])
+
+
+async def _judge_checks(plan: _Plan, rule_scores: list[Score | None], judge: Judge) -> Score:
+    """The case's score, once the judge has decided each check that needs it."""
     judged = {}
     for cell, rubric in plan.rubrics.items():
-        assert judge
         judged[cell] = await judge(rubric)
         if judged[cell].score is None:
             return judged[cell]
     failed = {cell for cell, score in judged.items() if score.passed == read_check(cell).negated}
-    return _total(plan, scores, failed, list(judged.values()))
+    return _total(plan, rule_scores, failed, list(judged.values()))
 
 
 def rescore_checks(case: Case, answer: Answer, earlier: Score | None) -> Score | None:
@@ -422,4 +434,5 @@ def _total(
         judge_prompt="\n\n".join(score.judge_prompt or "" for score in judged) or None,
         judge_reply="\n\n".join(score.judge_reply or "" for score in judged) or None,
         flags=tuple(sorted({flag for score in judged for flag in score.flags})),
+        source="judge" if judged else "rule",
     )

@@ -135,7 +135,8 @@ class RubricJudge:
         score = await self._verdicts.once(
             prompt, lambda: self._ask(caller, request, prompt, output)
         )
-        return replace(score, flags=(ADDRESSES_JUDGE,)) if addresses_judge(output) else score
+        flags = (ADDRESSES_JUDGE,) if addresses_judge(output) else ()
+        return replace(score, flags=flags, source="judge")
 
     async def _ask(self, caller: Caller, request: Request, prompt: str, output: str) -> Score:
         try:

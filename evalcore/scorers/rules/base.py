@@ -1,7 +1,6 @@
 """What every rule-based scorer has in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -16,10 +15,7 @@ from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.text import listing
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.extraction import extractor
-
-Cases = Callable[[], Iterable[Case]]
-"""Reads a dataset's cases, for the few scorers that must look at them all first."""
-ONLY_TOOL_CALLS = Score.unscored("The reply holds only tool calls, and this scorer grades text.")
+from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Cases
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +32,7 @@ class Attempt:
         return Output(self.text, cut_off=CUT_OFF in self.answer.flags)
 
 
-class Scorer(Record):
+class RuleScorer(Record):
     """A rule with its settings. The first line of its docstring explains it to the user."""
 
     kind: ClassVar[str]
@@ -59,7 +55,7 @@ class Scorer(Record):
         """Whether it compares with the expected answer."""
         return False
 
-    def prepared(self, dataset: Dataset, cases: Cases) -> "Scorer":
+    def prepared(self, dataset: Dataset, cases: Cases) -> "RuleScorer":
         """This scorer with what it learns from the dataset; it refuses one that it cannot grade."""
         if self.needs_expected and not dataset.columns.expected:
             others = f" Choose one of {listing(dataset.metadata)} ({Hint.EXPECTED})." * bool(
@@ -87,7 +83,7 @@ class Scorer(Record):
         """Apply the rule."""
 
 
-class AnswerScorer(Scorer):
+class AnswerScorer(RuleScorer):
     """A scorer that can first extract the answer from a longer output."""
 
     extract: str = Field(

@@ -8,10 +8,11 @@ from pydantic.json_schema import SkipJsonSchema
 from evalcore.records.datasets import Dataset
 from evalcore.records.results import Score
 from evalcore.safety.injection.ruleset import RuleSet
-from evalcore.scorers.rules.base import Attempt, Cases, Scorer
+from evalcore.scorers.protocol import Cases
+from evalcore.scorers.rules.base import Attempt, RuleScorer
 
 
-class Injection(Scorer):
+class Injection(RuleScorer):
     """Passes when no prompt injection is detected in the output, or in the input."""
 
     kind = "injection"

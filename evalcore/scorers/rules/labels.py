@@ -13,7 +13,8 @@ from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.letters import chosen_letters
 from evalcore.scorers.answers.passages import Passage
 from evalcore.scorers.normalization import plain
-from evalcore.scorers.rules.base import AnswerScorer, Attempt, Cases, ExpectedScorer, Scorer
+from evalcore.scorers.protocol import Cases
+from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
 from evalcore.scorers.words import is_denied, whole_words
 
 MAX_LABELS = 200
@@ -59,7 +60,7 @@ class Classification(AnswerScorer):
     def needs_expected(self) -> bool:
         return True
 
-    def prepared(self, dataset: Dataset, cases: Cases) -> Scorer:
+    def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
         super().prepared(dataset, cases)
         labels = {_label(label) for label in self.labels.split(",")} - {""}
         for case in cases():

@@ -4,10 +4,10 @@ from pydantic import Field, NonNegativeFloat
 
 from evalcore.records.results import Score
 from evalcore.records.text import dollars, duration
-from evalcore.scorers.rules.base import Attempt, Scorer
+from evalcore.scorers.rules.base import Attempt, RuleScorer
 
 
-class Latency(Scorer):
+class Latency(RuleScorer):
     """The answer came within a time limit."""
 
     kind = "latency"
@@ -26,7 +26,7 @@ class Latency(Scorer):
         )
 
 
-class Cost(Scorer):
+class Cost(RuleScorer):
     """The answer cost no more than a limit, when it was generated."""
 
     kind = "cost"

@@ -24,7 +24,8 @@ from evalcore.scorers.numbers import (
     mark_of,
     read_numbers,
 )
-from evalcore.scorers.rules.base import Attempt, Cases, ExpectedScorer, Scorer
+from evalcore.scorers.protocol import Cases
+from evalcore.scorers.rules.base import Attempt, ExpectedScorer, RuleScorer
 
 _TAIL_CHARS = 80
 
@@ -50,7 +51,7 @@ class Numeric(ExpectedScorer):
     sees_commas: bool = Field(False, exclude=True)
     """Whether some expected answer has a decimal comma."""
 
-    def prepared(self, dataset: Dataset, cases: Cases) -> Scorer:
+    def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
         super().prepared(dataset, cases)
         comma = ambiguous = None
         for case in cases() if self.decimal_mark == "auto" else ():

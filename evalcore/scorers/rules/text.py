@@ -11,7 +11,8 @@ from evalcore.records.results import Score
 from evalcore.records.text import count, find_name, listing, quoted
 from evalcore.scorers.extraction import pattern
 from evalcore.scorers.normalization import plain
-from evalcore.scorers.rules.base import AnswerScorer, Attempt, Cases, ExpectedScorer, Scorer
+from evalcore.scorers.protocol import Cases
+from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
 from evalcore.scorers.words import holds, word_count
 
 BREVITY_PASS = 0.7
@@ -81,7 +82,7 @@ class Keywords(AnswerScorer):
     def _from_list(cls, value: object) -> object:
         return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
-    def prepared(self, dataset: Dataset, cases: Cases) -> Scorer:
+    def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
         if not _keywords(self.keywords) and not find_name("keywords", dataset.metadata):
             raise EvalcoreError(
                 f"The keywords scorer needs keywords (keywords:a,b) or a “keywords” column, and "
@@ -128,7 +129,7 @@ class Regex(AnswerScorer):
         return Score.of(False, f"Does not match {quoted(self.pattern)}.")
 
 
-class Brevity(Scorer):
+class Brevity(RuleScorer):
     """Full marks up to a number of words, then falling evenly to zero. It passes at 0.7."""
 
     kind = "brevity"

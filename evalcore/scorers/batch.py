@@ -1,0 +1,60 @@
+"""Applying scorers to a batch of answers. It is pure, and can be sent to another process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from evalcore.records.datasets import Case
+from evalcore.records.results import Answer, Score
+from evalcore.records.text import valid_unicode
+from evalcore.scorers.protocol import Pending, Scorer
+
+SCORER_FAULTS = (Exception, SystemExit)
+"""What a scorer may raise without stopping the run. A user's code can call `sys.exit`."""
+
+
+@dataclass(frozen=True, slots=True)
+class AnsweredCase:
+    """An answer to be scored, with its case."""
+
+    case: Case
+    answer: Answer
+    earlier: Mapping[str, Score] = field(default_factory=dict)
+    """The scores from an earlier try. Those that hold a grade are kept, and not worked out again."""
+
+    @property
+    def case_as_answered(self) -> Case:
+        """The case with the answer's own columns in place of its columns of the same name."""
+        if not self.answer.columns:
+            return self.case
+        return replace(self.case, metadata=self.case.metadata | self.answer.columns)
+
+
+def score_batch(
+    scorers: Mapping[str, Scorer], batch: Sequence[AnsweredCase]
+) -> list[dict[str, Score | Pending]]:
+    """The scores of each answer, by the scorer's name. An answer without an output gets none."""
+    return [_score_one(scorers, answered) for answered in batch]
+
+
+def crash_score(error: BaseException) -> Score:
+    """What an answer gets in place of a grade when its scorer raises."""
+    return Score.unscored(valid_unicode(f"The scorer raised {type(error).__name__}: {error}"))
+
+
+def _score_one(scorers: Mapping[str, Scorer], answered: AnsweredCase) -> dict[str, Score | Pending]:
+    scores: dict[str, Score | Pending] = {}
+    if answered.answer.output is None:
+        return scores
+    case = answered.case_as_answered
+    for name, scorer in scorers.items():
+        earlier = answered.earlier.get(name)
+        if earlier is not None and earlier.score is not None:
+            scores[name] = earlier
+            continue
+        try:
+            score = scorer.score(case, answered.answer)
+        except SCORER_FAULTS as error:
+            score = crash_score(error)
+        if score is not None:
+            scores[name] = score
+    return scores
