@@ -94,7 +94,7 @@ def test_a_judge_is_asked_once_and_only_when_the_case_can_be_scored():
 
     def score(*checks, **metadata):
         case = Case("1", "q", metadata=metadata, checks=checks)
-        score = ChecksScorer(has_judge=judge is not None).score(case, Answer("a"))
+        score = ChecksScorer(has_judge=True).score(case, Answer("a"))
         return asyncio.run(score.finish(judge)) if isinstance(score, Pending) else score
 
     assert score("grade:Kind", "latency(5)").score is None
@@ -136,7 +136,9 @@ def test_rescoring_keeps_the_judges_verdicts(stored, share, reason):
     case = Case("1", "q", checks=("a", "grade:Kind", "not-llm-rubric:Rude"))
     kept = {"judge_prompt": "prompt", "judge_reply": "reply", "flags": ("addresses the judge",)}
     earlier = Score(0.5, False, stored, **kept)
-    assert rescore_checks(case, Answer("b"), earlier) == Score(share, False, reason, **kept)
+    assert rescore_checks(case, Answer("b"), earlier) == Score(
+        share, False, reason, **kept, source="judge"
+    )
 
 
 @pytest.mark.parametrize("earlier", [None, Score.unscored("No reply."), Score(0, False, "Other.")])
