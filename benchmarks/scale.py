@@ -10,7 +10,7 @@ from benchmarks import page_times
 from benchmarks.measuring import EVALCORE, Measured, measure, require
 from evalcore.reports.formats import FORMATS
 
-PROVIDER_DEFAULTS, LARGE = 10_000, 100_000
+USUAL, LARGE = 10_000, 100_000
 OTHER_RUNS, OTHER_CASES = 198, 3031
 
 
@@ -72,7 +72,7 @@ def main() -> bool:
     page_times.chromium()  # Before the ten minutes that come first.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        usual, large = pipeline(folder, PROVIDER_DEFAULTS), pipeline(folder, LARGE)
+        usual, large = pipeline(folder, USUAL), pipeline(folder, LARGE)
         for step, (seconds, megabytes) in large.items():
             print(
                 f"| {step} | {usual[step].seconds:.1f} s | {seconds:.1f} s | "

@@ -60,6 +60,7 @@ __all__ = [
     "run",
     "scan",
 ]
+# The lightest come first: `api` loads everything.
 _MODULES = (
     "records.datasets",
     "records.results",
@@ -72,7 +73,9 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Load a public name on first use, so that commands do not pay for what they never call."""
-        for module in _MODULES if name in __all__ else ():
-            if hasattr(loaded := import_module(f"evalcore.{module}"), name):
-                return getattr(loaded, name)
+        if name in __all__:
+            for module_name in _MODULES:
+                module = import_module(f"evalcore.{module_name}")
+                if hasattr(module, name):
+                    return getattr(module, name)
         raise AttributeError(f"module 'evalcore' has no attribute {name!r}")

@@ -6,7 +6,7 @@ from evalcore.analysis.metrics import metric_title
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
 from evalcore.workspace.reports import default_title
-from pages.common import answer_cards, downloads, pickers, show
+from pages.common import answer_cards, downloads, jobs, pickers, show
 from pages.common.shell import link, workspace
 from pages.parts.compare import case_browser, overview, pairwise_judge
 from pages.parts.runs import resume, undecided
@@ -19,7 +19,7 @@ if a.live or b.live:
     st.caption(
         "The verdict comes when both runs have ended: looking early would fool the statistics."
     )
-    resume.follow([a.id, b.id])
+    jobs.follow(run.job_id for run in (a, b) if run.live)
     st.stop()
 
 with top, st.popover("Options", icon=":material/tune:"):
@@ -49,6 +49,7 @@ scored = workspace().analysis.current([a, b])
 resume.offer_resume(scored, c.notes)
 undecided.offer(scored, lambda: overview.show_cases("errors"))
 
+pairwise_judge.show_jobs(a, b)
 known = model_colours(runs)
 colours = {"a": known[a.model], "b": known[b.model]}
 names = [

@@ -1,17 +1,15 @@
 """Gates: build the file that CI runs, run it here, and see how it went before."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
-from evalcore.records.text import markdown_text
 from evalcore.reports import tables
 from evalcore.reports.sentences.costs import estimate_text
-from pages.common import downloads, pickers, show
-from pages.common.shell import done, explained, link, watch, workspace
+from pages.common import downloads, jobs, pickers, show
+from pages.common.shell import done, explained, link, workspace
 
 TEXT = "gate text"
 gates = workspace().gates
@@ -81,22 +79,6 @@ def show_outcome(outcome: GateOutcome) -> None:
     show.table(tables.stages_table(outcome), titled=False)
 
 
-def progress(outcome_id: str) -> bool:
-    """Show a gate at work, and say whether it still is."""
-    outcome = next(each for each in gates.outcomes() if each.id == outcome_id)
-    st.progress(outcome.completed_stages / outcome.total_stages, markdown_text(outcome.verdict))
-    for run in workspace().runs.all():
-        if run.live and "gate" in run.tags:
-            st.progress(
-                run.totals.results / run.planned,
-                markdown_text(f"{run.model}: {run.totals.results:,} of {run.planned:,}"),
-            )
-            st.button(
-                "Cancel", key=f"cancel {run.id}", on_click=workspace().runs.cancel, args=(run.id,)
-            )
-    return outcome.status == "running"
-
-
 st.title("Gates", anchor=False)
 st.caption(
     "A gate runs stages in order, and fails if a model falls short. It runs here, or "
@@ -137,7 +119,7 @@ with build:
     )
     if text.strip():
         with explained():
-            gate, estimates = gates.preview(text)
+            estimates = gates.estimates(gates.plan_text(text))
             for stage, estimate in estimates.items():
                 show.note(f"{stage}: {estimate_text(estimate)}")
             with st.container(horizontal=True):
@@ -182,10 +164,14 @@ with past:
             ),
         )
     ]
-    if outcome.status == "running":
-        watch(partial(progress, outcome.id))
+    job = gates.job_of(outcome)
+    if job and job.live:
+        jobs.show_job(job)
         st.stop()
+    outcome = gates.outcome_of(job) if job else outcome  # It may have ended just now.
     show_outcome(outcome)
+    if job:
+        jobs.show_job(job)
     with st.container(horizontal=True, vertical_alignment="center"):
         downloads.report_buttons(
             lambda title: workspace().reports.of_gate(outcome, title), outcome.title

@@ -5,8 +5,9 @@ import streamlit as st
 
 from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
+from pages.common import jobs
 from pages.common.shell import as_upload, done, explained, go, link, workspace
-from pages.parts.runs import resume, run_details
+from pages.parts.runs import run_details
 
 runs = workspace().runs.all()
 
@@ -29,8 +30,7 @@ if asked := st.query_params.get("run"):
     st.stop()
 
 st.title("Runs", anchor=False)
-if working := [run.id for run in runs if run.live]:
-    resume.follow(working)
+jobs.follow(job.id for job in workspace().jobs.unfinished() if job.live and not job.parent_id)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     search = st.text_input(
         "Search",

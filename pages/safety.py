@@ -17,6 +17,7 @@ st.caption(
     "Find text that tries to take over a model, and measure how well any detector finds the "
     "threats that you know of."
 )
+benchmark_form.show_jobs()
 arrived = "safety tab" not in st.session_state and "benchmark" in st.query_params
 if st.session_state.pop("benchmark made", False) or arrived:
     st.session_state["safety tab"] = benchmark_form.RESULTS_TAB

@@ -1,7 +1,8 @@
 """A run's figures, with their intervals."""
 
 from evalcore.records.base import Interval, Record
-from evalcore.records.runs import Moments, Run, RunTotals, ScorerTotals
+from evalcore.records.runs import Run
+from evalcore.records.totals import Moments, RunTotals, ScorerTotals
 from evalcore.stats.intervals import effective_sums, mean_interval
 
 

@@ -1,15 +1,17 @@
 """What calls have used, in all and by operation."""
 
-from collections import ChainMap
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from evalcore.records.base import Record
-from evalcore.records.calls import Amount, Limit
+from evalcore.records.calls import Amount, CallPolicy, Limit
+from evalcore.records.jobs import PAIRWISE, Job
 from evalcore.records.results import JUDGE
-from evalcore.records.runs import Run, RunTotals, ScorerTotals
+from evalcore.records.runs import Run
+from evalcore.records.totals import RunTotals, ScorerTotals
 from evalcore.store import Store
+from evalcore.store.calls import CallTotals
 from evalcore.store.ledger import Ledger
-from evalcore.store.queries import CallTotals
 
 
 class Usage(Record):
@@ -51,67 +53,106 @@ class Operation(Record):
     p99_ms: float | None
 
 
-def budget_of(store: Store, runs: Sequence[Run]) -> tuple[Amount, Limit]:
-    """What the commands behind these runs have used, and their limits together."""
-    commands = {run.spec.calls.account: run for run in sorted(runs, key=lambda r: r.updated_at)}
+class _Account(NamedTuple):
+    """A budget, as the run or the job that spent from it last knew it."""
+
+    policy: CallPolicy
+    used: Amount
+    is_live: bool
+
+
+def pairwise_jobs_among(store: Store, runs: Sequence[Run]) -> list[Job]:
+    """The jobs in which a judge compared two of these runs, oldest first."""
+    if len(runs) < 2:
+        return []
+    ids = {run.id for run in runs}
+    return [job for job in reversed(store.jobs.all(PAIRWISE)) if ids.issuperset(job.run_ids)]
+
+
+def budget_of(
+    store: Store, runs: Sequence[Run] = (), jobs: Sequence[Job] = ()
+) -> tuple[Amount, Limit]:
+    """What the budgets behind these runs and jobs have paid for, and their limits together."""
+    accounts = _accounts(runs, jobs)
     used = Amount()
     with Ledger(store.home) as ledger:
-        for run in commands.values():
-            used = used.plus(ledger.used_for(run))
-    budgets = [run.spec.calls.budget for run in commands.values()]
-    usd, tokens = _total([b.usd for b in budgets]), _total([b.tokens for b in budgets])
-    return used, Limit(usd=usd, tokens=None if tokens is None else int(tokens))
+        for account in accounts:
+            # A live job's leases are not spent yet. An imported run's spending is in no ledger here.
+            in_ledger = ledger.used(account.policy.account, leases=not account.is_live)
+            used = used.plus(max(in_ledger, account.used))
+    usd = _total([account.policy.budget_usd for account in accounts])
+    tokens = _total([account.policy.budget_tokens for account in accounts])
+    return used, Limit(usd=usd, tokens=_whole(tokens))
 
 
 def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
-    """What these runs' calls used, in all and by operation."""
-    totals = store.queries.call_totals(runs)
-    used, limit = budget_of(store, runs)
+    """What the calls of these runs, and of pairwise judges between them, have used."""
+    jobs = pairwise_jobs_among(store, runs)
+    totals = store.calls.totals(runs, jobs)
+    used, limit = budget_of(store, runs, jobs)
     left = limit.left(used)
-    usage = Usage.model_validate(
-        {
-            **{
-                n: _total([getattr(t, n) for t in totals])
-                for n in ("input_tokens", "output_tokens", "cost_usd")
-            },
-            "cached_calls": sum(t.cached for t in totals),
-            "unconfirmed_usd": sum(t.unconfirmed_usd for t in totals),
-            "lost_usd": sum(ChainMap(*(run.lost_usd for run in runs)).values()),
-            "commands": len({run.spec.calls.account for run in runs}),
-            "budget_usd": limit.usd,
-            "budget_usd_used": max(0.0, used.usd),
-            "budget_usd_remaining": None if limit.usd is None else left.usd,
-            "budget_tokens": limit.tokens,
-            "budget_tokens_used": round(used.tokens),
-            "budget_tokens_remaining": None if limit.tokens is None else round(left.tokens),
-        }
+    lost_usd: dict[str, float] = {}
+    spenders: list[Run | Job] = [*runs, *jobs]
+    for spender in spenders:
+        lost_usd |= spender.lost_usd
+    usage = Usage(
+        input_tokens=_whole(_total([each.input_tokens for each in totals])),
+        output_tokens=_whole(_total([each.output_tokens for each in totals])),
+        cost_usd=_total([each.cost_usd for each in totals]),
+        cached_calls=sum(each.cached for each in totals),
+        unconfirmed_usd=sum(each.unconfirmed_usd for each in totals),
+        lost_usd=sum(lost_usd.values()),
+        commands=len(_accounts(runs, jobs)),
+        budget_usd=limit.usd,
+        budget_usd_used=max(0.0, used.usd),
+        budget_usd_remaining=None if limit.usd is None else left.usd,
+        budget_tokens=limit.tokens,
+        budget_tokens_used=round(used.tokens),
+        budget_tokens_remaining=None if limit.tokens is None else round(left.tokens),
     )
-    return usage, {t.operation: _operation(t, runs) for t in totals}
+    return usage, {each.operation: _operation(each, runs) for each in totals}
+
+
+def _accounts(runs: Sequence[Run], jobs: Sequence[Job]) -> list[_Account]:
+    accounts = {}
+    for run in sorted(runs, key=lambda run: run.updated_at):
+        accounts[run.spec.calls.account] = _Account(run.spec.calls, run.budget_used, run.live)
+    for job in jobs:
+        accounts[job.policy.account] = _Account(job.policy, job.budget_used, job.live)
+    return list(accounts.values())
 
 
 def _total(values: Sequence[float | None]) -> float | None:
-    return None if None in values else sum(value or 0 for value in values)
+    """The sum, which is unknown or unlimited if any part is."""
+    if None in values:
+        return None
+    return sum(value or 0 for value in values)
 
 
-def _operation(totals: CallTotals, runs: Sequence[Run]) -> Operation:
-    graded: list[RunTotals | ScorerTotals] = [
-        r.totals for r in runs if r.spec.model.source != "recorded"
-    ]
-    if totals.operation != "generate":
-        graded = [r.totals.scorers[JUDGE] for r in runs if JUDGE in r.totals.scorers]
-    scored = sum(tally.scores.n for tally in graded)
-    p50, p95, p99 = totals.quantiles_ms or (None, None, None)
+def _whole(value: float | None) -> int | None:
+    return None if value is None else int(value)
+
+
+def _operation(calls: CallTotals, runs: Sequence[Run]) -> Operation:
+    """The calls of one operation, beside the grades of the answers that they made or judged."""
+    graded: list[RunTotals | ScorerTotals] = []
+    if calls.operation == "generate":
+        graded = [run.totals for run in runs if run.spec.model.source != "recorded"]
+    elif calls.operation == "judge":
+        graded = [run.totals.scorers[JUDGE] for run in runs if JUDGE in run.totals.scorers]
+    scored = sum(totals.scores.n for totals in graded)
+    p50, p95, p99 = calls.quantiles_ms or (None, None, None)
     return Operation(
-        count=totals.calls,
-        passed=sum(tally.passed for tally in graded),
-        failed=sum(tally.failed for tally in graded),
-        errors=totals.errors,
-        cached=totals.cached,
-        avg_score=sum(tally.scores.total for tally in graded) / scored if scored else None,
-        input_tokens=totals.input_tokens,
-        output_tokens=totals.output_tokens,
-        cost_usd=totals.cost_usd,
-        mean_ms=totals.mean_ms,
+        count=calls.calls,
+        passed=sum(totals.passed for totals in graded),
+        failed=sum(totals.failed for totals in graded),
+        errors=calls.errors,
+        cached=calls.cached,
+        avg_score=sum(totals.scores.total for totals in graded) / scored if scored else None,
+        input_tokens=calls.input_tokens,
+        output_tokens=calls.output_tokens,
+        cost_usd=calls.cost_usd,
+        mean_ms=calls.mean_ms,
         p50_ms=p50,
         p95_ms=p95,
         p99_ms=p99,

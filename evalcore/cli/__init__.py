@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from evalcore.cli import backup, dashboard, data, detectors, gate, results, runs, safety
+from evalcore.cli import (
+    backup,
+    dashboard,
+    data,
+    detectors,
+    gate,
+    jobs,
+    results,
+    runs,
+    safety,
+    votes,
+)
 from evalcore.cli.output import BAD_INPUT, INCOMPLETE, say
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.version import __version__
@@ -27,8 +38,9 @@ cli.command("resume")(runs.resume)
 cli.command("rescore")(runs.rescore)
 cli.command("compare")(results.compare)
 cli.command("report")(results.report)
-cli.command("votes")(results.votes)
+cli.command("votes")(votes.votes)
 cli.command("gate")(gate.gate)
+cli.command("jobs")(jobs.jobs)
 cli.command("scan")(safety.scan)
 cli.command("rules")(safety.rules)
 cli.command("detectors")(detectors.detectors)
@@ -36,7 +48,7 @@ cli.command("benchmarks")(detectors.benchmarks)
 cli.command("models")(data.list_models)
 cli.command("backup")(backup.backup)
 cli.command("restore")(backup.restore)
-cli.command("work", hidden=True)(runs.work)
+cli.command("work", hidden=True)(jobs.work)
 
 
 def main() -> None:

@@ -1,22 +1,28 @@
-"""What to do next about runs that are incomplete."""
+"""What to do next about work that is incomplete."""
 
 import json
 import shlex
 from collections.abc import Sequence
 
+from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 
 
-def resume_advice(runs: Sequence[Run]) -> str:
+def resume_advice(run_ids: Sequence[str]) -> str:
     """The command that finishes these runs."""
-    return f"Once the cause is mended: evalcore resume {' '.join(run.id for run in runs)}"
+    return f"Once the cause is mended: evalcore resume {' '.join(run_ids)}"
+
+
+def resume_job_advice(job: Job) -> str:
+    """The command that finishes a job."""
+    return f"Once the cause is mended: evalcore jobs {job.id} --resume"
 
 
 def ways_forward(runs: Sequence[Run]) -> list[str]:
     """Resuming where it would add something, and a judge or a review where a rule cannot tell."""
     lines = []
-    if resumable := [run for run in runs if run.can_resume]:
+    if resumable := [run.id for run in runs if run.can_resume]:
         lines.append(resume_advice(resumable))
     if undecided := sum(run.undecided for run in runs):
         command = ["evalcore", "rescore", *(run.id for run in runs), *_scoring_options(runs[0])]

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from evalcore import workspace
-from evalcore.cli import options as o
+from evalcore.cli import options
 from evalcore.cli.output import show_json, show_text
 
 
 def backup(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", show_default=False)] = None,
-    format: o.Plain = "text",
+    format: options.Plain = "text",
 ) -> None:
     """Write the workspace to a zip file, without keys. The dashboard can stay open."""
     file = file or Path(f"evalcore-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
@@ -24,7 +24,7 @@ def backup(
         show_text([f"Wrote {file}. Keys and cached replies are not in it."])
 
 
-def restore(file: o.File, format: o.Plain = "text") -> None:
+def restore(file: options.File, format: options.Plain = "text") -> None:
     """Go back to a backup. What it replaces is backed up first, and keys stay as they are."""
     kept = workspace.restore(file)
     if format == "json":

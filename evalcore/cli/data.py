@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli import options as o
+from evalcore.cli import options
 from evalcore.cli.output import say, show_json, show_text
 from evalcore.records.files import load
 from evalcore.records.options import RunOptions
@@ -14,26 +14,27 @@ from evalcore.workspace import Workspace
 
 
 def import_file(
-    file: o.File,
+    context: typer.Context,
+    file: options.File,
     name: Annotated[
         str | None, typer.Option(help="The dataset's name. By default, the file's.")
     ] = None,
-    input: o.Input = None,
-    expected: o.Expected = None,
-    id: o.Id = None,
-    outputs: o.Outputs = None,
-    outputs_file: o.OutputsFile = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    format: o.Plain = "text",
+    input: options.Input = None,
+    expected: options.Expected = None,
+    id: options.Id = None,
+    outputs: options.Outputs = None,
+    outputs_file: options.OutputsFile = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    format: options.Plain = "text",
 ) -> None:
     """Store a dataset, or the runs of a JSON report."""
-    options = o.given(locals(), RunOptions.model_fields)
+    chosen = options.chosen(context, RunOptions)
     upload, workspace = load(file), Workspace()
     if file.suffix.lower() == ".json" and workspace.reports.is_report(upload):
         _show_runs(workspace.reports.import_report(upload), format)
         return
-    dataset = workspace.datasets.add(upload, name, **options)
+    dataset = workspace.datasets.add(upload, name, **chosen)
     warnings = workspace.datasets.warnings(dataset)
     say(*warnings)
     if format == "json":
@@ -55,7 +56,7 @@ def list_runs(
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="In the model, dataset, tags or notes.")
     ] = "",
-    format: o.Plain = "text",
+    format: options.Plain = "text",
 ) -> None:
     """List the runs, newest first."""
     _show_runs([run for run in Workspace().runs.all() if run.matches(search)], format)
@@ -67,17 +68,16 @@ def _show_runs(runs: list[Run], format: str) -> None:
 
     if format == "json":
         show_json({"runs": [listing_of(run) for run in runs]})
+    elif runs:
+        show_text([], [history_table(runs)])
     else:
-        show_text(
-            [] if runs else ["No runs yet. Try: evalcore run FILE --output COLUMN"],
-            [history_table(runs)],
-        )
+        show_text(["No runs yet. Try: evalcore run FILE --output COLUMN"])
 
 
 def list_models(
     provider: Annotated[str, typer.Argument(metavar="PROVIDER", show_default=False)],
-    base_url: o.BaseUrl = None,
-    format: o.Plain = "text",
+    base_url: options.BaseUrl = None,
+    format: options.Plain = "text",
 ) -> None:
     """List the models that a provider or saved connection offers."""
     names = Workspace().models.on_offer(provider, base_url)

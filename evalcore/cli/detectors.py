@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from evalcore.cli import options as o
-from evalcore.cli.output import INCOMPLETE, progress_bar, say, show_json
-from evalcore.cli.safety import show_tables, text_option
+from evalcore.cli import options
+from evalcore.cli.output import INCOMPLETE, progress_bar, say, show_first_rows, show_json
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import count
 from evalcore.workspace import Workspace
@@ -17,70 +16,86 @@ if TYPE_CHECKING:
 
 
 def detectors(
+    context: typer.Context,
     truth: Annotated[Path, typer.Argument(metavar="FOLDER|ZIP|CSV", show_default=False)],
     findings: Annotated[
-        list[Path] | None, text_option("FILE", "skill-scanner JSON or SARIF. Repeatable.")
+        list[Path] | None,
+        options.option(value="FILE", help="skill-scanner JSON or SARIF. Repeatable."),
     ] = None,
-    yara: Annotated[list[Path] | None, text_option("FILE", "YARA rules. Repeatable.")] = None,
-    model: Annotated[str | None, text_option("PROVIDER:NAME", "A model as an analyzer.")] = None,
+    yara: Annotated[
+        list[Path] | None, options.option(value="FILE", help="YARA rules. Repeatable.")
+    ] = None,
+    model: Annotated[
+        str | None, options.option(value="PROVIDER:NAME", help="A model as an analyzer.")
+    ] = None,
     with_rules: Annotated[
         bool,
         typer.Option("--with-rules", help="Add our injection rules. Alone, they are the default."),
     ] = False,
     second_pass: Annotated[
         str | None,
-        text_option("PROVIDER:NAME", "A model that drops false positives and duplicates."),
+        options.option(
+            value="PROVIDER:NAME", help="A model that drops false positives and duplicates."
+        ),
     ] = None,
     match: Annotated[
         Literal["severity", "category"],
         typer.Option(case_sensitive=False, help="On category and severity, or on category alone."),
     ] = "severity",
     alias: Annotated[
-        list[str] | None, text_option("FROM=TO", "Count a category as another. Repeatable.")
+        list[str] | None,
+        options.option(value="FROM=TO", help="Count a category as another. Repeatable."),
     ] = None,
     save_aliases: Annotated[
         bool, typer.Option("--save-aliases", help="Keep them for later.")
     ] = False,
-    input: o.Input = None,
+    input: options.Input = None,
     label: Annotated[
-        str | None, text_option("COLUMN", "A table's labels. Guessed if left out.")
+        str | None, options.option(value="COLUMN", help="A table's labels. Guessed if left out.")
     ] = None,
-    encoding: o.Encoding = None,
-    judge_max_tokens: o.JudgeMaxTokens = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    no_cache: o.NoCache = False,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    price: o.Price = None,
-    format: o.Plain = "text",
+    encoding: options.Encoding = None,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    base_url: options.BaseUrl = None,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    no_cache: options.NoCache = False,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    price: options.Price = None,
+    format: options.Plain = "text",
 ) -> None:
     """Measure a detector against ground truth: items with an _expected.json, or labelled texts."""
     from evalcore.safety.detectors.options import BenchmarkOptions
 
-    chosen = o.given(locals(), BenchmarkOptions.model_fields)
-    aliases = {old: new for old, _, new in (each.partition("=") for each in alias or ())}
-    options = BenchmarkOptions.parse(chosen | {"aliases": aliases}, "An option")
+    aliases = {}
+    for written in alias or ():
+        category, _, counts_as = written.partition("=")
+        aliases[category] = counts_as
+    given = options.chosen(context, BenchmarkOptions)
+    chosen = BenchmarkOptions.parse(given | {"aliases": aliases}, "An option")
     workspace = Workspace()
     with progress_bar() as on_progress:
-        result = workspace.detectors.benchmark(truth, options, on_progress)
+        result = workspace.detectors.benchmark(truth, chosen, on_progress)
     if save_aliases:
         workspace.detectors.save_aliases(result.setup.aliases)
-    _deliver(workspace, result, format)
+    deliver_benchmark(workspace, result, format)
 
 
 def benchmarks(
     benchmark: Annotated[str | None, typer.Argument(metavar="[ID]", show_default=False)] = None,
     against: Annotated[
-        str | None, text_option("ID", "Compare with this one, item by item.")
+        str | None, options.option(value="ID", help="Compare with this one, item by item.")
     ] = None,
-    item: Annotated[str | None, text_option("PATH", "Show one item's findings.")] = None,
+    item: Annotated[
+        str | None, options.option(value="PATH", help="Show one item's findings.")
+    ] = None,
     accept: Annotated[
         list[int] | None,
-        text_option("N", "Print the item's _expected.json with finding N added. Repeatable."),
+        options.option(
+            value="N", help="Print the item's _expected.json with finding N added. Repeatable."
+        ),
     ] = None,
-    format: o.Plain = "text",
+    format: options.Plain = "text",
 ) -> None:
     """List the stored benchmarks of detectors, or show one."""
     from evalcore.reports.tables import safety as tables
@@ -110,15 +125,17 @@ def benchmarks(
         document = changes = stored.compare(stored.get(against), stored.get(benchmark))
         lines, shown = [changes.verdict, *changes.notes], [tables.changes_table(changes)]
     else:
-        _deliver(workspace, stored.get(benchmark), format)
+        deliver_benchmark(workspace, stored.get(benchmark), format)
         return
     if format == "json":
         show_json(document)
     else:
-        show_tables(lines, *shown)
+        show_first_rows(lines, shown)
 
 
-def _deliver(workspace: Workspace, result: "Benchmark", format: str) -> None:
+def deliver_benchmark(workspace: Workspace, result: "Benchmark", format: str) -> None:
+    """Print a benchmark, and exit as incomplete if an item was not examined."""
+    from evalcore.reports.sentences.safety import setup_label
     from evalcore.reports.tables import safety as tables
 
     say(*result.notes)
@@ -126,7 +143,7 @@ def _deliver(workspace: Workspace, result: "Benchmark", format: str) -> None:
         show_json(result)
     else:
         lines = [
-            f"Benchmark {result.id}: {result.setup.label} on {result.truth}",
+            f"Benchmark {result.id}: {setup_label(result.setup)} on {result.truth}",
             "",
             result.verdict,
         ]
@@ -135,11 +152,13 @@ def _deliver(workspace: Workspace, result: "Benchmark", format: str) -> None:
             *tables.figure_tables(result),
             tables.items_table(wrong, "Items that are not right"),
         ]
-        for first in (s for s in workspace.detectors.all() if s.id == result.first_pass_id):
-            changes = workspace.detectors.compare(workspace.detectors.get(first.id), result)
+        stored_ids = [summary.id for summary in workspace.detectors.all()]
+        if result.first_pass_id and result.first_pass_id in stored_ids:
+            first_pass = workspace.detectors.get(result.first_pass_id)
+            changes = workspace.detectors.compare(first_pass, result)
             lines.append(f"The second pass: {changes.verdict}")
             shown.append(tables.changes_table(changes))
-        show_tables(lines, *shown)
+        show_first_rows(lines, shown)
     if unexamined := [item for item in result.items if item.error]:
         say(
             f"Incomplete: the detector failed on or left out {count(len(unexamined), 'item')}, "

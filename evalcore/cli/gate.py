@@ -2,53 +2,60 @@
 
 import typer
 
-from evalcore.cli import options as o
+from evalcore.cli import options
+from evalcore.cli.advice import resume_job_advice
 from evalcore.cli.output import (
     GATE_FAILED,
     INCOMPLETE,
-    check_target,
-    deliver,
+    ReportTarget,
     progress_bar,
     say,
     show_json,
     show_text,
 )
+from evalcore.records.calls import CallOptions
 from evalcore.records.gates import Gate
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace import Workspace
 
 
 def gate(
-    file: o.File,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    dry_run: o.DryRun = False,
-    format: o.Format = None,
-    out: o.Out = None,
-    title: o.Title = None,
+    context: typer.Context,
+    file: options.File,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    dry_run: options.DryRun = False,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Run the stages of a gate file. Exits 0 if it passes, and 1 if it fails."""
-    budget = o.given(locals(), ("budget_usd", "budget_tokens"))
-    check_target(format, out)
+    budget = options.chosen(context, CallOptions)
+    target = ReportTarget(format, out, title)
     workspace = Workspace()
-    read = Gate.parse({**dict(workspace.gates.read(file)), **budget}, "An option")
-    stages = workspace.gates.check(read, file.parent)
-    say(*(f"{ready.stage.name}: {note}" for ready in stages for note in ready.plan.notes))
-    estimates = {ready.stage.name: workspace.runs.estimate(ready.plan) for ready in stages}
-    lines = {
-        f"{name}: {estimate_text(estimate)}": estimate.calls for name, estimate in estimates.items()
-    }
+    gate = Gate.parse({**dict(workspace.gates.read(file)), **budget}, "An option")
+    plan = workspace.gates.plan(gate, file.parent)
+    for ready in plan.stages:
+        say(*(f"{ready.stage.name}: {note}" for note in ready.plan.notes))
+    estimates = workspace.gates.estimates(plan)
+    lines = {name: f"{name}: {estimate_text(estimate)}" for name, estimate in estimates.items()}
     if dry_run:
         if format == "json":
             show_json({"dry_run": True, "estimates": estimates})
         else:
-            show_text(lines)
+            show_text(lines.values())
         return
-    say(*(line for line, calls in lines.items() if calls))
+    say(*(lines[name] for name, estimate in estimates.items() if estimate.calls))
     with progress_bar() as on_progress:
-        outcome = workspace.gates.run(read, stages, on_progress)
-    deliver(workspace.reports.of_gate(outcome, title), format, out, "summary", as_json=outcome)
-    if not outcome.passed:
-        if format not in (None, "summary", "text"):
-            say(outcome.verdict)
-        raise typer.Exit(GATE_FAILED if outcome.status == "decided" else INCOMPLETE)
+        outcome = workspace.gates.run(plan, on_progress)
+    report = workspace.reports.of_gate(outcome, title)
+    target.deliver(report, default_format="summary", as_json=outcome)
+    if outcome.passed:
+        return
+    if format not in (None, "summary", "text"):
+        say(outcome.verdict)
+    if outcome.status == "decided":
+        raise typer.Exit(GATE_FAILED)
+    if job := workspace.gates.job_of(outcome):
+        say(resume_job_advice(job))
+    raise typer.Exit(INCOMPLETE)

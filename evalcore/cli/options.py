@@ -1,22 +1,37 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from evalcore.records.base import Record
+
+RecordT = TypeVar("RecordT", bound=Record)
 
 
-def _option(*names: str, value: str, help: str) -> Any:
+def option(*names: str, value: str, help: str) -> Any:
+    """An option that takes a value. Without `names`, its flag follows from its parameter."""
     return Option(*names, metavar=value, help=help, show_default=False)
 
 
-def given(arguments: dict[str, Any], names: Any) -> dict[str, Any]:
-    """Those of a command's `arguments` that are among `names` and that the user set."""
+def chosen(context: Context, record: type[Record]) -> dict[str, Any]:
+    """The options that the user gave a command, among those that are fields of `record`."""
     return {
         name: value
-        for name, value in arguments.items()
-        if name in names and value is not None and value is not False and value != []
+        for name, value in context.params.items()
+        if name in record.model_fields and _is_given(value)
     }
+
+
+def parse(context: Context, record: type[RecordT]) -> RecordT:
+    """The options that the user gave a command, checked, as one frozen record."""
+    return record.parse(chosen(context, record), "An option")
+
+
+def _is_given(value: object) -> bool:
+    """An option that was left out is None, an unset switch or an empty list. Zero is a value."""
+    return value is not None and value is not False and value not in ([], ())
 
 
 File = Annotated[Path, Argument(metavar="FILE", show_default=False)]
@@ -28,61 +43,61 @@ Format = Annotated[
     Literal["text", "summary", "json", "markdown", "junit", "csv", "xlsx", "html"] | None,
     Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
 ]
-Out = Annotated[Path | None, _option(value="FILE", help="Write the report to a file.")]
-Title = Annotated[str | None, _option(value="TEXT", help="The report's title.")]
+Out = Annotated[Path | None, option(value="FILE", help="Write the report to a file.")]
+Title = Annotated[str | None, option(value="TEXT", help="The report's title.")]
 
 Input = Annotated[
-    str | None, _option("--input", value="COLUMN", help="The inputs. Guessed if left out.")
+    str | None, option("--input", value="COLUMN", help="The inputs. Guessed if left out.")
 ]
-Expected = Annotated[str | None, _option(value="COLUMN", help="The expected answers; '' for none.")]
-Id = Annotated[str | None, _option("--id", value="COLUMN", help="The cases' ids; '' for none.")]
+Expected = Annotated[str | None, option(value="COLUMN", help="The expected answers; '' for none.")]
+Id = Annotated[str | None, option("--id", value="COLUMN", help="The cases' ids; '' for none.")]
 Outputs = Annotated[
-    list[str] | None, _option("--output", value="COLUMN", help="Recorded outputs. Repeatable.")
+    list[str] | None, option("--output", value="COLUMN", help="Recorded outputs. Repeatable.")
 ]
-OutputsFile = Annotated[str | None, _option(value="FILE", help="Recorded outputs, matched by id.")]
+OutputsFile = Annotated[str | None, option(value="FILE", help="Recorded outputs, matched by id.")]
 Encoding = Annotated[
-    str | None, _option(value="NAME", help="The file's encoding. Guessed if left out.")
+    str | None, option(value="NAME", help="The file's encoding. Guessed if left out.")
 ]
-Sheet = Annotated[str | None, _option(value="NAME", help="The sheet of a workbook.")]
+Sheet = Annotated[str | None, option(value="NAME", help="The sheet of a workbook.")]
 
 Models = Annotated[
     list[str] | None,
-    _option("--model", value="PROVIDER:NAME", help="Or a saved model. Repeatable."),
+    option("--model", value="PROVIDER:NAME", help="Or a saved model. Repeatable."),
 ]
-BaseUrl = Annotated[str | None, _option(value="URL", help="The server of compatible:NAME.")]
+BaseUrl = Annotated[str | None, option(value="URL", help="The server of compatible:NAME.")]
 Prompt = Annotated[
-    str | None, _option(value="TEMPLATE", help="Names columns, as in 'Translate: {input}'.")
+    str | None, option(value="TEMPLATE", help="Names columns, as in 'Translate: {input}'.")
 ]
-System = Annotated[str | None, _option(value="TEXT", help="The system prompt.")]
-Temperature = Annotated[float | None, _option(value="X", help="Sent only if given.")]
-TopP = Annotated[float | None, _option(value="X", help="Sent only if given.")]
-Seed = Annotated[int | None, _option(value="N", help="Sent only if given.")]
-Effort = Annotated[
-    str | None, _option(value="LEVEL", help="Reasoning effort, such as low or high.")
-]
+System = Annotated[str | None, option(value="TEXT", help="The system prompt.")]
+Temperature = Annotated[float | None, option(value="X", help="Sent only if given.")]
+TopP = Annotated[float | None, option(value="X", help="Sent only if given.")]
+Seed = Annotated[int | None, option(value="N", help="Sent only if given.")]
+Effort = Annotated[str | None, option(value="LEVEL", help="Reasoning effort, such as low or high.")]
 MaxTokens = Annotated[
-    int | None, _option(value="N", help="Cap on each reply. 16384 for paid models.")
+    int | None, option(value="N", help="Cap on each reply. 16384 for paid models.")
 ]
-Repeats = Annotated[int | None, _option(value="N", help="Ask each case N times.")]
+Repeats = Annotated[int | None, option(value="N", help="Ask each case N times.")]
 
 Scorers = Annotated[
     list[str] | None,
-    _option("--scorer", value="NAME[:ARGUMENT]", help="Repeatable. Left out, it is answer."),
+    option(
+        "--scorer",
+        value="NAME[:ARGUMENT]",
+        help="Repeatable. By default answer. none runs no scorer.",
+    ),
 ]
 Extract = Annotated[
     str | None,
-    _option(value="RULE", help="First take answer, after:PHRASE, last-line or regex:PATTERN."),
+    option(value="RULE", help="First take answer, after:PHRASE, last-line or regex:PATTERN."),
 ]
-Threshold = Annotated[
-    float | None, _option(value="T", help="Pass at this mean score, from 0 to 1.")
-]
+Threshold = Annotated[float | None, option(value="T", help="Pass at this mean score, from 0 to 1.")]
 Rubric = Annotated[
     str | None,
-    _option(
+    option(
         value="NAME|FILE", help="default, correctness, code-review, content-quality or your own."
     ),
 ]
-Judge = Annotated[str | None, _option(value="PROVIDER:NAME", help="The model that judges.")]
+Judge = Annotated[str | None, option(value="PROVIDER:NAME", help="The model that judges.")]
 JudgeSample = Annotated[
     int | None, Option(metavar="N", min=1, help="Judge a seeded sample of N cases.")
 ]
@@ -90,28 +105,28 @@ JudgeUnscored = Annotated[
     bool, Option("--judge-unscored", help="Ask the judge only where the scorer cannot tell.")
 ]
 JudgeMaxTokens = Annotated[
-    int | None, _option(value="N", help="Cap on each of the judge's replies.")
+    int | None, option(value="N", help="Cap on each of the judge's replies.")
 ]
 
 Concurrency = Annotated[
-    int | None, _option(value="N", help="Calls in flight over the whole command. 16.")
+    int | None, option(value="N", help="Calls in flight over the whole command. 16.")
 ]
-Timeout = Annotated[float | None, _option(value="SECONDS", help="For each call. 600.")]
+Timeout = Annotated[float | None, option(value="SECONDS", help="For each call. 600.")]
 Rpm = Annotated[
-    int | None, _option("--requests-per-minute", "--rpm", value="N", help="For each connection.")
+    int | None, option("--requests-per-minute", "--rpm", value="N", help="For each connection.")
 ]
 Tpm = Annotated[
-    int | None, _option("--tokens-per-minute", "--tpm", value="N", help="For each connection.")
+    int | None, option("--tokens-per-minute", "--tpm", value="N", help="For each connection.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Reuse no reply from an earlier run.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Check and estimate; call and store nothing.")]
 StopEarly = Annotated[
     bool, Option("--stop-early", help="End once the better of two models is certain.")
 ]
-BudgetUsd = Annotated[float | None, _option(value="X", help="Stop at X dollars. 10.")]
+BudgetUsd = Annotated[float | None, option(value="X", help="Stop at X dollars. 10.")]
 BudgetTokens = Annotated[
-    int | None, _option(value="N", help="Stop at N output tokens of paid models.")
+    int | None, option(value="N", help="Stop at N output tokens of paid models.")
 ]
-Price = Annotated[str | None, _option(value="IN,OUT", help="Dollars per million tokens.")]
-JudgePrice = Annotated[str | None, _option(value="IN,OUT", help="The same, for the judge alone.")]
-Tags = Annotated[list[str] | None, _option("--tag", value="TAG", help="Repeatable.")]
+Price = Annotated[str | None, option(value="IN,OUT", help="Dollars per million tokens.")]
+JudgePrice = Annotated[str | None, option(value="IN,OUT", help="The same, for the judge alone.")]
+Tags = Annotated[list[str] | None, option("--tag", value="TAG", help="Repeatable.")]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_json
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress, Progress
+from evalcore.records.jobs import OnProgress, Progress
 from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import budget_text
 
@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 GATE_FAILED, BAD_INPUT, INCOMPLETE = 1, 2, 3
 _LOG_SECONDS = 10
+_MOST_ROWS = 50
 
 
 def say(*messages: str) -> None:
-    """Tell the user something."""
+    """Tell the user something, on standard error."""
     for message in messages:
         print(printable(message), file=sys.stderr)
 
@@ -37,37 +38,56 @@ def show_text(lines: Iterable[str], tables: Iterable["TextTable"] = ()) -> None:
     """Print sentences and tables."""
     from evalcore.reports.plain import as_text
 
-    print(as_text(lines, [grid for grid in tables if grid.rows]), end="")
+    print(as_text(lines, [table for table in tables if table.rows]), end="")
 
 
-def check_target(format: str | None, out: Path | None) -> None:
-    """Refuse, before anything is paid for, a report that could not be delivered."""
-    if out is None:
-        if format == "xlsx":
-            raise EvalcoreError("An Excel workbook needs a file: add --out FILE.xlsx.")
-        return
-    from evalcore.reports.formats import format_of
-
-    format_of(format, out)
-    if out.is_dir() or not out.parent.is_dir():
-        raise EvalcoreError(
-            f"Cannot write {out}: {'it is a' if out.is_dir() else 'there is no such'} folder."
-        )
+def show_first_rows(lines: Iterable[str], tables: Iterable["TextTable"]) -> None:
+    """Print sentences, and tables of which only the first rows are shown if they are long."""
+    shortened = []
+    for table in tables:
+        if len(table.rows) > _MOST_ROWS:
+            title = f"{table.title}: the first {_MOST_ROWS}; --format json has all"
+            table = table._replace(title=title, rows=table.rows[:_MOST_ROWS])
+        shortened.append(table)
+    show_text(lines, shortened)
 
 
-def deliver(
-    report: "Report", format: str | None, out: Path | None, default: str, as_json: object = None
-) -> None:
-    """Write the report to `out`, or print it. `as_json` is printed for it under --format json."""
-    if out:
-        report.save(out, format)
-        say(f"Wrote {out}.")
-        format = "json" if format == "json" else "summary"
-    if format == "json" and as_json is not None:
-        show_json(as_json)
-    else:
-        report.write(sys.stdout.buffer, format or default)
-        sys.stdout.flush()
+class ReportTarget:
+    """Where a command's report goes, and in which format."""
+
+    def __init__(self, format: str | None, out: Path | None, title: str | None) -> None:
+        """Refuse, before anything is paid for, a report that could not be delivered."""
+        self.format = format
+        self.out = out
+        self.title = title
+        if out is None:
+            if format == "xlsx":
+                raise EvalcoreError("An Excel workbook needs a file: add --out FILE.xlsx.")
+            return
+        from evalcore.reports.formats import format_of
+
+        format_of(format, out)
+        if out.is_dir():
+            raise EvalcoreError(f"Cannot write {out}: it is a folder.")
+        if not out.parent.is_dir():
+            raise EvalcoreError(f"Cannot write {out}: there is no such folder.")
+
+    def deliver(self, report: "Report", default_format: str, as_json: object = None) -> None:
+        """Print the report, or write it to the file and print its summary.
+
+        Under `--format json`, `as_json` is printed in place of the whole report, if it is given.
+        """
+        printed = self.format or default_format
+        if self.out:
+            report.save(self.out, self.format)
+            say(f"Wrote {self.out}.")
+            if printed != "json":
+                printed = "summary"
+        if printed == "json" and as_json is not None:
+            show_json(as_json)
+        else:
+            report.write(sys.stdout.buffer, printed)
+            sys.stdout.flush()
 
 
 @contextmanager

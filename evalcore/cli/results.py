@@ -1,30 +1,29 @@
-"""The commands that read results."""
+"""The commands that compare runs and report on them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from evalcore.cli import options as o
+from evalcore.cli import options
 from evalcore.cli.advice import ways_forward
 from evalcore.cli.output import (
     INCOMPLETE,
-    check_target,
-    deliver,
+    ReportTarget,
     progress_bar,
     say,
-    show_json,
-    show_text,
 )
+from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
-from evalcore.records.votes import VoteColumns
+from evalcore.records.runs import Run
+from evalcore.reports.sentences.jobs import calls_text
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.workspace import Workspace
 
-Column = Annotated[str | None, typer.Option(metavar="COLUMN", show_default=False)]
-
 
 def compare(
+    context: typer.Context,
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", show_default=False)],
     run_b: Annotated[str, typer.Argument(metavar="RUN_B", show_default=False)],
     metric: Annotated[
@@ -33,100 +32,63 @@ def compare(
     cluster_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cases with one value in it are related.")
     ] = None,
-    judge: o.Judge = None,
-    judge_sample: o.JudgeSample = None,
-    judge_max_tokens: o.JudgeMaxTokens = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    no_cache: o.NoCache = False,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    price: o.Price = None,
-    format: o.Format = None,
-    out: o.Out = None,
-    title: o.Title = None,
+    judge: options.Judge = None,
+    judge_sample: options.JudgeSample = None,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    base_url: options.BaseUrl = None,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    no_cache: options.NoCache = False,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    price: options.Price = None,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Say whether B is better than A, by how much, and how sure that is."""
-    options = ProviderOptions.parse(o.given(locals(), ProviderOptions.model_fields), "An option")
-    check_target(format, out)
+    chosen = options.parse(context, ProviderOptions)
+    target = ReportTarget(format, out, title)
     workspace = Workspace()
     a, b = workspace.runs.get(run_a), workspace.runs.get(run_b)
-    found = workspace.analysis.compare(a, b, metric, cluster_by)
-    stopped = None
+    # Comparing comes first, so that no judge is paid for runs that cannot be compared.
+    comparison = workspace.analysis.compare(a, b, metric, cluster_by)
+    problem = None
     if judge:
-        model, stopped = workspace.reviews.judge(judge, options), "It was interrupted."
-        say(*filter(None, [self_judging_warning(model, [a.spec.model, b.spec.model])]))
-        with suppress(KeyboardInterrupt), progress_bar() as on_progress:
-            batch = workspace.reviews.judge_pairs(a, b, judge, options, judge_sample, on_progress)
-            stopped = batch.stopped and f"{batch.stopped} To go on, run this command again."
-            say(batch.sentence)
-        found = workspace.analysis.compare(a, b, metric, cluster_by, model.label)
-        if found.pairwise and found.pairwise.unscored:
-            stopped = (
-                stopped
-                or f"The judge gave no readable verdict on {found.pairwise.unscored:,} of the pairs."
-            )
-    report = workspace.reports.of_runs([a.id, b.id], title, found)
-    deliver(report, format, out, "text", as_json=found)
-    if stopped or not report.complete:
-        say(
-            f"Incomplete: {stopped or 'some cases have an error or no score.'}",
-            *ways_forward([a, b]),
-        )
+        job = workspace.reviews.create_pairwise_job(a, b, judge, chosen, judge_sample)
+        problem = _judge_pairs(workspace, job, [a, b])
+        comparison = workspace.analysis.compare(a, b, metric, cluster_by, job.models[0].label)
+    report = workspace.reports.of_runs([a.id, b.id], title, comparison)
+    target.deliver(report, default_format="text", as_json=comparison)
+    if problem or not report.complete:
+        problem = problem or "some cases have an error or no score."
+        say(f"Incomplete: {problem}", *ways_forward([a, b]))
         raise typer.Exit(INCOMPLETE)
+
+
+def _judge_pairs(workspace: Workspace, job: Job, runs: Sequence[Run]) -> str | None:
+    """Work on a pairwise job, and return why it is incomplete, if it is."""
+    if warning := self_judging_warning(job.models[0], [run.spec.model for run in runs]):
+        say(warning)
+    with suppress(KeyboardInterrupt), progress_bar() as on_progress:
+        workspace.jobs.execute(job, on_progress=on_progress)
+    job = workspace.jobs.get(job.id)
+    say(calls_text(workspace.jobs.calls(job)))
+    if job.cut_short:
+        return f"{job.reason} To go on, run this command again."
+    return job.reason or None
 
 
 def report(
-    run_ids: o.RunIds, format: o.Format = None, out: o.Out = None, title: o.Title = None
+    run_ids: options.RunIds,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Print or save a report of runs. Two runs are also compared."""
-    check_target(format, out)
-    made = Workspace().reports.of_runs(run_ids, title)
-    deliver(made, format, out, "text")
-    if not made.complete:
+    target = ReportTarget(format, out, title)
+    report = Workspace().reports.of_runs(run_ids, title)
+    target.deliver(report, default_format="text")
+    if not report.complete:
         say("Incomplete: some cases have an error or no score.")
         raise typer.Exit(INCOMPLETE)
-
-
-def votes(
-    file: o.File,
-    model_a: Column = None,
-    model_b: Column = None,
-    output_a: Column = None,
-    output_b: Column = None,
-    humans: Annotated[
-        list[str] | None,
-        typer.Option("--human", metavar="COLUMN", help="A person's votes. Repeatable."),
-    ] = None,
-    judges: Annotated[
-        list[str] | None,
-        typer.Option("--judge-column", metavar="COLUMN", help="A judge's votes. Repeatable."),
-    ] = None,
-    input: o.Input = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    format: o.Plain = "text",
-) -> None:
-    """Bring in votes made elsewhere (A, B, tie or 1, 2, 0): win rates, agreement and ratings.
-
-    --model-a and --model-b are columns of model names; --output-a and --output-b, of outputs.
-    """
-    columns = VoteColumns.parse(o.given(locals(), VoteColumns.model_fields), "An option")
-    from evalcore.reports import tables
-
-    workspace = Workspace()
-    table = workspace.datasets.read(file, encoding, sheet)
-    found = workspace.reviews.import_votes(table, columns)
-    say(*table.warnings, *found.notes)
-    if format == "json":
-        show_json(found)
-    else:
-        show_text(
-            [],
-            [
-                tables.votes_table(found.pairs),
-                tables.agreement_table(found.agreement),
-                tables.ratings_table(found.leaderboard),
-            ],
-        )

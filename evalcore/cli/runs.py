@@ -1,196 +1,179 @@
 """The commands that make runs."""
 
-import os
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from evalcore.cli import options as o
+from evalcore.cli import options
 from evalcore.cli.advice import resume_advice, ways_forward
-from evalcore.cli.output import INCOMPLETE, check_target, deliver, progress_bar, say, show_json
+from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
+from evalcore.records.jobs import Job
 from evalcore.records.options import Function, ProviderOptions, RunOptions
-from evalcore.records.runs import Run
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace import Workspace
 from evalcore.workspace.runs import Plan
 
 
 def run(
+    context: typer.Context,
     dataset: Annotated[str, typer.Argument(metavar="FILE|DATASET", show_default=False)],
-    models: o.Models = None,
-    base_url: o.BaseUrl = None,
-    prompt: o.Prompt = None,
-    system: o.System = None,
-    outputs: o.Outputs = None,
-    outputs_file: o.OutputsFile = None,
-    input: o.Input = None,
-    expected: o.Expected = None,
-    id: o.Id = None,
-    encoding: o.Encoding = None,
-    sheet: o.Sheet = None,
-    scorers: o.Scorers = None,
-    extract: o.Extract = None,
-    threshold: o.Threshold = None,
-    rubric: o.Rubric = None,
-    judge: o.Judge = None,
-    judge_sample: o.JudgeSample = None,
-    judge_unscored: o.JudgeUnscored = False,
-    judge_max_tokens: o.JudgeMaxTokens = None,
-    repeats: o.Repeats = None,
-    max_tokens: o.MaxTokens = None,
-    temperature: o.Temperature = None,
-    top_p: o.TopP = None,
-    seed: o.Seed = None,
-    effort: o.Effort = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    requests_per_minute: o.Rpm = None,
-    tokens_per_minute: o.Tpm = None,
-    no_cache: o.NoCache = False,
-    dry_run: o.DryRun = False,
-    stop_early: o.StopEarly = False,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    price: o.Price = None,
-    judge_price: o.JudgePrice = None,
-    tags: o.Tags = None,
-    format: o.Format = None,
-    out: o.Out = None,
-    title: o.Title = None,
+    models: options.Models = None,
+    base_url: options.BaseUrl = None,
+    prompt: options.Prompt = None,
+    system: options.System = None,
+    outputs: options.Outputs = None,
+    outputs_file: options.OutputsFile = None,
+    input: options.Input = None,
+    expected: options.Expected = None,
+    id: options.Id = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    scorers: options.Scorers = None,
+    extract: options.Extract = None,
+    threshold: options.Threshold = None,
+    rubric: options.Rubric = None,
+    judge: options.Judge = None,
+    judge_sample: options.JudgeSample = None,
+    judge_unscored: options.JudgeUnscored = False,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    repeats: options.Repeats = None,
+    max_tokens: options.MaxTokens = None,
+    temperature: options.Temperature = None,
+    top_p: options.TopP = None,
+    seed: options.Seed = None,
+    effort: options.Effort = None,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    requests_per_minute: options.Rpm = None,
+    tokens_per_minute: options.Tpm = None,
+    no_cache: options.NoCache = False,
+    dry_run: options.DryRun = False,
+    stop_early: options.StopEarly = False,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    price: options.Price = None,
+    judge_price: options.JudgePrice = None,
+    tags: options.Tags = None,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Score models or recorded outputs: one run for each --model and each --output."""
-    options = RunOptions.parse(o.given(locals(), RunOptions.model_fields), "An option")
-    check_target(format, out)
+    chosen = options.parse(context, RunOptions)
+    target = ReportTarget(format, out, title)
     workspace = Workspace()
-    _carry_out(workspace, workspace.runs.plan(dataset, options), dry_run, format, out, title)
+    _carry_out(workspace, workspace.runs.plan(dataset, chosen), dry_run, target)
 
 
 def rescore(
-    run_ids: o.RunIds,
-    scorers: o.Scorers = None,
-    extract: o.Extract = None,
-    threshold: o.Threshold = None,
-    rubric: o.Rubric = None,
-    judge: o.Judge = None,
-    judge_sample: o.JudgeSample = None,
-    judge_unscored: o.JudgeUnscored = False,
-    judge_max_tokens: o.JudgeMaxTokens = None,
-    base_url: o.BaseUrl = None,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    no_cache: o.NoCache = False,
-    dry_run: o.DryRun = False,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    price: o.Price = None,
-    format: o.Format = None,
-    out: o.Out = None,
-    title: o.Title = None,
+    context: typer.Context,
+    run_ids: options.RunIds,
+    scorers: options.Scorers = None,
+    extract: options.Extract = None,
+    threshold: options.Threshold = None,
+    rubric: options.Rubric = None,
+    judge: options.Judge = None,
+    judge_sample: options.JudgeSample = None,
+    judge_unscored: options.JudgeUnscored = False,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    base_url: options.BaseUrl = None,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    no_cache: options.NoCache = False,
+    dry_run: options.DryRun = False,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    price: options.Price = None,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Score the stored outputs of runs another way. Nothing is generated again."""
-    options = RunOptions.parse(o.given(locals(), RunOptions.model_fields), "An option")
-    check_target(format, out)
+    chosen = options.parse(context, RunOptions)
+    target = ReportTarget(format, out, title)
     workspace = Workspace()
-    _carry_out(
-        workspace, workspace.runs.plan_rescore(run_ids, options), dry_run, format, out, title
-    )
+    _carry_out(workspace, workspace.runs.plan_rescore(run_ids, chosen), dry_run, target)
 
 
 def resume(
-    run_ids: o.RunIds,
-    concurrency: o.Concurrency = None,
-    timeout: o.Timeout = None,
-    requests_per_minute: o.Rpm = None,
-    tokens_per_minute: o.Tpm = None,
-    judge_max_tokens: o.JudgeMaxTokens = None,
-    budget_usd: o.BudgetUsd = None,
-    budget_tokens: o.BudgetTokens = None,
-    format: o.Format = None,
-    out: o.Out = None,
-    title: o.Title = None,
+    context: typer.Context,
+    run_ids: options.RunIds,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    requests_per_minute: options.Rpm = None,
+    tokens_per_minute: options.Tpm = None,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
 ) -> None:
     """Finish what is missing, errored or unscored, on what is left of the budget or a new one."""
-    changes = o.given(locals(), ProviderOptions.model_fields)
-    check_target(format, out)
+    changes = options.chosen(context, ProviderOptions)
+    target = ReportTarget(format, out, title)
     workspace = Workspace()
-    _execute(workspace, workspace.runs.reopen(run_ids, changes), ())
-    _finish(workspace, run_ids, format, out, title)
+    jobs = workspace.runs.reopen(run_ids, changes)
+    _execute(workspace, jobs, {}, run_ids)
+    _deliver_report(workspace, run_ids, target)
 
 
-def work(kind: Literal["runs", "gate"], ids: list[str]) -> None:
-    """Do the work that the dashboard has stored."""
-    if hasattr(os, "nice"):
-        os.nice(10)  # Pages come first when processors are few.
-    workspace = Workspace(local_files=False)
-    if kind == "gate":
-        workspace.gates.work(ids[0])
-    else:
-        workspace.runs.execute([workspace.runs.get(run_id) for run_id in ids])
-
-
-def _carry_out(
-    workspace: Workspace,
-    plan: Plan,
-    dry_run: bool,
-    format: str | None,
-    out: Path | None,
-    title: str | None,
-) -> None:
+def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTarget) -> None:
+    """Say what a plan will cost, and unless that is all that was asked for, make its runs."""
     say(*plan.notes)
     estimate = workspace.runs.estimate(plan)
     if dry_run:
-        if format == "json":
+        if target.format == "json":
             show_json({"dry_run": True, "estimate": estimate, "notes": plan.notes})
         else:
             print(estimate_text(estimate))
         return
     if estimate.calls:
         say(estimate_text(estimate))
-    runs = workspace.runs.create(plan)
-    _execute(workspace, runs, plan.functions)
-    _finish(workspace, [run.id for run in runs], format, out, title)
+    job = workspace.runs.create(plan)
+    _execute(workspace, [job], plan.functions, job.run_ids)
+    _deliver_report(workspace, job.run_ids, target)
 
 
 def _execute(
-    workspace: Workspace, runs: list[Run], functions: Mapping[str, Function] | Sequence[Function]
+    workspace: Workspace,
+    jobs: Sequence[Job],
+    functions: Mapping[str, Function],
+    run_ids: Sequence[str],
 ) -> None:
     # The statistics take a third of a second to load, which can pass while calls are in flight.
     preload = threading.Timer(1, lambda: workspace.reports)
     preload.start()
     try:
         with suppress(KeyboardInterrupt), progress_bar() as on_progress:
-            workspace.runs.execute(runs, functions, on_progress)
+            workspace.jobs.execute(*jobs, functions=functions, on_progress=on_progress)
     except StorageError as error:
-        say(f"Error: {error}", f"What was stored is kept. {resume_advice(runs)}")
+        say(f"Error: {error}", f"What was stored is kept. {resume_advice(run_ids)}")
         raise typer.Exit(INCOMPLETE) from None
     finally:
         preload.cancel()
         preload.join()
 
 
-def _finish(
-    workspace: Workspace,
-    run_ids: list[str],
-    format: str | None,
-    out: Path | None,
-    title: str | None,
-) -> None:
-    report = workspace.reports.of_runs(run_ids, title)
-    deliver(report, format, out, "summary")
-    if format and format not in ("summary", "text") and report.metrics:
+def _deliver_report(workspace: Workspace, run_ids: Sequence[str], target: ReportTarget) -> None:
+    """Deliver the report of some runs. If they are incomplete, say why and what can be done."""
+    report = workspace.reports.of_runs(run_ids, target.title)
+    target.deliver(report, default_format="summary")
+    if target.format not in (None, "summary", "text") and report.metrics:
         from evalcore.reports.tables import usage_text
 
         say(usage_text(report.usage))
-    if not report.complete:
-        unfinished = [run for run in report.runs if run.status != "completed"]
-        reasons = dict.fromkeys(
-            run.reason or "Some cases have an error or no score." for run in unfinished
-        )
-        runs = [workspace.runs.get(run_id) for run_id in run_ids]
-        say(*(f"Incomplete: {reason}" for reason in reasons), *ways_forward(runs))
-        raise typer.Exit(INCOMPLETE)
+    if report.complete:
+        return
+    runs = [workspace.runs.get(run_id) for run_id in run_ids]
+    reasons = [
+        run.reason or "Some cases have an error or no score."
+        for run in report.runs
+        if run.status != "completed"
+    ]
+    say(*(f"Incomplete: {reason}" for reason in dict.fromkeys(reasons)), *ways_forward(runs))
+    raise typer.Exit(INCOMPLETE)

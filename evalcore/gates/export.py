@@ -144,7 +144,7 @@ def portable(store: Store, gate: Gate, stages: Sequence[ReadyStage]) -> bytes:
                     f"The cases of stage “{stage.name}” name rubrics of this workspace."
                 )
             stem = f"stage-{number}/" + re.sub(r"[^\w.-]+", "-", dataset.name)
-            cases = ready.plan.unstored or list(store.datasets.cases(dataset))
+            cases = ready.plan.unstored_cases or list(store.datasets.cases(dataset))
             table, columns = to_table(dataset, cases, standard=False)
             archive.writestr(f"{stem}.csv", csv_bytes(table.columns, table.rows))
             own = (

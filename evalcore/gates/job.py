@@ -1,139 +1,229 @@
-"""Running a gate's stages in order."""
+"""The job that runs a gate. Each stage's run is a child job, and all spend from one budget."""
 
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
-from evalcore.analysis.usage import usage_and_metrics
-from evalcore.gates.conditions import conditions, strict_rates
-from evalcore.gates.plan import ReadyStage
-from evalcore.jobs.planning.plan import require_servers
-from evalcore.jobs.runs.job import INTERRUPTED, execute
-from evalcore.records.calls import DEFAULT_BUDGET_USD, Amount, CallPolicy
+from pydantic_core import PydanticSerializationError
+
+from evalcore.gates.outcomes import stage_outcome, with_stage
+from evalcore.gates.plan import GatePlan, ReadyStage, plan_gate
+from evalcore.guard import Stopped
+from evalcore.jobs.create import new_job
+from evalcore.jobs.files import require_local_files
+from evalcore.jobs.kind import JobContext, JobKind, Task
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.resume import changed_policy, mark_starting, new_account_for, require_ready
+from evalcore.jobs.runs.job import RunsJob
+from evalcore.jobs.runs.resume import reopen_job_of_runs
+from evalcore.jobs.worker import execute_child
+from evalcore.records.base import Record
+from evalcore.records.calls import DEFAULT_BUDGET_USD, CallPolicy
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress
-from evalcore.records.gates import Gate, GateOutcome, Spending, StageOutcome
+from evalcore.records.gates import Gate, GateOutcome, Stage
+from evalcore.records.jobs import Job
+from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
+from evalcore.store.ledger import Ledger
 
 
-def lock_name(outcome_id: str) -> str:
-    """The lock that a running gate's process holds."""
-    return f"gate-{outcome_id}"
+class GateSpec(Record):
+    """What a gate job runs."""
+
+    outcome_id: str
+    gate: dict[str, object] | None
+    """The gate as its file writes it. None if it holds Python functions, which cannot be stored."""
+    folder: str | None
+    """The folder to which its paths are relative. None if it may not read the machine's files."""
 
 
-def new_outcome(store: Store, gate: Gate) -> GateOutcome:
-    """Store that a gate is about to run."""
-    outcome = GateOutcome(
-        id=uuid.uuid4().hex[:12],
-        title=gate.title,
-        created_at=datetime.now(UTC),
-        total_stages=len(gate.stages),
-        skipped_stages=tuple(stage.name for stage in gate.stages),
+def create_gate_job(store: Store, plan: GatePlan) -> Job:
+    """Store the job, and an outcome that says that the gate is running."""
+    gate = plan.gate
+    try:
+        definition = gate.model_dump(mode="json", exclude_unset=True)
+    except PydanticSerializationError:
+        definition = None
+    folder = str(plan.folder.absolute()) if plan.folder else None
+    spec = GateSpec(outcome_id=uuid.uuid4().hex[:12], gate=definition, folder=folder)
+    policy = CallPolicy(
+        account=uuid.uuid4().hex,
+        budget_usd=DEFAULT_BUDGET_USD if gate.budget_usd is None else gate.budget_usd,
+        budget_tokens=gate.budget_tokens,
     )
-    store.gate_outcomes.put(outcome.id, outcome)
-    return outcome
-
-
-def run_gate(
-    store: Store,
-    gate: Gate,
-    stages: Sequence[ReadyStage],
-    outcome: GateOutcome,
-    on_progress: OnProgress | None,
-) -> GateOutcome:
-    """Run to a decision, or until the budget, a provider or an interrupt stops it."""
-    used, reason = Amount(), ""
-    with store.locks.hold(lock_name(outcome.id)):
-        try:
-            for ready in stages:
-                started = time.perf_counter()
-                run = _run(store, gate, ready, used, on_progress)
-                used = run.budget_used
-                found = _outcome(store, ready, run, time.perf_counter() - started)
-                outcome = _with(outcome, found)
-                store.gate_outcomes.put(outcome.id, outcome)
-                if not found.decided:
-                    reason = run.reason + _own_budget(ready, run)
-                if not found.decided or (not found.passed and gate.stop_on_first_failure):
-                    break
-        except EvalcoreError as error:
-            reason = str(error)
-        except KeyboardInterrupt:
-            reason = INTERRUPTED
-        failed = outcome.first_failed_stage is not None
-        status = "stopped" if reason and not failed else "decided"
-        outcome = outcome.replace(status=status, reason=reason, passed=not reason and not failed)
+    models = [model for ready in plan.stages for model in ready.plan.models]
+    job = new_job(GateJob.name, gate.title, policy, spec=spec.model_dump(), models=models)
+    with store.database.write():
+        job = store.jobs.add(job.replace(total=len(gate.stages)))
+        outcome = GateOutcome(
+            id=spec.outcome_id,
+            title=gate.title,
+            created_at=datetime.now(UTC),
+            total_stages=len(gate.stages),
+            skipped_stages=tuple(stage.name for stage in gate.stages),
+        )
         store.gate_outcomes.put(outcome.id, outcome)
+    return job
+
+
+def outcome_of(store: Store, job: Job) -> GateOutcome:
+    """The stored outcome of a gate job."""
+    outcome = store.gate_outcomes.get(job.spec["outcome_id"])
+    if outcome is None:
+        raise EvalcoreError(f"The outcome of job {job.id} has been deleted.")
     return outcome
 
 
-def _run(
-    store: Store, gate: Gate, ready: ReadyStage, used: Amount, on_progress: OnProgress | None
-) -> Run:
-    spec = ready.plan.specs[0]
-    require_servers(ready.plan.models)
-    ready.plan.specs = [spec.replace(calls=_policy(gate, ready, spec.calls, used))]
-    return execute(store, ready.plan.create(), ready.plan.functions, on_progress)[0]
+def _plan_again(job: Job, context: JobContext) -> GatePlan:
+    """Check the stored gate, as it was checked when it first started."""
+    spec = GateSpec.model_validate(job.spec)
+    if spec.gate is None:
+        raise EvalcoreError(
+            "This gate holds Python functions, so it cannot be resumed. Run it anew."
+        )
+    folder = None
+    if spec.folder:
+        require_local_files(context.inputs)
+        folder = Path(spec.folder)
+    inputs = InputResolver(context.store, folder)
+    return plan_gate(context.store, inputs, Gate.parse(spec.gate, "The gate"))
 
 
-def _policy(gate: Gate, ready: ReadyStage, policy: CallPolicy, used: Amount) -> CallPolicy:
-    """The gate's budget, narrowed to the stage's own where it has one."""
-    usd = DEFAULT_BUDGET_USD if gate.budget_usd is None else gate.budget_usd
-    tokens = gate.budget_tokens
-    if ready.stage.budget_usd is not None:
-        usd = min(usd, used.usd + ready.stage.budget_usd)
-    if ready.stage.budget_tokens is not None:
-        own = round(used.tokens) + ready.stage.budget_tokens
-        tokens = own if tokens is None else min(tokens, own)
-    return policy.replace(
-        budget_usd=usd, budget_tokens=policy.budget_tokens if tokens is None else tokens
-    )
+class GateJob(JobKind[ReadyStage, GateOutcome]):
+    """An item is a stage. Each decided stage gives the gate's outcome so far."""
+
+    name = "gate"
+
+    def __init__(self, job: Job, context: JobContext, plan: GatePlan | None = None) -> None:
+        """A process that has just checked the gate passes its `plan`. Any other checks it again."""
+        super().__init__(job, context)
+        self._context = context
+        self._plan = plan or _plan_again(job, context)
+        self._outcome = outcome_of(self.store, job)
+        self.total = len(self._plan.stages)
+        self.already_done = self._outcome.completed_stages
+        self.items_at_once = 1
+
+    def pending(self) -> Iterator[Sequence[ReadyStage]]:
+        yield self._plan.stages[self.already_done :]
+
+    async def do(self, item: ReadyStage, task: Task[GateOutcome]) -> None:
+        started = time.perf_counter()
+        context = replace(self._context, functions=item.plan.functions)
+        try:
+            run = await self._run_stage(item, context)
+        except EvalcoreError as error:
+            raise Stopped(str(error)) from None
+        except BaseException:
+            self._record_unfinished_stage(item, started)
+            raise
+        stage = stage_outcome(self.store, item, run, time.perf_counter() - started)
+        self._outcome = with_stage(self._outcome, stage)
+        if not stage.decided:
+            raise Stopped(_stop_reason(item.stage, run))
+        task.keep(self._outcome)
+
+    async def _run_stage(self, ready: ReadyStage, context: JobContext) -> Run:
+        """Make the stage's run, or finish the one that an earlier try left."""
+        run = self._run_of(ready)
+        if run is None:
+            (spec,) = ready.plan.specs
+            ready.plan.specs = [spec.replace(calls=self._stage_policy(ready.stage, spec.calls))]
+            child = ready.plan.create(parent=self.job)
+            self._note_run(ready, child.run_ids[0])
+        elif run.status in ("completed", "incomplete"):
+            return run
+        else:
+            child = self.store.jobs.get(run.job_id)
+            policy = child.policy
+            if policy.account != self.job.policy.account:  # The gate was given a new budget.
+                policy = self._stage_policy(ready.stage, ready.plan.specs[0].calls)
+            child = reopen_job_of_runs(self.store, child, [run], policy)
+        await execute_child(child, RunsJob, context)
+        return self.store.runs.get(child.run_ids[0])
+
+    def _run_of(self, ready: ReadyStage) -> Run | None:
+        run_id = self.store.jobs.get(self.job.id).result.get(ready.stage.name)
+        return self.store.runs.find(run_id) if run_id else None
+
+    def _note_run(self, ready: ReadyStage, run_id: str) -> None:
+        """Store at once which run is the stage's, so that it is found after a kill too."""
+        runs = self.store.jobs.get(self.job.id).result
+        self.store.jobs.update(self.job.id, result=runs | {ready.stage.name: run_id})
+
+    def _record_unfinished_stage(self, ready: ReadyStage, started: float) -> None:
+        """Count what a stage has spent, although it was interrupted before it could return."""
+        if run := self._run_of(ready):
+            stage = stage_outcome(self.store, ready, run, time.perf_counter() - started)
+            self._outcome = with_stage(self._outcome, stage)
+
+    def _stage_policy(self, stage: Stage, planned: CallPolicy) -> CallPolicy:
+        """The gate's budget, narrowed to the stage's own on top of what has been used."""
+        gate = self.job.policy
+        with Ledger(self.store.home) as ledger:
+            used = ledger.used(gate.account)
+        usd_limits = [gate.budget_usd]
+        token_limits = [gate.budget_tokens]
+        if stage.budget_usd is not None:
+            usd_limits.append(used.usd + stage.budget_usd)
+        if stage.budget_tokens is not None:
+            token_limits.append(round(used.tokens) + stage.budget_tokens)
+        return planned.replace(
+            account=gate.account,
+            budget_usd=min(limit for limit in usd_limits if limit is not None),
+            budget_tokens=min(
+                (limit for limit in token_limits if limit is not None),
+                default=planned.budget_tokens,
+            ),
+        )
+
+    def save(self, outcomes: Sequence[GateOutcome]) -> None:
+        self.store.gate_outcomes.put(self._outcome.id, outcomes[-1])
+
+    def is_settled(self) -> bool:
+        has_failed = self._outcome.first_failed_stage is not None
+        return has_failed and self._plan.gate.stop_on_first_failure
+
+    def finish(self, job: Job) -> Job:
+        outcome = self._outcome
+        if outcome.completed_stages == outcome.total_stages or self.is_settled():
+            job = job.replace(status="completed", reason="")
+        has_failed = outcome.first_failed_stage is not None
+        outcome = outcome.replace(
+            status="stopped" if job.cut_short and not has_failed else "decided",
+            reason=job.reason,
+            passed=not job.cut_short and not has_failed,
+        )
+        self.store.gate_outcomes.put(outcome.id, outcome)
+        return job
+
+    @classmethod
+    def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:
+        if changes.model_fields_set - {"budget_usd", "budget_tokens"}:
+            raise EvalcoreError(
+                "A gate can be resumed with a new budget, and takes its other settings from its stages."
+            )
+        store = context.store
+        plan, outcome = _plan_again(job, context), outcome_of(store, job)
+        remaining = plan.stages[outcome.completed_stages :]
+        require_ready(store, [model for ready in remaining for model in ready.plan.models], changes)
+        with store.database.locked():
+            policy = changed_policy(store, job, changes, new_account_for(changes))
+            job = mark_starting(store, job, policy)
+            store.gate_outcomes.put(outcome.id, outcome.replace(status="running", reason=""))
+        return job
 
 
-def _own_budget(ready: ReadyStage, run: Run) -> str:
-    """Where a limit that nobody wrote comes from."""
-    own = (ready.stage.budget_usd, ready.stage.budget_tokens) != (None, None)
-    said = (
-        f" Stage “{ready.stage.name}” has a budget of its own, on top of what was used before it."
-    )
-    return said * (own and run.status == "stopped")
-
-
-def _outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> StageOutcome:
-    usage, _ = usage_and_metrics(store, [run])
-    decided = run.status in ("completed", "incomplete")
-    held = tuple(conditions(store, ready.stage, run, usage, ready.baseline)) if decided else ()
-    pass_rate, score = strict_rates(store, run)
-    return StageOutcome(
-        **usage.model_dump(include={"input_tokens", "output_tokens", "cost_usd"}),
-        seconds=seconds,
-        name=ready.stage.name,
-        passed=decided and all(condition.passed for condition in held),
-        decided=decided,
-        run_id=run.id,
-        model=run.model,
-        cases=run.cases,
-        errors=run.totals.errors,
-        unscored=run.totals.unscored,
-        pass_rate=pass_rate,
-        avg_score=score,
-        conditions=held,
-    )
-
-
-def _with(outcome: GateOutcome, stage: StageOutcome) -> GateOutcome:
-    """The outcome with one more stage."""
-    totals = {}
-    for name in Spending.model_fields:
-        so_far, more = getattr(outcome, name), getattr(stage, name)
-        totals[name] = None if so_far is None or more is None else so_far + more
-    failed = stage.name if stage.decided and not stage.passed else None
-    return outcome.replace(
-        **totals,
-        stages=(*outcome.stages, stage),
-        skipped_stages=outcome.skipped_stages[1:],
-        completed_stages=outcome.completed_stages + stage.decided,
-        first_failed_stage=outcome.first_failed_stage or failed,
-    )
+def _stop_reason(stage: Stage, run: Run) -> str:
+    """Why a stage's run ended early, and where a limit that nobody wrote comes from."""
+    has_own_budget = stage.budget_usd is not None or stage.budget_tokens is not None
+    if has_own_budget and run.status == "stopped":
+        return (
+            f"{run.reason} Stage “{stage.name}” has a budget of its own, on top of what was used "
+            "before it."
+        )
+    return run.reason

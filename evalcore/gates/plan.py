@@ -1,12 +1,12 @@
 """Checking a whole gate before any call."""
 
-import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
 from evalcore.analysis.metrics import PASS_RATE, SCORE, resolve_metric
 from evalcore.datasets import Draft
 from evalcore.jobs.planning.input_resolver import InputResolver
-from evalcore.jobs.planning.plan import Plan, plan
+from evalcore.jobs.planning.plan import Plan, plan_runs
 from evalcore.jobs.runs.rescoring import current
 from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
@@ -29,49 +29,65 @@ class ReadyStage:
     baseline: Run | None
 
 
-def check(store: Store, inputs: InputResolver, gate: Gate) -> list[ReadyStage]:
-    """Plan every stage under one account. An error names its stage."""
-    account, ready = uuid.uuid4().hex, []
+@dataclass
+class GatePlan:
+    """A gate whose every stage has been checked."""
+
+    gate: Gate
+    stages: list[ReadyStage]
+    folder: Path | None
+    """The folder to which its paths are relative. None if it may not read the machine's files."""
+
+
+def plan_gate(store: Store, inputs: InputResolver, gate: Gate) -> GatePlan:
+    """Plan every stage. An error names its stage."""
+    stages = []
     for stage in gate.stages:
         try:
-            ready.append(_check(store, inputs, gate, stage, account))
+            stages.append(_plan_stage(store, inputs, gate, stage))
         except EvalcoreError as error:
             raise EvalcoreError(f"Stage “{stage.name}”: {error}") from None
-    return ready
+    return GatePlan(gate, stages, inputs.folder)
 
 
-def _check(
-    store: Store, inputs: InputResolver, gate: Gate, stage: Stage, account: str
-) -> ReadyStage:
-    budget = {
-        name: min({getattr(gate, name), getattr(stage, name)} - {None}, default=None)
-        for name in ("budget_usd", "budget_tokens")
-    }
+def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -> ReadyStage:
+    budget_usd = _lower(gate.budget_usd, stage.budget_usd)
     if stage.budget_usd is not None and gate.budget_usd is None:
-        budget["budget_usd"] = min(stage.budget_usd, DEFAULT_BUDGET_USD)
-    options = stage.replace(no_cache=True, tags=(*stage.tags, "gate"), **budget)
+        budget_usd = min(stage.budget_usd, DEFAULT_BUDGET_USD)
+    options = stage.replace(
+        no_cache=True,
+        tags=(*stage.tags, "gate"),
+        budget_usd=budget_usd,
+        budget_tokens=_lower(gate.budget_tokens, stage.budget_tokens),
+    )
     if stage.scanned and _only_scans(inputs, stage):
         options = options.replace(scorers=(f"injection:{stage.scanned}",))
-    made = plan(store, inputs, stage.dataset, options)
-    if len(made.specs) != 1:
-        raise EvalcoreError(
-            f"choose one model or output, not {listing(s.model.label for s in made.specs)}."
-        )
-    spec = made.specs[0]
-    made.specs = [spec.replace(calls=spec.calls.replace(account=account))]
+    plan = plan_runs(store, inputs, stage.dataset, options)
+    if len(plan.specs) != 1:
+        labels = listing(spec.model.label for spec in plan.specs)
+        raise EvalcoreError(f"choose one model or output, not {labels}.")
+    (spec,) = plan.specs
+    if spec.scoring.is_empty:
+        raise EvalcoreError("a gate needs scores to hold a run to, so choose a scorer or a judge.")
     if stage.max_p95_latency_ms is not None and spec.model.source == "recorded":
         raise EvalcoreError("recorded outputs have no latency to hold to max_p95_latency_ms.")
-    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in made.models):
+    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in plan.models):
         raise EvalcoreError("max_cost_usd needs the model's price.")
-    baseline = _baseline(store, inputs, stage, made) if stage.baseline else None
-    if baseline:
-        run = made.runs()[0].replace(id=f"“{stage.name}”")
-        baseline = current(store, baseline, beside=run)
-        _require_comparable(stage, baseline, run)
-        keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
-        if not any(case.key in keys for case in made.cases()):
-            raise EvalcoreError("the baseline has none of this dataset's cases.")
-    return ReadyStage(stage, made, baseline)
+    if not stage.baseline:
+        return ReadyStage(stage, plan, None)
+
+    run = plan.runs()[0].replace(id=f"“{stage.name}”")  # A message then names the stage.
+    baseline = current(store, _find_baseline(store, inputs, stage, plan), beside=run)
+    _require_comparable(stage, baseline, run)
+    keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
+    if not any(case.key in keys for case in plan.cases()):
+        raise EvalcoreError("the baseline has none of this dataset's cases.")
+    return ReadyStage(stage, plan, baseline)
+
+
+def _lower(first: float | None, second: float | None) -> float | None:
+    """The lower of two limits. None is no limit."""
+    return min((limit for limit in (first, second) if limit is not None), default=None)
 
 
 def _require_comparable(stage: Stage, baseline: Run, run: Run) -> None:
@@ -96,34 +112,42 @@ def _only_scans(inputs: InputResolver, stage: Stage) -> bool:
         return False
     found = inputs.dataset(stage.dataset, stage)
     dataset = found.dataset if isinstance(found, Draft) else found
+    if dataset.has_checks:
+        return False
     bars = (stage.min_pass_rate, stage.min_mean_score, stage.threshold, stage.baseline)
-    return not dataset.has_checks and not (dataset.columns.expected and bars != (None,) * 4)
+    return not dataset.columns.expected or all(bar is None for bar in bars)
 
 
-def _baseline(store: Store, inputs: InputResolver, stage: Stage, made: Plan) -> Run:
-    written = stage.baseline or ""
-    if path := inputs.file(written):
-        document = read_report(load(path))
-        runs = import_report(store, document)
-        stages = {
-            s.name: at
-            for s in (document.gate.stages if document.gate else ())
-            for at, r in enumerate(document.runs)
-            if r.id == s.run_id
-        }
-        if len(runs) == 1 and not stage.baseline_model:
+def _find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan) -> Run:
+    """The run that a stage's `baseline` names: in a report file, by its id, or as "pinned"."""
+    name = stage.baseline or ""
+    if path := inputs.file(name):
+        return _baseline_in_report(store, path, stage, plan)
+    if name == PINNED:
+        name = store.documents.settings().baselines.get(plan.dataset.name, "")
+        if not name:
+            raise EvalcoreError(f"no run is pinned as the baseline of {plan.dataset.name}.")
+    if not name.isdecimal():
+        raise EvalcoreError(f"the baseline “{name}” is neither a report file nor a run's id.")
+    return store.runs.get(name)
+
+
+def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:
+    """The report's only run, the run of its stage of the same name, or the run of a model."""
+    document = read_report(load(path))
+    runs = import_report(store, document)
+    if not stage.baseline_model:
+        if len(runs) == 1:
             return runs[0]
-        if stage.name in stages and not stage.baseline_model:
-            return runs[stages[stage.name]]
-        models = [run.model for run in runs]
-        found = find_name(stage.baseline_model or made.specs[0].model.label, models)
-        if found is None or models.count(found) > 1:
-            raise EvalcoreError(f"{written} holds {listing(models)}. Name one with baseline_model.")
-        return runs[models.index(found)]
-    if written == PINNED:
-        written = store.documents.settings().baselines.get(made.dataset.name, "")
-        if not written:
-            raise EvalcoreError(f"no run is pinned as the baseline of {made.dataset.name}.")
-    if not written.isdecimal():
-        raise EvalcoreError(f"the baseline “{written}” is neither a report file nor a run's id.")
-    return store.runs.get(written)
+        if document.gate:
+            run_ids = {earlier.name: earlier.run_id for earlier in document.gate.stages}
+            for in_report, run in zip(document.runs, runs, strict=True):
+                if in_report.id == run_ids.get(stage.name):
+                    return run
+    models = [run.model for run in runs]
+    model = find_name(stage.baseline_model or plan.specs[0].model.label, models)
+    if model is None or models.count(model) > 1:
+        raise EvalcoreError(
+            f"{stage.baseline} holds {listing(models)}. Name one with baseline_model."
+        )
+    return runs[models.index(model)]

@@ -13,15 +13,16 @@ from evalcore.store.ledger import Lease, Ledger
 from evalcore.store.locks import Locks
 
 _NOTHING = Amount()
-LOST = "reserved for calls that a killed process had in flight"
 
 
 class Budget:
-    """Reserves in memory, within a lease from the ledger that all processes share."""
+    """The budget of one job. It reserves in memory, within a lease from the shared ledger."""
 
     def __init__(self, ledger: Ledger, locks: Locks, policy: CallPolicy, monthly: Limit) -> None:
         self.holder = f"lease-{uuid.uuid4().hex}"
-        self._ledger, self._locks, self._account = ledger, locks, policy.account
+        self._ledger = ledger
+        self._locks = locks
+        self._account = policy.account
         self._limits = (policy.budget, monthly)
         self._held = self._spent = self._in_flight = _NOTHING
         self._calls = 0
@@ -30,7 +31,7 @@ class Budget:
 
     @property
     def used(self) -> Amount:
-        """By the command, as of the last `sync`, without the calls in flight."""
+        """What the account had spent at the last `sync`, without this job's calls in flight."""
         return self._ledger.used(self._account).plus(self._held, -1)
 
     async def reserve(self, worst: Amount, check: Callable[[], None]) -> None:
@@ -47,7 +48,7 @@ class Budget:
                 if not self._calls and not any(map(self._locks.is_held, lease.rivals)):
                     if self.sync(worst).granted:  # A rival may have ended just now.
                         break
-                    raise Stopped(self._why(lease, worst))
+                    raise Stopped(self._stop_reason(lease, worst))
                 self._settled.clear()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._settled.wait(), 0.1)
@@ -80,23 +81,28 @@ class Budget:
         if self._held != _NOTHING or self._spent != _NOTHING:
             self.sync()
 
-    def _why(self, lease: Lease, worst: Amount) -> str:
-        limit, account = self._limits[lease.monthly], None if lease.monthly else self._account
-        used, booked = self._ledger.used(account), self._ledger.used(account, leases=False)
+    def _stop_reason(self, lease: Lease, worst: Amount) -> str:
+        budget, monthly_budget = self._limits
+        if lease.monthly:
+            limit, account = monthly_budget, None
+        else:
+            limit, account = budget, self._account
+        used = self._ledger.used(account)
+        lost = used.plus(self._ledger.used(account, leases=False), -1)
         in_dollars = worst.usd > limit.left(used).usd
 
         def show(amount: Amount) -> str:
             return dollars(amount.usd) if in_dollars else f"{amount.tokens:,.0f} output tokens"
 
-        lost = f" ({show(used.plus(booked, -1))} of it {LOST})" * (used.tokens > booked.tokens)
-        flag = Hint.BUDGET_USD if in_dollars else Hint.BUDGET_TOKENS
-        whose, way = (
-            ("this month's budget", "Raise it on the Models page, then resume")
-            if lease.monthly
-            else ("the budget", f"Resume with a new budget ({flag})")
-        )
+        spent = f"{show(used)} used"
+        if lost.tokens > 0:
+            spent += f" ({show(lost)} of it reserved for calls that a killed process had in flight)"
+        if lease.monthly:
+            whose, advice = "this month's budget", "Raise it on the Models page, then resume"
+        else:
+            hint = Hint.BUDGET_USD if in_dollars else Hint.BUDGET_TOKENS
+            whose, advice = "the budget", f"Resume with a new budget ({hint})"
         return (
-            f"Stopped at {whose} of {show(Amount(limit.usd or 0, limit.tokens or 0))}: "
-            f"{show(used)} used{lost}, "
-            f"and the next call could take {show(worst)}. {way}, or run with a lower token cap."
+            f"Stopped at {whose} of {show(Amount(limit.usd or 0, limit.tokens or 0))}: {spent}, "
+            f"and the next call could take {show(worst)}. {advice}, or run with a lower token cap."
         )

@@ -8,26 +8,29 @@ from pydantic_core import to_json
 
 from evalcore.guard.guard import Guard
 from evalcore.records.calls import Amount, Call, Reply, Request
+from evalcore.records.jobs import JobCall
 from evalcore.records.models import Model
+from evalcore.records.text import digest
 
 
 def cache_key(model: Model, request: Request) -> str:
-    """A digest of all that shapes the reply."""
-    server = model.connection and (model.connection.kind, model.connection.base_url)
+    """A hash of all that shapes the reply."""
+    server = None
+    if model.connection:
+        server = (model.connection.kind, model.connection.base_url)
     settings = (model.temperature, model.top_p, model.seed, model.effort, model.max_tokens)
     return hashlib.sha256(to_json((server, model.name, settings, request))).hexdigest()[:32]
 
 
 @dataclass
 class Caller:
-    """Makes the calls for one piece of work, and keeps their account.
-
-    Its `slot` names the work, so that the same work after an interrupt finds its own replies.
-    """
+    """Makes the calls for one item of a job, and keeps their account."""
 
     guard: Guard
     slot: str
-    calls: list[Call] = field(default_factory=list)
+    """Names the item, so that it finds its own replies in the cache when its job is resumed."""
+    calls: list[JobCall] = field(default_factory=list)
+    run_id: str | None = None
 
     async def ask(
         self,
@@ -36,28 +39,71 @@ class Caller:
         request: Request,
         usable: Callable[[Reply], bool] | None = None,
     ) -> Reply:
-        """A reply, or `CallFailed` or `Stopped`. One that is not `usable` is never cached."""
+        """Get a model's reply, from the cache if it is there.
+
+        Args:
+            operation: What the call is for, such as "generate" or "judge". Reports group by it.
+            model: The model to ask. A user's function is never cached.
+            request: The messages.
+            usable: Tells whether a reply is worth keeping. One that is not is never cached.
+
+        Raises:
+            CallFailed: This call failed for good. Others may succeed.
+            Stopped: The job makes no further calls.
+        """
         key = cache_key(model, request) if model.connection else None
-        reply = self.guard.recall(model, key, self.slot) if key else None
-        if reply and reply.cached:
-            self.calls.append(Call(operation, True, True, reply.latency_ms, 0, 0, 0.0))
+        if key and (reply := self.guard.recall(model, key, self.slot)):
+            self._record(_recalled_call(operation, model, reply), key, sent=False)
             return reply
-        bill: list[Amount] = []
+
+        charges: list[Amount] = []
+        reply = None
         try:
-            if reply is None:
-                reply = await self.guard.call(model, request, bill)
-                if key and (usable is None or usable(reply)):
-                    self.guard.remember(key, self.slot, reply)
-            else:
-                bill.append(Amount(reply.cost_usd or 0))
+            reply = await self.guard.call(model, request, charges)
+            if key and (usable is None or usable(reply)):
+                self.guard.remember(key, self.slot, reply)
             return reply
         finally:
-            if bill:
-                known = not model.paid or model.price or (reply and reply.cost_usd is not None)
-                read, written = reply.tokens[:2] if reply and reply.tokens else (None, None)
-                cost = sum(amount.usd for amount in bill) if known else None
-                unconfirmed = sum(each.usd for each in (bill if read is None else bill[:-1]))
-                ok, latency = reply is not None, reply.latency_ms if reply else None
-                self.calls.append(
-                    Call(operation, ok, False, latency, read, written, cost, unconfirmed)
-                )
+            if charges:
+                self._record(_charged_call(operation, model, reply, charges), key, sent=True)
+
+    def _record(self, call: Call, key: str | None, *, sent: bool) -> None:
+        reply_id = None
+        if key and call.ok:
+            reply_id = digest(self.slot, key)[:16]
+        self.calls.append(JobCall(call, self.run_id, reply_id, sent))
+
+
+def _recalled_call(operation: str, model: Model, reply: Reply) -> Call:
+    """The account of a reply from the cache. It is free, unless this very job had paid for it."""
+    if not reply.cached:
+        return _charged_call(operation, model, reply, [Amount(reply.cost_usd or 0)])
+    return Call(
+        operation=operation,
+        ok=True,
+        cached=True,
+        latency_ms=reply.latency_ms,
+        input_tokens=0,
+        output_tokens=0,
+        cost_usd=0.0,
+    )
+
+
+def _charged_call(operation: str, model: Model, reply: Reply | None, charges: list[Amount]) -> Call:
+    """The account of a call, from what each of its attempts was charged."""
+    tokens = reply.tokens if reply else None
+    cost_usd = None
+    if not model.paid or model.price or (reply and reply.cost_usd is not None):
+        cost_usd = sum(charge.usd for charge in charges)
+    # Only the last attempt can have reported its usage. The others were charged their worst case.
+    unconfirmed = charges[:-1] if tokens else charges
+    return Call(
+        operation=operation,
+        ok=reply is not None,
+        cached=False,
+        latency_ms=reply.latency_ms if reply else None,
+        input_tokens=tokens.input if tokens else None,
+        output_tokens=tokens.output if tokens else None,
+        cost_usd=cost_usd,
+        unconfirmed_usd=sum(charge.usd for charge in unconfirmed),
+    )

@@ -1,4 +1,4 @@
-"""The guard of one command."""
+"""The guard of one job, through which all its calls go."""
 
 import asyncio
 import time
@@ -22,11 +22,17 @@ from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
 from evalcore.store.ledger import Ledger
 
-SAVE_SECONDS = 0.2
+_PUBLISH_SECONDS = 0.2
+"""How often other processes get to see the spending."""
+_SAVE_SECONDS = 0.02
+"""The shortest pause between two writes of replies. A killed process loses no more than that."""
 
 
 class Guard:
-    """Once `stopped`, it lets the calls in flight finish, and makes no more."""
+    """Makes calls within a budget, at the pace that each server allows, with retries.
+
+    Once it is `stopped`, it lets the calls in flight finish, and makes no more.
+    """
 
     def __init__(
         self,
@@ -40,11 +46,14 @@ class Guard:
         self.policy = policy
         self.budget = Budget(ledger, store.locks, policy, monthly)
         self.stopped: str | None = None
-        self._home, self._functions, self._cache = store.home, functions, cache
+        self._home = store.home
+        self._functions = functions
+        self._cache = cache
         self._reuse_before = None if policy.no_cache else time.time()
         self._slots = AdaptiveLimiter(policy.concurrency)
-        self._lanes: dict[str, ConnectionState] = {}
+        self._connections: dict[str, ConnectionState] = {}
         self._unsaved: list[tuple[str, str, Reply]] = []
+        self._has_unsaved = asyncio.Event()
         self._waiting: set[asyncio.Timeout] = set()
         self._billed_failure = ""
 
@@ -66,8 +75,9 @@ class Guard:
             stack.callback(store.locks.discard, guard.budget.holder)
             stack.enter_context(store.locks.hold(guard.budget.holder))
             stack.callback(guard.save)
-            stack.push_async_callback(guard._close_lanes)
-            stack.callback(asyncio.create_task(guard._keep_saving()).cancel)
+            stack.push_async_callback(guard._close_connections)
+            stack.callback(asyncio.create_task(guard._keep_saving_replies()).cancel)
+            stack.callback(asyncio.create_task(guard._keep_publishing()).cancel)
             yield guard
 
     def stop(self, reason: str) -> None:
@@ -87,15 +97,14 @@ class Guard:
         return self._cache.get(key, slot, self._reuse_before if model.paid else None)
 
     def remember(self, key: str, slot: str, reply: Reply) -> None:
-        """Cache a reply at the next save."""
+        """Cache a reply, as soon as the event loop gets to it."""
         self._unsaved.append((key, slot, reply))
+        self._has_unsaved.set()
 
     def save(self) -> None:
         """Write the new replies and the spending."""
-        replies, self._unsaved = self._unsaved, []
         try:
-            if replies:
-                self._cache.put(replies)
+            self._save_replies()
         finally:
             self.budget.publish()
 
@@ -103,22 +112,23 @@ class Guard:
         """The models that a connection offers. Listing costs nothing."""
         try:
             async with asyncio.timeout(30):
-                return await self._lane(connection, "").provider.list_models()
+                return await self._state_of(connection, "").provider.list_models()
         except (ProviderError, TimeoutError) as error:
             raise CallFailed(str(error) or f"{connection.name} did not answer in time.") from None
 
-    async def call(self, model: Model, request: Request, bill: list[Amount]) -> Reply:
-        """Call with retries. What each attempt is charged goes on the `bill`."""
-        lane, first_tried = self._lane(model.connection, model.label), time.monotonic()
+    async def call(self, model: Model, request: Request, charges: list[Amount]) -> Reply:
+        """Call with retries. What each attempt is charged is appended to `charges`."""
+        state = self._state_of(model.connection, model.label)
+        first_tried = time.monotonic()
         while True:
             try:
-                return await self._attempt(lane, model, request, bill)
+                return await self._attempt(state, model, request, charges)
             except ProviderError as error:
                 if model.paid and error.may_be_billed:
                     self._billed_failure = str(error)
-                delay = lane.retry_delay(error, len(bill))
+                delay = state.retry_delay(error, len(charges))
                 if delay is None:
-                    if reason := lane.gave_up(error, first_tried):
+                    if reason := state.gave_up(error, first_tried):
                         self.stop(reason)
                         raise Stopped(reason) from None
                     raise CallFailed(str(error)) from None
@@ -126,24 +136,24 @@ class Guard:
                 await asyncio.sleep(delay)
 
     async def _attempt(
-        self, lane: ConnectionState, model: Model, request: Request, bill: list[Amount]
+        self, state: ConnectionState, model: Model, request: Request, charges: list[Amount]
     ) -> Reply:
         size = request_size(request)
         worst = worst_case(model, size) if model.paid else Amount()
-        async with lane.window, self._slots:
+        async with state.window, self._slots:
             self._check()
             booked = 0.0
-            if lane.paced:
+            if state.paced:
                 async with self._unless_stopped():
-                    booked = await lane.pace(size)
+                    booked = await state.pace(size)
             if model.paid:
                 await self._reserve(worst)
             charge, sent_at = worst, time.monotonic()
             try:
                 async with asyncio.timeout(self.policy.timeout):
-                    reply = await lane.provider.send(model, request)
+                    reply = await state.provider.send(model, request)
                 charge = charge_for(model, reply, worst)
-                lane.succeeded(reply, booked)
+                state.succeeded(reply, booked)
                 return reply
             except TimeoutError:
                 message = f"{model.label} gave no answer in {self.policy.timeout:g} seconds."
@@ -151,10 +161,10 @@ class Guard:
             except ProviderError as error:
                 charge = worst if error.may_be_billed else Amount()
                 if error.failure is Failure.THROTTLED:
-                    lane.window.throttled(sent_at)
+                    state.window.throttled(sent_at)
                 raise
             finally:
-                bill.append(charge)
+                charges.append(charge)
                 if model.paid:
                     self.budget.settle(worst, charge)
 
@@ -162,10 +172,11 @@ class Guard:
         try:
             await self.budget.reserve(worst, self._check)
         except (Stopped, StorageError) as error:
-            failed = (
-                f" Failed attempts were charged their worst case. The last: {self._billed_failure}"
-            )
-            self.stop(str(error) + failed * bool(self._billed_failure))
+            reason = str(error)
+            if self._billed_failure:
+                reason += " Failed attempts were charged their worst case."
+                reason += f" The last: {self._billed_failure}"
+            self.stop(reason)
             raise Stopped(self.stopped) from None
 
     def _check(self) -> None:
@@ -174,6 +185,7 @@ class Guard:
 
     @asynccontextmanager
     async def _unless_stopped(self) -> AsyncIterator[None]:
+        """Surrounds a wait that `stop` ends at once, by raising `Stopped`."""
         self._check()
         try:
             async with asyncio.timeout(None) as waiting:
@@ -185,25 +197,41 @@ class Guard:
         except TimeoutError:
             raise Stopped(self.stopped) from None
 
-    def _lane(self, connection: Connection | None, function: str) -> ConnectionState:
+    def _state_of(self, connection: Connection | None, function: str) -> ConnectionState:
+        """The state of a connection, or without one, of the user's function of that name."""
         name = f"{connection.name} {connection.base_url}" if connection else function
-        if name not in self._lanes:
-            provider: Provider = (
-                open_provider(connection, self._home)
-                if connection
-                else FunctionProvider(self._functions[function], self.policy.concurrency)
-            )
-            self._lanes[name] = ConnectionState(provider, connection, self.policy)
-        return self._lanes[name]
+        if name not in self._connections:
+            provider: Provider
+            if connection:
+                provider = open_provider(connection, self._home)
+            else:
+                provider = FunctionProvider(self._functions[function], self.policy.concurrency)
+            self._connections[name] = ConnectionState(provider, connection, self.policy)
+        return self._connections[name]
 
-    async def _keep_saving(self) -> None:
+    def _save_replies(self) -> None:
+        replies, self._unsaved = self._unsaved, []
+        self._has_unsaved.clear()
+        if replies:
+            self._cache.put(replies)
+
+    async def _keep_saving_replies(self) -> None:
         try:
             while True:
-                await asyncio.sleep(SAVE_SECONDS)
-                self.save()
+                await self._has_unsaved.wait()
+                self._save_replies()
+                await asyncio.sleep(_SAVE_SECONDS)
         except StorageError as error:
             self.stop(str(error))
 
-    async def _close_lanes(self) -> None:
-        for lane in self._lanes.values():
-            await lane.provider.close()
+    async def _keep_publishing(self) -> None:
+        try:
+            while True:
+                await asyncio.sleep(_PUBLISH_SECONDS)
+                self.budget.publish()
+        except StorageError as error:
+            self.stop(str(error))
+
+    async def _close_connections(self) -> None:
+        for state in self._connections.values():
+            await state.provider.close()

@@ -33,8 +33,8 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
                 f"({Hint.BUDGET_TOKENS})."
             )
         tokens = DEFAULT_BUDGET_TOKENS
-    chosen = {name: getattr(options, name) for name in CallOptions.model_fields}
-    usd = DEFAULT_BUDGET_USD if options.budget_usd is None else options.budget_usd
-    return CallPolicy(
-        **chosen | {"budget_usd": usd, "budget_tokens": tokens}, account=uuid.uuid4().hex
-    )
+    chosen = options.model_dump(include=set(CallOptions.model_fields))
+    chosen["budget_tokens"] = tokens
+    if options.budget_usd is None:
+        chosen["budget_usd"] = DEFAULT_BUDGET_USD
+    return CallPolicy(**chosen, account=uuid.uuid4().hex)

@@ -1,56 +1,101 @@
-"""Grading a few answers without making a run."""
+"""Grading a few answers without making a run, as in trying out a rubric."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from evalcore.guard import Caller, call_policy
-from evalcore.guard.batches import run_batch
+from evalcore.guard import call_policy
+from evalcore.jobs.create import new_job, require_servers
+from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.jobs.planning.plan import require_servers
 from evalcore.jobs.planning.scoring import resolve_scoring
-from evalcore.records.datasets import Case, Dataset
+from evalcore.jobs.worker import execute
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import Job
 from evalcore.records.options import RunOptions
-from evalcore.records.results import Answer, Result, Score, status_and_score
+from evalcore.records.results import Result, Score, status_and_score
+from evalcore.records.text import count
 from evalcore.scorers.batch import AnsweredCase
 from evalcore.scorers.grader import Grader
 from evalcore.scorers.protocol import Cases
 from evalcore.store import Store
 
 
-def grade_only(
+class GradingJob(JobKind[int, None]):
+    """Its answers and scores stay in the caller's memory. Only the account of its calls is stored."""
+
+    name = "grading"
+    can_resume = False
+
+    def __init__(
+        self,
+        job: Job,
+        context: JobContext,
+        grader: Grader,
+        answers: Sequence[AnsweredCase],
+        scores: Sequence[dict[str, Score]],
+    ) -> None:
+        """`scores` has an empty dict for each of the `answers`, which the job fills."""
+        super().__init__(job, context)
+        self._grader = grader
+        self._answers = answers
+        self._scores = scores
+        self.total = len(answers)
+
+    def pending(self) -> Iterator[range]:
+        yield range(self.total)
+
+    async def do(self, item: int, task: Task[None]) -> None:
+        answered, caller = self._answers[item], task.caller(str(item))
+        await self._grader.grade(caller, answered, answered.case.readable_input, self._scores[item])
+        task.keep(None)
+
+    def save(self, outcomes: Sequence[None]) -> None:
+        """There is nothing to store."""
+
+
+def grade_without_run(
     store: Store,
     inputs: InputResolver,
     dataset: Dataset,
     cases: Cases,
-    answers: Sequence[tuple[Case, Answer]],
+    answers: Sequence[AnsweredCase],
     options: RunOptions,
 ) -> list[Result]:
-    """The results that these answers would get. Only the spending is recorded."""
+    """The results that these answers would get. Raises `EvalcoreError` if the job is stopped."""
     settings = store.documents.settings()
     scoring, functions, _ = resolve_scoring(
         options, dataset, cases, inputs, ModelResolver(store), settings
     )
-    judges = [scoring.judge] if scoring.judge else []
-    require_servers(judges)
     grader = Grader(scoring, dataset, cases, functions)
-    graded: list[tuple[Case, Answer, dict[str, Score]]] = [(*pair, {}) for pair in answers]
+    if scoring.needs_only_rules:
+        all_scores = grader.grade_by_rules(answers)
+    else:
+        judges = [scoring.judge] if scoring.judge else []
+        require_servers(judges)
+        policy = call_policy(options, judges, settings.monthly)
+        title = f"Grading {count(len(answers), 'answer')}"
+        job = store.jobs.add(new_job(GradingJob.name, title, policy, models=judges))
+        all_scores = [{} for _ in answers]
+        make_kind = partial(GradingJob, grader=grader, answers=answers, scores=all_scores)
+        (job,) = execute([job], make_kind, JobContext(store, inputs, functions))
+        if job.cut_short:
+            raise EvalcoreError(job.reason)
 
-    async def work(caller: Caller, item: tuple[Case, Answer, dict[str, Score]]) -> None:
-        await grader.grade(caller, AnsweredCase(*item[:2]), item[0].readable_input, item[2])
-
-    policy = call_policy(options, judges, settings.monthly)
-    if stopped := run_batch(store, policy, graded, len(graded), work, functions=functions).stopped:
-        raise EvalcoreError(stopped)
-    return [
-        Result(
-            case.position,
-            0,
-            case.key,
-            answer,
-            scores,
-            *status_and_score(answer, scores, scoring.threshold),
-            "",
+    results = []
+    for answered, scores in zip(answers, all_scores, strict=True):
+        status, score = status_and_score(answered.answer, scores, scoring.threshold)
+        results.append(
+            Result(
+                position=answered.case.position,
+                repeat=0,
+                case_key=answered.case.key,
+                answer=answered.answer,
+                scores=scores,
+                status=status,
+                score=score,
+                trace_id="",
+            )
         )
-        for case, answer, scores in graded
-    ]
+    return results

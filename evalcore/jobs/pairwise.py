@@ -1,82 +1,151 @@
-"""Having a judge choose between the answers of two runs. Its choices are stored as votes."""
+"""The job in which a judge chooses between the answers of two runs. Its choices are votes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from evalcore.guard import Caller, call_policy
-from evalcore.guard.batches import Batch, run_batch
-from evalcore.jobs.planning.plan import require_servers
+from evalcore.guard import call_policy
+from evalcore.jobs.create import new_job, require_servers
+from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.resume import mark_starting
+from evalcore.records.base import Record
 from evalcore.records.datasets import Case
-from evalcore.records.estimates import OnProgress, Progress
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import PAIRWISE, Job
 from evalcore.records.models import Model
-from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
+from evalcore.reports.sentences.jobs import pairwise_title
 from evalcore.safety.injection.detector import addresses_judge
 from evalcore.scorers.judges.pairwise import judge_pair
 from evalcore.store import Store
 from evalcore.store.votes import Pair
 
-_CHUNK = 500
+_PAIRS_IN_CHUNK = 500
 
 
-def judge_pairs(
-    store: Store,
-    a: Run,
-    b: Run,
-    judge: Model,
-    options: ProviderOptions,
-    *,
-    sample: int | None = None,
-    function: Function | None = None,
-    on_progress: OnProgress | None = None,
-) -> Batch:
-    """Judge every pair, or a random `sample`. With a paid judge, the cache makes it free to repeat."""
+class PairwiseSpec(Record):
+    """What a pairwise job judges. The job's `run_ids` are runs A and B."""
+
+    sample: int | None
+    """How many pairs to judge, from the start of their random order. None is all."""
+    last_earlier_vote: int
+    """The number of the latest judge's vote when the job began. Later ones need not be repeated."""
+
+
+@dataclass(frozen=True, slots=True)
+class PairToJudge:
+    """A case with the first answer of each run."""
+
+    pair: Pair
+    case: Case
+    output_a: str
+    output_b: str
+
+
+def create_pairwise_job(
+    store: Store, a: Run, b: Run, judge: Model, options: ProviderOptions, sample: int | None
+) -> Job:
+    """Store the job. If the same one was left unfinished, that goes on, under these options."""
     require_servers([judge])
     policy = call_policy(options, [judge], store.documents.settings().monthly)
-    # A vote belongs to its texts, so the copies of a case with the same two answers need only one.
-    drawn = store.votes.pairs(a, b)[:sample]
-    pairs = list({(pair.input_key, pair.a_key, pair.b_key): pair for pair in drawn}.values())
-    # Where the two were asked differently, the judge is shown the case's own input.
-    asked = a.spec.model if a.spec.model.prompt == b.spec.model.prompt else judge
-    prompter, votes = PromptBuilder(asked, a.dataset), []
-
-    def items() -> Iterator[tuple[Pair, Case, str, str]]:
-        for start in range(0, len(pairs), _CHUNK):
-            chunk = pairs[start : start + _CHUNK]
-            cases = store.datasets.at(a.dataset, [pair.a for pair in chunk])
-            left = store.results.at(a.id, [pair.a for pair in chunk])
-            right = store.results.at(b.id, [pair.b for pair in chunk])
-            for pair, case in zip(chunk, cases, strict=True):
-                yield (
-                    pair,
-                    case,
-                    left[pair.a][0].answer.output or "",
-                    right[pair.b][0].answer.output or "",
+    with store.database.locked():
+        for job in pairwise_jobs(store, a, b):
+            if job.live and job.models[0].label == judge.label:
+                raise EvalcoreError(
+                    f"{judge.label} is already judging these runs, as job {job.id}."
                 )
-
-    async def work(caller: Caller, item: tuple[Pair, Case, str, str]) -> None:
-        pair, case, first, second = item
-        choice, flipped, why = await judge_pair(
-            caller, judge, case, prompter.task(case), first, second
+            is_same = job.models == (judge,) and job.spec.get("sample") == sample
+            if is_same and job.status != "completed":
+                return mark_starting(store, job, policy)
+        spec = PairwiseSpec(sample=sample, last_earlier_vote=store.votes.latest_by_a_judge())
+        job = new_job(
+            PAIRWISE,
+            pairwise_title(judge, a, b),
+            policy,
+            spec=spec.model_dump(),
+            models=[judge],
+            run_ids=[a.id, b.id],
         )
-        flagged = addresses_judge(first) or addresses_judge(second)
-        keys = (pair.input_key, pair.a_key, pair.b_key)
-        votes.append(
-            Vote(judge.label, choice, *keys, a.model, b.model, case.id, True, flipped, why, flagged)
+        return store.jobs.add(job)
+
+
+def pairwise_jobs(store: Store, a: Run, b: Run) -> list[Job]:
+    """The pairwise jobs on two runs, in either order, newest first."""
+    return [job for job in store.jobs.all(PAIRWISE) if set(job.run_ids) == {a.id, b.id}]
+
+
+class PairwiseJob(JobKind[PairToJudge, Vote]):
+    """An item is one pair of answers, which the judge sees in both orders."""
+
+    name = PAIRWISE
+
+    def __init__(self, job: Job, context: JobContext) -> None:
+        super().__init__(job, context)
+        spec = PairwiseSpec.model_validate(job.spec)
+        self._a, self._b = (self.store.runs.get(run_id) for run_id in job.run_ids)
+        (self._judge,) = job.models
+        # A vote belongs to its texts, so the copies of a case with the same two answers need one.
+        drawn = self.store.votes.pairs(self._a, self._b)[: spec.sample]
+        pairs = {(pair.input_key, pair.a_key, pair.b_key): pair for pair in drawn}
+        voted = self.store.votes.judged_after(self._judge.label, spec.last_earlier_vote)
+        self._pairs = [pair for keys, pair in pairs.items() if keys not in voted]
+        self.total = len(pairs)
+        self.already_done = len(pairs) - len(self._pairs)
+        self._unreadable = 0
+        # Where the two models were asked differently, the judge is shown the case's own input.
+        same_prompt = self._a.spec.model.prompt == self._b.spec.model.prompt
+        asked = self._a.spec.model if same_prompt else self._judge
+        self._prompts = PromptBuilder(asked, self._a.dataset)
+
+    def pending(self) -> Iterator[list[PairToJudge]]:
+        for start in range(0, len(self._pairs), _PAIRS_IN_CHUNK):
+            pairs = self._pairs[start : start + _PAIRS_IN_CHUNK]
+            cases = self.store.datasets.at(self._a.dataset, [pair.a for pair in pairs])
+            results_a = self.store.results.at(self._a, [pair.a for pair in pairs])
+            results_b = self.store.results.at(self._b, [pair.b for pair in pairs])
+            yield [
+                PairToJudge(
+                    pair=pair,
+                    case=case,
+                    output_a=results_a[pair.a][0].answer.output or "",
+                    output_b=results_b[pair.b][0].answer.output or "",
+                )
+                for pair, case in zip(pairs, cases, strict=True)
+            ]
+
+    async def do(self, item: PairToJudge, task: Task[Vote]) -> None:
+        pair, case = item.pair, item.case
+        caller = task.caller(str(pair.a))
+        question = self._prompts.task(case)
+        preference = await judge_pair(
+            caller, self._judge, case, question, item.output_a, item.output_b
+        )
+        if preference.choice == "unreadable":
+            self._unreadable += 1
+        task.keep(
+            Vote(
+                rater=self._judge.label,
+                choice=preference.choice,
+                input_key=pair.input_key,
+                a_key=pair.a_key,
+                b_key=pair.b_key,
+                model_a=self._a.model,
+                model_b=self._b.model,
+                case_id=case.id,
+                by_judge=True,
+                flipped=preference.flipped,
+                note=preference.reasoning,
+                flagged=addresses_judge(item.output_a) or addresses_judge(item.output_b),
+            )
         )
 
-    def save(progress: Progress | None = None) -> None:
-        if votes:
-            store.votes.add(votes)
-            votes.clear()
-        if progress and on_progress:
-            on_progress(progress)
+    def save(self, outcomes: Sequence[Vote]) -> None:
+        self.store.votes.add(outcomes)
 
-    functions = {judge.label: function} if function else {}
-    try:
-        return run_batch(
-            store, policy, items(), len(pairs), work, functions=functions, on_progress=save
-        )
-    finally:
-        save()
+    def finish(self, job: Job) -> Job:
+        if job.cut_short or not self._unreadable:
+            return job
+        reason = f"The judge gave no readable verdict on {self._unreadable:,} of the pairs."
+        return job.replace(status="incomplete", reason=reason)

@@ -1,5 +1,6 @@
 """What is sent to a model, what comes back, and what it may cost."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -46,7 +47,7 @@ class Reply:
     text: str
     reasoning: str = ""
     flag: str = ""
-    """"cut off", "refusal" or "tool call"."""
+    """Empty, or one of "cut off", "refusal" and "tool call"."""
     tokens: Tokens | None = None
     cost_usd: float | None = None
     """What the call cost when it was made."""
@@ -78,6 +79,10 @@ class Amount(NamedTuple):
         """This amount with `times` the other added."""
         return Amount(self.usd + other.usd * times, self.tokens + other.tokens * times)
 
+    def at_most(self, other: "Amount") -> "Amount":
+        """The smaller of each part."""
+        return Amount(min(self.usd, other.usd), min(self.tokens, other.tokens))
+
     def within(self, limit: "Amount") -> bool:
         """Whether both parts fit, allowing for rounding."""
         return self.usd <= limit.usd + 1e-12 and self.tokens <= limit.tokens
@@ -95,7 +100,8 @@ class Limit(Record):
 
     def left(self, used: Amount) -> Amount:
         """What remains after `used`."""
-        usd, tokens = (float("inf") if x is None else x for x in (self.usd, self.tokens))
+        usd = math.inf if self.usd is None else self.usd
+        tokens = math.inf if self.tokens is None else self.tokens
         return Amount(max(0.0, usd - used.usd), max(0.0, tokens - used.tokens))
 
     def after(self, used: Amount) -> "Limit":

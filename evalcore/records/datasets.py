@@ -1,6 +1,7 @@
 """Datasets and their cases."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,11 +24,35 @@ class Sample(NamedTuple):
 
     output: str | None
     error: str | None = None
+    columns: tuple[tuple[str, str], ...] = ()
+    """The name and text of each column that belongs to this attempt, such as its context."""
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """One row of a dataset."""
+    """One row of a dataset.
+
+    Attributes:
+        id: The case's id, from the file or else from its row.
+        input: What the model is asked.
+        expected: The expected answer as the file writes it, if there is one.
+        metadata: The other columns, by name.
+        outputs: The recorded output of each model, or its first if it has several.
+        accepted: The answers that `expected` lists, when it lists several.
+        messages: The turns that `input` holds, when it is a conversation.
+        checks: Checks on this case alone, as written in promptfoo's `__expected` columns.
+        position: Its place in the dataset, counted from 0.
+        samples: Every attempt of each model that has an error, several attempts, or columns of
+            its own.
+
+    Example:
+        A scorer of your own is given the case with each output.
+
+        >>> from evalcore import Case
+        >>> case = Case("q1", "Capital of Peru?", "Lima", metadata={"Topic": "geography"})
+        >>> case.answers, case.column("topic")
+        (('Lima',), 'geography')
+    """
 
     id: str
     input: str
@@ -35,30 +60,30 @@ class Case:
     metadata: dict[str, str] = field(default_factory=dict)
     outputs: dict[str, str] = field(default_factory=dict)
     accepted: tuple[str, ...] = ()
-    """The answers that `expected` lists, when it lists several."""
     messages: tuple[Message, ...] = ()
-    """The turns that `input` holds, when it is a conversation."""
     checks: tuple[str, ...] = ()
-    """Checks on this case alone, as written in promptfoo's `__expected` columns."""
     position: int = 0
     samples: dict[str, tuple[Sample, ...]] = field(default_factory=dict)
-    """Every attempt of the models that have an error or several. `outputs` has their first output."""
 
     def recorded(self, model: str) -> tuple[Sample, ...]:
-        """All that is recorded of a model for this case."""
+        """Every recorded attempt of a model at this case."""
         if model in self.samples:
             return self.samples[model]
-        return (Sample(self.outputs[model]),) if model in self.outputs else ()
+        if model in self.outputs:
+            return (Sample(self.outputs[model]),)
+        return ()
 
     @property
     def key(self) -> str:
-        """What two results must share to be paired."""
+        """A hash of the id, input and expected answer. Two results are paired if it is equal."""
         return digest(self.id, self.input, self.expected)
 
     @property
     def answers(self) -> tuple[str, ...]:
         """Every answer that counts as right."""
-        return self.accepted or (() if self.expected is None else (self.expected,))
+        if self.accepted or self.expected is None:
+            return self.accepted
+        return (self.expected,)
 
     @property
     def readable_input(self) -> str:
@@ -69,6 +94,12 @@ class Case:
     def written_input(self) -> str:
         """The input without the roles that we add to a conversation, which a scan would flag."""
         return "\n\n".join(m["content"] for m in self.messages) or self.input
+
+    def with_columns(self, columns: Mapping[str, str]) -> "Case":
+        """The case with an answer's own columns in place of its columns of the same name."""
+        if not columns:
+            return self
+        return replace(self, metadata={**self.metadata, **columns})
 
     def column(self, name: str) -> str:
         """The text in one of the other columns; empty when there is no such column."""
@@ -84,14 +115,15 @@ Recorded = dict[str, list[Sample]]
 def outputs_and_samples(
     recorded: Recorded,
 ) -> tuple[dict[str, str], dict[str, tuple[Sample, ...]]]:
-    """A case's `outputs` and `samples`."""
+    """Split the attempts of each model into a case's `outputs` and `samples`."""
     outputs, samples = {}, {}
     for model, attempts in recorded.items():
         for attempt in attempts:
             if attempt.output is not None:
                 outputs[model] = attempt.output
                 break
-        if len(attempts) > 1 or (attempts and model not in outputs):
+        is_plain = len(attempts) == 1 and model in outputs and not attempts[0].columns
+        if attempts and not is_plain:
             samples[model] = tuple(attempts)
     return outputs, samples
 
@@ -127,13 +159,13 @@ class Dataset(Record):
     """The metadata columns with few enough values to slice by."""
     has_checks: bool = False
     reading: tuple[str, ...] = ()
-    """How the file was read."""
+    """How the file was read, a sentence each."""
     warnings: tuple[str, ...] = ()
-    """What is suspect in it."""
+    """What looked wrong in the file, a sentence each."""
     fingerprint: str
-    """Of everything in it."""
+    """A hash of the cases and their recorded outputs."""
     cases_fingerprint: str
-    """Of the questions alone: it stays the same when only recorded outputs change."""
+    """A hash of the cases alone. It stays the same when only recorded outputs change."""
 
     @property
     def ref(self) -> str:
@@ -143,24 +175,33 @@ class Dataset(Record):
     @property
     def column_names(self) -> list[str]:
         """The names that a prompt or a criterion can use."""
-        roles = {"input": self.columns.input, "expected": self.columns.expected}
-        own = [name for role, column in roles.items() if column for name in (role, column)]
-        ids = ["id", self.columns.id or "id"]
-        return list(dict.fromkeys([*own, *ids, *self.metadata, *self.outputs]))
+        names = []
+        if self.columns.input:
+            names += ["input", self.columns.input]
+        if self.columns.expected:
+            names += ["expected", self.columns.expected]
+        names += ["id", self.columns.id or "id", *self.metadata, *self.outputs]
+        return list(dict.fromkeys(names))
 
     @property
     def editable_columns(self) -> list[str]:
         """The columns under the names that the file gave them."""
-        own = (self.columns.id, self.columns.input, self.columns.expected)
-        return list(dict.fromkeys([*filter(None, own), *self.metadata, *self.outputs]))
+        roles = (self.columns.id, self.columns.input, self.columns.expected)
+        names = [name for name in roles if name]
+        return list(dict.fromkeys([*names, *self.metadata, *self.outputs]))
 
     def cell(self, case: Case, name: str) -> str:
-        """The text of `case` under one of `column_names`."""
+        """The text of `case` under one of `column_names`. The file's own names come first."""
         if name in case.metadata or name in case.outputs:
             return case.column(name)
-        for own, text in ((self.columns.input, case.input), (self.columns.id, case.id)):
-            if name == own:
-                return text
+        if name == self.columns.input:
+            return case.input
+        if name == self.columns.id:
+            return case.id
         if name in (self.columns.expected, "expected"):
             return case.expected or ""
-        return {"input": case.input, "id": case.id}.get(name, "")
+        if name == "input":
+            return case.input
+        if name == "id":
+            return case.id
+        return ""

@@ -2,7 +2,16 @@
 
 
 class EvalcoreError(Exception):
-    """Bad input or usage. The message names the cause."""
+    """Bad input or usage. The message names the cause.
+
+    Example:
+        >>> import evalcore
+        >>> try:
+        ...     evalcore.run("missing.csv")
+        ... except evalcore.EvalcoreError as error:
+        ...     print(error)
+        There is no file or dataset “missing.csv”.
+    """
 
 
 class StorageError(EvalcoreError):

@@ -1,16 +1,13 @@
-"""What a command expects to spend, and how far it has come."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""What a command expects to spend."""
 
 from evalcore.records.base import Record
-from evalcore.records.calls import Amount, Limit
+from evalcore.records.calls import Limit
 
 _USUAL_OUTPUT_TOKENS = 300
 
 
 def assumed_tokens(cap: int | None) -> int:
-    """How long an estimate takes a reply to be."""
+    """The length that an estimate assumes for a reply, under a token cap."""
     return min(_USUAL_OUTPUT_TOKENS, cap or _USUAL_OUTPUT_TOKENS)
 
 
@@ -23,9 +20,9 @@ class CostEstimate(Record):
     judge_calls: int
     cached_calls: int
     cost_usd: float | None
-    """If each reply is 300 tokens long, or at a lower cap."""
+    """The cost if each reply is 300 tokens long, or as long as a lower cap allows."""
     max_cost_usd: float | None
-    """If each reply reaches its cap."""
+    """The cost if each reply reaches its cap."""
     max_tokens: int | None
     budget: Limit
     month_left: Limit
@@ -36,15 +33,3 @@ class CostEstimate(Record):
     def can_start(self) -> bool:
         """False if the worst case of a single call is more than a budget has left."""
         return self.calls_at_once != 0
-
-
-class Progress(NamedTuple):
-    """How far long work has come."""
-
-    done: int
-    total: int
-    used: Amount
-    budget: Limit
-
-
-OnProgress = Callable[[Progress], None]

@@ -14,7 +14,7 @@ from pydantic import (
 
 from evalcore.records.base import Record
 from evalcore.records.options import RunOptions
-from evalcore.records.runs import Fraction
+from evalcore.records.scoring import Fraction
 
 
 class Stage(RunOptions):
@@ -43,7 +43,9 @@ class Stage(RunOptions):
     @property
     def scanned(self) -> str | None:
         """Which texts `check_injection` scans."""
-        return "output" if self.check_injection is True else self.check_injection or None
+        if self.check_injection is True:
+            return "output"
+        return self.check_injection or None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -93,7 +95,7 @@ class Spending(Record):
 
 
 class StageOutcome(Spending):
-    """In a gate's rates, errors and unscored cases count as not passed."""
+    """What came of one stage. In its rates, errors and unscored cases count as not passed."""
 
     name: str
     passed: bool
@@ -110,7 +112,30 @@ class StageOutcome(Spending):
 
 
 class GateOutcome(Spending):
-    """A gate that was run. Only a `decided` one can have passed."""
+    """What came of running a gate.
+
+    Attributes:
+        status: "running"; "decided" once it has passed or failed; or "stopped" if a budget, a
+            provider or an interrupt ended it before either.
+        passed: Whether every stage met its conditions. Only a decided gate can have passed.
+        verdict: The outcome in a sentence.
+        reason: Why it stopped.
+        stages: The outcome of each stage that ran.
+        skipped_stages: The names of the stages that did not run.
+
+    Example:
+        >>> import evalcore
+        >>> stage = {
+        ...     "name": "sums",
+        ...     "dataset": "examples/tickets.csv",
+        ...     "output": "output_a",
+        ...     "scorers": ["numeric"],
+        ...     "min_pass_rate": 0.5,
+        ... }
+        >>> outcome = evalcore.gate({"stages": [stage]})
+        >>> outcome.passed, outcome.verdict
+        (True, 'Passed 1 of 1 stages.')
+    """
 
     id: str
     title: str
@@ -123,18 +148,4 @@ class GateOutcome(Spending):
     total_stages: int
     stages: tuple[StageOutcome, ...] = ()
     skipped_stages: tuple[str, ...] = ()
-
-    @property
-    def verdict(self) -> str:
-        """In a sentence."""
-        done = f"{self.completed_stages} of {self.total_stages} stages"
-        if self.status == "running":
-            return f"Running: {done} are done."
-        if self.status == "stopped":
-            return f"No decision after {done}. {self.reason}"
-        if self.passed:
-            return f"Passed {done}."
-        stage = next(stage for stage in self.stages if not stage.passed)
-        return f"Failed at “{stage.name}”. " + " ".join(
-            c.text for c in stage.conditions if not c.passed
-        )
+    verdict: str = ""

@@ -10,7 +10,7 @@ from evalcore.records.calls import MAX_REPEATS, CallOptions
 from evalcore.records.datasets import Columns
 from evalcore.records.models import Price, Settings
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import Fraction
+from evalcore.records.scoring import Fraction
 
 Function = Callable[..., Any]
 

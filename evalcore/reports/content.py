@@ -17,7 +17,7 @@ from evalcore.records.runs import Run
 from evalcore.records.version import __version__
 from evalcore.reports.documents import SCHEMA_VERSION, ReportHead, RunListing
 from evalcore.store import Store
-from evalcore.store.datasets import CHUNK
+from evalcore.store.sql import CHUNK
 
 
 def listing_of(run: Run) -> RunListing:

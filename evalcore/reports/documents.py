@@ -11,8 +11,9 @@ from evalcore.records.base import Record
 from evalcore.records.calls import Amount, Call
 from evalcore.records.datasets import Case, Dataset, Message
 from evalcore.records.gates import GateOutcome
+from evalcore.records.jobs import JobStatus
 from evalcore.records.results import Answer, Result, Score, Status
-from evalcore.records.runs import RunSpec, RunStatus
+from evalcore.records.runs import RunSpec
 
 SCHEMA_VERSION: Literal[1] = 1
 
@@ -89,7 +90,7 @@ class RunListing(Record):
 
     id: str
     model: str
-    status: RunStatus
+    status: JobStatus
     reason: str
     replayed: bool
     created_at: datetime

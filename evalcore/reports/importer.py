@@ -14,11 +14,13 @@ from evalcore.records.base import explain
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
+from evalcore.records.jobs import LIVE, RUNS, Job, JobCall
 from evalcore.records.runs import Run
 from evalcore.reports.documents import SCHEMA_VERSION, ReportDocument, RunDocument
+from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
-from evalcore.store.datasets import CHUNK
-from evalcore.store.runs import lock_name
+from evalcore.store.results import RunResult
+from evalcore.store.sql import CHUNK
 
 _START = re.compile(rb'\W{0,8}"schema_version"\s*:\s*(\d{1,9})')
 
@@ -115,31 +117,44 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
 
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
-    shared = theirs.model_dump(
-        include={"uid", "created_at", "tags", "notes", "budget_used", "lost_usd"}
+    """Store a run with its results, under a job that holds the account of its calls."""
+    run = Run(
+        uid=theirs.uid,
+        created_at=theirs.created_at,
+        updated_at=datetime.now(UTC),
+        dataset=dataset,
+        spec=theirs.settings,
+        cases=theirs.summary.cases,
+        planned_results=len(theirs.results) + theirs.summary.missing,
+        tags=theirs.tags,
+        notes=theirs.notes,
+        imported=True,
     )
-    (run,) = store.runs.add(
-        [
-            Run(
-                **shared,
-                updated_at=datetime.now(UTC),
-                dataset=dataset,
-                spec=theirs.settings,
-                cases=theirs.summary.cases,
-                planned_results=len(theirs.results) + theirs.summary.missing,
-                imported=True,
-            )
-        ]
+    job = Job(
+        uid=theirs.uid,
+        kind=RUNS,
+        title=runs_title([run]),
+        created_at=theirs.created_at,
+        updated_at=run.updated_at,
+        policy=theirs.settings.calls,
+        done=len(theirs.results),
+        total=run.planned,
+        budget_used=theirs.budget_used,
+        lost_usd=theirs.lost_usd,
+        imported=True,
     )
-    status = "interrupted" if theirs.status in ("starting", "running") else theirs.status
+    job, (run,) = store.runs.add(job, [run])
     try:
-        with store.locks.hold(lock_name(run.id)):
+        with store.jobs.hold(job):
             for start in range(0, len(theirs.results), CHUNK):
-                store.results.save(
-                    {run.id: [r.result() for r in theirs.results[start : start + CHUNK]]}
-                )
-            store.results.add_calls(run.id, theirs.calls)
-            return store.runs.update(run.id, status=status, reason=theirs.reason)
+                results = [each.result() for each in theirs.results[start : start + CHUNK]]
+                scoring = run.spec.scoring
+                store.results.save([RunResult(run, scoring.with_sources(each)) for each in results])
+            store.calls.add(job, [JobCall(call, run.id) for call in theirs.calls])
+            status = "interrupted" if theirs.status in LIVE else theirs.status
+            store.jobs.update(job.id, status=status, reason=theirs.reason)
     except BaseException:
         store.runs.delete(run.id)
+        store.jobs.delete(job)
         raise
+    return store.runs.get(run.id)

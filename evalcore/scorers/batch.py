@@ -1,7 +1,7 @@
 """Applying scorers to a batch of answers. It is pure, and can be sent to another process."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Score
@@ -21,13 +21,6 @@ class AnsweredCase:
     earlier: Mapping[str, Score] = field(default_factory=dict)
     """The scores from an earlier try. Those that hold a grade are kept, and not worked out again."""
 
-    @property
-    def case_as_answered(self) -> Case:
-        """The case with the answer's own columns in place of its columns of the same name."""
-        if not self.answer.columns:
-            return self.case
-        return replace(self.case, metadata=self.case.metadata | self.answer.columns)
-
 
 def score_batch(
     scorers: Mapping[str, Scorer], batch: Sequence[AnsweredCase]
@@ -45,7 +38,7 @@ def _score_one(scorers: Mapping[str, Scorer], answered: AnsweredCase) -> dict[st
     scores: dict[str, Score | Pending] = {}
     if answered.answer.output is None:
         return scores
-    case = answered.case_as_answered
+    case = answered.case.with_columns(answered.answer.columns)
     for name, scorer in scorers.items():
         earlier = answered.earlier.get(name)
         if earlier is not None and earlier.score is not None:

@@ -12,7 +12,7 @@ from evalcore.records.errors import StorageError
 from evalcore.records.options import Function
 from evalcore.records.results import CHECKS, JUDGE, PYTHON, Answer, Score
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import Scoring
+from evalcore.records.scoring import Scoring
 from evalcore.scorers.batch import SCORER_FAULTS, AnsweredCase, crash_score, score_batch
 from evalcore.scorers.checks.scorer import ChecksScorer, judged_checks
 from evalcore.scorers.functions import FunctionScorer
@@ -80,7 +80,8 @@ class Grader:
         scores.update(_so_far(first_pass))
 
         async def judge(rubric: Rubric) -> Score:
-            case, output = answered.case_as_answered, answered.answer.output or ""
+            case = answered.case.with_columns(answered.answer.columns)
+            output = answered.answer.output or ""
             return await self._judge(rubric).score(caller, case, task, output)
 
         for name, pending in first_pass.items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.results import CHECKS, Answer, Result, Score, status_and_score
-from evalcore.records.runs import ScorerSpec, Scoring
+from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.thinking import split_thinking
 from evalcore.scorers.batch import AnsweredCase, score_batch
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, rescore_checks

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from evalcore.records.gates import GateOutcome
+from evalcore.store.calls import CallStore
 from evalcore.store.database import Database
 from evalcore.store.datasets import DatasetStore
 from evalcore.store.documents import DocumentStore
+from evalcore.store.jobs import JobStore
 from evalcore.store.locks import Locks
 from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
@@ -23,8 +25,10 @@ class Store:
         self.locks = Locks(home)
         self.datasets = DatasetStore(self.database)
         self.documents = DocumentStore(self.database)
-        self.runs = RunStore(self.database, self.locks)
-        self.results = ResultStore(self.database)
+        self.jobs = JobStore(self.database, self.locks)
+        self.calls = CallStore(self.database)
+        self.runs = RunStore(self.database, self.jobs)
+        self.results = ResultStore(self.database, self.datasets)
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
         self.votes = VoteStore(self.database)

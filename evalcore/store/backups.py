@@ -12,9 +12,10 @@ import duckdb
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.files import write_whole
 from evalcore.store.database import DATABASE_FILE, Database
+from evalcore.store.jobs import JobStore
 from evalcore.store.ledger import Ledger
 from evalcore.store.locks import Locks
-from evalcore.store.runs import RunStore
+from evalcore.store.sql import skip_ids
 
 
 def back_up(database: Database, target: Path) -> None:
@@ -48,8 +49,10 @@ def restore(home: Path, source: Path) -> Path:
         except EvalcoreError as error:
             raise EvalcoreError(f"{source} cannot be restored. {error}") from None
         with database.locked(), Ledger(home) as ledger:
-            kept, last_run = _set_aside(database)
-            RunStore(incoming, Locks(folder)).skip_ids(last_run)
+            kept, last_run, last_job = _set_aside(database)
+            with incoming.write() as db:
+                skip_ids(db, "runs", "run_ids", last_run)
+                skip_ids(db, "jobs", "job_ids", last_job)
             incoming.path.replace(database.path)
             ledger.merge(spending)
     return kept
@@ -69,23 +72,27 @@ def _unpack(source: Path, folder: Path) -> None:
         raise EvalcoreError("It is damaged, cut short or no zip file.") from None
 
 
-def _set_aside(database: Database) -> tuple[Path, int]:
-    """Keep the present records, and return where, with their last run's id.
+def _set_aside(database: Database) -> tuple[Path, int, int]:
+    """Keep the present records. Return where they are, their last run's id and their last job's.
 
-    They go into a backup. If they do not open, being damaged or newer, their file is moved as it is.
+    They go into a backup. If they do not open, because they are damaged or newer, their file is
+    moved aside as it is.
     """
     home = database.path.parent
-    locks, stem = Locks(home), f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+    locks = Locks(home)
+    stem = f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
     try:
         database.migrate()
-        runs = RunStore(database, locks).all()
+        jobs = JobStore(database, locks).all()
+        ((last_run,),) = database.rows("SELECT coalesce(max(id), 0) FROM runs")
     except (StorageError, duckdb.Error):
-        runs = None
-    if locks.any_held() or any(run.live for run in runs or ()):
-        raise EvalcoreError("A run is at work in this workspace. Wait for it, or cancel it.")
-    if runs is None:
+        jobs, last_run = None, 0
+    if locks.any_held() or (jobs and any(job.live for job in jobs)):
+        raise EvalcoreError("A job is at work in this workspace. Wait for it, or cancel it.")
+    if jobs is None:
         for file in home.glob(f"{DATABASE_FILE}*"):
             file.rename(home / file.name.replace(DATABASE_FILE, f"{stem}.duckdb"))
-        return home / f"{stem}.duckdb", 0
+        return home / f"{stem}.duckdb", 0, 0
     back_up(database, home / f"{stem}.zip")
-    return home / f"{stem}.zip", int(runs[0].id) if runs else 0
+    last_job = int(jobs[0].id) if jobs else 0
+    return home / f"{stem}.zip", last_run, last_job

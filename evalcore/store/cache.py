@@ -13,10 +13,11 @@ KEEP_SECONDS = 30 * 24 * 3600
 
 
 class ReplyCache(SqliteFile):
-    """Each reply is stored with the slot of the run that paid for it.
+    """The cached replies of a workspace.
 
-    That run finds it again for 30 days, cache on or off, which is what makes resuming free. Other
-    runs may reuse it for 24 hours.
+    Each is stored with a slot that names who paid for it: the `uid` of a job, or of one of its
+    runs, then a colon and the item. That job finds the reply again for 30 days, with the cache on
+    or off, which is what makes resuming free. Other jobs may reuse it for 24 hours.
     """
 
     FILE = "cache.sqlite"
@@ -27,9 +28,13 @@ class ReplyCache(SqliteFile):
     )
 
     def get(self, key: str, slot: str, reuse_before: float | None) -> Reply | None:
-        """This slot's own reply; else, marked as cached, the newest from before that time."""
+        """The slot's own reply to a request, or else another's, which is marked as cached.
+
+        Another's must date from before `reuse_before`. With None, only the slot's own is used.
+        """
         with self._errors():
-            if not self._db.in_transaction:  # One read until the next write spares a lock a call.
+            if not self._db.in_transaction:
+                # Reading on in one transaction, until the next write, spares a lock for each call.
                 self._db.execute("BEGIN")
             rows = self._db.execute(
                 "SELECT slot = ?2, created, reply FROM replies WHERE key = ?1 "
@@ -38,10 +43,12 @@ class ReplyCache(SqliteFile):
             ).fetchall()
         if not rows:
             return None
-        own, _, reply = max(rows)
+        is_own, _, reply = max(rows)  # The slot's own if there is one, and the newest of them.
         fields = json.loads(reply)
-        tokens = fields["tokens"] and Tokens(*fields["tokens"])
-        return Reply(**fields | {"tokens": tokens, "cached": not own})
+        if fields["tokens"]:
+            fields["tokens"] = Tokens(*fields["tokens"])
+        fields["cached"] = not is_own
+        return Reply(**fields)
 
     def put(self, replies: list[tuple[str, str, Reply]]) -> None:
         """Store replies under their keys and slots."""
@@ -57,7 +64,7 @@ class ReplyCache(SqliteFile):
         with self._transaction() as db:
             db.execute("DELETE FROM replies WHERE created < ?", (time.time() - KEEP_SECONDS,))
 
-    def forget(self, run_uid: str) -> None:
-        """Forget the replies of a deleted run."""
+    def forget(self, uid: str) -> None:
+        """Forget the replies that a deleted job or run paid for."""
         with self._transaction() as db:
-            db.execute("DELETE FROM replies WHERE slot LIKE ?", (f"{run_uid}:%",))
+            db.execute("DELETE FROM replies WHERE instr(slot, ?) = 1", (f"{uid}:",))

@@ -2,25 +2,32 @@
 
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 from filelock import FileLock, Timeout
-from pydantic_core import to_json
 
 from evalcore.records.errors import StorageError
 from evalcore.store.migrations import MIGRATIONS
+from evalcore.store.sql import Connection, one
 
-Connection = duckdb.DuckDBPyConnection
 DATABASE_FILE = "evalcore.duckdb"
+STORAGE_VERSION = "v2.0.0"
+"""DuckDB's own file format. Left open, a newer DuckDB would write files that this one cannot read."""
 _LOCK_SECONDS = 120
+# Detaching rewrites the last row group of each changed table, and attaching lists every row group.
+# So row groups should be neither large nor very many.
+_WRITE_OPTIONS = "ROW_GROUP_SIZE 4096"
 
 
 class Database:
-    """DuckDB lets one process hold a file, so nobody holds it for longer than one operation."""
+    """A workspace's DuckDB file.
+
+    DuckDB lets one process at a time hold a file, so nobody holds it for longer than one operation.
+    """
 
     def __init__(self, home: Path, *, migrate: bool = True) -> None:
         self.path = home / DATABASE_FILE
@@ -30,7 +37,8 @@ class Database:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"Cannot use {home} as the workspace: {error.strerror}.") from None
-        self._threads, self._reading = threading.RLock(), False
+        self._threads = threading.RLock()
+        self._reading = self._writing = False
         self._processes = FileLock(home / "evalcore.lock", _LOCK_SECONDS)
         self._memory = duckdb.connect(
             config={
@@ -56,9 +64,9 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """A connection for a few quick queries. Reads within a read share its turn at the file."""
+        """A connection for a few quick queries. Inside another read or write, it shares that one."""
         with self._threads:
-            if self._reading:
+            if self._reading or self._writing:
                 yield self._memory
                 return
             with self._attached("READ_ONLY") as db:
@@ -70,18 +78,23 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """A transaction."""
-        # Detaching rewrites the last row group of each changed table, and attaching lists them
-        # all, so they are neither large nor very many.
-        with self._attached("ROW_GROUP_SIZE 4096") as db:
-            db.begin()
-            try:
-                yield db
-            except BaseException:
-                with suppress(duckdb.Error):
-                    db.rollback()
-                raise
-            db.commit()
+        """A transaction. Inside another, it is a part of that one."""
+        with self._threads:
+            if self._writing:
+                yield self._memory
+                return
+            with self._attached(_WRITE_OPTIONS) as db:
+                db.begin()
+                self._writing = True
+                try:
+                    yield db
+                except BaseException:
+                    with suppress(duckdb.Error):
+                        db.rollback()
+                    raise
+                finally:
+                    self._writing = False
+                db.commit()
 
     def rows(self, sql: str, parameters: object = None) -> list[tuple[Any, ...]]:
         """The rows of one query."""
@@ -93,9 +106,8 @@ class Database:
         with self.locked():
             path = str(self.path).replace("'", "''")
             try:
-                self._memory.execute(
-                    f"ATTACH '{path}' AS store (TYPE duckdb, {options}); USE store"
-                )
+                options = f"TYPE duckdb, STORAGE_VERSION '{STORAGE_VERSION}', {options}"
+                self._memory.execute(f"ATTACH '{path}' AS store ({options}); USE store")
                 yield self._memory
             finally:
                 self._memory.execute("USE memory; DETACH DATABASE IF EXISTS store")
@@ -117,12 +129,9 @@ class Database:
                 with self.write() as db:
                     db.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER)")
                     for number, step in enumerate(MIGRATIONS[version:], version + 1):
-                        if isinstance(step, str):
-                            db.execute(step)
-                        else:
-                            step(db)
+                        step(db)
                         db.execute("INSERT INTO migrations VALUES (?)", [number])
-            except duckdb.Error as error:
+            except (duckdb.Error, ValueError) as error:
                 raise StorageError(
                     f"Cannot upgrade {self.path}; it is unchanged: {error}"
                 ) from None
@@ -134,7 +143,9 @@ class Database:
             tables = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
             if tables and "migrations" not in tables:
                 raise StorageError(f"{self.path} is not an Evalcore database.")
-            return int(one(db, "SELECT max(version) FROM migrations")) if tables else 0
+            if not tables:
+                return 0
+            return int(one(db, "SELECT max(version) FROM migrations"))
 
     def copy_to(self, path: Path) -> None:
         """A whole copy, with anything that a killed writer left in the log folded in."""
@@ -142,31 +153,3 @@ class Database:
             with self._attached("READ_WRITE") as db:
                 db.execute("CHECKPOINT store")
             shutil.copyfile(self.path, path)
-
-
-def one(db: Connection, sql: str, parameters: object = None) -> Any:
-    """The single value that a query gives; None if it gives no row."""
-    row = db.execute(sql, parameters).fetchone()
-    return None if row is None else row[0]
-
-
-def insert(db: Connection, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
-    """Append rows as one JSON value: far quicker than row by row, and it loads no pandas."""
-    if rows:
-        values = ", ".join(f"cells[{at + 1}]" for at in range(len(rows[0])))
-        db.execute(
-            f"INSERT INTO {table} ({columns}) SELECT {values} "
-            """FROM (SELECT unnest(json_transform_strict(?, '[["VARCHAR"]]')) AS cells)""",
-            [to_json(rows).decode()],
-        )
-
-
-def among(positions: Sequence[int], column: str = "position") -> str:
-    """A condition for these positions, with a range that lets DuckDB skip the rest."""
-    if not positions:
-        return "false"
-    low, high = int(min(positions)), int(max(positions))
-    between = f"{column} BETWEEN {low} AND {high}"
-    if len(set(positions)) == high - low + 1:
-        return between
-    return f"{between} AND {column} IN ({', '.join(str(int(p)) for p in positions)})"

@@ -8,18 +8,20 @@ from pydantic_core import from_json, to_json
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import StorageError
 from evalcore.records.text import digest
-from evalcore.store.database import Connection, Database, among, insert, one
+from evalcore.store.database import Database
+from evalcore.store.result_rows import json_or_null
+from evalcore.store.sql import CHUNK, Connection, among, insert, one
 
-CHUNK = 2000
 _CHUNK_CHARS = 8_000_000
 _COLUMNS = (
     "dataset_id, position, case_id, case_key, input_key, input_chars, input, expected, metadata, "
     "extras"
 )
+_RECORDED_COLUMNS = "dataset_id, position, model, repeat, output, error, columns"
 
 
 class DatasetStore:
-    """Versions are only ever added."""
+    """The datasets of a workspace. A stored version never changes."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -30,17 +32,17 @@ class DatasetStore:
         With `latest`, an older version with that content does not count.
         """
         with self._database.read() as db:
-            if twin := _twin(db, dataset, latest):
-                return twin
+            if same := _same_content(db, dataset, latest):
+                return same
         with self._database.write() as db:
             id_ = int(one(db, "SELECT nextval('dataset_ids')"))
         try:
             for chunk in _chunks(cases):
                 self._add_cases(id_, chunk)
             with self._database.write() as db:
-                if twin := _twin(db, dataset, latest):
+                if same := _same_content(db, dataset, latest):
                     _delete_cases(db, id_)
-                    return twin
+                    return same
                 last = one(db, "SELECT max(version) FROM datasets WHERE name = ?", [dataset.name])
                 stored = dataset.replace(id=id_, version=(last or 0) + 1)
                 db.execute(
@@ -53,24 +55,18 @@ class DatasetStore:
             raise
         return stored
 
-    def _add_cases(self, id_: int, cases: Sequence[Case]) -> None:
-        rows = [
-            (
-                *(id_, c.position, c.id, c.key, digest(c.input), len(c.input), c.input, c.expected),
-                to_json(c.metadata).decode(),
-                to_json([c.accepted, c.messages, c.checks]).decode(),
-            )
-            for c in cases
-        ]
-        outputs = [
-            (id_, case.position, model, *sample)
-            for case in cases
-            for model in case.outputs | case.samples
-            for sample in case.recorded(model)
-        ]
+    def _add_cases(self, dataset_id: int, cases: Sequence[Case]) -> None:
+        case_rows = [_case_row(dataset_id, case) for case in cases]
+        recorded_rows = []
+        for case in cases:
+            for model in case.outputs | case.samples:
+                for repeat, sample in enumerate(case.recorded(model)):
+                    place = (dataset_id, case.position, model, repeat)
+                    columns = json_or_null(dict(sample.columns))
+                    recorded_rows.append((*place, sample.output, sample.error, columns))
         with self._database.write() as db:
-            insert(db, "cases", _COLUMNS, rows)
-            insert(db, "recorded", "dataset_id, position, model, output, error", outputs)
+            insert(db, "cases", _COLUMNS, case_rows)
+            insert(db, "recorded", _RECORDED_COLUMNS, recorded_rows)
 
     def all(self) -> list[Dataset]:
         """Every version, newest first."""
@@ -80,24 +76,35 @@ class DatasetStore:
     def at(self, dataset: Dataset, positions: Sequence[int], *, outputs: bool = True) -> list[Case]:
         """The cases at these positions, in that order."""
         where = f"WHERE dataset_id = {dataset.id} AND {among(positions)}"
-        recorded: dict[int, Recorded] = {position: {} for position in positions}
+        recorded_rows = []
         with self._database.read() as db:
-            rows = db.execute(
+            case_rows = db.execute(
                 f"SELECT position, case_id, input, expected, metadata, extras FROM cases {where}"
             ).fetchall()
             if outputs and dataset.outputs:
-                query = (
-                    f"SELECT position, model, output, error FROM recorded {where} ORDER BY rowid"
-                )
-                for position, model, output, error in db.execute(query).fetchall():
-                    recorded[position].setdefault(model, []).append(Sample(output, error))
+                recorded_rows = db.execute(
+                    "SELECT position, model, output, error, columns FROM recorded "
+                    f"{where} ORDER BY rowid"
+                ).fetchall()
+        recorded: dict[int, Recorded] = {position: {} for position in positions}
+        for position, model, output, error, columns in recorded_rows:
+            own_columns = tuple(from_json(columns).items()) if columns else ()
+            recorded[position].setdefault(model, []).append(Sample(output, error, own_columns))
         cases = {}
-        for at, id_, text, expected, metadata, extras in rows:
-            accepted, messages, checks = map(tuple, from_json(extras))
-            cells = from_json(metadata)
-            first, samples = outputs_and_samples(recorded[at])
-            cases[at] = Case(
-                id_, text, expected, cells, first, accepted, messages, checks, at, samples
+        for position, case_id, text, expected, metadata, extras in case_rows:
+            accepted, messages, checks = from_json(extras)
+            first_outputs, samples = outputs_and_samples(recorded[position])
+            cases[position] = Case(
+                id=case_id,
+                input=text,
+                expected=expected,
+                metadata=from_json(metadata),
+                outputs=first_outputs,
+                accepted=tuple(accepted),
+                messages=tuple(messages),
+                checks=tuple(checks),
+                position=position,
+                samples=samples,
             )
         return [cases[position] for position in positions]
 
@@ -126,11 +133,32 @@ class DatasetStore:
         return [position for (position,) in rows]
 
 
-def _twin(db: Connection, dataset: Dataset, latest: bool) -> Dataset | None:
+def _case_row(dataset_id: int, case: Case) -> tuple[object, ...]:
+    return (
+        dataset_id,
+        case.position,
+        case.id,
+        case.key,
+        digest(case.input),
+        len(case.input),
+        case.input,
+        case.expected,
+        to_json(case.metadata).decode(),
+        to_json([case.accepted, case.messages, case.checks]).decode(),
+    )
+
+
+def _same_content(db: Connection, dataset: Dataset, latest_only: bool) -> Dataset | None:
+    """A stored version of the same name that has the very same content."""
     query = "SELECT body FROM datasets WHERE name = ? ORDER BY version DESC"
     rows = db.execute(query, [dataset.name]).fetchall()
-    versions = (Dataset.model_validate_json(body) for (body,) in rows[: 1 if latest else None])
-    return next((found for found in versions if found.fingerprint == dataset.fingerprint), None)
+    if latest_only:
+        rows = rows[:1]
+    for (body,) in rows:
+        version = Dataset.model_validate_json(body)
+        if version.fingerprint == dataset.fingerprint:
+            return version
+    return None
 
 
 def _delete_cases(db: Connection, id_: int) -> None:
@@ -139,6 +167,7 @@ def _delete_cases(db: Connection, id_: int) -> None:
 
 
 def _chunks(cases: Sequence[Case]) -> Iterator[Sequence[Case]]:
+    """The cases in slices of about `_CHUNK_CHARS` characters each."""
     start = size = 0
     for end, case in enumerate(cases, 1):
         texts = (case.input, case.expected or "", *case.outputs.values(), *case.metadata.values())

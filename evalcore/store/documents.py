@@ -5,7 +5,8 @@ from typing import Generic, TypeVar
 
 from evalcore.records.base import Record
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.store.database import Database, one
+from evalcore.store.database import Database
+from evalcore.store.sql import one
 
 R = TypeVar("R", bound=Record)
 

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from evalcore.records.calls import Amount, Limit
-from evalcore.records.runs import Run
 from evalcore.store.sqlite import SqliteFile
 
 
@@ -25,9 +24,10 @@ def _month() -> str:
 
 
 class Ledger(SqliteFile):
-    """A process holds a lease on what its calls in flight may cost.
+    """The spending of a workspace. Each command, with all its jobs, spends from one account.
 
-    A lease counts as spent until it is given back, so a dead process's counts for good.
+    A process holds a lease on what its calls in flight may cost. A lease counts as spent until
+    it is given back, so a dead process's counts for good.
     """
 
     FILE = "ledger.sqlite"
@@ -39,8 +39,14 @@ class Ledger(SqliteFile):
     )
 
     def used(self, account: str | None = None, *, leases: bool = True) -> Amount:
-        """By one command; or else by the workspace this month."""
-        column, value = ("account", account) if account else ("month", _month())
+        """What an account has spent, or without one, what the workspace has spent this month.
+
+        With `leases`, that includes what calls in flight may yet cost.
+        """
+        if account:
+            column, value = "account", account
+        else:
+            column, value = "month", _month()
         with self._errors():
             return Amount(
                 *self._db.execute(
@@ -49,13 +55,6 @@ class Ledger(SqliteFile):
                     (leases, value),
                 ).fetchone()
             )
-
-    def used_for(self, run: Run) -> Amount:
-        """By the command that a run belongs to. A live command's leases are not yet spent.
-
-        An imported run's spending is in no ledger here, so the run's own record counts too.
-        """
-        return max(self.used(run.spec.calls.account, leases=not run.live), run.budget_used)
 
     def leases(self, account: str) -> dict[str, float]:
         """The dollars that each holder of a command has not given back."""
@@ -79,31 +78,38 @@ class Ledger(SqliteFile):
         so that most calls need no visit here. `in_flight` stays leased whatever the answer.
         """
         with self._transaction() as db:
-            row = (holder, _month())
+            month = _month()
             db.execute(
-                "UPDATE spending SET held_usd = 0, held_tokens = 0 WHERE holder = ?", row[:1]
+                "UPDATE spending SET held_usd = 0, held_tokens = 0 WHERE holder = ?", (holder,)
             )
             db.execute(
                 "INSERT INTO spending (holder, month, account, usd, tokens) VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT (holder, month) DO UPDATE "
                 "SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens",
-                (*row, account, *spent),
+                (holder, month, account, spent.usd, spent.tokens),
             )
-            own, month = limits[0].left(self.used(account)), limits[1].left(self.used())
-            need = in_flight.plus(wanted)
-            granted = need.within(own) and need.within(month)
-            roomy = Amount(*map(min, need.plus(need, 0.25), own, month))
-            held = roomy if granted else in_flight
+            budget, monthly_budget = limits
+            left = budget.left(self.used(account))
+            left_this_month = monthly_budget.left(self.used())
+            needed = in_flight.plus(wanted)
+            fits_budget = needed.within(left)
+            granted = fits_budget and needed.within(left_this_month)
+            held = in_flight
+            if granted:
+                held = needed.plus(needed, 0.25).at_most(left).at_most(left_this_month)
             db.execute(
                 "UPDATE spending SET held_usd = ?, held_tokens = ? WHERE holder = ? AND month = ?",
-                (*held, *row),
+                (held.usd, held.tokens, holder, month),
             )
+            # If only the month is in the way, any account's lease could free enough.
             rivals = db.execute(
                 "SELECT holder FROM spending WHERE holder != ? AND month = ? AND held_tokens > 0 "
                 "AND (account = ? OR ?)",
-                (*row, account, need.within(own)),
+                (holder, month, account, fits_budget),
             ).fetchall()
-        return Lease(held, granted, need.within(own), [name for (name,) in rivals])
+        return Lease(
+            held=held, granted=granted, monthly=fits_budget, rivals=[name for (name,) in rivals]
+        )
 
     def rows(self) -> list[tuple[object, ...]]:
         """Everything in the ledger, for `merge`."""

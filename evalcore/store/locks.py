@@ -18,7 +18,7 @@ class Locks:
 
     @contextmanager
     def hold(self, name: str) -> Iterator[None]:
-        """Hold a lock while working. The short wait outlasts another process's `is_held`."""
+        """Hold a lock while working. It waits a second, since `is_held` takes the lock briefly."""
         lock = FileLock(self._folder / f"{name}.lock", timeout=1, thread_local=False)
         try:
             lock.acquire()
@@ -41,7 +41,7 @@ class Locks:
             return True
 
     def any_held(self) -> bool:
-        """Whether any live process holds one."""
+        """Whether any live process holds a lock in this workspace."""
         return any(self.is_held(path.stem) for path in self._folder.glob("*.lock"))
 
     def discard(self, name: str) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evalcore.records.runs import Run
-from evalcore.store.database import Database, among
+from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
+from evalcore.store.sql import among
 from evalcore.store.totals import PASSED
 
 Arrays = dict[str, Any]

@@ -1,23 +1,26 @@
 """The results of old runs as newer rules score them.
 
 A run's own results never change. Its rescoring is stored beside it under a negative id, which no
-list shows, and is thrown away when the run is resumed or deleted.
+list shows, and is thrown away when the run is resumed, corrected or deleted.
 """
 
 from collections.abc import Iterable, Sequence
 
 from evalcore.records.results import Result
-from evalcore.records.runs import Run, Scoring
-from evalcore.store.database import Connection, Database, one
-from evalcore.store.results import ResultStore
+from evalcore.records.runs import Run
+from evalcore.records.scoring import Scoring
+from evalcore.store.database import Database
+from evalcore.store.results import ResultStore, RunResult, delete_results
+from evalcore.store.sql import Connection, one
 from evalcore.store.totals import run_totals
 
 
 class RescoringStore:
-    """Under its row in `runs`, the `uid` column holds the id of the run that was scored again."""
+    """Rescorings are rows of `runs` whose `uid` column holds the id of the run that they are of."""
 
     def __init__(self, database: Database, results: ResultStore) -> None:
-        self._database, self._results = database, results
+        self._database = database
+        self._results = results
 
     def find(self, run: Run, scoring: Scoring) -> Run | None:
         """The run as `scoring` grades it, if that has been worked out."""
@@ -25,8 +28,12 @@ class RescoringStore:
         for (body,) in self._database.rows(query, [run.id]):
             stored = Run.model_validate_json(body)
             if stored.spec.scoring == scoring:
-                names = ("spec", "totals", "status", "rescored_as")
-                return run.replace(**{name: getattr(stored, name) for name in names})
+                return run.replace(
+                    spec=stored.spec,
+                    totals=stored.totals,
+                    status=stored.status,
+                    rescored_as=stored.rescored_as,
+                )
         return None
 
     def add(self, run: Run, scoring: Scoring, batches: Iterable[Sequence[Result]]) -> Run:
@@ -37,9 +44,9 @@ class RescoringStore:
             )
             id_ = int(one(db, lowest)) - 1
             db.execute("INSERT INTO runs VALUES (?, ?, NULL)", [id_, run.id])
-        for batch in batches:
-            self._results.save({str(id_): batch})
         view = run.replace(spec=run.spec.replace(scoring=scoring), rescored_as=str(id_))
+        for batch in batches:
+            self._results.save([RunResult(view, result) for result in batch])
         with self._database.write() as db:
             view = view.replace(totals=run_totals(db, view))
             if run.status in ("completed", "incomplete"):
@@ -49,8 +56,7 @@ class RescoringStore:
 
 
 def delete_rescorings(db: Connection, run_id: str) -> None:
-    """Remove every rescoring of a run, whole or not."""
+    """Remove every rescoring of a run, whether or not it was finished."""
     for (id_,) in db.execute("SELECT id FROM runs WHERE id < 0 AND uid = ?", [run_id]).fetchall():
         db.execute("DELETE FROM runs WHERE id = ?", [id_])
-        for table in ("results", "result_texts", "scores"):
-            db.execute(f"DELETE FROM {table} WHERE run_id = ?", [id_])
+        delete_results(db, id_)

@@ -1,74 +1,120 @@
-"""Results, written as they arrive and read a few at a time."""
+"""Results, which are written as they arrive and read a few at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter
 from pydantic_core import from_json
 
-from evalcore.records.calls import Call
-from evalcore.records.results import TOOL_CALL, Result
-from evalcore.records.text import digest
-from evalcore.store.database import Connection, Database, among, insert
+from evalcore.records.corrections import corrected
+from evalcore.records.datasets import Case
+from evalcore.records.results import Answer, Correction, Result
+from evalcore.records.runs import Run
+from evalcore.store.database import Database
+from evalcore.store.datasets import DatasetStore
+from evalcore.store.result_rows import (
+    RESULT_TABLES,
+    SCORE_COLUMNS,
+    ResultRows,
+    Row,
+    scores_from_rows,
+)
+from evalcore.store.sql import CHUNK, Connection, among
 
-_COLUMNS = {
-    "results": "run_id, position, repeat, case_key, status, score, complete, critical, flagged, "
-    "cached, latency_ms, cost_usd, output_key, output_chars, undecided, tool_call",
-    "result_texts": "run_id, position, repeat, output, body",
-    "scores": "run_id, position, repeat, name, score, passed, sampled, expected_label, given_label",
-    "calls": "run_id, " + ", ".join(Call._fields),
-}
-_Rows = dict[str, list[tuple[object, ...]]]
+Place = tuple[int, int]
+"""The position of a case, and the number of a repeat."""
 
 
-@cache
-def _codec() -> TypeAdapter[Result]:
-    return TypeAdapter(Result)
+class RunResult(NamedTuple):
+    """A result on its way into the store."""
+
+    run: Run
+    result: Result
+    in_dataset: bool = False
+    """Whether the dataset holds this very output and its columns, so that they are not copied."""
 
 
 class ResultStore:
-    """There is at most one result for a run, position and repeat."""
+    """The results of runs. There is at most one for a run, a position and a repeat."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, datasets: DatasetStore) -> None:
         self._database = database
+        self._datasets = datasets
 
-    def save(self, results: Mapping[str, Sequence[Result]], *, replace: bool = False) -> None:
-        """Store results by run id, all or none. To `replace` earlier ones costs a search."""
-        rows: _Rows = {table: [] for table in _COLUMNS}
-        for run_id, batch in results.items():
-            for result in batch:
-                _add_rows(rows, int(run_id), result)
+    def save(self, results: Sequence[RunResult], *, replace: bool = False) -> None:
+        """Store all of the results or none. To `replace` earlier ones costs a search."""
+        rows = ResultRows()
+        for run, result, in_dataset in results:
+            rows.add(run, result, in_dataset=in_dataset)
         with self._database.write() as db:
-            for run_id, batch in results.items() if replace else ():
-                _delete(db, int(run_id), batch)
-            for table, columns in _COLUMNS.items():
-                insert(db, table, columns, rows[table])
+            if replace:
+                _delete(db, results)
+            rows.insert(db)
 
-    def add_calls(self, run_id: str, calls: Sequence[Call]) -> None:
-        """Account to a run calls that belong to none of its stored results."""
+    def add_correction(self, run: Run, result: Result, correction: Correction) -> Result:
+        """Append a correction, and store the status that follows. No score or answer is touched."""
+        threshold = run.spec.scoring.threshold
+        result = corrected(result, [*result.corrections, correction], threshold)
+        rows = ResultRows()
+        rows.add_summary(run, result)
+        rows.add_correction(run, result, len(result.corrections) - 1)
         with self._database.write() as db:
-            insert(db, "calls", _COLUMNS["calls"], [(int(run_id), *call) for call in calls])
+            db.execute(
+                "DELETE FROM results WHERE run_id = ? AND position = ? AND repeat = ?",
+                [int(run.results_id), result.position, result.repeat],
+            )
+            rows.insert(db)
+        return result
 
-    def calls(self, run_id: str) -> list[Call]:
-        """Every call accounted to a run."""
-        query = f"SELECT {', '.join(Call._fields)} FROM calls WHERE run_id = {int(run_id)}"
-        return [Call(*row) for row in self._database.rows(query)]
+    def at(self, run: Run, positions: Sequence[int]) -> dict[int, list[Result]]:
+        """The results at these positions. Each position's are in the order of their repeats."""
+        where = f"WHERE run_id = {int(run.results_id)} AND {among(positions)}"
+        with self._database.read() as db:
+            answers = db.execute(
+                f"""SELECT * FROM (SELECT * EXCLUDE (run_id) FROM answers {where})
+                JOIN (SELECT position, repeat, case_key, status, score, cached, latency_ms, cost_usd
+                    FROM results {where}) USING (position, repeat)
+                ORDER BY position, repeat"""
+            )
+            names = [column[0] for column in answers.description]
+            rows = [dict(zip(names, row, strict=True)) for row in answers.fetchall()]
+            recorded = {}
+            if any(row["in_dataset"] for row in rows):
+                recorded = _recorded(db, run, positions)
+            scores = _by_place(db, "original_scores", SCORE_COLUMNS, where)
+            corrections = _by_place(
+                db, "corrections", "name, score, passed, reason, author, created_at", where
+            )
+        results: dict[int, list[Result]] = {}
+        for row in rows:
+            place = (row["position"], row["repeat"])
+            if row["in_dataset"]:
+                row["output"], row["columns"] = recorded[place]
+            result = _result(row, scores[place])
+            if place in corrections:
+                made = [_correction(each) for each in corrections[place]]
+                result = corrected(result, made, run.spec.scoring.threshold)
+            results.setdefault(result.position, []).append(result)
+        return results
 
-    def at(self, run_id: str, positions: Sequence[int]) -> dict[int, list[Result]]:
-        """The results at these positions, each position's in the order of their repeats."""
-        rows = self._database.rows(
-            "SELECT position, repeat, output, body FROM result_texts "
-            f"WHERE run_id = {int(run_id)} AND {among(positions)}"
-        )
-        found: dict[int, list[Result]] = {}
-        for position, _, output, body in sorted(rows, key=lambda row: row[:2]):
-            fields = from_json(body)
-            fields["answer"]["output"] = output
-            found.setdefault(position, []).append(_codec().validate_python(fields))
-        return found
+    def with_cases(
+        self, run: Run, positions: Sequence[int] | None = None
+    ) -> Iterator[tuple[Case, list[Result]]]:
+        """Each case with its results, which may be none. They are read a chunk at a time.
+
+        Without `positions`, that is every case of the dataset. The cases lack recorded outputs.
+        """
+        if positions is None:
+            positions = range(run.dataset.size)
+        for start in range(0, len(positions), CHUNK):
+            chunk = positions[start : start + CHUNK]
+            results = self.at(run, chunk)
+            for case in self._datasets.at(run.dataset, chunk, outputs=False):
+                yield case, results.get(case.position, [])
 
     def positions(self, run_id: str, status: str | None = None) -> list[int]:
-        """The positions that have a result, or one of that status."""
+        """The positions that have a result, or that have one of this status."""
         rows = self._database.rows(
             "SELECT DISTINCT position FROM results WHERE run_id = ? "
             "AND status = coalesce(?, status) ORDER BY position",
@@ -76,7 +122,7 @@ class ResultStore:
         )
         return [position for (position,) in rows]
 
-    def complete(self, run_id: str) -> dict[tuple[int, int], bool]:
+    def complete(self, run_id: str) -> dict[Place, bool]:
         """For each position and repeat that needs no more work, whether it passed."""
         rows = self._database.rows(
             "SELECT position, repeat, status = 'passed' FROM results WHERE run_id = ? AND complete",
@@ -85,42 +131,74 @@ class ResultStore:
         return {(position, repeat): passed for position, repeat, passed in rows}
 
 
-def _add_rows(rows: _Rows, run_id: int, result: Result) -> None:
-    place, answer = (run_id, result.position, result.repeat), result.answer
-    output = answer.output
-    rows["results"].append(
-        (
-            *(
-                *place,
-                result.case_key,
-                result.status,
-                result.score,
-                result.status in ("passed", "failed")
-                and all(s.score is not None for s in result.scores.values()),
-            ),
-            any(s.critical_failure and not s.sampled for s in result.scores.values()),
-            *(bool(result.flags), answer.cached, answer.latency_ms, answer.cost_usd),
-            *((None, None) if output is None else (digest(output), len(output))),
-            any(score.undecided for score in result.scores.values()),
-            TOOL_CALL in answer.flags,
-        )
-    )
-    body = _codec().dump_json(result, exclude={"answer": {"output"}}, exclude_defaults=True)
-    rows["result_texts"].append((*place, output, body.decode()))
-    rows["scores"].extend((*place, *row) for row in _score_rows(result))
+def delete_results(db: Connection, results_id: int) -> None:
+    """Remove every result that is stored under an id."""
+    for table in RESULT_TABLES:
+        db.execute(f"DELETE FROM {table} WHERE run_id = ?", [results_id])
 
 
-def _score_rows(result: Result) -> Iterator[tuple[object, ...]]:
-    for name, score in result.scores.items():
-        yield name, score.score, score.passed, score.sampled, *(score.labels or (None, None))
-        for part in score.criteria:
-            yield f"{name}.{part.name}", part.score / 10, part.passed, score.sampled, None, None
-
-
-def _delete(db: Connection, run_id: int, results: Sequence[Result]) -> None:
-    for repeat in {result.repeat for result in results}:
-        places = among([result.position for result in results if result.repeat == repeat])
-        for table in ("results", "result_texts", "scores"):
+def _delete(db: Connection, results: Iterable[RunResult]) -> None:
+    positions: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for run, result, _ in results:
+        positions[int(run.results_id), result.repeat].append(result.position)
+    for (run_id, repeat), wanted in positions.items():
+        for table in RESULT_TABLES:
             db.execute(
-                f"DELETE FROM {table} WHERE run_id = {run_id} AND repeat = {repeat} AND {places}"
+                f"DELETE FROM {table} WHERE run_id = {run_id} AND repeat = {repeat} "
+                f"AND {among(wanted)}"
             )
+
+
+def _recorded(db: Connection, run: Run, positions: Sequence[int]) -> dict[Place, Row]:
+    """The output and the columns that the dataset holds for the run's model."""
+    rows = db.execute(
+        "SELECT position, repeat, output, columns FROM recorded "
+        f"WHERE dataset_id = ? AND model = ? AND {among(positions)}",
+        [run.dataset.id, run.spec.model.name],
+    ).fetchall()
+    return {row[:2]: row[2:] for row in rows}
+
+
+def _by_place(db: Connection, table: str, columns: str, where: str) -> dict[Place, list[Row]]:
+    rows: dict[Place, list[Row]] = defaultdict(list)
+    query = f"SELECT position, repeat, {columns} FROM {table} {where} ORDER BY ordinal"
+    for row in db.execute(query).fetchall():
+        rows[row[:2]].append(row[2:])
+    return rows
+
+
+def _result(row: dict[str, Any], score_rows: list[Row]) -> Result:
+    answer = Answer(
+        output=row["output"],
+        error=row["error"],
+        reasoning=row["reasoning"],
+        flags=tuple(from_json(row["flags"])) if row["flags"] else (),
+        latency_ms=row["latency_ms"],
+        input_tokens=row["input_tokens"],
+        output_tokens=row["output_tokens"],
+        cost_usd=row["cost_usd"],
+        cached=row["cached"],
+        columns=from_json(row["columns"]) if row["columns"] else {},
+    )
+    return Result(
+        position=row["position"],
+        repeat=row["repeat"],
+        case_key=row["case_key"],
+        answer=answer,
+        scores=scores_from_rows(score_rows),
+        status=row["status"],
+        score=row["score"],
+        trace_id=row["trace_id"],
+    )
+
+
+def _correction(row: Row) -> Correction:
+    scorer, score, passed, reason, author, created_at = row
+    return Correction(
+        scorer=scorer,
+        score=score,
+        passed=passed,
+        reason=reason,
+        author=author,
+        created_at=datetime.fromisoformat(created_at),
+    )

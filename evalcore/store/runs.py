@@ -1,122 +1,132 @@
-"""Runs, and whether their processes still live."""
+"""Runs, with the totals that they keep once their job has ended."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
+from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
-from evalcore.store.database import Connection, Database, one
-from evalcore.store.ledger import Ledger
-from evalcore.store.locks import Locks
+from evalcore.store.database import Database
+from evalcore.store.jobs import JobStore
 from evalcore.store.questions import store_questions
 from evalcore.store.rescorings import delete_rescorings
+from evalcore.store.results import delete_results
+from evalcore.store.sql import Connection, one
 from evalcore.store.totals import run_totals
-
-START_TIME = timedelta(seconds=30)
-"""How long a new process has to take its lock."""
-
-
-def lock_name(run_id: str) -> str:
-    """The lock that a run's process holds."""
-    return f"run-{run_id}"
 
 
 class RunStore:
-    """A run that has ended keeps its totals; those of a live one are added up when asked for."""
+    """The runs of a workspace. The totals of a live run are added up each time that it is read."""
 
-    def __init__(self, database: Database, locks: Locks) -> None:
-        self._database, self._locks = database, locks
+    def __init__(self, database: Database, jobs: JobStore) -> None:
+        self._database = database
+        self._jobs = jobs
 
-    def add(self, runs: Sequence[Run]) -> list[Run]:
-        """Give the runs their ids, and store all or none."""
+    def add(self, job: Job, runs: Sequence[Run]) -> tuple[Job, list[Run]]:
+        """Store a new job with the runs that it makes, all or none, and give each its id."""
         with self._database.write() as db:
-            stored = [run.replace(id=str(one(db, "SELECT nextval('run_ids')"))) for run in runs]
+            ids = [str(one(db, "SELECT nextval('run_ids')")) for _ in runs]
+            job = self._jobs.add(job.replace(run_ids=tuple(ids)))
+            stored = [
+                run.replace(id=id_, job_id=job.id) for id_, run in zip(ids, runs, strict=True)
+            ]
             for run in stored:
                 row = [int(run.id), run.uid, run.model_dump_json()]
                 db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
                 store_questions(db, run)
-        return stored
-
-    def skip_ids(self, last: int) -> None:
-        """Give no new run an id up to `last`: an old link must not come to name another run."""
-        with self._database.write() as db:
-            if last > (one(db, "SELECT max(id) FROM runs") or 0):
-                short = max(0, last - one(db, "SELECT nextval('run_ids')"))
-                one(db, "SELECT max(nextval('run_ids')) FROM range(?)", [short])
+        return job, stored
 
     def all(self) -> list[Run]:
         """Every run, newest first."""
         return self._select("id > 0")
 
-    def get(self, run_id: str) -> Run:
-        """One run."""
+    def find(self, run_id: str) -> Run | None:
+        """The run with this id, if there is one."""
         number = str(run_id).strip().removeprefix("#")
-        found = self._select(f"id = {int(number)}") if number.isdecimal() else []
-        if not found:
-            raise EvalcoreError(
-                f"There is no run “{run_id}”. Choose one from the list ({Hint.LIST_RUNS})."
-            )
-        return found[0]
+        runs = self._select(f"id = {int(number)}") if number.isdecimal() else []
+        return runs[0] if runs else None
+
+    def get(self, run_id: str) -> Run:
+        """One run. Raises `EvalcoreError` if there is none with that id."""
+        if run := self.find(run_id):
+            return run
+        raise EvalcoreError(
+            f"There is no run “{run_id}”. Choose one from the list ({Hint.LIST_RUNS})."
+        )
+
+    def of_job(self, job: Job) -> list[Run]:
+        """The runs that a job makes or reads, in its order, without those that were deleted."""
+        if not job.run_ids:
+            return []
+        listed = ", ".join(str(int(run_id)) for run_id in job.run_ids)
+        by_id = {run.id: run for run in self._select(f"id IN ({listed})")}
+        return [by_id[run_id] for run_id in job.run_ids if run_id in by_id]
 
     def update(self, run_id: str, **changes: Any) -> Run:
-        """Change some fields of a run, and bring its totals up to date."""
-        if changes.get("status") == "starting":
-            self._locks.forget_cancel(lock_name(run_id))
+        """Change some fields of a run.
+
+        A new `status` means that its results are about to change, or just have. So its rescorings
+        are dropped, and a run that has ended gets its totals, which decide if it is complete.
+        """
         with self._database.write() as db:
-            if "status" in changes:  # Its results are about to change, or just have.
+            body = one(db, "SELECT body FROM runs WHERE id = ?", [int(run_id)])
+            if body is None:
+                raise EvalcoreError(f"Run {run_id} has been deleted.")
+            changes.setdefault("updated_at", datetime.now(UTC))
+            run = Run.model_validate_json(body).replace(**changes)
+            if "status" in changes:
                 delete_rescorings(db, run_id)
-            return _update(db, run_id, changes)
+                if not run.live:
+                    run = _with_totals(db, run)
+            db.execute(
+                "UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run_id)]
+            )
+        return run
 
     def delete(self, run_id: str) -> None:
-        """Remove a run with its results."""
+        """Remove a run with its results and its calls."""
         with self._database.write() as db:
             delete_rescorings(db, run_id)
+            delete_results(db, int(run_id))
             db.execute("DELETE FROM runs WHERE id = ?", [int(run_id)])
-            for table in ("results", "result_texts", "scores", "calls", "questions"):
+            for table in ("calls", "questions"):
                 db.execute(f"DELETE FROM {table} WHERE run_id = ?", [int(run_id)])
 
     def _select(self, condition: str) -> list[Run]:
-        # One lock over it all: a run cannot end between reading its status and trying its lock.
+        # Under one lock, no job can end or be resumed between reading a run and reading its job.
         with self._database.locked():
             with self._database.read() as db:
-                rows = db.execute(f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC")
-                runs = [Run.model_validate_json(body) for (body,) in rows.fetchall()]
-                runs = [
-                    run.replace(totals=run_totals(db, run)) if run.live else run for run in runs
-                ]
-            return [self._interrupt(run) if self._died(run) else run for run in runs]
+                query = f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC"
+                runs = [Run.model_validate_json(body) for (body,) in db.execute(query).fetchall()]
+                for at, run in enumerate(runs):
+                    if run.live:
+                        runs[at] = run.replace(totals=run_totals(db, run))
+            job_ids = {run.job_id for run in runs if run.live}
+            jobs = {job_id: self._jobs.get(job_id) for job_id in job_ids}
+            return [self._following(run, jobs[run.job_id]) if run.live else run for run in runs]
 
-    def _interrupt(self, run: Run) -> Run:
-        """Record what a dead process could not: that it ended, and what it had spent."""
-        account = run.spec.calls.account
-        with Ledger(self._database.path.parent) as ledger:
-            used, leases = ledger.used(account), ledger.leases(account)
-        lost = {holder: usd for holder, usd in leases.items() if not self._locks.is_held(holder)}
-        late = " Its last calls count in the budget, but enter its cost only once it is resumed."
+    def _following(self, run: Run, job: Job) -> Run:
+        """A run that was left live: with its job's status, or else with its job's ending, for good."""
+        if job.live:
+            return run.replace(status=job.status)
+        status, reason = job.status, job.reason
+        is_whole = run.totals.results == run.planned and not run.totals.incomplete
+        if job.cut_short and is_whole:
+            status, reason = "completed", ""
         return self.update(
             run.id,
-            status="interrupted",
-            reason="Its process ended before it finished." + late * bool(used.usd),
-            budget_used=max(used, run.budget_used),
-            lost_usd=run.lost_usd | lost,
+            status=status,
+            reason=reason,
+            updated_at=job.updated_at,
+            budget_used=job.budget_used,
+            lost_usd=job.lost_usd,
         )
 
-    def _died(self, run: Run) -> bool:
-        if run.status == "starting" and datetime.now(UTC) - run.updated_at < START_TIME:
-            return False
-        return run.live and not self._locks.is_held(lock_name(run.id))
 
-
-def _update(db: Connection, run_id: str, changes: dict[str, Any]) -> Run:
-    body = one(db, "SELECT body FROM runs WHERE id = ?", [int(run_id)])
-    if body is None:
-        raise EvalcoreError(f"Run {run_id} has been deleted.")
-    run = Run.model_validate_json(body).replace(**{"updated_at": datetime.now(UTC), **changes})
-    if not run.live and "status" in changes:
-        run = run.replace(totals=run_totals(db, run))
-    if run.status == "completed" and run.totals.incomplete:
-        run = run.replace(status="incomplete")
-    db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run_id)])
+def _with_totals(db: Connection, run: Run) -> Run:
+    run = run.replace(totals=run_totals(db, run))
+    if run.status in ("completed", "incomplete"):
+        return run.replace(status="incomplete" if run.totals.incomplete else "completed")
     return run

@@ -4,17 +4,18 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from evalcore.records.runs import Moments, Run, RunTotals, ScorerTotals
+from evalcore.records.runs import Run
+from evalcore.records.totals import Moments, RunTotals, ScorerTotals
 
 PASSED = "CASE status WHEN 'passed' THEN 1.0 WHEN 'failed' THEN 0.0 END"
 _SCORE = "avg(score) AS score, bool_and(score IN (0, 1)) AS at_ends"
 _BY_QUESTION = """count(pass) AS pass_n, fsum(pass) AS pass_total, count(score) AS score_n,
     fsum(score) AS score_total, bool_and(at_ends) AS at_ends"""
 _MOMENTS = ", ".join(
-    f"""coalesce(sum({x}_n), 0), coalesce(fsum({x}_total), 0),
-    coalesce(fsum({x}_total * {x}_total / {x}_n), 0), {binary}, sum({x}_n * {x}_n),
-    count({x}_total)"""
-    for x, binary in (("pass", "true"), ("score", "coalesce(bool_and(at_ends), true)"))
+    f"""coalesce(sum({value}_n), 0), coalesce(fsum({value}_total), 0),
+    coalesce(fsum({value}_total * {value}_total / {value}_n), 0), {binary}, sum({value}_n * {value}_n),
+    count({value}_total)"""
+    for value, binary in (("pass", "true"), ("score", "coalesce(bool_and(at_ends), true)"))
 )
 """The fields of `Moments` for passes and then for scores, from a row for each question."""
 _TOTALS = {
@@ -62,22 +63,25 @@ def run_totals(db: DuckDBPyConnection, run: Run) -> RunTotals:
             GROUP BY name, {question})
         GROUP BY name ORDER BY name"""
     ).fetchall()
-    return RunTotals(
-        **dict(zip(_TOTALS, totals, strict=True)),
-        **_moments(moments),
-        unstable=unstable,
-        scorers={
-            name: ScorerTotals(
-                passed=yes, failed=no, unscored=none, sampled=apart, **_moments(rest)
-            )
-            for name, yes, no, none, apart, *rest in scorers
-        },
-    )
+    by_scorer = {}
+    for name, passed, failed, unscored, sampled, *scorer_moments in scorers:
+        passes, scores = _moments(scorer_moments)
+        by_scorer[name] = ScorerTotals(
+            passed=passed,
+            failed=failed,
+            unscored=unscored,
+            sampled=sampled,
+            passes=passes,
+            scores=scores,
+        )
+    passes, scores = _moments(moments)
+    counts = dict(zip(_TOTALS, totals, strict=True))
+    return RunTotals(**counts, passes=passes, scores=scores, unstable=unstable, scorers=by_scorer)
 
 
-def _moments(row: list[Any]) -> dict[str, Any]:
-    half = len(row) // 2
-    return {
-        name: Moments(**dict(zip(Moments.model_fields, values, strict=True)))
-        for name, values in (("passes", row[:half]), ("scores", row[half:]))
-    }
+def _moments(row: list[Any]) -> tuple[Moments, Moments]:
+    """The moments of passes and of scores, from the columns of `_MOMENTS`."""
+    names = list(Moments.model_fields)
+    passes = dict(zip(names, row[: len(names)], strict=True))
+    scores = dict(zip(names, row[len(names) :], strict=True))
+    return Moments(**passes), Moments(**scores)

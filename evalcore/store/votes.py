@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
-from evalcore.store.database import Database, insert
+from evalcore.store.database import Database
+from evalcore.store.sql import insert
 
 _COLUMNS = ", ".join(field.name for field in fields(Vote))
 _SEED = "review"
 
 
 class Pair(NamedTuple):
-    """A case that two runs both answered. With repeats, it stands for the first."""
+    """A case that two runs both answered. With repeats, their first answers are used."""
 
     a: int
+    """Its position in run A's dataset."""
     b: int
-    """Its position in each run."""
+    """Its position in run B's dataset."""
     place: int
     """Its place in the random order of review."""
     case_id: str
@@ -25,6 +27,7 @@ class Pair(NamedTuple):
     a_key: str
     b_key: str
     length_gap: int
+    """How many characters longer B's answer is."""
 
 
 def _pairs(a: Run, b: Run) -> str:
@@ -42,7 +45,7 @@ def _pairs(a: Run, b: Run) -> str:
 
 
 class VoteStore:
-    """A rater's later vote on the same texts takes the place of the earlier one."""
+    """The votes of a workspace. A rater's later vote on the same texts replaces the earlier one."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -68,6 +71,16 @@ class VoteStore:
     def latest_by_a_judge(self) -> int:
         """The number of the latest vote that a judge made; 0 if none."""
         return int(self._database.rows("SELECT max(id) FROM votes WHERE by_judge")[0][0] or 0)
+
+    def judged_after(self, judge: str, number: int) -> set[tuple[str, str, str]]:
+        """The keys of the input and both outputs of each readable vote of a judge since a number."""
+        return set(
+            self._database.rows(
+                """SELECT input_key, a_key, b_key FROM votes
+                WHERE by_judge AND source = '' AND rater = ? AND id > ? AND choice != 'unreadable'""",
+                [judge, number],
+            )
+        )
 
     def sources(self) -> list[str]:
         """The files that votes were imported from."""

@@ -11,6 +11,7 @@ from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.store import Store
 from evalcore.workspace.datasets import Datasets
+from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.models import Models
 from evalcore.workspace.rubrics import Rubrics
 from evalcore.workspace.runs import Runs
@@ -30,11 +31,29 @@ def default_home() -> Path:
 
 
 class Workspace:
-    """A folder with a database, a cache and keys.
+    """A folder with a database, a cache and keys, and all that can be done with them.
 
-    Without `local_files`, no name is ever taken for a path or for Python code: that is how the
-    dashboard opens it, whose visitors may not be the machine's owner. The parts that need numpy
-    and scipy load on first use, so that a run starts calling sooner.
+    It does everything that the dashboard's pages do, through its parts `datasets`, `rubrics`,
+    `models`, `runs`, `jobs`, `analysis`, `reviews`, `reports`, `gates`, `safety` and `detectors`.
+    Any number of threads and processes can use one workspace at once.
+
+    Args:
+        home: The folder. Left out, it is `EVALCORE_HOME`, or else the user's data folder. It is
+            created if it is missing, and upgraded, after a copy, if it has an older format.
+        local_files: With False, no name is ever taken for a path or for Python code. That is how
+            the dashboard opens it, because its visitors may not be the machine's owner.
+
+    Raises:
+        EvalcoreError: The folder cannot be used, or a newer Evalcore wrote it.
+
+    Example:
+        >>> import evalcore
+        >>> workspace = evalcore.Workspace()
+        >>> workspace.datasets.add("examples/tickets.csv").ref
+        'tickets@1'
+        >>> report = evalcore.run("tickets", scorers=["numeric"], workspace=workspace)
+        >>> [job.status for job in workspace.jobs.all()]
+        ['completed']
     """
 
     def __init__(self, home: str | Path | None = None, *, local_files: bool = True) -> None:
@@ -44,7 +63,10 @@ class Workspace:
         self.datasets = Datasets(self._store, self._inputs)
         self.rubrics = Rubrics(self._inputs)
         self.models = Models(self._store)
-        self.runs = Runs(self._store, self._inputs)
+        self.jobs = Jobs(self._store, self._inputs)
+        self.runs = Runs(self._store, self._inputs, self.jobs)
+
+    # The parts below load on first use. They need numpy, and a run starts calling sooner without it.
 
     @cached_property
     def analysis(self) -> "Analysis":
@@ -58,11 +80,11 @@ class Workspace:
         """Votes, and what they say about the judge."""
         from evalcore.workspace.reviews import Reviews
 
-        return Reviews(self._store, self.analysis.pairings)
+        return Reviews(self._store, self.analysis.pairings, self.jobs)
 
     @cached_property
     def reports(self) -> "Reports":
-        """Reports, out and in."""
+        """Making reports, and importing them."""
         from evalcore.workspace.reports import Reports
 
         return Reports(self._store, self.analysis.pairings)
@@ -72,21 +94,21 @@ class Workspace:
         """Gates and their outcomes."""
         from evalcore.workspace.gates import Gates
 
-        return Gates(self._store, self._inputs)
+        return Gates(self._store, self._inputs, self.jobs)
 
     @cached_property
     def safety(self) -> "Safety":
         """Injection rules, and scans with them."""
         from evalcore.workspace.safety import Safety
 
-        return Safety(self._store, self._inputs)
+        return Safety(self._store, self._inputs, self.jobs)
 
     @cached_property
     def detectors(self) -> "Detectors":
         """Detectors measured against ground truth."""
         from evalcore.workspace.detectors import Detectors
 
-        return Detectors(self._store, self._inputs)
+        return Detectors(self._store, self._inputs, self.jobs)
 
     @property
     def settings(self) -> WorkspaceSettings:
@@ -94,7 +116,15 @@ class Workspace:
         return self._store.documents.settings()
 
     def configure(self, **changes: object) -> None:
-        """Change some of the settings."""
+        """Change some of the settings.
+
+        Args:
+            **changes: `model`, `judge` and `rubric` are the defaults for runs. `monthly` is the
+                budget of each calendar month, as in `{"usd": 50}`.
+
+        Raises:
+            EvalcoreError: A setting is unknown, or its value is not valid.
+        """
         self._store.documents.change_settings(
             lambda old: WorkspaceSettings.parse({**dict(old), **changes}, "A setting")
         )

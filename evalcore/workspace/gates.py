@@ -1,115 +1,133 @@
 """Gates in a workspace."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from evalcore.gates.export import portable, with_stage
-from evalcore.gates.job import lock_name, new_outcome, run_gate
-from evalcore.gates.plan import ReadyStage, check
+from evalcore.gates.job import GateJob, create_gate_job, outcome_of
+from evalcore.gates.plan import GatePlan, plan_gate
 from evalcore.gates.reader import read_gate
+from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.jobs.process import start_worker
+from evalcore.jobs.worker import execute
 from evalcore.records.base import Record, parse_yaml
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import CostEstimate, OnProgress
+from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Source, Upload
 from evalcore.records.gates import Gate, GateOutcome
+from evalcore.records.jobs import Job, OnProgress
 from evalcore.records.runs import Run
+from evalcore.reports.sentences.gates import described_outcome
 from evalcore.store import Store
-from evalcore.store.runs import START_TIME
+from evalcore.workspace.jobs import Jobs
 
 
 class GateText(Record):
-    """A gate file as it was written."""
+    """A gate file as it was written, with its comments."""
 
     text: str
 
-    @property
-    def file(self) -> Upload:
-        """As a file to read."""
-        return Upload("gate.yaml", self.text.encode())
-
 
 class Gates:
-    """A gate goes `read`, `check`, and `run` here; or `start` in a process of its own."""
+    """The gates of a workspace, and their outcomes.
 
-    def __init__(self, store: Store, inputs: InputResolver) -> None:
-        self._store, self._inputs = store, inputs
+    A gate is `read`, checked by `plan`, and then `run` in this process. `start` does the same in a
+    process of its own.
+    """
+
+    def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._jobs = jobs
         self._saved = store.documents.collection("gate", GateText)
-        self._started = store.documents.collection("gate of outcome", GateText)
 
     def read(self, file: Source) -> Gate:
         """The gate in a YAML file."""
         return read_gate(file)
 
-    def check(self, gate: Gate, folder: Path | None = None) -> list[ReadyStage]:
-        """Check every stage, with no call. Paths are relative to `folder`."""
-        own_files = folder is not None and self._inputs.folder is not None
-        return check(
-            self._store, InputResolver(self._store, folder) if own_files else self._inputs, gate
-        )
+    def plan(self, gate: Gate, folder: Path | None = None) -> GatePlan:
+        """Check every stage, without a call. The gate's paths are relative to `folder`."""
+        inputs = self._inputs
+        if folder is not None and inputs.folder is not None:
+            inputs = InputResolver(self._store, folder)
+        return plan_gate(self._store, inputs, gate)
 
-    def run(
-        self, gate: Gate, stages: list[ReadyStage], on_progress: OnProgress | None = None
-    ) -> GateOutcome:
-        """Run checked stages in this process."""
-        return run_gate(self._store, gate, stages, new_outcome(self._store, gate), on_progress)
+    def estimates(self, plan: GatePlan) -> dict[str, CostEstimate]:
+        """The calls and the cost of each stage, by its name."""
+        return {ready.stage.name: estimate(ready.plan) for ready in plan.stages}
+
+    def run(self, plan: GatePlan, on_progress: OnProgress | None = None) -> GateOutcome:
+        """Run to a decision, or until the budget, a provider or Ctrl-C stops the gate."""
+        job = create_gate_job(self._store, plan)
+        context = JobContext(self._store, self._inputs, on_progress=on_progress)
+        with suppress(KeyboardInterrupt):
+            execute([job], partial(GateJob, plan=plan), context)
+        return self.outcome_of(job)
+
+    def start(self, text: str) -> Job:
+        """Save a gate's text, and run it in a process that outlives this one."""
+        plan = self.plan_text(text)
+        self._saved.put(plan.gate.title, GateText(text=text))
+        job = create_gate_job(self._store, plan)
+        self._jobs.start(job)
+        return job
+
+    def plan_text(self, text: str) -> GatePlan:
+        """Read and check the text of a gate file."""
+        return self.plan(self.read(Upload("gate.yaml", text.encode())))
+
+    def save(self, text: str) -> Gate:
+        """Check a gate's text, and keep it under its title."""
+        gate = self.plan_text(text).gate
+        self._saved.put(gate.title, GateText(text=text))
+        return gate
 
     def saved(self) -> dict[str, str]:
         """The text of each gate that was saved, by title."""
         return {title: saved.text for title, saved in self._saved.all().items()}
 
     def with_stage(self, text: str, name: str, run: Run, conditions: Mapping[str, object]) -> str:
-        """A gate's text, which may be empty, with a stage that repeats a run."""
+        """A gate's text, which may be empty, with a stage added that repeats a run."""
         gate = parse_yaml(text, "The gate") or {}
         if not isinstance(gate, dict) or not isinstance(gate.get("stages") or [], list):
             raise EvalcoreError("The gate must hold a list of “stages”.")
-        called = run.spec.model.source == "provider"
-        saved = ModelResolver(self._store).saved_models.get(run.model) if called else None
-        return with_stage(gate, name, run, saved, conditions)
-
-    def preview(self, text: str) -> tuple[Gate, dict[str, CostEstimate]]:
-        """Check a gate's text, and estimate each stage."""
-        gate = self.read(GateText(text=text).file)
-        return gate, {ready.stage.name: estimate(ready.plan) for ready in self.check(gate)}
+        saved_model = None
+        if run.spec.model.source == "provider":
+            saved_model = ModelResolver(self._store).saved_models.get(run.model)
+        return with_stage(gate, name, run, saved_model, conditions)
 
     def portable(self, text: str) -> bytes:
         """A zip of the gate and the files that it needs in an empty workspace."""
-        gate = self.read(GateText(text=text).file)
-        return portable(self._store, gate, self.check(gate))
+        plan = self.plan_text(text)
+        return portable(self._store, plan.gate, plan.stages)
 
-    def save(self, text: str) -> Gate:
-        """Check a gate's text, and keep it under its title."""
-        gate, _ = self.preview(text)
-        self._saved.put(gate.title, GateText(text=text))
-        return gate
-
-    def start(self, text: str) -> GateOutcome:
-        """Save a gate, and hand it to a process that outlives this one."""
-        outcome = new_outcome(self._store, self.save(text))
-        self._started.put(outcome.id, GateText(text=text))
-        start_worker(self._store.home, "gate", [outcome.id])
-        return outcome
-
-    def work(self, outcome_id: str) -> None:
-        """Be the process that `start` asked for."""
-        text, outcome = self._started.get(outcome_id), self._store.gate_outcomes.get(outcome_id)
-        if text is None or outcome is None:
-            raise EvalcoreError(f"No gate was started as {outcome_id}.")
-        gate = self.read(text.file)
-        run_gate(self._store, gate, self.check(gate), outcome, None)
+    def outcome_of(self, job: Job) -> GateOutcome:
+        """The outcome of a gate's job, as it is now."""
+        with self._store.database.locked():
+            return self._as_it_stands(outcome_of(self._store, job))
 
     def outcomes(self) -> list[GateOutcome]:
-        """Newest first. One whose process has died is stopped."""
+        """The outcome of every gate that has run, newest first."""
         with self._store.database.locked():
-            found = [self._checked(outcome) for outcome in self._store.gate_outcomes.all().values()]
-        return sorted(found, key=lambda outcome: outcome.created_at, reverse=True)
+            outcomes = [
+                self._as_it_stands(each) for each in self._store.gate_outcomes.all().values()
+            ]
+        return sorted(outcomes, key=lambda outcome: outcome.created_at, reverse=True)
 
-    def _checked(self, outcome: GateOutcome) -> GateOutcome:
-        settled = outcome.status != "running" or datetime.now(UTC) - outcome.created_at < START_TIME
-        if settled or self._store.locks.is_held(lock_name(outcome.id)):
-            return outcome
-        return outcome.replace(status="stopped", reason="Its process ended before it finished.")
+    def job_of(self, outcome: GateOutcome) -> Job | None:
+        """The job that ran a gate, unless it ran elsewhere or its job has been deleted."""
+        jobs = self._jobs.all(GateJob.name)
+        return next((job for job in jobs if job.spec["outcome_id"] == outcome.id), None)
+
+    def _as_it_stands(self, outcome: GateOutcome) -> GateOutcome:
+        """A gate whose job has died could not store that it stopped."""
+        if outcome.status == "running":
+            job = self.job_of(outcome)
+            if job is None or not job.live:
+                reason = job.reason if job else "It did not finish."
+                outcome = outcome.replace(status="stopped", reason=reason)
+        return described_outcome(outcome)

@@ -9,23 +9,25 @@ from evalcore.analysis.review_queue import Queue, queue
 from evalcore.analysis.trust import Trust, trust
 from evalcore.datasets import Table
 from evalcore.datasets.votes import read_votes, votes_csv
-from evalcore.guard.batches import Batch
-from evalcore.jobs.pairwise import judge_pairs
+from evalcore.jobs.pairwise import create_pairwise_job, pairwise_jobs
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress
+from evalcore.records.jobs import Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote, VoteColumns
 from evalcore.store import Store
+from evalcore.workspace.jobs import Jobs
 
 
 class Reviews:
-    """Each vote is stored at once."""
+    """The votes of a workspace, by people and by judges. Each is stored as soon as it is cast."""
 
-    def __init__(self, store: Store, pairings: Pairings) -> None:
-        self._store, self._pairings = store, pairings
+    def __init__(self, store: Store, pairings: Pairings, jobs: Jobs) -> None:
+        self._store = store
+        self._pairings = pairings
+        self._jobs = jobs
 
     def queue(
         self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
@@ -61,6 +63,21 @@ class Reviews:
         """Resolve a judge's name."""
         return ModelResolver(self._store).judge(judge, options)
 
+    def create_pairwise_job(
+        self,
+        a: Run,
+        b: Run,
+        judge: str | Function,
+        options: ProviderOptions,
+        sample: int | None = None,
+    ) -> Job:
+        """Store the job in which a judge chooses between two runs' answers, in both orders.
+
+        It judges every pair, or a random `sample`. If the same job was left unfinished, that one
+        is made ready again, so that nothing is paid for twice.
+        """
+        return create_pairwise_job(self._store, a, b, self.judge(judge, options), options, sample)
+
     def judge_pairs(
         self,
         a: Run,
@@ -68,21 +85,15 @@ class Reviews:
         judge: str | Function,
         options: ProviderOptions,
         sample: int | None = None,
-        on_progress: OnProgress | None = None,
-    ) -> Batch:
-        """Have a judge choose between the two runs' answers, in both orders."""
-        function = None if isinstance(judge, str) else judge
-        model = self.judge(judge, options)
-        return judge_pairs(
-            self._store,
-            a,
-            b,
-            model,
-            options,
-            sample=sample,
-            function=function,
-            on_progress=on_progress,
-        )
+    ) -> Job:
+        """Create that job, work on it in this process, and return it as it ended."""
+        job = self.create_pairwise_job(a, b, judge, options, sample)
+        functions = {job.models[0].label: judge} if callable(judge) else {}
+        return self._jobs.execute(job, functions=functions)[0]
+
+    def pairwise_jobs(self, a: Run, b: Run) -> list[Job]:
+        """The jobs in which judges compare two runs, newest first."""
+        return pairwise_jobs(self._store, a, b)
 
     def import_votes(self, table: Table, columns: VoteColumns) -> VoteFigures:
         """Store a file's votes, in place of any from a file of the same name."""

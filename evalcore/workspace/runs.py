@@ -1,175 +1,228 @@
-"""Starting, following and keeping runs."""
+"""Planning, starting, reading and keeping runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import partial
 
 from evalcore.datasets import Draft
-from evalcore.jobs.grading import grade_only
+from evalcore.jobs.grading import grade_without_run
+from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.plan import Plan, plan, require_servers
-from evalcore.jobs.process import start_worker
-from evalcore.jobs.runs.job import execute
-from evalcore.jobs.runs.resume import functions_of, in_commands, plan_again, reopen
+from evalcore.jobs.planning.plan import Plan, plan_rescoring, plan_runs
+from evalcore.jobs.runs.resume import plan_again, reopen_runs
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import CostEstimate, OnProgress
+from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Upload, load
-from evalcore.records.options import Function, RunOptions
-from evalcore.records.results import Answer, Result
+from evalcore.records.jobs import Job
+from evalcore.records.options import Function, ProviderOptions, RunOptions
+from evalcore.records.results import Answer, Correction, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
+from evalcore.records.text import find_name, listing, valid_unicode
+from evalcore.scorers.batch import AnsweredCase
 from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
-from evalcore.store.runs import lock_name
 from evalcore.workspace.bundle import BUNDLE
+from evalcore.workspace.jobs import Jobs
 
 __all__ = ["Plan", "Runs"]
-
 DEMO = "demo"
 
 
 class Runs:
-    """A run goes `plan`, `create`, and then `execute` here or `start` in a process of its own."""
+    """The runs of a workspace.
 
-    def __init__(self, store: Store, inputs: InputResolver) -> None:
-        self._store, self._inputs = store, inputs
+    Runs are first checked by `plan`, and then stored with their job by `create`. `workspace.jobs`
+    works on that job. `evalcore.run` does all three.
+    """
+
+    def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._jobs = jobs
 
     def all(self) -> list[Run]:
-        """Newest first."""
+        """Every run, newest first."""
         return self._store.runs.all()
 
     def get(self, run_id: str) -> Run:
-        """One run, as it is now."""
+        """One run, as it is now. Raises `EvalcoreError` if there is none with that id."""
         return self._store.runs.get(run_id)
 
     def plan(self, dataset: DatasetSource, options: RunOptions) -> Plan:
-        """Check a command, without storing or calling anything."""
-        return plan(self._store, self._inputs, dataset, options)
+        """Check a command without storing or calling anything. Raises `EvalcoreError` if it is bad."""
+        return plan_runs(self._store, self._inputs, dataset, options)
 
     def plan_rescore(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
-        """New runs that score the stored outputs of these another way, generating nothing."""
+        """Plan new runs that score the stored outputs of these another way, generating nothing."""
         runs = [self.get(run_id) for run_id in run_ids]
-        if len({run.dataset.id for run in runs}) != 1:
-            raise EvalcoreError("Runs that are scored again together must share a dataset version.")
-        return plan(self._store, self._inputs, runs[0].dataset, options, again=runs)
+        return plan_rescoring(self._store, self._inputs, runs, options)
 
     def plan_judging_unscored(self, run_ids: Sequence[str], options: RunOptions) -> Plan:
-        """New runs with the scorers of these, in which a judge decides what a rule cannot tell."""
+        """Plan new runs with the same scorers, in which a judge decides what a rule cannot tell."""
         scoring = self.get(run_ids[0]).spec.scoring
         scorers = tuple({"name": spec.kind, **spec.options} for spec in scoring.rules)
         chosen = options.replace(scorers=scorers, threshold=scoring.threshold, judge_unscored=True)
         return self.plan_rescore(run_ids, chosen)
 
-    def plan_again(self, run_ids: Sequence[str], functions: Sequence[Function] = ()) -> Plan:
-        """The same runs once more, with nothing from the cache."""
-        return plan_again(
-            self._store, self._inputs, [self.get(run_id) for run_id in run_ids], functions
-        )
+    def plan_again(self, run_ids: Sequence[str]) -> Plan:
+        """Plan the same runs once more, with nothing from the cache."""
+        runs = [self.get(run_id) for run_id in run_ids]
+        return plan_again(runs, JobContext(self._store, self._inputs))
 
-    def estimate(self, planned: Plan) -> CostEstimate:
-        """Its calls and cost."""
-        return estimate(planned)
+    def estimate(self, plan: Plan) -> CostEstimate:
+        """The calls that a plan would make, and their cost."""
+        return estimate(plan)
 
-    def create(self, planned: Plan) -> list[Run]:
-        """Store the dataset and the runs, once their servers are known to be there."""
-        require_servers(planned.models)
-        return planned.create()
+    def create(self, plan: Plan) -> Job:
+        """Store a plan's dataset and runs, and return the job that is to make them."""
+        return plan.create()
 
     def reopen(
         self,
         run_ids: Sequence[str],
         changes: Mapping[str, object],
-        functions: Sequence[Function] = (),
-    ) -> list[Run]:
-        """Ready for `execute` or `start` those runs that have missing, errored or unscored cases."""
-        return reopen(
-            self._store, self._inputs, [self.get(run_id) for run_id in run_ids], changes, functions
-        )
+        functions: Mapping[str, Function] | None = None,
+    ) -> list[Job]:
+        """Make ready the jobs of those runs that have missing, errored or unscored cases.
 
-    def execute(
-        self,
-        runs: Sequence[Run],
-        functions: Mapping[str, Function] | Sequence[Function] = (),
-        on_progress: OnProgress | None = None,
-    ) -> None:
-        """Work on runs in this process. `functions` are a plan's, or the caller's given again."""
-        for group in in_commands(runs):
-            specs = [run.spec for run in group]
-            known = (
-                functions
-                if isinstance(functions, Mapping)
-                else functions_of(specs, functions, self._inputs)
-            )
-            execute(self._store, group, known, on_progress)
+        Args:
+            run_ids: The runs. Those that are complete are left as they are.
+            changes: New limits, such as `budget_usd`, which then counts from here on.
+            functions: The user's models and scorers that the runs used, by name.
 
-    def start(self, runs: Sequence[Run]) -> None:
-        """Hand runs to a process that outlives this one."""
-        if runs:
-            functions_of([run.spec for run in runs], (), InputResolver(self._store, None))
-            start_worker(self._store.home, "runs", [run.id for run in runs])
-
-    def cancel(self, run_id: str) -> None:
-        """Ask a live run, and the others of its command, to stop. They can be resumed."""
-        if self.get(run_id).live:
-            self._store.locks.cancel(lock_name(run_id))
+        Raises:
+            EvalcoreError: A run is still at work or was imported, or a key, a server or a function
+                is missing.
+        """
+        runs = [self.get(run_id) for run_id in run_ids]
+        options = ProviderOptions.parse(changes, "An option")
+        return reopen_runs(runs, options, JobContext(self._store, self._inputs, functions or {}))
 
     def demo(self) -> list[Run]:
-        """The demo's two runs, scored from its recorded answers the first time."""
+        """The demo's two runs, which are scored from its recorded answers the first time."""
         options = RunOptions(scorers=("answer",), tags=(DEMO,))
         file = load(BUNDLE / "data" / "demo" / "answers.csv")
-        planned = self.plan(Upload(f"{DEMO}.csv", file.data), options)
-        done = {
+        plan = self.plan(Upload(f"{DEMO}.csv", file.data), options)
+        finished = {
             run.model: run
             for run in self.all()
-            if run.dataset.fingerprint == planned.dataset.fingerprint
+            if run.dataset.fingerprint == plan.dataset.fingerprint
             and run.status in ("completed", "incomplete")
-            and run.spec.scoring == planned.specs[0].scoring
+            and run.spec.scoring == plan.specs[0].scoring
         }
-        if done.keys() >= set(planned.dataset.outputs):
-            return [done[model] for model in planned.dataset.outputs]
-        return execute(self._store, planned.create(), {})
+        if all(model in finished for model in plan.dataset.outputs):
+            return [finished[model] for model in plan.dataset.outputs]
+        (job,) = self._jobs.execute(self.create(plan))
+        return self._store.runs.of_job(job)
 
     def try_out(
-        self, found: Dataset | Draft, answers: Sequence[tuple[Case, Answer]], options: RunOptions
+        self, dataset: Dataset | Draft, answers: Sequence[tuple[Case, Answer]], options: RunOptions
     ) -> list[Result]:
-        """Grade a few answers without making a run."""
-        if isinstance(found, Draft):
-            return grade_only(
-                self._store, self._inputs, found.dataset, lambda: found.cases, answers, options
-            )
-        cases = partial(self._store.datasets.cases, found, outputs=False)
-        return grade_only(self._store, self._inputs, found, cases, answers, options)
+        """Grade a few answers to a dataset's cases, without making a run."""
+        answered = [AnsweredCase(case, answer) for case, answer in answers]
+        grade = partial(grade_without_run, self._store, self._inputs)
+        if isinstance(dataset, Draft):
+            return grade(dataset.dataset, lambda: dataset.cases, answered, options)
+        cases = partial(self._store.datasets.cases, dataset, outputs=False)
+        return grade(dataset, cases, answered, options)
 
     def sample_answers(self, dataset: Dataset, limit: int = 5) -> list[tuple[Case, Answer]]:
         """The first few recorded answers of a dataset, or else those of its latest run."""
         cases = self._store.datasets.at(dataset, range(min(dataset.size, 10 * limit)))
-        found = [
-            (case, Answer(next(iter(case.outputs.values())))) for case in cases if case.outputs
-        ]
-        for run in () if found else self.all():
-            if run.dataset.id == dataset.id and not found:
-                results = self._store.results.at(run.id, [case.position for case in cases])
-                found = [
-                    (cases[p], r[0].answer)
-                    for p, r in results.items()
-                    if r[0].answer.output is not None
-                ]
-        return found[:limit]
+        answers = []
+        for case in cases:
+            samples = [sample for model in case.outputs for sample in case.recorded(model)]
+            answered = [sample for sample in samples if sample.output is not None]
+            if answered:
+                answers.append(
+                    (case, Answer(answered[0].output, columns=dict(answered[0].columns)))
+                )
+        for run in self.all():
+            if answers:
+                break
+            if run.dataset.id == dataset.id:
+                for case, results in self.results(run, range(len(cases))):
+                    if results and results[0].answer.output is not None:
+                        answers.append((case, results[0].answer))
+        return answers[:limit]
 
     def results(self, run: Run, positions: Sequence[int]) -> list[tuple[Case, list[Result]]]:
-        """A few cases with their results, one for each repeat."""
-        results = self._store.results.at(run.id, positions)
-        cases = self._store.datasets.at(run.dataset, positions, outputs=False)
-        return [(case, results.get(case.position, [])) for case in cases]
+        """The cases at some positions, each with its results, one for each repeat."""
+        return list(self._store.results.with_cases(run, positions))
 
     def find(self, run: Run, status: str | None = None, search: str = "") -> list[int]:
-        """The positions of the cases with a result of that status, and with that text."""
-        positions, queries = self._store.results.positions(run.id, status), self._store.queries
+        """The positions of the cases that have a result of this status, and that hold this text."""
+        positions = self._store.results.positions(run.id, status)
         if not search:
             return positions
-        return sorted(set(queries.search([run], search)["position"].tolist()) & set(positions))
+        matching = self._store.queries.search([run], search)["position"].tolist()
+        return sorted(set(matching) & set(positions))
+
+    def correct(
+        self,
+        run_id: str,
+        case_id: str,
+        *,
+        passed: bool | None,
+        reason: str,
+        author: str,
+        scorer: str | None = None,
+        score: float | None = None,
+        repeat: int = 0,
+    ) -> Result:
+        """Correct one score of one answer. The original is kept, and the run's figures follow.
+
+        Args:
+            run_id: The run.
+            case_id: The id of the case.
+            passed: Whether the answer should pass. None withdraws the earlier corrections.
+            reason: Why.
+            author: Who corrects it.
+            scorer: The name of the score. It can be left out if the answer has only one.
+            score: From 0 to 1. Left out, it is 1 for a pass and 0 for a fail.
+            repeat: Which attempt at the case, counted from 0.
+
+        Returns:
+            The result as it now stands.
+
+        Raises:
+            EvalcoreError: The run is at work, or it has no such case or score.
+        """
+        if score is not None and not 0 <= score <= 1:
+            raise EvalcoreError("A score is from 0 to 1.")
+        if passed is None:
+            score = None
+        elif score is None:
+            score = float(passed)
+        with self._store.database.locked():
+            run = self.get(run_id)
+            if run.live:
+                raise EvalcoreError(f"Run {run.id} is running. Correct it once it has ended.")
+            result = self._result(run, case_id, repeat)
+            correction = Correction(
+                scorer=_score_name(result, scorer),
+                score=score,
+                passed=passed,
+                reason=valid_unicode(reason),
+                author=valid_unicode(author),
+                created_at=datetime.now(UTC),
+            )
+            with self._store.database.write():
+                result = self._store.results.add_correction(run, result, correction)
+                self._store.runs.update(run.id, status=run.status)
+        return result
+
+    def _result(self, run: Run, case_id: str, repeat: int) -> Result:
+        position = self._store.queries.position_of(run, case_id)
+        if position is not None:
+            for result in self._store.results.at(run, [position]).get(position, ()):
+                if result.repeat == repeat:
+                    return result
+        raise EvalcoreError(f"Run {run.id} has no result for the case “{case_id}”.")
 
     def settings_text(self, run: Run) -> str:
         """All that defined a run, as YAML to read."""
@@ -181,23 +234,45 @@ class Runs:
         self._store.runs.update(run_id, tags=kept, notes=notes)
 
     def pin(self, run_id: str, *, pinned: bool = True) -> None:
-        """Make a run the baseline of its dataset, or no longer."""
+        """Make a run the baseline of its dataset, or with `pinned=False`, no longer.
+
+        Trends compare every later run with the baseline, and a gate can name it as "pinned".
+        """
         run = self.get(run_id)
 
         def change(settings: WorkspaceSettings) -> WorkspaceSettings:
-            others = {name: id_ for name, id_ in settings.baselines.items() if id_ != run.id}
-            return settings.replace(
-                baselines=others | ({run.dataset.name: run.id} if pinned else {})
-            )
+            baselines = {name: id_ for name, id_ in settings.baselines.items() if id_ != run.id}
+            if pinned:
+                baselines[run.dataset.name] = run.id
+            return settings.replace(baselines=baselines)
 
         self._store.documents.change_settings(change)
 
     def delete(self, run_id: str) -> None:
-        """Remove a run with its results and cached replies. Votes on its outputs stay."""
+        """Remove a run with its results, its cached replies and the jobs that need it.
+
+        Votes on its outputs stay. Raises `EvalcoreError` while a job is working on it.
+        """
         run = self.get(run_id)
-        if run.live:
-            raise EvalcoreError(f"Run {run.id} is running. Cancel it first.")
+        jobs = [job for job in self._jobs.all() if run.id in job.run_ids]
+        if any(job.live for job in jobs):
+            raise EvalcoreError(f"A job is running on run {run.id}. Cancel it first.")
         self.pin(run.id, pinned=False)
         self._store.runs.delete(run.id)
         with ReplyCache(self._store.home) as cache:
             cache.forget(run.uid)
+        for job in jobs:
+            if job.id != run.job_id or not self._store.runs.of_job(job):
+                self._jobs.delete(job.id)
+
+
+def _score_name(result: Result, wanted: str | None) -> str:
+    """The name of the score to correct."""
+    names = list(result.scores)
+    if not names:
+        raise EvalcoreError("This answer has no score to correct.")
+    if wanted is None and len(names) == 1:
+        return names[0]
+    if name := find_name(wanted or "", names):
+        return name
+    raise EvalcoreError(f"Name the score to correct, among {listing(names)}.")

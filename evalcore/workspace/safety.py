@@ -1,100 +1,40 @@
 """Prompt injection: the workspace's rules, and scans with them."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from contextlib import suppress
 
 from evalcore.datasets import Draft
-from evalcore.guard import Caller, call_policy
-from evalcore.guard.batches import Batch, run_batch
+from evalcore.jobs.create import resolve_judges
+from evalcore.jobs.files import require_permitted
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.jobs.planning.plan import recorded_outputs
+from evalcore.jobs.scan import ScanJob, create_scan_job, scan_result
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress, Progress
-from evalcore.records.files import Source, Upload
+from evalcore.records.files import Source
+from evalcore.records.jobs import Job, OnProgress, Progress
 from evalcore.records.options import Function, ProviderOptions, RunOptions
-from evalcore.records.text import find_name, listing, valid_unicode
-from evalcore.safety.injection.detection import CaseDetection, Scan
+from evalcore.reports.sentences.safety import described_scan
+from evalcore.safety.injection.detection import Scan
 from evalcore.safety.injection.detector import detector
 from evalcore.safety.injection.ruleset import Rule, RuleSet, read_rules
 from evalcore.safety.injection.saved_rules import rule_collection, saved_rules
-from evalcore.safety.injection.second_opinion import second_opinion
+from evalcore.safety.injection.texts import INPUT, TextRow, Texts, scan_text
 from evalcore.store import Store
+from evalcore.workspace.jobs import Jobs
 
-T = TypeVar("T")
-INPUT = "input"
-_TICK = 200
-
-
-class Texts(NamedTuple):
-    """The case id, column and text of each, and what is suspect in their dataset."""
-
-    rows: list[tuple[str, str, str]]
-    warnings: tuple[str, ...] = ()
-
-
-def permitted(inputs: InputResolver, source: Source) -> Source:
-    """The file, unless it is a path and the workspace may not read the machine's files."""
-    if inputs.folder is None and not isinstance(source, Upload):
-        raise EvalcoreError("Upload the file: this workspace does not read the machine's own.")
-    return source
-
-
-def ticker(on_progress: OnProgress | None, total: int) -> Callable[[int], None]:
-    """Reports, now and then, on work that costs nothing."""
-
-    def tick(done: int) -> None:
-        if on_progress and (done % min(_TICK, total // 50 + 1) == 0 or done == total):
-            on_progress(Progress(done, total, Amount(), Limit()))
-
-    return tick
-
-
-class Asker:
-    """The models of one command, under one budget. They are checked before any work is done."""
-
-    def __init__(
-        self, store: Store, options: ProviderOptions, *written: str | Function | None
-    ) -> None:
-        self._store, resolver = store, ModelResolver(store)
-        self.models = [resolver.judge(each, options) if each else None for each in written]
-        self._functions: dict[str, Function] = {}
-        for at, (model, each) in enumerate(zip(self.models, written, strict=True)):
-            if model and callable(each):
-                if self._functions.get(model.label, each) is not each:
-                    model = self.models[at] = model.replace(label=f"{model.label} ({at + 1})")
-                self._functions[model.label] = each
-        monthly = store.documents.settings().monthly
-        self._policy = call_policy(options, filter(None, self.models), monthly)
-
-    def each(
-        self,
-        items: Sequence[T],
-        work: Callable[[Caller, T], Awaitable[None]],
-        on_progress: OnProgress | None,
-    ) -> Batch:
-        """Do `work` on each item, until all are done or the guard or an interrupt stops it."""
-        try:
-            return run_batch(
-                self._store,
-                self._policy,
-                items,
-                len(items),
-                work,
-                functions=self._functions,
-                on_progress=on_progress,
-            )
-        except KeyboardInterrupt:
-            return Batch([], "It was interrupted.")
+_MOST_TEXTS_UNREPORTED = 200
 
 
 class Safety:
-    """A scan is not stored. `rules` stand in for the workspace's own in that scan."""
+    """The injection rules of a workspace, and scans with them."""
 
-    def __init__(self, store: Store, inputs: InputResolver) -> None:
-        self._store, self._inputs = store, inputs
+    def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._jobs = jobs
 
     def rules(self) -> RuleSet:
         """The user's changes to the built-in rules."""
@@ -106,78 +46,105 @@ class Safety:
 
     def read_rules(self, file: Source) -> RuleSet:
         """The rules in a YAML or JSON file, checked. They are not stored."""
-        rules = read_rules(permitted(self._inputs, file))
-        detector(rules)
+        rules = read_rules(require_permitted(self._inputs, file))
+        detector(rules)  # It refuses a pattern that does not compile.
         return rules
 
     def save_rules(self, rules: RuleSet) -> None:
-        """Use these from now on. An empty `RuleSet()` goes back to the built-in rules."""
+        """Use these rules from now on. An empty `RuleSet()` goes back to the built-in rules.
+
+        Raises:
+            EvalcoreError: A pattern does not compile.
+        """
         detector(rules)
-        shelf = rule_collection(self._store.documents)
+        saved = rule_collection(self._store.documents)
         if rules == RuleSet():
-            shelf.delete("")
+            saved.delete("")
         else:
-            shelf.put("", rules)
+            saved.put("", rules)
 
     def export_rules(self, rules: RuleSet) -> str:
-        """As YAML that `read_rules` takes."""
+        """The rules as YAML that `read_rules` takes."""
         return to_yaml(rules.model_dump(mode="json", exclude_defaults=True))
 
     def texts_of(self, source: DatasetSource, options: RunOptions | None = None) -> Texts:
-        """A file's or a dataset's inputs, or the `outputs` that the options name."""
+        """The inputs of a file or a dataset, or else the `outputs` that the options name."""
         options = options or RunOptions()
         found = self._inputs.dataset(source, options)
-        dataset = found.dataset if isinstance(found, Draft) else found
-        cases: Iterable[Case] = (
-            found.cases if isinstance(found, Draft) else self._store.datasets.cases(found)
-        )
-        columns: list[str] = []
-        for name in options.outputs:
-            if column := find_name(name, dataset.outputs):
-                columns.append(column)
-            elif dataset.columns.model and find_name(name, dataset.columns.outputs or ()):
-                columns += dataset.outputs
-            else:
-                others = listing(dataset.outputs) or "none"
-                raise EvalcoreError(f"{dataset.name} has no outputs “{name}”. It has {others}.")
-        if not columns:
+        cases: Iterable[Case]
+        if isinstance(found, Draft):
+            dataset, cases = found.dataset, found.cases
+        else:
+            dataset, cases = found, self._store.datasets.cases(found)
+        if outputs := recorded_outputs(dataset, options.outputs):
+            rows = [
+                TextRow(case.id, name, case.outputs[name])
+                for case in cases
+                for name in outputs
+                if name in case.outputs
+            ]
+        else:
             column = dataset.columns.input or INPUT
-            return Texts([(c.id, column, c.written_input) for c in cases], dataset.warnings)
-        texts = [
-            (c.id, name, c.outputs[name]) for c in cases for name in columns if name in c.outputs
-        ]
-        return Texts(texts, dataset.warnings)
+            rows = [TextRow(case.id, column, case.written_input) for case in cases]
+        return Texts(rows, dataset.warnings)
 
     def scan(
         self,
-        texts: Texts | list[str],
+        texts: Texts,
         *,
         rules: RuleSet | None = None,
         judge: str | Function | None = None,
         options: ProviderOptions | None = None,
         on_progress: OnProgress | None = None,
     ) -> Scan:
-        """Scan plain texts, or those of `texts_of`. A `judge` looks again at the uncertain ones."""
-        asker = Asker(self._store, options or ProviderOptions(), judge)
-        if not isinstance(texts, Texts):
-            texts = Texts([(str(number), INPUT, text) for number, text in enumerate(texts, 1)])
-        detect, tick = detector(rules or self.rules()).detect, ticker(on_progress, len(texts.rows))
-        results = []
-        for number, (case_id, column, text) in enumerate(texts.rows, 1):
-            own = {"case_id": case_id, "column": column, "text": valid_unicode(text)}
-            results.append(CaseDetection(**vars(detect(text)), **own))
-            tick(number)
-        model, waiting = asker.models[0], {at for at, r in enumerate(results) if r.uncertain}
-        if model is None or not waiting:
-            return Scan(results=tuple(results), notes=texts.warnings)
+        """Scan texts in this process. Once it is complete, none of them stays in the workspace.
 
-        async def work(caller: Caller, at: int) -> None:
-            results[at] = await second_opinion(caller, model, results[at].text, results[at])
-            waiting.remove(at)
+        Args:
+            texts: From `texts_of`, or from `Texts.numbered`.
+            rules: Rules for this scan, in place of the workspace's.
+            judge: A model that gives a second opinion on the uncertain texts. The scan is then a
+                job, which keeps its texts for as long as it can be resumed.
+            options: The judge's budget and limits.
+            on_progress: Called now and then.
+        """
+        rules = rules or self.rules()
+        if judge is None:
+            return _scan_by_rules(texts, rules, on_progress)
+        options = options or ProviderOptions()
+        judges = resolve_judges(self._store, [judge], options)
+        job = create_scan_job(self._store, texts, rules, judges.models[0], options)
+        with suppress(KeyboardInterrupt):
+            self._jobs.execute(job, functions=judges.functions, on_progress=on_progress)
+        job = self._jobs.get(job.id)
+        scan = self.scan_of(job)
+        if job.status == "completed" or judges.functions:
+            self._store.jobs.delete_files(job)
+        if scan is None:
+            raise EvalcoreError(job.reason)
+        return scan
 
-        batch = asker.each(sorted(waiting), work, on_progress)
-        for at in waiting:
-            results[at] = results[at].replace(llm_error=batch.stopped)
-        return Scan(
-            results=tuple(results), notes=texts.warnings + (batch.sentence,) * bool(batch.calls)
-        )
+    def start_scan(self, texts: Texts, judge: str, options: ProviderOptions) -> Job:
+        """Scan with a second opinion in a process of its own. Its job keeps the findings."""
+        (model,) = resolve_judges(self._store, [judge], options).models
+        job = create_scan_job(self._store, texts, self.rules(), model, options)
+        self._jobs.start(job)
+        return job
+
+    def scan_jobs(self) -> list[Job]:
+        """The scans with a second opinion whose texts are still kept, newest first."""
+        return [job for job in self._jobs.all(ScanJob.name) if self._store.jobs.has_files(job)]
+
+    def scan_of(self, job: Job) -> Scan | None:
+        """What a scan's job had found when it last ended, if it has stored that."""
+        return scan_result(self._store, job)
+
+
+def _scan_by_rules(texts: Texts, rules: RuleSet, on_progress: OnProgress | None) -> Scan:
+    rules_detector, total = detector(rules), len(texts.rows)
+    step = min(_MOST_TEXTS_UNREPORTED, total // 50 + 1)
+    findings = []
+    for done, row in enumerate(texts.rows, 1):
+        findings.append(scan_text(rules_detector, row))
+        if on_progress and (done % step == 0 or done == total):
+            on_progress(Progress(done, total, Amount(), Limit()))
+    return described_scan(findings, texts.warnings)

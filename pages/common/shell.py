@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import OnProgress, Progress
 from evalcore.records.files import Upload
+from evalcore.records.jobs import OnProgress, Progress
 from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.workspace import Workspace, default_home

@@ -1,187 +1,261 @@
 """Checking all of a command before anything is stored or paid for."""
 
 import uuid
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import zip_longest
 
 from evalcore.datasets import Draft
 from evalcore.datasets.builder import warnings_for
 from evalcore.guard import call_policy
+from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.scoring import resolve_scoring, unique
-from evalcore.providers.endpoints import require_reachable
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
+from evalcore.records.jobs import RUNS, Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import JUDGE
-from evalcore.records.runs import Run, RunSpec, Scoring
+from evalcore.records.runs import Run, RunSpec
+from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
+from evalcore.reports.sentences.jobs import runs_title
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.store import Store
+
+NO_SCORER = "none"
+"""In place of a scorer's name, this stores the answers as they are."""
 
 
 @dataclass
 class Plan:
-    """Runs that are ready to be stored."""
+    """Runs that have been checked, and are ready to be stored."""
 
     store: Store
     dataset: Dataset
-    unstored: list[Case] | None
-    """The cases, while the dataset is not in the store."""
-    specs: list[RunSpec]
-    functions: dict[str, Function]
-    notes: list[str]
+    unstored_cases: list[Case] | None
+    """The cases, for as long as the dataset is not in the store."""
+    specs: list[RunSpec] = field(default_factory=list)
+    functions: dict[str, Function] = field(default_factory=dict)
+    """The user's Python functions that the runs use, by label."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know before starting."""
     tags: tuple[str, ...] = ()
 
     def cases(self) -> Iterable[Case]:
-        """The dataset's cases, without their recorded outputs once they are stored."""
-        return self.unstored or self.store.datasets.cases(self.dataset, outputs=False)
+        """The dataset's cases. Once they are stored, they come without their recorded outputs."""
+        return self.unstored_cases or self.store.datasets.cases(self.dataset, outputs=False)
 
     @property
     def models(self) -> list[Model]:
         """Every model that will be called, the judge included."""
         return called_models(self.specs)
 
-    def create(self) -> list[Run]:
-        """Store the dataset and the runs, which then wait for a process to take them up."""
-        if self.unstored:
-            self.dataset, self.unstored = self.store.datasets.add(self.dataset, self.unstored), None
-        return self.store.runs.add(self.runs())
+    def create(self, parent: Job | None = None) -> Job:
+        """Store the dataset, the runs and their job, which then waits for a process to take it up."""
+        require_servers(self.models)
+        if self.unstored_cases:
+            self.dataset = self.store.datasets.add(self.dataset, self.unstored_cases)
+            self.unstored_cases = None
+        runs = self.runs()
+        job = new_job(
+            RUNS,
+            runs_title(runs),
+            self.specs[0].calls,
+            models=self.models,
+            parent_id=parent.id if parent else None,
+        )
+        job, _ = self.store.runs.add(job.replace(total=sum(run.planned for run in runs)), runs)
+        return job
 
     def runs(self) -> list[Run]:
         """The runs as they will be, without their ids."""
         scoring, now = self.specs[0].scoring, datetime.now(UTC)
-        cases = (not scoring.scorers and scoring.judge_sample) or self.dataset.size
-        shared = {"created_at": now, "updated_at": now, "dataset": self.dataset, "tags": self.tags}
+        cases = self.dataset.size
+        if scoring.judge_sample and not scoring.scorers:
+            cases = scoring.judge_sample  # Nothing would grade the other cases.
         return [
-            Run.model_validate({"uid": uuid.uuid4().hex, "spec": s, "cases": cases, **shared})
-            for s in self.specs
+            Run(
+                uid=uuid.uuid4().hex,
+                created_at=now,
+                updated_at=now,
+                dataset=self.dataset,
+                spec=spec,
+                cases=cases,
+                tags=self.tags,
+            )
+            for spec in self.specs
         ]
 
 
 def called_models(specs: Iterable[RunSpec]) -> list[Model]:
     """The models that these runs call."""
-    models = [m for s in specs for m in (None if s.outputs_from else s.model, s.scoring.judge)]
-    return [model for model in models if model and model.source != "recorded"]
+    return [model for spec in specs for model in spec.called_models]
 
 
-def require_servers(models: Iterable[Model]) -> None:
-    """Refuse a server at which nothing listens."""
-    for connection in {model.connection for model in models if model.connection}:
-        require_reachable(connection)
-
-
-def plan(
-    store: Store,
-    inputs: InputResolver,
-    source: DatasetSource,
-    options: RunOptions,
-    again: Iterable[Run] = (),
+def plan_runs(
+    store: Store, inputs: InputResolver, source: DatasetSource, options: RunOptions
 ) -> Plan:
-    """One run for each model and recorded output, or for each run whose outputs are scored `again`."""
-    resolver, defaults = ModelResolver(store), store.documents.settings()
-    found = inputs.dataset(source, options)
-    dataset, unstored = (found.dataset, found.cases) if isinstance(found, Draft) else (found, None)
-    made = Plan(store, dataset, unstored, [], {}, [], options.tags)
-    earlier = list(again)
-    if not (options.models or options.outputs or dataset.outputs or earlier) and defaults.model:
-        options = options.replace(models=(defaults.model,))
-    models = [run.spec.model for run in earlier] or _models(options, dataset, resolver)
-    scoring, made.functions, notes = resolve_scoring(
-        options, dataset, made.cases, inputs, resolver, defaults
-    )
-    made.notes += [
-        *warnings_for(dataset, [m.name for m in models if m.source == "recorded"]),
-        *notes,
-        *_rescoring_notes(earlier, scoring),
-    ]
-    taken = set(made.functions)
-    models = [model.replace(label=unique(model.label, taken)) for model in models]
-    for model, written in zip(models, options.models, strict=False):
-        if callable(written):
-            made.functions[model.label] = written
-    judge = scoring.judge
-    for model in models:
-        PromptBuilder(model, dataset)
-    if judge and (warning := self_judging_warning(judge, models)):
-        made.notes.append(warning)
-    _check(options, models, [spec.kind for spec in scoring.scorers], judge)
-    called = [m for m in (*(() if earlier else models), judge) if m]
-    policy = call_policy(options, called, defaults.monthly)
+    """Plan one run for each model and each recorded output that the options choose."""
+    dataset = inputs.dataset(source, options)
+    if isinstance(dataset, Draft):
+        plan = Plan(store, dataset.dataset, dataset.cases, tags=options.tags)
+    else:
+        plan = Plan(store, dataset, None, tags=options.tags)
+    settings = store.documents.settings()
+    if settings.model and not (options.models or options.outputs or plan.dataset.outputs):
+        options = options.replace(models=(settings.model,))
+
+    models = _chosen_models(options, plan.dataset, ModelResolver(store))
+    scoring, models = _choose_scoring(plan, inputs, options, models)
+    for model, chosen in zip(models, options.models, strict=False):
+        if callable(chosen):
+            plan.functions[model.label] = chosen
+    called = [*models, scoring.judge] if scoring.judge else models
+    policy = call_policy(options, called, settings.monthly)
     seed = uuid.uuid4().hex if options.stop_early else None
-    made.specs = [
+    for model in models:
+        repeats = options.repeats
+        if model.source == "recorded":
+            repeats = plan.dataset.repeats.get(model.name, 1)
+        plan.specs.append(
+            RunSpec(
+                model=model, scoring=scoring, calls=policy, repeats=repeats, stop_early_seed=seed
+            )
+        )
+    return plan
+
+
+def plan_rescoring(
+    store: Store, inputs: InputResolver, runs: Sequence[Run], options: RunOptions
+) -> Plan:
+    """Plan a new run for each of these, which scores its stored answers in another way."""
+    if len({run.dataset.id for run in runs}) != 1:
+        raise EvalcoreError("Runs that are scored again together must share a dataset version.")
+    plan = Plan(store, runs[0].dataset, None, tags=options.tags)
+    scoring, models = _choose_scoring(plan, inputs, options, [run.spec.model for run in runs])
+    plan.notes += _rescoring_notes(runs, scoring)
+    judges = [scoring.judge] if scoring.judge else []
+    policy = call_policy(options, judges, store.documents.settings().monthly)
+    plan.specs = [
         RunSpec(
             model=model,
             scoring=scoring,
             calls=policy,
-            repeats=run.spec.repeats if run else _repeats(model, dataset, options),
-            stop_early_seed=run.spec.stop_early_seed if run else seed,
-            outputs_from=run.id if run else None,
+            repeats=run.spec.repeats,
+            stop_early_seed=run.spec.stop_early_seed,
+            outputs_from=run.id,
         )
-        for model, run in zip_longest(models, earlier)
+        for model, run in zip(models, runs, strict=True)
     ]
-    return made
+    return plan
 
 
-def _repeats(model: Model, dataset: Dataset, options: RunOptions) -> int:
-    if model.source == "recorded":
-        return dataset.repeats.get(model.name, 1)
-    return options.repeats
+def _choose_scoring(
+    plan: Plan, inputs: InputResolver, options: RunOptions, models: list[Model]
+) -> tuple[Scoring, list[Model]]:
+    """The scoring, and the models under labels that nothing else has. Notes go into the plan."""
+    recorded = [model.name for model in models if model.source == "recorded"]
+    plan.notes += warnings_for(plan.dataset, recorded)
+    if _wants_no_scores(options):
+        scoring = Scoring()
+    else:
+        resolver, settings = ModelResolver(plan.store), plan.store.documents.settings()
+        scoring, plan.functions, notes = resolve_scoring(
+            options, plan.dataset, plan.cases, inputs, resolver, settings
+        )
+        plan.notes += notes
+    taken = set(plan.functions)
+    models = [model.replace(label=unique(model.label, taken)) for model in models]
+    for model in models:
+        PromptBuilder(model, plan.dataset)  # It refuses a prompt that does not fit the dataset.
+    if warning := self_judging_warning(scoring.judge, models):
+        plan.notes.append(warning)
+    _require_consistent(options, models, scoring)
+    return scoring, models
 
 
-def _rescoring_notes(earlier: list[Run], scoring: Scoring) -> Iterator[str]:
-    kept = {scorer.kind for scorer in scoring.scorers}
-    before = (s.name for run in earlier for s in run.spec.scoring.scorers if s.kind not in kept)
-    dropped = dict.fromkeys(before)
-    was_judged = any(JUDGE in run.spec.scoring.fingerprints for run in earlier)
+def _wants_no_scores(options: RunOptions) -> bool:
+    names = [name.strip().lower() for name in options.scorers if isinstance(name, str)]
+    if NO_SCORER not in names:
+        return False
+    if len(options.scorers) > 1 or options.judge or options.rubric or options.judge_unscored:
+        raise EvalcoreError(
+            f"The scorer “{NO_SCORER}” stores the answers without scores, so it cannot be combined "
+            "with another scorer, a judge or a rubric."
+        )
+    if options.stop_early:
+        raise EvalcoreError("Stopping early needs scores, to tell which model is winning.")
+    return True
+
+
+def _rescoring_notes(runs: Sequence[Run], scoring: Scoring) -> Iterator[str]:
+    kept_kinds = {scorer.kind for scorer in scoring.scorers}
+    dropped = [
+        scorer.name
+        for run in runs
+        for scorer in run.spec.scoring.scorers
+        if scorer.kind not in kept_kinds
+    ]
+    was_judged = any(JUDGE in run.spec.scoring.fingerprints for run in runs)
     if was_judged and JUDGE not in scoring.fingerprints:
-        dropped[JUDGE] = None
+        dropped.append(JUDGE)
     if dropped:
-        yield f"Only what is chosen now counts, so the new scores leave out {listing(dropped)}."
-    for run in earlier:
+        names = listing(dict.fromkeys(dropped))
+        yield f"Only what is chosen now counts, so the new scores leave out {names}."
+    for run in runs:
         if run.totals.results < run.planned or (run.totals.errors and run.can_resume):
             yield f"Run {run.id} is not finished. Resume it first, or its missing answers are errors."
 
 
-def _models(options: RunOptions, dataset: Dataset, resolver: ModelResolver) -> list[Model]:
-    models = [resolver.model(m, options, options.base_url, options.price) for m in options.models]
-    columns: list[str] = []
-    for name in options.outputs or (() if models else dataset.outputs):
-        if found := find_name(name, dataset.outputs):
-            columns.append(found)
+def _chosen_models(options: RunOptions, dataset: Dataset, resolver: ModelResolver) -> list[Model]:
+    """The models and recorded outputs that the options name, or else all the recorded outputs."""
+    models = [
+        resolver.model(name, options, options.base_url, options.price) for name in options.models
+    ]
+    if models or options.outputs:
+        outputs = recorded_outputs(dataset, options.outputs)
+    else:
+        outputs = list(dataset.outputs)
+    if not models and not outputs:
+        raise EvalcoreError(
+            f"Choose what to score: a model ({Hint.MODEL}) or a column of recorded "
+            f"outputs ({Hint.OUTPUT})."
+        )
+    return models + [Model(label=name, source="recorded", name=name) for name in outputs]
+
+
+def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
+    """The recorded models that these names mean. A long file's output column means them all."""
+    outputs: list[str] = []
+    for name in names:
+        if output := find_name(name, dataset.outputs):
+            outputs.append(output)
         elif dataset.columns.model and find_name(name, dataset.columns.outputs or ()):
-            columns += dataset.outputs
+            outputs += dataset.outputs
         else:
             raise EvalcoreError(
                 f"{dataset.name} has no column “{name}”. Its other columns are "
                 f"{listing([*dataset.outputs, *dataset.metadata]) or 'none'}."
             )
-    if not models and not columns:
-        raise EvalcoreError(
-            f"Choose what to score: a model ({Hint.MODEL}) or a column of recorded "
-            f"outputs ({Hint.OUTPUT})."
-        )
-    return [*models, *(Model(label=name, source="recorded", name=name) for name in columns)]
+    return outputs
 
 
-def _check(
-    options: RunOptions, models: list[Model], scorers: list[str], judge: Model | None
-) -> None:
+def _require_consistent(options: RunOptions, models: list[Model], scoring: Scoring) -> None:
     if options.stop_early and len(models) != 2:
         raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
     recorded = [model.label for model in models if model.source == "recorded"]
-    if recorded and {"latency", "cost"} & set(scorers):
+    if recorded and any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
         raise EvalcoreError(
             f"The outputs of {listing(recorded)} were recorded with no latency or cost."
         )
-    names = [m.connection.name for m in (*models, judge) if m and m.connection]
-    if options.base_url and names and "compatible" not in names:
+    called = [*models, scoring.judge] if scoring.judge else models
+    connections = [model.connection.name for model in called if model.connection]
+    if options.base_url and connections and "compatible" not in connections:
         raise EvalcoreError(
             f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
             "here is one. For another provider at another address, save a connection on the Models "

@@ -13,7 +13,9 @@ class PromptBuilder:
     """Applies a model's system text and template to the cases of a dataset."""
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
-        self._system = (Message(role="system", content=model.system),) if model.system else ()
+        self._system: list[Message] = []
+        if model.system:
+            self._system.append(Message(role="system", content=model.system))
         self._dataset = dataset
         self._template = Template(model.prompt, dataset.column_names) if model.prompt else None
         if self._template:
@@ -30,7 +32,7 @@ class PromptBuilder:
         return any(self._dataset.cell(case, name).strip() for name in columns)
 
     def task(self, case: Case) -> str:
-        """The question as a judge is shown it. The system text, which may name the model, is not."""
+        """The question as a judge is shown it: without the system text, which may name the model."""
         turns = self._turns(case)
         if len(turns) == 1:
             return turns[0]["content"]

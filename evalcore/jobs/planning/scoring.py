@@ -12,7 +12,7 @@ from evalcore.records.hints import Hint
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import ScorerSpec, Scoring
+from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import clip, find_name, listing
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, checks_not_run, judged_checks

@@ -14,9 +14,10 @@ from evalcore.store import Store
 
 
 class EarlyStop:
-    """Bets on cases in their shuffled order, never as they finish: quick cases are not typical.
+    """Tells when the winner of two runs is certain, by betting on their cases.
 
-    The copies of a repeated question run one after another, and are one bet.
+    It takes the cases in their shuffled order, and never as they finish, because quick cases are not
+    typical. The copies of a repeated question run one after another, and are one bet.
     """
 
     def __init__(
@@ -30,9 +31,13 @@ class EarlyStop:
         questions = coarsest(*map(store.queries.questions, runs))
         self.order: list[int] = copies_together(np.array(shuffled), questions).tolist()
         """The positions in the order in which they must be run."""
-        groups = groupby(self.order, None if questions is None else questions.__getitem__)
-        self._questions = [list(positions) for _, positions in groups]
-        self._runs, self._repeats_of = runs, repeats_of
+        if questions is None:
+            self._questions = [[position] for position in self.order]
+        else:
+            groups = groupby(self.order, key=lambda position: questions[position])
+            self._questions = [list(positions) for _, positions in groups]
+        self._runs = runs
+        self._repeats_of = repeats_of
         self._passes: dict[tuple[str, int], list[bool | None]] = defaultdict(list)
         self._next = self._cases_used = 0
         self._bettor = Bettor()

@@ -1,251 +1,180 @@
-"""Taking runs to their end: cases from the store, through engines, and results back to it."""
+"""The job that answers and grades the cases of some runs, which advance together."""
 
-import asyncio
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+import random
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from evalcore.guard import Guard, Stopped, run_async
-from evalcore.jobs.runs.answers import Engine, Job
-from evalcore.jobs.writer import Writer
-from evalcore.records.calls import Call
-from evalcore.records.datasets import Case
-from evalcore.records.errors import StorageError
-from evalcore.records.estimates import OnProgress, Progress
-from evalcore.records.options import Function
-from evalcore.records.results import Result
-from evalcore.records.runs import Run, RunStatus
+from evalcore.jobs.kind import JobContext, JobKind, Task
+from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.runs.answers import EMPTY_INPUT, existing_answer, generate_answer, is_in_dataset
+from evalcore.jobs.runs.resume import functions_of, reopen_runs
+from evalcore.jobs.runs.schedule import MissingResult, Schedule
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import RUNS, Job
+from evalcore.records.options import ProviderOptions
+from evalcore.records.results import Answer, Result, Score, status_and_score
+from evalcore.records.runs import Run
 from evalcore.records.text import count
+from evalcore.scorers.batch import AnsweredCase
 from evalcore.scorers.grader import Grader
-from evalcore.store import Store
-from evalcore.store.runs import lock_name
+from evalcore.store.results import RunResult
 
-SAVE_SECONDS = 0.5
-GRACE_SECONDS = 2.0
-"""After an interrupt, how long the calls in flight, which are paid for, get to come back."""
-INTERRUPTED = "The run was interrupted."
-_CHUNK = 2000
-_SAMPLE_SEED = "judge sample"
+_CASES_IN_BATCH = 25
+"""Where nothing is called, this many cases are one item. Cancel is noticed between items."""
+_random = random.Random()
 
 
-def execute(
-    store: Store,
-    runs: Sequence[Run],
-    functions: Mapping[str, Function],
-    on_progress: OnProgress | None = None,
-) -> list[Run]:
-    """Do what these runs lack. They share a dataset, a yardstick and a budget.
+class RunsJob(JobKind[list[MissingResult], RunResult]):
+    """An item is one result if it needs a call, and otherwise a batch that rules alone score."""
 
-    On an interrupt, all that arrived is stored before `KeyboardInterrupt` is raised again.
-    """
-    with ExitStack() as locks:
+    name = RUNS
+
+    def __init__(self, job: Job, context: JobContext) -> None:
+        super().__init__(job, context)
+        all_runs = self.store.runs.of_job(job)
+        runs = [run for run in all_runs if run.live]
+        self._leaves_work = any(not run.live and run.status != "completed" for run in all_runs)
+        self._replaces_results = any(run.totals.results for run in runs)
+        self._calls_nothing = all(
+            not run.spec.called_models and run.spec.scoring.needs_only_rules for run in runs
+        )
+        self.functions = functions_of([run.spec for run in runs], context)
+        self._schedule = Schedule(self.store, runs)
+        self._graders = self._make_graders(runs)
+        self._prompts = {run.id: PromptBuilder(run.spec.model, run.dataset) for run in runs}
+        # The copies of a question are told apart only for the cache, which only providers use.
+        self._copy_numbers = {
+            run.id: self.store.queries.copy_numbers(run) if run.spec.model.connection else {}
+            for run in runs
+        }
+        self.already_done = self._schedule.already_done
         for run in runs:
-            locks.enter_context(store.locks.hold(lock_name(run.id)))
-        running = [store.runs.update(run.id, status="running", reason="") for run in runs]
-        run_async(_Session(store, running, functions, on_progress).run())
-    return [store.runs.get(run.id) for run in runs]
+            planned = self._schedule.planned(run)
+            self.total += planned
+            if planned != run.planned:
+                self.store.runs.update(run.id, planned_results=planned)
+        if self._calls_nothing:
+            self.items_at_once = 1
+        elif self._schedule.early_stop:
+            self.items_at_once = job.policy.concurrency  # Fewer calls are then made in vain.
 
+    def _make_graders(self, runs: Sequence[Run]) -> dict[str, Grader]:
+        """The grader of each run. Runs that are scored alike share one, and so share verdicts."""
+        by_scoring: dict[str, Grader] = {}
+        graders = {}
+        for run in runs:
+            scoring = run.spec.scoring
+            key = scoring.model_dump_json()
+            if key not in by_scoring:
+                cases = partial(self.store.datasets.cases, run.dataset, outputs=False)
+                sample = self._schedule.judge_sample
+                by_scoring[key] = Grader(scoring, run.dataset, cases, self.functions, sample)
+            graders[run.id] = by_scoring[key]
+        return graders
 
-class _Session:
-    def __init__(
+    def pending(self) -> Iterator[list[list[MissingResult]]]:
+        size = 1 if self._schedule.early_stop else _CASES_IN_BATCH
+        for cases in self._schedule.missing():
+            if self._calls_nothing:
+                batches = (cases[start : start + size] for start in range(0, len(cases), size))
+                yield [[missing for case in batch for missing in case] for batch in batches]
+            else:
+                yield [[missing] for case in cases for missing in case]
+
+    async def do(self, item: list[MissingResult], task: Task[RunResult]) -> None:
+        if self._calls_nothing:
+            self._score_by_rules(item, task)
+        else:
+            (missing,) = item
+            await self._answer_and_grade(missing, task)
+
+    def _score_by_rules(self, item: list[MissingResult], task: Task[RunResult]) -> None:
+        for run_id, grader in self._graders.items():
+            own = [missing for missing in item if missing.run.id == run_id]
+            batch = []
+            for missing in own:
+                answer = missing.answer or existing_answer(
+                    missing.run, missing.case, missing.repeat
+                )
+                assert answer, "A run that calls nothing has all its answers."
+                batch.append(_answered(missing, answer))
+            graded = grader.grade_by_rules(batch)
+            for missing, answered, scores in zip(own, batch, graded, strict=True):
+                self._keep(missing, answered.answer, scores, task)
+
+    async def _answer_and_grade(self, missing: MissingResult, task: Task[RunResult]) -> None:
+        run, case, repeat = missing.run, missing.case, missing.repeat
+        prompts = self._prompts[run.id]
+        caller = task.caller(f"{case.position}:{repeat}", run)
+        answer = missing.answer or existing_answer(run, case, repeat)
+        if answer is None and not prompts.has_question(case):
+            answer = EMPTY_INPUT
+        if answer is None:
+            copy = self._copy_numbers[run.id].get(case.position, 0)
+            request = prompts.request(case, repeat, copy)
+            answer = await generate_answer(caller, run.spec.model, request)
+
+        answered = _answered(missing, answer)
+        scores: dict[str, Score] = {}
+        try:
+            await self._graders[run.id].grade(caller, answered, prompts.task(case), scores)
+        finally:  # The answer is paid for, so it is kept even if the job stops before its scores.
+            self._keep(missing, answer, scores or dict(answered.earlier), task)
+
+    def _keep(
         self,
-        store: Store,
-        runs: list[Run],
-        functions: Mapping[str, Function],
-        on_progress: OnProgress | None,
+        missing: MissingResult,
+        answer: Answer,
+        scores: dict[str, Score],
+        task: Task[RunResult],
     ) -> None:
-        self._store, self._runs, self._functions = store, runs, functions
-        self._on_progress = on_progress
-        self._spec, self._dataset = runs[0].spec, runs[0].dataset
-        self._complete = {run.id: store.results.complete(run.id) for run in runs}
-        self._done = sum(map(len, self._complete.values()))
-        self._resuming = any(run.totals.results for run in runs)
-        self._writer = Writer(store, replace=self._resuming)
-        self._interrupted = False
-        size = self._spec.scoring.judge_sample
-        self._sample = (
-            set(store.datasets.shuffled(self._dataset, _SAMPLE_SEED)[:size]) if size else None
+        run, case, earlier = missing.run, missing.case, missing.earlier
+        status, score = status_and_score(answer, scores, run.spec.scoring.threshold)
+        result = Result(
+            position=case.position,
+            repeat=missing.repeat,
+            case_key=case.key,
+            answer=answer,
+            scores=scores,
+            status=status,
+            score=score,
+            trace_id=earlier.trace_id if earlier else f"{_random.getrandbits(128):032x}",
+            original_scores=earlier.original_scores if earlier else {},
+            corrections=earlier.corrections if earlier else (),
         )
-        self._order = self._positions()
-        # Copies are told apart only for the cache, which holds only providers' replies.
-        self._copies = {
-            run.id: store.queries.copy_numbers(run) if run.spec.model.connection else {}
-            for run in runs
-        }
-        self._sample_counts = {
-            run.id: store.datasets.sample_counts(self._dataset, run.spec.model.name)
-            for run in runs
-            if run.spec.model.source == "recorded" and run.spec.repeats > 1
-        }
-        self._runs = [self._with_planned_results(run) for run in runs]
-        self._early = None
-        if self._spec.stop_early_seed and len(runs) == 2:
-            from evalcore.jobs.runs.early_stop import EarlyStop
+        task.keep(RunResult(run, result, is_in_dataset(run, case, missing.repeat, answer)))
+        if not result.complete and (answer.output is None or not run.spec.scoring.is_empty):
+            self._leaves_work = True
+        if self._schedule.early_stop:
+            passed = status == "passed" if status in ("passed", "failed") else None
+            self._schedule.early_stop.add(run.id, case.position, passed)
 
-            self._early = EarlyStop(store, runs, self._order, self._repeats_of)
-            self._order = self._early.order
-            for run_id, results in self._complete.items():
-                for (position, _), passed in results.items():
-                    self._early.add(run_id, position, passed)
+    def save(self, outcomes: Sequence[RunResult]) -> None:
+        self.store.results.save(outcomes, replace=self._replaces_results)
 
-    def _repeats_of(self, run: Run, position: int) -> int:
-        """A recorded model has as many as its file has samples of that case."""
-        if run.id in self._sample_counts:
-            return self._sample_counts[run.id].get(position, 1)
-        return run.spec.repeats
+    def size_of(self, outcome: RunResult) -> int:
+        return len(outcome.result.answer.output or "")
 
-    def _with_planned_results(self, run: Run) -> Run:
-        if run.id not in self._sample_counts:
-            return run
-        planned = sum(self._repeats_of(run, position) for position in self._order)
-        return self._store.runs.update(run.id, planned_results=planned)
+    def is_settled(self) -> bool:
+        early_stop = self._schedule.early_stop
+        return early_stop is not None and early_stop.certain_after is not None
 
-    def _positions(self) -> Sequence[int]:
-        seed = self._spec.stop_early_seed
-        order = (
-            self._store.datasets.shuffled(self._dataset, seed)
-            if seed
-            else range(self._dataset.size)
-        )
-        if self._sample is not None and not self._spec.scoring.scorers:
-            return [position for position in order if position in self._sample]
-        return order
+    def finish(self, job: Job) -> Job:
+        if job.cut_short:
+            return job
+        job = job.replace(status="incomplete" if self._leaves_work else "completed")
+        early_stop = self._schedule.early_stop
+        if early_stop and early_stop.certain_after:
+            cases = count(early_stop.certain_after, "case")
+            return job.replace(reason=f"Stopped early: the winner was certain after {cases}.")
+        return job
 
-    async def run(self) -> None:
-        monthly = self._store.documents.settings().monthly
-        async with Guard.open(self._store, self._spec.calls, monthly, self._functions) as guard:
-            work = asyncio.create_task(self._work(guard))
-            try:
-                await self._watch(guard, work)
-            except asyncio.CancelledError:
-                self._interrupted = True
-                raise
-            except StorageError as error:
-                guard.stop(str(error))
-            finally:
-                await self._wind_down(guard, work)
+    @classmethod
+    def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:
+        for reopened in reopen_runs(context.store.runs.of_job(job), changes, context):
+            return reopened
+        raise EvalcoreError(f"Job {job.id} has nothing left to do.")
 
-    async def _watch(self, guard: Guard, work: asyncio.Task[None]) -> None:
-        while not (await asyncio.wait([work], timeout=SAVE_SECONDS))[0]:
-            await self._writer.flush()
-            self._report(guard)
-            if any(self._store.locks.is_cancelled(lock_name(run.id)) for run in self._runs):
-                self._interrupted = True
-                return
-        work.result()
 
-    async def _wind_down(self, guard: Guard, work: asyncio.Task[None]) -> None:
-        if not work.done() or work.exception():
-            guard.stop(f"It failed: {work.exception()}" if work.done() else INTERRUPTED)
-        try:
-            await asyncio.wait([work], timeout=GRACE_SECONDS)
-        finally:
-            work.cancel()
-            await asyncio.wait([work])
-            guard.save()
-            self._writer.close()
-            self._report(guard)
-            self._finish(guard)
-
-    def _finish(self, guard: Guard) -> None:
-        status: RunStatus = "completed"
-        reason = guard.stopped or ""
-        if guard.stopped:
-            status = "interrupted" if self._interrupted else "stopped"
-        elif self._early and self._early.certain_after:
-            reason = (
-                "Stopped early: the winner was certain after "
-                f"{count(self._early.certain_after, 'case')}."
-            )
-        for run in self._runs:
-            ended = self._store.runs.update(
-                run.id, status=status, reason=reason, budget_used=guard.budget.used
-            )
-            if (
-                guard.stopped
-                and ended.totals.results == run.planned
-                and not ended.totals.incomplete
-            ):
-                self._store.runs.update(run.id, status="completed", reason="")
-
-    async def _work(self, guard: Guard) -> None:
-        cases = partial(self._store.datasets.cases, self._dataset, outputs=False)
-        grader = Grader(self._spec.scoring, self._dataset, cases, self._functions, self._sample)
-        engines = [Engine(run, grader, guard, self._take) for run in self._runs]
-        # Twice as many jobs as calls: one that waits to retry leaves no slot idle.
-        room = asyncio.Semaphore(guard.policy.concurrency * (1 if self._early else 2))
-
-        async def do(engine: Engine, job: Job) -> None:
-            with suppress(Stopped):
-                await engine.work(job)
-            room.release()
-
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                for start in range(0, len(self._order), _CHUNK):
-                    chunk = await asyncio.to_thread(self._jobs, self._order[start : start + _CHUNK])
-                    for jobs in chunk:
-                        if guard.stopped or (self._early and self._early.certain_after):
-                            return
-                        if self._writer.is_full:
-                            await self._writer.flush()
-                        for at, job in jobs:
-                            await room.acquire()
-                            tasks.create_task(do(engines[at], job))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
-
-    def _jobs(self, positions: Sequence[int]) -> list[list[tuple[int, Job]]]:
-        """For each case that needs work, the jobs of every run, so that runs advance together."""
-        needs = {
-            position: [
-                (at, repeat)
-                for at, run in enumerate(self._runs)
-                for repeat in range(self._repeats_of(run, position))
-                if (position, repeat) not in self._complete[run.id]
-            ]
-            for position in positions
-        }
-        wanted = [position for position in positions if needs[position]]
-        earlier = [self._earlier(run, wanted) for run in self._runs]
-        return [
-            [
-                (at, self._job(self._runs[at], case, repeat, earlier[at]))
-                for at, repeat in needs[case.position]
-                if not self._runs[at].spec.outputs_from
-                or (case.position, repeat) in earlier[at]
-                or not self._spec.stop_early_seed
-            ]
-            for case in self._store.datasets.at(self._dataset, wanted)
-        ]
-
-    def _job(
-        self, run: Run, case: Case, repeat: int, earlier: dict[tuple[int, int], Result]
-    ) -> Job:
-        copy = self._copies[run.id].get(case.position, 0)
-        return Job(case, repeat, earlier.get((case.position, repeat)), copy)
-
-    def _earlier(self, run: Run, positions: list[int]) -> dict[tuple[int, int], Result]:
-        found: dict[tuple[int, int], Result] = {}
-        for results in self._store.results.at(run.id, positions).values() if self._resuming else ():
-            found |= {(r.position, r.repeat): r for r in results}
-        if run.spec.outputs_from:  # That run may have been resumed since this one looked.
-            answered = {place for place, own in found.items() if own.answer.output is not None}
-            for results in self._store.results.at(run.spec.outputs_from, positions).values():
-                fresh = (r for r in results if (r.position, r.repeat) not in answered)
-                found |= {(r.position, r.repeat): replace(r, scores={}) for r in fresh}
-        return found
-
-    def _take(self, run: Run, result: Result | None, calls: list[Call]) -> None:
-        self._writer.add(run, result, calls)
-        if result:
-            self._done += 1
-            if self._early:
-                passed = {"passed": True, "failed": False}.get(result.status)
-                self._early.add(run.id, result.position, passed)
-
-    def _report(self, guard: Guard) -> None:
-        if self._on_progress:
-            total = sum(run.planned for run in self._runs)
-            self._on_progress(Progress(self._done, total, guard.budget.used, guard.policy.budget))
+def _answered(missing: MissingResult, answer: Answer) -> AnsweredCase:
+    return AnsweredCase(missing.case, answer, missing.earlier.scores if missing.earlier else {})

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from evalcore.records.corrections import corrected
 from evalcore.records.results import Result
-from evalcore.records.runs import Run, Scoring
+from evalcore.records.runs import Run
+from evalcore.records.scoring import Scoring
 from evalcore.scorers.rules.answer import RightAnswer
 from evalcore.scorers.versions import Rescorer, is_outdated, up_to_date
 from evalcore.store import Store
-from evalcore.store.datasets import CHUNK
+from evalcore.store.results import RunResult
+from evalcore.store.sql import CHUNK
 
 
 def current(store: Store, run: Run, beside: Run | None = None) -> Run:
@@ -23,8 +26,9 @@ def current(store: Store, run: Run, beside: Run | None = None) -> Run:
     scoring = up_to_date(old)
     if beside and run.dataset.columns.expected and _should_take(scoring, beside.spec.scoring):
         scoring = beside.spec.scoring
-    found = store.rescorings.find(run, scoring)
-    return found or store.rescorings.add(run, scoring, _rescored(store, run, scoring))
+    if stored := store.rescorings.find(run, scoring):
+        return stored
+    return store.rescorings.add(run, scoring, _rescored(store, run, scoring))
 
 
 def all_current(store: Store, runs: Sequence[Run]) -> list[Run]:
@@ -39,7 +43,7 @@ def upgrade_in_place(store: Store, run: Run) -> Scoring:
     scoring = up_to_date(run.spec.scoring)
     if is_outdated(run.spec.scoring):
         for batch in _rescored(store, run, scoring):
-            store.results.save({run.id: batch}, replace=True)
+            store.results.save([RunResult(run, result) for result in batch], replace=True)
     return scoring
 
 
@@ -50,14 +54,16 @@ def _should_take(own: Scoring, other: Scoring) -> bool:
 
 
 def _rescored(store: Store, run: Run, scoring: Scoring) -> Iterator[list[Result]]:
+    """The run's results as `scoring` grades them, in batches. People's corrections still stand."""
     cases = partial(store.datasets.cases, run.dataset, outputs=False)
     rescorer = Rescorer(run.spec.scoring, scoring, run.dataset, cases)
-    positions = store.results.positions(run.id)
-    for start in range(0, len(positions), CHUNK):
-        chunk = positions[start : start + CHUNK]
-        results = store.results.at(run.id, chunk)
-        yield [
-            rescorer.rescore(case, result)
-            for case in store.datasets.at(run.dataset, chunk, outputs=False)
-            for result in results[case.position]
-        ]
+    batch: list[Result] = []
+    for case, results in store.results.with_cases(run, store.results.positions(run.id)):
+        for result in results:
+            rescored = rescorer.rescore(case, corrected(result, (), scoring.threshold))
+            batch.append(corrected(rescored, result.corrections, scoring.threshold))
+        if len(batch) >= CHUNK:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

@@ -1,152 +1,146 @@
-"""Taking up runs again, or making their like."""
+"""Taking up runs again, or planning the same runs afresh."""
 
 import uuid
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Sequence
 
 from evalcore.guard import call_policy
-from evalcore.jobs.planning.input_resolver import InputResolver
-from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.jobs.planning.plan import Plan, called_models, require_servers
+from evalcore.jobs.kind import JobContext
+from evalcore.jobs.planning.plan import Plan, called_models
+from evalcore.jobs.resume import (
+    changed_policy,
+    mark_starting,
+    missing_function,
+    new_account_for,
+    require_ready,
+)
 from evalcore.jobs.runs.rescoring import upgrade_in_place
-from evalcore.providers.registry import require_usable
-from evalcore.records.calls import Amount, CallOptions, CallPolicy, Limit
+from evalcore.records.calls import CallOptions, CallPolicy
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import Job
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.results import PYTHON
 from evalcore.records.runs import Run, RunSpec
-from evalcore.scorers.functions import function_name, load_function
+from evalcore.scorers.functions import load_function
 from evalcore.scorers.versions import up_to_date
 from evalcore.store import Store
-from evalcore.store.ledger import Ledger
 
 
-def in_commands(runs: Sequence[Run]) -> list[list[Run]]:
-    """Groups that can be executed together, oldest first: a run before those that score it again."""
-
-    def key(run: Run) -> tuple[str, int, str, str]:
-        spec = run.spec
-        return (
-            spec.calls.account,
-            run.dataset.id,
-            spec.stop_early_seed or "",
-            spec.scoring.model_dump_json(),
-        )
-
-    groups = [list(group) for _, group in groupby(sorted(runs, key=key), key)]
-    return sorted(groups, key=lambda group: min(int(run.id) for run in group))
-
-
-def functions_of(
-    specs: Sequence[RunSpec], given: Sequence[Function], inputs: InputResolver
-) -> dict[str, Function]:
-    """The Python functions that these runs need, from those `given` or from their files."""
-    by_name = {function_name(function): function for function in given}
-    needed = {m.label: m.name for m in called_models(specs) if m.source == "function"}
-    found = {}
-    for scorer in (s for spec in specs for s in spec.scoring.scorers if s.kind == PYTHON):
-        if "source" in scorer.options and inputs.folder is not None:
-            found[scorer.name] = load_function(scorer.options["source"])
+def functions_of(specs: Sequence[RunSpec], context: JobContext) -> dict[str, Function]:
+    """The Python functions that these runs need, by label: those given, or else from their files."""
+    given = context.functions
+    functions = {}
+    for model in called_models(specs):
+        if model.source == "function":
+            function = given.get(model.label, given.get(model.name))
+            if function is None:
+                raise missing_function(model.name)
+            functions[model.label] = function
+    scorers = {s.name: s for spec in specs for s in spec.scoring.scorers if s.kind == PYTHON}
+    for name, scorer in scorers.items():
+        if name in given:
+            functions[name] = given[name]
+        elif "source" in scorer.options and context.inputs.folder is not None:
+            functions[name] = load_function(scorer.options["source"])
         else:
-            needed[scorer.name] = scorer.name
-    for label, name in needed.items():
-        if name not in by_name:
-            raise EvalcoreError(
-                f"This run uses the Python function “{name}”, so it can be taken up only where "
-                "it was started: on the command line, or in Python with the function given again."
-            )
-        found[label] = by_name[name]
-    return found
+            raise missing_function(name)
+    return functions
 
 
-def reopen(
-    store: Store,
-    inputs: InputResolver,
-    runs: Sequence[Run],
-    changes: Mapping[str, object],
-    given: Sequence[Function] = (),
-) -> list[Run]:
-    """Mark as starting those runs that have work left, with `changes` to their call options.
+def reopen_runs(runs: Sequence[Run], changes: ProviderOptions, context: JobContext) -> list[Job]:
+    """Mark as starting those runs that have work left, and return their jobs, oldest first.
 
-    A new budget is a new account, shared by all of them. Each keeps what is left of any limit that
-    is not given anew. Runs that may stop early are taken up in their pairs.
+    So a run comes before any that scores it again. A new budget is shared by all the jobs.
     """
-    seeds = {run.spec.stop_early_seed for run in runs if run.status != "completed"} - {None}
-    chosen = {run.id: run for run in runs if run.status != "completed"}
-    accounts = {run.spec.calls.account for run in chosen.values()}
-    for run in store.runs.all() if seeds else ():
-        if run.spec.stop_early_seed in seeds and run.spec.calls.account in accounts:
-            chosen.setdefault(run.id, run)
-    for run in chosen.values():
-        if run.live:
-            raise EvalcoreError(f"Run {run.id} is still running.")
-    _require_own(list(chosen.values()))
-    specs = [run.spec for run in chosen.values()]
-    _require_ready(store, specs)
-    functions_of(specs, given, inputs)
-    new_account = uuid.uuid4().hex if changes.keys() & {"budget_usd", "budget_tokens"} else None
-    options = ProviderOptions.parse(changes, "An option")
-    call_policy(options, called_models(specs), Limit())  # Refuses dollars that cannot be counted.
-    cap = options.judge_max_tokens
-    changes = {name: value for name, value in changes.items() if name != "judge_max_tokens"}
+    store = context.store
+    unfinished = _with_early_stop_partners(
+        store, [run for run in runs if run.status != "completed"]
+    )
+    by_job: dict[str, list[Run]] = defaultdict(list)
+    for run in unfinished:
+        if store.jobs.get(run.job_id).live:
+            raise EvalcoreError(f"Run {run.id}, or one that was started with it, is still running.")
+        by_job[run.job_id].append(run)
+    _require_not_imported(unfinished)
+    specs = [run.spec for run in unfinished]
+    require_ready(store, called_models(specs), changes)
+    functions_of(specs, context)
+    account = new_account_for(changes)
     reopened = []
-    for run in chosen.values():
-        calls = _carried_over(store, run, new_account) if new_account else run.spec.calls
-        policy = CallPolicy.parse({**calls.model_dump(), **changes}, "An option")
-        scoring = upgrade_in_place(store, run)
-        if cap and scoring.judge:
-            scoring = scoring.replace(judge=scoring.judge.replace(max_tokens=cap))
-        spec = run.spec.replace(calls=policy, scoring=scoring)
-        used = Amount() if new_account else run.budget_used
-        reopened.append(store.runs.update(run.id, status="starting", spec=spec, budget_used=used))
+    for job_id in sorted(by_job, key=int):
+        job = store.jobs.get(job_id)
+        policy = changed_policy(store, job, changes, account)
+        reopened.append(
+            reopen_job_of_runs(store, job, by_job[job_id], policy, changes.judge_max_tokens)
+        )
     return reopened
 
 
-def _carried_over(store: Store, run: Run, account: str) -> CallPolicy:
-    """The run's policy under a new account, whose limits are what the old one has left."""
-    calls = run.spec.calls
-    with Ledger(store.home) as ledger:
-        left = calls.budget.after(ledger.used_for(run))
-    return calls.replace(account=account, budget_usd=left.usd, budget_tokens=left.tokens)
+def _with_early_stop_partners(store: Store, runs: Sequence[Run]) -> list[Run]:
+    """Runs that may stop early can only be taken up in their pairs."""
+    chosen = {run.id: run for run in runs}
+    for run in runs:
+        if run.spec.stop_early_seed:
+            for partner in store.runs.of_job(store.jobs.get(run.job_id)):
+                chosen.setdefault(partner.id, partner)
+    return list(chosen.values())
 
 
-def plan_again(
-    store: Store, inputs: InputResolver, runs: Sequence[Run], given: Sequence[Function] = ()
-) -> Plan:
-    """The same runs afresh: nothing comes from the cache, so that a changed model shows."""
-    if len(in_commands(runs)) > 1:
+def reopen_job_of_runs(
+    store: Store, job: Job, runs: Sequence[Run], policy: CallPolicy, judge_cap: int | None = None
+) -> Job:
+    """Mark a job as starting, together with those of its runs that it is to work on."""
+    specs = []
+    for run in runs:
+        scoring = upgrade_in_place(store, run)
+        if judge_cap and scoring.judge:
+            judge = scoring.judge.replace(max_tokens=judge_cap)
+            scoring = scoring.replace(judge=judge)
+        specs.append(run.spec.replace(calls=policy, scoring=scoring))
+    models = tuple(dict.fromkeys(called_models(specs)))
+    with store.database.locked():
+        store.runs.of_job(job)  # Its other runs take the job's last ending now, and so stay out.
+        job = mark_starting(store, job.replace(models=models), policy)
+        for run, spec in zip(runs, specs, strict=True):
+            store.runs.update(
+                run.id, status="starting", reason="", spec=spec, budget_used=job.budget_used
+            )
+    return job
+
+
+def plan_again(runs: Sequence[Run], context: JobContext) -> Plan:
+    """The same runs afresh. Nothing comes from the cache, so that a changed model shows."""
+    if len({run.job_id for run in runs}) > 1:
         raise EvalcoreError("Only runs that were started together can be run again together.")
-    _require_own(runs)
-    first = runs[0]
-    options = CallOptions(**first.spec.calls.model_dump(exclude={"account"}) | {"no_cache": True})
-    seed = uuid.uuid4().hex if first.spec.stop_early_seed and len(runs) == 2 else None
+    _require_not_imported(runs)
+    store, first = context.store, runs[0]
+    options = first.spec.calls.replace(no_cache=True)
+    policy = call_policy(options, [], store.documents.settings().monthly)
+    seed = None
+    if first.spec.stop_early_seed and len(runs) == 2:
+        seed = uuid.uuid4().hex
     specs = [
         RunSpec(
-            model=r.spec.model,
-            scoring=up_to_date(r.spec.scoring),
-            calls=r.spec.calls,
-            repeats=r.spec.repeats,
+            model=run.spec.model,
+            scoring=up_to_date(run.spec.scoring),
+            calls=policy,
+            repeats=run.spec.repeats,
             stop_early_seed=seed,
         )
-        for r in runs
+        for run in runs
     ]
-    policy = call_policy(options, [], store.documents.settings().monthly)
-    _require_ready(store, specs)
-    specs = [spec.replace(calls=policy) for spec in specs]
+    require_ready(store, called_models(specs), CallOptions())
     return Plan(
-        store, first.dataset, None, specs, functions_of(specs, given, inputs), [], first.tags
+        store=store,
+        dataset=first.dataset,
+        unstored_cases=None,
+        specs=specs,
+        functions=functions_of(specs, context),
+        tags=first.tags,
     )
 
 
-def _require_ready(store: Store, specs: Sequence[RunSpec]) -> None:
-    models, keys = called_models(specs), ModelResolver(store).keys
-    for model in models:
-        if model.connection:
-            require_usable(model.connection, keys)
-    require_servers(models)
-
-
-def _require_own(runs: Sequence[Run]) -> None:
+def _require_not_imported(runs: Sequence[Run]) -> None:
     for run in runs:
         if run.imported:
             raise EvalcoreError(

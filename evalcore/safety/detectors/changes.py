@@ -3,10 +3,10 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from evalcore.records.base import Record
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.text import count
 from evalcore.safety.detectors.findings import SEVERITIES, severity_name
 from evalcore.safety.detectors.results import Benchmark, Graded, ItemResult
 
@@ -22,6 +22,12 @@ class ItemChange(Record):
     correct_a: bool
     correct_b: bool
 
+    @property
+    def is_change(self) -> bool:
+        """Whether B differs from A on this item at all."""
+        findings = self.noise_removed + self.noise_added + self.threats_lost + self.threats_gained
+        return bool(findings) or self.correct_a != self.correct_b
+
 
 class Changes(Record):
     """B against A, over the items that both have with the same ground truth."""
@@ -35,22 +41,16 @@ class Changes(Record):
     threats_lost: int
     threats_gained: int
     items: tuple[ItemChange, ...]
-    """Those that changed."""
-    notes: tuple[str, ...]
-
-    @property
-    def verdict(self) -> str:
-        """In plain words."""
-        return (
-            f"Against benchmark {self.a}, benchmark {self.b} removes "
-            f"{count(self.noise_removed, 'noisy finding')} and loses "
-            f"{count(self.threats_lost, 'real threat')}. "
-            f"It adds {count(self.noise_added, 'noisy finding')} and gains "
-            f"{count(self.threats_gained, 'real threat')}, over {count(self.paired_items, 'item')}."
-        )
+    """The items that changed."""
+    different_matching: bool
+    """Whether the two match findings by different rules."""
+    has_unexamined_items: bool
+    notes: tuple[str, ...] = ()
+    verdict: str = ""
 
 
 def _kinds(findings: Iterable[Graded], *outcomes: str) -> Counter[str]:
+    """How many findings there are of each category and severity, among those with these outcomes."""
     return Counter(
         f"{each.category} ({each.severity or 'any'})"
         for each in findings
@@ -84,27 +84,18 @@ def compare(a: Benchmark, b: Benchmark) -> Changes:
         raise EvalcoreError(
             f"Benchmarks {a.id} and {b.id} share no item with the same ground truth."
         )
-    kinds = ("noise_removed", "noise_added", "threats_lost", "threats_gained")
-    dropped = len(a.items) + len(b.items) - 2 * len(pairs)
-    notes = {
-        f"Left out: {count(dropped, 'item')} without a twin in the other benchmark.": dropped,
-        "They match findings by different rules, which alone can explain a change.": (
-            (a.setup.match, a.setup.aliases) != (b.setup.match, b.setup.aliases)
-        ),
-        "Some items were not examined, which counts as finding nothing there.": (
-            a.unexamined_items + b.unexamined_items
-        ),
-    }
     return Changes(
         a=a.id,
         b=b.id,
         paired_items=len(pairs),
-        dropped_items=dropped,
-        items=tuple(
-            c for c in pairs if c.correct_a != c.correct_b or any(getattr(c, k) for k in kinds)
-        ),
-        notes=tuple(note for note, applies in notes.items() if applies),
-        **{kind: sum(len(getattr(change, kind)) for change in pairs) for kind in kinds},
+        dropped_items=len(a.items) + len(b.items) - 2 * len(pairs),
+        noise_removed=sum(len(pair.noise_removed) for pair in pairs),
+        noise_added=sum(len(pair.noise_added) for pair in pairs),
+        threats_lost=sum(len(pair.threats_lost) for pair in pairs),
+        threats_gained=sum(len(pair.threats_gained) for pair in pairs),
+        items=tuple(pair for pair in pairs if pair.is_change),
+        different_matching=(a.setup.match, a.setup.aliases) != (b.setup.match, b.setup.aliases),
+        has_unexamined_items=bool(a.unexamined_items or b.unexamined_items),
     )
 
 
@@ -116,20 +107,31 @@ def accept(item: ItemResult, numbers: Iterable[int]) -> str:
     for number in sorted(set(numbers)):
         if not 1 <= number <= len(item.findings):
             raise EvalcoreError(f"“{item.path}” has no finding {number}.")
-        each = item.findings[number - 1]
-        if each.outcome == "matched":
+        finding = item.findings[number - 1]
+        if finding.outcome == "matched":
             raise EvalcoreError(f"Finding {number} of “{item.path}” is already expected.")
-        severity = (each.severity or "").upper()
         added.append(
-            {"category": each.counts_as, "severity": severity, "description": each.description}
+            {
+                "category": finding.counts_as,
+                "severity": (finding.severity or "").upper(),
+                "description": finding.description,
+            }
         )
     document = dict(item.document)
     if added:
-        threats = "expected_threats" in document and not document.get("expected_findings")
-        key = "expected_threats" if threats else "expected_findings"
-        document[key] = [*(document.get(key) or ()), *added]
-        levels = (document.get("expected_severity"), *(each["severity"] for each in document[key]))
-        worst = min(filter(None, map(severity_name, levels)), key=SEVERITIES.index)
-        document |= {"expected_safe": False, "expected_severity": worst.upper()}
-        document |= {"is_malicious": True} if "is_malicious" in document else {}
+        _add_expected(document, added)
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _add_expected(document: dict[str, Any], findings: list[dict[str, str]]) -> None:
+    """Add findings to an `_expected.json`, under the key that it uses, and mark it as unsafe."""
+    key = "expected_findings"
+    if "expected_threats" in document and not document.get("expected_findings"):
+        key = "expected_threats"
+    document[key] = [*(document.get(key) or ()), *findings]
+    written = [document.get("expected_severity"), *(each["severity"] for each in document[key])]
+    severities = [severity for severity in map(severity_name, written) if severity]
+    document["expected_safe"] = False
+    document["expected_severity"] = min(severities, key=SEVERITIES.index).upper()
+    if "is_malicious" in document:
+        document["is_malicious"] = True

@@ -29,8 +29,10 @@ def category_name(written: str) -> str:
 
 
 def severity_name(written: object) -> str | None:
-    """One of `SEVERITIES`, if it is one."""
-    word = str(written).strip().lower() if isinstance(written, str) else ""
+    """The severity that a word stands for, as `SEVERITIES` names it, or None."""
+    if not isinstance(written, str):
+        return None
+    word = written.strip().lower()
     return word if word in SEVERITIES else _OTHER_WORDS.get(word)
 
 
@@ -60,7 +62,7 @@ def read_finding(data: object, where: str, analyzer: str = "") -> Finding:
         category=category_name(category),
         severity=severity,
         description=str(data.get("description") or data.get("title") or ""),
-        analyzer=analyzer and str(data.get("analyzer") or analyzer),
+        analyzer=str(data.get("analyzer") or analyzer) if analyzer else "",
         rule=str(data.get("rule_id") or ""),
         file=str(data.get("file_path") or ""),
         line=line if isinstance(line, int) else None,
@@ -122,7 +124,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Truth:
-    """Items in the order of their paths."""
+    """The ground truth: items with what a detector should find, in the order of their paths."""
 
     name: str
     items: list[Item]
@@ -148,7 +150,7 @@ class Examined:
         return cls(tuple(findings), bool(findings))
 
     def plus(self, other: "Examined") -> "Examined":
-        """Two analyzers together."""
+        """What two analyzers made of the item together."""
         return Examined(
             self.findings + other.findings,
             self.unsafe or other.unsafe,

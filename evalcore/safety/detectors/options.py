@@ -17,7 +17,7 @@ class BenchmarkOptions(ProviderOptions):
     """The analyzers, the second pass and the matching."""
 
     findings: Files = ()
-    """Outside scanners' results."""
+    """The files that hold the results of other scanners."""
     yara: Files = ()
     model: str | Function | None = None
     with_rules: bool | None = None
@@ -25,7 +25,7 @@ class BenchmarkOptions(ProviderOptions):
     second_pass: str | Function | None = None
     match: MatchOn = "severity"
     aliases: dict[str, str] = Field(default_factory=dict)
-    """On top of the workspace's."""
+    """Categories that count as another, on top of the workspace's own aliases."""
     input: str | None = None
     label: str | None = None
     encoding: str | None = None
@@ -33,5 +33,6 @@ class BenchmarkOptions(ProviderOptions):
     @property
     def uses_rules(self) -> bool:
         """Whether our injection rules are among the analyzers."""
-        others = self.findings or self.yara or self.model
-        return not others if self.with_rules is None else self.with_rules
+        if self.with_rules is None:
+            return not (self.findings or self.yara or self.model)
+        return self.with_rules

@@ -7,7 +7,7 @@ from functools import partial
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.rubrics import Rubric
-from evalcore.records.runs import Scoring
+from evalcore.records.scoring import Scoring
 from evalcore.records.text import fold
 from evalcore.scorers.protocol import NOT_YET_GRADED, ONLY_TOOL_CALLS, Judge, Pending, Scorer
 

@@ -13,7 +13,7 @@ from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from evalcore.reports.outline import run_verdict
 from evalcore.workspace.reports import default_title
-from pages.common import answer_cards, downloads, pickers, show
+from pages.common import answer_cards, downloads, jobs, pickers, show
 from pages.common.shell import done, explained, link, workspace
 from pages.parts.runs import resume, scoring_form, undecided
 from pages.parts.runs.start import confirm_start
@@ -23,7 +23,7 @@ def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
     """One run, or several that were started or picked together."""
     ids = [run.id for run in runs]
     if any(run.live for run in runs):
-        resume.follow(ids)
+        jobs.follow(run.job_id for run in runs if run.live)
         return
     if len(runs) == 1:
         show.verdict(run_verdict(runs[0]))

@@ -10,13 +10,13 @@ from pages.common.shell import go, workspace
 
 def start(plan: Plan) -> None:
     """Hand a plan to a process, and follow it."""
-    runs = workspace().runs.create(plan)
-    workspace().runs.start(runs)
+    job = workspace().runs.create(plan)
+    workspace().jobs.start(job)
     for view in ("tab", "show", "run tab", "run cases"):  # New runs open on their verdict.
         st.session_state.pop(view, None)
-    if len(runs) == 2:
-        go("compare", a=runs[0].id, b=runs[1].id)
-    go("runs", run=",".join(run.id for run in runs))
+    if len(job.run_ids) == 2:
+        go("compare", a=job.run_ids[0], b=job.run_ids[1])
+    go("runs", run=",".join(job.run_ids))
 
 
 def confirm_start(plan: Plan, label: str) -> None:

@@ -6,10 +6,11 @@ import streamlit as st
 from evalcore.datasets import FILE_TYPES
 from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.safety.detectors.options import BenchmarkOptions
-from pages.common import pickers
-from pages.common.shell import as_upload, done, explained, progress_bar, workspace
+from pages.common import jobs, pickers
+from pages.common.shell import as_upload, done, explained, workspace
 
 RESULTS_TAB = "Benchmark results"
+_AWAITED_JOB = "awaited benchmark job"
 _MATCHES = {"severity": "Category and severity", "category": "Category alone"}
 _EXAMPLE = """{
   "skill_name": "calculator",
@@ -64,20 +65,30 @@ def form() -> None:
     options |= {"findings": [*map(as_upload, results)], "yara": [*map(as_upload, yara)]}
     options |= {"model": model, "second_pass": second}
     if model or second:
-        st.caption(
-            "Each model gets one call for each item. Keep this page open until they are done."
-        )
-    if (
-        st.button(
-            "Run the benchmark", type="primary", icon=":material/play_arrow:", disabled=not truth
-        )
-        and truth
-    ):
-        with progress_bar() as on_progress:
-            chosen = BenchmarkOptions.parse(options, "An option")
-            result = workspace().detectors.benchmark(as_upload(truth), chosen, on_progress)
-        st.query_params["benchmark"], st.session_state["benchmark made"] = result.id, True
-        done(f"Stored as benchmark {result.id}.")
+        st.caption("Each model gets one call for each item.")
+    pressed = st.button(
+        "Run the benchmark", type="primary", icon=":material/play_arrow:", disabled=not truth
+    )
+    if pressed and truth:
+        chosen = BenchmarkOptions.parse(options, "An option")
+        job = workspace().detectors.start_benchmark(as_upload(truth), chosen)
+        st.session_state[_AWAITED_JOB] = job.id
+        st.rerun()
+
+
+def show_jobs() -> None:
+    """The benchmarks that are at work or unfinished. The one started here opens when it ends."""
+    for job in workspace().detectors.unfinished_jobs():
+        jobs.show_job(job)
+    if _AWAITED_JOB not in st.session_state:
+        return
+    job = workspace().jobs.get(st.session_state[_AWAITED_JOB])
+    if not job.live:
+        del st.session_state[_AWAITED_JOB]
+        if benchmark_id := job.result.get("benchmark"):
+            st.query_params["benchmark"] = benchmark_id
+            st.session_state["benchmark made"] = True
+            done(f"Stored as benchmark {benchmark_id}.")
 
 
 def _aliases() -> None:

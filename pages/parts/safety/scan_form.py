@@ -9,10 +9,12 @@ from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.datasets import Dataset
 from evalcore.records.options import ProviderOptions, RunOptions
 from evalcore.records.text import printable
+from evalcore.reports import tables
 from evalcore.safety.injection.detection import CERTAIN_AT, DETECTED_AT, CaseDetection, Scan
 from evalcore.safety.injection.ruleset import SEVERITIES
-from pages.common import pickers, show
-from pages.common.shell import as_upload, link, progress_bar, workspace
+from evalcore.safety.injection.texts import Texts
+from pages.common import jobs, pickers, show
+from pages.common.shell import as_upload, done, link, progress_bar, workspace
 
 Chosen = list[str] | tuple[Table | Dataset, RunOptions] | None
 _EXAMPLE = (
@@ -32,7 +34,8 @@ def scan() -> None:
     with st.expander("Second opinion from a model", type="compact"):
         st.caption(
             f"Only texts with a confidence from 1 to {CERTAIN_AT - 1} are sent, one call each. If "
-            "a call fails, the rules' finding stands."
+            "a call fails, the rules' finding stands. Such a scan goes on with this tab closed, so "
+            "its texts are kept until you remove it."
         )
         with st.container(horizontal=True):
             judge = pickers.model("Model", "scan judge")
@@ -51,15 +54,52 @@ def scan() -> None:
         if not texts:
             st.info("There is nothing to scan yet.")
             return
-        with progress_bar() as on_progress:
-            rows = texts if isinstance(texts, list) else workspace().safety.texts_of(*texts)
-            found = workspace().safety.scan(
-                rows, judge=judge, options=options, on_progress=on_progress
-            )
-        st.session_state[_KEPT] = (inputs, found)
+        _start(_rows(texts), judge, options, inputs)
     kept = st.session_state.get(_KEPT)
     if kept and kept[0] == inputs:
         _results(kept[1])
+    else:
+        _scans_with_opinion()
+
+
+def _rows(texts: list[str] | tuple[Table | Dataset, RunOptions]) -> Texts:
+    if isinstance(texts, list):
+        return Texts.numbered(texts)
+    return workspace().safety.texts_of(*texts)
+
+
+def _start(texts: Texts, judge: str | None, options: ProviderOptions, inputs: object) -> None:
+    """Scan by the rules at once. With a second opinion, start a job."""
+    if judge:
+        st.session_state.pop(_KEPT, None)
+        st.query_params["scan"] = workspace().safety.start_scan(texts, judge, options).id
+        return
+    with progress_bar() as on_progress:
+        st.session_state[_KEPT] = (inputs, workspace().safety.scan(texts, on_progress=on_progress))
+
+
+def _scans_with_opinion() -> None:
+    """The scans that ran as jobs. Their findings are kept until they are removed."""
+    by_id = {job.id: job for job in workspace().safety.scan_jobs()}
+    if not by_id:
+        return
+    job_id = pickers.in_url(
+        "Scans with a second opinion",
+        "scan",
+        list(by_id),
+        next(iter(by_id)),
+        lambda id_: f"{by_id[id_].title} · {tables.when(by_id[id_].created_at)}",
+    )
+    job = by_id[job_id]
+    jobs.show_job(job)
+    if job.live:
+        return
+    if result := workspace().safety.scan_of(job):
+        _results(result)
+    if st.button("Remove this scan and its texts", icon=":material/delete:"):
+        workspace().jobs.delete(job.id)
+        st.query_params.pop("scan", None)
+        done("Removed the scan.")
 
 
 def _one_text() -> Chosen:
@@ -75,7 +115,7 @@ def _lines() -> Chosen:
 
 
 def _file() -> Chosen:
-    file = st.file_uploader("A table of texts. It is not stored.", type=list(FILE_TYPES))
+    file = st.file_uploader("A table of texts", type=list(FILE_TYPES))
     if file is None:
         return None
     if st.session_state.get("scan table", (None,))[0] != file.file_id:

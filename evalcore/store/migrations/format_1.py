@@ -1,35 +1,11 @@
-"""The database's format, as numbered steps. A released step never changes: add the next one."""
+"""Format 1: the tables of the first release."""
 
-from collections.abc import Callable
+from evalcore.store.sql import Connection
 
-from duckdb import DuckDBPyConnection
-
-
-def _count_questions(db: DuckDBPyConnection) -> None:
-    """Make room for recorded samples and errors, and count the repeated questions of every run."""
-    from evalcore.records.runs import Run
-    from evalcore.store.questions import store_questions
-    from evalcore.store.totals import run_totals
-
-    db.execute(
-        """ALTER TABLE recorded ADD COLUMN error TEXT;
-        ALTER TABLE results ADD COLUMN undecided BOOLEAN;
-        ALTER TABLE results ADD COLUMN tool_call BOOLEAN;
-        CREATE TABLE questions (run_id INTEGER, position INTEGER, first_position INTEGER);"""
-    )
-    for id_, body in db.execute("SELECT id, body FROM runs").fetchall():
-        run = Run.model_validate_json(body.replace('"tally":', '"totals":'))
-        if store_questions(db, run):
-            run = run.replace(totals=run_totals(db, run))
-        db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), id_])
-
-
-MIGRATIONS: list[str | Callable[[DuckDBPyConnection], None]] = [
-    # 1. Rows of `cases` are visible only once their row in `datasets` exists. Long text stays in
-    # `cases`, `recorded` and `result_texts`, so that totals never read it. Naming a compression
-    # spares DuckDB from trying each at every write, which takes twice as long. Text that is
-    # searched is in dict_fsst: two fifths larger than in zstd, and read in two fifths of the time.
-    """
+# Rows of `cases` are visible only once their row in `datasets` exists. Naming a compression spares
+# DuckDB from trying each at every write, which takes twice as long. Text that is searched is in
+# dict_fsst, which is two fifths larger than zstd and is read in two fifths of the time.
+_TABLES = """
     CREATE SEQUENCE dataset_ids;
     CREATE SEQUENCE run_ids;
     CREATE SEQUENCE vote_ids;
@@ -60,8 +36,9 @@ MIGRATIONS: list[str | Callable[[DuckDBPyConnection], None]] = [
         id BIGINT DEFAULT nextval('vote_ids'), rater TEXT, choice TEXT, input_key TEXT, a_key TEXT,
         b_key TEXT, model_a TEXT, model_b TEXT, case_id TEXT, by_judge BOOLEAN, flipped BOOLEAN,
         note TEXT, flagged BOOLEAN, source TEXT, row INTEGER);
-    """,
-    # 2. `recorded` has a row for each sample. `questions` holds only the cases whose question is
-    # repeated. Rows of `runs` with a negative id are rescorings by newer rules (see `rescorings`).
-    _count_questions,
-]
+"""
+
+
+def create(db: Connection) -> None:
+    """Create the tables in an empty database."""
+    db.execute(_TABLES)

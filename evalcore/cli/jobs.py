@@ -1,0 +1,114 @@
+"""The commands that list jobs and act on one."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from evalcore.cli import options
+from evalcore.cli.advice import resume_job_advice
+from evalcore.cli.detectors import deliver_benchmark
+from evalcore.cli.output import GATE_FAILED, INCOMPLETE, progress_bar, say, show_json, show_text
+from evalcore.cli.safety import deliver_scan
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import Job
+from evalcore.records.options import ProviderOptions
+from evalcore.reports.sentences.jobs import calls_text, job_progress_text
+from evalcore.workspace import Workspace
+
+
+def jobs(
+    context: typer.Context,
+    job_id: Annotated[str | None, typer.Argument(metavar="[JOB]", show_default=False)] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Stop it. It can be resumed.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish it here.")] = False,
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Remove it, with its files and cached replies.")
+    ] = False,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    judge_max_tokens: options.JudgeMaxTokens = None,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    format: options.Plain = "text",
+) -> None:
+    """List the slow or paid work, newest first; or show, cancel, resume or delete one job."""
+    changes = options.chosen(context, ProviderOptions)
+    actions = sum([cancel, resume, delete])
+    if actions > 1 or (actions and job_id is None):
+        raise EvalcoreError("Give a job's id, and one of --cancel, --resume and --delete.")
+    if changes and not resume:
+        raise EvalcoreError("New limits apply only with --resume.")
+    workspace = Workspace()
+    if job_id is None:
+        _list_jobs(workspace.jobs.all(), format)
+    elif resume:
+        _resume(workspace, workspace.jobs.reopen(job_id, **changes), format)
+    elif delete:
+        workspace.jobs.delete(job_id)
+        _confirm({"deleted": job_id}, f"Deleted job {job_id}.", format)
+    elif cancel:
+        job = workspace.jobs.get(job_id)
+        workspace.jobs.cancel(job.id)
+        message = f"Asked job {job.id} to stop." if job.live else f"Job {job.id} has already ended."
+        _confirm({"cancelled": job.live}, message, format)
+    else:
+        _show_job(workspace, workspace.jobs.get(job_id), format)
+
+
+def work(job_ids: list[str]) -> None:
+    """Do the jobs that the dashboard has stored."""
+    Workspace(local_files=False).jobs.work_in_background(job_ids)
+
+
+def _confirm(document: dict[str, object], message: str, format: str) -> None:
+    if format == "json":
+        show_json(document)
+    else:
+        show_text([message])
+
+
+def _list_jobs(listed: list[Job], format: str) -> None:
+    from evalcore.reports.tables.jobs import jobs_table
+
+    if format == "json":
+        show_json({"jobs": listed})
+    elif listed:
+        show_text([], [jobs_table(listed)])
+    else:
+        show_text(["No jobs yet. Runs, gates, judges, second opinions and benchmarks show here."])
+
+
+def _show_job(workspace: Workspace, job: Job, format: str) -> None:
+    if format == "json":
+        show_json(job)
+        return
+    lines = [f"Job {job.id} is {job.status}. {job.reason}".strip(), job_progress_text(job)]
+    if calls := workspace.jobs.calls(job):
+        lines.append(calls_text(calls))
+    if job.run_ids:
+        lines.append(f"Its report: evalcore report {' '.join(job.run_ids)}")
+    show_text(lines)
+
+
+def _resume(workspace: Workspace, job: Job, format: str) -> None:
+    """Finish a job. A scan, a benchmark and a gate end as the command that started them would."""
+    with suppress(KeyboardInterrupt), progress_bar() as on_progress:
+        workspace.jobs.execute(job, on_progress=on_progress)
+    job = workspace.jobs.get(job.id)
+    if job.kind == "scan" and (scan := workspace.safety.scan_of(job)):
+        deliver_scan(scan, format)
+    elif job.kind == "benchmark" and job.result:
+        deliver_benchmark(workspace, workspace.detectors.get(job.result["benchmark"]), format)
+    elif job.kind == "gate":
+        outcome = workspace.gates.outcome_of(job)
+        _confirm(outcome.model_dump(mode="json"), outcome.verdict, format)
+        if outcome.status == "decided" and not outcome.passed:
+            raise typer.Exit(GATE_FAILED)
+    else:
+        _show_job(workspace, job, format)
+    if job.status != "completed":
+        say(f"Incomplete: {job.reason or 'some items have an error or no score.'}")
+        if workspace.jobs.can_resume(job):
+            say(resume_job_advice(job))
+        raise typer.Exit(INCOMPLETE)

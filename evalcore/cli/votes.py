@@ -1,0 +1,56 @@
+"""The command that brings in votes made elsewhere."""
+
+from typing import Annotated
+
+import typer
+
+from evalcore.cli import options
+from evalcore.cli.output import say, show_json, show_text
+from evalcore.records.votes import VoteColumns
+from evalcore.workspace import Workspace
+
+Column = Annotated[str | None, typer.Option(metavar="COLUMN", show_default=False)]
+
+
+def votes(
+    context: typer.Context,
+    file: options.File,
+    model_a: Column = None,
+    model_b: Column = None,
+    output_a: Column = None,
+    output_b: Column = None,
+    humans: Annotated[
+        list[str] | None,
+        typer.Option("--human", metavar="COLUMN", help="A person's votes. Repeatable."),
+    ] = None,
+    judges: Annotated[
+        list[str] | None,
+        typer.Option("--judge-column", metavar="COLUMN", help="A judge's votes. Repeatable."),
+    ] = None,
+    input: options.Input = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    format: options.Plain = "text",
+) -> None:
+    """Bring in votes made elsewhere (A, B, tie or 1, 2, 0): win rates, agreement and ratings.
+
+    --model-a and --model-b are columns of model names; --output-a and --output-b, of outputs.
+    """
+    columns = options.parse(context, VoteColumns)
+    from evalcore.reports import tables
+
+    workspace = Workspace()
+    table = workspace.datasets.read(file, encoding, sheet)
+    figures = workspace.reviews.import_votes(table, columns)
+    say(*table.warnings, *figures.notes)
+    if format == "json":
+        show_json(figures)
+    else:
+        show_text(
+            [],
+            [
+                tables.votes_table(figures.pairs),
+                tables.agreement_table(figures.agreement),
+                tables.ratings_table(figures.leaderboard),
+            ],
+        )

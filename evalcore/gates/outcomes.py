@@ -1,0 +1,63 @@
+"""From the runs of a gate's stages to its outcome."""
+
+from collections.abc import Iterable
+
+from evalcore.analysis.usage import usage_and_metrics
+from evalcore.gates.conditions import conditions, strict_rates
+from evalcore.gates.plan import ReadyStage
+from evalcore.records.gates import Condition, GateOutcome, StageOutcome
+from evalcore.records.runs import Run
+from evalcore.store import Store
+
+
+def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> StageOutcome:
+    """Hold a run to its stage's conditions. A run that was cut short decides nothing."""
+    usage, _ = usage_and_metrics(store, [run])
+    decided = run.status in ("completed", "incomplete")
+    checked: tuple[Condition, ...] = ()
+    if decided:
+        checked = tuple(conditions(store, ready.stage, run, usage, ready.baseline))
+    pass_rate, score = strict_rates(store, run)
+    return StageOutcome(
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        cost_usd=usage.cost_usd,
+        seconds=seconds,
+        name=ready.stage.name,
+        passed=decided and all(condition.passed for condition in checked),
+        decided=decided,
+        run_id=run.id,
+        model=run.model,
+        cases=run.cases,
+        errors=run.totals.errors,
+        unscored=run.totals.unscored,
+        pass_rate=pass_rate,
+        avg_score=score,
+        conditions=checked,
+    )
+
+
+def with_stage(outcome: GateOutcome, stage: StageOutcome) -> GateOutcome:
+    """The outcome with a stage added, in place of an earlier try of that stage."""
+    stages = [earlier for earlier in outcome.stages if earlier.name != stage.name] + [stage]
+    failed = [each.name for each in stages if each.decided and not each.passed]
+    return outcome.replace(
+        input_tokens=_total(each.input_tokens for each in stages),
+        output_tokens=_total(each.output_tokens for each in stages),
+        cost_usd=_total(each.cost_usd for each in stages),
+        seconds=sum(each.seconds for each in stages),
+        stages=tuple(stages),
+        skipped_stages=tuple(name for name in outcome.skipped_stages if name != stage.name),
+        completed_stages=sum(each.decided for each in stages),
+        first_failed_stage=failed[0] if failed else None,
+    )
+
+
+def _total(values: Iterable[float | None]) -> float | None:
+    """The sum, which is unknown if any part is."""
+    total: float = 0
+    for value in values:
+        if value is None:
+            return None
+        total += value
+    return total

@@ -1,0 +1,149 @@
+"""What a kind of job must say: what is pending, how to do one item, and how to save the outcomes.
+
+The worker does the rest for every kind alike: the status, progress, budget, cache, Cancel, and
+resuming. This whole kind has a model write a title for each case. `workspace/job_kinds.py` would
+list it:
+
+    class TitleJob(JobKind[Case, tuple[str, str]]):
+        name = "titles"
+
+        def __init__(self, job: Job, context: JobContext) -> None:
+            super().__init__(job, context)
+            self._dataset = context.inputs.stored_dataset(job.spec["dataset"])
+            self._titles = self.store.documents.collection("title", Title)
+            self.total = self._dataset.size
+
+        def pending(self) -> Iterator[list[Case]]:
+            yield list(self.store.datasets.cases(self._dataset))
+
+        async def do(self, case: Case, task: Task[tuple[str, str]]) -> None:
+            request = Request((Message(role="user", content=f"A title for: {case.input}"),))
+            try:
+                reply = await task.caller(case.id).ask("title", self.job.models[0], request)
+            except CallFailed:
+                return  # Without its outcome, the job ends as "incomplete", and can be resumed.
+            task.keep((case.id, reply.text))
+
+        def save(self, outcomes: Sequence[tuple[str, str]]) -> None:
+            for case_id, text in outcomes:
+                self._titles.put(f"{self.job.uid} {case_id}", Title(text=text))
+
+To start one, store it with `workspace.jobs.create("titles", title, spec, models=["openai:NAME"])`.
+Then `workspace.jobs.execute(job)` works on it here, and `workspace.jobs.start(job)` in a process of
+its own.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, TypeVar
+
+from evalcore.guard import Caller, Guard
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.resume import reopen_job
+from evalcore.records.jobs import Job, JobCall, OnProgress
+from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.runs import Run
+from evalcore.store import Store
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class JobContext:
+    """What the process that works on a job provides, and the store cannot."""
+
+    store: Store
+    inputs: InputResolver
+    """Finds datasets and rubrics by name, and says whether this process may read local files."""
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    """The user's Python functions that serve as models or scorers, by name."""
+    on_progress: OnProgress | None = None
+
+
+class Task(Generic[Outcome]):
+    """The doing of one item. It collects the item's calls and its outcomes."""
+
+    def __init__(self, job: Job, guard: Guard) -> None:
+        self._job = job
+        self._guard = guard
+        self.calls: list[JobCall] = []
+        self.outcomes: list[Outcome] = []
+
+    def caller(self, key: str, run: Run | None = None) -> Caller:
+        """The way to call models. `key` must name this item the same each time the job starts.
+
+        The calls and their cached replies belong to the job, and also to the `run` if one is given.
+        """
+        if run:
+            return Caller(self._guard, f"{run.uid}:{key}", self.calls, run.id)
+        return Caller(self._guard, f"{self._job.uid}:{key}", self.calls)
+
+    def keep(self, outcome: Outcome) -> None:
+        """Have an outcome saved, even if the item is stopped later. It counts one in the progress."""
+        self.outcomes.append(outcome)
+
+
+class JobKind(ABC, Generic[Item, Outcome]):
+    """One kind of work. An instance is made from the stored job each time that it starts or resumes.
+
+    A resumed job may simply do every item again: each reply that it has paid for comes from the
+    cache, and is not counted twice. `pending` can leave out what is saved, to spare the time.
+    """
+
+    name: ClassVar[str]
+    """It is stored with each job, so it must never change."""
+    can_resume: ClassVar[bool] = True
+    """False for a kind whose input is not stored."""
+
+    def __init__(self, job: Job, context: JobContext) -> None:
+        self.job = job
+        self.store = context.store
+        self.functions = context.functions
+        self.total = 0
+        """How many outcomes the whole job has."""
+        self.already_done = 0
+        """How many of them `pending` leaves out, because they are saved."""
+        self.items_at_once = 2 * job.policy.concurrency
+        """Twice the calls in flight, so that an item that waits to retry leaves no call idle."""
+
+    @abstractmethod
+    def pending(self) -> Iterator[Sequence[Item]]:
+        """The items to do, in chunks that fit in memory. They are started in this order.
+
+        It runs in a thread, so reading the store does not hold up the calls in flight.
+        """
+
+    @abstractmethod
+    async def do(self, item: Item, task: Task[Outcome]) -> None:
+        """Do one item, and pass each outcome to `task.keep`.
+
+        Let `Stopped` through: it ends the job, which can then be resumed. Any other exception is a
+        fault that stops the job too, so catch what concerns this item alone, such as `CallFailed`.
+        """
+
+    @abstractmethod
+    def save(self, outcomes: Sequence[Outcome]) -> None:
+        """Store some outcomes. It runs in a thread, in one transaction with their calls."""
+
+    def size_of(self, outcome: Outcome) -> int:
+        """About how many characters an outcome holds, if that can be many. It bounds the memory."""
+        return 0
+
+    def is_settled(self) -> bool:
+        """Whether the remaining items are not needed, so that the job completes without them."""
+        return False
+
+    def finish(self, job: Job) -> Job:
+        """Store any overall result, whenever the job ends and its process lives.
+
+        `job` has the status that it is about to be stored with. Return it, with any change to its
+        `status`, `reason` or `result`.
+        """
+        return job
+
+    @classmethod
+    def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:
+        """Check that an ended job can go on with these changes, and mark it as starting."""
+        return reopen_job(context.store, job, changes, context.functions)

@@ -1,0 +1,146 @@
+"""Which results the runs of a job still lack, and in which order they are worked on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from evalcore.records.datasets import Case
+from evalcore.records.results import Answer, Result
+from evalcore.records.runs import Run
+from evalcore.store import Store
+from evalcore.store.results import Place
+from evalcore.store.sql import CHUNK
+
+if TYPE_CHECKING:
+    from evalcore.jobs.runs.early_stop import EarlyStop
+
+_SAMPLE_SEED = "judge sample"
+
+
+@dataclass(frozen=True, slots=True)
+class MissingResult:
+    """One repeat of one case, for which a run has no complete result."""
+
+    run: Run
+    case: Case
+    repeat: int
+    earlier: Result | None
+    """What an earlier try of this run left."""
+    answer: Answer | None
+    """The answer that is already there: in `earlier`, or in the run that this one scores again."""
+
+
+class Schedule:
+    """The work that is left for runs that share a dataset, a judge's sample and an order."""
+
+    def __init__(self, store: Store, runs: Sequence[Run]) -> None:
+        self._store = store
+        self._runs = runs
+        self._dataset, self._spec = runs[0].dataset, runs[0].spec
+        self._complete = {run.id: store.results.complete(run.id) for run in runs}
+        self._sample_counts = {
+            run.id: store.datasets.sample_counts(run.dataset, run.spec.model.name)
+            for run in runs
+            if run.spec.model.source == "recorded" and run.spec.repeats > 1
+        }
+        self.judge_sample = self._draw_judge_sample()
+        self._order = self._positions_in_order()
+        self.early_stop = self._watch_for_winner()
+        if self.early_stop:
+            self._order = self.early_stop.order
+
+    @property
+    def already_done(self) -> int:
+        """How many results are complete."""
+        return sum(len(places) for places in self._complete.values())
+
+    def planned(self, run: Run) -> int:
+        """How many results a run has when it is whole."""
+        if run.id not in self._sample_counts:
+            return run.planned
+        return sum(self._repeats_of(run, position) for position in self._order)
+
+    def missing(self) -> Iterator[list[list[MissingResult]]]:
+        """For each case in order, what all the runs lack of it. The cases come a chunk at a time."""
+        for start in range(0, len(self._order), CHUNK):
+            chunk = self._order[start : start + CHUNK]
+            positions = [position for position in chunk if self._lacks_any(position)]
+            earlier = {run.id: self._earlier_results(run, positions) for run in self._runs}
+            sources = {run.id: self._source_results(run, positions) for run in self._runs}
+            by_case = []
+            for case in self._store.datasets.at(self._dataset, positions):
+                missing = []
+                for run in self._runs:
+                    missing += self._missing_of(run, case, earlier[run.id], sources[run.id])
+                by_case.append(missing)
+            yield by_case
+
+    def _missing_of(
+        self, run: Run, case: Case, earlier: dict[Place, Result], source: dict[Place, Result]
+    ) -> Iterator[MissingResult]:
+        for repeat in self._missing_repeats(run, case.position):
+            place = (case.position, repeat)
+            tried = earlier.get(place)
+            answer = None
+            if tried and tried.answer.output is not None:
+                answer = tried.answer
+            elif place in source:  # That run may have been resumed since this one last looked.
+                answer = source[place].answer
+            elif run.spec.outputs_from and self._spec.stop_early_seed and not tried:
+                continue  # That run stopped early, before this case.
+            yield MissingResult(run, case, repeat, earlier=tried, answer=answer)
+
+    def _lacks_any(self, position: int) -> bool:
+        return any(self._missing_repeats(run, position) for run in self._runs)
+
+    def _missing_repeats(self, run: Run, position: int) -> list[int]:
+        complete = self._complete[run.id]
+        repeats = range(self._repeats_of(run, position))
+        return [repeat for repeat in repeats if (position, repeat) not in complete]
+
+    def _repeats_of(self, run: Run, position: int) -> int:
+        """A recorded model has as many repeats as its file has samples of that case."""
+        if run.id in self._sample_counts:
+            return self._sample_counts[run.id].get(position, 1)
+        return run.spec.repeats
+
+    def _earlier_results(self, run: Run, positions: list[int]) -> dict[Place, Result]:
+        return self._results_by_place(run, positions) if run.totals.results else {}
+
+    def _source_results(self, run: Run, positions: list[int]) -> dict[Place, Result]:
+        """The results of the run whose answers this one scores again, unless it has been deleted."""
+        source = self._store.runs.find(run.spec.outputs_from) if run.spec.outputs_from else None
+        return self._results_by_place(source, positions) if source else {}
+
+    def _results_by_place(self, run: Run, positions: list[int]) -> dict[Place, Result]:
+        return {
+            (result.position, result.repeat): result
+            for results in self._store.results.at(run, positions).values()
+            for result in results
+        }
+
+    def _draw_judge_sample(self) -> set[int] | None:
+        size = self._spec.scoring.judge_sample
+        if size is None:
+            return None
+        return set(self._store.datasets.shuffled(self._dataset, _SAMPLE_SEED)[:size])
+
+    def _positions_in_order(self) -> Sequence[int]:
+        order: Sequence[int] = range(self._dataset.size)
+        if self._spec.stop_early_seed:
+            order = self._store.datasets.shuffled(self._dataset, self._spec.stop_early_seed)
+        if self.judge_sample is not None and not self._spec.scoring.scorers:
+            # Nothing would grade the cases outside the sample, so they are not asked.
+            return [position for position in order if position in self.judge_sample]
+        return order
+
+    def _watch_for_winner(self) -> "EarlyStop | None":
+        if not self._spec.stop_early_seed or len(self._runs) != 2:
+            return None
+        from evalcore.jobs.runs.early_stop import EarlyStop  # It loads numpy.
+
+        early_stop = EarlyStop(self._store, self._runs, self._order, self._repeats_of)
+        for run_id, results in self._complete.items():
+            for (position, _), passed in results.items():
+                early_stop.add(run_id, position, passed)
+        return early_stop

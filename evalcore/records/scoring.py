@@ -1,0 +1,108 @@
+"""How a run is scored, and the fingerprints that tell whether two runs were scored alike."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt
+
+from evalcore.records.base import Record
+from evalcore.records.models import Model
+from evalcore.records.results import CHECKS, JUDGE, PYTHON, Result
+from evalcore.records.rubrics import Rubric
+from evalcore.records.text import digest
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class ScorerSpec(Record):
+    """A scorer with its settings."""
+
+    name: str
+    """The name of its score, which is unique within a run."""
+    kind: str
+    options: dict[str, Any] = Field(default_factory=dict)
+    version: int = 1
+    """The version of the scorer's rules."""
+
+
+class Scoring(Record):
+    """The scorers, the rubric and the judge that grade the answers of a run."""
+
+    scorers: tuple[ScorerSpec, ...] = ()
+    threshold: Fraction | None = None
+    judge: Model | None = None
+    rubric: Rubric | None = None
+    case_rubrics: dict[str, Rubric] = Field(default_factory=dict)
+    """The rubrics that single cases name."""
+    judge_sample: PositiveInt | None = None
+    judge_unscored: bool = False
+    """The judge is asked only where a scorer cannot tell, and its verdict stands for that scorer's."""
+
+    @property
+    def rules(self) -> list[ScorerSpec]:
+        """The built-in scorers: all but the cases' own checks and the user's functions."""
+        return [spec for spec in self.scorers if spec.kind not in (CHECKS, PYTHON)]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the answers are stored as they are, with no score at all."""
+        return not self.scorers and self.rubric is None
+
+    @property
+    def needs_only_rules(self) -> bool:
+        """Whether it can be applied with no judge and no user's function, and so at no cost."""
+        return self.judge is None and all(spec.kind != PYTHON for spec in self.scorers)
+
+    @property
+    def judge_fingerprint(self) -> str:
+        """A hash that is equal for two judges that are the same model with the same settings."""
+        if self.judge is None:
+            return ""
+        kind = self.judge.connection.kind if self.judge.connection else ""
+        settings = self.judge.model_dump_json(include={"system", "temperature", "top_p", "effort"})
+        return digest(kind, self.judge.name, settings)
+
+    @property
+    def rubric_fingerprint(self) -> str:
+        """A hash that is equal for two sets of rubrics that grade alike."""
+        rubrics = [self.rubric, *(self.case_rubrics[name] for name in sorted(self.case_rubrics))]
+        return digest(*(rubric.fingerprint for rubric in rubrics if rubric))
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """For each score's name, a hash that is equal where two runs measure the same thing."""
+        fingerprints = {}
+        for spec in self.scorers:
+            # The file that a function came from does not change what it measures.
+            options = sorted(item for item in spec.options.items() if item[0] != "source")
+            judge = self.judge_fingerprint if spec.kind == CHECKS else ""
+            fingerprints[spec.name] = digest(spec.kind, repr(options), str(spec.version), judge)
+        if self.rubric and not self.judge_unscored:
+            fingerprints[JUDGE] = digest(self.judge_fingerprint, self.rubric_fingerprint)
+        return fingerprints
+
+    @property
+    def deciding(self) -> dict[str, str]:
+        """The `fingerprints` of the scorers that decide a case's status."""
+        fingerprints = self.fingerprints
+        if self.judge_sample and self.scorers:
+            fingerprints.pop(JUDGE, None)
+        return fingerprints
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash that is equal for two runs whose passes and scores mean the same."""
+        return digest(*sorted(self.deciding.values()), repr(self.threshold))
+
+    def with_sources(self, result: Result) -> Result:
+        """A result of format 1 or report schema 1, with the source of each score filled in."""
+        functions = {spec.name for spec in self.scorers if spec.kind == PYTHON}
+        scores = dict(result.scores)
+        for name, score in result.scores.items():
+            if score.source != "rule":
+                continue
+            if name in functions:
+                scores[name] = replace(score, source="function")
+            elif name == JUDGE or score.judge_prompt:
+                scores[name] = replace(score, source="judge")
+        return replace(result, scores=scores)

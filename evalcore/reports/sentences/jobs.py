@@ -1,0 +1,47 @@
+"""What a job is, how far it has come, and what its calls cost."""
+
+from collections.abc import Sequence
+
+from evalcore.records.calls import Call
+from evalcore.records.jobs import Job
+from evalcore.records.models import Model
+from evalcore.records.runs import Run
+from evalcore.records.text import count, dollars
+
+
+def runs_title(runs: Sequence[Run]) -> str:
+    """The title of the job that makes these runs."""
+    return f"{', '.join(run.model for run in runs)} on {runs[0].dataset.name}"
+
+
+def pairwise_title(judge: Model, a: Run, b: Run) -> str:
+    """The title of the job in which a judge compares two runs."""
+    return f"{judge.label} judging {a.model} against {b.model}"
+
+
+def job_progress_text(job: Job) -> str:
+    """A job's title, and how much of it is done."""
+    if not job.total:
+        return f"{job.title}: starting" if job.live else job.title
+    return f"{job.title}: {job.done:,} of {job.total:,}"
+
+
+def run_progress_text(run: Run) -> str:
+    """A live run's model, and how many of its results are there."""
+    text = f"{run.model}: {run.totals.results:,} of {run.planned:,}"
+    problems = run.totals.errors
+    if not run.spec.scoring.is_empty:
+        problems += run.totals.unscored
+    if problems:
+        text += f", {count(problems, 'result')} with an error or no score"
+    return text
+
+
+def calls_text(calls: Sequence[Call]) -> str:
+    """How many calls there were, and what they cost."""
+    costs = [call.cost_usd for call in calls if call.ok or call.cost_usd]
+    total = None if None in costs else sum(cost or 0 for cost in costs)
+    cached = sum(call.cached for call in calls)
+    return (
+        f"{count(len(calls), 'call')}, {cached:,} of them from the cache. Cost: {dollars(total)}."
+    )

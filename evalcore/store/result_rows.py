@@ -1,0 +1,164 @@
+"""A result as rows of the tables `results`, `answers`, `original_scores` and `corrections`."""
+
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from evalcore.records.results import TOOL_CALL, CriterionScore, Result, Score
+from evalcore.records.runs import Run
+from evalcore.records.text import digest
+from evalcore.store.sql import Connection, insert
+
+_PLACE = "run_id, position, repeat"
+SCORE_COLUMNS = (
+    "name, criterion, source, score, passed, sampled, expected_label, given_label, reason, details"
+)
+_COLUMNS = {
+    "results": (
+        f"{_PLACE}, case_key, status, score, complete, critical, flagged, cached, latency_ms, "
+        "cost_usd, output_key, output_chars, undecided, tool_call"
+    ),
+    "answers": (
+        f"{_PLACE}, in_dataset, output, columns, error, reasoning, flags, input_tokens, "
+        "output_tokens, trace_id"
+    ),
+    "original_scores": f"{_PLACE}, ordinal, {SCORE_COLUMNS}",
+    "corrections": f"{_PLACE}, ordinal, name, score, passed, reason, author, created_at",
+}
+RESULT_TABLES = tuple(_COLUMNS)
+_DETAILS = ("extracted", "critical_failure", "judge_prompt", "judge_reply", "flags", "undecided")
+"""The fields of a score that no query needs. Those that are set are stored together, as JSON."""
+
+Row = tuple[Any, ...]
+
+
+class ResultRows:
+    """Collects the rows of many results, to insert them with one statement for each table."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, list[Row]] = {table: [] for table in _COLUMNS}
+
+    def add(self, run: Run, result: Result, *, in_dataset: bool = False) -> None:
+        """Add a result. `in_dataset` says that the dataset holds its output and its columns."""
+        place = _place(run, result)
+        self.add_summary(run, result)
+        self._rows["answers"].append(place + _answer_row(result, in_dataset))
+        for ordinal, row in enumerate(_score_rows(result)):
+            self._rows["original_scores"].append((*place, ordinal, *row))
+        for ordinal in range(len(result.corrections)):
+            self.add_correction(run, result, ordinal)
+
+    def add_summary(self, run: Run, result: Result) -> None:
+        """Add only the row that follows from a result's answer and scores."""
+        self._rows["results"].append(_place(run, result) + _summary_row(run, result))
+
+    def add_correction(self, run: Run, result: Result, ordinal: int) -> None:
+        """Add only one of a result's corrections."""
+        fix = result.corrections[ordinal]
+        row = (fix.scorer, fix.score, fix.passed, fix.reason, fix.author, fix.created_at)
+        self._rows["corrections"].append((*_place(run, result), ordinal, *row))
+
+    def insert(self, db: Connection) -> None:
+        """Insert all that was added."""
+        for table, columns in _COLUMNS.items():
+            insert(db, table, columns, self._rows[table])
+
+
+def json_or_null(value: object) -> str | None:
+    """A dict or a list as JSON, or None if it is empty."""
+    return to_json(value).decode() if value else None
+
+
+def _place(run: Run, result: Result) -> Row:
+    return int(run.results_id), result.position, result.repeat
+
+
+def _summary_row(run: Run, result: Result) -> Row:
+    answer, scores = result.answer, result.scores.values()
+    output_key = output_chars = None
+    if answer.output is not None:
+        output_key, output_chars = digest(answer.output), len(answer.output)
+    # In a run that has no scores, an answer is all that a result needs.
+    complete = result.complete or (answer.output is not None and run.spec.scoring.is_empty)
+    return (
+        result.case_key,
+        result.status,
+        result.score,
+        complete,
+        any(score.critical_failure and not score.sampled for score in scores),
+        bool(result.flags),
+        answer.cached,
+        answer.latency_ms,
+        answer.cost_usd,
+        output_key,
+        output_chars,
+        any(score.undecided for score in scores),
+        TOOL_CALL in answer.flags,
+    )
+
+
+def _answer_row(result: Result, in_dataset: bool) -> Row:
+    answer = result.answer
+    output = columns = None
+    if not in_dataset:
+        output, columns = answer.output, json_or_null(answer.columns)
+    return (
+        in_dataset,
+        output,
+        columns,
+        answer.error,
+        answer.reasoning,
+        json_or_null(answer.flags),
+        answer.input_tokens,
+        answer.output_tokens,
+        result.trace_id,
+    )
+
+
+def _score_rows(result: Result) -> list[Row]:
+    """The `SCORE_COLUMNS` of each score as its scorer gave it, each followed by its criteria."""
+    rows: list[Row] = []
+    for name, standing in result.scores.items():
+        score = result.original_scores.get(name, standing)
+        expected_label, given_label = score.labels or (None, None)
+        details = {}
+        for field in _DETAILS:
+            value = getattr(score, field)
+            if value or value == "":
+                details[field] = value
+        grade = (score.source, score.score, score.passed, score.sampled)
+        rows.append(
+            (name, None, *grade, expected_label, given_label, score.reason, json_or_null(details))
+        )
+        for part in score.criteria:
+            grade = (score.source, part.score / 10, part.passed, score.sampled)
+            rows.append(
+                (f"{name}.{part.name}", part.name, *grade, None, None, part.reasoning, None)
+            )
+    return rows
+
+
+def scores_from_rows(rows: list[Row]) -> dict[str, Score]:
+    """The scores of one result, from its rows of `SCORE_COLUMNS` in the order they were written."""
+    scores: dict[str, Score] = {}
+    criteria: list[CriterionScore] = []
+    for row in reversed(rows):  # Backwards, a score's criteria come before it.
+        name, criterion, source, value, passed, sampled, expected, given, reason, details = row
+        if criterion is not None:
+            criteria.insert(0, CriterionScore(criterion, round(value * 10, 12), passed, reason))
+            continue
+        fields = from_json(details) if details else {}
+        if "flags" in fields:
+            fields["flags"] = tuple(fields["flags"])
+        scores[name] = Score(
+            value,
+            passed,
+            reason,
+            sampled=sampled,
+            criteria=tuple(criteria),
+            labels=None if expected is None else (expected, given),
+            source=source,
+            **fields,
+        )
+        criteria = []
+    return dict(reversed(scores.items()))

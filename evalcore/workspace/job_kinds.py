@@ -1,0 +1,20 @@
+"""The kinds of job. A new one is a subclass of `JobKind` (see `jobs/kind.py`) and a line here."""
+
+from typing import Any
+
+from evalcore.gates.job import GateJob
+from evalcore.jobs.benchmark import BenchmarkJob
+from evalcore.jobs.grading import GradingJob
+from evalcore.jobs.kind import JobKind
+from evalcore.jobs.pairwise import PairwiseJob
+from evalcore.jobs.runs.job import RunsJob
+from evalcore.jobs.scan import ScanJob
+
+JOB_KINDS: list[type[JobKind[Any, Any]]] = [
+    RunsJob,
+    GateJob,
+    PairwiseJob,
+    ScanJob,
+    BenchmarkJob,
+    GradingJob,
+]

@@ -1,0 +1,184 @@
+"""Following, cancelling and resuming the slow or paid work of a workspace."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evalcore.guard import call_policy
+from evalcore.jobs.create import new_job, require_servers, resolve_judges
+from evalcore.jobs.kind import JobContext, JobKind
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.process import become_background_process, start_process
+from evalcore.jobs.runs.job import RunsJob
+from evalcore.jobs.worker import execute
+from evalcore.records.calls import Amount, Call, Limit
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import RUNS, Job, OnProgress
+from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.runs import Run
+from evalcore.store import Store
+from evalcore.store.cache import ReplyCache
+
+
+class Jobs:
+    """The jobs of a workspace: runs, gates, pairwise judging, second opinions and benchmarks.
+
+    A job is first stored, by `create` or by the part of the workspace that it belongs to. Then
+    `execute` works on it in this process, or `start` in a process of its own. One that has ended
+    early is made ready again by `reopen`.
+    """
+
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store = store
+        self._inputs = inputs
+
+    def all(self, kind: str | None = None) -> list[Job]:
+        """Every job, or every job of one kind, newest first."""
+        return self._store.jobs.all(kind)
+
+    def unfinished(self) -> list[Job]:
+        """The jobs that are at work or that did not complete, newest first."""
+        return self._store.jobs.unfinished()
+
+    def get(self, job_id: str) -> Job:
+        """One job, as it is now. Raises `EvalcoreError` if there is none with that id."""
+        return self._store.jobs.get(job_id)
+
+    def live_runs(self, job: Job) -> list[Run]:
+        """The runs that a job, or one of its children, is making now."""
+        makers = [each for each in (job, *self._store.jobs.children(job)) if each.kind == RUNS]
+        runs = [run for maker in makers if maker.live for run in self._store.runs.of_job(maker)]
+        return [run for run in runs if run.live]
+
+    def calls(self, job: Job) -> list[Call]:
+        """Every call that a job and its children have made."""
+        jobs = (job, *self._store.jobs.children(job))
+        return [call for each in jobs for call in self._store.calls.of_job(each)]
+
+    def budget(self, job: Job) -> tuple[Amount, Limit]:
+        """What a job's budget has paid for, and its limit."""
+        from evalcore.analysis.usage import budget_of
+
+        return budget_of(self._store, jobs=[job])
+
+    def create(
+        self,
+        kind: str,
+        title: str,
+        spec: Mapping[str, Any],
+        *,
+        models: Sequence[str] = (),
+        **options: Any,
+    ) -> Job:
+        """Store a job of a kind that needs no checking of its own.
+
+        Args:
+            kind: The name of its `JobKind`.
+            title: What it does, in a few words.
+            spec: What the kind needs in order to do the work, as JSON values.
+            models: The models that it calls, each as PROVIDER:NAME or a saved model's name.
+            **options: Its budget and limits, such as `budget_usd`, `concurrency` or `base_url`.
+
+        Raises:
+            EvalcoreError: The kind, a model or an option is not valid, or a server does not answer.
+        """
+        _kind_named(kind)
+        chosen = ProviderOptions.parse(options, "An option")
+        resolved = resolve_judges(self._store, models, chosen).models
+        require_servers(resolved)
+        policy = call_policy(chosen, resolved, self._store.documents.settings().monthly)
+        return self._store.jobs.add(new_job(kind, title, policy, spec=spec, models=resolved))
+
+    def execute(
+        self,
+        *jobs: Job,
+        functions: Mapping[str, Function] | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> list[Job]:
+        """Work on jobs in this process, in order, and return them as they ended.
+
+        `functions` are the user's models and scorers that they need, by name. On Ctrl-C, all that
+        has arrived is stored, and then `KeyboardInterrupt` is raised again.
+        """
+        context = JobContext(self._store, self._inputs, functions or {}, on_progress)
+        return execute(jobs, _make_kind, context)
+
+    def start(self, *jobs: Job) -> None:
+        """Hand jobs to a process of their own, which outlives this one."""
+        if jobs:
+            start_process(self._store.home, jobs)
+
+    def work_in_background(self, job_ids: Sequence[str]) -> None:
+        """Be the process that `start` asked for."""
+        become_background_process()
+        self.execute(*(self.get(job_id) for job_id in job_ids))
+
+    def cancel(self, job_id: str) -> None:
+        """Ask one job to stop. What it has done is kept, and it can be resumed."""
+        job = self.get(job_id)
+        if job.live:
+            self._store.jobs.cancel(job.id)
+
+    def is_stopping(self, job: Job) -> bool:
+        """Whether a job has been asked to stop, and has not yet."""
+        return job.live and self._store.jobs.is_cancelled(job.id)
+
+    def can_resume(self, job: Job) -> bool:
+        """Whether resuming a job could add anything."""
+        if job.live or job.status == "completed" or job.imported:
+            return False
+        if job.kind == RUNS:
+            return any(run.can_resume for run in self._store.runs.of_job(job))
+        return _kind_named(job.kind).can_resume
+
+    def reopen(self, job_id: str, **changes: Any) -> Job:
+        """Make an ended job ready for `execute` or `start`. Nothing is paid for twice.
+
+        Args:
+            job_id: The job.
+            **changes: New limits. A `budget_usd` or `budget_tokens` counts from here on; without
+                one, the job goes on with what its budget has left.
+
+        Raises:
+            EvalcoreError: The job is at work or has nothing left to do, or it needs a key, a
+                server, a file or a function that this process does not have.
+        """
+        job = self.get(job_id)
+        if job.live:
+            raise EvalcoreError(f"Job {job.id} is still running.")
+        if job.status == "completed":
+            raise EvalcoreError(f"Job {job.id} has nothing left to do.")
+        kind = _kind_named(job.kind)
+        if job.imported or not kind.can_resume:
+            raise EvalcoreError(f"Job {job.id} cannot be resumed. Start it anew.")
+        options = ProviderOptions.parse(changes, "An option")
+        return kind.reopen(job, options, JobContext(self._store, self._inputs))
+
+    def delete(self, job_id: str) -> None:
+        """Remove a job with its calls, its files and its cached replies.
+
+        What it made stays: votes, a benchmark or a gate's outcome. The job of some runs goes only
+        when they are deleted.
+        """
+        job = self.get(job_id)
+        if job.live:
+            raise EvalcoreError(f"Job {job.id} is running. Cancel it first.")
+        if job.kind == RUNS and self._store.runs.of_job(job):
+            raise EvalcoreError(f"Job {job.id} goes when its runs are deleted.")
+        self._store.jobs.delete(job)
+        with ReplyCache(self._store.home) as cache:
+            cache.forget(job.uid)
+
+
+def _kind_named(name: str) -> type[JobKind[Any, Any]]:
+    if name == RUNS:  # The other kinds load numpy, and a run starts calling sooner without it.
+        return RunsJob
+    from evalcore.workspace.job_kinds import JOB_KINDS
+
+    for kind in JOB_KINDS:
+        if kind.name == name:
+            return kind
+    raise EvalcoreError(f"There is no kind of job “{name}”.")
+
+
+def _make_kind(job: Job, context: JobContext) -> JobKind[Any, Any]:
+    return _kind_named(job.kind)(job, context)
