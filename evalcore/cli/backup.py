@@ -1,4 +1,4 @@
-"""The commands that keep a workspace safe."""
+"""The commands that back up a workspace and restore it."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +16,8 @@ def backup(
     format: options.Plain = "text",
 ) -> None:
     """Write the workspace to a zip file, without keys. The dashboard can stay open."""
-    file = file or Path(f"evalcore-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
+    if file is None:
+        file = Path(f"evalcore-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip")
     workspace.Workspace().backup(file)
     if format == "json":
         show_json({"backup": file})
@@ -26,8 +27,8 @@ def backup(
 
 def restore(file: options.File, format: options.Plain = "text") -> None:
     """Go back to a backup. What it replaces is backed up first, and keys stay as they are."""
-    kept = workspace.restore(file)
+    backup_of_previous = workspace.restore(file)
     if format == "json":
-        show_json({"restored": file, "previous": kept})
+        show_json({"restored": file, "previous": backup_of_previous})
     else:
-        show_text([f"Restored {file}. What it replaced is in {kept}."])
+        show_text([f"Restored {file}. What it replaced is in {backup_of_previous}."])

@@ -12,6 +12,8 @@ from evalcore.workspace import Workspace
 from evalcore.workspace.access import access_rules
 from evalcore.workspace.bundle import BUNDLE
 
+_DEFAULT_GC_THRESHOLD = 700
+
 
 def dashboard(
     port: Annotated[
@@ -27,29 +29,32 @@ def dashboard(
     """Open the dashboard."""
     access_rules(Workspace().home).require_allowed(host)
     if port:
-        try:
-            socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            ).close()
-        except OSError as error:
-            raise EvalcoreError(
-                f"Cannot listen on {host}, port {port}: {error.strerror}."
-            ) from None
-    from streamlit.web import cli
+        _require_free_port(host, port)
+    from streamlit.web import cli as streamlit_cli
 
-    gc.set_threshold(700)  # Python's own: a server, unlike a command, lives on with its garbage.
+    # The command line collects garbage rarely, for speed. A server lives too long for that.
+    gc.set_threshold(_DEFAULT_GC_THRESHOLD)
 
-    flags = {
-        "server.address": host,
-        "server.port": port,
-        "server.headless": "true" if no_browser else None,
-        "server.fileWatcherType": "none",
-        "browser.gatherUsageStats": "false",
-    }
     sys.argv = [
         "streamlit",
         "run",
         str(BUNDLE / "app.py"),
-        *(f"--{k}={v}" for k, v in flags.items() if v),
+        "--server.fileWatcherType=none",
+        "--browser.gatherUsageStats=false",
     ]
-    cli.main()
+    if host:
+        sys.argv.append(f"--server.address={host}")
+    if port:
+        sys.argv.append(f"--server.port={port}")
+    if no_browser:
+        sys.argv.append("--server.headless=true")
+    streamlit_cli.main()
+
+
+def _require_free_port(host: str, port: int) -> None:
+    """Raise `EvalcoreError` if a server cannot listen at this address."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise EvalcoreError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None

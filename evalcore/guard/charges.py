@@ -1,4 +1,4 @@
-"""What a call may cost, and what it did."""
+"""The most that a call can cost, which is reserved before it, and what it is charged afterwards."""
 
 from pydantic_core import to_json
 
@@ -6,25 +6,33 @@ from evalcore.records.calls import Amount, Reply, Request
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 
 _FRAMING_TOKENS = 100
-"""Allows for what a server wraps around the messages."""
+"""An allowance for the tokens that a server puts around the messages."""
 
 
 def request_size(request: Request) -> int:
-    """Its length in bytes. No tokenizer makes more tokens than that."""
+    """The request's length in bytes. No tokenizer turns it into more tokens than that."""
     return len(to_json((request.messages, request.schema)))
 
 
 def worst_case(model: Model, size: int) -> Amount:
     """The most that a request of `size` bytes can take from a budget."""
-    cap = model.max_tokens or DEFAULT_MAX_TOKENS
-    return Amount(model.price.worst_cost(size + _FRAMING_TOKENS, cap) if model.price else 0, cap)
+    max_output_tokens = model.max_tokens or DEFAULT_MAX_TOKENS
+    if not model.price:
+        return Amount(usd=0, tokens=max_output_tokens)
+    max_input_tokens = size + _FRAMING_TOKENS
+    usd = model.price.worst_cost(max_input_tokens, max_output_tokens)
+    return Amount(usd=usd, tokens=max_output_tokens)
 
 
 def charge_for(model: Model, reply: Reply, worst: Amount) -> Amount:
-    """Set the reply's cost, and return its charge. Missing usage counts as the reservation."""
+    """Fill in the reply's cost if the server gave none, and return what the budget is charged.
+
+    A reply that does not say how many tokens it used is charged `worst`, the amount reserved.
+    """
     if not model.paid:
         reply.cost_usd = 0.0
         return Amount()
     if reply.cost_usd is None and model.price:
         reply.cost_usd = model.price.cost(*reply.tokens) if reply.tokens else worst.usd
-    return Amount(reply.cost_usd or 0, reply.tokens.output if reply.tokens else worst.tokens)
+    output_tokens = reply.tokens.output if reply.tokens else worst.tokens
+    return Amount(usd=reply.cost_usd or 0, tokens=output_tokens)

@@ -1,9 +1,13 @@
-"""How a guarded call can end without a reply."""
+"""The ways in which a guarded call can end without a reply."""
 
 
 class CallFailed(Exception):
-    """This call failed for good. Others may succeed."""
+    """One call has failed and will not be retried. Other calls may still succeed."""
 
 
 class Stopped(Exception):
-    """No further call will be made: the budget, a wrong key, no credit or no server."""
+    """The guard will make no further call.
+
+    The message gives the reason, such as a spent budget, a wrong key, an account without credit,
+    or a server that cannot be reached.
+    """

@@ -1,4 +1,4 @@
-"""Running a coroutine from plain code, also where an event loop is already running."""
+"""Running a coroutine from synchronous code, even where an event loop is already running."""
 
 import asyncio
 import sys
@@ -9,40 +9,49 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def run_async(work: Coroutine[Any, Any, T]) -> T:
-    """Run to the end. An interrupt cancels the work, lets it clean up, and is raised again."""
+def run_async(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine to its end, and return its result.
+
+    A `KeyboardInterrupt` cancels the coroutine, waits for it to clean up, and is raised again.
+    """
+    if _loop_is_running():
+        # A notebook has a loop of its own, and a thread cannot run two.
+        return _run_in_new_thread(coroutine)
+    return _run_in_new_loop(coroutine)
+
+
+def _loop_is_running() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        pass
-    else:
-        return _in_a_thread(work)
-    return _run(work)
+        return False
+    return True
 
 
-def _run(work: Coroutine[Any, Any, T]) -> T:
-    if sys.platform == "win32":
-        return asyncio.run(work)
+def _run_in_new_loop(coroutine: Coroutine[Any, Any, T]) -> T:
+    if sys.platform == "win32":  # uvloop is faster, but does not support Windows.
+        return asyncio.run(coroutine)
     import uvloop
 
-    return uvloop.run(work)
+    return uvloop.run(coroutine)
 
 
-def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
-    started: Future[asyncio.Task[T]] = Future()
+def _run_in_new_thread(coroutine: Coroutine[Any, Any, T]) -> T:
+    # An interrupt arrives in the calling thread, which needs the task in order to cancel it.
+    started_task: Future[asyncio.Task[T]] = Future()
 
-    async def tracked() -> T:
-        task = asyncio.create_task(work)
-        started.set_result(task)
+    async def run_as_task() -> T:
+        task = asyncio.create_task(coroutine)
+        started_task.set_result(task)
         return await task
 
-    with ThreadPoolExecutor(1) as thread:
-        outcome = thread.submit(_run, tracked())
+    with ThreadPoolExecutor(max_workers=1) as executor:
+        outcome = executor.submit(_run_in_new_loop, run_as_task())
         try:
-            while not wait([outcome], timeout=0.2).done:  # Windows cannot interrupt a long wait.
-                pass
+            while not outcome.done():
+                wait([outcome], timeout=0.2)  # Windows cannot interrupt a wait, so each is short.
         except KeyboardInterrupt:
-            task = started.result()
+            task = started_task.result()
             task.get_loop().call_soon_threadsafe(task.cancel)
             raise
         return outcome.result()

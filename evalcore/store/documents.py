@@ -1,4 +1,4 @@
-"""Small named records: rubrics, connections, saved models, settings, gates and the like."""
+"""Storing small named records as JSON, such as rubrics, connections, gates and the settings."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -8,17 +8,19 @@ from evalcore.records.settings import WorkspaceSettings
 from evalcore.store.database import Database
 from evalcore.store.sql import one
 
-R = TypeVar("R", bound=Record)
+RecordT = TypeVar("RecordT", bound=Record)
 
 
-class Collection(Generic[R]):
-    """The records of one kind, each under a name and a version."""
+class Collection(Generic[RecordT]):
+    """The stored records of one kind. Each has a name, and a name may have several versions."""
 
-    def __init__(self, database: Database, kind: str, record: type[R]) -> None:
-        self._database, self._kind, self._record = database, kind, record
+    def __init__(self, database: Database, kind: str, record_type: type[RecordT]) -> None:
+        self._database = database
+        self._kind = kind
+        self._record_type = record_type
 
-    def put(self, name: str, record: R) -> None:
-        """Store a record in place of any other of that name."""
+    def put(self, name: str, record: RecordT) -> None:
+        """Store a record as the only version of a name, replacing any that it had."""
         with self._database.write() as db:
             db.execute("DELETE FROM documents WHERE kind = ? AND name = ?", [self._kind, name])
             db.execute(
@@ -26,12 +28,16 @@ class Collection(Generic[R]):
                 [self._kind, name, record.model_dump_json()],
             )
 
-    def add_version(self, name: str, record: R, first: int = 1) -> R:
-        """Store a record that has a `version` field as the next version of that name."""
+    def add_version(self, name: str, record: RecordT, first: int = 1) -> RecordT:
+        """Store a record as the next version of a name, or as version `first` of a new name.
+
+        Returns:
+            The record as it was stored, with its `version` field set.
+        """
         with self._database.write() as db:
             query = "SELECT max(version) FROM documents WHERE kind = ? AND name = ?"
-            last = one(db, query, [self._kind, name])
-            version = first if last is None else last + 1
+            latest_version = one(db, query, [self._kind, name])
+            version = first if latest_version is None else latest_version + 1
             record = record.replace(version=version)
             db.execute(
                 "INSERT INTO documents VALUES (?, ?, ?, ?)",
@@ -39,26 +45,27 @@ class Collection(Generic[R]):
             )
         return record
 
-    def versions(self, name: str) -> list[R]:
+    def versions(self, name: str) -> list[RecordT]:
         """Every version of a name, oldest first."""
         rows = self._database.rows(
             "SELECT body FROM documents WHERE kind = ? AND name = ? ORDER BY version",
             [self._kind, name],
         )
-        return [self._record.model_validate_json(body) for (body,) in rows]
+        return [self._record_type.model_validate_json(body) for (body,) in rows]
 
-    def get(self, name: str) -> R | None:
-        """The latest version of a name."""
-        return next(reversed(self.versions(name)), None)
+    def get(self, name: str) -> RecordT | None:
+        """The latest version of a name, or None if nothing is stored under it."""
+        versions = self.versions(name)
+        return versions[-1] if versions else None
 
-    def all(self) -> dict[str, R]:
-        """The latest version of every name, in the order of the names."""
+    def all(self) -> dict[str, RecordT]:
+        """The latest version of every name, sorted by name."""
         rows = self._database.rows(
             "SELECT name, arg_max(body, version) FROM documents WHERE kind = ? "
             "GROUP BY name ORDER BY name",
             [self._kind],
         )
-        return {name: self._record.model_validate_json(body) for name, body in rows}
+        return {name: self._record_type.model_validate_json(body) for name, body in rows}
 
     def delete(self, name: str) -> None:
         """Remove every version of a name."""
@@ -67,20 +74,24 @@ class Collection(Generic[R]):
 
 
 class DocumentStore:
-    """Hands out shelves."""
+    """The part of the store that holds the collections of records, and the workspace's settings."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def collection(self, kind: str, record: type[R]) -> Collection[R]:
-        """The shelf of a kind. The kind is stored, so it is part of the format."""
-        return Collection(self._database, kind, record)
+    def collection(self, kind: str, record_type: type[RecordT]) -> Collection[RecordT]:
+        """The records of one kind. `kind` is stored, so changing it needs a migration."""
+        return Collection(self._database, kind, record_type)
 
     def settings(self) -> WorkspaceSettings:
-        """The workspace's settings."""
-        return self.collection("settings", WorkspaceSettings).get("") or WorkspaceSettings()
+        """The workspace's settings, or the defaults if none have been stored."""
+        return self._settings_collection().get("") or WorkspaceSettings()
 
     def change_settings(self, change: Callable[[WorkspaceSettings], WorkspaceSettings]) -> None:
-        """Read, change and write them, with nobody else's change lost in between."""
+        """Apply `change` to the settings, under a lock so that no concurrent change is lost."""
         with self._database.locked():
-            self.collection("settings", WorkspaceSettings).put("", change(self.settings()))
+            self._settings_collection().put("", change(self.settings()))
+
+    def _settings_collection(self) -> Collection[WorkspaceSettings]:
+        """The collection for the settings. It holds at most one record, under the empty name."""
+        return self.collection("settings", WorkspaceSettings)

@@ -1,41 +1,47 @@
-"""Which cases of a run ask the same question."""
+"""Recording which cases of a run ask the same question."""
 
 from duckdb import DuckDBPyConnection
 
+from evalcore.records.datasets import Dataset
 from evalcore.records.questions import prompt_columns
 from evalcore.records.runs import Run
 
+_WHITE_SPACE_SQL = "' ' || chr(9) || chr(10) || chr(13)"
+
 
 def store_questions(db: DuckDBPyConnection, run: Run) -> bool:
-    """Record the run's repeated questions, and say whether there are any.
+    """Record the run's repeated questions, and return whether there are any.
 
     Two cases ask the same question when their full prompts differ at most in letter case and in
-    the spaces around a cell. A case with no input repeats none.
+    the white space around a cell. A case with no input repeats no other. Each case whose question
+    is repeated gets a row, with the position of the first case that asks that question.
     """
-    cells, parameters = [], []
+    normalised_cells = []
+    parameters = []
     for column in prompt_columns(run.spec.model, run.dataset):
-        cell, values = _cell(run, column)
-        cells.append(f"lower(trim(coalesce({cell}, ''), ' ' || chr(9) || chr(10) || chr(13)))")
-        parameters += values
-    (count,) = db.execute(
+        cell_sql, cell_parameters = _cell_sql(run.dataset, column)
+        normalised_cells.append(f"lower(trim(coalesce({cell_sql}, ''), {_WHITE_SPACE_SQL}))")
+        parameters.extend(cell_parameters)
+    # The unit separator between the cells keeps "a" and "bc" apart from "ab" and "c".
+    prompt_sql = f"concat_ws(chr(31), {', '.join(normalised_cells)})"
+    (inserted_rows,) = db.execute(
         f"""INSERT INTO questions
         SELECT {int(run.id)}, position, min(position) OVER same FROM (
-            SELECT position, md5_number(concat_ws(chr(31), {", ".join(cells)})) AS question
+            SELECT position, md5_number({prompt_sql}) AS question
             FROM cases WHERE dataset_id = {run.dataset.id} AND input_chars > 0)
         WINDOW same AS (PARTITION BY question) QUALIFY count(*) OVER same > 1""",
         parameters,
     ).fetchall()[0]
-    return bool(count)
+    return bool(inserted_rows)
 
 
 def json_pointer(column: str) -> str:
-    """The path of a metadata column in a case's stored JSON."""
+    """The JSON Pointer to a metadata column in a case's stored JSON."""
     return "/" + column.replace("~", "~0").replace("/", "~1")
 
 
-def _cell(run: Run, column: str) -> tuple[str, list[str]]:
-    """The SQL for what `Dataset.cell` gives, with its parameters."""
-    dataset = run.dataset
+def _cell_sql(dataset: Dataset, column: str) -> tuple[str, list[str]]:
+    """The SQL expression for the text that `Dataset.cell` returns, and its parameters."""
     if column in dataset.metadata:
         return "json_extract_string(metadata, ?)", [json_pointer(column)]
     if column in dataset.outputs:
@@ -44,4 +50,6 @@ def _cell(run: Run, column: str) -> tuple[str, list[str]]:
         return query, [column]
     if column in (dataset.columns.input, "input"):
         return "input", []
-    return "expected" if column in (dataset.columns.expected, "expected") else "case_id", []
+    if column in (dataset.columns.expected, "expected"):
+        return "expected", []
+    return "case_id", []

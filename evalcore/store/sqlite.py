@@ -1,4 +1,4 @@
-"""The SQLite files, for work that is too frequent for DuckDB's lock."""
+"""The base of the SQLite files, which hold what is written too often for DuckDB's file lock."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -12,13 +12,23 @@ from evalcore.records.errors import StorageError
 
 
 class SqliteFile:
-    """A file in write-ahead mode, whose format is a list of numbered steps."""
+    """An open SQLite file in a workspace, which several processes can use at once.
+
+    Opening it creates the file or brings its format up to date. Leaving a `with` block closes it.
+
+    Attributes:
+        FILE: The file's name, which a subclass sets.
+        MIGRATIONS: The SQL scripts that build its tables, oldest first, which a subclass sets. The
+            file's `user_version` counts those that have been applied.
+        path: Where the file is.
+    """
 
     FILE: str
     MIGRATIONS: tuple[str, ...]
 
     def __init__(self, home: Path) -> None:
         self.path = home / self.FILE
+        # The lock keeps two processes from applying the same migration.
         with self._errors(), FileLock(home / "sqlite.lock"):
             self._db = sqlite3.connect(self.path, timeout=60, isolation_level=None)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -26,8 +36,10 @@ class SqliteFile:
                 self._db.close()
                 raise StorageError(f"{self.path} was written by a newer Evalcore. Upgrade it.")
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-            for number, step in enumerate(self.MIGRATIONS[version:], version + 1):
-                self._db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+            for new_version, script in enumerate(self.MIGRATIONS[version:], start=version + 1):
+                self._db.executescript(
+                    f"BEGIN; {script}; PRAGMA user_version = {new_version}; COMMIT"
+                )
 
     def __enter__(self) -> Self:
         return self
@@ -36,12 +48,13 @@ class SqliteFile:
         self._db.close()
 
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, while others write."""
+        """Write a copy of the file, which is consistent even if other processes are writing."""
         with self._errors(), closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
+        """Turn an error of SQLite or of the file system into a `StorageError`."""
         try:
             yield
         except (sqlite3.DatabaseError, OSError) as error:
@@ -49,7 +62,8 @@ class SqliteFile:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Open a write transaction, which is committed unless the block raises."""
         with self._errors(), self._db:
-            self._db.commit()
+            self._db.commit()  # A subclass may have left a read transaction open.
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
