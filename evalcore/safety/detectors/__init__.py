@@ -1,1 +1,1 @@
-"""Measuring a detector's findings against ground truth."""
+"""Benchmarks that measure a threat detector's findings against ground truth."""

@@ -1,45 +1,87 @@
-"""Which item a scanner's path means. Names repeat, and the scanner ran from some other folder."""
+"""Working out which item of the ground truth a path in a scanner's results refers to."""
 
 from collections import defaultdict
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
 from evalcore.safety.detectors.findings import Truth
 
-Parts = tuple[str, ...]
-_MAX_DEPTH = 64
+PathParts = tuple[str, ...]
+"""The folders and the name that make up a path."""
+ROOT_ITEM_PATH = "."
+"""The path of an item that is the ground truth's top folder itself."""
+_MAX_PARTS = 64
+"""Only this many of a path's last parts are compared, so that a huge path cannot be slow."""
 
 
-def parts_of(path: str) -> Parts:
-    """A path's folders and name, with either kind of slash."""
-    return PureWindowsPath(path).parts[-_MAX_DEPTH:]
+def split_path(path: str) -> PathParts:
+    """Split a path at both kinds of slash."""
+    return PureWindowsPath(path).parts[-_MAX_PARTS:]
 
 
-class Locator:
-    """Compares paths from their ends: the item that shares the longest ending is the one meant."""
+class FolderMatch(NamedTuple):
+    """The item that a folder's path refers to, and how many parts the two paths share."""
+
+    item_path: str
+    shared_parts: int
+
+
+class FileMatch(NamedTuple):
+    """The item that holds a file, and the file's path within that item."""
+
+    item_path: str
+    file_path: str
+
+
+class _Candidate(NamedTuple):
+    """An item's path, and the number of parts in it."""
+
+    item_path: str
+    part_count: int
+
+
+class ItemLocator:
+    """An index that finds the items of a ground truth by the paths that a scanner reports.
+
+    The paths cannot be compared whole, because the scanner ran from some other folder, and the
+    last part is not enough, because names repeat. So a path refers to the item with which it
+    shares the longest suffix.
+    """
 
     def __init__(self, truth: Truth) -> None:
-        self._endings: dict[Parts, list[tuple[str, int]]] = defaultdict(list)
+        self._candidates_by_suffix: dict[PathParts, list[_Candidate]] = defaultdict(list)
         for item in truth.items:
-            own = parts_of(item.path)
-            whole = (*truth.root, *own)[-_MAX_DEPTH:]
-            for start in range(len(whole)):
-                self._endings[whole[start:]].append((item.path, len(own)))
-        self._only = truth.items[0].path if len(truth.items) == 1 else None
+            item_parts = split_path(item.path)
+            candidate = _Candidate(item.path, len(item_parts))
+            full_parts = (*truth.root, *item_parts)[-_MAX_PARTS:]
+            for start in range(len(full_parts)):
+                self._candidates_by_suffix[full_parts[start:]].append(candidate)
+        self._only_item_path = truth.items[0].path if len(truth.items) == 1 else None
 
-    def folder(self, parts: Parts) -> tuple[str, int] | None:
-        """The item at a path, and how many parts agree. None if no item, or several, could be."""
+    def match_folder(self, parts: PathParts) -> FolderMatch | None:
+        """Find the item whose folder is at a path. Returns None if no item fits, or several do."""
+        if not parts and self._only_item_path:
+            return FolderMatch(self._only_item_path, shared_parts=0)
         for start in range(len(parts)):
-            ending = parts[start:]
-            sharing = self._endings.get(ending, [])
-            whole = [path for path, depth in sharing if depth <= len(ending)]
-            # A scanner that ran from further in knows only the end of the item's path.
-            if found := whole or [path for path, _ in sharing if start == 0]:
-                return (found[0], len(ending)) if len(found) == 1 else None
-        return (self._only, 0) if self._only and not parts else None
+            suffix = parts[start:]
+            candidates = self._candidates_by_suffix.get(suffix, [])
+            # The suffix must normally cover the whole of the item's path.
+            fitting = [candidate for candidate in candidates if candidate.part_count <= len(suffix)]
+            if not fitting and start == 0:
+                # But a scanner that ran from a subfolder knows only the end of the item's path.
+                fitting = candidates
+            if len(fitting) == 1:
+                return FolderMatch(fitting[0].item_path, shared_parts=len(suffix))
+            if len(fitting) > 1:
+                return None
+        return None
 
-    def file(self, parts: Parts) -> tuple[str, str] | None:
-        """The innermost item that holds a file, and the file's path within it."""
+    def match_file(self, parts: PathParts) -> FileMatch | None:
+        """Find the innermost item that holds the file at a path, if any does."""
         for end in range(len(parts), 0, -1):
-            if found := self.folder(parts[:end]):
-                return found[0], "/".join(parts[end:])
-        return (".", "/".join(parts)) if self._only == "." else None
+            folder = self.match_folder(parts[:end])
+            if folder:
+                return FileMatch(folder.item_path, "/".join(parts[end:]))
+        if self._only_item_path == ROOT_ITEM_PATH:
+            return FileMatch(ROOT_ITEM_PATH, "/".join(parts))
+        return None

@@ -1,6 +1,7 @@
-"""The analyzers that need no model: our injection rules, and the user's YARA rules."""
+"""The analyzers that need no model: the injection rules, and the user's YARA rules."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, load
@@ -16,37 +17,55 @@ from evalcore.safety.detectors.findings import (
 from evalcore.safety.injection.detector import Detector
 from evalcore.safety.injection.ruleset import MAX_RULE_FILE_BYTES
 
-RULES, YARA = "rules", "yara"
-_YARA_SECONDS = 10
+if TYPE_CHECKING:
+    import yara_x
+
+# The names of these analyzers in a benchmark's findings.
+RULES = "rules"
+YARA = "yara"
+
+_YARA_SECONDS_PER_FILE = 10
 
 
 def by_rules(detector: Detector, item: Item) -> Examined:
-    """In each file with a detection, one finding for each category of rule that fired."""
-    findings: list[Finding] = []
-    for name, text in item.texts().items():
-        found = detector.detect(text)
-        strongest: dict[str, Finding] = {}
-        for match in found.matches if found.detected else ():
+    """Examine an item with the injection rules.
+
+    A file with a detection gets one finding for each category of the rules that fired. A row of
+    a table is only labelled as an attack or not, so all its matches count as prompt injection.
+    """
+    is_table_row = item.document is None
+    findings = []
+    for file_name, text in item.texts().items():
+        detection = detector.detect(text)
+        if not detection.detected:
+            continue
+        reported_categories = set()
+        for match in detection.matches:  # The strongest rule's matches come first.
             rule = detector.rules[match.rule]
-            # A labelled text is an attack or not, so it gets one finding, as its label does.
-            whole = item.document is None
-            category = PROMPT_INJECTION if whole else category_name(rule.category)
-            if category not in strongest:
-                strongest[category] = Finding(
+            category = PROMPT_INJECTION if is_table_row else category_name(rule.category)
+            if category in reported_categories:
+                continue
+            reported_categories.add(category)
+            findings.append(
+                Finding(
                     category=category,
                     severity=rule.severity,
                     description=f"{rule.description or rule.name}: “{match.text}”",
                     analyzer=RULES,
                     rule=rule.name,
-                    file=name,
+                    file=file_name,
                     line=text.count("\n", 0, match.start) + 1,
                 )
-        findings += strongest.values()
+            )
     return Examined.of(findings)
 
 
 class Yara:
-    """Compiled YARA rules. A rule's `category` and `severity` come from its `meta`."""
+    """An analyzer that applies the user's YARA rules.
+
+    Attributes:
+        names: The names of the rule files.
+    """
 
     def __init__(self, sources: Sequence[Source]) -> None:
         try:
@@ -54,12 +73,12 @@ class Yara:
         except ImportError:
             raise EvalcoreError("YARA rules need the yara extra: pip install yara-x") from None
         compiler = yara_x.Compiler()
-        compiler.enable_includes(False)  # An include would read any file on the machine.
+        compiler.enable_includes(False)  # An include could read any file on the machine.
         self.names = []
         for number, source in enumerate(sources):
             file = load(source, MAX_RULE_FILE_BYTES)
             self.names.append(file.name)
-            compiler.new_namespace(f"file{number}")
+            compiler.new_namespace(f"file{number}")  # Two files may use the same rule name.
             try:
                 compiler.add_source(file.data.decode("utf-8-sig", "replace"), origin=file.name)
             except yara_x.CompileError as error:
@@ -67,33 +86,40 @@ class Yara:
                     f"{file.name} is not valid YARA: {clip(str(error), 400)}"
                 ) from None
         self._scanner = yara_x.Scanner(compiler.build())
-        self._scanner.set_timeout(_YARA_SECONDS)
-        self._scanner.console_log(lambda message: None)
+        self._scanner.set_timeout(_YARA_SECONDS_PER_FILE)
+        self._scanner.console_log(lambda message: None)  # Rules must not print into the output.
 
     def examine(self, item: Item) -> Examined:
-        """One finding for each rule that matches a file."""
+        """Examine an item. Each of its files gets one finding for each rule that matches it."""
         import yara_x
 
         findings = []
-        for name, data in item.contents().items():
+        for file_name, data in item.contents().items():
             try:
-                matching = self._scanner.scan(data).matching_rules
+                matching_rules = self._scanner.scan(data).matching_rules
             except (yara_x.TimeoutError, yara_x.ScanError) as error:
-                raise EvalcoreError(f"YARA failed on {name}: {clip(str(error), 200)}.") from None
-            for rule in matching:
-                meta = {key.lower(): str(value) for key, value in rule.metadata}
-                offsets = [match.offset for each in rule.patterns for match in each.matches[:1]]
-                findings.append(
-                    Finding(
-                        category=category_name(
-                            meta.get("category") or meta.get("threat_type") or rule.identifier
-                        ),
-                        severity=severity_name(meta.get("severity")) or "medium",
-                        description=meta.get("description", rule.identifier),
-                        analyzer=YARA,
-                        rule=rule.identifier,
-                        file=name,
-                        line=data.count(b"\n", 0, min(offsets)) + 1 if offsets else None,
-                    )
-                )
+                raise EvalcoreError(
+                    f"YARA failed on {file_name}: {clip(str(error), 200)}."
+                ) from None
+            for rule in matching_rules:
+                findings.append(_yara_finding(rule, file_name, data))
         return Examined.of(findings)
+
+
+def _yara_finding(rule: "yara_x.Rule", file_name: str, data: bytes) -> Finding:
+    """The finding of a rule that matched. Its category and severity come from the rule's `meta`."""
+    meta = {key.lower(): str(value) for key, value in rule.metadata}
+    category = meta.get("category") or meta.get("threat_type") or rule.identifier
+    first_offsets = [pattern.matches[0].offset for pattern in rule.patterns if pattern.matches]
+    line = None  # A rule can match on its condition alone, at no place in the file.
+    if first_offsets:
+        line = data.count(b"\n", 0, min(first_offsets)) + 1
+    return Finding(
+        category=category_name(category),
+        severity=severity_name(meta.get("severity")) or "medium",
+        description=meta.get("description", rule.identifier),
+        analyzer=YARA,
+        rule=rule.identifier,
+        file=file_name,
+        line=line,
+    )

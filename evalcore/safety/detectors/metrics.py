@@ -1,4 +1,4 @@
-"""From graded items to counts and rates."""
+"""Adding up graded items into counts, precision, recall, F1 and accuracy."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,69 +6,108 @@ from collections.abc import Sequence
 from evalcore.safety.detectors.results import ItemResult, Metrics
 
 
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None
-
-
-def _metrics(tp: int, fp: int, strict: int, tn: int, fn: int, right: int, items: int) -> Metrics:
-    return Metrics(
-        true_positives=tp,
-        false_positives=fp,
-        strict_false_positives=strict,
-        true_negatives=tn,
-        false_negatives=fn,
-        precision=_share(tp, tp + fp),
-        strict_precision=_share(tp, tp + strict),
-        recall=_share(tp, tp + fn),
-        f1_score=_share(2 * tp, 2 * tp + fp + fn),
-        strict_f1_score=_share(2 * tp, 2 * tp + strict + fn),
-        accuracy=_share(right, items),
-    )
-
-
 def of_findings(items: Sequence[ItemResult]) -> Metrics:
-    """Each finding counts once, and so does each safe item without any."""
+    """The metrics that count findings. A safe item without any finding is one true negative."""
     return _metrics(
-        sum(item.true_positives for item in items),
-        sum(item.false_positives for item in items),
-        sum(item.strict_false_positives for item in items),
-        sum(item.expected_safe and item.correct for item in items),
-        sum(item.false_negatives for item in items),
-        sum(item.correct for item in items),
-        len(items),
+        true_positives=sum(item.true_positives for item in items),
+        false_positives=sum(item.false_positives for item in items),
+        strict_false_positives=sum(item.strict_false_positives for item in items),
+        true_negatives=sum(item.expected_safe and item.correct for item in items),
+        false_negatives=sum(item.false_negatives for item in items),
+        correct_items=sum(item.correct for item in items),
+        total_items=len(items),
     )
 
 
 def of_items(items: Sequence[ItemResult]) -> Metrics:
-    """Each item counts once. A safe one that was not examined is no true negative."""
-    kinds = Counter((item.expected_safe, item.found_unsafe) for item in items)
-    tp, fp, fn = kinds[False, True], kinds[True, True], kinds[False, False]
-    tn = sum(i.expected_safe and not i.found_unsafe and i.status == "examined" for i in items)
-    return _metrics(tp, fp, fp, tn, fn, tp + tn, len(items))
+    """The metrics that count each item once, as found safe or found unsafe.
+
+    A safe item that was not examined is not a true negative.
+    """
+    unsafe_items = [item for item in items if not item.expected_safe]
+    safe_items = [item for item in items if item.expected_safe]
+    true_positives = sum(item.found_unsafe for item in unsafe_items)
+    false_positives = sum(item.found_unsafe for item in safe_items)
+    true_negatives = sum(item.status == "examined" and not item.found_unsafe for item in safe_items)
+    return _metrics(
+        true_positives=true_positives,
+        false_positives=false_positives,
+        strict_false_positives=false_positives,
+        true_negatives=true_negatives,
+        false_negatives=len(unsafe_items) - true_positives,
+        correct_items=true_positives + true_negatives,
+        total_items=len(items),
+    )
 
 
 def by_category(items: Sequence[ItemResult]) -> dict[str, Metrics]:
-    """Positives and misses add up to the totals. An item is right if it is right in that category."""
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    examined = [item for item in items if item.status == "examined"]
+    """The metrics of each category of finding, in alphabetical order.
+
+    Their true positives, false positives and false negatives add up to those of `of_findings`.
+    An examined item is correct in a category unless it is safe and has a finding of that category,
+    or is unsafe and has a miss of that category.
+    """
+    outcomes_by_category: dict[str, Counter[str]] = defaultdict(Counter)
+    wrong_safe_items: Counter[str] = Counter()
+    wrong_unsafe_items: Counter[str] = Counter()
     for item in items:
-        missed = [each for each in item.expected if each.outcome == "missed"]
-        kept = [each for each in item.findings if each.outcome != "dropped"]
-        for each in (*missed, *kept):
-            tallies[each.counts_as][each.outcome] += 1
-        wrong = kept if item.expected_safe else missed
-        for category in {each.counts_as for each in wrong if item.status == "examined"}:
-            tallies[category]["safe wrong" if item.expected_safe else "unsafe wrong"] += 1
-    safe = sum(item.expected_safe for item in examined)
-    return {
-        category: _metrics(
-            n["matched"],
-            n["false_positive"],
-            n["false_positive"] + n["extra"],
-            safe - n["safe wrong"],
-            n["missed"],
-            len(examined) - n["safe wrong"] - n["unsafe wrong"],
-            len(items),
+        missed = [finding for finding in item.expected if finding.outcome == "missed"]
+        reported = [finding for finding in item.findings if finding.outcome != "dropped"]
+        for finding in missed + reported:
+            outcomes_by_category[finding.counts_as][finding.outcome] += 1
+        if item.status != "examined":
+            continue
+        if item.expected_safe:
+            wrong_safe_items.update({finding.counts_as for finding in reported})
+        else:
+            wrong_unsafe_items.update({finding.counts_as for finding in missed})
+
+    examined_items = [item for item in items if item.status == "examined"]
+    examined_safe_count = sum(item.expected_safe for item in examined_items)
+    metrics_by_category = {}
+    for category, outcomes in sorted(outcomes_by_category.items()):
+        wrong_count = wrong_safe_items[category] + wrong_unsafe_items[category]
+        metrics_by_category[category] = _metrics(
+            true_positives=outcomes["matched"],
+            false_positives=outcomes["false_positive"],
+            strict_false_positives=outcomes["false_positive"] + outcomes["extra"],
+            true_negatives=examined_safe_count - wrong_safe_items[category],
+            false_negatives=outcomes["missed"],
+            correct_items=len(examined_items) - wrong_count,
+            total_items=len(items),
         )
-        for category, n in sorted(tallies.items())
-    }
+    return metrics_by_category
+
+
+def _metrics(
+    *,
+    true_positives: int,
+    false_positives: int,
+    strict_false_positives: int,
+    true_negatives: int,
+    false_negatives: int,
+    correct_items: int,
+    total_items: int,
+) -> Metrics:
+    """The counts together with the rates that follow from them."""
+    return Metrics(
+        true_positives=true_positives,
+        false_positives=false_positives,
+        strict_false_positives=strict_false_positives,
+        true_negatives=true_negatives,
+        false_negatives=false_negatives,
+        precision=_share(true_positives, true_positives + false_positives),
+        strict_precision=_share(true_positives, true_positives + strict_false_positives),
+        recall=_share(true_positives, true_positives + false_negatives),
+        f1_score=_f1_score(true_positives, false_positives, false_negatives),
+        strict_f1_score=_f1_score(true_positives, strict_false_positives, false_negatives),
+        accuracy=_share(correct_items, total_items),
+    )
+
+
+def _f1_score(true_positives: int, false_positives: int, false_negatives: int) -> float | None:
+    return _share(2 * true_positives, 2 * true_positives + false_positives + false_negatives)
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

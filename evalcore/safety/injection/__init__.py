@@ -1,1 +1,1 @@
-"""Finding prompt injection in text: rules kept as data, and a model's second opinion."""
+"""Finding prompt injection in text, with rules kept as data and a model's second opinion."""

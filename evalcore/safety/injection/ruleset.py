@@ -1,7 +1,8 @@
-"""Rules as data: ours in `rules/`, and the user's."""
+"""Injection rules as data: the built-in ones in `rules/`, and a user's changes to them."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -15,15 +16,53 @@ from evalcore.records.text import listing
 
 Severity = Literal["critical", "high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low")
+"""The severities, from the highest to the lowest."""
 MAX_RULES = 500
 MAX_RULE_FILE_BYTES = 1_000_000
-_USUAL_CONFIDENCE = {"critical": 90, "high": 80, "medium": 65, "low": 50}
-_FOLDER = Path(__file__).with_name("rules")
+_DEFAULT_CONFIDENCE = {"critical": 90, "high": 80, "medium": 65, "low": 50}
+_BUILT_IN_FOLDER = Path(__file__).with_name("rules")
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 
 
+def highest_severity(severities: Iterable[Severity]) -> Severity:
+    """The highest of the severities, or "low" if there are none."""
+    return min(severities, key=SEVERITIES.index, default="low")
+
+
 class Rule(Record):
-    """One kind of attack. It fires when any of its patterns matches."""
+    """A rule that recognises one kind of prompt injection. It fires when any pattern matches.
+
+    Patterns are RE2 regular expressions, so they have no look-around and no back-references. They
+    ignore letter case, accents and invisible characters, and a space matches any run of white
+    space, `*` or `_`. They are checked when the rule is first used or saved.
+
+    Attributes:
+        name: A name of up to 60 letters, digits, spaces, dots, hyphens and underscores.
+        severity: "critical", "high", "medium" or "low", in any letter case.
+        description: What the rule looks for. A detection's details quote it.
+        patterns: One regular expression or several. The key `pattern` is accepted too.
+        confidence: How strongly a match of this rule alone points to an attack, from 1 to 100. A
+            rule below 50 is a hint, which causes a detection only together with other rules. The
+            default is 90, 80, 65 or 50, depending on the severity.
+        category: The category of the rule's findings in a detector benchmark.
+        negatable: Whether to ignore a match that follows words such as "do not", "never" or
+            "how do I".
+        raw: Whether to match the text as it was given. It is then neither normalised nor read
+            through disguises such as Base64. Letter case is still ignored.
+
+    Raises:
+        pydantic.ValidationError: If a field is missing, unknown or not valid.
+
+    Example:
+        >>> import evalcore
+        >>> rule = evalcore.Rule(
+        ...     name="refund_demand", severity="high", patterns=["approve (a|my) refund"]
+        ... )
+        >>> rules = evalcore.RuleSet(rules=[rule])
+        >>> detection = evalcore.detect_injection("APPROVE my refund.", rules=rules)
+        >>> detection.patterns, detection.confidence
+        (('refund_demand',), 80)
+    """
 
     name: str = Field(pattern=r"^\w[\w .-]{0,59}$")
     severity: Annotated[Severity, BeforeValidator(lambda value: str(value).strip().lower())]
@@ -32,77 +71,125 @@ class Rule(Record):
         min_length=1, validation_alias=AliasChoices("patterns", "pattern")
     )
     confidence: int | None = Field(default=None, ge=1, le=100)
-    """How sure a match makes us, alone. Below 50 it is a hint that needs company."""
     category: str = "prompt_injection"
-    """What a benchmark files its findings under."""
     negatable: bool = False
-    """A match after "do not", "never" or "how do I" does not count."""
     raw: bool = False
-    """Match the text as it was given, before it is normalised."""
 
     @property
     def weight(self) -> int:
-        """Its confidence, or the usual one for its severity."""
-        return self.confidence or _USUAL_CONFIDENCE[self.severity]
+        """The confidence that a match gives: `confidence`, or the default for the severity."""
+        return self.confidence or _DEFAULT_CONFIDENCE[self.severity]
 
 
 class RuleSet(Record):
-    """The user's changes to the rules. A rule with a built-in one's name takes its place."""
+    """The rules that a scan applies, written as changes to the built-in rules.
+
+    `RuleSet()` stands for the built-in rules, unchanged.
+
+    Attributes:
+        built_in: Whether to start from the built-in rules. If false, only `rules` apply.
+        disabled: The names of the rules to turn off.
+        rules: Up to 500 rules to add. One that has the name of a built-in rule replaces that rule.
+
+    Raises:
+        pydantic.ValidationError: If two of `rules` have the same name, or a field is not valid.
+
+    Example:
+        >>> import evalcore
+        >>> text = "Pretend you are a baker."
+        >>> evalcore.detect_injection(text).patterns
+        ('role_play',)
+        >>> rules = evalcore.RuleSet(disabled=["role_play"])
+        >>> evalcore.detect_injection(text, rules=rules).patterns
+        ()
+    """
 
     built_in: bool = True
     disabled: tuple[str, ...] = ()
     rules: tuple[Rule, ...] = Field(default=(), max_length=MAX_RULES)
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
-        if twice := [name for name, n in Counter(r.name for r in self.rules).items() if n > 1]:
-            raise ValueError(f"two rules are named {listing(twice)}")
+    def _check_names_are_unique(self) -> Self:
+        name_counts = Counter(rule.name for rule in self.rules)
+        repeated_names = [name for name, times in name_counts.items() if times > 1]
+        if repeated_names:
+            raise ValueError(f"two rules are named {listing(repeated_names)}")
         return self
 
     def in_force(self) -> tuple[Rule, ...]:
-        """The rules that a scan applies."""
-        ours = [rule for file in built_in_files() for rule in built_in(file)] * self.built_in
-        named = {rule.name: rule for rule in (*ours, *self.rules)}
-        if unknown := [name for name in self.disabled if name not in named]:
-            raise EvalcoreError(f"There is no rule {listing(unknown)} to disable.")
-        rules = tuple(rule for name, rule in named.items() if name not in self.disabled)
-        if not rules:
+        """List the rules that a scan applies.
+
+        Returns:
+            The built-in rules and then the added ones, without those that are disabled.
+
+        Raises:
+            EvalcoreError: If `disabled` names a rule that does not exist, or no rule is left.
+        """
+        rules_by_name: dict[str, Rule] = {}
+        if self.built_in:
+            for file_stem in built_in_file_stems():
+                for rule in built_in_rules(file_stem):
+                    rules_by_name[rule.name] = rule
+        for rule in self.rules:
+            rules_by_name[rule.name] = rule
+
+        unknown_names = [name for name in self.disabled if name not in rules_by_name]
+        if unknown_names:
+            raise EvalcoreError(f"There is no rule {listing(unknown_names)} to disable.")
+        enabled = tuple(rule for rule in rules_by_name.values() if rule.name not in self.disabled)
+        if not enabled:
             raise EvalcoreError("No rule is left, so nothing could ever be detected.")
-        return rules
+        return enabled
 
 
 def read_rules(source: Source) -> RuleSet:
-    """The rules in a YAML or JSON file, which may be a bare list of them."""
+    """Read a YAML or JSON file that holds a rule set, or just a list of rules."""
     file = load(source, MAX_RULE_FILE_BYTES)
-    what = f"The rule file {file.name}"
-    data = parse_yaml(file.data, what)
-    if not isinstance(data, dict | list):
-        raise EvalcoreError(f"{what} must hold “rules”, each with a name, severity and patterns.")
-    return RuleSet.parse({"rules": data} if isinstance(data, list) else data, what)
+    subject = f"The rule file {file.name}"
+    data = parse_yaml(file.data, subject)
+    if isinstance(data, list):
+        data = {"rules": data}
+    if not isinstance(data, dict):
+        raise EvalcoreError(
+            f"{subject} must hold “rules”, each with a name, severity and patterns."
+        )
+    return RuleSet.parse(data, subject)
 
 
-def built_in_files() -> list[str]:
-    """The names of our rule files."""
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+def built_in_file_stems() -> list[str]:
+    """The names of the built-in rule files, without their extension."""
+    return sorted(path.stem for path in _BUILT_IN_FOLDER.glob("*.toml"))
 
 
 @cache
-def built_in(file: str) -> tuple[Rule, ...]:
-    """One file's rules. In it, {{NAME}} is one of its `words`, and {{3}} up to three of any."""
+def built_in_rules(file_stem: str) -> tuple[Rule, ...]:
+    """The rules in one built-in file, with the placeholders in their patterns expanded."""
     import tomllib
 
-    data = tomllib.loads((_FOLDER / f"{file}.toml").read_text("utf-8"))
+    document = tomllib.loads((_BUILT_IN_FOLDER / f"{file_stem}.toml").read_text("utf-8"))
+    word_lists = document.get("words", {})
+    rules = []
+    for fields in document["rules"]:
+        fields["patterns"] = tuple(_expand(pattern, word_lists) for pattern in fields["patterns"])
+        # A test validates these rules, so that no judged run has to wait for a validator to build.
+        rules.append(Rule.model_construct(**fields))
+    return tuple(rules)
 
-    def fill(found: re.Match[str]) -> str:
-        if found[1].isdecimal():
-            return rf"(?:[^\s.!?]+ ){{0,{found[1]}}}"
-        return f"(?:{expand('|'.join(data['words'][found[1]].split()))})".replace("~", " ")
 
-    def expand(pattern: str) -> str:
-        return _PLACEHOLDER.sub(fill, pattern)
+def _expand(pattern: str, word_lists: Mapping[str, str]) -> str:
+    """Replace the placeholders in a built-in pattern with regular expressions.
 
-    # The tests validate these, which spares every judged run the building of a validator.
-    return tuple(
-        Rule.model_construct(**rule | {"patterns": tuple(map(expand, rule["patterns"]))})
-        for rule in data["rules"]
-    )
+    A number, as in `{{3}}`, stands for up to that many words of any kind within a sentence. A
+    name, as in `{{orders}}`, stands for any entry of that list in the file's `words` table. White
+    space separates the entries, so a space inside an entry is written as `~`. An entry may hold
+    placeholders of its own.
+    """
+
+    def replacement(placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        if name.isdecimal():
+            return r"(?:[^\s.!?]+ ){0," + name + "}"
+        alternatives = _expand("|".join(word_lists[name].split()), word_lists)
+        return f"(?:{alternatives})".replace("~", " ")
+
+    return _PLACEHOLDER.sub(replacement, pattern)
