@@ -1,4 +1,7 @@
-"""`make bench`, or `make bench ARGS=throughput` for some of them."""
+"""Runs the benchmarks: all with `make bench`, or those named, as in `make bench ARGS=throughput`.
+
+The exit code is 1 if a benchmark misses its target.
+"""
 
 import compileall
 import sys
@@ -6,12 +9,15 @@ from pathlib import Path
 
 from benchmarks import scale, scan, simulations, throughput
 
-ALL = {"throughput": throughput, "scale": scale, "scan": scan, "simulations": simulations}
+BENCHMARKS = {"throughput": throughput, "scale": scale, "scan": scan, "simulations": simulations}
 
-# An installed package has its bytecode; a checkout may not.
+# An installed package has its bytecode. A checkout may not, and compiling it must not be timed.
 compileall.compile_dir(Path(__file__).parents[1] / "evalcore", quiet=1)
-missed = False
-for name in sys.argv[1:] or ALL:
+
+exit_code = 0
+for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n== {name}", flush=True)
-    missed |= ALL[name].main() is False
-sys.exit(missed)
+    met_targets = BENCHMARKS[name].main()  # A benchmark that has no target returns None.
+    if met_targets is False:
+        exit_code = 1
+sys.exit(exit_code)

@@ -1,6 +1,6 @@
-"""The yardstick: the same calls by httpx on its quickest transport, with nothing stored or read.
+"""The baseline for throughput: the calls of a run, with nothing stored, checked or scored.
 
-`python -m benchmarks.bare_loop URL CASES IN_FLIGHT`
+It uses httpx on its fastest transport: `python -m benchmarks.bare_loop URL CASES IN_FLIGHT`.
 """
 
 import asyncio
@@ -10,23 +10,28 @@ import sys
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
+_MODELS = ("a", "b")
+
 
 async def main(url: str, cases: int, in_flight: int) -> None:
-    """Answer and judge each case for two models."""
-    jobs = itertools.product(range(cases), "ab")
+    """Have two models answer every case, and a judge reply to every answer."""
+    # The workers share this iterator, so each pair is taken by exactly one of them.
+    pending = itertools.product(range(cases), _MODELS)
 
-    async def ask(model: str, text: str) -> str:
+    async def ask(client: httpx.AsyncClient, model: str, text: str) -> str:
         body = {"model": model, "messages": [{"role": "user", "content": text}]}
         response = await client.post(f"{url}/chat/completions", json=body)
-        return str(response.raise_for_status().json()["choices"][0]["message"]["content"])
+        response.raise_for_status()
+        return str(response.json()["choices"][0]["message"]["content"])
 
-    async def worker() -> None:
-        for case, model in jobs:
-            await ask("judge", await ask(model, f"The total of ticket {case} is {case}"))
+    async def worker(client: httpx.AsyncClient) -> None:
+        for case, model in pending:
+            answer = await ask(client, model, f"The total of ticket {case} is {case}")
+            await ask(client, "judge", answer)
 
     async with HttpxAiohttpClient(limits=httpx.Limits(max_connections=None), timeout=60) as client:
-        await asyncio.gather(*(worker() for _ in range(in_flight)))
+        await asyncio.gather(*(worker(client) for _ in range(in_flight)))
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))
+    asyncio.run(main(url=sys.argv[1], cases=int(sys.argv[2]), in_flight=int(sys.argv[3])))

@@ -1,4 +1,4 @@
-"""Timing a whole process, with its peak memory."""
+"""Measuring the time and the peak memory of a whole process."""
 
 import os
 import subprocess
@@ -11,35 +11,40 @@ from typing import NamedTuple
 import psutil
 
 EVALCORE = [sys.executable, "-m", "evalcore"]
+_SAMPLE_SECONDS = 0.02
 
 
 class Measured(NamedTuple):
-    """Wall-clock time, and the most resident memory seen."""
+    """The wall-clock time that a process took, and its peak resident memory as sampled."""
 
     seconds: float
     megabytes: float
 
 
-def measure(command: list[str], home: Path, expect: int = 0) -> Measured:
-    """Run a command on a workspace. It must exit with `expect`."""
-    started, peak = time.perf_counter(), 0
+def measure(command: list[str], home: Path) -> Measured:
+    """Run a command on the workspace in `home`. Raises `RuntimeError` if the command fails."""
+    started = time.perf_counter()
     process = psutil.Popen(
         command,
         env={**os.environ, "EVALCORE_HOME": str(home)},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
     )
+    peak_bytes = 0
     while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    seconds, (_, said) = time.perf_counter() - started, process.communicate()
-    if process.returncode != expect:
-        raise RuntimeError(f"{command} exited with {process.returncode}: {said.decode()}")
-    return Measured(seconds, peak / 1e6)
+        with suppress(psutil.Error):  # The process may have ended since it was polled.
+            peak_bytes = max(peak_bytes, process.memory_info().rss)
+        time.sleep(_SAMPLE_SECONDS)
+    seconds = time.perf_counter() - started
+
+    _, stderr = process.communicate()
+    if process.returncode != 0:
+        raise RuntimeError(f"{command} exited with {process.returncode}: {stderr.decode()}")
+    return Measured(seconds=seconds, megabytes=peak_bytes / 1e6)
 
 
 def require(met: bool, target: str) -> bool:
-    """Say whether a target is met."""
-    print(f"{'met' if met else 'MISSED'}: {target}")
+    """Print whether a target is met, and return `met`."""
+    outcome = "met" if met else "MISSED"
+    print(f"{outcome}: {target}")
     return met

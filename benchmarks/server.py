@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server that takes 100 ms: `python -m benchmarks.server PORT`."""
+"""An OpenAI-compatible server that replies after 100 ms: `python -m benchmarks.server PORT`."""
 
 import asyncio
 import json
@@ -8,22 +8,27 @@ from aiohttp import web
 
 from evalcore.scorers.judges.presets import PRESETS
 
+_LATENCY_SECONDS = 0.1
 _SCORES = {
-    c.name: {"reasoning": "It does this well.", "score": 8} for c in PRESETS["default"].criteria
+    criterion.name: {"reasoning": "It does this well.", "score": 8}
+    for criterion in PRESETS["default"].criteria
 }
 _VERDICT = json.dumps({"scores": _SCORES, "reasoning": "A good answer."})
 
 
 async def complete(request: web.Request) -> web.Response:
-    """Each model and question gets its own answer, so that no two calls are the same."""
+    """Reply to a chat completion. The model named "judge" always gives the same verdict."""
     body = await request.json()
-    await asyncio.sleep(0.1)
-    answer = f"{body['model']} says that, after some thought, {body['messages'][-1]['content']}"
-    message = {"role": "assistant", "content": _VERDICT if body["model"] == "judge" else answer}
+    await asyncio.sleep(_LATENCY_SECONDS)
+    if body["model"] == "judge":
+        content = _VERDICT
+    else:
+        # Every answer differs, so that no two calls to the judge are the same.
+        question = body["messages"][-1]["content"]
+        content = f"{body['model']} says that, after some thought, {question}"
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
     usage = {"prompt_tokens": 50, "completion_tokens": 50}
-    return web.json_response(
-        {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
-    )
+    return web.json_response({"choices": [choice], "usage": usage})
 
 
 if __name__ == "__main__":
