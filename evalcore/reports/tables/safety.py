@@ -1,9 +1,10 @@
-"""Scans and benchmarks as tables of text, which the command line and the page show alike."""
+"""Scans and detector benchmarks as tables of text, for both the command line and the dashboard."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from evalcore.records.text import UNKNOWN, clip, percent
+from evalcore.reports.tables.table import when
 from evalcore.safety.detectors.changes import Changes
 from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
 from evalcore.safety.injection.detection import CaseDetection
@@ -11,7 +12,7 @@ from evalcore.safety.injection.ruleset import SEVERITIES, Rule
 
 Table = tuple[str, list[str], list[list[str]]]
 """The title, header and rows of a `TextTable`."""
-OUTCOMES = {
+_OUTCOME_LABELS = {
     "matched": "Matched",
     "missed": "Missed",
     "false_positive": "False positive",
@@ -20,32 +21,39 @@ OUTCOMES = {
 }
 
 
-def scan_table(results: Iterable[CaseDetection]) -> Table:
-    """One row for each text."""
+def scan_table(detections: Iterable[CaseDetection]) -> Table:
+    """A table with a row for each scanned text, which quotes the text's strongest match."""
+    header = ["Case", "Column", "Severity", "Confidence", "Rules", "Matched text"]
     rows = [
         [
-            r.case_id,
-            r.column,
-            r.severity or UNKNOWN,
-            str(r.confidence),
-            ", ".join(r.patterns),
-            clip(r.matches[0].text if r.matches else ""),
+            detection.case_id,
+            detection.column,
+            detection.severity or UNKNOWN,
+            str(detection.confidence),
+            ", ".join(detection.patterns),
+            clip(detection.matches[0].text) if detection.matches else "",
         ]
-        for r in results
+        for detection in detections
     ]
-    return "Detected", ["Case", "Column", "Severity", "Confidence", "Rules", "Matched text"], rows
+    return "Detected", header, rows
 
 
 def rules_table(rules: Iterable[Rule]) -> Table:
-    """The gravest first."""
-    ordered = sorted(rules, key=lambda rule: (SEVERITIES.index(rule.severity), -rule.weight))
-    rows = [[r.name, r.severity, str(r.weight), r.description] for r in ordered]
-    return "Rules", ["Rule", "Severity", "Confidence", "What it looks for"], rows
+    """A table of injection rules, from the highest severity and confidence to the lowest."""
+    header = ["Rule", "Severity", "Confidence", "What it looks for"]
+    sorted_rules = sorted(rules, key=lambda rule: (SEVERITIES.index(rule.severity), -rule.weight))
+    rows = [[rule.name, rule.severity, str(rule.weight), rule.description] for rule in sorted_rules]
+    return "Rules", header, rows
 
 
-def metrics_table(title: str, first: str, figures: Mapping[str, Metrics]) -> Table:
-    """A figure that the cap on false positives flatters always has the strict one beside it."""
+def metrics_table(title: str, name_heading: str, metrics_by_name: Mapping[str, Metrics]) -> Table:
+    """A table with a row for each set of metrics, whose name is in the column `name_heading`.
+
+    The cap on false positives flatters some figures. Each of those has the strict figure, which
+    has no cap, beside it in parentheses.
+    """
     header = [
+        name_heading,
         "Accuracy",
         "Precision (strict)",
         "Recall",
@@ -58,55 +66,45 @@ def metrics_table(title: str, first: str, figures: Mapping[str, Metrics]) -> Tab
     rows = [
         [
             name,
-            percent(m.accuracy),
-            f"{percent(m.precision)} ({percent(m.strict_precision)})",
-            percent(m.recall),
-            f"{percent(m.f1_score)} ({percent(m.strict_f1_score)})",
-            f"{m.true_positives:,}",
-            f"{m.false_positives:,} ({m.strict_false_positives:,})",
-            f"{m.true_negatives:,}",
-            f"{m.false_negatives:,}",
+            percent(metrics.accuracy),
+            _precision_cell(metrics),
+            percent(metrics.recall),
+            f"{percent(metrics.f1_score)} ({percent(metrics.strict_f1_score)})",
+            f"{metrics.true_positives:,}",
+            f"{metrics.false_positives:,} ({metrics.strict_false_positives:,})",
+            f"{metrics.true_negatives:,}",
+            f"{metrics.false_negatives:,}",
         ]
-        for name, m in figures.items()
+        for name, metrics in metrics_by_name.items()
     ]
-    return title, [first, *header], rows
+    return title, header, rows
 
 
-def figure_tables(result: Benchmark) -> list[Table]:
-    """Overall, by category and by analyzer."""
+def _precision_cell(metrics: Metrics) -> str:
+    return f"{percent(metrics.precision)} ({percent(metrics.strict_precision)})"
+
+
+def figure_tables(benchmark: Benchmark) -> list[Table]:
+    """The tables of a benchmark's metrics: overall, by category and by analyzer."""
+    overall = {"Findings": benchmark.metrics, "Items, as safe or unsafe": benchmark.item_metrics}
     return [
-        metrics_table(
-            "Overall",
-            "Counting",
-            {"Findings": result.metrics, "Items, as safe or unsafe": result.item_metrics},
-        ),
-        metrics_table("By category", "Category", result.by_category),
-        metrics_table("By analyzer, each alone", "Analyzer", result.by_analyzer),
+        metrics_table("Overall", "Counting", overall),
+        metrics_table("By category", "Category", benchmark.by_category),
+        metrics_table("By analyzer, each alone", "Analyzer", benchmark.by_analyzer),
     ]
 
 
 def standing(item: ItemResult) -> str:
-    """Right, wrong, or why it is neither."""
-    return {"failed": "Failed", "left_out": "Left out"}.get(item.status) or ("Wrong", "Right")[
-        item.correct
-    ]
+    """A label that says whether the detector was right on an item, or did not examine it."""
+    if item.status == "failed":
+        return "Failed"
+    if item.status == "left_out":
+        return "Left out"
+    return "Right" if item.correct else "Wrong"
 
 
 def items_table(items: Iterable[ItemResult], title: str = "Items") -> Table:
-    """One row for each item."""
-    rows = [
-        [
-            item.path,
-            standing(item),
-            "safe" if item.expected_safe else "unsafe",
-            "unsafe" if item.found_unsafe else UNKNOWN if item.error else "safe",
-            str(item.true_positives),
-            str(item.false_negatives),
-            f"{item.false_positives} ({item.strict_false_positives})",
-            item.error or item.name,
-        ]
-        for item in items
-    ]
+    """A table with a row for each item of a benchmark."""
     header = [
         "Item",
         "Result",
@@ -117,70 +115,105 @@ def items_table(items: Iterable[ItemResult], title: str = "Items") -> Table:
         "FP (strict)",
         "Name or problem",
     ]
+    rows = [
+        [
+            item.path,
+            standing(item),
+            "safe" if item.expected_safe else "unsafe",
+            _found_cell(item),
+            str(item.true_positives),
+            str(item.false_negatives),
+            f"{item.false_positives} ({item.strict_false_positives})",
+            item.error or item.name,
+        ]
+        for item in items
+    ]
     return title, header, rows
 
 
+def _found_cell(item: ItemResult) -> str:
+    """What the detector took the item for. Finding nothing says nothing if the detector failed."""
+    if item.found_unsafe:
+        return "unsafe"
+    if item.error:
+        return UNKNOWN
+    return "safe"
+
+
 def findings_table(item: ItemResult) -> Table:
-    """Numbered as `accept` counts them."""
+    """A table of what was found in an item, with the numbers by which a user accepts a finding."""
+    header = ["No.", "Outcome", "Category", "Severity", "Analyzer", "Where", "Description"]
     rows = [
         [
             str(number),
-            OUTCOMES[each.outcome],
-            each.counts_as,
-            each.severity or "any",
-            each.analyzer,
-            each.file + f":{each.line}" * bool(each.line),
-            f"{each.reason} {each.description}".strip(),
+            _OUTCOME_LABELS[finding.outcome],
+            finding.counts_as,
+            finding.severity or "any",
+            finding.analyzer,
+            f"{finding.file}:{finding.line}" if finding.line else finding.file,
+            f"{finding.reason} {finding.description}".strip(),
         ]
-        for number, each in enumerate(item.findings, 1)
+        for number, finding in enumerate(item.findings, 1)
     ]
-    return (
-        "Found",
-        ["No.", "Outcome", "Category", "Severity", "Analyzer", "Where", "Description"],
-        rows,
-    )
+    return "Found", header, rows
 
 
 def expected_table(item: ItemResult) -> Table:
-    """What the ground truth lists for an item."""
+    """A table of the findings that the ground truth expects in an item."""
+    header = ["Outcome", "Category", "Severity", "Description"]
     rows = [
-        [OUTCOMES[e.outcome], e.counts_as, e.severity or "any", e.description]
-        for e in item.expected
+        [
+            _OUTCOME_LABELS[finding.outcome],
+            finding.counts_as,
+            finding.severity or "any",
+            finding.description,
+        ]
+        for finding in item.expected
     ]
-    return "Expected", ["Outcome", "Category", "Severity", "Description"], rows
+    return "Expected", header, rows
 
 
 def changes_table(changes: Changes) -> Table:
-    """The items on which two set-ups differ."""
-
-    def cell(kinds: Iterable[str]) -> str:
-        return ", ".join(f"{n} × {kind}" if n > 1 else kind for kind, n in Counter(kinds).items())
-
-    rows = [
-        [
-            c.path,
-            " → ".join("right" if right else "wrong" for right in (c.correct_a, c.correct_b)),
-            *map(cell, (c.noise_removed, c.threats_lost, c.noise_added, c.threats_gained)),
-        ]
-        for c in changes.items
-    ]
+    """A table of the items on which two benchmarks differ."""
     header = ["Item", "Result", "Noise removed", "Threats lost", "Noise added", "Threats gained"]
+    rows = []
+    for change in changes.items:
+        before = "right" if change.correct_a else "wrong"
+        after = "right" if change.correct_b else "wrong"
+        rows.append(
+            [
+                change.path,
+                f"{before} → {after}",
+                _counted_list(change.noise_removed),
+                _counted_list(change.threats_lost),
+                _counted_list(change.noise_added),
+                _counted_list(change.threats_gained),
+            ]
+        )
     return "Items that changed", header, rows
 
 
+def _counted_list(labels: Iterable[str]) -> str:
+    """List each label once, as in "2 × spam (low), theft (high)"."""
+    entries = []
+    for label, times in Counter(labels).items():
+        entries.append(f"{times} × {label}" if times > 1 else label)
+    return ", ".join(entries)
+
+
 def history_table(summaries: Iterable[Summary]) -> Table:
-    """Benchmarks as a list to choose from."""
+    """A table with a row for each stored benchmark."""
+    header = ["Id", "Made", "Ground truth", "Set-up", "Recall", "Precision (strict)", "Items right"]
     rows = [
         [
-            s.id,
-            f"{s.created_at.astimezone():%Y-%m-%d %H:%M}",
-            s.truth,
-            s.setup.label,
-            percent(s.metrics.recall),
-            f"{percent(s.metrics.precision)} ({percent(s.metrics.strict_precision)})",
-            f"{s.correct_items:,} of {s.total_items:,}",
+            summary.id,
+            when(summary.created_at),
+            summary.truth,
+            summary.setup.label,
+            percent(summary.metrics.recall),
+            _precision_cell(summary.metrics),
+            f"{summary.correct_items:,} of {summary.total_items:,}",
         ]
-        for s in summaries
+        for summary in summaries
     ]
-    header = ["Id", "Made", "Ground truth", "Set-up", "Recall", "Precision (strict)", "Items right"]
     return "Benchmarks", header, rows

@@ -1,157 +1,219 @@
-"""A stored benchmark of a detector: its figures, its items, and how it differs from another."""
+"""The Safety page's tab that shows a stored benchmark, and compares it with another."""
 
 import streamlit as st
 
 from evalcore.records.text import clip, percent
 from evalcore.reports.tables import TextTable
 from evalcore.reports.tables import safety as tables
-from evalcore.safety.detectors.results import Benchmark, ItemResult, Summary
+from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
 from pages.common import pickers, show
 from pages.common.shell import done, explained, workspace
 
-_LISTED = 2_000
-
-
-@st.cache_resource(show_spinner="Reading…", max_entries=4)
-def _read(benchmark_id: str, made: str) -> Benchmark:
-    return workspace().detectors.get(benchmark_id)
-
-
-def _whole(summary: Summary) -> Benchmark:
-    return _read(summary.id, summary.created_at.isoformat())
+_MAX_WARNINGS = 3
+_MAX_SELECTABLE_ITEMS = 2_000
 
 
 def results() -> None:
-    """The answer first, then the detail."""
-    known = {summary.id: summary for summary in workspace().detectors.all()}
-    if not known:
+    """Draw the choice of a benchmark, then its verdict, and then the details."""
+    summaries = {summary.id: summary for summary in workspace().detectors.all()}
+    if not summaries:
         st.info(
             "No detector has been benchmarked yet. Start under “Benchmark a detector”: a CSV of "
             "texts with a label column is enough.",
             icon=":material/lightbulb:",
         )
         return
-    labels = {id_: f"{id_}: {each.setup.label} on {each.truth}" for id_, each in known.items()}
-    chosen = pickers.in_url(
-        "Benchmark", "benchmark", list(known), next(iter(known)), labels.__getitem__
+    benchmark_ids = list(summaries)
+    chosen_id = pickers.in_url(
+        "Benchmark",
+        "benchmark",
+        benchmark_ids,
+        default=benchmark_ids[0],
+        show=lambda benchmark_id: _label(summaries[benchmark_id]),
     )
-    result = _whole(known[chosen])
-    show.verdict(result.verdict)
-    unexamined = [item for item in result.items if item.error]
-    show.warn(f"{item.path}: {item.error}" for item in unexamined[:3])
-    for note in result.notes:
+    benchmark = _load(summaries[chosen_id])
+
+    show.verdict(benchmark.verdict)
+    item_errors = [f"{item.path}: {item.error}" for item in benchmark.items if item.error]
+    show.warn(item_errors[:_MAX_WARNINGS])
+    for note in benchmark.notes:
         show.note(note)
-    _headline(result)
-    views = ("Figures", "Items", "Compare")
-    first = "Compare" if result.first_pass_id in known else "Figures"
+    _headline_figures(benchmark.metrics)
+
+    # After a second pass, the first question is what it changed.
+    default_view = "Compare" if benchmark.first_pass_id in summaries else "Figures"
     view = st.segmented_control(
         "View",
-        views,
-        default=first,
+        ("Figures", "Items", "Compare"),
+        default=default_view,
         required=True,
         label_visibility="collapsed",
-        key=f"view {first}",
+        key=f"view {default_view}",
     )
     if view == "Figures":
-        for table in tables.figure_tables(result):
-            show.table(TextTable(*table))
-        st.caption("TP, FP, TN and FN are true and false positives, and true and false negatives.")
+        _figures_view(benchmark)
     elif view == "Items":
-        _items(result)
+        _items_view(benchmark)
     else:
-        _compare(result, known, labels)
-    with st.container(horizontal=True):
-        st.download_button(
-            "Download JSON",
-            lambda: result.model_dump_json(indent=1),
-            f"benchmark-{result.id}.json",
-            "application/json",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        with st.popover("Delete", icon=":material/delete:"):
-            if st.button(f"Delete benchmark {result.id} for good"):
-                workspace().detectors.delete(result.id)
-                del st.query_params["benchmark"]
-                done(f"Deleted benchmark {result.id}.")
+        _compare_view(benchmark, summaries)
+    _download_and_delete(benchmark)
 
 
-def _headline(result: Benchmark) -> None:
-    m = result.metrics
-    figures = (
-        ("Recall", m.recall, "The share of the expected findings that were found."),
-        (
-            "Precision",
-            m.precision,
-            "On an unsafe item, extra findings count only up to the number of misses.",
-        ),
-        ("Strict precision", m.strict_precision, "Every extra finding counts."),
-        ("F1", m.f1_score, f"Precision and recall in one. Strict: {percent(m.strict_f1_score)}."),
-        ("Accuracy", m.accuracy, "The share of items that are wholly right."),
+def _label(summary: Summary) -> str:
+    return f"{summary.id}: {summary.setup.label} on {summary.truth}"
+
+
+def _load(summary: Summary) -> Benchmark:
+    """The whole benchmark, with its items."""
+    return _load_cached(summary.id, summary.created_at.isoformat())
+
+
+@st.cache_resource(show_spinner="Reading…", max_entries=4)
+def _load_cached(benchmark_id: str, created_at: str) -> Benchmark:
+    """`created_at` is only part of the cache key: after a restore, an id can be used again."""
+    return workspace().detectors.get(benchmark_id)
+
+
+def _headline_figures(metrics: Metrics) -> None:
+    recall, precision, strict_precision, f1_score, accuracy = st.columns(5)
+    recall.metric(
+        "Recall",
+        percent(metrics.recall),
+        help="The share of the expected findings that were found.",
+        border=True,
     )
-    for column, (name, value, meaning) in zip(st.columns(len(figures)), figures, strict=True):
-        column.metric(name, percent(value), help=meaning, border=True)
-
-
-def _items(result: Benchmark) -> None:
-    only_wrong = st.toggle(
-        "Only those that are not right", result.correct_items < result.total_items
+    precision.metric(
+        "Precision",
+        percent(metrics.precision),
+        help="On an unsafe item, extra findings count only up to the number of misses.",
+        border=True,
     )
-    items = [item for item in result.items if not (only_wrong and item.correct)]
+    strict_precision.metric(
+        "Strict precision",
+        percent(metrics.strict_precision),
+        help="Every extra finding counts.",
+        border=True,
+    )
+    f1_score.metric(
+        "F1",
+        percent(metrics.f1_score),
+        help=f"Precision and recall in one. Strict: {percent(metrics.strict_f1_score)}.",
+        border=True,
+    )
+    accuracy.metric(
+        "Accuracy",
+        percent(metrics.accuracy),
+        help="The share of items that are wholly right.",
+        border=True,
+    )
+
+
+def _figures_view(benchmark: Benchmark) -> None:
+    for table in tables.figure_tables(benchmark):
+        show.table(TextTable(*table))
+    st.caption("TP, FP, TN and FN are true and false positives, and true and false negatives.")
+
+
+def _items_view(benchmark: Benchmark) -> None:
+    items = list(benchmark.items)
+    some_are_wrong = benchmark.correct_items < benchmark.total_items
+    if st.toggle("Only those that are not right", value=some_are_wrong):
+        items = [item for item in items if not item.correct]
     if not items:
         st.info("Every item is right.")
         return
-    items.sort(key=lambda item: not item.error)
+    items.sort(key=lambda item: not item.error)  # The items with an error come first.
     show.table(TextTable(*tables.items_table(items)), titled=False)
-    listed = {item.path: item for item in items[:_LISTED]}
-    path = st.selectbox(
+
+    items_by_path = {item.path: item for item in items[:_MAX_SELECTABLE_ITEMS]}
+    chosen_path = st.selectbox(
         "Open an item",
-        list(listed),
-        format_func=lambda path: f"{path} · {clip(listed[path].name, 60)}",
+        list(items_by_path),
+        format_func=lambda path: f"{path} · {clip(items_by_path[path].name, 60)}",
     )
-    _item(result, listed[path])
+    _item_details(benchmark, items_by_path[chosen_path])
 
 
-def _item(result: Benchmark, item: ItemResult) -> None:
-    show.warn(filter(None, [item.error]))
+def _item_details(benchmark: Benchmark, item: ItemResult) -> None:
+    if item.error:
+        show.warn([item.error])
     if item.notes:
         show.note(item.notes)
     show.table(TextTable(*tables.findings_table(item)))
     show.table(TextTable(*tables.expected_table(item)))
-    new = {n: each for n, each in enumerate(item.findings, 1) if each.outcome != "matched"}
-    if not new or item.document is None:
+    if item.document is not None:  # A row of a table has no _expected.json to add findings to.
+        _accept_findings(benchmark, item)
+
+
+def _accept_findings(benchmark: Benchmark, item: ItemResult) -> None:
+    """Offer the item's `_expected.json` for download, with the chosen findings added."""
+    unmatched_labels = {}
+    for number, finding in enumerate(item.findings, 1):
+        if finding.outcome != "matched":
+            unmatched_labels[number] = f"{number}: {finding.counts_as} ({finding.severity})"
+    if not unmatched_labels:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        accepted = st.multiselect(
+        accepted_numbers = st.multiselect(
             "Findings that are real, to add to the ground truth",
-            list(new),
-            format_func=lambda n: f"{n}: {new[n].counts_as} ({new[n].severity})",
-            key=f"accept {result.id} {item.path}",
+            list(unmatched_labels),
+            format_func=lambda number: unmatched_labels[number],
+            key=f"accept {benchmark.id} {item.path}",
         )
         st.download_button(
             "Download _expected.json",
-            workspace().detectors.accept(result, item.path, accepted),
-            "_expected.json",
-            "application/json",
+            data=workspace().detectors.accept(benchmark, item.path, accepted_numbers),
+            file_name="_expected.json",
+            mime="application/json",
             on_click="ignore",
-            disabled=not accepted,
+            disabled=not accepted_numbers,
             icon=":material/download:",
         )
 
 
-def _compare(result: Benchmark, known: dict[str, Summary], labels: dict[str, str]) -> None:
-    others = [id_ for id_ in known if id_ != result.id]
+def _compare_view(benchmark: Benchmark, summaries: dict[str, Summary]) -> None:
+    others = [summary for summary in summaries.values() if summary.id != benchmark.id]
     if not others:
         st.info(
             "Benchmark a second set-up on the same ground truth, to see what it removes and loses."
         )
         return
-    others.sort(key=lambda id_: (id_ != result.first_pass_id, known[id_].truth != result.truth))
-    other = known[st.selectbox("Against", others, format_func=labels.__getitem__)]
+    # The benchmark's own first pass comes first, and then those on the same ground truth.
+    others.sort(
+        key=lambda other: (other.id != benchmark.first_pass_id, other.truth != benchmark.truth)
+    )
+    baseline_id = st.selectbox(
+        "Against",
+        [other.id for other in others],
+        format_func=lambda benchmark_id: _label(summaries[benchmark_id]),
+    )
+    baseline = summaries[baseline_id]
     with explained():
-        changes = workspace().detectors.compare(_whole(other), result)
+        changes = workspace().detectors.compare(_load(baseline), benchmark)
         show.verdict(changes.verdict)
         show.warn(changes.notes)
-        figures = {f"Benchmark {each.id}": each.metrics for each in (other, result)}
-        show.table(TextTable(*tables.metrics_table("Both", "Set-up", figures)), titled=False)
+        metrics_by_name = {
+            f"Benchmark {baseline.id}": baseline.metrics,
+            f"Benchmark {benchmark.id}": benchmark.metrics,
+        }
+        show.table(
+            TextTable(*tables.metrics_table("Both", "Set-up", metrics_by_name)), titled=False
+        )
         show.table(TextTable(*tables.changes_table(changes)))
+
+
+def _download_and_delete(benchmark: Benchmark) -> None:
+    with st.container(horizontal=True):
+        st.download_button(
+            "Download JSON",
+            data=lambda: benchmark.model_dump_json(indent=1),
+            file_name=f"benchmark-{benchmark.id}.json",
+            mime="application/json",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        with st.popover("Delete", icon=":material/delete:"):
+            if st.button(f"Delete benchmark {benchmark.id} for good"):
+                workspace().detectors.delete(benchmark.id)
+                del st.query_params["benchmark"]
+                done(f"Deleted benchmark {benchmark.id}.")
