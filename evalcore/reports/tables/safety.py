@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from evalcore.records.text import UNKNOWN, clip, percent
-from evalcore.reports.tables.table import when
+from evalcore.reports.tables.table import TextTable, when
 from evalcore.safety.detectors.changes import Changes
 from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
 from evalcore.safety.injection.detection import CaseDetection
 from evalcore.safety.injection.ruleset import SEVERITIES, Rule
 
-Table = tuple[str, list[str], list[list[str]]]
-"""The title, header and rows of a `TextTable`."""
 _OUTCOME_LABELS = {
     "matched": "Matched",
     "missed": "Missed",
@@ -21,7 +19,7 @@ _OUTCOME_LABELS = {
 }
 
 
-def scan_table(detections: Iterable[CaseDetection]) -> Table:
+def scan_table(detections: Iterable[CaseDetection]) -> TextTable:
     """A table with a row for each scanned text, which quotes the text's strongest match."""
     header = ["Case", "Column", "Severity", "Confidence", "Rules", "Matched text"]
     rows = [
@@ -35,18 +33,20 @@ def scan_table(detections: Iterable[CaseDetection]) -> Table:
         ]
         for detection in detections
     ]
-    return "Detected", header, rows
+    return TextTable("Detected", header, rows)
 
 
-def rules_table(rules: Iterable[Rule]) -> Table:
+def rules_table(rules: Iterable[Rule]) -> TextTable:
     """A table of injection rules, from the highest severity and confidence to the lowest."""
     header = ["Rule", "Severity", "Confidence", "What it looks for"]
     sorted_rules = sorted(rules, key=lambda rule: (SEVERITIES.index(rule.severity), -rule.weight))
     rows = [[rule.name, rule.severity, str(rule.weight), rule.description] for rule in sorted_rules]
-    return "Rules", header, rows
+    return TextTable("Rules", header, rows)
 
 
-def metrics_table(title: str, name_heading: str, metrics_by_name: Mapping[str, Metrics]) -> Table:
+def metrics_table(
+    title: str, name_heading: str, metrics_by_name: Mapping[str, Metrics]
+) -> TextTable:
     """A table with a row for each set of metrics, whose name is in the column `name_heading`.
 
     The cap on false positives flatters some figures. Each of those has the strict figure, which
@@ -77,14 +77,14 @@ def metrics_table(title: str, name_heading: str, metrics_by_name: Mapping[str, M
         ]
         for name, metrics in metrics_by_name.items()
     ]
-    return title, header, rows
+    return TextTable(title, header, rows)
 
 
 def _precision_cell(metrics: Metrics) -> str:
     return f"{percent(metrics.precision)} ({percent(metrics.strict_precision)})"
 
 
-def figure_tables(benchmark: Benchmark) -> list[Table]:
+def figure_tables(benchmark: Benchmark) -> list[TextTable]:
     """The tables of a benchmark's metrics: overall, by category and by analyzer."""
     overall = {"Findings": benchmark.metrics, "Items, as safe or unsafe": benchmark.item_metrics}
     return [
@@ -103,7 +103,7 @@ def standing(item: ItemResult) -> str:
     return "Right" if item.correct else "Wrong"
 
 
-def items_table(items: Iterable[ItemResult], title: str = "Items") -> Table:
+def items_table(items: Iterable[ItemResult], title: str = "Items") -> TextTable:
     """A table with a row for each item of a benchmark."""
     header = [
         "Item",
@@ -128,7 +128,7 @@ def items_table(items: Iterable[ItemResult], title: str = "Items") -> Table:
         ]
         for item in items
     ]
-    return title, header, rows
+    return TextTable(title, header, rows)
 
 
 def _found_cell(item: ItemResult) -> str:
@@ -140,7 +140,7 @@ def _found_cell(item: ItemResult) -> str:
     return "safe"
 
 
-def findings_table(item: ItemResult) -> Table:
+def findings_table(item: ItemResult) -> TextTable:
     """A table of what was found in an item, with the numbers by which a user accepts a finding."""
     header = ["No.", "Outcome", "Category", "Severity", "Analyzer", "Where", "Description"]
     rows = [
@@ -155,10 +155,10 @@ def findings_table(item: ItemResult) -> Table:
         ]
         for number, finding in enumerate(item.findings, 1)
     ]
-    return "Found", header, rows
+    return TextTable("Found", header, rows)
 
 
-def expected_table(item: ItemResult) -> Table:
+def expected_table(item: ItemResult) -> TextTable:
     """A table of the findings that the ground truth expects in an item."""
     header = ["Outcome", "Category", "Severity", "Description"]
     rows = [
@@ -170,10 +170,10 @@ def expected_table(item: ItemResult) -> Table:
         ]
         for finding in item.expected
     ]
-    return "Expected", header, rows
+    return TextTable("Expected", header, rows)
 
 
-def changes_table(changes: Changes) -> Table:
+def changes_table(changes: Changes) -> TextTable:
     """A table of the items on which two benchmarks differ."""
     header = ["Item", "Result", "Noise removed", "Threats lost", "Noise added", "Threats gained"]
     rows = []
@@ -190,7 +190,7 @@ def changes_table(changes: Changes) -> Table:
                 _counted_list(change.threats_gained),
             ]
         )
-    return "Items that changed", header, rows
+    return TextTable("Items that changed", header, rows)
 
 
 def _counted_list(labels: Iterable[str]) -> str:
@@ -201,7 +201,7 @@ def _counted_list(labels: Iterable[str]) -> str:
     return ", ".join(entries)
 
 
-def history_table(summaries: Iterable[Summary]) -> Table:
+def history_table(summaries: Iterable[Summary]) -> TextTable:
     """A table with a row for each stored benchmark."""
     header = ["Id", "Made", "Ground truth", "Set-up", "Recall", "Precision (strict)", "Items right"]
     rows = [
@@ -216,4 +216,4 @@ def history_table(summaries: Iterable[Summary]) -> Table:
         ]
         for summary in summaries
     ]
-    return "Benchmarks", header, rows
+    return TextTable("Benchmarks", header, rows)

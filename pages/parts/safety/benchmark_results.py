@@ -3,7 +3,6 @@
 import streamlit as st
 
 from evalcore.records.text import clip, percent
-from evalcore.reports.tables import TextTable
 from evalcore.reports.tables import safety as tables
 from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
 from pages.common import pickers, show
@@ -110,7 +109,7 @@ def _headline_figures(metrics: Metrics) -> None:
 
 def _figures_view(benchmark: Benchmark) -> None:
     for table in tables.figure_tables(benchmark):
-        show.table(TextTable(*table))
+        show.table(table)
     st.caption("TP, FP, TN and FN are true and false positives, and true and false negatives.")
 
 
@@ -123,7 +122,7 @@ def _items_view(benchmark: Benchmark) -> None:
         st.info("Every item is right.")
         return
     items.sort(key=lambda item: not item.error)  # The items with an error come first.
-    show.table(TextTable(*tables.items_table(items)), titled=False)
+    show.table(tables.items_table(items), titled=False)
 
     items_by_path = {item.path: item for item in items[:_MAX_SELECTABLE_ITEMS]}
     chosen_path = st.selectbox(
@@ -139,8 +138,8 @@ def _item_details(benchmark: Benchmark, item: ItemResult) -> None:
         show.warn([item.error])
     if item.notes:
         show.note(item.notes)
-    show.table(TextTable(*tables.findings_table(item)))
-    show.table(TextTable(*tables.expected_table(item)))
+    show.table(tables.findings_table(item))
+    show.table(tables.expected_table(item))
     if item.document is not None:  # A row of a table has no _expected.json to add findings to.
         _accept_findings(benchmark, item)
 
@@ -196,10 +195,8 @@ def _compare_view(benchmark: Benchmark, summaries: dict[str, Summary]) -> None:
             f"Benchmark {baseline.id}": baseline.metrics,
             f"Benchmark {benchmark.id}": benchmark.metrics,
         }
-        show.table(
-            TextTable(*tables.metrics_table("Both", "Set-up", metrics_by_name)), titled=False
-        )
-        show.table(TextTable(*tables.changes_table(changes)))
+        show.table(tables.metrics_table("Both", "Set-up", metrics_by_name), titled=False)
+        show.table(tables.changes_table(changes))
 
 
 def _download_and_delete(benchmark: Benchmark) -> None:

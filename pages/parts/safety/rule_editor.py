@@ -4,7 +4,6 @@ import streamlit as st
 
 from evalcore.records.files import Upload
 from evalcore.records.text import count
-from evalcore.reports.tables import TextTable
 from evalcore.reports.tables.safety import rules_table
 from evalcore.safety.injection.detection import DETECTED_AT
 from evalcore.safety.injection.ruleset import Rule, RuleSet
@@ -30,7 +29,7 @@ def rules() -> None:
         "Scans, the injection scorer and gates all use them. A rule with a confidence below "
         f"{DETECTED_AT} is a hint: it counts only together with others."
     )
-    show.table(TextTable(*rules_table(rules_in_force)), titled=False)
+    show.table(rules_table(rules_in_force), titled=False)
     _editor(user_rules, rules_in_force)
 
 
