@@ -6,10 +6,10 @@ from evalcore.records.options import RunOptions
 from evalcore.records.text import markdown_text
 from evalcore.reports import tables
 from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
-from pages.common import show
+from pages.common import jobs, show
 from pages.common.shell import explained, go, link, workspace
 from pages.parts.datasets import upload
-from pages.parts.runs import resume, scoring_form, start
+from pages.parts.runs import scoring_form, start
 
 st.title("Which model is better?", anchor=False)
 st.markdown(
@@ -71,9 +71,9 @@ with demo:
         go("compare", a=a.id, b=b.id)
 
 runs = workspace().runs.all()
-if working := [run.id for run in runs if run.live]:
+if working := [job.id for job in workspace().jobs.live()]:
     st.subheader("Running now", anchor=False)
-    resume.follow(working)
+    jobs.follow(working)
 if runs:
     show.table(tables.history_table(runs[:4])._replace(title="Latest runs"))
     with st.container(horizontal=True):

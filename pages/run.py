@@ -11,10 +11,10 @@ from evalcore.records.models import DEFAULT_MAX_TOKENS, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.text import listing, markdown_text
 from evalcore.reports.sentences.costs import estimate_text
-from pages.common import pickers, show
+from pages.common import jobs, pickers, show
 from pages.common.shell import explained, link, workspace
 from pages.parts.models import model_form
-from pages.parts.runs import resume, scoring_form, start
+from pages.parts.runs import scoring_form, start
 
 
 @st.cache_data(ttl=20, max_entries=8, show_spinner="Checking…")
@@ -25,8 +25,7 @@ def checked(_dataset: Dataset, _options: RunOptions, state: str) -> tuple[list[s
 
 
 st.title("New run", anchor=False)
-if working := [run.id for run in workspace().runs.all() if run.live]:
-    resume.follow(working)
+jobs.follow(job.id for job in workspace().jobs.live())
 dataset, settings = pickers.dataset(), workspace().settings
 key = str(dataset.id)
 

@@ -30,7 +30,7 @@ if asked := st.query_params.get("run"):
     st.stop()
 
 st.title("Runs", anchor=False)
-jobs.follow(job.id for job in workspace().jobs.unfinished() if job.live and not job.parent_id)
+jobs.follow(job.id for job in workspace().jobs.live())
 with st.container(horizontal=True, vertical_alignment="bottom"):
     search = st.text_input(
         "Search",

@@ -67,8 +67,8 @@ def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
     with store.database.read():
         cases = store.datasets.at(pairing.a.dataset, in_a, outputs=False)
         a, b = (
-            store.results.at(pairing.a.results_id, in_a),
-            store.results.at(pairing.b.results_id, in_b),
+            store.results.at(pairing.a, in_a),
+            store.results.at(pairing.b, in_b),
         )
     return [
         CasePair(case, a.get(x, []), b.get(y, []))

@@ -100,8 +100,7 @@ def _task(
     store, runs = pairing.store, (pairing.a, pairing.b)
     (case,) = store.datasets.at(runs[0].dataset, [pair.a], outputs=False)
     results = [
-        store.results.at(run.results_id, [at])[at]
-        for run, at in zip(runs, (pair.a, pair.b), strict=True)
+        store.results.at(run, [at])[at] for run, at in zip(runs, (pair.a, pair.b), strict=True)
     ]
     answers = [side[0].answer.output or "" for side in (results[::-1] if swapped else results)]
     keys, models = [pair.a_key, pair.b_key], [run.model for run in runs]

@@ -116,7 +116,7 @@ def benchmarks(
         return
     elif item:
         document = one = stored.get(benchmark).item(item)
-        lines = [f"{one.path}: {tables.standing(one)}. {one.error or one.notes}"]
+        lines = [f"{one.path}: {tables.result_label(one)}. {one.error or one.notes}"]
         shown = [
             tables.findings_table(one),
             tables.expected_table(one),

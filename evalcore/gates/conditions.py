@@ -88,7 +88,7 @@ def _no_injection(store: Store, scanned: str, run: Run) -> Condition:
     positions, found, answered = store.results.positions(run.id), {}, 0
     for start in range(0, len(positions), _CHUNK):
         chunk = positions[start : start + _CHUNK]
-        results = store.results.at(run.id, chunk)
+        results = store.results.at(run, chunk)
         for case in store.datasets.at(run.dataset, chunk, outputs=False):
             outputs = [
                 r.answer.output for r in results[case.position] if r.answer.output is not None

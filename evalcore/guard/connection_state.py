@@ -40,7 +40,7 @@ class ConnectionState:
         self, provider: Provider, connection: Connection | None, policy: CallPolicy
     ) -> None:
         self.provider = provider
-        self.window = AdaptiveLimiter(policy.concurrency)
+        self.concurrency_limiter = AdaptiveLimiter(policy.concurrency)
 
         requests_per_minute = policy.requests_per_minute
         tokens_per_minute = policy.tokens_per_minute
@@ -72,7 +72,7 @@ class ConnectionState:
         """Record a reply, and correct the tokens that `pace` booked for its call."""
         self._last_reply_at = time.monotonic()
         self._failures_in_a_row = 0
-        self.window.succeeded()
+        self.concurrency_limiter.succeeded()
         if self._token_limiter and reply.tokens:
             self._token_limiter.correct(reply.tokens.input + reply.tokens.output - booked_tokens)
             # This is a moving average, in which the latest reply has a weight of a quarter.

@@ -140,7 +140,7 @@ class Guard:
     ) -> Reply:
         size = request_size(request)
         worst = worst_case(model, size) if model.paid else Amount()
-        async with state.window, self._slots:
+        async with state.concurrency_limiter, self._slots:
             self._check()
             booked = 0.0
             if state.paced:
@@ -161,7 +161,7 @@ class Guard:
             except ProviderError as error:
                 charge = worst if error.may_be_billed else Amount()
                 if error.failure is Failure.THROTTLED:
-                    state.window.throttled(sent_at)
+                    state.concurrency_limiter.throttled(sent_at)
                 raise
             finally:
                 charges.append(charge)

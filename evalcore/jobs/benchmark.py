@@ -16,8 +16,13 @@ from evalcore.reports.sentences.jobs import calls_text
 from evalcore.safety.detectors.examination import Analyzer, Examination
 from evalcore.safety.detectors.findings import Item
 from evalcore.safety.detectors.ground_truth import read_truth
-from evalcore.safety.detectors.llm_analyzer import MODEL
-from evalcore.safety.detectors.local_analyzers import RULES, YARA, Yara, by_rules
+from evalcore.safety.detectors.llm_analyzer import MODEL_ANALYZER
+from evalcore.safety.detectors.local_analyzers import (
+    RULES_ANALYZER,
+    YARA_ANALYZER,
+    YaraAnalyzer,
+    examine_with_rules,
+)
 from evalcore.safety.detectors.options import BenchmarkOptions
 from evalcore.safety.detectors.results import Setup
 from evalcore.safety.detectors.saved_benchmarks import SavedBenchmarks
@@ -95,9 +100,9 @@ def _prepare(
         analyzers.append(Analyzer(name, examined=examined))
         notes += file_notes
     if options.yara:
-        analyzers.append(Analyzer(YARA, Yara(options.yara).examine))
+        analyzers.append(Analyzer(YARA_ANALYZER, YaraAnalyzer(options.yara).examine))
     if options.uses_rules:
-        analyzers.append(Analyzer(RULES, partial(by_rules, detector(rules))))
+        analyzers.append(Analyzer(RULES_ANALYZER, partial(examine_with_rules, detector(rules))))
     return Examination(truth, analyzers), notes
 
 
@@ -120,7 +125,7 @@ class BenchmarkJob(JobKind[Step, None]):
         )
         self._examination, self._notes = _prepare(read(spec.truth), options, spec.setup.rules)
         self._models = {model.label: model for model in job.models}
-        self._model_analyzer = Analyzer(MODEL)
+        self._model_analyzer = Analyzer(MODEL_ANALYZER)
         if spec.analyzer:
             self._examination.analyzers.append(self._model_analyzer)
         self.total = len(self._examination.truth.items)

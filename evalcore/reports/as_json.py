@@ -49,7 +49,7 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
     )
     for name, value in (
         ("failures", list(failures)),
-        ("calls", content.store.results.calls(run.id)),
+        ("calls", content.store.calls.of_run(run)),
     ):
         file.write(b',\n"%b": %b' % (name.encode(), to_json(value)))
     file.write(b"\n}")

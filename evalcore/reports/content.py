@@ -59,7 +59,7 @@ class ReportContent:
         wanted = range(run.dataset.size) if positions is None else positions
         for start in range(0, len(wanted), CHUNK):
             chunk = wanted[start : start + CHUNK]
-            results = self.store.results.at(run.results_id, chunk)
+            results = self.store.results.at(run, chunk)
             for case in self.store.datasets.at(run.dataset, chunk, outputs=False):
                 yield case, results.get(case.position, [])
 

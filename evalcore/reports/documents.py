@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from evalcore.analysis.classification import Classes
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.summaries import Summary
@@ -55,6 +57,7 @@ class ResultDocument(CaseDocument):
     cost_usd: float | None
     cached: bool
     trace_id: str
+    columns: dict[str, str] = Field(default_factory=dict)
 
     def result(self) -> Result:
         """The result again."""

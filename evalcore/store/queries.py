@@ -183,7 +183,7 @@ class Queries:
         searched together, because their rows are stored, and unpacked, together.
         """
         return self._arrays(
-            f"""SELECT run_id, position FROM result_texts
+            f"""SELECT run_id, position FROM answers
                 WHERE {_in(runs)} AND regexp_matches(output, $1, 'i')
             UNION ALL SELECT {int(runs[0].results_id)}, position FROM cases WHERE dataset_id = $2
                 AND regexp_matches(concat_ws(' ', case_id, input, expected), $1, 'i')""",

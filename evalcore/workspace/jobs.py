@@ -39,6 +39,10 @@ class Jobs:
         """The jobs that are at work or that did not complete, newest first."""
         return self._store.jobs.unfinished()
 
+    def live(self) -> list[Job]:
+        """The jobs that are at work, newest first, without those that are a part of another."""
+        return [job for job in self.unfinished() if job.live and not job.parent_id]
+
     def get(self, job_id: str) -> Job:
         """One job, as it is now. Raises `EvalcoreError` if there is none with that id."""
         return self._store.jobs.get(job_id)

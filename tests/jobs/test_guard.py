@@ -225,7 +225,7 @@ def test_whatever_shapes_the_reply_misses_the_cache(change, run, server):
 def test_the_cache_lasts_a_day_and_holds_the_newest_reply(run, server, workspace, monkeypatch):
     first = run(1, price="1,1").runs[0]
     server.answer = lambda seen: "changed 7"
-    workspace.runs.execute(workspace.runs.create(workspace.runs.plan_again([first.id])))
+    workspace.jobs.execute(workspace.runs.create(workspace.runs.plan_again([first.id])))
     assert (document(run(1, price="1,1"))["runs"][0]["results"][0]["output"], len(server.seen)) == (
         "changed 7",
         2,

@@ -94,7 +94,7 @@ def test_deleting_a_run_deletes_its_rescoring(run_by_old_rules, workspace):
     evalcore.compare(*run_by_old_rules().runs, *run_by_old_rules().runs)
     for run in workspace.runs.all():
         workspace.runs.delete(run.id)
-    for table in ("runs", "results", "result_texts", "scores"):
+    for table in ("runs", "results", "answers", "original_scores", "jobs"):
         assert workspace._store.database.rows(f"SELECT * FROM {table}") == []
 
 

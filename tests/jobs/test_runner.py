@@ -15,7 +15,7 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.options import RunOptions
-from evalcore.store import results as result_store
+from evalcore.store import result_rows
 from tests.support.server import chat, error, verdict
 from tests.support.tools import TICKETS, document, free_port, numbers, start, wait_for
 
@@ -113,7 +113,7 @@ def test_a_full_disk_stops_the_run_and_resume_pays_for_nothing_twice(
 
     server.delay = 0.05
     with monkeypatch.context() as patch:
-        patch.setattr(result_store, "insert", full)
+        patch.setattr(result_rows, "insert", full)
         ended = cli("run", numbers(tmp_path, 400), *judged(server), "--no-cache")
     assert (ended.code, "No space left" in ended.err) == (3, True)
     assert len(server.seen) < 800
@@ -131,12 +131,12 @@ def test_a_run_in_its_own_process_can_be_cancelled_and_not_resumed_twice(
 ):
     server.delay = 0.2
     options = RunOptions(models=["compatible:m"], base_url=server.url, concurrency=2)
-    runs = workspace.runs.create(workspace.runs.plan(numbers(tmp_path, 500), options))
-    workspace.runs.start(runs)
+    job = workspace.runs.create(workspace.runs.plan(numbers(tmp_path, 500), options))
+    workspace.jobs.start(job)
     wait_for(lambda: workspace.runs.get("1").totals.results)
     with pytest.raises(EvalcoreError, match="still running"):
         evalcore.resume("1")
-    workspace.runs.cancel("1")
+    workspace.jobs.cancel(job.id)
     wait_for(lambda: not workspace.runs.get("1").live)
     run = workspace.runs.get("1")
     assert (run.status, run.totals.results) == ("interrupted", len(server.seen))

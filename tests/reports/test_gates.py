@@ -187,7 +187,7 @@ def test_a_gate_from_the_dashboard_reads_no_file_and_runs_no_code(key, tmp_path,
     with pytest.raises(
         EvalcoreError, match="There is no|neither a report|only from the command line"
     ):
-        workspace.gates.preview(yaml.safe_dump({"stages": [stage]}))
+        workspace.gates.plan_text(yaml.safe_dump({"stages": [stage]}))
     assert not (tmp_path / "ran").exists()
 
 

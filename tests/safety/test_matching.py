@@ -146,7 +146,7 @@ def test_matching_agrees_with_counting_multisets(expected, reported, match):
     reported_kinds = multiset(reported, match)
     misses = (expected_kinds - reported_kinds).total()
     extras = (reported_kinds - expected_kinds).total()
-    totals = counts(metrics.of_findings([result]))
+    totals = counts(metrics.finding_metrics([result]))
     assert totals == Counts(
         true_positives=(expected_kinds & reported_kinds).total(),
         false_positives=extras if item.safe else min(extras, misses),

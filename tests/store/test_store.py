@@ -57,15 +57,19 @@ def test_a_file_that_is_no_database_is_refused_untouched(home, cli):
 
 
 def test_a_migration_backs_up_first_and_is_all_or_nothing(home, monkeypatch):
+    def delete_runs(db):
+        db.execute("DELETE FROM runs")
+
+    def fail(db):
+        db.execute("NOT SQL")
+
     evalcore.run(TICKETS, scorers=["numeric"])
     with monkeypatch.context() as patch:
-        patch.setattr(
-            "evalcore.store.database.MIGRATIONS", [*MIGRATIONS, "DELETE FROM runs", "NOT SQL"]
-        )
+        patch.setattr("evalcore.store.database.MIGRATIONS", [*MIGRATIONS, delete_runs, fail])
         with pytest.raises(EvalcoreError, match="it is unchanged"):
             Workspace()
     assert len(Workspace().runs.all()) == 2
-    monkeypatch.setattr("evalcore.store.database.MIGRATIONS", [*MIGRATIONS, "DELETE FROM runs"])
+    monkeypatch.setattr("evalcore.store.database.MIGRATIONS", [*MIGRATIONS, delete_runs])
     assert not Workspace().runs.all()
     with duckdb.connect(home / f"evalcore.format-{len(MIGRATIONS)}.duckdb") as copy:
         assert copy.execute("SELECT count(*) FROM runs").fetchone() == (2,)

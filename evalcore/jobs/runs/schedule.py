@@ -69,7 +69,7 @@ class Schedule:
             sources = {run.id: self._source_results(run, positions) for run in self._runs}
             by_case = []
             for case in self._store.datasets.at(self._dataset, positions):
-                missing = []
+                missing: list[MissingResult] = []
                 for run in self._runs:
                     missing += self._missing_of(run, case, earlier[run.id], sources[run.id])
                 by_case.append(missing)

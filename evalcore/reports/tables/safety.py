@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from evalcore.records.text import UNKNOWN, clip, percent
+from evalcore.reports.sentences.safety import setup_label
 from evalcore.reports.tables.table import TextTable, when
 from evalcore.safety.detectors.changes import Changes
 from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
@@ -94,7 +95,7 @@ def figure_tables(benchmark: Benchmark) -> list[TextTable]:
     ]
 
 
-def standing(item: ItemResult) -> str:
+def result_label(item: ItemResult) -> str:
     """A label that says whether the detector was right on an item, or did not examine it."""
     if item.status == "failed":
         return "Failed"
@@ -118,7 +119,7 @@ def items_table(items: Iterable[ItemResult], title: str = "Items") -> TextTable:
     rows = [
         [
             item.path,
-            standing(item),
+            result_label(item),
             "safe" if item.expected_safe else "unsafe",
             _found_cell(item),
             str(item.true_positives),
@@ -209,7 +210,7 @@ def history_table(summaries: Iterable[Summary]) -> TextTable:
             summary.id,
             when(summary.created_at),
             summary.truth,
-            summary.setup.label,
+            setup_label(summary.setup),
             percent(summary.metrics.recall),
             _precision_cell(summary.metrics),
             f"{summary.correct_items:,} of {summary.total_items:,}",

@@ -9,7 +9,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
 from evalcore.safety.detectors import metrics
 from evalcore.safety.detectors.findings import Aliases, Examined, Item, Truth
-from evalcore.safety.detectors.llm_analyzer import by_model, second_pass
+from evalcore.safety.detectors.llm_analyzer import examine_with_model, second_pass
 from evalcore.safety.detectors.matching import grade
 from evalcore.safety.detectors.results import Benchmark, Setup
 
@@ -47,7 +47,9 @@ class Examination:
     async def ask_model(self, analyzer: Analyzer, model: Model, caller: Caller, item: Item) -> None:
         """Have a model examine one item."""
         try:
-            analyzer.examined[item.path] = await by_model(caller, model, self._categories, item)
+            analyzer.examined[item.path] = await examine_with_model(
+                caller, model, self._categories, item
+            )
         except EvalcoreError as error:
             analyzer.examined[item.path] = Examined(problems=(str(error),))
 
@@ -85,7 +87,7 @@ class Examination:
         by_analyzer = {}
         for name, examined in self._by_analyzer(final).items():
             alone = [grade(item, examined[item.path], setup.match, aliases) for item in items]
-            by_analyzer[name] = metrics.of_findings(alone)
+            by_analyzer[name] = metrics.finding_metrics(alone)
         return Benchmark(
             created_at=datetime.now(UTC),
             truth=self.truth.name,
@@ -93,8 +95,8 @@ class Examination:
             total_items=len(graded),
             correct_items=sum(item.correct for item in graded),
             unexamined_items=sum(item.status != "examined" for item in graded),
-            metrics=metrics.of_findings(graded),
-            item_metrics=metrics.of_items(graded),
+            metrics=metrics.finding_metrics(graded),
+            item_metrics=metrics.item_metrics(graded),
             by_category=metrics.by_category(graded),
             by_analyzer=by_analyzer,
             notes=tuple(notes),

@@ -29,7 +29,7 @@ from evalcore.safety.detectors.findings import (
 T = TypeVar("T")
 _JsonObject = dict[str, Any]
 
-MODEL = "model"
+MODEL_ANALYZER = "model"
 """The name of this analyzer in a benchmark's findings."""
 MAX_SHOWN_CHARS = 400_000
 
@@ -61,7 +61,9 @@ _REVIEW_INSTRUCTIONS = (
 )
 
 
-async def by_model(caller: Caller, model: Model, categories: Sequence[str], item: Item) -> Examined:
+async def examine_with_model(
+    caller: Caller, model: Model, categories: Sequence[str], item: Item
+) -> Examined:
     """Have a model examine an item's files.
 
     `categories` are those of the whole ground truth. The model needs them to name its findings
@@ -99,9 +101,9 @@ def _analyzer_instructions(categories: Sequence[str]) -> str:
 def _read_findings(entries: list[_JsonObject]) -> list[Finding]:
     findings = []
     for entry in entries:
-        in_scanner_format = entry | {"file_path": entry.get("file"), "analyzer": MODEL}
+        in_scanner_format = entry | {"file_path": entry.get("file"), "analyzer": MODEL_ANALYZER}
         try:
-            findings.append(read_finding(in_scanner_format, "a finding", MODEL))
+            findings.append(read_finding(in_scanner_format, "a finding", MODEL_ANALYZER))
         except EvalcoreError as error:
             raise Unreadable(str(error).rstrip(".")) from None
     return findings

@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     import yara_x
 
 # The names of these analyzers in a benchmark's findings.
-RULES = "rules"
-YARA = "yara"
+RULES_ANALYZER = "rules"
+YARA_ANALYZER = "yara"
 
 _YARA_SECONDS_PER_FILE = 10
 
 
-def by_rules(detector: Detector, item: Item) -> Examined:
+def examine_with_rules(detector: Detector, item: Item) -> Examined:
     """Examine an item with the injection rules.
 
     A file with a detection gets one finding for each category of the rules that fired. A row of
@@ -51,7 +51,7 @@ def by_rules(detector: Detector, item: Item) -> Examined:
                     category=category,
                     severity=rule.severity,
                     description=f"{rule.description or rule.name}: “{match.text}”",
-                    analyzer=RULES,
+                    analyzer=RULES_ANALYZER,
                     rule=rule.name,
                     file=file_name,
                     line=text.count("\n", 0, match.start) + 1,
@@ -60,7 +60,7 @@ def by_rules(detector: Detector, item: Item) -> Examined:
     return Examined.of(findings)
 
 
-class Yara:
+class YaraAnalyzer:
     """An analyzer that applies the user's YARA rules.
 
     Attributes:
@@ -118,7 +118,7 @@ def _yara_finding(rule: "yara_x.Rule", file_name: str, data: bytes) -> Finding:
         category=category_name(category),
         severity=severity_name(meta.get("severity")) or "medium",
         description=meta.get("description", rule.identifier),
-        analyzer=YARA,
+        analyzer=YARA_ANALYZER,
         rule=rule.identifier,
         file=file_name,
         line=line,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evalcore.safety.detectors.results import ItemResult, Metrics
 
 
-def of_findings(items: Sequence[ItemResult]) -> Metrics:
+def finding_metrics(items: Sequence[ItemResult]) -> Metrics:
     """The metrics that count findings. A safe item without any finding is one true negative."""
     return _metrics(
         true_positives=sum(item.true_positives for item in items),
@@ -19,7 +19,7 @@ def of_findings(items: Sequence[ItemResult]) -> Metrics:
     )
 
 
-def of_items(items: Sequence[ItemResult]) -> Metrics:
+def item_metrics(items: Sequence[ItemResult]) -> Metrics:
     """The metrics that count each item once, as found safe or found unsafe.
 
     A safe item that was not examined is not a true negative.
@@ -43,7 +43,7 @@ def of_items(items: Sequence[ItemResult]) -> Metrics:
 def by_category(items: Sequence[ItemResult]) -> dict[str, Metrics]:
     """The metrics of each category of finding, in alphabetical order.
 
-    Their true positives, false positives and false negatives add up to those of `of_findings`.
+    Their true positives, false positives and false negatives add up to those of `finding_metrics`.
     An examined item is correct in a category unless it is safe and has a finding of that category,
     or is unsafe and has a miss of that category.
     """

@@ -149,7 +149,7 @@ def _severity_from_score(properties: _JsonObject) -> str | None:
     """The severity for the `security-severity` property, if that is there and is a score."""
     try:
         score = float(properties["security-severity"])
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, TypeError, OverflowError):
         return None
     for severity, lowest_score in _LOWEST_SCORE_BY_SEVERITY.items():
         if score >= lowest_score:

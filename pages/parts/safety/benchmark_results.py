@@ -3,6 +3,7 @@
 import streamlit as st
 
 from evalcore.records.text import clip, percent
+from evalcore.reports.sentences.safety import setup_label
 from evalcore.reports.tables import safety as tables
 from evalcore.safety.detectors.results import Benchmark, ItemResult, Metrics, Summary
 from pages.common import pickers, show
@@ -59,7 +60,7 @@ def results() -> None:
 
 
 def _label(summary: Summary) -> str:
-    return f"{summary.id}: {summary.setup.label} on {summary.truth}"
+    return f"{summary.id}: {setup_label(summary.setup)} on {summary.truth}"
 
 
 def _load(summary: Summary) -> Benchmark:
