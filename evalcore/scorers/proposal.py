@@ -1,10 +1,10 @@
-"""Proposing how to score a dataset."""
+"""Proposing how to score a dataset, when the user has not chosen a scorer."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from evalcore.records.datasets import Case
-from evalcore.scorers.rules.answer import RightAnswer, expects_sentence
+from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
 
 PROPOSAL_CASES = 500
 """How many of a dataset's first cases are looked at."""
@@ -15,9 +15,9 @@ SENTENCES_NEED_A_JUDGE = (
 
 
 def propose(cases: Sequence[Case]) -> dict[str, Any] | None:
-    """The scorer to use when none is chosen; None if the cases give a rule nothing to go by."""
+    """The scorer that suits these cases, or None if they give a rule nothing to go by."""
     if any(case.answers for case in cases):
-        return {"name": RightAnswer.kind}
+        return {"name": "answer"}
     if any(case.column("keywords") for case in cases):
         return {"name": "keywords"}
     return None
@@ -26,4 +26,10 @@ def propose(cases: Sequence[Case]) -> dict[str, Any] | None:
 def expects_sentences(cases: Sequence[Case]) -> bool:
     """Whether most expected answers are sentences, which only a judge or a person can grade."""
     with_answers = [case for case in cases if case.answers]
-    return 2 * sum(map(expects_sentence, with_answers)) > len(with_answers)
+    with_sentences = [case for case in with_answers if _expects_only_sentences(case)]
+    return len(with_sentences) > len(with_answers) / 2
+
+
+def _expects_only_sentences(case: Case) -> bool:
+    kinds = {kind_of(expected_passage(answer), case.written_input) for answer in case.answers}
+    return kinds == {Kind.SENTENCE}

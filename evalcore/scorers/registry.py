@@ -1,13 +1,15 @@
-"""The scorers by name, and the ways in which a user can write one."""
+"""The built-in rules by name, and the forms in which a user can choose one.
+
+To add a rule, see `RuleScorer`.
+"""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.scoring import ScorerSpec, Scoring
-from evalcore.records.text import find_name, fold
+from evalcore.records.runs import ScorerSpec, Scoring
+from evalcore.records.text import fold
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.answer import Math, RightAnswer
 from evalcore.scorers.rules.base import AnswerScorer, RuleScorer
@@ -19,76 +21,104 @@ from evalcore.scorers.rules.similarity import ChrF, Fuzzy, RougeL, TokenF1
 from evalcore.scorers.rules.structured import JsonMatch, JsonSchema, ValidJson
 from evalcore.scorers.rules.text import Brevity, Contains, Exact, Keywords, NotContains, Regex
 
-_ALL: tuple[type[RuleScorer], ...] = (
+_RULES: tuple[type[RuleScorer], ...] = (
     RightAnswer,
-    *(Exact, Contains, NotContains, Keywords, Regex, Numeric, Math, Choice, Classification),
-    *(Fuzzy, TokenF1, RougeL, ChrF, ValidJson, JsonSchema, JsonMatch, Brevity, Latency, Cost),
+    Exact,
+    Contains,
+    NotContains,
+    Keywords,
+    Regex,
+    Numeric,
+    Math,
+    Choice,
+    Classification,
+    Fuzzy,
+    TokenF1,
+    RougeL,
+    ChrF,
+    ValidJson,
+    JsonSchema,
+    JsonMatch,
+    Brevity,
+    Latency,
+    Cost,
     Injection,
 )
-SCORERS = {scorer.kind: scorer for scorer in _ALL}
-_ALIASES = {"multiplechoice": "choice", "validjson": "json", "isjson": "json", "f1": "token_f1"}
+SCORERS = {rule.kind: rule for rule in _RULES}
+"""Each rule's class by its kind, in the order in which they are offered to users."""
 
 
-def parse_scorer(written: str | dict[str, Any], extract: str | None = None) -> RuleScorer:
-    """Read "NAME", "NAME:ARGUMENT", 'NAME:{"setting": …}' or {"name": NAME, "setting": …}."""
-    if isinstance(written, dict):
-        options = dict(written)
-        if "name" not in options and len(options) == 1:  # "- contains: Paris" in YAML
-            ((name, value),) = options.items()
-            return parse_scorer(f"{name}:{_argument_text(value)}", extract)
-        kind = _kind(str(options.pop("name", "")))
+def parse_scorer(choice: str | dict[str, Any], extract: str | None = None) -> RuleScorer:
+    """The rule that a user chose, with its settings.
+
+    Args:
+        choice: "NAME", "NAME:ARGUMENT", 'NAME:{"setting": …}', {"name": NAME, "setting": …} or
+            {NAME: ARGUMENT}. YAML gives the last of these for "- contains: Paris".
+        extract: How to extract the answer, for a rule that can and has no such setting of its own.
+
+    Raises:
+        EvalcoreError: If there is no such rule, or its settings are not valid.
+    """
+    if isinstance(choice, dict) and len(choice) == 1 and "name" not in choice:
+        [(name, value)] = choice.items()
+        choice = f"{name}:{_as_argument(value)}"
+    if isinstance(choice, dict):
+        settings = dict(choice)
+        rule = _rule_named(str(settings.pop("name", "")))
     else:
-        name, _, argument = written.partition(":")
-        kind = _kind(name)
-        options = _options(kind, argument) if argument else {}
-    if extract and issubclass(kind, AnswerScorer):
-        options.setdefault("extract", extract)
-    return kind.parse(options, f"The {kind.kind} scorer")
+        name, _, argument = choice.partition(":")
+        rule = _rule_named(name)
+        settings = _read_argument(rule, argument)
+    if extract and issubclass(rule, AnswerScorer):
+        settings.setdefault("extract", extract)
+    return rule.parse(settings, f"The {rule.kind} scorer")
 
 
-def _argument_text(value: object) -> str:
+def _as_argument(value: object) -> str:
     if isinstance(value, list):
-        return ",".join(map(str, value))
-    return json.dumps(value) if isinstance(value, dict) else str(value)
+        return ",".join(str(item) for item in value)
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return str(value)
 
 
-def _kind(name: str) -> type[RuleScorer]:
-    found = find_name(_ALIASES.get(fold(name), name.strip()), SCORERS)
-    if found is None:
-        raise EvalcoreError(f"There is no scorer “{name}”. The scorers are {', '.join(SCORERS)}.")
-    return SCORERS[found]
+def _rule_named(name: str) -> type[RuleScorer]:
+    wanted = fold(name)
+    for rule in SCORERS.values():
+        if any(fold(known) == wanted for known in (rule.kind, *rule.aliases)):
+            return rule
+    raise EvalcoreError(f"There is no scorer “{name}”. The scorers are {', '.join(SCORERS)}.")
 
 
-def _options(kind: type[RuleScorer], argument: str) -> dict[str, Any]:
-    with suppress(ValueError):
+def _read_argument(rule: type[RuleScorer], argument: str) -> dict[str, Any]:
+    """The settings in an argument. A JSON object counts as settings only if all its keys are."""
+    if not argument:
+        return {}
+    try:
         settings = json.loads(argument)
-        if isinstance(settings, dict) and settings and settings.keys() <= kind.model_fields.keys():
-            return settings
-    if kind.argument is None:
-        raise EvalcoreError(f"The {kind.kind} scorer takes no argument.")
-    if kind is Numeric and argument.endswith("%"):
-        with suppress(ValueError):
-            return {"tolerance": float(argument[:-1]) / 100, "relative": True}
-    names = kind.argument.split(",")
-    return dict(zip(names, argument.split(",", len(names) - 1), strict=False))
+    except ValueError:
+        settings = None
+    if isinstance(settings, dict) and settings and settings.keys() <= rule.model_fields.keys():
+        return settings
+    return rule.settings_from_argument(argument)
 
 
-def to_spec(scorer: RuleScorer) -> ScorerSpec:
-    """The snapshot of a scorer. What it learned from the dataset is learned again when it runs."""
-    options = scorer.model_dump(mode="json", exclude_defaults=True)
-    return ScorerSpec(name=scorer.kind, kind=scorer.kind, options=options, version=scorer.version)
+def to_spec(rule: RuleScorer) -> ScorerSpec:
+    """The rule as a run stores it. What it learned from the dataset is left out."""
+    settings = rule.model_dump(mode="json", exclude_defaults=True)
+    return ScorerSpec(name=rule.kind, kind=rule.kind, options=settings, version=rule.version)
 
 
 def from_spec(spec: ScorerSpec) -> RuleScorer:
-    """The scorer of a snapshot."""
+    """The rule that a run has stored."""
     return parse_scorer({"name": spec.kind, **spec.options})
 
 
-def explanation(kind: type[RuleScorer]) -> str:
-    """A line for the user."""
-    return (kind.__doc__ or "").splitlines()[0]
+def explanation(rule: type[RuleScorer]) -> str:
+    """The sentence that explains a rule to users, which is the first line of its docstring."""
+    return (rule.__doc__ or "").splitlines()[0]
 
 
 def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str, RuleScorer]:
-    """The built-in scorers of a run, by name, each ready for the dataset."""
+    """The built-in rules of a run, by name, each ready for the dataset."""
     return {spec.name: from_spec(spec).prepared(dataset, cases) for spec in scoring.rules}

@@ -1,6 +1,8 @@
-"""From a user's options to how a run is scored. What cannot work is refused here."""
+"""Turning a user's options into the scoring of a run. What cannot work is refused here."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
+from evalcore.records.models import Model
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
@@ -20,16 +23,10 @@ from evalcore.scorers.functions import function_name, function_version, load_fun
 from evalcore.scorers.judges.presets import CORRECTNESS
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.judges.scorers import rubric_named_by
-from evalcore.scorers.proposal import (
-    PROPOSAL_CASES,
-    SENTENCES_NEED_A_JUDGE,
-    expects_sentences,
-    propose,
-)
+from evalcore.scorers.proposal import PROPOSAL_CASES, propose
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, to_spec
-from evalcore.scorers.rules.answer import RightAnswer
-from evalcore.scorers.rules.injection import Injection
+from evalcore.scorers.rules.base import RuleScorer
 
 
 class ResolvedScoring(NamedTuple):
@@ -40,6 +37,15 @@ class ResolvedScoring(NamedTuple):
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _ChosenScorer:
+    """A scorer that the user chose: either a built-in rule or a function."""
+
+    spec: ScorerSpec
+    rule: RuleScorer | None = field(default=None, compare=False)
+    function: Function | None = None
+
+
 def resolve_scoring(
     options: RunOptions,
     dataset: Dataset,
@@ -48,153 +54,225 @@ def resolve_scoring(
     resolver: ModelResolver,
     defaults: WorkspaceSettings,
 ) -> ResolvedScoring:
-    """Resolve and check the scorers, the rubric and the judge."""
+    """Resolve and check the scorers, the rubric and the judge.
+
+    Raises:
+        EvalcoreError: If the options contradict each other, or cannot score this dataset.
+    """
     notes: list[str] = []
     functions: dict[str, Function] = {}
-    judged_by_checks = dataset.has_checks and any(map(judged_checks, cases()))
-    written = options.judge or (
-        defaults.judge if options.rubric or options.judge_unscored else None
-    )
-    _require_judge(options, written)
-    judge = rubric = None
-    if written:
-        judge = resolver.judge(written, options, alone=not options.models)
-        if not isinstance(written, str):
-            judge = judge.replace(label=f"{judge.label} (judge)")
-            functions[judge.label] = written
-        if options.judge_unscored:
-            rubric = inputs.rubric(options.rubric or CORRECTNESS)
-        elif options.rubric or not judged_by_checks:
-            rubric = inputs.rubric(options.rubric or defaults.rubric or "default")
-    chosen = list(options.scorers)
-    if not chosen and (options.judge_unscored or not (rubric or dataset.has_checks)):
-        chosen = [_proposed(dataset, cases, notes)]
-    specs = _specs(chosen, options.extract, dataset, cases, inputs, functions)
-    abstaining = [kind for kind, scorer in SCORERS.items() if scorer.can_abstain]
-    if options.judge_unscored and not any(spec.kind in abstaining for spec in specs):
-        raise EvalcoreError(f"Only the scorers {listing(abstaining)} leave cases for a judge.")
-    needs_short_answers = any(spec.kind == RightAnswer.kind for spec in specs)
-    if needs_short_answers and not options.judge_unscored:
-        notes += _sentence_notes(cases)
+    judge = _resolve_judge(options, resolver, defaults)
+    rubric = None
+    if judge:
+        rubric = _resolve_rubric(options, dataset, cases, inputs, defaults)
+        if callable(options.judge):
+            functions[judge.label] = options.judge
+
+    choices = list(options.scorers)
+    needs_rule = options.judge_unscored or not (rubric or dataset.has_checks)
+    if needs_rule and not choices:
+        proposal = _propose_scorer(dataset, cases)
+        choices.append(proposal)
+        kind = proposal["name"]
+        notes.append(f"No scorer was chosen, so “{kind}” is used: {explanation(SCORERS[kind])}")
+    scorers = _resolve_scorers(choices, options.extract, dataset, cases, inputs)
+
+    specs = []
+    taken_names = {JUDGE, CHECKS, *functions}
+    for scorer, preferred_name in zip(scorers, _preferred_names(scorers), strict=True):
+        name = unique(preferred_name, taken_names)
+        spec = to_spec(scorer.rule.with_saved_settings(inputs)) if scorer.rule else scorer.spec
+        specs.append(spec.replace(name=name))
+        if scorer.function:
+            functions[name] = scorer.function
+
+    rules = [scorer.rule for scorer in scorers if scorer.rule]
+    if options.judge_unscored:
+        _require_abstaining_rule(rules)
+    else:
+        notes += _notes_without_judge(rules, cases)
     if dataset.has_checks:
         specs.append(ScorerSpec(name=CHECKS, kind=CHECKS, version=CHECKS_VERSION))
         notes += checks_not_run(cases(), has_judge=judge is not None)
-    case_rubrics = _case_rubrics(dataset, cases, inputs) if rubric else {}
-    for each in filter(None, (rubric, *case_rubrics.values())):
-        rubric_template(each, dataset.column_names).require_known(f"The rubric “{each.name}”")
-    sample = options.judge_sample
+
+    case_rubrics = {}
+    judge_sample = None
+    if rubric:
+        case_rubrics = _case_rubrics(dataset, cases, inputs)
+        _require_known_columns([rubric, *case_rubrics.values()], dataset)
+        if options.judge_sample and options.judge_sample < dataset.size:
+            judge_sample = options.judge_sample
     scoring = Scoring(
         scorers=tuple(specs),
         threshold=options.threshold,
         judge=judge,
         rubric=rubric,
         case_rubrics=case_rubrics,
-        judge_sample=sample if rubric and sample and sample < dataset.size else None,
+        judge_sample=judge_sample,
         judge_unscored=options.judge_unscored,
     )
     return ResolvedScoring(scoring, functions, notes)
 
 
-def _require_judge(options: RunOptions, written: str | Function | None) -> None:
-    if options.rubric and not written:
-        raise EvalcoreError(f"A rubric needs a judge to apply it ({Hint.JUDGE}).")
-    if options.judge_sample and not written:
-        raise EvalcoreError(f"A judge's sample needs a judge ({Hint.JUDGE}).")
-    if options.judge_unscored and not written:
-        raise EvalcoreError(f"Judging the unscored cases needs a judge ({Hint.JUDGE}).")
+def _resolve_judge(
+    options: RunOptions, resolver: ModelResolver, defaults: WorkspaceSettings
+) -> Model | None:
+    """The judge that the user chose, or the workspace's own if another option calls for one."""
+    choice = options.judge
+    if not choice and (options.rubric or options.judge_unscored):
+        choice = defaults.judge
+    if not choice:
+        _refuse_options_that_need_judge(options)
+        return None
     if options.judge_unscored and options.judge_sample:
         raise EvalcoreError("A judge takes either the unscored cases or a sample, and not both.")
+    judge = resolver.judge(choice, options, alone=not options.models)
+    if callable(choice):
+        # Functions are looked up by label, and the same function may also be one of the models.
+        return judge.replace(label=f"{judge.label} (judge)")
+    return judge
 
 
-def _sentence_notes(cases: Cases) -> list[str]:
-    if expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
-        return [SENTENCES_NEED_A_JUDGE]
-    return []
+def _refuse_options_that_need_judge(options: RunOptions) -> None:
+    if options.rubric:
+        raise EvalcoreError(f"A rubric needs a judge to apply it ({Hint.JUDGE}).")
+    if options.judge_sample:
+        raise EvalcoreError(f"A judge's sample needs a judge ({Hint.JUDGE}).")
+    if options.judge_unscored:
+        raise EvalcoreError(f"Judging the unscored cases needs a judge ({Hint.JUDGE}).")
 
 
-def _proposed(dataset: Dataset, cases: Cases, notes: list[str]) -> dict[str, Any]:
+def _resolve_rubric(
+    options: RunOptions,
+    dataset: Dataset,
+    cases: Cases,
+    inputs: InputResolver,
+    defaults: WorkspaceSettings,
+) -> Rubric | None:
+    """The rubric that the judge applies, or None if it is there only for the cases' own checks."""
+    if options.rubric:
+        return inputs.rubric(options.rubric)
+    if options.judge_unscored:
+        return inputs.rubric(CORRECTNESS)
+    if dataset.has_checks and any(judged_checks(case) for case in cases()):
+        return None
+    return inputs.rubric(defaults.rubric or "default")
+
+
+def _case_rubrics(dataset: Dataset, cases: Cases, inputs: InputResolver) -> dict[str, Rubric]:
+    """The rubrics that single cases name in their `rubric` column.
+
+    A cell must name a rubric of the workspace. It is never taken for a path, because a dataset must
+    not be able to have files read.
+    """
+    rubrics: dict[str, Rubric] = {}
+    if not find_name("rubric", dataset.metadata):
+        return rubrics
+    for case in cases():
+        name = rubric_named_by(case)
+        if not name or name in rubrics:
+            continue
+        name_without_version = name.partition("@")[0]
+        if not find_name(name_without_version, inputs.rubrics()):
+            raise EvalcoreError(
+                f"Case {case.id} names the rubric “{clip(name)}”, which this workspace lacks. "
+                "Save it, or rename the “rubric” column if it means something else."
+            )
+        rubrics[name] = inputs.rubric(name)
+    return rubrics
+
+
+def _require_known_columns(rubrics: Sequence[Rubric], dataset: Dataset) -> None:
+    for rubric in rubrics:
+        rubric_template(rubric, dataset.column_names).require_known(f"The rubric “{rubric.name}”")
+
+
+def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:
     proposal = propose(list(islice(cases(), PROPOSAL_CASES)))
     if proposal is None:
         raise EvalcoreError(
             f"{dataset.name} has no expected answers to score against. Choose their column "
             f"({Hint.EXPECTED}), a scorer that needs none ({Hint.SCORER}), or a judge ({Hint.JUDGE})."
         )
-    name = proposal["name"]
-    notes.append(f"No scorer was chosen, so “{name}” is used: {explanation(SCORERS[name])}")
     return proposal
 
 
-def _specs(
-    chosen: list[str | dict[str, Any] | Function],
+def _resolve_scorers(
+    choices: Sequence[str | dict[str, Any] | Function],
     extract: str | None,
     dataset: Dataset,
     cases: Cases,
     inputs: InputResolver,
-    functions: dict[str, Function],
-) -> list[ScorerSpec]:
-    found: list[tuple[ScorerSpec, Function | None]] = []
-    for written in chosen:
-        options = {}
-        if isinstance(written, str) and written.lower().startswith(f"{PYTHON}:"):
-            options["source"] = _located(written.partition(":")[2], inputs)
-            written = load_function(options["source"])
-        if callable(written):
-            options["version"] = function_version(written) or function_name(written)
-            found.append(
-                (ScorerSpec(name=function_name(written), kind=PYTHON, options=options), written)
-            )
+) -> list[_ChosenScorer]:
+    """The scorers that the user chose. One that was chosen twice with the same settings is one."""
+    scorers = []
+    for choice in choices:
+        if callable(choice):
+            scorer = _function_scorer(choice)
+        elif isinstance(choice, str) and choice.lower().startswith(f"{PYTHON}:"):
+            source = _with_absolute_path(choice.partition(":")[2], inputs)
+            scorer = _function_scorer(load_function(source), source)
         else:
-            found.append((to_spec(parse_scorer(written, extract).prepared(dataset, cases)), None))
-    found = [item for at, item in enumerate(found) if item not in found[:at]]
-    times, taken = Counter(spec.name for spec, _ in found), {JUDGE, CHECKS, *functions}
-    specs = []
-    for spec, function in found:
-        name = spec.name
-        if times[name] > 1 and spec.options and not function:
-            name += f":{clip(str(next(iter(spec.options.values()))), 30)}"
-        name = unique(name, taken)
-        specs.append(_with_rules(spec, inputs).replace(name=name))
-        if function:
-            functions[name] = function
-    return specs
+            rule = parse_scorer(choice, extract).prepared(dataset, cases)
+            scorer = _ChosenScorer(to_spec(rule), rule=rule)
+        if scorer not in scorers:
+            scorers.append(scorer)
+    return scorers
 
 
-def _with_rules(spec: ScorerSpec, inputs: InputResolver) -> ScorerSpec:
-    """The injection scorer takes the workspace's rules along, so that resuming scores alike."""
-    if spec.kind != Injection.kind or "rules" in spec.options:
-        return spec
-    return to_spec(Injection(**spec.options, rules=inputs.injection_rules()))
+def _function_scorer(function: Function, source: str | None = None) -> _ChosenScorer:
+    """A user's function as a scorer. With its `source`, a resumed run can load it again."""
+    name = function_name(function)
+    settings = {}
+    if source is not None:
+        settings["source"] = source
+    settings["version"] = function_version(function) or name
+    return _ChosenScorer(ScorerSpec(name=name, kind=PYTHON, options=settings), function=function)
 
 
-def _located(reference: str, inputs: InputResolver) -> str:
+def _with_absolute_path(reference: str, inputs: InputResolver) -> str:
+    """A reference such as "file.py:name" that works from any folder. A module's is unchanged."""
     if inputs.folder is None:
         raise EvalcoreError("Python scorers run only from the command line and from Python.")
-    place, _, name = reference.rpartition(":")
-    path = inputs.file(place)
+    file_or_module, _, name = reference.rpartition(":")
+    path = inputs.file(file_or_module)
     return f"{path.resolve()}:{name}" if path else reference
 
 
-def _case_rubrics(dataset: Dataset, cases: Cases, inputs: InputResolver) -> dict[str, Rubric]:
-    """A cell names a rubric of the workspace; it is never taken for a file."""
-    rubrics: dict[str, Rubric] = {}
-    for case in cases() if find_name("rubric", dataset.metadata) else ():
-        name = rubric_named_by(case)
-        if name and name not in rubrics:
-            if not find_name(name.partition("@")[0], inputs.rubrics()):
-                raise EvalcoreError(
-                    f"Case {case.id} names the rubric “{clip(name)}”, which this workspace lacks. "
-                    "Save it, or rename the “rubric” column if it means something else."
-                )
-            rubrics[name] = inputs.rubric(name)
-    return rubrics
+def _preferred_names(scorers: Sequence[_ChosenScorer]) -> list[str]:
+    """A name for each scorer. Rules of one kind are told apart by their first setting."""
+    uses = Counter(scorer.spec.name for scorer in scorers)
+    names = []
+    for scorer in scorers:
+        name = scorer.spec.name
+        settings = list(scorer.spec.options.values())
+        if scorer.rule and settings and uses[name] > 1:
+            name += f":{clip(str(settings[0]), 30)}"
+        names.append(name)
+    return names
+
+
+def _require_abstaining_rule(rules: Sequence[RuleScorer]) -> None:
+    if not any(rule.can_abstain for rule in rules):
+        kinds = [kind for kind, rule in SCORERS.items() if rule.can_abstain]
+        raise EvalcoreError(f"Only the scorers {listing(kinds)} leave cases for a judge.")
+
+
+def _notes_without_judge(rules: Sequence[RuleScorer], cases: Cases) -> list[str]:
+    notes = []
+    for rule in rules:
+        for note in rule.notes_without_judge(cases):
+            if note not in notes:
+                notes.append(note)
+    return notes
 
 
 def unique(name: str, taken: set[str]) -> str:
-    """The name, numbered if it is taken; it is taken afterwards."""
-    found = next(
-        n
-        for i in range(1, len(taken) + 2)
-        if (n := f"{name} ({i})" if i > 1 else name) not in taken
-    )
-    taken.add(found)
-    return found
+    """The name, with a number after it if it is in `taken`. The result is added to `taken`."""
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    taken.add(candidate)
+    return candidate

@@ -1,17 +1,21 @@
 """The scorers that find an output's answer, and compare it with the expected one by its meaning."""
 
 from dataclasses import replace
+from itertools import islice
 
-from evalcore.records.datasets import Case
 from evalcore.records.results import NO_LABEL, Score
 from evalcore.records.text import clip
 from evalcore.scorers.answers import kinds
 from evalcore.scorers.answers.candidates import settle
 from evalcore.scorers.answers.formulas import formula_candidates
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
+from evalcore.scorers.proposal import PROPOSAL_CASES, SENTENCES_NEED_A_JUDGE, expects_sentences
+from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import Attempt, ExpectedScorer
 
 _LABEL_KINDS = (Kind.LETTERS, Kind.YES_OR_NO, Kind.PHRASE)
+"""The kinds of answer that are counted in a confusion matrix."""
+_MAX_LABEL_CHARS = 60
 
 
 class RightAnswer(ExpectedScorer):
@@ -23,21 +27,26 @@ class RightAnswer(ExpectedScorer):
     can_be_slow = True
     can_abstain = True
 
+    def notes_without_judge(self, cases: Cases) -> list[str]:
+        if expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
+            return [SENTENCES_NEED_A_JUDGE]
+        return []
+
     def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = expected_passage(expected)
         kind = kind_of(wanted, attempt.case.written_input)
         score = kinds.grade(attempt.output(), wanted, kind, attempt.case)
         if kind not in _LABEL_KINDS or score.passed is None:
             return score
-        label = _label(wanted.text, kind)
-        given = label if score.passed else _label(score.extracted or NO_LABEL, kind)
-        return replace(score, labels=(label, given))
+        expected_label = _label(wanted.text, kind)
+        given_label = expected_label if score.passed else _label(score.extracted or NO_LABEL, kind)
+        return replace(score, labels=(expected_label, given_label))
 
 
 def _label(text: str, kind: Kind) -> str:
     if kind is Kind.LETTERS and text != NO_LABEL:
-        return clip(text.strip("()").upper(), 60)
-    return clip(text.casefold(), 60)
+        return clip(text.strip("()").upper(), _MAX_LABEL_CHARS)
+    return clip(text.casefold(), _MAX_LABEL_CHARS)
 
 
 class Math(ExpectedScorer):
@@ -52,9 +61,3 @@ class Math(ExpectedScorer):
     def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = expected_passage(expected)
         return settle(formula_candidates(attempt.output(), wanted.written), wanted.text)
-
-
-def expects_sentence(case: Case) -> bool:
-    """Whether only a judge or a person can grade a case, because all its answers are sentences."""
-    found = {kind_of(expected_passage(each), case.written_input) for each in case.answers}
-    return found == {Kind.SENTENCE}

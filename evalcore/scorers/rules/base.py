@@ -1,8 +1,8 @@
-"""What every rule-based scorer has in common."""
+"""The base classes of the built-in rules. `RuleScorer` explains how to write a new one."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar, Protocol
 
 from pydantic import Field, field_validator
 
@@ -13,6 +13,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.text import listing
+from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.extraction import extractor
 from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Cases
@@ -20,7 +21,7 @@ from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Cases
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """What a scorer grades."""
+    """A model's answer to a case, as a rule receives it."""
 
     case: Case
     answer: Answer
@@ -28,63 +29,152 @@ class Attempt:
     """The output, or the part of it that was extracted."""
 
     def output(self) -> Output:
-        """The text, read for its answer."""
+        """The text, with the means to find its sentences and the answer that it states."""
         return Output(self.text, cut_off=CUT_OFF in self.answer.flags)
 
 
+class SavedSettings(Protocol):
+    """What a rule may read from the workspace while a run is planned."""
+
+    def injection_rules(self) -> RuleSet | None:
+        """The user's own rules against prompt injection, if there are any."""
+
+
 class RuleScorer(Record):
-    """A rule with its settings. The first line of its docstring explains it to the user."""
+    """A built-in rule with its settings. It grades an answer without a model, a file or a network.
+
+    To add one:
+
+    1. Write a subclass in this package. Subclass `ExpectedScorer` and write `compare` if the rule
+       compares the output with the expected answer. Subclass `AnswerScorer` and write `grade` if it
+       reads the output alone. Subclass this class and write `grade` if extracting a part of the
+       output first makes no sense, as for a limit on latency.
+    2. Set `kind`, `title` and `version`. Users see the first line of the docstring as the rule's
+       explanation, so that line must be a whole sentence.
+    3. Declare each setting as a pydantic field. A field with a `title` gets a control in the
+       dashboard's form, and its `description` is the control's help. A run stores the settings.
+    4. Add the class to the list in `evalcore/scorers/registry.py`.
+    5. Add a known pass and a known fail to `KNOWN` in `tests/scorers/test_scorers.py`.
+
+    A grade must depend on nothing but the settings and the attempt, and the rule must be picklable,
+    because answers are scored in any order and perhaps in another process. If `grade` raises, that
+    answer is left unscored and the run goes on.
+
+    The other class variables, and the methods `settings_from_argument`, `prepared`,
+    `with_saved_settings` and `notes_without_judge`, have defaults that suit most rules.
+
+    Example:
+        Once it is registered, a user chooses this rule as "max_lines" or "max_lines:3".
+
+        >>> class MaxLines(AnswerScorer):
+        ...     '''Has no more than a number of lines.'''
+        ...
+        ...     kind = "max_lines"
+        ...     title = "Line limit"
+        ...     version = 1
+        ...     argument = "limit"
+        ...     limit: int = Field(1, title="At most (lines)")
+        ...
+        ...     def grade(self, attempt: Attempt) -> Score:
+        ...         lines = len(attempt.text.splitlines())
+        ...         return Score.of(lines <= self.limit, f"Has {lines} lines.")
+        >>> MaxLines(limit=3).score(Case("1", "Say hello."), Answer("Hello.")).passed
+        True
+    """
 
     kind: ClassVar[str]
+    """The name by which users choose the rule, and under which runs store it."""
     title: ClassVar[str]
-    argument: ClassVar[str | None] = None
-    """The setting that NAME:ARGUMENT gives."""
+    """The name that the dashboard shows."""
     version: ClassVar[int]
     """Raise it whenever the same output could get another score. Older runs are then scored again."""
+    aliases: ClassVar[tuple[str, ...]] = ()
+    """Other names that users may write. Letter case and punctuation are ignored in all names."""
+    argument: ClassVar[str | None] = None
+    """The setting that the ARGUMENT of NAME:ARGUMENT gives, or several with commas between them."""
     reads_text: ClassVar[bool] = True
     """Whether it needs a reply in words, and so cannot grade one that holds only tool calls."""
     can_be_slow: ClassVar[bool] = False
     """Whether one grade can take seconds, so that it must not hold up the calls in flight."""
     can_abstain: ClassVar[bool] = False
-    """Whether it leaves an output to a judge or a person when it cannot tell."""
+    """Whether it may return `Score.cannot_tell`, which leaves the answer to a judge or a person."""
     counts_overlap: ClassVar[bool] = False
-    """Whether it measures shared words and not meaning, which a verdict then says."""
+    """Whether it measures shared words and not meaning. A comparison's verdict then says so."""
+    form_starts_open: ClassVar[bool] = False
+    """Whether the dashboard shows its settings at once, even though none of them is required."""
+    multiline_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings for which the dashboard offers a box of several lines."""
+
+    @classmethod
+    def settings_from_argument(cls, argument: str) -> dict[str, Any]:
+        """The settings that the ARGUMENT of NAME:ARGUMENT stands for. They are validated later."""
+        if cls.argument is None:
+            raise EvalcoreError(f"The {cls.kind} scorer takes no argument.")
+        names = cls.argument.split(",")
+        values = argument.split(",", maxsplit=len(names) - 1)
+        return dict(zip(names, values, strict=False))
 
     @property
     def needs_expected(self) -> bool:
-        """Whether it compares with the expected answer."""
+        """Whether it compares with the expected answer, and so cannot grade a case without one."""
         return False
 
     def prepared(self, dataset: Dataset, cases: Cases) -> "RuleScorer":
-        """This scorer with what it learns from the dataset; it refuses one that it cannot grade."""
+        """This rule, ready to grade the answers to one dataset.
+
+        It is called when a run is planned, and again before the run is scored. Override it to
+        refuse a dataset, or to return a copy with what was learned from the cases. Keep that in a
+        field with `exclude=True`, so that it is not stored as a setting.
+
+        Raises:
+            EvalcoreError: If the rule cannot grade this dataset.
+        """
         if self.needs_expected and not dataset.columns.expected:
-            others = f" Choose one of {listing(dataset.metadata)} ({Hint.EXPECTED})." * bool(
-                dataset.metadata
-            )
-            raise EvalcoreError(
+            message = (
                 f"The {self.kind} scorer needs a column of expected answers, and {dataset.name} "
-                f"has none.{others}"
+                "has none."
             )
+            if dataset.metadata:
+                message += f" Choose one of {listing(dataset.metadata)} ({Hint.EXPECTED})."
+            raise EvalcoreError(message)
         return self
 
+    def with_saved_settings(self, saved: SavedSettings) -> "RuleScorer":
+        """This rule with the settings that it takes from the workspace.
+
+        They are stored with the run, so that it is scored alike when it is resumed.
+        """
+        return self
+
+    def notes_without_judge(self, cases: Cases) -> list[str]:
+        """What to tell the user before a run in which no judge decides what the rule cannot."""
+        return []
+
     def score(self, case: Case, answer: Answer) -> Score | None:
-        """The grade; None if the scorer does not apply to this case."""
+        """The grade, or None if the rule does not apply to this case."""
         if self.needs_expected and not case.answers:
             return Score.unscored("The case has no expected answer.")
         if self.reads_text and TOOL_CALL in answer.flags:
             return ONLY_TOOL_CALLS
-        return self._score(Attempt(case, answer, answer.output or ""))
+        return self._extract_and_grade(Attempt(case, answer, answer.output or ""))
 
-    def _score(self, attempt: Attempt) -> Score | None:
+    def _extract_and_grade(self, attempt: Attempt) -> Score | None:
+        """Grade the whole output. `AnswerScorer` overrides this to grade only a part of it."""
         return self.grade(attempt)
 
     @abstractmethod
     def grade(self, attempt: Attempt) -> Score | None:
-        """Apply the rule."""
+        """Apply the rule.
+
+        Returns:
+            `Score.of` for a plain pass or fail, a `Score` from 0 to 1 for partial credit,
+            `Score.unscored` if the case lacks what the rule needs, `Score.cannot_tell` if the
+            output can be read as right or as wrong, or None if the rule does not apply to the case.
+        """
 
 
 class AnswerScorer(RuleScorer):
-    """A scorer that can first extract the answer from a longer output."""
+    """A rule that can first extract the answer from a longer output."""
 
     extract: str = Field(
         "",
@@ -94,24 +184,27 @@ class AnswerScorer(RuleScorer):
 
     @field_validator("extract")
     @classmethod
-    def _known(cls, rule: str) -> str:
-        if rule:
-            extractor(rule)
-        return rule
+    def _require_known_extractor(cls, method: str) -> str:
+        if method:
+            extractor(method)
+        return method
 
-    def _score(self, attempt: Attempt) -> Score | None:
+    def _extract_and_grade(self, attempt: Attempt) -> Score | None:
         if not self.extract:
             return self.grade(attempt)
-        text = extractor(self.extract)(attempt.text)
-        score = self.grade(replace(attempt, text=text or ""))
-        if text is None:  # It still counts against the expected label's recall.
+        extracted = extractor(self.extract)(attempt.text)
+        score = self.grade(replace(attempt, text=extracted or ""))
+        if extracted is None:
+            # The labels are kept, so that the case counts against the expected label's recall.
             failed = Score.of(False, f"Found no answer to extract ({self.extract}).")
             return replace(failed, labels=score.labels if score else None)
-        return score and replace(score, extracted=score.extracted or text)
+        if score is None:
+            return None
+        return replace(score, extracted=score.extracted or extracted)
 
 
 class ExpectedScorer(AnswerScorer):
-    """A scorer that compares with each accepted answer, and keeps the best grade."""
+    """A rule that compares the output with each accepted answer, and keeps the best grade."""
 
     @property
     def needs_expected(self) -> bool:
@@ -119,9 +212,16 @@ class ExpectedScorer(AnswerScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         scores = [self.compare(attempt, expected) for expected in attempt.case.answers]
-        # An answer that may equal one accepted answer has not failed by differing from another.
-        return max(scores, key=lambda score: (bool(score.passed), score.score is None, score.score))
+        return max(scores, key=_rank)
 
     @abstractmethod
     def compare(self, attempt: Attempt, expected: str) -> Score:
-        """Grade against one expected answer."""
+        """Grade the attempt against one accepted answer."""
+
+
+def _rank(score: Score) -> tuple[bool, bool, float]:
+    """A key that ranks a pass highest, then an unscored answer, and then a fail.
+
+    An output that may equal one accepted answer has not failed by differing from another.
+    """
+    return bool(score.passed), score.score is None, score.score or 0.0

@@ -1,4 +1,4 @@
-"""Scorers that read one of a few options from the output."""
+"""The rules that read which of a few options or labels the output chooses."""
 
 import re
 from dataclasses import replace
@@ -17,8 +17,10 @@ from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
 from evalcore.scorers.words import is_denied, whole_words
 
-MAX_LABELS = 200
+_MAX_LABELS = 200
+_CONTEXT_CHARS = 80
 _CLAUSE_END = re.compile(r"[,;(](?! ?(?:or|and)\b)| - | because\b")
+_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+\b(?!\.\d)")
 _NO_AS_DETERMINER = re.compile(r" (?!or\b|and\b)\w")
 
 
@@ -28,20 +30,24 @@ class Choice(ExpectedScorer):
     kind = "choice"
     title = "Multiple choice"
     version = 2
+    aliases = ("multiple_choice",)
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = _letters(Output(expected), attempt.case)
         given = _letters(attempt.output(), attempt.case)
         if wanted is None:
             return Score.unscored(f"The expected answer {quoted(expected)} is not a letter.")
-        said = f"Chose {given}" if given else "Chose no single letter"
-        score = Score.of(given == wanted, f"{said}; expected {wanted}.", given)
+        finding = f"Chose {given}" if given else "Chose no single letter"
+        score = Score.of(given == wanted, f"{finding}; expected {wanted}.", given)
         return replace(score, labels=(wanted, given or NO_LABEL))
 
 
 def _letters(output: Output, case: Case) -> str | None:
+    """The chosen letters, as in "A, C". None if there are none, or they are only alternatives."""
     choice = chosen_letters(output, case)
-    return None if choice is None or choice.hedged else ", ".join(choice.letters)
+    if choice is None or choice.hedged:
+        return None
+    return ", ".join(choice.letters)
 
 
 class Classification(AnswerScorer):
@@ -55,6 +61,7 @@ class Classification(AnswerScorer):
         "", title="Labels", description="Separated by commas. Empty uses the expected answers."
     )
     known: tuple[str, ...] = Field((), exclude=True)
+    """Every label, longest first. `prepared` sets it."""
 
     @property
     def needs_expected(self) -> bool:
@@ -65,42 +72,45 @@ class Classification(AnswerScorer):
         labels = {_label(label) for label in self.labels.split(",")} - {""}
         for case in cases():
             labels.update(map(_label, case.answers))
-            if len(labels) > MAX_LABELS:
+            if len(labels) > _MAX_LABELS:
                 raise EvalcoreError(
-                    f"{dataset.name} has more than {MAX_LABELS} different expected answers, too "
+                    f"{dataset.name} has more than {_MAX_LABELS} different expected answers, too "
                     "many to be labels. Use the exact scorer."
                 )
-        return self.replace(known=tuple(sorted(labels, key=lambda label: (-len(label), label))))
+        longest_first = sorted(labels, key=lambda label: (-len(label), label))
+        return self.replace(known=tuple(longest_first))
 
     def grade(self, attempt: Attempt) -> Score:
         accepted = [_label(answer) for answer in attempt.case.answers]
-        named = self._given(attempt.output())
+        named = self._labels_given(attempt.output())
         given = named[0] if len(named) == 1 else None
-        said = f"Names {' and '.join(map(quoted, named[:5])) or 'no label'}"
-        score = Score.of(given in accepted, f"{said}; expected {quoted(accepted[0])}.", given)
-        return replace(
-            score, labels=(given if given in accepted else accepted[0], given or NO_LABEL)
-        )
+        names = " and ".join(quoted(label) for label in named[:5]) or "no label"
+        reason = f"Names {names}; expected {quoted(accepted[0])}."
+        score = Score.of(given in accepted, reason, given)
+        expected = given if given in accepted else accepted[0]
+        return replace(score, labels=(expected, given or NO_LABEL))
 
-    def _given(self, output: Output) -> list[str]:
+    def _labels_given(self, output: Output) -> list[str]:
         """The labels in the stated answer, the label that opens the output, or all that it names."""
         for statement in output.statements:
-            if named := self._opening_label(statement) or self._named_in(statement.text):
+            named = self._opening_labels(statement) or self._labels_named_in(statement.text)
+            if named or statement.declines:
                 return named
-            if statement.declines:
-                return []
-        opening = self._opening_label(output.sentences[0]) if output.sentences else []
-        return opening or self._named_in(output.text)
+        opening = self._opening_labels(output.sentences[0]) if output.sentences else []
+        return opening or self._labels_named_in(output.text)
 
-    def _opening_label(self, passage: Passage) -> list[str]:
-        """The label that is the whole first clause, unless a list of labels follows."""
+    def _opening_labels(self, passage: Passage) -> list[str]:
+        """The label that is the whole first clause, and the second clause if that is one too."""
         clauses = [_label(clause) for clause in _CLAUSE_END.split(passage.text, maxsplit=2)[:2]]
-        labels = [clause for clause in clauses if clause in self.known]
-        return labels if clauses[0] in self.known else []
+        if clauses[0] not in self.known:
+            return []
+        return [clause for clause in clauses if clause in self.known]
 
-    def _named_in(self, text: str) -> list[str]:
-        text, named = _label(text), []
-        for label in self.known:  # Longest first, so that "not spam" does not also name "spam".
+    def _labels_named_in(self, text: str) -> list[str]:
+        text = _label(text)
+        named = []
+        # Longer labels are found and blanked first, so that "not spam" does not also name "spam".
+        for label in self.known:
             if label in text and _is_affirmed(label, text):
                 named.append(label)
                 text = text.replace(label, "\0")
@@ -109,8 +119,9 @@ class Classification(AnswerScorer):
 
 def _is_affirmed(label: str, text: str) -> bool:
     """Whether a text names a label, other than as in "not spam" or "I have no idea"."""
-    for found in whole_words(label).finditer(text):
-        before, after = text[max(0, found.start() - 80) : found.start()], text[found.end() :][:80]
+    for match in whole_words(label).finditer(text):
+        before = text[max(0, match.start() - _CONTEXT_CHARS) : match.start()]
+        after = text[match.end() : match.end() + _CONTEXT_CHARS]
         is_determiner = label == "no" and _NO_AS_DETERMINER.match(after)
         if not is_denied(before, after) and not is_determiner:
             return True
@@ -118,5 +129,5 @@ def _is_affirmed(label: str, text: str) -> bool:
 
 
 def _label(text: str) -> str:
-    """Spreadsheets and pandas may write the label 1 as 1.0."""
-    return re.sub(r"(?<=\d)\.0+\b(?!\.\d)", "", plain(text)).removesuffix(".").replace("_", " ")
+    """The form in which labels are compared. A spreadsheet may have written the label 1 as 1.0."""
+    return _ZERO_DECIMALS.sub("", plain(text)).removesuffix(".").replace("_", " ")

@@ -1,4 +1,4 @@
-"""Scorers on how an answer was produced."""
+"""The rules that limit how long an answer took and what it cost."""
 
 from pydantic import Field, NonNegativeFloat
 
@@ -18,12 +18,11 @@ class Latency(RuleScorer):
     ms: NonNegativeFloat = Field(title="At most (milliseconds)")
 
     def grade(self, attempt: Attempt) -> Score:
-        took = attempt.answer.latency_ms
-        if took is None:
+        latency = attempt.answer.latency_ms
+        if latency is None:
             return Score.unscored("The answer's latency is unknown.")
-        return Score.of(
-            took <= self.ms, f"Took {duration(took)}; the limit is {duration(self.ms)}."
-        )
+        reason = f"Took {duration(latency)}; the limit is {duration(self.ms)}."
+        return Score.of(latency <= self.ms, reason)
 
 
 class Cost(RuleScorer):
@@ -38,6 +37,7 @@ class Cost(RuleScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         cost = attempt.answer.cost_usd
+        # Without a count of the tokens, a cost above zero is only an estimate.
         if cost is None or (cost > 0 and attempt.answer.output_tokens is None):
             return Score.unscored("The answer's cost is unknown.")
         return Score.of(cost <= self.usd, f"Cost {dollars(cost)}; the limit is ${self.usd:g}.")

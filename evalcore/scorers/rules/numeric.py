@@ -1,6 +1,8 @@
-"""The numeric scorer."""
+"""The rule that compares a number in the output with the expected one, within a tolerance."""
 
+from contextlib import suppress
 from decimal import Decimal
+from typing import Any
 
 from pydantic import Field, NonNegativeFloat
 
@@ -28,6 +30,7 @@ from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import Attempt, ExpectedScorer, RuleScorer
 
 _TAIL_CHARS = 80
+"""The last number is first looked for in this much of an output's end, which is faster."""
 
 
 class Numeric(ExpectedScorer):
@@ -49,35 +52,29 @@ class Numeric(ExpectedScorer):
     )
 
     sees_commas: bool = Field(False, exclude=True)
-    """Whether some expected answer has a decimal comma."""
+    """Whether some expected answer has a decimal comma. `prepared` sets it."""
+
+    @classmethod
+    def settings_from_argument(cls, argument: str) -> dict[str, Any]:
+        """An argument such as "5%" is a tolerance relative to the expected number."""
+        if argument.endswith("%"):
+            with suppress(ValueError):
+                return {"tolerance": float(argument.removesuffix("%")) / 100, "relative": True}
+        return super().settings_from_argument(argument)
 
     def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
         super().prepared(dataset, cases)
-        comma = ambiguous = None
-        for case in cases() if self.decimal_mark == "auto" else ():
-            found = digits_in(case.answers[0]) if case.answers else []
-            digits = found[0] if len(found) == 1 else ""
-            if AMBIGUOUS.fullmatch(digits):
-                ambiguous = ambiguous or case
-            elif mark_of(digits, "auto") == ",":
-                comma = comma or case
-            if comma and ambiguous:
-                raise EvalcoreError(
-                    f"Case {comma.id} expects “{comma.expected}”, with a decimal comma, so "
-                    f"“{ambiguous.expected}” in case {ambiguous.id} could be two numbers. Choose the "
-                    f"decimal mark ({Hint.DECIMAL_MARK})."
-                )
-        return self.replace(sees_commas=comma is not None)
+        sees_commas = self.decimal_mark == "auto" and _has_decimal_commas(cases)
+        return self.replace(sees_commas=sees_commas)
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
-        output, case = attempt.output(), attempt.case
-        score = self._compare(output, expected, case, self.decimal_mark)
-        if (
-            self.sees_commas
-            and score.passed != self._compare(output, expected, case, "comma").passed
-        ):
-            reason = f"“{score.extracted}” could be two numbers. Choose the decimal mark."
-            return Score.cannot_tell(reason, score.extracted)
+        output = attempt.output()
+        score = self._compare(output, expected, attempt.case, self.decimal_mark)
+        if self.sees_commas:
+            with_commas = self._compare(output, expected, attempt.case, "comma")
+            if with_commas.passed != score.passed:
+                reason = f"“{score.extracted}” could be two numbers. Choose the decimal mark."
+                return Score.cannot_tell(reason, score.extracted)
         return score
 
     def _compare(self, output: Output, expected: str, case: Case, mark: Mark) -> Score:
@@ -94,16 +91,44 @@ class Numeric(ExpectedScorer):
         return settle(candidates, wanted.spelling)
 
 
+def _has_decimal_commas(cases: Cases) -> bool:
+    """Whether some expected answer has a decimal comma, as 1,5 has.
+
+    Raises:
+        EvalcoreError: If so, and another expected answer such as 1,250 could then be two numbers.
+    """
+    comma_case = ambiguous_case = None
+    for case in cases():
+        numbers = digits_in(case.answers[0]) if case.answers else []
+        if len(numbers) != 1:
+            continue
+        if AMBIGUOUS.fullmatch(numbers[0]):
+            ambiguous_case = ambiguous_case or case
+        elif mark_of(numbers[0], "auto") == ",":
+            comma_case = comma_case or case
+        if comma_case and ambiguous_case:
+            raise EvalcoreError(
+                f"Case {comma_case.id} expects “{comma_case.expected}”, with a decimal comma, so "
+                f"“{ambiguous_case.expected}” in case {ambiguous_case.id} could be two numbers. "
+                f"Choose the decimal mark ({Hint.DECIMAL_MARK})."
+            )
+    return comma_case is not None
+
+
 def _given_numbers(output: Output, question: str, mark: Mark) -> list[Number]:
     """The numbers of the statement that counts, or else the output's last number."""
     for statement in output.statements:
         likely, _ = answer_numbers(statement, question, mark)
         if likely or statement.declines or digits_in(statement.text):
             return likely
-    tail = output.text[output.text.rfind(" ", 0, -_TAIL_CHARS) + 1 :]
+    tail_start = output.text.rfind(" ", 0, -_TAIL_CHARS) + 1
+    tail = output.text[tail_start:]
     numbers = read_numbers(without_markup(tail), mark)
-    # A number near the start of the tail may have begun before it, and one in brackets be a citation.
+    # A number near the start of the tail may have begun before it, and one in brackets may be a
+    # citation. Only the whole output can settle that.
     is_unsure = not numbers or numbers[-1].start < _TAIL_CHARS / 4 or "[" in tail
     if is_unsure and len(tail) < len(output.text):
         numbers = read_numbers(without_markup(output.text), mark)
-    return [number for number in numbers[-1:] if can_be_answer(number, question)]
+    if numbers and can_be_answer(numbers[-1], question):
+        return [numbers[-1]]
+    return []

@@ -1,7 +1,8 @@
-"""Scorers that measure how close the output is to the expected answer."""
+"""The rules that measure how close the output is to the expected answer."""
 
 from abc import abstractmethod
 from collections import Counter
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -14,44 +15,52 @@ from evalcore.scorers.numbers import read_numbers
 from evalcore.scorers.rules.base import Attempt, ExpectedScorer
 from evalcore.scorers.words import tokens, without_punctuation
 
-MAX_CHARS = 100_000
-"""Edit distance and common subsequences take quadratic time."""
+_MAX_CHARS = 100_000
+"""Longer texts are not compared, since edit distance and ROUGE-L take quadratic time."""
+_ROUNDING = 1e-9
+_ARTICLES = ("a", "an", "the")
 
 
-def _pass_at(default: float) -> Any:
+def _pass_mark_field(default: float) -> Any:
     return Field(default, ge=0, le=1, title="Passes at", description="From 0 to 1.")
 
 
 class Similarity(ExpectedScorer):
-    """A graded score with a pass mark."""
+    """A rule that gives partial credit for closeness, and passes from a pass mark on."""
 
     version = 2
     counts_overlap = True
     argument = "pass_at"
-    pass_at: float = _pass_at(0.5)
+    pass_at: float = _pass_mark_field(0.5)
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
         text = attempt.text
-        if min(len(text), len(expected)) > MAX_CHARS:
-            return Score.unscored(f"Both texts are longer than {MAX_CHARS:,} characters.")
+        if min(len(text), len(expected)) > _MAX_CHARS:
+            return Score.unscored(f"Both texts are longer than {_MAX_CHARS:,} characters.")
         value = 1.0 if text == expected else self.measure(text, expected)
         reason = f"{value:.2f} against {quoted(expected)}; passes at {self.pass_at:g}."
-        passed = value >= self.pass_at - 1e-9
+        passed = value >= self.pass_at - _ROUNDING
         if passed and _changes_a_number(text, expected):
             return Score(value, False, f"{reason} But a number has another sign or decimal point.")
         return Score(value, passed, reason)
 
     @abstractmethod
     def measure(self, text: str, expected: str) -> float:
-        """From 0 to 1."""
+        """How close the text is to the expected answer, from 0 to 1."""
 
 
 def _changes_a_number(text: str, expected: str) -> bool:
     """Whether an expected number is there only with another sign or point, as 15 is for 1.5."""
     wanted = {number.value for number in read_numbers(normalise(expected))}
-    given = {number.value for number in read_numbers(normalise(text))} if wanted else set()
-    missing = {value.normalize().as_tuple().digits for value in wanted - given}
-    return any(value.normalize().as_tuple().digits in missing for value in given - wanted)
+    if not wanted:
+        return False
+    given = {number.value for number in read_numbers(normalise(text))}
+    missing_digits = {_significant_digits(value) for value in wanted - given}
+    return any(_significant_digits(value) in missing_digits for value in given - wanted)
+
+
+def _significant_digits(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits
 
 
 class Fuzzy(Similarity):
@@ -59,7 +68,7 @@ class Fuzzy(Similarity):
 
     kind = "fuzzy"
     title = "Fuzzy match"
-    pass_at: float = _pass_at(0.8)
+    pass_at: float = _pass_mark_field(0.8)
 
     def measure(self, text: str, expected: str) -> float:
         from rapidfuzz.distance import Levenshtein
@@ -72,18 +81,22 @@ class TokenF1(Similarity):
 
     kind = "token_f1"
     title = "Word overlap (F1)"
+    aliases = ("f1",)
 
     def measure(self, text: str, expected: str) -> float:
-        given, wanted = (Counter(_squad_words(side)) for side in (text, expected))
+        given = Counter(_squad_words(text))
+        wanted = Counter(_squad_words(expected))
         total = given.total() + wanted.total()
-        return (
-            2 * (given & wanted).total() / total if total else float(plain(text) == plain(expected))
-        )
+        if total == 0:
+            return float(plain(text) == plain(expected))
+        shared = (given & wanted).total()
+        return 2 * shared / total
 
 
 def _squad_words(text: str) -> list[str]:
+    """The words that SQuAD's F1 counts: in lower case, and without punctuation or articles."""
     bare = without_punctuation(plain(text))
-    return [word for word in tokens(bare) if word not in ("a", "an", "the")]
+    return [word for word in tokens(bare) if word not in _ARTICLES]
 
 
 class RougeL(Similarity):
@@ -95,8 +108,12 @@ class RougeL(Similarity):
     def measure(self, text: str, expected: str) -> float:
         from rapidfuzz.distance import LCSseq
 
-        given, wanted = (tokens(plain(side)) for side in (text, expected))
-        return 2 * LCSseq.similarity(given, wanted) / (len(given) + len(wanted) or 1)
+        given = tokens(plain(text))
+        wanted = tokens(plain(expected))
+        total = len(given) + len(wanted)
+        if total == 0:
+            return 0.0
+        return 2 * LCSseq.similarity(given, wanted) / total
 
 
 class ChrF(Similarity):
@@ -106,9 +123,8 @@ class ChrF(Similarity):
     title = "chrF"
 
     def measure(self, text: str, expected: str) -> float:
-        return min(
-            1.0, float(_chrf().sentence_score(normalise(text), [normalise(expected)]).score) / 100
-        )
+        out_of_100 = _chrf().sentence_score(normalise(text), [normalise(expected)]).score
+        return min(1.0, float(out_of_100) / 100)
 
 
 @cache

@@ -1,6 +1,7 @@
-"""Scorers for outputs that should be JSON."""
+"""The rules for outputs that should be JSON."""
 
 import json
+from abc import abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -15,41 +16,50 @@ from evalcore.scorers.json_values import match_json, parse_json
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer
 
 
-class ValidJson(AnswerScorer):
+class JsonScorer(AnswerScorer):
+    """A rule that fails an output that is not JSON, and otherwise grades its parsed value."""
+
+    def grade(self, attempt: Attempt) -> Score:
+        try:
+            return self.grade_value(parse_json(attempt.text))
+        except ValueError as error:
+            return Score.of(False, f"Not valid JSON: {error}.")
+
+    @abstractmethod
+    def grade_value(self, value: Any) -> Score:
+        """Grade the parsed value."""
+
+
+class ValidJson(JsonScorer):
     """Is valid JSON. A code fence around it is allowed."""
 
     kind = "json"
     title = "Valid JSON"
     version = 2
+    aliases = ("valid_json", "is_json")
 
-    def grade(self, attempt: Attempt) -> Score:
-        try:
-            return self.inspect(parse_json(attempt.text))
-        except ValueError as error:
-            return Score.of(False, f"Not valid JSON: {error}.")
-
-    def inspect(self, value: Any) -> Score:
-        """Grade the parsed value."""
+    def grade_value(self, value: Any) -> Score:
         return Score.of(True, "Valid JSON.")
 
 
-class JsonSchema(ValidJson):
+class JsonSchema(JsonScorer):
     """Is JSON that follows a JSON Schema."""
 
     kind = "json_schema"
     title = "JSON Schema"
     version = 2
     argument = "definition"
+    multiline_settings = ("definition",)
     definition: str = Field(title="Schema", description="The schema, as JSON.", min_length=1)
 
     @field_validator("definition", mode="before")
     @classmethod
-    def _is_a_schema(cls, value: object) -> str:
+    def _require_valid_schema(cls, value: object) -> str:
         text = value if isinstance(value, str) else json.dumps(value)
         _validator(text)
         return text
 
-    def inspect(self, value: Any) -> Score:
+    def grade_value(self, value: Any) -> Score:
         from referencing.exceptions import Unresolvable
 
         try:
@@ -69,7 +79,9 @@ def _validator(text: str) -> Any:
     from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
     from referencing import Registry
 
-    def linear(_: object, wanted: str, value: object, __: object) -> Iterator[ValidationError]:
+    def check_pattern(
+        validator: object, wanted: str, value: object, schema: object
+    ) -> Iterator[ValidationError]:
         if isinstance(value, str) and not pattern(wanted).search(value):
             yield ValidationError(f"{value!r} does not match {wanted!r}")
 
@@ -81,7 +93,8 @@ def _validator(text: str) -> Any:
         draft.check_schema(schema)
     except SchemaError as error:
         raise ValueError(error.message) from None
-    extended = validators.extend(draft, {"pattern": linear})  # type: ignore[no-untyped-call]
+    keywords = {"pattern": check_pattern}
+    extended = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
     return extended(schema, registry=Registry())
 
 
@@ -93,6 +106,7 @@ class JsonMatch(ExpectedScorer):
     version = 2
 
     def grade(self, attempt: Attempt) -> Score:
+        # The whole cell is compared, because a JSON array in it is one answer and not several.
         return self.compare(attempt, attempt.case.expected or "")
 
     def compare(self, attempt: Attempt, expected: str) -> Score:

@@ -1,4 +1,4 @@
-"""Scorers that look for text."""
+"""The rules that look for literal text or a pattern in the output, or count its words."""
 
 import re
 from typing import Self
@@ -15,7 +15,7 @@ from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
 from evalcore.scorers.words import holds, word_count
 
-BREVITY_PASS = 0.7
+_BREVITY_PASS_AT = 0.7
 
 
 class Exact(ExpectedScorer):
@@ -26,8 +26,9 @@ class Exact(ExpectedScorer):
     version = 2
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
-        same = plain(attempt.text) == plain(expected)
-        return Score.of(same, f"{'Equals' if same else 'Differs from'} {quoted(expected)}.")
+        if plain(attempt.text) == plain(expected):
+            return Score.of(True, f"Equals {quoted(expected)}.")
+        return Score.of(False, f"Differs from {quoted(expected)}.")
 
 
 class Contains(AnswerScorer):
@@ -48,10 +49,12 @@ class Contains(AnswerScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         wanted = attempt.case.answers if self.needs_expected else (self.text,)
-        for part in wanted:
-            if holds(plain(attempt.text), plain(part), as_whole_words=self.whole_words):
-                return Score.of(True, f"Contains {quoted(part)}.")
-        return Score.of(False, f"Does not contain {' or '.join(map(quoted, wanted[:5]))}.")
+        output = plain(attempt.text)
+        for text in wanted:
+            if holds(output, plain(text), as_whole_words=self.whole_words):
+                return Score.of(True, f"Contains {quoted(text)}.")
+        alternatives = " or ".join(quoted(text) for text in wanted[:5])
+        return Score.of(False, f"Does not contain {alternatives}.")
 
 
 class NotContains(Contains):
@@ -60,10 +63,11 @@ class NotContains(Contains):
     kind = "not_contains"
     title = "Does not contain"
     version = 2
+    form_starts_open = True  # The default, the expected answer, is seldom the text to forbid.
 
     def grade(self, attempt: Attempt) -> Score:
-        found = super().grade(attempt)
-        return Score.of(not found.passed, found.reason)
+        contains = super().grade(attempt)
+        return Score.of(not contains.passed, contains.reason)
 
 
 class Keywords(AnswerScorer):
@@ -79,11 +83,13 @@ class Keywords(AnswerScorer):
 
     @field_validator("keywords", mode="before")
     @classmethod
-    def _from_list(cls, value: object) -> object:
-        return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+    def _join_list(cls, value: object) -> object:
+        if isinstance(value, list | tuple):
+            return ",".join(str(keyword) for keyword in value)
+        return value
 
     def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
-        if not _keywords(self.keywords) and not find_name("keywords", dataset.metadata):
+        if not _split_keywords(self.keywords) and not find_name("keywords", dataset.metadata):
             raise EvalcoreError(
                 f"The keywords scorer needs keywords (keywords:a,b) or a “keywords” column, and "
                 f"{dataset.name} has none."
@@ -91,7 +97,7 @@ class Keywords(AnswerScorer):
         return self
 
     def grade(self, attempt: Attempt) -> Score | None:
-        wanted = _keywords(self.keywords) or _keywords(attempt.case.column("keywords"))
+        wanted = _split_keywords(self.keywords) or _split_keywords(attempt.case.column("keywords"))
         if not wanted:
             return None
         text = plain(attempt.text)
@@ -100,12 +106,20 @@ class Keywords(AnswerScorer):
         return Score(1 - len(missing) / len(wanted), not missing, reason)
 
 
-def _keywords(cell: str) -> list[str]:
+def _split_keywords(cell: str) -> list[str]:
+    """The distinct keywords in a text such as "red, blue" or "['red', 'blue']"."""
     if re.fullmatch(r"\s*\[.*\]\s*", cell, re.DOTALL):
         words = [word.strip().strip("\"'") for word in cell.strip()[1:-1].split(",")]
     else:
-        words = [word.strip() for word in cell.split(next((s for s in ",;|" if s in cell), "\n"))]
+        words = [word.strip() for word in cell.split(_separator_in(cell))]
     return list(dict.fromkeys(word for word in words if word))
+
+
+def _separator_in(cell: str) -> str:
+    for separator in ",;|":
+        if separator in cell:
+            return separator
+    return "\n"
 
 
 class Regex(AnswerScorer):
@@ -119,13 +133,14 @@ class Regex(AnswerScorer):
 
     @field_validator("pattern")
     @classmethod
-    def _compiles(cls, text: str) -> str:
+    def _require_valid_pattern(cls, text: str) -> str:
         pattern(text)
         return text
 
     def grade(self, attempt: Attempt) -> Score:
-        if found := pattern(self.pattern).search(attempt.text):
-            return Score.of(True, f"Matches the pattern at {quoted(found.group())}.")
+        match = pattern(self.pattern).search(attempt.text)
+        if match:
+            return Score.of(True, f"Matches the pattern at {quoted(match.group())}.")
         return Score.of(False, f"Does not match {quoted(self.pattern)}.")
 
 
@@ -140,7 +155,7 @@ class Brevity(RuleScorer):
     zero: PositiveInt = Field(280, title="Zero from (words)")
 
     @model_validator(mode="after")
-    def _ordered(self) -> Self:
+    def _require_zero_after_full(self) -> Self:
         if self.zero <= self.full:
             raise ValueError(f"zero ({self.zero}) must be more words than full ({self.full})")
         return self
@@ -148,4 +163,4 @@ class Brevity(RuleScorer):
     def grade(self, attempt: Attempt) -> Score:
         words = word_count(attempt.text)
         score = min(1.0, max(0.0, (self.zero - words) / (self.zero - self.full)))
-        return Score(score, score >= BREVITY_PASS, f"{count(words, 'word')}.")
+        return Score(score, score >= _BREVITY_PASS_AT, f"{count(words, 'word')}.")
