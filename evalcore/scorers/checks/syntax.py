@@ -53,7 +53,10 @@ _TEMPLATE_MARKS = ("{{", "{%", "{#", "#}")
 
 
 class NotRun(Exception):
-    """We cannot be sure of promptfoo's verdict. The message is a clause that follows "because"."""
+    """Raised where Evalcore cannot be sure of the verdict that promptfoo would give.
+
+    The message is a clause that can follow "because" or "when".
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +87,12 @@ def read_check(cell: str) -> Check:
     if parts is None:
         return Check("equals", cell)
     threshold = read_number(parts["threshold"] or "")
-    return Check(parts["kind"], parts["value"], bool(parts["negated"]), threshold)
+    return Check(
+        kind=parts["kind"],
+        value=parts["value"],
+        negated=bool(parts["negated"]),
+        threshold=threshold,
+    )
 
 
 def read_number(text: str) -> float | None:
@@ -100,7 +108,7 @@ def read_items(value: str) -> list[str]:
     items = []
     for item in _ITEM.finditer(value):
         if item["quoted"] is not None:
-            items.append(_ESCAPE_IN_ITEM.sub(lambda escape: escape[0][1], item["quoted"]))
+            items.append(_ESCAPE_IN_ITEM.sub(lambda escape: escape.group()[-1], item["quoted"]))
         elif item["plain"].startswith('"'):
             raise NotRun("the list has a misplaced quotation mark")
         else:
