@@ -1,5 +1,7 @@
-"""The pairwise judge: both orders, with a change of mind counted as a tie."""
+"""The pairwise judge, which says which of two answers to one task is better."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from evalcore.guard import Caller, CallFailed
@@ -7,16 +9,14 @@ from evalcore.guard.verdicts import (
     Unreadable,
     ask_for_verdict,
     closed_object,
-    fenced,
     final_verdict,
     reasoning_of,
 )
-from evalcore.records.calls import Request
-from evalcore.records.datasets import Case, Message
+from evalcore.records.datasets import Case
 from evalcore.records.models import Model
 from evalcore.records.text import fold
 from evalcore.records.votes import Choice, mirrored
-from evalcore.scorers.judges.rubric import DATA_RULE, case_parts
+from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 
 _INSTRUCTIONS = (
     "You compare two answers to one task, and say which serves it better: first of all by being "
@@ -31,15 +31,20 @@ _CHOICES: dict[str, Choice] = {"a": "a", "answera": "a", "b": "b", "answerb": "b
 
 
 class Preference(NamedTuple):
-    """What the judge made of a pair."""
+    """The judge's choice between two answers."""
 
     choice: Choice
     flipped: bool
+    """Whether the judge chose differently in the two orders. The choice is then a tie."""
     reasoning: str
 
 
-def read_winner(reply: str, *answers: str) -> tuple[Choice, str]:
-    """The choice and its reasoning. Raises `Unreadable`."""
+def _read_winner(reply: str, answers: Sequence[str]) -> tuple[Choice, str]:
+    """The choice in a reply, and its reasoning. A verdict quoted from `answers` does not count.
+
+    Raises:
+        Unreadable: If the reply names no winner.
+    """
     verdict = final_verdict(reply, "winner", answers)
     winner = verdict["winner"]
     if not isinstance(winner, str) or fold(winner) not in _CHOICES:
@@ -50,27 +55,27 @@ def read_winner(reply: str, *answers: str) -> tuple[Choice, str]:
 async def judge_pair(
     caller: Caller, judge: Model, case: Case, task: str, a: str, b: str
 ) -> Preference:
-    """Ask in both orders. The same text twice is a tie that needs no call."""
+    """Have the judge choose between the answers `a` and `b`.
+
+    A judge tends to favour one position, so it is asked in both orders, and a change of mind counts
+    as a tie. Two identical answers are a tie that needs no call.
+    """
     if a == b:
-        return Preference("tie", False, "The two answers are the same.")
+        return Preference("tie", flipped=False, reasoning="The two answers are the same.")
 
     async def ask(first: str, second: str) -> tuple[Choice, str]:
-        data = fenced(case_parts(case, task) | {"answer_A": first, "answer_B": second})
-        system = "\n\n".join(filter(None, (judge.system, _INSTRUCTIONS)))
-        messages = (Message(role="system", content=system), Message(role="user", content=data))
-        verdict, _ = await ask_for_verdict(
-            caller,
-            "pairwise",
-            judge,
-            Request(messages, _SCHEMA),
-            lambda text: read_winner(text, a, b),
-        )
+        parts = case_parts(case, task) | {"answer_A": first, "answer_B": second}
+        request = judge_request(judge, _INSTRUCTIONS, parts, _SCHEMA)
+        read_reply = partial(_read_winner, answers=(a, b))
+        verdict, _ = await ask_for_verdict(caller, "pairwise", judge, request, read_reply)
         return verdict
 
     try:
-        (forward, why), (backward, _) = await ask(a, b), await ask(b, a)
+        choice, reasoning = await ask(a, b)
+        reversed_choice, _ = await ask(b, a)
     except (CallFailed, Unreadable) as problem:
-        return Preference("unreadable", False, f"No verdict: {problem}")
-    if forward != mirrored(backward):
-        return Preference("tie", True, "The judge changed its mind when the order was reversed.")
-    return Preference(forward, False, why)
+        return Preference("unreadable", flipped=False, reasoning=f"No verdict: {problem}")
+    if choice != mirrored(reversed_choice):
+        reasoning = "The judge changed its mind when the order was reversed."
+        return Preference("tie", flipped=True, reasoning=reasoning)
+    return Preference(choice, flipped=False, reasoning=reasoning)
