@@ -14,7 +14,11 @@ from evalcore.scorers.normalization import normalise
 
 @lru_cache(maxsize=256)
 def pattern(text: str) -> Any:
-    """A user's regular expression, compiled by RE2."""
+    """A user's regular expression, compiled by RE2 so that it always runs in linear time.
+
+    Raises:
+        EvalcoreError: If RE2 cannot compile it.
+    """
     import re2
 
     options = re2.Options()
@@ -30,12 +34,16 @@ def pattern(text: str) -> Any:
 
 
 @lru_cache(maxsize=64)
-def extractor(rule: str) -> Callable[[str], str | None]:
+def extractor(method: str) -> Callable[[str], str | None]:
     """The function for `answer`, `after:PHRASE`, `last-line` or `regex:PATTERN`.
 
-    The last match counts. Only a pattern, which may be meant for it, sees the output's thinking.
+    It takes an output and returns the answer, or None if there is none. Where there are several,
+    the last counts. Only a pattern sees the output's thinking, because it may be meant for that.
+
+    Raises:
+        EvalcoreError: If the method is none of these, or its pattern is not usable.
     """
-    kind, _, argument = rule.partition(":")
+    kind, _, argument = method.partition(":")
     kind = kind.strip().lower().replace("_", "-")
     if kind == "answer":
         return _stated_answer
@@ -45,20 +53,21 @@ def extractor(rule: str) -> Callable[[str], str | None]:
         phrase = normalise(argument)
         words = re.escape(phrase.removesuffix(":"))
         if phrase.endswith(":"):
-            words += "[*_]{0,3}:"
+            words += "[*_]{0,3}:"  # Markdown's emphasis may end before the colon.
         return partial(_after_phrase, re.compile(words, re.IGNORECASE))
     if kind == "regex" and argument:
-        compiled = pattern(argument)
-        return lambda text: _last_match(compiled, text)
+        return partial(_last_match, pattern(argument))
     raise EvalcoreError(
-        f"“{rule}” is no way to extract. Use answer, after:PHRASE, last-line or regex:PATTERN."
+        f"“{method}” is no way to extract. Use answer, after:PHRASE, last-line or regex:PATTERN."
     )
 
 
 def _last_line(text: str) -> str | None:
-    """Passing over one that only closes a code fence or a formula."""
-    lines = (line.strip() for line in reversed(without_thinking(text).split("\n")))
-    return next((line for line in lines if line not in ("", "```", "\\]", "$$")), None)
+    """The last line, passing over those that are empty or only close a code fence or a formula."""
+    for line in reversed(without_thinking(text).split("\n")):
+        if line.strip() not in ("", "```", "\\]", "$$"):
+            return line.strip()
+    return None
 
 
 def _stated_answer(text: str) -> str | None:
@@ -73,5 +82,10 @@ def _after_phrase(phrase: re.Pattern[str], text: str) -> str | None:
 
 
 def _last_match(compiled: Any, text: str) -> str | None:
+    """The first group of the last match, or all of that match if the pattern has no groups."""
     matches = list(compiled.finditer(text))
-    return matches[-1].group(min(1, compiled.groups)) if matches else None
+    if not matches:
+        return None
+    group = 1 if compiled.groups else 0
+    answer: str | None = matches[-1].group(group)
+    return answer

@@ -8,12 +8,16 @@ _REPLACEMENTS = str.maketrans(
         **dict.fromkeys("‐‑‒–—―−﹘﹣", "-"),
         **dict.fromkeys("‘’‚‛ʼ´", "'"),
         **dict.fromkeys("“”„‟«»", '"'),
-        **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff"),
+        **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", None),  # These are invisible.
         "º": "°",
     }
 )
 _OUTSIDE_KEPT_FORMS = re.compile(r"[^²³¹⁰⁴-⁹⁻¼-¾⅐-⅞ำ]+")
-"""NFKC would turn 10² into 102 and 2½ into 21⁄2, and would split a Thai vowel in two."""
+"""The runs of text to which Unicode's NFKC is applied.
+
+The other characters are kept, because NFKC would turn 10² into 102 and 2½ into 21⁄2, and would
+split a Thai vowel in two.
+"""
 _INNER_SPACES = re.compile(r"(?<=\S)(?:[ \t]{2,}|\t)")
 
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Literal
 
 Mark = Literal["auto", "point", "comma"]
+"""The decimal mark that the user has stated, if any."""
 CURRENCY_SIGNS = "$€£¥₹₩₽₺₪฿₫₦₱"
 _NUMBER = re.compile(
     rf"""
@@ -60,7 +61,10 @@ _SCALES = {
     "억": 8,
 }
 SHORT_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9}
-"""Certain only after a currency sign, apart from a small k: 5m may be metres, and 300K a temperature."""
+"""Abbreviated scales. Apart from a small k, they are certain only after a currency sign.
+
+Without one, 5m may be metres and 300K a temperature.
+"""
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})(?:s\b)?(?![克米瓦卡])|(k|m|b|bn)\b", re.IGNORECASE)
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _FORMULA_BEFORE = re.compile(r"(?:\\sqrt\{?|sqrt\(|√\(?|\^[{(]?|\}\{|frac\{|(?:π|\\pi|\}) ?/ ?)\Z")
@@ -71,7 +75,9 @@ _NOT_THE_VALUE = re.compile(
     rf" ?[{CURRENCY_SIGNS}]?\Z",
     re.IGNORECASE,
 )
-_OWED = re.compile(rf"\(([{CURRENCY_SIGNS}]?[\d.,]+)\)|([{CURRENCY_SIGNS}]?[\d.,]+)-")
+_ACCOUNTING_NEGATIVE = re.compile(
+    rf"\(([{CURRENCY_SIGNS}]?[\d.,]+)\)|([{CURRENCY_SIGNS}]?[\d.,]+)-"
+)
 _CITATION = re.compile(r"(?<=[\w.,]) ?(?:\[\^?\d{1,3}\])+(?=[.,;]|\s*\Z| [A-Z])")
 _MINUS_IN_WORDS = re.compile(r"(?:\bnegative|(?:\A|(?<=is )|(?<=: ))minus) (?=\d)")
 _CONTEXT_CHARS = 40
@@ -84,6 +90,7 @@ class Number:
 
     value: Decimal
     text: str
+    """The whole text in which it stands, from `start` up to `end`."""
     start: int
     end: int
     scale: int = 0
@@ -97,7 +104,7 @@ class Number:
 
     @property
     def spelling(self) -> str:
-        """As it is written, with any per cent sign."""
+        """The number as it is written, with any per cent sign."""
         percent = _PERCENT.match(self.text, self.end)
         return self.text[self.start : percent.end() if percent else self.end]
 
@@ -119,7 +126,9 @@ class Number:
     @property
     def is_money(self) -> bool:
         """Whether it has a currency sign before it."""
-        return any(sign in CURRENCY_SIGNS for sign in self.before[-1:] + self.spelling[:2])
+        return any(
+            character in CURRENCY_SIGNS for character in self.before[-1:] + self.spelling[:2]
+        )
 
     @property
     def is_value(self) -> bool:
@@ -130,50 +139,60 @@ class Number:
 
 
 def mark_of(digits: str, stated: Mark) -> str:
-    """The decimal mark in a number: "1,234" has none, unless commas are stated to be it."""
+    """The character, "." or ",", that is the decimal mark in a number with these digits.
+
+    Only where the digits can be read in two ways, as 1,234 can, does the `stated` mark decide.
+    """
     if AMBIGUOUS.fullmatch(digits):
         return "," if stated == "comma" else "."
-    if digits.count(",") > 1 or digits.count(".") > 1:
-        return "." if digits.count(",") > 1 else ","
+    # A mark that is repeated separates thousands, so the other one is the decimal mark.
+    if digits.count(",") > 1:
+        return "."
+    if digits.count(".") > 1:
+        return ","
     return "," if digits.rfind(",") > digits.rfind(".") else "."
 
 
 def digits_in(text: str) -> list[str]:
     """The digits and marks of each number in a text, as written."""
-    return [found["digits"] for found in _NUMBER.finditer(text)]
+    return [match["digits"] for match in _NUMBER.finditer(text)]
 
 
 def read_numbers(text: str, mark: Mark = "auto") -> list[Number]:
     """Every number in a text. A fraction is one number; a citation and the 1 of Q001 are none."""
     text = _in_plain_digits(text)
     numbers: list[Number] = []
-    for found in _matches(text):
-        if len(found["digits"]) <= _MAX_DIGITS:
-            numbers.append(_with_scale(Number(_value(found, mark), text, *found.span())))
+    for match in _matches(text):
+        if len(match["digits"]) <= _MAX_DIGITS:
+            number = Number(_value(match, mark), text, start=match.start(), end=match.end())
+            numbers.append(_with_scale(number))
             _join_last(numbers)
     return numbers
 
 
 def expected_number(cell: str, mark: Mark = "auto") -> Number | None:
     """The one number in an expected answer. (5) and 5- are negative, as in accounts."""
-    if owed := _OWED.fullmatch(cell):
-        cell = f"-{owed[1] or owed[2]}"
-    numbers = [] if cell.startswith("#DIV") else read_numbers(cell, mark)
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    if cell.startswith("#DIV"):  # The 0 of a spreadsheet's #DIV/0! is not an answer.
+        return None
+    numbers = read_numbers(cell, mark)
     return numbers[0] if len(numbers) == 1 and numbers[0].is_value else None
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
-    """Those of `_NUMBER`. Skipping to the next digit first is several times faster on prose."""
+    """The matches of `_NUMBER`. Skipping to the next digit first is several times faster on prose."""
     position = 0
     while digit := _DIGIT.search(text, position):
-        found = _NUMBER.search(text, max(position, digit.start() - len("-$.")))
-        if found is None:
+        match = _NUMBER.search(text, max(position, digit.start() - len("-$.")))
+        if match is None:
             return
-        yield found
-        position = found.end()
+        yield match
+        position = match.end()
 
 
 def _in_plain_digits(text: str) -> str:
+    """The text with its typeset numbers in the forms that `_NUMBER` reads, and without citations."""
     if not text.isascii():
         text = re.sub(rf"(?<=\d)(?=[{_VULGAR}])", " ", text)
         text = re.sub(r"(?<=(?<!\d)10)(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
@@ -183,34 +202,38 @@ def _in_plain_digits(text: str) -> str:
             text = pattern.sub(replacement, text)
     if "negative " in text or "minus " in text:
         text = _MINUS_IN_WORDS.sub("-", text)
-    if "[" in text and _NUMBER.search(uncited := _CITATION.sub("", text)):
-        return uncited
+    if "[" in text:
+        without_citations = _CITATION.sub("", text)
+        if _NUMBER.search(without_citations):  # Otherwise the number in brackets is the answer.
+            return without_citations
     return text
 
 
-def _in_ascii(found: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", found[0]).replace("⁄", "/").replace("−", "-")
+def _in_ascii(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", match[0]).replace("⁄", "/").replace("−", "-")
 
 
-def _value(found: re.Match[str], stated: Mark) -> Decimal:
-    digits = found["digits"]
+def _value(match: re.Match[str], stated: Mark) -> Decimal:
+    digits = match["digits"]
     if not digits.isdecimal():
         mark = mark_of(digits, stated)
-        digits = "".join("." if c == mark else c for c in digits if c.isdigit() or c == mark)
-    return Decimal(("-" if found["minus"] else "") + digits + (found["exponent"] or ""))
+        kept = [character for character in digits if character.isdigit() or character == mark]
+        digits = "".join(kept).replace(mark, ".")
+    sign = "-" if match["minus"] else ""
+    return Decimal(sign + digits + (match["exponent"] or ""))
 
 
 def _with_scale(number: Number) -> Number:
-    word = _SCALE.match(number.text, number.end)
-    if word is None:
+    """The number together with a word such as "million" or "k" that follows it."""
+    match = _SCALE.match(number.text, number.end)
+    if match is None:
         return number
-    if word[1]:
-        return replace(
-            number, end=word.end(), scale=_SCALES[word[1].casefold()], scale_word=word[1]
-        )
-    around = number.text[max(0, number.start - 1) : number.end]
-    if word[2] == "k" or any(sign in around for sign in CURRENCY_SIGNS):
-        return replace(number, end=word.end(), scale=SHORT_SCALES[word[2].casefold()])
+    word, abbreviation = match.groups()
+    if word:
+        return replace(number, end=match.end(), scale=_SCALES[word.casefold()], scale_word=word)
+    with_sign = number.text[max(0, number.start - 1) : number.end]
+    if abbreviation == "k" or any(sign in with_sign for sign in CURRENCY_SIGNS):
+        return replace(number, end=match.end(), scale=SHORT_SCALES[abbreviation.casefold()])
     return number
 
 
@@ -221,7 +244,9 @@ def _join_last(numbers: list[Number]) -> None:
     first, second = numbers[-2:]
     between = first.text[first.end : second.start]
     if between == "" and first.scale > second.scale and second.value > 0:
-        numbers[-2:] = [Number(first.scaled + second.scaled, first.text, first.start, second.end)]
+        numbers[-2:] = [
+            Number(first.scaled + second.scaled, first.text, start=first.start, end=second.end)
+        ]
     elif between.strip() == "/" and second.value > 0 and "/" not in first.spelling:
         fraction = replace(second, value=first.scaled / second.value, start=first.start)
         numbers[-2:] = [fraction]

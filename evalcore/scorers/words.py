@@ -1,6 +1,11 @@
-"""Words in any script. Python's own `\\w` takes the vowel signs of Hindi or Thai for punctuation."""
+"""Finding and counting words in any script.
+
+Python's own `\\w` takes the vowel signs of Hindi or Thai for punctuation, so text outside ASCII is
+matched with the `regex` library.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +15,7 @@ UNSPACED = rf"{_IDEOGRAPHIC}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _LETTER = rf"[^\W{UNSPACED}]"
 _SIGNED_NUMBER = rf"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*(?!{_LETTER})"
 _PUNCTUATION = r"(?!(?<![\w-])-\d|(?<=\d)\.\d|(?<=\d),\d(?!\d\d\b))[^\w\s]|_"
-"""All but the sign and the decimal mark of a number."""
+"""All punctuation apart from the sign and the decimal mark of a number."""
 _ASCII_TOKEN = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)*(?!\w)|\w+")
 _GAP = r"""[\s*`"'-]+"""
 _DENIED_BEFORE = re.compile(
@@ -43,13 +48,20 @@ def tokens(text: str) -> list[str]:
     return list(compiled(rf"[{UNSPACED}]\p{{M}}*|{_SIGNED_NUMBER}|{_LETTER}+").findall(text))
 
 
+def occur_in_order(wanted: Iterable[str], words: Iterable[str]) -> bool:
+    """Whether all the wanted words occur in this order, with any others between them."""
+    # `in` uses up an iterator as far as its match, so each search starts after the previous one.
+    remaining = iter(words)
+    return all(word in remaining for word in wanted)
+
+
 def without_punctuation(text: str) -> str:
     """The text with only its words, numbers and spaces."""
     return str(compiled(_PUNCTUATION).sub("", text))
 
 
 def word_count(text: str) -> int:
-    """As a word processor counts."""
+    """The number of words, counted as a word processor does: each ideograph is one."""
     if text.isascii():
         return len(text.split())
     word = rf"[{_IDEOGRAPHIC}]|[^\s{_IDEOGRAPHIC}\u3000-\u303f\uff01-\uff0f]+"
@@ -62,7 +74,7 @@ def is_denied(before: str, after: str) -> bool:
 
 
 def whole_words(part: str) -> Any:
-    """The pattern of a text that is not part of a longer word or number.
+    """A pattern that finds a text only where it is not part of a longer word or number.
 
     A Korean word takes its endings without a space, so there anything may follow.
     """
@@ -76,7 +88,9 @@ def whole_words(part: str) -> Any:
 
 
 def holds(text: str, part: str, *, as_whole_words: bool = False) -> bool:
-    """Whether a text holds a part. Both are normalised."""
+    """Whether a text contains a part. Both must already be normalised."""
     if part not in text:
         return False
-    return not as_whole_words or whole_words(part).search(text) is not None
+    if as_whole_words:
+        return whole_words(part).search(text) is not None
+    return True

@@ -28,21 +28,28 @@ def settle(candidates: Sequence[Candidate], expected: str) -> Score:
     if not candidates:
         return Score.of(False, f"Gives no answer; expected {wanted}.")
     texts = list(dict.fromkeys(candidate.text for candidate in candidates))
-    found, outcomes = clip(", ".join(texts), 200), {candidate.right for candidate in candidates}
+    extracted = clip(", ".join(texts), 200)
+    outcomes = _outcomes(candidates)
     if outcomes in ({True}, {False}):
-        return Score.of(True in outcomes, f"Found {quoted(found)}; expected {wanted}.", found)
-    if doubtful := next((each for each in candidates if each.right is None), None):
-        why = f"{quoted(doubtful.text)} {doubtful.doubt}"
+        reason = f"Found {quoted(extracted)}; expected {wanted}."
+        return Score.of(True in outcomes, reason, extracted)
+    doubtful = [candidate for candidate in candidates if candidate.right is None]
+    if doubtful:
+        why = f"{quoted(doubtful[0].text)} {doubtful[0].doubt}"
     else:
         why = f"there are several candidates ({', '.join(map(quoted, texts[:5]))})"
-    return Score.cannot_tell(f"Cannot tell: {why}. Expected {wanted}.", found)
+    return Score.cannot_tell(f"Cannot tell: {why}. Expected {wanted}.", extracted)
 
 
 Reader = Callable[[Passage], list[Candidate]]
+"""Finds the candidates of one kind of answer in a passage."""
 
 
 def stated_candidates(output: Output, read: Reader) -> list[Candidate] | None:
-    """Those in the statement that counts. None if no statement holds any, or declines to answer."""
+    """The candidates in the stated answer that counts.
+
+    The list is empty if that statement declines to answer. It is None if no statement holds any.
+    """
     for statement in output.statements:
         if candidates := read(statement):
             return candidates
@@ -86,12 +93,15 @@ def value_candidates(output: Output, question: str, read: Reader) -> list[Candid
         return last
     if is_bare:
         return first + last if closing.concludes else first
-    if closing.concludes or "=" in opening.text or all(each.text in question for each in first):
+    repeats_question = all(candidate.text in question for candidate in first)
+    if closing.concludes or "=" in opening.text or repeats_question:
         return last
     lead = _lead(opening, closing, question)
     if lead > 1:
         return first
-    return last if lead < 0 or "=" in output.text or len(sentences) > 3 else first + last
+    if lead < 0 or "=" in output.text or len(sentences) > 3:
+        return last
+    return first + last
 
 
 def _lead(sentence: Passage, closing: Passage, question: str) -> int:
@@ -110,7 +120,7 @@ def _last_with_bold_value(sentences: list[Passage], read: Reader) -> Passage | N
     return None
 
 
-def _outcomes(candidates: list[Candidate]) -> set[bool | None]:
+def _outcomes(candidates: Sequence[Candidate]) -> set[bool | None]:
     return {candidate.right for candidate in candidates}
 
 

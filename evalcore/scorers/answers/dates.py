@@ -57,8 +57,11 @@ _ZONE = re.compile(r"\.? ?\(?(UTC|GMT|[ECMP][SD]?T|[CEW]ES?T|[BIJK]ST|AE[SD]T)\b
 _JOINS_SPAN = re.compile(r"\.? ?(?:-|to|until|till|through|and|bis) ?", re.IGNORECASE)
 _TIME_IN_WORDS = re.compile(r"\b(?:quarter|half) (?:past|to)\b|\bo'clock\b", re.IGNORECASE)
 _UNREAD = "may give the date or time in a way that no rule reads"
+_WORST_FIRST = (False, None, True)
+"""The values of `Candidate.right`: wrong, in doubt and right."""
 
 Fields = dict[str, int]
+"""The parts of a date or a time by name, such as "month" and "hour"."""
 
 
 class Moment(NamedTuple):
@@ -93,16 +96,17 @@ def span_candidates(output: Output, expected: str, question: str) -> list[Candid
     wanted = expected_span(expected)
 
     def read(passage: Passage) -> list[Candidate]:
-        text, found = passage.text, _moments(passage.text)
-        if len(found) % 2 or (not found and re.search(r"\d", text)):
+        text = passage.text
+        moments = _moments(text)
+        if len(moments) % 2 or (not moments and re.search(r"\d", text)):
             return [Candidate(text, None, _UNREAD)]
         spans = []
-        for start, end in zip(found[::2], found[1::2], strict=True):
+        for start, end in zip(moments[::2], moments[1::2], strict=True):
             ends = [
                 _candidate(text, start, wanted[0], question),
                 _candidate(text, end, wanted[1], question),
             ]
-            worst = min(ends, key=lambda each: (False, None, True).index(each.right))
+            worst = min(ends, key=lambda candidate: _WORST_FIRST.index(candidate.right))
             spans.append(worst._replace(text=text[start.start : end.end]))
         return spans
 
@@ -122,22 +126,35 @@ def date_candidates(output: Output, wanted: Moment, question: str) -> list[Candi
 
     def read(passage: Passage) -> list[Candidate]:
         text = passage.text
-        found = [moment for moment in _moments(text) if fields & moment.readings[0].keys()]
-        if passage.stated and found and found[0].start == 0 and " or " not in text:
-            found = found[:1]
-        found = [each for each in found if each.start >= passage.main_clause_start] or found
-        bold = " ".join(passage.bold)
-        found = [each for each in found if text[each.start : each.end] in bold] or found
-        found = [each for each in found if text[each.start : each.end] not in question] or found
-        linked = [each for each in found if _AFTER_LINKING_VERB.search(text[: each.start][-40:])]
-        if linked and " or " not in text and (len(linked) == 1 or passage.concludes):
-            found = linked[-1:]
-        return [_candidate(text, each, wanted, question) for each in found]
+        moments = [moment for moment in _moments(text) if fields & moment.readings[0].keys()]
+        likeliest = _likeliest_answers(moments, passage, question)
+        return [_candidate(text, moment, wanted, question) for moment in likeliest]
 
     candidates = value_candidates(output, question, read)
     if not candidates and not output.breaks_off and _hints_at(output.text, wanted):
         return [Candidate(output.text[-200:], None, _UNREAD)]
     return candidates
+
+
+def _likeliest_answers(moments: list[Moment], passage: Passage, question: str) -> list[Moment]:
+    """Narrow a passage's dates down to its answer. A step that would leave none is skipped."""
+    text = passage.text
+    has_alternatives = " or " in text
+    if passage.stated and moments and moments[0].start == 0 and not has_alternatives:
+        return moments[:1]
+    in_main_clause = [moment for moment in moments if moment.start >= passage.main_clause_start]
+    moments = in_main_clause or moments
+    bold = " ".join(passage.bold)
+    in_bold = [moment for moment in moments if text[moment.start : moment.end] in bold]
+    moments = in_bold or moments
+    new = [moment for moment in moments if text[moment.start : moment.end] not in question]
+    moments = new or moments
+    linked = [
+        moment for moment in moments if _AFTER_LINKING_VERB.search(text[: moment.start][-40:])
+    ]
+    if linked and not has_alternatives and (len(linked) == 1 or passage.concludes):
+        return linked[-1:]
+    return moments
 
 
 def _hints_at(text: str, wanted: Moment) -> bool:
@@ -153,10 +170,11 @@ def _candidate(passage: str, given: Moment, wanted: Moment, question: str) -> Ca
     text = passage[given.start : given.end]
     if given.zone and wanted.zone and given.zone != wanted.zone:
         return Candidate(text, None, "is in another time zone")
-    ours, theirs = (_as_asked(moment.readings, question) for moment in (wanted, given))
-    if len(ours) > 1 and len(theirs) > 1:  # Both are written in the same way.
-        ours, theirs = ours[:1], theirs[:1]
-    outcomes = {_agree(one, other) for one in theirs for other in ours}
+    wanted_readings = _as_asked(wanted.readings, question)
+    given_readings = _as_asked(given.readings, question)
+    if len(wanted_readings) > 1 and len(given_readings) > 1:  # Both are written in the same way.
+        wanted_readings, given_readings = wanted_readings[:1], given_readings[:1]
+    outcomes = {_agree(one, other) for one in given_readings for other in wanted_readings}
     if outcomes == {True} and _RELATIVE.search(passage[: given.start][-20:]):
         return Candidate(text, None, IN_PASSING)
     if outcomes in ({True}, {False}):
@@ -183,16 +201,17 @@ def _agree(given: Fields, wanted: Fields) -> bool | None:
 
 
 def _moments(text: str) -> list[Moment]:
-    found: list[Moment] = []
-    for moment in sorted([*_dates(text), *_times(text)], key=lambda m: (m.start, -m.end)):
-        if found and moment.start < found[-1].end:
+    moments: list[Moment] = []
+    overlapping = [*_dates(text), *_times(text)]
+    for moment in sorted(overlapping, key=lambda moment: (moment.start, -moment.end)):
+        if moments and moment.start < moments[-1].end:
             continue
-        if found and _belong_together(found[-1], moment, text):
-            previous = found.pop()
+        if moments and _belong_together(moments[-1], moment, text):
+            previous = moments.pop()
             both = [one | other for one in previous.readings for other in moment.readings]
             moment = Moment(previous.start, moment.end, both, previous.zone or moment.zone)
-        found.append(moment)
-    return found
+        moments.append(moment)
+    return moments
 
 
 def _belong_together(first: Moment, second: Moment, text: str) -> bool:
@@ -203,8 +222,8 @@ def _belong_together(first: Moment, second: Moment, text: str) -> bool:
 
 def _dates(text: str) -> Iterator[Moment]:
     for pattern in _DATES:
-        for found in pattern.finditer(text):
-            parts = {name: part for name, part in found.groupdict().items() if part}
+        for match in pattern.finditer(text):
+            parts = {name: part for name, part in match.groupdict().items() if part}
             name = parts.pop("name", "").casefold()
             fields = {field: int(part) for field, part in parts.items()}
             if name in _MONTHS:
@@ -215,11 +234,13 @@ def _dates(text: str) -> Iterator[Moment]:
             if "first" in fields:
                 first, second = fields.pop("first"), fields.pop("second")
                 orders = [(first, second), (second, first)]
-                if found[2] == ".":  # With full stops, the day always comes first.
+                if match[2] == ".":  # With full stops, the day always comes first.
                     orders = orders[1:]
-                readings = [fields | {"month": m, "day": d} for m, d in dict.fromkeys(orders)]
-            if valid := [each for each in readings if _is_date(each)]:
-                yield Moment(found.start(), found.end(), valid)
+                readings = [
+                    fields | {"month": month, "day": day} for month, day in dict.fromkeys(orders)
+                ]
+            if valid := [reading for reading in readings if _is_date(reading)]:
+                yield Moment(match.start(), match.end(), valid)
 
 
 def _is_date(fields: Fields) -> bool:
@@ -227,19 +248,19 @@ def _is_date(fields: Fields) -> bool:
 
 
 def _times(text: str) -> Iterator[Moment]:
-    for found in _TIME.finditer(text):
-        if found["word"]:
-            hours = [0 if found["word"].lower() == "midnight" else 12]
-        elif found["half"]:
-            hours = [int(found["hour"]) % 12 + (12 if found["half"].lower() == "p" else 0)]
-        elif found["hour"].startswith("0") or int(found["hour"]) > 12:
-            hours = [int(found["hour"])]
+    for match in _TIME.finditer(text):
+        if match["word"]:
+            hours = [0 if match["word"].lower() == "midnight" else 12]
+        elif match["half"]:
+            hours = [int(match["hour"]) % 12 + (12 if match["half"].lower() == "p" else 0)]
+        elif match["hour"].startswith("0") or int(match["hour"]) > 12:
+            hours = [int(match["hour"])]
         else:
-            hours = [int(found["hour"]), (int(found["hour"]) + 12) % 24]
-        rest = {name: int(found[name] or found[f"{name}24"] or 0) for name in ("minute", "second")}
+            hours = [int(match["hour"]), (int(match["hour"]) + 12) % 24]
+        rest = {name: int(match[name] or match[f"{name}24"] or 0) for name in ("minute", "second")}
         readings = [{"hour": hour, **rest} for hour in hours]
-        if zone := _ZONE.match(text, found.end()):
+        if zone := _ZONE.match(text, match.end()):
             name = re.sub(r"\A([ECMP])[SD]T", r"\1T", zone[1]).replace("GMT", "UTC")
-            yield Moment(found.start(), zone.end(), readings, name)
+            yield Moment(match.start(), zone.end(), readings, name)
         else:
-            yield Moment(found.start(), found.end(), readings)
+            yield Moment(match.start(), match.end(), readings)

@@ -44,10 +44,12 @@ _BARE_LINE = re.compile(r"(?:[^\W\d][\w ]{0,30}: )?[^\s:]+|\([A-Z]\) .{1,60}")
 
 
 class _Statement(NamedTuple):
+    """An answer that an output states, with the place where it does so."""
+
     start: int
     written: str
     weak: bool = False
-    """It counts only where there is no other."""
+    """Whether it counts only where there is no other."""
 
 
 class Output:
@@ -101,7 +103,9 @@ class Output:
     def sentences(self) -> list[Passage]:
         """Its sentences, without headings of sections, greetings, notes and checks."""
         sentences = sentences_of(phrasing.SECTION_HEADING.sub("", self.text) or self.text)
-        kept = [each for each in sentences if not phrasing.ASIDE.search(each.written[:80])]
+        kept = [
+            sentence for sentence in sentences if not phrasing.ASIDE.search(sentence.written[:80])
+        ]
         return kept or sentences
 
     @cached_property
@@ -152,47 +156,55 @@ def _after_last_correction(text: str) -> str:
 
 
 def _tagged(text: str) -> str | None:
-    tags = [tag[2].strip() for tag in _TAG.finditer(text)] if "<" in text else []
-    return next(filter(None, reversed(tags)), None)
+    """The text in the last tag such as <answer> that is not empty."""
+    if "<" not in text:
+        return None
+    for _, content in reversed(_TAG.findall(text)):
+        if content.strip():
+            return str(content.strip())
+    return None
 
 
 def _json_field(text: str) -> str | None:
+    """The value of a field such as "answer" in the last JSON object that has one."""
     if '":' not in text:
         return None
     for value in reversed(json_values(text)):
-        fields = {fold(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+        if not isinstance(value, dict):
+            continue
+        fields = {fold(key): item for key, item in value.items()}
         for name in phrasing.ANSWER_FIELDS:
             if name in fields:
                 answer = fields[name]
-                written = (
-                    answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-                )
-                return normalise(written) or "none"
+                if not isinstance(answer, str):
+                    answer = json.dumps(answer, ensure_ascii=False)
+                return normalise(answer) or "none"
     return None
 
 
 def _statements_in(text: str) -> list[Passage]:
-    found = [*_boxed(text), *_marked(text)]
-    found.sort(key=lambda statement: (statement.weak, -statement.start))
-    return [Passage(statement.written, stated=True) for statement in found]
+    """The stated answers, with the strong before the weak and the later before the earlier."""
+    statements = [*_boxed(text), *_marked(text)]
+    statements.sort(key=lambda statement: (statement.weak, -statement.start))
+    return [Passage(statement.written, stated=True) for statement in statements]
 
 
 def _boxed(text: str) -> list[_Statement]:
     """The contents of each \\boxed{}. Boxes that are joined by "and" or "or" are one statement."""
-    found: list[_Statement] = []
+    statements: list[_Statement] = []
     previous_end = 0
     for box in list(_BOX.finditer(text))[-_MAX_STATEMENTS:]:
         end = _closing_brace(text, box.end())
         if end is None or not text[box.end() : end].strip():
             continue
         written = f"${text[box.end() : end].strip()}$"
-        joint = _BETWEEN_BOXES.fullmatch(text, previous_end, box.start()) if found else None
+        joint = _BETWEEN_BOXES.fullmatch(text, previous_end, box.start()) if statements else None
         if joint:
             word = " or " if joint[1] == "or" else ", "
-            written = found.pop().written[:-1] + word + written[1:]
-        found.append(_Statement(box.end(), written))
+            written = statements.pop().written[:-1] + word + written[1:]
+        statements.append(_Statement(box.end(), written))
         previous_end = end + 1
-    return found
+    return statements
 
 
 def _closing_brace(text: str, start: int) -> int | None:
@@ -200,7 +212,10 @@ def _closing_brace(text: str, start: int) -> int | None:
         return brackets.end()  # An answer made of brackets need not be balanced.
     depth = 1
     for brace in _BRACE.finditer(text, start, start + MAX_PASSAGE_CHARS):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if brace[0] == "{":
+            depth += 1
+        elif brace[0] == "}":
+            depth -= 1
         if depth == 0:
             return brace.start()
     return None
@@ -246,7 +261,7 @@ def _after_marker(text: str, marker: re.Match[str]) -> _Statement | None:
 
 
 def _first_sentence(text: str) -> str:
-    """A block is kept whole."""
+    """The first sentence of a line. A block of several lines is kept whole."""
     return text if "\n" in text or not text else split_sentences(text)[0]
 
 

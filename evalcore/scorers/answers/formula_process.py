@@ -28,12 +28,12 @@ class _Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         atexit.register(self._stop)
 
     def ask(self, expected: str, given: str) -> Outcome:
         """Compare two formulas in LaTeX."""
-        with self._turn:
+        with self._lock:
             if self._process is None or self._process.poll() is not None:
                 self._start()
             try:

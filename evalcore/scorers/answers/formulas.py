@@ -70,19 +70,20 @@ def formula_candidate(passage: Passage, expected: str) -> Candidate:
     formula = _formula_in(passage) or passage.text
     if "=" not in expected and formula.count("=") == 1 and not re.search("[<>]=", formula):
         formula = formula.partition("=")[2].strip()  # As in f'(x) = 2x + 3.
-    wanted = _squeezed(unwrap(expected))
-    if _squeezed(formula) == wanted:
+    wanted = without_spaces(unwrap(expected))
+    if without_spaces(formula) == wanted:
         return Candidate(formula, True)
     outcome = verify(_as_latex(unwrap(expected)), _as_latex(formula))
     if outcome in _DOUBTS:
         return Candidate(formula, None, _DOUBTS[outcome])
-    is_elsewhere = wanted in _squeezed(passage.text).replace(_squeezed(formula), "")
+    is_elsewhere = wanted in without_spaces(passage.text).replace(without_spaces(formula), "")
     if outcome == "different" and is_elsewhere and len(expected) > 2 and not passage.stated:
         return Candidate(unwrap(expected), None, IN_PASSING)
     return Candidate(formula, outcome == "equal")
 
 
-def _squeezed(text: str) -> str:
+def without_spaces(text: str) -> str:
+    """The text with no white space, which means nothing in a formula."""
     return "".join(text.split())
 
 
@@ -96,7 +97,9 @@ def _formula_in(passage: Passage) -> str | None:
     if _LATEX_COMMAND.search(text):
         return text
     runs = _runs_of_maths(text)
-    return unwrap(runs[0 if passage.stated else -1]) if runs else None
+    if not runs:
+        return None
+    return unwrap(runs[0] if passage.stated else runs[-1])
 
 
 def _runs_of_maths(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from evalcore.scorers.answers.dates import (
     span_candidates,
 )
 from evalcore.scorers.answers.finding import Output
-from evalcore.scorers.answers.formulas import formula_candidates, looks_like_formula
+from evalcore.scorers.answers.formulas import formula_candidates, looks_like_formula, without_spaces
 from evalcore.scorers.answers.letters import (
     chosen_letters,
     expected_letters,
@@ -146,20 +146,21 @@ def _is_sentence(expected: Passage) -> bool:
 def grade(output: Output, expected: Passage, kind: Kind, case: Case) -> Score:
     """Grade an output against one expected answer: a pass, a fail, or unscored with the reason."""
     if kind is Kind.JSON and (expected.written.startswith("{") or json_values(output.text)):
-        found = match_json(output.written, expected.written)
-        return replace(found, score=None if found.passed is None else float(found.passed))
+        score = match_json(output.written, expected.written)
+        # This scorer gives no partial credit.
+        return replace(score, score=None if score.passed is None else float(score.passed))
     if kind is Kind.PHRASE and _has_wrong_letter_case(output, expected, case):
         return Score.of(False, f"The letter case differs; expected {quoted(expected.text)}.")
     if _is_same_text(output, expected):
         return settle([Candidate(expected.text, True)], expected.text)
     candidates = _candidates(output, expected, kind, case)
-    if not any(each.right for each in candidates):
+    if not any(candidate.right for candidate in candidates):
         candidates = _in_another_notation(output, expected, kind, case) or candidates
     elif kind in (Kind.NUMBER, Kind.FORMULA):
-        candidates = [_unless_unchanged(each, expected, case) for each in candidates]
+        candidates = [_unless_unchanged(candidate, expected, case) for candidate in candidates]
     if output.second_look:
         candidates += _candidates(output.second_look, expected, kind, case)
-    is_doubtful = any(each.right is None for each in candidates)
+    is_doubtful = any(candidate.right is None for candidate in candidates)
     if is_doubtful and kind is not Kind.SENTENCE and output.breaks_off:
         candidates = []
     return settle(candidates, expected.text)
@@ -188,12 +189,12 @@ def _unless_unchanged(candidate: Candidate, expected: Passage, case: Case) -> Ca
     """An equal value is wrong if it only repeats what the question asks to simplify or expand."""
     if not candidate.right or not _ASKS_FOR_ANOTHER_FORM.search(case.written_input):
         return candidate
-    given, wanted, question = (
-        "".join(text.split())
-        for text in (candidate.text, expected.text, normalise(case.written_input))
-    )
+    given = without_spaces(candidate.text)
+    wanted = without_spaces(expected.text)
+    question = without_spaces(normalise(case.written_input))
     is_expression = bool(re.search(r"[\w)][-+*/^(]", given))
-    return candidate._replace(right=not (is_expression and given != wanted and given in question))
+    is_unchanged = is_expression and given != wanted and given in question
+    return candidate._replace(right=not is_unchanged)
 
 
 def _is_same_text(output: Output, expected: Passage) -> bool:
@@ -202,7 +203,7 @@ def _is_same_text(output: Output, expected: Passage) -> bool:
     given = Passage(output.text).text
     if any(map(str.isdecimal, given)):
         return given == expected.text  # 5 mW is not 5 MW.
-    return given.casefold() == expected.text.casefold() != ""
+    return bool(given) and given.casefold() == expected.text.casefold()
 
 
 def _candidates(output: Output, expected: Passage, kind: Kind, case: Case) -> list[Candidate]:

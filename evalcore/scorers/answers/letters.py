@@ -6,8 +6,7 @@ from typing import NamedTuple
 from evalcore.records.datasets import Case
 from evalcore.scorers.answers.candidates import IN_PASSING, Candidate
 from evalcore.scorers.answers.finding import Output
-from evalcore.scorers.answers.passages import Passage
-from evalcore.scorers.answers.phrases import short_answer
+from evalcore.scorers.answers.passages import Passage, short_answer
 from evalcore.scorers.answers.phrasing import LINKING_VERB
 from evalcore.scorers.json_values import json_values
 from evalcore.scorers.normalization import normalise, plain
@@ -61,8 +60,9 @@ class Choice(NamedTuple):
 
     letters: str
     hedged: bool = False
-    """They are alternatives, as in "A or B", and not all chosen."""
+    """Whether they are alternatives, as in "A or B", and not all chosen."""
     in_passing: bool = False
+    """Whether the letter is only mentioned, and not spoken of as the choice."""
 
 
 def expected_letters(text: str) -> str | None:
@@ -153,7 +153,9 @@ def _opening_choice(text: str) -> tuple[Choice | None, int]:
     first = _OPENING_LETTER.match(text)
     if first is None or _RULED_OUT_AFTER.match(text, first.end()):
         return None, 0
-    letters, end, hedged = {first[1] or first[2] or first[3]}, first.end(), False
+    letters = {first[1] or first[2] or first[3]}
+    end = first.end()
+    hedged = False
     while following := _NEXT_LETTER.match(text, end):
         letters.add(following[2] or following[3] or following[4])
         hedged |= following["joint"].strip(", ") in ("or", "oder", "ou", "/", "或")
@@ -179,7 +181,9 @@ def _stands_alone(text: str, end: int) -> bool:
 
 def _listed_options(sentences: list[Passage]) -> int:
     """How many different letters open a sentence, as they do in a list of the options."""
-    openings = (re.match(r"(?:Option )?\(?([A-Z])(?:[).:]|\Z)", each.text) for each in sentences)
+    openings = (
+        re.match(r"(?:Option )?\(?([A-Z])(?:[).:]|\Z)", sentence.text) for sentence in sentences
+    )
     return len({opening[1] for opening in openings if opening})
 
 
@@ -223,7 +227,9 @@ def _by_option_text(passage: Passage, case: Case) -> Choice | None:
     letters = [letter for letter, option in options.items() if option in given]
     if not letters and not passage.declines and not re.search(r"\bnot\b|n't", text):
         names = {letter: option.removeprefix("the ") for letter, option in options.items()}
-        letters = [each for each, name in names.items() if holds(text, name, as_whole_words=True)]
+        letters = [
+            letter for letter, name in names.items() if holds(text, name, as_whole_words=True)
+        ]
     return Choice(letters[0]) if len(letters) == 1 else None
 
 
@@ -234,6 +240,7 @@ def options_of(case: Case) -> dict[str, str]:
         options = {
             name: text for name, text in case.metadata.items() if re.fullmatch("[A-Z]", name)
         }
-    for listed in json_values(case.column("options") or case.column("choices"))[:1]:
-        options = {chr(ord("A") + at): str(text) for at, text in enumerate(listed)}
+    lists = json_values(case.column("options") or case.column("choices"))
+    if lists:
+        options = {chr(ord("A") + index): str(text) for index, text in enumerate(lists[0])}
     return {letter: plain(text).removesuffix(".") for letter, text in options.items()}

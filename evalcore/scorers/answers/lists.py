@@ -166,7 +166,8 @@ def _compare(text: str, expected: str, question: str) -> Candidate:
     ignored = _CONJUNCTIONS | {"the", "a", "an"}
     if not has_separators:
         ignored = _CONJUNCTIONS - set(wanted)
-    given, wanted = ([w for w in words if w not in ignored] for words in (_words(text), wanted))
+    given = [word for word in _words(text) if word not in ignored]
+    wanted = [word for word in wanted if word not in ignored]
     if given == wanted:
         return Candidate(text, True)
     if Counter(given) == Counter(wanted):
@@ -177,7 +178,8 @@ def _compare(text: str, expected: str, question: str) -> Candidate:
             return Candidate(text, True)
         return Candidate(text, None, "has the right items in another order")
     unknown = set(given) - set(wanted) - set(_words(question))
-    if len(unknown) > 1 and not has_separators and [w for w in given if w in wanted] == wanted:
+    is_in_order = [word for word in given if word in wanted] == wanted
+    if len(unknown) > 1 and not has_separators and is_in_order:
         return Candidate(text, None, "has the right items among other words")
     same_length = len(_items(text)) == len(_items(expected))
     if has_separators and same_length and not Counter(wanted) - Counter(given):
@@ -210,7 +212,9 @@ def _bracket_run(output: Output) -> str | None:
         passages = output.sentences[-3:][::-1]
         if output.sentences and is_brackets(output.sentences[0].text):
             passages.insert(0, output.sentences[0])
-        bold = [part for each in output.sentences for part in each.bold if is_brackets(part)]
+        bold = [
+            part for sentence in output.sentences for part in sentence.bold if is_brackets(part)
+        ]
         if len(set(bold)) == 1 and not passages[0].concludes:
             passages.insert(0, Passage(bold[0]))
     for passage in passages:

@@ -74,8 +74,11 @@ def number_candidates(
             return [Candidate(passage.text, None, "gives its number in words that no rule reads")]
         if not likely and _ASKS_FOR_THRESHOLD.search(question):
             others = read_numbers(passage.text)
-        right = [each for each in map(compare, others) if each.right]
-        return candidates + [Candidate(each.text, None, IN_PASSING) for each in right]
+        for number in others:
+            mention = compare(number)
+            if mention.right:
+                candidates.append(Candidate(mention.text, None, IN_PASSING))
+        return candidates
 
     return value_candidates(output, question, read)
 
@@ -132,7 +135,8 @@ def answer_numbers(
         return _with_alternatives(numbers, 0), []
     numbers = _in_clause_asked_about(numbers, _CONTRAST, question) or numbers
     start = passage.main_clause_start
-    numbers = ([each for each in numbers if each.start >= start] or numbers)[-_MAX_NUMBERS:]
+    numbers = [number for number in numbers if number.start >= start] or numbers
+    numbers = numbers[-_MAX_NUMBERS:]
     for is_likely in (_outside_brackets, _before_explanation, _is_no_day_of_month):
         numbers = [number for number in numbers if is_likely(number)] or numbers
     bold = [number for number in numbers if any(_holds(part, number) for part in passage.bold)]
@@ -147,7 +151,7 @@ def answer_numbers(
         at = numbers.index(linked[0])
         asked_about = _in_clause_asked_about(new, _JOINS_CLAUSES, question)
         rivals = [] if linked[0] in asked_about or passage.concludes else asked_about
-        later = [each for each in new if each in numbers[at + 1 :]]
+        later = [number for number in new if number in numbers[at + 1 :]]
         return [*rivals, *_with_alternatives(numbers, at)], later
     return new, [number for number in numbers if number not in new]
 
@@ -155,28 +159,35 @@ def answer_numbers(
 def _in_clause_asked_about(
     numbers: list[Number], joint: re.Pattern[str], question: str
 ) -> list[Number]:
-    """Those in the one clause that repeats most of the question. Empty if no clause stands out."""
+    """The numbers in the one clause that repeats most of the question, if one stands out."""
     text = numbers[0].text
-    edges = [0, *(found.start() for found in joint.finditer(text)), len(text)]
+    edges = [0, *(match.start() for match in joint.finditer(text)), len(text)]
     if len(edges) == 2:
         return []
     asked = content_words(last_question(question))
-    shared = {span: len(content_words(text[slice(*span)]) & asked) for span in pairwise(edges)}
+    shared = {}
+    for start, end in pairwise(edges):
+        shared[start, end] = len(content_words(text[start:end]) & asked)
     best = [span for span, count in shared.items() if count == max(shared.values())]
     if len(best) > 1:
         return []
-    return [number for number in numbers if best[0][0] <= number.start < best[0][1]]
+    start, end = best[0]
+    return [number for number in numbers if start <= number.start < end]
 
 
 def _numbers_in_words(passage: Passage) -> list[Number]:
-    """Only English is read in a sentence, where another language's "ein" or "un" is an article."""
+    """The numbers that a passage spells out.
+
+    In a whole sentence only English is read, because "ein" or "un" is then likely an article.
+    """
     from text_to_num import alpha2digit
 
     text = re.sub(
         r"(?i)\b(?:no|the|this|each|which|by) one\b|\bone (?:of|by)\b|\bones\b", "", passage.text
     )
     is_short = len(text.split()) <= 2
-    for language in _NUMBER_WORD_LANGUAGES if is_short else ("en",):
+    languages = _NUMBER_WORD_LANGUAGES if is_short else ("en",)
+    for language in languages:
         in_digits = alpha2digit(text, language, 0)
         if numbers := read_numbers(in_digits.lower()):
             return [number for number in numbers if not number.after[:1].isalpha()]
@@ -211,7 +222,7 @@ def _is_no_day_of_month(number: Number) -> bool:
 
 
 def _holds(text: str, number: Number) -> bool:
-    return any(each.scaled == number.scaled for each in read_numbers(text))
+    return any(other.scaled == number.scaled for other in read_numbers(text))
 
 
 def _with_alternatives(numbers: list[Number], at: int) -> list[Number]:

@@ -53,7 +53,7 @@ def compare_numbers(given: Number, wanted: Number, question: str) -> Candidate:
             return Candidate(given.text[given.start : given.end + 20], None, doubt)
         return Candidate(given.spelling, True)
     is_rounded = any(
-        "/" not in each.spelling and _exponent(each.value) < 0 for each in (given, wanted)
+        "/" not in number.spelling and _exponent(number.value) < 0 for number in (given, wanted)
     )
     if None in outcomes and is_rounded:
         return Candidate(given.spelling, None, "differs only by rounding")
@@ -77,7 +77,10 @@ def _doubt_about_equal(given: Number, wanted: Number, question: str) -> str:
 
 
 def same_value(given: Decimal, wanted: Decimal) -> bool | None:
-    """None if one is the other rounded to some decimals, since the precision wanted is unknown."""
+    """Whether two values are equal.
+
+    It is None if one is the other rounded, since the precision that is wanted is unknown.
+    """
     if given == wanted:
         return True
     coarse = max(given, wanted, key=_exponent)

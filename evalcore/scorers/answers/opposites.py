@@ -62,7 +62,7 @@ def opposite_candidates(
         if text.endswith("?") or passage.declines or "otherwise" in text:
             return []
         text = both.sub("", text)
-        asserted = (_asserted(text, found, label) for found in mention.finditer(text))
+        asserted = (_asserted(text, match, label) for match in mention.finditer(text))
         return [candidate for candidate in asserted if candidate]
 
     stated = stated_candidates(output, read)
@@ -77,7 +77,9 @@ def opposite_candidates(
     if closing and (sentences[-1].concludes or sentences[-1].main_clause_start):
         return closing[-1:]
     asked = content_words(question)
-    verdicts = [each for each in sentences[:-1] if _is_about_the_whole(each, mention, asked)]
+    verdicts = [
+        sentence for sentence in sentences[:-1] if _is_about_the_whole(sentence, mention, asked)
+    ]
     asserted = [candidate for sentence in verdicts for candidate in read(sentence)] + closing
     return asserted or [Candidate(expected, None, IN_PASSING)]
 

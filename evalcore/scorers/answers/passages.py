@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evalcore.scorers.answers.markup import BOLD, unwrap, without_markup
-from evalcore.scorers.answers.phrasing import CONCLUDES, DECLINES, FUNCTION_WORDS
+from evalcore.scorers.answers.phrasing import COMPLEMENT, CONCLUDES, DECLINES, FUNCTION_WORDS
 from evalcore.scorers.words import tokens
 
 MAX_PASSAGE_CHARS = 4000
@@ -31,13 +31,13 @@ class Passage:
     """A stated answer, or a sentence of an output."""
 
     written: str
-    """With its markup."""
+    """The text with its markup."""
     stated: bool = False
     """Whether the output says that this is its answer."""
 
     @cached_property
     def text(self) -> str:
-        """Without markup, enclosing quotation marks or a closing full stop."""
+        """The text without markup, enclosing quotation marks or a closing full stop."""
         return unwrap(without_markup(self.written))
 
     @cached_property
@@ -69,6 +69,14 @@ def content_words(text: str) -> set[str]:
     """The words that carry meaning, cut short so that "makes" and "make" are one."""
     words = tokens(text[-MAX_PASSAGE_CHARS:].casefold())
     return {word.removesuffix("s")[:_STEM_CHARS] for word in words if word not in FUNCTION_WORDS}
+
+
+def short_answer(passage: Passage) -> str:
+    """What follows "is" in a passage, or else all of it."""
+    complement = COMPLEMENT.search(passage.text)
+    if complement is None:
+        return passage.text
+    return complement[1].strip(" .") or passage.text
 
 
 def split_sentences(line: str) -> list[str]:

@@ -159,6 +159,12 @@ LINKING_VERB = (
     r"|(?<!\d):|:(?!\d\d)|[=→≈是为為は]|->|=>|คือ)"
 )
 """What links a subject to the answer in a sentence."""
+SMALL_MODIFIERS = (
+    r"(?:(?:the|an?|called|named|in|by|as|\w+ly|most|very|overall|indeed|therefore|thus|quite) )*"
+)
+"""The words that may stand between a linking verb and the answer."""
+COMPLEMENT = re.compile(rf"{LINKING_VERB} ?{SMALL_MODIFIERS}\"?([^,;(\"]*)", re.IGNORECASE)
+"""A linking verb, with what the sentence says that its subject is as the first group."""
 
 ARTICLE = re.compile(r"\A(?:the|an?|mount|mt\.?) (?=\S)", re.IGNORECASE)
 ASKS_FOR_PERSON = re.compile(

@@ -25,21 +25,24 @@ _UNIT = re.compile(r"\A[ -]?[^\s/]+")
 
 def with_qualifiers(by_value: Candidate, given: Number, wanted: Number) -> Candidate:
     """The outcome once the words after both units count too. An output may leave them out."""
-    ours, theirs = (_END_OF_CLAUSE.split(each.after.casefold())[0] for each in (wanted, given))
-    shown = f"{given.spelling}{theirs}".strip()
+    wanted_words = _END_OF_CLAUSE.split(wanted.after.casefold())[0]
+    given_words = _END_OF_CLAUSE.split(given.after.casefold())[0]
+    shown = f"{given.spelling}{given_words}".strip()
     for pattern in (PERIOD, _TIMES):
-        one, other = (pattern.search(text) for text in (ours, theirs))
-        if one and other and _meaning(one) != _meaning(other):
+        wanted_match = pattern.search(wanted_words)
+        given_match = pattern.search(given_words)
+        if wanted_match and given_match and _meaning(wanted_match) != _meaning(given_match):
             if by_value.right:
                 return Candidate(shown, False)
             return Candidate(shown, None, "is for another period")
-    if not by_value.right or PERIOD.search(ours):
+    if not by_value.right or PERIOD.search(wanted_words):
         return by_value
-    needed, said = (content_words(_UNIT.sub("", text)) for text in (ours, theirs))
-    if said and not needed <= content_words(given.text):
+    needed = content_words(_UNIT.sub("", wanted_words))
+    has_qualifier = bool(content_words(_UNIT.sub("", given_words)))
+    if has_qualifier and not needed <= content_words(given.text):
         return Candidate(shown, None, "has other words after its unit")
     return by_value
 
 
-def _meaning(found: re.Match[str]) -> str:
-    return _PERIOD_OF[found[1]] if found.lastindex else found[0]
+def _meaning(match: re.Match[str]) -> str:
+    return _PERIOD_OF[match[1]] if match.lastindex else match[0]

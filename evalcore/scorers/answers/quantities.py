@@ -101,10 +101,10 @@ def _unit_of(number: Number) -> str:
     after = number.after
     for pattern, spelling in _SPELLINGS:
         after = pattern.sub(spelling, after)
-    found = _UNIT.match(after)
-    if found is None:
+    match = _UNIT.match(after)
+    if match is None:
         return ""
-    words = found[1].split()
+    words = match[1].split()
     if words[0] in FUNCTION_WORDS and (len(words) > 1 or words[0] not in ("in", "s")):
         return ""
     return words[0]
@@ -125,12 +125,13 @@ def _currency(unit: str) -> str | None:
 
 
 def _compare_money(given: Number, wanted: Number, by_value: Candidate) -> Candidate:
-    currencies = [_currency(_unit_of(number)) for number in (given, wanted)]
-    if currencies[0] == currencies[1]:
+    given_currency = _currency(_unit_of(given))
+    wanted_currency = _currency(_unit_of(wanted))
+    if given_currency == wanted_currency:
         return by_value
-    if "¢" not in currencies:
+    if "¢" not in (given_currency, wanted_currency):
         return Candidate(by_value.text, False)
-    factor = Decimal("0.01") if currencies[0] == "¢" else Decimal(100)
+    factor = Decimal("0.01") if given_currency == "¢" else Decimal(100)
     return Candidate(by_value.text, given.scaled * factor == wanted.scaled)
 
 

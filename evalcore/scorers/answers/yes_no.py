@@ -79,7 +79,8 @@ def flag_candidates(output: Output, expected: str, question: str) -> list[Candid
     wanted = _FLAGS.get(expected.casefold())
     if wanted is None or (expected.isdecimal() and re.search(r"\d", output.text)):
         return []
-    return [each for each in yes_no_candidates(output, wanted, question) if each.right is not None]
+    candidates = yes_no_candidates(output, wanted, question)
+    return [candidate for candidate in candidates if candidate.right is not None]
 
 
 def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candidate]:
@@ -115,11 +116,8 @@ def yes_no_candidates(output: Output, wanted: bool, question: str) -> list[Candi
         return first
     if any(sentence.declines for sentence in output.sentences[:3]):
         return []
-    return [
-        Candidate(
-            output.stated.text if output.stated else output.text, None, "does not say yes or no"
-        )
-    ]
+    text = output.stated.text if output.stated else output.text
+    return [Candidate(text, None, "does not say yes or no")]
 
 
 def _read(passage: Passage, wanted: bool, question: str) -> list[Candidate]:
@@ -129,18 +127,18 @@ def _read(passage: Passage, wanted: bool, question: str) -> list[Candidate]:
         return [Candidate(text, None, "gives both answers")]
     opening = (_OPENS_STATEMENT if passage.stated else _OPENS).match(text)
     linked = [*_JUDGED.finditer(text), *_LINKED.finditer(text)]
-    linked = [each for each in linked if not _HEDGED.search(_clause_before(text, each.start()))]
-    linked = [each for each in linked if not _CONTRADICTED.match(text, each.end())]
+    linked = [match for match in linked if not _HEDGED.search(_clause_before(text, match.start()))]
+    linked = [match for match in linked if not _CONTRADICTED.match(text, match.end())]
     if passage.declines and not opening:
         return []
-    found = opening or (linked[-1] if linked else None)
-    if found is None:
+    match = opening or (linked[-1] if linked else None)
+    if match is None:
         meaning = _answer_in_words(passage, question)
         return [] if meaning is None else [Candidate(text, meaning == wanted)]
-    meaning = (_MEANINGS | _JUDGEMENTS).get(found[2].casefold())
-    if found[1]:
-        return [Candidate(f"not {found[2]}", meaning != wanted)]
-    return [Candidate(found[2], meaning == wanted)]
+    meaning = (_MEANINGS | _JUDGEMENTS).get(match[2].casefold())
+    if match[1]:
+        return [Candidate(f"not {match[2]}", meaning != wanted)]
+    return [Candidate(match[2], meaning == wanted)]
 
 
 def _is_verdict(sentence: Passage) -> bool:
@@ -166,8 +164,9 @@ def _answer_in_words(passage: Passage, question: str) -> bool | None:
     sentence = _REASON.sub("", sentence)
     words = content_words(_NEGATION.sub("", claim)) - _SUBJECTS
     clause = sentence if " and " in claim else _CLAUSE_END.split(sentence)[0]
-    said = content_words(_NEGATION.sub("", clause))
-    if not words or not words <= said or len(said - words) > 3 or _HEDGED.search(sentence):
+    clause_words = content_words(_NEGATION.sub("", clause))
+    repeats_claim = bool(words) and words <= clause_words and len(clause_words - words) <= 3
+    if not repeats_claim or _HEDGED.search(sentence):
         return None
     denials = len(_NEGATION.findall(clause)) - len(_NEGATION.findall(claim))
     return denials == 0 if abs(denials) < 2 else None
