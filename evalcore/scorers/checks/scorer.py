@@ -12,7 +12,7 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count
 from evalcore.scorers.checks.plan import CheckPlan, check_obstacle, plan_checks, quoted_cell
 from evalcore.scorers.checks.syntax import NotRun, read_check
-from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Judge, Pending
+from evalcore.scorers.protocol import NOT_YET_GRADED, ONLY_TOOL_CALLS, Judge, Pending
 
 CHECKS_VERSION = 2
 """Raise it whenever the same output could get another score. Older runs are then scored again."""
@@ -45,7 +45,8 @@ class ChecksScorer:
         if isinstance(outcomes, Score):
             return outcomes
         if plan.rubrics:
-            return Pending(partial(_ask_judge, plan.rubrics, outcomes, plan.pass_mark))
+            finish = partial(_ask_judge, plan.rubrics, outcomes, plan.pass_mark)
+            return Pending(finish, meanwhile=replace(NOT_YET_GRADED, source="judge"))
         return _case_score(outcomes, plan.pass_mark)
 
 
