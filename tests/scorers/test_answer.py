@@ -13,7 +13,7 @@ from evalcore import Case
 from evalcore.records.results import Answer
 from evalcore.records.thinking import split_thinking
 from evalcore.scorers.answers import formula_process
-from evalcore.scorers.normalization import normalise
+from evalcore.scorers.parsing.normalization import normalise
 from evalcore.scorers.registry import parse_scorer
 from tests.scorers.answer_cases import CASES
 from tests.support.tools import FAULTS, document, statuses

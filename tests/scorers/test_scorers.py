@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import Case, EvalcoreError
 from evalcore.records.results import Answer
-from evalcore.scorers.extraction import extractor
 from evalcore.scorers.proposal import propose
 from evalcore.scorers.registry import SCORERS, parse_scorer
+from evalcore.scorers.rules.extraction import extractor
 from tests.support.tools import TICKETS, document, statuses
 
 SCHEMA = (

@@ -17,8 +17,8 @@ from evalcore.scorers.answers.passages import (
     sentences_of,
     split_sentences,
 )
-from evalcore.scorers.json_values import json_values
-from evalcore.scorers.normalization import normalise
+from evalcore.scorers.parsing.json_values import json_values
+from evalcore.scorers.parsing.normalization import normalise
 
 _MAX_STATEMENTS = 20
 _EDGE_CHARS = 20_000

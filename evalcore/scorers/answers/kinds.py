@@ -35,10 +35,11 @@ from evalcore.scorers.answers.passages import Passage
 from evalcore.scorers.answers.phrases import phrase_candidates
 from evalcore.scorers.answers.quantities import is_quantity, quantity_candidates
 from evalcore.scorers.answers.yes_no import expected_yes_or_no, flag_candidates, yes_no_candidates
-from evalcore.scorers.json_values import json_values, match_json, parse_json
-from evalcore.scorers.normalization import normalise
-from evalcore.scorers.numbers import expected_number
-from evalcore.scorers.words import UNSPACED, compiled, tokens
+from evalcore.scorers.parsing.json_values import json_values, match_json, parse_json
+from evalcore.scorers.parsing.normalization import normalise
+from evalcore.scorers.parsing.numbers import expected_number
+from evalcore.scorers.parsing.patterns import unicode_pattern
+from evalcore.scorers.parsing.words import UNSPACED, tokens
 
 _MAX_PHRASE_WORDS = 4
 _MAX_NAME_WORDS = 10
@@ -128,7 +129,7 @@ def _is_sentence(expected: Passage) -> bool:
         return True
     if not text.isascii():
         for script, most in _MAX_UNSPACED_CHARS.items():
-            if len(compiled(f"[{script}]").findall(text)) > most:
+            if len(unicode_pattern(f"[{script}]").findall(text)) > most:
                 return True
         if expected.written.endswith("。") and len(text) > _MAX_PHRASE_WORDS:
             return True

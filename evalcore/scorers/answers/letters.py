@@ -8,9 +8,9 @@ from evalcore.scorers.answers.candidates import IN_PASSING, Candidate
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.passages import Passage, short_answer
 from evalcore.scorers.answers.phrasing import LINKING_VERB
-from evalcore.scorers.json_values import json_values
-from evalcore.scorers.normalization import normalise, plain
-from evalcore.scorers.words import holds
+from evalcore.scorers.parsing.json_values import json_values
+from evalcore.scorers.parsing.normalization import normalise, plain
+from evalcore.scorers.parsing.words import holds
 
 _OPTION_WORD = r"(?i:(?:the |la |l'|die )?(?:options?|choices?|letter|opción|opção) |选项)"
 _ENDS_LETTER = r"(?![A-Za-z0-9'+#°À-ɏ]|[-/.][A-Za-z0-9])"

@@ -17,7 +17,7 @@ from evalcore.scorers.answers.formulas import formula_candidate, looks_like_form
 from evalcore.scorers.answers.number_values import ROUGHLY, SIGN, compare_numbers
 from evalcore.scorers.answers.passages import Passage, content_words
 from evalcore.scorers.answers.phrasing import LINKING_VERB
-from evalcore.scorers.numbers import (
+from evalcore.scorers.parsing.numbers import (
     Mark,
     Number,
     read_numbers,

@@ -4,7 +4,13 @@ import re
 from decimal import Decimal
 
 from evalcore.scorers.answers.candidates import Candidate, last_question
-from evalcore.scorers.numbers import AMBIGUOUS, CURRENCY_SIGNS, SHORT_SCALES, Number, read_numbers
+from evalcore.scorers.parsing.numbers import (
+    AMBIGUOUS,
+    CURRENCY_SIGNS,
+    SHORT_SCALES,
+    Number,
+    read_numbers,
+)
 
 ROUGHLY = r"(?:(?:about|approximately|approx\.|roughly|around|exactly|only|just|~|≈|\\approx) ?)?"
 SIGN = rf"[{CURRENCY_SIGNS}]? ?"

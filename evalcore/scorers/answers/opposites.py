@@ -9,7 +9,7 @@ from evalcore.scorers.answers.candidates import IN_PASSING, Candidate, stated_ca
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.passages import Passage, content_words
 from evalcore.scorers.answers.phrases import phrase_candidates
-from evalcore.scorers.words import tokens
+from evalcore.scorers.parsing.words import tokens
 
 _NEGATIVE_PREFIXES = ("in", "im", "un", "ir", "il")
 _MIN_STEM_CHARS = 4

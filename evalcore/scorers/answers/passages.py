@@ -6,7 +6,7 @@ from functools import cached_property
 
 from evalcore.scorers.answers.markup import BOLD, unwrap, without_markup
 from evalcore.scorers.answers.phrasing import COMPLEMENT, CONCLUDES, DECLINES, FUNCTION_WORDS
-from evalcore.scorers.words import tokens
+from evalcore.scorers.parsing.words import tokens
 
 MAX_PASSAGE_CHARS = 4000
 """No answer is longer, and the limit keeps every rule quick on an endless output."""

@@ -14,7 +14,8 @@ from evalcore.scorers.answers.phrasing import (
     SMALL_MODIFIERS,
 )
 from evalcore.scorers.answers.resemblance import resemblance
-from evalcore.scorers.words import UNSPACED, compiled, is_denied, tokens
+from evalcore.scorers.parsing.patterns import unicode_pattern
+from evalcore.scorers.parsing.words import UNSPACED, is_denied, tokens
 
 _NEGATIVE_PREFIX = re.compile(r"\A(?:in|im|un|ir|non-?)(?=[a-z]{4})", re.IGNORECASE)
 _LINK = re.compile(LINKING_VERB, re.IGNORECASE)
@@ -80,7 +81,7 @@ class ExpectedPhrase:
         parts = re.split(r"(?:[\s_]|(?<=\w)-(?=\w)|[.,](?!\d))+", _without_accents(self._expected))
         body = _BETWEEN_WORDS.join(re.escape(part) for part in parts if part) or re.escape(expected)
         joined = rf"[^\W{UNSPACED}\p{{Hangul}}]"
-        self._pattern = compiled(
+        self._pattern = unicode_pattern(
             rf"(?i)(?<!{joined}(?={joined})|\d[.,](?=\d)|-(?=\d)){body}"
             rf"(?!(?<={joined}){joined}|[+#@]|(?<=\d)[.,]\d|\.(?-i:[a-z]{{2,3}}\b))"
         )
@@ -210,8 +211,8 @@ class ExpectedPhrase:
 
     def _is_part_of_more(self, mention: Mention) -> bool:
         """Whether a neighbouring word may make it another thing, as in "sea lion"."""
-        if compiled(_JOINED_BEFORE).search(mention.before[-1:]):
-            return bool(compiled(r"[\p{Han}\p{Katakana}]").match(mention.text))
+        if unicode_pattern(_JOINED_BEFORE).search(mention.before[-1:]):
+            return bool(unicode_pattern(r"[\p{Han}\p{Katakana}]").match(mention.text))
         if mention.after.startswith("'s ") and self._asks_who:
             return True  # As in "Austen's sister".
         is_name = not mention.text[0].islower()

@@ -12,7 +12,7 @@ from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.passages import Passage, content_words, short_answer
 from evalcore.scorers.answers.phrase_mentions import ExpectedPhrase
 from evalcore.scorers.answers.phrasing import FUNCTION_WORDS
-from evalcore.scorers.words import occur_in_order, tokens
+from evalcore.scorers.parsing.words import occur_in_order, tokens
 
 _SHORT_WORDS = 4
 _MAX_SENTENCES = 60

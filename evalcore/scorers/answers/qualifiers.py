@@ -4,7 +4,7 @@ import re
 
 from evalcore.scorers.answers.candidates import Candidate
 from evalcore.scorers.answers.passages import content_words
-from evalcore.scorers.numbers import Number
+from evalcore.scorers.parsing.numbers import Number
 
 _PERIODS = {
     "hour": "hour hr hourly",

@@ -11,7 +11,7 @@ from evalcore.scorers.answers.number_answers import number_candidates
 from evalcore.scorers.answers.number_values import compare_numbers
 from evalcore.scorers.answers.phrasing import FUNCTION_WORDS
 from evalcore.scorers.answers.qualifiers import PERIOD, with_qualifiers
-from evalcore.scorers.numbers import CURRENCY_SIGNS, Number, read_numbers
+from evalcore.scorers.parsing.numbers import CURRENCY_SIGNS, Number, read_numbers
 
 _CURRENCIES = {
     name: sign

@@ -5,7 +5,7 @@ import re
 from evalcore.scorers.answers.candidates import last_question
 from evalcore.scorers.answers.passages import Passage
 from evalcore.scorers.answers.phrasing import ARTICLE, ASKS_FOR_PERSON, FUNCTION_WORDS
-from evalcore.scorers.words import occur_in_order, tokens
+from evalcore.scorers.parsing.words import occur_in_order, tokens
 
 _PARAPHRASE = "may be a paraphrase"
 _OTHER_NAME = "may be another form of the expected name"

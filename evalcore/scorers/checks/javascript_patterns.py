@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.scorers.checks.syntax import SPACE, NotRun
-from evalcore.scorers.extraction import pattern
+from evalcore.scorers.parsing.patterns import linear_pattern
 
 Ranges = list[tuple[int, int]]
 """A set of UTF-16 code units, as the first and last unit of each stretch."""
@@ -45,7 +45,7 @@ class JavaScriptPattern:
         source_in_units = "".join(chr(unit) for unit in self._units(source))
         rewritten = self._rewrite(source_in_units)
         try:
-            self._compiled = pattern(rewritten)
+            self._compiled = linear_pattern(rewritten)
         except EvalcoreError:
             raise NotRun(_NOT_COMPILED) from None
 

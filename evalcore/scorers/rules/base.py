@@ -15,8 +15,8 @@ from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.text import listing
 from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.scorers.answers.finding import Output
-from evalcore.scorers.extraction import extractor
 from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Cases
+from evalcore.scorers.rules.extraction import extractor
 
 
 @dataclass(frozen=True, slots=True)

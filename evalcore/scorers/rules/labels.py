@@ -12,10 +12,10 @@ from evalcore.records.text import quoted
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.letters import chosen_letters
 from evalcore.scorers.answers.passages import Passage
-from evalcore.scorers.normalization import plain
+from evalcore.scorers.parsing.normalization import plain
+from evalcore.scorers.parsing.words import is_denied, whole_words
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
-from evalcore.scorers.words import is_denied, whole_words
 
 _MAX_LABELS = 200
 _CONTEXT_CHARS = 80

@@ -17,7 +17,7 @@ from evalcore.scorers.answers.kinds import expected_passage
 from evalcore.scorers.answers.markup import without_markup
 from evalcore.scorers.answers.number_answers import answer_numbers, can_be_answer
 from evalcore.scorers.answers.number_values import readings
-from evalcore.scorers.numbers import (
+from evalcore.scorers.parsing.numbers import (
     AMBIGUOUS,
     Mark,
     Number,

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from evalcore.records.results import Score
 from evalcore.records.text import quoted
-from evalcore.scorers.normalization import normalise, plain
-from evalcore.scorers.numbers import read_numbers
+from evalcore.scorers.parsing.normalization import normalise, plain
+from evalcore.scorers.parsing.numbers import read_numbers
+from evalcore.scorers.parsing.words import tokens, without_punctuation
 from evalcore.scorers.rules.base import Attempt, ExpectedScorer
-from evalcore.scorers.words import tokens, without_punctuation
 
 _MAX_CHARS = 100_000
 """Longer texts are not compared, since edit distance and ROUGE-L take quadratic time."""

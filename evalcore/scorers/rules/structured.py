@@ -11,8 +11,8 @@ from pydantic import Field, field_validator
 from evalcore.records.results import Score
 from evalcore.records.text import clip
 from evalcore.records.thinking import without_thinking
-from evalcore.scorers.extraction import pattern
-from evalcore.scorers.json_values import match_json, parse_json
+from evalcore.scorers.parsing.json_values import match_json, parse_json
+from evalcore.scorers.parsing.patterns import linear_pattern
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer
 
 
@@ -82,7 +82,7 @@ def _validator(text: str) -> Any:
     def check_pattern(
         validator: object, wanted: str, value: object, schema: object
     ) -> Iterator[ValidationError]:
-        if isinstance(value, str) and not pattern(wanted).search(value):
+        if isinstance(value, str) and not linear_pattern(wanted).search(value):
             yield ValidationError(f"{value!r} does not match {wanted!r}")
 
     schema = parse_json(text)

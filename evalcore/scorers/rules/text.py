@@ -9,11 +9,11 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Score
 from evalcore.records.text import count, find_name, listing, quoted
-from evalcore.scorers.extraction import pattern
-from evalcore.scorers.normalization import plain
+from evalcore.scorers.parsing.normalization import plain
+from evalcore.scorers.parsing.patterns import linear_pattern
+from evalcore.scorers.parsing.words import holds, word_count
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import AnswerScorer, Attempt, ExpectedScorer, RuleScorer
-from evalcore.scorers.words import holds, word_count
 
 _BREVITY_PASS_AT = 0.7
 
@@ -134,11 +134,11 @@ class Regex(AnswerScorer):
     @field_validator("pattern")
     @classmethod
     def _require_valid_pattern(cls, text: str) -> str:
-        pattern(text)
+        linear_pattern(text)
         return text
 
     def grade(self, attempt: Attempt) -> Score:
-        match = pattern(self.pattern).search(attempt.text)
+        match = linear_pattern(self.pattern).search(attempt.text)
         if match:
             return Score.of(True, f"Matches the pattern at {quoted(match.group())}.")
         return Score.of(False, f"Does not match {quoted(self.pattern)}.")

@@ -6,8 +6,9 @@ matched with the `regex` library.
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
+
+from evalcore.scorers.parsing.patterns import unicode_pattern
 
 _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}"
 UNSPACED = rf"{_IDEOGRAPHIC}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
@@ -33,19 +34,11 @@ _DENIED_AFTER = re.compile(
 )
 
 
-@lru_cache(maxsize=1024)
-def compiled(pattern: str) -> Any:
-    """A pattern that knows Unicode's scripts. The library is loaded only when one is needed."""
-    import regex
-
-    return regex.compile(pattern)
-
-
 def tokens(text: str) -> list[str]:
     """The words, without punctuation. A number keeps its sign and its decimal mark."""
     if text.isascii():
         return _ASCII_TOKEN.findall(text)
-    return list(compiled(rf"[{UNSPACED}]\p{{M}}*|{_SIGNED_NUMBER}|{_LETTER}+").findall(text))
+    return list(unicode_pattern(rf"[{UNSPACED}]\p{{M}}*|{_SIGNED_NUMBER}|{_LETTER}+").findall(text))
 
 
 def occur_in_order(wanted: Iterable[str], words: Iterable[str]) -> bool:
@@ -57,7 +50,7 @@ def occur_in_order(wanted: Iterable[str], words: Iterable[str]) -> bool:
 
 def without_punctuation(text: str) -> str:
     """The text with only its words, numbers and spaces."""
-    return str(compiled(_PUNCTUATION).sub("", text))
+    return str(unicode_pattern(_PUNCTUATION).sub("", text))
 
 
 def word_count(text: str) -> int:
@@ -65,7 +58,7 @@ def word_count(text: str) -> int:
     if text.isascii():
         return len(text.split())
     word = rf"[{_IDEOGRAPHIC}]|[^\s{_IDEOGRAPHIC}\u3000-\u303f\uff01-\uff0f]+"
-    return len(compiled(word).findall(text))
+    return len(unicode_pattern(word).findall(text))
 
 
 def is_denied(before: str, after: str) -> bool:
@@ -78,13 +71,13 @@ def whole_words(part: str) -> Any:
 
     A Korean word takes its endings without a space, so there anything may follow.
     """
-    is_letter = compiled(_LETTER).match
+    is_letter = unicode_pattern(_LETTER).match
     before = after = ""
     if is_letter(part[:1]):
         before = rf"(?<!{_LETTER}|\d[.,](?=\d))"
     if is_letter(part[-1:]):
         after = rf"(?!(?!\p{{Hangul}}){_LETTER}|(?<=\d)[.,]\d)"
-    return compiled(before + re.escape(part) + after)
+    return unicode_pattern(before + re.escape(part) + after)
 
 
 def holds(text: str, part: str, *, as_whole_words: bool = False) -> bool:

@@ -1,4 +1,4 @@
-"""Taking the answer out of a longer output, and users' patterns, which run in linear time."""
+"""The ways of taking the answer out of a longer output, which a rule's `extract` setting names."""
 
 import re
 from collections.abc import Callable
@@ -9,28 +9,8 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.thinking import without_thinking
 from evalcore.scorers.answers.finding import Output, what_follows
 from evalcore.scorers.answers.markup import unwrap
-from evalcore.scorers.normalization import normalise
-
-
-@lru_cache(maxsize=256)
-def pattern(text: str) -> Any:
-    """A user's regular expression, compiled by RE2 so that it always runs in linear time.
-
-    Raises:
-        EvalcoreError: If RE2 cannot compile it.
-    """
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(text, options)
-    except re2.error as error:
-        detail = error.args[0].decode(errors="replace")
-        raise EvalcoreError(
-            f"“{text}” is not a usable pattern: {detail}. Patterns follow RE2, which has no "
-            "look-around and no back-references."
-        ) from None
+from evalcore.scorers.parsing.normalization import normalise
+from evalcore.scorers.parsing.patterns import linear_pattern
 
 
 @lru_cache(maxsize=64)
@@ -56,7 +36,7 @@ def extractor(method: str) -> Callable[[str], str | None]:
             words += "[*_]{0,3}:"  # Markdown's emphasis may end before the colon.
         return partial(_after_phrase, re.compile(words, re.IGNORECASE))
     if kind == "regex" and argument:
-        return partial(_last_match, pattern(argument))
+        return partial(_last_match, linear_pattern(argument))
     raise EvalcoreError(
         f"“{method}” is no way to extract. Use answer, after:PHRASE, last-line or regex:PATTERN."
     )

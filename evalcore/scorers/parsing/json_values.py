@@ -7,7 +7,7 @@ from typing import Any
 
 from evalcore.records.results import Score
 from evalcore.records.text import listing, quoted
-from evalcore.scorers.normalization import plain
+from evalcore.scorers.parsing.normalization import plain
 
 _MAX_DEPTH = 64
 _MAX_BROKEN_VALUES = 50
