@@ -1,5 +1,6 @@
 """Applying scorers to a batch of answers. It is pure, and can be sent to another process."""
 
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -31,7 +32,9 @@ def score_batch(
 
 def crash_score(error: BaseException) -> Score:
     """What an answer gets in place of a grade when its scorer raises."""
-    return Score.unscored(valid_unicode(f"The scorer raised {type(error).__name__}: {error}"))
+    # Unlike `str`, this survives an exception whose own `__str__` raises.
+    description = "".join(traceback.format_exception_only(error)).strip()
+    return Score.unscored(valid_unicode(f"The scorer raised {description}"))
 
 
 def _score_one(scorers: Mapping[str, Scorer], answered: AnsweredCase) -> dict[str, Score | Pending]:

@@ -95,10 +95,10 @@ def _checked(score: Score) -> Score:
 
     A field that cannot be stored must raise here, where it costs one case and not the run.
     """
-    fields = asdict(score) | {"reason": valid_unicode(str(score.reason))}
-    if score.passed is not None:
-        fields["passed"] = bool(score.passed)
-    return _score_adapter().validate_python(fields)
+    fields = asdict(score) | {"reason": valid_unicode(str(score.reason)), "sampled": False}
+    fields["passed"] = None if score.score is None else bool(score.passed)
+    adapter = _score_adapter()
+    return adapter.validate_json(adapter.dump_json(adapter.validate_python(fields)))
 
 
 @cache

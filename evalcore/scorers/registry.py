@@ -8,7 +8,7 @@ from typing import Any
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.runs import ScorerSpec, Scoring
+from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.text import fold
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.answer import Math, RightAnswer

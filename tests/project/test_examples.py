@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from evalcore.datasets import build, read_table
-from evalcore.scorers.normalization import plain
-from evalcore.scorers.words import holds
+from evalcore.scorers.parsing.normalization import plain
+from evalcore.scorers.parsing.words import holds
 from tests.support.tools import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -58,10 +58,6 @@ def approving_judge(prompt):
     return json.dumps({"scores": dict.fromkeys(criteria, 9)})
 
 
-def known_fault(reason):
-    return pytest.mark.xfail(reason=reason, strict=True)
-
-
 def only_score(result):
     (score,) = result["scores"].values()
     return score
@@ -135,7 +131,6 @@ def test_a_function_that_misbehaves(misbehave, cause, is_async):
     assert_only_boom_is_unscored(results, cause)
 
 
-@known_fault("a user's Score is not checked for all that the store refuses")
 @pytest.mark.parametrize(
     "fields",
     [
@@ -324,7 +319,7 @@ def test_the_judge_is_the_source_of_what_it_decides(way):
     [
         "rubric",
         "judged check",
-        pytest.param("undecided rule", marks=known_fault("its pending score names no source")),
+        "undecided rule",
     ],
 )
 def test_the_judge_is_the_source_when_its_step_raises(way, broken_judge):

@@ -73,7 +73,7 @@ class RuleThenJudge:
         if isinstance(score, Score) and score.undecided:
             rubric = self.rubrics.rubric_for(case)
             if rubric is not None:
-                return Pending(partial(_decide, rubric))
+                return Pending(partial(_decide, rubric), replace(NOT_YET_GRADED, source="judge"))
         return score
 
 
