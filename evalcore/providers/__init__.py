@@ -1,1 +1,5 @@
-"""How each provider is spoken to. Only the guard sends anything."""
+"""How each provider is called. Only the guard uses these to send anything.
+
+`definitions/` has a file for each provider, and `registry.py` lists them. The other modules are
+what the providers share.
+"""

@@ -8,20 +8,30 @@ from evalcore.records.models import Model
 
 
 class Failure(Enum):
-    """What to do about a failed call."""
+    """The kind of a failed call, from which the guard decides whether to try again."""
 
     TRANSIENT = auto()
+    """The server failed, and the same request may work later."""
     THROTTLED = auto()
+    """The server asks for fewer calls."""
     TIMEOUT = auto()
+    """No reply came in time."""
     UNREACHABLE = auto()
+    """No connection was made, so the request was never sent."""
     REJECTED = auto()
-    """This request will never work; others may."""
+    """This request will never work, but others may."""
     FATAL = auto()
     """No request will work."""
 
 
 class ProviderError(Exception):
-    """One attempt failed. If it `may_be_billed`, the provider could have done the work."""
+    """The failure of one attempt at a call.
+
+    Attributes:
+        failure: What kind of failure it is.
+        retry_after: The seconds that the server asked us to wait, if it said.
+        may_be_billed: Whether the provider could have done the work, and may charge for it.
+    """
 
     def __init__(
         self,
@@ -38,13 +48,13 @@ class ProviderError(Exception):
 
 
 class Provider(Protocol):
-    """One attempt at a call: no retries, cache or budget."""
+    """An open connection that makes single attempts. Retries, cache and budget are the guard's."""
 
     async def send(self, model: Model, request: Request) -> Reply:
         """Get a reply, or raise `ProviderError`."""
 
     async def list_models(self) -> list[str]:
-        """The names of the models on offer."""
+        """Ask for the names of the models on offer, or raise `ProviderError`."""
 
     async def close(self) -> None:
-        """Let go of connections and processes."""
+        """Close its connections and stop its processes."""

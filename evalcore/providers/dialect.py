@@ -1,11 +1,11 @@
-"""The part of an HTTP provider that differs from one to the next."""
+"""The part of an HTTP provider that differs from one to the next: its wire format."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalcore.records.calls import Reply, Request
 from evalcore.records.datasets import Message
@@ -15,52 +15,81 @@ from evalcore.records.results import TOOL_CALL
 Json = dict[str, Any]
 
 
+class ModelPage(NamedTuple):
+    """One page of a provider's list of models."""
+
+    names: list[str]
+    next_query: dict[str, str] | None = None
+    """The query parameters that ask for the next page. They are None on the last page."""
+
+
+class ToolCall(NamedTuple):
+    """A model's call of a tool, as the provider sent it."""
+
+    name: object
+    arguments: object
+    """The arguments, which may still be a text of JSON."""
+
+
 class Dialect(ABC):
-    """Pure translation between our records and a provider's JSON."""
+    """A translation between our records and a provider's JSON. It sends nothing itself.
+
+    Its readers may index a body freely. `HttpProvider` turns the errors that a body of another
+    shape causes into a failed call.
+    """
 
     models_path = "/models"
+    """The path that lists the models, after the connection's address."""
+    forbidden_means_moderated = False
+    """Whether HTTP 403 means that one prompt was blocked, and not that the key is wrong."""
 
     @abstractmethod
     def headers(self, key: str) -> dict[str, str]:
-        """The headers that carry the key."""
+        """Make the headers that carry the key. It is not called for a connection without one."""
 
     @abstractmethod
     def request(self, model: Model, request: Request) -> tuple[str, Json]:
-        """The path and body of a call."""
+        """Make the path and the body of the POST request for a call."""
 
     @abstractmethod
     def reply(self, body: Json) -> Reply:
-        """The answer in a successful response."""
+        """Read the answer in a successful response."""
 
-    def models(self, body: Json) -> tuple[list[str], dict[str, str] | None]:
-        """The names on one page of the model list, and the query for the next page."""
-        return [item["id"] for item in body["data"] or ()], None
+    def models(self, body: Json) -> ModelPage:
+        """Read one page of the list of models."""
+        return ModelPage([model["id"] for model in body["data"] or ()])
+
+    def adapt(self, model: Model, sent_body: Json, error_text: str) -> bool:
+        """Learn from a server that rejected a request and asked for it in another form.
+
+        Return True only if the next request will differ, because it is then sent at once.
+        """
+        return False
 
 
-def present(**fields: object) -> Json:
-    """The fields that have a value."""
+def without_empty(**fields: object) -> Json:
+    """Make an object of the fields that have a value. Zero and False count as values."""
     return {name: value for name, value in fields.items() if value not in (None, "", {})}
 
 
-def with_tool_calls(reply: Reply, calls: Iterable[tuple[object, object]]) -> Reply:
-    """The reply, which takes its tool calls as its text if it has no other.
-
-    Each call is a name and its arguments, which may still be a text of JSON.
-    """
+def with_tool_calls(reply: Reply, calls: Iterable[ToolCall]) -> Reply:
+    """Give a reply its tool calls as its text, unless it has a text already."""
     if reply.text.strip():
         return reply
-    listed = []
-    for name, arguments in calls:
+    decoded_calls = []
+    for call in calls:
+        arguments = call.arguments
         if isinstance(arguments, str):
             with suppress(ValueError, RecursionError):
                 arguments = json.loads(arguments)
-        listed.append({"name": name, "arguments": arguments})
-    if not listed:
+        decoded_calls.append({"name": call.name, "arguments": arguments})
+    if not decoded_calls:
         return reply
-    return replace(reply, text=json.dumps(listed, ensure_ascii=False), flag=TOOL_CALL)
+    return replace(reply, text=json.dumps(decoded_calls, ensure_ascii=False), flag=TOOL_CALL)
 
 
-def system_apart(request: Request) -> tuple[str, list[Message]]:
-    """The system text, and the other turns."""
-    system = "\n\n".join(m["content"] for m in request.messages if m["role"] == "system")
-    return system, [m for m in request.messages if m["role"] != "system"]
+def split_system(request: Request) -> tuple[str, list[Message]]:
+    """Split the messages into the system text and the other turns."""
+    system_texts = [turn["content"] for turn in request.messages if turn["role"] == "system"]
+    other_turns = [turn for turn in request.messages if turn["role"] != "system"]
+    return "\n\n".join(system_texts), other_turns

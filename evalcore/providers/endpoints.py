@@ -1,78 +1,44 @@
-"""Where each provider lives, and which variables hold its address and key."""
+"""Servers' addresses: checking their form, and whether and how they can be reached."""
 
 import ipaddress
-import os
 import socket
 import urllib.request
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.models import Connection, ProviderKind
+from evalcore.records.models import Connection
 
 
-class ProviderDefaults(NamedTuple):
-    """A provider's conventions."""
-
-    url: str
-    url_variable: str
-    key_variables: tuple[str, ...]
-
-
-PROVIDER_DEFAULTS: dict[ProviderKind, ProviderDefaults] = {
-    "openai": ProviderDefaults("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",)),
-    "anthropic": ProviderDefaults(
-        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)
-    ),
-    "gemini": ProviderDefaults(
-        "https://generativelanguage.googleapis.com",
-        "GOOGLE_GEMINI_BASE_URL",
-        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-    ),
-    "azure": ProviderDefaults("", "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY",)),
-    "openrouter": ProviderDefaults(
-        "https://openrouter.ai/api/v1", "OPENROUTER_BASE_URL", ("OPENROUTER_API_KEY",)
-    ),
-    "ollama": ProviderDefaults("http://localhost:11434", "OLLAMA_HOST", ("OLLAMA_API_KEY",)),
-    "copilot": ProviderDefaults(
-        "", "COPILOT_PROVIDER_BASE_URL", ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
-    ),
-    "compatible": ProviderDefaults("", "COMPATIBLE_BASE_URL", ("COMPATIBLE_API_KEY",)),
-}
-NEEDS_KEY: tuple[ProviderKind, ...] = ("openai", "anthropic", "gemini", "azure", "openrouter")
-
-
-def usual_url(kind: ProviderKind) -> str:
-    """The address in the provider's variable, or else its own."""
-    return clean_url(
-        kind, os.environ.get(PROVIDER_DEFAULTS[kind].url_variable) or PROVIDER_DEFAULTS[kind].url
-    )
-
-
-def clean_url(kind: ProviderKind, url: str) -> str:
-    """The base to which the provider's paths are added, however the user wrote it."""
-    url = url.strip().rstrip("/").removesuffix("/chat/completions")
-    if not url:
-        return ""
-    if kind == "ollama" and "://" not in url:
-        url = f"http://{url}" if ":" in url else f"http://{url}:11434"
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not url.isprintable() or " " in url:
+def require_valid_url(url: str) -> None:
+    """Refuse what is no HTTP address, or may hold a secret. The message never repeats it."""
+    if not _is_http_url(url):
         raise EvalcoreError("A server's address looks like http://localhost:8000/v1.")
+    parts = urlsplit(url)
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise EvalcoreError(
             "A server's address must hold no password, key or “?”, because it is stored with each "
             "run. Give the key on the Models page or in its variable."
         )
-    if kind in ("anthropic", "gemini"):
-        return url.removesuffix("/v1").removesuffix("/v1beta")
-    if parts.path:
-        return url
-    return url + {"azure": "/openai/v1", "ollama": "/v1"}.get(kind, "")
+
+
+def _is_http_url(url: str) -> bool:
+    if not url.isprintable() or " " in url:
+        return False
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def with_default_path(url: str, path: str) -> str:
+    """Add `path` to an address that has none."""
+    return url if urlsplit(url).path else url + path
+
+
+def without_api_version(url: str) -> str:
+    """Remove the version from the end of an address, for a dialect whose paths start with it."""
+    return url.removesuffix("/v1").removesuffix("/v1beta")
 
 
 def is_loopback(url: str) -> bool:
@@ -86,8 +52,9 @@ def is_loopback(url: str) -> bool:
 
 
 def proxy_for(url: str) -> str | None:
-    """The proxy that the system's settings give for an address. This machine needs none."""
-    parts, proxies = urlsplit(url), urllib.request.getproxies()
+    """The proxy that the system's settings give for an address. Loopback never uses one."""
+    parts = urlsplit(url)
+    proxies = urllib.request.getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or is_loopback(url) or urllib.request.proxy_bypass(parts.netloc):
         return None
@@ -103,7 +70,8 @@ def require_reachable(connection: Connection) -> None:
     try:
         socket.create_connection((parts.hostname, port), timeout=10).close()
     except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise EvalcoreError(
-            f"Cannot reach {connection.base_url}: {getattr(error, 'strerror', None) or error}. "
+            f"Cannot reach {connection.base_url}: {cause}. "
             "Check the address, and that the server is running."
         ) from None

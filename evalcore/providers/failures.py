@@ -9,7 +9,6 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.endpoints import PROVIDER_DEFAULTS
 from evalcore.providers.keys import without_key
 from evalcore.records.models import Connection
 from evalcore.records.text import clip, valid_unicode
@@ -22,58 +21,89 @@ _BAD_KEY = re.compile("API_KEY_INVALID|API key not valid|invalid_api_key|authent
 
 
 def error_in(body: Any) -> Any:
-    """The error that a body holds, even when it came with HTTP 200."""
+    """Find the error in a body. Some servers send one with HTTP 200, or inside a choice."""
     if isinstance(body, list) and body:
         body = body[0]
     if not isinstance(body, dict):
         return None
     choices = body.get("choices")
-    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
-        if choices[0].get("finish_reason") == "error":
-            return choices[0].get("error") or body.get("error") or "generation failed"
-        return choices[0].get("error") or body.get("error")
-    return body.get("error")
+    if not (isinstance(choices, list) and choices and isinstance(choices[0], dict)):
+        return body.get("error")
+    error = choices[0].get("error") or body.get("error")
+    if not error and choices[0].get("finish_reason") == "error":
+        return "generation failed"
+    return error
 
 
 def failure(
-    connection: Connection, key: str | None, status: int, headers: Mapping[str, str], text: str
+    connection: Connection,
+    key: str | None,
+    status: int,
+    headers: Mapping[str, str],
+    text: str,
+    *,
+    key_advice: str = "",
+    forbidden_means_moderated: bool = False,
 ) -> ProviderError:
-    """The error for a response that holds no answer."""
+    """Make the error for a response that holds no answer.
+
+    Args:
+        connection: The connection that was called.
+        key: The key that was sent, which is masked in the message.
+        status: The response's HTTP status.
+        headers: The response's headers.
+        text: The response's body.
+        key_advice: The variables to name if the key was refused.
+        forbidden_means_moderated: Whether HTTP 403 is about the prompt, and not about the key.
+    """
     error = None
     with suppress(ValueError, RecursionError):
         error = error_in(json.loads(text))
-    said = error.get("message", error) if isinstance(error, dict) else error or text
-    said = clip(valid_unicode(without_key(str(said), key)), 300)
-    inside_200 = status == 200
-    if inside_200:
-        code = str(error.get("code") if isinstance(error, dict) else "")
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
-    wait = _retry_after(headers, text)
-    kind, problem = _classify(connection, status, text, wait)
-    if kind is not Failure.FATAL and headers.get("x-should-retry") == "false":
+    came_with_200 = status == 200
+    if came_with_200:
+        status = _status_inside(error)
+    retry_after = _retry_after(headers, text)
+    moderated = status == 403 and forbidden_means_moderated
+
+    if _NO_CREDIT.search(text) or (status == 402 and retry_after is None):
+        kind, problem = Failure.FATAL, "has no credit or quota left"
+    elif (status in (401, 403) and not moderated) or _BAD_KEY.search(text):
+        kind, problem = Failure.FATAL, "refused the API key. Set it on the Models page"
+        if key_advice:
+            problem += f", or in {key_advice}"
+    else:
+        kind, problem = _classify_status(connection, status)
+
+    should_retry = headers.get("x-should-retry")
+    if kind is not Failure.FATAL and should_retry == "false":
         kind = Failure.REJECTED
-    elif kind is Failure.REJECTED and headers.get("x-should-retry") == "true":
+    elif kind is Failure.REJECTED and should_retry == "true":
         kind = Failure.TRANSIENT
+
+    message = f"{connection.name} {problem} (HTTP {status})"
+    if explanation := _server_explanation(error, text, key):
+        message += f": {explanation}"
     return ProviderError(
-        f"{connection.name} {problem} (HTTP {status}){': ' if said else ''}{said}",
-        kind,
-        retry_after=wait,
-        may_be_billed=inside_200 and status >= 500,
+        message, kind, retry_after=retry_after, may_be_billed=came_with_200 and status >= 500
     )
 
 
-def _classify(
-    connection: Connection, status: int, text: str, wait: float | None
-) -> tuple[Failure, str]:
-    if _NO_CREDIT.search(text) or (status == 402 and wait is None):
-        return Failure.FATAL, "has no credit or quota left"
-    moderated = status == 403 and connection.kind == "openrouter"
-    if (status in (401, 403) and not moderated) or _BAD_KEY.search(text):
-        usual = PROVIDER_DEFAULTS[connection.kind]
-        variables = usual.key_variables[0]
-        if connection.kind == "compatible":
-            variables += f" together with {usual.url_variable}"
-        return Failure.FATAL, f"refused the API key. Set it on the Models page, or in {variables}"
+def _server_explanation(error: Any, text: str, key: str | None) -> str:
+    """The server's own words about an error, on one short line and without the key."""
+    explanation = error or text
+    if isinstance(error, dict):
+        explanation = error.get("message", error)
+    return clip(valid_unicode(without_key(str(explanation), key)), 300)
+
+
+def _status_inside(error: Any) -> int:
+    """The status of an error that came with HTTP 200. If it names none, the server is at fault."""
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    return int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+
+
+def _classify_status(connection: Connection, status: int) -> tuple[Failure, str]:
+    """The kind of failure, and the words that follow the connection's name in its message."""
     if 300 <= status < 400:
         return (
             Failure.FATAL,
@@ -92,6 +122,7 @@ def _classify(
 
 
 def _retry_after(headers: Mapping[str, str], text: str) -> float | None:
+    """The seconds that the server asks us to wait. Gemini says so in the body."""
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):

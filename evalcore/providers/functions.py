@@ -1,4 +1,4 @@
-"""A Python function from prompt to text, as a model."""
+"""Calling a user's Python function, from prompt to text, as if it were a model."""
 
 import asyncio
 import inspect
@@ -13,7 +13,10 @@ from evalcore.records.text import valid_unicode
 
 
 class FunctionProvider:
-    """A plain function runs in threads, and a coroutine function on the run's event loop."""
+    """A provider whose one model is a Python function.
+
+    A plain function runs in threads, and a coroutine function runs on the run's event loop.
+    """
 
     def __init__(self, function: Function, concurrency: int) -> None:
         self._function = function

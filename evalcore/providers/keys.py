@@ -1,59 +1,47 @@
-"""API keys. Each is bound to the address that it was set for, and is handed out for no other."""
+"""API keys: keeping those that users paste, and hiding them in what servers send back."""
 
 import json
-import os
 from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.providers.endpoints import PROVIDER_DEFAULTS, usual_url
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.files import write_whole
 from evalcore.records.models import Connection
 
+_SHORTEST_SECRET = 8
+
 
 class KeyRing:
-    """Pasted keys, in a file that only the user can read, and the usual variables."""
+    """The pasted keys, in a file that only the user can read.
+
+    Each key is bound to the provider and address that it was pasted for, and is handed out for no
+    other. `registry.find_key` also looks in the environment.
+    """
 
     def __init__(self, home: Path) -> None:
         self._path = home / "keys.json"
 
     def get(self, connection: Connection) -> str | None:
-        """The key for this connection at this very address."""
-        variable = self.variable(connection)
-        return self.pasted(connection) or (
-            _checked(os.environ[variable], variable) if variable else None
-        )
-
-    def pasted(self, connection: Connection) -> str | None:
-        """The key that was pasted for it."""
+        """The key that was pasted for this connection at its present address."""
         entry = self._read().get(connection.name, {})
-        same = (entry.get("kind"), entry.get("url")) == (connection.kind, connection.base_url)
-        return entry["key"] if same else None
-
-    def variable(self, connection: Connection) -> str | None:
-        """The variable that holds a key for it."""
-        if connection.base_url != usual_url(connection.kind):
-            return None
-        if connection.kind == "copilot" and connection.base_url:
-            return None  # A GitHub token is for GitHub, not for a server of the user's own.
-        names = PROVIDER_DEFAULTS[connection.kind].key_variables
-        return next((name for name in names if os.environ.get(name, "").strip()), None)
+        if entry.get("kind") == connection.kind and entry.get("url") == connection.base_url:
+            return entry["key"]
+        return None
 
     def set(self, connection: Connection, key: str | None) -> None:
-        """Keep a key for the connection, or forget it."""
+        """Keep a key for the connection or, given none, forget the one that it has."""
         with FileLock(self._path.with_suffix(".lock")):
-            keys = self._read()
-            keys.pop(connection.name, None)
+            entries = self._read()
+            entries.pop(connection.name, None)
             if key:
-                key = _checked(key, "The key")
-                keys[connection.name] = {
+                entries[connection.name] = {
                     "kind": connection.kind,
                     "url": connection.base_url,
-                    "key": key,
+                    "key": clean_key(key, source="The key"),
                 }
             with write_whole(self._path, mode=0o600) as file:
-                file.write(json.dumps(keys, indent=2).encode())
+                file.write(json.dumps(entries, indent=2).encode())
 
     def _read(self) -> dict[str, dict[str, str]]:
         try:
@@ -66,13 +54,22 @@ class KeyRing:
             ) from None
 
 
-def _checked(key: str, what: str) -> str:
+def clean_key(key: str, *, source: str) -> str:
+    """Strip the space around a key, and refuse one that cannot go in a header.
+
+    The message names the `source`, and never the key.
+    """
     key = key.strip()
-    if not (key.isascii() and key.isprintable()) or " " in key:
-        raise EvalcoreError(f"{what} holds a space or a character that no API key has.")
+    if not key.isascii() or not key.isprintable() or " " in key:
+        raise EvalcoreError(f"{source} holds a space or a character that no API key has.")
     return key
 
 
 def without_key(text: str, key: str | None) -> str:
-    """The text without the key, which some servers echo. A short stand-in for a key is no secret."""
-    return text.replace(key, "[key]") if key and len(key) >= 8 else text
+    """Mask the key in a text, because some servers echo it.
+
+    A short placeholder such as "none" is no secret, and masking it would damage ordinary words.
+    """
+    if key and len(key) >= _SHORTEST_SECRET:
+        return text.replace(key, "[key]")
+    return text

@@ -1,76 +1,114 @@
 """Models, the connections that reach them, and their prices."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from evalcore.records.base import Record
 from evalcore.records.errors import EvalcoreError
 
-ProviderKind = Literal[
-    "openai", "anthropic", "gemini", "azure", "openrouter", "ollama", "copilot", "compatible"
-]
-PROVIDERS: tuple[ProviderKind, ...] = get_args(ProviderKind)
 DEFAULT_MAX_TOKENS = 16_384
 """The cap on a paid model's reply, reasoning included, unless the user sets one."""
 
 
 class Price(Record):
-    """Dollars per million tokens."""
+    """A model's price, in dollars per million tokens.
+
+    Attributes:
+        input: The rate for input tokens.
+        output: The rate for output tokens, reasoning included.
+        cache_read: The rate for input read from the provider's cache, if it is not `input`.
+        cache_write: The rate for input written to the provider's cache, if it is not `input`.
+        tiers: Pairs of a number of tokens and a price, in ascending order. That price applies to
+            the whole of a call whose input is longer than that number.
+    """
 
     input: NonNegativeFloat
     output: NonNegativeFloat
     cache_read: NonNegativeFloat | None = None
     cache_write: NonNegativeFloat | None = None
     tiers: tuple[tuple[int, "Price"], ...] = ()
-    """Prices for the whole call once its input is longer than so many tokens, ascending."""
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        """Read "IN,OUT"."""
+        """Read a price that is written as "IN,OUT", such as "0.5,2".
+
+        Raises:
+            EvalcoreError: The text is not two numbers of zero or more.
+        """
         parts = text.replace("$", "").split(",")
         if len(parts) != 2:
             raise EvalcoreError("A price is IN,OUT in dollars per million tokens, as in 0.5,2.")
         return cls.parse({"input": parts[0].strip(), "output": parts[1].strip()}, "The price")
 
-    def cost(self, input_tokens: int, output_tokens: int, read: int = 0, written: int = 0) -> float:
-        """The cost of a call. `input_tokens` includes those `read` from and `written` to cache."""
+    def cost(
+        self, input_tokens: int, output_tokens: int, cache_read: int = 0, cache_write: int = 0
+    ) -> float:
+        """Work out the cost of a call in dollars.
+
+        Args:
+            input_tokens: All input tokens, including those read from and written to the cache.
+            output_tokens: All output tokens.
+            cache_read: The input tokens that were read from the provider's cache.
+            cache_write: The input tokens that were written to the provider's cache.
+        """
         rates = self
         for start, tier in self.tiers:
             if input_tokens > start:
                 rates = tier
+        uncached = max(0, input_tokens - cache_read - cache_write)
+        read_rate = rates.input if rates.cache_read is None else rates.cache_read
+        write_rate = rates.input if rates.cache_write is None else rates.cache_write
         return (
-            max(0, input_tokens - read - written) * rates.input
-            + read * (rates.input if rates.cache_read is None else rates.cache_read)
-            + written * (rates.input if rates.cache_write is None else rates.cache_write)
+            uncached * rates.input
+            + cache_read * read_rate
+            + cache_write * write_rate
             + output_tokens * rates.output
         ) / 1e6
 
     def worst_cost(self, input_tokens: int, output_tokens: int) -> float:
-        """The most that a call of this size can cost: a provider may write its cache unasked."""
-        plain = self.cost(input_tokens, output_tokens)
+        """The most that a call of this size can cost, as a provider may write its cache unasked."""
+        uncached = self.cost(input_tokens, output_tokens)
         if self.cache_write is None:
-            return plain
-        return max(plain, self.cost(input_tokens, output_tokens, written=input_tokens))
+            return uncached
+        return max(uncached, self.cost(input_tokens, output_tokens, cache_write=input_tokens))
 
 
 class Connection(Record):
-    """A provider at an address. Its key is kept elsewhere."""
+    """A provider at an address. Its key is kept apart, because runs store their connections.
+
+    Attributes:
+        name: What users write as PROVIDER in PROVIDER:NAME.
+        kind: The provider's name. Any name is accepted, so that a run from a version with other
+            providers still opens.
+        base_url: The address to which the API's paths are added.
+        requests_per_minute: The most calls to send in a minute, if there is a limit.
+        tokens_per_minute: The most tokens to use in a minute, if there is a limit.
+    """
 
     name: str
-    kind: ProviderKind
+    kind: str
     base_url: str = ""
     requests_per_minute: PositiveInt | None = None
     tokens_per_minute: PositiveInt | None = None
 
 
 class Settings(Record):
-    """What shapes a model's replies. Only what is set is sent."""
+    """The settings that shape a model's replies. Only those that are set are sent.
+
+    Attributes:
+        system: The system prompt.
+        prompt: A template that names columns, as in "Translate: {input}".
+        temperature: The sampling temperature, from 0 to 2.
+        top_p: The share of probability to sample from, from 0 to 1.
+        seed: The seed for sampling, for the providers that take one.
+        effort: The reasoning effort, such as "low" or "high".
+        max_tokens: The cap on a reply, reasoning included.
+    """
 
     system: str | None = None
     prompt: str | None = None
-    """A template that names columns, as in "Translate: {input}"."""
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     top_p: Annotated[float, Field(ge=0, le=1)] | None = None
     seed: int | None = None
@@ -78,30 +116,42 @@ class Settings(Record):
     max_tokens: PositiveInt | None = None
 
     def chosen(self) -> dict[str, object]:
-        """The settings that are set."""
+        """The settings that have a value, by name."""
         values = {name: getattr(self, name) for name in Settings.model_fields}
         return {name: value for name, value in values.items() if value not in (None, "")}
 
 
 class SavedModel(Settings):
-    """A model with its settings, under a name."""
+    """A model and its settings, saved under a name.
+
+    Attributes:
+        name: The name that can be given wherever a model is asked for.
+        model: The model, as PROVIDER:NAME.
+    """
 
     name: str = Field(min_length=1, max_length=100)
     model: str
-    """PROVIDER:NAME."""
 
 
 class Model(Settings):
-    """All that defines what answers in a run."""
+    """What answers in a run: a provider's model, a column of recorded outputs, or a function.
+
+    Attributes:
+        label: What reports call the model.
+        source: Which of the three it is.
+        name: The provider's name for the model, the column's name, or the function's name.
+        connection: The connection through which a provider's model is called.
+        paid: Whether calls may cost money, and so count against budgets.
+        price: The price, if it is known.
+    """
 
     label: str
     source: Literal["provider", "recorded", "function"]
     name: str
-    """The provider's name for it, the column of recorded outputs, or the function's name."""
     connection: Connection | None = None
     paid: bool = False
     price: Price | None = None
 
-    def is_among(self, models: "Iterable[Model]") -> bool:
-        """For a judge: whether it is one of the models whose answers it judges."""
+    def is_among(self, models: Iterable["Model"]) -> bool:
+        """Whether this model, as a judge, is also one of the models whose answers it judges."""
         return any(model.name in (self.name, self.label) for model in models)

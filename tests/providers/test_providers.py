@@ -23,16 +23,16 @@ USER = [{"role": "user", "content": "q"}]
 @pytest.fixture
 def ask(server, workspace):
     def ask(kind, name="m", **options):
+        adds_its_own_path = kind in ("anthropic", "gemini", "azure", "ollama")
         workspace.models.connect(
-            "mine",
-            kind,
-            server.root if kind in ("anthropic", "gemini", "azure", "ollama") else server.url,
-            KEY,
+            "mine", kind, server.root if adds_its_own_path else server.url, KEY
         )
         report = evalcore.run(
             [{"input": "q"}], models=[f"mine:{name}"], scorers=["brevity"], **options
         )
-        return next(iter(document(report)["runs"][0]["results"]), None), report
+        results = document(report)["runs"][0]["results"]
+        first_result = results[0] if results else None
+        return first_result, report
 
     return ask
 
@@ -174,7 +174,7 @@ def test_a_free_local_model_gets_no_cap_and_no_other_providers_key(server, monke
 
 
 @pytest.mark.parametrize(
-    ("kind", "body", "found"),
+    ("kind", "body", "expected"),
     [
         ("compatible", chat("<think>x</think>42"), {"output": "42", "reasoning": "x"}),
         ("compatible", chat("x</think>\n42"), {"output": "42", "reasoning": "x"}),
@@ -241,9 +241,9 @@ def test_a_free_local_model_gets_no_cap_and_no_other_providers_key(server, monke
         ),
     ],
 )
-def test_replies_and_usage_are_read_as_the_provider_means_them(kind, body, found, ask, server):
+def test_replies_and_usage_are_read_as_the_provider_means_them(kind, body, expected, ask, server):
     server.answer = lambda seen: body
-    assert ask(kind)[0].items() >= found.items()
+    assert ask(kind)[0].items() >= expected.items()
 
 
 def test_a_model_that_needs_the_responses_api_is_moved_to_it(ask, server):
@@ -414,10 +414,9 @@ def test_prices_are_the_librarys_on_both_sides_of_a_tier(kind, name, size):
     assert price.worst_cost(size, 70) >= price.cost(size, 70, 0, size)
 
 
-def test_a_model_is_not_priced_as_another_that_starts_the_same():
-    assert list_price("gemini", "gemini-3.8-flash") and not list_price(
-        "gemini", "gemini-3.8-flash-ultra"
-    )
+def test_a_model_is_not_priced_as_another_that_starts_the_same(workspace):
+    assert workspace.models.price("gemini:gemini-3.8-flash")
+    assert not workspace.models.price("gemini:gemini-3.8-flash-ultra")
 
 
 def test_a_custom_certificate_authority(tmp_path, monkeypatch):

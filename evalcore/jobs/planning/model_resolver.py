@@ -1,13 +1,16 @@
-"""From the names that users give models to all that a call needs."""
+"""Turning the names that users give models into all that a call needs."""
 
-from evalcore.providers.endpoints import NEEDS_KEY, clean_url, is_loopback, usual_url
 from evalcore.providers.keys import KeyRing
-from evalcore.providers.prices import list_price
-from evalcore.providers.registry import require_usable
+from evalcore.providers.registry import (
+    PROVIDERS,
+    find_key,
+    provider_definition,
+    require_usable,
+    takes_base_url,
+)
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import (
     DEFAULT_MAX_TOKENS,
-    PROVIDERS,
     Connection,
     Model,
     Price,
@@ -21,7 +24,7 @@ from evalcore.store import Store
 
 
 class ModelResolver:
-    """The connections, saved models and prices of a workspace."""
+    """A look-up of models among a workspace's connections, saved models and prices."""
 
     def __init__(self, store: Store) -> None:
         self._documents = store.documents
@@ -30,33 +33,37 @@ class ModelResolver:
         self.saved_models = store.documents.collection("model", SavedModel)
 
     def connections(self) -> dict[str, Connection]:
-        """The providers at their usual addresses, and the saved connections."""
-        usual: dict[str, Connection] = {
-            kind: Connection(name=kind, kind=kind, base_url=usual_url(kind)) for kind in PROVIDERS
+        """Each provider at its usual address, and the saved connections, which take precedence."""
+        usual = {
+            name: Connection(name=name, kind=name, base_url=definition.usual_url())
+            for name, definition in PROVIDERS.items()
         }
-        return {**usual, **self.saved_connections.all()}
+        return usual | self.saved_connections.all()
 
     def connection(self, name: str, base_url: str | None = None) -> Connection:
-        """The connection of that name. `base_url` applies to `compatible` alone."""
-        known = self.connections()
-        found = find_name(name, known)
-        if found is None:
+        """Find a connection by name. `base_url` applies only to a provider that takes it."""
+        connections = self.connections()
+        exact_name = find_name(name, connections)
+        if exact_name is None:
             raise EvalcoreError(
-                f"There is no provider or connection “{name}”. Use {listing(known)}."
+                f"There is no provider or connection “{name}”. Use {listing(connections)}."
             )
-        if found == "compatible" and base_url:
-            return known[found].replace(base_url=clean_url("compatible", base_url))
-        return known[found]
+        connection = connections[exact_name]
+        if base_url and takes_base_url(exact_name):
+            return connection.replace(base_url=PROVIDERS[exact_name].clean_url(base_url))
+        return connection
 
     def price(self, connection: Connection, name: str) -> Price | None:
         """The user's price for a model, or else its list price."""
-        own = self._documents.settings().prices.get(f"{connection.name}:{name}")
-        own_server = connection.kind == "copilot" and connection.base_url
-        return own or (None if own_server else list_price(connection.kind, name))
+        if users_price := self._documents.settings().prices.get(f"{connection.name}:{name}"):
+            return users_price
+        if connection.kind not in PROVIDERS:
+            return None
+        return PROVIDERS[connection.kind].list_price(connection, name)
 
     def model(
         self,
-        written: str | Function,
+        reference: str | Function,
         settings: Settings,
         base_url: str | None = None,
         price: Price | None = None,
@@ -66,52 +73,76 @@ class ModelResolver:
         """Resolve PROVIDER:NAME, a saved model's name or a function.
 
         A saved model keeps its own settings, so that it means the same in every run, and takes
-        from `settings` only those that it leaves open.
+        from `settings` only those that it leaves open. Without `override_price`, `price` is used
+        only for a model whose price is not known.
         """
-        chosen = settings.chosen()
-        if not isinstance(written, str):
-            name = function_name(written)
+        chosen_settings = settings.chosen()
+        if not isinstance(reference, str):
+            name = function_name(reference)
             return Model.model_validate(
-                {"label": name, "source": "function", "name": name, **chosen}
+                {"label": name, "source": "function", "name": name, **chosen_settings}
             )
-        label = written = written.strip()
-        saved = self.saved_models.all()
-        if found := ":" not in written and find_name(written, saved):
-            label, written, chosen = found, saved[found].model, chosen | saved[found].chosen()
-        provider, _, name = (part.strip() for part in written.partition(":"))
-        if not name:
-            raise EvalcoreError(
-                f"“{written}” is not a model. Write PROVIDER:NAME, as in openai:gpt-6-luna"
-                + (f", or one of the saved {listing(saved)}." if saved else ".")
-            )
-        connection = self.connection(provider, base_url)
+
+        label = reference = reference.strip()
+        saved_models = self.saved_models.all()
+        saved_name = None if ":" in reference else find_name(reference, saved_models)
+        if saved_name:
+            label = saved_name
+            reference = saved_models[saved_name].model
+            chosen_settings |= saved_models[saved_name].chosen()
+        connection_name, name = _split_reference(reference, list(saved_models))
+
+        connection = self.connection(connection_name, base_url)
         require_usable(connection, self.keys)
-        if connection.kind == "copilot" and chosen.keys() & {"temperature", "top_p", "seed"}:
-            raise EvalcoreError("Copilot takes no temperature, top_p or seed.")
-        known = self.price(connection, name)
-        price = (price or known) if override_price else (known or price)
+        provider_definition(connection.kind).require_supported(chosen_settings)
+        known_price = self.price(connection, name)
+        if known_price and (price is None or not override_price):
+            price = known_price
         paid = self._is_paid(connection, name, price)
         if paid:
-            chosen.setdefault("max_tokens", DEFAULT_MAX_TOKENS)
+            chosen_settings.setdefault("max_tokens", DEFAULT_MAX_TOKENS)
         return Model.model_validate(
-            {"label": label, "source": "provider", "name": name, **chosen}
-            | {"connection": connection, "paid": paid, "price": price}
+            {
+                "label": label,
+                "source": "provider",
+                "name": name,
+                "connection": connection,
+                "paid": paid,
+                "price": price,
+                **chosen_settings,
+            }
         )
 
     def judge(
-        self, written: str | Function, options: ProviderOptions, *, alone: bool = True
+        self, reference: str | Function, options: ProviderOptions, *, alone: bool = True
     ) -> Model:
-        """A judge. Beside contenders, it takes the command's price only if it has none."""
-        settings = Settings(max_tokens=options.judge_max_tokens)
-        price, override = options.judge_price or options.price, alone or bool(options.judge_price)
-        judge = self.model(written, settings, options.base_url, price, override_price=override)
-        cap = options.judge_max_tokens or judge.max_tokens
-        return judge.replace(prompt=None, max_tokens=cap)
+        """Resolve a judge. `alone` says that it is the only model that the command calls.
+
+        Beside other models, the command's `price` is meant for them, and the judge takes it only
+        if its own price is not known.
+        """
+        judge = self.model(
+            reference,
+            Settings(max_tokens=options.judge_max_tokens),
+            base_url=options.base_url,
+            price=options.judge_price or options.price,
+            override_price=alone or options.judge_price is not None,
+        )
+        return judge.replace(prompt=None, max_tokens=options.judge_max_tokens or judge.max_tokens)
 
     def _is_paid(self, connection: Connection, name: str, price: Price | None) -> bool:
-        """Only a model on this machine, with no key and no price, is taken to be free."""
         if price is not None:
             return price.input > 0 or price.output > 0
-        in_cloud = connection.kind == "ollama" and name.endswith("cloud")
-        has_key = connection.kind in NEEDS_KEY or bool(self.keys.get(connection))
-        return in_cloud or has_key or not is_loopback(connection.base_url)
+        has_key = bool(find_key(connection, self.keys))
+        return provider_definition(connection.kind).is_paid(connection, name, has_key=has_key)
+
+
+def _split_reference(reference: str, saved_names: list[str]) -> tuple[str, str]:
+    """Split PROVIDER:NAME. If it is not of that form, the error offers the saved models."""
+    connection_name, _, model_name = reference.partition(":")
+    if not model_name.strip():
+        message = f"“{reference}” is not a model. Write PROVIDER:NAME, as in openai:gpt-6-luna"
+        if saved_names:
+            message += f", or one of the saved {listing(saved_names)}"
+        raise EvalcoreError(f"{message}.")
+    return connection_name.strip(), model_name.strip()

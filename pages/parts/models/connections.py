@@ -7,41 +7,42 @@ from evalcore.records.text import count, markdown_text
 from pages.common import show
 from pages.common.shell import done, explained, workspace
 
-_KINDS = {
-    "openai": "OpenAI",
-    "anthropic": "Anthropic",
-    "gemini": "Gemini",
-    "azure": "Azure OpenAI",
-    "openrouter": "OpenRouter",
-    "ollama": "Ollama",
-    "copilot": "GitHub Copilot",
-    "compatible": "Another server that speaks OpenAI's API",
-}
-_LIMITS = {"requests_per_minute": "Requests a minute", "tokens_per_minute": "Tokens a minute"}
+_LIMIT_LABELS = {"requests_per_minute": "Requests a minute", "tokens_per_minute": "Tokens a minute"}
+_CONNECTION_TO_TEST = "test connection"
+"""The session key that names a connection which was just saved, so that its card tests it."""
 
 
 def add_connection(*, expanded: bool) -> None:
-    """The form for a new connection."""
+    """Show the form for a new connection."""
+    models = workspace().models
+    providers = models.providers()
     with st.expander("Add a connection", expanded=expanded, icon=":material/add:"):
-        kind = st.selectbox("Provider", list(_KINDS), format_func=_KINDS.__getitem__)
-        url, variable = workspace().models.conventions(kind)
-        name = "my-server" if kind == "compatible" else kind
-        blank = Connection.model_validate({"name": name, "kind": kind, "base_url": url})
-        _form(blank, f"Leave empty to use {variable}, or if the server needs none", new=True)
+        kind = st.selectbox(
+            "Provider", list(providers), format_func=lambda name: providers[name].title
+        )
+        url, key_variable = models.conventions(kind)
+        key_hint = "Leave empty if the server needs none"
+        if key_variable:
+            key_hint = f"Leave empty to use {key_variable}, or if the server needs none"
+        blank = Connection(name=providers[kind].connection_name, kind=kind, base_url=url)
+        _connection_form(blank, key_hint, new=True)
 
 
 @st.dialog("Edit the connection", width="medium")
-def _edit(connection: Connection) -> None:
-    _form(connection, "Leave empty to keep the key. A new address needs it again.", new=False)
+def _edit_dialog(connection: Connection) -> None:
+    key_hint = "Leave empty to keep the key. A new address needs it again."
+    _connection_form(connection, key_hint, new=False)
 
 
-def _form(start: Connection, key_hint: str, *, new: bool) -> None:
-    """A connection is tested as it is saved."""
-    with st.form(f"connect {start.name} {new}", border=False, clear_on_submit=True):
+def _connection_form(initial: Connection, key_hint: str, *, new: bool) -> None:
+    """Show the form that saves a connection and then has it tested."""
+    models = workspace().models
+    provider = models.providers().get(initial.kind)
+    example = "http://localhost:8000/v1" if provider and provider.needs_address else ""
+    with st.form(f"connect {initial.name} {new}", border=False, clear_on_submit=True):
         with st.container(horizontal=True):
-            name = st.text_input("Name", start.name, width=200, disabled=not new)
-            example = "" if start.kind == "copilot" else "http://localhost:8000/v1"
-            address = st.text_input("Address", start.base_url, placeholder=example)
+            name = st.text_input("Name", initial.name, width=200, disabled=not new)
+            address = st.text_input("Address", initial.base_url, placeholder=example)
         key = st.text_input(
             "API key",
             type="password",
@@ -52,45 +53,37 @@ def _form(start: Connection, key_hint: str, *, new: bool) -> None:
         with st.expander("Rate limits", type="compact"), st.container(horizontal=True):
             limits = {
                 field: st.number_input(
-                    label, 1, value=getattr(start, field), placeholder="No limit"
+                    label, min_value=1, value=getattr(initial, field), placeholder="No limit"
                 )
-                for field, label in _LIMITS.items()
+                for field, label in _LIMIT_LABELS.items()
             }
         if st.form_submit_button("Save and test", type="primary"):
             with explained():
-                saved = workspace().models.connect(name, start.kind, address, key, **limits)
-                st.session_state["test connection"] = saved.name
+                saved = models.connect(name, initial.kind, base_url=address, key=key, **limits)
+                st.session_state[_CONNECTION_TO_TEST] = saved.name
                 st.rerun()
 
 
 def connection_card(connection: Connection) -> None:
-    """A connection, with its test."""
-    models, name = workspace().models, connection.name
-    source = models.key_source(connection)
-    key = (
-        "no key"
-        if source is None
-        else "a pasted key"
-        if source == "pasted"
-        else f"the key in {source}"
-    )
+    """Show a connection, with buttons to test, edit and remove it."""
+    models = workspace().models
+    name = connection.name
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"**{markdown_text(name)}** "
-                f":gray[{markdown_text(f'{connection.base_url or _KINDS[connection.kind]} · {key}')}]",
+                f"**{markdown_text(name)}** :gray[{markdown_text(_summary(connection))}]",
                 width="stretch",
             )
-            test = st.button("Test", key=f"test {name}", icon=":material/network_check:")
+            test_pressed = st.button("Test", key=f"test {name}", icon=":material/network_check:")
             if st.button("Edit", key=f"edit {name}", icon=":material/edit:"):
-                _edit(connection)
+                _edit_dialog(connection)
             if models.is_saved(name) and st.button(
                 "Remove", key=f"remove {name}", icon=":material/delete:"
             ):
                 models.disconnect(name)
                 done(f"Removed {name} and its key.")
-        if test or st.session_state.get("test connection") == name:
-            st.session_state.pop("test connection", None)
+        if test_pressed or st.session_state.get(_CONNECTION_TO_TEST) == name:
+            st.session_state.pop(_CONNECTION_TO_TEST, None)
             with explained():
                 with st.spinner("Asking for its models…"):
                     offered = models.on_offer(name)
@@ -100,10 +93,26 @@ def connection_card(connection: Connection) -> None:
                 )
 
 
-def price_form(model: str) -> None:
-    """A model's price, and the form that overrides it."""
+def _summary(connection: Connection) -> str:
+    """Say where a connection leads, and where its key comes from."""
     models = workspace().models
-    price, own = models.price(model), model in workspace().settings.prices
+    provider = models.providers().get(connection.kind)
+    title = provider.title if provider else connection.kind
+    source = models.key_source(connection)
+    if source is None:
+        key = "no key"
+    elif source == "pasted":
+        key = "a pasted key"
+    else:
+        key = f"the key in {source}"
+    return f"{connection.base_url or title} · {key}"
+
+
+def price_form(model: str) -> None:
+    """Show a model's price, and the form that overrides it."""
+    models = workspace().models
+    price = models.price(model)
+    is_overridden = model in workspace().settings.prices
     if price is None:
         st.markdown(
             "No price is known. A model on this machine with no key is free; any other "
@@ -111,28 +120,27 @@ def price_form(model: str) -> None:
         )
     else:
         show.say(
-            f"{'Your' if own else 'List'} price: ${price.input:g} in and "
+            f"{'Your' if is_overridden else 'List'} price: ${price.input:g} in and "
             f"${price.output:g} out, per million tokens."
         )
+
+    def rate_input(side: str, value: float | None) -> float | None:
+        return st.number_input(
+            f"Dollars per million tokens {side}",
+            min_value=0.0,
+            value=value,
+            format="%g",
+            key=f"{side} {model} {is_overridden}",
+        )
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        given = [
-            st.number_input(
-                f"Dollars per million tokens {side}",
-                0.0,
-                value=value,
-                format="%g",
-                key=f"{side} {model} {own}",
-            )
-            for side, value in (
-                ("in", price.input if price else None),
-                ("out", price.output if price else None),
-            )
-        ]
-        if st.button("Save price", disabled=None in given):
-            models.set_price(
-                model, Price.parse({"input": given[0], "output": given[1]}, "The price")
-            )
+        rates = {
+            "input": rate_input("in", price.input if price else None),
+            "output": rate_input("out", price.output if price else None),
+        }
+        if st.button("Save price", disabled=None in rates.values()):
+            models.set_price(model, Price.parse(rates, "The price"))
             done("Saved the price.")
-        if own and st.button("Use the list price"):
+        if is_overridden and st.button("Use the list price"):
             models.set_price(model, None)
             done("Removed your price.")

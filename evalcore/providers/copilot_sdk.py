@@ -1,4 +1,4 @@
-"""GitHub Copilot, through its SDK, with every tool off."""
+"""Calling GitHub Copilot through its SDK, with every tool turned off."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from typing import Any
 from copilot import CopilotClient, ModelCapabilitiesOverride, ModelLimitsOverride
 
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.dialect import system_apart
+from evalcore.providers.dialect import split_system, without_empty
 from evalcore.providers.failures import failure
 from evalcore.providers.keys import without_key
 from evalcore.records.calls import CUT_OFF, Reply, Request, Tokens
@@ -17,32 +17,37 @@ from evalcore.records.models import Connection, Model
 from evalcore.records.text import valid_unicode
 
 _NO_DEADLINE = 86_400.0
-"""The guard keeps the time, and the SDK's own timeout would not stop the work."""
+"""The guard enforces the timeout, because the SDK's own would not stop the work."""
 
 
 class CopilotProvider:
-    """One runtime process, and a fresh session for each call.
+    """A provider that runs one Copilot runtime process, with a fresh session for each call.
 
     With an address, the runtime uses that OpenAI-compatible server and needs no GitHub login.
     """
 
-    def __init__(self, connection: Connection, key: str | None, home: Path) -> None:
-        self._connection, self._key, self._folder = connection, key, home / "copilot"
+    def __init__(
+        self, connection: Connection, key: str | None, home: Path, *, key_advice: str
+    ) -> None:
+        self._connection = connection
+        self._key = key
+        self._key_advice = key_advice
+        self._folder = home / "copilot"
         self._client: CopilotClient | None = None
         self._starting = asyncio.Lock()
 
-    async def _started(self) -> CopilotClient:
+    async def _running_client(self) -> CopilotClient:
         async with self._starting:
             if self._client is None:
-                own_server = bool(self._connection.base_url)
+                has_own_server = bool(self._connection.base_url)
                 self._folder.mkdir(exist_ok=True)
                 try:
                     client = CopilotClient(
                         mode="empty",
                         base_directory=str(self._folder),
                         working_directory=str(self._folder),
-                        github_token=None if own_server else self._key,
-                        use_logged_in_user=not own_server and not self._key,
+                        github_token=None if has_own_server else self._key,
+                        use_logged_in_user=not has_own_server and not self._key,
                         log_level="none",
                     )
                     await client.start()
@@ -54,9 +59,12 @@ class CopilotProvider:
         return self._client
 
     async def send(self, model: Model, request: Request) -> Reply:
-        client = await self._started()
-        system, turns = system_apart(request)
-        prompt = "\n\n".join(f"{m['role']}: {m['content']}" for m in turns)
+        client = await self._running_client()
+        system, turns = split_system(request)
+        if len(turns) == 1:
+            prompt = turns[0]["content"]
+        else:
+            prompt = "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
         events: list[Any] = []
         try:
             session = await client.create_session(
@@ -64,22 +72,20 @@ class CopilotProvider:
                 available_tools=[],
                 system_message={"mode": "replace", "content": system},
                 on_event=events.append,
-                **self._options(model),
+                **self._session_options(model),
             )
         except Exception as error:
             raise self._error(f"Copilot opened no session: {error}", Failure.FATAL) from None
         started = time.perf_counter()
         try:
-            answer: Any = await session.send_and_wait(
-                turns[0]["content"] if len(turns) == 1 else prompt, timeout=_NO_DEADLINE
-            )
+            answer: Any = await session.send_and_wait(prompt, timeout=_NO_DEADLINE)
             latency_ms = (time.perf_counter() - started) * 1000
         except asyncio.CancelledError:
             with suppress(Exception):
                 await session.abort()
             raise
         except Exception as error:
-            raise self._failed(events, error) from None
+            raise self._call_error(events, error) from None
         finally:
             with suppress(Exception):
                 await client.delete_session(session.session_id)
@@ -93,7 +99,7 @@ class CopilotProvider:
         )
 
     async def list_models(self) -> list[str]:
-        client = await self._started()
+        client = await self._running_client()
         try:
             return sorted(model.id for model in await client.list_models())
         except Exception as error:
@@ -104,32 +110,47 @@ class CopilotProvider:
             with suppress(Exception):
                 await self._client.stop()
 
-    def _options(self, model: Model) -> dict[str, Any]:
+    def _session_options(self, model: Model) -> dict[str, Any]:
         options: dict[str, Any] = {"reasoning_effort": model.effort}
         if model.max_tokens:
             limits = ModelLimitsOverride(max_output_tokens=model.max_tokens)
             options["model_capabilities"] = ModelCapabilitiesOverride(limits=limits)
         if self._connection.base_url:
-            server = {"type": "openai", "base_url": self._connection.base_url}
-            extras = {"api_key": self._key, "max_output_tokens": model.max_tokens}
-            options["provider"] = server | {name: v for name, v in extras.items() if v}
+            options["provider"] = without_empty(
+                type="openai",
+                base_url=self._connection.base_url,
+                api_key=self._key,
+                max_output_tokens=model.max_tokens,
+            )
         return options
 
-    def _failed(self, events: list[Any], error: Exception) -> ProviderError:
+    def _call_error(self, events: list[Any], error: Exception) -> ProviderError:
         for event in events:
             if event.type.value == "session.error" and event.data.status_code:
-                return failure(self._connection, self._key, event.data.status_code, {}, str(error))
-        login = any(word in str(error).lower() for word in ("authenticat", "authoriz", "quota"))
-        return self._error(
-            f"Copilot failed: {error}", Failure.FATAL if login else Failure.TRANSIENT
-        )
+                return failure(
+                    self._connection,
+                    self._key,
+                    status=event.data.status_code,
+                    headers={},
+                    text=str(error),
+                    key_advice=self._key_advice,
+                )
+        text = str(error).lower()
+        is_about_account = any(word in text for word in ("authenticat", "authoriz", "quota"))
+        kind = Failure.FATAL if is_about_account else Failure.TRANSIENT
+        return self._error(f"Copilot failed: {error}", kind)
 
     def _error(self, message: str, kind: Failure) -> ProviderError:
-        billed = kind is Failure.TRANSIENT
-        return ProviderError(without_key(message, self._key), kind, may_be_billed=billed)
+        may_be_billed = kind is Failure.TRANSIENT
+        return ProviderError(without_key(message, self._key), kind, may_be_billed=may_be_billed)
 
 
 def _tokens(usages: list[Any]) -> Tokens | None:
-    parts = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
-    tokens = Tokens(*(sum(int(getattr(u, part) or 0) for u in usages) for part in parts))
+    """Add up a session's usage. If it is zero, give None, so that the call does not seem free."""
+    tokens = Tokens(
+        input=sum(int(usage.input_tokens or 0) for usage in usages),
+        output=sum(int(usage.output_tokens or 0) for usage in usages),
+        cache_read=sum(int(usage.cache_read_tokens or 0) for usage in usages),
+        cache_write=sum(int(usage.cache_write_tokens or 0) for usage in usages),
+    )
     return tokens if tokens.input or tokens.output else None

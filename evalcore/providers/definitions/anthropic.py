@@ -1,0 +1,96 @@
+"""Anthropic."""
+
+from evalcore.providers.definitions.base import HttpProviderDefinition
+from evalcore.providers.dialect import (
+    Dialect,
+    Json,
+    ModelPage,
+    ToolCall,
+    split_system,
+    with_tool_calls,
+    without_empty,
+)
+from evalcore.providers.endpoints import without_api_version
+from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
+from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
+
+_FLAG_BY_STOP_REASON = {
+    "max_tokens": CUT_OFF,
+    "model_context_window_exceeded": CUT_OFF,
+    "refusal": REFUSAL,
+}
+
+
+class AnthropicDialect(Dialect):
+    """The Messages API in version 2023-06-01, the only one in which any model takes a temperature."""
+
+    models_path = "/v1/models"
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"x-api-key": key, "anthropic-version": "2023-06-01"}
+
+    def request(self, model: Model, request: Request) -> tuple[str, Json]:
+        system, messages = split_system(request)
+        output_format = None
+        if request.schema:
+            output_format = {"type": "json_schema", "schema": request.schema}
+        return "/v1/messages", without_empty(
+            model=model.name,
+            system=system,
+            messages=messages,
+            max_tokens=model.max_tokens or DEFAULT_MAX_TOKENS,
+            temperature=model.temperature,
+            top_p=model.top_p,
+            output_config=without_empty(effort=model.effort, format=output_format),
+        )
+
+    def reply(self, body: Json) -> Reply:
+        blocks = body["content"]
+        reply = Reply(
+            text="".join(block["text"] for block in blocks if block["type"] == "text"),
+            reasoning="".join(block["thinking"] for block in blocks if block["type"] == "thinking"),
+            flag=_FLAG_BY_STOP_REASON.get(body.get("stop_reason", ""), ""),
+            tokens=_tokens(body.get("usage") or {}),
+        )
+        calls = (
+            ToolCall(block.get("name"), block.get("input"))
+            for block in blocks
+            if block["type"] == "tool_use"
+        )
+        return with_tool_calls(reply, calls)
+
+    def models(self, body: Json) -> ModelPage:
+        names = super().models(body).names
+        if body.get("has_more"):
+            return ModelPage(names, next_query={"after_id": body["last_id"], "limit": "1000"})
+        return ModelPage(names)
+
+
+def _tokens(usage: Json) -> Tokens | None:
+    """Read the usage. Anthropic counts cached tokens apart from the input, and we count them in."""
+    if usage.get("input_tokens") is None or usage.get("output_tokens") is None:
+        return None
+    cache_read = usage.get("cache_read_input_tokens") or 0
+    cache_write = usage.get("cache_creation_input_tokens") or 0
+    return Tokens(
+        input=usage["input_tokens"] + cache_read + cache_write,
+        output=usage["output_tokens"],
+        cache_read=cache_read,
+        cache_write=cache_write,
+    )
+
+
+class Anthropic(HttpProviderDefinition):
+    """Anthropic's own service."""
+
+    name = "anthropic"
+    title = "Anthropic"
+    default_url = "https://api.anthropic.com"
+    url_variable = "ANTHROPIC_BASE_URL"
+    key_variables = ("ANTHROPIC_API_KEY",)
+    needs_key = True
+    price_list_name = "anthropic"
+    dialect = AnthropicDialect
+
+    def api_base(self, url: str) -> str:
+        return without_api_version(url)
