@@ -1,4 +1,4 @@
-"""From a table to cases."""
+"""Turning a table into cases, and describing the dataset that they make."""
 
 import hashlib
 import json
@@ -13,23 +13,30 @@ from pydantic_core import to_json
 from evalcore.datasets import header_names
 from evalcore.datasets.cells import accepted_answers, conversation
 from evalcore.datasets.column_roles import doubts, guess_columns
-from evalcore.datasets.layouts import Outputs, outputs_by_id, split_outputs, without_totals
+from evalcore.datasets.layouts import Outputs, split_outputs, without_totals
+from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.table import Table
 from evalcore.records.datasets import Case, Columns, Dataset, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
-from evalcore.records.text import count, digest, fold, listing
+from evalcore.records.text import count, digest, listing
 
 _NO_OUTPUT = "No output of “{}”"
 _EMPTY_OUTPUT = "Empty output of “{}”, scored as an empty answer"
 
 MAX_GROUPS = 50
 """A metadata column with more values than this is not scanned for slices."""
+_MAX_GROUP_NAME_CHARS = 100
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A dataset that is not stored yet."""
+    """A dataset that is not stored yet.
+
+    Attributes:
+        dataset: Its name, columns and warnings.
+        cases: Its cases, in order.
+    """
 
     dataset: Dataset
     cases: list[Case]
@@ -41,22 +48,38 @@ def build(
     name: str | None = None,
     outputs_table: Table | None = None,
 ) -> Draft:
-    """Make cases of a table, with the outputs in it or in `outputs_table`."""
-    columns = guess_columns(table, chosen or Columns())
-    doubtful = doubts(table, chosen or Columns(), columns)
+    """Make a dataset of a table.
+
+    Args:
+        table: The cases, and any outputs that are recorded beside them.
+        chosen: The roles that the user gave to columns. The others are guessed.
+        name: The dataset's name. By default it is the file's.
+        outputs_table: A second file, with more outputs to join by id.
+    """
+    chosen = chosen or Columns()
+    columns = guess_columns(table, chosen)
+    doubtful_guesses = doubts(table, chosen, columns)
     table, outputs = split_outputs(without_totals(table, columns), columns)
-    ids = _ids(table, columns)
-    warnings = [*table.warnings, *doubtful]
-    if idle := [c for c in table.columns if header_names.PROMPTFOO_SETTING.match(c)]:
-        warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(idle)}.")
+    ids = _given_ids(table, columns)
+    warnings = [*table.warnings, *doubtful_guesses]
+    settings = [column for column in table.columns if header_names.PROMPTFOO_SETTING.match(column)]
+    if settings:
+        warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
     if outputs_table is not None:
-        more, lost = outputs_by_id(outputs_table, columns, ids, table.values(columns.input or ""))
-        outputs = [own | extra for own, extra in zip(outputs, more, strict=True)]
-        warnings += lost
-    cases = _cases(table, columns, ids, outputs)
-    name = (name or PurePath(table.name).stem).strip().replace("@", "-")
+        joined_outputs, join_warnings = outputs_by_id(
+            outputs_table, columns, case_ids=ids, case_inputs=table.values(columns.input or "")
+        )
+        outputs = [inline | joined for inline, joined in zip(outputs, joined_outputs, strict=True)]
+        warnings += join_warnings
     models = dict.fromkeys(model for recorded in outputs for model in recorded)
-    return describe(name, cases, columns, table.notes, warnings, order=list(models))
+    return describe(
+        name=(name or PurePath(table.name).stem).strip().replace("@", "-"),
+        cases=_cases(table, columns, ids, outputs),
+        columns=columns,
+        notes=table.notes,
+        warnings=warnings,
+        order=list(models),
+    )
 
 
 def describe(
@@ -67,94 +90,128 @@ def describe(
     warnings: list[str],
     order: Sequence[str] = (),
 ) -> Draft:
-    """Work out all that a dataset says about its cases. `order` is that of its models."""
+    """Work out all that a dataset says about its cases.
+
+    Args:
+        name: The dataset's name.
+        cases: Its cases.
+        columns: The roles that the columns of its file had.
+        notes: Sentences that say where the cases came from.
+        warnings: Warnings from reading them. Those about the cases themselves are added here.
+        order: The order in which to list the models that have recorded outputs.
+    """
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
-    models = dict.fromkeys(model for case in cases for model in case.outputs | case.samples)
-    outputs = tuple(model for model in dict.fromkeys([*order, *models]) if model in models)
-    repeats: dict[str, int] = {}
-    for case in cases:
-        for model, samples in case.samples.items():
-            if len(samples) > 1:
-                repeats[model] = max(len(samples), repeats.get(model, 0))
+    models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
-    whole = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
-    for case in cases:
-        whole.update(to_json(case, exclude=None if case.samples else {"samples"}))
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
         size=len(cases),
         columns=columns,
         metadata=metadata,
-        outputs=outputs,
-        repeats=repeats,
-        groups=tuple(column for column in metadata if _is_group(cases, column)),
+        outputs=models,
+        repeats=_most_repeats(cases),
+        groups=tuple(column for column in metadata if _can_slice_by(cases, column)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *_suspects(cases, columns, outputs)),
-        fingerprint=whole.hexdigest(),
+        warnings=(*warnings, *_case_warnings(cases, columns, models)),
+        fingerprint=_fingerprint(cases, columns),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
     return Draft(dataset, cases)
 
 
-def _ids(table: Table, columns: Columns) -> list[str]:
-    """Each row's own id; empty where it has none."""
+def _recorded_models(cases: list[Case], order: Sequence[str]) -> tuple[str, ...]:
+    """The models that have an output or an error: those in `order` first, and then the rest."""
+    present = dict.fromkeys(model for case in cases for model in case.outputs | case.samples)
+    ordered = [model for model in order if model in present]
+    return tuple(dict.fromkeys([*ordered, *present]))
+
+
+def _most_repeats(cases: list[Case]) -> dict[str, int]:
+    """For each model with several samples of some case, the most that any case has."""
+    repeats: dict[str, int] = {}
+    for case in cases:
+        for model, samples in case.samples.items():
+            if len(samples) > 1:
+                repeats[model] = max(len(samples), repeats.get(model, 0))
+    return repeats
+
+
+def _fingerprint(cases: list[Case], columns: Columns) -> str:
+    """Hash the cases and their recorded outputs.
+
+    Empty `samples` are left out, so that the hash matches those stored without that field.
+    """
+    hasher = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
+    for case in cases:
+        hasher.update(to_json(case, exclude=None if case.samples else {"samples"}))
+    return hasher.hexdigest()
+
+
+def _given_ids(table: Table, columns: Columns) -> list[str]:
+    """The id that the file gives each row, or "" where it gives none."""
     if not columns.id:
         return [""] * len(table.rows)
     ids = [cell.strip() for cell in table.values(columns.id)]
-    first: dict[str, int] = {}
-    for index, id_ in enumerate(ids):
-        if id_ and first.setdefault(id_, index) != index:
+    first_rows: dict[str, int] = {}
+    for index, case_id in enumerate(ids):
+        if case_id and case_id in first_rows:
             raise EvalcoreError(
-                f"{table.name}: the id “{id_}” is on lines {table.line(first[id_])} and "
+                f"{table.name}: the id “{case_id}” is on lines {table.line(first_rows[case_id])} and "
                 f"{table.line(index)}. Give each case its own id, or use no id column ({Hint.NO_ID})."
             )
+        first_rows[case_id] = index
     return ids
 
 
+def content_id(text: str, expected: str | None) -> str:
+    """Make an id for a case that has none. It stays the same when rows are moved or added."""
+    return digest(text, expected)[:12]
+
+
 def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> list[Case]:
-    place = {name: at for at, name in enumerate(table.columns)}
-    checks = [c for c in table.columns if header_names.CHECK.fullmatch(c) and c != columns.expected]
-    answers = [columns.expected] if columns.expected else []
-    if answers:
-        answers += [
-            c
-            for c in place
-            if header_names.NUMBERED_EXPECTED.fullmatch(fold(c)) and c != answers[0]
-        ]
-    used = {columns.input, columns.id, *answers, *checks}
-    metadata = {_metadata_name(c, table): at for c, at in place.items() if c not in used}
-    bars = columns.expected not in table.list_columns
-    seen: Counter[str] = Counter()
+    indexes = {name: index for index, name in enumerate(table.columns)}
+    expected_columns = _expected_columns(table, columns)
+    check_columns = [
+        name
+        for name in table.columns
+        if header_names.CHECK.fullmatch(name) and name != columns.expected
+    ]
+    used = {columns.input, columns.id, *expected_columns, *check_columns}
+    metadata_indexes = {
+        _metadata_name(name, table): index for name, index in indexes.items() if name not in used
+    }
+    split_at_bars = columns.expected not in table.list_columns
+
+    def filled_cells(row: list[str], names: list[str]) -> list[str]:
+        return [row[indexes[name]] for name in names if row[indexes[name]].strip()]
+
+    occurrences: Counter[str] = Counter()
     cases = []
     for position, row in enumerate(table.rows):
-        text = row[place[columns.input or ""]] or ""
-        cells = [row[place[c]] for c in answers if row[place[c]].strip()]
-        expected = cells[0] if cells else None
-        accepted: tuple[str, ...] = ()
-        if len(cells) > 1:
-            expected, accepted = json.dumps(cells, ensure_ascii=False), tuple(cells)
-        elif expected and columns.several_answers:
-            accepted = accepted_answers(expected, bars=bars)
-            expected = expected if accepted else None
-        id_ = ids[position]
-        if not id_:
-            id_ = digest(text, expected)[:12]
-            seen[id_] += 1
-            id_ += f"-{seen[id_]}" if seen[id_] > 1 else ""
+        text = row[indexes[columns.input or ""]] or ""
+        expected, accepted = _expected_and_accepted(
+            filled_cells(row, expected_columns), columns, split_at_bars=split_at_bars
+        )
+        case_id = ids[position]
+        if not case_id:
+            case_id = content_id(text, expected)
+            occurrences[case_id] += 1
+            if occurrences[case_id] > 1:
+                case_id += f"-{occurrences[case_id]}"
         first_outputs, samples = outputs_and_samples(outputs[position])
         cases.append(
             Case(
-                id=id_,
+                id=case_id,
                 input=text,
                 expected=expected,
-                metadata={name: row[at] or "" for name, at in metadata.items()},
+                metadata={name: row[index] or "" for name, index in metadata_indexes.items()},
                 outputs=first_outputs,
                 accepted=accepted,
                 messages=conversation(text),
-                checks=tuple(row[place[c]] for c in checks if row[place[c]].strip()),
+                checks=tuple(filled_cells(row, check_columns)),
                 position=position,
                 samples=samples,
             )
@@ -162,49 +219,84 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
     return cases
 
 
+def _expected_columns(table: Table, columns: Columns) -> list[str]:
+    """The column of expected answers, followed by any numbered ones such as "expected_2"."""
+    if not columns.expected:
+        return []
+    numbered = [
+        name
+        for name in table.columns
+        if header_names.is_numbered_expected(name) and name != columns.expected
+    ]
+    return [columns.expected, *numbered]
+
+
+def _expected_and_accepted(
+    cells: list[str], columns: Columns, *, split_at_bars: bool
+) -> tuple[str | None, tuple[str, ...]]:
+    """Make a case's `expected` and `accepted` of the filled cells in its expected columns."""
+    if not cells:
+        return None, ()
+    if len(cells) > 1:
+        return json.dumps(cells, ensure_ascii=False), tuple(cells)
+    if not columns.several_answers:
+        return cells[0], ()
+    accepted = accepted_answers(cells[0], split_at_bars=split_at_bars)
+    if not accepted:
+        return None, ()
+    return cells[0], accepted
+
+
 def _metadata_name(column: str, table: Table) -> str:
+    """Remove the prefix that marks a column as metadata, unless the name would then clash."""
     if not column.lower().startswith(header_names.METADATA_PREFIX):
         return column
     name = column[len(header_names.METADATA_PREFIX) :].removesuffix("[]").strip()
-    return column if name in table.columns or not name else name
+    if not name or name in table.columns:
+        return column
+    return name
 
 
-def _is_group(cases: list[Case], column: str) -> bool:
+def _can_slice_by(cases: list[Case], column: str) -> bool:
+    """Whether a metadata column has a few short values, and so splits the cases into groups."""
     values = set()
     for case in cases:
         values.add(case.metadata[column].strip().casefold())
         if len(values) > MAX_GROUPS:
             return False
-    return len(values) > 1 and max(map(len, values)) <= 100
+    return len(values) > 1 and max(map(len, values)) <= _MAX_GROUP_NAME_CHARS
 
 
 def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
     """The dataset's warnings, without those about recorded outputs that are not `scored`."""
-    others = tuple(
-        problem.format(name)
-        for name in dataset.outputs
-        if name not in scored
-        for problem in (_NO_OUTPUT, _EMPTY_OUTPUT)
-    )
-    return [warning for warning in dataset.warnings if not warning.startswith(others)]
+    irrelevant_starts: tuple[str, ...] = ()
+    for model in dataset.outputs:
+        if model not in scored:
+            irrelevant_starts += (_NO_OUTPUT.format(model), _EMPTY_OUTPUT.format(model))
+    return [warning for warning in dataset.warnings if not warning.startswith(irrelevant_starts)]
 
 
-def _suspects(cases: list[Case], columns: Columns, outputs: tuple[str, ...]) -> list[str]:
-    inputs = Counter(case.input.strip() for case in cases)
-    found = {
-        "Empty input": [c.id for c in cases if not c.input.strip()],
+def _case_warnings(cases: list[Case], columns: Columns, models: tuple[str, ...]) -> list[str]:
+    """Write a warning for each kind of suspect case, with the first few ids."""
+    input_counts = Counter(case.input.strip() for case in cases)
+    repeated_inputs = {text for text, times in input_counts.items() if text and times > 1}
+    ids_by_problem = {
+        "Empty input": [case.id for case in cases if not case.input.strip()],
         "Same input as another case": [
-            c.id for c in cases if c.input.strip() and inputs[c.input.strip()] > 1
+            case.id for case in cases if case.input.strip() in repeated_inputs
         ],
-        "No expected answer": [c.id for c in cases if columns.expected and c.expected is None],
     }
-    for model in outputs:
-        found[_NO_OUTPUT.format(model)] = [c.id for c in cases if model not in c.outputs]
-        found[_EMPTY_OUTPUT.format(model)] = [
-            c.id for c in cases if not c.outputs.get(model, "x").strip()
+    if columns.expected:
+        ids_by_problem["No expected answer"] = [case.id for case in cases if case.expected is None]
+    for model in models:
+        ids_by_problem[_NO_OUTPUT.format(model)] = [
+            case.id for case in cases if model not in case.outputs
+        ]
+        ids_by_problem[_EMPTY_OUTPUT.format(model)] = [
+            case.id for case in cases if model in case.outputs and not case.outputs[model].strip()
         ]
     return [
         f"{problem}: {count(len(ids), 'case')} ({listing(ids, 5)})."
-        for problem, ids in found.items()
+        for problem, ids in ids_by_problem.items()
         if ids
     ]

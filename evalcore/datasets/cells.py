@@ -1,4 +1,4 @@
-"""Cells that hold more than one text: accepted answers and conversations."""
+"""Reading the cells that hold more than one text: accepted answers, conversations and tool calls."""
 
 import ast
 import json
@@ -18,6 +18,7 @@ _TOOL_CALL_TYPES = ("function", "function_call", "tool_use")
 
 
 def _json_list(cell: str) -> list[object] | None:
+    """Read a JSON list, keeping its numbers as they were written."""
     if not cell[:50].lstrip().startswith("["):
         return None
     try:
@@ -28,39 +29,60 @@ def _json_list(cell: str) -> list[object] | None:
 
 
 def _python_list(cell: str) -> list[object] | None:
-    """A list as pandas writes it, or SQuAD's {"text": […]}. Literals only: nothing is run."""
+    """Read a list as pandas writes it, or SQuAD's {"text": […]}. Only literals are evaluated."""
     if len(cell) > 100_000 or not cell.lstrip().startswith(("[", "{")):
         return None
     try:
         value = ast.literal_eval(cell.strip())
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
-    value = value.get("text") if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        value = value.get("text")
     return value if isinstance(value, list) else None
 
 
-def accepted_answers(cell: str, *, bars: bool) -> tuple[str, ...]:
-    """The answers in a JSON list or, with `bars`, between `|` signs."""
+def accepted_answers(cell: str, *, split_at_bars: bool) -> tuple[str, ...]:
+    """Read the answers in a cell that is a list of texts, or that has `|` signs between them."""
     items = _json_list(cell) or _python_list(cell)
-    if items is None or not all(isinstance(item, str) for item in items):
-        items = [*cell.split("|")] if bars else [cell]
-    return tuple(valid_unicode(str(item)).strip() for item in items if str(item).strip())
+    if items is not None and all(isinstance(item, str) for item in items):
+        answers = [str(item) for item in items]
+    elif split_at_bars:
+        answers = cell.split("|")
+    else:
+        answers = [cell]
+    return tuple(valid_unicode(answer).strip() for answer in answers if answer.strip())
 
 
 def conversation(cell: str) -> tuple[Message, ...]:
-    """The turns in a list of {"role", "content"}; none if the cell is anything else."""
+    """Read the turns in a list of {"role", "content"}. Any other cell has none."""
+    items = _json_list(cell)
+    if not items and "'role'" in cell:
+        items = _python_list(cell)
     turns = []
-    for item in _json_list(cell) or ("'role'" in cell and _python_list(cell)) or ():
-        if not isinstance(item, dict):
+    for item in items or ():
+        turn = _turn(item)
+        if turn is None:
             return ()
-        parts = {key.lower(): value for key, value in item.items()}
-        role, content = _ROLES.get(str(parts.get("role")).lower()), parts.get("content")
-        if isinstance(content, list) and all(isinstance(p, dict) and "text" in p for p in content):
-            content = "\n".join(str(part["text"]) for part in content)
-        if role is None or not isinstance(content, str):
-            return ()
-        turns.append(Message(role=role, content=valid_unicode(content)))
+        turns.append(turn)
     return tuple(turns)
+
+
+def _turn(item: object) -> Message | None:
+    """Read one turn, whose content is a text or a list of text parts."""
+    if not isinstance(item, dict):
+        return None
+    fields = {key.lower(): value for key, value in item.items()}
+    role = _ROLES.get(str(fields.get("role")).lower())
+    content = fields.get("content")
+    if isinstance(content, list) and all(_is_text_part(part) for part in content):
+        content = "\n".join(str(part["text"]) for part in content)
+    if role is None or not isinstance(content, str):
+        return None
+    return Message(role=role, content=valid_unicode(content))
+
+
+def _is_text_part(part: object) -> bool:
+    return isinstance(part, dict) and "text" in part
 
 
 def holds_only_tool_calls(cell: str) -> bool:

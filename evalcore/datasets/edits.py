@@ -3,61 +3,80 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from evalcore.datasets.builder import content_id
 from evalcore.datasets.cells import accepted_answers, conversation
-from evalcore.records.datasets import Case, Dataset, Sample, outputs_and_samples
+from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.text import digest
 
 
-def edited(
+def apply_edits(
     dataset: Dataset,
     cases: Iterable[Case],
+    *,
     changed: Mapping[int, Mapping[str, str]],
     added: Sequence[Mapping[str, str]],
     removed: Collection[int],
 ) -> list[Case]:
-    """The cases after an edit. Those that were not touched keep their pairing with older runs."""
-    blank = Case("", "", metadata=dict.fromkeys(dataset.metadata, ""))
-    kept = [
-        _with(dataset, case, changed[case.position]) if case.position in changed else case
-        for case in cases
-        if case.position not in removed
-    ]
-    kept += [_with(dataset, blank, cells) for cells in added if any(map(str.strip, cells.values()))]
+    """Return the cases after an edit. Those that were not touched still pair with older runs."""
+    edited = []
+    for case in cases:
+        if case.position in removed:
+            continue
+        if case.position in changed:
+            case = _with_cells(dataset, case, changed[case.position])
+        edited.append(case)
+    blank = Case(id="", input="", metadata=dict.fromkeys(dataset.metadata, ""))
+    for cells in added:
+        if any(cell.strip() for cell in cells.values()):
+            edited.append(_with_cells(dataset, blank, cells))
     ids: set[str] = set()
-    for case in kept:
+    for case in edited:
         if case.id in ids:
             raise EvalcoreError(f"Two cases have the id “{case.id}”. Give each its own.")
         ids.add(case.id)
-    return [replace(case, position=at) for at, case in enumerate(kept)]
+    return [replace(case, position=position) for position, case in enumerate(edited)]
 
 
-def _with(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
-    own = dataset.columns
-    text = cells.get(own.input or "", case.input)
-    if own.expected in cells:
-        cell = cells[own.expected or ""]
-        several = bool(own.several_answers or case.accepted)
-        accepted = accepted_answers(cell, bars=True) if several else ()
+def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
+    """Put new text into some of a case's cells, which are named by their columns."""
+    columns = dataset.columns
+    text = cells.get(columns.input or "", case.input)
+    if columns.expected in cells:
+        cell = cells[columns.expected or ""]
+        lists_several = columns.several_answers or case.accepted
+        accepted = accepted_answers(cell, split_at_bars=True) if lists_several else ()
         case = replace(case, expected=cell if cell.strip() else None, accepted=accepted)
-    typed = {
-        model: cells[model]
-        for model in dataset.outputs
-        if cells.get(model) or (model in cells and model in case.outputs)
-    }
-    recorded = {model: list(case.recorded(model)) for model in dataset.outputs}
-    for model, output in typed.items():
-        # The cell shows a model's first output, or nothing if it has only errors.
-        shown = (at for at, sample in enumerate(recorded[model]) if sample.output is not None)
-        at = next(shown, 0)
-        recorded[model][at : at + 1] = [Sample(output)]
-    outputs, samples = outputs_and_samples(recorded)
+    outputs, samples = outputs_and_samples(_edited_samples(dataset, case, cells))
     return replace(
         case,
-        id=cells.get(own.id or "", case.id).strip() or digest(text, case.expected)[:12],
+        id=cells.get(columns.id or "", case.id).strip() or content_id(text, case.expected),
         input=text,
         messages=conversation(text),
         metadata={name: cells.get(name, old) for name, old in case.metadata.items()},
         outputs=outputs,
         samples=samples,
     )
+
+
+def _edited_samples(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Recorded:
+    """Replace the sample that each edited cell showed, which is its model's first output.
+
+    A model with no output shows an empty cell, so a cell that is still empty changes nothing.
+    """
+    recorded = {model: list(case.recorded(model)) for model in dataset.outputs}
+    for model, samples in recorded.items():
+        if model not in cells or (not cells[model] and model not in case.outputs):
+            continue
+        if samples:
+            samples[_shown_index(samples)] = Sample(cells[model])
+        else:
+            samples.append(Sample(cells[model]))
+    return recorded
+
+
+def _shown_index(samples: list[Sample]) -> int:
+    """The index of the first sample that has an output, or 0 if all are errors."""
+    for index, sample in enumerate(samples):
+        if sample.output is not None:
+            return index
+    return 0

@@ -1,51 +1,67 @@
-"""The usual header names, best first, without letter case or punctuation."""
+"""The usual names of columns.
+
+Each list has its best name first, and is written as `fold` gives names: without letter case, spaces
+or punctuation.
+"""
 
 import re
+from collections.abc import Sequence
 
 from evalcore.records.text import fold
 
-INPUT = (
-    "input prompt question query instruction messages conversation userinput inputtext "
-    "userprompt usermessage problem task request text message body ticket inputs prompts "
-    "questions frage eingabe pregunta entrada"
+CLEAR_INPUT = "input prompt question query instruction".split()
+"""The names that nearly always mean the input, so that a file with two of them leaves a doubt."""
+_OTHER_INPUT = (
+    "messages conversation userinput inputtext userprompt usermessage problem task request text "
+    "message body ticket inputs prompts questions frage eingabe pregunta entrada"
+).split()
+INPUT = CLEAR_INPUT + _OTHER_INPUT
+
+_SINGLE_EXPECTED = (
+    "expected expectedoutput expectedanswer expectedresponse expectedresult reference "
+    "referenceanswer referenceoutput groundtruth gold goldanswer goldlabel ideal idealanswer "
+    "target correctanswer truth expectedlabel erwartet"
 ).split()
 SEVERAL_EXPECTED = (
     "acceptedanswers expectedanswers accepted answers references targets correctanswers"
 ).split()
-EXPECTED = [
-    *(
-        "expected expectedoutput expectedanswer expectedresponse expectedresult reference "
-        "referenceanswer referenceoutput groundtruth gold goldanswer goldlabel ideal idealanswer "
-        "target correctanswer truth expectedlabel erwartet"
-    ).split(),
-    *SEVERAL_EXPECTED,
-    *"answer solution label antwort respuesta réponse".split(),
-]
+"""The names of a column whose cells each list several accepted answers."""
+RIVAL_EXPECTED = _SINGLE_EXPECTED + SEVERAL_EXPECTED + "answer solution label".split()
+"""The names that leave a doubt when another column was taken as the expected answer."""
+EXPECTED = RIVAL_EXPECTED + "antwort respuesta réponse".split()
+
 ID = "id caseid testid questionid taskid exampleid sampleid itemid uid uuid".split()
-MODEL = "model modelname modelid system variant llm".split()
+CLEAR_MODEL = "model modelname modelid".split()
+"""The names that mean a column of models whatever its cells hold."""
+MODEL = CLEAR_MODEL + "system variant llm".split()
 NEVER_OUTPUT = (
     "context passage document source notes note comment comments description explanation "
     "rationale error errors errormessage exception keywords "
     "rubric options choices category topic title system systemprompt"
 ).split()
+"""The names of columns that are not a model's answers, however much their cells look like them."""
 
 _OUTPUT = re.compile(
     r"(?:^|[\W_])(?:model)?(?:output|response|completion|prediction|generation|actual|reply|answer)"
     r"s?(?:$|[\W_]|\d|[ab]$)|^model[\W_]?[a-z\d]$|(?:^|[\W_])generated[\W_]?text"
 )
-_NOT_TEXT = re.compile(
+_NOT_OUTPUT = re.compile(
     r"expected|reference|correct|(?:^|[\W_])(?:tokens?|time|ms|latency|length|id|type|format|score"
     r"|cost|confidence|prob\w*|count|gold|ideal|rating|status|date|errors?|exception"
     r"|index|indexes|indices|idx|position|offset)(?:$|[\W_])"
 )
+"""The words that make a name such as "output_tokens" or "expected_answer" something else."""
+_NUMBERED_EXPECTED = re.compile(r"(?:expected|reference|accepted)(?:answer|output)?\d+")
 _KNOWN = {*INPUT, *EXPECTED, *ID, "model", "category"}
 
 CHECK = re.compile(r"__expected\d*", re.IGNORECASE)
+"""promptfoo's columns of checks on a single case."""
 PROMPTFOO_SETTING = re.compile("__(prefix|suffix)", re.IGNORECASE)
+"""promptfoo's columns that change the prompt, which Evalcore does not apply."""
 METADATA_PREFIX = "__metadata:"
-NUMBERED_EXPECTED = re.compile(r"(?:expected|reference|accepted)(?:answer|output)?\d+")
+"""The prefix that marks a column as metadata, whatever the rest of its name suggests."""
 RESULT_PREFIX = "result_"
-"""Starts the columns that an export of results adds to the cases."""
+"""The prefix of the columns that an export of results adds to the cases."""
 RECORDED_ERROR = "output_error"
 """In an exported dataset, the column that says why an output is missing."""
 ESCAPED = "apostrophe_added_to"
@@ -55,18 +71,25 @@ ESCAPED = "apostrophe_added_to"
 def is_output(name: str) -> bool:
     """Whether a header names a model's answers."""
     lower = name.casefold()
-    return bool(_OUTPUT.search(lower)) and not _NOT_TEXT.search(lower)
+    return bool(_OUTPUT.search(lower)) and not _NOT_OUTPUT.search(lower)
+
+
+def is_numbered_expected(name: str) -> bool:
+    """Whether a header names one of several accepted answers, as "expected_2" does."""
+    return bool(_NUMBERED_EXPECTED.fullmatch(fold(name)))
 
 
 def is_known(name: str) -> bool:
-    """Whether a cell reads like one of the usual headers."""
-    if len(name) > 30:
+    """Whether a cell reads like one of the usual headers, and not like a sentence."""
+    if len(name) > 30 or not re.fullmatch(r"\s*[\w-]+(?: \w+)?\s*", name):
         return False
-    plain = re.fullmatch(r"\s*[\w-]+(?: \w+)?\s*", name)
-    return bool(plain) and (fold(name) in _KNOWN or is_output(name))
+    return fold(name) in _KNOWN or is_output(name)
 
 
-def first_match(columns: list[str], names: list[str]) -> str | None:
-    """The column with the best of `names`."""
-    by_name = {fold(column): column for column in reversed(columns)}
-    return next((by_name[name] for name in names if name in by_name), None)
+def first_match(columns: list[str], names: Sequence[str]) -> str | None:
+    """Find the column that has the earliest of `names`. Of two such columns, the first wins."""
+    for name in names:
+        for column in columns:
+            if fold(column) == name:
+                return column
+    return None

@@ -1,43 +1,45 @@
-"""The one way from a file of any supported kind to a table."""
+"""The list of file formats, and the one way from a file in any of them to a table."""
 
 from pathlib import PurePath
 
-from evalcore.datasets.delimited import encoding_warning, open_text, read_delimited
-from evalcore.datasets.structured import read_json, read_parquet
+from evalcore.datasets.readers.base import Reader, ReadOptions
+from evalcore.datasets.readers.delimited import DELIMITED
+from evalcore.datasets.readers.excel import EXCEL
+from evalcore.datasets.readers.json_records import JSON
+from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Source, load
-from evalcore.records.hints import Hint
+from evalcore.records.files import Source, Upload, load
 
-_JSON = ("json", "jsonl", "ndjson")
-FILE_TYPES = ("csv", "tsv", "tab", "txt", "xlsx", "xlsm", *_JSON, "parquet")
+READERS: tuple[Reader, ...] = (
+    DELIMITED,
+    EXCEL,
+    JSON,
+    PARQUET,
+)
+FILE_TYPES = tuple(ending for reader in READERS for ending in reader.endings)
+"""The endings that the upload controls accept."""
+_UNREAD_SPREADSHEETS = ("xls", "ods", "numbers")
 
 
 def read_table(source: Source, encoding: str | None = None, sheet: str | None = None) -> Table:
-    """Read a file's cells as text."""
+    """Read a file's cells as text. The encoding and the sheet are guessed unless they are given."""
     file = load(source)
-    kind = PurePath(file.name).suffix.lower().lstrip(".")
     if not file.data:
         raise EvalcoreError(f"{file.name} is empty.")
-    if kind in ("xls", "ods", "numbers"):
-        raise EvalcoreError(f"Evalcore does not read .{kind} files. Save it as .xlsx or CSV.")
-    if kind in ("xlsx", "xlsm") or file.data.startswith(b"PK\x03\x04"):
-        from evalcore.datasets.workbook import read_workbook
+    return _reader_for(file).read(file, ReadOptions(encoding=encoding, sheet=sheet))
 
-        return read_workbook(file, sheet)
-    if kind == "parquet":
-        return read_parquet(file)
-    stream = open_text(file, encoding)
-    try:
-        is_json = kind in _JSON
-        table = (
-            read_json(file.name, stream.read()) if is_json else read_delimited(file.name, stream)
-        )
-    except UnicodeError:
-        raise EvalcoreError(
-            f"{file.name} is not valid {stream.encoding} text. Choose its encoding ({Hint.ENCODING}), "
-            "or save it as UTF-8."
-        ) from None
-    if encoding is None:
-        table.warnings += encoding_warning(table, stream.encoding)
-    return table
+
+def _reader_for(file: Upload) -> Reader:
+    """Choose by the file's first bytes, then by its ending, and else take it for delimited text.
+
+    Where formats share their first bytes, as all zip files do, the ending decides among them.
+    """
+    ending = PurePath(file.name).suffix.lower().lstrip(".")
+    if ending in _UNREAD_SPREADSHEETS:
+        raise EvalcoreError(f"Evalcore does not read .{ending} files. Save it as .xlsx or CSV.")
+    recognised_by = [reader for reader in READERS if file.data.startswith(reader.signatures)]
+    for reader in recognised_by or READERS:
+        if ending in reader.endings:
+            return reader
+    return recognised_by[0] if recognised_by else DELIMITED

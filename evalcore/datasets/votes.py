@@ -1,4 +1,4 @@
-"""Votes in a file: those made elsewhere, and our own on their way out."""
+"""Reading votes that were made elsewhere from a table, and writing our own as CSV."""
 
 from collections.abc import Sequence
 
@@ -11,64 +11,88 @@ from evalcore.records.text import digest, fold, listing
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote, VoteColumns
 
-_LABELS: dict[str, Choice] = {
-    **dict.fromkeys(("a", "1", "1.0"), "a"),
-    **dict.fromkeys(("b", "2", "2.0"), "b"),
-    **dict.fromkeys(("tie", "0", "0.0"), "tie"),
+_CHOICE_BY_LABEL: dict[str, Choice] = {
+    "a": "a",
+    "1": "a",
+    "1.0": "a",
+    "b": "b",
+    "2": "b",
+    "2.0": "b",
+    "tie": "tie",
+    "0": "tie",
+    "0.0": "tie",
     "both bad": "both bad",
 }
+_USUAL_VOTE_COLUMNS = ("human", "vote", "winner", "preference", "label", "choice")
+_MAX_MODEL_NAME_CHARS = 200
 
 
 def read_votes(table: Table, columns: VoteColumns) -> list[Vote]:
-    """A vote for each rater's cell that is not empty."""
-    if bool(columns.model_a) != bool(columns.model_b) or bool(columns.output_a) != bool(
-        columns.output_b
-    ):
+    """Make a vote of each cell in a rater's column that is not empty."""
+    _require_both_sides(table, columns)
+    people, judges = _rater_columns(table, columns)
+    models_a = _model_names(table, columns.model_a, columns.output_a)
+    models_b = _model_names(table, columns.model_b, columns.output_b)
+    # Names that differ only in letter case are one model, under the spelling that comes first.
+    spellings: dict[str, str] = {}
+    for name in models_a + models_b:
+        spellings.setdefault(name.casefold(), name)
+    keys_a = _output_keys(table, columns.output_a)
+    keys_b = _output_keys(table, columns.output_b)
+    input_keys = _input_keys(table, columns.input)
+    case_ids = _case_ids(table)
+
+    votes = []
+    for rater in dict.fromkeys(people + judges):
+        for row, cell in enumerate(table.values(rater)):
+            label = cell.strip().lower()
+            if not label:
+                continue
+            votes.append(
+                Vote(
+                    rater=rater,
+                    choice=_CHOICE_BY_LABEL.get(label, "unreadable"),
+                    input_key=input_keys[row],
+                    a_key=keys_a[row],
+                    b_key=keys_b[row],
+                    model_a=spellings[models_a[row].casefold()],
+                    model_b=spellings[models_b[row].casefold()],
+                    case_id=case_ids[row],
+                    by_judge=rater in judges,
+                    source=table.name,
+                    row=row,
+                )
+            )
+    return votes
+
+
+def _require_both_sides(table: Table, columns: VoteColumns) -> None:
+    one_model_only = bool(columns.model_a) != bool(columns.model_b)
+    one_output_only = bool(columns.output_a) != bool(columns.output_b)
+    if one_model_only or one_output_only:
         raise EvalcoreError("Name the columns of both sides, A and B.")
     if not columns.model_a and not columns.output_a:
         raise EvalcoreError(
             f"Name the columns of model names ({Hint.VOTE_MODELS}) or of outputs "
             f"({Hint.VOTE_OUTPUTS}). {table.name} has {listing(table.columns)}."
         )
-    people, judges = (
-        [table.find(name) for name in given] for given in (columns.humans, columns.judges)
-    )
+
+
+def _rater_columns(table: Table, columns: VoteColumns) -> tuple[list[str], list[str]]:
+    """The columns of people's votes and of judges' votes. If none is named, people's are guessed."""
+    people = [table.find(name) for name in columns.humans]
+    judges = [table.find(name) for name in columns.judges]
     if not people and not judges:
-        usual = ("human", "vote", "winner", "preference", "label", "choice")
-        people = [name for name in table.columns if fold(name) in usual]
+        people = [name for name in table.columns if fold(name) in _USUAL_VOTE_COLUMNS]
     if not people and not judges:
         raise EvalcoreError(
             f"Name the columns of votes ({Hint.VOTE_RATERS}) among {listing(table.columns)}."
         )
-    models = [
-        _models(table, *side)
-        for side in ((columns.model_a, columns.output_a), (columns.model_b, columns.output_b))
-    ]
-    spellings: dict[str, str] = {}
-    models = [[spellings.setdefault(name.casefold(), name) for name in side] for side in models]
-    keys = [_keys(table, name, of_output=True) for name in (columns.output_a, columns.output_b)]
-    inputs = _input_keys(table, columns.input)
-    id_column = header_names.first_match(table.columns, header_names.ID)
-    ids = (
-        table.values(id_column)
-        if id_column
-        else [str(table.line(row)) for row in range(len(table.rows))]
-    )
-    return [
-        Vote(
-            *(rater, _LABELS.get(label.strip().lower(), "unreadable")),
-            *(inputs[row], keys[0][row], keys[1][row], models[0][row], models[1][row], ids[row]),
-            by_judge=rater in judges,
-            source=table.name,
-            row=row,
-        )
-        for rater in dict.fromkeys((*people, *judges))
-        for row, label in enumerate(table.values(rater))
-        if label.strip()
-    ]
+    return people, judges
 
 
-def _models(table: Table, names_column: str | None, outputs_column: str | None) -> list[str]:
+def _model_names(table: Table, names_column: str | None, outputs_column: str | None) -> list[str]:
+    """The model on one side of each row. Without a column of names, it is the outputs' header."""
     if not names_column:
         return [table.find(outputs_column or "")] * len(table.rows)
     models = [cell.strip() for cell in table.values(names_column)]
@@ -76,7 +100,7 @@ def _models(table: Table, names_column: str | None, outputs_column: str | None) 
         raise EvalcoreError(
             f"{table.name}, line {table.line(models.index(''))}: “{names_column}” names no model."
         )
-    if max(map(len, models)) > 200:
+    if max(map(len, models)) > _MAX_MODEL_NAME_CHARS:
         raise EvalcoreError(
             f"“{names_column}” holds long texts, not names of models. Choose it "
             f"as a column of outputs ({Hint.VOTE_OUTPUTS})."
@@ -84,33 +108,45 @@ def _models(table: Table, names_column: str | None, outputs_column: str | None) 
     return models
 
 
-def _keys(table: Table, column: str | None, *, of_output: bool) -> list[str]:
+def _output_keys(table: Table, column: str | None) -> list[str]:
+    """Hash each row's output without its thinking. Without a column, the keys are empty."""
     if not column:
         return [""] * len(table.rows)
-    return [digest(split_thinking(cell)[0] if of_output else cell) for cell in table.values(column)]
+    keys = []
+    for cell in table.values(column):
+        answer, _ = split_thinking(cell)
+        keys.append(digest(answer))
+    return keys
 
 
 def _input_keys(table: Table, column: str | None) -> list[str]:
-    """Rows with one input are one case. A blank "input" beside an "instruction" is not one input."""
-    found = [column] if column else [c for c in table.columns if fold(c) in header_names.INPUT[:5]]
-    if len(found) < 2:
-        return _keys(table, next(iter(found), None), of_output=False)
-    return [digest(*cells) for cells in zip(*map(table.values, found), strict=True)]
+    """Hash each row's input, so that rows with the same input count as one case.
+
+    If no column is named, all the likely ones are hashed together. An "input" column that is often
+    blank beside an "instruction" would otherwise make one case of many.
+    """
+    if column:
+        input_columns = [column]
+    else:
+        input_columns = [name for name in table.columns if fold(name) in header_names.CLEAR_INPUT]
+    if not input_columns:
+        return [""] * len(table.rows)
+    cells_by_column = [table.values(name) for name in input_columns]
+    return [digest(*cells) for cells in zip(*cells_by_column, strict=True)]
+
+
+def _case_ids(table: Table) -> list[str]:
+    if id_column := header_names.first_match(table.columns, header_names.ID):
+        return table.values(id_column)
+    return [str(table.line(row)) for row in range(len(table.rows))]
 
 
 def votes_csv(votes: Sequence[Vote]) -> bytes:
-    """A row for each vote."""
+    """Write a CSV with a row for each vote."""
     header = ["id", "model_a", "model_b", "vote", "rater", "kind", "note"]
-    rows = [
-        [
-            v.case_id,
-            v.model_a,
-            v.model_b,
-            v.choice.upper() if len(v.choice) == 1 else v.choice,
-            v.rater,
-            "judge" if v.by_judge else "person",
-            v.note,
-        ]
-        for v in votes
-    ]
+    rows = []
+    for vote in votes:
+        label = vote.choice.upper() if vote.choice in ("a", "b") else vote.choice
+        kind = "judge" if vote.by_judge else "person"
+        rows.append([vote.case_id, vote.model_a, vote.model_b, label, vote.rater, kind, vote.note])
     return csv_bytes(header, rows)

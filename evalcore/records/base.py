@@ -7,8 +7,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from evalcore.records.errors import EvalcoreError
 
 Interval = tuple[float, float]
-ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,))
-"""Lets a user write a single item where a list is meant."""
+
+
+def _as_sequence(value: object) -> object:
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+ONE_OR_MANY = BeforeValidator(_as_sequence)
+"""An annotation that lets a user write a single item where a list is meant."""
 
 
 class Record(BaseModel):
@@ -23,27 +29,30 @@ class Record(BaseModel):
 
     @classmethod
     def parse(cls, data: object, what: str) -> Self:
-        """Validate a user's `data`; an error names `what` it was meant to be."""
+        """Validate a user's `data`. An error's message starts with `what`, such as “The price”."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
             raise EvalcoreError(f"{what} is not valid: {explain(error)}.") from None
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
+        """Return a copy with some fields changed. The new values are not validated."""
         return self.model_copy(update=changes)
 
 
 def explain(error: ValidationError) -> str:
-    """The first few problems, without the offending values, which could hold a key."""
+    """Describe the first few problems. The values are left out, because one could be a key."""
     problems = []
     for item in error.errors()[:5]:
-        where = ".".join(str(p + 1) if isinstance(p, int) else p for p in item["loc"])
+        # Users count the items of a list from 1.
+        where = ".".join(str(step + 1) if isinstance(step, int) else step for step in item["loc"])
         if item["type"] == "extra_forbidden":
             problems.append(f"unknown key “{where}”")
         elif item["type"] == "missing":
             problems.append(f"“{where}” is missing")
-        elif item["type"] != "too_short" or error.error_count() == 1:
+        elif item["type"] == "too_short" and error.error_count() > 1:
+            continue  # A list also counts as too short when its items are not valid.
+        else:
             message = item["msg"].removeprefix("Value error, ").replace("Input should", "should")
             problems.append(f"{where}: {message}" if where else message)
     return "; ".join(problems)
@@ -53,7 +62,7 @@ def parse_yaml(text: str | bytes, what: str) -> object:
     """Read YAML or JSON. A key written twice is an error, since one value would be lost."""
     import yaml
 
-    class Loader(yaml.SafeLoader):
+    class UniqueKeyLoader(yaml.SafeLoader):
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
             seen = set()
             for key, _ in node.value:
@@ -64,13 +73,13 @@ def parse_yaml(text: str | bytes, what: str) -> object:
             return super().construct_mapping(node, deep)
 
     try:
-        return yaml.load(text, Loader)
+        return yaml.load(text, UniqueKeyLoader)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise EvalcoreError(f"{what} is not valid YAML or JSON: {error}") from None
 
 
 def to_yaml(data: object) -> str:
-    """YAML in the order written, with readable non-Latin text."""
+    """Write YAML that keeps the order of keys, and leaves non-Latin text readable."""
     import yaml
 
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)

@@ -15,7 +15,12 @@ MAX_FILE_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that is already in memory."""
+    """A file that is already in memory.
+
+    Attributes:
+        name: The file's name, whose ending says what format it is in.
+        data: Its content.
+    """
 
     name: str
     data: bytes
@@ -25,34 +30,43 @@ Source = str | Path | Upload
 
 
 def load(source: Source, limit: int = MAX_FILE_BYTES) -> Upload:
-    """The file's name and bytes."""
-    too_large = f"is larger than the limit of {limit // 1_000_000:,} MB. Split it into parts."
-    if not isinstance(source, Upload):
-        path = Path(source)
-        try:
-            if path.stat().st_size > limit:
-                raise EvalcoreError(f"{path.name} {too_large}")
-            with path.open("rb") as file:
-                source = Upload(path.name, file.read(-1 if path.is_file() else limit + 1))
-        except OSError as error:
-            raise EvalcoreError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(source.data) > limit:
-        raise EvalcoreError(f"{source.name} {too_large}")
-    return source
+    """Read a file into memory, unless it is there already. Refuse one of over `limit` bytes."""
+    file = source if isinstance(source, Upload) else _read(Path(source), limit)
+    if len(file.data) > limit:
+        raise _too_large(file.name, limit)
+    return file
+
+
+def _read(path: Path, limit: int) -> Upload:
+    try:
+        if path.stat().st_size > limit:
+            raise _too_large(path.name, limit)
+        with path.open("rb") as stream:
+            # A pipe or a device has no size, so it is read only until it is known to be too large.
+            data = stream.read() if path.is_file() else stream.read(limit + 1)
+    except OSError as error:
+        raise EvalcoreError(f"Cannot read {path}: {error.strerror}.") from None
+    return Upload(path.name, data)
+
+
+def _too_large(name: str, limit: int) -> EvalcoreError:
+    return EvalcoreError(
+        f"{name} is larger than the limit of {limit // 1_000_000:,} MB. Split it into parts."
+    )
 
 
 @contextmanager
 def write_whole(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is complete."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        partial.replace(path)
     except OSError as error:
         raise EvalcoreError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
-        if draft.exists():
-            draft.unlink()
+        if partial.exists():
+            partial.unlink()

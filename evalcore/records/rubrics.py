@@ -12,21 +12,63 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 
 class Criterion(Record):
-    """One thing that the judge scores from 0 to 10."""
+    """One quality of an answer, which the judge scores from 0 to 10.
+
+    Attributes:
+        name: The criterion's name, which is unique within its rubric.
+        description: What the judge should look for. It may name the case's other columns, as in
+            "Agrees with {context}".
+        weight: The criterion's share of the overall score. A rubric's weights add up to 1.
+        critical: Whether a score below the passing score fails the case, whatever the other
+            criteria score.
+        low: What an answer that deserves 0 to 3 is like.
+        middle: What an answer that deserves 4 to 7 is like.
+        high: What an answer that deserves 8 to 10 is like.
+
+    Example:
+        >>> from evalcore import Criterion
+        >>> grounded = Criterion(
+        ...     name="grounded", description="Agrees with {context}", weight=0.6, critical=True
+        ... )
+        >>> grounded.weight
+        0.6
+    """
 
     name: Name
     description: str = ""
-    """It may name the case's other columns, as in "Agrees with {context}"."""
     weight: float = Field(ge=0)
     critical: bool = False
-    """Below the passing score, it fails the case whatever else holds."""
     low: str = ""
     middle: str = ""
     high: str = ""
 
 
 class Rubric(Record):
-    """Weighted criteria and a passing score."""
+    """The weighted criteria by which a judge grades an answer, and the score that passes.
+
+    Attributes:
+        name: The name by which runs and commands find the rubric.
+        version: The version's number, which `workspace.rubrics.save` assigns.
+        description: What the rubric is for.
+        criteria: One or more criteria, with different names and weights that add up to 1.
+        passing_score: The lowest weighted score that passes, from 0 to 10.
+
+    Raises:
+        pydantic.ValidationError: The criteria or the passing score are not as described above.
+
+    Example:
+        >>> from evalcore import Criterion, Rubric, Workspace
+        >>> rubric = Rubric(
+        ...     name="support",
+        ...     criteria=[
+        ...         Criterion(name="correct", weight=0.7, critical=True),
+        ...         Criterion(name="polite", weight=0.3),
+        ...     ],
+        ...     passing_score=7,
+        ... )
+        >>> Workspace().rubrics.save(rubric).version
+        1
+    """
 
     name: Name
     version: int = 1
@@ -35,7 +77,7 @@ class Rubric(Record):
     passing_score: float = Field(default=6, ge=0, le=10)
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check_criteria(self) -> Self:
         if not self.criteria:
             raise ValueError("it needs at least one criterion")
         names = [fold(criterion.name) for criterion in self.criteria]
@@ -49,15 +91,20 @@ class Rubric(Record):
 
     @property
     def fingerprint(self) -> str:
-        """The same for two rubrics that grade alike, whatever they are called."""
+        """A hash that is the same for two rubrics that grade alike, whatever their names."""
         return digest(self.model_dump_json(exclude={"name", "version"}))
 
 
 def scale_weights(weights: list[float]) -> list[float]:
-    """Weights in the same proportions that add up to 1; equal ones if all are zero."""
+    """Scale weights so that they add up to 1. If all are zero, they become equal."""
+    if not weights:
+        return []
     total = sum(weights)
-    scaled = [round(w / total if total else 1 / len(weights), 4) for w in weights]
-    if scaled:
-        largest = scaled.index(max(scaled))
-        scaled[largest] = round(scaled[largest] + 1 - sum(scaled), 4)
+    if total:
+        scaled = [round(weight / total, 4) for weight in weights]
+    else:
+        scaled = [round(1 / len(weights), 4)] * len(weights)
+    # The largest weight takes up what rounding left over.
+    largest = scaled.index(max(scaled))
+    scaled[largest] = round(scaled[largest] + 1 - sum(scaled), 4)
     return scaled

@@ -8,8 +8,10 @@ from functools import lru_cache
 from evalcore.records.base import Interval
 
 _HALF_UP = 1 + 1e-12
-"""Makes 86.25 read 86.3, as in a spreadsheet, whichever side of it the float fell."""
+"""A factor that makes 86.25 round to 86.3, as in a spreadsheet, even if the float is just below."""
 UNKNOWN = "–"
+"""What is shown in place of a figure that is missing."""
+_SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -19,107 +21,120 @@ _LINK = re.compile(r":(?=[^\s\d])|www(?=\.)|(?<= )-(?=-|\\>)", re.IGNORECASE)
 
 
 def digest(*parts: str | None) -> str:
-    """A short, stable fingerprint of some texts. The style of line ends does not count."""
+    """Make a short, stable hash of some texts. Windows and Unix line ends hash the same."""
     joined = "\x1f".join(part or "" for part in parts).replace("\r\n", "\n")
     return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
 
 
 def valid_unicode(text: str) -> str:
-    """The text with half surrogate pairs, which JSON allows and UTF-8 does not, replaced."""
+    """Replace the halves of surrogate pairs, which JSON allows and UTF-8 does not."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
-    """The text with control characters spelled out: safe in a terminal and valid in XML."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    """Spell out control characters, so that the text is safe in a terminal and valid in XML."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def skip_space(text: str, start: int) -> int:
+    """Return the position after any white space that begins at `start`."""
+    space = _SPACE.match(text, start)
+    return space.end() if space else start
 
 
 @lru_cache(maxsize=1024)
 def fold(name: str) -> str:
-    """A name without its letter case, spaces and punctuation."""
+    """Remove a name's letter case, spaces and punctuation, so that it can be compared."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
-    """The one name that matches, exactly or else apart from letter case and punctuation."""
+    """Find the name that is `wanted`, or else the only one that is the same once folded."""
     names = list(names)
     if wanted in names:
         return wanted
-    close = [name for name in names if fold(name) == fold(wanted) != ""]
-    return close[0] if len(close) == 1 else None
+    folded = fold(wanted)
+    if not folded:
+        return None
+    matches = [name for name in names if fold(name) == folded]
+    return matches[0] if len(matches) == 1 else None
 
 
 def clip(text: str, limit: int = 80) -> str:
-    """One line of at most `limit` characters."""
+    """Shorten a text to one line of at most `limit` characters."""
     line = " ".join(text[: limit * 4].split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def quoted(text: str) -> str:
-    """A short quotation for a reason."""
+    """Shorten a text and put it in quotes, for use in a message."""
     return f"“{clip(text, 60)}”"
 
 
 def listing(items: Iterable[str], limit: int = 12) -> str:
-    """Quoted names for a message."""
+    """List the first `limit` names in quotes for a message, and count the rest."""
     names = list(items)
     shown = ", ".join(f"“{clip(name, 60)}”" for name in names[:limit])
-    return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+    if len(names) > limit:
+        return f"{shown} and {len(names) - limit:,} more"
+    return shown
 
 
 def count(n: int, noun: str) -> str:
-    """For example "1 case" or "1,200 cases"."""
+    """Write a number with its noun, as in "1 case" or "1,200 cases"."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def percent(rate: float | None) -> str:
-    """A fraction as a percentage. Only all and none read as 100% and 0%."""
+    """Write a fraction as a percentage. Only exactly all and none are shown as 100% and 0%."""
     if rate is None:
         return UNKNOWN
     rate *= _HALF_UP
-    return f"{min(max(rate, 0.001), 0.999) if 1e-9 < rate < 1 - 1e-9 else rate:.1%}"
+    if 1e-9 < rate < 1 - 1e-9:
+        rate = min(max(rate, 0.001), 0.999)
+    return f"{rate:.1%}"
 
 
 def points(difference: float | None) -> str:
-    """A difference of fractions in signed points."""
+    """Write a difference of fractions in percentage points with its sign, as in "+2.5"."""
     if difference is None:
         return UNKNOWN
-    return (
-        "0.0"
-        if abs(difference) < 1e-12
-        else f"{difference * _HALF_UP * 100:+.1f}".replace("-", "−")
-    )
+    if abs(difference) < 1e-12:
+        return "0.0"
+    return f"{difference * _HALF_UP * 100:+.1f}".replace("-", "−")
 
 
 def percent_range(interval: Interval | None) -> str:
-    """An interval of rates."""
+    """Write an interval of rates, as in "79.0% to 88.9%"."""
     return UNKNOWN if interval is None else f"{percent(interval[0])} to {percent(interval[1])}"
 
 
 def points_range(interval: Interval | None) -> str:
-    """An interval of differences."""
+    """Write an interval of differences in points, as in "−1.0 to +6.5"."""
     return UNKNOWN if interval is None else f"{points(interval[0])} to {points(interval[1])}"
 
 
 def dollars(usd: float | None) -> str:
-    """Money, with more digits for small amounts."""
+    """Write an amount of money, with up to four decimals if it is under ten cents."""
     if usd is None:
         return "unknown"
     if 0 < usd < 0.0001:
         return "<$0.0001"
-    return re.sub("0{1,2}$", "", f"${usd:.4f}") if 0 < usd < 0.1 else f"${usd:,.2f}"
+    if 0 < usd < 0.1:
+        return re.sub("0{1,2}$", "", f"${usd:.4f}")
+    return f"${usd:,.2f}"
 
 
 def duration(ms: float | None) -> str:
-    """Milliseconds, or seconds when long."""
+    """Write a duration in milliseconds, or in seconds once it reaches one."""
     if ms is None:
         return UNKNOWN
     return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:,.1f} s"
 
 
 def markdown_text(text: str) -> str:
-    """The text escaped so that Markdown shows it as written, on one line."""
+    """Escape a text so that Markdown shows it as written, on one line."""
     line = " ".join(printable(text).split())
-    line = _MARKUP.sub(lambda found: f"\\{found[0]}", line).replace("&", "&amp;")
+    line = _MARKUP.sub(lambda match: f"\\{match[0]}", line).replace("&", "&amp;")
     # Streamlit and GitHub find links and icons after escapes are read; a word joiner stops both.
     return _LINK.sub("\\g<0>\u2060", line.replace("<", "&lt;"))

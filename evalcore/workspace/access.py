@@ -21,11 +21,13 @@ def is_local(address: str) -> bool:
         parsed = ipaddress.ip_address(address)
     except ValueError:
         return address == "localhost"
-    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
+    if isinstance(parsed, ipaddress.IPv6Address) and parsed.ipv4_mapped:
+        return parsed.ipv4_mapped.is_loopback
+    return parsed.is_loopback
 
 
 class SignIn(Record):
-    """An OpenID Connect provider, in Streamlit's terms."""
+    """The settings of an OpenID Connect provider, under the names that Streamlit gives them."""
 
     redirect_uri: str = Field(pattern=r"^https?://.+/oauth2callback$")
     cookie_secret: str = Field(min_length=32, repr=False)
@@ -36,16 +38,20 @@ class SignIn(Record):
 
 
 class Access(Record):
-    """Without `auth`, the dashboard serves this machine alone."""
+    """The rules for who may use the dashboard. Without `auth`, it serves this machine alone."""
 
     allowed_users: tuple[str, ...] = ()
     auth: SignIn | None = None
 
     @property
     def host_names(self) -> list[str]:
-        """The names under which the dashboard answers. Any other may be a rebound one."""
-        public = urlsplit(self.auth.redirect_uri).hostname if self.auth else None
-        return [*LOCAL_NAMES, *filter(None, [public])]
+        """The host names that the dashboard answers to. Any other may come from DNS rebinding."""
+        names = list(LOCAL_NAMES)
+        if self.auth:
+            public_name = urlsplit(self.auth.redirect_uri).hostname
+            if public_name:
+                names.append(public_name)
+        return names
 
     def require_allowed(self, address: str) -> None:
         """Refuse to listen beyond loopback without sign-in."""
@@ -57,14 +63,14 @@ class Access(Record):
             )
 
     def admits(self, user: Mapping[str, object]) -> bool:
-        """Whether a signed-in user is on the list, by an address that the provider stands behind."""
+        """Whether a signed-in user's email is on the list, and is not marked as unverified."""
         if str(user.get("email_verified", True)).lower() != "true":
             return False
         return str(user.get("email", "")).lower() in {email.lower() for email in self.allowed_users}
 
 
 def access_rules(home: Path) -> Access:
-    """The rules in a workspace's `team.toml`, if it has one."""
+    """Read the rules in a workspace's `team.toml`. Without one, only this machine is served."""
     path = home / TEAM_FILE
     try:
         access = Access.parse(tomllib.loads(path.read_text("utf-8-sig")), str(path))
@@ -72,6 +78,6 @@ def access_rules(home: Path) -> Access:
         return Access()
     except (OSError, ValueError) as error:
         raise EvalcoreError(f"Cannot read {path}: {error}") from None
-    if not access.auth or not all(access.allowed_users or [""]):
+    if not access.auth or not access.allowed_users or "" in access.allowed_users:
         raise EvalcoreError(f"{path} needs both allowed_users and an [auth] section.")
     return access

@@ -1,6 +1,6 @@
 """Datasets in a workspace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,25 +21,62 @@ from evalcore.store import Store
 
 
 class Datasets:
-    """Reading, storing, editing and exporting datasets. A change always makes a new version."""
+    """A workspace's datasets, reached as `workspace.datasets`.
+
+    A stored dataset never changes. Each edit or new upload makes the next version of its name.
+    """
 
     def __init__(self, store: Store, inputs: InputResolver) -> None:
-        self._store, self._inputs = store, inputs
+        self._store = store
+        self._inputs = inputs
 
     def all(self) -> list[Dataset]:
-        """Every version, newest first."""
+        """List the stored datasets.
+
+        Returns:
+            Every version of every dataset, newest first.
+        """
         return self._store.datasets.all()
 
     def get(self, name: str) -> Dataset:
-        """NAME for the latest version, or NAME@VERSION."""
+        """Find a stored dataset.
+
+        Args:
+            name: NAME for the latest version, or NAME@VERSION.
+
+        Returns:
+            The dataset, without its cases. `cases` reads those.
+
+        Raises:
+            EvalcoreError: There is no such dataset or version.
+        """
         return self._inputs.stored_dataset(name)
 
     def read(self, file: Source, encoding: str | None = None, sheet: str | None = None) -> Table:
-        """A file's cells, before any column has a meaning."""
+        """Read a file's cells as text, without storing anything.
+
+        Args:
+            file: A path, or a file that is already in memory.
+            encoding: The encoding of a text file. By default it is detected.
+            sheet: The sheet of a workbook. By default it is the one with the most usual headers.
+
+        Returns:
+            A table whose columns have no roles yet.
+
+        Raises:
+            EvalcoreError: The file cannot be read, or is over a limit.
+        """
         return read_table(file, encoding, sheet)
 
     def guess(self, table: Table) -> Columns:
-        """What the columns seem to be for; nothing chosen if the input cannot be told."""
+        """Guess what each column of a table is for.
+
+        Args:
+            table: A table from `read`.
+
+        Returns:
+            The roles. If the input column cannot be told, all of them are None.
+        """
         try:
             return guess_columns(table, Columns())
         except EvalcoreError:
@@ -48,56 +85,126 @@ class Datasets:
     def preview(
         self, table: Table, columns: Columns, name: str | None = None, outputs: Table | None = None
     ) -> Draft:
-        """The dataset that a table would make."""
-        return build(table, columns, name, outputs)
+        """Make the dataset that a table would give, without storing it.
+
+        Args:
+            table: A table from `read`.
+            columns: The roles of its columns. Those that are None are guessed.
+            name: The dataset's name. By default it is the file's.
+            outputs: A second table, with recorded outputs to join by id.
+
+        Returns:
+            A draft, which `save` stores.
+
+        Raises:
+            EvalcoreError: A column is missing, or the rows do not make valid cases.
+        """
+        return build(table, columns, name=name, outputs_table=outputs)
 
     def save(self, draft: Draft) -> Dataset:
-        """Store a draft as the latest version of its name, unless it is that already."""
+        """Store a draft as the next version of its name.
+
+        Args:
+            draft: A draft from `preview`.
+
+        Returns:
+            The new version, or the latest one if that has the same content.
+        """
         return self._store.datasets.add(draft.dataset, draft.cases, latest=True)
 
     def add(self, source: DatasetSource, name: str | None = None, **options: Any) -> Dataset:
-        """Read and store a file. `options` are those of a run that choose columns."""
-        found = self._inputs.dataset(source, RunOptions.parse(options, "An option"))
-        if isinstance(found, Dataset):
-            return found
-        return self.save(
-            replace(found, dataset=found.dataset.replace(name=name.replace("@", "-")))
-            if name
-            else found
-        )
+        """Read a file and store it, in one step.
+
+        Args:
+            source: A path, a file in memory, a table or a draft.
+            name: The dataset's name. By default it is the file's.
+            **options: The options of a run that say how to read a file: `input`, `expected`, `id`,
+                `outputs`, `outputs_file`, `encoding` and `sheet`.
+
+        Returns:
+            The stored dataset.
+
+        Raises:
+            EvalcoreError: An option is not valid, or the file does not make a dataset.
+        """
+        resolved = self._inputs.dataset(source, RunOptions.parse(options, "An option"))
+        if isinstance(resolved, Dataset):
+            return resolved
+        if name:
+            renamed = resolved.dataset.replace(name=name.replace("@", "-"))
+            resolved = replace(resolved, dataset=renamed)
+        return self.save(resolved)
 
     def cases(self, dataset: Dataset, start: int = 0, limit: int | None = None) -> list[Case]:
-        """Its cases in order: all of them, or a page."""
-        return self._store.datasets.at(dataset, range(dataset.size)[start:][:limit])
+        """Read a dataset's cases.
+
+        Args:
+            dataset: A stored dataset.
+            start: The position of the first case to read, from 0.
+            limit: The most cases to read. By default all the rest are read.
+
+        Returns:
+            The cases in order, with their recorded outputs.
+        """
+        positions = range(dataset.size)[start:][:limit]
+        return self._store.datasets.at(dataset, positions)
 
     def warnings(self, found: Dataset | Draft) -> list[str]:
-        """What is suspect in it, with the checks that Evalcore does not run."""
-        dataset = found.dataset if isinstance(found, Draft) else found
-        cases = (
-            found.cases
-            if isinstance(found, Draft)
-            else self._store.datasets.cases(dataset, outputs=False)
-        )
-        return [
-            *dataset.warnings,
-            *(checks_not_run(cases, has_judge=True) if dataset.has_checks else ()),
-        ]
+        """List what is suspect in a dataset.
+
+        Args:
+            found: A stored dataset or a draft.
+
+        Returns:
+            The warnings from reading it, and those about checks that Evalcore does not run.
+        """
+        cases: Iterable[Case]
+        if isinstance(found, Draft):
+            dataset, cases = found.dataset, found.cases
+        else:
+            dataset, cases = found, self._store.datasets.cases(found, outputs=False)
+        warnings = list(dataset.warnings)
+        if dataset.has_checks:
+            warnings.extend(checks_not_run(cases, has_judge=True))
+        return warnings
 
     def proposed_scorer(self, found: Dataset | Draft) -> dict[str, Any] | None:
-        """A scorer that fits it, with its settings."""
+        """Propose a scorer from a dataset's first cases.
+
+        Args:
+            found: A stored dataset or a draft.
+
+        Returns:
+            The scorer's name and settings as `scorers` takes them, or None if no scorer fits.
+        """
         return propose(self._first_cases(found))
 
     def expects_sentences(self, found: Dataset | Draft) -> bool:
-        """Whether most of its expected answers are sentences, which no rule can grade."""
+        """Say whether a dataset needs a judge, because no rule can grade a sentence.
+
+        Args:
+            found: A stored dataset or a draft.
+
+        Returns:
+            Whether most expected answers among its first cases are sentences.
+        """
         return expects_sentences(self._first_cases(found))
 
-    def _first_cases(self, found: Dataset | Draft) -> list[Case]:
-        if isinstance(found, Draft):
-            return found.cases[:PROPOSAL_CASES]
-        return self._store.datasets.at(found, range(min(found.size, PROPOSAL_CASES)), outputs=False)
+    def _first_cases(self, source: Dataset | Draft) -> list[Case]:
+        if isinstance(source, Draft):
+            return source.cases[:PROPOSAL_CASES]
+        positions = range(min(source.size, PROPOSAL_CASES))
+        return self._store.datasets.at(source, positions, outputs=False)
 
     def to_csv(self, dataset: Dataset) -> bytes:
-        """A CSV that reads back as the same cases."""
+        """Export a dataset.
+
+        Args:
+            dataset: A stored dataset.
+
+        Returns:
+            A CSV file in UTF-8 that reads back as the same cases and outputs.
+        """
         table, _ = to_table(dataset, list(self._store.datasets.cases(dataset)), standard=True)
         return csv_bytes(table.columns, table.rows)
 
@@ -108,26 +215,61 @@ class Datasets:
         added: Sequence[Mapping[str, str]] = (),
         removed: Sequence[int] = (),
     ) -> Dataset:
-        """A new version. Cells are named as in `Dataset.editable_columns`, and cases by position."""
-        from evalcore.datasets.edits import edited
+        """Store an edited copy of a dataset as the next version of its name.
 
-        cases = edited(dataset, self._store.datasets.cases(dataset), changed, added, set(removed))
+        Cases are named by their positions from 0, and cells as in `Dataset.editable_columns`.
+
+        Args:
+            dataset: The version to start from.
+            changed: For each case to change, the new text of some of its cells.
+            added: The cells of each case to add at the end.
+            removed: The cases to leave out.
+
+        Returns:
+            The new version.
+
+        Raises:
+            EvalcoreError: Two cases would have the same id, or no case would be left.
+        """
+        from evalcore.datasets.edits import apply_edits
+
+        cases = apply_edits(
+            dataset,
+            self._store.datasets.cases(dataset),
+            changed=changed,
+            added=added,
+            removed=set(removed),
+        )
         note = (
             f"Version {dataset.version} with {count(len(changed), 'case')} edited, "
             f"{len(added):,} added and {len(removed):,} removed."
         )
-        return self.save(
-            describe(dataset.name, cases, dataset.columns, [note], [], dataset.outputs)
-        )
+        return self._save_derived(dataset, name=dataset.name, cases=cases, note=note)
 
     def save_failures(self, run: Run, name: str) -> Dataset:
-        """The cases that failed in a run, as a dataset of their own."""
-        failed = set(self._store.results.positions(run.id, "failed"))
-        chosen = [
-            case for case in self._store.datasets.cases(run.dataset) if case.position in failed
-        ]
-        cases = [replace(case, position=at) for at, case in enumerate(chosen)]
+        """Store the cases that failed in a run as a dataset of their own.
+
+        Args:
+            run: A stored run.
+            name: The name of the new dataset.
+
+        Returns:
+            The stored dataset.
+
+        Raises:
+            EvalcoreError: No case failed.
+        """
+        failed_positions = set(self._store.results.positions(run.id, "failed"))
+        cases: list[Case] = []
+        for case in self._store.datasets.cases(run.dataset):
+            if case.position in failed_positions:
+                cases.append(replace(case, position=len(cases)))
         note = f"The failures of {run.model} in run {run.id}."
-        return self.save(
-            describe(name, cases, run.dataset.columns, [note], [], run.dataset.outputs)
+        return self._save_derived(run.dataset, name=name, cases=cases, note=note)
+
+    def _save_derived(self, origin: Dataset, *, name: str, cases: list[Case], note: str) -> Dataset:
+        """Store cases that came from another dataset, with its columns and its order of models."""
+        draft = describe(
+            name, cases, columns=origin.columns, notes=[note], warnings=[], order=origin.outputs
         )
+        return self.save(draft)

@@ -16,7 +16,7 @@ from tests.support.tools import TICKETS, document
 
 
 def draft(text, name="f.csv", second=None, **columns):
-    outputs = second and read_table(Upload("tuned.csv", second.encode()))
+    outputs = read_table(Upload("tuned.csv", second.encode())) if second else None
     return build(read_table(Upload(name, text.encode())), Columns(**columns), outputs_table=outputs)
 
 
@@ -35,17 +35,17 @@ def test_columns_are_guessed_from_the_usual_names():
 
 
 def test_columns_named_after_models_are_outputs_but_counts_and_context_are_not():
-    found = draft(
+    built = draft(
         "question,answer,context,gpt,claude,output_tokens\n1+1,2,Adding up two "
         "numbers,2,3,9\n2+2,4,Adding up two others,4,4,8\n"
     )
-    assert found.dataset.outputs == ("gpt", "claude")
+    assert built.dataset.outputs == ("gpt", "claude")
 
 
 @pytest.mark.parametrize("header", ["answer_index", "Answer idx", "response-position"])
 def test_the_position_of_an_answer_is_not_a_model(header):
-    found = draft(f"question,answer,{header},generated_text\nRed planet?,A,0,The answer is (A).\n")
-    assert (found.dataset.outputs, found.dataset.metadata) == (("generated_text",), (header,))
+    built = draft(f"question,answer,{header},generated_text\nRed planet?,A,0,The answer is (A).\n")
+    assert (built.dataset.outputs, built.dataset.metadata) == (("generated_text",), (header,))
 
 
 def test_a_missing_column_is_named_with_those_that_exist():
@@ -74,9 +74,7 @@ def test_what_is_suspect_is_named():
 
 def test_the_long_layout_gives_the_cases_of_the_wide_one():
     wide = draft("id,input,a,b\n1,x,p,q\n2,y,r,s\n", outputs=("a", "b"))
-    long = draft(
-        "id,input,model,output,ms\n1,x,a,p,5\n2,y,a,r,6\n1,x,B,q,7\n2,y,b,s,8\n".replace("B", "b")
-    )
+    long = draft("id,input,model,output,ms\n1,x,a,p,5\n2,y,a,r,6\n1,x,b,q,7\n2,y,b,s,8\n")
     assert long.cases == wide.cases
     assert "Left out “ms”" in long.dataset.reading[-1]
 
@@ -95,14 +93,14 @@ def test_a_contradictory_long_layout_is_refused(rows, message):
 
 
 def test_outputs_in_a_second_file_are_matched_by_id_and_a_missing_one_is_an_error():
-    found = draft(
+    built = draft(
         "id,input,expected\n1,x,p\n2,y,q\n3,z,r\n", second="ID,output\n3,r\n1,p\n9,lost\n"
     )
-    assert [case.outputs for case in found.cases] == [{"tuned": "p"}, {}, {"tuned": "r"}]
-    assert "match no case: “9”" in found.dataset.warnings[0]
+    assert [case.outputs for case in built.cases] == [{"tuned": "p"}, {}, {"tuned": "r"}]
+    assert "match no case: “9”" in built.dataset.warnings[0]
     workspace = evalcore.Workspace()
     with pytest.warns(UserWarning):
-        summary = evalcore.run(workspace.datasets.save(found), scorers=["exact"]).runs[0].summary
+        summary = evalcore.run(workspace.datasets.save(built), scorers=["exact"]).runs[0].summary
     assert (summary.passed, summary.failed, summary.errors, summary.pass_rate) == (2, 0, 1, 1)
 
 

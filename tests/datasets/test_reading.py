@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
 from evalcore.records.files import Upload
@@ -27,8 +28,8 @@ def cases(data, name="f.csv", **options):
     return build(read_table(Upload(name, data), **options)).cases
 
 
-def plain(found):
-    return [(case.id, case.input, case.expected, *case.outputs.values()) for case in found]
+def plain(read_cases):
+    return [(case.id, case.input, case.expected, *case.outputs.values()) for case in read_cases]
 
 
 def workbook(**sheets):
@@ -113,8 +114,6 @@ def test_a_single_column_keeps_its_commas():
     ids=lambda cell: cell[:20],
 )
 def test_a_cell_stays_text_through_storage_prompt_and_export(cell, workspace, tmp_path):
-    import evalcore
-
     path = tmp_path / "cells.csv"
     path.write_text(f"input,expected\n{cell},{cell}\n")
     report = evalcore.run(path, models=[lambda prompt: prompt], prompt="{input}", scorers=["exact"])
@@ -208,7 +207,7 @@ def test_a_sheet_can_be_chosen_and_cells_read_as_excel_shows_them():
     data = workbook(
         First=ROWS, Second=[["input", "expected"], [date(2026, 3, 1), 0.1 + 0.2], [True, 10.0]]
     )
-    assert [(c.input, c.expected) for c in cases(data, "f.xlsx", sheet="second")] == [
+    assert [(case.input, case.expected) for case in cases(data, "f.xlsx", sheet="second")] == [
         ("2026-03-01", "0.3"),
         ("TRUE", "10"),
     ]
@@ -227,10 +226,10 @@ def test_csv_spectrum(reference):
 
 
 def test_quotes_in_a_plain_tsv_are_text_and_swallow_no_row():
-    found = cases(
+    read_cases = cases(
         'input\toutput\nq1\t"cut off\nq2\tb\nq3\tsize 5"\n"Hello" in French?\td\n', "f.tsv"
     )
-    assert [(c.input, c.outputs["output"]) for c in found] == [
+    assert [(case.input, case.outputs["output"]) for case in read_cases] == [
         ("q1", '"cut off'),
         ("q2", "b"),
         ("q3", 'size 5"'),

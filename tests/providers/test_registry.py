@@ -67,9 +67,9 @@ def connections_page():
 
 
 def test_a_provider_with_its_own_wire_format_needs_one_entry(acme):
-    report = evalcore.run(ROWS, models=["acme:loud"], scorers=["exact"], price="1000000,0")
+    report = evalcore.run(ROWS, models=["acme:loud"], scorers=["exact"], price="10,0")
     assert report.runs[0].summary.passed == 2
-    assert (report.usage.output_tokens, report.usage.cost_usd) == (4, 6)
+    assert (report.usage.output_tokens, report.usage.cost_usd) == (4, pytest.approx(60e-6))
     requests = {(seen.path, seen.headers["x-acme-token"]) for seen in acme.seen}
     assert requests == {("/engines/loud/ask", KEY)}
     assert evalcore.list_models("acme") == ["loud"]

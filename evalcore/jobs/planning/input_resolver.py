@@ -19,119 +19,156 @@ from evalcore.scorers.judges.presets import PRESETS
 from evalcore.store import Store
 
 DatasetSource = str | Path | Upload | Table | Draft | Dataset
-_SMALL_FILE = 1_000_000
+_MAX_RUBRIC_BYTES = 1_000_000
 
 
 def parse_rubric(file: Upload) -> Rubric:
-    """A rubric from YAML or JSON, named after its file if it has no name."""
-    what = f"The rubric {file.name}"
-    data = parse_yaml(load(file, _SMALL_FILE).data, what)
+    """Read a rubric from YAML or JSON. If it has no name, it is named after its file."""
+    subject = f"The rubric {file.name}"
+    data = parse_yaml(load(file, _MAX_RUBRIC_BYTES).data, subject)
     if not isinstance(data, dict):
-        raise EvalcoreError(f"{what} must hold “criteria” and may hold “name” and “passing_score”.")
-    return Rubric.parse({"name": Path(file.name).stem, **data}, what)
+        raise EvalcoreError(
+            f"{subject} must hold “criteria” and may hold “name” and “passing_score”."
+        )
+    return Rubric.parse({"name": Path(file.name).stem, **data}, subject)
 
 
 class InputResolver:
-    """Looks names up. Paths are relative to `folder`; without one, no file is ever opened."""
+    """A look-up of the datasets, rubrics and files that users name.
+
+    Paths are relative to `folder`. Without a folder, no name is ever taken for a path.
+    """
 
     def __init__(self, store: Store, folder: Path | None) -> None:
-        self._store, self.folder = store, folder
+        self._store = store
+        self.folder = folder
         self.saved_rubrics = store.documents.collection("rubric", Rubric)
 
     def file(self, name: str | Path) -> Path | None:
-        """The file of that name, if there is one and files may be read."""
+        """Find the file of that name, if there is one and files may be read."""
+        if self.folder is None:
+            return None
         try:
-            path = None if self.folder is None else self.folder / Path(name).expanduser()
-            return path if path and path.exists() and not path.is_dir() else None
+            path = self.folder / Path(name).expanduser()
+            # `is_file` would turn away a pipe, such as /dev/stdin.
+            return path if path.exists() and not path.is_dir() else None
         except (OSError, ValueError, RuntimeError):
             return None
 
     def rubrics(self) -> dict[str, Rubric]:
-        """The latest version of each rubric."""
+        """The latest version of each rubric, by name."""
         return PRESETS | self.saved_rubrics.all()
 
     def rubric_versions(self, name: str) -> list[Rubric]:
-        """Oldest first. A preset is its own first version."""
-        return [*([PRESETS[name]] if name in PRESETS else []), *self.saved_rubrics.versions(name)]
+        """The versions of a rubric, oldest first. A preset is its own first version."""
+        versions = list(self.saved_rubrics.versions(name))
+        if name in PRESETS:
+            versions.insert(0, PRESETS[name])
+        return versions
 
-    def rubric(self, written: str | Rubric) -> Rubric:
-        """The rubric for NAME, NAME@VERSION or a file."""
-        if isinstance(written, Rubric):
-            return written
-        name, _, version = written.strip().partition("@")
-        found = find_name(name, self.rubrics())
-        for rubric in reversed(self.rubric_versions(found) if found else []):
-            if version in ("", str(rubric.version)):
-                return rubric
-        if path := self.file(written):
-            return parse_rubric(load(path, _SMALL_FILE))
+    def rubric(self, reference: str | Rubric) -> Rubric:
+        """Find the rubric that is written as NAME, NAME@VERSION or a file's path."""
+        if isinstance(reference, Rubric):
+            return reference
+        name, _, version = reference.strip().partition("@")
+        if exact_name := find_name(name, self.rubrics()):
+            for rubric in reversed(self.rubric_versions(exact_name)):
+                if version in ("", str(rubric.version)):
+                    return rubric
+        if path := self.file(reference):
+            return parse_rubric(load(path, _MAX_RUBRIC_BYTES))
         raise EvalcoreError(
-            f"There is no rubric or file “{written}”. Use {listing(self.rubrics())}."
+            f"There is no rubric or file “{reference}”. Use {listing(self.rubrics())}."
         )
 
     def injection_rules(self) -> RuleSet | None:
         """The user's own rules against prompt injection, if there are any."""
         return saved_rules(self._store.documents)
 
-    def stored_dataset(self, written: str) -> Dataset:
-        """The dataset for NAME or NAME@VERSION."""
-        name, _, version = written.partition("@")
+    def stored_dataset(self, reference: str) -> Dataset:
+        """Find the stored dataset that is written as NAME or NAME@VERSION."""
+        name, _, version = reference.partition("@")
         datasets = self._store.datasets.all()
         names = list(dict.fromkeys(dataset.name for dataset in datasets))
-        found = find_name(name, names)
+        exact_name = find_name(name, names)
         for dataset in datasets:
-            if dataset.name == found and version in ("", str(dataset.version)):
+            if dataset.name == exact_name and version in ("", str(dataset.version)):
                 return dataset
-        kinds = "dataset" if self.folder is None else "file or dataset"
-        hint = f" The datasets are {listing(names)}." if names else ""
-        raise EvalcoreError(f"There is no {kinds} “{written}”.{hint}")
+        searched = "dataset" if self.folder is None else "file or dataset"
+        message = f"There is no {searched} “{reference}”."
+        if names:
+            message += f" The datasets are {listing(names)}."
+        raise EvalcoreError(message)
 
     def dataset(self, source: DatasetSource, options: RunOptions) -> Dataset | Draft:
-        """The dataset as stored, or a draft where a file is read or its columns are chosen anew."""
+        """Find or read a dataset. A name is tried as a file first, and then as a stored dataset.
+
+        The result is a draft if a file was read, or if `options` give a stored dataset's columns
+        other roles.
+        """
         if isinstance(source, str | Path):
-            path = self.file(source)
-            if path is None:
-                return self.dataset(self.stored_dataset(str(source)), options)
-            source = read_table(path, options.encoding, options.sheet)
+            if path := self.file(source):
+                source = read_table(path, options.encoding, options.sheet)
+            else:
+                source = self.stored_dataset(str(source))
         elif isinstance(source, Upload):
             source = read_table(source, options.encoding, options.sheet)
+
         if isinstance(source, Table):
             return self._draft(source, options, options.columns.replace(outputs=None))
-        if isinstance(source, Draft) or not _remaps(source, options):
+        if isinstance(source, Draft) or not _changes_roles(source, options):
             return source
         table, columns = to_table(source, list(self._store.datasets.cases(source)), standard=False)
-        table.name += ".csv"
-        named = options.columns.model_dump(include={"input", "expected", "id"}, exclude_none=True)
-        return self._draft(table, options, columns.replace(**named))
+        table.name += ".csv"  # `build` drops an ending, which would cut a name with a dot in it.
+        roles = options.columns.model_dump(include={"input", "expected", "id"}, exclude_none=True)
+        return self._draft(table, options, columns.replace(**roles))
 
     def _draft(self, table: Table, options: RunOptions, chosen: Columns) -> Draft:
-        named = [found for name in options.outputs if (found := find_name(name, table.columns))]
-        if named:
-            roles = guess_columns(table, chosen.replace(outputs=tuple(named)))
-            others = (
-                ()
-                if roles.model
-                else guess_columns(table, roles.replace(outputs=chosen.outputs)).outputs
-            )
-            outputs = tuple(c for c in table.columns if c in (*named, *(others or ())))
-            chosen, guesses = roles.replace(outputs=outputs), chosen.replace(outputs=tuple(named))
-            table = replace(table, warnings=[*table.warnings, *doubts(table, guesses, roles)])
-        second = None
+        named_outputs = []
+        for name in options.outputs:
+            if column := find_name(name, table.columns):
+                named_outputs.append(column)
+        if named_outputs:
+            table, chosen = _with_named_outputs(table, chosen, tuple(named_outputs))
+        outputs_table = None
         if options.outputs_file:
             path = self.file(options.outputs_file)
             if path is None:
                 raise EvalcoreError(f"There is no file “{options.outputs_file}”.")
-            second = read_table(path, options.encoding)
-        return build(table, chosen, outputs_table=second)
+            outputs_table = read_table(path, options.encoding)
+        return build(table, chosen, outputs_table=outputs_table)
 
 
-def _remaps(dataset: Dataset, options: RunOptions) -> bool:
-    own = dataset.columns
-    roles = ((options.input, own.input), (options.expected, own.expected), (options.id, own.id))
+def _with_named_outputs(
+    table: Table, chosen: Columns, named_outputs: tuple[str, ...]
+) -> tuple[Table, Columns]:
+    """Settle every column's role, given the output columns that the user named.
+
+    The table's other output columns stay outputs, so that the dataset is the same whichever of them
+    a run scores. `build` then has nothing to guess, so the doubts are added to the table here.
+    """
+    given = chosen.replace(outputs=named_outputs)
+    roles = guess_columns(table, given)
+    outputs = set(named_outputs)
+    if not roles.model:
+        outputs.update(guess_columns(table, roles.replace(outputs=chosen.outputs)).outputs or ())
+    table = replace(table, warnings=[*table.warnings, *doubts(table, given, roles)])
+    return table, roles.replace(outputs=tuple(name for name in table.columns if name in outputs))
+
+
+def _changes_roles(dataset: Dataset, options: RunOptions) -> bool:
+    """Whether the options add outputs to a stored dataset, or give its columns other roles."""
+    stored = dataset.columns
     return (
         bool(options.outputs_file)
-        or any(
-            new not in (None, old) and not find_name(new or "", [old or ""]) for new, old in roles
-        )
+        or _names_another_column(options.input, stored.input)
+        or _names_another_column(options.expected, stored.expected)
+        or _names_another_column(options.id, stored.id)
         or any(find_name(name, dataset.metadata) for name in options.outputs)
     )
+
+
+def _names_another_column(given: str | None, stored: str | None) -> bool:
+    if given is None or given == stored:
+        return False
+    return not find_name(given, [stored or ""])
