@@ -111,6 +111,7 @@ def describe(
         columns=columns,
         metadata=metadata,
         outputs=models,
+        answer_columns=_answer_columns(cases),
         repeats=_most_repeats(cases),
         groups=tuple(column for column in metadata if _can_slice_by(cases, column)),
         has_checks=any(case.checks for case in cases),
@@ -127,6 +128,16 @@ def _recorded_models(cases: list[Case], order: Sequence[str]) -> tuple[str, ...]
     present = dict.fromkeys(model for case in cases for model in case.outputs | case.samples)
     ordered = [model for model in order if model in present]
     return tuple(dict.fromkeys([*ordered, *present]))
+
+
+def _answer_columns(cases: list[Case]) -> tuple[str, ...]:
+    """The names of the columns that belong to recorded answers."""
+    names: dict[str, None] = {}
+    for case in cases:
+        for samples in case.samples.values():
+            for sample in samples:
+                names.update((name, None) for name, _ in sample.columns)
+    return tuple(names)
 
 
 def _most_repeats(cases: list[Case]) -> dict[str, int]:

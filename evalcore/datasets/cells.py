@@ -71,7 +71,7 @@ def _turn(item: object) -> Message | None:
     """Read one turn, whose content is a text or a list of text parts."""
     if not isinstance(item, dict):
         return None
-    fields = {key.lower(): value for key, value in item.items()}
+    fields = {str(key).lower(): value for key, value in item.items()}
     role = _ROLES.get(str(fields.get("role")).lower())
     content = fields.get("content")
     if isinstance(content, list) and all(_is_text_part(part) for part in content):

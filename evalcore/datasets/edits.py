@@ -68,7 +68,8 @@ def _edited_samples(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> R
         if model not in cells or (not cells[model] and model not in case.outputs):
             continue
         if samples:
-            samples[_shown_index(samples)] = Sample(cells[model])
+            shown = _shown_index(samples)
+            samples[shown] = Sample(cells[model], columns=samples[shown].columns)
         else:
             samples.append(Sample(cells[model]))
     return recorded

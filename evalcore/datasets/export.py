@@ -90,8 +90,8 @@ def _suggests_a_role(name: str) -> bool:
 def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tuple[Table, Columns]:
     """Make a table of a dataset, and give the roles under which it reads back the same.
 
-    The table is wide, unless that would lose a missing output, a repeat or a model's name.
-    `standard` is as for `CaseColumns`.
+    The table is wide, unless that would lose a missing output, a repeat, an answer's own columns or
+    a model's name. `standard` is as for `CaseColumns`.
     """
     layout = CaseColumns(dataset, cases, standard=standard)
     models = dataset.outputs
@@ -104,14 +104,16 @@ def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tupl
         header = layout.header + list(models)
         return Table(dataset.name, header, rows), layout.columns.replace(outputs=models)
 
-    header = [*layout.header, "model", "output"]
+    header = [*layout.header, "model", "output", *dataset.answer_columns]
     if not one_output_each:
         header.append(header_names.RECORDED_ERROR)
     for case in cases:
         for model in models:
             for sample in case.recorded(model) or [Sample(None, NO_OUTPUT)]:
                 row = layout.row(case)
+                own_columns = dict(sample.columns)
                 row += [model, sample.output or ""]
+                row += [own_columns.get(name, "") for name in dataset.answer_columns]
                 if not one_output_each:
                     row.append(sample.error or "")
                 rows.append(row)

@@ -76,6 +76,8 @@ class _GatheredCase(NamedTuple):
 
     first_row: int
     recorded: Recorded
+    rows: dict[str, list[int]]
+    """For each model, the row that each of its samples came from."""
 
 
 class _CaseGatherer:
@@ -89,7 +91,7 @@ class _CaseGatherer:
         self, table: Table, columns: Columns, reader: SampleReader, *, ignored_columns: set[str]
     ) -> None:
         self.varying_columns: set[str] = set()
-        """The columns that differ between models within a case, and so are not the case's own."""
+        """The columns that differ between models within a case, and so belong to the answers."""
         self._table = table
         self._columns = columns
         self._reader = reader
@@ -121,7 +123,21 @@ class _CaseGatherer:
             lines=[table.line(case.first_row) for case in cases],
             notes=[*table.notes, *self._notes()],
         )
+        if self.varying_columns:
+            self._give_answers_their_columns()
         return first_rows, [case.recorded for case in cases]
+
+    def _give_answers_their_columns(self) -> None:
+        table = self._table
+        indexes = {
+            name: index for index, name in enumerate(table.columns) if name in self.varying_columns
+        }
+        for case in self._cases.values():
+            for model, samples in case.recorded.items():
+                for repeat, row_index in enumerate(case.rows[model]):
+                    row = table.rows[row_index]
+                    columns = tuple((name, row[index] or "") for name, index in indexes.items())
+                    samples[repeat] = samples[repeat]._replace(columns=columns)
 
     def _add_row(self, index: int, row: list[str]) -> None:
         spelling = row[self._model_index].strip()
@@ -131,6 +147,7 @@ class _CaseGatherer:
         case = self._case_of(index, row, model)
         samples = case.recorded.setdefault(model, [])
         samples.append(self._reader.read(row, self._output_column))
+        case.rows.setdefault(model, []).append(index)
         if len(samples) > MAX_REPEATS:
             raise self._error(
                 index, f"“{model}” has more than the limit of {MAX_REPEATS:,} samples of a case."
@@ -162,7 +179,7 @@ class _CaseGatherer:
             )
         key = (*identity, context_number)
         if key not in self._cases:
-            self._cases[key] = _GatheredCase(first_row=index, recorded={})
+            self._cases[key] = _GatheredCase(first_row=index, recorded={}, rows={})
         return self._cases[key]
 
     def _notes(self) -> list[str]:
@@ -173,7 +190,7 @@ class _CaseGatherer:
                 break
         if self.varying_columns:
             names = listing(sorted(self.varying_columns))
-            notes.append(f"Left out {names}: it differs by model within a case.")
+            notes.append(f"Each answer has its own {names}, which differs by model within a case.")
         return notes
 
     def _error(self, index: int, problem: str) -> EvalcoreError:

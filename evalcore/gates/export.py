@@ -181,7 +181,7 @@ def _pack_stage(
     if spec.scoring.case_rubrics:
         raise EvalcoreError(f"The cases of stage “{stage.name}” name rubrics of this workspace.")
     stem = f"{folder}/" + re.sub(r"[^\w.-]+", "-", dataset.name)
-    cases = ready.plan.unstored or list(store.datasets.cases(dataset))
+    cases = ready.plan.unstored_cases or list(store.datasets.cases(dataset))
     table, columns = to_table(dataset, cases, standard=False)
     archive.writestr(f"{stem}.csv", csv_bytes(table.columns, table.rows))
 

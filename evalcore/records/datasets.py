@@ -153,6 +153,8 @@ class Dataset(Record):
     metadata: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     """The models whose outputs are recorded in it."""
+    answer_columns: tuple[str, ...] = ()
+    """The columns of which each recorded answer has its own text, such as a retrieved context."""
     repeats: dict[str, int] = Field(default_factory=dict)
     """For each model with several samples of a case, the most that any case has."""
     groups: tuple[str, ...] = ()
@@ -174,7 +176,12 @@ class Dataset(Record):
 
     @property
     def column_names(self) -> list[str]:
-        """The names that a prompt or a criterion can use."""
+        """The names that a criterion can use: the cases' columns and the recorded answers'."""
+        return list(dict.fromkeys([*self.case_column_names, *self.answer_columns]))
+
+    @property
+    def case_column_names(self) -> list[str]:
+        """The names that a prompt can use."""
         names = []
         if self.columns.input:
             names += ["input", self.columns.input]

@@ -28,5 +28,5 @@ def prompt_columns(model: Model, dataset: Dataset) -> list[str]:
         known = (input_column, dataset.columns.expected, *filter(is_context, dataset.metadata))
         return [column for column in known if column]
     if model.prompt:
-        return Template(model.prompt, dataset.column_names).columns
+        return Template(model.prompt, dataset.case_column_names).columns
     return [input_column]

@@ -107,7 +107,7 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
     }
     for model, run in by_model.items():
         for result in run.results:
-            sample = Sample(result.output, result.error)
+            sample = Sample(result.output, result.error, tuple(result.columns.items()))
             recorded[result.position].setdefault(model, []).append(sample)
     for at, attempts in enumerate(recorded):
         outputs, samples = outputs_and_samples(attempts)

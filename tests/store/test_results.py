@@ -193,3 +193,6 @@ def test_each_answer_of_a_long_file_is_judged_with_its_own_columns(workspace, tm
     download = Upload("again.csv", workspace.datasets.to_csv(workspace.datasets.get("dataset")))
     again = evalcore.run(workspace.datasets.add(download), judge=judge, rubric=rubric)
     assert [run.summary.pass_rate for run in again.runs] == [0, 1]
+
+    with pytest.raises(EvalcoreError, match="only the recorded answers have"):
+        evalcore.run("dataset", models=[str.upper], judge=judge, rubric=rubric)

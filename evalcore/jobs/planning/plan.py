@@ -13,6 +13,7 @@ from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.scoring import resolve_scoring, unique
+from evalcore.providers.registry import takes_base_url
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -25,6 +26,7 @@ from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 
 NO_SCORER = "none"
@@ -176,6 +178,7 @@ def _choose_scoring(
     if warning := self_judging_warning(scoring.judge, models):
         plan.notes.append(warning)
     _require_consistent(options, models, scoring)
+    _require_answer_columns(plan.dataset, models, scoring)
     return scoring, models
 
 
@@ -255,9 +258,23 @@ def _require_consistent(options: RunOptions, models: list[Model], scoring: Scori
         )
     called = [*models, scoring.judge] if scoring.judge else models
     connections = [model.connection.name for model in called if model.connection]
-    if options.base_url and connections and "compatible" not in connections:
+    if options.base_url and connections and not any(map(takes_base_url, connections)):
         raise EvalcoreError(
             f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
             "here is one. For another provider at another address, save a connection on the Models "
             "page."
         )
+
+
+def _require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to judge a model's new answers by a column that only the recorded answers have."""
+    generating = [model.label for model in models if model.source != "recorded"]
+    if not generating or scoring.rubric is None:
+        return
+    for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
+        named = rubric_template(rubric, dataset.column_names).columns
+        if lacking := [column for column in named if column in dataset.answer_columns]:
+            raise EvalcoreError(
+                f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "
+                f"answers have. It cannot judge the answers of {listing(generating)}."
+            )

@@ -17,7 +17,7 @@ class PromptBuilder:
         if model.system:
             self._system.append(Message(role="system", content=model.system))
         self._dataset = dataset
-        self._template = Template(model.prompt, dataset.column_names) if model.prompt else None
+        self._template = Template(model.prompt, dataset.case_column_names) if model.prompt else None
         if self._template:
             self._template.require_known("The prompt")
             if not self._template.columns:
