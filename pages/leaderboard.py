@@ -1,35 +1,40 @@
-"""Leaderboard: several models on one dataset."""
+"""The Leaderboard page, which ranks several models on one dataset."""
 
 import streamlit as st
 
 from evalcore.analysis.leaderboard import Leaderboard, contenders
 from evalcore.analysis.metrics import metric_title
 from evalcore.records.runs import Run
-from evalcore.records.text import dollars, percent, percent_range, points
+from evalcore.records.text import percent, percent_range
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from pages.common import charts, pickers, show
 from pages.common.shell import empty, link, workspace
 
+MAX_DEFAULT_RUNS = 12
+
 
 @st.cache_data(max_entries=8, ttl=30, show_spinner="Ranking…")
-def ranked(_runs: list[Run], revisions: list[str], metric: str) -> Leaderboard:
-    """Computed once for each state of the runs."""
+def cached_leaderboard(_runs: list[Run], revisions: list[str], metric: str) -> Leaderboard:
+    """Rank the runs. Streamlit does not hash `_runs`, so their `revisions` stand in for them."""
     return workspace().analysis.leaderboard(_runs, metric)
 
 
+def can_be_ranked(run: Run) -> bool:
+    """Return whether a run has ended with some scores, and was not allowed to stop early."""
+    return run.totals.passes.n > 0 and not run.live and not run.spec.stop_early_seed
+
+
 st.title("Leaderboard", anchor=False)
-everything = workspace().runs.all()
+all_runs = workspace().runs.all()
 left, right = st.columns([2, 1])
 with left:
     dataset = pickers.dataset()
 with st.spinner("Scoring older runs by today's rules…"):
     on_dataset = workspace().analysis.current(
-        [r for r in everything if r.dataset.name == dataset.name]
+        [run for run in all_runs if run.dataset.name == dataset.name]
     )
-runs = {
-    r.id: r for r in on_dataset if r.totals.passes.n and not r.live and not r.spec.stop_early_seed
-}
+runs = {run.id: run for run in on_dataset if can_be_ranked(run)}
 if len(runs) < 2:
     empty(
         "A leaderboard needs at least two finished runs on one dataset.", "run", "Run more models"
@@ -43,67 +48,38 @@ with st.expander(
     type="compact",
     expanded=len(latest) < 2,
 ):
-    ids = st.multiselect(
+    chosen_ids = st.multiselect(
         "Runs",
         list(runs),
-        [run.id for run in latest[:12]],
-        format_func=lambda i: pickers.run_label(runs[i]),
+        [run.id for run in latest[:MAX_DEFAULT_RUNS]],
+        format_func=lambda run_id: pickers.run_label(runs[run_id]),
         label_visibility="collapsed",
     )
-if len(ids) < 2:
+if len(chosen_ids) < 2:
     empty("Choose at least two runs that were scored alike.", "run", "Run more models")
-board = ranked([runs[i] for i in ids], [runs[i].revision for i in ids], metric)
+chosen = [runs[run_id] for run_id in chosen_ids]
+board = cached_leaderboard(chosen, [run.revision for run in chosen], metric)
 
 show.verdict(board.verdict)
-colours = model_colours(everything)
+colours = model_colours(all_runs)
 rows = [
-    charts.Row(
-        s.model,
-        s.value,
-        s.ci,
-        colours[runs[s.run_id].model],
-        f"{percent(s.value)} ({percent_range(s.ci)})",
+    charts.IntervalRow(
+        label=standing.model,
+        value=standing.value,
+        ci=standing.ci,
+        colour=colours[runs[standing.run_id].model],
+        detail=f"{percent(standing.value)} ({percent_range(standing.ci)})",
     )
-    for s in board.standings
+    for standing in board.standings
 ]
 st.plotly_chart(
     charts.intervals(rows, tickformat=".0%"),
     config=charts.CONFIG,
     alt="Each model's result with its interval",
 )
-header = [
-    "Rank",
-    "Model",
-    metric_title(metric).capitalize(),
-    "95% interval",
-    "Cost of 1,000 answers",
-]
-cells = [
-    [
-        tables.ranks_text(s.ranks),
-        s.model,
-        f"{percent(s.value)} (leaves out {s.left_out})" if s.left_out else percent(s.value),
-        percent_range(s.ci),
-        dollars(s.cost_per_1000_usd),
-    ]
-    for s in board.standings
-]
-show.table(tables.TextTable("Standings", header, cells), titled=False)
+show.table(tables.standings_table(board), titled=False)
 st.caption("A range of ranks means that these cases cannot tell those models apart.")
-
-leads = {
-    pair: points(sign * duel.difference) + " ✓" * duel.clear
-    for duel in board.head_to_head
-    for pair, sign in (((duel.b, duel.a), 1), ((duel.a, duel.b), -1))
-}
-models = [s.model for s in board.standings]
-show.table(
-    tables.TextTable(
-        "Head to head",
-        ["Lead of ↓ over →", *models],
-        [[x, *(leads.get((x, y), "") for y in models)] for x in models],
-    )
-)
+show.table(tables.head_to_head_table(board))
 st.caption("In points. ✓ marks a clear difference, allowing for the number of pairs.")
 
 show.table(tables.ratings_table(board.ratings))
@@ -112,13 +88,18 @@ if not board.ratings:
     st.caption(
         "Ratings from votes appear once people or a pairwise judge have compared these models."
     )
-priced = [
-    (row, s.cost_per_1000_usd)
-    for row, s in zip(rows, board.standings, strict=True)
-    if s.cost_per_1000_usd is not None
-]
-if any(cost for _, cost in priced):
+
+priced_rows = []
+costs = []
+for row, standing in zip(rows, board.standings, strict=True):
+    if standing.cost_per_1000_usd is not None:
+        priced_rows.append(row)
+        costs.append(standing.cost_per_1000_usd)
+if any(costs):
     st.subheader("Quality against cost", anchor=False)
-    figure = charts.against_cost([row for row, _ in priced], [cost for _, cost in priced])
-    st.plotly_chart(figure, config=charts.CONFIG, alt="Each model's result against its cost")
+    st.plotly_chart(
+        charts.against_cost(priced_rows, costs),
+        config=charts.CONFIG,
+        alt="Each model's result against its cost",
+    )
 link("compare", "Compare the top two", a=board.standings[1].run_id, b=board.standings[0].run_id)

@@ -1,90 +1,88 @@
-"""Trends: how each model has done on a dataset over its runs."""
+"""The Trends page, which shows how each model has done on a dataset over its runs."""
 
 import streamlit as st
 
 from evalcore.analysis.metrics import metric_title
-from evalcore.analysis.trends import COST, LATENCY, Point, trend_metrics, trend_verdict
-from evalcore.records.text import percent_range
+from evalcore.analysis.trends import COST, LATENCY, Point, trend_metrics
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
+from evalcore.reports.sentences.trends import trend_verdict
 from pages.common import charts, pickers, show
 from pages.common.shell import empty, go, link, workspace
 
-TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
+SPEED_AND_COST_TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
 
 
 @st.cache_data(max_entries=16, show_spinner="Adding up…")
-def points_of(dataset: str, metric: str, state: object) -> list[Point]:
-    """Computed once for each `state` of the runs and the baseline."""
+def cached_trend(dataset: str, metric: str, cache_key: object) -> list[Point]:
+    """Compute a trend. `cache_key` must change whenever the runs or the baseline do."""
     return workspace().analysis.trend(dataset, metric)
 
 
+def figure_title(metric: str) -> str:
+    """Return what the menu calls a metric."""
+    return SPEED_AND_COST_TITLES.get(metric) or metric_title(metric)
+
+
+def open_point(point: Point) -> None:
+    """Go to a point's comparison, or to its run if there is nothing to compare it with."""
+    if point.against:
+        go("compare", a=point.against, b=point.run_id)
+    else:
+        go("runs", run=point.run_id)
+
+
 st.title("Trends", anchor=False)
-everything = workspace().runs.all()
-if not everything:
+all_runs = workspace().runs.all()
+if not all_runs:
     empty(
         "Trends appear once a model has run. Run it again later to see whether it has changed.",
         "run",
         "Start a run",
     )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    names = list(dict.fromkeys(run.dataset.name for run in everything))
-    name = pickers.in_url("Dataset", "on", names, names[0])
+    datasets = list(dict.fromkeys(run.dataset.name for run in all_runs))
+    dataset = pickers.in_url("Dataset", "on", datasets, datasets[0])
     with st.spinner("Scoring older runs by today's rules…"):
-        runs = workspace().analysis.current([run for run in everything if run.dataset.name == name])
-    metric = st.selectbox(
-        "Figure", trend_metrics(runs), format_func=lambda m: TITLES.get(m) or metric_title(m)
-    )
+        runs = workspace().analysis.current(
+            [run for run in all_runs if run.dataset.name == dataset]
+        )
+    metric = st.selectbox("Figure", trend_metrics(runs), format_func=figure_title)
     models = st.multiselect(
         "Models", list(dict.fromkeys(run.model for run in runs)), placeholder="All"
     )
     by_time = st.toggle("Space by time")
 
-baseline = workspace().settings.baselines.get(name)
-found = points_of(name, metric, (baseline, [run.revision for run in runs if not run.live]))
-points = [point for point in found if not models or point.model in models]
+baseline = workspace().settings.baselines.get(dataset)
+revisions = [run.revision for run in runs if not run.live]
+points = cached_trend(dataset, metric, (baseline, revisions))
+if models:
+    points = [point for point in points if point.model in models]
 if not points:
     empty(
         "No finished run has this figure. Runs replayed from the cache add no point.",
         "run",
         "Start a run",
     )
-if metric not in TITLES:
+if metric not in SPEED_AND_COST_TITLES:
     show.verdict(trend_verdict(points, baseline))
-figure = charts.trend(points, metric, model_colours(everything), baseline, by_time=by_time)
-clicked = st.plotly_chart(
-    figure,
+chart = st.plotly_chart(
+    charts.trend(points, metric, model_colours(all_runs), baseline, by_time=by_time),
     on_select="rerun",
     selection_mode="points",
     config=charts.CONFIG,
     alt="Each model's runs, with intervals",
 )
-for picked in clicked.selection.points:
-    for point in (p for p in points if p.run_id == str(picked.get("customdata"))):
-        if point.against:
-            go("compare", a=point.against, b=point.run_id)
-        go("runs", run=point.run_id)
+clicked_ids = {str(clicked.get("customdata")) for clicked in chart.selection.points}
+for point in points:
+    if point.run_id in clicked_ids:
+        open_point(point)
 st.caption(
     "Click a point for its comparison. ★ is the baseline, ▼ is clearly below it, and a hollow "
     "point has results without a score. A dotted line marks a change; the curve breaks where "
     "the dataset, scorers, rubric or judge changed."
 )
-rows = [
-    [
-        p.run_id,
-        tables.when(p.time),
-        p.model,
-        charts.value_text(metric, p.value),
-        percent_range(p.ci),
-        p.remarks,
-    ]
-    for p in reversed(points)
-]
-show.table(
-    tables.TextTable(
-        "Every run", ["Run", "Started", "Model", "Value", "95% interval", "Remarks"], rows
-    )
-)
+show.table(tables.trend_table(points, metric))
 with st.container(horizontal=True):
     link("runs", "Pin a baseline, or run again")
     link("gates", "Stop a drop from shipping with a gate")

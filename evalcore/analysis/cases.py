@@ -1,4 +1,4 @@
-"""Choosing and reading the cases behind a comparison or a run, a page at a time."""
+"""Choosing and reading the cases behind a comparison, a page at a time."""
 
 import difflib
 import re
@@ -8,83 +8,106 @@ from typing import Literal
 
 import numpy as np
 
-from evalcore.analysis.metrics import SCORE, resolve_metric
-from evalcore.analysis.pairing import Pairing, Show
+from evalcore.analysis.metrics import PASS_RATE, SCORE
+from evalcore.analysis.paired_values import CaseFilter, PairedValues
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.score_values import score_values_or_blank
 from evalcore.analysis.slices import groups_of
 from evalcore.records.datasets import Case
 from evalcore.records.results import Result
+from evalcore.stats.intervals import Mask
 
-Order = Literal["dataset", "worst first", "best first"]
+CaseOrder = Literal["dataset", "worst first", "best first"]
+MarkedText = list[tuple[str, bool]]
+"""A text in pieces, each with whether it is marked as different."""
 MAX_DIFF_WORDS = 3000
+_WORD_OR_SPACE = re.compile(r"\s+|\w+|[^\w\s]")
 
 
 @dataclass(frozen=True)
 class CasePair:
-    """A case with each run's results, one for each repeat."""
+    """A case with both runs' results for it. Each run has a result for each repeat."""
 
     case: Case
     a: list[Result]
     b: list[Result]
 
 
-def select(
+def select_cases(
     pairing: Pairing,
-    show: Show = "all",
+    case_filter: CaseFilter = "all",
     *,
+    values: PairedValues | None = None,
     within: tuple[str, str] | None = None,
     search: str = "",
-    order: Order = "dataset",
+    order: CaseOrder = "dataset",
     case_id: str | None = None,
 ) -> list[int]:
-    """The indexes, into the pairing, of the cases that match. `within` is a slice's column and value."""
-    queries, mask = pairing.store.queries, pairing.mask(show)
+    """Return the indexes, in the pairing, of the cases that match.
+
+    The filter and the order both follow `values`. Without them, cases are filtered by their passes
+    and ordered by their scores. `within` is a slice's column and value. A `case_id` selects that
+    one case, whatever else is asked for.
+    """
     if case_id:
-        return [
-            int(at)
-            for at in np.flatnonzero(pairing.in_a == queries.position_of(pairing.a, case_id))
-        ]
+        position = pairing.store.queries.position_of(pairing.a, case_id)
+        return list(np.flatnonzero(pairing.positions_a == position).tolist())
+
+    filtered_by = values or score_values_or_blank(pairing, PASS_RATE)
+    matching = filtered_by.matching(case_filter)
     if within:
-        mask = mask & groups_of(pairing, within[0]).get(within[1], False)
+        column, value = within
+        matching = matching & groups_of(pairing, column).get(value, False)
     if search:
-        found = queries.search([pairing.a, pairing.b], search)
-        in_a, in_b = (
-            found["position"][found["run_id"] == int(run.results_id)]
-            for run in (pairing.a, pairing.b)
-        )
-        mask = mask & (np.isin(pairing.in_a, in_a) | np.isin(pairing.in_b, in_b))
-    chosen = np.flatnonzero(mask)
+        matching = matching & _cases_with_text(pairing, search)
+    indexes = np.flatnonzero(matching)
+
     if order != "dataset":
-        a, b = pairing.values(resolve_metric(pairing.a, pairing.b, SCORE)[0])
-        gaps = (b - a)[chosen] * (1 if order == "worst first" else -1)
-        chosen = chosen[np.argsort(gaps, kind="stable")]
-    return list(chosen.tolist())
+        ordered_by = values or score_values_or_blank(pairing, SCORE)
+        gaps = ordered_by.gaps[indexes]
+        if order == "best first":
+            gaps = -gaps
+        indexes = indexes[np.argsort(gaps, kind="stable")]
+    return list(indexes.tolist())
+
+
+def _cases_with_text(pairing: Pairing, text: str) -> Mask:
+    hits = pairing.store.queries.search([pairing.a, pairing.b], text)
+    has_text = np.zeros(pairing.size, dtype=bool)
+    for run, positions in pairing.sides:
+        has_text |= np.isin(positions, hits["position"][hits["run_id"] == int(run.results_id)])
+    return has_text
 
 
 def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
-    """The texts and scores of a few cases."""
+    """Read the texts and scores of a few cases."""
     store = pairing.store
-    in_a, in_b = ([int(own[at]) for at in indexes] for own in (pairing.in_a, pairing.in_b))
+    positions_a = [int(pairing.positions_a[index]) for index in indexes]
+    positions_b = [int(pairing.positions_b[index]) for index in indexes]
     with store.database.read():
-        cases = store.datasets.at(pairing.a.dataset, in_a, outputs=False)
-        a, b = (
-            store.results.at(pairing.a, in_a),
-            store.results.at(pairing.b, in_b),
-        )
+        cases = store.datasets.at(pairing.a.dataset, positions_a, outputs=False)
+        results_a = store.results.at(pairing.a, positions_a)
+        results_b = store.results.at(pairing.b, positions_b)
     return [
-        CasePair(case, a.get(x, []), b.get(y, []))
-        for case, x, y in zip(cases, in_a, in_b, strict=True)
+        CasePair(case, results_a.get(position_a, []), results_b.get(position_b, []))
+        for case, position_a, position_b in zip(cases, positions_a, positions_b, strict=True)
     ]
 
 
-def word_diff(a: str, b: str) -> tuple[list[tuple[str, bool]], list[tuple[str, bool]]]:
-    """Each text in pieces, with whether the other lacks that piece. Very long texts' ends are unmarked."""
-    sides = [re.findall(r"\s+|\w+|[^\w\s]", text) for text in (a, b)]
-    heads = [words[:MAX_DIFF_WORDS] for words in sides]
-    left, right = [], []
-    for kind, a0, a1, b0, b1 in difflib.SequenceMatcher(
-        str.isspace, heads[0], heads[1], autojunk=False
-    ).get_opcodes():
-        left.append(("".join(heads[0][a0:a1]), kind != "equal"))
-        right.append(("".join(heads[1][b0:b1]), kind != "equal"))
-    tails = [("".join(words[MAX_DIFF_WORDS:]), False) for words in sides]
-    return [*left, tails[0]], [*right, tails[1]]
+def word_diff(a: str, b: str) -> tuple[MarkedText, MarkedText]:
+    """Split two texts into pieces, and mark the pieces that the other text lacks.
+
+    The end of a very long text is left unmarked, because matching takes quadratic time.
+    """
+    words_a, words_b = _WORD_OR_SPACE.findall(a), _WORD_OR_SPACE.findall(b)
+    matcher = difflib.SequenceMatcher(
+        str.isspace, words_a[:MAX_DIFF_WORDS], words_b[:MAX_DIFF_WORDS], autojunk=False
+    )
+    pieces_a, pieces_b = [], []
+    for operation, start_a, end_a, start_b, end_b in matcher.get_opcodes():
+        differs = operation != "equal"
+        pieces_a.append(("".join(words_a[start_a:end_a]), differs))
+        pieces_b.append(("".join(words_b[start_b:end_b]), differs))
+    pieces_a.append(("".join(words_a[MAX_DIFF_WORDS:]), False))
+    pieces_b.append(("".join(words_b[MAX_DIFF_WORDS:]), False))
+    return pieces_a, pieces_b

@@ -1,239 +1,256 @@
-"""Comparing two runs."""
+"""Comparing two runs on any paired values."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Side
-from evalcore.analysis.metrics import (
-    PASS_RATE,
-    SCORE,
-    Metric,
-    overlap_scorers,
-    resolve_metric,
-    shared_scores,
-)
-from evalcore.analysis.pairing import CaseValues, Mask, Pairing
-from evalcore.analysis.preferences import pairwise_result
-from evalcore.analysis.slices import candidates, group_numbers, scan
+from evalcore.analysis.metrics import PASS_RATE, SCORE, shared_scores
+from evalcore.analysis.paired_values import PairedValues, ScoreCaveats
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.pairwise import PairwiseFacts, pairwise_facts
+from evalcore.analysis.score_values import score_values
+from evalcore.analysis.slices import case_groups, find_slices, group_numbers
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
-from evalcore.records.text import count, find_name, listing
-from evalcore.reports.sentences.comparisons import RESCORED, SMALLEST_GAP, verdict
-from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.stats.betting import betting_estimate
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed, paired, sums_of
-from evalcore.stats.questions import question_means
+from evalcore.records.text import find_name, listing
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed
 
 NEARLY_ALL = 0.9
-"""From this pass rate in both runs, passes can hardly tell them apart, and scores get a look."""
-Estimator = Callable[[Floats, Mask, bool], Estimate]
+"""When both runs pass this share of cases, passes hardly tell them apart, so scores are tested too."""
+SMALLEST_GAP = 0.03
+"""The smallest gap for which the number of cases needed is worked out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparisonFacts:
+    """A comparison whose text is still empty, with the other facts that its text will state."""
+
+    figures: Comparison
+    run_a: Run
+    run_b: Run
+    caveats: ScoreCaveats
+    cluster_column: str | None
+    cluster_count: int
+    unshared_cases: int
+    """The number of cases that were added, removed or changed between the two datasets."""
+    cases_without_value: int
+    pairwise: PairwiseFacts | None
 
 
 def compare(
     pairing: Pairing,
-    metric_name: str = PASS_RATE,
+    values: PairedValues,
+    *,
     cluster_by: str | None = None,
     judge: str | None = None,
-) -> Comparison:
-    """The paired comparison. `judge` picks whose pairwise votes to show; by default, the latest's."""
-    metric, notes = resolve_metric(pairing.a, pairing.b, metric_name)
-    a, b = pairing.values(metric)
-    used = pairing.counted & ~np.isnan(a + b)
-    binary = metric.is_binary(pairing.a, pairing.b)
-    cluster_by, clusters = _clusters(pairing, cluster_by)
+) -> ComparisonFacts:
+    """Compare two runs on the given values, which may come from scores or from a rater.
 
-    def estimate(gaps: Floats, cases: Mask, binary: bool = binary) -> Estimate:
-        questions = pairing.questions_of(cases)
-        if pairing.seed:
-            return betting_estimate(question_means(gaps[cases], questions))
-        related = None if clusters is None else clusters[cases]
-        return paired(gaps[cases], binary=binary, questions=questions, clusters=related)
+    `cluster_by` names a metadata column whose cases are related. `judge` says whose pairwise votes
+    to show beside the result; by default, those of the judge that voted last.
+    """
+    cluster_column = None
+    cluster_count = 0
+    if cluster_by:
+        cluster_column = _cluster_column(pairing, values, cluster_by)
+        clusters = _clusters(pairing, cluster_column)
+        cluster_count = len(np.unique(clusters[values.used]))
+        values = replace(values, clusters=clusters)
 
-    found = estimate(b - a, used) if used.any() else None
-    overall = not metric.a.scorers or metric.name in (PASS_RATE, "score")
-    open_cases = pairing.counted & pairing.in_scope if overall else used | pairing.mask("errors")
-    if clusters is not None:
-        groups = count(len(np.unique(clusters[used])), "group")
-        notes.append(f"The intervals take the cases as {groups}, by {cluster_by}.")
-    questions = pairing.distinct_questions(used)
-    needed = None
-    if found and found.ci and not found.sign and not cluster_by and not pairing.seed:
-        sums = sums_of((b - a)[used], pairing.questions_of(used))
-        needed = cases_needed(sums, max(abs(found.value), SMALLEST_GAP))
-    method = "clustered padded t" if cluster_by or questions < used.sum() else "padded t"
-    second_look = None
-    if metric.name == PASS_RATE and found and not found.sign:
-        second_look = _second_look(pairing, min(a[used].mean(), b[used].mean()), estimate)
-    comparison = Comparison(
+    # With scores, a regression is always about passing, whichever metric is being compared.
+    outcomes = values if values.rater else score_values(pairing, PASS_RATE)
+    overall = values.overall
+    side_a, side_b = _sides(pairing, values)
+    pairwise = pairwise_facts(pairing, judge)
+    cases_without_value = int(values.missing.sum())
+    figures = Comparison(
         verdict="",
-        metric=metric.name,
-        winner={1: "b", -1: "a"}.get(found.sign) if found else None,
-        paired_cases=int(used.sum()),
-        dropped_cases=pairing.unshared + int((open_cases & ~used).sum()),
-        difference=found.value if found else None,
-        ci=found.ci if found else None,
-        p_value=found.p_value if found else None,
-        regressions=int(pairing.mask("regressions").sum()),
-        improvements=int(pairing.mask("improvements").sum()),
-        both_passed=int(pairing.mask("both right").sum()),
-        both_failed=int(pairing.mask("both wrong").sum()),
-        a=_side(pairing, pairing.a, a[used], pairing.in_a[used]),
-        b=_side(pairing, pairing.b, b[used], pairing.in_b[used]),
-        method="betting" if pairing.seed else method,
-        could_be_overturned=bool(
-            found and _overturnable(*pairing.measured(metric), open_cases, found.sign, estimate)
-        ),
-        cases_needed=needed if needed and needed > questions else None,
-        scorers=_scorers(pairing, estimate),
-        slices=scan(
-            a, b, used, list(candidates(pairing, used, cluster_by)), partial(estimate, b - a)
-        ),
-        pairwise=pairwise_result(pairing, judge),
-        early_stop=_early_stop(pairing, int(used.sum()), bool(found and found.sign)),
-        notes=(*notes, *_notes(pairing, metric, int((open_cases & ~used).sum()))),
-        distinct_questions=questions,
-        second_look=second_look,
-        overlap_scorers=overlap_scorers(pairing.a, metric.a),
+        metric=values.name,
+        winner=winner_of(overall),
+        paired_cases=values.used_cases,
+        dropped_cases=pairing.unshared + cases_without_value,
+        difference=overall.value if overall else None,
+        ci=overall.ci if overall else None,
+        p_value=overall.p_value if overall else None,
+        regressions=int(outcomes.matching("regressions").sum()),
+        improvements=int(outcomes.matching("improvements").sum()),
+        both_passed=int(outcomes.matching("both right").sum()),
+        both_failed=int(outcomes.matching("both wrong").sum()),
+        a=side_a,
+        b=side_b,
+        method=_method(values),
+        could_be_overturned=values.could_be_overturned(),
+        cases_needed=_cases_needed(values),
+        scorers=_scorer_gaps(pairing, values.clusters),
+        slices=find_slices(values, case_groups(pairing, skip_column=cluster_column)),
+        pairwise=pairwise.figures if pairwise else None,
+        early_stop=_early_stop(pairing, values),
+        notes=(),
+        distinct_questions=values.distinct_questions,
+        second_look=_second_look(pairing, values),
+        overlap_scorers=values.caveats.overlap_scorers,
     )
-    if comparison.a.model == comparison.b.model:
-        a_side, b_side = (
-            s.replace(model=f"{s.model} (run {s.id})") for s in (comparison.a, comparison.b)
-        )
-        comparison = comparison.replace(a=a_side, b=b_side)
-    return comparison.replace(verdict=verdict(comparison))
+    return ComparisonFacts(
+        figures=figures,
+        run_a=pairing.a,
+        run_b=pairing.b,
+        caveats=values.caveats,
+        cluster_column=cluster_column,
+        cluster_count=cluster_count,
+        unshared_cases=pairing.unshared,
+        cases_without_value=cases_without_value,
+        pairwise=pairwise,
+    )
 
 
-def _clusters(pairing: Pairing, written: str | None) -> tuple[str | None, Ints | None]:
-    if not written:
-        return None, None
+def winner_of(estimate: Estimate | None) -> Literal["a", "b"] | None:
+    """Return the side that is clearly ahead, if either is."""
+    if estimate is None or estimate.sign == 0:
+        return None
+    return "b" if estimate.sign > 0 else "a"
+
+
+def _cluster_column(pairing: Pairing, values: PairedValues, requested: str) -> str:
     columns = pairing.a.dataset.metadata
-    column = find_name(written, columns)
+    column = find_name(requested, columns)
     if column is None:
         raise EvalcoreError(
-            f"There is no column “{written}” to group by. There is {listing(columns) or 'none'}."
+            f"There is no column “{requested}” to group by. There is {listing(columns) or 'none'}."
         )
-    if pairing.seed:
+    if values.could_stop_early:
         raise EvalcoreError(
             "A run that could stop early took its cases singly, so they cannot be grouped."
         )
+    return column
+
+
+def _clusters(pairing: Pairing, column: str) -> Ints:
+    """Return each case's cluster number. A case with a blank cell is a cluster of its own."""
     numbers, names = group_numbers(pairing, column)
-    alone = len(names) + np.arange(len(numbers))  # A blank cell puts a case in no group.
-    return column, np.where(numbers == 0, alone, numbers) if names[0] == "" else numbers
+    # Groups are in alphabetical order, so the blank one is first if there is one.
+    if names[0] != "":
+        return numbers
+    unused_numbers = len(names) + np.arange(len(numbers))
+    return np.where(numbers == 0, unused_numbers, numbers)
 
 
-def _overturnable(
-    a: CaseValues,
-    b: CaseValues,
-    cases: Mask,
-    sign: int,
-    estimate: Callable[[Floats, Mask], Estimate],
-) -> bool:
-    """Whether the outcome differs if every missing score, of any repeat, went A's way or B's."""
-    if (a.coverage[cases] == 1).all() and (b.coverage[cases] == 1).all():
-        return False
-    extremes = (b.extreme(missing) - a.extreme(1 - missing) for missing in (0, 1))
-    return any(estimate(gaps, cases).sign != sign for gaps in extremes)
+def _method(values: PairedValues) -> Literal["padded t", "clustered padded t", "betting"]:
+    if values.could_stop_early:
+        return "betting"
+    if values.clusters is not None or values.distinct_questions < values.used_cases:
+        return "clustered padded t"
+    return "padded t"
+
+
+def _cases_needed(values: PairedValues) -> int | None:
+    """Return about how many distinct cases would settle a gap that is not clear."""
+    overall = values.overall
+    if overall is None or overall.ci is None or overall.sign:
+        return None
+    if values.clusters is not None or values.could_stop_early:
+        # The formula holds only for a fixed number of independent cases.
+        return None
+    needed = cases_needed(values.sums(), max(abs(overall.value), SMALLEST_GAP))
+    return needed if needed > values.distinct_questions else None
+
+
+def _sides(pairing: Pairing, values: PairedValues) -> tuple[Side, Side]:
+    used = values.used
+    a = _side(pairing, pairing.a, values.a.values[used], pairing.positions_a[used])
+    b = _side(pairing, pairing.b, values.b.values[used], pairing.positions_b[used])
+    if a.model == b.model:
+        a = a.replace(model=f"{a.model} (run {a.id})")
+        b = b.replace(model=f"{b.model} (run {b.id})")
+    return a, b
 
 
 def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
+    totals = run.totals
     return Side(
         id=run.id,
         model=run.model,
         value=float(values.mean()) if len(values) else None,
-        critical_failures=_critical_failures(pairing, run, positions),
+        errors=totals.errors,
+        unscored=totals.unscored,
         repeats=run.spec.repeats,
-        results=run.totals.results,
-        cost_usd=run.totals.answer_cost_usd,
-        cost_per_1000_usd=run.totals.cost_per_1000_usd,
-        **run.totals.model_dump(
-            include={"errors", "unscored", "mean_latency_ms", "p95_latency_ms", "mean_chars"}
-        ),
+        critical_failures=_critical_failures(pairing, run, positions),
+        mean_latency_ms=totals.mean_latency_ms,
+        p95_latency_ms=totals.p95_latency_ms,
+        mean_chars=totals.mean_chars,
+        cost_usd=totals.answer_cost_usd,
+        cost_per_1000_usd=totals.cost_per_1000_usd,
+        results=totals.results,
     )
 
 
 def _critical_failures(pairing: Pairing, run: Run, positions: Ints) -> int | None:
-    """Counted only where both runs had the same chances to have one."""
-    a, b = pairing.a.spec, pairing.b.spec
-    if a.scoring.deciding.get(JUDGE) != b.scoring.deciding.get(JUDGE):
+    """Count the cases with a critical failure, if both runs had the same chances to have one."""
+    spec_a, spec_b = pairing.a.spec, pairing.b.spec
+    if spec_a.scoring.deciding.get(JUDGE) != spec_b.scoring.deciding.get(JUDGE):
         return None
     if not run.totals.critical_failures:
         return 0
-    found = pairing.store.queries.critical_failures(run, min(a.repeats, b.repeats))
-    return int(np.isin(positions, found["position"]).sum())
+    failures = pairing.store.queries.critical_failures(run, min(spec_a.repeats, spec_b.repeats))
+    return int(np.isin(positions, failures["position"]).sum())
 
 
-def _scorers(pairing: Pairing, estimate: Estimator) -> dict[str, Gap]:
-    names = shared_scores(pairing.a, pairing.b)
-    found = {name: _gap_on(pairing, name, estimate) for name in names}
-    return {name: each[0] for name, each in found.items() if each}
-
-
-def _gap_on(pairing: Pairing, name: str, estimate: Estimator) -> tuple[Gap, Estimate] | None:
-    metric, _ = resolve_metric(pairing.a, pairing.b, name)
-    a, b = pairing.values(metric)
-    used = pairing.counted & ~np.isnan(a + b)
-    if not used.any():
+def _gap_of(values: PairedValues) -> Gap | None:
+    if values.overall is None:
         return None
-    found = estimate(b - a, used, metric.is_binary(pairing.a, pairing.b))
-    gap = Gap(
-        paired_cases=int(used.sum()),
-        a=float(a[used].mean()),
-        b=float(b[used].mean()),
-        difference=found.value,
-        ci=found.ci,
+    return Gap(
+        paired_cases=values.used_cases,
+        a=float(values.a.values[values.used].mean()),
+        b=float(values.b.values[values.used].mean()),
+        difference=values.overall.value,
+        ci=values.overall.ci,
     )
-    return gap, found
 
 
-def _second_look(pairing: Pairing, lower_pass_rate: float, estimate: Estimator) -> Gap | None:
-    """The gap in mean score, if it is clear at half the usual level, since it is a second test."""
-    found = _gap_on(pairing, SCORE, estimate) if lower_pass_rate >= NEARLY_ALL else None
-    if found is None:
+def _scorer_gaps(pairing: Pairing, clusters: Ints | None) -> dict[str, Gap]:
+    """Return the gap on each scorer and criterion that both runs have."""
+    gaps = {}
+    for name in shared_scores(pairing.a, pairing.b):
+        if gap := _gap_of(replace(score_values(pairing, name), clusters=clusters)):
+            gaps[name] = gap
+    return gaps
+
+
+def _second_look(pairing: Pairing, values: PairedValues) -> Gap | None:
+    """Return the gap in mean score, if it is clear and both runs pass nearly everything.
+
+    This is a second test of the same runs, so it must be clear at half the usual level.
+    """
+    if values.name != PASS_RATE or values.overall is None or values.overall.sign:
         return None
-    gap, tested = found
-    return gap if tested.p_value is not None and tested.p_value < ALPHA / 2 else None
-
-
-def _early_stop(pairing: Pairing, used: int, has_winner: bool) -> EarlyStop | None:
-    if not pairing.seed:
+    used = values.used
+    if min(values.a.values[used].mean(), values.b.values[used].mean()) < NEARLY_ALL:
         return None
-    saved = 0
-    for run in (pairing.a, pairing.b):
-        calls_each = (run.spec.model.source != "recorded") + (run.spec.scoring.rubric is not None)
-        saved += (run.planned - run.totals.results) * calls_each
-    stopped = has_winner and not pairing.counted.all()
+    scores = replace(score_values(pairing, SCORE), clusters=values.clusters)
+    p_value = scores.overall.p_value if scores.overall else None
+    if p_value is None or p_value >= ALPHA / 2:
+        return None
+    return _gap_of(scores)
+
+
+def _early_stop(pairing: Pairing, values: PairedValues) -> EarlyStop | None:
+    if not values.could_stop_early:
+        return None
+    stopped = values.stopped_early and winner_of(values.overall) is not None
     return EarlyStop(
         stopped=stopped,
-        cases_used=used,
+        cases_used=values.used_cases,
         cases_available=pairing.a.cases,
-        calls_saved=saved * stopped,
+        calls_saved=_calls_not_made(pairing.a) + _calls_not_made(pairing.b) if stopped else 0,
     )
 
 
-def _notes(pairing: Pairing, metric: Metric, without_score: int) -> list[str]:
-    a, b, notes = pairing.a, pairing.b, []
-    if changed := pairing.unshared:
-        notes.append(
-            f"Left out {count(changed, 'case')} that {a.dataset.ref} and {b.dataset.ref} "
-            "do not share unchanged."
-        )
-    if without_score:
-        notes.append(
-            f"Left out {count(without_score, 'case')} with an error or no score in either run."
-        )
-    if apart := pairing.judged_apart(metric):
-        notes.append(
-            f"In {count(apart, 'case')} the judge graded the same answer differently in the two "
-            "runs. Both take A's grade, so that its chance is not taken for a difference."
-        )
-    for run in (a, b):
-        if run.rescored_as:
-            notes.append(RESCORED.format(run.id))
-        if run.live or run.status in ("stopped", "interrupted"):
-            notes.append(f"Run {run.id} is not finished.")
-        if note := self_judging_warning(run.spec.scoring.judge, [run.spec.model]):
-            notes.append(note)
-    return list(dict.fromkeys(notes))
+def _calls_not_made(run: Run) -> int:
+    calls_per_result = 0
+    if run.spec.model.source != "recorded":
+        calls_per_result += 1
+    if run.spec.scoring.rubric is not None:
+        calls_per_result += 1
+    return (run.planned - run.totals.results) * calls_per_result

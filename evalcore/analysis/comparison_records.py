@@ -1,4 +1,4 @@
-"""The records of a comparison. A difference is always B − A."""
+"""The records of a comparison. Rates are fractions, and a difference is always B − A."""
 
 from typing import Literal
 
@@ -6,29 +6,50 @@ from evalcore.records.base import Interval, Record
 
 
 class Side(Record):
-    """One run in a comparison."""
+    """One of the two runs in a comparison.
+
+    Attributes:
+        id: The run's id.
+        model: The model's name, followed by the run's id if both runs have the same model.
+        value: The run's mean on the metric over the paired cases, or None if there are none.
+        errors: The number of results in which the model gave no answer.
+        unscored: The number of answers without a score.
+        repeats: How many times each case was asked.
+        critical_failures: The number of paired cases that failed a critical criterion. It is None
+            unless both runs had the same rubric and judge.
+        mean_latency_ms: The mean time that an answer took.
+        p95_latency_ms: The time within which 95% of the answers came.
+        mean_chars: The mean length of an answer.
+        cost_usd: What the answers cost when they were generated.
+        cost_per_1000_usd: The same cost for 1,000 answers.
+        results: The number of results, including errors and unscored ones.
+    """
 
     id: str
     model: str
     value: float | None
-    """Its mean on the metric, over the paired cases."""
     errors: int
     unscored: int
     repeats: int
     critical_failures: int | None
-    """Among the paired cases. Unknown unless both runs had the same rubric and judge."""
     mean_latency_ms: float | None
     p95_latency_ms: float | None
     mean_chars: float | None
     cost_usd: float | None
-    """What its answers cost when they were generated."""
     cost_per_1000_usd: float | None
     results: int | None = None
-    """How many results it has, errors and unscored ones included."""
 
 
 class Gap(Record):
-    """A paired difference."""
+    """The difference between two runs over some paired cases.
+
+    Attributes:
+        paired_cases: The number of cases with a value in both runs.
+        a: A's mean over those cases.
+        b: B's mean over those cases.
+        difference: B − A.
+        ci: The 95% interval of the difference, or None if there are too few cases.
+    """
 
     paired_cases: int
     a: float
@@ -38,19 +59,34 @@ class Gap(Record):
 
 
 class Slice(Gap):
-    """The cases with one value in a column. Its interval is not corrected; `p_adjusted` is."""
+    """The gap over the cases that have one value in one column.
+
+    Attributes:
+        column: A metadata column, or "input length".
+        value: The value that the cases share.
+        p_adjusted: The p-value of the gap, corrected for the number of slices tried. The interval
+            is not corrected.
+        flagged: Whether the gap is clearly not zero.
+        differs_from_rest: Whether the gap is clearly not that of the other cases.
+    """
 
     column: str
     value: str
     p_adjusted: float
     flagged: bool
-    """Its gap is clearly not zero."""
     differs_from_rest: bool = False
-    """Its gap is clearly not that of the other cases."""
 
 
 class Preferences(Record):
-    """Votes between two models. The win rate counts a tie as half."""
+    """The outcome of votes between two models.
+
+    Attributes:
+        wins_a: The number of pairs that A won.
+        wins_b: The number of pairs that B won.
+        ties: The number of pairs that neither won.
+        win_rate_b: B's share of the pairs, with a tie as half. It is None without votes.
+        ci: The 95% interval of that rate, or None if there are too few votes.
+    """
 
     wins_a: int
     wins_b: int
@@ -60,20 +96,37 @@ class Preferences(Record):
 
 
 class Pairwise(Preferences):
-    """What a judge that saw both orders preferred. Flips are among the ties."""
+    """The preferences of a judge that saw each pair of answers in both orders.
+
+    Attributes:
+        judge: The judge's name.
+        flips: The number of pairs on which it changed its mind with the order. They count as ties.
+        flip_rate: The share of flips among the pairs whose answers differ.
+        flagged: The number of pairs in which an answer addresses its judge.
+        unscored: The number of pairs without a readable verdict. They are left out of the rates.
+        length_adjusted_win_rate_b: B's win rate if both answers were equally long, or None if
+            length cannot be told from model.
+        verdict: The result in words.
+    """
 
     judge: str
     flips: int
     flip_rate: float | None
     flagged: int
-    """Pairs in which an answer addresses its judge."""
     unscored: int
     length_adjusted_win_rate_b: float | None
     verdict: str
 
 
 class EarlyStop(Record):
-    """A comparison that was allowed to end once the winner was certain."""
+    """The course of a comparison that was allowed to end once the winner was certain.
+
+    Attributes:
+        stopped: Whether it did end early.
+        cases_used: The number of cases behind the verdict.
+        cases_available: The number of cases that it could have used.
+        calls_saved: About how many calls to models and judges the stop saved.
+    """
 
     stopped: bool
     cases_used: int
@@ -82,7 +135,52 @@ class EarlyStop(Record):
 
 
 class Comparison(Record):
-    """Two runs, paired by case."""
+    """The result of comparing run B with run A, case by case. `evalcore.compare` returns it.
+
+    Rates and scores are fractions from 0 to 1, and a difference is B − A.
+
+    Attributes:
+        verdict: One sentence that says which is better, by how much, and how sure that is.
+        metric: What was compared: "pass_rate", "score", or the name of a scorer or criterion.
+        winner: "a" or "b" if the interval leaves out zero, and otherwise None.
+        paired_cases: The number of cases with a value in both runs.
+        dropped_cases: The number of cases left out, because the datasets do not share them or
+            because a run has an error or no score there.
+        difference: The mean of B − A, or None without paired cases.
+        ci: The 95% interval of the difference, or None if there are too few cases.
+        p_value: The p-value against no difference. It always agrees with the interval.
+        regressions: The number of cases that passed in A and failed in B. With repeats, those
+            that passed less often in B.
+        improvements: The number of cases that went the other way.
+        both_passed: The number of cases that passed in both runs.
+        both_failed: The number of cases that failed in both runs.
+        a: Run A's own figures.
+        b: Run B's own figures.
+        method: How the interval was made. docs/statistics.md describes each method.
+        could_be_overturned: Whether the cases without a score could change the outcome.
+        cases_needed: With no clear difference, about how many cases would settle it.
+        scorers: The gap in mean score on each scorer and criterion that both runs have.
+        slices: The gap within each group of cases that was large enough to test.
+        pairwise: What a pairwise judge preferred, if one has seen these answers.
+        early_stop: How an early stop went, if the runs were allowed one.
+        notes: Sentences on what was left out, and on anything else that limits the verdict.
+        distinct_questions: How many different questions the paired cases ask. The copies of a
+            question count as one in every interval.
+        second_look: The gap in mean score, if both runs pass nearly everything and it is clear.
+        overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
+
+    Example:
+        >>> import evalcore
+        >>> report = evalcore.run(
+        ...     "examples/tickets.csv", outputs=["output_a", "output_b"], scorers=["numeric"]
+        ... )
+        >>> comparison = evalcore.compare(*report.runs)
+        >>> comparison.metric, comparison.paired_cases
+        ('pass_rate', 10)
+        >>> low, high = comparison.ci
+        >>> low < comparison.difference < high
+        True
+    """
 
     verdict: str
     metric: str
@@ -100,17 +198,12 @@ class Comparison(Record):
     b: Side
     method: Literal["padded t", "clustered padded t", "betting"]
     could_be_overturned: bool
-    """Whether the cases without a score could change the outcome."""
     cases_needed: int | None
-    """With no clear difference, about how many cases would settle it."""
     scorers: dict[str, Gap]
     slices: tuple[Slice, ...]
     pairwise: Pairwise | None
     early_stop: EarlyStop | None
     notes: tuple[str, ...]
     distinct_questions: int | None = None
-    """How many different questions the paired cases ask. The copies of one count as one."""
     second_look: Gap | None = None
-    """The gap in mean score, where both runs pass nearly everything and that gap is clear."""
     overlap_scorers: tuple[str, ...] = ()
-    """The scorers behind the metric that measure shared words, and not meaning."""

@@ -5,141 +5,201 @@ reviewed are therefore a random sample, and only they enter an estimate.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from itertools import takewhile
+from collections.abc import Callable
 from statistics import fmean
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import ByRater, PairVotes
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.preferences import PairVotes, VotesByRater, unbroken_start, win_rate
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import Choice
 from evalcore.stats.correction import corrected_gap, corrected_rate
-from evalcore.stats.intervals import Estimate, Floats, paired, wilson
+from evalcore.stats.intervals import Estimate, Floats, paired_estimate, wilson
 
 MIN_REVIEWS = 10
-MARKS: dict[Choice, int] = {"fail": 0, "pass": 1}
-Labels = dict[int, float]
-"""By place in the order of review."""
+MARK_VALUES: dict[Choice, int] = {"fail": 0, "pass": 1}
+ValuesByPlace = dict[int, float]
+"""A value for some of the places in the order of review."""
 
 
 class Corrected(Record):
-    """The judge's own figure, beside the one that people's reviews correct it to."""
+    """A figure of the automatic grading, beside the one that people's reviews correct it to.
 
-    what: str
-    is_gap: bool
+    Attributes:
+        kind: Which figure it is.
+        model: The model whose rate it is. For a gap, this is model B.
+        between: Models A and B, if the figure compares them.
+        judge: The figure by the automatic grading alone.
+        judge_ci: Its 95% interval.
+        corrected: The corrected figure.
+        corrected_ci: Its 95% interval.
+        reviews: The number of randomly drawn reviews behind the correction.
+        what: The figure's name in words.
+    """
+
+    kind: Literal["win rate", "pass rate", "gap in pass rate"]
+    model: str
     between: tuple[str, str] | None = None
-    """Models A and B, if the figure compares them."""
     judge: float
     judge_ci: Interval | None
     corrected: float
     corrected_ci: Interval | None
     reviews: int
+    what: str = ""
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether the figure is a difference from −1 to 1, and not a rate."""
+        return self.kind == "gap in pass rate"
 
 
-def consensus(raters: ByRater, values: Mapping[Choice, int]) -> Labels:
-    """The mean of all raters' labels."""
-    given = defaultdict(list)
-    for own in raters.values():
-        for place, vote in own.items():
-            if vote.choice in values:
-                given[place].append(values[vote.choice])
-    return {place: fmean(labels) for place, labels in given.items()}
+class _Correction(NamedTuple):
+    """One figure before and after its correction."""
+
+    uncorrected: Estimate
+    corrected: Estimate
+    reviews: int
 
 
-def _one_for_each_question(pairing: Pairing, labels: Labels) -> Labels:
-    """The labels at the first place of each question. Its other copies would add no evidence."""
-    questions = pairing.questions_of(pairing.indexes_of(pairing.pairs)) if labels else None
-    if questions is None:
-        return labels
-    first_places = {int(questions[place]): place for place in sorted(labels, reverse=True)}
-    return {place: labels[place] for place in first_places.values()}
-
-
-def _estimate(
-    method: Callable[[Floats, Floats, Floats], Estimate],
-    drawn: Iterable[int],
-    people: Labels,
-    judge: Labels,
-) -> tuple[Estimate, int] | None:
-    sample = [place for place in drawn if place in judge]
-    if len(sample) < MIN_REVIEWS:
-        return None
-    rest = np.array([judge[place] for place in judge.keys() - set(sample)], dtype=float)
-    own = (np.array([labels[place] for place in sample], dtype=float) for labels in (people, judge))
-    return method(next(own), next(own), rest), len(sample)
+def by_place(votes: PairVotes, values: Floats) -> ValuesByPlace:
+    """Key the values of a pairing's cases by their place in review, leaving out missing ones."""
+    in_review_order = values[votes.index_by_place]
+    places = np.flatnonzero(~np.isnan(in_review_order))
+    return dict(zip(places.tolist(), in_review_order[places].tolist(), strict=True))
 
 
 def corrected_win_rate(
-    pairing: Pairing,
-    total: int,
-    differing: list[int],
-    drawn: list[int],
-    people: Labels,
-    leaning: Labels,
-) -> list[Corrected]:
-    """Pairs of identical answers are ties for everyone, so only the others are estimated."""
-    judge = {place: leaning[place] for place in differing if place in leaning}
-    judge = _one_for_each_question(pairing, judge)
-    found = _estimate(corrected_gap, drawn, people, judge)
-    if found is None:
+    votes: PairVotes, people: PairedValues, judge: PairedValues
+) -> Corrected | None:
+    """Correct B's win rate by the judge, or return None if there are too few reviews.
+
+    Two identical answers are a tie for everyone, so only the other pairs are estimated. If the
+    judge's values are scores, the higher score wins.
+    """
+    people_gaps = by_place(votes, np.where(people.used, people.gaps, np.nan))
+    leanings = by_place(votes, np.where(judge.in_sample, np.sign(judge.gaps), np.nan))
+    judge_gaps = {place: leanings[place] for place in votes.differing_places if place in leanings}
+    correction = _correct(votes, corrected_gap, people_gaps, judge_gaps)
+    if correction is None:
+        return None
+
+    def over_all_pairs(gap: float) -> float:
+        return win_rate(gap * len(votes.differing_places) / len(votes.pairs))
+
+    def interval(estimate: Estimate) -> Interval | None:
+        if estimate.ci is None:
+            return None
+        return over_all_pairs(estimate.ci[0]), over_all_pairs(estimate.ci[1])
+
+    pairing = votes.pairing
+    return Corrected(
+        kind="win rate",
+        model=pairing.b.model,
+        between=(pairing.a.model, pairing.b.model),
+        judge=over_all_pairs(correction.uncorrected.value),
+        judge_ci=interval(correction.uncorrected),
+        corrected=over_all_pairs(correction.corrected.value),
+        corrected_ci=interval(correction.corrected),
+        reviews=correction.reviews,
+    )
+
+
+def corrected_pass_rates(votes: PairVotes, passes: PairedValues) -> list[Corrected]:
+    """Correct each run's pass rate and their gap, where enough single answers have been marked."""
+    marks_a, marks_b = _mean_marks(votes.marks[0]), _mean_marks(votes.marks[1])
+    if not marks_a and not marks_b:
         return []
-    own = paired(np.array(list(judge.values()), dtype=float), binary=True)
-
-    def rate(gap: float) -> float:
-        return (gap * len(differing) / total + 1) / 2
-
-    def rates(ci: Interval | None) -> Interval | None:
-        return ci and (rate(ci[0]), rate(ci[1]))
-
-    return [
-        Corrected(
-            what=f"Win rate of {pairing.b.model}, with identical answers as ties",
-            is_gap=False,
-            between=(pairing.a.model, pairing.b.model),
-            judge=rate(own.value),
-            judge_ci=rates(own.ci),
-            corrected=rate(found[0].value),
-            corrected_ci=rates(found[0].ci),
-            reviews=found[1],
-        )
+    mark_gaps = {place: marks_b[place] - marks_a[place] for place in marks_a if place in marks_b}
+    model_a, model_b = votes.pairing.a.model, votes.pairing.b.model
+    figures = [
+        _corrected_pass_rate(votes, model_a, marks_a, passes.a.values),
+        _corrected_pass_rate(votes, model_b, marks_b, passes.b.values),
+        _corrected_pass_gap(votes, mark_gaps, passes.gaps),
     ]
+    return [figure for figure in figures if figure is not None]
 
 
-def corrected_rates(
-    pairing: Pairing, votes: PairVotes, passes: list[Labels]
-) -> Iterable[Corrected]:
-    """Each run's pass rate and their gap, where enough single answers have been marked."""
-    a, b = (consensus(side, MARKS) for side in votes.marks)
+def _corrected_pass_rate(
+    votes: PairVotes, model: str, marks: ValuesByPlace, passes: Floats
+) -> Corrected | None:
+    graded = by_place(votes, passes)
+    correction = _correct(votes, corrected_rate, _random_marks(votes, marks), graded)
+    if correction is None:
+        return None
+    rate = correction.uncorrected.value
+    return Corrected(
+        kind="pass rate",
+        model=model,
+        judge=rate,
+        judge_ci=wilson(rate, len(_one_for_each_question(votes, graded))),
+        corrected=correction.corrected.value,
+        corrected_ci=correction.corrected.ci,
+        reviews=correction.reviews,
+    )
 
-    if not a and not b:
-        return
 
-    def gaps(first: Labels, second: Labels) -> Labels:
-        return {place: second[place] - first[place] for place in first.keys() & second.keys()}
+def _corrected_pass_gap(
+    votes: PairVotes, mark_gaps: ValuesByPlace, pass_gaps: Floats
+) -> Corrected | None:
+    graded = by_place(votes, pass_gaps)
+    correction = _correct(votes, corrected_gap, _random_marks(votes, mark_gaps), graded)
+    if correction is None:
+        return None
+    pairing = votes.pairing
+    return Corrected(
+        kind="gap in pass rate",
+        model=pairing.b.model,
+        between=(pairing.a.model, pairing.b.model),
+        judge=correction.uncorrected.value,
+        judge_ci=correction.uncorrected.ci,
+        corrected=correction.corrected.value,
+        corrected_ci=correction.corrected.ci,
+        reviews=correction.reviews,
+    )
 
-    for what, people, every_copy, is_gap in (
-        (f"Pass rate of {pairing.a.model}", a, passes[0], False),
-        (f"Pass rate of {pairing.b.model}", b, passes[1], False),
-        (
-            f"Gap in pass rate, {pairing.b.model} − {pairing.a.model}",
-            gaps(a, b),
-            gaps(*passes),
-            True,
-        ),
-    ):
-        judge = _one_for_each_question(pairing, every_copy)
-        drawn = takewhile(people.__contains__, range(len(votes.pairs)))
-        if found := _estimate(corrected_gap if is_gap else corrected_rate, drawn, people, judge):
-            own = paired(np.array(list(judge.values())), binary=True)
-            yield Corrected(
-                what=what,
-                is_gap=is_gap,
-                between=(pairing.a.model, pairing.b.model) if is_gap else None,
-                judge=own.value,
-                judge_ci=own.ci if is_gap else wilson(own.value, len(judge)),
-                corrected=found[0].value,
-                corrected_ci=found[0].ci,
-                reviews=found[1],
-            )
+
+def _mean_marks(by_rater: VotesByRater) -> ValuesByPlace:
+    """Return the mean of all raters' marks on each of one run's answers."""
+    marks = defaultdict(list)
+    for votes_by_place in by_rater.values():
+        for place, vote in votes_by_place.items():
+            if vote.choice in MARK_VALUES:
+                marks[place].append(MARK_VALUES[vote.choice])
+    return {place: fmean(place_marks) for place, place_marks in marks.items()}
+
+
+def _random_marks(votes: PairVotes, marks: ValuesByPlace) -> ValuesByPlace:
+    return {place: marks[place] for place in unbroken_start(range(len(votes.pairs)), marks)}
+
+
+def _one_for_each_question(votes: PairVotes, values: ValuesByPlace) -> ValuesByPlace:
+    """Keep the value at each question's first place. Its other copies would add no evidence."""
+    if votes.pairing.questions is None:
+        return values
+    question_by_place = votes.pairing.questions[votes.index_by_place].tolist()
+    first_places: dict[int, int] = {}
+    for place in sorted(values):
+        first_places.setdefault(question_by_place[place], place)
+    return {place: values[place] for place in first_places.values()}
+
+
+def _correct(
+    votes: PairVotes,
+    method: Callable[[Floats, Floats, Floats], Estimate],
+    people: ValuesByPlace,
+    judge: ValuesByPlace,
+) -> _Correction | None:
+    """Correct the judge's values by people's, which must be a random sample."""
+    judge = _one_for_each_question(votes, judge)
+    reviewed = [place for place in people if place in judge]
+    if len(reviewed) < MIN_REVIEWS:
+        return None
+    corrected = method(
+        np.array([people[place] for place in reviewed]),
+        np.array([judge[place] for place in reviewed]),
+        np.array([value for place, value in judge.items() if place not in people]),
+    )
+    uncorrected = paired_estimate(np.array(list(judge.values())), binary=True)
+    return _Correction(uncorrected, corrected, len(reviewed))

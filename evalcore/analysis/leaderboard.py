@@ -1,42 +1,63 @@
-"""Ranking several runs on the cases that all of them have a score for."""
+"""Ranking several runs on the cases for which all of them have a score."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, compress, takewhile
+from itertools import combinations
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, metric_title, overlap_scorers, resolve_metric
+from evalcore.analysis.metrics import PASS_RATE, require_scores
+from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import PairVotes
-from evalcore.analysis.raters import ModelRating, ratings
+from evalcore.analysis.preferences import ALL_PEOPLE, PairVotes, Rater, unbroken_start
+from evalcore.analysis.raters import ModelRating, ratings_by_rater
+from evalcore.analysis.score_values import score_values
+from evalcore.analysis.summaries import ResultCounts, result_counts
 from evalcore.records.base import Interval, Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.records.text import count, percent
 from evalcore.records.votes import Vote
-from evalcore.reports.sentences.comparisons import RESCORED, cases_text, left_out_of, overlap_text
-from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, paired, sums_of
+from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, sums_of
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 
 
 class Standing(Record):
-    """One run on a leaderboard."""
+    """One run on a leaderboard.
+
+    Attributes:
+        run_id: The run's id.
+        model: The model's name, followed by the run's id if the model is ranked more than once.
+        value: The run's mean over the cases that all the runs have a score for.
+        ci: The 95% interval of that mean.
+        ranks: The best and the worst rank that the clear differences leave open.
+        cost_per_1000_usd: What 1,000 of its answers cost.
+        counts: How many results it has, and how many are errors or unscored.
+        rescored: Whether an older version of a scorer graded it, so that it was scored again.
+        left_out: The errors and unscored results in words, if they are many.
+    """
 
     run_id: str
     model: str
     value: float
     ci: Interval | None
     ranks: tuple[int, int]
-    """The best and worst rank that the clear differences leave open."""
     cost_per_1000_usd: float | None
-    left_out: str
-    """The errors and unscored results that its value leaves out, if they are many."""
+    counts: ResultCounts
+    rescored: bool
+    left_out: str = ""
 
 
 class HeadToHead(Record):
-    """B − A. It is `clear` after correcting for the number of pairs."""
+    """The gap between two runs on a leaderboard.
+
+    Attributes:
+        a: The first model.
+        b: The second model.
+        difference: B − A.
+        clear: Whether the difference holds after correcting for the number of pairs of runs.
+    """
 
     a: str
     b: str
@@ -45,72 +66,134 @@ class HeadToHead(Record):
 
 
 class Leaderboard(Record):
-    """Best first."""
+    """Several runs, ranked on one metric.
+
+    Attributes:
+        metric: What they are ranked on.
+        cases: The number of cases that all the runs have a score for.
+        distinct_questions: How many different questions those cases ask.
+        overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
+        left_out: The number of cases that only some of the runs have a score for.
+        lacking: The models that lack a score for some of those cases.
+        standings: The runs, best first.
+        head_to_head: The gap between each two runs.
+        ratings: Ratings from the votes of all people together, and of each judge.
+        unrated: The raters whose votes give no ratings, because some models never meet in them.
+        verdict: Who leads, in words.
+        notes: Sentences on anything else that a reader should know.
+    """
 
     metric: str
     cases: int
     distinct_questions: int
     overlap_scorers: tuple[str, ...]
     left_out: int
-    """Cases that only some of the runs have a score for."""
     lacking: tuple[str, ...]
-    """The runs that lack some of those."""
     standings: tuple[Standing, ...]
     head_to_head: tuple[HeadToHead, ...]
     ratings: tuple[ModelRating, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def verdict(self) -> str:
-        """Who leads, if anyone clearly does."""
-        top, leaders = self.standings[0], [s.model for s in self.standings if s.ranks[0] == 1]
-        on = (
-            f"on {metric_title(self.metric)} over {cases_text(self.cases, self.distinct_questions)}"
-        )
-        text = (
-            f"{top.model} is clearly the best {on}, with {percent(top.value)}."
-            if top.ranks == (1, 1)
-            else f"No model is clearly the best {on}: first place is open to {', '.join(leaders)}."
-        )
-        if self.left_out:
-            text += (
-                f" That leaves out {count(self.left_out, 'case')} with no score from "
-                f"{' or '.join(self.lacking)}."
-            )
-        for standing in self.standings:
-            if standing.left_out:
-                text += f" It leaves out {standing.left_out} of {standing.model}."
-        if self.overlap_scorers:
-            text += f" Note that {overlap_text(self.overlap_scorers)}."
-        return text
+    unrated: tuple[str, ...]
+    verdict: str = ""
+    notes: tuple[str, ...] = ()
 
 
 def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
-    """Of runs given newest first, each model's latest under one way of scoring.
+    """Choose the runs to rank by default: each model's latest, under one way of scoring.
 
-    That is the latest way in which two models were scored, on this version of the dataset if any.
-    Runs that did not finish would shrink the cases for all, so they stand in only for lack of others.
+    `runs` must be newest first. The way of scoring is the latest that two models share, on this
+    version of the dataset if possible. An unfinished run would shrink the cases for all, so such
+    runs are chosen only when there are not two finished ones.
     """
-    field = _latest_field([run for run in runs if run.status == "completed"], dataset_id)
-    return field if len(field) > 1 else _latest_field(runs, dataset_id)
+    completed = [run for run in runs if run.status == "completed"]
+    chosen = _latest_scored_alike(completed, dataset_id)
+    return chosen if len(chosen) > 1 else _latest_scored_alike(runs, dataset_id)
 
 
-def _latest_field(runs: Sequence[Run], dataset_id: int) -> list[Run]:
-    groups: dict[object, dict[str, Run]] = {}
+def _latest_scored_alike(runs: Sequence[Run], dataset_id: int) -> list[Run]:
+    by_scoring: dict[str, dict[str, Run]] = defaultdict(dict)
     for run in runs:
-        groups.setdefault(run.spec.scoring.fingerprint, {}).setdefault(run.model, run)
-    fields = [list(group.values()) for group in groups.values()]
-    return max(
-        fields,
-        key=lambda f: (len(f) > 1, any(run.dataset.id == dataset_id for run in f)),
-        default=[],
-    )
+        latest_by_model = by_scoring[run.spec.scoring.fingerprint]
+        latest_by_model.setdefault(run.model, run)
+
+    def suitability(group: list[Run]) -> tuple[bool, bool]:
+        return len(group) > 1, any(run.dataset.id == dataset_id for run in group)
+
+    groups = [list(latest_by_model.values()) for latest_by_model in by_scoring.values()]
+    return max(groups, key=suitability, default=[])
+
+
+def distinct_names(runs: Sequence[Run]) -> list[str]:
+    """Name each run by its model, adding the run's id where a model has several runs."""
+    models = [run.model for run in runs]
+    return [
+        f"{run.model} (run {run.id})" if models.count(run.model) > 1 else run.model for run in runs
+    ]
 
 
 def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE) -> Leaderboard:
-    """Rank runs that were scored alike."""
+    """Rank runs that were scored alike. Raises an EvalcoreError if they cannot be ranked."""
+    _require_rankable(runs)
+    names = distinct_names(runs)
+
+    # Pairing each run with the first puts all values in one table, by the first run's positions.
+    size = runs[0].dataset.size
+    table = np.full((len(runs), size), np.nan)
+    binary = True
+    groupings = []
+    for row, run in enumerate(runs):
+        pairing = Pairing(store, runs[0], run)
+        values = score_values(pairing, metric_name)
+        table[row, pairing.positions_a] = values.b.values
+        binary = binary and values.binary
+        if values.questions is not None:
+            # Negative numbers make each case that this run lacks a question of its own.
+            grouping = -1 - np.arange(size)
+            grouping[pairing.positions_a] = values.questions
+            groupings.append(grouping)
+
+    unscored = np.isnan(table)
+    scored_by_all = ~unscored.any(axis=0)
+    scored_only_by_others = unscored & ~unscored.all(axis=0)
+    table = table[:, scored_by_all]
+    questions = coarsest(*(grouping[scored_by_all] for grouping in groupings))
+    cases = int(scored_by_all.sum())
+    distinct_questions = cases if questions is None else len(np.unique(questions))
+    if distinct_questions < 2:
+        raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
+
+    head_to_head = _head_to_head(names, table, binary=binary, questions=questions)
+    standings = [
+        Standing(
+            run_id=run.id,
+            model=name,
+            value=float(run_values.mean()),
+            ci=mean_interval(sums_of(run_values, questions), binary=binary),
+            ranks=_possible_ranks(name, head_to_head, len(runs)),
+            cost_per_1000_usd=run.totals.cost_per_1000_usd,
+            counts=result_counts(run),
+            rescored=bool(run.rescored_as),
+        )
+        for run, name, run_values in zip(runs, names, table, strict=True)
+    ]
+    ratings, unrated = ratings_by_rater(_random_votes(store, runs, names))
+    return Leaderboard(
+        metric=values.name,
+        cases=cases,
+        distinct_questions=distinct_questions,
+        overlap_scorers=values.caveats.overlap_scorers,
+        left_out=int(scored_only_by_others.any(axis=0).sum()),
+        lacking=tuple(name for row, name in enumerate(names) if scored_only_by_others[row].any()),
+        standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
+        head_to_head=head_to_head,
+        ratings=ratings,
+        unrated=unrated,
+    )
+
+
+def _require_rankable(runs: Sequence[Run]) -> None:
     if len(runs) < 2:
         raise EvalcoreError("A leaderboard needs at least two runs.")
+    require_scores(*runs)
     for run in runs:
         if run.spec.scoring.fingerprint != runs[0].spec.scoring.fingerprint:
             raise EvalcoreError(
@@ -120,110 +203,68 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
             raise EvalcoreError(
                 f"Run {run.id} could stop early, so it can only be compared with one other."
             )
-    models = [run.model for run in runs]
-    names = [f"{r.model} (run {r.id})" if models.count(r.model) > 1 else r.model for r in runs]
-    values = np.full((len(runs), runs[0].dataset.size), np.nan)
-    binary, groupings = True, []
-    for at, run in enumerate(runs):
-        pairing = Pairing(store, runs[0], run)
-        metric, _ = resolve_metric(runs[0], run, metric_name)
-        binary &= metric.is_binary(runs[0], run)
-        values[at, pairing.in_a] = pairing.values(metric)[1]
-        if pairing.questions is not None:
-            numbers = -1 - np.arange(runs[0].dataset.size)  # For cases that this run lacks.
-            numbers[pairing.in_a] = pairing.questions
-            groupings.append(numbers)
-    unscored = np.isnan(values)
-    gaps = unscored & ~unscored.all(axis=0)
-    shared = ~unscored.any(axis=0)
-    values, questions = values[:, shared], coarsest(*(numbers[shared] for numbers in groupings))
-    distinct = values.shape[1] if questions is None else len(np.unique(questions))
-    if distinct < 2:
-        raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
-    meetings = list(combinations(range(len(runs)), 2))
-    estimates = [
-        paired(values[b] - values[a], binary=binary, questions=questions) for a, b in meetings
-    ]
-    duels = [
-        HeadToHead(a=names[a], b=names[b], difference=found.value, clear=p < ALPHA)
-        for (a, b), found, p in zip(
-            meetings,
-            estimates,
-            holm([1.0 if e.p_value is None else e.p_value for e in estimates]),
-            strict=True,
-        )
-    ]
-    standings = [
-        _standing(*each, duels, len(runs), binary, questions)
-        for each in zip(runs, names, values, strict=True)
-    ]
-    rated, notes = _ratings(store, runs, names)
-    notes += [RESCORED.format(run.id) for run in runs if run.rescored_as]
-    return Leaderboard(
-        metric=metric.name,
-        cases=values.shape[1],
-        distinct_questions=distinct,
-        overlap_scorers=overlap_scorers(runs[0], metric.a),
-        left_out=int(gaps.any(axis=0).sum()),
-        lacking=tuple(compress(names, gaps.any(axis=1))),
-        standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
-        head_to_head=tuple(duels),
-        ratings=tuple(rated),
-        notes=tuple(notes),
+
+
+def _head_to_head(
+    names: list[str], table: Floats, *, binary: bool, questions: Ints | None
+) -> tuple[HeadToHead, ...]:
+    """Test each two rows of a table of values against each other."""
+    matchups = list(combinations(range(len(names)), 2))
+    estimates = []
+    for a, b in matchups:
+        values = PairedValues.of_arrays(table[a], table[b], binary=binary, questions=questions)
+        estimates.append(values.estimate(values.used))
+    p_values = holm([estimate.p_value for estimate in estimates])
+    return tuple(
+        HeadToHead(a=names[a], b=names[b], difference=estimate.value, clear=p_value < ALPHA)
+        for (a, b), estimate, p_value in zip(matchups, estimates, p_values, strict=True)
     )
 
 
-def _standing(
-    run: Run,
-    name: str,
-    values: Floats,
-    duels: list[HeadToHead],
-    size: int,
-    binary: bool,
-    questions: Ints | None,
-) -> Standing:
-    leads = [
-        d.difference * (1 if d.b == name else -1) for d in duels if d.clear and name in (d.a, d.b)
-    ]
-    return Standing(
-        run_id=run.id,
-        model=name,
-        value=float(values.mean()),
-        ci=mean_interval(*sums_of(values, questions), binary=binary),
-        ranks=(1 + sum(lead < 0 for lead in leads), size - sum(lead > 0 for lead in leads)),
-        cost_per_1000_usd=run.totals.cost_per_1000_usd,
-        left_out=left_out_of(run),
-    )
-
-
-def _ratings(
-    store: Store, runs: Sequence[Run], names: list[str]
-) -> tuple[list[ModelRating], list[str]]:
-    """Ratings by all people together, and by each judge, from the random start of each queue."""
-    by_rater: dict[str, list[Vote]] = {}
-    voted = {
-        id_: bool(store.votes.on_inputs_of(run))
-        for id_, run in {r.dataset.id: r for r in runs}.items()
-    }
-    for (a, name_a), (b, name_b) in combinations(zip(runs, names, strict=True), 2):
-        if not voted[a.dataset.id]:
+def _possible_ranks(name: str, head_to_head: Sequence[HeadToHead], runs: int) -> tuple[int, int]:
+    best, worst = 1, runs
+    for matchup in head_to_head:
+        if not matchup.clear or name not in (matchup.a, matchup.b):
             continue
-        pairing = Pairing(store, a, b)
-        votes = PairVotes(pairing)
-        people = {place for own in votes.people.values() for place in own}
-        for rater, own in (
-            *(("people", own) for own in votes.people.values()),
-            *votes.judges.items(),
-        ):
-            drawn = takewhile(
-                (people if rater == "people" else own).__contains__, pairing.differing
+        leader = matchup.b if matchup.difference > 0 else matchup.a
+        if leader == name:
+            worst -= 1
+        else:
+            best += 1
+    return best, worst
+
+
+def _random_votes(store: Store, runs: Sequence[Run], names: list[str]) -> dict[str, list[Vote]]:
+    """Collect the votes from the random start of each two runs' review queue, by rater.
+
+    Ratings need single votes, and not paired values, because each person's vote is one battle.
+    """
+    run_by_dataset = {run.dataset.id: run for run in runs}
+    datasets_with_votes = {
+        dataset_id for dataset_id, run in run_by_dataset.items() if store.votes.on_inputs_of(run)
+    }
+    by_rater: dict[str, list[Vote]] = {}
+    for a, b in combinations(range(len(runs)), 2):
+        if runs[a].dataset.id not in datasets_with_votes:
+            continue
+        votes = PairVotes(Pairing(store, runs[a], runs[b]))
+        raters = [Rater("judge", judge) for judge in votes.judges]
+        if votes.people:
+            raters.insert(0, ALL_PEOPLE)
+        for rater in raters:
+            by_rater.setdefault(rater.name, []).extend(
+                replace(vote, model_a=names[a], model_b=names[b])
+                for vote in _votes_on_random_start(votes, rater)
             )
-            cast = [replace(own[p], model_a=name_a, model_b=name_b) for p in drawn if p in own]
-            by_rater.setdefault(rater, []).extend(cast)
-    found = {rater: ratings(rater, cast) for rater, cast in by_rater.items()}
-    notes = [
-        f"No ratings by {r}: some models never meet in their votes."
-        for r, x in found.items()
-        if x is None
-    ]
-    return [rating for rated in found.values() for rating in rated or ()], notes
+    return by_rater
+
+
+def _votes_on_random_start(votes: PairVotes, rater: Rater) -> list[Vote]:
+    """Return a rater's votes on the unbroken start of the pairs whose answers differ."""
+    voters = votes.cast_by(rater)
+    voted = {place for votes_by_place in voters for place in votes_by_place}
+    start = unbroken_start(votes.differing_places, voted)
+    drawn = []
+    for votes_by_place in voters:
+        drawn += [votes_by_place[place] for place in start if place in votes_by_place]
+    return drawn

@@ -1,23 +1,34 @@
 """What a set of votes says about models, and about the raters themselves."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
+from pydantic import Field
 
 from evalcore.analysis.comparison_records import Preferences
-from evalcore.analysis.preferences import preferences
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.preferences import preferences, win_rate
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import PREFERENCE, Vote, mirrored
 from evalcore.stats.agreement import cohen_kappa
 from evalcore.stats.intervals import Ints
 
 PAIR_LABELS = ("A", "tie", "B")
+LabelNumbers = dict[int, int]
+"""One rater's label for each item, as its position in a tuple of labels such as `PAIR_LABELS`."""
 
 
 class PairFigures(Preferences):
-    """One rater's votes between two models."""
+    """One rater's votes between two models.
+
+    Attributes:
+        rater: The rater's name.
+        a: The first model.
+        b: The second model.
+        unreadable: The number of votes that named no choice. They are left out of the rate.
+    """
 
     rater: str
     a: str
@@ -26,7 +37,18 @@ class PairFigures(Preferences):
 
 
 class Agreement(Record):
-    """Two raters on the items that both gave a readable label."""
+    """How far two raters agree, on the items that both gave a readable label.
+
+    Attributes:
+        raters: The two raters' names.
+        n: The number of items.
+        observed: The share of items on which they agree.
+        kappa: Cohen's kappa, or None if both always gave one label.
+        kappa_ci: Its 95% interval, or None if there are too few items or no disagreements.
+        labels: The labels that they could give.
+        confusion: The number of items, with a row for each label of the first rater and a column
+            for each label of the second.
+    """
 
     raters: tuple[str, str]
     n: int
@@ -35,11 +57,18 @@ class Agreement(Record):
     kappa_ci: Interval | None
     labels: tuple[str, ...]
     confusion: tuple[tuple[int, ...], ...]
-    """A row for each label of the first rater, and a column for each of the second."""
 
 
 class ModelRating(Record):
-    """A Bradley-Terry rating by one rater's votes. The mean rating is 1000."""
+    """A model's Bradley-Terry rating by one rater's votes.
+
+    Attributes:
+        rater: The rater's name.
+        model: The model's name.
+        rating: The rating. The mean over all models is 1000.
+        ci: Its 95% interval.
+        ranks: The best and the worst rank that the votes leave open.
+    """
 
     rater: str
     model: str
@@ -49,112 +78,169 @@ class ModelRating(Record):
 
 
 class VoteFigures(Record):
-    """All that a file of votes shows."""
+    """The figures of a file of votes.
+
+    Attributes:
+        pairs: Each rater's wins and ties between each two models.
+        agreement: The agreement between each two raters.
+        leaderboard: Each rater's ratings of the models, best first.
+        notes: Sentences on what could not be worked out.
+        unrated: The raters whose votes give no ratings, because some models never meet in them.
+            The JSON has this only as `notes`.
+    """
 
     pairs: tuple[PairFigures, ...]
     agreement: tuple[Agreement, ...]
     leaderboard: tuple[ModelRating, ...]
     notes: tuple[str, ...] = ()
+    unrated: tuple[str, ...] = Field(default=(), exclude=True)
+
+
+def label_numbers(votes: Mapping[int, Vote]) -> LabelNumbers:
+    """Return the readable choices as positions in `PAIR_LABELS`."""
+    return {
+        item: PREFERENCE[vote.choice] + 1
+        for item, vote in votes.items()
+        if vote.choice in PREFERENCE
+    }
 
 
 def agreement(
     raters: tuple[str, str],
-    first: Mapping[int, int],
-    second: Mapping[int, int],
+    first: LabelNumbers,
+    second: LabelNumbers,
+    *,
     labels: tuple[str, ...],
     questions: Ints | None = None,
 ) -> Agreement | None:
-    """From each rater's label number by item; None if they share no item.
+    """Measure the agreement of two raters, or return None if they labelled no item in common.
 
-    `questions` has a number for each item, which the items on one repeated question share.
+    `questions` has a number for each item, shared by the items on one repeated question.
     """
-    table = np.zeros((len(labels), len(labels)), dtype=np.int64)
-    shared = list(first.keys() & second.keys())
-    for item in shared:
-        table[first[item], second[item]] += 1
-    if not table.any():
+    shared_items = list(first.keys() & second.keys())
+    if not shared_items:
         return None
-    kappa, ci = cohen_kappa(table, None if questions is None else len(np.unique(questions[shared])))
+    table = np.zeros((len(labels), len(labels)), dtype=np.int64)
+    for item in shared_items:
+        table[first[item], second[item]] += 1
+    distinct_questions = None if questions is None else len(np.unique(questions[shared_items]))
+    kappa, kappa_ci = cohen_kappa(table, distinct_questions)
     return Agreement(
         raters=raters,
-        n=int(table.sum()),
+        n=len(shared_items),
         observed=float(np.trace(table) / table.sum()),
         kappa=kappa,
-        kappa_ci=ci,
+        kappa_ci=kappa_ci,
         labels=labels,
         confusion=table.tolist(),
     )
 
 
-def label_numbers(votes: Mapping[int, Vote]) -> dict[int, int]:
-    """The readable choices as positions in `PAIR_LABELS`."""
-    return {item: PREFERENCE[v.choice] + 1 for item, v in votes.items() if v.choice in PREFERENCE}
+def agreements_among(
+    by_rater: Mapping[str, LabelNumbers], labels: tuple[str, ...], questions: Ints | None = None
+) -> list[Agreement]:
+    """Measure the agreement of each two raters who labelled some items in common."""
+    agreements = []
+    for first, second in combinations(by_rater, 2):
+        measured = agreement(
+            (first, second), by_rater[first], by_rater[second], labels=labels, questions=questions
+        )
+        if measured:
+            agreements.append(measured)
+    return agreements
 
 
-def _numbered(keys: Sequence[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+def ratings_by_rater(
+    votes_by_rater: Mapping[str, Sequence[Vote]],
+) -> tuple[tuple[ModelRating, ...], tuple[str, ...]]:
+    """Return every rater's ratings, and the raters in whose votes some models never meet."""
+    ratings = []
+    unrated = []
+    for rater, votes in votes_by_rater.items():
+        rater_ratings = _ratings(rater, votes)
+        if rater_ratings is None:
+            unrated.append(rater)
+        else:
+            ratings += rater_ratings
+    return tuple(ratings), tuple(unrated)
 
 
-def ratings(rater: str, votes: Sequence[Vote]) -> list[ModelRating] | None:
-    """Best first. None when some models never meet, even through others."""
+def _ratings(rater: str, votes: Sequence[Vote]) -> list[ModelRating] | None:
+    """Rate the models, best first. Return None if some never meet, even through others."""
+    # This module loads scipy.sparse, which only ratings need.
     from evalcore.stats.ratings import bradley_terry
 
-    battles = [v for v in votes if v.choice in PREFERENCE and v.model_a != v.model_b]
+    battles = [vote for vote in votes if vote.choice in PREFERENCE and vote.model_a != vote.model_b]
     if not battles:
         return []
-    models = sorted({model for vote in battles for model in (vote.model_a, vote.model_b)})
-    number = {model: at for at, model in enumerate(models)}
+    models = sorted({vote.model_a for vote in battles} | {vote.model_b for vote in battles})
+    model_numbers = {model: number for number, model in enumerate(models)}
     fitted = bradley_terry(
-        np.array([number[vote.model_a] for vote in battles]),
-        np.array([number[vote.model_b] for vote in battles]),
-        np.array([(PREFERENCE[vote.choice] + 1) / 2 for vote in battles]),
-        _numbered([vote.input_key or vote.case_id for vote in battles]),
+        a=np.array([model_numbers[vote.model_a] for vote in battles]),
+        b=np.array([model_numbers[vote.model_b] for vote in battles]),
+        b_won=np.array([win_rate(PREFERENCE[vote.choice]) for vote in battles]),
+        cases=_case_numbers(battles),
     )
     if fitted is None:
         return None
-    found = [
-        ModelRating(rater=rater, model=m, **r._asdict())
-        for m, r in zip(models, fitted, strict=True)
+    ratings = [
+        ModelRating(rater=rater, model=model, rating=fit.rating, ci=fit.ci, ranks=fit.ranks)
+        for model, fit in zip(models, fitted, strict=True)
     ]
-    return sorted(found, key=lambda rating: -rating.rating)
+    return sorted(ratings, key=lambda rating: -rating.rating)
+
+
+def _case_numbers(votes: Sequence[Vote]) -> Ints:
+    """Return a number for each vote, shared by the votes on one input."""
+    keys = [vote.input_key or vote.case_id for vote in votes]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return np.array([numbers[key] for key in keys], dtype=np.int64)
 
 
 def vote_figures(votes: Sequence[Vote]) -> VoteFigures:
-    """The figures of votes that came from one file."""
-    by_rater: dict[str, dict[int, Vote]] = defaultdict(dict)
+    """Work out the figures of votes that came from one file."""
+    votes_by_rater: dict[str, dict[int, Vote]] = defaultdict(dict)
+    # Two models keep the sides on which they first appear in the file, for every rater.
+    first_sides: dict[frozenset[str], tuple[str, str]] = {}
     for vote in votes:
-        by_rater[vote.rater][vote.row] = vote
-    sides: dict[frozenset[str], tuple[str, str]] = {}
-    for vote in votes:
-        sides.setdefault(frozenset((vote.model_a, vote.model_b)), (vote.model_a, vote.model_b))
-    pairs, board, notes = [], [], []
-    for rater, own in by_rater.items():
-        meetings = defaultdict(list)
-        for vote in own.values():
-            meetings[sides[frozenset((vote.model_a, vote.model_b))]].append(vote)
-        pairs += [_pair(rater, a, b, cast) for (a, b), cast in meetings.items() if a != b]
-        rated = ratings(rater, list(own.values()))
-        board += rated or []
-        if rated is None:
-            notes.append(f"No ratings for {rater}: some models never meet, even through others.")
-    agreements = (
-        agreement((x, y), label_numbers(by_rater[x]), label_numbers(by_rater[y]), PAIR_LABELS)
-        for x, y in combinations(by_rater, 2)
+        votes_by_rater[vote.rater][vote.row] = vote
+        sides = (vote.model_a, vote.model_b)
+        first_sides.setdefault(frozenset(sides), sides)
+
+    pairs = []
+    for rater, votes_by_row in votes_by_rater.items():
+        by_matchup = defaultdict(list)
+        for vote in votes_by_row.values():
+            if vote.model_a != vote.model_b:
+                by_matchup[first_sides[frozenset((vote.model_a, vote.model_b))]].append(vote)
+        for (a, b), matchup_votes in by_matchup.items():
+            pairs.append(_pair_figures(rater, a, b, matchup_votes))
+
+    labels = {rater: label_numbers(by_row) for rater, by_row in votes_by_rater.items()}
+    ratings, unrated = ratings_by_rater(
+        {rater: list(by_row.values()) for rater, by_row in votes_by_rater.items()}
     )
     return VoteFigures(
         pairs=tuple(pairs),
-        agreement=tuple(filter(None, agreements)),
-        leaderboard=tuple(board),
-        notes=tuple(notes),
+        agreement=tuple(agreements_among(labels, PAIR_LABELS)),
+        leaderboard=ratings,
+        unrated=unrated,
     )
 
 
-def _pair(rater: str, a: str, b: str, votes: list[Vote]) -> PairFigures:
+def _pair_figures(rater: str, a: str, b: str, votes: list[Vote]) -> PairFigures:
     readable = [vote for vote in votes if vote.choice in PREFERENCE]
-    choices = (vote.choice if vote.model_a == a else mirrored(vote.choice) for vote in readable)
-    cases = _numbered([vote.input_key or vote.case_id for vote in readable])
-    found = preferences((PREFERENCE[choice] for choice in choices), cases)
+    choices = [vote.choice if vote.model_a == a else mirrored(vote.choice) for vote in readable]
+    values = PairedValues.of_arrays(
+        np.array([choice == "a" for choice in choices], dtype=float),
+        np.array([choice == "b" for choice in choices], dtype=float),
+        binary=True,
+        questions=_case_numbers(readable),
+    )
     return PairFigures(
-        **found.model_dump(), rater=rater, a=a, b=b, unreadable=len(votes) - len(readable)
+        **preferences(values).model_dump(),
+        rater=rater,
+        a=a,
+        b=b,
+        unreadable=len(votes) - len(readable),
     )

@@ -1,10 +1,10 @@
-"""The blind queue: what a reviewer sees next."""
+"""The blind review queue, which decides what a reviewer sees next."""
 
 from dataclasses import dataclass, replace
 
-from evalcore.analysis.cases import CasePair
+from evalcore.analysis.cases import CasePair, read_pairs
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import PairVotes
+from evalcore.analysis.preferences import PairVotes, VotesByRater
 from evalcore.records.text import digest
 from evalcore.records.votes import PREFERENCE, Choice, Vote, mirrored
 from evalcore.store.votes import Pair
@@ -12,44 +12,68 @@ from evalcore.store.votes import Pair
 
 @dataclass(frozen=True)
 class Task:
-    """One thing to review. `answers` are in the order shown, and say nothing of their models."""
+    """One pair of answers to choose between, or one answer to mark.
+
+    Attributes:
+        pair: The case, with both runs' results.
+        answers: The texts in the order in which to show them. They say nothing of their models.
+        swapped: Whether the answer shown first is B's.
+        blank: The vote to be stored, without its choice. Its sides are A and then B.
+        judge_choice: What the latest pairwise judge chose, if it saw this pair.
+    """
 
     pair: CasePair
     answers: tuple[str, ...]
     swapped: bool
-    """Whether the answer shown first is B's."""
     blank: Vote
-    """The vote to be, in A-then-B order."""
     judge_choice: Choice | None
 
     def vote(self, shown: Choice, note: str = "") -> Vote:
-        """The vote for a choice made on screen, where "a" is the answer shown first."""
-        return replace(self.blank, choice=mirrored(shown) if self.swapped else shown, note=note)
+        """Turn a choice made on screen into a vote.
 
-    def second_opinion(self, vote: Vote) -> str:
-        """After a vote, whether the automatic grading agrees. It names no model."""
+        Args:
+            shown: The choice, in which "a" is the answer that was shown first.
+            note: The reviewer's remark.
+
+        Returns:
+            The vote to store, in which "a" is run A.
+        """
+        choice = mirrored(shown) if self.swapped else shown
+        return replace(self.blank, choice=choice, note=note)
+
+    def grading_agrees(self, vote: Vote) -> bool | None:
+        """Return whether the automatic grading agrees with a vote, or None if it has no view."""
         a, b = self.pair.a[0], self.pair.b[0]
         if not vote.b_key:
-            status = (b if self.swapped else a).status
-            agrees = (
-                None if status == "unscored" else (status == "passed") == (vote.choice == "pass")
-            )
-        elif self.judge_choice in PREFERENCE:
-            agrees = PREFERENCE[self.judge_choice] == PREFERENCE[vote.choice]
-        elif a.score is None or b.score is None:
-            agrees = None
-        else:
-            agrees = (b.score > a.score) - (b.score < a.score) == PREFERENCE[vote.choice]
-        return (
-            ""
-            if agrees is None
-            else f"The automatic grading {'agreed' if agrees else 'disagreed'}."
-        )
+            marked = b if self.swapped else a
+            if marked.status == "unscored":
+                return None
+            return (marked.status == "passed") == (vote.choice == "pass")
+        if self.judge_choice in PREFERENCE:
+            return PREFERENCE[self.judge_choice] == PREFERENCE[vote.choice]
+        if a.score is None or b.score is None:
+            return None
+        if a.score == b.score:
+            return PREFERENCE[vote.choice] == 0
+        return vote.choice == ("b" if b.score > a.score else "a")
+
+    def second_opinion(self, vote: Vote) -> str:
+        """Say whether the automatic grading agrees with a vote, without naming a model."""
+        agrees = self.grading_agrees(vote)
+        if agrees is None:
+            return ""
+        return f"The automatic grading {'agreed' if agrees else 'disagreed'}."
 
 
 @dataclass(frozen=True)
 class Queue:
-    """A reviewer's progress, and next task."""
+    """A reviewer's progress through the queue.
+
+    Attributes:
+        done: The number of tasks that are done.
+        total: The number of tasks in all.
+        task: The next task, or None when none is left.
+    """
 
     done: int
     total: int
@@ -57,55 +81,93 @@ class Queue:
 
 
 def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Queue:
-    """Pairs to choose between or, `singly`, answers to mark.
+    """Return a reviewer's queue of pairs to choose between or, `singly`, of answers to mark.
 
-    Everyone gets the same order, so their reviews overlap and can be compared. With `shared`,
-    what anyone has reviewed is passed over. Two identical answers need no choice, and one mark.
+    Everyone gets the same order, so that their reviews overlap and can be compared. With `shared`,
+    what anyone has reviewed is skipped. Two identical answers need no choice, and only one mark.
     """
-    votes, pairs = PairVotes(pairing), pairing.pairs
-    kinds = votes.marks if singly else (votes.people,)
-    seen = [
-        {place for who, own in kind.items() if shared or who == rater for place in own}
-        for kind in kinds
-    ]
+    votes = PairVotes(pairing)
     if singly:
-        done = len(seen[0]) + sum(pairs[place].a_key != pairs[place].b_key for place in seen[1])
-    else:
-        done = sum(pairs[place].a_key != pairs[place].b_key for place in seen[0])
-    total = len(pairing.differing) + len(pairs) * singly
-    for pair in pairs:
-        swapped = int(digest(rater, pair.input_key, *sorted((pair.a_key, pair.b_key))), 16) % 2 == (
-            pair.a_key < pair.b_key
-        )
-        if singly:
-            side = next((s for s in (swapped, not swapped) if pair.place not in seen[s]), None)
-        else:
-            side = swapped if pair.a_key != pair.b_key and pair.place not in seen[0] else None
-        if side is not None:
-            judged = (
-                votes.judges[votes.latest_judge].get(pair.place) if votes.latest_judge else None
-            )
-            return Queue(done, total, _task(pairing, pair, rater, singly, side, judged))
+        return _marking_queue(votes, rater, shared)
+    return _choosing_queue(votes, rater, shared)
+
+
+def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
+    pairing = votes.pairing
+    reviewed = _reviewed_places(votes.people, rater, shared)
+    done = _count_differing(pairing, reviewed)
+    total = len(pairing.differing_places)
+    for place in pairing.differing_places:
+        if place not in reviewed:
+            pair = pairing.pairs[place]
+            task = _task(votes, pair, rater, swapped=_shows_b_first(rater, pair), singly=False)
+            return Queue(done, total, task)
     return Queue(done, total, None)
 
 
-def _task(
-    pairing: Pairing,
-    pair: Pair,
-    rater: str,
-    singly: bool,
-    swapped: bool,
-    judged: Vote | None,
-) -> Task:
-    store, runs = pairing.store, (pairing.a, pairing.b)
-    (case,) = store.datasets.at(runs[0].dataset, [pair.a], outputs=False)
-    results = [
-        store.results.at(run, [at])[at] for run, at in zip(runs, (pair.a, pair.b), strict=True)
-    ]
-    answers = [side[0].answer.output or "" for side in (results[::-1] if swapped else results)]
-    keys, models = [pair.a_key, pair.b_key], [run.model for run in runs]
+def _marking_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
+    pairing = votes.pairing
+    marks_a, marks_b = votes.marks
+    marked_a = _reviewed_places(marks_a, rater, shared)
+    marked_b = _reviewed_places(marks_b, rater, shared)
+    done = len(marked_a) + _count_differing(pairing, marked_b)
+    total = len(pairing.pairs) + len(pairing.differing_places)
+    for pair in pairing.pairs:
+        needs_a, needs_b = pair.place not in marked_a, pair.place not in marked_b
+        if needs_a or needs_b:
+            shows_b = _shows_b_first(rater, pair) if needs_a and needs_b else needs_b
+            return Queue(done, total, _task(votes, pair, rater, swapped=shows_b, singly=True))
+    return Queue(done, total, None)
+
+
+def _reviewed_places(by_rater: VotesByRater, rater: str, shared: bool) -> set[int]:
+    places: set[int] = set()
+    for name, votes_by_place in by_rater.items():
+        if shared or name == rater:
+            places.update(votes_by_place)
+    return places
+
+
+def _count_differing(pairing: Pairing, places: set[int]) -> int:
+    return sum(pairing.pairs[place].a_key != pairing.pairs[place].b_key for place in places)
+
+
+def _shows_b_first(rater: str, pair: Pair) -> bool:
+    """Toss a coin that depends on the reviewer and the texts, but not on which run is called A."""
+    lower_key, higher_key = sorted((pair.a_key, pair.b_key))
+    higher_goes_first = int(digest(rater, pair.input_key, lower_key, higher_key), 16) % 2 == 1
+    return higher_goes_first == (pair.a_key < pair.b_key)
+
+
+def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bool) -> Task:
+    pairing = votes.pairing
+    (case_pair,) = read_pairs(pairing, [int(pairing.index_by_place[pair.place])])
+    answer_a = case_pair.a[0].answer.output or ""
+    answer_b = case_pair.b[0].answer.output or ""
+    answers: tuple[str, ...] = (answer_b, answer_a) if swapped else (answer_a, answer_b)
+    blank = Vote(
+        rater=rater,
+        choice="tie",
+        input_key=pair.input_key,
+        a_key=pair.a_key,
+        b_key=pair.b_key,
+        model_a=pairing.a.model,
+        model_b=pairing.b.model,
+        case_id=case_pair.case.id,
+    )
     if singly:
-        keys, models = [keys[swapped], ""], [models[swapped], ""]
-    blank = Vote(rater, "tie", pair.input_key, keys[0], keys[1], models[0], models[1], case.id)
-    shown = tuple(answers[:1] if singly else answers)
-    return Task(CasePair(case, *results), shown, swapped, blank, judged.choice if judged else None)
+        # A mark keeps its one answer on side A, whichever run gave it.
+        answers = answers[:1]
+        if swapped:
+            blank = replace(blank, a_key=blank.b_key, model_a=blank.model_b)
+        blank = replace(blank, b_key="", model_b="")
+    judge_vote = None
+    if votes.latest_judge:
+        judge_vote = votes.judges[votes.latest_judge].get(pair.place)
+    return Task(
+        pair=case_pair,
+        answers=answers,
+        swapped=swapped,
+        blank=blank,
+        judge_choice=judge_vote.choice if judge_vote else None,
+    )

@@ -1,80 +1,98 @@
-"""Finding where two runs differ."""
+"""Finding the groups of cases in which two runs differ."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evalcore.analysis.comparison_records import Slice
-from evalcore.analysis.pairing import Mask, Pairing
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, holm, p_value_of_difference
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.pairing import Pairing
+from evalcore.stats.intervals import ALPHA, Ints, Mask, holm, p_value_of_difference
 
-LENGTH = "input length"
+INPUT_LENGTH = "input length"
+"""The name of the column that groups cases by the length of their input."""
 MIN_CASES = 10
 BLANK = "(blank)"
 
 
+class CaseGroup(NamedTuple):
+    """The cases that have one value in one column."""
+
+    column: str
+    value: str
+    cases: Mask
+
+
 def groups_of(pairing: Pairing, column: str) -> dict[str, Mask]:
-    """The cases with each value of a metadata column, or in each third by length of input."""
-    if column == LENGTH and column not in pairing.a.dataset.groups:
-        chars = pairing.input_chars
-        low, high = (int(edge) for edge in np.quantile(chars, [1 / 3, 2 / 3], method="lower"))
-        middle = f"{low + 1:,} to {high:,}" if high > low + 1 else f"{high:,}"
-        return {
-            f"up to {low:,} characters": chars <= low,
-            f"{middle} characters": (chars > low) & (chars <= high),
-            f"over {high:,} characters": chars > high,
-        }
+    """Return the cases with each value of a metadata column, or in each third by input length."""
+    if column == INPUT_LENGTH and column not in pairing.a.dataset.groups:
+        return _thirds_by_length(pairing.input_chars)
     numbers, names = group_numbers(pairing, column)
     return {name or BLANK: numbers == number for number, name in enumerate(names)}
 
 
+def _thirds_by_length(chars: Ints) -> dict[str, Mask]:
+    low, high = np.quantile(chars, [1 / 3, 2 / 3], method="lower").astype(int).tolist()
+    middle = f"{low + 1:,} to {high:,}" if high > low + 1 else f"{high:,}"
+    return {
+        f"up to {low:,} characters": chars <= low,
+        f"{middle} characters": (chars > low) & (chars <= high),
+        f"over {high:,} characters": chars > high,
+    }
+
+
 def group_numbers(pairing: Pairing, column: str) -> tuple[Ints, list[str]]:
-    """Each case's group by a metadata column, and the groups' names."""
-    found, names = pairing.store.queries.groups(pairing.a, column)
-    return found["group"][pairing.in_a], names
+    """Return each case's group number in a metadata column, and the name of each group."""
+    columns, names = pairing.store.queries.groups(pairing.a, column)
+    return columns["group"][pairing.positions_a], names
 
 
-def candidates(pairing: Pairing, used: Mask, skip: str | None) -> Iterator[tuple[str, str, Mask]]:
-    """The slices to try: by each metadata column but `skip`, and by the length of the input."""
-    for column in dict.fromkeys((*pairing.a.dataset.groups, LENGTH)):
-        for value, cases in groups_of(pairing, column).items() if column != skip else ():
-            if MIN_CASES <= (cases & used).sum() < used.sum():
-                yield column, value, cases & used
+def case_groups(pairing: Pairing, skip_column: str | None = None) -> list[CaseGroup]:
+    """Return the groups by each metadata column, and by the length of the input."""
+    groups = []
+    for column in dict.fromkeys([*pairing.a.dataset.groups, INPUT_LENGTH]):
+        if column == skip_column:
+            continue
+        for value, cases in groups_of(pairing, column).items():
+            groups.append(CaseGroup(column, value, cases))
+    return groups
 
 
-def scan(
-    a: Floats,
-    b: Floats,
-    used: Mask,
-    slices: list[tuple[str, str, Mask]],
-    estimate_of: Callable[[Mask], Estimate],
-) -> tuple[Slice, ...]:
-    """Test each slice against no difference, and against the other cases that are `used`.
+def find_slices(values: PairedValues, groups: Sequence[CaseGroup]) -> tuple[Slice, ...]:
+    """Test each group's gap against zero, and against the gap of the other cases.
 
-    Both tests have Holm's correction for the number of slices tried.
+    A group is tested if it has enough of the used cases, but not all of them. Both tests have Holm's
+    correction for the number of groups tested.
     """
-    estimates = [estimate_of(cases) for _, _, cases in slices]
-    against_zero = holm([1.0 if e.p_value is None else e.p_value for e in estimates])
-    against_rest = holm(
-        [
-            p_value_of_difference(estimate, estimate_of(used & ~cases))
-            for (_, _, cases), estimate in zip(slices, estimates, strict=True)
-        ]
-    )
+    tested = []
+    for group in groups:
+        cases = group.cases & values.used
+        if MIN_CASES <= cases.sum() < values.used_cases:
+            tested.append(group._replace(cases=cases))
+
+    estimates = []
+    p_values_against_rest = []
+    for group in tested:
+        estimate = values.estimate(group.cases)
+        rest = values.estimate(values.used & ~group.cases)
+        estimates.append(estimate)
+        p_values_against_rest.append(p_value_of_difference(estimate, rest))
+    against_zero = holm([estimate.p_value for estimate in estimates])
+    against_rest = holm(p_values_against_rest)
+
     return tuple(
         Slice(
-            column=column,
-            value=value,
-            paired_cases=int(cases.sum()),
-            a=float(a[cases].mean()),
-            b=float(b[cases].mean()),
-            difference=estimate.value,
-            ci=estimate.ci,
-            p_adjusted=p_zero,
-            flagged=p_zero < ALPHA,
-            differs_from_rest=p_rest < ALPHA,
+            column=group.column,
+            value=group.value,
+            paired_cases=int(group.cases.sum()),
+            a=float(values.a.values[group.cases].mean()),
+            b=float(values.b.values[group.cases].mean()),
+            difference=estimates[index].value,
+            ci=estimates[index].ci,
+            p_adjusted=against_zero[index],
+            flagged=against_zero[index] < ALPHA,
+            differs_from_rest=against_rest[index] < ALPHA,
         )
-        for (column, value, cases), estimate, p_zero, p_rest in zip(
-            slices, estimates, against_zero, against_rest, strict=True
-        )
+        for index, group in enumerate(tested)
     )

@@ -1,4 +1,6 @@
-"""A run's figures, with their intervals."""
+"""One run's figures, with their intervals."""
+
+from typing import Any
 
 from evalcore.records.base import Interval, Record
 from evalcore.records.runs import Run
@@ -7,7 +9,17 @@ from evalcore.stats.intervals import effective_sums, mean_interval
 
 
 class Rates(Record):
-    """Counts are of results. In rates, a case counts once, as the mean of its repeats."""
+    """Counts of results, and rates in which a case counts once, as the mean of its repeats.
+
+    Attributes:
+        passed: The number of results that passed.
+        failed: The number of results that failed.
+        unscored: The number of answers without a score. They are left out of the rates.
+        pass_rate: The share of the scored cases that passed, or None if none was scored.
+        pass_rate_ci: The 95% interval of the pass rate.
+        avg_score: The mean score, from 0 to 1, or None if no case was scored.
+        avg_score_ci: The 95% interval of the mean score.
+    """
 
     passed: int
     failed: int
@@ -19,60 +31,91 @@ class Rates(Record):
 
 
 class ScorerSummary(Rates):
-    """One scorer, or one criterion as "rubric.NAME". Scores are from 0 to 1."""
+    """The figures of one scorer, or of one criterion of a rubric.
+
+    Attributes:
+        sampled: Whether it saw only a sample, and so stays out of the run's own rates.
+    """
 
     sampled: bool
 
 
 class Summary(Rates):
-    """The figures of a run."""
+    """The figures of a run.
+
+    Attributes:
+        cases: The number of cases in the run.
+        repeats: How many times each case is asked.
+        errors: The number of results in which the model gave no answer.
+        missing: The number of results that the run has not reached.
+        critical_failures: The number of results that failed a critical criterion.
+        flagged: The number of answers that are empty, cut off, refused or otherwise suspect.
+        cached: The number of answers that came from the cache.
+        unstable_cases: The number of cases whose repeats both passed and failed.
+        scorer_breakdown: The figures of each scorer, and of each criterion as "rubric.NAME".
+        distinct_questions: How many different questions the scored cases ask.
+    """
 
     cases: int
     repeats: int
     errors: int
     missing: int
-    """Results that the run has not reached."""
     critical_failures: int
     flagged: int
     cached: int
     unstable_cases: int
-    """Cases whose repeats both passed and failed."""
     scorer_breakdown: dict[str, ScorerSummary]
     distinct_questions: int | None = None
-    """How many different questions the scored cases ask."""
+
+
+class ResultCounts(Record):
+    """How many results a run has, and how many of them its rates leave out."""
+
+    results: int
+    errors: int
+    unscored: int
+
+
+def result_counts(run: Run) -> ResultCounts:
+    """Count a run's results, its errors and its unscored answers."""
+    totals = run.totals
+    return ResultCounts(results=totals.results, errors=totals.errors, unscored=totals.unscored)
 
 
 def interval_of(moments: Moments) -> Interval | None:
-    """The interval of a mean, in which the copies of a question count as one."""
+    """Return the interval of a mean, in which the copies of a question count as one."""
     sums = effective_sums(moments.n, moments.total, moments.squares, moments.size_squares)
-    return mean_interval(*sums, binary=moments.binary)
-
-
-def _rates(tally: RunTotals | ScorerTotals) -> dict[str, object]:
-    return {
-        **{name: getattr(tally, name) for name in ("passed", "failed", "unscored")},
-        "pass_rate": tally.passes.mean,
-        "pass_rate_ci": interval_of(tally.passes),
-        "avg_score": tally.scores.mean,
-        "avg_score_ci": interval_of(tally.scores),
-    }
+    return mean_interval(sums, binary=moments.binary)
 
 
 def summarise(run: Run) -> Summary:
-    """A run's totals as rates."""
-    tally = run.totals
-    return Summary.model_validate(
-        {
-            **_rates(tally),
-            **tally.model_dump(include={"errors", "critical_failures", "flagged", "cached"}),
-            "cases": run.cases,
-            "repeats": run.spec.repeats,
-            "missing": run.planned - tally.results,
-            "distinct_questions": tally.passes.questions or tally.passes.n,
-            "unstable_cases": tally.unstable,
-            "scorer_breakdown": {
-                name: {**_rates(scorer), "sampled": scorer.sampled}
-                for name, scorer in tally.scorers.items()
-            },
-        }
+    """Turn a run's stored totals into rates with intervals."""
+    totals = run.totals
+    return Summary(
+        **_rate_fields(totals),
+        cases=run.cases,
+        repeats=run.spec.repeats,
+        errors=totals.errors,
+        missing=run.planned - totals.results,
+        critical_failures=totals.critical_failures,
+        flagged=totals.flagged,
+        cached=totals.cached,
+        unstable_cases=totals.unstable,
+        scorer_breakdown={
+            name: ScorerSummary(**_rate_fields(scorer), sampled=scorer.sampled)
+            for name, scorer in totals.scorers.items()
+        },
+        distinct_questions=totals.passes.questions or totals.passes.n,
     )
+
+
+def _rate_fields(totals: RunTotals | ScorerTotals) -> dict[str, Any]:
+    return {
+        "passed": totals.passed,
+        "failed": totals.failed,
+        "unscored": totals.unscored,
+        "pass_rate": totals.passes.mean,
+        "pass_rate_ci": interval_of(totals.passes),
+        "avg_score": totals.scores.mean,
+        "avg_score_ci": interval_of(totals.scores),
+    }

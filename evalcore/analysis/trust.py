@@ -1,249 +1,290 @@
-"""Checking the automatic grading against people's blind reviews."""
+"""Checking the automatic grading against people's blind reviews.
+
+People review in two ways. They choose the better of a pair, and those choices are keyed by the
+pair's place in the order of review. Or they mark one answer as pass or fail, and those marks are
+keyed by an answer number: twice the place for A's answer, and one more for B's.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import combinations, takewhile
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.corrected_estimates import (
-    MARKS,
+    MARK_VALUES,
     MIN_REVIEWS,
     Corrected,
-    Labels,
-    consensus,
-    corrected_rates,
+    by_place,
+    corrected_pass_rates,
     corrected_win_rate,
 )
-from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, resolve_metric, shared_scores
+from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, shared_scores
+from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import PairVotes, preference_verdict, preferences
-from evalcore.analysis.raters import PAIR_LABELS, Agreement, agreement, label_numbers
+from evalcore.analysis.preferences import (
+    ALL_PEOPLE,
+    PairVotes,
+    Rater,
+    preferences,
+    rater_values,
+    without_duplicates,
+)
+from evalcore.analysis.raters import (
+    PAIR_LABELS,
+    Agreement,
+    LabelNumbers,
+    agreement,
+    agreements_among,
+    label_numbers,
+)
+from evalcore.analysis.score_values import metric_values, score_values_or_blank
 from evalcore.records.base import Record
 from evalcore.records.results import JUDGE
-from evalcore.records.text import count, percent
-from evalcore.records.votes import PREFERENCE
-from evalcore.stats.intervals import Floats
+from evalcore.stats.intervals import Ints
 from evalcore.store.queries import Measure
 
 MARK_LABELS = ("fail", "pass")
 JUDGE_ALONE = "the judge alone"
+"""The rater's name for a rubric's judge, when scorers also decide whether a case passes."""
+TrustLevel = Literal["unchecked", "too few", "too alike", "trusted", "partly", "distrusted"]
 
 
 class Disagreement(Record):
-    """A case on which the judge and a person differ."""
+    """A case on which a person and the automatic grading differ.
+
+    Attributes:
+        index: The case's index, as `workspace.analysis.pairs` takes it.
+        marked_model: The model whose answer was marked, or None for a choice between two.
+        rater: The person's name.
+        person: What the person said: a model's name, "a tie", "pass" or "fail".
+        judge: What the automatic grading said.
+        note: The person's remark.
+        about: What was being decided, in words.
+    """
 
     index: int
-    """Into the pairing."""
-    about: str
+    marked_model: str | None
     rater: str
     person: str
     judge: str
     note: str
+    about: str = ""
 
 
 class Trust(Record):
-    """How far the automatic grading of two runs agrees with people."""
+    """How far the automatic grading of two runs agrees with people.
 
-    verdict: str
+    Attributes:
+        level: What the agreement with the most reviews shows. "unchecked", "too few" and
+            "too alike" say why the reviews cannot tell yet.
+        models: Models A and B.
+        judge: The name of what people's choices between two answers are held against.
+        people: People's preferences on the random start of the queue, where the answers differ.
+        with_judge: Each person's agreement with the automatic grading.
+        between_people: The agreement of each two people.
+        corrected: The figures that there are enough reviews to correct.
+        disagreements: The cases on which a person and the automatic grading differ.
+        set_aside: The number of reviewed pairs that lie beyond the random start of the queue.
+        has_sampled_judge: Whether a rubric's judge grades a sample, and so decides no case.
+        has_repeats: Whether cases were asked more than once. Only the first answer is reviewed.
+        verdict: Whether the automatic grading can be trusted, in words.
+        people_verdict: Which model people preferred, in words.
+        corrected_verdict: Which model is better after the correction, in words.
+        notes: Sentences on what limits these figures.
+    """
+
+    level: TrustLevel
+    models: tuple[str, str]
     judge: str
     people: Preferences | None
-    people_verdict: str | None
     with_judge: tuple[Agreement, ...]
     between_people: tuple[Agreement, ...]
     corrected: tuple[Corrected, ...]
     disagreements: tuple[Disagreement, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def corrected_verdict(self) -> str | None:
-        """Which model is better once people's reviews have corrected the judge."""
-        found = next((c for c in reversed(self.corrected) if c.between and c.corrected_ci), None)
-        if found is None or found.corrected_ci is None or found.between is None:
-            return None
-        even, (a, b), (low, high) = 0 if found.is_gap else 0.5, found.between, found.corrected_ci
-        outcome = (
-            f"{b} is better"
-            if low > even
-            else f"{a} is better"
-            if high < even
-            else "there is no clear difference"
-        )
-        figure = "pass rate" if found.is_gap else "win rate"
-        return f"On {figure}, corrected by {count(found.reviews, 'random review')}, {outcome}."
+    set_aside: int
+    has_sampled_judge: bool
+    has_repeats: bool
+    verdict: str = ""
+    people_verdict: str | None = None
+    corrected_verdict: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def trust(pairing: Pairing) -> Trust:
-    """The judge is the pairwise one where there is one, else the rubric's, else the runs' scores."""
+    """Hold the automatic grading of two runs against people's choices and marks."""
     votes = PairVotes(pairing)
-    index = pairing.indexes_of(votes.pairs)
-    judge, leaning = _judge_leaning(pairing, votes, index.tolist())
-    passes = [_known(side[index]) for side in _reviewed(pairing, PASS_RATE)]
-    grader = "the scorers" if pairing.a.spec.scoring.scorers else "the judge"
-    differing = pairing.differing if votes.pairs else []
-    chosen = {rater: label_numbers(votes.once(own)) for rater, own in votes.people.items()}
-    marked = _marks(votes)
-    reviewed = {place for own in chosen.values() for place in own}
-    judged = {p: int(leaning[p]) + 1 for p in reviewed.intersection(differing) if p in leaning}
-    answers = {answer for own in marked.values() for answer in own}
-    graded = _by_answer(passes, answers)
-    alone = _by_answer(_judges_own_passes(pairing, index.tolist()), answers)
-    by_pair = pairing.questions_of(index)
-    by_answer = None if by_pair is None else np.repeat(by_pair, 2)
-    with_judge = [
-        *(
-            agreement((rater, judge), own, judged, PAIR_LABELS, by_pair)
-            for rater, own in chosen.items()
-        ),
-        *(
-            agreement((rater, grader), own, graded, MARK_LABELS, by_answer)
-            for rater, own in marked.items()
-        ),
-        *(
-            agreement((rater, JUDGE_ALONE), own, alone, MARK_LABELS, by_answer)
-            for rater, own in marked.items()
-        ),
-    ]
-    between = [
-        agreement((x, y), labels[x], labels[y], names, questions)
-        for labels, names, questions in (
-            (chosen, PAIR_LABELS, by_pair),
-            (marked, MARK_LABELS, by_answer),
-        )
-        for x, y in combinations(labels, 2)
-    ]
-    people = consensus(votes.people, PREFERENCE)
-    drawn = list(takewhile(people.__contains__, differing))
-    preferred = None
-    if drawn:
-        preferred = preferences((people[p] for p in drawn), pairing.questions_of(index[drawn]))
-    seen = votes.drawn_by(judge) if judge in votes.judges else len(votes.pairs)
-    at_random = {place: value for place, value in leaning.items() if place < seen}
-    set_aside = len(reviewed.intersection(differing).difference(drawn))
-    agreements = tuple(filter(None, with_judge))
+    scoring = pairing.a.spec.scoring
+    judge_name, judge = _automatic_preference(votes)
+    people = rater_values(votes, ALL_PEOPLE)
+    passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
+
+    choices = {
+        rater: label_numbers(without_duplicates(votes_by_place))
+        for rater, votes_by_place in votes.people.items()
+    }
+    reviewed = {place for labels in choices.values() for place in labels}
+    reviewed.intersection_update(votes.differing_places)
+    leanings = by_place(votes, np.sign(judge.gaps))
+    judge_choices = {place: int(leanings[place]) + 1 for place in reviewed if place in leanings}
+    marks = _marks_by_answer(votes)
+    grades = _passes_by_answer(votes, passes) if marks else {}
+
+    pair_questions = answer_questions = None
+    if pairing.questions is not None:
+        pair_questions = pairing.questions[votes.index_by_place]
+        answer_questions = np.repeat(pair_questions, 2)
+
+    grader = "the scorers" if scoring.scorers else "the judge"
+    with_judge = _agreements_with((judge_name, judge_choices), choices, PAIR_LABELS, pair_questions)
+    with_judge += _agreements_with((grader, grades), marks, MARK_LABELS, answer_questions)
+    if marks and scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
+        # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
+        judge_alone = (JUDGE_ALONE, _passes_by_answer(votes, _rubric_passes(pairing)))
+        with_judge += _agreements_with(judge_alone, marks, MARK_LABELS, answer_questions)
+    between_people = agreements_among(choices, PAIR_LABELS, pair_questions)
+    between_people += agreements_among(marks, MARK_LABELS, answer_questions)
+
+    corrected = corrected_pass_rates(votes, passes)
+    if corrected_wins := corrected_win_rate(votes, people, judge):
+        corrected.insert(0, corrected_wins)
+    disagreements = _disagreeing_choices(votes, choices, judge_choices)
+    disagreements += _disagreeing_marks(votes, marks, grades)
     return Trust(
-        verdict=_verdict(agreements),
-        judge=judge,
-        people=preferred,
-        people_verdict=preferred
-        and preference_verdict(
-            "Where the answers differ, people", pairing.a.model, pairing.b.model, preferred
-        ),
-        with_judge=agreements,
-        between_people=tuple(filter(None, between)),
-        corrected=(
-            *corrected_win_rate(pairing, len(votes.pairs), differing, drawn, people, at_random),
-            *corrected_rates(pairing, votes, passes),
-        ),
-        disagreements=tuple(_disagreements(pairing, votes, index.tolist(), judged, graded)),
-        notes=tuple(_notes(pairing, agreements, set_aside)) if agreements else (),
+        level=_trust_level(with_judge),
+        models=(pairing.a.model, pairing.b.model),
+        judge=judge_name,
+        people=preferences(people) if people.used_cases else None,
+        with_judge=tuple(with_judge),
+        between_people=tuple(between_people),
+        corrected=tuple(corrected),
+        disagreements=tuple(disagreements),
+        set_aside=sum(not people.counted[votes.index_by_place[place]] for place in reviewed),
+        has_sampled_judge=scoring.judge is not None and JUDGE not in scoring.deciding,
+        has_repeats=max(pairing.a.spec.repeats, pairing.b.spec.repeats) > 1,
     )
 
 
-def _reviewed(pairing: Pairing, metric: str) -> tuple[Floats, Floats]:
-    return pairing.values(resolve_metric(pairing.a, pairing.b, metric)[0].as_reviewed())
+def most_reviewed(agreements: Sequence[Agreement]) -> Agreement:
+    """Return the agreement that rests on the most reviews."""
+    return max(agreements, key=lambda measured: measured.n)
 
 
-def _by_answer(passes: list[Labels], answers: set[int]) -> dict[int, int]:
-    return {n: round(passes[n % 2][n // 2]) for n in answers if n // 2 in passes[n % 2]}
+def _trust_level(with_judge: list[Agreement]) -> TrustLevel:
+    if not with_judge:
+        return "unchecked"
+    measured = most_reviewed(with_judge)
+    if measured.n < 2 * MIN_REVIEWS:
+        return "too few"
+    if measured.kappa is None:
+        return "too alike"
+    low, high = measured.kappa_ci or (measured.kappa, measured.kappa)
+    if measured.kappa >= 0.6 and low >= 0.4:
+        return "trusted"
+    if measured.kappa < 0.4 and high < 0.6:
+        return "distrusted"
+    return "partly"
 
 
-def _judges_own_passes(pairing: Pairing, index: list[int]) -> list[Labels]:
-    """Where scorers stand beside the rubric's judge, they could hide its faults."""
-    if not pairing.a.spec.scoring.scorers or JUDGE not in shared_scores(pairing.a, pairing.b):
-        return [{}, {}]
-    own = Measure(scorers=(JUDGE,), first_repeat=True)
-    return [_known(side[index]) for side in pairing.values(Metric(JUDGE, own, own))]
+def _automatic_preference(votes: PairVotes) -> tuple[str, PairedValues]:
+    """Return the name and the values of what people's choices are held against.
 
-
-def _notes(pairing: Pairing, agreements: tuple[Agreement, ...], set_aside: int) -> Iterable[str]:
+    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores.
+    """
+    if votes.latest_judge:
+        values = rater_values(votes, Rater("judge", votes.latest_judge))
+        if values.counted.any():
+            return votes.latest_judge, values
+    pairing = votes.pairing
     scoring = pairing.a.spec.scoring
-    if alone := [found for found in agreements if found.raters[1] == JUDGE_ALONE]:
-        yield f"Without the scorers, {_share(max(alone, key=lambda found: found.n))}."
-    elif scoring.judge and JUDGE not in scoring.deciding:
-        yield "The judge of the sample is unchecked: mark some of its answers pass or fail."
-    if set_aside:
-        yield (
-            f"The votes on {count(set_aside, 'pair')} count for agreement alone: they enter an "
-            "estimate once the blind review has reached them, which keeps the sample random."
-        )
-    if max(pairing.a.spec.repeats, pairing.b.spec.repeats) > 1:
-        yield "The reviews, and the grading beside them, are of each case's first repeat."
-
-
-def _known(values: Floats) -> Labels:
-    return {place: value for place, value in enumerate(values.tolist()) if value == value}
-
-
-def _judge_leaning(pairing: Pairing, votes: PairVotes, index: list[int]) -> tuple[str, Labels]:
-    if votes.latest_judge and 0 in votes.judges[votes.latest_judge]:
-        cast = votes.judges[votes.latest_judge]
-        return votes.latest_judge, {
-            p: PREFERENCE[v.choice] for p, v in cast.items() if v.choice in PREFERENCE
-        }
-    scoring, metric, name = pairing.a.spec.scoring, SCORE, "the scores"
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
-        metric, name = JUDGE, f"{scoring.judge.label} (by the rubric)"
-    a, b = _reviewed(pairing, metric)
-    return name, _known(np.sign(b - a)[index])
+        name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE
+    else:
+        name, metric = "the scores", SCORE
+    return name, score_values_or_blank(pairing, metric, first_repeat=True)
 
 
-def _marks(votes: PairVotes) -> dict[str, dict[int, int]]:
-    """Each rater's marks by answer. The same text from both runs is one answer."""
-    marked: dict[str, dict[int, int]] = defaultdict(dict)
-    for side, raters in enumerate(votes.marks):
-        for rater, own in raters.items():
-            for place, vote in votes.once(own).items():
-                if side == 0 or votes.pairs[place].a_key != votes.pairs[place].b_key:
-                    marked[rater][2 * place + side] = MARKS[vote.choice]
-    return marked
+def _rubric_passes(pairing: Pairing) -> PairedValues:
+    measure = Measure(scorers=(JUDGE,), first_repeat=True)
+    return metric_values(pairing, Metric(JUDGE, measure, measure))
 
 
-def _disagreements(
-    pairing: Pairing,
-    votes: PairVotes,
-    index: list[int],
-    judged: dict[int, int],
-    graded: dict[int, int],
-) -> Iterable[Disagreement]:
-    names = (pairing.a.model, "a tie", pairing.b.model)
-    for rater, own in votes.people.items():
-        for place, label in label_numbers(votes.once(own)).items():
-            if judged.get(place, label) != label:
-                said = {
-                    "person": names[label],
-                    "judge": names[judged[place]],
-                    "note": own[place].note,
-                }
-                yield Disagreement(index=index[place], about="Which is better", rater=rater, **said)
-    for rater, marks in _marks(votes).items():
-        for answer, mark in marks.items():
-            if graded.get(answer, mark) != mark:
+def _marks_by_answer(votes: PairVotes) -> dict[str, LabelNumbers]:
+    """Return each rater's marks by answer number. The same text from both runs is one answer."""
+    marks: dict[str, LabelNumbers] = defaultdict(dict)
+    for side, by_rater in enumerate(votes.marks):
+        for rater, votes_by_place in by_rater.items():
+            for place, vote in without_duplicates(votes_by_place).items():
+                pair = votes.pairs[place]
+                if side == 0 or pair.a_key != pair.b_key:
+                    marks[rater][2 * place + side] = MARK_VALUES[vote.choice]
+    return marks
+
+
+def _passes_by_answer(votes: PairVotes, passes: PairedValues) -> LabelNumbers:
+    """Return the automatic grading's pass or fail by answer number."""
+    grades = {}
+    for side, side_values in enumerate((passes.a, passes.b)):
+        for place, passed in by_place(votes, side_values.values).items():
+            grades[2 * place + side] = round(passed)
+    return grades
+
+
+def _agreements_with(
+    grader: tuple[str, LabelNumbers],
+    by_person: Mapping[str, LabelNumbers],
+    labels: tuple[str, ...],
+    questions: Ints | None,
+) -> list[Agreement]:
+    """Measure each person's agreement with a grader, which is given as its name and its labels."""
+    grader_name, grader_labels = grader
+    agreements = []
+    for person, person_labels in by_person.items():
+        measured = agreement(
+            (person, grader_name), person_labels, grader_labels, labels=labels, questions=questions
+        )
+        if measured:
+            agreements.append(measured)
+    return agreements
+
+
+def _disagreeing_choices(
+    votes: PairVotes, choices: Mapping[str, LabelNumbers], judge_choices: LabelNumbers
+) -> list[Disagreement]:
+    label_names = (votes.pairing.a.model, "a tie", votes.pairing.b.model)
+    disagreements = []
+    for rater, labels in choices.items():
+        for place, label in labels.items():
+            if place in judge_choices and judge_choices[place] != label:
+                disagreement = Disagreement(
+                    index=int(votes.index_by_place[place]),
+                    marked_model=None,
+                    rater=rater,
+                    person=label_names[label],
+                    judge=label_names[judge_choices[place]],
+                    note=votes.people[rater][place].note,
+                )
+                disagreements.append(disagreement)
+    return disagreements
+
+
+def _disagreeing_marks(
+    votes: PairVotes, marks: Mapping[str, LabelNumbers], grades: LabelNumbers
+) -> list[Disagreement]:
+    models = (votes.pairing.a.model, votes.pairing.b.model)
+    disagreements = []
+    for rater, labels in marks.items():
+        for answer, label in labels.items():
+            if answer in grades and grades[answer] != label:
                 place, side = divmod(answer, 2)
-                said = {"person": MARK_LABELS[mark], "judge": MARK_LABELS[1 - mark]}
-                note = votes.marks[side][rater][place].note
-                about = f"The answer of {names[2 * side]}"
-                yield Disagreement(index=index[place], about=about, rater=rater, note=note, **said)
-
-
-def _share(found: Agreement) -> str:
-    person, judge = found.raters
-    return f"{person} and {judge} agree on {percent(found.observed)} of {count(found.n, 'review')}"
-
-
-def _verdict(agreements: tuple[Agreement, ...]) -> str:
-    if not agreements:
-        return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
-    most = max(agreements, key=lambda found: found.n)
-    text = _share(most)
-    if most.n < 2 * MIN_REVIEWS or most.kappa is None:
-        why = "too few" if most.n < 2 * MIN_REVIEWS else "too alike"
-        return f"Too early to say: {text}, which are {why} to tell agreement from luck."
-    low, high = most.kappa_ci or (most.kappa, most.kappa)
-    text += f" (kappa {most.kappa:.2f}, where 0 is luck and 1 is perfect)."
-    if most.kappa >= 0.6 and low >= 0.4:
-        return f"The automatic grading can be trusted here: {text}"
-    if most.kappa < 0.4 and high < 0.6:
-        return f"Do not trust the automatic grading alone: {text}"
-    return f"The automatic grading is only partly confirmed: {text} More reviews would tell."
+                disagreement = Disagreement(
+                    index=int(votes.index_by_place[place]),
+                    marked_model=models[side],
+                    rater=rater,
+                    person=MARK_LABELS[label],
+                    judge=MARK_LABELS[grades[answer]],
+                    note=votes.marks[side][rater][place].note,
+                )
+                disagreements.append(disagreement)
+    return disagreements

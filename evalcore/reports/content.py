@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from evalcore.analysis.cases import CasePair, read_pairs, select
+from evalcore.analysis.cases import CasePair, read_pairs, select_cases
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.summaries import summarise
@@ -16,19 +16,33 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.version import __version__
 from evalcore.reports.documents import SCHEMA_VERSION, ReportHead, RunListing
+from evalcore.reports.sentences.runs import run_remarks
 from evalcore.store import Store
 from evalcore.store.sql import CHUNK
 
 
 def listing_of(run: Run) -> RunListing:
-    """A run as lists show it."""
-    fields = {name: getattr(run, name) for name in RunListing.model_fields if name != "summary"}
-    return RunListing(**fields, summary=summarise(run))
+    """Return a run as lists show it, with its summary and without its results."""
+    return RunListing(
+        id=run.id,
+        model=run.model,
+        status=run.status,
+        reason=run.reason,
+        replayed=run.replayed,
+        created_at=run.created_at,
+        tags=run.tags,
+        notes=run.notes,
+        dataset=run.dataset,
+        summary=summarise(run),
+    )
 
 
 @dataclass
 class ReportContent:
-    """Runs, and perhaps their comparison or their gate. Results are read only as they are written."""
+    """The runs of a report, with their comparison or their gate if they have one.
+
+    Results stay in the store, and are read a chunk at a time while a writer asks for them.
+    """
 
     store: Store
     runs: Sequence[Run]
@@ -39,7 +53,7 @@ class ReportContent:
 
     @cached_property
     def head(self) -> ReportHead:
-        """All but the runs."""
+        """All of the JSON report apart from its runs."""
         usage, metrics = usage_and_metrics(self.store, self.runs)
         return ReportHead(
             schema_version=SCHEMA_VERSION,
@@ -55,35 +69,41 @@ class ReportContent:
     def cases(
         self, run: Run, positions: Sequence[int] | None = None
     ) -> Iterator[tuple[Case, list[Result]]]:
-        """Each case in order, with its results if it has any."""
-        wanted = range(run.dataset.size) if positions is None else positions
-        for start in range(0, len(wanted), CHUNK):
-            chunk = wanted[start : start + CHUNK]
+        """Yield the cases at `positions`, by default all, each with whatever results it has."""
+        if positions is None:
+            positions = range(run.dataset.size)
+        for start in range(0, len(positions), CHUNK):
+            chunk = positions[start : start + CHUNK]
             results = self.store.results.at(run, chunk)
             for case in self.store.datasets.at(run.dataset, chunk, outputs=False):
                 yield case, results.get(case.position, [])
 
     def results(self, run: Run) -> Iterator[tuple[Case, Result]]:
-        """Each result in order."""
-        return ((case, result) for case, results in self.cases(run) for result in results)
+        """Yield each result with its case, in the order of the dataset."""
+        for case, results in self.cases(run):
+            for result in results:
+                yield case, result
 
     def regressions(self, limit: int) -> list[CasePair]:
-        """The worst cases that passed in A and failed in B."""
-        pairing = Pairing(self.store, *self.runs[:2])
-        return read_pairs(pairing, select(pairing, "regressions", order="worst first")[:limit])
+        """Return the worst of the cases that passed in A and failed in B."""
+        pairing = Pairing(self.store, self.runs[0], self.runs[1])
+        indexes = select_cases(pairing, "regressions", order="worst first")
+        return read_pairs(pairing, indexes[:limit])
 
     def examples(self, run: Run, status: str, limit: int) -> list[tuple[Case, Result]]:
-        """The first results of a status."""
-        cases = self.cases(run, self.store.results.positions(run.results_id, status)[:limit])
-        return [(case, next(r for r in results if r.status == status)) for case, results in cases]
+        """Return the first cases that have a result of some status, each with one such result."""
+        positions = self.store.results.positions(run.results_id, status)[:limit]
+        examples = []
+        for case, results in self.cases(run, positions):
+            matching = [result for result in results if result.status == status]
+            examples.append((case, matching[0]))
+        return examples
 
-
-def reason_of(result: Result) -> str:
-    """Why a result did not pass; or, if it did, what its scorers said."""
-    if result.answer.error:
-        return result.answer.error
-    wrong = {name: score for name, score in result.scores.items() if not score.passed}
-    return (
-        " ".join(f"{n}: {s.reason}" for n, s in (wrong or result.scores).items())
-        or "No scorer applies to this case."
-    )
+    def remarks(self, run: Run) -> list[str]:
+        """Return what a report says of a run's errors, flags, sample and repeats."""
+        examples = []
+        if run.totals.errors:
+            examples += self.examples(run, "error", 1)
+        if run.totals.unscored:
+            examples += self.examples(run, "unscored", 1)
+        return run_remarks(run, examples)

@@ -1,4 +1,4 @@
-"""The JSON report. Its published schema is generated from these models."""
+"""The records of the JSON report. Its published schema is generated from them."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -21,7 +21,7 @@ SCHEMA_VERSION: Literal[1] = 1
 
 
 class CaseDocument(Record):
-    """One case."""
+    """One case of a dataset, as a report holds it."""
 
     case_id: str
     position: int
@@ -33,15 +33,17 @@ class CaseDocument(Record):
     checks: tuple[str, ...]
 
     def case(self) -> Case:
-        """The case again, without recorded outputs."""
-        shared = {
-            name: getattr(self, name) for name in CaseDocument.model_fields if name != "case_id"
-        }
-        return Case(id=self.case_id, **shared)
+        """Rebuild the case, without its recorded outputs."""
+        fields = {name: getattr(self, name) for name in _CASE_FIELDS}
+        return Case(id=self.case_id, **fields)
+
+
+_CASE_FIELDS = [name for name in CaseDocument.model_fields if name != "case_id"]
+"""The fields that have the same name in a `Case` and in a `CaseDocument`."""
 
 
 class ResultDocument(CaseDocument):
-    """One repeat of one case."""
+    """The result of one repeat of one case, together with that case."""
 
     repeat: int
     output: str | None
@@ -60,36 +62,56 @@ class ResultDocument(CaseDocument):
     columns: dict[str, str] = Field(default_factory=dict)
 
     def result(self) -> Result:
-        """The result again."""
-        answer = {name: getattr(self, name) for name in Answer.__dataclass_fields__}
-        of_scores = {flag for score in self.scores.values() for flag in score.flags}
-        answer["flags"] = tuple(flag for flag in self.flags if flag not in of_scores)
-        place = (self.position, self.repeat, self.case().key)
-        return Result(*place, Answer(**answer), self.scores, self.status, self.score, self.trace_id)
+        """Rebuild the result."""
+        answer_fields = {name: getattr(self, name) for name in Answer.__dataclass_fields__}
+        # The document lists the flags of the answer and of its scores together.
+        score_flags = {flag for score in self.scores.values() for flag in score.flags}
+        answer_fields["flags"] = tuple(flag for flag in self.flags if flag not in score_flags)
+        return Result(
+            position=self.position,
+            repeat=self.repeat,
+            case_key=self.case().key,
+            answer=Answer(**answer_fields),
+            scores=self.scores,
+            status=self.status,
+            score=self.score,
+            trace_id=self.trace_id,
+        )
 
 
 def case_fields(case: Case) -> dict[str, Any]:
-    """The fields of a `CaseDocument`. Writing skips validation, which would double its time."""
-    return {
-        "case_id": case.id,
-        **{n: getattr(case, n) for n in CaseDocument.model_fields if n != "case_id"},
-    }
+    """Return the fields of a `CaseDocument`. Validating them would double the time to write."""
+    fields = {"case_id": case.id}
+    for name in _CASE_FIELDS:
+        fields[name] = getattr(case, name)
+    return fields
 
 
 def result_fields(case: Case, result: Result) -> dict[str, Any]:
-    """The fields of a `ResultDocument`."""
-    return {
-        **case_fields(case),
-        **{name: getattr(result.answer, name) for name in Answer.__dataclass_fields__},
-        **{
-            name: getattr(result, name)
-            for name in ("repeat", "status", "score", "scores", "flags", "trace_id")
-        },
-    }
+    """Return the fields of a `ResultDocument`, without validating them."""
+    fields = case_fields(case)
+    for name in Answer.__dataclass_fields__:
+        fields[name] = getattr(result.answer, name)
+    for name in ("repeat", "status", "score", "scores", "flags", "trace_id"):
+        fields[name] = getattr(result, name)
+    return fields
 
 
 class RunListing(Record):
-    """A run without its results."""
+    """A run with its figures, and without its results. `Report.runs` holds these.
+
+    Attributes:
+        id: The run's id in its workspace.
+        model: The model's name.
+        status: How far the run has come, or how it ended.
+        reason: Why it ended before its last case, if it did.
+        replayed: Whether all its answers are those of an earlier run.
+        created_at: When it started.
+        tags: The user's tags.
+        notes: The user's notes.
+        dataset: The version of the dataset that it ran on.
+        summary: Its counts and rates.
+    """
 
     id: str
     model: str
@@ -104,7 +126,7 @@ class RunListing(Record):
 
 
 class RunHead(RunListing):
-    """A run with all that defined it."""
+    """A run with all the settings that defined it, and the calls that it made."""
 
     uid: str
     settings: RunSpec
@@ -124,7 +146,7 @@ class RunDocument(RunHead):
 
 
 class ReportHead(Record):
-    """A report without its runs."""
+    """The part of a report that comes before its runs."""
 
     schema_version: Literal[1]
     title: str
@@ -143,6 +165,6 @@ class ReportDocument(ReportHead):
 
 
 def json_schema() -> dict[str, Any]:
-    """The schema of every JSON report."""
+    """Return the JSON Schema that every JSON report satisfies."""
     schema = ReportDocument.model_json_schema(mode="serialization")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

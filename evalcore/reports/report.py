@@ -1,4 +1,4 @@
-"""A report, as the workspace and Python users hold it."""
+"""The report object that the workspace and `import evalcore` return."""
 
 import io
 from pathlib import Path
@@ -10,14 +10,39 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import write_whole
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
-from evalcore.reports.formats import FORMATS, format_of
+from evalcore.reports.formats import format_of
+from evalcore.reports.result_rows import ResultRows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class Report:
-    """Runs, with their comparison or gate where they have one, ready for any format."""
+    """The results of one or more runs, ready to be read or written in any format.
+
+    `evalcore.run`, `evalcore.resume` and `evalcore.report` return one. The formats are "json",
+    "html", "xlsx", "csv", "markdown", "text", "summary" and "junit". Printing a report shows its
+    summary. Results are read from the workspace only when the report is written.
+
+    Attributes:
+        title: The report's title.
+        comparison: The `Comparison`, if the report is of two runs that can be compared.
+        gate: The `GateOutcome`, if the report is of a gate.
+
+    Example:
+        >>> import evalcore
+        >>> report = evalcore.run(
+        ...     "examples/tickets.csv", outputs=["output_a", "output_b"], scorers=["numeric"]
+        ... )
+        >>> [run.model for run in report.runs]
+        ['output_a', 'output_b']
+        >>> report.complete
+        True
+        >>> print(report.render("summary").splitlines()[0])
+        output_a against output_b on tickets
+        >>> len(report.to_dataframe())
+        20
+    """
 
     def __init__(self, content: ReportContent) -> None:
         self._content = content
@@ -27,17 +52,17 @@ class Report:
 
     @property
     def runs(self) -> list[RunListing]:
-        """Each run with its summary, in the order asked for."""
+        """Each run with its `summary`, in the order in which the runs were given."""
         return [listing_of(run) for run in self._content.runs]
 
     @property
     def usage(self) -> Usage:
-        """Tokens, cost and budget."""
+        """The tokens, cost and budget that the runs' calls used."""
         return self._content.head.usage
 
     @property
     def metrics(self) -> dict[str, Operation]:
-        """Counts and latencies by operation."""
+        """The counts, costs and latencies of the calls, by operation, such as "generate"."""
         return self._content.head.metrics
 
     @property
@@ -46,40 +71,79 @@ class Report:
         return all(run.status == "completed" for run in self._content.runs)
 
     def write(self, file: BinaryIO, format: str) -> None:
-        """Write to an open binary file."""
-        FORMATS[format_of(format)].write(self._content, file)
+        """Write the report to an open file.
+
+        Args:
+            file: A file that is open for writing bytes.
+            format: The name of a format.
+
+        Raises:
+            EvalcoreError: If there is no such format, or the results do not fit in it.
+        """
+        format_of(format).write(self._content, file)
 
     def to_bytes(self, format: str) -> bytes:
-        """The whole report in memory."""
+        """Write the whole report into memory.
+
+        Args:
+            format: The name of a format.
+
+        Returns:
+            The bytes that a saved file would hold.
+
+        Raises:
+            EvalcoreError: If there is no such format, or the results do not fit in it.
+        """
         file = io.BytesIO()
         self.write(file, format)
         return file.getvalue()
 
     def render(self, format: str = "summary") -> str:
-        """The report as text."""
-        if format_of(format) == "xlsx":
-            raise EvalcoreError("An Excel workbook is not text. Save it to a file.")
+        """Write the report as a string.
+
+        Args:
+            format: The name of any format but "xlsx".
+
+        Returns:
+            The report's text.
+
+        Raises:
+            EvalcoreError: If there is no such format, or it is not text.
+        """
+        if binary_kind := format_of(format).binary_kind:
+            raise EvalcoreError(f"{binary_kind} is not text. Save it to a file.")
         return self.to_bytes(format).decode("utf-8-sig")
 
     def save(self, path: str | Path, format: str | None = None) -> None:
-        """Write a file, whole or not at all. Without `format`, its ending decides."""
-        chosen = format_of(format, path)
+        """Write the report to a file. If writing fails, an existing file is left as it was.
+
+        Args:
+            path: Where to write it.
+            format: The name of a format. By default, the file's ending decides.
+
+        Raises:
+            EvalcoreError: If the format is unknown, or the file cannot be written.
+        """
+        report_format = format_of(format, path)
         with write_whole(Path(path)) as file:
-            self.write(file, chosen)
+            report_format.write(self._content, file)
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """A row for each result."""
+        """Read the results into pandas.
+
+        Returns:
+            A row for each result of each run, with the case, the model, its output and its scores.
+        """
         import pandas as pd
 
-        from evalcore.reports.sheets import ResultRows
-
         rows = ResultRows(self._content)
-        short = [name.removeprefix(RESULT_PREFIX) for name in rows.header]
-        names = [
-            name if short.count(brief) > 1 else brief
-            for name, brief in zip(rows.header, short, strict=True)
+        short_names = [name.removeprefix(RESULT_PREFIX) for name in rows.header]
+        # A result's column keeps its prefix only if the dataset has a column of the same name.
+        columns = [
+            name if short_names.count(short_name) > 1 else short_name
+            for name, short_name in zip(rows.header, short_names, strict=True)
         ]
-        return pd.DataFrame(list(rows), columns=names)
+        return pd.DataFrame(list(rows), columns=columns)
 
     def __str__(self) -> str:
         return self.render()

@@ -5,10 +5,12 @@ import numpy as np
 from evalcore.records.base import Interval
 from evalcore.stats.intervals import Floats, Ints
 
-_DRAWS = 2000
+_RESAMPLES = 2000
+_MIN_ITEMS_FOR_INTERVAL = 10
 
 
 def _kappas(tables: Floats) -> Floats:
+    """Return the kappa of each confusion matrix in a stack, leaving out undefined ones."""
     shares = tables / tables.sum(axis=(1, 2), keepdims=True)
     chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
     defined = chance < 1 - 1e-12
@@ -17,19 +19,21 @@ def _kappas(tables: Floats) -> Floats:
 
 
 def cohen_kappa(table: Ints, questions: int | None = None) -> tuple[float | None, Interval | None]:
-    """Kappa from a confusion matrix, with a bootstrap over cases.
+    """Return Cohen's kappa of a confusion matrix, and its interval from a bootstrap over cases.
 
-    It is undefined when both raters always give one label. There is no interval when they never
-    disagree, because every resample would then claim certainty. Where cases repeat a
-    question, each resample is only as large as the number of distinct `questions`.
+    Kappa is undefined when both raters always give one label. There is no interval when they never
+    disagree, because every resample would then claim certainty. Where cases repeat a question,
+    each resample is only as large as the number of distinct `questions`.
     """
-    point = _kappas(table[None].astype(np.float64))
-    if not len(point):
+    kappas = _kappas(table[None].astype(np.float64))
+    if not len(kappas):
         return None, None
-    n = int(table.sum())
-    size = questions or n
-    if np.trace(table) == n or size < 10:
-        return float(point[0]), None
-    draws = np.random.default_rng(0).multinomial(size, table.ravel() / n, _DRAWS)
-    low, high = np.quantile(_kappas(draws.reshape(-1, *table.shape).astype(float)), [0.025, 0.975])
-    return float(point[0]), (float(low), float(high))
+    kappa = float(kappas[0])
+    items = int(table.sum())
+    resample_size = questions or items
+    if np.trace(table) == items or resample_size < _MIN_ITEMS_FOR_INTERVAL:
+        return kappa, None
+    draws = np.random.default_rng(0).multinomial(resample_size, table.ravel() / items, _RESAMPLES)
+    resampled_tables = draws.reshape(-1, *table.shape).astype(float)
+    low, high = np.quantile(_kappas(resampled_tables), [0.025, 0.975])
+    return kappa, (float(low), float(high))

@@ -1,4 +1,8 @@
-"""Treating the cases that repeat a question as one."""
+"""Treating the cases that repeat a question as one.
+
+`questions` is always an array with a number for each case, which the copies of a question share.
+It is None when no question is repeated.
+"""
 
 import numpy as np
 
@@ -6,27 +10,28 @@ from evalcore.stats.intervals import Floats, Ints
 
 
 def coarsest(*groupings: Ints | None) -> Ints | None:
-    """Of several runs' question numbers for the same cases, those with the fewest questions.
+    """Choose, from several runs' `questions` for the same cases, the one with fewest questions.
 
-    Runs with different prompts may tell different cases apart. None if no run repeats a question.
+    They can differ because runs with different prompts may tell different cases apart.
     """
     known = [grouping for grouping in groupings if grouping is not None]
     return min(known, key=lambda grouping: len(np.unique(grouping)), default=None)
 
 
 def question_means(values: Floats, questions: Ints | None) -> Floats:
-    """The mean of each question, in the order in which the questions first appear."""
+    """Return the mean of each question, in the order in which the questions first appear."""
     if questions is None:
         return values
-    _, first, index = np.unique(questions, return_index=True, return_inverse=True)
-    means: Floats = np.bincount(index, values) / np.bincount(index)
-    return means[np.argsort(first)]
+    _, first_cases, question_index = np.unique(questions, return_index=True, return_inverse=True)
+    means: Floats = np.bincount(question_index, values) / np.bincount(question_index)
+    return means[np.argsort(first_cases)]
 
 
 def copies_together(order: Ints, questions: Ints | None) -> Ints:
-    """A random order of positions, with each question's copies moved up behind its first case.
+    """Rearrange a random order of positions so that a question's copies follow one another.
 
-    `questions` has, for each position, the first position that asks the same question.
+    Here each number in `questions` must be the first position that asks that question. The copies
+    go to where that position stands in the order.
     """
     if questions is None:
         return order

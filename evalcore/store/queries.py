@@ -1,4 +1,4 @@
-"""Questions about many results at once, answered as columns of numbers."""
+"""Queries over many results at once, which return columns of numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,40 +16,41 @@ Arrays = dict[str, Any]
 
 @dataclass(frozen=True)
 class Measure:
-    """A number from 0 to 1 for each result."""
+    """A way to turn each result into a number from 0 to 1."""
 
     graded: bool = False
-    """The score, and not the pass."""
+    """Whether the number is the score. Otherwise it is 1 for a pass and 0 for a fail."""
     scorers: tuple[str, ...] = ()
-    """By these scorers alone. Empty for the result's own status or score."""
+    """The scorers to go by. If there are none, the result's own status or score is used."""
     missing_as_zero: bool = False
-    """For gates, where a repeat without a score counts as not passed."""
+    """Whether a repeat without a score counts as 0, as it does in a gate."""
     first_repeat: bool = False
-    """By each case's first answer alone, which is the one that people review."""
+    """Whether to use only each case's first answer, which is the one that people review."""
 
-    def per_case(self, runs: str) -> tuple[str, list[object]]:
-        """A query with a row for each case of each run, and its parameters.
+    def per_case(self, condition: str) -> tuple[str, list[object]]:
+        """Return a query and its parameters, with a row for each case of the runs in `condition`.
 
         `value` is the mean over the repeats that have one, `scored` is how many those are, and
         `tried` also counts the errors and the unscored.
         """
         if self.first_repeat:
-            runs += " AND repeat = 0"
+            condition += " AND repeat = 0"
         if not self.scorers:
             value = "score" if self.graded else PASSED
-            source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {runs})"
+            source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {condition})"
         else:
             value = "avg(score)" if self.graded else "bool_and(passed)::INTEGER"
+            placeholders = ", ".join("?" for _ in self.scorers)
             source = f"""(
                 SELECT run_id, position, CASE WHEN count(score) = count(*) THEN {value} END AS value
-                FROM scores WHERE {runs} AND name IN ({", ".join("?" * len(self.scorers))})
+                FROM scores WHERE {condition} AND name IN ({placeholders})
                 GROUP BY run_id, position, repeat
                 UNION ALL SELECT run_id, position, NULL FROM results
-                WHERE {runs} AND status = 'error')"""
+                WHERE {condition} AND status = 'error')"""
         value = "coalesce(value, 0)" if self.missing_as_zero else "value"
         query = f"""SELECT run_id, position, avg({value}) AS value, count({value}) AS scored,
             count(*) AS tried FROM {source} GROUP BY ALL"""
-        return query, [*self.scorers]
+        return query, list(self.scorers)
 
 
 class CallTotals(NamedTuple):
@@ -67,8 +68,8 @@ class CallTotals(NamedTuple):
     quantiles_ms: list[float] | None
 
 
-class PairedSums(NamedTuple):
-    """Sums over the paired cases of two runs, as in `Moments`."""
+class GapTotals(NamedTuple):
+    """Totals of the gaps in two runs' paired cases. The fields mean what those of `Moments` do."""
 
     n: int
     total: float
@@ -76,18 +77,19 @@ class PairedSums(NamedTuple):
     size_squares: int
 
 
-def _in(runs: Sequence[Run]) -> str:
+def _of_runs(runs: Sequence[Run]) -> str:
+    """Return an SQL condition that selects the results of these runs."""
     return among([int(run.results_id) for run in runs], "run_id")
 
 
-def _answers(runs: str) -> str:
-    """A query of run_id, position and a key that is equal where all of a case's answers are."""
+def _answer_keys(runs: Sequence[Run]) -> str:
+    """Return a query of `run_id`, `position` and `answers`, a key of all of a case's answers."""
     return f"""SELECT run_id, position, string_agg(coalesce(output_key, ''), ' ' ORDER BY repeat)
-        AS answers FROM results WHERE {runs} GROUP BY ALL"""
+        AS answers FROM results WHERE {_of_runs(runs)} GROUP BY ALL"""
 
 
 class Queries:
-    """Joins and totals for analysis."""
+    """The joins and totals that analysis needs."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -97,7 +99,7 @@ class Queries:
             return dict(db.execute(sql, parameters).fetchnumpy())
 
     def shared_cases(self, a: Run, b: Run) -> Arrays:
-        """The positions in `a` and in `b` of the cases in both datasets, and their `chars`."""
+        """Return each shared case's position in `a` and in `b`, and its input's length in `chars`."""
         return self._arrays(
             """SELECT x.position AS a, y.position AS b, x.input_chars AS chars
             FROM cases x JOIN cases y USING (case_key)
@@ -105,18 +107,21 @@ class Queries:
             [a.dataset.id, b.dataset.id],
         )
 
-    def case_ids(self, a: Run, b: Run) -> int:
-        """How many different ids the two datasets hold."""
+    def count_case_ids(self, a: Run, b: Run) -> int:
+        """Count the different case ids in the two runs' datasets together."""
         query = "SELECT count(DISTINCT case_id) FROM cases WHERE dataset_id IN (?, ?)"
         return int(self._database.rows(query, [a.dataset.id, b.dataset.id])[0][0])
 
     def values(self, run: Run, measure: Measure) -> Arrays:
-        """The `position`, `value`, `scored` and `tried` of each case that has a value."""
-        query, parameters = measure.per_case(_in([run]))
+        """Return the `position`, `value`, `scored` and `tried` of each case that has a value."""
+        query, parameters = measure.per_case(_of_runs([run]))
         return self._arrays(f"SELECT * FROM ({query}) WHERE value IS NOT NULL", parameters)
 
     def questions(self, run: Run) -> Any:
-        """For each position, the first one that asks the same question; None if none is repeated."""
+        """Return an array that gives, for each position, the first that asks the same question.
+
+        Return None if no question is repeated.
+        """
         query = f"SELECT position, first_position FROM questions WHERE run_id = {int(run.id)}"
         repeated = self._database.rows(query)
         if not repeated:
@@ -129,7 +134,7 @@ class Queries:
         return first
 
     def copy_numbers(self, run: Run) -> dict[int, int]:
-        """For each position that repeats a question, how many earlier cases ask it."""
+        """Map each position whose question is repeated to the number of earlier cases that ask it."""
         return dict(
             self._database.rows(
                 f"""SELECT position,
@@ -139,17 +144,17 @@ class Queries:
         )
 
     def same_answers(self, a: Run, b: Run) -> Arrays:
-        """The `position`, in `a`, of each shared case that both runs answered in the same words."""
+        """Return the `position`, in `a`, of each case that both runs answered in the same words."""
         return self._arrays(
             f"""SELECT x.position FROM cases x JOIN cases y USING (case_key)
-            JOIN ({_answers(_in([a]))}) one ON one.position = x.position
-            JOIN ({_answers(_in([b]))}) other ON other.position = y.position
+            JOIN ({_answer_keys([a])}) one ON one.position = x.position
+            JOIN ({_answer_keys([b])}) other ON other.position = y.position
             WHERE x.dataset_id = ? AND y.dataset_id = ? AND one.answers = other.answers""",
             [a.dataset.id, b.dataset.id],
         )
 
     def groups(self, run: Run, column: str) -> tuple[Arrays, list[str]]:
-        """The `group` number of each position by a metadata column, and each group's name.
+        """Return the `group` number of each position by a metadata column, and each group's name.
 
         Values that differ only in letter case, outer space or Unicode form are one group.
         """
@@ -170,72 +175,81 @@ class Queries:
         return dict(numbers), [name or "" for (name,) in names]
 
     def critical_failures(self, run: Run, repeats: int) -> Arrays:
-        """The `position` of each case with a critical failure in its first `repeats`."""
+        """Return the `position` of each case with a critical failure in its first `repeats`."""
         return self._arrays(
-            f"SELECT DISTINCT position FROM results WHERE {_in([run])} AND critical AND repeat < ?",
+            f"SELECT DISTINCT position FROM results WHERE {_of_runs([run])} AND critical AND repeat < ?",
             [repeats],
         )
 
     def search(self, runs: Sequence[Run], text: str) -> Arrays:
-        """The `run_id` and `position` of the outputs that hold the text, in any letter case.
+        """Return the `run_id` and `position` of the outputs that hold the text, in any letter case.
 
         Cases whose id, input or expected answer holds it count for the first run. The runs are
         searched together, because their rows are stored, and unpacked, together.
         """
+        # Each character is written as its code point, so that none has a meaning in the pattern.
+        pattern = "".join(f"\\x{{{ord(character):x}}}" for character in text)
         return self._arrays(
-            f"""SELECT run_id, position FROM answers
-                WHERE {_in(runs)} AND regexp_matches(output, $1, 'i')
+            f"""SELECT run_id, position FROM result_texts
+                WHERE {_of_runs(runs)} AND regexp_matches(output, $1, 'i')
             UNION ALL SELECT {int(runs[0].results_id)}, position FROM cases WHERE dataset_id = $2
                 AND regexp_matches(concat_ws(' ', case_id, input, expected), $1, 'i')""",
-            ["".join(f"\\x{{{ord(letter):x}}}" for letter in text), runs[0].dataset.id],
+            [pattern, runs[0].dataset.id],
         )
 
     def position_of(self, run: Run, case_id: str) -> int | None:
-        """Where the case with this id is."""
+        """Return the position of the case with this id, or None if the dataset has no such case."""
         query = "SELECT position FROM cases WHERE dataset_id = ? AND case_id = ?"
-        return next((p for (p,) in self._database.rows(query, [run.dataset.id, case_id])), None)
+        rows = self._database.rows(query, [run.dataset.id, case_id])
+        return int(rows[0][0]) if rows else None
 
-    def against(
+    def gap_totals(
         self, baseline: Run, runs: Sequence[Run], measure: Measure, *, tie_same_answers: bool
-    ) -> dict[str, PairedSums]:
-        """For each run's id, the sums of its paired differences from the baseline."""
-        everyone = list({run.id: run for run in [baseline, *runs]}.values())
-        query, parameters = measure.per_case(_in(everyone))
-        gap = "own.value - base.value"
+    ) -> dict[str, GapTotals]:
+        """Return, by run id, the totals of each run's gaps from the baseline.
+
+        With `tie_same_answers`, a case that both answered in the same words has no gap.
+        """
+        all_runs = list({run.id: run for run in [baseline, *runs]}.values())
+        query, parameters = measure.per_case(_of_runs(all_runs))
+        gap = "later.value - base.value"
         if tie_same_answers:
             query = (
-                f"SELECT * FROM ({query}) JOIN ({_answers(_in(everyone))}) USING (run_id, position)"
+                f"SELECT * FROM ({query}) JOIN ({_answer_keys(all_runs)}) USING (run_id, position)"
             )
-            gap = f"CASE WHEN own.answers = base.answers THEN 0 ELSE {gap} END"
-        owners = ", ".join(f"({int(r.results_id)}, {int(r.id)}, {r.dataset.id})" for r in everyone)
+            gap = f"CASE WHEN later.answers = base.answers THEN 0 ELSE {gap} END"
+        # A rescored run keeps its results under another id than its own.
+        owners = ", ".join(
+            f"({int(run.results_id)}, {int(run.id)}, {run.dataset.id})" for run in all_runs
+        )
         rows = self._database.rows(
-            f"""WITH twins AS (
+            f"""WITH shared_cases AS (
                 SELECT y.dataset_id, y.position, x.position AS base_position
                 FROM cases x JOIN cases y USING (case_key) WHERE x.dataset_id = {baseline.dataset.id}
                     AND {among([run.dataset.id for run in runs], "y.dataset_id")}),
             per_case AS MATERIALIZED ({query}),
             per_question AS (
                 SELECT owners.id, count(*) AS size, fsum({gap}) AS total
-                FROM per_case own
+                FROM per_case later
                 JOIN (VALUES {owners}) owners(run_id, id, dataset_id) USING (run_id)
-                JOIN twins USING (dataset_id, position)
+                JOIN shared_cases USING (dataset_id, position)
                 JOIN per_case base
                     ON base.run_id = {int(baseline.results_id)} AND base.position = base_position
-                LEFT JOIN questions ON questions.run_id = owners.id AND questions.position = own.position
-                WHERE own.value IS NOT NULL AND base.value IS NOT NULL AND own.run_id != base.run_id
-                GROUP BY owners.id, coalesce(first_position, own.position))
+                LEFT JOIN questions ON questions.run_id = owners.id AND questions.position = later.position
+                WHERE later.value IS NOT NULL AND base.value IS NOT NULL AND later.run_id != base.run_id
+                GROUP BY owners.id, coalesce(first_position, later.position))
             SELECT id::TEXT, sum(size), fsum(total), fsum(total * total / size), sum(size * size)
             FROM per_question GROUP BY id""",
             parameters,
         )
-        return {id_: PairedSums(*sums) for id_, *sums in rows}
+        return {run_id: GapTotals(*totals) for run_id, *totals in rows}
 
     def confusion(self, run: Run, scorer: str) -> list[tuple[str, str, float]]:
-        """Expected label, given label and the number of cases, with repeats sharing their case."""
+        """Return each expected and given label with its number of cases. Repeats share a case."""
         return self._database.rows(
             f"""SELECT expected_label, given_label, fsum(share) FROM (
                 SELECT *, 1 / count(*) OVER (PARTITION BY position) AS share FROM scores
-                WHERE {_in([run])} AND name = ? AND expected_label IS NOT NULL)
+                WHERE {_of_runs([run])} AND name = ? AND expected_label IS NOT NULL)
             GROUP BY ALL ORDER BY ALL""",
             [scorer],
         )

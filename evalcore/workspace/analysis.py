@@ -1,29 +1,33 @@
-"""What the results say."""
+"""The part of the workspace that says what the results show."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from evalcore.analysis import cases
-from evalcore.analysis.cases import CasePair, Order
-from evalcore.analysis.classification import Classes, classes
+from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_cases
+from evalcore.analysis.classification import Classes, classes_by_scorer
 from evalcore.analysis.compare import compare
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.metrics import PASS_RATE, SCORE, shared_scores
-from evalcore.analysis.pairing import Pairings, Show
+from evalcore.analysis.leaderboard import Leaderboard, leaderboard
+from evalcore.analysis.metrics import OVERALL_METRICS, PASS_RATE, shared_scores
+from evalcore.analysis.paired_values import CaseFilter
+from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trends import Point, trend
 from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
 from evalcore.jobs.runs.rescoring import all_current
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.runs import Run
+from evalcore.reports.sentences.comparisons import describe_comparison
+from evalcore.reports.sentences.leaderboards import describe_leaderboard
+from evalcore.reports.sentences.trends import describe_point
 from evalcore.store import Store
-
-if TYPE_CHECKING:
-    from evalcore.analysis.leaderboard import Leaderboard
 
 
 class Analysis:
-    """Everything here is computed when asked for."""
+    """Comparisons, leaderboards and trends, as `Workspace.analysis`.
+
+    Every figure is computed when it is asked for. Runs come from `workspace.runs.get` or `.all`.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -37,64 +41,162 @@ class Analysis:
         cluster_by: str | None = None,
         judge: str | None = None,
     ) -> Comparison:
-        """B against A, on the cases that both have."""
-        return compare(self.pairings.of(a, b), metric, cluster_by, judge)
+        """Compare run B with run A, on the cases that both have.
+
+        Args:
+            a: The run to compare against.
+            b: The run whose gain or loss is measured.
+            metric: One of the names that `metrics` returns.
+            cluster_by: A metadata column whose cases are related, which widens the intervals.
+            judge: The name of the pairwise judge whose stored votes to show. By default, it is the
+                one that voted last. No judge is called.
+
+        Returns:
+            The comparison, with its verdict.
+
+        Raises:
+            EvalcoreError: If a run has no scores, if the runs share no case or no scorer, or if the
+                metric or the column is unknown.
+        """
+        pairing = self.pairings.of(a, b)
+        facts = compare(pairing, score_values(pairing, metric), cluster_by=cluster_by, judge=judge)
+        return describe_comparison(facts)
 
     def current(self, runs: Sequence[Run]) -> list[Run]:
-        """Runs as today's rules score them. An older run's answers are scored again, once and free."""
+        """Bring runs up to date with the installed version of each scorer.
+
+        The stored answers of an older run are scored again, once and at no cost. Its own stored
+        scores do not change.
+
+        Args:
+            runs: The runs that are to be looked at together.
+
+        Returns:
+            The same runs in the same order, with their totals by the present rules.
+        """
         return self.pairings.current(runs)
 
     def metrics(self, a: Run, b: Run) -> list[str]:
-        """What two runs can be compared on."""
-        return [PASS_RATE, SCORE, *shared_scores(*self.current([a, b]))]
+        """List what two runs can be compared on.
+
+        Args:
+            a: One run.
+            b: The other run.
+
+        Returns:
+            "pass_rate", "score", and the name of each scorer and criterion that both have.
+        """
+        current_a, current_b = self.current([a, b])
+        return [*OVERALL_METRICS, *shared_scores(current_a, current_b)]
 
     def select(
         self,
         a: Run,
         b: Run,
-        show: Show = "all",
+        show: CaseFilter = "all",
         *,
         within: tuple[str, str] | None = None,
         search: str = "",
-        order: Order = "dataset",
+        order: CaseOrder = "dataset",
         case_id: str | None = None,
     ) -> list[int]:
-        """The cases of a comparison that match, as indexes for `pairs`."""
-        return cases.select(
-            self.pairings.of(a, b),
-            show,
-            within=within,
-            search=search,
-            order=order,
-            case_id=case_id,
+        """Find cases of two runs.
+
+        Args:
+            a: The run to compare against.
+            b: The other run.
+            show: "all", "regressions", "improvements", "both wrong", "both right", or "errors" for
+                the cases without a score.
+            within: The column and the value of a slice.
+            search: A text that the id, the input, the expected answer or an output must hold.
+            order: "dataset", or "worst first" or "best first" by B's gain in score.
+            case_id: The id of one case to find, in place of all the filters.
+
+        Returns:
+            The indexes of the matching cases, for `pairs`.
+
+        Raises:
+            EvalcoreError: If the runs share no case, or have scores but share no scorer.
+        """
+        pairing = self.pairings.of(a, b)
+        return select_cases(
+            pairing, show, within=within, search=search, order=order, case_id=case_id
         )
 
     def pairs(self, a: Run, b: Run, indexes: Sequence[int]) -> list[CasePair]:
-        """A few cases with both runs' answers."""
-        return cases.read_pairs(self.pairings.of(a, b), indexes)
+        """Read a few cases with both runs' answers and scores.
+
+        Args:
+            a: The first run that was given to `select`.
+            b: The second run.
+            indexes: Some of the indexes that `select` returned.
+
+        Returns:
+            A `CasePair` for each index, in the same order.
+        """
+        return read_pairs(self.pairings.of(a, b), indexes)
 
     def usage(self, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
-        """What the runs' calls used, in all and by operation."""
+        """Add up the tokens, cost and time of some runs' calls.
+
+        Args:
+            runs: The runs to add up.
+
+        Returns:
+            The total, and the figures of each operation.
+        """
         return usage_and_metrics(self._store, runs)
 
     def budget(self, runs: Sequence[Run]) -> tuple[Amount, Limit]:
-        """What their commands have used, and may use."""
+        """Add up the budgets under which some runs were made.
+
+        Args:
+            runs: The runs whose budgets to add up.
+
+        Returns:
+            What has been used, and the limit.
+        """
         return budget_of(self._store, runs)
 
     def classes(self, run: Run) -> dict[str, Classes]:
-        """Per-label figures and confusion matrices."""
-        return classes(self._store, run)
+        """Work out precision, recall and the confusion matrix.
 
-    def leaderboard(self, runs: Sequence[Run], metric: str = PASS_RATE) -> "Leaderboard":
-        """Several runs, ranked."""
-        from evalcore.analysis.leaderboard import leaderboard
+        Args:
+            run: Any run.
 
-        return leaderboard(self._store, self.current(runs), metric)
+        Returns:
+            The figures of each of its scorers that reads labels, by the scorer's name.
+        """
+        return classes_by_scorer(self._store, run)
+
+    def leaderboard(self, runs: Sequence[Run], metric: str = PASS_RATE) -> Leaderboard:
+        """Rank several runs, on the cases for which all of them have a score.
+
+        Args:
+            runs: Two or more runs that were scored alike.
+            metric: One of the names that `metrics` returns.
+
+        Returns:
+            The leaderboard, with its verdict.
+
+        Raises:
+            EvalcoreError: If a run has no scores or could stop early, if the runs were scored
+                differently, or if they have too few scored cases in common.
+        """
+        return describe_leaderboard(leaderboard(self._store, self.current(runs), metric))
 
     def trend(self, dataset: str, metric: str = PASS_RATE) -> list[Point]:
-        """Every run on any version of a dataset, against its pinned baseline."""
+        """Follow a metric over all the runs on a dataset, and test each against the pinned baseline.
+
+        Args:
+            dataset: The dataset's name. Runs on every version of it are included.
+            metric: "pass_rate", "score", a scorer, "p95_latency_ms" or "cost_per_1000_usd".
+
+        Returns:
+            A point for each finished run that has the metric, oldest first.
+        """
         runs = self.current([run for run in self._store.runs.all() if run.dataset.name == dataset])
-        pinned = self._store.documents.settings().baselines.get(dataset)
-        return trend(
-            self._store, runs, metric, next((run for run in runs if run.id == pinned), None)
-        )
+        runs_by_id = {run.id: run for run in runs}
+        pinned_id = self._store.documents.settings().baselines.get(dataset, "")
+        points = trend(self._store, runs, metric, runs_by_id.get(pinned_id))
+        return [describe_point(point) for point in points]

@@ -1,10 +1,11 @@
-"""Reports, out and in."""
+"""The part of the workspace that makes reports, and imports them."""
 
 from collections.abc import Sequence
 
 from evalcore.analysis.compare import compare
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trust import trust
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
@@ -12,65 +13,118 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
 from evalcore.reports.importer import import_report, is_report, read_report
-from evalcore.reports.outline import run_lines
 from evalcore.reports.report import Report
+from evalcore.reports.sentences.comparisons import describe_comparison
+from evalcore.reports.sentences.trust import describe_trust, supporting_lines
 from evalcore.store import Store
 
 
 class Reports:
-    """A report reads its results only when it is written."""
+    """Reports of runs and gates, as `Workspace.reports`."""
 
     def __init__(self, store: Store, pairings: Pairings) -> None:
-        self._store, self._pairings = store, pairings
+        self._store = store
+        self._pairings = pairings
 
     def of_runs(
         self, run_ids: Sequence[str], title: str | None = None, comparison: Comparison | None = None
     ) -> Report:
-        """Of runs as they are now. Two runs are compared, where they can be."""
-        runs, notes = [self._store.runs.get(run_id) for run_id in run_ids], []
+        """Make a report of runs in their present state.
+
+        Two runs are compared on their pass rate. If they cannot be, the report says why.
+
+        Args:
+            run_ids: The ids of one or more runs.
+            title: The report's title. By default, it names the models and the dataset.
+            comparison: A comparison of the first two runs, to show in place of the default one.
+
+        Returns:
+            The report. It reads the runs' results only when it is written.
+
+        Raises:
+            EvalcoreError: If no id is given, or one is unknown.
+        """
+        runs = [self._store.runs.get(run_id) for run_id in run_ids]
         if not runs:
             raise EvalcoreError("A report needs at least one run.")
         if len(runs) > 1:
             runs = self._pairings.current(runs)
+        notes = []
         if len(runs) == 2 and comparison is None:
             try:
-                comparison = compare(self._pairings.of(*runs))
+                pairing = self._pairings.of(runs[0], runs[1])
+                comparison = describe_comparison(compare(pairing, score_values(pairing)))
             except EvalcoreError as error:
                 notes.append(str(error))
         if comparison:
-            notes += self._reviews(*runs[:2])
-        return Report(
-            ReportContent(self._store, runs, title or default_title(runs), comparison, notes=notes)
+            notes += self._review_notes(runs[0], runs[1])
+        content = ReportContent(
+            self._store, runs, title or default_title(runs), comparison=comparison, notes=notes
         )
+        return Report(content)
 
-    def _reviews(self, a: Run, b: Run) -> list[str]:
-        """What people's reviews say of the grading, if there are any."""
+    def _review_notes(self, a: Run, b: Run) -> list[str]:
+        """Return what people's reviews say of the grading, if there are any."""
         if all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
-        found = trust(self._pairings.of(a, b))
-        said = (found.verdict, found.corrected_verdict, found.people_verdict, *found.notes)
-        return [line for line in said if line and found.with_judge]
+        reviews = describe_trust(trust(self._pairings.of(a, b)))
+        if not reviews.with_judge:
+            return []
+        return [reviews.verdict, *supporting_lines(reviews)]
 
     def remarks(self, run: Run) -> list[str]:
-        """What a report says of a run's errors, flags, sample and repeats."""
-        return list(run_lines(ReportContent(self._store, [run], ""), run))
+        """Say what a reader should know of a run, beside its figures.
+
+        Args:
+            run: Any run.
+
+        Returns:
+            The sentences that a report has on its errors, flags, sample and repeats.
+        """
+        return ReportContent(self._store, [run], title="").remarks(run)
 
     def of_gate(self, outcome: GateOutcome, title: str | None = None) -> Report:
-        """Of a gate, with those of its runs that have not been deleted."""
-        known = {run.id: run for run in self._store.runs.all()}
-        runs = [known[stage.run_id] for stage in outcome.stages if stage.run_id in known]
+        """Make a report of a gate.
+
+        Args:
+            outcome: The gate's outcome.
+            title: The report's title. By default, it is the gate's.
+
+        Returns:
+            The report, with those of the gate's runs that have not been deleted.
+        """
+        stored = {run.id: run for run in self._store.runs.all()}
+        runs = [stored[stage.run_id] for stage in outcome.stages if stage.run_id in stored]
         return Report(ReportContent(self._store, runs, title or outcome.title, gate=outcome))
 
     def is_report(self, file: Upload) -> bool:
-        """Whether a file is a JSON report."""
+        """Tell a JSON report from a dataset.
+
+        Args:
+            file: A file's name and bytes.
+
+        Returns:
+            Whether it begins as a JSON report does.
+        """
         return is_report(file)
 
     def import_report(self, file: Source) -> list[Run]:
-        """Store the runs of a JSON report. Those that are already here are not stored twice."""
+        """Store the runs of a JSON report. A run that is already here is not stored twice.
+
+        Args:
+            file: The report's path, or its name and bytes.
+
+        Returns:
+            All the report's runs, as this workspace has them.
+
+        Raises:
+            EvalcoreError: If the file is no report, is damaged, or is from a newer Evalcore.
+        """
         return import_report(self._store, read_report(load(file)))
 
 
 def default_title(runs: Sequence[Run]) -> str:
-    """A title for a report that was given none."""
-    who = " against ".join(run.model for run in runs) if len(runs) < 3 else f"{len(runs)} runs"
-    return f"{who} on {', '.join(dict.fromkeys(run.dataset.name for run in runs))}"
+    """Return a title that names the models, or their number, and the datasets."""
+    models = " against ".join(run.model for run in runs) if len(runs) < 3 else f"{len(runs)} runs"
+    datasets = ", ".join(dict.fromkeys(run.dataset.name for run in runs))
+    return f"{models} on {datasets}"

@@ -1,200 +1,92 @@
-"""Charts. They take records and give figures, and know nothing of Streamlit."""
+"""Plotly charts. Each function turns records into a figure, and none of them uses Streamlit."""
 
 import html
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
 from evalcore.analysis.trends import COST, LATENCY, Point
 from evalcore.records.base import Interval
-from evalcore.records.text import clip, dollars, duration, percent, percent_range
+from evalcore.records.text import clip, percent_range
 from evalcore.reports.colours import GREY
+from evalcore.reports.sentences.trends import value_text
 
 Figure = Any
+CONFIG = {"displayModeBar": False}
+"""The Plotly configuration with which every chart is shown."""
 
 
-def _text(text: str, limit: int = 42) -> str:
-    return html.escape(clip(text, limit), quote=False)
-
-
-def _figure(height: int, **layout: Any) -> Figure:
-    margin = {"l": 8, "r": 10, "t": 10, "b": 10}
-    return go.Figure(
-        layout={
-            "height": height,
-            "margin": margin,
-            "showlegend": False,
-            "dragmode": False,
-            **layout,
-        }
-    )
-
-
-def _whiskers(
-    values: Sequence[float], intervals: Sequence[Interval | None], colour: str
-) -> dict[str, Any]:
-    ends = [(ci or (value, value), value) for ci, value in zip(intervals, values, strict=True)]
-    return {
-        "array": [max(0.0, ci[1] - value) for ci, value in ends],
-        "arrayminus": [max(0.0, value - ci[0]) for ci, value in ends],
-        "color": colour,
-        "thickness": 2,
-        "width": 4,
-    }
-
-
-class Row(NamedTuple):
-    """An estimate with its interval."""
+class IntervalRow(NamedTuple):
+    """An estimate with its interval, as one line of a chart."""
 
     label: str
     value: float
     ci: Interval | None
     colour: str
+    """Grey marks an estimate that is not clear, and draws its dot hollow."""
     detail: str
+    """The text to show on hover."""
 
 
-def intervals(rows: Sequence[Row], **xaxis: Any) -> Figure:
-    """A line for each row, from the top. A click on a dot gives its number as `customdata`."""
-    labels = {"tickvals": list(range(len(rows))), "ticktext": [_text(row.label) for row in rows]}
+def intervals(rows: Sequence[IntervalRow], **xaxis: Any) -> Figure:
+    """Draw a line for each row, from the top. A dot's `customdata` is the index of its row."""
     figure = _figure(
-        75 + 30 * max(2, len(rows)),  # Any lower, and the axis title runs into the ticks.
+        75 + 30 * max(2, len(rows)),  # In a lower chart, the axis title runs into the ticks.
         xaxis={"fixedrange": True, "showgrid": True, **xaxis},
         yaxis={
-            **labels,
+            "tickvals": list(range(len(rows))),
+            "ticktext": [_escaped(row.label) for row in rows],
             "range": [len(rows) - 0.4, -0.6],
             "fixedrange": True,
             "showgrid": False,
             "zeroline": False,
         },
     )
+    # The whiskers of one trace have one colour, so there is a trace for each colour.
     for colour in dict.fromkeys(row.colour for row in rows):
-        own = {at: row for at, row in enumerate(rows) if row.colour == colour}
-        values = [row.value for row in own.values()]
+        indexes = [index for index, row in enumerate(rows) if row.colour == colour]
+        trace_rows = [rows[index] for index in indexes]
         figure.add_scatter(
-            x=values,
-            y=list(own),
-            customdata=list(own),
+            x=[row.value for row in trace_rows],
+            y=indexes,
+            customdata=indexes,
             mode="markers",
             marker={
                 "size": 12,
                 "color": colour,
-                "symbol": "circle" if colour != GREY else "circle-open-dot",
+                "symbol": "circle-open-dot" if colour == GREY else "circle",
             },
-            error_x=_whiskers(values, [row.ci for row in own.values()], colour),
-            hovertext=[_text(row.detail, 150) for row in own.values()],
+            error_x=_whiskers(trace_rows, colour),
+            hovertext=[_escaped(row.detail, 150) for row in trace_rows],
             hoverinfo="text",
         )
     return figure
 
 
-def gaps(rows: Sequence[Row], a: str, b: str) -> Figure:
-    """A forest plot of B − A, in points, around zero."""
-    scaled = [
-        r._replace(value=r.value * 100, ci=r.ci and (r.ci[0] * 100, r.ci[1] * 100)) for r in rows
-    ]
-    reach = 1.1 * max(abs(end) for row in scaled for end in (*(row.ci or ()), row.value, 1))
-    title = f"← {_text(a, 22)} better · points · {_text(b, 22)} better →"
-    figure = intervals(scaled, range=[-reach, reach], title={"text": title, "font": {"size": 12}})
+def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str) -> Figure:
+    """Draw a forest plot of B − A, in points, with zero in the middle."""
+    rows_in_points = []
+    widest = 1.0
+    for row in rows:
+        value = row.value * 100
+        widest = max(widest, abs(value))
+        ci = None
+        if row.ci:
+            ci = (row.ci[0] * 100, row.ci[1] * 100)
+            widest = max(widest, abs(ci[0]), abs(ci[1]))
+        rows_in_points.append(row._replace(value=value, ci=ci))
+    reach = 1.1 * widest
+    title = f"← {_escaped(model_a, 22)} better · points · {_escaped(model_b, 22)} better →"
+    figure = intervals(
+        rows_in_points, range=[-reach, reach], title={"text": title, "font": {"size": 12}}
+    )
     return figure.add_vline(0, line={"color": GREY, "width": 1.5})
 
 
-def value_text(metric: str, value: float) -> str:
-    """A point on a trend."""
-    return (
-        duration(value)
-        if metric == LATENCY
-        else dollars(value)
-        if metric == COST
-        else percent(value)
-    )
-
-
-def trend(
-    points: Sequence[Point],
-    metric: str,
-    colours: Mapping[str, str],
-    baseline: str | None,
-    *,
-    by_time: bool,
-) -> Figure:
-    """A line for each model, broken wherever the yardstick changed."""
-    axis = {LATENCY: {"ticksuffix": " ms"}, COST: {"tickprefix": "$"}}.get(
-        metric, {"tickformat": ".0%"}
-    )
-    figure = _figure(
-        420,
-        showlegend=True,
-        legend={"orientation": "h", "y": 1.1},
-        yaxis={**axis, "fixedrange": True},
-        xaxis={"title": "Time"}
-        if by_time
-        else {"title": "Run", "type": "category", "categoryarray": [p.run_id for p in points]},
-    )
-
-    def x(point: Point) -> object:
-        return point.time.astimezone().replace(tzinfo=None) if by_time else point.run_id
-
-    for model in dict.fromkeys(point.model for point in points):
-        own, colour = [point for point in points if point.model == model], colours[model]
-        line = [step for p in own for step in ([None, p] if p.new_yardstick else [p])]
-        shared = {"legendgroup": model, "name": _text(model)}
-        figure.add_scatter(
-            x=[p and x(p) for p in line],
-            y=[p and p.value for p in line],
-            mode="lines",
-            line={"color": colour},
-            hoverinfo="skip",
-            **shared,
-        )
-        values = [p.value for p in own]
-        figure.add_scatter(
-            x=[x(p) for p in own],
-            y=values,
-            customdata=[p.run_id for p in own],
-            showlegend=False,
-            mode="markers",
-            marker={
-                "color": colour,
-                "size": [15 if p.drop or p.run_id == baseline else 10 for p in own],
-                "symbol": [_symbol(p, baseline) for p in own],
-            },
-            error_y=_whiskers(values, [p.ci for p in own], colour) | {"thickness": 1},
-            hovertext=[
-                _text(
-                    f"Run {p.run_id}: {value_text(metric, p.value)} ({percent_range(p.ci)}) {p.remarks}",
-                    200,
-                )
-                for p in own
-            ],
-            hoverinfo="text",
-            **shared,
-        )
-    changed = [p for p in points if p.changes]
-    figure.update_layout(
-        shapes=[
-            {
-                "type": "line",
-                "x0": at,
-                "x1": at,
-                "yref": "paper",
-                "y0": 0,
-                "y1": 1,
-                "line": {"color": GREY, "dash": "dot", "width": 1},
-            }
-            for at in (x(p) if by_time else points.index(p) for p in changed)
-        ]
-    )
-    return figure
-
-
-def _symbol(point: Point, baseline: str | None) -> str:
-    shape = "star" if point.run_id == baseline else "triangle-down" if point.drop else "circle"
-    return shape + "-open" * point.partial
-
-
-def against_cost(rows: Sequence[Row], costs: Sequence[float]) -> Figure:
-    """Quality against what a thousand answers cost."""
+def against_cost(rows: Sequence[IntervalRow], costs: Sequence[float]) -> Figure:
+    """Plot each row's quality against what a thousand of its answers cost."""
     figure = _figure(
         340,
         xaxis={"title": "Cost of 1,000 answers", "tickprefix": "$", "rangemode": "tozero"},
@@ -205,12 +97,151 @@ def against_cost(rows: Sequence[Row], costs: Sequence[float]) -> Figure:
         figure.add_scatter(
             x=[cost],
             y=[row.value],
-            name=_text(row.label),
+            name=_escaped(row.label),
             mode="markers",
             marker={"size": 13, "color": row.colour},
-            error_y=_whiskers([row.value], [row.ci], row.colour),
+            error_y=_whiskers([row], row.colour),
         )
     return figure
 
 
-CONFIG = {"displayModeBar": False}
+def trend(
+    points: Sequence[Point],
+    metric: str,
+    colours: Mapping[str, str],
+    baseline: str | None,
+    *,
+    by_time: bool,
+) -> Figure:
+    """Draw a line for each model over its runs. A dot's `customdata` is the id of its run."""
+    xaxis: dict[str, Any] = {"title": "Time"}
+    if not by_time:
+        run_ids = [point.run_id for point in points]
+        xaxis = {"title": "Run", "type": "category", "categoryarray": run_ids}
+    figure = _figure(
+        420,
+        showlegend=True,
+        legend={"orientation": "h", "y": 1.1},
+        xaxis=xaxis,
+        yaxis={**_tick_format(metric), "fixedrange": True},
+    )
+    for model in dict.fromkeys(point.model for point in points):
+        model_points = [point for point in points if point.model == model]
+        colour = colours[model]
+        legend = {"legendgroup": model, "name": _escaped(model)}
+        line_x, line_y = _broken_line(model_points, by_time)
+        figure.add_scatter(
+            x=line_x, y=line_y, mode="lines", line={"color": colour}, hoverinfo="skip", **legend
+        )
+        figure.add_scatter(
+            x=[_x_of(point, by_time) for point in model_points],
+            y=[point.value for point in model_points],
+            customdata=[point.run_id for point in model_points],
+            showlegend=False,
+            mode="markers",
+            marker={
+                "color": colour,
+                "size": [_marker_size(point, baseline) for point in model_points],
+                "symbol": [_marker_symbol(point, baseline) for point in model_points],
+            },
+            error_y=_whiskers(model_points, colour, thickness=1),
+            hovertext=[_hover_text(point, metric) for point in model_points],
+            hoverinfo="text",
+            **legend,
+        )
+    change_lines = []
+    for index, point in enumerate(points):
+        if point.changes:
+            # On an axis of categories, a shape is placed by the category's index.
+            change_lines.append(_dotted_line(_x_of(point, by_time) if by_time else index))
+    figure.update_layout(shapes=change_lines)
+    return figure
+
+
+def _escaped(text: str, limit: int = 42) -> str:
+    """Shorten a text, and escape it, because Plotly reads labels as HTML."""
+    return html.escape(clip(text, limit), quote=False)
+
+
+def _figure(height: int, **layout: Any) -> Figure:
+    defaults = {
+        "height": height,
+        "margin": {"l": 8, "r": 10, "t": 10, "b": 10},
+        "showlegend": False,
+        "dragmode": False,
+    }
+    return go.Figure(layout=defaults | layout)
+
+
+def _whiskers(
+    estimates: Sequence[IntervalRow | Point], colour: str, thickness: int = 2
+) -> dict[str, Any]:
+    """Return the error bars that show the estimates' intervals."""
+    above, below = [], []
+    for estimate in estimates:
+        low, high = estimate.ci or (estimate.value, estimate.value)
+        above.append(max(0.0, high - estimate.value))
+        below.append(max(0.0, estimate.value - low))
+    return {
+        "array": above,
+        "arrayminus": below,
+        "color": colour,
+        "thickness": thickness,
+        "width": 4,
+    }
+
+
+def _tick_format(metric: str) -> dict[str, str]:
+    if metric == LATENCY:
+        return {"ticksuffix": " ms"}
+    if metric == COST:
+        return {"tickprefix": "$"}
+    return {"tickformat": ".0%"}
+
+
+def _x_of(point: Point, by_time: bool) -> datetime | str:
+    return point.time.astimezone().replace(tzinfo=None) if by_time else point.run_id
+
+
+def _broken_line(points: Sequence[Point], by_time: bool) -> tuple[list[object], list[object]]:
+    """Return a line's x and y values, with a None that breaks it where values change meaning."""
+    x: list[object] = []
+    y: list[object] = []
+    for point in points:
+        if point.new_yardstick:
+            x.append(None)
+            y.append(None)
+        x.append(_x_of(point, by_time))
+        y.append(point.value)
+    return x, y
+
+
+def _marker_size(point: Point, baseline: str | None) -> int:
+    return 15 if point.drop or point.run_id == baseline else 10
+
+
+def _marker_symbol(point: Point, baseline: str | None) -> str:
+    if point.run_id == baseline:
+        shape = "star"
+    elif point.drop:
+        shape = "triangle-down"
+    else:
+        shape = "circle"
+    return f"{shape}-open" if point.partial else shape
+
+
+def _hover_text(point: Point, metric: str) -> str:
+    value = f"{value_text(metric, point.value)} ({percent_range(point.ci)})"
+    return _escaped(f"Run {point.run_id}: {value} {point.remarks}", 200)
+
+
+def _dotted_line(x: object) -> dict[str, Any]:
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": GREY, "dash": "dot", "width": 1},
+    }

@@ -8,9 +8,10 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.analysis.cases import word_diff
 from evalcore.analysis.leaderboard import contenders
-from evalcore.analysis.trends import COST, trend_verdict
+from evalcore.analysis.trends import COST
 from evalcore.records.files import Upload
 from evalcore.records.text import percent, points
+from evalcore.reports.sentences.trends import trend_verdict
 from tests.support.server import verdict
 from tests.support.tools import TICKETS
 
@@ -353,3 +354,13 @@ def test_no_slice_is_said_to_lead_when_all_lead_alike():
     found = evalcore.compare("1", "2")
     assert any(s.flagged for s in found.slices) and "largest" not in found.verdict
     assert "as 2 groups, by level" in evalcore.compare("1", "2", cluster_by="level").notes[0]
+
+
+@pytest.mark.filterwarnings("ignore:No output")
+def test_a_leaderboard_says_only_once_what_it_leaves_out_of_a_model(workspace):
+    outcomes(whole="1" * 20, broken=[None] * 10 + ["1"] * 10)
+    verdict = workspace.analysis.leaderboard(workspace.runs.all()).verdict
+    assert verdict.count("leaves out") == 1
+    assert verdict.endswith(
+        "That leaves out 10 cases with no score from broken (10 errors among 20 results)."
+    )

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import openpyxl
@@ -203,7 +205,7 @@ def test_a_file_is_written_whole_or_not_at_all(nasty, tmp_path, monkeypatch):
     folder = tmp_path / "out"
     folder.mkdir()
     (folder / "r.json").write_text("the old one")
-    monkeypatch.setattr("evalcore.reports.as_json.result_fields", fail)
+    monkeypatch.setattr("evalcore.reports.writers.json_report.result_fields", fail)
     with pytest.raises(EvalcoreError, match="No space left"):
         nasty.save(folder / "r.json")
     assert [path.read_text() for path in folder.iterdir()] == ["the old one"]
@@ -235,3 +237,23 @@ def test_junit_shows_an_unscored_sample_as_an_error(server, tmp_path):
     (suite,) = JUnitXml.fromstring(report.render("junit").encode())
     assert (suite.tests, suite.errors) == (5, 1)
     assert "2 results of its sample" in list(suite)[-1].result[0].message
+
+
+def test_two_runs_of_one_model_with_a_winner_have_an_html_report():
+    for output in "01":
+        rows = [{"input": f"q{n}", "expected": "1", "output": output} for n in range(20)]
+        evalcore.run(rows, scorers=["exact"])
+    assert "output (run 2) is better" in evalcore.report("1", "2").render("html")
+
+
+@pytest.mark.parametrize(
+    ("module", "libraries"),
+    [
+        ("evalcore.reports.sentences.costs", {"numpy"}),
+        ("evalcore.reports.report", {"jinja2", "xlsxwriter", "pandas", "rich.table"}),
+    ],
+)
+def test_heavy_libraries_load_only_when_they_are_used(module, libraries):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT).split()
+    assert not libraries & set(loaded)

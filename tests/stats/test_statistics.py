@@ -1,4 +1,8 @@
-"""Check values, properties and seeded simulations."""
+"""The statistics, held to known values, to their properties, and to seeded simulations.
+
+Coverage is held to 95% with no allowance. It is computed exactly for passes and fails. Elsewhere it
+is measured on the seeded samples behind the tables of docs/statistics.md.
+"""
 
 import numpy as np
 import pytest
@@ -9,7 +13,7 @@ from scipy.stats import binomtest
 from benchmarks import simulations
 from evalcore.stats.agreement import cohen_kappa
 from evalcore.stats.betting import Bettor, betting_estimate, stopping_point
-from evalcore.stats.intervals import cases_needed, holm, paired, sums_of, wilson
+from evalcore.stats.intervals import cases_needed, holm, paired_estimate, sums_of, wilson
 from evalcore.stats.ratings import bradley_terry, length_adjusted
 
 DIFFERENCES = st.lists(
@@ -22,10 +26,10 @@ def differences(wins, losses, n):
 
 
 def test_check_values():
-    found = paired(differences(16, 11, 100), binary=True)
+    found = paired_estimate(differences(16, 11, 100), binary=True)
     assert (found.value, *found.ci) == pytest.approx((0.05, -0.0558, 0.1538), abs=5e-5)
-    assert paired(np.zeros(30), binary=True).ci == pytest.approx((-0.092, 0.092), abs=5e-4)
-    assert paired(np.ones(1), binary=True).ci is None
+    assert paired_estimate(np.zeros(30), binary=True).ci == pytest.approx((-0.092, 0.092), abs=5e-4)
+    assert paired_estimate(np.ones(1), binary=True).ci is None
     assert holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
     assert cases_needed(sums_of(differences(1375, 1375, 10_000)), 0.05) == 860
 
@@ -41,7 +45,11 @@ def test_wilson_is_scipys(counts):
 @given(
     DIFFERENCES,
     st.sampled_from(
-        [lambda d: paired(d, binary=True), lambda d: paired(d, binary=False), betting_estimate]
+        [
+            lambda d: paired_estimate(d, binary=True),
+            lambda d: paired_estimate(d, binary=False),
+            betting_estimate,
+        ]
     ),
 )
 def test_intervals_mirror_and_agree_with_their_p_value(d, method):
@@ -59,21 +67,39 @@ def test_the_runner_and_the_verdict_stop_at_the_same_case(d):
     )
 
 
-@pytest.mark.parametrize("scenario", simulations.SCENARIOS)
+@pytest.mark.parametrize("scenario", simulations.PASS_OR_FAIL)
 @pytest.mark.parametrize("n", simulations.SIZES)
-def test_intervals_cover(scenario, n):
-    assert simulations.coverage(simulations.SCENARIOS[scenario], n, 2000) >= 0.93
+def test_pass_or_fail_intervals_cover_95_percent_exactly(scenario, n):
+    assert simulations.exact_coverage(simulations.PASS_OR_FAIL[scenario], n) >= 0.95
+
+
+@pytest.mark.parametrize("scenario", simulations.GRADED)
+@pytest.mark.parametrize("n", simulations.SIZES)
+def test_graded_intervals_cover_95_percent(scenario, n):
+    assert simulations.coverage(simulations.GRADED[scenario], n, 10_000) >= 0.95
+
+
+def test_exact_coverage_is_what_sampling_finds():
+    scenario = simulations.PASS_OR_FAIL["75% against 70%"]
+    sampled = simulations.coverage(scenario, 100, 10_000)
+    assert simulations.exact_coverage(scenario, 100) == pytest.approx(sampled, abs=0.006)
+
+
+def test_the_lowest_coverage_at_any_size_is_the_documented_one():
+    """Counts are whole numbers, so coverage wavers around 95% from one size to the next."""
+    lowest, n = simulations.lowest_exact_coverage(simulations.PASS_OR_FAIL["100% against 97%"])
+    assert (round(lowest, 3), n) == (0.933, 338)
 
 
 def test_clustered_intervals_cover_where_plain_ones_do_not():
-    assert simulations.clustered_coverage(20, 1000, clustered=True) >= 0.93
+    assert simulations.clustered_coverage(20, 4000, clustered=True) >= 0.95
     assert simulations.clustered_coverage(20, 1000, clustered=False) < 0.85
 
 
 def test_early_stopping_names_few_false_winners_and_stops_soon_on_a_real_gap():
     none, real = simulations.early_stopping(0, 1000), simulations.early_stopping(0.1, 300)
     assert none.a_wins + none.b_wins <= 0.05
-    assert real.cases_used <= 0.15 and real.b_wins > 0.99 and real.covered >= 0.93
+    assert real.cases_used <= 0.15 and real.b_wins > 0.99 and real.covered >= 0.95
 
 
 @pytest.mark.parametrize("copies", [1, 2, 5, 10])
@@ -87,9 +113,9 @@ def test_one_question_that_is_pasted_many_times_makes_no_more_false_winners():
 
 @given(st.lists(st.sampled_from([-1.0, 0.0, 0.5, 1.0]), min_size=2, max_size=40), st.integers(2, 9))
 def test_equal_copies_give_the_interval_of_one_copy(gaps, copies):
-    once = paired(np.array(gaps), binary=True)
+    once = paired_estimate(np.array(gaps), binary=True)
     questions = np.repeat(np.arange(len(gaps)), copies)
-    copied = paired(np.repeat(gaps, copies), binary=True, questions=questions)
+    copied = paired_estimate(np.repeat(gaps, copies), binary=True, questions=questions)
     assert (copied.value, *copied.ci) == pytest.approx((once.value, *once.ci))
 
 
@@ -104,8 +130,8 @@ def test_few_false_slices():
 
 @pytest.mark.parametrize("reviews", [30, 100])
 def test_the_corrected_interval_covers_where_a_biased_judges_does_not(reviews):
-    found = simulations.correction(reviews, 1000)
-    assert min(found.corrected_rate, found.corrected_gap) >= 0.93
+    found = simulations.correction(reviews, 4000)
+    assert min(found.corrected_rate, found.corrected_gap) >= 0.95
     assert max(found.judge_rate, found.judge_gap) < 0.05
 
 

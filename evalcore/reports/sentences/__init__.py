@@ -1,1 +1,5 @@
-"""The sentences that state results, for pages, commands and reports alike."""
+"""The sentences that state results, which pages, commands and reports all share.
+
+A `describe_*` function takes a record from `evalcore.analysis`, and returns it with its text fields
+filled in. This file imports nothing, so that a command can state a cost without loading numpy.
+"""

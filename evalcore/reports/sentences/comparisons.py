@@ -1,122 +1,159 @@
-"""A comparison in one sentence, and the lines that go with it."""
+"""A comparison's verdict, and the lines that go with it."""
 
 from collections.abc import Sequence
 
+from evalcore.analysis.compare import SMALLEST_GAP, ComparisonFacts
 from evalcore.analysis.comparison_records import Comparison, Gap, Slice
 from evalcore.analysis.metrics import metric_title
-from evalcore.records.runs import Run
-from evalcore.records.text import count, listing, percent, points, points_range
-
-SMALLEST_GAP = 0.03
-"""The least gap for which the cases needed are worked out."""
-MANY_LEFT_OUT = 0.05
-"""From this share of errors and unscored results, a rate says that it leaves them out."""
-RESCORED = "Run {} was scored by older rules, so its stored answers were scored again for this."
-
-
-def cases_text(cases: int, questions: int | None) -> str:
-    """For example "200 cases", or "50 rows, 5 distinct questions"."""
-    if questions is None or questions >= cases:
-        return count(cases, "case")
-    return f"{count(cases, 'row')}, {count(questions, 'distinct question')}"
+from evalcore.records.text import count, percent, points, points_range
+from evalcore.reports.sentences.caveats import (
+    cases_text,
+    left_out_text,
+    mismatch_note,
+    overlap_text,
+    rescored_note,
+)
+from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.preferences import describe_pairwise
 
 
-def left_out_text(errors: int, unscored: int, results: int) -> str:
-    """What a rate leaves out, as in "50 errors among 100 results"; empty if that is little."""
-    if errors + unscored == 0 or errors + unscored < MANY_LEFT_OUT * results:
-        return ""
-    parts = []
-    if errors:
-        parts.append(count(errors, "error"))
-    if unscored:
-        parts.append(f"{unscored:,} unscored")
-    return f"{' and '.join(parts)} among {count(results, 'result')}"
-
-
-def left_out_of(run: Run) -> str:
-    """The `left_out_text` of a run's own rates."""
-    return left_out_text(run.totals.errors, run.totals.unscored, run.totals.results)
-
-
-def overlap_text(scorers: tuple[str, ...]) -> str:
-    """The reservation about a verdict that rests on word overlap."""
-    verb = "measures" if len(scorers) == 1 else "measure"
-    return f"{listing(scorers)} {verb} shared words, not meaning"
-
-
-def _size(difference: float) -> str:
-    return points(abs(difference)).removeprefix("+")
+def describe_comparison(facts: ComparisonFacts) -> Comparison:
+    """Return the comparison with its verdict, its notes and its pairwise judge's verdict."""
+    pairwise = None
+    if facts.pairwise:
+        pairwise = describe_pairwise(facts.pairwise, facts.run_a.model, facts.run_b.model)
+    return facts.figures.replace(
+        verdict=_verdict(facts.figures), notes=_notes(facts), pairwise=pairwise
+    )
 
 
 def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) -> Slice | None:
-    """The real slice that goes most against the winner, or against B; else the widest real one.
+    """Choose the slice that the verdict names, if any.
 
-    A slice that does not differ from the other cases only repeats the overall gap, and is passed
-    over. So is a slice in which the winner leads by no more than overall.
+    That is the real slice that goes most against the winner, or against B if there is no winner.
+    Failing that, it is the real slice with the widest gap. A slice that does not differ from the
+    other cases only repeats the overall gap, and is passed over. So is one in which the winner
+    leads by no more than overall.
     """
-    sign = -1 if winner == "a" else 1
-    telling = [s for s in slices if s.flagged and s.differs_from_rest]
-    if against := [s for s in telling if s.difference * sign < 0]:
-        return min(against, key=lambda s: s.difference * sign)
-    if winner:
-        telling = [s for s in telling if abs(s.difference) > abs(difference) + 1e-9]
-    return max(telling, key=lambda s: abs(s.difference), default=None)
+    direction = -1 if winner == "a" else 1
+    notable = [slice_ for slice_ in slices if slice_.flagged and slice_.differs_from_rest]
+    opposing = [slice_ for slice_ in notable if slice_.difference * direction < 0]
+    if opposing:
+        notable = opposing
+    elif winner:
+        notable = [slice_ for slice_ in notable if abs(slice_.difference) > abs(difference) + 1e-9]
+    return max(notable, key=lambda slice_: abs(slice_.difference), default=None)
 
 
-def verdict(c: Comparison) -> str:
-    """Which is better, by how much, how sure, and what stands against it."""
-    a, b, metric = c.a.model, c.b.model, metric_title(c.metric)
-    cases = cases_text(c.paired_cases, c.distinct_questions)
-    if not c.paired_cases:
+def what_is_still_possible(comparison: Comparison) -> str | None:
+    """With no clear difference, say how large a gap there may be and what would settle it."""
+    if comparison.winner or comparison.ci is None or comparison.difference is None:
+        return None
+    low, high = comparison.ci
+    text = (
+        f"{comparison.a.model} could still be up to {_size(low)} points better, or "
+        f"{comparison.b.model} up to {_size(high)}."
+    )
+    if comparison.cases_needed:
+        gap = _size(max(abs(comparison.difference), SMALLEST_GAP))
+        questions = comparison.distinct_questions or comparison.paired_cases
+        noun = "distinct questions" if questions < comparison.paired_cases else "cases"
+        text += f" About {comparison.cases_needed:,} {noun} would settle a gap of {gap} points."
+    return text
+
+
+def early_stop_text(comparison: Comparison) -> str | None:
+    """Say what stopping early saved, and what it costs in precision."""
+    stop = comparison.early_stop
+    if stop is None:
+        return None
+    if not stop.stopped:
+        return "The run could stop early, so the interval is the wider one that allows for that."
+    return (
+        f"Stopped after {stop.cases_used:,} of {count(stop.cases_available, 'case')}, "
+        f"saving about {count(stop.calls_saved, 'call')}. The interval allows for the "
+        "stop; the estimate itself tends to overstate the gap."
+    )
+
+
+def changed_cases_text(comparison: Comparison) -> str:
+    """Say how many cases got worse and how many got better."""
+    if max(comparison.a.repeats, comparison.b.repeats) > 1:
+        basis = "In how often a case's repeats pass"
+    else:
+        basis = "In passes and fails"
+    return (
+        f"{basis}, from {comparison.a.model} to {comparison.b.model}: "
+        f"{count(comparison.regressions, 'regression')} and "
+        f"{count(comparison.improvements, 'improvement')}."
+    )
+
+
+def _size(difference: float) -> str:
+    """Write a difference in points, without its sign."""
+    return points(abs(difference)).removeprefix("+")
+
+
+def _verdict(comparison: Comparison) -> str:
+    """Say which run is better, by how much, how sure that is, and what stands against it."""
+    a, b = comparison.a, comparison.b
+    metric = metric_title(comparison.metric)
+    cases = cases_text(comparison.paired_cases, comparison.distinct_questions)
+    if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
-    if c.difference is None or c.ci is None:
+    if comparison.difference is None or comparison.ci is None:
         return f"No verdict on {metric}: {cases} scored in both runs is too few."
-    if c.winner:
-        best, other = (c.a, c.b) if c.winner == "a" else (c.b, c.a)
-        low, high = sorted(map(abs, c.ci))
-        text = (
+    if comparison.winner:
+        best, other = (a, b) if comparison.winner == "a" else (b, a)
+        low, high = sorted(abs(end) for end in comparison.ci)
+        result = (
             f"{best.model} is better than {other.model} on {metric}: {percent(best.value)} against "
-            f"{percent(other.value)} over {cases}, a lead of {_size(c.difference)} points "
+            f"{percent(other.value)} over {cases}, a lead of {_size(comparison.difference)} points "
             f"(95% interval {_size(low)} to {_size(high)})"
         )
     else:
-        text = (
-            f"No clear difference on {metric}: {b} has {percent(c.b.value)} against "
-            f"{percent(c.a.value)} for {a} over {cases} (95% interval for the gap "
-            f"{points_range(c.ci)} points)"
+        result = (
+            f"No clear difference on {metric}: {b.model} has {percent(b.value)} against "
+            f"{percent(a.value)} for {a.model} over {cases} (95% interval for the gap "
+            f"{points_range(comparison.ci)} points)"
         )
-    return "; ".join([text, *_reservations(c)]) + "."
+    return "; ".join([result, *_reservations(comparison)]) + "."
 
 
-def _reservations(c: Comparison) -> list[str]:
-    found = []
-    if c.could_be_overturned:
-        found.append("cases with errors or without a score are numerous enough to overturn this")
-    if c.second_look:
-        found.append(_second_look_text(c, c.second_look))
-    if worst := worst_slice(c.slices, c.winner, c.difference or 0):
-        agrees = c.winner == ("b" if worst.difference > 0 else "a")
-        where = f"where {worst.column} is “{worst.value}”"
-        if agrees:
-            found.append(f"the lead is largest {where} ({_size(worst.difference)} points)")
-        else:
-            way = "better" if worst.difference > 0 else "worse"
-            found.append(f"but {c.b.model} is {_size(worst.difference)} points {way} {where}")
-    in_a, in_b = c.a.critical_failures or 0, c.b.critical_failures or 0
-    if in_b > in_a:
-        found.append(f"critical failures rise from {in_a} to {in_b} in {c.b.model}")
-    elif c.winner == "a" and in_a > in_b:
-        found.append(f"{c.a.model} has more critical failures ({in_a} against {in_b})")
-    for side in (c.a, c.b):
-        if left_out := left_out_text(side.errors, side.unscored, side.results or 0):
-            found.append(f"this leaves out {left_out} of {side.model}")
-    if c.overlap_scorers:
-        found.append(overlap_text(c.overlap_scorers))
-    return found
+def _reservations(comparison: Comparison) -> list[str]:
+    """Return the clauses that qualify a verdict, the most important first."""
+    a, b = comparison.a, comparison.b
+    clauses = []
+    if comparison.could_be_overturned:
+        clauses.append("cases with errors or without a score are numerous enough to overturn this")
+    if comparison.second_look:
+        clauses.append(_second_look_clause(comparison, comparison.second_look))
+    if worst := worst_slice(comparison.slices, comparison.winner, comparison.difference or 0):
+        clauses.append(_slice_clause(comparison, worst))
+    critical_a, critical_b = a.critical_failures or 0, b.critical_failures or 0
+    if critical_b > critical_a:
+        clauses.append(f"critical failures rise from {critical_a} to {critical_b} in {b.model}")
+    elif comparison.winner == "a" and critical_a > critical_b:
+        clauses.append(f"{a.model} has more critical failures ({critical_a} against {critical_b})")
+    for side in (a, b):
+        if left_out := left_out_text(side):
+            clauses.append(f"this leaves out {left_out} of {side.model}")
+    if comparison.overlap_scorers:
+        clauses.append(overlap_text(comparison.overlap_scorers))
+    return clauses
 
 
-def _second_look_text(c: Comparison, gap: Gap) -> str:
-    better = c.b if gap.difference > 0 else c.a
+def _slice_clause(comparison: Comparison, slice_: Slice) -> str:
+    where = f"where {slice_.column} is “{slice_.value}”"
+    leader = "b" if slice_.difference > 0 else "a"
+    if leader == comparison.winner:
+        return f"the lead is largest {where} ({_size(slice_.difference)} points)"
+    direction = "better" if leader == "b" else "worse"
+    return f"but {comparison.b.model} is {_size(slice_.difference)} points {direction} {where}"
+
+
+def _second_look_clause(comparison: Comparison, gap: Gap) -> str:
+    better = comparison.b if gap.difference > 0 else comparison.a
     return (
         f"both pass nearly everything, but {better.model} clearly has the higher mean score, "
         f"{percent(max(gap.a, gap.b))} against {percent(min(gap.a, gap.b))}, even allowing for "
@@ -124,30 +161,32 @@ def _second_look_text(c: Comparison, gap: Gap) -> str:
     )
 
 
-def what_is_still_possible(c: Comparison) -> str | None:
-    """With no clear difference: how large a gap there may be, and what would settle it."""
-    if c.winner or c.ci is None or c.difference is None:
-        return None
-    text = (
-        f"{c.a.model} could still be up to {_size(c.ci[0])} points better, or {c.b.model} up to "
-        f"{_size(c.ci[1])}."
-    )
-    if c.cases_needed:
-        gap = _size(max(abs(c.difference), SMALLEST_GAP))
-        repeated = (c.distinct_questions or c.paired_cases) < c.paired_cases
-        noun = "distinct questions" if repeated else "cases"
-        text += f" About {c.cases_needed:,} {noun} would settle a gap of {gap} points."
-    return text
-
-
-def early_stop_text(c: Comparison) -> str | None:
-    """What stopping early saved, and what it costs in precision."""
-    if c.early_stop is None:
-        return None
-    if not c.early_stop.stopped:
-        return "The run could stop early, so the interval is the wider one that allows for that."
-    return (
-        f"Stopped after {c.early_stop.cases_used:,} of {count(c.early_stop.cases_available, 'case')}, "
-        f"saving about {count(c.early_stop.calls_saved, 'call')}. The interval allows for the "
-        "stop; the estimate itself tends to overstate the gap."
-    )
+def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
+    notes = []
+    if facts.caveats.mismatch:
+        notes.append(mismatch_note(facts.caveats.mismatch))
+    if facts.cluster_column:
+        groups = count(facts.cluster_count, "group")
+        notes.append(f"The intervals take the cases as {groups}, by {facts.cluster_column}.")
+    if facts.unshared_cases:
+        notes.append(
+            f"Left out {count(facts.unshared_cases, 'case')} that {facts.run_a.dataset.ref} and "
+            f"{facts.run_b.dataset.ref} do not share unchanged."
+        )
+    if facts.cases_without_value:
+        cases = count(facts.cases_without_value, "case")
+        notes.append(f"Left out {cases} with an error or no score in either run.")
+    if facts.caveats.judged_apart:
+        cases = count(facts.caveats.judged_apart, "case")
+        notes.append(
+            f"In {cases} the judge graded the same answer differently in the two "
+            "runs. Both take A's grade, so that its chance is not taken for a difference."
+        )
+    for run in (facts.run_a, facts.run_b):
+        if run.rescored_as:
+            notes.append(rescored_note(run.id))
+        if run.live or run.status in ("stopped", "interrupted"):
+            notes.append(f"Run {run.id} is not finished.")
+        if warning := self_judging_warning(run.spec.scoring.judge, [run.spec.model]):
+            notes.append(warning)
+    return tuple(dict.fromkeys(notes))

@@ -6,6 +6,7 @@ from evalcore.reports.tables.comparisons import (
     pairwise_table,
     slices_table,
 )
+from evalcore.reports.tables.leaderboards import head_to_head_table, standings_table, trend_table
 from evalcore.reports.tables.runs import (
     classes_tables,
     history_table,
@@ -19,7 +20,7 @@ from evalcore.reports.tables.table import TextTable, number, turned, when
 from evalcore.reports.tables.votes import (
     agreement_table,
     confusion_table,
-    ranks_text,
+    corrected_table,
     ratings_table,
     votes_table,
 )
@@ -29,18 +30,21 @@ __all__ = [
     "agreement_table",
     "classes_tables",
     "confusion_table",
+    "corrected_table",
     "costs_table",
     "gaps_table",
+    "head_to_head_table",
     "history_table",
     "number",
     "operations_table",
     "pairwise_table",
-    "ranks_text",
     "ratings_table",
     "runs_table",
     "scorers_table",
     "slices_table",
     "stages_table",
+    "standings_table",
+    "trend_table",
     "turned",
     "usage_text",
     "votes_table",

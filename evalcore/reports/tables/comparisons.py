@@ -1,15 +1,73 @@
-"""Tables about a comparison."""
+"""Tables about a comparison of two runs."""
 
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice
-from evalcore.records.text import (
-    dollars,
-    duration,
-    percent,
-    percent_range,
-    points,
-    points_range,
-)
+from evalcore.records.text import dollars, duration, percent, percent_range, points, points_range
 from evalcore.reports.tables.table import TextTable, number
+
+
+def gaps_table(comparison: Comparison) -> TextTable:
+    """Tabulate the gap on each scorer and criterion."""
+    header = ["Scorer", *_gap_header(comparison)]
+    rows = [[name, *_gap_cells(gap)] for name, gap in comparison.scorers.items()]
+    return TextTable("Mean score on each scorer and criterion", header, rows)
+
+
+def slices_table(comparison: Comparison) -> TextTable:
+    """Tabulate the gap in each slice, and whether it holds after correcting for their number."""
+    header = ["Slice", *_gap_header(comparison), "Finding"]
+    rows = [
+        [f"{slice_.column}: {slice_.value}", *_gap_cells(slice_), _finding(slice_)]
+        for slice_ in comparison.slices
+    ]
+    return TextTable("Where they differ", header, rows)
+
+
+def costs_table(comparison: Comparison) -> TextTable:
+    """Tabulate each run's cost, latency and length, beside its quality."""
+    header = [
+        "Model",
+        "Quality",
+        "Errors",
+        "Unscored",
+        "Cost of 1,000 answers",
+        "Mean latency",
+        "P95 latency",
+        "Mean characters",
+    ]
+    rows = [
+        [
+            side.model,
+            percent(side.value),
+            number(side.errors),
+            number(side.unscored),
+            dollars(side.cost_per_1000_usd),
+            duration(side.mean_latency_ms),
+            duration(side.p95_latency_ms),
+            number(side.mean_chars, ",.0f"),
+        ]
+        for side in (comparison.a, comparison.b)
+    ]
+    return TextTable("Cost, speed and length", header, rows)
+
+
+def pairwise_table(pairwise: Pairwise) -> TextTable:
+    """Tabulate a pairwise judge's votes, in one row."""
+    cells = {
+        "A wins": number(pairwise.wins_a),
+        "B wins": number(pairwise.wins_b),
+        "Ties": number(pairwise.ties),
+        "Flips": f"{pairwise.flips:,} ({percent(pairwise.flip_rate)})",
+        "Unscored": number(pairwise.unscored),
+        "B's win rate": percent(pairwise.win_rate_b),
+        "95% interval": percent_range(pairwise.ci),
+        "At equal length": percent(pairwise.length_adjusted_win_rate_b),
+    }
+    return TextTable("Pairwise judge", list(cells), [list(cells.values())])
+
+
+def _gap_header(comparison: Comparison) -> list[str]:
+    a, b = comparison.a.model, comparison.b.model
+    return ["Cases", f"A: {a}", f"B: {b}", "B − A (points)", "95% interval"]
 
 
 def _gap_cells(gap: Gap) -> list[str]:
@@ -22,75 +80,12 @@ def _gap_cells(gap: Gap) -> list[str]:
     ]
 
 
-def _gap_header(c: Comparison) -> list[str]:
-    return ["Cases", f"A: {c.a.model}", f"B: {c.b.model}", "B − A (points)", "95% interval"]
-
-
-def gaps_table(c: Comparison) -> TextTable:
-    """The difference on each scorer and criterion."""
-    rows = [[name, *_gap_cells(gap)] for name, gap in c.scorers.items()]
-    return TextTable("Mean score on each scorer and criterion", ["Scorer", *_gap_header(c)], rows)
-
-
-def _finding(s: Slice) -> str:
-    looks_real = s.ci is not None and not s.ci[0] <= 0 <= s.ci[1]
-    if s.differs_from_rest:
-        return "real, and unlike the rest" if s.flagged else "unlike the rest"
-    if s.flagged:
+def _finding(slice_: Slice) -> str:
+    if slice_.differs_from_rest:
+        return "real, and unlike the rest" if slice_.flagged else "unlike the rest"
+    if slice_.flagged:
         return "real"
-    return "could be luck" if looks_real else ""
-
-
-def slices_table(c: Comparison) -> TextTable:
-    """The slices; a real one holds up after correcting for the number tried."""
-    rows = [[f"{s.column}: {s.value}", *_gap_cells(s), _finding(s)] for s in c.slices]
-    return TextTable("Where they differ", ["Slice", *_gap_header(c), "Finding"], rows)
-
-
-def costs_table(c: Comparison) -> TextTable:
-    """Cost, latency and length, beside quality."""
-    rows = [
-        [
-            s.model,
-            percent(s.value),
-            number(s.errors),
-            number(s.unscored),
-            dollars(s.cost_per_1000_usd),
-            duration(s.mean_latency_ms),
-            duration(s.p95_latency_ms),
-            number(s.mean_chars, ",.0f"),
-        ]
-        for s in (c.a, c.b)
-    ]
-    header = [
-        "Model",
-        "Quality",
-        "Errors",
-        "Unscored",
-        "Cost of 1,000 answers",
-        "Mean latency",
-        "P95 latency",
-        "Mean characters",
-    ]
-    return TextTable("Cost, speed and length", header, rows)
-
-
-def pairwise_table(p: Pairwise) -> TextTable:
-    """A pairwise judge's votes."""
-    header = [
-        "A wins",
-        "B wins",
-        "Ties",
-        "Flips",
-        "Unscored",
-        "B's win rate",
-        "95% interval",
-        "At equal length",
-    ]
-    flips = f"{p.flips:,} ({percent(p.flip_rate)})"
-    rates = [percent(p.win_rate_b), percent_range(p.ci), percent(p.length_adjusted_win_rate_b)]
-    return TextTable(
-        "Pairwise judge",
-        header,
-        [[*map(number, (p.wins_a, p.wins_b, p.ties)), flips, number(p.unscored), *rates]],
-    )
+    if slice_.ci and not slice_.ci[0] <= 0 <= slice_.ci[1]:
+        # Its uncorrected interval leaves out zero, so a reader would take it for real.
+        return "could be luck"
+    return ""

@@ -8,24 +8,17 @@ from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.gates import GateOutcome, Spending
 from evalcore.records.runs import Run
-from evalcore.records.text import (
-    count,
-    dollars,
-    duration,
-    percent,
-    percent_range,
-)
+from evalcore.records.text import count, dollars, duration, percent, percent_range
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.tables.table import TextTable, number, when
 
 
-def status_of(run: Run) -> str:
-    """A run's status, and whether its answers are an earlier run's."""
-    return run.status + ", replayed" * run.replayed
+def _status_text(run: Run) -> str:
+    return f"{run.status}, replayed" if run.replayed else run.status
 
 
 def runs_table(runs: Sequence[Run]) -> TextTable:
-    """Each run's pass rate, always beside its errors and unscored results."""
+    """Tabulate each run's pass rate, always beside its errors and unscored results."""
     header = [
         "Run",
         "Model",
@@ -40,17 +33,21 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
     ]
     rows = []
     for run in runs:
-        s = summarise(run)
-        counts = (number(n) for n in (s.passed, s.failed, s.errors, s.unscored))
-        status = status_of(run) + f", {s.missing:,} not run" * bool(s.missing)
+        summary = summarise(run)
+        status = _status_text(run)
+        if summary.missing:
+            status += f", {summary.missing:,} not run"
         rows.append(
             [
                 run.id,
                 run.model,
-                percent(s.pass_rate),
-                percent_range(s.pass_rate_ci),
-                percent(s.avg_score),
-                *counts,
+                percent(summary.pass_rate),
+                percent_range(summary.pass_rate_ci),
+                percent(summary.avg_score),
+                number(summary.passed),
+                number(summary.failed),
+                number(summary.errors),
+                number(summary.unscored),
                 status,
             ]
         )
@@ -58,62 +55,64 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
 
 
 def history_table(runs: Sequence[Run]) -> TextTable:
-    """Runs as a list to choose from."""
-    rows = [
-        [
-            r.id,
-            when(r.created_at),
-            r.model,
-            r.dataset.ref,
-            percent(r.totals.passes.mean),
-            f"{r.totals.passes.n:,}"
-            + f" of {r.dataset.size:,}" * (r.totals.passes.n < r.dataset.size),
-            number(r.totals.errors),
-            number(r.totals.unscored),
-            status_of(r),
-            ", ".join(r.tags),
-        ]
-        for r in runs
+    """Tabulate runs as a list to choose from."""
+    header = [
+        "Run",
+        "Started",
+        "Model",
+        "Dataset",
+        "Pass rate",
+        "Cases",
+        "Errors",
+        "Unscored",
+        "Status",
+        "Tags",
     ]
-    return TextTable(
-        "Runs",
-        [
-            "Run",
-            "Started",
-            "Model",
-            "Dataset",
-            "Pass rate",
-            "Cases",
-            "Errors",
-            "Unscored",
-            "Status",
-            "Tags",
-        ],
-        rows,
-    )
+    rows = []
+    for run in runs:
+        totals = run.totals
+        scored_cases = number(totals.passes.n)
+        if totals.passes.n < run.dataset.size:
+            scored_cases += f" of {run.dataset.size:,}"
+        rows.append(
+            [
+                run.id,
+                when(run.created_at),
+                run.model,
+                run.dataset.ref,
+                percent(totals.passes.mean),
+                scored_cases,
+                number(totals.errors),
+                number(totals.unscored),
+                _status_text(run),
+                ", ".join(run.tags),
+            ]
+        )
+    return TextTable("Runs", header, rows)
 
 
 def scorers_table(runs: Sequence[Run]) -> TextTable:
-    """Each run's scorers and criteria."""
-    rows = [
-        [
-            run.model,
-            name + " (sample)" * s.sampled,
-            percent(s.avg_score),
-            percent_range(s.avg_score_ci),
-            percent(s.pass_rate),
-            number(run.totals.errors),
-            number(s.unscored),
-        ]
-        for run in runs
-        for name, s in summarise(run).scorer_breakdown.items()
-    ]
+    """Tabulate each run's figures on each scorer and criterion."""
     header = ["Model", "Scorer", "Mean score", "95% interval", "Pass rate", "Errors", "Unscored"]
+    rows = []
+    for run in runs:
+        for name, scorer in summarise(run).scorer_breakdown.items():
+            rows.append(
+                [
+                    run.model,
+                    f"{name} (sample)" if scorer.sampled else name,
+                    percent(scorer.avg_score),
+                    percent_range(scorer.avg_score_ci),
+                    percent(scorer.pass_rate),
+                    number(run.totals.errors),
+                    number(scorer.unscored),
+                ]
+            )
     return TextTable("Scorers", header, rows)
 
 
 def operations_table(metrics: Mapping[str, Operation]) -> TextTable:
-    """The calls, by operation."""
+    """Tabulate the calls of each operation."""
     header = [
         "Operation",
         "Calls",
@@ -132,21 +131,28 @@ def operations_table(metrics: Mapping[str, Operation]) -> TextTable:
     ]
     rows = [
         [
-            *(
-                name,
-                *map(number, (m.count, m.cached, m.passed, m.failed, m.errors)),
-                percent(m.avg_score),
-            ),
-            *(number(m.input_tokens), number(m.output_tokens), dollars(m.cost_usd)),
-            *map(duration, (m.mean_ms, m.p50_ms, m.p95_ms, m.p99_ms)),
+            name,
+            number(operation.count),
+            number(operation.cached),
+            number(operation.passed),
+            number(operation.failed),
+            number(operation.errors),
+            percent(operation.avg_score),
+            number(operation.input_tokens),
+            number(operation.output_tokens),
+            dollars(operation.cost_usd),
+            duration(operation.mean_ms),
+            duration(operation.p50_ms),
+            duration(operation.p95_ms),
+            duration(operation.p99_ms),
         ]
-        for name, m in metrics.items()
+        for name, operation in metrics.items()
     ]
     return TextTable("Calls", header, rows)
 
 
 def usage_text(usage: Usage) -> str:
-    """Tokens, cost, cache and budget, in a line."""
+    """State the tokens, the cost, the use of the cache and the budget, in one line."""
     text = (
         f"Tokens: {number(usage.input_tokens)} in, {number(usage.output_tokens)} out. Cost: "
         f"{dollars(usage.cost_usd)}"
@@ -157,61 +163,69 @@ def usage_text(usage: Usage) -> str:
         text += f". Calls in flight when a process was killed may add {dollars(usage.lost_usd)}"
     if usage.cached_calls:
         text += f". {count(usage.cached_calls, 'call')} came from the cache"
+    if usage.commands > 1:
+        budget_name = f"{usage.commands} separate budgets, added up"
+    else:
+        budget_name = "Budget since it was last set, for all runs under it"
     used = Amount(usage.budget_usd_used, usage.budget_tokens_used)
-    whose = (
-        f"{usage.commands} separate budgets, added up"
-        if usage.commands > 1
-        else "Budget since it was last set, for all runs under it"
-    )
     limit = Limit(usd=usage.budget_usd, tokens=usage.budget_tokens)
-    return f"{text}. {whose}: {budget_text(used, limit)}."
+    return f"{text}. {budget_name}: {budget_text(used, limit)}."
 
 
-def classes_tables(name: str, found: Classes) -> list[TextTable]:
-    """Per-label figures and the confusion matrix."""
-    given = list(
-        dict.fromkeys(
-            [*found.labels, *(label for row in found.confusion.values() for label in row)]
-        )
-    )
-    figures = [
-        [label, f"{f.cases:,.6g}", *map(percent, (f.precision, f.recall, f.f1))]
-        for label, f in found.labels.items()
+def classes_tables(name: str, classes: Classes) -> list[TextTable]:
+    """Tabulate the figures of each label, and the confusion matrix."""
+    label_rows = [
+        [
+            label,
+            number(figures.cases, ",.6g"),
+            percent(figures.precision),
+            percent(figures.recall),
+            percent(figures.f1),
+        ]
+        for label, figures in classes.labels.items()
     ]
-    matrix = [
-        [label, *(f"{row.get(other, 0):,.6g}" for other in given)]
-        for label, row in found.confusion.items()
-    ]
+    # The expected labels come first, so that right answers lie on the diagonal.
+    all_labels = list(classes.labels)
+    for cases_by_given in classes.confusion.values():
+        all_labels += cases_by_given
+    given_labels = list(dict.fromkeys(all_labels))
+    confusion_rows = []
+    for expected, cases_by_given in classes.confusion.items():
+        cells = [number(cases_by_given.get(given, 0), ",.6g") for given in given_labels]
+        confusion_rows.append([expected, *cells])
     return [
         TextTable(
-            f"Labels of {name} (macro F1 {percent(found.macro_f1)})",
+            f"Labels of {name} (macro F1 {percent(classes.macro_f1)})",
             ["Label", "Cases", "Precision", "Recall", "F1"],
-            figures,
+            label_rows,
         ),
-        TextTable("Confusion matrix", ["Expected ↓, given →", *given], matrix),
+        TextTable("Confusion matrix", ["Expected ↓, given →", *given_labels], confusion_rows),
     ]
 
 
 def stages_table(gate: GateOutcome) -> TextTable:
-    """Each stage, and the total."""
-
-    def spending(s: Spending) -> list[str]:
-        return [
-            number(s.input_tokens),
-            number(s.output_tokens),
-            dollars(s.cost_usd),
-            duration(s.seconds * 1000),
-        ]
-
-    rows = [
-        [
-            s.name,
-            "passed" if s.passed else "FAILED" if s.decided else "cut short",
-            " ".join(c.text for c in s.conditions),
-            *spending(s),
-        ]
-        for s in gate.stages
-    ]
-    rows += [[name, "not run", "", "", "", "", ""] for name in gate.skipped_stages]
+    """Tabulate the outcome and the spending of each stage of a gate, and their total."""
     header = ["Stage", "Outcome", "Conditions", "Tokens in", "Tokens out", "Cost", "Time"]
-    return TextTable("Stages", header, [*rows, ["Total", "", "", *spending(gate)]], whole=True)
+    rows = []
+    for stage in gate.stages:
+        if stage.passed:
+            outcome = "passed"
+        elif stage.decided:
+            outcome = "FAILED"
+        else:
+            outcome = "cut short"
+        conditions = " ".join(condition.text for condition in stage.conditions)
+        rows.append([stage.name, outcome, conditions, *_spending_cells(stage)])
+    for name in gate.skipped_stages:
+        rows.append([name, "not run", "", "", "", "", ""])
+    rows.append(["Total", "", "", *_spending_cells(gate)])
+    return TextTable("Stages", header, rows, whole=True)
+
+
+def _spending_cells(spending: Spending) -> list[str]:
+    return [
+        number(spending.input_tokens),
+        number(spending.output_tokens),
+        dollars(spending.cost_usd),
+        duration(spending.seconds * 1000),
+    ]

@@ -1,32 +1,41 @@
-"""A titled table of text, and the figures in its cells."""
+"""A titled table of text, and helpers that write its cells."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from evalcore.records.text import UNKNOWN
+from evalcore.records.text import UNKNOWN, clip
+
+_CELL_CHARS = 160
+_SENTENCE_CELL_CHARS = 2000
 
 
 class TextTable(NamedTuple):
-    """A titled table."""
+    """A table with a title, whose cells are ready to be shown."""
 
     title: str
     header: list[str]
     rows: list[list[str]]
     whole: bool = False
-    """Whether its cells are sentences that a terminal must not shorten."""
+    """Whether its cells are sentences that must be read whole, and so are hardly shortened."""
+
+    def clipped(self, row: Sequence[str]) -> list[str]:
+        """Shorten a row's cells to one line each, for formats that cannot scroll."""
+        limit = _SENTENCE_CELL_CHARS if self.whole else _CELL_CHARS
+        return [clip(cell, limit) for cell in row]
 
 
-def turned(grid: TextTable) -> TextTable:
-    """Rows as columns, for a wide table on a narrow page."""
-    header, *rows = map(list, zip(grid.header, *grid.rows, strict=True))
-    return TextTable(grid.title, header, rows)
+def turned(table: TextTable) -> TextTable:
+    """Exchange rows and columns, so that a wide table fits a narrow page."""
+    columns = [list(column) for column in zip(table.header, *table.rows, strict=True)]
+    return TextTable(table.title, columns[0], columns[1:])
 
 
 def number(value: float | None, form: str = ",") -> str:
-    """A number that may be unknown."""
+    """Write a number that may be unknown. `form` is a format specification."""
     return UNKNOWN if value is None else format(value, form)
 
 
 def when(moment: datetime) -> str:
-    """A time on this machine's clock."""
+    """Write a time in this machine's time zone."""
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"

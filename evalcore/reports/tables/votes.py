@@ -2,88 +2,117 @@
 
 from collections.abc import Sequence
 
+from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, ModelRating, PairFigures
-from evalcore.records.text import (
-    UNKNOWN,
-    percent,
-    percent_range,
-)
+from evalcore.records.base import Interval
+from evalcore.records.text import UNKNOWN, percent, percent_range, points, points_range
 from evalcore.reports.tables.table import TextTable, number
 
 
 def votes_table(pairs: Sequence[PairFigures]) -> TextTable:
-    """Each rater's votes between two models."""
+    """Tabulate each rater's votes between each two models."""
+    header = [
+        "Rater",
+        "A",
+        "B",
+        "A wins",
+        "B wins",
+        "Ties",
+        "Unreadable",
+        "B's win rate",
+        "95% interval",
+    ]
     rows = [
         [
-            p.rater,
-            p.a,
-            p.b,
-            *map(number, (p.wins_a, p.wins_b, p.ties, p.unreadable)),
-            percent(p.win_rate_b),
-            percent_range(p.ci),
+            pair.rater,
+            pair.a,
+            pair.b,
+            number(pair.wins_a),
+            number(pair.wins_b),
+            number(pair.ties),
+            number(pair.unreadable),
+            percent(pair.win_rate_b),
+            percent_range(pair.ci),
         ]
-        for p in pairs
+        for pair in pairs
     ]
-    return TextTable(
-        "Votes",
-        [
-            "Rater",
-            "A",
-            "B",
-            "A wins",
-            "B wins",
-            "Ties",
-            "Unreadable",
-            "B's win rate",
-            "95% interval",
-        ],
-        rows,
-    )
+    return TextTable("Votes", header, rows)
 
 
 def agreement_table(agreements: Sequence[Agreement], title: str = "Agreement") -> TextTable:
-    """Agreement and kappa for pairs of raters."""
+    """Tabulate the agreement and kappa of pairs of raters."""
     rows = [
         [
-            " and ".join(a.raters),
-            number(a.n),
-            percent(a.observed),
-            number(a.kappa, ".2f"),
-            " to ".join(f"{x:.2f}" for x in a.kappa_ci or ()) or UNKNOWN,
+            " and ".join(agreement.raters),
+            number(agreement.n),
+            percent(agreement.observed),
+            number(agreement.kappa, ".2f"),
+            _range_text(agreement.kappa_ci, ".2f"),
         ]
-        for a in agreements
+        for agreement in agreements
     ]
     return TextTable(title, ["Raters", "Items", "Agreement", "Kappa", "95% interval"], rows)
 
 
-def confusion_table(a: Agreement) -> TextTable:
-    """Where two raters part."""
-    rows = [
-        [f"{a.raters[0]}: {label}", *map(number, row)]
-        for label, row in zip(a.labels, a.confusion, strict=True)
+def confusion_table(agreement: Agreement) -> TextTable:
+    """Tabulate how often each label of one rater met each label of the other."""
+    first, second = agreement.raters
+    header = [" "] + [f"{second}: {label}" for label in agreement.labels]
+    rows = []
+    for label, counts in zip(agreement.labels, agreement.confusion, strict=True):
+        rows.append([f"{first}: {label}"] + [number(items) for items in counts])
+    return TextTable(f"{first} and {second}", header, rows)
+
+
+def corrected_table(figures: Sequence[Corrected]) -> TextTable:
+    """Tabulate the automatic grading's figures beside those that people's reviews correct them to."""
+    header = [
+        "Figure",
+        "Automatic grading (95% interval)",
+        "Corrected by people (95% interval)",
+        "Reviews",
     ]
-    return TextTable(
-        " and ".join(a.raters), [" ", *(f"{a.raters[1]}: {label}" for label in a.labels)], rows
-    )
+    rows = [
+        [
+            figure.what,
+            _estimate_text(figure.judge, figure.judge_ci, is_gap=figure.is_gap),
+            _estimate_text(figure.corrected, figure.corrected_ci, is_gap=figure.is_gap),
+            number(figure.reviews),
+        ]
+        for figure in figures
+    ]
+    return TextTable("Corrected figures", header, rows)
 
 
 def ranks_text(ranks: tuple[int, int]) -> str:
-    """A rank, or a range of them."""
-    return str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]} to {ranks[1]}"
+    """Write a rank, or a range of ranks."""
+    best, worst = ranks
+    return str(best) if best == worst else f"{best} to {worst}"
 
 
 def ratings_table(ratings: Sequence[ModelRating]) -> TextTable:
-    """Bradley-Terry ratings."""
+    """Tabulate Bradley-Terry ratings."""
+    header = ["Rater", "Model", "Rating", "95% interval", "Rank"]
     rows = [
         [
-            r.rater,
-            r.model,
-            f"{r.rating:.0f}",
-            f"{r.ci[0]:.0f} to {r.ci[1]:.0f}",
-            ranks_text(r.ranks),
+            rating.rater,
+            rating.model,
+            number(rating.rating, ".0f"),
+            _range_text(rating.ci, ".0f"),
+            ranks_text(rating.ranks),
         ]
-        for r in ratings
+        for rating in ratings
     ]
-    return TextTable(
-        "Ratings from votes", ["Rater", "Model", "Rating", "95% interval", "Rank"], rows
-    )
+    return TextTable("Ratings from votes", header, rows)
+
+
+def _range_text(interval: Interval | None, form: str) -> str:
+    if interval is None:
+        return UNKNOWN
+    return f"{number(interval[0], form)} to {number(interval[1], form)}"
+
+
+def _estimate_text(value: float, ci: Interval | None, *, is_gap: bool) -> str:
+    if is_gap:
+        return f"{points(value)} ({points_range(ci)})"
+    return f"{percent(value)} ({percent_range(ci)})"

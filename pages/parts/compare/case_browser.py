@@ -5,14 +5,14 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from evalcore.analysis.cases import Order
+from evalcore.analysis.cases import CaseOrder
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.pairing import Show
+from evalcore.analysis.paired_values import CaseFilter
 from evalcore.records.runs import Run
 from pages.common import answer_cards, show
 from pages.common.shell import explained, workspace
 
-_ORDERS: dict[Order, str] = {
+_ORDER_LABELS: dict[CaseOrder, str] = {
     "dataset": "Dataset order",
     "worst first": "B's biggest losses first",
     "best first": "B's biggest gains first",
@@ -20,7 +20,10 @@ _ORDERS: dict[Order, str] = {
 
 
 @st.cache_data(max_entries=8, show_spinner="Searching…")
-def _selected(_a: Run, _b: Run, revisions: object, kind: Show, **filters: Any) -> list[int]:
+def _cached_selection(
+    _a: Run, _b: Run, revisions: object, kind: CaseFilter, **filters: Any
+) -> list[int]:
+    """Find the cases. Streamlit does not hash the runs, so their `revisions` stand in for them."""
     return workspace().analysis.select(_a, _b, kind, **filters)
 
 
@@ -31,12 +34,16 @@ def cards(
     names: Sequence[answer_cards.Name],
     view: answer_cards.View = "Text",
 ) -> None:
-    """Some cases, each with a link to itself."""
+    """Show some cases with both answers, each with a link to itself."""
     for pair in workspace().analysis.pairs(a, b, indexes):
         answer_cards.pair_card(pair, names, view, {"a": a.id, "b": b.id, "case": pair.case.id})
 
 
-def _view() -> answer_cards.View:
+def _filter_label(kind: CaseFilter) -> str:
+    return "No score" if kind == "errors" else kind.capitalize()
+
+
+def _choose_view() -> answer_cards.View:
     return st.segmented_control(
         "Show as",
         answer_cards.VIEWS,
@@ -49,23 +56,23 @@ def _view() -> answer_cards.View:
 
 @st.fragment
 @explained()
-def browse(a: Run, b: Run, c: Comparison, names: Sequence[answer_cards.Name]) -> None:
-    """Filters, then cases."""
+def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name]) -> None:
+    """Show the filters, and a page of the cases that match them."""
     st.session_state.setdefault("show", "all")
-    slices = [(s.column, s.value) for s in c.slices]
+    slices = [(slice_.column, slice_.value) for slice_ in comparison.slices]
     with st.container(horizontal=True, horizontal_alignment="distribute"):
-        kind: Show = (
+        kind: CaseFilter = (
             st.segmented_control(
                 "Cases",
-                get_args(Show),
+                get_args(CaseFilter),
                 required=True,
                 key="show",
-                format_func=lambda kind: "No score" if kind == "errors" else kind.capitalize(),
+                format_func=_filter_label,
                 label_visibility="collapsed",
             )
             or "all"
         )
-        view = _view()
+        view = _choose_view()
     with st.container(horizontal=True):
         search = st.text_input(
             "Search",
@@ -85,18 +92,18 @@ def browse(a: Run, b: Run, c: Comparison, names: Sequence[answer_cards.Name]) ->
         )
         order = st.selectbox(
             "Order",
-            list(_ORDERS),
-            format_func=_ORDERS.__getitem__,
+            list(_ORDER_LABELS),
+            format_func=lambda order: _ORDER_LABELS[order],
             key="order",
             label_visibility="collapsed",
         )
-    found = _selected(
+    indexes = _cached_selection(
         a, b, (a.revision, b.revision), kind, within=within, search=search.strip(), order=order
     )
-    if found:
-        cards(
-            a, b, show.paged(found, f"{a.id} {b.id} {kind} {within} {search} {order}"), names, view
-        )
+    if indexes:
+        # The key holds every filter, so that changing one goes back to the first page.
+        page = show.paged(indexes, f"{a.id} {b.id} {kind} {within} {search} {order}")
+        cards(a, b, page, names, view)
     else:
         st.info("No case matches.")
 
@@ -106,16 +113,16 @@ def _close_case() -> None:
 
 
 def one_case(a: Run, b: Run, case_id: str, names: Sequence[answer_cards.Name]) -> None:
-    """The case that a link names, in full."""
+    """Show the one case that a link names, in full."""
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.button(
             "Back to the comparison",
             icon=":material/arrow_back:",
             on_click=_close_case,
         )
-        view = _view()
-    found = workspace().analysis.pairs(a, b, workspace().analysis.select(a, b, case_id=case_id))
-    for pair in found:
+        view = _choose_view()
+    indexes = workspace().analysis.select(a, b, case_id=case_id)
+    for pair in workspace().analysis.pairs(a, b, indexes):
         answer_cards.pair_card(pair, names, view, None)
-    if not found:
+    if not indexes:
         show.warn([f"These two runs share no case “{case_id}”."])

@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.comparison_records import Comparison, Slice
-from evalcore.analysis.metrics import metric_title
+from evalcore.analysis.metrics import PASS_RATE, metric_title
+from evalcore.analysis.paired_values import CaseFilter
 from evalcore.records.runs import Run
 from evalcore.records.text import count, points, points_range
 from evalcore.reports import tables
@@ -15,7 +16,7 @@ from pages.common import charts, show
 from pages.common.shell import workspace
 
 CASES_TAB = "Cases"
-_MOST_SLICES = 24
+_MAX_PLOTTED_SLICES = 24
 METHOD = """
 Both models are scored on the same cases, and each case's difference is taken, so that hard cases
 weigh on both alike. The **95% interval** is the range of true gaps that fit these cases. If it
@@ -35,67 +36,67 @@ differs from that of the other cases.
 
 
 @st.cache_data(max_entries=16, show_spinner="Comparing…")
-def _compared(
-    _a: Run, _b: Run, revisions: object, metric: str, cluster_by: str | None
+def _cached_comparison(
+    _a: Run, _b: Run, cache_key: object, metric: str, cluster_by: str | None
 ) -> Comparison:
     return workspace().analysis.compare(_a, _b, metric, cluster_by)
 
 
 def comparison(
-    a: Run, b: Run, metric: str = "pass_rate", cluster_by: str | None = None
+    a: Run, b: Run, metric: str = PASS_RATE, cluster_by: str | None = None
 ) -> Comparison:
-    """Computed once for each state of the two runs and of the judges' votes."""
-    return _compared(
-        a, b, (a.revision, b.revision, workspace().reviews.judged_so_far()), metric, cluster_by
-    )
+    """Compare two runs. The result is cached until either run changes, or a judge votes."""
+    cache_key = (a.revision, b.revision, workspace().reviews.judged_so_far())
+    return _cached_comparison(a, b, cache_key, metric=metric, cluster_by=cluster_by)
 
 
 def show_cases(kind: str, within: tuple[str, str] | None = None) -> None:
-    """Open the cases of one kind."""
+    """Open the Cases tab on the cases of one kind, perhaps within one slice."""
     st.session_state.update({"tab": CASES_TAB, "show": kind, "within": within, "search": ""})
 
 
-def overview(c: Comparison, runs: Sequence[Run], colours: Mapping[str, str]) -> None:
-    """`colours` are those of "a" and "b"."""
-    if not c.paired_cases:
+def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]) -> None:
+    """Show the Overview tab. `colours` holds the two models' colours, under "a" and "b"."""
+    if not result.paired_cases:
         return
     left, right = st.columns([5, 3], gap="medium")
     with left:
-        _forest(c, colours)
+        _forest_plot(result, colours)
     with right:
-        _square(c)
+        _outcome_square(result)
         with st.popover("How is this worked out?", type="tertiary", icon=":material/help:"):
             st.markdown(METHOD)
-    show.table(tables.gaps_table(c))
-    show.table(tables.costs_table(c))
-    usage, calls = workspace().analysis.usage(runs)
-    if calls and usage.cost_usd != 0:
+    show.table(tables.gaps_table(result))
+    show.table(tables.costs_table(result))
+    usage, operations = workspace().analysis.usage(runs)
+    if operations and usage.cost_usd != 0:
         show.note(f"Both runs, judging included. {tables.usage_text(usage)}")
-    if c.slices:
-        with st.expander(f"All {len(c.slices)} slices, as a table", type="compact"):
-            show.table(tables.slices_table(c), titled=False)
+    if result.slices:
+        with st.expander(f"All {len(result.slices)} slices, as a table", type="compact"):
+            show.table(tables.slices_table(result), titled=False)
 
 
-def _forest(c: Comparison, colours: Mapping[str, str]) -> None:
-    if c.difference is None:
+def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
+    """Plot the gap over all cases, and below it the gaps of the slices with the best evidence."""
+    if result.difference is None:
         return
-    strongest = sorted(c.slices, key=lambda s: s.p_adjusted)[:_MOST_SLICES]
-    slices = [s for s in c.slices if s in strongest]
-    detail = f"{points(c.difference)} points ({points_range(c.ci)})"
-    rows = [charts.Row("All cases", c.difference, c.ci, colours.get(c.winner or "", GREY), detail)]
-    for s in slices:
-        colour = colours["b" if s.difference > 0 else "a"] if s.flagged else GREY
-        detail = (
-            f"{points(s.difference)} points ({points_range(s.ci)}), {count(s.paired_cases, 'case')}"
-        )
-        rows.append(charts.Row(f"{s.column}: {s.value}", s.difference, s.ci, colour, detail))
+    strongest = sorted(result.slices, key=lambda slice_: slice_.p_adjusted)[:_MAX_PLOTTED_SLICES]
+    slices = [slice_ for slice_ in result.slices if slice_ in strongest]
+    all_cases = charts.IntervalRow(
+        label="All cases",
+        value=result.difference,
+        ci=result.ci,
+        colour=colours[result.winner] if result.winner else GREY,
+        detail=f"{points(result.difference)} points ({points_range(result.ci)})",
+    )
+    rows = [all_cases] + [_slice_row(slice_, colours) for slice_ in slices]
     st.plotly_chart(
-        charts.gaps(rows, c.a.model, c.b.model),
+        charts.gaps(rows, result.a.model, result.b.model),
         key="forest",
-        on_select=partial(_slice_clicked, slices),
+        on_select=partial(_open_clicked_slice, slices),
         selection_mode="points",
         config=charts.CONFIG,
-        alt=f"The gap in {metric_title(c.metric)} with its interval, overall and by slice",
+        alt=f"The gap in {metric_title(result.metric)} with its interval, overall and by slice",
     )
     st.caption(
         "Lines are 95% intervals. A filled dot is a real difference, allowing for the number of "
@@ -103,37 +104,55 @@ def _forest(c: Comparison, colours: Mapping[str, str]) -> None:
     )
 
 
-def _slice_clicked(slices: list[Slice]) -> None:
+def _slice_row(slice_: Slice, colours: Mapping[str, str]) -> charts.IntervalRow:
+    leader = "b" if slice_.difference > 0 else "a"
+    cases = count(slice_.paired_cases, "case")
+    return charts.IntervalRow(
+        label=f"{slice_.column}: {slice_.value}",
+        value=slice_.difference,
+        ci=slice_.ci,
+        colour=colours[leader] if slice_.flagged else GREY,
+        detail=f"{points(slice_.difference)} points ({points_range(slice_.ci)}), {cases}",
+    )
+
+
+def _open_clicked_slice(slices: list[Slice]) -> None:
     for point in st.session_state["forest"].selection.points:
-        at = point["customdata"]
-        show_cases("all", (slices[at - 1].column, slices[at - 1].value) if at else None)
+        row = point["customdata"]
+        if row == 0:
+            show_cases("all")
+        else:
+            # The first row is "All cases", so the slices start at row 1.
+            clicked = slices[row - 1]
+            show_cases("all", (clicked.column, clicked.value))
 
 
-def _square(c: Comparison) -> None:
-    repeated = max(c.a.repeats, c.b.repeats) > 1
-    rows = {
-        "A passed": (("both right", c.both_passed), ("regressions", c.regressions)),
-        "A failed": (("improvements", c.improvements), ("both wrong", c.both_failed)),
-    }
+def _outcome_square(result: Comparison) -> None:
+    """Show four buttons that count the cases by whether A passed and whether B passed."""
+    # With repeats a case does not simply pass or fail, so the rows and columns have no labels.
+    repeated = max(result.a.repeats, result.b.repeats) > 1
     widths = [0.01 if repeated else 3, 6, 6]
     if not repeated:
-        for column, title in zip(
-            st.columns(widths, gap="xsmall"), ("", "B passed", "B failed"), strict=True
-        ):
+        columns = st.columns(widths, gap="xsmall")
+        for column, title in zip(columns, ("", "B passed", "B failed"), strict=True):
             column.caption(title, text_alignment="center")
-    for title, cells in rows.items():
-        first, *others = st.columns(widths, gap="xsmall", vertical_alignment="center")
+
+    def row(title: str, counts: dict[CaseFilter, int]) -> None:
+        columns = st.columns(widths, gap="xsmall", vertical_alignment="center")
         if not repeated:
-            first.caption(title)
-        for column, (kind, n) in zip(others, cells, strict=True):
+            columns[0].caption(title)
+        for column, kind in zip(columns[1:], counts, strict=True):
             column.button(
-                f"**{n:,}**  \n{kind}",
+                f"**{counts[kind]:,}**  \n{kind}",
                 on_click=show_cases,
                 args=(kind,),
                 width="stretch",
                 wrap=True,
             )
-    meaning = " Over its repeats, a regression passed less often in B, and an improvement more."
-    show.note(
-        f"A is {c.a.model}, and B is {c.b.model}.{meaning * repeated} Click a square for its cases."
-    )
+
+    row("A passed", {"both right": result.both_passed, "regressions": result.regressions})
+    row("A failed", {"improvements": result.improvements, "both wrong": result.both_failed})
+    note = f"A is {result.a.model}, and B is {result.b.model}."
+    if repeated:
+        note += " Over its repeats, a regression passed less often in B, and an improvement more."
+    show.note(f"{note} Click a square for its cases.")

@@ -1,0 +1,181 @@
+"""The one kind of value behind every verdict: a number for A and for B in each shared case."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from evalcore.analysis.metrics import ScoringMismatch
+from evalcore.stats.betting import betting_estimate
+from evalcore.stats.intervals import Estimate, Floats, Ints, Mask, Sums, paired_estimate, sums_of
+from evalcore.stats.questions import question_means
+
+CaseFilter = Literal["all", "regressions", "improvements", "both wrong", "both right", "errors"]
+
+
+class CaseValues(NamedTuple):
+    """One run's value, from 0 to 1, for each case."""
+
+    values: Floats
+    """NaN marks a case without a value."""
+    coverage: Floats
+    """The share of each case's repeats that its value rests on."""
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        """Wrap values that have no repeats, so that each is either whole or missing."""
+        return cls(values, np.where(np.isnan(values), 0.0, 1.0))
+
+    def filled_with(self, missing: float) -> "CaseValues":
+        """Return the values as they would be if every repeat without one had the given value."""
+        known_part = np.nan_to_num(self.values) * self.coverage
+        return CaseValues.of(known_part + missing * (1 - self.coverage))
+
+
+@dataclass(frozen=True)
+class ScoreCaveats:
+    """What a reader should be told about how scores were paired. A rater's values have none."""
+
+    mismatch: ScoringMismatch | None = None
+    judged_apart: int = 0
+    """The number of cases in which a judge graded the same answer differently in the two runs."""
+    overlap_scorers: tuple[str, ...] = ()
+    """The scorers that count shared words, and so cannot see meaning."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PairedValues:
+    """A's and B's value for each case that two runs share. A gap is always B − A.
+
+    Scores (`score_values`) and votes (`rater_values`) both produce this. Estimates, slices, filters,
+    leaderboards and gates read nothing else, so they work for either source.
+
+    Every array has one entry for each case, in the order of the `Pairing` that it came from.
+    """
+
+    name: str
+    """The metric's name, as options and JSON write it."""
+    title: str
+    """What a sentence calls the value, such as "pass rate"."""
+    a: CaseValues
+    b: CaseValues
+    in_sample: Mask
+    """The cases that were drawn to be measured. Values outside it are no random sample."""
+    counted: Mask
+    """The cases of the sample that the verdict is about. One without a value is reported missing."""
+    binary: bool
+    """Whether every single result is 0 or 1, which calls for more padding in the interval."""
+    questions: Ints | None = None
+    """A number for each case, shared by the copies of a question. None if none is repeated."""
+    clusters: Ints | None = None
+    """A number for each case, shared by cases that the user says are related."""
+    could_stop_early: bool = False
+    """Whether the gap was tested after every case, which calls for the betting interval."""
+    stopped_early: bool = False
+    """Whether that test ended before the last case."""
+    rater: str | None = None
+    """Whose votes these are. None for scores."""
+    caveats: ScoreCaveats = field(default_factory=ScoreCaveats)
+
+    @classmethod
+    def of_arrays(
+        cls, a: Floats, b: Floats, *, binary: bool, questions: Ints | None = None
+    ) -> Self:
+        """Pair two plain arrays, in which every case counts, as values without a name."""
+        every_case = np.ones(len(a), dtype=bool)
+        return cls(
+            name="",
+            title="",
+            a=CaseValues.of(a),
+            b=CaseValues.of(b),
+            in_sample=every_case,
+            counted=every_case,
+            binary=binary,
+            questions=questions,
+        )
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """B − A for each case. It is NaN where either has no value."""
+        return self.b.values - self.a.values
+
+    @cached_property
+    def used(self) -> Mask:
+        """The counted cases with a value on both sides. The estimate is made from these."""
+        return self.counted & ~np.isnan(self.gaps)
+
+    @property
+    def missing(self) -> Mask:
+        """The counted cases that lack a value on either side."""
+        return self.counted & ~self.used
+
+    @property
+    def used_cases(self) -> int:
+        """How many cases are `used`."""
+        return int(self.used.sum())
+
+    @property
+    def distinct_questions(self) -> int:
+        """How many different questions the used cases ask."""
+        if self.questions is None:
+            return self.used_cases
+        return len(np.unique(self.questions[self.used]))
+
+    @cached_property
+    def overall(self) -> Estimate | None:
+        """The mean gap over all used cases, or None if there are none."""
+        return self.estimate(self.used) if self.used.any() else None
+
+    def estimate(self, cases: Mask) -> Estimate:
+        """Estimate the mean gap over some of the used cases, by the method that suits the values."""
+        gaps = self.gaps[cases]
+        questions = _subset(self.questions, cases)
+        if self.could_stop_early:
+            return betting_estimate(question_means(gaps, questions))
+        clusters = _subset(self.clusters, cases)
+        return paired_estimate(gaps, binary=self.binary, questions=questions, clusters=clusters)
+
+    def sums(self) -> Sums:
+        """Return the sums of the used gaps, in which the copies of a question count as one."""
+        return sums_of(self.gaps[self.used], _subset(self.questions, self.used))
+
+    def matching(self, case_filter: CaseFilter) -> Mask:
+        """Return the counted cases of one kind.
+
+        A regression has a lower value in B, and an improvement a higher one. For a rater, these are
+        the cases that A won and that B won, and a tie is "both wrong" because neither won.
+        """
+        a, b = self.a.values, self.b.values
+        equal: Mask = a == b
+        match case_filter:
+            case "all":
+                return self.counted
+            case "errors":
+                return self.missing
+            case "regressions":
+                return self.counted & (a > b)
+            case "improvements":
+                return self.counted & (b > a)
+            case "both wrong":
+                return self.counted & equal & (a < 0.5)
+            case "both right":
+                return self.counted & equal & (a >= 0.5)
+
+    def could_be_overturned(self) -> bool:
+        """Return whether the outcome would differ if every missing value went A's way, or B's."""
+        if self.overall is None:
+            return False
+        complete = (self.a.coverage == 1) & (self.b.coverage == 1)
+        if complete[self.counted].all():
+            return False
+        best_for_a = replace(self, a=self.a.filled_with(1), b=self.b.filled_with(0))
+        best_for_b = replace(self, a=self.a.filled_with(0), b=self.b.filled_with(1))
+        return any(
+            extreme.estimate(self.counted).sign != self.overall.sign
+            for extreme in (best_for_a, best_for_b)
+        )
+
+
+def _subset(numbers: Ints | None, cases: Mask) -> Ints | None:
+    return None if numbers is None else numbers[cases]

@@ -1,0 +1,185 @@
+"""Paired values from scores: the pass rate, the mean score, one scorer or one criterion."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.analysis.metrics import (
+    OVERALL_METRICS,
+    PASS_RATE,
+    Metric,
+    ScoringMismatch,
+    has_scores,
+    is_binary,
+    metric_title,
+    overlap_scorers,
+    resolve_metric,
+)
+from evalcore.analysis.paired_values import CaseValues, PairedValues, ScoreCaveats
+from evalcore.analysis.pairing import Pairing, judge_may_waver
+from evalcore.records.runs import Run
+from evalcore.stats.betting import stopping_point
+from evalcore.stats.intervals import Floats, Ints, Mask, Sums, effective_sums
+from evalcore.stats.questions import copies_together, question_means
+from evalcore.store import Store
+from evalcore.store.queries import Measure
+
+
+def score_values(
+    pairing: Pairing, metric_name: str = PASS_RATE, *, first_repeat: bool = False
+) -> PairedValues:
+    """Return both runs' values of a metric. A case's value is the mean of its repeats.
+
+    Raises an EvalcoreError if a run has no scores, or if the two do not measure the metric alike.
+    """
+    metric, mismatch = resolve_metric(pairing.a, pairing.b, metric_name)
+    if first_repeat:
+        metric = metric.on_first_repeat()
+    return metric_values(pairing, metric, mismatch)
+
+
+def score_values_or_blank(
+    pairing: Pairing, metric_name: str, *, first_repeat: bool = False
+) -> PairedValues:
+    """Return `score_values`, or values that are all missing if a run only stores answers.
+
+    This is for views that are useful without scores, such as browsing cases.
+    """
+    if has_scores(pairing.a) and has_scores(pairing.b):
+        return score_values(pairing, metric_name, first_repeat=first_repeat)
+    blank = CaseValues.of(np.full(pairing.size, np.nan))
+    return PairedValues(
+        name=metric_name,
+        title=metric_title(metric_name),
+        a=blank,
+        b=blank,
+        in_sample=pairing.in_sample,
+        counted=pairing.in_sample,
+        binary=True,
+    )
+
+
+def metric_values(
+    pairing: Pairing, metric: Metric, mismatch: ScoringMismatch | None = None
+) -> PairedValues:
+    """Return both runs' values of a metric that has been resolved. Each is read only once."""
+    if metric not in pairing.cached_values:
+        values = _read_values(pairing, metric, mismatch)
+        pairing.cached_values[metric] = _with_counted_cases(pairing, metric, values)
+    return pairing.cached_values[metric]
+
+
+def gap_sums_against(
+    store: Store, baseline: Run, runs: Sequence[Run], measure: Measure
+) -> dict[str, Sums]:
+    """Return, by run id, the sums of each run's gaps from a baseline that was scored alike.
+
+    These are the `PairedValues.sums` of each run against the baseline, added up in SQL, because
+    reading every case of hundreds of runs would be slow. A run with no paired case is left out.
+    """
+    sums = {}
+    for tie_same_answers in (False, True):
+        group = [run for run in runs if judge_may_waver(baseline, run) == tie_same_answers]
+        if not group:
+            continue
+        totals = store.queries.gap_totals(
+            baseline, group, measure, tie_same_answers=tie_same_answers
+        )
+        for run_id, run_totals in totals.items():
+            sums[run_id] = effective_sums(*run_totals)
+    return sums
+
+
+def _read_values(
+    pairing: Pairing, metric: Metric, mismatch: ScoringMismatch | None
+) -> PairedValues:
+    a = _case_values(pairing.store, pairing.a, metric.a, pairing.positions_a)
+    b = _case_values(pairing.store, pairing.b, metric.b, pairing.positions_b)
+    judged_apart = 0
+    if judge_may_waver(pairing.a, pairing.b):
+        # Identical answers both take A's grade, so that a judge's randomness is not seen as a gap.
+        complete = (a.coverage == 1) & (b.coverage == 1)
+        wavered = pairing.same_answers & complete & (a.values != b.values)
+        b.values[wavered] = a.values[wavered]
+        judged_apart = int(wavered.sum())
+    return PairedValues(
+        name=metric.name,
+        title=metric_title(metric.name),
+        a=a,
+        b=b,
+        in_sample=pairing.in_sample,
+        counted=pairing.in_sample,
+        binary=is_binary(pairing.a, metric.a) and is_binary(pairing.b, metric.b),
+        questions=pairing.questions,
+        could_stop_early=bool(pairing.a.spec.stop_early_seed or pairing.b.spec.stop_early_seed),
+        caveats=ScoreCaveats(
+            mismatch=mismatch,
+            judged_apart=judged_apart,
+            overlap_scorers=overlap_scorers(pairing.a, metric.a.scorers),
+        ),
+    )
+
+
+def _case_values(store: Store, run: Run, measure: Measure, positions: Ints) -> CaseValues:
+    """Read a run's values at some positions of its dataset."""
+    stored = store.queries.values(run, measure)
+    if run.spec.model.source == "recorded" or measure.first_repeat:
+        repeats = stored["tried"]
+    else:
+        # A run that was stopped has not tried all the repeats that it should have.
+        repeats = run.spec.repeats
+    values = np.full(run.dataset.size, np.nan)
+    values[stored["position"]] = stored["value"]
+    coverage = np.zeros(run.dataset.size)
+    coverage[stored["position"]] = stored["scored"] / repeats
+    return CaseValues(values[positions], coverage[positions])
+
+
+def _with_counted_cases(pairing: Pairing, metric: Metric, values: PairedValues) -> PairedValues:
+    """Narrow the counted cases from the whole sample to those that the verdict is about."""
+    if values.could_stop_early:
+        # A run stops on its passes, so they decide where every metric ends.
+        if metric.name == PASS_RATE and not metric.a.first_repeat:
+            before_stop = _before_early_stop(pairing, values.gaps)
+            counted, stopped = values.counted & before_stop, not before_stop.all()
+        else:
+            passes = score_values(pairing, PASS_RATE)
+            counted, stopped = passes.counted, passes.stopped_early
+        values = replace(values, counted=counted, stopped_early=stopped)
+    if metric.name not in OVERALL_METRICS and values.missing.any():
+        # One scorer need not apply to every case, so it misses only those with no outcome at all.
+        values = replace(values, counted=values.used | score_values(pairing, PASS_RATE).missing)
+    return values
+
+
+def _before_early_stop(pairing: Pairing, pass_gaps: Floats) -> Mask:
+    """Replay the bets of a run that could stop early, and return the cases up to its stop."""
+    before_stop = np.ones(pairing.size, dtype=bool)
+    order = _order_of_bets(pairing)
+    scored = order[~np.isnan(pass_gaps[order])]
+    if not len(scored):
+        return before_stop
+    questions = np.arange(pairing.size) if pairing.questions is None else pairing.questions
+    bets = question_means(pass_gaps[scored], questions[scored])
+    bets_made = stopping_point(bets) or len(bets)
+    _, first_cases = np.unique(questions[scored], return_index=True)
+    last_question = questions[scored[np.sort(first_cases)[bets_made - 1]]]
+    last_turn = np.flatnonzero(questions[order] == last_question)[-1]
+    before_stop[order[last_turn + 1 :]] = False
+    return before_stop
+
+
+def _order_of_bets(pairing: Pairing) -> Ints:
+    """Return the indexes of the cases, in the order in which a run that could stop took them."""
+    side_a, side_b = pairing.sides
+    run, positions = side_a if pairing.a.spec.stop_early_seed else side_b
+    shuffled = pairing.store.datasets.shuffled(run.dataset, run.spec.stop_early_seed or "")
+    turn_by_position = np.argsort(shuffled)
+    order = np.argsort(turn_by_position[positions])
+    if pairing.questions is None:
+        return order
+    _, first_cases, question_index = np.unique(
+        pairing.questions, return_index=True, return_inverse=True
+    )
+    return copies_together(order, first_cases[question_index])

@@ -1,0 +1,65 @@
+"""Results as rows, for CSV, Excel and data frames. Read as a dataset, they give the same cases."""
+
+from collections.abc import Iterator
+
+from evalcore.analysis.leaderboard import distinct_names
+from evalcore.datasets.export import CaseColumns
+from evalcore.datasets.header_names import RESULT_PREFIX
+from evalcore.records.results import Result
+from evalcore.records.runs import Run
+from evalcore.reports.content import ReportContent
+from evalcore.reports.sentences.runs import reason_of
+
+Cell = str | float | None
+
+
+class ResultRows:
+    """A table with a row for each result of each run. Iterating reads the rows from the store."""
+
+    def __init__(self, content: ReportContent) -> None:
+        self._content = content
+        self._layouts: dict[int, CaseColumns] = {}
+        case_columns: list[str] = []
+        scorers: list[str] = []
+        for run in content.runs:
+            if run.dataset.id not in self._layouts:
+                cases = content.store.datasets.cases(run.dataset, outputs=False)
+                self._layouts[run.dataset.id] = CaseColumns(run.dataset, cases, standard=True)
+            case_columns += self._layouts[run.dataset.id].header
+            scorers += run.spec.scoring.fingerprints
+        self._case_columns = list(dict.fromkeys(case_columns))
+        self._scorers = list(dict.fromkeys(scorers))
+        self.header = [*self._case_columns, "model", "output"]
+        self.header += [RESULT_PREFIX + name for name in self._result_columns()]
+
+    def __iter__(self) -> Iterator[list[Cell]]:
+        runs = self._content.runs
+        for run, name in zip(runs, distinct_names(runs), strict=True):
+            layout = self._layouts[run.dataset.id]
+            for case, result in self._content.results(run):
+                case_cells = dict(zip(layout.header, layout.row(case), strict=True))
+                model = f"{name} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else name
+                row: list[Cell] = [case_cells.get(column, "") for column in self._case_columns]
+                row += [model, result.answer.output]
+                row += self._result_cells(run, result)
+                yield row
+
+    def _result_columns(self) -> list[str]:
+        columns = ["status", "score"]
+        columns += [f"score_{scorer}" for scorer in self._scorers]
+        columns += ["reason", "flags"]
+        columns += ["latency_ms", "input_tokens", "output_tokens", "cost_usd"]
+        columns += ["run", "trace_id"]
+        return columns
+
+    def _result_cells(self, run: Run, result: Result) -> list[Cell]:
+        """Return a cell for each of the `_result_columns`."""
+        answer = result.answer
+        cells: list[Cell] = [result.status, result.score]
+        for scorer in self._scorers:
+            score = result.scores.get(scorer)
+            cells.append(score.score if score else None)
+        cells += [reason_of(result), ", ".join(result.flags)]
+        cells += [answer.latency_ms, answer.input_tokens, answer.output_tokens, answer.cost_usd]
+        cells += [run.id, result.trace_id]
+        return cells

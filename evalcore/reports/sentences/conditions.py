@@ -1,0 +1,82 @@
+"""The sentences that say whether a run met each condition of a gate's stage."""
+
+from collections.abc import Mapping
+
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.records.runs import Run
+from evalcore.records.text import count, listing, percent, points, points_range
+from evalcore.reports.sentences.caveats import cases_text, mismatch_note, rescored_note
+from evalcore.stats.intervals import Estimate
+
+TOO_FEW_SHARED_CASES = "Too few cases are shared with the baseline to compare."
+
+
+def minimum_text(title: str, value: float, minimum: float, *, met: bool, run: Run) -> str:
+    """Say whether a run's rate reaches its minimum."""
+    verb = "meets" if met else "is below"
+    return f"{title} {percent(value)} {verb} {percent(minimum)}{_counting_clause(run)}."
+
+
+def maximum_text(title: str, value: str, maximum: str, *, met: bool) -> str:
+    """Say whether a figure, already written with its unit, stays within its maximum."""
+    return f"{title} {value} is {'within' if met else 'not within'} {maximum}."
+
+
+def baseline_text(
+    values: PairedValues, gap: Estimate, *, margin: float, met: bool, run: Run
+) -> str:
+    """Say how far a run is from its baseline, and whether that rules out a drop."""
+    cases = cases_text(values.used_cases, values.distinct_questions)
+    counting = "" if values.rater else _counting_clause(run)
+    text = (
+        f"The {values.title} is {points(gap.value)} points from the baseline over "
+        f"{cases} (95% interval {points_range(gap.ci)}){counting}, which "
+        f"{'rules' if met else 'does not rule'} out a drop of more than {margin * 100:g}."
+    )
+    if values.caveats.mismatch:
+        text += f" {mismatch_note(values.caveats.mismatch)}"
+    return text
+
+
+def baseline_notes(baseline: Run, *, compared: int, expected: int, enough: bool) -> list[str]:
+    """Say what the baseline lacks of the `expected` cases, and whether it was scored again."""
+    notes = []
+    if compared < expected:
+        note = f"The baseline has no score for {expected - compared:,} of the {count(expected, 'case')}"
+        if not enough:
+            advice = "make a new baseline"
+            if baseline.undecided:
+                advice = (
+                    "no rule can tell those, so score both with a judge, or choose another scorer"
+                )
+            note += f", too many to judge by: {advice}"
+        notes.append(f"{note}.")
+    if baseline.rescored_as:
+        notes.append(rescored_note(baseline.id))
+    return notes
+
+
+def injection_text(scanned: str, detections: Mapping[str, str], unscanned: int) -> str:
+    """Say what a scan found. `detections` maps each case's id to the pattern that matched it."""
+    where = "inputs or outputs" if scanned == "both" else f"{scanned}s"
+    problems = []
+    if detections:
+        patterns = dict.fromkeys(detections.values())
+        problems.append(
+            f"Prompt injection was detected in the {where} of {count(len(detections), 'case')}: "
+            f"{listing(detections, 5)}, by {listing(patterns, 3)}."
+        )
+    if unscanned:
+        problems.append(f"{count(unscanned, 'result')} had no output to scan for prompt injection.")
+    return " ".join(problems) or f"No prompt injection was detected in the {where}."
+
+
+def uncounted_text(results: int) -> str:
+    """Say that some results have no score, which would otherwise go unnoticed."""
+    return f"{count(results, 'result')} had no score, and no other condition counts that."
+
+
+def _counting_clause(run: Run) -> str:
+    if not run.without_score:
+        return ""
+    return f", counting {count(run.without_score, 'result')} without a score as not passed"

@@ -1,0 +1,62 @@
+"""A leaderboard's verdict and notes."""
+
+from evalcore.analysis.leaderboard import Leaderboard
+from evalcore.analysis.metrics import metric_title
+from evalcore.records.text import count, percent
+from evalcore.reports.sentences.caveats import (
+    cases_text,
+    left_out_text,
+    overlap_text,
+    rescored_note,
+)
+
+
+def describe_leaderboard(board: Leaderboard) -> Leaderboard:
+    """Return the leaderboard with its verdict, its notes and what each standing leaves out."""
+    standings = tuple(
+        standing.replace(left_out=left_out_text(standing.counts)) for standing in board.standings
+    )
+    board = board.replace(standings=standings)
+    notes = [
+        f"No ratings by {rater}: some models never meet in their votes." for rater in board.unrated
+    ]
+    notes += [rescored_note(standing.run_id) for standing in standings if standing.rescored]
+    return board.replace(verdict=_verdict(board), notes=tuple(notes))
+
+
+def _verdict(board: Leaderboard) -> str:
+    """Say who leads, if anyone clearly does, and what the ranking leaves out."""
+    top = board.standings[0]
+    cases = cases_text(board.cases, board.distinct_questions)
+    basis = f"on {metric_title(board.metric)} over {cases}"
+    if top.ranks == (1, 1):
+        sentences = [f"{top.model} is clearly the best {basis}, with {percent(top.value)}."]
+    else:
+        leaders = ", ".join(
+            standing.model for standing in board.standings if standing.ranks[0] == 1
+        )
+        sentences = [f"No model is clearly the best {basis}: first place is open to {leaders}."]
+    sentences += _left_out_sentences(board)
+    if board.overlap_scorers:
+        sentences.append(f"Note that {overlap_text(board.overlap_scorers)}.")
+    return " ".join(sentences)
+
+
+def _left_out_sentences(board: Leaderboard) -> list[str]:
+    """Say once for each model what is left out of it.
+
+    A model's errors and unscored results are usually why it lacks cases. They are then given as
+    that reason, because a sentence of their own would read as a second loss.
+    """
+    left_out = {standing.model: standing.left_out for standing in board.standings}
+    sentences = []
+    if board.left_out:
+        lacking = [
+            f"{model} ({left_out[model]})" if left_out[model] else model for model in board.lacking
+        ]
+        cases = count(board.left_out, "case")
+        sentences.append(f"That leaves out {cases} with no score from {' or '.join(lacking)}.")
+    for model, results in left_out.items():
+        if results and model not in board.lacking:
+            sentences.append(f"It leaves out {results} of {model}.")
+    return sentences

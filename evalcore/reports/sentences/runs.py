@@ -1,0 +1,85 @@
+"""Sentences about a single run and its results."""
+
+from collections.abc import Sequence
+
+from evalcore.analysis.metrics import overlap_scorers
+from evalcore.analysis.summaries import result_counts, summarise
+from evalcore.records.datasets import Case
+from evalcore.records.results import JUDGE, Result
+from evalcore.records.runs import Run
+from evalcore.records.text import count, percent, percent_range
+from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
+from evalcore.reports.sentences.judges import self_judging_warning
+
+
+def run_verdict(run: Run) -> str:
+    """Sum up a run in one sentence, which never hides the cases without a score."""
+    summary = summarise(run)
+    scored = run.totals.passes.n
+    if not scored:
+        return f"{run.model} has no scored case among {run.cases:,}."
+    if scored < run.cases:
+        cases = f"the {scored:,} scored cases among {run.cases:,}"
+        if summary.distinct_questions != scored:
+            cases += f", {count(summary.distinct_questions or 0, 'distinct question')}"
+    else:
+        cases = cases_text(scored, summary.distinct_questions)
+    clauses = [
+        f"{run.model} passed {percent(summary.pass_rate)} of {cases} (95% interval "
+        f"{percent_range(summary.pass_rate_ci)})"
+    ]
+    if left_out := left_out_text(result_counts(run)):
+        clauses.append(f"that leaves out {left_out}")
+    if scorers := overlap_scorers(run):
+        clauses.append(overlap_text(scorers))
+    return "; ".join(clauses) + "."
+
+
+def run_remarks(run: Run, examples: Sequence[tuple[Case, Result]]) -> list[str]:
+    """Say what a reader should know of a run, beside its figures.
+
+    `examples` holds the run's first error and its first unscored result, where it has them.
+    """
+    totals = run.totals
+    remarks = []
+    for case, result in examples:
+        if result.status == "error":
+            problems = count(totals.errors, "error")
+        else:
+            problems = count(totals.unscored, "unscored result")
+        remarks.append(f"{run.model} has {problems}. Case {case.id}: {reason_of(result)}")
+    judged = totals.scorers.get(JUDGE)
+    if judged and judged.sampled:
+        remarks.append(
+            f"{run.model}, on the judge's sample, which stays out of the pass rate: "
+            f"{judged.passed:,} passed, {judged.failed:,} failed and {judged.unscored:,} unscored."
+        )
+    if totals.flagged:
+        remarks.append(
+            f"{run.model} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "
+            "refused, only a tool call, or addressing the judge."
+        )
+    if run.spec.repeats > 1:
+        remarks.append(
+            f"{run.model}: {totals.unstable:,} of {count(run.cases, 'case')} both passed "
+            f"and failed over {run.spec.repeats} repeats."
+        )
+    if warning := self_judging_warning(run.spec.scoring.judge, [run.spec.model]):
+        remarks.append(warning)
+    return remarks
+
+
+def reason_of(result: Result) -> str:
+    """Say why a result did not pass or, if it did, what its scorers said."""
+    if result.answer.error:
+        return result.answer.error
+    if not result.scores:
+        return "No scorer applies to this case."
+    not_passed = {name: score for name, score in result.scores.items() if not score.passed}
+    shown = not_passed or result.scores
+    return " ".join(f"{name}: {score.reason}" for name, score in shown.items())
+
+
+def unjudged_text(results: int) -> str:
+    """Say how many results of its sample a judge left without a verdict."""
+    return f"The judge gave no readable verdict on {count(results, 'result')} of its sample."

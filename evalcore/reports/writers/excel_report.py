@@ -1,0 +1,87 @@
+"""An Excel workbook, with one sheet for the verdict and figures, and one for the results."""
+
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+from evalcore.records.errors import EvalcoreError
+from evalcore.reports.content import ReportContent
+from evalcore.reports.outline import Outline, outline
+from evalcore.reports.result_rows import Cell, ResultRows
+from evalcore.reports.writers.report_format import ReportFormat
+
+_MAX_CELL_CHARS = 32_767
+_MAX_ROWS = 1_048_576
+
+
+def write_excel(content: ReportContent, file: BinaryIO) -> None:
+    """Write the workbook. Every text is stored as a string, so that none becomes a formula."""
+    import xlsxwriter
+
+    if sum(run.totals.results for run in content.runs) >= _MAX_ROWS:
+        raise EvalcoreError(
+            f"An Excel sheet holds {_MAX_ROWS:,} rows. Export these results as CSV."
+        )
+    report = outline(content, detailed=True)
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        bold = book.add_format({"bold": True})
+        _write_summary(book.add_worksheet("Summary"), report, bold)
+        _write_results(book.add_worksheet("Results"), ResultRows(content), bold)
+
+
+class _RowWriter:
+    """Appends rows to a worksheet."""
+
+    def __init__(self, sheet: Any) -> None:
+        self._sheet = sheet
+        self._next_row = 0
+
+    def append(self, cells: Sequence[Cell], style: Any = None) -> None:
+        for column, cell in enumerate(cells):
+            if isinstance(cell, int | float):
+                self._sheet.write_number(self._next_row, column, cell)
+            elif cell:
+                self._sheet.write_string(self._next_row, column, _cell_text(cell), style)
+        self._next_row += 1
+
+
+def _cell_text(text: str) -> str:
+    if len(text) > _MAX_CELL_CHARS:
+        text = text[: _MAX_CELL_CHARS - 40] + " [cut at Excel's limit for a cell]"
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own rich text, and not escape it.
+        text += " "
+    return text
+
+
+def _write_summary(sheet: Any, report: Outline, bold: Any) -> None:
+    sheet.set_column(0, 15, 20)
+    writer = _RowWriter(sheet)
+    writer.append([report.title], bold)
+    writer.append([report.verdict], bold)
+    for line in report.lines:
+        writer.append([line])
+    for table in report.figures:
+        writer.append([])
+        writer.append([table.title], bold)
+        writer.append(table.header, bold)
+        for row in table.rows:
+            writer.append(row)
+
+
+def _write_results(sheet: Any, rows: ResultRows, bold: Any) -> None:
+    sheet.set_column(0, len(rows.header), 22)
+    sheet.freeze_panes(1, 0)
+    writer = _RowWriter(sheet)
+    writer.append(rows.header, bold)
+    for row in rows:
+        writer.append(row)
+
+
+EXCEL = ReportFormat(
+    name="xlsx",
+    title="Excel",
+    suffix=".xlsx",
+    mime="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    write=write_excel,
+    binary_kind="An Excel workbook",
+)

@@ -1,0 +1,80 @@
+"""The JSON report. It is written a result at a time, so that a large run never sits in memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from pydantic_core import to_json
+
+from evalcore.analysis.classification import classes_by_scorer
+from evalcore.records.runs import Run
+from evalcore.reports.content import ReportContent, listing_of
+from evalcore.reports.documents import RunHead, case_fields, result_fields
+from evalcore.reports.writers.report_format import ReportFormat
+
+
+def write_json(content: ReportContent, file: BinaryIO) -> None:
+    """Write a `ReportDocument`, with each result on a line of its own."""
+    file.write(_without_closing_brace(content.head.model_dump_json(indent=1)))
+    file.write(b',\n"runs": [')
+    for index, run in enumerate(content.runs):
+        file.write(b",\n" if index else b"\n")
+        _write_run(content, run, file)
+    file.write(b"]\n}\n")
+
+
+def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
+    head = RunHead(
+        **dict(listing_of(run)),
+        uid=run.uid,
+        settings=run.spec,
+        budget_used=run.budget_used,
+        lost_usd=run.lost_usd,
+        classes=classes_by_scorer(content.store, run),
+        calls=(),
+    )
+    # These two lists are filled while the results are written, which saves reading them twice.
+    failed_ids: list[str] = []
+    positions_without_result: list[int] = []
+
+    def results() -> Iterator[object]:
+        for case, case_results in content.cases(run):
+            if not case_results:
+                positions_without_result.append(case.position)
+            for result in case_results:
+                if result.status == "failed":
+                    failed_ids.append(case.id)
+                yield result_fields(case, result)
+
+    file.write(_without_closing_brace(head.model_dump_json(indent=1, exclude={"calls"})))
+    _write_list("results", results(), file)
+    unanswered = content.cases(run, positions_without_result)
+    _write_list("cases_without_result", (case_fields(case) for case, _ in unanswered), file)
+    _write_value("failures", list(dict.fromkeys(failed_ids)), file)
+    _write_value("calls", content.store.calls.of_run(run), file)
+    file.write(b"\n}")
+
+
+def _without_closing_brace(document: str) -> bytes:
+    """Reopen a JSON object, so that more keys can follow."""
+    return document.removesuffix("}").rstrip().encode()
+
+
+def _write_value(key: str, value: object, file: BinaryIO) -> None:
+    file.write(f',\n"{key}": '.encode() + to_json(value))
+
+
+def _write_list(key: str, items: Iterable[object], file: BinaryIO) -> None:
+    file.write(f',\n"{key}": ['.encode())
+    for index, item in enumerate(items):
+        separator = b",\n" if index else b"\n"
+        file.write(separator + to_json(item))
+    file.write(b"]")
+
+
+JSON = ReportFormat(
+    name="json",
+    title="JSON, with every result",
+    suffix=".json",
+    mime="application/json",
+    write=write_json,
+)
