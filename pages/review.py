@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from evalcore.analysis.review_queue import Task
+from evalcore.analysis.review_queue import ReviewTask
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
 from evalcore.records.votes import Choice
+from evalcore.reports.sentences.trust import grading_agreement_text
 from pages.common import pickers, show
 from pages.common.shell import explained, link, workspace
 
@@ -22,11 +23,12 @@ ENOUGH = 30
 reviews = workspace().reviews
 
 
-def cast(task: Task, choice: Choice, note_key: str) -> None:
+def cast(task: ReviewTask, choice: Choice, note_key: str) -> None:
     """Store a vote on the task that was on screen when the button was drawn."""
     vote = task.vote(choice, st.session_state.get(note_key, ""))
     reviews.vote(vote)
-    st.session_state["last review"] = f"Saved case {vote.case_id}. {task.second_opinion(vote)}"
+    agreement = grading_agreement_text(task.grading_agrees(vote))
+    st.session_state["last review"] = f"Saved case {vote.case_id}. {agreement}"
 
 
 def undo(run: Run, rater: str, singly: bool) -> None:
@@ -121,7 +123,7 @@ with st.expander("Runs under review", type="compact", expanded=len(runs) < 2):
 with st.container(horizontal=True, vertical_alignment="bottom"):
     rater = st.session_state.get("signed_in_as") or ask_name()
     mode = st.segmented_control(
-        "Task",
+        "ReviewTask",
         ["Pick the better", "Mark pass or fail"],
         default="Pick the better",
         required=True,

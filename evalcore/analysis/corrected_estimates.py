@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.preferences import PairVotes, VotesByRater, unbroken_start, win_rate
+from evalcore.analysis.rater_values import PairVotes, VotesByRater, unbroken_start, win_rate
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import Choice
 from evalcore.stats.correction import corrected_gap, corrected_rate

@@ -10,7 +10,7 @@ import numpy as np
 from evalcore.analysis.metrics import PASS_RATE, require_scores
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import ALL_PEOPLE, PairVotes, Rater, unbroken_start
+from evalcore.analysis.rater_values import ALL_PEOPLE, PairVotes, Rater, unbroken_start
 from evalcore.analysis.raters import ModelRating, ratings_by_rater
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import ResultCounts, result_counts

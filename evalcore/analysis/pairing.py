@@ -19,6 +19,8 @@ def judge_may_waver(a: Run, b: Run) -> bool:
     """Return whether only a judge's randomness could give identical answers different scores."""
     if a.spec.model.prompt != b.spec.model.prompt:
         return False
+    if a.dataset.answer_columns or b.dataset.answer_columns:
+        return False  # The same text may have been judged beside different contexts.
     for scoring in (a.spec.scoring, b.spec.scoring):
         if not scoring.judge or any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
             return False

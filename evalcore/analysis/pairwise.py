@@ -7,7 +7,7 @@ import numpy as np
 from evalcore.analysis.comparison_records import Pairwise
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import PairVotes, Rater, preferences, rater_values, win_rate
+from evalcore.analysis.rater_values import PairVotes, Rater, preferences, rater_values, win_rate
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.preferences import preferences, win_rate
+from evalcore.analysis.rater_values import preferences, win_rate
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import PREFERENCE, Vote, mirrored
 from evalcore.stats.agreement import cohen_kappa

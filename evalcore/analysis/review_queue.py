@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 from evalcore.analysis.cases import CasePair, read_pairs
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import PairVotes, VotesByRater
+from evalcore.analysis.rater_values import PairVotes, VotesByRater
 from evalcore.records.text import digest
 from evalcore.records.votes import PREFERENCE, Choice, Vote, mirrored
 from evalcore.store.votes import Pair
 
 
 @dataclass(frozen=True)
-class Task:
+class ReviewTask:
     """One pair of answers to choose between, or one answer to mark.
 
     Attributes:
@@ -57,16 +57,9 @@ class Task:
             return PREFERENCE[vote.choice] == 0
         return vote.choice == ("b" if b.score > a.score else "a")
 
-    def second_opinion(self, vote: Vote) -> str:
-        """Say whether the automatic grading agrees with a vote, without naming a model."""
-        agrees = self.grading_agrees(vote)
-        if agrees is None:
-            return ""
-        return f"The automatic grading {'agreed' if agrees else 'disagreed'}."
-
 
 @dataclass(frozen=True)
-class Queue:
+class ReviewQueue:
     """A reviewer's progress through the queue.
 
     Attributes:
@@ -77,10 +70,10 @@ class Queue:
 
     done: int
     total: int
-    task: Task | None
+    task: ReviewTask | None
 
 
-def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Queue:
+def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> ReviewQueue:
     """Return a reviewer's queue of pairs to choose between or, `singly`, of answers to mark.
 
     Everyone gets the same order, so that their reviews overlap and can be compared. With `shared`,
@@ -92,7 +85,7 @@ def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Queue:
     return _choosing_queue(votes, rater, shared)
 
 
-def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
+def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> ReviewQueue:
     pairing = votes.pairing
     reviewed = _reviewed_places(votes.people, rater, shared)
     done = _count_differing(pairing, reviewed)
@@ -101,11 +94,11 @@ def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
         if place not in reviewed:
             pair = pairing.pairs[place]
             task = _task(votes, pair, rater, swapped=_shows_b_first(rater, pair), singly=False)
-            return Queue(done, total, task)
-    return Queue(done, total, None)
+            return ReviewQueue(done, total, task)
+    return ReviewQueue(done, total, None)
 
 
-def _marking_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
+def _marking_queue(votes: PairVotes, rater: str, shared: bool) -> ReviewQueue:
     pairing = votes.pairing
     marks_a, marks_b = votes.marks
     marked_a = _reviewed_places(marks_a, rater, shared)
@@ -116,8 +109,8 @@ def _marking_queue(votes: PairVotes, rater: str, shared: bool) -> Queue:
         needs_a, needs_b = pair.place not in marked_a, pair.place not in marked_b
         if needs_a or needs_b:
             shows_b = _shows_b_first(rater, pair) if needs_a and needs_b else needs_b
-            return Queue(done, total, _task(votes, pair, rater, swapped=shows_b, singly=True))
-    return Queue(done, total, None)
+            return ReviewQueue(done, total, _task(votes, pair, rater, swapped=shows_b, singly=True))
+    return ReviewQueue(done, total, None)
 
 
 def _reviewed_places(by_rater: VotesByRater, rater: str, shared: bool) -> set[int]:
@@ -139,7 +132,7 @@ def _shows_b_first(rater: str, pair: Pair) -> bool:
     return higher_goes_first == (pair.a_key < pair.b_key)
 
 
-def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bool) -> Task:
+def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bool) -> ReviewTask:
     pairing = votes.pairing
     (case_pair,) = read_pairs(pairing, [int(pairing.index_by_place[pair.place])])
     answer_a = case_pair.a[0].answer.output or ""
@@ -164,7 +157,7 @@ def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bo
     judge_vote = None
     if votes.latest_judge:
         judge_vote = votes.judges[votes.latest_judge].get(pair.place)
-    return Task(
+    return ReviewTask(
         pair=case_pair,
         answers=answers,
         swapped=swapped,

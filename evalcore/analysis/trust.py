@@ -23,7 +23,7 @@ from evalcore.analysis.corrected_estimates import (
 from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, shared_scores
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preferences import (
+from evalcore.analysis.rater_values import (
     ALL_PEOPLE,
     PairVotes,
     Rater,

@@ -36,7 +36,7 @@ def show_json(document: object) -> None:
 
 def show_text(lines: Iterable[str], tables: Iterable["TextTable"] = ()) -> None:
     """Print sentences and tables."""
-    from evalcore.reports.plain import as_text
+    from evalcore.reports.text_layout import as_text
 
     print(as_text(lines, [table for table in tables if table.rows]), end="")
 

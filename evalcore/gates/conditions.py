@@ -21,7 +21,6 @@ from evalcore.store.queries import Measure
 MIN_BASELINE_COVERAGE = 0.9
 """The share of a stage's cases that a baseline must have a score for."""
 _ROUNDING = 1e-9
-_CHUNK = 500
 
 
 def strict_rates(store: Store, run: Run) -> tuple[float, float]:
@@ -139,23 +138,20 @@ def _no_injection(store: Store, scanned: str, run: Run) -> Condition:
     positions = store.results.positions(run.id)
     detections = {}
     answered = 0
-    for start in range(0, len(positions), _CHUNK):
-        chunk = positions[start : start + _CHUNK]
-        results = store.results.at(run, chunk)
-        for case in store.datasets.at(run.dataset, chunk, outputs=False):
-            answers = [result.answer for result in results[case.position]]
-            outputs = [answer.output for answer in answers if answer.output is not None]
-            answered += len(outputs)
-            texts = []
-            if scanned != "input":
-                texts += outputs
-            if scanned != "output":
-                texts.append(case.written_input)
-            for text in texts:
-                detection = detect(text)
-                if detection.detected:
-                    detections[case.id] = detection.patterns[0]
-                    break
+    for case, results in store.results.with_cases(run, positions):
+        answers = [result.answer for result in results]
+        outputs = [answer.output for answer in answers if answer.output is not None]
+        answered += len(outputs)
+        texts = []
+        if scanned != "input":
+            texts += outputs
+        if scanned != "output":
+            texts.append(case.written_input)
+        for text in texts:
+            detection = detect(text)
+            if detection.detected:
+                detections[case.id] = detection.patterns[0]
+                break
     unscanned = 0 if scanned == "input" else run.planned - answered
     return Condition(
         name="check_injection",

@@ -57,7 +57,7 @@ def create_pairwise_job(
                     f"{judge.label} is already judging these runs, as job {job.id}."
                 )
             is_same = job.models == (judge,) and job.spec.get("sample") == sample
-            if is_same and job.status != "completed":
+            if is_same and job.status != "completed" and not job.imported:
                 return mark_starting(store, job, policy)
         spec = PairwiseSpec(sample=sample, last_earlier_vote=store.votes.latest_by_a_judge())
         job = new_job(

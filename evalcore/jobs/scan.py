@@ -10,7 +10,7 @@ from evalcore.records.jobs import Job
 from evalcore.records.models import Model
 from evalcore.records.text import count
 from evalcore.reports.sentences.jobs import calls_text
-from evalcore.reports.sentences.safety import described_scan
+from evalcore.reports.sentences.safety import describe_scan
 from evalcore.safety.injection.detection import CaseDetection, Scan
 from evalcore.safety.injection.detector import detector
 from evalcore.safety.injection.ruleset import RuleSet
@@ -81,7 +81,7 @@ class ScanJob(JobKind[int, None]):
         notes = list(self._texts.warnings)
         if calls := self.store.calls.of_job(job):
             notes.append(calls_text(calls))
-        scan = described_scan(findings, notes)
+        scan = describe_scan(findings, notes)
         self.store.jobs.write_file(job, _RESULT_FILE, scan.model_dump_json().encode())
         job = job.replace(result={"verdict": scan.verdict})
         if scan.incomplete and not job.cut_short:

@@ -51,6 +51,8 @@ class RunTotals(Record):
     """How many results a rule could not tell to be right or wrong."""
     tool_calls: int = 0
     """How many replies hold only tool calls."""
+    corrected: int = 0
+    """How many scores stand as a person corrected them."""
     critical_failures: int = 0
     flagged: int = 0
     cached: int = 0

@@ -18,7 +18,6 @@ from evalcore.records.version import __version__
 from evalcore.reports.documents import SCHEMA_VERSION, ReportHead, RunListing
 from evalcore.reports.sentences.runs import run_remarks
 from evalcore.store import Store
-from evalcore.store.sql import CHUNK
 
 
 def listing_of(run: Run) -> RunListing:
@@ -70,13 +69,7 @@ class ReportContent:
         self, run: Run, positions: Sequence[int] | None = None
     ) -> Iterator[tuple[Case, list[Result]]]:
         """Yield the cases at `positions`, by default all, each with whatever results it has."""
-        if positions is None:
-            positions = range(run.dataset.size)
-        for start in range(0, len(positions), CHUNK):
-            chunk = positions[start : start + CHUNK]
-            results = self.store.results.at(run, chunk)
-            for case in self.store.datasets.at(run.dataset, chunk, outputs=False):
-                yield case, results.get(case.position, [])
+        return self.store.results.with_cases(run, positions)
 
     def results(self, run: Run) -> Iterator[tuple[Case, Result]]:
         """Yield each result with its case, in the order of the dataset."""
@@ -104,6 +97,6 @@ class ReportContent:
         examples = []
         if run.totals.errors:
             examples += self.examples(run, "error", 1)
-        if run.totals.unscored:
+        if run.totals.unscored and not run.spec.scoring.is_empty:
             examples += self.examples(run, "unscored", 1)
         return run_remarks(run, examples)

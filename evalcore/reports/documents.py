@@ -13,8 +13,8 @@ from evalcore.records.base import Record
 from evalcore.records.calls import Amount, Call
 from evalcore.records.datasets import Case, Dataset, Message
 from evalcore.records.gates import GateOutcome
-from evalcore.records.jobs import JobStatus
-from evalcore.records.results import Answer, Result, Score, Status
+from evalcore.records.jobs import Job, JobStatus
+from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
 
 SCHEMA_VERSION: Literal[1] = 1
@@ -60,6 +60,10 @@ class ResultDocument(CaseDocument):
     cached: bool
     trace_id: str
     columns: dict[str, str] = Field(default_factory=dict)
+    """The answer's own columns."""
+    original_scores: dict[str, Score] = Field(default_factory=dict)
+    """For each score that a person corrected, what its scorer gave."""
+    corrections: tuple[Correction, ...] = ()
 
     def result(self) -> Result:
         """Rebuild the result."""
@@ -76,7 +80,13 @@ class ResultDocument(CaseDocument):
             status=self.status,
             score=self.score,
             trace_id=self.trace_id,
+            original_scores=self.original_scores,
+            corrections=self.corrections,
         )
+
+
+_RESULT_FIELDS = "repeat status score scores flags trace_id original_scores corrections".split()
+"""The fields that have the same name in a `Result` and in a `ResultDocument`."""
 
 
 def case_fields(case: Case) -> dict[str, Any]:
@@ -92,7 +102,7 @@ def result_fields(case: Case, result: Result) -> dict[str, Any]:
     fields = case_fields(case)
     for name in Answer.__dataclass_fields__:
         fields[name] = getattr(result.answer, name)
-    for name in ("repeat", "status", "score", "scores", "flags", "trace_id"):
+    for name in _RESULT_FIELDS:
         fields[name] = getattr(result, name)
     return fields
 
@@ -158,10 +168,19 @@ class ReportHead(Record):
     metrics: dict[str, Operation]
 
 
+class JobDocument(Record):
+    """A job that is no run, with the calls that it made."""
+
+    job: Job
+    calls: tuple[Call, ...]
+
+
 class ReportDocument(ReportHead):
     """An Evalcore report. Rates are fractions, a difference is B − A, and the unknown is null."""
 
     runs: tuple[RunDocument, ...]
+    pairwise_jobs: tuple[JobDocument, ...] = ()
+    """The pairwise judging between these runs. Its calls count in `usage` and `metrics`."""
 
 
 def json_schema() -> dict[str, Any]:

@@ -14,26 +14,31 @@ from evalcore.records.base import explain
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
-from evalcore.records.jobs import LIVE, RUNS, Job, JobCall
+from evalcore.records.jobs import LIVE, PAIRWISE, RUNS, Job, JobCall
 from evalcore.records.runs import Run
-from evalcore.reports.documents import SCHEMA_VERSION, ReportDocument, RunDocument
+from evalcore.reports.documents import SCHEMA_VERSION, JobDocument, ReportDocument, RunDocument
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
 from evalcore.store.results import RunResult
 from evalcore.store.sql import CHUNK
 
-_START = re.compile(rb'\W{0,8}"schema_version"\s*:\s*(\d{1,9})')
+_SCHEMA_VERSION = re.compile(rb'\W{0,8}"schema_version"\s*:\s*(\d{1,9})')
 
 
 def is_report(file: Upload) -> bool:
     """Whether a file is a report, and not a dataset."""
-    return bool(_START.match(file.data[:100].translate(None, b" \r\n\t\0")))
+    return _schema_version(file) is not None
+
+
+def _schema_version(file: Upload) -> int | None:
+    """The version with which a report begins, whatever its encoding and its white space."""
+    start = _SCHEMA_VERSION.match(file.data[:100].translate(None, b" \r\n\t\0"))
+    return int(start[1]) if start else None
 
 
 def read_report(file: Upload) -> ReportDocument:
-    """The report in a file, checked whole."""
-    version = _START.match(file.data[:100].translate(None, b" \r\n\t\0"))
-    if version and int(version[1]) > SCHEMA_VERSION:
+    """The report in a file. It is checked whole, before any of it is stored."""
+    if (_schema_version(file) or 0) > SCHEMA_VERSION:
         raise EvalcoreError(f"{file.name} is from a newer Evalcore. Upgrade to read it.")
     try:
         document = ReportDocument.model_validate_json(
@@ -42,17 +47,24 @@ def read_report(file: Upload) -> ReportDocument:
     except ValidationError as error:
         raise EvalcoreError(f"{file.name} is not an Evalcore report: {explain(error)}.") from None
     for run in document.runs:
-        places = [(result.position, result.repeat) for result in run.results]
-        positions = {case.position for case in (*run.results, *run.cases_without_result)}
-        if (
-            len(positions) != run.dataset.size
-            or positions != set(range(len(positions)))
-            or len(set(places)) < len(places)
-        ):
+        if not _has_each_case_once(run):
             raise EvalcoreError(
                 f"{file.name} has been changed: run {run.id} lacks cases or repeats some."
             )
+    run_ids = {run.id for run in document.runs}
+    for job in (each.job for each in document.pairwise_jobs):
+        is_of_two_runs = len(job.run_ids) == 2 and run_ids.issuperset(job.run_ids)
+        if job.kind != PAIRWISE or len(job.models) != 1 or not is_of_two_runs:
+            raise EvalcoreError(f"{file.name} has been changed: job {job.id} is not of its runs.")
     return document
+
+
+def _has_each_case_once(run: RunDocument) -> bool:
+    places = [(result.position, result.repeat) for result in run.results]
+    positions = {case.position for case in (*run.results, *run.cases_without_result)}
+    if len(positions) != run.dataset.size or len(set(places)) < len(places):
+        return False
+    return positions == set(range(run.dataset.size))
 
 
 def import_report(store: Store, document: ReportDocument) -> list[Run]:
@@ -61,37 +73,60 @@ def import_report(store: Store, document: ReportDocument) -> list[Run]:
     datasets: dict[str, Dataset] = {}
     wanted = [run.replace(uid=_uid(run, known)) for run in document.runs]
     for run in wanted:
-        if run.uid not in known:
-            mark = run.dataset.fingerprint
-            if mark not in datasets:
-                datasets[mark] = _dataset(
-                    store, [r for r in document.runs if r.dataset.fingerprint == mark]
-                )
-            known[run.uid] = _add_run(store, run, datasets[mark])
+        if run.uid in known:
+            continue
+        fingerprint = run.dataset.fingerprint
+        if fingerprint not in datasets:
+            on_dataset = [each for each in document.runs if each.dataset.fingerprint == fingerprint]
+            datasets[fingerprint] = _dataset(store, on_dataset)
+        known[run.uid] = _add_run(store, run, datasets[fingerprint])
     runs = [known[run.uid] for run in wanted]
+    our_ids = {theirs.id: ours.id for theirs, ours in zip(document.runs, runs, strict=True)}
+    for job in document.pairwise_jobs:
+        _add_pairwise_job(store, job, our_ids)
     if document.gate:
-        ids = {theirs.id: ours.id for theirs, ours in zip(document.runs, runs, strict=True)}
         stages = tuple(
-            stage.replace(run_id=ids.get(stage.run_id, "")) for stage in document.gate.stages
+            stage.replace(run_id=our_ids.get(stage.run_id, "")) for stage in document.gate.stages
         )
         store.gate_outcomes.put(document.gate.id, document.gate.replace(stages=stages))
     return runs
 
 
-def _uid(theirs: RunDocument, known: Mapping[str, Run]) -> str:
-    """A run that was resumed between two reports has two sets of figures, and is stored for each."""
-
-    def progress(s: Summary) -> str:
-        unscored = sum(scorer.unscored for scorer in s.scorer_breakdown.values())
-        return f"{s.passed}-{s.failed}-{s.errors}-{s.unscored}-{unscored}"
-
-    own, state = known.get(theirs.uid), progress(theirs.summary)
-    return (
-        theirs.uid if own is None or progress(summarise(own)) == state else f"{theirs.uid}-{state}"
+def _add_pairwise_job(store: Store, theirs: JobDocument, our_ids: Mapping[str, str]) -> None:
+    """Keep the account of a pairwise judge's calls, in place of one from an earlier report."""
+    job = theirs.job.replace(
+        run_ids=tuple(our_ids[run_id] for run_id in theirs.job.run_ids),
+        status="interrupted" if theirs.job.live else theirs.job.status,
+        parent_id=None,
+        imported=True,
     )
+    with store.database.locked():
+        for stored in store.jobs.all(PAIRWISE):
+            if (stored.uid, stored.run_ids) == (job.uid, job.run_ids):
+                if not stored.imported or stored.updated_at >= job.updated_at:
+                    return
+                store.jobs.delete(stored)
+        with store.database.write():
+            store.calls.add(store.jobs.add(job), [JobCall(call) for call in theirs.calls])
+
+
+def _uid(theirs: RunDocument, known: Mapping[str, Run]) -> str:
+    """A run that changed between two reports has two sets of figures, and is stored for each."""
+    state = _state(theirs.summary)
+    ours = known.get(theirs.uid)
+    if ours is None or _state(summarise(ours)) == state:
+        return theirs.uid
+    return f"{theirs.uid}-{state}"
+
+
+def _state(summary: Summary) -> str:
+    """A text that changes when a run is resumed or corrected."""
+    unscored = sum(scorer.unscored for scorer in summary.scorer_breakdown.values())
+    return f"{summary.passed}-{summary.failed}-{summary.errors}-{summary.unscored}-{unscored}"
 
 
 def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
+    """The dataset of some runs: the workspace's own if it has it, or else one made from them."""
     theirs = runs[0].dataset
     for own in store.datasets.all():
         if (own.name, own.fingerprint) == (theirs.name, theirs.fingerprint):

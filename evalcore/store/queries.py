@@ -53,21 +53,6 @@ class Measure:
         return query, list(self.scorers)
 
 
-class CallTotals(NamedTuple):
-    """The calls of one operation. A cached reply keeps its latency, and has no tokens or cost."""
-
-    operation: str
-    calls: int
-    errors: int
-    cached: int
-    unconfirmed_usd: float
-    input_tokens: int | None
-    output_tokens: int | None
-    cost_usd: float | None
-    mean_ms: float | None
-    quantiles_ms: list[float] | None
-
-
 class GapTotals(NamedTuple):
     """Totals of the gaps in two runs' paired cases. The fields mean what those of `Moments` do."""
 
@@ -189,13 +174,30 @@ class Queries:
         """
         # Each character is written as its code point, so that none has a meaning in the pattern.
         pattern = "".join(f"\\x{{{ord(character):x}}}" for character in text)
-        return self._arrays(
-            f"""SELECT run_id, position FROM result_texts
-                WHERE {_of_runs(runs)} AND regexp_matches(output, $1, 'i')
-            UNION ALL SELECT {int(runs[0].results_id)}, position FROM cases WHERE dataset_id = $2
+        parts = [
+            f"""SELECT run_id, position FROM answers
+                WHERE {_of_runs(runs)} AND regexp_matches(output, $1, 'i')""",
+            f"""SELECT {int(runs[0].results_id)}, position FROM cases
+                WHERE dataset_id = {runs[0].dataset.id}
                 AND regexp_matches(concat_ws(' ', case_id, input, expected), $1, 'i')""",
-            [pattern, runs[0].dataset.id],
-        )
+        ]
+        parameters = [pattern]
+        # Most outputs of a recorded model are stored only in its dataset.
+        for dataset_id in {run.dataset.id for run in runs if run.spec.model.source == "recorded"}:
+            owners = []
+            for run in runs:
+                if run.dataset.id == dataset_id and run.spec.model.source == "recorded":
+                    parameters.append(run.spec.model.name)
+                    owners.append(f"({int(run.results_id)}, ${len(parameters)})")
+            parts.append(
+                f"""SELECT run_id, position FROM (
+                    SELECT * FROM recorded
+                    WHERE dataset_id = {dataset_id} AND regexp_matches(output, $1, 'i'))
+                JOIN (VALUES {", ".join(owners)}) owners(run_id, model) USING (model)
+                SEMI JOIN (SELECT * FROM answers WHERE {_of_runs(runs)} AND in_dataset)
+                    USING (run_id, position, repeat)"""
+            )
+        return self._arrays(" UNION ALL ".join(parts), parameters)
 
     def position_of(self, run: Run, case_id: str) -> int | None:
         """Return the position of the case with this id, or None if the dataset has no such case."""
@@ -253,18 +255,3 @@ class Queries:
             GROUP BY ALL ORDER BY ALL""",
             [scorer],
         )
-
-    def call_totals(self, runs: Sequence[Run]) -> list[CallTotals]:
-        """Totals by operation. A sum is unknown if it is unknown for any answered call."""
-        sums = ", ".join(
-            f"CASE WHEN bool_and({x} IS NOT NULL OR NOT ok) THEN coalesce(sum({x}), 0) END"
-            for x in ("input_tokens", "output_tokens", "cost_usd")
-        )
-        rows = self._database.rows(
-            f"""SELECT operation, count(*), count(*) FILTER (NOT ok), count(*) FILTER (cached),
-                sum(unconfirmed_usd), {sums},
-                avg(latency_ms), quantile_cont(latency_ms, [0.5, 0.95, 0.99])
-            FROM calls WHERE {among([int(run.id) for run in runs], "run_id")}
-             GROUP BY operation ORDER BY operation"""
-        )
-        return [CallTotals(*row) for row in rows]

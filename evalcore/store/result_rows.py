@@ -16,7 +16,7 @@ SCORE_COLUMNS = (
 _COLUMNS = {
     "results": (
         f"{_PLACE}, case_key, status, score, complete, critical, flagged, cached, latency_ms, "
-        "cost_usd, output_key, output_chars, undecided, tool_call"
+        "cost_usd, output_key, output_chars, undecided, tool_call, corrected"
     ),
     "answers": (
         f"{_PLACE}, in_dataset, output, columns, error, reasoning, flags, input_tokens, "
@@ -94,6 +94,7 @@ def _summary_row(run: Run, result: Result) -> Row:
         output_chars,
         any(score.undecided for score in scores),
         TOOL_CALL in answer.flags,
+        len(result.original_scores),
     )
 
 

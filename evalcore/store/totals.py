@@ -26,6 +26,7 @@ _TOTALS = {
     "incomplete": "count(*) FILTER (NOT complete)",
     "undecided": "count(*) FILTER (undecided)",
     "tool_calls": "count(*) FILTER (tool_call)",
+    "corrected": "coalesce(sum(corrected), 0)",
     "critical_failures": "count(*) FILTER (critical)",
     "flagged": "count(*) FILTER (flagged)",
     "cached": "count(*) FILTER (cached)",

@@ -11,7 +11,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job, OnProgress
-from evalcore.reports.sentences.safety import described_benchmark, described_changes
+from evalcore.reports.sentences.safety import describe_benchmark, describe_changes
 from evalcore.safety.detectors.changes import Changes, accept, compare
 from evalcore.safety.detectors.findings import USUAL_ALIASES, Aliases
 from evalcore.safety.detectors.options import BenchmarkOptions
@@ -82,7 +82,7 @@ class Detectors:
 
     def all(self) -> list[Summary]:
         """Every benchmark without its items, newest first."""
-        return [described_benchmark(summary) for summary in self._saved.summaries()]
+        return [describe_benchmark(summary) for summary in self._saved.summaries()]
 
     def get(self, benchmark_id: str) -> Benchmark:
         """A stored benchmark with its items. Raises `EvalcoreError` if there is none with that id."""
@@ -92,7 +92,7 @@ class Detectors:
                 f"There is no benchmark “{benchmark_id}”. Choose one from the list "
                 f"({Hint.LIST_BENCHMARKS})."
             )
-        return described_benchmark(benchmark)
+        return describe_benchmark(benchmark)
 
     def delete(self, benchmark_id: str) -> None:
         """Remove a benchmark."""
@@ -100,7 +100,7 @@ class Detectors:
 
     def compare(self, a: Benchmark, b: Benchmark) -> Changes:
         """B against A, item by item: the noise that it removes, and the threats that it loses."""
-        return described_changes(compare(a, b))
+        return describe_changes(compare(a, b))
 
     def accept(self, benchmark: Benchmark, path: str, numbers: Iterable[int]) -> str:
         """An item's `_expected.json` with some of its findings, counted from 1, added."""

@@ -21,7 +21,7 @@ from evalcore.records.files import Source, Upload
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.jobs import Job, OnProgress
 from evalcore.records.runs import Run
-from evalcore.reports.sentences.gates import described_outcome
+from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.store import Store
 from evalcore.workspace.jobs import Jobs
 
@@ -130,4 +130,4 @@ class Gates:
             if job is None or not job.live:
                 reason = job.reason if job else "It did not finish."
                 outcome = outcome.replace(status="stopped", reason=reason)
-        return described_outcome(outcome)
+        return describe_outcome(outcome)

@@ -15,6 +15,7 @@ from evalcore.reports.content import ReportContent
 from evalcore.reports.importer import import_report, is_report, read_report
 from evalcore.reports.report import Report
 from evalcore.reports.sentences.comparisons import describe_comparison
+from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.reports.sentences.trust import describe_trust, supporting_lines
 from evalcore.store import Store
 
@@ -93,6 +94,7 @@ class Reports:
         Returns:
             The report, with those of the gate's runs that have not been deleted.
         """
+        outcome = describe_outcome(outcome)
         stored = {run.id: run for run in self._store.runs.all()}
         runs = [stored[stage.run_id] for stage in outcome.stages if stage.run_id in stored]
         return Report(ReportContent(self._store, runs, title or outcome.title, gate=outcome))

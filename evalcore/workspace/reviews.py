@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.preferences import PairVotes
+from evalcore.analysis.rater_values import PairVotes
 from evalcore.analysis.raters import VoteFigures, vote_figures
-from evalcore.analysis.review_queue import Queue, queue
+from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import Trust, trust
 from evalcore.datasets import Table
 from evalcore.datasets.votes import read_votes, votes_csv
@@ -17,6 +17,7 @@ from evalcore.records.models import Model
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote, VoteColumns
+from evalcore.reports.sentences.trust import describe_trust, describe_vote_figures
 from evalcore.store import Store
 from evalcore.workspace.jobs import Jobs
 
@@ -31,7 +32,7 @@ class Reviews:
 
     def queue(
         self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
-    ) -> Queue:
+    ) -> ReviewQueue:
         """A reviewer's next pair or, `singly`, next answer."""
         if not rater.strip():
             raise EvalcoreError("A review needs the reviewer's name.")
@@ -57,7 +58,7 @@ class Reviews:
 
     def trust(self, a: Run, b: Run) -> Trust:
         """How far people agree with the automatic grading, and the corrected figures."""
-        return trust(self._pairings.of(a, b))
+        return describe_trust(trust(self._pairings.of(a, b)))
 
     def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
         """Resolve a judge's name."""
@@ -101,7 +102,7 @@ class Reviews:
         if not votes:
             raise EvalcoreError(f"The chosen columns of {table.name} hold no votes.")
         self._store.votes.add(votes, replacing_source=table.name)
-        return vote_figures(votes)
+        return describe_vote_figures(vote_figures(votes))
 
     def sources(self) -> list[str]:
         """The files that votes were imported from."""
@@ -109,7 +110,7 @@ class Reviews:
 
     def figures(self, source: str) -> VoteFigures:
         """What the votes of one file show."""
-        return vote_figures(self._store.votes.of_source(source))
+        return describe_vote_figures(vote_figures(self._store.votes.of_source(source)))
 
     def export(self, a: Run, b: Run) -> bytes:
         """A CSV of every vote and mark that bears on two runs."""

@@ -16,7 +16,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source
 from evalcore.records.jobs import Job, OnProgress, Progress
 from evalcore.records.options import Function, ProviderOptions, RunOptions
-from evalcore.reports.sentences.safety import described_scan
+from evalcore.reports.sentences.safety import describe_scan
 from evalcore.safety.injection.detection import Scan
 from evalcore.safety.injection.detector import detector
 from evalcore.safety.injection.ruleset import Rule, RuleSet, read_rules
@@ -147,4 +147,4 @@ def _scan_by_rules(texts: Texts, rules: RuleSet, on_progress: OnProgress | None)
         findings.append(scan_text(rules_detector, row))
         if on_progress and (done % step == 0 or done == total):
             on_progress(Progress(done, total, Amount(), Limit()))
-    return described_scan(findings, texts.warnings)
+    return describe_scan(findings, texts.warnings)

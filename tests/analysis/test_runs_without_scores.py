@@ -6,8 +6,8 @@ import pytest
 
 import evalcore
 from evalcore import EvalcoreError
-from evalcore.records.totals import RunTotals
 from evalcore.records.scoring import Scoring
+from evalcore.records.totals import RunTotals
 from evalcore.reports.formats import FORMATS
 
 ROWS = [{"id": str(n), "input": f"q{n}", "expected": "1", "a": "0", "b": "1"} for n in range(12)]

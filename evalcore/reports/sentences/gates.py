@@ -3,7 +3,7 @@
 from evalcore.records.gates import GateOutcome
 
 
-def described_outcome(outcome: GateOutcome) -> GateOutcome:
+def describe_outcome(outcome: GateOutcome) -> GateOutcome:
     """The outcome with its verdict."""
     return outcome.replace(verdict=_verdict(outcome))
 

@@ -14,6 +14,9 @@ from evalcore.reports.sentences.judges import self_judging_warning
 
 def run_verdict(run: Run) -> str:
     """Sum up a run in one sentence, which never hides the cases without a score."""
+    if run.spec.scoring.is_empty:
+        answers = count(run.totals.results - run.totals.errors, "answer")
+        return f"{run.model} has {answers} to {count(run.cases, 'case')}, stored without scores."
     summary = summarise(run)
     scored = run.totals.passes.n
     if not scored:
@@ -54,6 +57,10 @@ def run_remarks(run: Run, examples: Sequence[tuple[Case, Result]]) -> list[str]:
             f"{run.model}, on the judge's sample, which stays out of the pass rate: "
             f"{judged.passed:,} passed, {judged.failed:,} failed and {judged.unscored:,} unscored."
         )
+    if totals.corrected == 1:
+        remarks.append(f"{run.model}: 1 score was corrected by a person.")
+    elif totals.corrected:
+        remarks.append(f"{run.model}: {totals.corrected:,} scores were corrected by people.")
     if totals.flagged:
         remarks.append(
             f"{run.model} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "

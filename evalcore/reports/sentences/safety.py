@@ -11,7 +11,7 @@ from evalcore.safety.injection.detection import CaseDetection, Scan
 SummaryT = TypeVar("SummaryT", bound=Summary)
 
 
-def described_scan(findings: Sequence[CaseDetection], notes: Sequence[str]) -> Scan:
+def describe_scan(findings: Sequence[CaseDetection], notes: Sequence[str]) -> Scan:
     """A scan of these findings, with its sentences."""
     attacks = sum(finding.detected for finding in findings)
     if len(findings) == 1:
@@ -39,7 +39,7 @@ def setup_label(setup: Setup) -> str:
     return label
 
 
-def described_benchmark(benchmark: SummaryT) -> SummaryT:
+def describe_benchmark(benchmark: SummaryT) -> SummaryT:
     """A benchmark, or its summary, with its verdict."""
     metrics = benchmark.metrics
     expected = count(metrics.true_positives + metrics.false_negatives, "expected finding")
@@ -56,7 +56,7 @@ def described_benchmark(benchmark: SummaryT) -> SummaryT:
     return benchmark.replace(verdict=verdict)
 
 
-def described_changes(changes: Changes) -> Changes:
+def describe_changes(changes: Changes) -> Changes:
     """The changes between two benchmarks, with their verdict and notes."""
     verdict = (
         f"Against benchmark {changes.a}, benchmark {changes.b} removes "

@@ -6,6 +6,7 @@ from typing import BinaryIO
 from pydantic_core import to_json
 
 from evalcore.analysis.classification import classes_by_scorer
+from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunHead, case_fields, result_fields
@@ -19,7 +20,11 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     for index, run in enumerate(content.runs):
         file.write(b",\n" if index else b"\n")
         _write_run(content, run, file)
-    file.write(b"]\n}\n")
+    file.write(b"]")
+    jobs = pairwise_jobs_among(content.store, content.runs)
+    documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
+    _write_list("pairwise_jobs", documents, file)
+    file.write(b"\n}\n")
 
 
 def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:

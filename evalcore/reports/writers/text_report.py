@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import Outline, outline
-from evalcore.reports.plain import as_text
+from evalcore.reports.text_layout import as_text
 from evalcore.reports.writers.report_format import ReportFormat
 
 _EXAMPLES = 10

@@ -41,7 +41,7 @@ _TABLES = """
         run_id INTEGER, position INTEGER, repeat INTEGER, case_key TEXT, status TEXT, score DOUBLE,
         complete BOOLEAN, critical BOOLEAN, flagged BOOLEAN, cached BOOLEAN, latency_ms DOUBLE,
         cost_usd DOUBLE, output_key TEXT, output_chars INTEGER, undecided BOOLEAN,
-        tool_call BOOLEAN);
+        tool_call BOOLEAN, corrected INTEGER);
 
     -- With `in_dataset`, the output and the columns are not here but in `recorded`.
     CREATE TABLE answers (

@@ -11,7 +11,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count, listing, markdown_text
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from evalcore.reports.outline import run_verdict
+from evalcore.reports.sentences.runs import run_verdict
 from evalcore.workspace.reports import default_title
 from pages.common import answer_cards, downloads, jobs, pickers, show
 from pages.common.shell import done, explained, link, workspace
