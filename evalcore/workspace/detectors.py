@@ -8,7 +8,7 @@ from evalcore.jobs.create import Judges, resolve_judges
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Source
+from evalcore.records.files import Source, Upload
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job, OnProgress
 from evalcore.reports.sentences.safety import describe_benchmark, describe_changes
@@ -58,8 +58,8 @@ class Detectors:
             raise EvalcoreError(job.reason)
         return self.get(job.result["benchmark"])
 
-    def start_benchmark(self, truth: Source, options: BenchmarkOptions) -> Job:
-        """The same in a process of its own. The job's `result` names the benchmark once it ends."""
+    def start_benchmark(self, truth: Upload, options: BenchmarkOptions) -> Job:
+        """Benchmark uploads in a process of its own. The job's `result` then names the benchmark."""
         job, _ = self._create_job(truth, options)
         self._jobs.start(job)
         return job

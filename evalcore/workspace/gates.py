@@ -69,8 +69,8 @@ class Gates:
         return self.outcome_of(job)
 
     def start(self, text: str) -> Job:
-        """Save a gate's text, and run it in a process that outlives this one."""
-        plan = self.plan_text(text)
+        """Save a gate's text, and run it in a process that outlives this one and reads no files."""
+        plan = plan_gate(self._store, InputResolver(self._store, None), self._read_text(text))
         self._saved.put(plan.gate.title, GateText(text=text))
         job = create_gate_job(self._store, plan)
         self._jobs.start(job)
@@ -78,7 +78,10 @@ class Gates:
 
     def plan_text(self, text: str) -> GatePlan:
         """Read and check the text of a gate file."""
-        return self.plan(self.read(Upload("gate.yaml", text.encode())))
+        return self.plan(self._read_text(text))
+
+    def _read_text(self, text: str) -> Gate:
+        return self.read(Upload("gate.yaml", text.encode()))
 
     def save(self, text: str) -> Gate:
         """Check a gate's text, and keep it under its title."""

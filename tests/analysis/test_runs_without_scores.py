@@ -1,13 +1,10 @@
 """A run may hold answers and no scores. It can be read and reviewed, but not compared."""
 
-from dataclasses import replace
 
 import pytest
 
 import evalcore
 from evalcore import EvalcoreError
-from evalcore.records.scoring import Scoring
-from evalcore.records.totals import RunTotals
 from evalcore.reports.formats import FORMATS
 
 ROWS = [{"id": str(n), "input": f"q{n}", "expected": "1", "a": "0", "b": "1"} for n in range(12)]
@@ -21,20 +18,9 @@ def scored(workspace):
 
 @pytest.fixture
 def unscored(workspace, scored):
-    """Copies of the two scored runs, with the same answers and no scorer."""
-    store = workspace.analysis.pairings.of(*scored).store
-    copies = []
-    for run in scored:
-        spec = run.spec.replace(scoring=Scoring())
-        draft = run.replace(id="", uid=f"copy of {run.uid}", spec=spec, totals=RunTotals())
-        (copy,) = store.runs.add([draft])
-        results = [
-            replace(result, scores={}, status="unscored", score=None)
-            for (result,) in store.results.at(run, range(len(ROWS))).values()
-        ]
-        store.results.save({copy.id: results})
-        copies.append(store.runs.update(copy.id, status="completed"))
-    return copies
+    """Two more runs with the same answers, and no scorer."""
+    report = evalcore.run(ROWS, outputs=["a", "b"], scorers=["none"])
+    return [workspace.runs.get(run.id) for run in report.runs]
 
 
 def test_the_summary_has_counts_and_no_rates(unscored):
