@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 run: $(VENV)/installed
 	$(BIN)/evalcore $(ARGS)
 
+# The slow tests are collected side by side. With worksteal, an idle worker takes over some of them.
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

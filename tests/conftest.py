@@ -1,5 +1,6 @@
 """Every test gets its own workspace, and no key or address from the developer's environment."""
 
+import asyncio
 import json
 import os
 import signal
@@ -14,7 +15,9 @@ from playwright.sync_api import sync_playwright
 from evalcore import Workspace
 from evalcore.cli import main
 from evalcore.providers.registry import environment_variables
-from tests.support.browser import CHROMIUM, QUIET, dashboard
+from tests.support.app import App
+from tests.support.browser import find_chromium, launch, new_page
+from tests.support.dashboard import SharedDashboard
 from tests.support.server import Server
 from tests.support.tools import need
 
@@ -30,6 +33,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
+    """The folder of this test's workspace, which starts empty."""
     for name in environment_variables():
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "home"))
@@ -44,6 +48,7 @@ def workspace():
 
 @pytest.fixture
 def server():
+    """A scripted model provider on loopback."""
     running = Server()
     yield running
     running.close()
@@ -51,30 +56,68 @@ def server():
 
 @pytest.fixture
 def reference():
+    """The folder of public data with known right answers."""
     return Path(need(os.environ.get("EVALCORE_REFERENCE"), "EVALCORE_REFERENCE names no folder"))
 
 
 @pytest.fixture
-def browser():
-    need(CHROMIUM, "there is no Chromium on PATH")
+def app(tmp_path_factory, monkeypatch):
+    """The dashboard on this test's workspace, without a browser. See `tests.support.app`."""
+    return App(tmp_path_factory.mktemp("app"), monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def shared_chromium():
+    """One Chromium for all of a worker's tests, and the event loop that Playwright drives it on.
+
+    Playwright leaves its loop marked as running in this thread, where `asyncio.run` would then
+    refuse to start. So the loop is marked only while a test uses the browser.
+    """
+    need(find_chromium(), "there is no Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        chromium = launch(playwright)
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield chromium, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture
+def browser(shared_chromium):
+    """Chromium, with no tab open. Open one with `new_page`."""
+    chromium, loop = shared_chromium
+    asyncio._set_running_loop(loop)
+    try:
+        yield chromium
+        for context in chromium.contexts:
+            context.close()
+    finally:
+        asyncio._set_running_loop(None)
 
 
 @pytest.fixture
 def page(browser):
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.set_default_timeout(60_000)
-    return page
+    """A tab that shares no cookies or storage with any other."""
+    return new_page(browser)
+
+
+@pytest.fixture(scope="session")
+def shared_dashboard(shared_chromium, tmp_path_factory):
+    """One dashboard for all of a worker's tests. It is not started if there is no Chromium."""
+    with SharedDashboard.start(tmp_path_factory.mktemp("dashboard")) as dashboard:
+        yield dashboard
 
 
 @pytest.fixture
-def url(browser):
-    with dashboard() as address:
-        yield address
+def url(shared_dashboard, home):
+    """The address of a dashboard on this test's workspace."""
+    shared_dashboard.switch_to(home)
+    return shared_dashboard.url
 
 
 class Ended(NamedTuple):
+    """The exit code of a command, and what it printed."""
+
     code: int
     out: str
     err: str

@@ -4,15 +4,17 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.testing.v1 import AppTest
 
 import evalcore
 from evalcore.records.options import RunOptions
-from tests.support.browser import visit
-from tests.support.tools import TICKETS, wait_for
+from tests.support.browser import settle, visit, wait_in_browser
+from tests.support.tools import PATIENCE, TICKETS
 
 
-def script():
+def page_that_follows_a_finished_run():
     import streamlit as st
 
     from pages.parts.runs import resume
@@ -23,31 +25,66 @@ def script():
         st.success("Started")
 
 
-def test_a_run_that_ends_while_the_page_is_drawn_swallows_no_click():
+def test_a_run_that_ends_while_the_page_is_drawn_swallows_no_click(app):
     evalcore.run(TICKETS, scorers=["numeric"])
-    app = AppTest.from_function(script, default_timeout=60).run()
-    app.session_state["seen running"] = True
-    app.button[0].click().run()
-    assert [message.value for message in app.success] == ["Started"]
+    app.test = AppTest.from_function(page_that_follows_a_finished_run, default_timeout=PATIENCE)
+    app.run()
+    app.test.session_state["seen running"] = True
+    app.click("Start")
+    assert [message.value for message in app.test.success] == ["Started"]
 
 
-class Line:
-    """The page's socket, which can hold back what the server sends."""
+class SlowConnection:
+    """A page's socket that can hold back what the server sends, as a slow network does.
+
+    Meanwhile the browser stays on its page, and goes on sending ticks: the requests to draw the
+    progress again.
+    """
 
     def __init__(self, page):
-        self.held = None
-        page.route_web_socket("**/stream", self.connect)
+        self._page = page
+        self._held = None
+        self._ticks_sent = 0
+        page.route_web_socket("**/stream", self._connect)
 
-    def connect(self, socket):
-        self.socket = socket
-        socket.connect_to_server().on_message(
-            lambda message: socket.send(message) if self.held is None else self.held.append(message)
-        )
+    def hold(self):
+        self._held = []
 
     def release(self):
-        held, self.held = self.held, None
-        for message in held:
-            self.socket.send(message)
+        held, self._held = self._held, None
+        for frame in held:
+            self._browser.send(frame)
+
+    def wait_for_heading(self, heading):
+        """Wait until the server has drawn this heading, which the browser has not been given."""
+
+        def is_drawn():
+            messages = map(ForwardMsg.FromString, self._held)
+            return any(message.delta.new_element.heading.body == heading for message in messages)
+
+        wait_in_browser(self._page, is_drawn)
+
+    def wait_for_ticks(self):
+        """Wait for two more ticks. The server has had until the second to act on the first."""
+        goal = self._ticks_sent + 2
+        wait_in_browser(self._page, lambda: self._ticks_sent >= goal)
+
+    def _connect(self, socket):
+        self._browser = socket
+        self._server = socket.connect_to_server()
+        self._browser.on_message(self._from_browser)
+        self._server.on_message(self._from_server)
+
+    def _from_browser(self, frame):
+        self._server.send(frame)
+        if BackMsg.FromString(frame).rerun_script.is_auto_rerun:
+            self._ticks_sent += 1
+
+    def _from_server(self, frame):
+        if self._held is None:
+            self._browser.send(frame)
+        else:
+            self._held.append(frame)
 
 
 @pytest.mark.browser
@@ -55,27 +92,30 @@ class Line:
 def test_a_slow_browser_is_not_pulled_back_to_the_page_that_it_left(
     page, url, server, workspace, path, button
 ):
-    server.delay = 3
     evalcore.run(TICKETS, scorers=["numeric"])
-    dataset = workspace.runs.get("1").dataset
-    slow = RunOptions(
-        models=("compatible:m",), base_url=server.url, scorers=("numeric",), concurrency=1
-    )
-    others = workspace.runs.create(workspace.runs.plan(workspace.datasets.get(dataset.ref), slow))
-    workspace.runs.start(others)
-    line = Line(page)
+    dataset = workspace.datasets.get("tickets")
+    options = RunOptions(models=("compatible:m",), base_url=server.url, scorers=("numeric",))
+    (followed,) = workspace.runs.create(workspace.runs.plan(dataset, options))
+    server.hold()
+    workspace.runs.start([followed])
+    connection = SlowConnection(page)
     visit(page, f"{url}/{path}")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    line.held = []
+
+    connection.hold()
     page.get_by_role("button", name=button).click()
-    page.wait_for_timeout(6000)
-    workspace.runs.cancel(others[0].id)
-    wait_for(lambda: not any(run.live for run in workspace.runs.all()))
-    page.wait_for_timeout(3000)
-    line.release()
-    page.wait_for_timeout(3000)
+    connection.wait_for_heading("Compare")
+    connection.wait_for_ticks()
+    workspace.runs.cancel(followed.id)
+    server.release()
+    wait_in_browser(page, lambda: not any(run.live for run in workspace.runs.all()))
+    connection.wait_for_ticks()
+    connection.release()
+    settle(page)
+
     expect(page.locator("h1")).to_have_text("Compare")
     expect(page.get_by_text(re.compile(r"over \d+ cases")).first).to_be_visible()
+    settle(page)
     assert page.url.endswith("/compare?a=4&b=5")
 
 

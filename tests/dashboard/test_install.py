@@ -1,4 +1,4 @@
-"""Installed outside the checkout, from a wheel and from a git URL."""
+"""Evalcore installed outside the checkout, from a wheel and from a git URL."""
 
 import os
 import subprocess
@@ -9,38 +9,42 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import click, dashboard, visit
+from tests.support.browser import click, visit
+from tests.support.dashboard import fresh_dashboard
 from tests.support.tools import ROOT, need
 
 pytestmark = [pytest.mark.install, pytest.mark.browser]
 
 
 def pip(*arguments):
-    subprocess.run(
-        [sys.executable, "-m", "pip", *map(str, arguments), "--quiet", "--no-deps"], check=True
-    )
+    flags = ["--quiet", "--no-deps", "--disable-pip-version-check"]
+    subprocess.run([sys.executable, "-m", "pip", *map(str, arguments), *flags], check=True)
+
+
+def build_wheel(folder):
+    """Build the wheel, and see that it installs nothing beside the one package."""
+    pip("wheel", ROOT, "--wheel-dir", folder)
+    (wheel,) = folder.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        files = [name for name in archive.namelist() if "dist-info" not in name]
+    assert {name.split("/")[0] for name in files} == {"evalcore"}
+    return wheel
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_the_installed_command_opens_the_dashboard_with_its_theme_and_demo(way, page, tmp_path):
     """The new environment borrows the dependencies, but cannot see the checkout."""
     if way == "wheel":
-        pip("wheel", ROOT, "--wheel-dir", tmp_path)
-        (source,) = tmp_path.glob("*.whl")
-        assert {
-            name.split("/")[0]
-            for name in zipfile.ZipFile(source).namelist()
-            if "dist-info" not in name
-        } == {"evalcore"}
+        source = build_wheel(tmp_path)
     else:
-        source = (
-            need((ROOT / ".git").exists(), "this is no git checkout") and f"git+{ROOT.as_uri()}"
-        )
-    pip("install", source, "--target", tmp_path / "site")
-    (command,) = (tmp_path / "site" / "bin").glob("evalcore*")
-    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
-    with dashboard(
-        command=[sys.executable, "-S", command], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}
+        need((ROOT / ".git").exists(), "this is no git checkout")
+        source = f"git+{ROOT.as_uri()}"
+    site = tmp_path / "site"
+    pip("install", source, "--target", site, "--no-compile")
+    (script,) = (site / "bin").glob("evalcore*")
+    path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
+    with fresh_dashboard(
+        command=[sys.executable, "-S", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}
     ) as url:
         visit(page, url)
         expect(page.get_by_role("button", name="Open the demo")).to_have_css(

@@ -41,14 +41,18 @@ class Seen:
 
 
 def error(status, message="it went wrong", headers=None, **fields):
+    """An HTTP response with an error in OpenAI's form."""
     return web.json_response(
         {"error": {"message": message, **fields}}, status=status, headers=headers
     )
 
 
 def chat(text, finish="stop", usage=(10, 5), **message):
+    """The body of a chat completion. `usage` is the tokens in and out, or None to leave them out."""
     choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": finish}
-    tokens = usage and {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+    tokens = None
+    if usage:
+        tokens = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
     return {"choices": [choice], "usage": tokens}
 
 
@@ -60,6 +64,7 @@ def verdict(score=8, **scores):
 
 
 def _in_dialect(path, text):
+    """The body that answers with `text`, in the form of the API that `path` belongs to."""
     if path.endswith("/messages"):
         usage = {"input_tokens": 10, "output_tokens": 5}
         return {
@@ -78,7 +83,15 @@ def _in_dialect(path, text):
 
 
 class Server:
-    """Set `answer` to a function of `Seen`. It may be async, and gives text, a body or a response."""
+    """A model provider on a thread of its own. By default it echoes the prompt.
+
+    Attributes:
+        answer: A function of `Seen`, which may be async. It returns a text, a body, an HTTP
+            response or `DROP`.
+        models: A function of the request that lists the models. It returns a body or a response.
+        delay: The seconds that each answer takes.
+        seen: Every call so far.
+    """
 
     def __init__(self, ssl_context=None):
         self.answer = lambda seen: seen.prompt
@@ -86,6 +99,8 @@ class Server:
         self.delay = 0
         self.seen = []
         self.in_flight = self.most_in_flight = 0
+        self._answering = asyncio.Event()
+        self._answering.set()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -95,6 +110,14 @@ class Server:
 
     def calls_to(self, model):
         return [seen for seen in self.seen if seen.model == model]
+
+    def hold(self):
+        """Take calls, but answer none until `release`. This keeps a job running for a test."""
+        self._loop.call_soon_threadsafe(self._answering.clear)
+
+    def release(self):
+        """Answer the calls that were held, and all that follow."""
+        self._loop.call_soon_threadsafe(self._answering.set)
 
     def close(self):
         self._call(self._runner.cleanup())
@@ -119,16 +142,17 @@ class Server:
         if request.method == "GET":
             listed = self.models(request)
             return web.json_response(listed) if isinstance(listed, dict) else listed
-        seen = Seen(
-            request.path, {k.lower(): v for k, v in request.headers.items()}, await request.json()
-        )
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        seen = Seen(request.path, headers, await request.json())
         self.seen.append(seen)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
+            await self._answering.wait()
             await asyncio.sleep(self.delay)
             answer = self.answer(seen)
-            answer = await answer if inspect.isawaitable(answer) else answer
+            if inspect.isawaitable(answer):
+                answer = await answer
         finally:
             self.in_flight -= 1
         if answer is DROP:
@@ -136,6 +160,6 @@ class Server:
             return web.Response()
         if isinstance(answer, web.StreamResponse):
             return answer
-        return web.json_response(
-            _in_dialect(seen.path, answer) if isinstance(answer, str) else answer
-        )
+        if isinstance(answer, str):
+            answer = _in_dialect(seen.path, answer)
+        return web.json_response(answer)

@@ -1,0 +1,73 @@
+"""What holds on every page: it opens by a direct link, shows text as text, and fetches nothing."""
+
+import pytest
+from playwright.sync_api import expect
+
+import evalcore
+from app import PAGES
+from tests.support.browser import click, record_requests, settle, visit
+
+pytestmark = pytest.mark.browser
+MARKUP = (
+    "$5 and $7 **bold** <img src=http://127.0.0.1:9/a.png> ![](http://127.0.0.1:9/b.png) "
+    ":red[x] :smile: _a_ www.x.example"
+)
+
+
+def outside(requests, url):
+    """The requests that went anywhere but to the dashboard."""
+    return [address for address in requests if not address.startswith((url, "data:", "blob:"))]
+
+
+@pytest.mark.parametrize("contents", ["empty", "demo"])
+def test_every_page_opens_by_a_direct_link(page, url, contents):
+    requests = record_requests(page)
+    if contents == "demo":
+        visit(page, url)
+        click(page, "Open the demo")
+        verdict = page.get_by_text("SmolLM2-135M-Instruct is better than flan-t5-base")
+        expect(verdict).to_be_visible()
+    for section in PAGES.values():
+        for name, _title, _icon in section:
+            visit(page, f"{url}/{name}".removesuffix("home"))
+            expect(page.get_by_role("link", name="Blind review").first).to_be_visible()
+            expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+    assert not outside(requests, url)
+
+
+@pytest.fixture
+def report_with_markup():
+    """The report of two runs, with markup in every text and in a model's name."""
+    rows = [
+        {"input": MARKUP + str(n), "expected": MARKUP, "output_a": MARKUP, MARKUP: MARKUP + "!"}
+        for n in range(2)
+    ]
+    return evalcore.run(rows, outputs=["output_a", MARKUP], scorers=["exact"])
+
+
+def test_pages_show_text_as_written_and_fetch_nothing(report_with_markup, page, url):
+    requests = record_requests(page)
+    visit(page, f"{url}/compare")
+    assert MARKUP in page.get_by_text("No clear difference").inner_text().replace("\u2060", "")
+    click(page, "Cases", "tab")
+    main = page.get_by_test_id("stMain")
+    for view in ("Text", "Differences", "Markdown"):
+        page.get_by_text(view, exact=True).click()
+        settle(page)
+        if view != "Markdown":
+            assert MARKUP + "!" in main.inner_text()
+        expect(main.locator("img, .katex, a[href*=':9/'], a[href*='x.example']")).to_have_count(0)
+    for path in ("review?reviewer=x", "runs?run=2", "leaderboard", "trends", ""):
+        visit(page, f"{url}/{path}")
+    assert not outside(requests, url)
+
+
+def test_the_html_report_shows_text_as_written_and_fetches_nothing(
+    report_with_markup, page, tmp_path
+):
+    path = tmp_path / "report.html"
+    report_with_markup.save(path)
+    requests = record_requests(page)
+    page.goto(path.as_uri())
+    assert MARKUP + "!" in page.inner_text("body")
+    assert requests == [path.as_uri()]

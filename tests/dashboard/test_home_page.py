@@ -1,0 +1,60 @@
+"""The Home page: from a file to a verdict."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import click, download, upload, visit
+from tests.support.tools import FAULTS, TICKETS
+
+UPLOADER = "A CSV, Excel, JSON or Parquet file"
+
+
+@pytest.mark.browser
+def test_from_an_upload_to_the_downloaded_json(page, url):
+    visit(page, url)
+    upload(page, UPLOADER, TICKETS)
+    expect(page.get_by_text("Finds the answer that the output gives")).to_be_visible()
+    click(page, "Get the verdict")
+    expect(page.get_by_text(re.compile("No clear difference.*refunds"))).to_be_in_viewport()
+    assert "a=1&b=2" in page.url
+    click(page, "25 regressions")
+    expect(page.get_by_text("25 cases", exact=True)).to_be_visible()
+    report = json.loads(download(page, "Download JSON").read_bytes())
+    assert [run["summary"]["passed"] for run in report["runs"]] == [169, 164]
+    assert report["comparison"]["ci"] == pytest.approx([-0.0918, 0.0423], abs=5e-5)
+
+
+def test_a_broken_upload_names_its_cause_and_stores_nothing(app, workspace, tmp_path):
+    (tmp_path / "bad.csv").write_bytes(b"input,output\na,b,c\n")
+    app.open("home")
+    app.upload(UPLOADER, tmp_path / "bad.csv")
+    assert "line 2: the row has 3 cells" in app.text
+    assert not workspace.datasets.all()
+
+
+def test_cases_that_no_rule_can_tell_are_offered_to_a_judge_and_not_to_resume(
+    app, server, workspace
+):
+    def judge(seen):
+        score = 9 if "Sure" in seen.fenced("answer") else 1
+        return json.dumps({"scores": {"correctness": {"score": score}}})
+
+    server.answer = judge
+    workspace.models.connect("lab", "compatible", server.url)
+    workspace.configure(judge="lab:large")
+    app.open("home")
+    app.upload(UPLOADER, FAULTS / "paraphrase.csv")
+    assert "a judge or a person must grade them" in app.text
+    app.click("Read the answers side by side")
+    app.wait_for("No verdict on pass rate")
+    assert "Resume" not in app.buttons
+    app.click("Read them")
+    assert app.text.count("may be a paraphrase of the expected sentence") == 20
+    app.click("Have a judge decide")
+    app.click("Ask the judge")
+    app.wait_for("output_a is better than output_b")
+    assert "The first regressions" in app.lines
+    assert len(server.seen) == 24
