@@ -8,6 +8,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +19,6 @@ from benchmarks.throughput import free_port, model_server
 from evalcore import Workspace
 from evalcore.records.options import RunOptions
 
-ROUNDS = 3
 PAGES = {
     "Home": "Latest runs",
     "Datasets": "Run models on it",
@@ -35,20 +35,28 @@ PAGES = {
     "Safety": "Benchmark a detector",
 }
 """Each page, and a text that comes only once its content is there."""
-QUICK = ("Filtering", "Searching", "Paging", "Voting")
+QUICK_ACTIONS = ("Filtering", "Searching", "Paging", "Voting")
+"""What is done within a page, and has a tighter limit than opening one."""
+FILTERS = ("Regressions", "Improvements", "Both wrong")
+"""The filter that each of the three rounds applies."""
 _IDLE = '[data-test-script-state="notRunning"]'
 
 
 def chromium() -> str:
-    """The Chromium on PATH."""
-    return shutil.which("chromium") or sys.exit("This needs Chromium on PATH, as `chromium`.")
+    """Return the path of the Chromium on PATH, or exit if there is none."""
+    path = shutil.which("chromium")
+    if path is None:
+        sys.exit("This needs Chromium on PATH, as `chromium`.")
+    return path
 
 
 @contextmanager
 def dashboard(home: Path) -> Iterator[str]:
-    """The address of a dashboard on this workspace, once it answers."""
-    port, environment = free_port(), {**os.environ, "EVALCORE_HOME": str(home)}
-    command, url = [*EVALCORE, "--no-browser", "--port", str(port)], f"http://127.0.0.1:{port}"
+    """Run a dashboard on this workspace, and give its address once it answers."""
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    command = [*EVALCORE, "--no-browser", "--port", str(port)]
+    environment = {**os.environ, "EVALCORE_HOME": str(home)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(300):
@@ -61,8 +69,8 @@ def dashboard(home: Path) -> Iterator[str]:
 
 
 @contextmanager
-def _writing(home: Path, server: str) -> Iterator[None]:
-    """A run at work, started as the dashboard starts one."""
+def _run_in_progress(home: Path, server: str) -> Iterator[None]:
+    """Keep a run writing to the workspace, started as the dashboard starts one."""
     runs = Workspace(home).runs
     options = RunOptions(models=("compatible:a",), base_url=server, scorers=("brevity",))
     (run,) = runs.create(runs.plan("large", options))
@@ -76,69 +84,77 @@ def _writing(home: Path, server: str) -> Iterator[None]:
             time.sleep(0.2)
 
 
-def _shown(page: Page, text: str, *, gone: bool = False) -> None:
-    test = "([text, gone]) => document.body.textContent.includes(text) != gone"
-    page.wait_for_function(test, arg=[text, gone], polling=15)
+def _wait_for_text(page: Page, text: str, *, gone: bool = False) -> None:
+    condition = "([text, gone]) => document.body.textContent.includes(text) != gone"
+    page.wait_for_function(condition, arg=[text, gone], polling=15)
 
 
 def settle(page: Page) -> None:
-    """Widgets load after the script has run, and move what is below them."""
+    """Wait until the page is at rest, so that its drawing is not timed as part of the next action.
+
+    Widgets load after the script has run, and move what is below them.
+    """
     page.wait_for_selector(_IDLE)
     page.wait_for_selector('[data-testid="stSkeleton"]', state="detached")
     page.wait_for_timeout(700)
 
 
-def _timed(page: Page, act: Callable[[], object], text: str, *, gone: bool = False) -> float:
+def _time(page: Page, action: Callable[[], object], text: str, *, gone: bool = False) -> float:
+    """Return the seconds from an action until a text appears, or is gone."""
     started = time.perf_counter()
-    act()
-    _shown(page, text, gone=gone)
+    action()
+    _wait_for_text(page, text, gone=gone)
     return time.perf_counter() - started
 
 
-def _round(page: Page, url: str, number: int, voted: list[int]) -> dict[str, float]:
-    """Pages by the sidebar, on the two large runs; then what is done on them."""
+def _time_click(page: Page, selector: str, text: str, *, gone: bool = False) -> float:
+    """Time a click. It goes by position, which leaves Playwright's own checks out of the time."""
+    settle(page)
+    box = page.locator(selector).first.bounding_box()
+    assert box
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return _time(page, lambda: page.mouse.click(x, y), text, gone=gone)
 
-    def click(selector: str) -> Callable[[], object]:
-        settle(page)
-        box = page.locator(selector).first.bounding_box()
-        assert box
-        return lambda: page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
+def _time_cases_tab(page: Page, case_filter: str, search: str) -> dict[str, float]:
+    """Time paging, filtering and searching among the cases of the Compare page."""
+    _time_click(page, "[role=tab]:has-text('Cases')", "100,000 cases")
+    paging = _time_click(page, "button[aria-label='Next page']", "Case c19 ")
+    filtering = _time_click(page, f"button:has-text('{case_filter}')", "Case c19 ", gone=True)
+    page.get_by_placeholder("Search inputs").fill(search)
+    settle(page)
+    searching = _time(page, lambda: page.keyboard.press("Enter"), "No case matches")
+    return {"Paging": paging, "Filtering": filtering, "Searching": searching}
+
+
+def _time_round(page: Page, url: str, case_filter: str, vote_number: int) -> dict[str, float]:
+    """Cast one more vote on the two large runs, then open every page from the sidebar."""
     page.goto(f"{url}/review?a=1&b=2&reviewer=Ann")
-    _shown(page, "Answer B")
-    voted[0] += 1
-    times = {"Voting": _timed(page, click("button:has-text('Tie')"), f"{voted[0]} of 100,000")}
+    _wait_for_text(page, "Answer B")
+    times = {"Voting": _time_click(page, "button:has-text('Tie')", f"{vote_number} of 100,000")}
     for name, text in PAGES.items():
-        times[name] = _timed(
-            page, click(f"[data-testid=stSidebarNavLink]:has-text('{name}')"), text
-        )
+        times[name] = _time_click(page, f"[data-testid=stSidebarNavLink]:has-text('{name}')", text)
         if name == "Compare":
-            _timed(page, click("[role=tab]:has-text('Cases')"), "100,000 cases")
-            times["Paging"] = _timed(page, click("button[aria-label='Next page']"), "Case c19 ")
-            kind = ("Regressions", "Improvements", "Both wrong")[number]
-            times["Filtering"] = _timed(
-                page, click(f"button:has-text('{kind}')"), "Case c19 ", gone=True
-            )
-            page.get_by_placeholder("Search inputs").fill(f"no such text {voted[0]}")
-            settle(page)
-            times["Searching"] = _timed(
-                page, lambda: page.keyboard.press("Enter"), "No case matches"
-            )
+            times |= _time_cases_tab(page, case_filter, f"no such text {vote_number}")
     return times
 
 
 def main(home: Path) -> bool:
-    """The median of three rounds, after one that warms the server."""
+    """Print the times of a first round, then the medians of three when idle and three when busy."""
+    vote_numbers = count(1)
     with dashboard(home) as url, sync_playwright() as playwright, model_server() as server:
         browser = playwright.chromium.launch(executable_path=chromium())
-        page, voted = browser.new_page(viewport={"width": 1280, "height": 900}), [0]
-        first = _round(page, url, 0, voted)
-        idle = [_round(page, url, n, voted) for n in range(ROUNDS)]
-        with _writing(home, server):
-            busy = [_round(page, url, n, voted) for n in range(ROUNDS)]
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        first = _time_round(page, url, FILTERS[0], next(vote_numbers))
+        idle = [_time_round(page, url, name, next(vote_numbers)) for name in FILTERS]
+        with _run_in_progress(home, server):
+            busy = [_time_round(page, url, name, next(vote_numbers)) for name in FILTERS]
     met = True
-    for name in first:
-        times = [median(each[name] for each in rounds) for rounds in (idle, busy)]
-        print(f"| {name} | {first[name]:.2f} s | {times[0]:.2f} s | {times[1]:.2f} s |")
-        met &= max(times) <= (0.5 if name in QUICK else 1.5)
+    for name, first_time in first.items():
+        idle_time = median(times[name] for times in idle)
+        busy_time = median(times[name] for times in busy)
+        print(f"| {name} | {first_time:.2f} s | {idle_time:.2f} s | {busy_time:.2f} s |")
+        limit = 0.5 if name in QUICK_ACTIONS else 1.5
+        if max(idle_time, busy_time) > limit:
+            met = False
     return require(met, "pages within 1.5 s; filtering, searching, paging and voting within 0.5 s")

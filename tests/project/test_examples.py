@@ -17,27 +17,26 @@ from tests.support.tools import ROOT
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|console|yaml title=\S+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SAMPLE_VALUES = {"number": 8, "integer": 8, "boolean": False, "array": []}
+
+
+def sample_of(schema):
+    """A value that fits a JSON Schema."""
+    if "properties" in schema:
+        return {name: sample_of(part) for name, part in schema["properties"].items()}
+    if "enum" in schema:
+        return schema["enum"][0]
+    return SAMPLE_VALUES.get(schema["type"], "So.")
 
 
 @pytest.fixture(autouse=True)
 def provider(server, tmp_path, monkeypatch):
     """OpenAI's variables lead to the test's server, which fills in any schema that it is sent."""
 
-    def fill(schema):
-        if "properties" in schema:
-            return {name: fill(part) for name, part in schema["properties"].items()}
-        return schema.get(
-            "enum",
-            [{"number": 8, "integer": 8, "boolean": False, "array": []}.get(schema["type"], "So.")],
-        )[0]
-
     def answer(seen):
-        form = seen.body.get("response_format")
-        return (
-            json.dumps(fill(form["json_schema"]["schema"]))
-            if form
-            else "The total refund in days is 19."
-        )
+        if response_format := seen.body.get("response_format"):
+            return json.dumps(sample_of(response_format["json_schema"]["schema"]))
+        return "The total refund in days is 19."
 
     server.answer = answer
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
@@ -48,29 +47,40 @@ def provider(server, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("script", sorted(path.name for path in (ROOT / "examples").glob("*.py")))
 def test_an_example_runs(script, monkeypatch, capsys):
+    def exit_without_error(code):
+        assert not code, f"exit {code}"
+
     monkeypatch.setattr(sys, "argv", [script, "openai:gpt-6-luna"])
-    monkeypatch.setattr(sys, "exit", lambda code: code and pytest.fail(f"exit {code}"))
+    monkeypatch.setattr(sys, "exit", exit_without_error)
     runpy.run_path(f"examples/{script}", run_name="__main__")
     printed = capsys.readouterr().out
     assert printed.strip() and "unscored " not in printed
 
 
+def check_console_block(cli, text):
+    """Run each command, and see that it succeeds and prints the lines that follow it."""
+    for step in text.replace("\\\n", " ").split("$ evalcore ")[1:]:
+        command, *expected_lines = step.strip().splitlines()
+        ended = cli(*shlex.split(command, comments=True))
+        assert ended.code == 0, (command, ended.out, ended.err)
+        assert all(line in ended.out for line in expected_lines if line != "…"), ended.out
+
+
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_on_a_page_run(page, cli, tmp_path):
     """A page's blocks run in order: Python, files to save, and commands with what they print."""
-    names = {}
+    namespace = {}
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
         if kind == "python":
-            exec(compile(text, page.name, "exec"), names)
-        elif kind != "console":
-            (tmp_path / kind.partition("=")[2]).write_text(text, "utf-8")
-        for step in text.replace("\\\n", " ").split("$ evalcore ")[1:] if kind == "console" else ():
-            command, *shown = step.strip().splitlines()
-            ended = cli(*shlex.split(command, comments=True))
-            assert ended.code == 0, (command, ended.out, ended.err)
-            assert all(line in ended.out for line in shown if line != "…"), ended.out
+            exec(compile(text, page.name, "exec"), namespace)
+        elif kind == "console":
+            check_console_block(cli, text)
+        else:
+            (tmp_path / kind.removeprefix("yaml title=")).write_text(text, "utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -82,9 +92,6 @@ def test_links_lead_somewhere(page):
 def test_repeating_a_demo_question_earns_nothing():
     cases = build(read_table(ROOT / "data" / "demo" / "answers.csv")).cases
     assert len(cases) == 200
-    assert not [
-        c.id
-        for c in cases
-        for a in c.answers
-        if holds(plain(c.input), plain(a), as_whole_words=True)
-    ]
+    for case in cases:
+        for answer in case.answers:
+            assert not holds(plain(case.input), plain(answer), as_whole_words=True), case.id
