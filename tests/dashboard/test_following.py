@@ -17,10 +17,10 @@ from tests.support.tools import PATIENCE, TICKETS
 def page_that_follows_a_finished_run():
     import streamlit as st
 
-    from pages.parts.runs import resume
+    from pages.common import jobs
 
     if st.session_state.pop("seen running", False):
-        resume.follow(["1"])
+        jobs.follow(["1"])
     if st.button("Start"):
         st.success("Started")
 
@@ -95,9 +95,9 @@ def test_a_slow_browser_is_not_pulled_back_to_the_page_that_it_left(
     evalcore.run(TICKETS, scorers=["numeric"])
     dataset = workspace.datasets.get("tickets")
     options = RunOptions(models=("compatible:m",), base_url=server.url, scorers=("numeric",))
-    (followed,) = workspace.runs.create(workspace.runs.plan(dataset, options))
+    followed = workspace.runs.create(workspace.runs.plan(dataset, options))
     server.hold()
-    workspace.runs.start([followed])
+    workspace.jobs.start(followed)
     connection = SlowConnection(page)
     visit(page, f"{url}/{path}")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
@@ -106,7 +106,7 @@ def test_a_slow_browser_is_not_pulled_back_to_the_page_that_it_left(
     page.get_by_role("button", name=button).click()
     connection.wait_for_heading("Compare")
     connection.wait_for_ticks()
-    workspace.runs.cancel(followed.id)
+    workspace.jobs.cancel(followed.id)
     server.release()
     wait_in_browser(page, lambda: not any(run.live for run in workspace.runs.all()))
     connection.wait_for_ticks()

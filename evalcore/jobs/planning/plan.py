@@ -21,7 +21,8 @@ from evalcore.records.jobs import RUNS, Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import JUDGE
-from evalcore.records.runs import Run, RunSpec
+from evalcore.records.runs import Run
+from evalcore.records.runs import RunSpec
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.jobs import runs_title
