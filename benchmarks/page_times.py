@@ -71,16 +71,17 @@ def dashboard(home: Path) -> Iterator[str]:
 @contextmanager
 def _run_in_progress(home: Path, server: str) -> Iterator[None]:
     """Keep a run writing to the workspace, started as the dashboard starts one."""
-    runs = Workspace(home).runs
+    workspace = Workspace(home)
+    jobs = workspace.jobs
     options = RunOptions(models=("compatible:a",), base_url=server, scorers=("brevity",))
-    (run,) = runs.create(runs.plan("large", options))
-    runs.start([run])
+    job = workspace.runs.create(workspace.runs.plan("large", options))
+    jobs.start(job)
     try:
         yield
-        assert runs.get(run.id).totals.results and runs.get(run.id).live
+        assert jobs.get(job.id).done and jobs.get(job.id).live
     finally:
-        runs.cancel(run.id)
-        while runs.get(run.id).live:
+        jobs.cancel(job.id)
+        while jobs.get(job.id).live:
             time.sleep(0.2)
 
 
