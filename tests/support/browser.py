@@ -72,7 +72,8 @@ _script_runs = WeakKeyDictionary()
 
 def new_page(browser):
     """A tab with cookies and storage of its own, which the functions below can drive."""
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    # Animations take processor time from the server that the test is waiting for.
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
     page.set_default_timeout(PATIENCE * 1000)
     _script_runs[page] = _ScriptRuns(page)
     return page
@@ -85,7 +86,7 @@ def wait_in_browser(page, condition):
         page.evaluate(_BROWSER_IS_IDLE)
         return condition()
 
-    wait_for(is_met)
+    wait_for(is_met, interval=0.05)
 
 
 def settle(page):
