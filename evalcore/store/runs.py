@@ -97,32 +97,39 @@ class RunStore:
     def _select(self, condition: str) -> list[Run]:
         # Under one lock, no job can end or be resumed between reading a run and reading its job.
         with self._database.locked():
-            with self._database.read() as db:
-                query = f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC"
-                runs = [Run.model_validate_json(body) for (body,) in db.execute(query).fetchall()]
-                for at, run in enumerate(runs):
-                    if run.live:
-                        runs[at] = run.replace(totals=run_totals(db, run))
+            query = f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC"
+            runs = [Run.model_validate_json(body) for (body,) in self._database.rows(query)]
             job_ids = {run.job_id for run in runs if run.live}
             jobs = {job_id: self._jobs.get(job_id) for job_id in job_ids}
-            return [self._following(run, jobs[run.job_id]) if run.live else run for run in runs]
+            for index, run in enumerate(runs):
+                if not run.live:
+                    continue
+                job = jobs[run.job_id]
+                runs[index] = self._in_progress(run, job) if job.live else self._end(run, job)
+        return runs
 
-    def _following(self, run: Run, job: Job) -> Run:
-        """A run that was left live: with its job's status, or else with its job's ending, for good."""
-        if job.live:
-            return run.replace(status=job.status)
-        status, reason = job.status, job.reason
-        is_whole = run.totals.results == run.planned and not run.totals.incomplete
-        if job.cut_short and is_whole:
-            status, reason = "completed", ""
-        return self.update(
-            run.id,
-            status=status,
-            reason=reason,
-            updated_at=job.updated_at,
-            budget_used=job.budget_used,
-            lost_usd=job.lost_usd,
-        )
+    def _in_progress(self, run: Run, job: Job) -> Run:
+        """A live run, with its job's status and the totals of its results so far."""
+        if job.status == "starting" and not job.resumed:
+            return run
+        with self._database.read() as db:
+            return run.replace(status=job.status, totals=run_totals(db, run))
+
+    def _end(self, run: Run, job: Job) -> Run:
+        """Store that a run has ended as its job did. Whoever reads it first after that does so."""
+        with self._database.write():
+            run = self.update(
+                run.id,
+                status=job.status,
+                reason=job.reason,
+                updated_at=job.updated_at,
+                budget_used=job.budget_used,
+                lost_usd=job.lost_usd,
+            )
+            is_whole = run.totals.results == run.planned and not run.totals.incomplete
+            if job.cut_short and is_whole:
+                run = self.update(run.id, status="completed", reason="")
+        return run
 
 
 def _with_totals(db: Connection, run: Run) -> Run:
