@@ -1,5 +1,6 @@
 """The commands that bring data in and list it."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -38,18 +39,21 @@ def import_file(
     warnings = workspace.datasets.warnings(dataset)
     say(*warnings)
     if format == "json":
-        own = {"id": dataset.ref, "cases": dataset.size, "warnings": warnings}
-        show_json(dataset.model_dump(mode="json", exclude={"size"}) | own)
+        document = dataset.model_dump(mode="json", exclude={"size"})
+        show_json(document | {"id": dataset.ref, "cases": dataset.size, "warnings": warnings})
         return
-    roles = {
+    lines = [f"Stored {dataset.ref}: {count(dataset.size, 'case')}.", *dataset.reading]
+    roles: dict[str, Sequence[str | None]] = {
         "Id": [dataset.columns.id],
         "Input": [dataset.columns.input],
         "Expected": [dataset.columns.expected],
         "Recorded outputs": dataset.outputs,
         "Metadata": dataset.metadata,
     }
-    columns = (f"{role}: {listing(filter(None, names)) or 'none'}" for role, names in roles.items())
-    show_text([f"Stored {dataset.ref}: {count(dataset.size, 'case')}.", *dataset.reading, *columns])
+    for role, columns in roles.items():
+        names = [column for column in columns if column]
+        lines.append(f"{role}: {listing(names) or 'none'}")
+    show_text(lines)
 
 
 def list_runs(

@@ -12,6 +12,7 @@ from evalcore.records.text import count
 from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:
+    from evalcore.reports.tables.table import TextTable
     from evalcore.safety.detectors.results import Benchmark
 
 
@@ -106,31 +107,28 @@ def benchmarks(
         raise EvalcoreError(
             "--against and --item need a benchmark's id, and --accept needs --item."
         )
-    document: object
     if benchmark is None:
         listed = stored.all()
-        document, lines = {"benchmarks": listed}, [f"{count(len(listed), 'benchmark')} stored."]
-        shown = [tables.history_table(listed)]
+        lines = [f"{count(len(listed), 'benchmark')} stored."]
+        _show(format, {"benchmarks": listed}, lines, [tables.history_table(listed)])
     elif item and accept:
         print(stored.accept(stored.get(benchmark), item, accept), end="")
-        return
     elif item:
-        document = one = stored.get(benchmark).item(item)
-        lines = [f"{one.path}: {tables.result_label(one)}. {one.error or one.notes}"]
-        shown = [
-            tables.findings_table(one),
-            tables.expected_table(one),
-        ]
+        result = stored.get(benchmark).item(item)
+        lines = [f"{result.path}: {tables.result_label(result)}. {result.error or result.notes}"]
+        _show(format, result, lines, [tables.findings_table(result), tables.expected_table(result)])
     elif against:
-        document = changes = stored.compare(stored.get(against), stored.get(benchmark))
-        lines, shown = [changes.verdict, *changes.notes], [tables.changes_table(changes)]
+        changes = stored.compare(stored.get(against), stored.get(benchmark))
+        _show(format, changes, [changes.verdict, *changes.notes], [tables.changes_table(changes)])
     else:
         deliver_benchmark(workspace, stored.get(benchmark), format)
-        return
+
+
+def _show(format: str, document: object, lines: list[str], tables: list["TextTable"]) -> None:
     if format == "json":
         show_json(document)
     else:
-        show_first_rows(lines, shown)
+        show_first_rows(lines, tables)
 
 
 def deliver_benchmark(workspace: Workspace, result: "Benchmark", format: str) -> None:
@@ -147,7 +145,8 @@ def deliver_benchmark(workspace: Workspace, result: "Benchmark", format: str) ->
             "",
             result.verdict,
         ]
-        wrong = sorted((i for i in result.items if not i.correct), key=lambda i: not i.error)
+        wrong = [item for item in result.items if not item.correct]
+        wrong.sort(key=lambda item: not item.error)  # Those with an error come first.
         shown = [
             *tables.figure_tables(result),
             tables.items_table(wrong, "Items that are not right"),

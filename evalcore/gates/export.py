@@ -16,8 +16,7 @@ from evalcore.records.gates import Gate
 from evalcore.records.models import Model, SavedModel
 from evalcore.records.options import RunOptions
 from evalcore.records.results import CHECKS, PYTHON
-from evalcore.records.runs import Run
-from evalcore.records.runs import RunSpec
+from evalcore.records.runs import Run, RunSpec
 from evalcore.records.text import clip
 from evalcore.reports.content import ReportContent
 from evalcore.reports.report import Report

@@ -6,7 +6,8 @@ from pathlib import Path
 from evalcore.analysis.metrics import PASS_RATE, SCORE, resolve_metric
 from evalcore.datasets import Draft
 from evalcore.jobs.planning.input_resolver import InputResolver
-from evalcore.jobs.planning.plan import Plan, plan_runs
+from evalcore.jobs.planning.plan import Plan
+from evalcore.jobs.planning.planner import plan_runs
 from evalcore.jobs.runs.rescoring import current
 from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError

@@ -15,6 +15,6 @@ class WorkspaceSettings(Record):
     rubric: str | None = None
     monthly: Limit = Limit()
     prices: dict[str, Price] = Field(default_factory=dict)
-    """By PROVIDER:NAME. They take the place of list prices."""
+    """The user's prices, by PROVIDER:NAME. They take the place of list prices."""
     baselines: dict[str, str] = Field(default_factory=dict)
     """The pinned run of each dataset name."""

@@ -12,7 +12,11 @@ PREFERENCE: dict[Choice, int] = {"a": -1, "tie": 0, "both bad": 0, "b": 1}
 
 @dataclass(frozen=True, slots=True)
 class Vote:
-    """A vote belongs to texts, not to runs: it applies wherever the same outputs come up."""
+    """One rater's choice between two outputs, or mark of one.
+
+    It belongs to the texts, which its keys are hashes of, and not to runs. So it applies wherever
+    the same outputs come up.
+    """
 
     rater: str
     choice: Choice
@@ -37,7 +41,11 @@ class Vote:
 
 def mirrored(choice: Choice) -> Choice:
     """The same choice with the sides exchanged."""
-    return "b" if choice == "a" else "a" if choice == "b" else choice
+    if choice == "a":
+        return "b"
+    if choice == "b":
+        return "a"
+    return choice
 
 
 class VoteColumns(Record):

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from evalcore.analysis.summaries import Summary, summarise
 from evalcore.datasets.builder import describe
 from evalcore.records.base import explain
-from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
+from evalcore.records.datasets import Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.jobs import LIVE, PAIRWISE, RUNS, Job, JobCall
@@ -128,15 +128,11 @@ def _state(summary: Summary) -> str:
 def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
     """The dataset of some runs: the workspace's own if it has it, or else one made from them."""
     theirs = runs[0].dataset
-    for own in store.datasets.all():
-        if (own.name, own.fingerprint) == (theirs.name, theirs.fingerprint):
-            return own
-    cases: dict[int, Case] = {
-        c.position: c.case() for c in (*runs[0].results, *runs[0].cases_without_result)
-    }
-    blank = dict.fromkeys(theirs.metadata, "")
-    ordered = [replace(cases[p], metadata=blank | cases[p].metadata) for p in range(theirs.size)]
-    recorded: list[Recorded] = [{} for _ in ordered]
+    for ours in store.datasets.all():
+        if (ours.name, ours.fingerprint) == (theirs.name, theirs.fingerprint):
+            return ours
+    documents = {each.position: each for each in (*runs[0].results, *runs[0].cases_without_result)}
+    recorded: list[Recorded] = [{} for _ in range(theirs.size)]
     by_model = {
         run.settings.model.name: run for run in runs if run.settings.model.source == "recorded"
     }
@@ -144,10 +140,14 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
         for result in run.results:
             sample = Sample(result.output, result.error, tuple(result.columns.items()))
             recorded[result.position].setdefault(model, []).append(sample)
-    for at, attempts in enumerate(recorded):
+    blank_metadata = dict.fromkeys(theirs.metadata, "")
+    cases = []
+    for position, attempts in enumerate(recorded):
+        case = documents[position].case()
         outputs, samples = outputs_and_samples(attempts)
-        ordered[at] = replace(ordered[at], outputs=outputs, samples=samples)
-    draft = describe(theirs.name, ordered, theirs.columns, ["From a report."], [], theirs.outputs)
+        metadata = blank_metadata | case.metadata
+        cases.append(replace(case, metadata=metadata, outputs=outputs, samples=samples))
+    draft = describe(theirs.name, cases, theirs.columns, ["From a report."], [], theirs.outputs)
     return store.datasets.add(draft.dataset, draft.cases)
 
 

@@ -11,8 +11,7 @@ import duckdb
 
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.files import write_whole
-from evalcore.store.database import DATABASE_FILE
-from evalcore.store.database import Database
+from evalcore.store.database import DATABASE_FILE, Database
 from evalcore.store.jobs import JobStore
 from evalcore.store.ledger import Ledger
 from evalcore.store.locks import Locks

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.rater_values import PairVotes
+from evalcore.analysis.rater_values import PairVotes, VotesByRater
 from evalcore.analysis.raters import VoteFigures, vote_figures
 from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import Trust, trust
@@ -33,7 +33,11 @@ class Reviews:
     def queue(
         self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
     ) -> ReviewQueue:
-        """A reviewer's next pair or, `singly`, next answer."""
+        """A reviewer's progress, with the next pair to choose between.
+
+        With `singly`, the reviewer marks one answer at a time. With `shared`, what anyone has
+        reviewed is skipped.
+        """
         if not rater.strip():
             raise EvalcoreError("A review needs the reviewer's name.")
         return queue(self._pairings.of(a, b), rater.strip(), singly=singly, shared=shared)
@@ -47,10 +51,13 @@ class Reviews:
         self._store.votes.remove(vote)
 
     def last_vote(self, run: Run, rater: str, *, singly: bool = False) -> Vote | None:
-        """The vote or, `singly`, the mark that a reviewer made last on a run's cases."""
-        votes = (v for v in self._store.votes.on_inputs_of(run) if not v.by_judge and not v.source)
-        own = [vote for vote in votes if vote.rater == rater and bool(vote.b_key) != singly]
-        return own[-1] if own else None
+        """The last vote that a reviewer cast on a run's cases, or with `singly`, the last mark."""
+        for vote in reversed(self._store.votes.on_inputs_of(run)):
+            cast_here = not vote.by_judge and not vote.source
+            is_mark = not vote.b_key
+            if cast_here and vote.rater == rater and is_mark == singly:
+                return vote
+        return None
 
     def judged_so_far(self) -> int:
         """A number that changes whenever a judge votes."""
@@ -114,16 +121,20 @@ class Reviews:
 
     def export(self, a: Run, b: Run) -> bytes:
         """A CSV of every vote and mark that bears on two runs."""
-        found, votes = PairVotes(self._pairings.of(a, b)), []
-        kinds = [(found.people, a.model, b.model), (found.judges, a.model, b.model)]
-        for raters, model_a, model_b in (
-            *kinds,
-            (found.marks[0], a.model, ""),
-            (found.marks[1], b.model, ""),
-        ):
-            for own in raters.values():
-                votes += [
-                    replace(v, model_a=model_a, model_b=model_b, case_id=found.pairs[p].case_id)
-                    for p, v in own.items()
-                ]
-        return votes_csv(votes)
+        votes = PairVotes(self._pairings.of(a, b))
+
+        def named(by_rater: VotesByRater, model_a: str, model_b: str) -> list[Vote]:
+            """The votes under these runs' models and case ids, wherever they were first cast."""
+            return [
+                replace(vote, model_a=model_a, model_b=model_b, case_id=votes.pairs[place].case_id)
+                for by_place in by_rater.values()
+                for place, vote in by_place.items()
+            ]
+
+        marks_a, marks_b = votes.marks
+        return votes_csv(
+            named(votes.people, a.model, b.model)
+            + named(votes.judges, a.model, b.model)
+            + named(marks_a, a.model, "")
+            + named(marks_b, b.model, "")
+        )

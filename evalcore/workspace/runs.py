@@ -9,7 +9,8 @@ from evalcore.jobs.grading import grade_without_run
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.plan import Plan, plan_rescoring, plan_runs
+from evalcore.jobs.planning.plan import Plan
+from evalcore.jobs.planning.planner import plan_rescoring, plan_runs
 from evalcore.jobs.runs.resume import plan_again, reopen_runs
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset

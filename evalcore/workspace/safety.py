@@ -7,7 +7,7 @@ from evalcore.datasets import Draft
 from evalcore.jobs.create import resolve_judges
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.plan import recorded_outputs
+from evalcore.jobs.planning.planner import recorded_outputs
 from evalcore.jobs.scan import ScanJob, create_scan_job, scan_result
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import Amount, Limit

@@ -1,6 +1,5 @@
 """A run may hold answers and no scores. It can be read and reviewed, but not compared."""
 
-
 import pytest
 
 import evalcore

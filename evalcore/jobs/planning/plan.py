@@ -1,37 +1,18 @@
-"""Checking all of a command before anything is stored or paid for."""
+"""Runs that have been checked, and the storing of them with their job."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from evalcore.datasets import Draft
-from evalcore.datasets.builder import warnings_for
-from evalcore.guard import call_policy
 from evalcore.jobs.create import new_job, require_servers
-from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.jobs.planning.prompts import PromptBuilder
-from evalcore.jobs.planning.scoring import resolve_scoring, unique
-from evalcore.providers.registry import takes_base_url
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.hints import Hint
 from evalcore.records.jobs import RUNS, Job
 from evalcore.records.models import Model
-from evalcore.records.options import Function, RunOptions
-from evalcore.records.results import JUDGE
-from evalcore.records.runs import Run
-from evalcore.records.runs import RunSpec
-from evalcore.records.scoring import Scoring
-from evalcore.records.text import find_name, listing
+from evalcore.records.options import Function
+from evalcore.records.runs import Run, RunSpec
 from evalcore.reports.sentences.jobs import runs_title
-from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
-
-NO_SCORER = "none"
-"""In place of a scorer's name, this stores the answers as they are."""
 
 
 @dataclass
@@ -98,184 +79,3 @@ class Plan:
 def called_models(specs: Iterable[RunSpec]) -> list[Model]:
     """The models that these runs call."""
     return [model for spec in specs for model in spec.called_models]
-
-
-def plan_runs(
-    store: Store, inputs: InputResolver, source: DatasetSource, options: RunOptions
-) -> Plan:
-    """Plan one run for each model and each recorded output that the options choose."""
-    dataset = inputs.dataset(source, options)
-    if isinstance(dataset, Draft):
-        plan = Plan(store, dataset.dataset, dataset.cases, tags=options.tags)
-    else:
-        plan = Plan(store, dataset, None, tags=options.tags)
-    settings = store.documents.settings()
-    if settings.model and not (options.models or options.outputs or plan.dataset.outputs):
-        options = options.replace(models=(settings.model,))
-
-    models = _chosen_models(options, plan.dataset, ModelResolver(store))
-    scoring, models = _choose_scoring(plan, inputs, options, models)
-    for model, chosen in zip(models, options.models, strict=False):
-        if callable(chosen):
-            plan.functions[model.label] = chosen
-    called = [*models, scoring.judge] if scoring.judge else models
-    policy = call_policy(options, called, settings.monthly)
-    seed = uuid.uuid4().hex if options.stop_early else None
-    for model in models:
-        repeats = options.repeats
-        if model.source == "recorded":
-            repeats = plan.dataset.repeats.get(model.name, 1)
-        plan.specs.append(
-            RunSpec(
-                model=model, scoring=scoring, calls=policy, repeats=repeats, stop_early_seed=seed
-            )
-        )
-    return plan
-
-
-def plan_rescoring(
-    store: Store, inputs: InputResolver, runs: Sequence[Run], options: RunOptions
-) -> Plan:
-    """Plan a new run for each of these, which scores its stored answers in another way."""
-    if len({run.dataset.id for run in runs}) != 1:
-        raise EvalcoreError("Runs that are scored again together must share a dataset version.")
-    plan = Plan(store, runs[0].dataset, None, tags=options.tags)
-    scoring, models = _choose_scoring(plan, inputs, options, [run.spec.model for run in runs])
-    plan.notes += _rescoring_notes(runs, scoring)
-    judges = [scoring.judge] if scoring.judge else []
-    policy = call_policy(options, judges, store.documents.settings().monthly)
-    plan.specs = [
-        RunSpec(
-            model=model,
-            scoring=scoring,
-            calls=policy,
-            repeats=run.spec.repeats,
-            stop_early_seed=run.spec.stop_early_seed,
-            outputs_from=run.id,
-        )
-        for model, run in zip(models, runs, strict=True)
-    ]
-    return plan
-
-
-def _choose_scoring(
-    plan: Plan, inputs: InputResolver, options: RunOptions, models: list[Model]
-) -> tuple[Scoring, list[Model]]:
-    """The scoring, and the models under labels that nothing else has. Notes go into the plan."""
-    recorded = [model.name for model in models if model.source == "recorded"]
-    plan.notes += warnings_for(plan.dataset, recorded)
-    if _wants_no_scores(options):
-        scoring = Scoring()
-    else:
-        resolver, settings = ModelResolver(plan.store), plan.store.documents.settings()
-        scoring, plan.functions, notes = resolve_scoring(
-            options, plan.dataset, plan.cases, inputs, resolver, settings
-        )
-        plan.notes += notes
-    taken = set(plan.functions)
-    models = [model.replace(label=unique(model.label, taken)) for model in models]
-    for model in models:
-        PromptBuilder(model, plan.dataset)  # It refuses a prompt that does not fit the dataset.
-    if warning := self_judging_warning(scoring.judge, models):
-        plan.notes.append(warning)
-    _require_consistent(options, models, scoring)
-    _require_answer_columns(plan.dataset, models, scoring)
-    return scoring, models
-
-
-def _wants_no_scores(options: RunOptions) -> bool:
-    names = [name.strip().lower() for name in options.scorers if isinstance(name, str)]
-    if NO_SCORER not in names:
-        return False
-    if len(options.scorers) > 1 or options.judge or options.rubric or options.judge_unscored:
-        raise EvalcoreError(
-            f"The scorer “{NO_SCORER}” stores the answers without scores, so it cannot be combined "
-            "with another scorer, a judge or a rubric."
-        )
-    if options.stop_early:
-        raise EvalcoreError("Stopping early needs scores, to tell which model is winning.")
-    return True
-
-
-def _rescoring_notes(runs: Sequence[Run], scoring: Scoring) -> Iterator[str]:
-    kept_kinds = {scorer.kind for scorer in scoring.scorers}
-    dropped = [
-        scorer.name
-        for run in runs
-        for scorer in run.spec.scoring.scorers
-        if scorer.kind not in kept_kinds
-    ]
-    was_judged = any(JUDGE in run.spec.scoring.fingerprints for run in runs)
-    if was_judged and JUDGE not in scoring.fingerprints:
-        dropped.append(JUDGE)
-    if dropped:
-        names = listing(dict.fromkeys(dropped))
-        yield f"Only what is chosen now counts, so the new scores leave out {names}."
-    for run in runs:
-        if run.totals.results < run.planned or (run.totals.errors and run.can_resume):
-            yield f"Run {run.id} is not finished. Resume it first, or its missing answers are errors."
-
-
-def _chosen_models(options: RunOptions, dataset: Dataset, resolver: ModelResolver) -> list[Model]:
-    """The models and recorded outputs that the options name, or else all the recorded outputs."""
-    models = [
-        resolver.model(name, options, options.base_url, options.price) for name in options.models
-    ]
-    if models or options.outputs:
-        outputs = recorded_outputs(dataset, options.outputs)
-    else:
-        outputs = list(dataset.outputs)
-    if not models and not outputs:
-        raise EvalcoreError(
-            f"Choose what to score: a model ({Hint.MODEL}) or a column of recorded "
-            f"outputs ({Hint.OUTPUT})."
-        )
-    return models + [Model(label=name, source="recorded", name=name) for name in outputs]
-
-
-def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
-    """The recorded models that these names mean. A long file's output column means them all."""
-    outputs: list[str] = []
-    for name in names:
-        if output := find_name(name, dataset.outputs):
-            outputs.append(output)
-        elif dataset.columns.model and find_name(name, dataset.columns.outputs or ()):
-            outputs += dataset.outputs
-        else:
-            raise EvalcoreError(
-                f"{dataset.name} has no column “{name}”. Its other columns are "
-                f"{listing([*dataset.outputs, *dataset.metadata]) or 'none'}."
-            )
-    return outputs
-
-
-def _require_consistent(options: RunOptions, models: list[Model], scoring: Scoring) -> None:
-    if options.stop_early and len(models) != 2:
-        raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
-    recorded = [model.label for model in models if model.source == "recorded"]
-    if recorded and any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
-        raise EvalcoreError(
-            f"The outputs of {listing(recorded)} were recorded with no latency or cost."
-        )
-    called = [*models, scoring.judge] if scoring.judge else models
-    connections = [model.connection.name for model in called if model.connection]
-    if options.base_url and connections and not any(map(takes_base_url, connections)):
-        raise EvalcoreError(
-            f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
-            "here is one. For another provider at another address, save a connection on the Models "
-            "page."
-        )
-
-
-def _require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
-    """Refuse to judge a model's new answers by a column that only the recorded answers have."""
-    generating = [model.label for model in models if model.source != "recorded"]
-    if not generating or scoring.rubric is None:
-        return
-    for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
-        named = rubric_template(rubric, dataset.column_names).columns
-        if lacking := [column for column in named if column in dataset.answer_columns]:
-            raise EvalcoreError(
-                f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "
-                f"answers have. It cannot judge the answers of {listing(generating)}."
-            )

@@ -20,8 +20,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import Job
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.results import PYTHON
-from evalcore.records.runs import Run
-from evalcore.records.runs import RunSpec
+from evalcore.records.runs import Run, RunSpec
 from evalcore.scorers.functions import load_function
 from evalcore.scorers.versions import up_to_date
 from evalcore.store import Store
