@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 
+from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.records.text import count
@@ -16,7 +17,11 @@ def resume_advice(run_ids: Sequence[str]) -> str:
 
 def resume_job_advice(job: Job) -> str:
     """The command that finishes a job."""
-    return f"Once the cause is mended: evalcore jobs {job.id} --resume"
+    command = f"evalcore jobs {job.id} --resume"
+    for hint in (Hint.BUDGET_USD, Hint.BUDGET_TOKENS):
+        if f"({hint})" in job.reason:
+            return f"To go on: {command} {hint} AMOUNT"
+    return f"Once the cause is mended: {command}"
 
 
 def ways_forward(runs: Sequence[Run]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic_core import to_json
 
 from evalcore.guard.guard import Guard
-from evalcore.records.calls import Amount, Call, Reply, Request
+from evalcore.records.calls import CUT_OFF, Amount, Call, Reply, Request
 from evalcore.records.jobs import JobCall
 from evalcore.records.models import Model
 from evalcore.records.text import digest
@@ -31,6 +31,8 @@ class Caller:
     """Names the item, so that it finds its own replies in the cache when its job is resumed."""
     calls: list[JobCall] = field(default_factory=list)
     run_id: str | None = None
+    earlier_caps: tuple[int | None, ...] = ()
+    """The token caps that the job's models had before it was resumed with another."""
 
     async def ask(
         self,
@@ -52,8 +54,7 @@ class Caller:
             Stopped: The job makes no further calls.
         """
         key = cache_key(model, request) if model.connection else None
-        if key and (reply := self.guard.recall(model, key, self.slot)):
-            self._record(_recalled_call(operation, model, reply), key, sent=False)
+        if key and (reply := self._recall(operation, model, request, key)):
             return reply
 
         charges: list[Amount] = []
@@ -66,6 +67,20 @@ class Caller:
         finally:
             if charges:
                 self._record(_charged_call(operation, model, reply, charges), key, sent=True)
+
+    def _recall(self, operation: str, model: Model, request: Request, key: str) -> Reply | None:
+        """A cached reply. One that was whole under an earlier cap is as good as under this one."""
+        reply = self.guard.recall(model, key, self.slot)
+        for cap in self.earlier_caps:
+            if reply is not None:
+                break
+            key = cache_key(model.replace(max_tokens=cap), request)
+            reply = self.guard.recall(model, key, self.slot)
+            if reply and reply.flag == CUT_OFF:
+                reply = None
+        if reply is not None:
+            self._record(_recalled_call(operation, model, reply), key, sent=False)
+        return reply
 
     def _record(self, call: Call, key: str | None, *, sent: bool) -> None:
         reply_id = None

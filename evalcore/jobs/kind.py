@@ -4,6 +4,18 @@ The worker does the rest for every kind alike: the status, progress, budget, cac
 resuming. This whole kind has a model write a title for each case. `workspace/job_kinds.py` would
 list it:
 
+    from collections.abc import Iterator, Sequence
+
+    from evalcore.guard import CallFailed
+    from evalcore.jobs.kind import JobContext, JobKind, Task
+    from evalcore.records.base import Record
+    from evalcore.records.calls import Request
+    from evalcore.records.datasets import Case, Message
+    from evalcore.records.jobs import Job
+
+    class Title(Record):
+        text: str
+
     class TitleJob(JobKind[Case, tuple[str, str]]):
         name = "titles"
 
@@ -27,6 +39,9 @@ list it:
         def save(self, outcomes: Sequence[tuple[str, str]]) -> None:
             for case_id, text in outcomes:
                 self._titles.put(f"{self.job.uid} {case_id}", Title(text=text))
+
+A kind that reads runs finds them with `self.store.runs.of_job(job)`, and each case with its results,
+one for each repeat, with `self.store.results.with_cases(run)`.
 
 To start one, store it with `workspace.jobs.create("titles", title, spec, models=["openai:NAME"])`.
 Then `workspace.jobs.execute(job)` works on it here, and `workspace.jobs.start(job)` in a process of
@@ -74,11 +89,13 @@ class Task(Generic[Outcome]):
     def caller(self, key: str, run: Run | None = None) -> Caller:
         """The way to call models. `key` must name this item the same each time the job starts.
 
-        The calls and their cached replies belong to the job, and also to the `run` if one is given.
+        The calls and their cached replies belong to the job. If the job is making the `run` that
+        is given, they also belong to that run, which reports their cost and is deleted with them.
         """
-        if run:
-            return Caller(self._guard, f"{run.uid}:{key}", self.calls, run.id)
-        return Caller(self._guard, f"{self._job.uid}:{key}", self.calls)
+        owner_uid, run_id = self._job.uid, None
+        if run and run.job_id == self._job.id:
+            owner_uid, run_id = run.uid, run.id
+        return Caller(self._guard, f"{owner_uid}:{key}", self.calls, run_id, self._job.earlier_caps)
 
     def keep(self, outcome: Outcome) -> None:
         """Have an outcome saved, even if the item is stopped later. It counts one in the progress."""
@@ -102,7 +119,7 @@ class JobKind(ABC, Generic[Item, Outcome]):
         self.store = context.store
         self.functions = context.functions
         self.total = 0
-        """How many outcomes the whole job has."""
+        """How many outcomes the whole job has. If it ends with fewer, it is "incomplete"."""
         self.already_done = 0
         """How many of them `pending` leaves out, because they are saved."""
         self.items_at_once = 2 * job.policy.concurrency

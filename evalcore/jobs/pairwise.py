@@ -56,9 +56,11 @@ def create_pairwise_job(
                 raise EvalcoreError(
                     f"{judge.label} is already judging these runs, as job {job.id}."
                 )
-            is_same = job.models == (judge,) and job.spec.get("sample") == sample
+            # Asking again with a higher token cap is the usual way to mend cut-off verdicts.
+            is_same_judge = job.models[0].replace(max_tokens=judge.max_tokens) == judge
+            is_same = is_same_judge and job.spec.get("sample") == sample
             if is_same and job.status != "completed" and not job.imported:
-                return mark_starting(store, job, policy)
+                return mark_starting(store, job.replace(models=(judge,)), policy)
         spec = PairwiseSpec(sample=sample, last_earlier_vote=store.votes.latest_by_a_judge())
         job = new_job(
             PAIRWISE,

@@ -78,6 +78,7 @@ def mark_starting(store: Store, job: Job, policy: CallPolicy) -> Job:
         stored = store.jobs.get(job.id)
         if stored.live:
             raise EvalcoreError(f"Job {job.id} is still running.")
+        old_caps = [model.max_tokens for model in stored.models if model not in job.models]
         same_account = policy.account == stored.policy.account
         return store.jobs.update(
             job.id,
@@ -86,5 +87,6 @@ def mark_starting(store: Store, job: Job, policy: CallPolicy) -> Job:
             resumed=True,
             policy=policy,
             models=job.models,
+            earlier_caps=tuple(dict.fromkeys([*stored.earlier_caps, *old_caps])),
             budget_used=stored.budget_used if same_account else Amount(),
         )

@@ -46,6 +46,7 @@ class Job(Record):
         budget_used: What its budget had paid for when it last ended.
         lost_usd: What each of its killed processes had reserved for the calls in flight.
         resumed: Whether it has been taken up again after it first ended.
+        earlier_caps: The token caps that its models had before it was resumed with another.
         imported: Whether it came in a report, and so is only a record of calls made elsewhere.
         result: What its kind has noted, such as the id of a stored benchmark.
     """
@@ -68,6 +69,7 @@ class Job(Record):
     budget_used: Amount = Amount()
     lost_usd: dict[str, float] = Field(default_factory=dict)
     resumed: bool = False
+    earlier_caps: tuple[int | None, ...] = ()
     imported: bool = False
     result: dict[str, str] = Field(default_factory=dict)
 

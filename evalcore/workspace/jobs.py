@@ -71,6 +71,7 @@ class Jobs:
         spec: Mapping[str, Any],
         *,
         models: Sequence[str] = (),
+        run_ids: Sequence[str] = (),
         **options: Any,
     ) -> Job:
         """Store a job of a kind that needs no checking of its own.
@@ -80,7 +81,9 @@ class Jobs:
             title: What it does, in a few words.
             spec: What the kind needs in order to do the work, as JSON values.
             models: The models that it calls, each as PROVIDER:NAME or a saved model's name.
+            run_ids: The runs that it reads. It is deleted when one of them is.
             **options: Its budget and limits, such as `budget_usd`, `concurrency` or `base_url`.
+                The models are set up as judges are, so their token cap is `judge_max_tokens`.
 
         Raises:
             EvalcoreError: The kind, a model or an option is not valid, or a server does not answer.
@@ -90,7 +93,9 @@ class Jobs:
         resolved = resolve_judges(self._store, models, chosen).models
         require_servers(resolved)
         policy = call_policy(chosen, resolved, self._store.documents.settings().monthly)
-        return self._store.jobs.add(new_job(kind, title, policy, spec=spec, models=resolved))
+        ids = [self._store.runs.get(run_id).id for run_id in run_ids]
+        job = new_job(kind, title, policy, spec=spec, models=resolved, run_ids=ids)
+        return self._store.jobs.add(job)
 
     def execute(
         self,

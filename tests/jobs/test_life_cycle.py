@@ -144,6 +144,15 @@ def test_a_job_stops_at_its_budget_and_resumes_with_a_new_one(create, workspace,
     assert "nothing left to do" in cli("jobs", job.id, "--resume").err
 
 
+@pytest.mark.parametrize("create", [create_pairwise, create_scan, create_benchmark], indirect=True)
+def test_a_higher_cap_does_not_pay_again_for_what_was_whole(create, workspace, server, cli):
+    job = create(budget_usd=0.036)
+    workspace.jobs.execute(job)
+    assert cli("jobs", job.id, "--resume", "--budget-usd", 1, "--judge-max-tokens", 9).code == 0
+    assert [seen.body["max_tokens"] for seen in server.seen] == [5] * 7 + [9] * (CASES - 7)
+    assert len(workspace.jobs.calls(job)) == CASES
+
+
 def test_a_cancelled_job_keeps_the_call_in_flight_and_resumes(create, workspace, server):
     job = create()
 

@@ -4,36 +4,28 @@ The class here is the example in the docstring of `evalcore.jobs.kind`.
 """
 
 import textwrap
-from collections.abc import Iterator, Sequence
 
 import pytest
 
-from evalcore.guard import CallFailed
 from evalcore.jobs import kind
-from evalcore.jobs.kind import JobContext, JobKind, Task
-from evalcore.records.base import Record
-from evalcore.records.calls import Request
-from evalcore.records.datasets import Case, Message
-from evalcore.records.jobs import Job
 from evalcore.workspace import job_kinds
 from tests.support.server import error
 from tests.support.tools import numbers
 
 
-class Title(Record):
-    text: str
-
-
-@pytest.fixture(autouse=True)
-def registered(monkeypatch):
-    example = [line for line in kind.__doc__.splitlines() if line.startswith("    ") or not line]
-    used = (Iterator, Sequence, CallFailed, JobContext, JobKind, Task, Request, Case, Message, Job)
-    names = {each.__name__: each for each in (*used, Title)}
-    exec(textwrap.dedent("\n".join(example)), names)
+@pytest.fixture
+def example(monkeypatch):
+    """The names that the example defines, with its kind registered."""
+    lines = [line for line in kind.__doc__.splitlines() if line.startswith("    ") or not line]
+    names = {}
+    exec(textwrap.dedent("\n".join(lines)), names)
     monkeypatch.setattr(job_kinds, "JOB_KINDS", [*job_kinds.JOB_KINDS, names["TitleJob"]])
+    return names
 
 
-def test_it_is_listed_accounted_and_resumed_like_any_other(workspace, server, tmp_path, cli):
+def test_it_is_listed_accounted_and_resumed_like_any_other(
+    example, workspace, server, tmp_path, cli
+):
     server.answer = lambda seen: error(400) if "say 2" in seen.prompt else seen.prompt.upper()
     workspace.datasets.add(numbers(tmp_path, 4))
     calls = {"base_url": server.url, "price": "0,1000", "judge_max_tokens": 5}
@@ -47,5 +39,5 @@ def test_it_is_listed_accounted_and_resumed_like_any_other(workspace, server, tm
     server.answer = lambda seen: seen.prompt.upper()
     ended = cli("jobs", job.id, "--resume")
     assert (ended.code, len(server.seen), "Cost: $0.02." in ended.out) == (0, 5, True)
-    titles = workspace._store.documents.collection("title", Title).all()
+    titles = workspace._store.documents.collection("title", example["Title"]).all()
     assert [title.text for title in titles.values()] == [f"A TITLE FOR: SAY {n}" for n in range(4)]
