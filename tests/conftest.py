@@ -41,6 +41,12 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Put `__main__` back after a test. AppTest replaces it, which breaks spawned processes."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture
 def workspace():
     return Workspace()

@@ -8,7 +8,9 @@ import numpy as np
 from evalcore.analysis.metrics import Metric
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
+from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
@@ -19,12 +21,26 @@ def judge_may_waver(a: Run, b: Run) -> bool:
     """Return whether only a judge's randomness could give identical answers different scores."""
     if a.spec.model.prompt != b.spec.model.prompt:
         return False
-    if a.dataset.answer_columns or b.dataset.answer_columns:
-        return False  # The same text may have been judged beside different contexts.
+    if _is_graded_by_own_columns(a) or _is_graded_by_own_columns(b):
+        return False
     for scoring in (a.spec.scoring, b.spec.scoring):
         if not scoring.judge or any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
             return False
     return True
+
+
+def _is_graded_by_own_columns(run: Run) -> bool:
+    """Return whether an answer's own columns, such as its context, may have changed its score."""
+    dataset, scoring = run.dataset, run.spec.scoring
+    if not dataset.answer_columns:
+        return False
+    if any(spec.kind in (CHECKS, PYTHON) for spec in scoring.scorers):
+        return True  # They can read any column.
+    rubrics = [scoring.rubric, *scoring.case_rubrics.values()] if scoring.rubric else []
+    named = {
+        name for each in rubrics for name in rubric_template(each, dataset.column_names).columns
+    }
+    return not named.isdisjoint(dataset.answer_columns)
 
 
 class Pairing:

@@ -183,6 +183,7 @@ def test_each_answer_of_a_long_file_is_judged_with_its_own_columns(workspace, tm
 
     report = evalcore.run(rows, judge=judge, rubric=rubric)
     assert [run.summary.pass_rate for run in report.runs] == [0, 1]
+    assert report.comparison.difference == 1  # The same text, beside another context, is no tie.
     assert document(report)["runs"][1]["results"][2]["columns"] == {"context": "dense found 2"}
 
     other = Workspace(tmp_path / "other")

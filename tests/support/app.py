@@ -14,7 +14,6 @@ what a browser fetches need Chromium: see `tests.support.browser`.
 
 import html
 import re
-import sys
 
 import streamlit as st
 from streamlit.runtime.pages_manager import PagesManager
@@ -52,8 +51,6 @@ class App:
         (folder / "pages").symlink_to(ROOT / "pages", target_is_directory=True)
         (folder / "entry.py").write_text("import app\n\napp.main()\n")
         monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
-        # Streamlit replaces `__main__`. This puts it back after the test.
-        monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
         st.cache_data.clear()
         st.cache_resource.clear()
         self.test = AppTest.from_file(folder / "entry.py", default_timeout=PATIENCE)
