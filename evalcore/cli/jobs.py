@@ -96,7 +96,7 @@ def _resume(workspace: Workspace, job: Job, format: str) -> None:
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
-    if job.kind == "scan" and (scan := workspace.safety.scan_of(job)):
+    if job.kind == "scan" and (scan := workspace.safety.take_scan_of(job)):
         deliver_scan(scan, format)
     elif job.kind == "benchmark" and job.result:
         deliver_benchmark(workspace, workspace.detectors.get(job.result["benchmark"]), format)

@@ -21,7 +21,7 @@ from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.runs.resume import reopen_job_of_runs
 from evalcore.jobs.worker import execute_child
 from evalcore.records.base import Record
-from evalcore.records.calls import DEFAULT_BUDGET_USD, CallPolicy
+from evalcore.records.calls import DEFAULT_BUDGET_USD, Amount, CallOptions, CallPolicy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, GateOutcome, Stage
 from evalcore.records.jobs import Job
@@ -39,6 +39,8 @@ class GateSpec(Record):
     """The gate as its file writes it. None if it holds Python functions, which cannot be stored."""
     folder: str | None
     """The folder to which its paths are relative. None if it may not read the machine's files."""
+    fingerprints: tuple[str, ...]
+    """Of each stage. A gate's stages must all be decided on the inputs with which it started."""
 
 
 def create_gate_job(store: Store, plan: GatePlan) -> Job:
@@ -49,7 +51,12 @@ def create_gate_job(store: Store, plan: GatePlan) -> Job:
     except PydanticSerializationError:
         definition = None
     folder = str(plan.folder.absolute()) if plan.folder else None
-    spec = GateSpec(outcome_id=uuid.uuid4().hex[:12], gate=definition, folder=folder)
+    spec = GateSpec(
+        outcome_id=uuid.uuid4().hex[:12],
+        gate=definition,
+        folder=folder,
+        fingerprints=tuple(ready.fingerprint for ready in plan.stages),
+    )
     policy = CallPolicy(
         account=uuid.uuid4().hex,
         budget_usd=DEFAULT_BUDGET_USD if gate.budget_usd is None else gate.budget_usd,
@@ -79,7 +86,7 @@ def outcome_of(store: Store, job: Job) -> GateOutcome:
 
 
 def _plan_again(job: Job, context: JobContext) -> GatePlan:
-    """Check the stored gate, as it was checked when it first started."""
+    """Check the stored gate again, and refuse it if what it names is not what it was."""
     spec = GateSpec.model_validate(job.spec)
     if spec.gate is None:
         raise EvalcoreError(
@@ -90,7 +97,14 @@ def _plan_again(job: Job, context: JobContext) -> GatePlan:
         require_local_files(context.inputs)
         folder = Path(spec.folder)
     inputs = InputResolver(context.store, folder)
-    return plan_gate(context.store, inputs, Gate.parse(spec.gate, "The gate"))
+    plan = plan_gate(context.store, inputs, Gate.parse(spec.gate, "The gate"))
+    for ready, fingerprint in zip(plan.stages, spec.fingerprints, strict=True):
+        if ready.fingerprint != fingerprint:
+            raise EvalcoreError(
+                f"The dataset, model, scoring or baseline of stage “{ready.stage.name}” has changed "
+                "since the gate started, so it cannot be resumed. Run it anew."
+            )
+    return plan
 
 
 class GateJob(JobKind[ReadyStage, GateOutcome]):
@@ -116,12 +130,12 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
         context = replace(self._context, functions=item.plan.functions)
         try:
             run = await self._run_stage(item, context)
+            stage = stage_outcome(self.store, item, run, time.perf_counter() - started)
         except EvalcoreError as error:
             raise Stopped(str(error)) from None
         except BaseException:
             self._record_unfinished_stage(item, started)
             raise
-        stage = stage_outcome(self.store, item, run, time.perf_counter() - started)
         self._outcome = with_stage(self._outcome, stage)
         if not stage.decided:
             raise Stopped(_stop_reason(item.stage, run))
@@ -139,10 +153,7 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
             return run
         else:
             child = self.store.jobs.get(run.job_id)
-            policy = child.policy
-            if policy.account != self.job.policy.account:  # The gate was given a new budget.
-                policy = self._stage_policy(ready.stage, ready.plan.specs[0].calls)
-            child = reopen_job_of_runs(self.store, child, [run], policy)
+            child = reopen_job_of_runs(self.store, child, [run], child.policy)
         await execute_child(child, RunsJob, context)
         return self.store.runs.get(child.run_ids[0])
 
@@ -212,10 +223,30 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
         remaining = plan.stages[outcome.completed_stages :]
         require_ready(store, [model for ready in remaining for model in ready.plan.models], changes)
         with store.database.locked():
-            policy = changed_policy(store, job, changes, new_account_for(changes))
+            account = new_account_for(changes)
+            policy = changed_policy(store, job, changes, account)
             job = mark_starting(store, job, policy)
+            if account and remaining:
+                _give_stage_new_budget(store, job, remaining[0].stage, changes)
             store.gate_outcomes.put(outcome.id, outcome.replace(status="running", reason=""))
         return job
+
+
+def _give_stage_new_budget(store: Store, job: Job, stage: Stage, changes: CallOptions) -> None:
+    """Move the run of the stage that was cut short to the gate's new account.
+
+    A limit that is given anew is narrowed to the stage's own. Any other keeps what was left of it.
+    """
+    run = store.runs.find(job.result.get(stage.name, ""))
+    if run is None or run.live:
+        return
+    if changes.budget_usd is not None and stage.budget_usd is not None:
+        changes = changes.replace(budget_usd=min(changes.budget_usd, stage.budget_usd))
+    if changes.budget_tokens is not None and stage.budget_tokens is not None:
+        changes = changes.replace(budget_tokens=min(changes.budget_tokens, stage.budget_tokens))
+    child = store.jobs.get(run.job_id)
+    policy = changed_policy(store, child, changes, job.policy.account)
+    store.jobs.update(child.id, policy=policy, budget_used=Amount())
 
 
 def _stop_reason(stage: Stage, run: Run) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from evalcore.analysis.usage import usage_and_metrics
 from evalcore.gates.conditions import conditions, strict_rates
 from evalcore.gates.plan import ReadyStage
+from evalcore.jobs.runs.rescoring import current
 from evalcore.records.gates import Condition, GateOutcome, StageOutcome
 from evalcore.records.runs import Run
 from evalcore.store import Store
@@ -16,7 +17,10 @@ def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> 
     decided = run.status in ("completed", "incomplete")
     checked: tuple[Condition, ...] = ()
     if decided:
-        checked = tuple(conditions(store, ready.stage, run, usage, ready.baseline))
+        baseline = None
+        if ready.baseline:  # It may have been corrected or resumed while the stage ran.
+            baseline = current(store, store.runs.get(ready.baseline.id), beside=run)
+        checked = tuple(conditions(store, ready.stage, run, usage, baseline))
     pass_rate, score = strict_rates(store, run)
     return StageOutcome(
         input_tokens=usage.input_tokens,

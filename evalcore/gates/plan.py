@@ -14,7 +14,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import load
 from evalcore.records.gates import Gate, Stage
 from evalcore.records.runs import Run
-from evalcore.records.text import find_name, listing
+from evalcore.records.text import digest, find_name, listing
 from evalcore.reports.importer import import_report, read_report
 from evalcore.store import Store
 
@@ -28,6 +28,17 @@ class ReadyStage:
     stage: Stage
     plan: Plan
     baseline: Run | None
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of what the stage's names stood for when it was planned: data, model and baseline."""
+        (spec,) = self.plan.specs
+        model = spec.model.model_dump_json(exclude={"price", "paid"})
+        baseline = ""
+        if self.baseline:
+            totals = self.baseline.totals
+            baseline = f"{self.baseline.uid} {totals.passed} {totals.failed} {totals.corrected}"
+        return digest(self.plan.dataset.fingerprint, model, spec.scoring.fingerprint, baseline)
 
 
 @dataclass

@@ -23,13 +23,13 @@ _RESULT_FILE = "scan.json"
 
 
 def create_scan_job(
-    store: Store, texts: Texts, rules: RuleSet, judge: Model, options: CallOptions
+    store: Store, texts: Texts, rules: RuleSet, judge: Model, options: CallOptions, *, keep: bool
 ) -> Job:
-    """Store the job with its texts."""
+    """Store the job with its texts. With `keep`, they stay after its findings have been read."""
     detector(rules)  # It refuses a pattern that does not compile.
     policy = call_policy(options, [judge], store.documents.settings().monthly)
     title = f"Scan of {count(len(texts.rows), 'text')}, with a second opinion by {judge.label}"
-    spec = {"rules": rules.model_dump(mode="json", exclude_defaults=True)}
+    spec = {"rules": rules.model_dump(mode="json", exclude_defaults=True), "keep": keep}
     job = new_job(ScanJob.name, title, policy, spec=spec, models=[judge])
     store.jobs.write_file(job, _TEXTS_FILE, texts.to_json())
     return store.jobs.add(job)
@@ -40,6 +40,15 @@ def scan_result(store: Store, job: Job) -> Scan | None:
     if not job.result or not store.jobs.has_files(job):
         return None
     return Scan.model_validate_json(store.jobs.read_file(job, _RESULT_FILE))
+
+
+def take_scan_result(store: Store, job: Job) -> Scan | None:
+    """The same, for the last time if the scan is complete and its texts were not to be kept."""
+    scan = scan_result(store, job)
+    cannot_resume = any(model.source == "function" for model in job.models)
+    if not job.spec["keep"] and (job.status == "completed" or cannot_resume):
+        store.jobs.delete_files(job)
+    return scan
 
 
 class ScanJob(JobKind[int, None]):

@@ -32,13 +32,13 @@ def execute(jobs: Sequence[Job], make_kind: KindFactory, context: JobContext) ->
         # A job that waits for its turn must not be taken for dead.
         for job in jobs:
             locks.enter_context(_held(job, context))
-        return [run_async(_work_on(job, make_kind, context)) for job in jobs]
+        return [run_async(_work_on(job, make_kind, context, [job.id])) for job in jobs]
 
 
 async def execute_child(job: Job, make_kind: KindFactory, context: JobContext) -> Job:
     """Work on a job from within an item of its parent. Cancelling the parent stops it too."""
     with _held(job, context):
-        return await _work_on(job, make_kind, context)
+        return await _work_on(job, make_kind, context, [job.id, job.parent_id or job.id])
 
 
 @contextmanager
@@ -62,19 +62,25 @@ def _ending_by(error: BaseException) -> tuple[JobStatus, str]:
     return "stopped", f"It failed: {error}"
 
 
-async def _work_on(job: Job, make_kind: KindFactory, context: JobContext) -> Job:
+async def _work_on(
+    job: Job, make_kind: KindFactory, context: JobContext, watched_ids: Sequence[str]
+) -> Job:
+    """Work on a job until it ends, or until one of the watched jobs is cancelled."""
     _log.info("Job %s (%s) starts.", job.id, job.kind)
     kind = make_kind(job, context)
     context.store.jobs.update(job.id, status="running", done=kind.already_done, total=kind.total)
     monthly = context.store.documents.settings().monthly
     async with Guard.open(context.store, job.policy, monthly, kind.functions) as guard:
-        return await _Worker(kind, guard, context).run()
+        return await _Worker(kind, guard, context, watched_ids).run()
 
 
 class _Worker:
     """Does the items of one job, and meanwhile saves their outcomes and watches for Cancel."""
 
-    def __init__(self, kind: JobKind[Any, Any], guard: Guard, context: JobContext) -> None:
+    def __init__(
+        self, kind: JobKind[Any, Any], guard: Guard, context: JobContext, watched_ids: Sequence[str]
+    ) -> None:
+        self._watched_ids = watched_ids
         self._kind = kind
         self._job = kind.job
         self._guard = guard
@@ -117,8 +123,7 @@ class _Worker:
         self._interrupt()
 
     def _is_cancelled(self) -> bool:
-        job = self._job
-        return any(self._jobs.is_cancelled(id_) for id_ in (job.id, job.parent_id) if id_)
+        return any(self._jobs.is_cancelled(job_id) for job_id in self._watched_ids)
 
     def _interrupt(self) -> None:
         self._interrupted = True

@@ -14,8 +14,10 @@ from evalcore.records.base import explain
 from evalcore.records.datasets import Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
+from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import LIVE, PAIRWISE, RUNS, Job, JobCall
 from evalcore.records.runs import Run
+from evalcore.records.text import digest
 from evalcore.reports.documents import SCHEMA_VERSION, JobDocument, ReportDocument, RunDocument
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
@@ -23,6 +25,8 @@ from evalcore.store.results import RunResult
 from evalcore.store.sql import CHUNK
 
 _SCHEMA_VERSION = re.compile(rb'\W{0,8}"schema_version"\s*:\s*(\d{1,9})')
+_IMPORTING = {"importing": True}
+"""The spec of an imported run's job, until all its results are stored."""
 
 
 def is_report(file: Upload) -> bool:
@@ -69,9 +73,10 @@ def _has_each_case_once(run: RunDocument) -> bool:
 
 def import_report(store: Store, document: ReportDocument) -> list[Run]:
     """Store the runs that the workspace lacks, and return all of the report's, in its order."""
+    _remove_killed_imports(store)
     known = {run.uid: run for run in store.runs.all()}
     datasets: dict[str, Dataset] = {}
-    wanted = [run.replace(uid=_uid(run, known)) for run in document.runs]
+    wanted = [run.replace(uid=_uid(store, run, known)) for run in document.runs]
     for run in wanted:
         if run.uid in known:
             continue
@@ -84,12 +89,30 @@ def import_report(store: Store, document: ReportDocument) -> list[Run]:
     our_ids = {theirs.id: ours.id for theirs, ours in zip(document.runs, runs, strict=True)}
     for job in document.pairwise_jobs:
         _add_pairwise_job(store, job, our_ids)
-    if document.gate:
+    if document.gate and not _has_newer_outcome(store, document.gate):
         stages = tuple(
             stage.replace(run_id=our_ids.get(stage.run_id, "")) for stage in document.gate.stages
         )
         store.gate_outcomes.put(document.gate.id, document.gate.replace(stages=stages))
     return runs
+
+
+def _remove_killed_imports(store: Store) -> None:
+    """A run whose import was killed holds only a part of its report, and must not stand for it."""
+    for job in store.jobs.unfinished():
+        if job.spec == _IMPORTING and not job.live:
+            for run_id in job.run_ids:
+                store.runs.delete(run_id)
+            store.jobs.delete(job)
+
+
+def _has_newer_outcome(store: Store, theirs: GateOutcome) -> bool:
+    """Whether this workspace knows that gate's decision, or is where the gate runs."""
+    ours = store.gate_outcomes.get(theirs.id)
+    if ours is None:
+        return False
+    runs_here = any(job.spec.get("outcome_id") == ours.id for job in store.jobs.unfinished())
+    return ours.status == "decided" or runs_here
 
 
 def _add_pairwise_job(store: Store, theirs: JobDocument, our_ids: Mapping[str, str]) -> None:
@@ -110,19 +133,23 @@ def _add_pairwise_job(store: Store, theirs: JobDocument, our_ids: Mapping[str, s
             store.calls.add(store.jobs.add(job), [JobCall(call) for call in theirs.calls])
 
 
-def _uid(theirs: RunDocument, known: Mapping[str, Run]) -> str:
+def _uid(store: Store, theirs: RunDocument, known: Mapping[str, Run]) -> str:
     """A run that changed between two reports has two sets of figures, and is stored for each."""
-    state = _state(theirs.summary)
+    corrections = [fix for result in theirs.results for fix in result.corrections]
+    state = _state(theirs.summary, [fix.created_at for fix in corrections])
     ours = known.get(theirs.uid)
-    if ours is None or _state(summarise(ours)) == state:
+    if ours is None or _state(summarise(ours), store.results.correction_times(ours)) == state:
         return theirs.uid
     return f"{theirs.uid}-{state}"
 
 
-def _state(summary: Summary) -> str:
+def _state(summary: Summary, correction_times: Sequence[datetime]) -> str:
     """A text that changes when a run is resumed or corrected."""
     unscored = sum(scorer.unscored for scorer in summary.scorer_breakdown.values())
-    return f"{summary.passed}-{summary.failed}-{summary.errors}-{summary.unscored}-{unscored}"
+    state = f"{summary.passed}-{summary.failed}-{summary.errors}-{summary.unscored}-{unscored}"
+    if correction_times:
+        state += "-" + digest(*sorted(moment.isoformat() for moment in correction_times))
+    return state
 
 
 def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
@@ -171,6 +198,7 @@ def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
         title=runs_title([run]),
         created_at=theirs.created_at,
         updated_at=run.updated_at,
+        spec=_IMPORTING,
         policy=theirs.settings.calls,
         done=len(theirs.results),
         total=run.planned,
@@ -181,13 +209,14 @@ def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
     job, (run,) = store.runs.add(job, [run])
     try:
         with store.jobs.hold(job):
+            store.jobs.update(job.id, status="running")
             for start in range(0, len(theirs.results), CHUNK):
                 results = [each.result() for each in theirs.results[start : start + CHUNK]]
                 scoring = run.spec.scoring
                 store.results.save([RunResult(run, scoring.with_sources(each)) for each in results])
             store.calls.add(job, [JobCall(call, run.id) for call in theirs.calls])
             status = "interrupted" if theirs.status in LIVE else theirs.status
-            store.jobs.update(job.id, status=status, reason=theirs.reason)
+            store.jobs.update(job.id, status=status, reason=theirs.reason, spec={})
     except BaseException:
         store.runs.delete(run.id)
         store.jobs.delete(job)

@@ -61,6 +61,10 @@ class Database:
             raise StorageError(f"Another process has held {self.path} for too long.") from None
         except (duckdb.OperationalError, duckdb.FatalException, OSError) as error:
             raise StorageError(f"Cannot use {self.path}: {error}") from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # This is how DuckDB reports Ctrl-C.
+                raise KeyboardInterrupt from None
+            raise
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -82,6 +82,7 @@ class JobStore:
             db.execute("DELETE FROM jobs WHERE id = ?", [int(job.id)])
             db.execute("DELETE FROM calls WHERE job_id = ?", [int(job.id)])
         self.delete_files(job)
+        self._locks.forget_cancel(_lock_name(job.id))
         self._locks.discard(_lock_name(job.id))
 
     @contextmanager

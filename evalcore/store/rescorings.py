@@ -39,10 +39,7 @@ class RescoringStore:
     def add(self, run: Run, scoring: Scoring, batches: Iterable[Sequence[Result]]) -> Run:
         """Store results, and return the run as they show it. Nobody sees them before all are in."""
         with self._database.write() as db:
-            lowest = (
-                "SELECT least(0, (SELECT min(id) FROM runs), (SELECT min(run_id) FROM results))"
-            )
-            id_ = int(one(db, lowest)) - 1
+            id_ = -int(one(db, "SELECT nextval('rescoring_ids')"))
             db.execute("INSERT INTO runs VALUES (?, ?, NULL)", [id_, run.id])
         view = run.replace(spec=run.spec.replace(scoring=scoring), rescored_as=str(id_))
         for batch in batches:

@@ -8,7 +8,7 @@ from evalcore.jobs.create import resolve_judges
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.planner import recorded_outputs
-from evalcore.jobs.scan import ScanJob, create_scan_job, scan_result
+from evalcore.jobs.scan import ScanJob, create_scan_job, scan_result, take_scan_result
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.datasets import Case
@@ -112,13 +112,11 @@ class Safety:
             return _scan_by_rules(texts, rules, on_progress)
         options = options or ProviderOptions()
         judges = resolve_judges(self._store, [judge], options)
-        job = create_scan_job(self._store, texts, rules, judges.models[0], options)
+        job = create_scan_job(self._store, texts, rules, judges.models[0], options, keep=False)
         with suppress(KeyboardInterrupt):
             self._jobs.execute(job, functions=judges.functions, on_progress=on_progress)
         job = self._jobs.get(job.id)
-        scan = self.scan_of(job)
-        if job.status == "completed" or judges.functions:
-            self._store.jobs.delete_files(job)
+        scan = self.take_scan_of(job)
         if scan is None:
             raise EvalcoreError(job.reason)
         return scan
@@ -126,7 +124,7 @@ class Safety:
     def start_scan(self, texts: Texts, judge: str, options: ProviderOptions) -> Job:
         """Scan with a second opinion in a process of its own. Its job keeps the findings."""
         (model,) = resolve_judges(self._store, [judge], options).models
-        job = create_scan_job(self._store, texts, self.rules(), model, options)
+        job = create_scan_job(self._store, texts, self.rules(), model, options, keep=True)
         self._jobs.start(job)
         return job
 
@@ -137,6 +135,10 @@ class Safety:
     def scan_of(self, job: Job) -> Scan | None:
         """What a scan's job had found when it last ended, if it has stored that."""
         return scan_result(self._store, job)
+
+    def take_scan_of(self, job: Job) -> Scan | None:
+        """The same. A complete scan that was not started by `start_scan` then leaves no text."""
+        return take_scan_result(self._store, job)
 
 
 def _scan_by_rules(texts: Texts, rules: RuleSet, on_progress: OnProgress | None) -> Scan:

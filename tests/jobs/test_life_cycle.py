@@ -282,3 +282,24 @@ def test_the_dashboard_does_not_resume_a_job_that_reads_the_servers_files(server
         Workspace(local_files=False).jobs.reopen("1")
     server.answer = reply
     assert cli("jobs", 1, "--resume", "--format", "json").json["passed"]
+
+
+def test_a_budget_given_to_one_run_is_not_spent_by_its_partner(server, tmp_path, cli):
+    paid = {"base_url": server.url, "price": PRICE, "max_tokens": 5, "budget_usd": 0.02}
+    evalcore.run(
+        numbers(tmp_path, 6), models=["compatible:a", "compatible:b"], scorers="exact", **paid
+    )
+    assert cli("resume", 1, "--budget-usd", 5).code == 0
+    calls = len(server.seen)
+    assert (cli("resume", 2).code, len(server.seen)) == (3, calls)
+
+
+def test_a_scan_that_a_resume_completes_leaves_no_text(workspace, server, cli):
+    server.answer = lambda seen: error(401)
+    assert (
+        cli("scan", "--text", UNCERTAIN, "--judge", "compatible:m", "--base-url", server.url).code
+        == 3
+    )
+    server.answer = reply
+    assert cli("jobs", 1, "--resume", "--format", "json").json["results"][0]["llm_verified"]
+    assert not list(workspace.home.glob("jobs/*"))

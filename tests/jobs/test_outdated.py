@@ -103,3 +103,35 @@ def test_the_runs_of_format_1_compare_by_todays_rules(home, cli):
     found = json.loads(cli("compare", "1", "2", "--format", "json").out)
     assert (found["a"]["value"], found["b"]["value"]) == (1, 0.5)
     assert sum("older rules" in note for note in found["notes"]) == 2
+
+
+def test_corrections_outlast_a_rescoring_and_are_never_dropped_for_another_scorer(
+    run_by_old_rules, workspace
+):
+    run_by_old_rules()
+    workspace.runs.correct(
+        "1",
+        workspace.datasets.cases(workspace.datasets.all()[0])[0].id,
+        passed=False,
+        reason="",
+        author="a",
+    )
+    evalcore.run(ROWS, scorers=["numeric"])
+    assert evalcore.compare("1", "2").improvements == 1
+    evalcore.run(ROWS)
+    with pytest.raises(evalcore.EvalcoreError, match="share no scorer"):
+        evalcore.compare("1", "3")
+
+
+def test_a_gate_reads_its_baseline_as_it_is_when_the_stage_ends(run_by_old_rules, workspace):
+    run_by_old_rules()
+    first_case = workspace.datasets.cases(workspace.datasets.all()[0])[0].id
+
+    def model(prompt):
+        if prompt == "q0":
+            workspace.runs.correct("1", first_case, passed=False, reason="", author="a")
+        return prompt[1:]
+
+    stage = {"name": "s", "dataset": "dataset", "model": model, "scorers": ["numeric"]}
+    (condition,) = evalcore.gate({"stages": [stage | {"baseline": "1"}]}).stages[0].conditions
+    assert "is +1.3 points from the baseline over 80 cases" in condition.text

@@ -197,3 +197,33 @@ def test_each_answer_of_a_long_file_is_judged_with_its_own_columns(workspace, tm
 
     with pytest.raises(EvalcoreError, match="only the recorded answers have"):
         evalcore.run("dataset", models=[str.upper], judge=judge, rubric=rubric)
+
+
+def test_reports_that_differ_only_in_their_corrections_are_both_imported(workspace, tmp_path):
+    evalcore.run(ROWS, scorers=["exact"])
+    before = evalcore.report("1").to_bytes("json")
+    workspace.runs.correct("1", "c1", passed=False, score=0.6, **BY)
+    after = evalcore.report("1").to_bytes("json")
+    other = Workspace(tmp_path / "other")
+    runs = [
+        other.reports.import_report(Upload("r.json", each))[0] for each in (before, after, after)
+    ]
+    assert [(run.id, run.totals.scores.total) for run in runs] == [("1", 0), ("2", 0.6), ("2", 0.6)]
+    assert workspace.reports.import_report(Upload("r.json", after))[0].id == "1"
+
+
+def test_a_killed_import_is_replaced_by_the_next(tmp_path, monkeypatch):
+    evalcore.run(ROWS, scorers=["exact"])
+    report = Upload("r.json", evalcore.report("1").to_bytes("json"))
+    other = Workspace(tmp_path / "other")
+
+    def die(*_):
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(other._store.results, "save", die)
+        patch.setattr(other._store.runs, "delete", die)  # A killed process cleans nothing up.
+        other.reports.import_report(report)
+    assert [run.totals.results for run in other.runs.all()] == [0]
+    other.reports.import_report(report)
+    assert [(run.status, run.totals.results) for run in other.runs.all()] == [("completed", 4)]

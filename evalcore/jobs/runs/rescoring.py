@@ -24,7 +24,9 @@ def current(store: Store, run: Run, beside: Run | None = None) -> Run:
     if run.live or not is_outdated(old):
         return run
     scoring = up_to_date(old)
-    if beside and run.dataset.columns.expected and _should_take(scoring, beside.spec.scoring):
+    # People corrected the scores of this run's own scorers, and another scorer would drop that.
+    can_take_another = run.dataset.columns.expected and not run.totals.corrected
+    if beside and can_take_another and _should_take(scoring, beside.spec.scoring):
         scoring = beside.spec.scoring
     if stored := store.rescorings.find(run, scoring):
         return stored

@@ -69,7 +69,10 @@ def reopen_runs(runs: Sequence[Run], changes: ProviderOptions, context: JobConte
     reopened = []
     for job_id in sorted(by_job, key=int):
         job = store.jobs.get(job_id)
-        policy = changed_policy(store, job, changes, account)
+        # Another run of the job may have been given a budget since. These go on with their own.
+        latest = max(by_job[job_id], key=lambda run: run.updated_at)
+        as_they_ended = job.replace(policy=latest.spec.calls, budget_used=latest.budget_used)
+        policy = changed_policy(store, as_they_ended, changes, account)
         reopened.append(
             reopen_job_of_runs(store, job, by_job[job_id], policy, changes.judge_max_tokens)
         )

@@ -15,6 +15,9 @@ from evalcore.store.sql import CHUNK, Connection, one
 from evalcore.store.totals import run_totals
 
 _TABLES = """
+    -- A row of `runs` with a negative id is an old run as newer rules score it.
+    CREATE SEQUENCE rescoring_ids;
+
     CREATE SEQUENCE job_ids;
     CREATE TABLE jobs (id INTEGER, kind TEXT, body TEXT);
 
