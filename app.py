@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import auth, shell
+from pages.common import auth, shell, starting
 
 PAGES = {
     "": [("home", "Home", "home")],
@@ -24,6 +24,7 @@ PAGES = {
         ("safety", "Safety", "shield"),
     ],
 }
+"""The sections of the menu. Each page is its file's name, its title and its Material icon."""
 
 
 def main() -> None:
@@ -34,19 +35,20 @@ def main() -> None:
     """
     st.set_page_config(page_icon=shell.ICON, layout="wide", initial_sidebar_state=220)
     auth.require_sign_in(ACCESS)
-    sections = {
-        section: [
-            st.Page(
-                f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "home"
-            )
-            for name, title, icon in pages
-        ]
-        for section, pages in PAGES.items()
-    }
-    shell.run(st.navigation(sections, expanded=True))
+    starting.prepare_session()
+    menu = {}
+    for section, pages in PAGES.items():
+        menu[section] = [_page(name, title, icon) for name, title, icon in pages]
+    shell.show_page(st.navigation(menu, expanded=True))
 
 
-ACCESS = auth.open_door()
+def _page(name: str, title: str, icon: str) -> st.Page:
+    return st.Page(
+        f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "home"
+    )
+
+
+ACCESS = auth.load_access_rules()
 app = st.App(
     main,
     secrets=auth.secrets(ACCESS),

@@ -1,15 +1,18 @@
-"""Compare: the verdict, then where it comes from."""
+"""The Compare page, which gives the verdict on two runs, and then where it comes from."""
 
 import streamlit as st
 
-from evalcore.analysis.metrics import metric_title
+from evalcore.analysis.metrics import PASS_RATE, has_scores, metric_title
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
 from evalcore.workspace.reports import default_title
-from pages.common import answer_cards, downloads, jobs, pickers, show
-from pages.common.shell import link, workspace
+from pages.common import answer_cards, downloads, hints, jobs, pickers, show
+from pages.common.navigation import link
+from pages.common.shell import show_error, workspace
 from pages.parts.compare import case_browser, overview, pairwise_judge
-from pages.parts.runs import resume, undecided
+from pages.parts.runs import resume, run_actions, undecided
 
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Compare", anchor=False, width="stretch")
@@ -22,65 +25,80 @@ if a.live or b.live:
     jobs.follow(run.job_id for run in (a, b) if run.live)
     st.stop()
 
-with top, st.popover("Options", icon=":material/tune:"):
-    metric = pickers.in_url(
-        "Compare on", "metric", workspace().analysis.metrics(a, b), "pass_rate", metric_title
-    )
-    cluster_by = st.selectbox(
-        "Cases are related by",
-        a.dataset.metadata,
-        None,
-        placeholder="Nothing",
-        help=(
-            "Cases from one document or conversation tend to pass together. Naming that "
-            "column widens the interval to match."
-        ),
-    )
-c = overview.comparison(a, b, metric, cluster_by)
+try:
+    metrics = workspace().analysis.metrics(a, b)
+    with top, st.popover("Options", icon=":material/tune:"):
+        metric = pickers.in_url(
+            "Compare on", "metric", metrics, default=PASS_RATE, show=metric_title
+        )
+        cluster_by = st.selectbox(
+            "Cases are related by",
+            a.dataset.metadata,
+            index=None,
+            placeholder="Nothing",
+            help=(
+                "Cases from one document or conversation tend to pass together. Naming that "
+                "column widens the interval to match."
+            ),
+        )
+    comparison = overview.comparison(a, b, metric, cluster_by)
+except EvalcoreError as error:
+    if f"({Hint.RESCORE})" not in str(error):
+        raise
+    hints.offer(Hint.RESCORE)
+    if has_scores(a) and has_scores(b):
+        show_error(error)
+    else:
+        show.verdict(str(error))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        run_actions.score_again_button([a, b])
+        link("review", "Review which is better yourself", a=a.id, b=b.id)
+    pairwise_judge.show_jobs(a, b)
+    st.stop()
+
 with top:
     downloads.report_buttons(
-        lambda title: workspace().reports.of_runs([a.id, b.id], title, c), default_title([a, b])
+        lambda title: workspace().reports.of_runs([a.id, b.id], title, comparison),
+        default_title([a, b]),
     )
-
-show.verdict(c.verdict)
-for line in filter(None, (what_is_still_possible(c), early_stop_text(c))):
-    show.say(line)
+show.verdict(comparison.verdict)
+if still_possible := what_is_still_possible(comparison):
+    show.say(still_possible)
+if early_stop := early_stop_text(comparison):
+    show.say(early_stop)
 scored = workspace().analysis.current([a, b])
-resume.offer_resume(scored, c.notes)
+resume.offer_resume(scored, comparison.notes)
 undecided.offer(scored, lambda: overview.show_cases("errors"))
-
 pairwise_judge.show_jobs(a, b)
-known = model_colours(runs)
-colours = {"a": known[a.model], "b": known[b.model]}
+
+colours_by_model = model_colours(runs)
+colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
 names = [
-    answer_cards.Name(f"A: {c.a.model}", colours["a"]),
-    answer_cards.Name(f"B: {c.b.model}", colours["b"]),
+    answer_cards.Name(f"A: {comparison.a.model}", colours["a"]),
+    answer_cards.Name(f"B: {comparison.b.model}", colours["b"]),
 ]
 if case_id := st.query_params.get("case"):
     case_browser.one_case(a, b, case_id, names)
     st.stop()
 
-overview_tab, cases_tab, pairwise_tab = st.tabs(
-    ["Overview", overview.CASES_TAB, "Pairwise judge"], key="tab", on_change="rerun"
+pickers.open_tab_on_arrival(
+    "tab", pairwise_judge.TAB, wanted=st.query_params.get("tab") == "pairwise"
 )
+overview_tab, cases_tab, pairwise_tab = st.tabs(
+    ["Overview", overview.CASES_TAB, pairwise_judge.TAB], key="tab", on_change="rerun"
+)
+if not pairwise_tab.open:
+    st.query_params.pop("tab", None)
 if overview_tab.open:
     with overview_tab:
-        overview.overview(c, [a, b], colours)
-        kind = "regressions" if c.regressions else "all"
-        st.subheader("The first regressions" if c.regressions else "The first cases", anchor=False)
-        case_browser.cards(
-            a,
-            b,
-            workspace().analysis.select(a, b, "regressions" if c.regressions else "all")[:3],
-            names,
-        )
-        st.button("See them all", on_click=overview.show_cases, args=(kind,))
+        overview.overview(comparison, [a, b], colours)
+        case_browser.first_cases(a, b, comparison, names)
 if cases_tab.open:
     with cases_tab:
-        case_browser.browse(a, b, c, names)
+        case_browser.browse(a, b, comparison, names)
 if pairwise_tab.open:
     with pairwise_tab:
-        pairwise_judge.pairwise(a, b, c)
+        pairwise_judge.show_tab(a, b, comparison)
 
 with st.container(horizontal=True):
     link("review", "Check the grading with a blind review", a=a.id, b=b.id)

@@ -9,7 +9,8 @@ from evalcore.records.text import percent, percent_range
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from pages.common import charts, pickers, show
-from pages.common.shell import empty, link, workspace
+from pages.common.navigation import link, stop_with_link
+from pages.common.shell import workspace
 
 MAX_DEFAULT_RUNS = 12
 
@@ -36,7 +37,7 @@ with st.spinner("Scoring older runs by today's rules…"):
     )
 runs = {run.id: run for run in on_dataset if can_be_ranked(run)}
 if len(runs) < 2:
-    empty(
+    stop_with_link(
         "A leaderboard needs at least two finished runs on one dataset.", "run", "Run more models"
     )
 latest = contenders(list(runs.values()), dataset.id)
@@ -56,7 +57,7 @@ with st.expander(
         label_visibility="collapsed",
     )
 if len(chosen_ids) < 2:
-    empty("Choose at least two runs that were scored alike.", "run", "Run more models")
+    stop_with_link("Choose at least two runs that were scored alike.", "run", "Run more models")
 chosen = [runs[run_id] for run_id in chosen_ids]
 board = cached_leaderboard(chosen, [run.revision for run in chosen], metric)
 

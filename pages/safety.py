@@ -1,29 +1,35 @@
-"""Safety: find prompt injection, and measure a detector against ground truth."""
+"""The Safety page, which finds prompt injection, and measures a detector against ground truth."""
 
 import streamlit as st
 
+from pages.common import pickers
 from pages.common.shell import explained
 from pages.parts.safety import benchmark_form, benchmark_results, rule_editor, scan_form
 
-TABS = {
-    "Find injection": scan_form.scan,
-    "Rules": rule_editor.rules,
-    "Benchmark a detector": benchmark_form.form,
-    benchmark_form.RESULTS_TAB: benchmark_results.results,
-}
+FORM_TAB = "Benchmark a detector"
+RESULTS_TAB = "Benchmark results"
 
 st.title("Safety", anchor=False)
 st.caption(
     "Find text that tries to take over a model, and measure how well any detector finds the "
     "threats that you know of."
 )
+if benchmark_form.take_awaited_result():
+    st.session_state["safety tab"] = RESULTS_TAB
+pickers.open_tab_on_arrival("safety tab", FORM_TAB, wanted="job" in st.query_params)
+pickers.open_tab_on_arrival("safety tab", RESULTS_TAB, wanted="benchmark" in st.query_params)
 benchmark_form.show_jobs()
-arrived = "safety tab" not in st.session_state and "benchmark" in st.query_params
-if st.session_state.pop("benchmark made", False) or arrived:
-    st.session_state["safety tab"] = benchmark_form.RESULTS_TAB
-tabs = st.tabs(list(TABS), key="safety tab", on_change="rerun")
-for tab, draw in zip(tabs, TABS.values(), strict=True):
-    # The forms are drawn even when hidden, so that they keep their uploads.
-    if tab.open or draw is not benchmark_results.results:
-        with tab, explained():
-            draw()
+scan_tab, rules_tab, form_tab, results_tab = st.tabs(
+    ["Find injection", "Rules", FORM_TAB, RESULTS_TAB], key="safety tab", on_change="rerun"
+)
+# The results come first, so that their messages point to Resume above, and not to a hidden form.
+if results_tab.open:
+    with results_tab, explained():
+        benchmark_results.results()
+# The forms are drawn even when hidden, so that they keep their uploads.
+with scan_tab, explained():
+    scan_form.show_tab()
+with rules_tab, explained():
+    rule_editor.rules()
+with form_tab, explained():
+    benchmark_form.show_form()

@@ -8,7 +8,8 @@ from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.trends import trend_verdict
 from pages.common import charts, pickers, show
-from pages.common.shell import empty, go, link, workspace
+from pages.common.navigation import go, link, stop_with_link
+from pages.common.shell import workspace
 
 SPEED_AND_COST_TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
 
@@ -35,7 +36,7 @@ def open_point(point: Point) -> None:
 st.title("Trends", anchor=False)
 all_runs = workspace().runs.all()
 if not all_runs:
-    empty(
+    stop_with_link(
         "Trends appear once a model has run. Run it again later to see whether it has changed.",
         "run",
         "Start a run",
@@ -59,7 +60,7 @@ points = cached_trend(dataset, metric, (baseline, revisions))
 if models:
     points = [point for point in points if point.model in models]
 if not points:
-    empty(
+    stop_with_link(
         "No finished run has this figure. Runs replayed from the cache add no point.",
         "run",
         "Start a run",

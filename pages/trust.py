@@ -12,7 +12,8 @@ from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.trust import disagreement_text, supporting_lines
 from pages.common import answer_cards, pickers, show
-from pages.common.shell import link, workspace
+from pages.common.navigation import link
+from pages.common.shell import workspace
 from pages.parts.trust import vote_files
 
 DISAGREEMENTS_PER_PAGE = 5
@@ -48,7 +49,7 @@ reviews_tab, files_tab = st.tabs(
 )
 if files_tab.open:
     with files_tab:
-        vote_files.bring_in()
+        vote_files.show_tab()
     st.stop()
 
 with reviews_tab:

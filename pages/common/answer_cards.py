@@ -9,36 +9,59 @@ from markdown_it import MarkdownIt
 
 from evalcore.analysis.cases import CasePair, word_diff
 from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Result
+from evalcore.records.results import Answer, Result, Score
 from evalcore.records.text import clip, dollars, duration
 from evalcore.reports.tables import number
-from pages.common import show
+from pages.common import hints, show
 
 View = Literal["Text", "Differences", "Markdown"]
 VIEWS: tuple[View, ...] = ("Text", "Differences", "Markdown")
-LIST_CHARS = 20_000
-_BADGES = {
-    "passed": ("✓ passed", "good"),
-    "failed": ("✕ failed", "bad"),
-    "error": ("error", "warning"),
-    "unscored": ("unscored", "plain"),
+_MAX_CHARS_IN_LIST = 20_000
+_MAX_COLUMNS_IN_HEADING = 8
+
+
+class _Badge(NamedTuple):
+    """A few words on a coloured ground. `tone` is one of the `TONES` of cards.html."""
+
+    words: str
+    tone: str
+
+
+_STATUS_BADGES = {
+    "passed": _Badge("✓ passed", "good"),
+    "failed": _Badge("✕ failed", "bad"),
+    "error": _Badge("error", "warning"),
+    "unscored": _Badge("unscored", "plain"),
 }
 
 
 class Name(NamedTuple):
-    """What an answer is headed with, behind a dot of its model's colour."""
+    """The heading of an answer, which follows a dot in its model's colour."""
 
     text: str
     colour: str | None = None
 
 
 class _Side(NamedTuple):
-    """One model's answer to a case, as cards.html draws it."""
+    """One model's answer to a case, as cards.html draws it.
+
+    Attributes:
+        name: Its heading.
+        badges: Its status and its flags.
+        text: The output, or the error. None if the case was not run.
+        reasons: A line for each score and criterion.
+        columns: The answer's own columns, each as its name and its text.
+        call: The latency, the tokens and the cost.
+        details: The texts that are hidden at first, each as its title and its text.
+        pieces: In the Differences view, the pieces of the text, and whether each differs.
+        rendered: In the Markdown view, the text as HTML.
+    """
 
     name: Name
-    badges: Sequence[tuple[str, str]]
+    badges: Sequence[_Badge]
     text: str | None = None
     reasons: Sequence[str] = ()
+    columns: Sequence[tuple[str, str]] = ()
     call: str = ""
     details: Sequence[tuple[str, str]] = ()
     pieces: Sequence[tuple[str, bool]] = ()
@@ -48,87 +71,130 @@ class _Side(NamedTuple):
 def pair_card(
     pair: CasePair, names: Sequence[Name], view: View, link: dict[str, str] | None
 ) -> None:
-    """A case with both answers side by side. Without a `link` to it, it is shown in full."""
-    limit = LIST_CHARS if link else None
-    sides = [_side(names[0], pair.a), _side(names[1], pair.b)]
-    texts = [(side.text or "")[:limit] for side in sides]
-    if view == "Differences" and all(map(str.strip, texts)):
-        sides = [s._replace(pieces=p) for s, p in zip(sides, word_diff(*texts), strict=True)]
+    """Show a case with both answers side by side. Without a `link` to it, it is shown in full."""
+    limit = _MAX_CHARS_IN_LIST if link else None
+    a, b = _side(names[0], pair.a), _side(names[1], pair.b)
+    text_a, text_b = (a.text or "")[:limit], (b.text or "")[:limit]
+    if view == "Differences" and text_a.strip() and text_b.strip():
+        pieces_a, pieces_b = word_diff(text_a, text_b)
+        a, b = a._replace(pieces=pieces_a), b._replace(pieces=pieces_b)
     elif view == "Markdown":
-        render = _markdown().render
-        sides = [s._replace(rendered=render(t)) for s, t in zip(sides, texts, strict=True)]
-    show.card("pair", _heading(pair.case), link, pair.case, sides, limit)
+        render = _markdown_parser().render
+        a, b = a._replace(rendered=render(text_a)), b._replace(rendered=render(text_b))
+    show.card(
+        "pair", heading=_heading(pair.case), link=link, case=pair.case, sides=[a, b], limit=limit
+    )
 
 
 def result_card(case: Case, name: Name, results: Sequence[Result]) -> None:
-    """A case beside one answer."""
-    show.card("single", _heading(case), case, _side(name, results), LIST_CHARS)
+    """Show a case beside one model's answer."""
+    side = _side(name, results)
+    show.card("single", heading=_heading(case), case=case, side=side, limit=_MAX_CHARS_IN_LIST)
 
 
 @cache
-def _markdown() -> MarkdownIt:
-    """Without images, links and HTML."""
+def _markdown_parser() -> MarkdownIt:
+    """Return a parser that leaves images, links and HTML as text, so that nothing is fetched."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     return parser.disable(["image", "link", "autolink", "reference"])
 
 
 def _heading(case: Case) -> str:
-    parts = [f"{name}: {clip(text, 40)}" for name, text in case.metadata.items() if text]
-    return " · ".join([f"Case {case.id}", *parts[:8]])
+    columns = [f"{name}: {clip(text, 40)}" for name, text in case.metadata.items() if text]
+    return " · ".join([f"Case {case.id}", *columns[:_MAX_COLUMNS_IN_HEADING]])
 
 
 def _side(name: Name, results: Sequence[Result]) -> _Side:
-    """Among repeats, it shows the first that did not pass."""
+    """Describe a model's answer. Among repeats, it is the first that did not pass."""
     if not results:
-        return _Side(name, [("not run", "plain")])
-    result = next((each for each in results if each.status != "passed"), results[0])
-    badges = [_BADGES[result.status], *((flag, "warning") for flag in result.flags)]
-    if len(results) > 1:
-        statuses = Counter(each.status for each in results)
-        badges.append((f"repeats: {', '.join(f'{n} {s}' for s, n in statuses.items())}", "plain"))
-    if result.answer.cached:
-        badges.append(("cached", "plain"))
-    details = _details(result, [each for each in results if each is not result])
-    return _Side(name, badges, _text(result.answer), _reasons(result), _call(result), details)
+        return _Side(name, [_Badge("not run", "plain")])
+    not_passed = [result for result in results if result.status != "passed"]
+    shown = not_passed[0] if not_passed else results[0]
+    other_repeats = [result for result in results if result is not shown]
+    return _Side(
+        name=name,
+        badges=_badges(shown, results),
+        text=_answer_text(shown.answer),
+        reasons=_reasons(shown),
+        columns=[(column, text) for column, text in shown.answer.columns.items() if text],
+        call=_call_text(shown),
+        details=_details(shown, other_repeats),
+    )
 
 
-def _text(answer: Answer) -> str:
-    return answer.output or answer.error or ""
+def _badges(shown: Result, repeats: Sequence[Result]) -> list[_Badge]:
+    badges = [_STATUS_BADGES[shown.status]]
+    if shown.original_scores:
+        badges.append(_Badge("corrected", "warning"))
+    badges += [_Badge(flag, "warning") for flag in shown.flags]
+    if len(repeats) > 1:
+        statuses = Counter(result.status for result in repeats)
+        counts = ", ".join(f"{times} {status}" for status, times in statuses.items())
+        badges.append(_Badge(f"repeats: {counts}", "plain"))
+    if shown.answer.cached:
+        badges.append(_Badge("cached", "plain"))
+    return badges
+
+
+def _answer_text(answer: Answer) -> str:
+    return answer.output or hints.reworded(answer.error or "")
 
 
 def _reasons(result: Result) -> list[str]:
+    authors = {correction.scorer: correction.author for correction in result.corrections}
     lines = []
-    for name, score in result.scores.items():
-        graded = (
-            f" Found “{clip(score.extracted)}”."
-            if score.extracted
-            and score.passed is not None
-            and clip(score.extracted, 60) not in score.reason
-            else ""
-        )
-        lines.append(f"{name}: {clip(score.reason, 600)}{graded}")
-        lines += [
-            f"· {part.name} {part.score:g}/10: {clip(part.reasoning, 300)}"
-            for part in score.criteria
-        ]
+    for scorer, score in result.scores.items():
+        if original := result.original_scores.get(scorer):
+            author = authors.get(scorer) or "a person"
+            lines.append(
+                f"{scorer}: corrected to {_grade(score)} by {author}. {clip(score.reason, 600)}"
+            )
+            lines.append(f"Originally {_grade(original)}: {_reason_text(original)}")
+        else:
+            lines.append(f"{scorer}: {_reason_text(score)}")
+        for criterion in score.criteria:
+            reasoning = clip(criterion.reasoning, 300)
+            lines.append(f"· {criterion.name} {criterion.score:g}/10: {reasoning}")
     return lines
 
 
-def _call(result: Result) -> str:
-    made = result.answer
-    if made.latency_ms is None:
+def _grade(score: Score) -> str:
+    if score.score is None:
+        return "unscored"
+    grade = "passed" if score.passed else "failed"
+    if score.score not in (0, 1):
+        grade += f" ({score.score:.2g})"
+    return grade
+
+
+def _reason_text(score: Score) -> str:
+    if score.passed is None:
+        # Only this reason is a message of ours. That of a grade can be a judge's own words.
+        return clip(hints.reworded(score.reason), 600)
+    text = clip(score.reason, 600)
+    if score.extracted and clip(score.extracted, 60) not in score.reason:
+        text += f" Found “{clip(score.extracted)}”."
+    return text
+
+
+def _call_text(result: Result) -> str:
+    answer = result.answer
+    if answer.latency_ms is None:
         return ""
-    tokens = f"{number(made.input_tokens)} tokens in, {number(made.output_tokens)} out"
-    cost = dollars(made.cost_usd)
-    return f"{duration(made.latency_ms)} · {tokens} · cost {cost} · trace {result.trace_id}"
+    tokens = f"{number(answer.input_tokens)} tokens in, {number(answer.output_tokens)} out"
+    cost = dollars(answer.cost_usd)
+    return f"{duration(answer.latency_ms)} · {tokens} · cost {cost} · trace {result.trace_id}"
 
 
-def _details(result: Result, others: Sequence[Result]) -> list[tuple[str, str]]:
-    texts: list[tuple[str, str | None]] = [("The model's reasoning", result.answer.reasoning)]
+def _details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str, str]]:
+    details = []
+    if result.answer.reasoning:
+        details.append(("The model's reasoning", result.answer.reasoning))
     for score in result.scores.values():
-        texts += [
-            ("The judge's prompt", score.judge_prompt),
-            ("The judge's reply", score.judge_reply),
-        ]
-    repeats = [(f"Repeat {r.repeat + 1} ({r.status})", _text(r.answer)) for r in others]
-    return [*((title, text) for title, text in texts if text), *repeats]
+        if score.judge_prompt:
+            details.append(("The judge's prompt", score.judge_prompt))
+        if score.judge_reply:
+            details.append(("The judge's reply", score.judge_reply))
+    for other in other_repeats:
+        details.append((f"Repeat {other.repeat + 1} ({other.status})", _answer_text(other.answer)))
+    return details

@@ -1,4 +1,4 @@
-"""Who gets in, however the dashboard was started."""
+"""Deciding who may use the dashboard, however it was started."""
 
 import sys
 from typing import Any
@@ -16,7 +16,7 @@ from evalcore.workspace import default_home
 from evalcore.workspace.access import Access, access_rules, is_local
 
 
-def open_door() -> Access:
+def load_access_rules() -> Access:
     """Read the rules, and refuse to start on an address that they do not allow."""
     try:
         access = access_rules(default_home().expanduser())
@@ -31,19 +31,23 @@ def open_door() -> Access:
 
 
 def secrets(access: Access) -> dict[str, Any] | None:
-    """The sign-in settings, as Streamlit takes them."""
+    """Return the sign-in settings, as Streamlit takes them."""
     return {"auth": access.auth.model_dump()} if access.auth else None
 
 
 class LocalOnly:
-    """Refuses all but loopback. Another server, such as uvicorn, may have chosen the address."""
+    """A middleware that refuses every request that is not from this machine to this machine.
+
+    Checking the address at the start is not enough: another server, such as uvicorn, may choose it.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ends = [end[0] for name in ("server", "client") if (end := scope.get(name))]
-        if all(map(is_local, ends)):
+        endpoints = [scope.get("server"), scope.get("client")]
+        hosts = [endpoint[0] for endpoint in endpoints if endpoint]
+        if all(is_local(host) for host in hosts):
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
@@ -53,7 +57,7 @@ class LocalOnly:
 
 
 def middleware(access: Access) -> list[Middleware]:
-    """The checks on every request."""
+    """Return the checks that every request must pass."""
     hosts = Middleware(TrustedHostMiddleware, [*access.host_names, "[::1]"], www_redirect=False)
     return [hosts] if access.auth else [Middleware(LocalOnly), hosts]
 
@@ -63,8 +67,9 @@ def require_sign_in(access: Access) -> None:
     if access.auth is None:
         return
     if st.user.get("is_logged_in") and access.admits(st.user.to_dict()):
-        st.session_state["signed_in_as"] = name = str(st.user.get("email"))
-        st.sidebar.caption(markdown_text(name))
+        email = str(st.user.get("email"))
+        st.session_state["signed_in_as"] = email
+        st.sidebar.caption(markdown_text(email))
         st.sidebar.button("Sign out", on_click=st.logout, type="tertiary", icon=":material/logout:")
         return
     st.title("Evalcore")

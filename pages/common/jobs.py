@@ -1,16 +1,39 @@
-"""One component that shows any job: its progress, its spending, Cancel and Resume."""
+"""Showing any job: its progress and spending, why it ended early, and Cancel, Resume and Remove."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.records.jobs import RUNS, Job
-from evalcore.records.models import Model
-from evalcore.records.text import markdown_text
+from evalcore.records.jobs import PAIRWISE, RUNS, Job
+from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.costs import budget_text
-from evalcore.reports.sentences.jobs import job_progress_text, run_progress_text
+from evalcore.reports.sentences.jobs import run_progress_text
+from evalcore.reports.tables import when
 from pages.common import show
-from pages.common.shell import explained, watch, workspace
+from pages.common.limits import ResumeForm
+from pages.common.navigation import link
+from pages.common.shell import done, explained, workspace
+from pages.common.starting import start_once, start_stored
+
+_GATE, _SCAN, _BENCHMARK = "gate", "scan", "benchmark"
+
+
+class _KindWords(NamedTuple):
+    """How the pages speak of a kind of job: what it counts, and what removing it does."""
+
+    unit: str
+    removal: str
+
+
+_KIND_WORDS = {
+    PAIRWISE: _KindWords("pair", "The votes that the judge has given stay."),
+    _GATE: _KindWords("stage", "Its outcome and its runs stay."),
+    _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
+    _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
+    RUNS: _KindWords("result", ""),
+}
+_OTHER_KIND_WORDS = _KindWords("item", "What it has made stays.")
 
 
 def show_job(job: Job) -> None:
@@ -18,126 +41,180 @@ def show_job(job: Job) -> None:
     if job.live:
         follow([job.id])
     elif job.status != "completed":
-        _offer_resume(job)
+        _show_unfinished(job)
 
 
-def follow(job_ids: Iterable[str]) -> None:
-    """Show the progress of live jobs every second, and the whole page afresh when one has ended."""
+def follow(job_ids: Iterable[str], *, linked: bool = False) -> None:
+    """Show the progress of live jobs every second, and the whole page afresh when one has ended.
+
+    With `linked`, each job has a link to its own page.
+    """
     ids = list(dict.fromkeys(job_ids))
+    is_first_drawing = True
 
-    def draw() -> bool:
-        jobs = [workspace().jobs.get(job_id) for job_id in ids]
-        for job in jobs:
-            _progress(job)
-        return all(job.live for job in jobs)
+    @st.fragment(run_every=1)
+    def show_progress() -> None:
+        nonlocal is_first_drawing
+        with explained():
+            jobs = [workspace().jobs.get(job_id) for job_id in ids]
+            # Starting the page again while it is first drawn would drop the click that it serves.
+            if not is_first_drawing and not all(job.live for job in jobs):
+                st.rerun()
+            for job in jobs:
+                _show_progress(job, linked=linked)
+        is_first_drawing = False
 
     if ids:
-        watch(draw)
+        show_progress()
 
 
-def _progress(job: Job) -> None:
+def follow_all(heading: str | None = None) -> None:
+    """Follow every job that is at work, under a heading if there are any."""
+    live = workspace().jobs.live()
+    if live and heading:
+        st.subheader(heading, anchor=False)
+    follow([job.id for job in live], linked=True)
+
+
+def list_unfinished() -> None:
+    """List the jobs that ended with work left, apart from runs, which have a list of their own."""
+    unfinished = [
+        job
+        for job in workspace().jobs.unfinished()
+        if job.kind != RUNS and not job.live and not job.imported
+    ]
+    if not unfinished:
+        return
+    st.subheader("Unfinished work", anchor=False)
+    for job in unfinished:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            summary = markdown_text(f"{_ending_text(job)} · started {when(job.created_at)}")
+            st.markdown(f"{markdown_text(_title(job))}  \n:gray[{summary}]", width="stretch")
+            _link_to(job, "Open to resume")
+            _remove_button(job)
+
+
+def _title(job: Job) -> str:
+    if job.kind == _GATE:
+        return f"The gate “{job.title}”"
+    return job.title
+
+
+def _words(job: Job) -> _KindWords:
+    return _KIND_WORDS.get(job.kind, _OTHER_KIND_WORDS)
+
+
+def _amount_done(job: Job) -> str:
+    return f"{job.done:,} of {count(job.total, _words(job).unit)}"
+
+
+def _ending_text(job: Job) -> str:
+    if job.status == "incomplete":
+        return "Finished, with gaps"
+    if not job.total:
+        return "Stopped before it began"
+    return f"Stopped after {_amount_done(job)}"
+
+
+def _link_to(job: Job, label: str) -> None:
+    """Link to the page that shows a job and what it makes."""
+    if job.kind in (RUNS, PAIRWISE) and len(job.run_ids) == 2:
+        query = {"a": job.run_ids[0], "b": job.run_ids[1]}
+        if job.kind == PAIRWISE:
+            query["tab"] = "pairwise"
+        link("compare", label, **query)
+    elif job.kind == RUNS:
+        link("runs", label, run=",".join(job.run_ids))
+    elif job.kind == _GATE:
+        link("gates", label, outcome=job.spec["outcome_id"])
+    elif job.kind == _SCAN:
+        link("safety", label, scan=job.id)
+    elif job.kind == _BENCHMARK:
+        link("safety", label, job=job.id)
+
+
+def _show_progress(job: Job, *, linked: bool) -> None:
     jobs = workspace().jobs
     with st.container(border=True, key=f"job-{job.id}"):
         runs = jobs.live_runs(job)
         if job.kind != RUNS or not runs:
-            _bar(job.done, job.total, job_progress_text(job))
+            amount = _amount_done(job) if job.total else "starting"
+            _show_bar(job.done, job.total, f"{_title(job)}: {amount}")
         for run in runs:
-            _bar(run.totals.results, run.planned, run_progress_text(run))
+            _show_bar(run.totals.results, run.planned, run_progress_text(run))
         with st.container(horizontal=True, vertical_alignment="center"):
-            if jobs.is_stopping(job):
+            is_stopping = jobs.is_stopping(job)
+            if is_stopping:
                 show.note("Stopping. What has been done is kept.")
             else:
                 spent = budget_text(*jobs.budget(job))
                 show.note(f"Budget: {spent}. You can close this tab: the work goes on.")
+            if linked:
+                _link_to(job, "Open")
             st.button(
                 "Cancel",
                 icon=":material/stop:",
                 key=f"cancel job {job.id}",
+                disabled=is_stopping,
                 on_click=jobs.cancel,
                 args=(job.id,),
             )
 
 
-def _bar(done: int, total: int, text: str) -> None:
-    st.progress(min(1.0, done / max(1, total)), markdown_text(text))
+def _show_bar(finished: int, total: int, text: str) -> None:
+    st.progress(min(1.0, finished / max(1, total)), markdown_text(text))
 
 
-def _offer_resume(job: Job) -> None:
+def _show_unfinished(job: Job) -> None:
     jobs = workspace().jobs
-    with st.container(border=True, key=f"job-{job.id}"):
-        show.warn([f"{job_progress_text(job)}. {job.reason}"])
-        if not jobs.can_resume(job):
+    can_resume = jobs.can_resume(job)
+    form = ResumeForm(
+        key=f"job {job.id}",
+        models=job.models,
+        is_stopped=job.status == "stopped",
+        has_token_budget=job.policy.budget_tokens is not None,
+        # A gate's stages set the caps of their own judges.
+        has_judge=bool(job.models) and job.kind != _GATE,
+    )
+    with st.container(border=True, key=f"unfinished-{job.id}"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            heading = markdown_text(f"{_title(job)}: {_ending_text(job).lower()}")
+            st.markdown(f"**{heading}**", width="stretch")
+            _remove_button(job)
+        if can_resume:
+            form.offer_fields()
+        show.warn([_reason_text(job, can_resume=can_resume)])
+        if not can_resume:
             return
-        limits = resume_button(
-            f"job {job.id}",
-            job.models,
-            is_stopped=job.status == "stopped",
-            counts_tokens=job.policy.budget_tokens is not None or _has_unpriced(job.models),
-            # A gate's stages set the caps of their own judges.
-            has_judge=bool(job.models) and job.kind != "gate",
-        )
+        limits = form.draw()
         if limits is not None:
             with explained():
-                jobs.start(jobs.reopen(job.id, **limits))
+                request = (job.id, job.updated_at, limits)
+                start_once(request, lambda: start_stored(jobs.reopen(job.id, **limits)))
                 st.rerun()
 
 
-def _has_unpriced(models: Sequence[Model]) -> bool:
-    return any(model.paid and not model.price for model in models)
+def _reason_text(job: Job, *, can_resume: bool) -> str:
+    reason = job.reason or "Some of its work failed."
+    if can_resume and job.status == "interrupted":
+        return f"{reason} Resume does the rest."
+    if can_resume and job.status == "incomplete":
+        return f"{reason} Resume tries those again."
+    return reason
 
 
-def resume_button(
-    key: str, models: Sequence[Model], *, is_stopped: bool, counts_tokens: bool, has_judge: bool
-) -> dict[str, object] | None:
-    """Resume, beside a field for each limit that may be in the way.
-
-    The fields are in view if the work `is_stopped` by a limit or a provider, and otherwise behind a button.
-
-    Returns:
-        The new limits if Resume has just been pressed, and otherwise None.
-    """
-    paid = [model for model in models if model.paid]
-    limits: dict[str, object] = {}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if is_stopped:
-            limits = _limit_fields(key, paid, counts_tokens, has_judge)
-        pressed = st.button("Resume", icon=":material/resume:", type="primary", key=f"resume {key}")
-        if not is_stopped and (paid or has_judge):
-            with st.popover("With new limits", type="tertiary"):
-                limits = _limit_fields(key, paid, counts_tokens, has_judge)
-    return limits if pressed else None
+def _remove_button(job: Job) -> None:
+    with st.popover("Remove", icon=":material/delete:", type="tertiary", key=f"remove {job.id}"):
+        show.say(f"It can then not be resumed. {_words(job).removal}")
+        if st.button("Remove for good", key=f"remove job {job.id}"):
+            with explained():
+                remove(job)
 
 
-def _limit_fields(
-    key: str, paid: Sequence[Model], counts_tokens: bool, has_judge: bool
-) -> dict[str, object]:
-    """The limits that are filled in. An empty field changes nothing."""
-    limits: dict[str, object] = {}
-    if any(model.price for model in paid):
-        limits["budget_usd"] = st.number_input(
-            "Dollars to spend from here on",
-            min_value=0.0,
-            value=None,
-            placeholder="What the budget has left",
-            width=250,
-            key=f"dollars {key}",
-        )
-    if paid and counts_tokens:
-        limits["budget_tokens"] = st.number_input(
-            "Output tokens from here on",
-            min_value=0,
-            value=None,
-            placeholder="What the budget has left",
-            width=250,
-            key=f"tokens {key}",
-        )
-    if has_judge:
-        limits["judge_max_tokens"] = st.number_input(
-            "The judge's token cap",
-            min_value=1,
-            value=None,
-            placeholder="As before",
-            width=200,
-            key=f"judge cap {key}",
-        )
-    return {name: limit for name, limit in limits.items() if limit is not None}
+def remove(job: Job) -> None:
+    """Delete a job, take it out of the page's address, and show the page afresh."""
+    workspace().jobs.delete(job.id)
+    for name in ("scan", "job"):
+        if st.query_params.get(name) == job.id:
+            del st.query_params[name]
+    done("Removed.")

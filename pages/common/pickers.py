@@ -4,26 +4,44 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from evalcore.analysis.metrics import has_scores
 from evalcore.records.datasets import Dataset
+from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.tables import when
-from pages.common.shell import empty, workspace
+from pages.common import hints
+from pages.common.navigation import stop_with_link
+from pages.common.shell import workspace
 
+MODEL_HELP = (
+    "Pick one, or type PROVIDER:NAME. The Models page adds providers and lists their models."
+)
+_ADDRESS_LABEL = "Address of the compatible server"
 _ALWAYS_IN_URL = ("a", "b")
-"""Their defaults change as runs are added, and a copied link must not."""
+"""The parameters whose defaults change as runs are added, which a copied link must not."""
 
 
 def in_url(
     label: str, name: str, options: Sequence[str], default: str, show: Callable[[str], str] = str
 ) -> str:
-    """A choice that a link can carry. Streamlit's own binding would put its label in the URL."""
-    key, asked = f"url {name}", st.query_params.get(name)
-    if asked and asked not in options:
-        st.warning(markdown_text(f"The link names “{asked}”, which is not here. Showing another."))
-    st.session_state[key] = asked if asked and asked in options else default
-    if st.session_state[key] != asked and (asked or name in _ALWAYS_IN_URL):
-        st.query_params[name] = st.session_state[key]
+    """Draw a choice that is kept in the URL's parameter `name`. `show` gives an option's label.
+
+    Streamlit's own binding would put the option's label in the URL, and not its id.
+    """
+    key = f"url {name}"
+    linked = st.query_params.get(name)
+    if linked and linked in options:
+        initial = linked
+    else:
+        initial = default
+        if linked:
+            st.warning(
+                markdown_text(f"The link names “{linked}”, which is not here. Showing another.")
+            )
+        if linked or name in _ALWAYS_IN_URL:
+            st.query_params[name] = default
+    st.session_state[key] = initial
     chosen: str = st.selectbox(
         label,
         options,
@@ -35,77 +53,97 @@ def in_url(
 
 
 def dataset(label: str = "Dataset") -> Dataset:
-    """A dataset version; the newest by default."""
-    known = {found.ref: found for found in workspace().datasets.all()}
-    if not known:
-        empty(
+    """Draw the choice of a dataset's version, which is the newest at first."""
+    datasets = {dataset.ref: dataset for dataset in workspace().datasets.all()}
+    if not datasets:
+        stop_with_link(
             "There is no dataset yet. A CSV with a column of questions is enough.",
             "datasets",
             "Add a dataset",
         )
+    refs = list(datasets)
+    chosen = in_url(
+        label, "dataset", refs, default=refs[0], show=lambda ref: _dataset_label(datasets[ref])
+    )
+    return datasets[chosen]
 
-    def show(ref: str) -> str:
-        return f"{known[ref].name}, version {known[ref].version} · {count(known[ref].size, 'case')}"
 
-    return known[in_url(label, "dataset", list(known), next(iter(known)), show)]
+def _dataset_label(dataset: Dataset) -> str:
+    return f"{dataset.name}, version {dataset.version} · {count(dataset.size, 'case')}"
 
 
 def run_label(run: Run) -> str:
-    """A run in a list."""
-    unfinished = f" · {run.status}" * (run.status != "completed" and not run.live)
-    return f"{run.model} · run {run.id} · {run.dataset.ref}{unfinished}"
+    """Return what a list calls a run."""
+    label = f"{run.model} · run {run.id} · {run.dataset.ref}"
+    if run.status != "completed" and not run.live:
+        label += f" · {run.status}"
+    if not has_scores(run):
+        label += " · no scores"
+    return label
 
 
 def blind_label(run: Run) -> str:
-    """A run without its model's name."""
+    """Return a label for a run that does not give away its model."""
     return f"Run {run.id} · {run.dataset.ref} · {when(run.created_at)}"
 
 
-def _latest_pair(runs: Sequence[Run]) -> tuple[str, str]:
-    by_dataset: dict[str, list[str]] = {}
-    for run in runs:
-        by_dataset.setdefault(run.dataset.name, []).append(run.id)
-    ids = next((ids for ids in by_dataset.values() if len(ids) > 1), [run.id for run in runs])
-    return ids[1], ids[0]
-
-
 def pair(runs: Sequence[Run], label: Callable[[Run], str] = run_label) -> tuple[Run, Run]:
-    """Runs A and B: those in the URL, or those chosen last, or the latest two on one dataset."""
+    """Draw the choice of runs A and B, and end the page unless two different ones are chosen.
+
+    At first they are those in the URL, or those chosen last, or the latest two on one dataset.
+    """
     if len(runs) < 2:
-        empty(
+        stop_with_link(
             "This needs two runs. Upload two models' answers, or open the demo.",
             "home",
             "Start on the home page",
         )
-    known = {run.id: run for run in runs}
-    last = st.session_state.get("pair", ())
-    defaults = last if last and known.keys() >= set(last) else _latest_pair(runs)
-    ids = []
-    for column, name, title, default in zip(
-        st.columns(2), "ab", ("A (the one to beat)", "B (the challenger)"), defaults, strict=True
-    ):
-        with column:
-            ids.append(
-                in_url(title, name, list(known), default, lambda run_id: label(known[run_id]))
-            )
-    st.session_state["pair"] = tuple(ids)
-    if ids[0] == ids[1]:
+    by_id = {run.id: run for run in runs}
+    defaults = st.session_state.get("pair")
+    if not defaults or not set(defaults) <= by_id.keys():
+        defaults = _latest_pair(runs)
+
+    def choose(title: str, name: str, default: str) -> str:
+        return in_url(title, name, list(by_id), default, show=lambda run_id: label(by_id[run_id]))
+
+    left, right = st.columns(2)
+    with left:
+        a_id = choose("A (the one to beat)", "a", defaults[0])
+    with right:
+        b_id = choose("B (the challenger)", "b", defaults[1])
+    st.session_state["pair"] = (a_id, b_id)
+    if a_id == b_id:
         st.info("Choose two different runs.")
         st.stop()
-    return known[ids[0]], known[ids[1]]
+    return by_id[a_id], by_id[b_id]
 
 
-MODEL_HELP = (
-    "Pick one, or type PROVIDER:NAME. The Models page adds providers and lists their models."
-)
+def _latest_pair(runs: Sequence[Run]) -> tuple[str, str]:
+    """Return the ids of the latest two runs on one dataset, older first. Scored runs go first."""
+    scored = [run for run in runs if has_scores(run)]
+    for candidates in (scored, runs):
+        ids_by_dataset: dict[str, list[str]] = {}
+        for run in candidates:
+            ids_by_dataset.setdefault(run.dataset.name, []).append(run.id)
+        for ids in ids_by_dataset.values():
+            if len(ids) > 1:
+                return ids[1], ids[0]
+    return runs[1].id, runs[0].id
+
+
+def model_choices(first: str | None) -> list[str]:
+    """Return the models that can be picked, starting with `first` if there is one."""
+    choices = workspace().models.choices()
+    if not first:
+        return list(choices)
+    return [first] + [name for name in choices if name != first]
 
 
 def model(label: str, key: str, default: str | None = None) -> str | None:
-    """One model, or none."""
-    options = list(dict.fromkeys([*filter(None, [default]), *workspace().models.choices()]))
+    """Draw the choice of one model, which may be left empty."""
     return st.selectbox(
         label,
-        options,
+        model_choices(default),
         index=0 if default else None,
         key=key,
         persist_state="session",
@@ -116,13 +154,17 @@ def model(label: str, key: str, default: str | None = None) -> str | None:
 
 
 def server_address(models: Sequence[str | None], key: str) -> str | None:
-    """The address for `compatible:NAME`, asked for only when such a model is chosen."""
+    """Ask for the address of `compatible:NAME`, but only when such a model is chosen."""
     if not any(name and name.lower().startswith("compatible:") for name in models):
         return None
+    hints.offer(labelled={Hint.BASE_URL: _ADDRESS_LABEL})
     address = st.text_input(
-        "Address of the compatible server",
-        placeholder="http://localhost:8000/v1",
-        key=key,
-        persist_state="session",
+        _ADDRESS_LABEL, placeholder="http://localhost:8000/v1", key=key, persist_state="session"
     )
     return address or None
+
+
+def open_tab_on_arrival(key: str, label: str, *, wanted: bool) -> None:
+    """Open a tab of `st.tabs(key=key)` if the link asks for it, but not once the visitor is here."""
+    if wanted and key not in st.session_state:
+        st.session_state[key] = label

@@ -1,6 +1,10 @@
-"""Showing text and tables. Whatever a user or a model wrote stays text, and fetches nothing."""
+"""Showing messages and tables. Whatever a user or a model wrote stays text, and fetches nothing.
 
-from collections.abc import Iterable, Sequence
+Every message goes through `hints`, so that it names controls and never a command-line flag.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -12,67 +16,102 @@ from jinja2.environment import TemplateModule
 
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.tables import TextTable
+from pages.common import hints
 
 T = TypeVar("T")
 PAGE_SIZE = 10
-_SMALL_TABLE = 25
+_MAX_ROWS_WITHOUT_SCROLLING = 25
+_ZERO_WIDTH_SPACE = "\u200b"
 
 
-def say(text: str) -> None:
-    """A sentence."""
-    st.markdown(markdown_text(text))
+def say(message: str) -> None:
+    """Show a sentence."""
+    with hints.with_links(message) as text:
+        st.markdown(markdown_text(text))
 
 
-def note(text: str) -> None:
-    """A sentence in small print."""
+def note(message: str) -> None:
+    """Show a sentence in small print."""
+    with hints.with_links(message) as text:
+        st.caption(markdown_text(text))
+
+
+def verbatim_note(text: str) -> None:
+    """Show in small print what a user or a model wrote, without rewording it."""
     st.caption(markdown_text(text))
 
 
 def warn(messages: Iterable[str]) -> None:
-    """Things that the reader should not miss."""
-    if lines := [markdown_text(message) for message in messages]:
+    """Show, in one box, the messages that the reader should not miss. With none, show nothing."""
+    messages = list(messages)
+    if not messages:
+        return
+    # A message may hold line breaks, so another character keeps them apart while they are reworded.
+    with hints.with_links("\0".join(messages)) as text:
+        lines = [markdown_text(line) for line in text.split("\0")]
         st.warning("  \n".join(lines), icon=":material/warning:")
 
 
-def verdict(text: str, *, good: bool | None = None) -> None:
-    """The answer. `good` colours it only where it is plainly good or bad news."""
-    box = {True: st.success, False: st.error, None: st.info}[good]
-    box(f"**{markdown_text(text)}**", icon=":material/balance:")
+def verdict(message: str, *, good: bool | None = None) -> None:
+    """Show the answer. Give `good` only where it is plainly good or bad news, to colour it."""
+    if good is None:
+        box = st.info
+    elif good:
+        box = st.success
+    else:
+        box = st.error
+    with hints.with_links(message) as text:
+        box(f"**{markdown_text(text)}**", icon=":material/balance:")
 
 
-def table(table: TextTable, *, titled: bool = True) -> None:
-    """A table of figures; nothing if it has no rows."""
+def table(table: TextTable, *, titled: bool = True, message_columns: Collection[str] = ()) -> None:
+    """Show a table, unless it has no rows. Only the cells of `message_columns` are reworded."""
     if not table.rows:
         return
     if titled:
         st.subheader(markdown_text(table.title), anchor=False)
-    header = [
-        name + "\u200b" * table.header[:at].count(name) for at, name in enumerate(table.header)
-    ]
-    if len(table.rows) > _SMALL_TABLE:
-        st.dataframe(pd.DataFrame(table.rows, columns=header), hide_index=True, alt=table.title)
+    rows = [list(row) for row in table.rows]
+    for name in message_columns:
+        column = table.header.index(name)
+        for row in rows:
+            row[column] = hints.reworded(row[column])
+    header = _distinct(table.header)
+    if len(rows) > _MAX_ROWS_WITHOUT_SCROLLING:
+        st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, alt=table.title)
         return
-    rows = [[markdown_text(cell) for cell in row] for row in table.rows]
-    frame = pd.DataFrame(rows, columns=[markdown_text(name) for name in header])
+    escaped_rows = [[markdown_text(cell) for cell in row] for row in rows]
+    frame = pd.DataFrame(escaped_rows, columns=[markdown_text(name) for name in header])
     st.table(frame, hide_index=True, border="horizontal", alt=table.title)
 
 
+def _distinct(header: Sequence[str]) -> list[str]:
+    """Make repeated column names differ invisibly, because Streamlit refuses equal ones."""
+    names: list[str] = []
+    for name in header:
+        while name in names:
+            name += _ZERO_WIDTH_SPACE
+        names.append(name)
+    return names
+
+
 @cache
-def _cards() -> TemplateModule:
+def _card_macros() -> TemplateModule:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     return environment.get_template("cards.html").module
 
 
-def card(macro: str, *arguments: object) -> None:
-    """A macro of cards.html. Texts in it are shown as written."""
-    st.html(str(getattr(_cards(), macro)(*arguments)))
+def card(macro: str, *arguments: object, **named_arguments: object) -> None:
+    """Draw one of the macros of cards.html. The texts in it are shown as written."""
+    st.html(str(getattr(_card_macros(), macro)(*arguments, **named_arguments)))
 
 
 def paged(items: Sequence[T], key: str, noun: str = "case", size: int = PAGE_SIZE) -> Sequence[T]:
-    """The items of the page that the reader is on. A new `key` starts again at the first."""
-    pages = -(-len(items) // size)
+    """Draw the choice of a page, and return its items. A new `key` starts again at the first."""
+    pages = math.ceil(len(items) / size)
+    page = 1
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(count(len(items), noun))
-        room = 130 + 42 * min(pages, 7)  # At its own width, it hides pages.
-        page = st.pagination(pages, key=f"page {key} {pages}", width=room) if pages > 1 else 1
+        if pages > 1:
+            width = 130 + 42 * min(pages, 7)  # Left to choose its own width, it hides pages.
+            page = st.pagination(pages, key=f"page {key} {pages}", width=width)
     return items[(page - 1) * size : page * size]

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
+from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import Outline, outline
 from evalcore.reports.result_rows import Cell, ResultRows
+from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.writers.report_format import ReportFormat
 
 _MAX_CELL_CHARS = 32_767
@@ -57,9 +59,9 @@ def _write_summary(sheet: Any, report: Outline, bold: Any) -> None:
     sheet.set_column(0, 15, 20)
     writer = _RowWriter(sheet)
     writer.append([report.title], bold)
-    writer.append([report.verdict], bold)
+    writer.append([without_hints(report.verdict)], bold)
     for line in report.lines:
-        writer.append([line])
+        writer.append([without_hints(line)])
     for table in report.figures:
         writer.append([])
         writer.append([table.title], bold)
@@ -73,7 +75,9 @@ def _write_results(sheet: Any, rows: ResultRows, bold: Any) -> None:
     sheet.freeze_panes(1, 0)
     writer = _RowWriter(sheet)
     writer.append(rows.header, bold)
+    reason_column = rows.header.index(f"{RESULT_PREFIX}reason")
     for row in rows:
+        row[reason_column] = without_hints(str(row[reason_column]))
         writer.append(row)
 
 

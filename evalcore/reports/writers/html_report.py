@@ -13,10 +13,13 @@ from evalcore.reports.colours import GREY, model_colours
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import outline
 from evalcore.reports.sentences.caveats import left_out_text
+from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.writers.report_format import ReportFormat
 
 _EXAMPLES = 100
 _CELL_CHARS = 3000
+_MESSAGE_COLUMNS = ("Why", "Conditions")
+"""The columns that hold our own messages. The others hold figures, or what was asked and answered."""
 
 
 class Mark(NamedTuple):
@@ -52,6 +55,7 @@ def write_html(content: ReportContent, file: BinaryIO) -> None:
         finalize=lambda value: printable(value) if isinstance(value, str) else value,
     )
     environment.filters["clip"] = clip
+    environment.filters["without_hints"] = without_hints
     datasets = [f"{run.dataset.name}, version {run.dataset.version}" for run in content.runs]
     page = environment.get_template("report.html").render(
         report=outline(content, detailed=True, examples=_EXAMPLES),
@@ -60,6 +64,7 @@ def write_html(content: ReportContent, file: BinaryIO) -> None:
         datasets=dict.fromkeys(datasets),
         grey=GREY,
         cell_chars=_CELL_CHARS,
+        message_columns=_MESSAGE_COLUMNS,
     )
     file.write(page.encode())
 

@@ -11,6 +11,7 @@ from evalcore.analysis.paired_values import CaseFilter
 from evalcore.records.runs import Run
 from pages.common import answer_cards, show
 from pages.common.shell import explained, workspace
+from pages.parts.compare.overview import show_cases
 
 _ORDER_LABELS: dict[CaseOrder, str] = {
     "dataset": "Dataset order",
@@ -37,6 +38,16 @@ def cards(
     """Show some cases with both answers, each with a link to itself."""
     for pair in workspace().analysis.pairs(a, b, indexes):
         answer_cards.pair_card(pair, names, view, {"a": a.id, "b": b.id, "case": pair.case.id})
+
+
+def first_cases(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name]) -> None:
+    """Show the first three regressions, or the first three cases if there are none."""
+    kind: CaseFilter = "regressions" if comparison.regressions else "all"
+    st.subheader(
+        "The first regressions" if comparison.regressions else "The first cases", anchor=False
+    )
+    cards(a, b, workspace().analysis.select(a, b, kind)[:3], names)
+    st.button("See them all", on_click=show_cases, args=(kind,))
 
 
 def _filter_label(kind: CaseFilter) -> str:

@@ -1,67 +1,77 @@
 """The pairwise judge on the Compare page."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
-from evalcore.analysis.comparison_records import Comparison
-from evalcore.records.calls import DEFAULT_BUDGET_USD
+from evalcore.analysis.comparison_records import Comparison, Pairwise
 from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.sentences.jobs import calls_text
 from evalcore.reports.sentences.judges import self_judging_warning
-from pages.common import jobs, pickers, show
+from pages.common import jobs, limits, pickers, show
 from pages.common.shell import explained, workspace
+from pages.common.starting import start_once, start_stored
+
+TAB = "Pairwise judge"
 
 
 def show_jobs(a: Run, b: Run) -> None:
-    """Each judge that is at work on these runs, or whose latest job on them is unfinished."""
-    for job in _latest_jobs(a, b).values():
+    """Show each judge that is at work on these runs, or that has left work on them unfinished."""
+    for job in workspace().reviews.pairwise_jobs(a, b):
         if not job.imported:
             jobs.show_job(job)
 
 
-def _latest_jobs(a: Run, b: Run) -> dict[str, Job]:
-    """The latest job of each judge, by the judge's label."""
-    oldest_first = reversed(workspace().reviews.pairwise_jobs(a, b))
-    return {job.models[0].label: job for job in oldest_first}
-
-
-def pairwise(a: Run, b: Run, comparison: Comparison) -> None:
-    """What a judge preferred, and the form that asks one."""
-    latest = _latest_jobs(a, b)
-    if any(job.live for job in latest.values()):
+def show_tab(a: Run, b: Run, comparison: Comparison) -> None:
+    """Show what a judge preferred, and the form that asks one."""
+    judgings = workspace().reviews.pairwise_jobs(a, b)
+    if any(job.live for job in judgings):
         st.caption("The judge's verdict comes when it has finished.")
         return
-    if preferred := comparison.pairwise:
-        show.verdict(preferred.verdict)
-        show.table(tables.pairwise_table(preferred), titled=False)
-        if preferred.judge in latest:
-            show.note(calls_text(workspace().jobs.calls(latest[preferred.judge])))
+    if comparison.pairwise:
+        _show_preference(comparison.pairwise, judgings)
     st.caption(
         "A judge reads both answers to each case, in both orders, and picks the better. If it "
         "changes its mind with the order, that is a flip and counts as a tie. “At equal length” "
         "estimates the win rate if neither answer were longer."
     )
+    _judge_form(a, b)
+
+
+def _show_preference(preference: Pairwise, newest_first: Sequence[Job]) -> None:
+    show.verdict(preference.verdict)
+    show.table(tables.pairwise_table(preference), titled=False)
+    for job in newest_first:
+        if job.models[0].label == preference.judge:
+            show.note(calls_text(workspace().jobs.calls(job)))
+            return
+
+
+def _judge_form(a: Run, b: Run) -> None:
+    reviews = workspace().reviews
     with st.container(horizontal=True):
         judge = pickers.model("Judge", "pairwise judge", workspace().settings.judge)
         sample = st.number_input(
-            "Judge only a random sample of", 1, value=None, placeholder="All cases"
+            "Judge only a random sample of", min_value=1, value=None, placeholder="All cases"
         )
-        budget = st.number_input(
-            "Budget in dollars", 0.0, value=None, placeholder=f"{DEFAULT_BUDGET_USD:g}"
-        )
-    options = ProviderOptions(
-        base_url=pickers.server_address([judge], "pairwise url"), budget_usd=budget
-    )
+        budget = limits.dollar_budget("pairwise")
     if not judge:
         return
+    address = pickers.server_address([judge], "pairwise url")
+    token_limits = limits.advanced_token_limits("pairwise")
+    options = ProviderOptions(base_url=address, budget_usd=budget, **token_limits)
     with explained():
-        model = workspace().reviews.judge(judge, options)
+        model = reviews.judge(judge, options)
         if warning := self_judging_warning(model, [a.spec.model, b.spec.model]):
             show.warn([warning])
         show.note(f"Up to {2 * min(sample or a.cases, a.cases):,} calls.")
         if st.button("Ask the judge", type="primary", icon=":material/gavel:"):
-            job = workspace().reviews.create_pairwise_job(a, b, judge, options, sample)
-            workspace().jobs.start(job)
+            start_once(
+                (a.id, b.id, judge, options, sample),
+                lambda: start_stored(reviews.create_pairwise_job(a, b, judge, options, sample)),
+            )
+            st.query_params["tab"] = "pairwise"  # A reload then comes back to the verdict.
             st.rerun()

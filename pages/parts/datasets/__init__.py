@@ -1,1 +1,1 @@
-"""The parts for adding datasets."""
+"""The parts for adding, showing and editing datasets."""

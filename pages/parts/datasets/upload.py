@@ -1,158 +1,143 @@
-"""From an uploaded file to a dataset that is not stored yet."""
+"""The form that turns an uploaded file into a dataset."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
-
-import pandas as pd
 import streamlit as st
 
 from evalcore.datasets import FILE_TYPES, Draft, Table
-from evalcore.records.datasets import Case, Columns, Dataset
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.text import clip, count, listing
-from pages.common import show
-from pages.common.shell import as_upload, explained, show_error, workspace
+from evalcore.records.datasets import Columns, Dataset
+from evalcore.records.hints import Hint
+from evalcore.records.text import count, listing
+from pages.common import hints, show
+from pages.common.shell import as_upload, done, explained, workspace
+from pages.parts.datasets import reading
+from pages.parts.datasets.cases import cases_frame
 
-T = TypeVar("T")
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-    "mac_roman",
-)
-_NONE = "(none)"
+_NO_COLUMN = "(none)"
+_COLUMN_HINTS = (Hint.INPUT, Hint.EXPECTED, Hint.NO_ID)
 
 
-def _remembered(name: str, inputs: object, make: Callable[[], T]) -> T:
-    """The last value made, while its inputs stay the same. A session holds one file at a time."""
-    kept: tuple[object, T] | None = st.session_state.get(name)
-    if kept is None or kept[0] != inputs:
-        st.session_state.pop(name, None)
-        with st.spinner("Reading…"):
-            kept = st.session_state[name] = (inputs, make())
-    return kept[1]
-
-
-def upload(label: str, key: str, *, open_mapping: bool = False) -> Draft | None:
-    """The uploader, how the file was read, and the choice of columns."""
-    file = st.file_uploader(label, type=list(FILE_TYPES), key=key)
-    if file is None:
-        for name in ("table", "draft"):
-            st.session_state.pop(name, None)
-        return None
-    messages, id_ = st.container(), file.file_id
-    encoding, sheet = (st.session_state.get(f"{name} {id_}") for name in ("encoding", "sheet"))
-    table = guessed = None
-    with messages, explained():
-        table = _remembered(
-            "table",
-            (id_, encoding, sheet),
-            lambda: workspace().datasets.read(as_upload(file), encoding, sheet),
-        )
-        guessed = _remembered(
-            "guessed", (id_, encoding, sheet), lambda: workspace().datasets.guess(table)
-        )
+def add_dataset_form(*, expanded: bool) -> None:
+    """Draw the upload with a preview of its cases, and the button that stores it."""
+    # The count is in the keys, so that saving a dataset closes the form and empties it.
+    added = st.session_state.setdefault("datasets added", 0)
     with st.expander(
-        "Columns and reading", expanded=open_mapping or not (guessed and guessed.input)
+        "Add a dataset", expanded=expanded, icon=":material/upload:", key=f"adding {added}"
     ):
-        chosen = (
-            _mapping(table, guessed, f"{id_} {encoding} {sheet}") if table and guessed else None
+        st.caption(
+            "A row for each case, with a column of inputs. Expected answers, recorded outputs and "
+            "other columns are optional. A file with a known name becomes its next version."
         )
+        draft = upload_form(f"dataset file {added}", columns_in_view=True)
+        if draft is None:
+            return
+        first_cases = cases_frame(draft.dataset, draft.cases[:20])
+        st.dataframe(first_cases, hide_index=True, height=220, alt="The first cases")
+        if st.button("Save dataset", type="primary"):
+            with explained(), st.spinner("Storing…"):
+                saved = workspace().datasets.save(draft)
+                st.query_params.pop("add", None)
+                st.query_params["dataset"] = saved.ref
+                st.session_state["datasets added"] += 1
+                done(f"Saved {saved.name}, version {saved.version}.")
+
+
+def upload_form(key: str, *, columns_in_view: bool = False) -> Draft | None:
+    """Draw the uploader, how its file was read, and the choice of columns.
+
+    Returns:
+        The dataset, which is not stored yet, or None if there is no file or it has a fault.
+    """
+    datasets = workspace().datasets
+    file = st.file_uploader("A CSV, Excel, JSON or Parquet file", type=list(FILE_TYPES), key=key)
+    if file is None:
+        st.session_state.pop("table", None)
+        st.session_state.pop("draft", None)
+        return None
+    source = reading.UploadedTable(file, "table")
+    hints.offer(*_COLUMN_HINTS)
+    messages = st.container()
+    table = guessed = columns = None
+    with messages, explained():
+        table = source.read()
+        guessed = reading.remembered("guessed", source.version, lambda: datasets.guess(table))
+
+    has_input = guessed is not None and bool(guessed.input)
+    with hints.expander(
+        "Columns and reading",
+        _COLUMN_HINTS + reading.HINTS,
+        expanded=columns_in_view or not has_input,
+        type="default",
+    ):
+        if table and guessed:
+            columns = _choose_columns(table, guessed, source.version)
         with st.container(horizontal=True):
-            name = st.text_input("Dataset name", file.name.rpartition(".")[0], key=f"name {id_}")
-            if table and len(table.sheets) > 1:
-                sheets = st.session_state.setdefault(f"sheets {id_}", table.sheets)
-                st.selectbox("Sheet", sheets, key=f"sheet {id_}")
-            elif sheet:
-                st.selectbox("Sheet", st.session_state[f"sheets {id_}"], key=f"sheet {id_}")
-            elif not file.name.lower().endswith(("xlsx", "xlsm", "parquet")):
-                st.selectbox(
-                    "Encoding", _ENCODINGS, None, placeholder="Detect", key=f"encoding {id_}"
-                )
-        second = st.file_uploader(
+            stem = file.name.rpartition(".")[0]
+            name = st.text_input("Dataset name", stem, key=f"name {file.file_id}")
+            source.draw_choices()
+        outputs_file = st.file_uploader(
             "Outputs in a second file, matched by id (optional)",
             type=list(FILE_TYPES),
-            key=f"second {id_}",
+            key=f"second {file.file_id}",
         )
-    if table is None or chosen is None:
+    if table is None or columns is None:
         return None
 
-    def make() -> Draft:
-        outputs = workspace().datasets.read(as_upload(second), encoding) if second else None
-        return workspace().datasets.preview(table, chosen, name, outputs)
+    def preview() -> Draft:
+        outputs = datasets.read(as_upload(outputs_file), source.encoding) if outputs_file else None
+        return datasets.preview(table, columns, name, outputs)
 
-    with messages:
-        try:
-            draft = _remembered(
-                "draft", (id_, encoding, sheet, chosen, name, second and second.file_id), make
-            )
-        except EvalcoreError as error:
-            show_error(error)
-            return None
-        describe(draft)
+    outputs_id = outputs_file.file_id if outputs_file else None
+    draft = None
+    with messages, explained():
+        draft = reading.remembered("draft", (source.version, columns, name, outputs_id), preview)
+        show_summary(draft)
     return draft
 
 
-def _mapping(table: Table, guessed: Columns, key: str) -> Columns:
-    def one(label: str, guess: str | None, help: str | None = None) -> str:
-        options = [_NONE, *table.columns]
-        chosen = st.selectbox(
-            label, options, options.index(guess or _NONE), key=f"{label} {key}", help=help
-        )
-        return "" if chosen == _NONE else chosen
+def _choose_columns(table: Table, guessed: Columns, key: str) -> Columns:
+    def choose(label: str, guess: str | None, help: str | None = None) -> str:
+        options = [_NO_COLUMN, *table.columns]
+        index = options.index(guess or _NO_COLUMN)
+        column = st.selectbox(label, options, index=index, key=f"{label} {key}", help=help)
+        return "" if column == _NO_COLUMN else column
 
     with st.container(horizontal=True):
-        input_ = one("Input", guessed.input)
-        expected = one("Expected answer", guessed.expected)
-        id_ = one("Id", guessed.id)
-        model = one(
+        input_column = choose("Input", guessed.input)
+        expected_column = choose("Expected answer", guessed.expected)
+        id_column = choose("Id", guessed.id)
+        model_column = choose(
             "Model names", guessed.model, "Only for a file with a row for each case and model."
         )
-    outputs = st.multiselect(
+    output_columns = st.multiselect(
         "Recorded outputs",
         table.columns,
-        guessed.outputs or [],
+        default=guessed.outputs or [],
         key=f"outputs {key}",
         placeholder="None",
     )
-    several = st.checkbox(
+    several_answers = st.checkbox(
         "An expected cell lists several accepted answers (a|b, or a JSON list)",
-        bool(guessed.several_answers),
+        value=bool(guessed.several_answers),
         key=f"several {key}",
     )
     return Columns(
-        input=input_ or None,
-        expected=expected,
-        id=id_,
-        model=model,
-        outputs=tuple(outputs),
-        several_answers=several,
+        input=input_column or None,
+        expected=expected_column,
+        id=id_column,
+        model=model_column,
+        outputs=tuple(output_columns),
+        several_answers=several_answers,
     )
 
 
-def describe(found: Dataset | Draft) -> None:
-    """What a dataset holds, how it was read, and what is suspect."""
-    dataset = found.dataset if isinstance(found, Draft) else found
-    own = dataset.columns
-    parts = [f"inputs in “{own.input}”"]
-    parts += [f"expected answers in “{own.expected}”" if own.expected else "no expected answers"]
-    parts += [f"outputs of {listing(dataset.outputs)}"] if dataset.outputs else []
+def show_summary(source: Dataset | Draft) -> None:
+    """Say what a dataset holds, how it was read, and what is suspect about it."""
+    dataset = source.dataset if isinstance(source, Draft) else source
+    parts = [f"inputs in “{dataset.columns.input}”"]
+    if dataset.columns.expected:
+        parts.append(f"expected answers in “{dataset.columns.expected}”")
+    else:
+        parts.append("no expected answers")
+    if dataset.outputs:
+        parts.append(f"outputs of {listing(dataset.outputs)}")
     show.say(f"{count(dataset.size, 'case')}, with {', '.join(parts)}. {' '.join(dataset.reading)}")
-    show.warn(workspace().datasets.warnings(found))
-
-
-def frame(dataset: Dataset, cases: Sequence[Case], limit: int | None = 300) -> pd.DataFrame:
-    """Cases as a table of text."""
-    names = dataset.editable_columns
-    rows: list[list[Any]] = [[dataset.cell(case, name) for name in names] for case in cases]
-    return pd.DataFrame(
-        [[clip(c, limit) if limit else c for c in row] for row in rows], columns=names, dtype=str
-    )
+    show.warn(workspace().datasets.warnings(source))

@@ -4,12 +4,25 @@ import streamlit as st
 
 from evalcore.records.models import Connection, Price
 from evalcore.records.text import count, markdown_text
-from pages.common import show
+from evalcore.reports.tables import TextTable
+from pages.common import pickers, show
 from pages.common.shell import done, explained, workspace
 
 _LIMIT_LABELS = {"requests_per_minute": "Requests a minute", "tokens_per_minute": "Tokens a minute"}
 _CONNECTION_TO_TEST = "test connection"
 """The session key that names a connection which was just saved, so that its card tests it."""
+
+
+def show_connections() -> None:
+    """Show a card for each connection, and the form for a new one."""
+    connections = workspace().models.connections()
+    if not connections:
+        st.caption(
+            "Connect a provider, or a server of your own, so that models can answer and judge here."
+        )
+    for connection in connections.values():
+        connection_card(connection)
+    add_connection(expanded=not connections)
 
 
 def add_connection(*, expanded: bool) -> None:
@@ -108,7 +121,18 @@ def _summary(connection: Connection) -> str:
     return f"{connection.base_url or title} · {key}"
 
 
-def price_form(model: str) -> None:
+def show_prices() -> None:
+    """Show the prices that the user has set, and the form that sets one."""
+    prices = workspace().settings.prices
+    rows = [[name, f"${price.input:g}", f"${price.output:g}"] for name, price in prices.items()]
+    show.table(TextTable("Your prices, per million tokens", ["Model", "In", "Out"], rows))
+    if model := pickers.model("Model to price", "priced model"):
+        saved = workspace().models.saved()
+        with explained():
+            _price_form(saved[model].model if model in saved else model)
+
+
+def _price_form(model: str) -> None:
     """Show a model's price, and the form that overrides it."""
     models = workspace().models
     price = models.price(model)

@@ -1,168 +1,142 @@
-"""One run: its figures, its settings, its cases, and what can be done with it."""
+"""The page of one run or several: the verdict, the figures, the cases and the settings."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 import streamlit as st
 
+from evalcore.analysis.metrics import has_scores
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.options import RunOptions
+from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
-from evalcore.records.text import count, listing, markdown_text
+from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.workspace.reports import default_title
-from pages.common import answer_cards, downloads, jobs, pickers, show
-from pages.common.shell import done, explained, link, workspace
-from pages.parts.runs import resume, scoring_form, undecided
-from pages.parts.runs.start import confirm_start
+from pages.common import answer_cards, downloads, hints, jobs, pickers, show
+from pages.common.navigation import link
+from pages.common.shell import done, workspace
+from pages.parts.runs import resume, run_actions, undecided
+
+_CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
 
 
-def show_runs(runs: Sequence[Run], everything: Sequence[Run]) -> None:
-    """One run, or several that were started or picked together."""
-    ids = [run.id for run in runs]
+def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
+    """Show one run, or several that were started or picked together."""
+    _show_heading(runs)
     if any(run.live for run in runs):
         jobs.follow(run.job_id for run in runs if run.live)
         return
-    if len(runs) == 1:
-        show.verdict(run_verdict(runs[0]))
-    else:
-        with suppress(EvalcoreError):  # Runs that were scored differently have no ranking.
-            show.verdict(workspace().analysis.leaderboard(runs).verdict)
+    hints.offer(Hint.RESCORE)
+    _show_verdict(runs)
     resume.offer_resume(runs)
-    undecided.offer(runs, _show_unscored)
+    undecided.offer(runs, _open_unscored_cases)
     with st.container(horizontal=True):
+        run_ids = [run.id for run in runs]
         downloads.report_buttons(
-            lambda title: workspace().reports.of_runs(ids, title), default_title(runs)
+            lambda title: workspace().reports.of_runs(run_ids, title), default_title(runs)
         )
-        _actions(runs)
-    _next_step(runs, everything)
-    figures, cases, settings = st.tabs(
+        run_actions.action_buttons(runs)
+    _link_to_next_step(runs, all_runs)
+
+    figures_tab, cases_tab, settings_tab = st.tabs(
         ["Figures", "Cases", "Settings and notes"], key="run tab", on_change="rerun"
     )
-    with figures:
-        if figures.open:
-            _figures(runs)
-    with cases:
-        if cases.open:
-            run = (
-                st.selectbox("Run", runs, format_func=pickers.run_label)
-                if len(runs) > 1
-                else runs[0]
-            )
-            _cases(run, model_colours(everything)[run.model])
-    with settings:
-        for run in runs if settings.open else ():
-            _settings(run)
+    if figures_tab.open:
+        with figures_tab:
+            _show_figures(runs)
+    if cases_tab.open:
+        with cases_tab:
+            run = runs[0]
+            if len(runs) > 1:
+                run = st.selectbox("Run", runs, format_func=pickers.run_label)
+            _show_cases(run, model_colours(all_runs)[run.model])
+    if settings_tab.open:
+        with settings_tab:
+            for run in runs:
+                _show_settings(run)
 
 
-def _show_unscored() -> None:
+def _show_heading(runs: Sequence[Run]) -> None:
+    first = runs[0]
+    title = f"{first.model}, run {first.id}" if len(runs) == 1 else count(len(runs), "run")
+    st.title(markdown_text(title), anchor=False)
+    dataset = f"{first.dataset.name}, version {first.dataset.version}"
+    show.verbatim_note(f"On {dataset} · {tables.when(first.created_at)}")
+
+
+def _show_verdict(runs: Sequence[Run]) -> None:
+    if len(runs) == 1 or not all(has_scores(run) for run in runs):
+        show.verdict(" ".join(run_verdict(run) for run in runs))
+        return
+    with suppress(EvalcoreError):  # Runs that were scored differently have no ranking.
+        show.verdict(workspace().analysis.leaderboard(runs).verdict)
+
+
+def _open_unscored_cases() -> None:
     st.session_state.update({"run tab": "Cases", "run cases": "unscored"})
 
 
-def _next_step(runs: Sequence[Run], everything: Sequence[Run]) -> None:
+def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     run = runs[-1]
-    if len(runs) > 2:
+    if not all(has_scores(run) for run in runs):
+        if len(runs) == 2:
+            link("review", "Review which is better yourself", a=runs[0].id, b=run.id)
+    elif len(runs) > 2:
         link("leaderboard", "Rank these models", dataset=run.dataset.ref)
-        return
-    others = [r for r in everything if r.dataset.name == run.dataset.name and r.id != run.id]
-    pinned = workspace().settings.baselines.get(run.dataset.name)
-    other = (
-        runs[0]
-        if len(runs) == 2
-        else next((r for r in others if r.id == pinned), next(iter(others), None))
-    )
-    if other:
-        link("compare", f"Compare with {other.model} (run {other.id})", a=other.id, b=run.id)
+    elif rival := _rival(runs, all_runs):
+        link("compare", f"Compare with {rival.model} (run {rival.id})", a=rival.id, b=run.id)
     else:
         link("run", "Run a second model to compare with", dataset=run.dataset.ref)
 
 
-def _actions(runs: Sequence[Run]) -> None:
-    if st.button("Run again", icon=":material/replay:"):
-        _run_again(runs)
-    if st.button(
-        "Score again",
-        icon=":material/rule:",
-        help="With other scorers or another rubric. Nothing is generated.",
-    ):
-        _score_again(runs)
-    if len(runs) == 1:
-        pinned = runs[0].id in workspace().settings.baselines.values()
-        if st.button("Unpin" if pinned else "Pin as baseline", icon=":material/keep:"):
-            workspace().runs.pin(runs[0].id, pinned=not pinned)
-            done(
-                "Unpinned."
-                if pinned
-                else f"Trends on {runs[0].dataset.name} now compare with this run."
-            )
-    if st.button("Delete", icon=":material/delete:"):
-        _delete(runs)
+def _rival(runs: Sequence[Run], all_runs: Sequence[Run]) -> Run | None:
+    """Return what to compare with: the first of two runs, or the baseline, or the latest other."""
+    if len(runs) == 2:
+        return runs[0]
+    (run,) = runs
+    others = [
+        other
+        for other in all_runs
+        if other.dataset.name == run.dataset.name and other.id != run.id and has_scores(other)
+    ]
+    baseline_id = workspace().settings.baselines.get(run.dataset.name)
+    for other in others:
+        if other.id == baseline_id:
+            return other
+    return others[0] if others else None
 
 
-@st.dialog("Run again")
-def _run_again(runs: Sequence[Run]) -> None:
-    st.markdown(
-        "The same cases and settings, generated afresh, so that a change in the model shows."
-    )
-    with explained():
-        confirm_start(workspace().runs.plan_again([run.id for run in runs]), "Start")
-
-
-@st.dialog("Score the same answers again", width="large")
-def _score_again(runs: Sequence[Run]) -> None:
-    options = scoring_form.scoring_options(runs[0].dataset, "again")
-    options["base_url"] = pickers.server_address([options.get("judge")], "again url")
-    with explained():
-        chosen = RunOptions.parse(options, "The scoring")
-        confirm_start(workspace().runs.plan_rescore([run.id for run in runs], chosen), "Score")
-
-
-@st.dialog("Delete for good?")
-def _delete(runs: Sequence[Run]) -> None:
-    results = count(sum(run.totals.results for run in runs), "result")
-    show.say(
-        f"This deletes {listing(map(pickers.run_label, runs))} with {results}, and cannot be undone."
-    )
-    pinned = workspace().settings.baselines.items()
-    show.warn(
-        f"Run {id_} is the baseline of {name}."
-        for name, id_ in pinned
-        if id_ in [run.id for run in runs]
-    )
-    if st.button("Delete for good", type="primary"):
-        with explained():
-            for run in runs:
-                workspace().runs.delete(run.id)
-            st.query_params.clear()
-            done("Deleted.")
-
-
-def _figures(runs: Sequence[Run]) -> None:
-    show.table(tables.runs_table(runs), titled=False)
+def _show_figures(runs: Sequence[Run]) -> None:
+    scored = [run for run in runs if has_scores(run)]
+    if len(scored) < len(runs):
+        st.caption(
+            "Answers without scores have no pass rate. Read them under **Cases**, or grade them "
+            "with **Score again**, which generates nothing."
+        )
+    show.table(tables.runs_table(scored), titled=False)
     for run in runs:
-        for line in workspace().reports.remarks(run):
-            show.note(line)
-    show.table(tables.scorers_table(runs))
-    for run in runs:
-        for name, found in workspace().analysis.classes(run).items():
-            for table in tables.classes_tables(f"{run.model}, {name}", found):
+        for remark in workspace().reports.remarks(run):
+            show.note(remark)
+    show.table(tables.scorers_table(scored))
+    for run in scored:
+        for scorer, classes in workspace().analysis.classes(run).items():
+            for table in tables.classes_tables(f"{run.model}, {scorer}", classes):
                 show.table(table)
-    usage, metrics = workspace().analysis.usage(runs)
-    if metrics:
-        show.table(tables.turned(tables.operations_table(metrics)))
-    if metrics or usage.budget_usd_used:
+    usage, operations = workspace().analysis.usage(runs)
+    if operations:
+        show.table(tables.turned(tables.operations_table(operations)))
+    if operations or usage.budget_usd_used:
         show.note(tables.usage_text(usage))
 
 
-def _cases(run: Run, colour: str) -> None:
+def _show_cases(run: Run, colour: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        kinds = ["all", "failed", "passed", "error", "unscored"]
         st.session_state.setdefault("run cases", "all")
-        kind = st.segmented_control(
+        status = st.segmented_control(
             "Cases",
-            kinds,
+            _CASE_FILTERS,
             key="run cases",
             required=True,
             format_func=str.capitalize,
@@ -174,19 +148,22 @@ def _cases(run: Run, colour: str) -> None:
             placeholder="Search inputs and answers",
             label_visibility="collapsed",
         )
-        with st.popover("Save failures as a dataset", disabled=not run.totals.failed):
-            name = st.text_input("Name", f"{run.dataset.name} failures")
-            if st.button("Save"):
-                saved = workspace().datasets.save_failures(run, name)
-                done(f"Saved {saved.ref} with {count(saved.size, 'case')}.")
-    positions = workspace().runs.find(run, None if kind == "all" else kind, search.strip())
-    for case, results in workspace().runs.results(
-        run, show.paged(positions, f"{run.id} {kind} {search}")
-    ):
+        _save_failures_button(run)
+    positions = workspace().runs.find(run, None if status == "all" else status, search.strip())
+    page = show.paged(positions, f"{run.id} {status} {search}")
+    for case, results in workspace().runs.results(run, page):
         answer_cards.result_card(case, answer_cards.Name(run.model, colour), results)
 
 
-def _settings(run: Run) -> None:
+def _save_failures_button(run: Run) -> None:
+    with st.popover("Save failures as a dataset", disabled=not run.totals.failed):
+        name = st.text_input("Name", f"{run.dataset.name} failures")
+        if st.button("Save"):
+            saved = workspace().datasets.save_failures(run, name)
+            done(f"Saved {saved.ref} with {count(saved.size, 'case')}.")
+
+
+def _show_settings(run: Run) -> None:
     st.subheader(markdown_text(pickers.run_label(run)), anchor=False)
     with st.form(f"notes {run.id}", border=False):
         tags = st.text_input("Tags, separated by commas", ", ".join(run.tags))

@@ -6,6 +6,7 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from evalcore.records.datasets import Dataset
+from evalcore.records.hints import Hint
 from evalcore.records.options import RunOptions
 from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.costs import budget_text
@@ -13,7 +14,7 @@ from evalcore.scorers.judges.presets import CORRECTNESS
 from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
 from evalcore.scorers.registry import SCORERS, explanation
 from evalcore.scorers.rules.base import RuleScorer
-from pages.common import answer_cards, pickers, show
+from pages.common import answer_cards, hints, pickers, show
 from pages.common.shell import explained, workspace
 
 
@@ -22,6 +23,7 @@ def scorers(proposed: dict[str, Any] | None, key: str) -> list[dict[str, Any]]:
 
     The `proposed` scorer is chosen at first. `key` keeps the state of several forms apart.
     """
+    hints.offer(Hint.SCORER, Hint.DECIMAL_MARK)
     kinds = st.multiselect(
         "Scorers",
         options=list(SCORERS),
@@ -46,9 +48,10 @@ def _rule_settings(rule: type[RuleScorer], initial: dict[str, Any], key: str) ->
         fields["extract"] = fields.pop("extract")
     starts_open = rule.form_starts_open or any(field.is_required() for field in fields.values())
     label = markdown_text(f"{rule.title}: {explanation(rule)}")
+    holds = [Hint.DECIMAL_MARK] if "decimal_mark" in fields else []
     settings = {}
     with (
-        st.expander(label, expanded=starts_open, type="compact"),
+        hints.expander(label, holds, expanded=starts_open),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         for name, field in fields.items():
@@ -102,6 +105,7 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
         # A new key resets the judge's controls, which would otherwise keep an earlier choice.
         key += f" {suggested_rubric}"
     only_judge_can_score = not proposed and not dataset.has_checks
+    hints.offer(Hint.JUDGE)
     uses_judge = st.toggle(
         "Also have a model judge the answers by a rubric",
         value=bool(suggested_rubric) or only_judge_can_score,

@@ -1,27 +1,37 @@
 """Starting planned runs."""
 
+from typing import Any
+
 import streamlit as st
 
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace.runs import Plan
 from pages.common import show
-from pages.common.shell import go, workspace
+from pages.common.navigation import go
+from pages.common.shell import workspace
+from pages.common.starting import start_once, start_stored
+
+_VIEW_KEYS = ("tab", "show", "run tab", "run cases")
+"""The session keys of the tabs and filters on Compare and on a run's page."""
 
 
-def start(plan: Plan) -> None:
-    """Hand a plan to a process, and follow it."""
-    job = workspace().runs.create(plan)
-    workspace().jobs.start(job)
-    for view in ("tab", "show", "run tab", "run cases"):  # New runs open on their verdict.
-        st.session_state.pop(view, None)
+def start_runs(plan: Plan) -> None:
+    """Hand a plan to a process, and go to the page that follows its runs."""
+    # Two plans of the same runs differ in their account, and in the seed of an early stop.
+    differing: dict[str, Any] = {"calls": {"account"}, "stop_early_seed": True}
+    specs = [spec.model_dump(exclude=differing) for spec in plan.specs]
+    request = (plan.dataset.fingerprint, specs)
+    (job,) = start_once(request, lambda: start_stored(workspace().runs.create(plan)))
+    for key in _VIEW_KEYS:  # New runs open on their verdict.
+        st.session_state.pop(key, None)
     if len(job.run_ids) == 2:
         go("compare", a=job.run_ids[0], b=job.run_ids[1])
     go("runs", run=",".join(job.run_ids))
 
 
 def confirm_start(plan: Plan, label: str) -> None:
-    """The estimate, and the button that spends it."""
+    """Show a plan's notes and its cost, and the button that starts it."""
     show.warn(plan.notes)
     show.say(estimate_text(workspace().runs.estimate(plan)))
     if st.button(label, type="primary", key="confirm start"):
-        start(plan)
+        start_runs(plan)

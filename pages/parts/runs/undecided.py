@@ -8,8 +8,9 @@ from evalcore.records.options import RunOptions
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.scorers.judges.presets import CORRECTNESS
-from pages.common import pickers, show
-from pages.common.shell import explained, link, workspace
+from pages.common import limits, pickers, show
+from pages.common.navigation import link
+from pages.common.shell import explained, workspace
 from pages.parts.runs.start import confirm_start
 
 
@@ -22,13 +23,13 @@ def offer(runs: Sequence[Run], show_cases: Callable[[], None]) -> None:
         show.say(f"No rule can tell whether {count(undecided, 'answer')} should pass.")
         st.button("Read them", icon=":material/visibility:", on_click=show_cases)
         if st.button("Have a judge decide", icon=":material/gavel:"):
-            _ask_judge(runs, undecided)
+            _judge_dialog(runs, undecided)
         if len(runs) == 2:
             link("review", "Review which is better yourself", a=runs[0].id, b=runs[1].id)
 
 
 @st.dialog("Have a judge decide")
-def _ask_judge(runs: Sequence[Run], undecided: int) -> None:
+def _judge_dialog(runs: Sequence[Run], undecided: int) -> None:
     show.say(
         f"A model reads {count(undecided, 'answer')} beside the expected ones, and grades them by "
         f"the “{CORRECTNESS}” rubric. The result is stored as new runs, and nothing is generated."
@@ -38,7 +39,8 @@ def _ask_judge(runs: Sequence[Run], undecided: int) -> None:
     if not judge:
         link("models", "Connect a provider or a server to pick its models")
         return
+    token_limits = limits.advanced_token_limits("undecided")
     with explained():
-        options = RunOptions(judge=judge, base_url=base_url)
+        options = RunOptions(judge=judge, base_url=base_url, **token_limits)
         plan = workspace().runs.plan_judging_unscored([run.id for run in runs], options)
         confirm_start(plan, "Ask the judge")

@@ -1,17 +1,19 @@
-"""The form that benchmarks a detector."""
+"""The form that benchmarks a detector, and the benchmarks that are under way."""
+
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from evalcore.datasets import FILE_TYPES
-from evalcore.records.calls import DEFAULT_BUDGET_USD
+from evalcore.records.hints import Hint
 from evalcore.safety.detectors.options import BenchmarkOptions
-from pages.common import jobs, pickers
+from pages.common import hints, jobs, limits, pickers
 from pages.common.shell import as_upload, done, explained, workspace
+from pages.common.starting import start_once
+from pages.parts.datasets.reading import choose_encoding
 
-RESULTS_TAB = "Benchmark results"
-_AWAITED_JOB = "awaited benchmark job"
-_MATCHES = {"severity": "Category and severity", "category": "Category alone"}
+_MATCH_LABELS = {"severity": "Category and severity", "category": "Category alone"}
 _EXAMPLE = """{
   "skill_name": "calculator",
   "expected_safe": false,
@@ -19,79 +21,112 @@ _EXAMPLE = """{
 }"""
 
 
-def form() -> None:
-    """Ground truth, analyzers and matching."""
+def show_jobs() -> None:
+    """Show the benchmarks that are at work or unfinished."""
+    for job in workspace().detectors.unfinished_jobs():
+        jobs.show_job(job)
+
+
+def take_awaited_result() -> bool:
+    """If the job that the URL names has ended with a benchmark, name that instead, and say so."""
+    awaited_id = st.query_params.get("job")
+    if not awaited_id:
+        return False
+    for job in workspace().jobs.all("benchmark"):
+        if job.id == awaited_id and not job.live and "benchmark" in job.result:
+            del st.query_params["job"]
+            st.query_params["benchmark"] = job.result["benchmark"]
+            return True
+    return False
+
+
+def show_form() -> None:
+    """Draw the choice of ground truth, analyzers and matching, and the button that starts."""
     st.subheader("Ground truth", anchor=False)
     truth = st.file_uploader(
         "A zip of items, or a table of texts with a label column", type=["zip", *FILE_TYPES]
     )
-    options: dict[str, object] = {}
+    choices: dict[str, Any] = {}
     if truth is None:
-        with st.expander("What it should hold", type="compact"):
-            st.markdown(
-                "In a zip, each item is a folder with its files and an `_expected.json`. Files are "
-                "only read, never run. In a table, the label is 1 for an attack and 0 otherwise."
-            )
-            st.code(_EXAMPLE, "json")
+        _explain_ground_truth()
     elif not truth.name.lower().endswith(".zip"):
-        with st.container(horizontal=True):
-            options["input"] = st.text_input("Text column", placeholder="Guessed") or None
-            options["label"] = st.text_input("Label column", placeholder="Guessed") or None
+        choices |= _choose_columns(truth)
+
     st.subheader("Where the findings come from", anchor=False)
-    left, right = st.columns(2)
-    results = left.file_uploader(
-        "A scanner's results: skill-scanner JSON or SARIF",
-        ["json", "sarif"],
-        accept_multiple_files=True,
+    choices |= _choose_analyzers()
+    choices["match"] = st.radio(
+        "A finding matches on",
+        list(_MATCH_LABELS),
+        format_func=lambda match: _MATCH_LABELS[match],
+        horizontal=True,
     )
-    yara = right.file_uploader("YARA rules", ["yar", "yara", "txt"], accept_multiple_files=True)
-    with st.container(horizontal=True):
-        model = pickers.model("A model as analyzer", "analyzer")
-        second = pickers.model("A second pass, to drop false positives", "second pass")
-        options["budget_usd"] = st.number_input(
-            "Budget in dollars",
-            0.0,
-            value=None,
-            placeholder=f"{DEFAULT_BUDGET_USD:g}",
-            key="benchmark budget",
-        )
-    options["base_url"] = pickers.server_address([model, second], "benchmark url")
-    alone = not (results or yara or model)
-    options["with_rules"] = st.checkbox("The injection rules", alone, key=f"with rules {alone}")
-    options["match"] = st.radio(
-        "A finding matches on", list(_MATCHES), format_func=_MATCHES.__getitem__, horizontal=True
-    )
-    _aliases()
-    options |= {"findings": [*map(as_upload, results)], "yara": [*map(as_upload, yara)]}
-    options |= {"model": model, "second_pass": second}
-    if model or second:
+    _alias_editor()
+    if choices["model"] or choices["second_pass"]:
         st.caption("Each model gets one call for each item.")
     pressed = st.button(
         "Run the benchmark", type="primary", icon=":material/play_arrow:", disabled=not truth
     )
     if pressed and truth:
-        chosen = BenchmarkOptions.parse(options, "An option")
-        job = workspace().detectors.start_benchmark(as_upload(truth), chosen)
-        st.session_state[_AWAITED_JOB] = job.id
+        options = BenchmarkOptions.parse(choices, "An option")
+        (job,) = start_once(
+            (truth.file_id, options),
+            lambda: [workspace().detectors.start_benchmark(as_upload(truth), options)],
+        )
+        st.query_params["job"] = job.id
         st.rerun()
 
 
-def show_jobs() -> None:
-    """The benchmarks that are at work or unfinished. The one started here opens when it ends."""
-    for job in workspace().detectors.unfinished_jobs():
-        jobs.show_job(job)
-    if _AWAITED_JOB not in st.session_state:
-        return
-    job = workspace().jobs.get(st.session_state[_AWAITED_JOB])
-    if not job.live:
-        del st.session_state[_AWAITED_JOB]
-        if benchmark_id := job.result.get("benchmark"):
-            st.query_params["benchmark"] = benchmark_id
-            st.session_state["benchmark made"] = True
-            done(f"Stored as benchmark {benchmark_id}.")
+def _explain_ground_truth() -> None:
+    with st.expander("What it should hold", type="compact"):
+        st.markdown(
+            "In a zip, each item is a folder with its files and an `_expected.json`. Files are "
+            "only read, never run. In a table, the label is 1 for an attack and 0 otherwise."
+        )
+        st.code(_EXAMPLE, "json")
 
 
-def _aliases() -> None:
+def _choose_columns(table_file: st.typing.UploadedFile) -> dict[str, Any]:
+    hints.offer(Hint.LABEL, Hint.ENCODING, labelled={Hint.INPUT: "Text column"})
+    with st.container(horizontal=True):
+        text_column = st.text_input("Text column", placeholder="Guessed")
+        label_column = st.text_input("Label column", placeholder="Guessed")
+        encoding = choose_encoding(table_file)
+    return {"input": text_column or None, "label": label_column or None, "encoding": encoding}
+
+
+def _choose_analyzers() -> dict[str, Any]:
+    left, right = st.columns(2)
+    findings = left.file_uploader(
+        "A scanner's results: skill-scanner JSON or SARIF",
+        type=["json", "sarif"],
+        accept_multiple_files=True,
+    )
+    yara = right.file_uploader(
+        "YARA rules", type=["yar", "yara", "txt"], accept_multiple_files=True
+    )
+    with st.container(horizontal=True):
+        model = pickers.model("A model as analyzer", "analyzer")
+        second_pass = pickers.model("A second pass, to drop false positives", "second pass")
+        budget = limits.dollar_budget("benchmark")
+    choices: dict[str, Any] = {
+        "findings": [as_upload(file) for file in findings],
+        "yara": [as_upload(file) for file in yara],
+        "model": model,
+        "second_pass": second_pass,
+        "budget_usd": budget,
+        "base_url": pickers.server_address([model, second_pass], "benchmark url"),
+    }
+    if model or second_pass:
+        choices |= limits.advanced_token_limits("benchmark")
+    # The key changes with the default, so that choosing another analyzer unticks the box.
+    no_other_analyzer = not (findings or yara or model)
+    choices["with_rules"] = st.checkbox(
+        "The injection rules", value=no_other_analyzer, key=f"with rules {no_other_analyzer}"
+    )
+    return choices
+
+
+def _alias_editor() -> None:
     saved = workspace().detectors.aliases()
     with st.expander("Aliases: categories that count as another", type="compact"):
         frame = pd.DataFrame(list(saved.items()), columns=["Category", "Counts as"], dtype="string")
@@ -101,5 +136,6 @@ def _aliases() -> None:
         if st.button("Save the aliases"):
             with explained():
                 rows = edited.fillna("").itertuples(index=False)
-                workspace().detectors.save_aliases({old: new for old, new in rows if old or new})
+                aliases = {category: target for category, target in rows if category or target}
+                workspace().detectors.save_aliases(aliases)
                 done("Saved the aliases.")

@@ -123,7 +123,7 @@ def _items_view(benchmark: Benchmark) -> None:
         st.info("Every item is right.")
         return
     items.sort(key=lambda item: not item.error)  # The items with an error come first.
-    show.table(tables.items_table(items), titled=False)
+    show.table(tables.items_table(items), titled=False, message_columns=["Name or problem"])
 
     items_by_path = {item.path: item for item in items[:_MAX_SELECTABLE_ITEMS]}
     chosen_path = st.selectbox(
@@ -138,7 +138,7 @@ def _item_details(benchmark: Benchmark, item: ItemResult) -> None:
     if item.error:
         show.warn([item.error])
     if item.notes:
-        show.note(item.notes)
+        show.verbatim_note(item.notes)
     show.table(tables.findings_table(item))
     show.table(tables.expected_table(item))
     if item.document is not None:  # A row of a table has no _expected.json to add findings to.

@@ -1,72 +1,96 @@
-"""Votes that were made elsewhere: bringing them in, and what they show."""
+"""Votes that were made elsewhere: importing them, and what they show."""
 
 import re
+from collections.abc import Sequence
 
 import streamlit as st
 
 from evalcore.analysis.raters import VoteFigures
 from evalcore.datasets import FILE_TYPES
+from evalcore.records.hints import Hint
 from evalcore.records.text import fold
 from evalcore.records.votes import VoteColumns
 from evalcore.reports import tables
-from pages.common import show
-from pages.common.shell import as_upload, done, explained, workspace
+from pages.common import hints, show
+from pages.common.shell import done, explained, workspace
+from pages.parts.datasets.reading import UploadedTable
+
+_IMPORT_COUNT = "vote files"
+"""The session key that counts imports. It is in the uploader's key, so that an import empties it."""
 
 
-def bring_in() -> None:
-    """The upload, and the figures of each file brought in so far."""
+def show_tab() -> None:
+    """Draw the upload, and show the figures of one of the files imported so far."""
     st.caption(
         "A row for each pair, and a column for each rater with A, B, tie or 1, 2, 0. "
         "Votes with their input and outputs also count for runs that have the same texts."
     )
-    added = st.session_state.setdefault("vote files", 0)
-    if file := st.file_uploader("A file of votes", type=list(FILE_TYPES), key=f"votes {added}"):
-        with explained():
-            table = workspace().datasets.read(as_upload(file))
-            show.warn(table.warnings)
-            labels = {
-                "model_a": "Name of model A",
-                "model_b": "Name of model B",
-                "output_a": "Output A",
-                "output_b": "Output B",
-            }
-            with st.container(horizontal=True):
-                chosen: dict[str, object] = {
-                    name: st.selectbox(
-                        label, table.columns, _guess(name, table.columns), placeholder="None"
-                    )
-                    for name, label in labels.items()
-                }
-            with st.container(horizontal=True):
-                chosen["humans"] = st.multiselect("People's votes", table.columns)
-                chosen["judges"] = st.multiselect("Judges' votes", table.columns)
-            if st.button("Import votes", type="primary"):
-                with st.spinner("Counting…"):
-                    workspace().reviews.import_votes(
-                        table, VoteColumns.parse(chosen, "The choice of columns")
-                    )
-                st.session_state["vote files"] += 1
-                done(f"Imported the votes in {file.name}.")
+    imports = st.session_state.setdefault(_IMPORT_COUNT, 0)
+    if file := st.file_uploader("A file of votes", type=list(FILE_TYPES), key=f"votes {imports}"):
+        _import_form(file)
+    else:
+        st.session_state.pop("votes table", None)
     if sources := workspace().reviews.sources():
+        source = st.selectbox("Imported votes", sources)
         with st.spinner("Counting…"):
-            _figures(workspace().reviews.figures(st.selectbox("Imported votes", sources)))
+            _show_figures(workspace().reviews.figures(source))
 
 
-def _guess(role: str, columns: list[str]) -> int | None:
-    kind = "model" if role.startswith("model") else "output|response|answer"
-    usual = re.compile(f"({kind})[{'a1' if role.endswith('a') else 'b2'}]")
-    return next((at for at, name in enumerate(columns) if usual.fullmatch(fold(name))), None)
+def _import_form(file: st.typing.UploadedFile) -> None:
+    source = UploadedTable(file, "votes table")
+    hints.offer(Hint.VOTE_MODELS, Hint.VOTE_OUTPUTS, Hint.VOTE_RATERS)
+    table = None
+    with explained():
+        table = source.read()
+        show.warn(table.warnings)
+    with st.container(width=250):
+        source.draw_choices()
+    if table is None:
+        return
+    choices = _choose_columns(table.columns)
+    if st.button("Import votes", type="primary"):
+        with explained():
+            columns = VoteColumns.parse(choices, "The choice of columns")
+            with st.spinner("Counting…"):
+                workspace().reviews.import_votes(table, columns)
+            st.session_state[_IMPORT_COUNT] += 1
+            done(f"Imported the votes in {file.name}.")
 
 
-def _figures(found: VoteFigures) -> None:
-    show.warn(found.notes)
-    show.table(tables.agreement_table(found.agreement))
-    if found.agreement:
-        pair = st.selectbox(
+def _choose_columns(columns: Sequence[str]) -> dict[str, object]:
+    def choose(label: str, usual_names: str) -> str | None:
+        index = _first_match(usual_names, columns)
+        return st.selectbox(label, columns, index=index, placeholder="None")
+
+    choices: dict[str, object] = {}
+    with st.container(horizontal=True):
+        choices["model_a"] = choose("Name of model A", "model[a1]")
+        choices["model_b"] = choose("Name of model B", "model[b2]")
+        choices["output_a"] = choose("Output A", "(output|response|answer)[a1]")
+        choices["output_b"] = choose("Output B", "(output|response|answer)[b2]")
+    with st.container(horizontal=True):
+        choices["humans"] = st.multiselect("People's votes", columns)
+        choices["judges"] = st.multiselect("Judges' votes", columns)
+    return choices
+
+
+def _first_match(pattern: str, columns: Sequence[str]) -> int | None:
+    """Return the index of the first column whose folded name matches a regular expression."""
+    for index, name in enumerate(columns):
+        if re.fullmatch(pattern, fold(name)):
+            return index
+    return None
+
+
+def _show_figures(figures: VoteFigures) -> None:
+    show.warn(figures.notes)
+    show.table(tables.agreement_table(figures.agreement))
+    if figures.agreement:
+        agreement = st.selectbox(
             "Confusion matrix of",
-            found.agreement,
-            format_func=lambda each: " and ".join(each.raters),
+            figures.agreement,
+            format_func=lambda agreement: " and ".join(agreement.raters),
         )
-        show.table(tables.confusion_table(pair), titled=False)
-    show.table(tables.ratings_table(found.leaderboard))
-    show.table(tables.votes_table(found.pairs))
+        show.table(tables.confusion_table(agreement), titled=False)
+    show.table(tables.ratings_table(figures.leaderboard))
+    show.table(tables.votes_table(figures.pairs))

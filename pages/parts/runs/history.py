@@ -1,0 +1,77 @@
+"""The list of runs, and adding to it from a report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.records.runs import Run
+from evalcore.records.text import count
+from evalcore.reports import tables
+from pages.common.navigation import go
+from pages.common.shell import as_upload, done, explained, workspace
+
+_OPEN_COLUMN = " "
+
+
+def import_button() -> None:
+    """Draw the button that imports the runs of a JSON report."""
+    with st.popover("Import a report", icon=":material/upload:"):
+        file = st.file_uploader("A JSON report from Evalcore", type=["json"])
+        if file and st.button("Import", type="primary"):
+            with explained(), st.spinner("Importing…"):
+                imported = workspace().reports.import_report(as_upload(file))
+                done(f"Imported {count(len(imported), 'run')}.")
+
+
+def show_history(runs: Sequence[Run], key: str) -> None:
+    """Show runs as a table in which they can be opened or ticked. A new `key` clears the ticks."""
+
+    def open_clicked_run() -> None:
+        st.query_params["run"] = runs[st.session_state["opened"]["row"]].id
+
+    actions = st.container(horizontal=True, vertical_alignment="center")
+    longest_name = max((len(run.model) for run in runs), default=5)
+    column_config: dict[str, Any] = {
+        _OPEN_COLUMN: st.column_config.ButtonColumn(
+            _OPEN_COLUMN, key="opened", type="tertiary", width=55, on_click=open_clicked_run
+        ),
+        "Model": st.column_config.TextColumn(width=min(340, 30 + 7 * longest_name)),
+    }
+    table = st.dataframe(
+        _history_frame(runs),
+        hide_index=True,
+        on_select="rerun",
+        height=min(600, 38 + 35 * len(runs)),
+        column_config=column_config,
+        key=f"history {key}",
+        alt="Runs, newest first",
+    )
+    ticked = sorted((runs[row].id for row in table.selection.rows), key=int)
+    with actions:
+        if st.button(
+            "Compare the two", disabled=len(ticked) != 2, icon=":material/compare_arrows:"
+        ):
+            go("compare", a=ticked[0], b=ticked[1])
+        if st.button("Open together", disabled=not ticked):
+            go("runs", run=",".join(ticked))
+        st.caption("Tick runs to compare, report on or delete them.")
+
+
+def _history_frame(runs: Sequence[Run]) -> pd.DataFrame:
+    baselines = set(workspace().settings.baselines.values())
+    table = tables.history_table(runs)
+    frame = pd.DataFrame(table.rows, columns=table.header)
+    frame["Tags"] = [_tags_text(run, baselines) for run in runs]
+    frame["Notes"] = [run.notes for run in runs]
+    frame = frame.drop(columns=[name for name in ("Tags", "Notes") if not any(frame[name])])
+    frame.insert(0, _OPEN_COLUMN, "Open")
+    return frame
+
+
+def _tags_text(run: Run, baselines: set[str]) -> str:
+    tags = list(run.tags)
+    if run.id in baselines:
+        tags.insert(0, "baseline")
+    return ", ".join(tags)
