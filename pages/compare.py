@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from evalcore.analysis.metrics import PASS_RATE, has_scores, metric_title
+from evalcore.analysis.metrics import PASS_RATE, metric_title
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.hints import Hint
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
 from evalcore.workspace.reports import default_title
-from pages.common import answer_cards, downloads, hints, jobs, pickers, show
+from pages.common import answer_cards, downloads, jobs, pickers, show
 from pages.common.navigation import link
-from pages.common.shell import show_error, workspace
-from pages.parts.compare import case_browser, overview, pairwise_judge
-from pages.parts.runs import resume, run_actions, undecided
+from pages.common.shell import workspace
+from pages.parts.compare import case_browser, no_verdict, overview, pairwise_judge
+from pages.parts.runs import resume, undecided
 
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Compare", anchor=False, width="stretch")
@@ -25,34 +24,23 @@ if a.live or b.live:
     jobs.follow(run.job_id for run in (a, b) if run.live)
     st.stop()
 
-try:
+with top, st.popover("Options", icon=":material/tune:"):
     metrics = workspace().analysis.metrics(a, b)
-    with top, st.popover("Options", icon=":material/tune:"):
-        metric = pickers.in_url(
-            "Compare on", "metric", metrics, default=PASS_RATE, show=metric_title
-        )
-        cluster_by = st.selectbox(
-            "Cases are related by",
-            a.dataset.metadata,
-            index=None,
-            placeholder="Nothing",
-            help=(
-                "Cases from one document or conversation tend to pass together. Naming that "
-                "column widens the interval to match."
-            ),
-        )
+    metric = pickers.in_url("Compare on", "metric", metrics, default=PASS_RATE, show=metric_title)
+    cluster_by = st.selectbox(
+        "Cases are related by",
+        a.dataset.metadata,
+        index=None,
+        placeholder="Nothing",
+        help=(
+            "Cases from one document or conversation tend to pass together. Naming that "
+            "column widens the interval to match."
+        ),
+    )
+try:
     comparison = overview.comparison(a, b, metric, cluster_by)
 except EvalcoreError as error:
-    if f"({Hint.RESCORE})" not in str(error):
-        raise
-    hints.offer(Hint.RESCORE)
-    if has_scores(a) and has_scores(b):
-        show_error(error)
-    else:
-        show.verdict(str(error))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        run_actions.score_again_button([a, b])
-        link("review", "Review which is better yourself", a=a.id, b=b.id)
+    no_verdict.explain(error, a, b)
     pairwise_judge.show_jobs(a, b)
     st.stop()
 

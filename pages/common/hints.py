@@ -116,9 +116,10 @@ def offer(*hints: Hint, labelled: Mapping[Hint, str] | None = None) -> None:
     """Say that the form being drawn has these controls. `labelled` are those with other labels."""
     labels = {hint: CONTROLS[hint].label for hint in hints} | dict(labelled or {})
     controls = _controls()
-    controls.labels.update(labels)
-    for hint in labels:
-        controls.openers.pop(hint, None)  # It belongs to an earlier form on the page.
+    for hint, label in labels.items():
+        if controls.labels.get(hint, label) != label:
+            controls.openers.pop(hint, None)  # It belongs to an earlier form on the page.
+        controls.labels[hint] = label
 
 
 @contextmanager
@@ -177,7 +178,7 @@ def reworded(message: str) -> str:
 
 @contextmanager
 def with_links(message: str) -> Iterator[str]:
-    """Give a reworded message to draw, and then draw links to the other pages that it points to."""
+    """Give a reworded message to draw, and then draw links to the places that it points to."""
     places: list[Place] = []
     text = _reword(message, places)
     yield text
@@ -185,7 +186,8 @@ def with_links(message: str) -> Iterator[str]:
         places.append(_MODELS)
     linked_pages = set()
     for place in places:
-        if place.page not in linked_pages and place.page != _controls().page:
+        leads_somewhere = place.page != _controls().page or bool(place.query)
+        if leads_somewhere and place.page not in linked_pages:
             link(place.page, place.link_label, **place.query)
         linked_pages.add(place.page)
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -48,6 +49,15 @@ def start_once(request: object, start: Callable[[], Sequence[Job]]) -> Sequence[
             last.request = request
             last.started_at = time.monotonic()
         return last.jobs
+
+
+def one_click_at_a_time() -> AbstractContextManager[object]:
+    """Return a lock for work that is done while the page waits, and that reuses its own results.
+
+    The second click of a double click then waits for the first, and does not repeat its work.
+    """
+    last: _LastStart = st.session_state["last start"]
+    return last.lock
 
 
 def start_stored(*jobs: Job) -> Sequence[Job]:

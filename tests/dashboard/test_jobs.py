@@ -64,7 +64,7 @@ def test_a_double_click_starts_one_pairwise_judge_that_finishes_with_its_tab_clo
     wait_for(lambda: not workspace.jobs.live(), interval=0.2)
     page = new_page(browser)
     visit(page, f"{url}/compare?a=1&b=2&tab=pairwise")
-    expect(page.get_by_text("The judge lab:large preferred output_a")).to_be_visible()
+    expect(page.get_by_text("preferred output_a")).to_be_visible()
     assert len(workspace.jobs.all("pairwise")) == 1
     assert len(server.seen) == 2 * PAIRS
 
@@ -74,9 +74,10 @@ def test_a_killed_pairwise_judge_is_found_and_resumed_and_no_call_is_answered_tw
     two_runs, page, url, server, workspace, home
 ):
     answered = Counter()
+    calls_before_kill = PAIRS + 5  # Each pair takes two, so some are left half judged.
 
     async def answer(seen):
-        if answered.total() >= PAIRS and not killed:
+        if answered.total() >= calls_before_kill and not killed:
             await asyncio.Event().wait()  # The server drops this call when its caller dies.
         answered[tuple(re.findall(r"(?:Left|Right) \d+", seen.prompt))] += 1
         return prefer_the_first_model(seen)
@@ -86,10 +87,10 @@ def test_a_killed_pairwise_judge_is_found_and_resumed_and_no_call_is_answered_tw
     visit(page, f"{url}/compare?a=1&b=2&tab=pairwise")
     choose(page, "Judge", "lab:large")
     page.get_by_role("button", name="Ask the judge").click()
-    expect(page.get_by_text(re.compile(f"output_b: [1-9] of {PAIRS} pairs"))).to_be_visible()
-    wait_for(lambda: answered.total() == PAIRS)
+    expect(page.get_by_text(re.compile(f"output_b: [1-9]\\d? of {PAIRS} pairs"))).to_be_visible()
+    wait_for(lambda: answered.total() == calls_before_kill)
     (job,) = workspace.jobs.live()
-    wait_for(lambda: workspace.jobs.budget(job)[0].tokens >= 5 * PAIRS, interval=0.2)
+    wait_for(lambda: workspace.jobs.budget(job)[0].tokens >= 5 * calls_before_kill, interval=0.2)
     worker_of(home).kill()
     killed = True
     expect(page.get_by_text("Its process ended before it finished.")).to_be_visible()

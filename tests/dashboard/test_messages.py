@@ -1,5 +1,6 @@
 """A message names the control that it points to, and opens it or links to it."""
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -111,6 +112,45 @@ def test_a_benchmark_names_its_own_controls(unpriced, app, tmp_path):
     app.click("Run the benchmark")
     assert NO_PRICE in app.text
     assert is_open(app, "Advanced")
+
+
+def test_a_missing_address_names_its_field(app, workspace):
+    evalcore.run(TICKETS, scorers=["numeric"])
+    workspace.configure(judge="compatible:m")
+    app.open("compare", tab="pairwise")
+    assert "Give one (see “Address of the compatible server”)" in app.text
+
+
+def test_a_file_that_is_not_in_its_encoding_names_the_choice(app, tmp_path):
+    (tmp_path / "a.csv").write_bytes("input,output\ncafé,thé\n".encode("cp1252"))
+    app.open("home")
+    app.upload(UPLOADER, tmp_path / "a.csv")
+    assert "choose another encoding (see “Encoding”)" in app.text
+    assert is_open(app, "Columns and reading")
+    app.choose("Encoding", "utf-8")
+    assert "Choose its encoding (see “Encoding”)" in app.text
+
+
+def test_a_workbook_of_several_sheets_opens_the_choice(app, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("Other")):
+        sheet.append(["input", "output"])
+        sheet.append(["a", "b"])
+    book.save(tmp_path / "a.xlsx")
+    app.open("home")
+    app.upload(UPLOADER, tmp_path / "a.xlsx")
+    assert "and not “Other” (see “Sheet”)" in app.text
+    assert is_open(app, "Columns and reading")
+    app.choose("Sheet", "Other")
+    assert "Sheet “Other” of an Excel workbook." in app.text
+
+
+def test_runs_that_were_scored_differently_can_be_scored_alike(app):
+    evalcore.run(TICKETS, outputs=["output_a"], scorers=["numeric"])
+    evalcore.run(TICKETS, outputs=["output_b"], scorers=["exact"])
+    app.open("compare")
+    assert "Score one again like the other (see “Score again”)" in app.text
+    assert "Score again" in app.buttons
 
 
 def test_a_gate_file_is_told_its_own_keys(unpriced, app):

@@ -20,9 +20,10 @@ TAB = "Pairwise judge"
 
 def show_jobs(a: Run, b: Run) -> None:
     """Show each judge that is at work on these runs, or that has left work on them unfinished."""
-    for job in workspace().reviews.pairwise_jobs(a, b):
-        if not job.imported:
-            jobs.show_job(job)
+    with st.container():  # With it, the tabs below keep their place as jobs come and go.
+        for job in workspace().reviews.pairwise_jobs(a, b):
+            if not job.imported:
+                jobs.show_job(job)
 
 
 def show_tab(a: Run, b: Run, comparison: Comparison) -> None:

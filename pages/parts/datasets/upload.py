@@ -20,7 +20,10 @@ def add_dataset_form(*, expanded: bool) -> None:
     # The count is in the keys, so that saving a dataset closes the form and empties it.
     added = st.session_state.setdefault("datasets added", 0)
     with st.expander(
-        "Add a dataset", expanded=expanded, icon=":material/upload:", key=f"adding {added}"
+        "Add a dataset",
+        expanded=expanded,
+        icon=":material/upload:",
+        key=f"adding {added} {expanded}",
     ):
         st.caption(
             "A row for each case, with a column of inputs. Expected answers, recorded outputs and "

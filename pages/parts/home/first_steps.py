@@ -12,6 +12,7 @@ from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
 from pages.common import show
 from pages.common.navigation import go
 from pages.common.shell import explained, workspace
+from pages.common.starting import one_click_at_a_time
 from pages.parts.datasets import cases
 from pages.parts.runs import scoring_form, start
 
@@ -36,7 +37,7 @@ def offer_demo() -> None:
         "No file at hand? See two small models' real answers to 200 questions. It needs no key."
     )
     if st.button("Open the demo", icon=":material/play_circle:", type="primary"):
-        with st.spinner("Scoring the recorded answers…"):
+        with st.spinner("Scoring the recorded answers…"), one_click_at_a_time():
             a, b = workspace().runs.demo()
         go("compare", a=a.id, b=b.id)
 

@@ -16,6 +16,7 @@ from evalcore.scorers.registry import SCORERS, explanation
 from evalcore.scorers.rules.base import RuleScorer
 from pages.common import answer_cards, hints, pickers, show
 from pages.common.shell import explained, workspace
+from pages.common.starting import one_click_at_a_time
 
 
 def scorers(proposed: dict[str, Any] | None, key: str) -> list[dict[str, Any]]:
@@ -156,7 +157,7 @@ def try_out(dataset: Dataset, options: dict[str, Any], label: str) -> None:
         st.info("This dataset has no answers to try on yet. Run a model on it first.")
         return
     with explained():
-        with st.spinner("Grading…"):
+        with st.spinner("Grading…"), one_click_at_a_time():
             run_options = RunOptions.parse(options | {"judge_sample": None}, "The scoring")
             results = workspace().runs.try_out(dataset, sample, run_options)
         if run_options.judge:

@@ -13,6 +13,8 @@ from pages.common.shell import as_upload, done, explained, workspace
 from pages.common.starting import start_once
 from pages.parts.datasets.reading import choose_encoding
 
+JUST_STARTED = "benchmark started"
+"""The session key that is set when a benchmark has been started, so that the page turns to it."""
 _MATCH_LABELS = {"severity": "Category and severity", "category": "Category alone"}
 _EXAMPLE = """{
   "skill_name": "calculator",
@@ -23,20 +25,27 @@ _EXAMPLE = """{
 
 def show_jobs() -> None:
     """Show the benchmarks that are at work or unfinished."""
-    for job in workspace().detectors.unfinished_jobs():
-        jobs.show_job(job)
+    with st.container():  # With it, the tabs below keep their place as jobs come and go.
+        for job in workspace().detectors.unfinished_jobs():
+            jobs.show_job(job)
 
 
-def take_awaited_result() -> bool:
-    """If the job that the URL names has ended with a benchmark, name that instead, and say so."""
+def is_awaiting_job() -> bool:
+    """Return whether the URL names a job that is at work.
+
+    Once that job has ended, the URL names its benchmark instead.
+    """
     awaited_id = st.query_params.get("job")
     if not awaited_id:
         return False
     for job in workspace().jobs.all("benchmark"):
-        if job.id == awaited_id and not job.live and "benchmark" in job.result:
+        if job.id != awaited_id:
+            continue
+        if job.live:
+            return True
+        if "benchmark" in job.result:
             del st.query_params["job"]
             st.query_params["benchmark"] = job.result["benchmark"]
-            return True
     return False
 
 
@@ -73,6 +82,7 @@ def show_form() -> None:
             lambda: [workspace().detectors.start_benchmark(as_upload(truth), options)],
         )
         st.query_params["job"] = job.id
+        st.session_state[JUST_STARTED] = True
         st.rerun()
 
 

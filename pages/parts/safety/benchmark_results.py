@@ -34,8 +34,7 @@ def results() -> None:
     benchmark = _load(summaries[chosen_id])
 
     show.verdict(benchmark.verdict)
-    item_errors = [f"{item.path}: {item.error}" for item in benchmark.items if item.error]
-    show.warn(item_errors[:_MAX_WARNINGS])
+    show.warn(_item_errors(benchmark)[:_MAX_WARNINGS])
     for note in benchmark.notes:
         show.note(note)
     _headline_figures(benchmark.metrics)
@@ -57,6 +56,19 @@ def results() -> None:
     else:
         _compare_view(benchmark, summaries)
     _download_and_delete(benchmark)
+
+
+def _item_errors(benchmark: Benchmark) -> list[str]:
+    """Return each different error once, after the items that have it."""
+    paths_by_error: dict[str, list[str]] = {}
+    for item in benchmark.items:
+        if item.error:
+            paths_by_error.setdefault(item.error, []).append(item.path)
+    lines = []
+    for error, paths in paths_by_error.items():
+        items = paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
+        lines.append(f"{items}: {error}")
+    return lines
 
 
 def _label(summary: Summary) -> str:

@@ -65,6 +65,8 @@ def show_tab() -> None:
             )
             st.session_state.pop(_LAST_SCAN, None)
             st.query_params["scan"] = job.id
+            for name in ("benchmark", "job"):  # With these, a reload would open another tab.
+                st.query_params.pop(name, None)
         else:
             st.session_state[_LAST_SCAN] = _ScanByRules(inputs, _scan_by_rules(texts))
             st.query_params.pop("scan", None)
