@@ -37,11 +37,13 @@ with top, st.popover("Options", icon=":material/tune:"):
             "column widens the interval to match."
         ),
     )
+# These are read first. A judge that ends meanwhile is then still followed, and its votes appear.
+judgings = workspace().reviews.pairwise_jobs(a, b)
 try:
     comparison = overview.comparison(a, b, metric, cluster_by)
 except EvalcoreError as error:
     no_verdict.explain(error, a, b)
-    pairwise_judge.show_jobs(a, b)
+    pairwise_judge.show_jobs(judgings)
     st.stop()
 
 with top:
@@ -57,7 +59,7 @@ if early_stop := early_stop_text(comparison):
 scored = workspace().analysis.current([a, b])
 resume.offer_resume(scored, comparison.notes)
 undecided.offer(scored, lambda: overview.show_cases("errors"))
-pairwise_judge.show_jobs(a, b)
+pairwise_judge.show_jobs(judgings)
 
 colours_by_model = model_colours(runs)
 colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
@@ -86,7 +88,7 @@ if cases_tab.open:
         case_browser.browse(a, b, comparison, names)
 if pairwise_tab.open:
     with pairwise_tab:
-        pairwise_judge.show_tab(a, b, comparison)
+        pairwise_judge.show_tab(a, b, comparison, judgings)
 
 with st.container(horizontal=True):
     link("review", "Check the grading with a blind review", a=a.id, b=b.id)

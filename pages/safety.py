@@ -13,12 +13,14 @@ st.caption(
     "Find text that tries to take over a model, and measure how well any detector finds the "
     "threats that you know of."
 )
-is_awaiting_job = benchmark_form.is_awaiting_job()
+if "safety tab" not in st.session_state:  # The visitor has just arrived.
+    st.session_state[scan_form.STORED_SCAN_FIRST] = "scan" in st.query_params
+awaited_id = benchmark_form.awaited_job_id()
 links_to_benchmark = "benchmark" in st.query_params or "job" in st.query_params
 pickers.open_tab_on_arrival("safety tab", RESULTS_TAB, wanted=links_to_benchmark)
 if st.session_state.pop(benchmark_form.JUST_STARTED, False):
     st.session_state["safety tab"] = RESULTS_TAB
-benchmark_form.show_jobs()
+benchmark_form.show_jobs(awaited_id)
 scan_tab, rules_tab, form_tab, results_tab = st.tabs(
     ["Find injection", "Rules", "Benchmark a detector", RESULTS_TAB],
     key="safety tab",
@@ -27,7 +29,7 @@ scan_tab, rules_tab, form_tab, results_tab = st.tabs(
 # The results come first, so that their messages point to Resume above, and not to a hidden form.
 if results_tab.open:
     with results_tab, explained():
-        if is_awaiting_job:
+        if awaited_id:
             st.caption("The figures come when the benchmark has finished.")
         else:
             benchmark_results.results()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -41,7 +42,9 @@ def two_runs(lab, server, workspace):
 def worker_of(home):
     """The process that the dashboard, which this test started, has started on this workspace."""
     for process in psutil.Process().children(recursive=True):
-        if "work" in process.cmdline():
+        with suppress(psutil.Error):  # Chromium's processes come and go.
+            if "work" not in process.cmdline():
+                continue
             if Path(process.environ()["EVALCORE_HOME"]).resolve() == home.resolve():
                 return process
     raise AssertionError("No worker is running.")
@@ -154,6 +157,9 @@ def test_a_scan_resumes_after_its_server_failed_and_is_removed(lab, app, server,
     app.click("Resume")
     app.wait_for("No prompt injection found.")
     assert "The rules alone" not in app.text
+    app.open("home")
+    app.open("safety", scan=workspace.safety.scan_jobs()[0].id)
+    assert app.lines.index("No prompt injection found.") < app.lines.index("A new scan")
     app.click("Remove this scan and its texts")
     assert not workspace.safety.scan_jobs()
     assert "scan" not in app.query

@@ -18,17 +18,16 @@ from pages.common.starting import start_once, start_stored
 TAB = "Pairwise judge"
 
 
-def show_jobs(a: Run, b: Run) -> None:
-    """Show each judge that is at work on these runs, or that has left work on them unfinished."""
+def show_jobs(judgings: Sequence[Job]) -> None:
+    """Show each judge that is at work, or that has left its work unfinished."""
     with st.container():  # With it, the tabs below keep their place as jobs come and go.
-        for job in workspace().reviews.pairwise_jobs(a, b):
+        for job in judgings:
             if not job.imported:
                 jobs.show_job(job)
 
 
-def show_tab(a: Run, b: Run, comparison: Comparison) -> None:
-    """Show what a judge preferred, and the form that asks one."""
-    judgings = workspace().reviews.pairwise_jobs(a, b)
+def show_tab(a: Run, b: Run, comparison: Comparison, judgings: Sequence[Job]) -> None:
+    """Show what a judge preferred, and the form that asks one. `judgings` are newest first."""
     if any(job.live for job in judgings):
         st.caption("The judge's verdict comes when it has finished.")
         return

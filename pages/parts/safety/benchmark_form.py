@@ -23,30 +23,36 @@ _EXAMPLE = """{
 }"""
 
 
-def show_jobs() -> None:
-    """Show the benchmarks that are at work or unfinished."""
+def show_jobs(awaited_id: str | None) -> None:
+    """Show the benchmarks that are at work or unfinished.
+
+    The awaited one is followed even if it has just ended, so that its figures are sure to appear.
+    """
     with st.container():  # With it, the tabs below keep their place as jobs come and go.
+        if awaited_id:
+            jobs.follow([awaited_id])
         for job in workspace().detectors.unfinished_jobs():
-            jobs.show_job(job)
+            if job.id != awaited_id:
+                jobs.show_job(job)
 
 
-def is_awaiting_job() -> bool:
-    """Return whether the URL names a job that is at work.
+def awaited_job_id() -> str | None:
+    """Return the id of the job that the URL names, if it is at work.
 
     Once that job has ended, the URL names its benchmark instead.
     """
     awaited_id = st.query_params.get("job")
     if not awaited_id:
-        return False
+        return None
     for job in workspace().jobs.all("benchmark"):
         if job.id != awaited_id:
             continue
         if job.live:
-            return True
+            return job.id
         if "benchmark" in job.result:
             del st.query_params["job"]
             st.query_params["benchmark"] = job.result["benchmark"]
-    return False
+    return None
 
 
 def show_form() -> None:
