@@ -95,7 +95,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         self._pairs = [pair for keys, pair in pairs.items() if keys not in voted]
         self.total = len(pairs)
         self.already_done = len(pairs) - len(self._pairs)
-        self._unreadable = 0
+        self._failures: list[str] = []
         # Where the two models were asked differently, the judge is shown the case's own input.
         same_prompt = self._a.spec.model.prompt == self._b.spec.model.prompt
         asked = self._a.spec.model if same_prompt else self._judge
@@ -125,7 +125,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
             caller, self._judge, case, question, item.output_a, item.output_b
         )
         if preference.choice == "unreadable":
-            self._unreadable += 1
+            self._failures.append(preference.reasoning)
         task.keep(
             Vote(
                 rater=self._judge.label,
@@ -147,7 +147,10 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         self.store.votes.add(outcomes)
 
     def finish(self, job: Job) -> Job:
-        if job.cut_short or not self._unreadable:
+        if job.cut_short or not self._failures:
             return job
-        reason = f"The judge gave no readable verdict on {self._unreadable:,} of the pairs."
+        reason = (
+            f"The judge gave no readable verdict on {len(self._failures):,} of the pairs. "
+            f"{self._failures[0].removesuffix('.')}."
+        )
         return job.replace(status="incomplete", reason=reason)

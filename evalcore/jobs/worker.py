@@ -16,6 +16,7 @@ SAVE_SECONDS = 0.5
 GRACE_SECONDS = 2.0
 """After an interrupt, how long the calls in flight, which are paid for, get to come back."""
 INTERRUPTED = "It was interrupted."
+CANCELLED = "It was cancelled."
 
 KindFactory = Callable[[Job, JobContext], JobKind[Any, Any]]
 """Makes the `JobKind` of a job. Usually it is the class itself."""
@@ -94,7 +95,7 @@ class _Worker:
         try:
             await self._watch(work)
         except (asyncio.CancelledError, KeyboardInterrupt):
-            self._interrupt()
+            self._interrupt(INTERRUPTED)
             self._jobs.cancel(self._job.id)  # Its children look for this.
             raise
         except StorageError as error:
@@ -120,14 +121,14 @@ class _Worker:
                 return
             await self._writer.flush()
             self._report_progress()
-        self._interrupt()
+        self._interrupt(CANCELLED)
 
     def _is_cancelled(self) -> bool:
         return any(self._jobs.is_cancelled(job_id) for job_id in self._watched_ids)
 
-    def _interrupt(self) -> None:
+    def _interrupt(self, reason: str) -> None:
         self._interrupted = True
-        self._guard.stop(INTERRUPTED)
+        self._guard.stop(reason)
 
     async def _do_items(self) -> None:
         room = asyncio.Semaphore(self._kind.items_at_once)

@@ -47,7 +47,7 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
                 number(summary.passed),
                 number(summary.failed),
                 number(summary.errors),
-                number(summary.unscored),
+                _unscored_text(run),
                 status,
             ]
         )
@@ -72,7 +72,9 @@ def history_table(runs: Sequence[Run]) -> TextTable:
     for run in runs:
         totals = run.totals
         scored_cases = number(totals.passes.n)
-        if totals.passes.n < run.dataset.size:
+        if run.spec.scoring.is_empty:
+            scored_cases = number(run.cases)
+        elif totals.passes.n < run.dataset.size:
             scored_cases += f" of {run.dataset.size:,}"
         rows.append(
             [
@@ -83,12 +85,17 @@ def history_table(runs: Sequence[Run]) -> TextTable:
                 percent(totals.passes.mean),
                 scored_cases,
                 number(totals.errors),
-                number(totals.unscored),
+                _unscored_text(run),
                 _status_text(run),
                 ", ".join(run.tags),
             ]
         )
     return TextTable("Runs", header, rows)
+
+
+def _unscored_text(run: Run) -> str:
+    """Count the unscored results, which are no failure in a run that was to have no scores."""
+    return "No scorer" if run.spec.scoring.is_empty else number(run.totals.unscored)
 
 
 def scorers_table(runs: Sequence[Run]) -> TextTable:
