@@ -132,8 +132,9 @@ def test_cancel_stops_one_job_and_not_another(two_runs, app, server, workspace, 
     assert app.buttons.count("Cancel") == 2
     app.test.button(key=f"cancel job {judging.id}").click()
     app.run()
-    app.wait_for("Unfinished work")
-    assert app.buttons.count("Cancel") == 1
+    wait_for(lambda: not workspace.jobs.get(judging.id).live, interval=0.2)
+    app.run()
+    assert "Unfinished work" in app.lines and app.buttons.count("Cancel") == 1
     assert [job.id for job in workspace.jobs.live()] == [running.id]
     server.release()
     wait_for(lambda: workspace.jobs.get(running.id).status == "completed", interval=0.2)
