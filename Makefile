@@ -8,7 +8,9 @@ run: $(VENV)/installed
 	$(BIN)/evalcore $(ARGS)
 
 # The slow tests are collected side by side. With worksteal, an idle worker takes over some of them.
+# Tests start many processes, and where Python may not cache bytecode each would compile anew.
 test: $(VENV)/installed-dev
+	$(BIN)/python -m compileall -q evalcore pages
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/installed-dev

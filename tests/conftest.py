@@ -1,6 +1,7 @@
 """Every test gets its own workspace, and no key or address from the developer's environment."""
 
 import asyncio
+import gc
 import json
 import os
 import signal
@@ -29,6 +30,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through all that was imported, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +80,7 @@ def app(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared_chromium():
+def shared_chromium(tmp_path_factory):
     """One Chromium for all of a worker's tests, and the event loop that Playwright drives it on.
 
     Playwright leaves its loop marked as running in this thread, where `asyncio.run` would then
@@ -81,7 +88,7 @@ def shared_chromium():
     """
     need(find_chromium(), "there is no Chromium on PATH")
     with sync_playwright() as playwright:
-        chromium = launch(playwright)
+        chromium = launch(playwright, tmp_path_factory.mktemp("chromium"))
         loop = asyncio.get_running_loop()
         asyncio._set_running_loop(None)
         yield chromium, loop
@@ -90,20 +97,24 @@ def shared_chromium():
 
 @pytest.fixture
 def browser(shared_chromium):
-    """Chromium, with no tab open. Open one with `new_page`."""
+    """Chromium, with no cookies and no tab of the dashboard. Open one with `new_page`."""
     chromium, loop = shared_chromium
     asyncio._set_running_loop(loop)
     try:
         yield chromium
-        for context in chromium.contexts:
-            context.close()
+        for tab in chromium.pages[1:]:  # Chromium ends when its first tab is closed.
+            tab.close()
+        for context in chromium.browser.contexts:
+            if context is not chromium:
+                context.close()
+        chromium.clear_cookies()
     finally:
         asyncio._set_running_loop(None)
 
 
 @pytest.fixture
 def page(browser):
-    """A tab that shares no cookies or storage with any other."""
+    """A new tab."""
     return new_page(browser)
 
 

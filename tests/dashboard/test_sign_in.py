@@ -45,7 +45,7 @@ def team_url(browser, home):
 
 def sign_in(browser, url, email):
     """Open a new tab, see that it shows no data yet, and sign in."""
-    page = new_page(browser)
+    page = new_page(browser, own_cookies=True)
     page.route(lambda address: "//127.0.0.1" not in address, lambda route: route.abort())
     page.goto(f"{url}/compare?a=1&b=2")
     expect(page.get_by_role("button", name="Sign in")).to_be_visible()

@@ -22,6 +22,7 @@ _FLAGS = [
     "--disable-quic",
     "--disable-gpu",  # Emulating a graphics card costs more than drawing without one.
 ]
+_WINDOW = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
 _BROWSER_IS_IDLE = """() => new Promise(resolve =>
     requestAnimationFrame(() => requestIdleCallback(resolve)))"""
 _PAGE_IS_DRAWN = """() =>
@@ -37,9 +38,11 @@ def find_chromium():
     return None
 
 
-def launch(playwright):
-    """Start Chromium."""
-    return playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS)
+def launch(playwright, profile):
+    """Start Chromium with a profile folder, in which it keeps the dashboard's scripts compiled."""
+    return playwright.chromium.launch_persistent_context(
+        profile, executable_path=find_chromium(), args=_FLAGS, **_WINDOW
+    )
 
 
 class _ScriptRuns:
@@ -70,10 +73,12 @@ class _ScriptRuns:
 _script_runs = WeakKeyDictionary()
 
 
-def new_page(browser):
-    """A tab with cookies and storage of its own, which the functions below can drive."""
-    # Animations take processor time from the server that the test is waiting for.
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
+def new_page(browser, *, own_cookies=False):
+    """A tab with a session of its own, which the functions below can drive.
+
+    With `own_cookies` it stands for another person, and is slower to load.
+    """
+    page = browser.browser.new_page(**_WINDOW) if own_cookies else browser.new_page()
     page.set_default_timeout(PATIENCE * 1000)
     _script_runs[page] = _ScriptRuns(page)
     return page
