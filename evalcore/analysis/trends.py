@@ -59,7 +59,7 @@ class Point(Record):
     remarks: str = ""
 
     @property
-    def new_yardstick(self) -> bool:
+    def breaks_curve(self) -> bool:
         """Whether the dataset or the scoring changed, so that its value has another meaning."""
         return any(change != MODEL_SETTINGS for change in self.changes)
 

@@ -44,7 +44,7 @@ def function_name(function: Function) -> str:
 
 
 def function_version(function: Function) -> str:
-    """Changes with the function's source, so that an edited scorer is a new yardstick."""
+    """A hash of the function's source, so that runs by an edited scorer count as scored apart."""
     try:
         return digest(inspect.getsource(function))
     except (OSError, TypeError):

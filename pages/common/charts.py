@@ -208,7 +208,7 @@ def _broken_line(points: Sequence[Point], by_time: bool) -> tuple[list[object], 
     x: list[object] = []
     y: list[object] = []
     for point in points:
-        if point.new_yardstick:
+        if point.breaks_curve:
             x.append(None)
             y.append(None)
         x.append(_x_of(point, by_time))

@@ -121,7 +121,7 @@ def test_runs_scored_differently_compare_on_what_they_share():
         evalcore.compare(a, evalcore.run(TICKETS, scorers=["exact"]).runs[0])
 
 
-def test_another_judge_is_another_yardstick_and_critical_failures_are_mentioned(server):
+def test_another_judge_is_other_scoring_and_critical_failures_are_mentioned(server):
     server.answer = lambda seen: (
         verdict(9, safety=1) if seen.fenced("answer") == "rude" else verdict(9)
     )
@@ -244,7 +244,7 @@ def test_a_leaderboard_says_what_it_leaves_out_and_starts_from_finished_runs(wor
     assert board.verdict.endswith("That leaves out 15 cases with no score from compatible:cut.")
 
 
-def test_a_trend_marks_real_drops_and_new_yardsticks(workspace):
+def test_a_trend_marks_real_drops_and_changes_of_scoring(workspace):
     for marks in ("1" * 40, "0" + "1" * 39, "0" * 20 + "1" * 20):
         outcomes(model=marks)
     outcomes(model="1" * 40, scorers=["contains:x"])
@@ -293,7 +293,7 @@ def test_runs_are_listed_and_found_by_tag_and_note(cli, workspace):
     ] == [["release"]]
 
 
-def test_a_new_models_first_run_marks_a_new_yardstick_and_an_earlier_run_is_no_drop(workspace):
+def test_a_new_models_first_run_marks_a_change_of_scoring_and_an_earlier_run_is_no_drop(workspace):
     outcomes(weak="0" * 40, strong="1" * 40)
     outcomes(new="1" * 40, scorers=["contains:x"])
     workspace.runs.pin("2")
