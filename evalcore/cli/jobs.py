@@ -13,7 +13,7 @@ from evalcore.cli.safety import deliver_scan
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
-from evalcore.reports.sentences.jobs import calls_text, job_progress_text
+from evalcore.reports.sentences.jobs import job_cost_text, job_progress_text
 from evalcore.workspace import Workspace
 
 
@@ -84,8 +84,9 @@ def _show_job(workspace: Workspace, job: Job, format: str) -> None:
         show_json(job)
         return
     lines = [f"Job {job.id} is {job.status}. {job.reason}".strip(), job_progress_text(job)]
-    if calls := workspace.jobs.calls(job):
-        lines.append(calls_text(calls))
+    calls = workspace.jobs.calls(job)
+    if calls or job.lost_usd:
+        lines.append(job_cost_text(job, calls))
     if job.run_ids:
         lines.append(f"Its report: evalcore report {' '.join(job.run_ids)}")
     show_text(lines)

@@ -17,7 +17,7 @@ from evalcore.cli.output import (
 from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
-from evalcore.reports.sentences.jobs import calls_text
+from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.workspace import Workspace
 
@@ -73,7 +73,7 @@ def _judge_pairs(workspace: Workspace, job: Job, runs: Sequence[Run]) -> str | N
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
-    say(calls_text(workspace.jobs.calls(job)))
+    say(job_cost_text(job, workspace.jobs.calls(job)))
     if job.cut_short:
         return f"{job.reason} To go on, run this command again."
     return job.reason or None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -71,8 +72,9 @@ def _lines(content: ReportContent, verdict: str) -> list[str]:
         lines += [remark for remark in content.remarks(run) if remark not in already_said]
     if content.head.metrics or content.head.usage.budget_usd_used:
         usage = tables.usage_text(content.head.usage)
-        if comparison and comparison.pairwise:
-            usage += " The pairwise judge's calls are not in this."
+        judges = [job.models[0].label for job in pairwise_jobs_among(content.store, content.runs)]
+        if comparison and comparison.pairwise and comparison.pairwise.judge not in judges:
+            usage += " The pairwise judge's calls are not on record with these runs, nor in this."
         lines.append(usage)
     return list(dict.fromkeys(lines))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from numbers import Real
 
 from evalcore.datasets import Draft
 from evalcore.jobs.grading import grade_without_run
@@ -193,7 +194,9 @@ class Runs:
         Raises:
             EvalcoreError: The run is at work, or it has no such case or score.
         """
-        if score is not None and not 0 <= score <= 1:
+        if passed not in (True, False, None):
+            raise EvalcoreError("`passed` is True, False, or None to withdraw a correction.")
+        if score is not None and not (isinstance(score, Real) and 0 <= score <= 1):
             raise EvalcoreError("A score is from 0 to 1.")
         if passed is None:
             score = None
@@ -207,7 +210,7 @@ class Runs:
             correction = Correction(
                 scorer=_score_name(result, scorer),
                 score=score,
-                passed=passed,
+                passed=None if passed is None else bool(passed),
                 reason=valid_unicode(reason),
                 author=valid_unicode(author),
                 created_at=datetime.now(UTC),

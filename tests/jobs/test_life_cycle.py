@@ -130,6 +130,7 @@ def test_a_killed_job_is_seen_as_dead_and_resumes_without_paying_twice(
     go_on()
     assert cli("jobs", job.id, "--resume").code == 0
     assert_paid_once(workspace, server, job, in_flight=1)
+    assert "was killed may add" in " ".join(cli("jobs", job.id).out.split())
 
 
 def test_a_job_stops_at_its_budget_and_resumes_with_a_new_one(create, workspace, server, cli):
@@ -240,6 +241,7 @@ def test_reports_include_the_pairwise_judges_cost(workspace, server, cli, tmp_pa
     assert report.usage.cost_usd == report.metrics["pairwise"].cost_usd == pytest.approx(0.12)
     assert report.usage.budget_usd_used == pytest.approx(0.12)
     assert "$0.12" in report.render("text") and "$0.12" in report.render("html")
+    assert "not on record" not in " ".join(report.render("text").split())
     assert evalcore.report("1").usage.cost_usd == 0
 
     other = Workspace(tmp_path / "other")

@@ -45,3 +45,11 @@ def calls_text(calls: Sequence[Call]) -> str:
     return (
         f"{count(len(calls), 'call')}, {cached:,} of them from the cache. Cost: {dollars(total)}."
     )
+
+
+def job_cost_text(job: Job, calls: Sequence[Call]) -> str:
+    """What a job's calls cost, and what its killed processes may have spent beside that."""
+    text = calls_text(calls)
+    if lost := sum(job.lost_usd.values()):
+        text += f" Calls in flight when a process was killed may add {dollars(lost)}."
+    return text

@@ -9,7 +9,7 @@ from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.reports import tables
-from evalcore.reports.sentences.jobs import calls_text
+from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.reports.sentences.judges import self_judging_warning
 from pages.common import jobs, limits, pickers, show
 from pages.common.shell import explained, workspace
@@ -46,7 +46,7 @@ def _show_preference(preference: Pairwise, newest_first: Sequence[Job]) -> None:
     show.table(tables.pairwise_table(preference), titled=False)
     for job in newest_first:
         if job.models[0].label == preference.judge:
-            show.note(calls_text(workspace().jobs.calls(job)))
+            show.note(job_cost_text(job, workspace().jobs.calls(job)))
             return
 
 
