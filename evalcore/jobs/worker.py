@@ -89,6 +89,7 @@ class _Worker:
         self._on_progress = context.on_progress
         self._writer = OutcomeWriter(kind)
         self._interrupted = False
+        self._fault: Exception | None = None
 
     async def run(self) -> Job:
         work = asyncio.create_task(self._do_items())
@@ -131,30 +132,44 @@ class _Worker:
         self._guard.stop(reason)
 
     async def _do_items(self) -> None:
+        """Do the pending items. A fault is raised only once the calls in flight have come back."""
+        async with asyncio.TaskGroup() as tasks:
+            with self._stopping_on_fault():
+                await self._start_items(tasks)
+        if self._fault:
+            raise self._fault
+
+    async def _start_items(self, tasks: asyncio.TaskGroup) -> None:
         room = asyncio.Semaphore(self._kind.items_at_once)
         chunks = self._kind.pending()
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                while (chunk := await asyncio.to_thread(next, chunks, None)) is not None:
-                    for item in chunk:
-                        if self._writer.is_full:
-                            await self._writer.flush()
-                        await room.acquire()
-                        if self._guard.stopped or self._kind.is_settled():
-                            return
-                        tasks.create_task(self._do_item(item, room))
-        except ExceptionGroup as faults:
-            raise faults.exceptions[0] from None
+        while (chunk := await asyncio.to_thread(next, chunks, None)) is not None:
+            for item in chunk:
+                if self._writer.is_full:
+                    await self._writer.flush()
+                await room.acquire()
+                if self._guard.stopped or self._kind.is_settled():
+                    return
+                tasks.create_task(self._do_item(item, room))
 
     async def _do_item(self, item: object, room: asyncio.Semaphore) -> None:
         task: Task[object] = Task(self._job, self._guard)
         try:
-            await self._kind.do(item, task)
-        except Stopped as stop:
-            self._guard.stop(str(stop))
+            with self._stopping_on_fault():
+                await self._kind.do(item, task)
         finally:
             self._writer.add(task)
             room.release()
+
+    @contextmanager
+    def _stopping_on_fault(self) -> Iterator[None]:
+        """Make no more calls after an exception, without cancelling those that are paid for."""
+        try:
+            yield
+        except (Stopped, StorageError) as stop:
+            self._guard.stop(str(stop))
+        except Exception as fault:
+            self._fault = self._fault or fault
+            self._guard.stop(f"It failed: {fault}")
 
     def _end(self) -> Job:
         """Save all that is left, and store how the job ended."""

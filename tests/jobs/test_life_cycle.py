@@ -206,10 +206,17 @@ def test_cancel_stops_one_job_and_leaves_the_other(workspace, server, tmp_path, 
     assert "ended as interrupted" in (workspace.home / "worker.log").read_text()
 
 
-def test_a_fault_stops_the_job_and_says_why(workspace, server, tmp_path, monkeypatch):
+def test_a_fault_stops_the_job_and_loses_no_call_in_flight(
+    workspace, server, tmp_path, monkeypatch
+):
     def broken(*_):
         raise RuntimeError("a fault of ours")
 
+    async def first_at_once_and_the_rest_later(seen):
+        await asyncio.sleep(0 if seen.prompt == "say 0" else 0.3)
+        return seen.prompt
+
+    server.answer = first_at_once_and_the_rest_later
     job = create_runs(workspace, tmp_path, {"base_url": server.url})
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
         patch.setattr("evalcore.jobs.runs.job.is_in_dataset", broken)
