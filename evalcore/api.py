@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.datasets import Table, build
 from evalcore.datasets.structured import from_records
-from evalcore.records.datasets import Columns, Dataset
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.options import Function, ProviderOptions, RunOptions

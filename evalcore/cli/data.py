@@ -16,7 +16,7 @@ from evalcore.workspace import Workspace
 
 
 def import_file(
-    context: typer.Context,
+    command: typer.Context,
     file: options.File,
     name: Annotated[
         str | None, typer.Option(help="The dataset's name. By default, the file's.")
@@ -28,13 +28,28 @@ def import_file(
     outputs_file: options.OutputsFile = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    match: options.Match = None,
+    model_column: options.ModelColumn = None,
+    model_names: options.ModelNames = None,
+    instruction: options.Instruction = None,
+    system_column: options.SystemColumn = None,
+    context: options.Context = None,
+    option_columns: options.OptionColumns = None,
+    scores: options.Scores = None,
+    humans: options.Humans = None,
+    other: options.Other = None,
+    scale: options.Scale = None,
+    pass_mark: options.PassMark = None,
+    lower_is_better: options.LowerIsBetter = None,
+    higher_is_better: options.HigherIsBetter = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Become the next version of an unrelated dataset.")
     ] = False,
     format: options.Plain = "text",
 ) -> None:
     """Store a dataset, or the runs of a JSON report."""
-    chosen = options.chosen(context, RunOptions)
+    chosen = options.chosen(command, RunOptions)
     upload, workspace = load(file), Workspace()
     if file.suffix.lower() == ".json" and workspace.reports.is_report(upload):
         _show_runs(workspace.reports.import_report(upload), format)

@@ -19,7 +19,7 @@ from evalcore.workspace.runs import Plan
 
 
 def run(
-    context: typer.Context,
+    command: typer.Context,
     dataset: Annotated[str, typer.Argument(metavar="FILE|DATASET", show_default=False)],
     models: options.Models = None,
     base_url: options.BaseUrl = None,
@@ -32,6 +32,21 @@ def run(
     id: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    match: options.Match = None,
+    model_column: options.ModelColumn = None,
+    model_names: options.ModelNames = None,
+    instruction: options.Instruction = None,
+    system_column: options.SystemColumn = None,
+    context: options.Context = None,
+    option_columns: options.OptionColumns = None,
+    scores: options.Scores = None,
+    humans: options.Humans = None,
+    other: options.Other = None,
+    scale: options.Scale = None,
+    pass_mark: options.PassMark = None,
+    lower_is_better: options.LowerIsBetter = None,
+    higher_is_better: options.HigherIsBetter = None,
     scorers: options.Scorers = None,
     extract: options.Extract = None,
     threshold: options.Threshold = None,
@@ -63,7 +78,7 @@ def run(
     title: options.Title = None,
 ) -> None:
     """Score models or recorded outputs: one run for each --model and each --output."""
-    chosen = options.parse(context, RunOptions)
+    chosen = options.parse(command, RunOptions)
     target = ReportTarget(format, out, title)
     workspace = Workspace()
     target.protect(dataset, chosen.outputs_file, str(chosen.rubric or ""))

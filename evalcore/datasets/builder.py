@@ -16,7 +16,8 @@ from evalcore.datasets.column_roles import doubts, guess_columns
 from evalcore.datasets.layouts import Outputs, split_outputs, without_totals
 from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Case, Columns, Dataset, outputs_and_samples
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Case, Dataset, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import count, digest, listing
@@ -56,7 +57,7 @@ def build(
         name: The dataset's name. By default it is the file's.
         outputs_table: A second file, with more outputs to join by id.
     """
-    chosen = chosen or Columns()
+    chosen = table.known.updated(chosen or Columns())
     columns = guess_columns(table, chosen)
     doubtful_guesses = doubts(table, chosen, columns)
     table, outputs = split_outputs(without_totals(table, columns), columns)

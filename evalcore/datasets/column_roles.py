@@ -1,10 +1,12 @@
 """Guessing what each column is for."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from evalcore.datasets import header_names
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Columns
+from evalcore.records.columns import Columns
+from evalcore.records.doubts import Doubt
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import fold, listing
@@ -34,6 +36,19 @@ class _FreeColumns:
         return self.take(header_names.first_match(self.names, usual_names)) or ""
 
 
+@dataclass(frozen=True)
+class Guess:
+    """The likeliest roles of a table's columns, and what must be asked before they are used."""
+
+    columns: Columns
+    doubts: tuple[Doubt, ...] = ()
+
+
+def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> Guess:
+    """Fill in the roles that neither the user nor the file's format has settled."""
+    return Guess(guess_columns(table, table.known.updated(chosen)))
+
+
 def guess_columns(table: Table, chosen: Columns) -> Columns:
     """Fill in the roles that the user did not choose. In the result, an empty name means none."""
     free = _FreeColumns(table)
@@ -42,6 +57,8 @@ def guess_columns(table: Table, chosen: Columns) -> Columns:
     id_column = free.take(chosen.id)
     model = free.take(chosen.model)
     outputs = [free.take(name) or "" for name in chosen.outputs or ()]
+    for name in chosen.roles:
+        free.take(name)
 
     if input_column is None:
         input_column = free.take_usual(header_names.INPUT)
@@ -70,7 +87,7 @@ def guess_columns(table: Table, chosen: Columns) -> Columns:
         raise EvalcoreError(f"With models named in “{model}”, choose exactly one output column.")
     if input_column == expected or input_column in outputs:
         raise EvalcoreError(f"The column “{input_column}” cannot be both the input and an answer.")
-    return Columns(
+    return chosen.replace(
         input=input_column,
         expected=expected,
         id=id_column,

@@ -10,7 +10,8 @@ from typing import BinaryIO
 from evalcore.datasets import header_names
 from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Case, Columns, Dataset, Sample
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")

@@ -13,7 +13,8 @@ from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.samples import SampleReader
 from evalcore.datasets.table import Table
 from evalcore.records.calls import MAX_REPEATS
-from evalcore.records.datasets import Columns, Recorded
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Recorded
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.questions import is_context
 from evalcore.records.text import fold, listing

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from evalcore.datasets import header_names
 from evalcore.datasets.layouts import Outputs, split_outputs
 from evalcore.datasets.table import Table
-from evalcore.records.datasets import Columns
+from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import count, fold, listing
 

@@ -12,7 +12,8 @@ from pydantic import Field, ValidationError
 from evalcore.datasets.builder import Draft, describe
 from evalcore.datasets.table import check_size
 from evalcore.records.base import Record, explain
-from evalcore.records.datasets import Case, Columns, Dataset, Message, Sample
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Case, Dataset, Message, Sample
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.json_size import require_few_values

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from evalcore.datasets.header_names import is_known
+from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES
 from evalcore.records.text import clip, count, find_name, listing
@@ -51,6 +52,8 @@ class Table:
         sheets: A workbook's sheets, starting with the one that was read.
         list_columns: The columns in which the file itself held lists.
         header_was_guessed: Whether the file has only rows, and does not mark one as its header.
+        known: The roles that the file's format settles. A user's choices are laid over them.
+        tool: The tool whose export the file is, if it was recognised as one.
     """
 
     name: str
@@ -62,6 +65,8 @@ class Table:
     sheets: tuple[str, ...] = ()
     list_columns: frozenset[str] = frozenset()
     header_was_guessed: bool = False
+    known: Columns = field(default_factory=Columns)
+    tool: str = ""
 
     def line(self, index: int) -> int:
         """The number under which the user would look up the row at this index."""

@@ -9,6 +9,8 @@ from pydantic import Field
 from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
 
 from evalcore.records.base import Record
+from evalcore.records.columns import Columns
+from evalcore.records.scales import Scale
 from evalcore.records.text import digest, find_name
 
 
@@ -26,6 +28,16 @@ class Sample(NamedTuple):
     error: str | None = None
     columns: tuple[tuple[str, str], ...] = ()
     """The name and text of each column that belongs to this attempt, such as its context."""
+    scores: tuple[tuple[str, str], ...] = ()
+    """The name and the cell of each score that the file gives it. A blank score is left out."""
+    grades: tuple[tuple[str, str], ...] = ()
+    """The same for people's grades."""
+    latency_ms: float | None = None
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    has_text: bool = True
+    """False if the file has only scores. The output is then empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +54,8 @@ class Case:
         messages: The turns that `input` holds, when it is a conversation.
         checks: Checks on this case alone, as written in promptfoo's `__expected` columns.
         position: Its place in the dataset, counted from 0.
-        samples: Every attempt of each model that has an error, several attempts, or columns of
-            its own.
+        samples: Every attempt of each model that has an error, several attempts, or anything
+            else beside its output.
 
     Example:
         A scorer of your own is given the case with each output.
@@ -122,23 +134,10 @@ def outputs_and_samples(
             if attempt.output is not None:
                 outputs[model] = attempt.output
                 break
-        is_plain = len(attempts) == 1 and model in outputs and not attempts[0].columns
+        is_plain = len(attempts) == 1 and model in outputs and attempts[0] == Sample(outputs[model])
         if attempts and not is_plain:
             samples[model] = tuple(attempts)
     return outputs, samples
-
-
-class Columns(Record):
-    """What each column of a file is for. What is None is guessed; an empty name means none."""
-
-    input: str | None = None
-    expected: str | None = None
-    id: str | None = None
-    outputs: tuple[str, ...] | None = None
-    model: str | None = None
-    """In the long layout, the column that names the model of each row."""
-    several_answers: bool | None = None
-    """Whether an expected cell lists several accepted answers."""
 
 
 class Dataset(Record):
@@ -155,6 +154,14 @@ class Dataset(Record):
     """The models whose outputs are recorded in it."""
     answer_columns: tuple[str, ...] = ()
     """The columns of which each recorded answer has its own text, such as a retrieved context."""
+    scores: dict[str, Scale] = Field(default_factory=dict)
+    """The scale of each score that the file gave its answers. The first is the main one."""
+    grades: dict[str, Scale] = Field(default_factory=dict)
+    """The scale of each column of people's grades."""
+    without_text: tuple[str, ...] = ()
+    """The models of which the file has scores, and no answers."""
+    tool: str = ""
+    """The tool whose export this is, if it was recognised as one."""
     repeats: dict[str, int] = Field(default_factory=dict)
     """For each model with several samples of a case, the most that any case has."""
     groups: tuple[str, ...] = ()

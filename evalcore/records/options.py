@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field, PositiveInt, field_validator
 
 from evalcore.records.base import ONE_OR_MANY
 from evalcore.records.calls import MAX_REPEATS, CallOptions
-from evalcore.records.datasets import Columns
+from evalcore.records.file_options import FileOptions
 from evalcore.records.models import Price, Settings
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Fraction
@@ -31,21 +31,12 @@ class ProviderOptions(CallOptions):
         return Price.from_text(value) if isinstance(value, str) else value
 
 
-class RunOptions(Settings, ProviderOptions):
+class RunOptions(Settings, ProviderOptions, FileOptions):
     """All that a user can choose about a run, apart from the dataset."""
 
     models: Annotated[tuple[str | Function, ...], ONE_OR_MANY] = Field(
         (), validation_alias=AliasChoices("models", "model")
     )
-    outputs: Annotated[tuple[str, ...], ONE_OR_MANY] = Field(
-        (), validation_alias=AliasChoices("outputs", "output")
-    )
-    input: str | None = None
-    expected: str | None = None
-    id: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    outputs_file: str | None = None
     scorers: Annotated[tuple[str | dict[str, Any] | Function, ...], ONE_OR_MANY] = Field(
         (), validation_alias=AliasChoices("scorers", "scorer")
     )
@@ -58,10 +49,3 @@ class RunOptions(Settings, ProviderOptions):
     repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
     stop_early: bool = False
     tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
-
-    @property
-    def columns(self) -> Columns:
-        """The columns that the user named."""
-        return Columns(
-            input=self.input, expected=self.expected, id=self.id, outputs=self.outputs or None
-        )

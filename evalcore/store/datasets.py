@@ -24,7 +24,9 @@ _COLUMNS = (
     "dataset_id, position, case_id, case_key, input_key, input_chars, input, expected, metadata, "
     "extras, chars"
 )
-_RECORDED_COLUMNS = "dataset_id, position, model, repeat, output, error, columns"
+_RECORDED_COLUMNS = "dataset_id, position, model, repeat, output, error, columns, figures"
+_FIGURES = Sample._fields[3:]
+"""The fields of a sample that are stored together, as one JSON object."""
 
 
 class DatasetStore:
@@ -128,13 +130,12 @@ class DatasetStore:
             ).fetchall()
             if outputs and dataset.outputs:
                 recorded_rows = db.execute(
-                    "SELECT position, model, output, error, columns FROM recorded "
+                    "SELECT position, model, output, error, columns, figures FROM recorded "
                     f"{where} ORDER BY rowid"
                 ).fetchall()
         recorded: dict[int, Recorded] = {position: {} for position in positions}
-        for position, model, output, error, columns in recorded_rows:
-            own_columns = tuple(from_json(columns).items()) if columns else ()
-            recorded[position].setdefault(model, []).append(Sample(output, error, own_columns))
+        for position, model, *stored in recorded_rows:
+            recorded[position].setdefault(model, []).append(_sample(*stored))
         cases = {}
         for position, case_id, text, expected, metadata, extras in case_rows:
             accepted, messages, checks = from_json(extras)
@@ -219,8 +220,27 @@ def _recorded_rows(dataset_id: int, cases: Sequence[Case]) -> list[tuple[object,
             for repeat, sample in enumerate(case.recorded(model)):
                 place = (dataset_id, case.position, model, repeat)
                 columns = json_or_null(dict(sample.columns))
-                rows.append((*place, sample.output, sample.error, columns))
+                rows.append((*place, sample.output, sample.error, columns, _figures(sample)))
     return rows
+
+
+def _figures(sample: Sample) -> str | None:
+    figures = {}
+    for name in _FIGURES:
+        if getattr(sample, name) != Sample._field_defaults[name]:
+            figures[name] = getattr(sample, name)
+    return json_or_null(figures)
+
+
+def _sample(
+    output: str | None, error: str | None, columns: str | None, figures: str | None
+) -> Sample:
+    own_columns = tuple(from_json(columns).items()) if columns else ()
+    fields = from_json(figures) if figures else {}
+    for name in ("scores", "grades"):
+        if name in fields:
+            fields[name] = tuple(map(tuple, fields[name]))
+    return Sample(output, error, own_columns, **fields)
 
 
 def _stored_chars(case: Case) -> int:

@@ -11,7 +11,8 @@ from evalcore.datasets.edits import Edits, cells_of
 from evalcore.datasets.export import csv_bytes, to_table
 from evalcore.datasets.overlap import Overlap
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.records.datasets import Case, Columns, Dataset
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source

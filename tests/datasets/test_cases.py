@@ -11,7 +11,7 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
 from evalcore.datasets.export import csv_bytes, to_table
-from evalcore.records.datasets import Columns
+from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document
 

@@ -8,7 +8,8 @@ from evalcore.datasets.column_roles import doubts, guess_columns
 from evalcore.datasets.export import to_table
 from evalcore.datasets.snapshot import is_snapshot, read_snapshot
 from evalcore.records.base import parse_yaml
-from evalcore.records.datasets import Columns, Dataset
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload, load
 from evalcore.records.options import RunOptions

@@ -65,7 +65,13 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
     sample = samples[repeat]
     if sample.output is None or is_failure_text(sample.output, case):
         return Answer(None, sample.error or sample.output, columns=dict(sample.columns))
-    return _read_output(sample.output, dict(sample.columns))
+    return replace(
+        _read_output(sample.output, dict(sample.columns)),
+        latency_ms=sample.latency_ms,
+        cost_usd=sample.cost_usd,
+        input_tokens=sample.input_tokens,
+        output_tokens=sample.output_tokens,
+    )
 
 
 def _read_output(text: str, columns: dict[str, str] | None = None) -> Answer:

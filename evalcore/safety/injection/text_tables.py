@@ -13,7 +13,8 @@ from evalcore.datasets.builder import content_id
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import doubts, guess_columns
 from evalcore.datasets.table import NULL, SKIPPED_LINES, unnamed_column
-from evalcore.records.datasets import Case, Columns
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint

@@ -35,9 +35,11 @@ _TABLES = """
     ALTER TABLE recorded RENAME TO old_recorded;
     CREATE TABLE recorded (
         dataset_id INTEGER, position INTEGER, model TEXT, repeat INTEGER,
-        output TEXT USING COMPRESSION dict_fsst, error TEXT, columns TEXT USING COMPRESSION zstd);
+        output TEXT USING COMPRESSION dict_fsst, error TEXT, columns TEXT USING COMPRESSION zstd,
+        figures TEXT);
     INSERT INTO recorded
-        SELECT dataset_id, position, model, 0, output, NULL, NULL FROM old_recorded ORDER BY rowid;
+        SELECT dataset_id, position, model, 0, output, NULL, NULL, NULL
+        FROM old_recorded ORDER BY rowid;
 
     -- The size of each case with its recorded outputs, by which chunks are cut.
     ALTER TABLE cases ADD COLUMN chars BIGINT;

@@ -5,7 +5,8 @@ import dataclasses
 import streamlit as st
 
 from evalcore.datasets import FILE_TYPES, Draft, Table
-from evalcore.records.datasets import Columns, Dataset
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.text import count, listing, markdown_text
 from pages.common import address, hints, show

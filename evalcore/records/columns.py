@@ -1,0 +1,164 @@
+"""The roles that the columns of a file have."""
+
+from typing import Any, Literal, get_args
+
+from pydantic import Field
+
+from evalcore.records.base import Record
+from evalcore.records.scales import ScaleChoice
+
+Role = Literal[
+    "input",
+    "expected",
+    "id",
+    "output",
+    "model",
+    "instruction",
+    "system",
+    "context",
+    "option",
+    "score",
+    "grade",
+    "choice",
+    "error",
+    "seconds",
+    "milliseconds",
+    "cost",
+    "input tokens",
+    "output tokens",
+    "other",
+]
+"""What a column is for.
+
+An "option" column holds one option of a multiple-choice question, or a list of them. A "score" is
+given by a tool or a judge, a "grade" by a person, and a "choice" is a person's between two answers.
+"seconds" and "milliseconds" are an answer's latency.
+"""
+ROLES: tuple[Role, ...] = get_args(Role)
+MEASURE_ROLES: tuple[Role, ...] = (
+    "seconds",
+    "milliseconds",
+    "cost",
+    "input tokens",
+    "output tokens",
+)
+ANSWER_ROLES: tuple[Role, ...] = ("score", "grade", "error", *MEASURE_ROLES)
+"""The roles that describe an answer, and never a case."""
+EVERY_SCORE = ""
+"""In `Columns.scales`, the name whose choice applies to each score that has none of its own."""
+
+
+class ColumnRole(Record):
+    """What one column is for.
+
+    Attributes:
+        role: The role.
+        of: In a file with a column for each model, the output column whose answers this one
+            describes. For scores without any answer text it is the model's name. It is empty if
+            the column describes the case, or the only answer in its row.
+        name: What the column is called without its model, so that "gpt_score" and "claude_score"
+            are one score. If it is empty, the column's own name is used.
+    """
+
+    role: Role
+    of: str = ""
+    name: str = ""
+
+
+class Columns(Record):
+    """What each column of a file is for. What is None is guessed; an empty name means none.
+
+    The same record holds a user's choices, which may be few, and the settled roles of a dataset.
+    """
+
+    input: str | None = None
+    expected: str | None = None
+    id: str | None = None
+    outputs: tuple[str, ...] | None = None
+    model: str | None = None
+    """In the long layout, the column that names the model of each row."""
+    several_answers: bool | None = None
+    """Whether an expected cell lists several accepted answers."""
+    roles: dict[str, ColumnRole] = Field(default_factory=dict)
+    """The roles of the remaining columns, by column."""
+    complete: tuple[Role, ...] = ()
+    """The roles that `roles` lists in full, so that no further column is guessed to have them."""
+    scales: dict[str, ScaleChoice] = Field(default_factory=dict)
+    """The scale of each score and grade, by its name."""
+    model_names: dict[str, str] = Field(default_factory=dict)
+    """The name that a model is to have, by the name that it has in the file."""
+
+    def having(self, *roles: Role) -> list[str]:
+        """The columns in `roles` that have one of these roles."""
+        return [column for column, given in self.roles.items() if given.role in roles]
+
+    def names_of(self, *roles: Role) -> list[str]:
+        """The names under which cases and answers keep the columns that have these roles."""
+        return list(dict.fromkeys(self.name_of(column) for column in self.having(*roles)))
+
+    def name_of(self, column: str) -> str:
+        """What a column is called without its model."""
+        return self.role_of(column).name or column
+
+    def role_of(self, column: str) -> ColumnRole:
+        """The role of any column."""
+        single: dict[Role, str | None] = {
+            "input": self.input,
+            "expected": self.expected,
+            "id": self.id,
+            "model": self.model,
+        }
+        for role, holder in single.items():
+            if column == holder:
+                return ColumnRole(role=role)
+        if column in (self.outputs or ()):
+            return ColumnRole(role="output")
+        return self.roles.get(column) or ColumnRole(role="other")
+
+    def with_role(self, column: str, new: ColumnRole) -> "Columns":
+        """Give a column a role in place of the one that it had."""
+        changes: dict[str, Any] = {
+            field: "" for field in _SINGLE_FIELDS if getattr(self, field) == column
+        }
+        roles = {name: given for name, given in self.roles.items() if name != column}
+        if self.outputs is not None:
+            changes["outputs"] = tuple(name for name in self.outputs if name != column)
+        if new.role == "output":
+            changes["outputs"] = (*changes.get("outputs", ()), column)
+        elif new.role in _SINGLE_FIELDS and not new.of:
+            changes[new.role] = column
+        else:
+            roles[column] = new
+        return self.replace(**changes, roles=roles)
+
+    def updated(self, later: "Columns") -> "Columns":
+        """Lay later choices over these. A column that they name loses its earlier role."""
+        merged = self
+        for column in later.named_columns:
+            merged = merged.with_role(column, later.role_of(column))
+        fields = later.model_dump(include={*_SINGLE_FIELDS, "outputs", "several_answers"})
+        roles = {
+            column: given
+            for column, given in merged.roles.items()
+            if given.role not in later.complete or column in later.roles
+        }
+        scales = dict(self.scales)
+        for name, choice in later.scales.items():
+            earlier = scales.get(name, ScaleChoice())
+            scales[name] = earlier.replace(**choice.model_dump(exclude_none=True))
+        return merged.replace(
+            **{field: value for field, value in fields.items() if value is not None},
+            roles=roles,
+            complete=tuple(dict.fromkeys([*self.complete, *later.complete])),
+            scales=scales,
+            model_names=self.model_names | later.model_names,
+        )
+
+    @property
+    def named_columns(self) -> list[str]:
+        """Every column that is given a role here."""
+        single = [getattr(self, field) for field in _SINGLE_FIELDS]
+        return [name for name in (*single, *(self.outputs or ()), *self.roles) if name]
+
+
+_SINGLE_FIELDS = ("input", "expected", "id", "model")
