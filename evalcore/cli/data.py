@@ -34,7 +34,7 @@ def import_file(
     model_names: options.ModelNames = None,
     instruction: options.Instruction = None,
     system_column: options.SystemColumn = None,
-    context: options.Context = None,
+    context: options.ContextColumns = None,
     option_columns: options.OptionColumns = None,
     scores: options.Scores = None,
     humans: options.Humans = None,

@@ -76,7 +76,7 @@ Instruction = Annotated[
 SystemColumn = Annotated[
     list[str] | None, option(value="COLUMN", help="Each case's system text; '' for none.")
 ]
-Context = Annotated[
+ContextColumns = Annotated[
     list[str] | None, option(value="COLUMN", help="Sent with the input. Repeatable; '' for none.")
 ]
 OptionColumns = Annotated[

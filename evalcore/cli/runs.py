@@ -38,7 +38,7 @@ def run(
     model_names: options.ModelNames = None,
     instruction: options.Instruction = None,
     system_column: options.SystemColumn = None,
-    context: options.Context = None,
+    context: options.ContextColumns = None,
     option_columns: options.OptionColumns = None,
     scores: options.Scores = None,
     humans: options.Humans = None,
