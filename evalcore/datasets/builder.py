@@ -3,27 +3,25 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import PurePath
 
 from pydantic_core import to_json
 
 from evalcore.datasets import header_names
+from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.cells import accepted_answers, conversation
 from evalcore.datasets.column_roles import doubts, guess_columns
-from evalcore.datasets.layouts import Outputs, split_outputs, without_totals
+from evalcore.datasets.layouts import Outputs, split_outputs
 from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.table import Table
+from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
-from evalcore.records.text import count, digest, listing
-
-_NO_OUTPUT = "No output of “{}”"
-_EMPTY_OUTPUT = "Empty output of “{}”, scored as an empty answer"
+from evalcore.records.text import digest, listing
 
 MAX_GROUPS = 50
 """A metadata column with more values than this is not scanned for slices."""
@@ -74,7 +72,7 @@ def build(
         warnings += join_warnings
     models = dict.fromkeys(model for recorded in outputs for model in recorded)
     return describe(
-        name=(name or PurePath(table.name).stem).strip().replace("@", "-"),
+        name=(name or table.stem).strip().replace("@", "-"),
         cases=_cases(table, columns, ids, outputs),
         columns=columns,
         notes=table.notes,
@@ -117,7 +115,7 @@ def describe(
         groups=tuple(column for column in metadata if _can_slice_by(cases, column)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *_case_warnings(cases, columns, models)),
+        warnings=(*warnings, *case_warnings(cases, columns, models)),
         fingerprint=_fingerprint(cases, columns),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
@@ -277,38 +275,3 @@ def _can_slice_by(cases: list[Case], column: str) -> bool:
         if len(values) > MAX_GROUPS:
             return False
     return len(values) > 1 and max(map(len, values)) <= _MAX_GROUP_NAME_CHARS
-
-
-def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
-    """The dataset's warnings, without those about recorded outputs that are not `scored`."""
-    irrelevant_starts: tuple[str, ...] = ()
-    for model in dataset.outputs:
-        if model not in scored:
-            irrelevant_starts += (_NO_OUTPUT.format(model), _EMPTY_OUTPUT.format(model))
-    return [warning for warning in dataset.warnings if not warning.startswith(irrelevant_starts)]
-
-
-def _case_warnings(cases: list[Case], columns: Columns, models: tuple[str, ...]) -> list[str]:
-    """Write a warning for each kind of suspect case, with the first few ids."""
-    input_counts = Counter(case.input.strip() for case in cases)
-    repeated_inputs = {text for text, times in input_counts.items() if text and times > 1}
-    ids_by_problem = {
-        "Empty input": [case.id for case in cases if not case.input.strip()],
-        "Same input as another case": [
-            case.id for case in cases if case.input.strip() in repeated_inputs
-        ],
-    }
-    if columns.expected:
-        ids_by_problem["No expected answer"] = [case.id for case in cases if case.expected is None]
-    for model in models:
-        ids_by_problem[_NO_OUTPUT.format(model)] = [
-            case.id for case in cases if model not in case.outputs
-        ]
-        ids_by_problem[_EMPTY_OUTPUT.format(model)] = [
-            case.id for case in cases if model in case.outputs and not case.outputs[model].strip()
-        ]
-    return [
-        f"{problem}: {count(len(ids), 'case')} ({listing(ids, 5)})."
-        for problem, ids in ids_by_problem.items()
-        if ids
-    ]

@@ -4,7 +4,6 @@ A wide file has a row for each case and a column for each model. A long file has
 output, and a column that names its model.
 """
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,31 +16,10 @@ from evalcore.records.columns import Columns
 from evalcore.records.datasets import Recorded
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.questions import is_context
-from evalcore.records.text import fold, listing
+from evalcore.records.text import listing
 
 Outputs = list[Recorded]
 """For each row, the samples of each model that has any."""
-_TOTAL_LABELS = ("total", "totals", "sum", "grandtotal", "summe", "gesamt")
-
-
-def without_totals(table: Table, columns: Columns) -> Table:
-    """Leave out a spreadsheet's closing row of totals."""
-    input_index = table.columns.index(columns.input or "")
-    if len(table.rows) < 2 or not _is_row_of_totals(table.rows[-1], input_index):
-        return table
-    warning = f"Left out line {table.line(len(table.rows) - 1)}, a row of totals."
-    return replace(table, rows=table.rows[:-1], warnings=[*table.warnings, warning])
-
-
-def _is_row_of_totals(row: list[str], input_index: int) -> bool:
-    """Whether a row is a word such as "Total" with only figures after it, and has no other input."""
-    label = next(cell for cell in row if cell.strip())
-    if fold(label) not in _TOTAL_LABELS:
-        return False
-    if row[input_index].strip() and row[input_index] != label:
-        return False
-    later_cells = [cell for cell in row[row.index(label) + 1 :] if re.search(r"\w", cell)]
-    return all(re.search(r"\d", cell) for cell in later_cells)
 
 
 def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:

@@ -29,14 +29,31 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
     *,
-    has_header: bool = True,
+    header_row: int | None = None,
 ) -> Table:
-    """Read a file's cells as text. The encoding and the sheet are guessed unless they are given."""
+    """Read a file's cells as text. Whatever is not given is guessed.
+
+    Args:
+        source: The file.
+        encoding: The encoding of a text file.
+        sheet: The sheet of a workbook.
+        header_row: The header's line or sheet row, counted from 1, or 0 if there is no header.
+    """
     file = load(source)
     if not file.data:
         raise EvalcoreError(f"{file.name} is empty.")
-    options = ReadOptions(encoding=encoding, sheet=sheet, has_header=has_header)
+    options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row)
     return _reader_for(file).read(file, options)
+
+
+def sheet_names(source: Source) -> tuple[str, ...]:
+    """List a workbook's sheets, even if they cannot be read. Any other file has none."""
+    file = load(source)
+    try:
+        list_sheets = _reader_for(file).sheet_names
+        return list_sheets(file) if list_sheets else ()
+    except EvalcoreError:  # Reading the file reports what is wrong with it.
+        return ()
 
 
 def _reader_for(file: Upload) -> Reader:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evalcore.datasets.header_names import is_known
 from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import MAX_FILE_BYTES
+from evalcore.records.files import MAX_FILE_BYTES, file_stem
 from evalcore.records.text import clip, count, find_name, listing
 
 MAX_ROWS = 1_000_000
@@ -51,7 +51,8 @@ class Table:
         warnings: Sentences about what may have been read wrongly.
         sheets: A workbook's sheets, starting with the one that was read.
         list_columns: The columns in which the file itself held lists.
-        header_was_guessed: Whether the file has only rows, and does not mark one as its header.
+        header_row: The line or sheet row that was read as the header, or 0 if there was none. It is
+            None for a format whose records name their own fields, such as JSON.
         known: The roles that the file's format settles. A user's choices are laid over them.
         tool: The tool whose export the file is, if it was recognised as one.
     """
@@ -64,9 +65,14 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     list_columns: frozenset[str] = frozenset()
-    header_was_guessed: bool = False
+    header_row: int | None = None
     known: Columns = field(default_factory=Columns)
     tool: str = ""
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its endings: "gpt-4" for "gpt-4.jsonl.gz"."""
+        return file_stem(self.name)
 
     def line(self, index: int) -> int:
         """The number under which the user would look up the row at this index."""
@@ -127,20 +133,24 @@ def _looks_like_header(cells: list[str], data_width: int) -> bool:
     return known_names > 0 and nearly_as_wide and not cells[0].rstrip().endswith(":")
 
 
-def from_rows(name: str, rows: Iterable[RawRow], *, ragged: bool = False) -> Table:
+def from_rows(
+    name: str, rows: Iterable[RawRow], *, ragged: bool = False, header_row: int | None = None
+) -> Table:
     """Find the header, leave out empty rows, and hold the rest to the limits.
 
     A `ragged` source, such as a sheet, may leave out the empty cells at the end of a row.
     """
-    filled_rows = _filled_rows(name, rows)
+    if header_row == 0:
+        return from_headerless_rows(name, rows)
+    filled_rows = _filled_rows(name, (row for row in rows if row.line >= (header_row or 0)))
     sample = list(islice(filled_rows, SAMPLE_ROWS))
     if not sample:
         raise EvalcoreError(f"{name} is empty.")
-    title_rows = header_index(sample)
+    title_rows = 0 if header_row else header_index(sample)
     raw_header = sample[title_rows].cells
     header = [cell.strip() for cell in raw_header]
     lines: list[int] = []
-    table = Table(name, columns=header, rows=[], lines=lines, header_was_guessed=True)
+    table = Table(name, columns=header, rows=[], lines=lines, header_row=sample[title_rows].line)
     if title_rows:
         title = clip(" ".join(sample[0].cells))
         table.notes.append(
@@ -170,7 +180,7 @@ def from_rows(name: str, rows: Iterable[RawRow], *, ragged: bool = False) -> Tab
 def from_headerless_rows(name: str, rows: Iterable[RawRow]) -> Table:
     """Make a table in which every row that is not empty is data, and hold it to the limits."""
     lines: list[int] = []
-    table = Table(name, columns=[], rows=[], lines=lines, header_was_guessed=True)
+    table = Table(name, columns=[], rows=[], lines=lines, header_row=0)
     for line, cells in _filled_rows(name, rows):
         check_size(name, line=line, cells=cells, rows_so_far=len(lines))
         table.rows.append(cells)

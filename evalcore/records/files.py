@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from evalcore.records.errors import EvalcoreError
@@ -27,6 +27,14 @@ class Upload:
 
 
 Source = str | Path | Upload
+
+
+def file_stem(name: str) -> str:
+    """Remove the ending from a file's name, and also the ".gz" of a compressed file."""
+    path = PurePath(name)
+    if path.suffix.lower() == ".gz":
+        return PurePath(path.stem).stem
+    return path.stem
 
 
 def load(source: Source, limit: int = MAX_FILE_BYTES) -> Upload:

@@ -13,8 +13,8 @@ class ReadOptions:
 
     encoding: str | None = None
     sheet: str | None = None
-    has_header: bool = True
-    """If false, every row is data, and the columns are numbered."""
+    header_row: int | None = None
+    """The header's line or sheet row, counted from 1. With 0, every row is data."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +29,10 @@ class Reader:
         read: The function that turns a file into a table, or raises `EvalcoreError`. It should end
             in `table.from_rows` or `structured.from_records`, which apply the limits on size. For
             a format of text, `text_files.read_text_file` deals with the encoding.
+        sheet_names: For a format that has sheets, the function that lists a file's sheets.
     """
 
     endings: tuple[str, ...]
     signatures: tuple[bytes, ...] = ()
     read: Callable[[Upload, ReadOptions], Table]
+    sheet_names: Callable[[Upload], tuple[str, ...]] | None = None

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,9 +41,9 @@ class _SeparatorFit(NamedTuple):
 
 
 def _read(file: Upload, options: ReadOptions) -> Table:
-    return read_text_file(
-        file, options.encoding, _parse if options.has_header else _parse_headerless
-    )
+    if options.header_row == 0:
+        return read_text_file(file, options.encoding, _parse_headerless)
+    return read_text_file(file, options.encoding, partial(_parse, header_row=options.header_row))
 
 
 def _parse_headerless(name: str, stream: io.TextIOWrapper) -> Table:
@@ -70,7 +71,7 @@ def _parse_headerless(name: str, stream: io.TextIOWrapper) -> Table:
     return from_headerless_rows(name, (RawRow(n, [line.rstrip("\r\n")]) for n, line in lines))
 
 
-def _parse(name: str, stream: io.TextIOWrapper) -> Table:
+def _parse(name: str, stream: io.TextIOWrapper, *, header_row: int | None) -> Table:
     """Read with the separator that the file declares, or else the one that fits it best."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
     head = stream.read(_HEAD_CHARS).removeprefix("\ufeff")
@@ -87,7 +88,7 @@ def _parse(name: str, stream: io.TextIOWrapper) -> Table:
     rows = _rows(
         name, stream, separator, padded=_is_padded(header), quotes_are_text=quotes_are_text
     )
-    table = from_rows(name, islice(rows, rows_to_skip, None))
+    table = from_rows(name, islice(rows, rows_to_skip, None), header_row=header_row)
     table.notes.insert(0, f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}.")
     _remove_apostrophes(table)
     return table

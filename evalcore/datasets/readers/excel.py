@@ -10,7 +10,15 @@ _ZIP_SIGNATURE = b"PK\x03\x04"
 def _read(file: Upload, options: ReadOptions) -> Table:
     from evalcore.datasets.readers.excel_workbook import read_workbook
 
-    return read_workbook(file, options.sheet, has_header=options.has_header)
+    return read_workbook(file, options.sheet, options.header_row)
 
 
-EXCEL = Reader(endings=("xlsx", "xlsm"), signatures=(_ZIP_SIGNATURE,), read=_read)
+def _sheet_names(file: Upload) -> tuple[str, ...]:
+    from evalcore.datasets.readers.excel_workbook import sheet_titles
+
+    return sheet_titles(file)
+
+
+EXCEL = Reader(
+    endings=("xlsx", "xlsm"), signatures=(_ZIP_SIGNATURE,), read=_read, sheet_names=_sheet_names
+)

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
 from typing import Any
 
@@ -19,7 +20,6 @@ from evalcore.datasets.table import (
     Table,
     check_unpacked_size,
     count_filled,
-    from_headerless_rows,
     from_rows,
 )
 from evalcore.records.errors import EvalcoreError
@@ -39,19 +39,30 @@ _DAMAGED_FILE_ERRORS = (
 )
 
 
-def read_workbook(file: Upload, chosen_sheet: str | None, *, has_header: bool) -> Table:
+def read_workbook(file: Upload, chosen_sheet: str | None, header_row: int | None) -> Table:
     """Read the chosen sheet, or else the visible one with the most usual headers."""
+    with _opened(file) as book:
+        return _read_sheet(file, book, chosen_sheet, header_row)
+
+
+def sheet_titles(file: Upload) -> tuple[str, ...]:
+    """The titles of a workbook's sheets, in their order. No sheet is read."""
+    with _opened(file) as book:
+        return tuple(sheet.title for sheet in book.worksheets)
+
+
+@contextmanager
+def _opened(file: Upload) -> Iterator[Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             check_unpacked_size(file.name, sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # openpyxl warns about unused styles.
-            return _read_sheet(file, chosen_sheet, has_header=has_header)
+            yield openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, keep_links=False)
     except _DAMAGED_FILE_ERRORS as error:
         raise EvalcoreError(f"{file.name} is not a readable Excel workbook: {error}") from None
 
 
-def _read_sheet(file: Upload, chosen_sheet: str | None, *, has_header: bool) -> Table:
-    book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, keep_links=False)
+def _read_sheet(file: Upload, book: Any, chosen_sheet: str | None, header_row: int | None) -> Table:
     titles = [sheet.title for sheet in book.worksheets]
     if chosen_sheet is None:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -64,10 +75,7 @@ def _read_sheet(file: Upload, chosen_sheet: str | None, *, has_header: bool) -> 
         )
     other_titles = [other for other in titles if other != title]
     rows = _rows(file, book[title])
-    if has_header:
-        table = from_rows(file.name, rows, ragged=True)
-    else:
-        table = from_headerless_rows(file.name, rows)
+    table = from_rows(file.name, rows, ragged=True, header_row=header_row)
     table.sheets = (title, *other_titles)
     table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
     if chosen_sheet is None and other_titles:

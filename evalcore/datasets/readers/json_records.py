@@ -18,7 +18,9 @@ from evalcore.records.text import skip_space
 
 
 def _read(file: Upload, options: ReadOptions) -> Table:
-    return read_text_file(file, options.encoding, partial(_parse, has_header=options.has_header))
+    return read_text_file(
+        file, options.encoding, partial(_parse, has_header=options.header_row != 0)
+    )
 
 
 def _parse(name: str, stream: io.TextIOWrapper, *, has_header: bool) -> Table:

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import Draft
-from evalcore.datasets.builder import warnings_for
+from evalcore.datasets.case_warnings import warnings_for
 from evalcore.guard import call_policy
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver

@@ -39,19 +39,17 @@ def read_texts_table(file: Upload, options: RunOptions) -> Table:
     try:
         table = read_table(file, options.encoding, options.sheet)
     except EvalcoreError:
-        rows = read_table(file, options.encoding, options.sheet, has_header=False)
+        rows = read_table(file, options.encoding, options.sheet, header_row=0)
         if _starts_with_header(rows, named):
             raise
         return _as_list_of_texts(rows)
-    if not table.header_was_guessed:
+    if table.header_row is None:
         return table
     if not any(find_name(name, table.columns) for name in named) and not _has_header(table):
-        return _as_list_of_texts(
-            read_table(file, options.encoding, options.sheet, has_header=False)
-        )
+        return _as_list_of_texts(read_table(file, options.encoding, options.sheet, header_row=0))
     if len(table.columns) == 1 and _is_plain_text(table):
         # In plain text, a quote does not join lines as it does in a CSV.
-        lines = read_table(file, options.encoding, has_header=False)
+        lines = read_table(file, options.encoding, header_row=0)
         table.rows, table.lines = lines.rows[1:], lines.lines[1:]
     return table
 
@@ -113,9 +111,9 @@ def _as_list_of_texts(table: Table) -> Table:
     for number, row in enumerate(table.rows):
         cells = [row[index].strip() for index in text_indexes or indexes]
         text = ", ".join(filter(None, cells))
-        rows.append([str(table.line(number) if table.header_was_guessed else number + 1), text])
+        rows.append([str(number + 1 if table.header_row is None else table.line(number)), text])
     warnings = list(table.warnings)
-    if table.header_was_guessed:
+    if table.header_row is not None:
         warnings.append(f"Found no header, so {quoted(rows[0][1])} was scanned as the first text.")
     return Table(table.name, ["id", "text"], rows, warnings=warnings, sheets=table.sheets)
 
