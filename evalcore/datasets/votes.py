@@ -4,26 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evalcore.datasets import header_names
+from evalcore.datasets.choices import read_choice
 from evalcore.datasets.export import csv_bytes
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, fold, listing
 from evalcore.records.thinking import split_thinking
-from evalcore.records.votes import Choice, Vote, VoteColumns
+from evalcore.records.votes import Vote, VoteColumns
 
-_CHOICE_BY_LABEL: dict[str, Choice] = {
-    "a": "a",
-    "1": "a",
-    "1.0": "a",
-    "b": "b",
-    "2": "b",
-    "2.0": "b",
-    "tie": "tie",
-    "0": "tie",
-    "0.0": "tie",
-    "both bad": "both bad",
-}
 _USUAL_VOTE_COLUMNS = ("human", "vote", "winner", "preference", "label", "choice")
 _MAX_MODEL_NAME_CHARS = 200
 
@@ -49,13 +38,13 @@ def read_votes(table: Table, columns: VoteColumns, source: str | None = None) ->
     votes = []
     for rater in dict.fromkeys(people + judges):
         for row, cell in enumerate(table.values(rater)):
-            label = cell.strip().lower()
-            if not label:
+            if not cell.strip():
                 continue
+            choice = read_choice(cell, [models_a[row]], [models_b[row]])
             votes.append(
                 Vote(
                     rater=rater,
-                    choice=_CHOICE_BY_LABEL.get(label, "unreadable"),
+                    choice=choice or "unreadable",
                     input_key=input_keys[row],
                     a_key=keys_a[row],
                     b_key=keys_b[row],
