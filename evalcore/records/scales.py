@@ -2,7 +2,11 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from evalcore.records.base import Record
+
+_ROUNDING = 1e-9
 
 
 class Scale(Record):
@@ -14,6 +18,7 @@ class Scale(Record):
         passing: The worst value that still passes.
         lower_is_better: Whether `low` is the best value.
         unit: Whether the cells are numbers, percentages, or verdicts such as "pass" and "fail".
+        words: The value of each word that the cells use, such as 3 for "good".
     """
 
     low: float
@@ -21,6 +26,22 @@ class Scale(Record):
     passing: float
     lower_is_better: bool = False
     unit: Literal["number", "percent", "verdict"] = "number"
+    words: dict[str, float] = Field(default_factory=dict)
+
+    def fraction(self, value: float) -> float:
+        """A value as a fraction from 0 to 1, of which 1 is always the best."""
+        share = min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
+        return 1 - share if self.lower_is_better else share
+
+    def passes(self, value: float) -> bool:
+        """Whether a value is at least as good as the passing mark."""
+        return self.fraction(value) >= self.fraction(self.passing) - _ROUNDING
+
+    def as_choice(self) -> "ScaleChoice":
+        """The choice that leads to this very scale."""
+        return ScaleChoice(
+            low=self.low, high=self.high, passing=self.passing, lower_is_better=self.lower_is_better
+        )
 
 
 class ScaleChoice(Record):
@@ -30,3 +51,7 @@ class ScaleChoice(Record):
     high: float | None = None
     passing: float | None = None
     lower_is_better: bool | None = None
+
+    def updated(self, later: "ScaleChoice") -> "ScaleChoice":
+        """Lay a later choice over this one."""
+        return self.replace(**later.model_dump(exclude_none=True))

@@ -1,0 +1,157 @@
+"""Settling the scale of each score and grade that a file gives its answers."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evalcore.datasets.scale_proposal import OutsideScaleError, ScoreCells, propose_scale
+from evalcore.datasets.score_cells import Number, is_grading_word, read_cell
+from evalcore.records.columns import EVERY_SCORE, Columns
+from evalcore.records.datasets import Case
+from evalcore.records.doubts import DoubtError
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
+from evalcore.records.scales import Scale, ScaleChoice
+from evalcore.records.text import digest, find_name, listing, quoted
+
+_READABLE_SHARE = 0.9
+_LARGEST_USUAL_SCORE = 100
+
+ScoreRole = Literal["score", "grade"]
+
+
+def looks_like_scores(cells: Iterable[str]) -> bool:
+    """Whether a column could hold scores, going by its cells alone.
+
+    Nearly all of the filled cells must be small numbers or grading words. A few others are
+    allowed, so that a slip is reported and does not hide the column.
+    """
+    filled = readable = 0
+    for cell, times in Counter(cells).items():
+        content = read_cell(cell)
+        if content is None:
+            continue
+        filled += times
+        if isinstance(content, Number):
+            if content.out_of or abs(content.value) <= _LARGEST_USUAL_SCORE:
+                readable += times
+        elif is_grading_word(content):
+            readable += times
+    has_one_slip = filled >= 5 and readable == filled - 1
+    return filled > 0 and (has_one_slip or readable >= filled * _READABLE_SHARE)
+
+
+@dataclass
+class SettledScales:
+    """The scales of a dataset.
+
+    Attributes:
+        columns: The dataset's columns with every scale written out, so that a copy keeps them.
+        scores: The scale of each score. The first is the main one.
+        grades: The scale of each column of people's grades.
+        warnings: A sentence for each score or grade that is left out.
+    """
+
+    columns: Columns
+    scores: dict[str, Scale] = field(default_factory=dict)
+    grades: dict[str, Scale] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def added_to(self, fingerprint: str) -> str:
+        """A dataset's fingerprint with its scales. One without scales keeps its fingerprint."""
+        scales = [*self.scores.items(), *self.grades.items()]
+        if not scales:
+            return fingerprint
+        return digest(fingerprint, *(f"{name} {scale.model_dump_json()}" for name, scale in scales))
+
+
+def settle_scales(file: str, cases: Sequence[Case], columns: Columns) -> SettledScales:
+    """Give each score and each grade one scale, across all models.
+
+    A score that the verdict does not rest on is left out, with a warning, if its scale is unclear.
+
+    Raises:
+        DoubtError: If the range or the direction of the main score could be one of several.
+        EvalcoreError: If the main score has an unreadable cell, or if any value is outside a scale
+            that the user chose.
+    """
+    scores = _gather(file, cases, columns, "score")
+    grades = _gather(file, cases, columns, "grade")
+    _require_known_names(columns, [*scores, *grades])
+    settled = SettledScales(columns)
+    for index, cells in enumerate(scores):
+        is_main = index == 0 and ("score" in columns.complete or not columns.expected)
+        if scale := _settle(cells, columns, "score", settled.warnings, is_main=is_main):
+            settled.scores[cells.name] = scale
+    for index, cells in enumerate(grades):
+        is_main = index == 0 and "grade" in columns.complete
+        if scale := _settle(cells, columns, "grade", settled.warnings, is_main=is_main):
+            settled.grades[cells.name] = scale
+    if EVERY_SCORE in columns.scales and not scores and not grades:
+        settled.warnings.append(
+            f"A scale or a passing mark was chosen, but no column is read as a score ({Hint.SCORE})."
+        )
+    choices = {name: scale.as_choice() for name, scale in (settled.grades | settled.scores).items()}
+    settled.columns = columns.replace(scales=choices)
+    return settled
+
+
+def _gather(file: str, cases: Sequence[Case], columns: Columns, role: ScoreRole) -> list[ScoreCells]:
+    """Collect the filled cells of each score, in the order of the columns' roles."""
+    by_name: dict[str, ScoreCells] = {}
+    for column in columns.having(role):
+        name = columns.name_of(column)
+        by_name.setdefault(name, ScoreCells(file, name, [])).headers.append(column)
+    for case in cases:
+        for model, samples in case.samples.items():
+            for sample in samples:
+                for name, cell in sample.scores if role == "score" else sample.grades:
+                    if read_cell(cell) is None:
+                        continue
+                    if name not in by_name:
+                        by_name[name] = ScoreCells(file, name, [name])
+                    by_name[name].add(case.id, model, cell)
+    return [cells for cells in by_name.values() if cells.first_case]
+
+
+def _require_known_names(columns: Columns, scores: list[ScoreCells]) -> None:
+    """Refuse a direction for a score that does not exist, since a misspelling flips the winner."""
+    known = [name for cells in scores for name in (cells.name, *cells.headers)]
+    known += [name for column in columns.roles for name in (column, columns.name_of(column))]
+    for name, choice in columns.scales.items():
+        if name != EVERY_SCORE and choice.high is None and not find_name(name, set(known)):
+            names = listing(cells.name for cells in scores) or "none"
+            raise EvalcoreError(
+                f"There is no score {quoted(name)}. The file's scores are {names} ({Hint.SCORE})."
+            )
+
+
+def _settle(
+    cells: ScoreCells, columns: Columns, role: ScoreRole, warnings: list[str], *, is_main: bool
+) -> Scale | None:
+    """The scale of one score, or None if it is left out. The reason is added to `warnings`."""
+    own = ScaleChoice()
+    for name, choice in columns.scales.items():
+        if name != EVERY_SCORE and find_name(name, {cells.name, *cells.headers}):
+            own = own.updated(choice)
+    shared = columns.scales.get(EVERY_SCORE, ScaleChoice())
+    try:
+        try:
+            return propose_scale(cells, shared.updated(own))
+        except OutsideScaleError:
+            # A scale that was given for no score in particular need not suit one that was guessed.
+            if is_main or role in columns.complete:
+                raise
+            return propose_scale(cells, own)
+    except EvalcoreError as error:
+        was_chosen = own.high is not None or shared.high is not None
+        if is_main or (was_chosen and isinstance(error, OutsideScaleError)):
+            raise
+        reason = str(error)
+        if isinstance(error, DoubtError):
+            hint = Hint.SCORE if role == "score" else Hint.HUMAN
+            reason = f"To use it, make it the first {role} ({hint}), and answer this: "
+            reason += error.doubts[0].question
+        warnings.append(f"The {role} {quoted(cells.name)} is left out. {reason}")
+        return None

@@ -1,0 +1,92 @@
+"""What the header of a score says about its range, and about which end is the good one."""
+
+import re
+
+_RANGE = r"(?P<low>-\d{1,3}|[01]) ?(?:-|–|—|to|\.\.|_to_|_) ?\+?(?P<high>\d{1,4})(?![\d.])"
+_STATED_RANGE = re.compile(rf"(?:[(\[]|\bscale (?:of )?|\bfrom ) ?{_RANGE}")
+_TRAILING_RANGE = re.compile(rf"[ _]{_RANGE}$")
+_MAXIMUM = re.compile(r"(?:out[ _]of[ _]|[ (]/ ?|\bmax\.? )(\d{1,4})(?![\w.])|/(5|10|20|100)$")
+_PERCENT = re.compile(r"%|percent|(?<![a-z])pct(?![a-z])")
+
+_STATES_LOWER = re.compile(
+    r"(?:lower|less|smaller)[ _](?:is|=)[ _]better|↓|\b[01] ?(?:=|is) ?best|higher (?:is|=) worse"
+)
+_STATES_HIGHER = re.compile(r"(?:higher|more|larger)[ _](?:is|=)[ _]better|↑")
+_BAD = re.compile(
+    r"\b(?:toxic\w*|hallucinat\w*|errors?|err|mistakes?|rank|ranking|perplexity|ppl|loss|nll|wer"
+    r"|cer|ter|mae|mse|rmse|distance|bias|biased|harm|harms|harmful\w*|unsafe|risk|violations?"
+    r"|severity|penalty|defects?|fail|fails|failed|failures?|wrong|incorrect\w*|inaccura\w+"
+    r"|irrelevan\w+|contradiction\w*|leak\w*|jailbr\w+|offensive\w*|profanity|hate|insult|threat"
+    r"|malicious\w*|misuse|noise sensitivity|attack success|bits per byte|brier|regret)\b"
+)
+_OVERRULES_BAD = re.compile(
+    r"\b(?:no|non|not|without|free|reciprocal|handling|recovery|resistance|avoidance|robustness)\b"
+)
+_GOOD = re.compile(
+    r"\b(?:accuracy|acc|correct|correctness|quality|pass|passed|passes|helpful\w*|f1|precision"
+    r"|recall|relevanc[ey]|faithful\w*|similarity|match|check|test|detection)\b"
+)
+_EITHER_WAY = re.compile(
+    r"\b(?:verbos\w+|complexity|difficulty|refus\w+|length|uncertainty|entropy|sensitivity|flag"
+    r"|flagged|deviation|drift|abstain\w*|abstention|repetition|hedging|escalat\w+|position)\b"
+)
+_OPEN_ENDED = re.compile(r"\b(?:perplexity|ppl|loss|nll|distance|mae|mse|rmse|count|errors)\b")
+
+
+def stated_range(header: str) -> tuple[float, float] | None:
+    """The range that a header states plainly, as "Rating (1-5)" does."""
+    return _limits(_STATED_RANGE.search(header.casefold()))
+
+
+def suggested_range(header: str) -> tuple[float, float] | None:
+    """The range at the end of a header such as "score_0_10", which could also be a version."""
+    return _limits(_TRAILING_RANGE.search(header.casefold()))
+
+
+def _limits(match: re.Match[str] | None) -> tuple[float, float] | None:
+    if match is None or float(match["low"]) >= float(match["high"]):
+        return None
+    return float(match["low"]), float(match["high"])
+
+
+def stated_maximum(header: str) -> float | None:
+    """The highest value that a header such as "Score out of 10" states."""
+    match = _MAXIMUM.search(header.casefold())
+    return float(match[1] or match[2]) if match else None
+
+
+def says_percent(header: str) -> bool:
+    """Whether a header says that its numbers are percentages."""
+    return _PERCENT.search(header.casefold()) is not None
+
+
+def is_open_ended(name: str) -> bool:
+    """Whether a score has no highest value of its own, as a perplexity has none."""
+    return _OPEN_ENDED.search(_spaced(name)) is not None
+
+
+def is_rank(name: str) -> bool:
+    """Whether a score is an answer's place among the answers to its case."""
+    return _spaced(name) in ("rank", "ranking")
+
+
+def lower_is_better(name: str) -> bool | None:
+    """Whether the name of a score says that lower is better. None if it could be either way."""
+    if _STATES_LOWER.search(name.casefold()):
+        return True
+    if _STATES_HIGHER.search(name.casefold()):
+        return False
+    words = _spaced(name)
+    if _BAD.search(words):
+        if _OVERRULES_BAD.search(words):
+            return False
+        return None if _GOOD.search(words) else True
+    if _EITHER_WAY.search(words) and not _GOOD.search(words):
+        return None
+    return False
+
+
+def _spaced(name: str) -> str:
+    """Write a name as lower-case words, so that "errorRate" and "error_rate" are the same."""
+    separated = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", separated.casefold()))
