@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalcore.datasets import header_names
+from evalcore.datasets.nested import add_path_columns
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Doubt
@@ -51,6 +52,7 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
 
 def guess_columns(table: Table, chosen: Columns) -> Columns:
     """Fill in the roles that the user did not choose. In the result, an empty name means none."""
+    add_path_columns(table, chosen.named_columns)
     free = _FreeColumns(table)
     input_column = free.take(chosen.input)
     expected = free.take(chosen.expected)

@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from evalcore.datasets.nested import spread_objects
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
 from evalcore.datasets.readers.excel import EXCEL
@@ -43,7 +44,8 @@ def read_table(
     if not file.data:
         raise EvalcoreError(f"{file.name} is empty.")
     options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row)
-    return _reader_for(file).read(file, options)
+    table = _reader_for(file).read(file, options)
+    return table if table.header_row == 0 else spread_objects(table)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -25,13 +25,18 @@ class JsonNumber(str):
     __slots__ = ()
 
 
+JSON_DECODER = json.JSONDecoder(
+    parse_int=JsonNumber, parse_float=JsonNumber, parse_constant=lambda _: None, strict=False
+)
+
+
 def from_records(name: str, records: NumberedRecords) -> Table:
     """Make a table with a column for every key that any record has, ignoring letter case."""
     columns: list[str] = []
     column_indexes: dict[str, int] = {}
     rows: list[list[str]] = []
     lines: list[int] = []
-    list_columns = set()
+    list_columns, object_columns = set(), set()
     for records_so_far, (line, record) in enumerate(records):
         if not isinstance(record, dict):
             raise EvalcoreError(f"{name}, line {line}: each case must be an object with keys.")
@@ -44,9 +49,11 @@ def from_records(name: str, records: NumberedRecords) -> Table:
                 check_size(name, line=line, cells=columns, rows_so_far=0)
             if row[index]:
                 raise EvalcoreError(f"{name}, line {line}: the key “{key}” is there twice.")
-            row[index] = _cell_text(name, value)
+            row[index] = cell_text(name, value)
             if isinstance(value, list):
                 list_columns.add(columns[index])
+            elif isinstance(value, dict):
+                object_columns.add(columns[index])
         check_size(name, line=line, cells=row, rows_so_far=records_so_far)
         if any(map(str.strip, row)):
             rows.append(row)
@@ -55,9 +62,9 @@ def from_records(name: str, records: NumberedRecords) -> Table:
         raise EvalcoreError(f"{name} holds no cases.")
     for row in rows:
         row.extend([NULL] * (len(columns) - len(row)))
-    return tidy_columns(
-        Table(name, columns, rows, lines=lines, list_columns=frozenset(list_columns))
-    )
+    table = Table(name, columns, rows, lines=lines)
+    table.list_columns, table.object_columns = frozenset(list_columns), frozenset(object_columns)
+    return tidy_columns(table)
 
 
 def _flatten(record: dict[Any, Any]) -> Iterator[tuple[str, object]]:
@@ -72,7 +79,8 @@ def _flatten(record: dict[Any, Any]) -> Iterator[tuple[str, object]]:
             yield name, value
 
 
-def _cell_text(name: str, value: object) -> str:
+def cell_text(name: str, value: object) -> str:
+    """Write a value as a cell: a text as it is, a list or an object as JSON, and a null as `NULL`."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return NULL
     if isinstance(value, dict | list | tuple | bool):

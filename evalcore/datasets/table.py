@@ -51,10 +51,12 @@ class Table:
         warnings: Sentences about what may have been read wrongly.
         sheets: A workbook's sheets, starting with the one that was read.
         list_columns: The columns in which the file itself held lists.
+        object_columns: The same for objects.
         header_row: The line or sheet row that was read as the header, or 0 if there was none. It is
             None for a format whose records name their own fields, such as JSON.
         known: The roles that the file's format settles. A user's choices are laid over them.
         tool: The tool whose export the file is, if it was recognised as one.
+        spread_columns: The cells of each column of objects that dotted columns have replaced.
     """
 
     name: str
@@ -65,9 +67,11 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     list_columns: frozenset[str] = frozenset()
+    object_columns: frozenset[str] = frozenset()
     header_row: int | None = None
     known: Columns = field(default_factory=Columns)
     tool: str = ""
+    spread_columns: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def stem(self) -> str:

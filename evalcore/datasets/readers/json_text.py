@@ -3,13 +3,9 @@
 import json
 from collections.abc import Callable
 
-from evalcore.datasets.structured import JsonNumber
+from evalcore.datasets.structured import JSON_DECODER
 from evalcore.records.json_size import JsonTooLargeError, decode_at, too_many_values
 from evalcore.records.text import skip_space
-
-_DECODER = json.JSONDecoder(
-    parse_int=JsonNumber, parse_float=JsonNumber, parse_constant=lambda _: None, strict=False
-)
 
 
 class JsonText:
@@ -22,7 +18,7 @@ class JsonText:
     def decode(self, start: int) -> tuple[object, int]:
         """The value at a position, and the position after it and any white space."""
         try:
-            value, end = decode_at(_DECODER, self.text, start)
+            value, end = decode_at(JSON_DECODER, self.text, start)
         except JsonTooLargeError:
             raise self.too_large(start) from None
         return value, skip_space(self.text, end)
