@@ -15,6 +15,7 @@ from evalcore.datasets.cells import accepted_answers, conversation
 from evalcore.datasets.column_roles import doubts, guess_columns
 from evalcore.datasets.layouts import Outputs, split_outputs
 from evalcore.datasets.outputs_file import outputs_by_id
+from evalcore.datasets.scales import settle_scales
 from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import Columns
@@ -103,11 +104,14 @@ def describe(
         raise EvalcoreError("A dataset needs at least one case.")
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
+    scales = settle_scales(name, cases, columns)
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
         size=len(cases),
-        columns=columns,
+        columns=scales.columns,
+        scores=scales.scores,
+        grades=scales.grades,
         metadata=metadata,
         outputs=models,
         answer_columns=_answer_columns(cases),
@@ -115,8 +119,8 @@ def describe(
         groups=tuple(column for column in metadata if _can_slice_by(cases, column)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *case_warnings(cases, columns, models)),
-        fingerprint=_fingerprint(cases, columns),
+        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models)),
+        fingerprint=scales.added_to(_fingerprint(cases, columns)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
     return Draft(dataset, cases)

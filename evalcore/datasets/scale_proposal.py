@@ -106,7 +106,9 @@ def propose_scale(cells: ScoreCells, choice: ScaleChoice) -> Scale:
         lower_is_better=_lower_is_better(cells, choice, vocabulary),
     )
     if vocabulary:
-        scale = scale.replace(words={word: vocabulary.values[word] for word in cells.words().values()})
+        scale = scale.replace(
+            words={word: vocabulary.values[word] for word in cells.words().values()}
+        )
     if (low, high) == (0, 1) and set(values.values()) <= {0, 1}:
         scale = scale.replace(unit="verdict")
     elif high == 100 and _is_in_percent(cells):
@@ -266,7 +268,10 @@ def _round_ranges(lowest: float, highest: float) -> list[Range]:
 def _range_doubt(cells: ScoreCells, finding: str, ranges: list[Range]) -> DoubtError:
     readings = [
         _reading(
-            cells, f"{low:g} to {high:g}", ScaleChoice(low=low, high=high), f"--scale={low:g},{high:g}"
+            cells,
+            f"{low:g} to {high:g}",
+            ScaleChoice(low=low, high=high),
+            f"--scale={low:g},{high:g}",
         )
         for low, high in ranges
     ]
@@ -282,12 +287,26 @@ def _lower_is_better(cells: ScoreCells, choice: ScaleChoice, vocabulary: Vocabul
     if from_name is not None:
         return from_name
     name = shlex.quote(cells.name)
-    higher, lower = ("Yes", "No") if vocabulary and vocabulary.limits == (0, 1) else ("Higher", "Lower")
+    higher, lower = (
+        ("Yes", "No") if vocabulary and vocabulary.limits == (0, 1) else ("Higher", "Lower")
+    )
     readings = [
-        _reading(cells, f"{higher} is better", ScaleChoice(lower_is_better=False), f"--higher-is-better {name}"),
-        _reading(cells, f"{lower} is better", ScaleChoice(lower_is_better=True), f"--lower-is-better {name}"),
+        _reading(
+            cells,
+            f"{higher} is better",
+            ScaleChoice(lower_is_better=False),
+            f"--higher-is-better {name}",
+        ),
+        _reading(
+            cells,
+            f"{lower} is better",
+            ScaleChoice(lower_is_better=True),
+            f"--lower-is-better {name}",
+        ),
     ]
-    raise _doubt(cells, f"Which is better for {quoted(cells.name)}? That decides who wins.", readings)
+    raise _doubt(
+        cells, f"Which is better for {quoted(cells.name)}? That decides who wins.", readings
+    )
 
 
 def _reading(cells: ScoreCells, label: str, choice: ScaleChoice, flags: str) -> Reading:

@@ -97,7 +97,9 @@ def settle_scales(file: str, cases: Sequence[Case], columns: Columns) -> Settled
     return settled
 
 
-def _gather(file: str, cases: Sequence[Case], columns: Columns, role: ScoreRole) -> list[ScoreCells]:
+def _gather(
+    file: str, cases: Sequence[Case], columns: Columns, role: ScoreRole
+) -> list[ScoreCells]:
     """Collect the filled cells of each score, in the order of the columns' roles."""
     by_name: dict[str, ScoreCells] = {}
     for column in columns.having(role):

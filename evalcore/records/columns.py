@@ -144,8 +144,7 @@ class Columns(Record):
         }
         scales = dict(self.scales)
         for name, choice in later.scales.items():
-            earlier = scales.get(name, ScaleChoice())
-            scales[name] = earlier.replace(**choice.model_dump(exclude_none=True))
+            scales[name] = scales.get(name, ScaleChoice()).updated(choice)
         return merged.replace(
             **{field: value for field, value in fields.items() if value is not None},
             roles=roles,
