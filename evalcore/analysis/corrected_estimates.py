@@ -11,8 +11,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.rater_values import PairVotes, VotesByRater, unbroken_start, win_rate
+from evalcore.analysis.rater_values import unbroken_start, win_rate
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import Choice
 from evalcore.stats.correction import corrected_gap, corrected_rate
@@ -108,16 +109,15 @@ def corrected_win_rate(
 
 def corrected_pass_rates(votes: PairVotes, passes: PairedValues) -> list[Corrected]:
     """Correct each run's pass rate and their gap, where enough single answers have been marked."""
-    marks_a, marks_b = _mean_marks(votes.marks[0]), _mean_marks(votes.marks[1])
+    marks_a, marks_b = map(_mean_marks, votes.sampled.marks)
     if not marks_a and not marks_b:
         return []
     mark_gaps = {place: marks_b[place] - marks_a[place] for place in marks_a if place in marks_b}
     model_a, model_b = votes.pairing.name_a, votes.pairing.name_b
-    figures = [
-        _corrected_pass_rate(votes, model_a, marks_a, passes.a.values),
-        _corrected_pass_rate(votes, model_b, marks_b, passes.b.values),
-        _corrected_pass_gap(votes, mark_gaps, passes.gaps),
-    ]
+    figures = [_corrected_pass_rate(votes, model_a, marks_a, passes.a.values)]
+    if not votes.pairing.is_one_run:
+        figures.append(_corrected_pass_rate(votes, model_b, marks_b, passes.b.values))
+        figures.append(_corrected_pass_gap(votes, mark_gaps, passes.gaps))
     return [figure for figure in figures if figure is not None]
 
 

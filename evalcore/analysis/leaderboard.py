@@ -7,12 +7,14 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.metrics import PASS_RATE, require_scores
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, distinct_names
-from evalcore.analysis.rater_values import ALL_PEOPLE, PairVotes, Rater, unbroken_start
+from evalcore.analysis.rater_values import unbroken_start
 from evalcore.analysis.raters import ModelRating, ratings_by_rater
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import ResultCounts, result_counts
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.base import Interval, Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
@@ -207,7 +209,9 @@ def _random_votes(store: Store, runs: Sequence[Run], names: list[str]) -> dict[s
     """
     run_by_dataset = {run.dataset.id: run for run in runs}
     datasets_with_votes = {
-        dataset_id for dataset_id, run in run_by_dataset.items() if store.votes.on_inputs_of(run)
+        dataset_id
+        for dataset_id, run in run_by_dataset.items()
+        if has_choices(run.dataset) or store.votes.on_inputs_of(run)
     }
     by_rater: dict[str, list[Vote]] = {}
     for a, b in combinations(range(len(runs)), 2):

@@ -62,7 +62,9 @@ class Pairing:
         self.store = store
         self.a = a
         self.b = b
-        self.name_a, self.name_b = distinct_names([a, b])
+        self.is_one_run = a.id == b.id
+        """Whether a run is paired with itself, which is how people's marks on one run are read."""
+        self.name_a, self.name_b = [a.model] * 2 if self.is_one_run else distinct_names([a, b])
         shared = store.queries.shared_cases(a, b)
         self.positions_a: Ints = shared["a"]
         self.positions_b: Ints = shared["b"]

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalcore.analysis.comparison_records import Pairwise
+from evalcore.analysis.pair_votes import PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.rater_values import PairVotes, Rater, preferences, rater_values, win_rate
+from evalcore.analysis.rater_values import preferences, rater_values, win_rate
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.stats.intervals import Ints
 
 
@@ -29,7 +31,7 @@ def pairwise_facts(
     Return None if that judge has not seen a random sample of these answers. `clusters` has a number
     for each case, which related cases share.
     """
-    if not pairing.store.votes.latest_by_a_judge():
+    if not pairing.store.votes.latest_by_a_judge() and not has_choices(pairing.a.dataset):
         return None
     votes = PairVotes(pairing)
     judge = judge or votes.latest_judge

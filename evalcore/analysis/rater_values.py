@@ -1,80 +1,17 @@
-"""The votes that bear on two runs, and the paired values that a rater's votes give."""
+"""The paired values that a rater's votes give."""
 
-from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, voted_places
 from evalcore.analysis.paired_values import CaseValues, PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.records.votes import PREFERENCE, Vote, mirrored
-from evalcore.store.votes import Pair
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.votes import PREFERENCE, Vote
 
 PREFERENCE_METRIC = "preference"
-VotesByRater = dict[str, dict[int, Vote]]
-"""For each rater's name, their vote at each place in the order of review."""
-
-
-@dataclass(frozen=True)
-class Rater:
-    """Whose votes to read: one pairwise judge's, one reviewer's, or all people's together."""
-
-    kind: Literal["judge", "reviewer", "people"]
-    name: str
-
-
-ALL_PEOPLE = Rater("people", "people")
-
-
-class PairVotes:
-    """The votes on the answers of two runs, turned so that "a" always means run A."""
-
-    def __init__(self, pairing: Pairing) -> None:
-        votes = pairing.store.votes.on_inputs_of(pairing.a)
-        self.pairing = pairing
-        # Most comparisons have no votes, and should not pay for reading the order of review.
-        self.pairs = pairing.pairs if votes else []
-        self.differing_places = pairing.differing_places if votes else []
-        self.index_by_place = pairing.index_by_place if votes else np.zeros(0, dtype=np.int64)
-        self.people: VotesByRater = defaultdict(dict)
-        self.judges: VotesByRater = defaultdict(dict)
-        self.marks: tuple[VotesByRater, VotesByRater] = (defaultdict(dict), defaultdict(dict))
-        """The marks of pass or fail on A's answers, and those on B's."""
-        self.latest_judge: str | None = None
-        for vote in votes:
-            for pair in pairing.pairs_by_input.get(vote.input_key, ()):
-                if vote.b_key:
-                    self._add_choice(vote, pair)
-                else:
-                    self._add_mark(vote, pair)
-
-    def cast_by(self, rater: Rater) -> list[dict[int, Vote]]:
-        """Return the votes by place of each judge or person that a rater stands for."""
-        if rater.kind == "people":
-            return list(self.people.values())
-        by_name = self.judges if rater.kind == "judge" else self.people
-        return [by_name.get(rater.name, {})]
-
-    def _add_mark(self, vote: Vote, pair: Pair) -> None:
-        marks_a, marks_b = self.marks
-        if vote.a_key == pair.a_key:
-            marks_a[vote.rater][pair.place] = vote
-        if vote.a_key == pair.b_key:
-            marks_b[vote.rater][pair.place] = vote
-
-    def _add_choice(self, vote: Vote, pair: Pair) -> None:
-        if (vote.b_key, vote.a_key) == (pair.a_key, pair.b_key):
-            vote = replace(vote, choice=mirrored(vote.choice), a_key=pair.a_key, b_key=pair.b_key)
-        elif (vote.a_key, vote.b_key) != (pair.a_key, pair.b_key):
-            return
-        if vote.by_judge:
-            self.judges[vote.rater][pair.place] = vote
-            self.latest_judge = vote.rater
-        else:
-            self.people[vote.rater][pair.place] = vote
 
 
 def unbroken_start(places: Iterable[int], voted: Container[int]) -> list[int]:
@@ -97,7 +34,7 @@ def without_duplicates(votes: Mapping[int, Vote]) -> dict[int, Vote]:
     kept = {}
     for place in sorted(votes):
         vote = votes[place]
-        texts = (vote.input_key, vote.a_key, vote.b_key)
+        texts = (vote.input_key, vote.a_key, vote.b_key, vote.source, vote.row)
         if texts not in seen:
             seen.add(texts)
             kept[place] = vote
@@ -111,11 +48,52 @@ def rater_values(votes: PairVotes, rater: Rater) -> PairedValues:
     on one case are averaged. Every readable vote has a value, but only the unbroken start of the
     review queue is counted. People are never shown two identical answers, so their queue skips those.
     """
+    voters = votes.cast_by(rater)
+    voted = set()
+    for votes_by_place in voters:
+        for place, vote in votes_by_place.items():
+            # A judge was asked in its turn, so its unreadable vote is a missing value and no break.
+            if vote.choice in PREFERENCE or rater.kind == "judge":
+                voted.add(place)
+    queue = range(len(votes.pairs)) if rater.kind == "judge" else votes.differing_places
+    return _shares_of_wins(votes, voters, unbroken_start(queue, voted), rater.name)
+
+
+def preference_values(pairing: Pairing) -> PairedValues:
+    """Return the values that a verdict on preference rests on: people's, or else a judge's.
+
+    A file's choices are about all of its pairs, so a pair without one counts as missing.
+
+    Raises an EvalcoreError if nobody has chosen between the answers of these runs.
+    """
+    votes = PairVotes(pairing)
+    if votes.in_file.choices:
+        voters = dict(votes.in_file.choices)
+        for rater, votes_by_place in votes.sampled.choices.items():
+            voters[rater] = voters.get(rater, {}) | votes_by_place
+        places = sorted(voted_places(voters).union(votes.differing_places))
+        return _shares_of_wins(votes, voters.values(), places, ALL_PEOPLE.name)
+    raters = [ALL_PEOPLE]
+    if votes.latest_judge:
+        raters.append(Rater("judge", votes.latest_judge))
+    for candidate in raters:
+        values = rater_values(votes, candidate)
+        if values.used_cases:
+            return values
+    raise EvalcoreError(
+        f"Nobody has chosen between the answers of runs {pairing.a.id} and {pairing.b.id} yet, so "
+        "they cannot be compared on preference."
+    )
+
+
+def _shares_of_wins(
+    votes: PairVotes, voters: Iterable[Mapping[int, Vote]], counted: list[int], rater: str
+) -> PairedValues:
+    """Average some raters' votes on each pair. `counted` holds the places that a verdict is about."""
     pairing = votes.pairing
     index_by_place = votes.index_by_place.tolist()
     wins_a, wins_b, readable = np.zeros((3, pairing.size))
-    voted = set()
-    for votes_by_place in votes.cast_by(rater):
+    for votes_by_place in voters:
         for place, vote in votes_by_place.items():
             if vote.choice in PREFERENCE:
                 index = index_by_place[place]
@@ -124,15 +102,10 @@ def rater_values(votes: PairVotes, rater: Rater) -> PairedValues:
                     wins_a[index] += 1
                 elif vote.choice == "b":
                     wins_b[index] += 1
-                voted.add(place)
-            elif rater.kind == "judge":
-                # The judge was asked in its turn, so this is a missing value and not a break.
-                voted.add(place)
     readable[readable == 0] = np.nan
 
-    queue = range(len(votes.pairs)) if rater.kind == "judge" else votes.differing_places
     drawn = np.zeros(pairing.size, dtype=bool)
-    drawn[votes.index_by_place[unbroken_start(queue, voted)]] = True
+    drawn[votes.index_by_place[counted]] = True
     return PairedValues(
         name=PREFERENCE_METRIC,
         title="share of wins",
@@ -142,7 +115,7 @@ def rater_values(votes: PairVotes, rater: Rater) -> PairedValues:
         counted=drawn,
         binary=True,
         questions=pairing.questions,
-        rater=rater.name,
+        rater=rater,
     )
 
 

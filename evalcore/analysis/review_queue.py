@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from evalcore.analysis.cases import CasePair, read_pairs
+from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.rater_values import PairVotes, VotesByRater
 from evalcore.records.text import digest
 from evalcore.records.votes import PREFERENCE, Choice, Vote, mirrored
 from evalcore.store.votes import Pair
@@ -87,7 +87,7 @@ def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Review
 
 def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> ReviewQueue:
     pairing = votes.pairing
-    reviewed = _reviewed_places(votes.people, rater, shared)
+    reviewed = _reviewed_places(votes.sampled.choices, rater, shared)
     done = _count_differing(pairing, reviewed)
     total = len(pairing.differing_places)
     for place in pairing.differing_places:
@@ -100,7 +100,7 @@ def _choosing_queue(votes: PairVotes, rater: str, shared: bool) -> ReviewQueue:
 
 def _marking_queue(votes: PairVotes, rater: str, shared: bool) -> ReviewQueue:
     pairing = votes.pairing
-    marks_a, marks_b = votes.marks
+    marks_a, marks_b = votes.sampled.marks
     marked_a = _reviewed_places(marks_a, rater, shared)
     marked_b = _reviewed_places(marks_b, rater, shared)
     done = len(marked_a) + _count_differing(pairing, marked_b)

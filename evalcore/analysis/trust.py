@@ -21,16 +21,10 @@ from evalcore.analysis.corrected_estimates import (
     corrected_win_rate,
 )
 from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, shared_scores
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.rater_values import (
-    ALL_PEOPLE,
-    PairVotes,
-    Rater,
-    preferences,
-    rater_values,
-    without_duplicates,
-)
+from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
 from evalcore.analysis.raters import (
     PAIR_LABELS,
     Agreement,

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from evalcore.datasets import header_names
 from evalcore.datasets.choices import read_choice
+from evalcore.datasets.dataset_votes import answer_key
 from evalcore.datasets.export import csv_bytes
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, fold, listing
-from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Vote, VoteColumns
 
 _USUAL_VOTE_COLUMNS = ("human", "vote", "winner", "preference", "label", "choice")
@@ -105,11 +105,7 @@ def _output_keys(table: Table, column: str | None) -> list[str]:
     """Hash each row's output without its thinking. Without a column, the keys are empty."""
     if not column:
         return [""] * len(table.rows)
-    keys = []
-    for cell in table.values(column):
-        answer, _ = split_thinking(cell)
-        keys.append(digest(answer))
-    return keys
+    return [answer_key(cell) for cell in table.values(column)]
 
 
 def _input_keys(table: Table, column: str | None) -> list[str]:

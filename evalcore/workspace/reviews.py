@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from functools import partial
 
+from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.rater_values import PairVotes, VotesByRater
 from evalcore.analysis.raters import VoteFigures, vote_figures
 from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import Trust, trust

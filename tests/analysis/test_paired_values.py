@@ -7,7 +7,8 @@ import pytest
 import evalcore
 from evalcore.analysis.cases import select_cases
 from evalcore.analysis.compare import compare
-from evalcore.analysis.rater_values import ALL_PEOPLE, PairVotes, Rater, rater_values
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.rater_values import rater_values
 from evalcore.analysis.score_values import gap_sums_against, score_values
 from evalcore.gates.conditions import baseline_condition
 from evalcore.records.votes import Vote

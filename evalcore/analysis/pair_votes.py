@@ -1,0 +1,151 @@
+"""The votes that bear on the answers of two runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from evalcore.analysis.file_votes import Subject, VotesBySubject, deciding_votes, file_votes
+from evalcore.analysis.pairing import Pairing
+from evalcore.records.votes import Vote, mirrored
+from evalcore.store.votes import Pair
+
+VotesByRater = dict[str, dict[int, Vote]]
+"""For each rater's name, their vote at each place in the order of review."""
+
+
+@dataclass(frozen=True)
+class Rater:
+    """Whose votes to read: one pairwise judge's, one reviewer's, or all people's together."""
+
+    kind: Literal["judge", "reviewer", "people"]
+    name: str
+
+
+ALL_PEOPLE = Rater("people", "people")
+
+
+@dataclass
+class PeoplesVotes:
+    """People's choices between two runs' answers, and their marks on A's answers and on B's."""
+
+    choices: VotesByRater = field(default_factory=dict)
+    marks: tuple[VotesByRater, VotesByRater] = field(default_factory=lambda: ({}, {}))
+
+
+class PairVotes:
+    """The votes on the answers of two runs, turned so that "a" always means run A.
+
+    Attributes:
+        people: Every choice that a person made, here or in the runs' file.
+        marks: Every mark of pass or fail on A's answers, and on B's.
+        judges: The choices of pairwise judges.
+        in_file: The votes of the runs' file that stand for people's view of each answer or pair.
+        sampled: The votes that may enter an estimate. Nobody knows why a file has votes on some
+            rows and not on others, so its votes are among these only if they leave nothing out.
+    """
+
+    def __init__(self, pairing: Pairing) -> None:
+        stored = pairing.store.votes.on_inputs_of(pairing.a)
+        of_a, of_b = file_votes(pairing.store, pairing.a), file_votes(pairing.store, pairing.b)
+        has_votes = bool(stored or of_a or of_b)
+        self.pairing = pairing
+        # Most comparisons have no votes, and should not pay for reading the order of review.
+        self.pairs = pairing.pairs if has_votes else []
+        self.differing_places = pairing.differing_places if has_votes else []
+        self.index_by_place = pairing.index_by_place if has_votes else np.zeros(0, dtype=np.int64)
+        self.people: VotesByRater = {}
+        self.judges: VotesByRater = {}
+        self.marks: tuple[VotesByRater, VotesByRater] = ({}, {})
+        self.in_file = PeoplesVotes()
+        self.sampled = PeoplesVotes()
+        if of_a or of_b:
+            for pair in self.pairs:
+                self._add_file_votes(pair, of_a, of_b)
+            self._sample_whole_columns()
+        self.file_judges = list(self.judges)
+        self.latest_judge: str | None = next(iter(self.judges), None)
+        for vote in stored:
+            for pair in pairing.pairs_by_input.get(vote.input_key, ()):
+                if vote.b_key:
+                    self._add_choice(vote, pair)
+                else:
+                    self._add_mark(vote, pair)
+
+    def cast_by(self, rater: Rater) -> list[dict[int, Vote]]:
+        """Return the sampled votes by place of each judge or person that a rater stands for."""
+        if rater.kind == "people":
+            return list(self.sampled.choices.values())
+        by_name = self.judges if rater.kind == "judge" else self.sampled.choices
+        return [by_name.get(rater.name, {})]
+
+    def _add_file_votes(self, pair: Pair, of_a: VotesBySubject, of_b: VotesBySubject) -> None:
+        model_a = self.pairing.a.spec.model.name
+        answers = [(model_a, pair.a_key), (self.pairing.b.spec.model.name, pair.b_key)]
+        for side, by_subject in enumerate((of_a, of_b)):
+            subject = Subject(pair.case_id, pair.input_key, frozenset([answers[side]]))
+            marks = by_subject.get(subject, [])
+            _place(self.marks[side], marks, pair)
+            _place(self.in_file.marks[side], deciding_votes(marks), pair)
+        if answers[0] == answers[1]:
+            return
+        subject = Subject(pair.case_id, pair.input_key, frozenset(answers))
+        choices = [
+            vote if vote.model_a == model_a else _turned(vote)
+            for vote in of_a.get(subject, of_b.get(subject, []))
+        ]
+        _place(self.judges, [vote for vote in choices if vote.by_judge], pair)
+        _place(self.people, [vote for vote in choices if not vote.by_judge], pair)
+        _place(self.in_file.choices, deciding_votes(choices), pair)
+
+    def _sample_whole_columns(self) -> None:
+        if voted_places(self.in_file.choices).issuperset(self.differing_places):
+            self.sampled.choices.update(_copied(self.in_file.choices))
+        for in_file, sampled in zip(self.in_file.marks, self.sampled.marks, strict=True):
+            if len(voted_places(in_file)) == len(self.pairs):
+                sampled.update(_copied(in_file))
+
+    def _add_mark(self, vote: Vote, pair: Pair) -> None:
+        for side, key in enumerate((pair.a_key, pair.b_key)):
+            if vote.a_key == key:
+                _place(self.marks[side], [vote], pair)
+                _place(self.sampled.marks[side], [vote], pair)
+
+    def _add_choice(self, vote: Vote, pair: Pair) -> None:
+        if (vote.b_key, vote.a_key) == (pair.a_key, pair.b_key):
+            vote = _turned(vote)
+        elif (vote.a_key, vote.b_key) != (pair.a_key, pair.b_key):
+            return
+        if vote.by_judge:
+            _place(self.judges, [vote], pair)
+            self.latest_judge = vote.rater
+        else:
+            _place(self.people, [vote], pair)
+            _place(self.sampled.choices, [vote], pair)
+
+
+def _place(by_rater: VotesByRater, votes: Iterable[Vote], pair: Pair) -> None:
+    for vote in votes:
+        by_rater.setdefault(vote.rater, {})[pair.place] = vote
+
+
+def _copied(by_rater: VotesByRater) -> VotesByRater:
+    return {rater: dict(votes) for rater, votes in by_rater.items()}
+
+
+def _turned(vote: Vote) -> Vote:
+    """The same vote with its sides exchanged."""
+    return replace(
+        vote,
+        choice=mirrored(vote.choice),
+        a_key=vote.b_key,
+        b_key=vote.a_key,
+        model_a=vote.model_b,
+        model_b=vote.model_a,
+    )
+
+
+def voted_places(by_rater: VotesByRater) -> set[int]:
+    """Return the places at which any of the raters has a vote."""
+    return {place for votes_by_place in by_rater.values() for place in votes_by_place}

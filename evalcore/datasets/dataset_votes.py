@@ -1,0 +1,119 @@
+"""The votes that a dataset holds in its columns of grades and of choices.
+
+They are read from the cases whenever they are needed, and never stored apart from them. So they
+exist once, and follow every edit, renaming and deletion of their dataset.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from evalcore.datasets.choices import holds_only_0_and_1, is_judge_column, read_choice
+from evalcore.datasets.scales import passes
+from evalcore.records.datasets import Case, Dataset
+from evalcore.records.text import digest
+from evalcore.records.thinking import split_thinking
+from evalcore.records.votes import Choice, Vote
+
+
+def has_choices(dataset: Dataset) -> bool:
+    """Whether a dataset has a column of choices between its recorded answers."""
+    return bool(dataset.columns.having("choice"))
+
+
+def has_votes(dataset: Dataset) -> bool:
+    """Whether a dataset has a column of people's grades, or one of choices."""
+    return bool(dataset.grades) or has_choices(dataset)
+
+
+def answer_key(output: str) -> str:
+    """The hash by which a vote names an answer, which leaves out the model's thinking."""
+    answer, _ = split_thinking(output)
+    return digest(answer)
+
+
+def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, list[Vote]]]:
+    """Yield each answer, or pair of answers, that could have votes, with those that it has.
+
+    The first of the two is a vote without a rater, which only says what is voted on. Its `row`
+    numbers these subjects.
+    """
+    row = 0
+    for case in cases:
+        keys = {model: answer_key(output) for model, output in case.outputs.items()}
+        for model_a, model_b in _sides(dataset, case):
+            subject = Vote(
+                rater="",
+                choice="unreadable",
+                input_key=digest(case.input),
+                a_key=keys[model_a],
+                b_key=keys[model_b] if model_b else "",
+                model_a=model_a,
+                model_b=model_b,
+                case_id=case.id,
+                source=dataset.ref,
+                row=row,
+            )
+            read = _choices if model_b else _marks
+            yield subject, list(read(dataset, case, subject))
+            row += 1
+
+
+def _sides(dataset: Dataset, case: Case) -> Iterator[tuple[str, str]]:
+    """Yield each model that can be graded, with "" beside it, and each two that can be compared."""
+    models = list(case.outputs)
+    for index, model in enumerate(models):
+        if dataset.grades:
+            yield model, ""
+        if has_choices(dataset):
+            for other in models[index + 1 :]:
+                yield model, other
+
+
+def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
+    """Make a mark of pass or fail of each grade of a model's first answer.
+
+    A file with a row for each grader repeats that answer, and each such row is another rater's.
+    """
+    first, *others = case.recorded(subject.model_a)
+    copies = [other for other in others if other.has_text and other.output == first.output]
+    for number, sample in enumerate([first, *copies], 1):
+        for name, cell in sample.grades:
+            passed = passes(cell, dataset.grades[name])
+            if passed is not None:
+                rater = name if number == 1 else f"{name} ({number})"
+                yield replace(subject, rater=rater, choice="pass" if passed else "fail")
+
+
+def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
+    for column in dataset.columns.having("choice"):
+        rater = dataset.columns.name_of(column)
+        by_judge = is_judge_column(rater)
+        choice = choice_between(dataset, case, column, (subject.model_a, subject.model_b))
+        if choice is None and by_judge:
+            choice = "unreadable"  # A judge was asked about every pair, and gave no verdict here.
+        if choice is not None:
+            yield replace(subject, rater=rater, choice=choice, by_judge=by_judge)
+
+
+def choice_between(
+    dataset: Dataset, case: Case, column: str, models: tuple[str, str]
+) -> Choice | None:
+    """Read what a case's cell in a column of choices says about two of its models, if anything."""
+    cell = case.metadata.get(dataset.columns.name_of(column), "")
+    names_a, names_b = (_names_of(dataset, model) for model in models)
+    if len(case.outputs | case.samples) > 2:
+        # Among more than two answers, only a model's name says which one is meant.
+        if read_choice(cell, names_a, names_b) != read_choice(cell, names_b, names_a):
+            return read_choice(cell, names_a, names_b)
+        return None
+    outputs, side_of_1 = dataset.columns.outputs or (), dataset.columns.role_of(column).of
+    choice = read_choice(cell, names_a, names_b)
+    if side_of_1 in outputs and holds_only_0_and_1([cell]):
+        is_one, is_first = choice == "a", outputs.index(side_of_1) == 0
+        return "a" if is_one == is_first else "b"
+    return choice
+
+
+def _names_of(dataset: Dataset, model: str) -> list[str]:
+    """A model's name, and those that it had in the file."""
+    return [model, *(old for old, new in dataset.columns.model_names.items() if new == model)]
