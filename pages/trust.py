@@ -7,7 +7,7 @@ import streamlit as st
 
 from evalcore.analysis.corrected_estimates import MIN_REVIEWS
 from evalcore.analysis.pairing import distinct_names
-from evalcore.analysis.trust import Disagreement
+from evalcore.analysis.trust_records import Disagreement
 from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours

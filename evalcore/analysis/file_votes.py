@@ -33,14 +33,22 @@ def file_votes(store: Store, run: Run) -> VotesBySubject:
     Where several versions hold the same answers, the newest has the say. So grades that were added
     or corrected later reach a run that was already paid for, and none counts twice.
     """
-    if run.spec.model.source != "recorded":
-        return {}
     votes: VotesBySubject = {}
-    for dataset in reversed(store.datasets.all()):
-        is_current = dataset.name == run.dataset.name and dataset.version >= run.dataset.version
-        if is_current and has_votes(dataset):
-            votes |= _votes_by_subject(store, dataset.model_dump_json())
+    for dataset in versions_with_votes(store, run):
+        votes |= _votes_by_subject(store, dataset.model_dump_json())
     return votes
+
+
+def versions_with_votes(store: Store, run: Run) -> list[Dataset]:
+    """Return the versions whose votes may bear on a run's answers, oldest first."""
+    if run.spec.model.source != "recorded":
+        return []
+    versions = [dataset for dataset in store.datasets.all() if dataset.name == run.dataset.name]
+    return [
+        dataset
+        for dataset in reversed(versions)
+        if dataset.version >= run.dataset.version and has_votes(dataset)
+    ]
 
 
 def votes_of_dataset(store: Store, dataset: Dataset) -> list[Vote]:

@@ -41,6 +41,7 @@ class PairVotes:
         people: Every choice that a person made, here or in the runs' file.
         marks: Every mark of pass or fail on A's answers, and on B's.
         judges: The choices of pairwise judges.
+        file_judges: The names of the judges whose choices came in the file.
         in_file: The votes of the runs' file that stand for people's view of each answer or pair.
         sampled: The votes that may enter an estimate. Nobody knows why a file has votes on some
             rows and not on others, so its votes are among these only if they leave nothing out.
@@ -54,6 +55,8 @@ class PairVotes:
         # Most comparisons have no votes, and should not pay for reading the order of review.
         self.pairs = pairing.pairs if has_votes else []
         self.differing_places = pairing.differing_places if has_votes else []
+        if any(run.spec.model.name in run.dataset.without_text for run in (pairing.a, pairing.b)):
+            self.differing_places = list(range(len(self.pairs)))  # None is known to be the same.
         self.index_by_place = pairing.index_by_place if has_votes else np.zeros(0, dtype=np.int64)
         self.people: VotesByRater = {}
         self.judges: VotesByRater = {}

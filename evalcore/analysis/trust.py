@@ -1,4 +1,4 @@
-"""Checking the automatic grading against people's blind reviews.
+"""Checking the automatic grading against people's blind reviews, and their votes in a file.
 
 People review in two ways. They choose the better of a pair, and those choices are keyed by the
 pair's place in the order of review. Or they mark one answer as pass or fail, and those marks are
@@ -7,21 +7,20 @@ keyed by an answer number: twice the place for A's answer, and one more for B's.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from itertools import product
 
 import numpy as np
 
-from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.corrected_estimates import (
     MARK_VALUES,
     MIN_REVIEWS,
-    Corrected,
     by_place,
     corrected_pass_rates,
     corrected_win_rate,
 )
+from evalcore.analysis.file_votes import versions_with_votes
 from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, shared_scores
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
@@ -34,83 +33,29 @@ from evalcore.analysis.raters import (
     label_numbers,
 )
 from evalcore.analysis.score_values import metric_values, score_values_or_blank
-from evalcore.records.base import Record
+from evalcore.analysis.trust_records import Coverage, Disagreement, Trust, TrustLevel
+from evalcore.datasets.choices import is_summary_column
 from evalcore.records.results import JUDGE
+from evalcore.records.scales import Scale
 from evalcore.stats.intervals import Ints
 from evalcore.store.queries import Measure
 
 MARK_LABELS = ("fail", "pass")
 JUDGE_ALONE = "the judge alone"
 """The rater's name for a rubric's judge, when scorers also decide whether a case passes."""
-TrustLevel = Literal["unchecked", "too few", "too alike", "trusted", "partly", "distrusted"]
-
-
-class Disagreement(Record):
-    """A case on which a person and the automatic grading differ.
-
-    Attributes:
-        index: The case's index, as `workspace.analysis.pairs` takes it.
-        marked_model: The model whose answer was marked, or None for a choice between two.
-        rater: The person's name.
-        person: What the person said: a model's name, "a tie", "pass" or "fail".
-        judge: What the automatic grading said.
-        note: The person's remark.
-        about: What was being decided, in words.
-    """
-
-    index: int
-    marked_model: str | None
-    rater: str
-    person: str
-    judge: str
-    note: str
-    about: str = ""
-
-
-class Trust(Record):
-    """How far the automatic grading of two runs agrees with people.
-
-    Attributes:
-        level: What the agreement with the most reviews shows. "unchecked", "too few" and
-            "too alike" say why the reviews cannot tell yet.
-        models: Models A and B.
-        judge: The name of what people's choices between two answers are held against.
-        people: People's preferences on the random start of the queue, where the answers differ.
-        with_judge: Each person's agreement with the automatic grading.
-        between_people: The agreement of each two people.
-        corrected: The figures that there are enough reviews to correct.
-        disagreements: The cases on which a person and the automatic grading differ.
-        set_aside: The number of reviewed pairs that lie beyond the random start of the queue.
-        has_sampled_judge: Whether a rubric's judge grades a sample, and so decides no case.
-        has_repeats: Whether cases were asked more than once. Only the first answer is reviewed.
-        verdict: Whether the automatic grading can be trusted, in words.
-        people_verdict: Which model people preferred, in words.
-        corrected_verdict: Which model is better after the correction, in words.
-        notes: Sentences on what limits these figures.
-    """
-
-    level: TrustLevel
-    models: tuple[str, str]
-    judge: str
-    people: Preferences | None
-    with_judge: tuple[Agreement, ...]
-    between_people: tuple[Agreement, ...]
-    corrected: tuple[Corrected, ...]
-    disagreements: tuple[Disagreement, ...]
-    set_aside: int
-    has_sampled_judge: bool
-    has_repeats: bool
-    verdict: str = ""
-    people_verdict: str | None = None
-    corrected_verdict: str | None = None
-    notes: tuple[str, ...] = ()
+Grader = tuple[str, LabelNumbers]
+"""The name of some automatic grading, and its labels."""
 
 
 def trust(pairing: Pairing) -> Trust:
-    """Hold the automatic grading of two runs against people's choices and marks."""
+    """Hold the automatic grading of two runs against people's choices and marks.
+
+    For one run, pair it with itself.
+    """
     votes = PairVotes(pairing)
     scoring = pairing.a.spec.scoring
-    judge_name, judge = _automatic_preference(votes)
+    preferers = _automatic_preferences(votes)
+    judge_name, judge = next(iter(preferers.items()))
     people = rater_values(votes, ALL_PEOPLE)
     passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
 
@@ -120,55 +65,56 @@ def trust(pairing: Pairing) -> Trust:
     }
     reviewed = {place for labels in choices.values() for place in labels}
     reviewed.intersection_update(votes.differing_places)
-    leanings = by_place(votes, np.sign(judge.gaps))
-    judge_choices = {place: int(leanings[place]) + 1 for place in reviewed if place in leanings}
+    choosers = [(name, _leanings(votes, values, reviewed)) for name, values in preferers.items()]
     marks = _marks_by_answer(votes)
-    grades = _passes_by_answer(votes, passes) if marks else {}
+    graders = _graders(votes, passes) if marks else [("", {})]
 
     pair_questions = answer_questions = None
     if pairing.questions is not None:
         pair_questions = pairing.questions[votes.index_by_place]
         answer_questions = np.repeat(pair_questions, 2)
 
-    grader = "the scorers" if scoring.scorers else "the judge"
-    with_judge = _agreements_with((judge_name, judge_choices), choices, PAIR_LABELS, pair_questions)
-    with_judge += _agreements_with((grader, grades), marks, MARK_LABELS, answer_questions)
-    if marks and scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
-        # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
-        judge_alone = (JUDGE_ALONE, _passes_by_answer(votes, _rubric_passes(pairing)))
-        with_judge += _agreements_with(judge_alone, marks, MARK_LABELS, answer_questions)
-    between_people = agreements_among(choices, PAIR_LABELS, pair_questions)
-    between_people += agreements_among(marks, MARK_LABELS, answer_questions)
+    with_main = _agreements_with(choosers[:1], choices, PAIR_LABELS, pair_questions)
+    with_main += _agreements_with(graders[:1], marks, MARK_LABELS, answer_questions)
+    with_others = _agreements_with(choosers[1:], choices, PAIR_LABELS, pair_questions)
+    with_others += _agreements_with(graders[1:], marks, MARK_LABELS, answer_questions)
+    between_people = agreements_among(_independent(choices), PAIR_LABELS, pair_questions)
+    between_people += agreements_among(_independent(marks), MARK_LABELS, answer_questions)
+    headline = most_reviewed(with_main or with_others) if with_main or with_others else None
 
     corrected = corrected_pass_rates(votes, passes)
     if corrected_wins := corrected_win_rate(votes, people, judge):
         corrected.insert(0, corrected_wins)
-    disagreements = _disagreeing_choices(votes, choices, judge_choices)
-    disagreements += _disagreeing_marks(votes, marks, grades)
+    disagreements = _disagreeing_choices(votes, _deciding(choices), choosers[0][1])
+    disagreements += _disagreeing_marks(votes, _deciding(marks), graders[0][1])
+    in_queue = reviewed & voted_places(votes.sampled.choices)
+    is_ungraded = not judge.used_cases and bool(reviewed or marks)
     return Trust(
-        level=_trust_level(with_judge),
+        level="ungraded" if headline is None and is_ungraded else _trust_level(headline),
+        headline=headline,
         models=(pairing.name_a, pairing.name_b),
         judge=judge_name,
         people=preferences(people) if people.used_cases else None,
-        with_judge=tuple(with_judge),
+        with_judge=(*with_main, *with_others),
         between_people=tuple(between_people),
         corrected=tuple(corrected),
         disagreements=tuple(disagreements),
-        set_aside=sum(not people.counted[votes.index_by_place[place]] for place in reviewed),
+        set_aside=sum(not people.counted[votes.index_by_place[place]] for place in in_queue),
+        partly_voted=tuple(_partly_voted(votes)),
+        grade_scales=_grade_scales(pairing) if any(votes.in_file.marks) else {},
         has_sampled_judge=scoring.judge is not None and JUDGE not in scoring.deciding,
         has_repeats=max(pairing.a.spec.repeats, pairing.b.spec.repeats) > 1,
     )
 
 
 def most_reviewed(agreements: Sequence[Agreement]) -> Agreement:
-    """Return the agreement that rests on the most reviews."""
-    return max(agreements, key=lambda measured: measured.n)
+    """Return the agreement that rests on the most reviews, if possible of all people together."""
+    return max(agreements, key=lambda measured: (measured.n, is_summary_column(measured.raters[0])))
 
 
-def _trust_level(with_judge: list[Agreement]) -> TrustLevel:
-    if not with_judge:
+def _trust_level(measured: Agreement | None) -> TrustLevel:
+    if measured is None:
         return "unchecked"
-    measured = most_reviewed(with_judge)
     if measured.n < 2 * MIN_REVIEWS:
         return "too few"
     if measured.kappa is None:
@@ -181,37 +127,94 @@ def _trust_level(with_judge: list[Agreement]) -> TrustLevel:
     return "partly"
 
 
-def _automatic_preference(votes: PairVotes) -> tuple[str, PairedValues]:
-    """Return the name and the values of what people's choices are held against.
+def _automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
+    """Return, by name, the values that people's choices are held against. The first is the main one.
 
-    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores.
+    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores. The
+    choices in a file are also held against its other judges, and against the scores.
     """
-    if votes.latest_judge:
-        values = rater_values(votes, Rater("judge", votes.latest_judge))
-        if values.counted.any():
-            return votes.latest_judge, values
+    by_name = {}
+    for name in (votes.latest_judge, *votes.file_judges):
+        if name and (values := rater_values(votes, Rater("judge", name))).counted.any():
+            by_name[name] = values
+    if by_name and not votes.in_file.choices:
+        return by_name
     pairing = votes.pairing
     scoring = pairing.a.spec.scoring
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
         name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE
     else:
         name, metric = "the scores", SCORE
-    return name, score_values_or_blank(pairing, metric, first_repeat=True)
+    by_name[name] = score_values_or_blank(pairing, metric, first_repeat=True)
+    for name, in_file in _file_scores(pairing, graded=True).items():
+        by_name[name] = in_file
+    return by_name
 
 
-def _rubric_passes(pairing: Pairing) -> PairedValues:
-    measure = Measure(scorers=(JUDGE,), first_repeat=True)
-    return metric_values(pairing, Metric(JUDGE, measure, measure))
+def _leanings(votes: PairVotes, values: PairedValues, places: set[int]) -> LabelNumbers:
+    """Return which answer has the higher value at some places, as positions in `PAIR_LABELS`."""
+    signs = by_place(votes, np.sign(values.gaps))
+    return {place: int(signs[place]) + 1 for place in places if place in signs}
+
+
+def _graders(votes: PairVotes, passes: PairedValues) -> list[Grader]:
+    """Return what people's marks are held against. The first is what decides pass and fail."""
+    pairing = votes.pairing
+    scoring = pairing.a.spec.scoring
+    by_name = {"the scorers" if scoring.scorers else "the judge": passes}
+    if scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
+        # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
+        by_name[JUDGE_ALONE] = _values_alone(pairing, JUDGE, graded=False)
+    by_name |= _file_scores(pairing, graded=False)
+    return [(name, _passes_by_answer(votes, values)) for name, values in by_name.items()]
+
+
+def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
+    return {}
+
+
+def _values_alone(pairing: Pairing, score: str, *, graded: bool) -> PairedValues:
+    """Return one score of each first answer, or whether that score alone passes it."""
+    measure = Measure(graded=graded, scorers=(score,), first_repeat=True)
+    return metric_values(pairing, Metric(score, measure, measure))
+
+
+def _independent(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:
+    """Leave out a column such as "majority", which agrees with the raters that it was made from."""
+    return {rater: labels for rater, labels in by_rater.items() if not is_summary_column(rater)}
+
+
+def _deciding(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:
+    """Keep only a column such as "majority" if there is one, so that a case is listed once."""
+    summaries = {rater: labels for rater, labels in by_rater.items() if is_summary_column(rater)}
+    return summaries or by_rater
+
+
+def _grade_scales(pairing: Pairing) -> dict[str, Scale]:
+    scales: dict[str, Scale] = {}
+    for run in (pairing.a, pairing.b):
+        for dataset in versions_with_votes(pairing.store, run):
+            scales |= dataset.grades
+    return scales
+
+
+def _partly_voted(votes: PairVotes) -> list[Coverage]:
+    pairing = votes.pairing
+    chosen = voted_places(votes.in_file.choices).intersection(votes.differing_places)
+    parts = [Coverage(model=None, voted=len(chosen), total=len(votes.differing_places))]
+    models = dict.fromkeys([pairing.name_a, pairing.name_b])
+    for model, marks in zip(models, votes.in_file.marks, strict=False):
+        parts.append(Coverage(model=model, voted=len(voted_places(marks)), total=len(votes.pairs)))
+    return [part for part in parts if 0 < part.voted < part.total]
 
 
 def _marks_by_answer(votes: PairVotes) -> dict[str, LabelNumbers]:
-    """Return each rater's marks by answer number. The same text from both runs is one answer."""
+    """Return each rater's marks by answer number. A mark on a text of both runs counts once."""
     marks: dict[str, LabelNumbers] = defaultdict(dict)
     for side, by_rater in enumerate(votes.marks):
         for rater, votes_by_place in by_rater.items():
             for place, vote in without_duplicates(votes_by_place).items():
-                pair = votes.pairs[place]
-                if side == 0 or pair.a_key != pair.b_key:
+                if side == 0 or vote != votes.marks[0].get(rater, {}).get(place):
                     marks[rater][2 * place + side] = MARK_VALUES[vote.choice]
     return marks
 
@@ -226,15 +229,16 @@ def _passes_by_answer(votes: PairVotes, passes: PairedValues) -> LabelNumbers:
 
 
 def _agreements_with(
-    grader: tuple[str, LabelNumbers],
+    graders: Sequence[Grader],
     by_person: Mapping[str, LabelNumbers],
     labels: tuple[str, ...],
     questions: Ints | None,
 ) -> list[Agreement]:
-    """Measure each person's agreement with a grader, which is given as its name and its labels."""
-    grader_name, grader_labels = grader
+    """Measure each person's agreement with each grader."""
     agreements = []
-    for person, person_labels in by_person.items():
+    for (grader_name, grader_labels), (person, person_labels) in product(
+        graders, by_person.items()
+    ):
         measured = agreement(
             (person, grader_name), person_labels, grader_labels, labels=labels, questions=questions
         )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from evalcore.datasets.choices import holds_only_0_and_1, is_judge_column, read_choice
-from evalcore.datasets.scales import passes
+from evalcore.datasets.score_cells import cell_value
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import digest
 from evalcore.records.thinking import split_thinking
@@ -78,10 +78,12 @@ def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
     copies = [other for other in others if other.has_text and other.output == first.output]
     for number, sample in enumerate([first, *copies], 1):
         for name, cell in sample.grades:
-            passed = passes(cell, dataset.grades[name])
-            if passed is not None:
+            scale = dataset.grades.get(name)
+            if scale and (value := cell_value(cell, scale)) is not None:
                 rater = name if number == 1 else f"{name} ({number})"
-                yield replace(subject, rater=rater, choice="pass" if passed else "fail")
+                yield replace(
+                    subject, rater=rater, choice="pass" if scale.passes(value) else "fail"
+                )
 
 
 def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:

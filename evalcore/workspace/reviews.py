@@ -4,15 +4,19 @@ import dataclasses
 from collections.abc import Sequence
 from functools import partial
 
+from evalcore.analysis.file_votes import votes_of_dataset
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.raters import VoteFigures, vote_figures
 from evalcore.analysis.review_queue import ReviewQueue, queue
-from evalcore.analysis.trust import Trust, trust
+from evalcore.analysis.trust import trust
+from evalcore.analysis.trust_records import Trust
 from evalcore.datasets import Table
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.datasets.votes import lost_votes, read_votes, repeated_votes, votes_csv
 from evalcore.jobs.pairwise import create_pairwise_job, pairwise_jobs
 from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.jobs import Job
@@ -67,9 +71,9 @@ class Reviews:
         """A number that changes whenever a judge votes."""
         return self._store.votes.latest_by_a_judge()
 
-    def trust(self, a: Run, b: Run) -> Trust:
-        """How far people agree with the automatic grading, and the corrected figures."""
-        return describe_trust(trust(self._pairings.of(a, b)))
+    def trust(self, a: Run, b: Run | None = None) -> Trust:
+        """How far people agree with the automatic grading of one run or two, and corrected figures."""
+        return describe_trust(trust(self._pairings.of(a, b or a)))
 
     def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
         """Resolve a judge's name."""
@@ -156,6 +160,16 @@ class Reviews:
         """What the votes of one file show."""
         return self._figures(source, self._store.votes.of_source(source))
 
+    def datasets_with_choices(self) -> list[Dataset]:
+        """The latest version of each dataset, if it has columns of choices between two answers."""
+        latest = {dataset.name: dataset for dataset in reversed(self._store.datasets.all())}
+        return [dataset for dataset in reversed(latest.values()) if has_choices(dataset)]
+
+    def dataset_figures(self, dataset: Dataset) -> VoteFigures:
+        """What the choices in a dataset show, over all of its models."""
+        choices = [vote for vote in votes_of_dataset(self._store, dataset) if vote.model_b]
+        return describe_vote_figures(vote_figures(choices))
+
     def _figures(self, source: str, votes: Sequence[Vote]) -> VoteFigures:
         figures = describe_vote_figures(vote_figures(votes))
         notes = list(figures.notes)
@@ -170,8 +184,9 @@ class Reviews:
                 )
         return figures.replace(notes=tuple(notes))
 
-    def export(self, a: Run, b: Run) -> bytes:
-        """A CSV of every vote and mark that bears on two runs."""
+    def export(self, a: Run, b: Run | None = None) -> bytes:
+        """A CSV of every vote and mark that bears on one run or two."""
+        b = b or a
         votes = PairVotes(self._pairings.of(a, b))
 
         def named(by_rater: VotesByRater, model_a: str, model_b: str) -> list[Vote]:
@@ -185,6 +200,8 @@ class Reviews:
             ]
 
         marks_a, marks_b = votes.marks
+        if votes.pairing.is_one_run:
+            return votes_csv(named(marks_a, a.model, ""))
         return votes_csv(
             named(votes.people, a.model, b.model)
             + named(votes.judges, a.model, b.model)

@@ -1,9 +1,13 @@
 """Sentences about how far the automatic grading agrees with people, and about files of votes."""
 
+from collections.abc import Mapping
+
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, VoteFigures
-from evalcore.analysis.trust import JUDGE_ALONE, Disagreement, Trust, most_reviewed
-from evalcore.records.text import count, percent
+from evalcore.analysis.trust import JUDGE_ALONE, most_reviewed
+from evalcore.analysis.trust_records import Coverage, Disagreement, Trust
+from evalcore.records.scales import Scale
+from evalcore.records.text import count, listing, percent
 from evalcore.reports.sentences.preferences import preference_verdict
 
 REVIEWS_IGNORE_CLUSTERS = (
@@ -62,9 +66,14 @@ def _agreement_clause(agreement: Agreement) -> str:
 
 
 def _verdict(trust: Trust) -> str:
-    if trust.level == "unchecked":
+    agreement = trust.headline
+    if trust.level == "ungraded":
+        return (
+            "People have voted on these answers, but no scorer or judge has graded them, so there "
+            "is no automatic grading to check."
+        )
+    if agreement is None:
         return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
-    agreement = most_reviewed(trust.with_judge)
     clause = _agreement_clause(agreement)
     if trust.level in ("too few", "too alike"):
         return f"Too early to say: {clause}, which are {trust.level} to tell agreement from luck."
@@ -73,7 +82,9 @@ def _verdict(trust: Trust) -> str:
         return f"The automatic grading can be trusted here: {evidence}"
     if trust.level == "distrusted":
         return f"Do not trust the automatic grading alone: {evidence}"
-    return f"The automatic grading is only partly confirmed: {evidence} More reviews would tell."
+    verdict = f"The automatic grading is only partly confirmed: {evidence}"
+    low, high = agreement.kappa_ci or (0, 1)
+    return verdict if low >= 0.4 and high < 0.6 else f"{verdict} More reviews would tell."
 
 
 def _corrected_verdict(figures: tuple[Corrected, ...]) -> str | None:
@@ -109,9 +120,50 @@ def _notes(trust: Trust) -> tuple[str, ...]:
             f"The votes on {count(trust.set_aside, 'pair')} count for agreement alone: they enter "
             "an estimate once the blind review has reached them, which keeps the sample random."
         )
+    notes += _other_graders_notes(trust)
+    notes += map(_coverage_note, trust.partly_voted)
+    notes += _pass_mark_notes(trust.grade_scales)
     if trust.has_repeats:
         notes.append("The reviews, and the grading beside them, are of each case's first repeat.")
     return tuple(notes)
+
+
+def _other_graders_notes(trust: Trust) -> list[str]:
+    """State the agreement of each further judge or score with the people of the verdict."""
+    if trust.headline is None:
+        return []
+    person, main_grader = trust.headline.raters
+    return [
+        f"Beside that, {_agreement_clause(agreement)}."
+        for agreement in trust.with_judge
+        if agreement.raters[0] == person and agreement.raters[1] not in (main_grader, JUDGE_ALONE)
+    ]
+
+
+def _coverage_note(coverage: Coverage) -> str:
+    if coverage.model is None:
+        part = f"choices for {coverage.voted:,} of {count(coverage.total, 'pair')}"
+    else:
+        part = f"grades for {coverage.voted:,} of {count(coverage.total, 'answer')} of {coverage.model}"
+    return (
+        f"The file has people's {part}. They are not known to be a random sample, so the agreement "
+        "holds only for them, and they correct no figure."
+    )
+
+
+def _pass_mark_notes(scales: Mapping[str, Scale]) -> list[str]:
+    names_by_rule: dict[str, list[str]] = {}
+    for name, scale in scales.items():
+        if scale.unit == "verdict":
+            continue
+        words = [word for word, value in scale.words.items() if value == scale.passing]
+        mark = f"“{words[0]}”" if words else f"{scale.passing:g}"
+        side = "lower" if scale.lower_is_better else "higher"
+        names_by_rule.setdefault(f"{mark} or {side}", []).append(name)
+    return [
+        f"In {listing(names)}, a grade of {rule} counts as a pass."
+        for rule, names in names_by_rule.items()
+    ]
 
 
 def _figure_name(figure: Corrected) -> str:

@@ -1,0 +1,94 @@
+"""The records that say how far the automatic grading agrees with people."""
+
+from typing import Literal
+
+from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.corrected_estimates import Corrected
+from evalcore.analysis.raters import Agreement
+from evalcore.records.base import Record
+from evalcore.records.scales import Scale
+
+TrustLevel = Literal[
+    "unchecked", "ungraded", "too few", "too alike", "trusted", "partly", "distrusted"
+]
+
+
+class Disagreement(Record):
+    """A case on which a person and the automatic grading differ.
+
+    Attributes:
+        index: The case's index, as `workspace.analysis.pairs` takes it.
+        marked_model: The model whose answer was marked, or None for a choice between two.
+        rater: The person's name.
+        person: What the person said: a model's name, "a tie", "pass" or "fail".
+        judge: What the automatic grading said.
+        note: The person's remark.
+        about: What was being decided, in words.
+    """
+
+    index: int
+    marked_model: str | None
+    rater: str
+    person: str
+    judge: str
+    note: str
+    about: str = ""
+
+
+class Coverage(Record):
+    """How much of a file people have voted on, where that is not all of it.
+
+    Attributes:
+        model: The model whose answers were graded, or None for choices between two.
+        voted: The number of answers or pairs with a vote.
+        total: The number of answers or pairs.
+    """
+
+    model: str | None
+    voted: int
+    total: int
+
+
+class Trust(Record):
+    """How far the automatic grading of one run, or of two, agrees with people.
+
+    Attributes:
+        level: What the `headline` shows. "unchecked", "ungraded", "too few" and "too alike" say
+            why it cannot tell yet.
+        headline: The agreement with the main automatic grading that has the most reviews.
+        models: Models A and B. For one run, both are its model.
+        judge: The name of what people's choices between two answers are held against.
+        people: People's preferences on the random start of the queue, where the answers differ.
+        with_judge: Each person's agreement with the automatic grading.
+        between_people: The agreement of each two people.
+        corrected: The figures that there are enough reviews to correct.
+        disagreements: The cases on which a person and the automatic grading differ.
+        set_aside: The number of reviewed pairs that lie beyond the random start of the queue.
+        partly_voted: Where a file's grades or choices leave some rows out.
+        grade_scales: The scales by which a file's grades were read as pass or fail.
+        has_sampled_judge: Whether a rubric's judge grades a sample, and so decides no case.
+        has_repeats: Whether cases were asked more than once. Only the first answer is reviewed.
+        verdict: Whether the automatic grading can be trusted, in words.
+        people_verdict: Which model people preferred, in words.
+        corrected_verdict: Which model is better after the correction, in words.
+        notes: Sentences on what limits these figures.
+    """
+
+    level: TrustLevel
+    headline: Agreement | None
+    models: tuple[str, str]
+    judge: str
+    people: Preferences | None
+    with_judge: tuple[Agreement, ...]
+    between_people: tuple[Agreement, ...]
+    corrected: tuple[Corrected, ...]
+    disagreements: tuple[Disagreement, ...]
+    set_aside: int
+    partly_voted: tuple[Coverage, ...]
+    grade_scales: dict[str, Scale]
+    has_sampled_judge: bool
+    has_repeats: bool
+    verdict: str = ""
+    people_verdict: str | None = None
+    corrected_verdict: str | None = None
+    notes: tuple[str, ...] = ()
