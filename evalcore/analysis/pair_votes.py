@@ -55,9 +55,14 @@ class PairVotes:
         # Most comparisons have no votes, and should not pay for reading the order of review.
         self.pairs = pairing.pairs if has_votes else []
         self.differing_places = pairing.differing_places if has_votes else []
-        if any(run.spec.model.name in run.dataset.without_text for run in (pairing.a, pairing.b)):
-            self.differing_places = list(range(len(self.pairs)))  # None is known to be the same.
         self.index_by_place = pairing.index_by_place if has_votes else np.zeros(0, dtype=np.int64)
+        runs = (pairing.a, pairing.b)
+        if has_votes and any(run.spec.model.name in run.dataset.without_text for run in runs):
+            # Nobody can review such answers here, but their file may hold votes on them.
+            stored = []
+            self.pairs = pairing.store.votes.pairs(*runs, without_text=True)
+            self.differing_places = [pair.place for pair in self.pairs]
+            self.index_by_place = pairing.indexes_of(self.pairs)
         self.people: VotesByRater = {}
         self.judges: VotesByRater = {}
         self.marks: tuple[VotesByRater, VotesByRater] = ({}, {})

@@ -131,7 +131,11 @@ class Pairing:
     @cached_property
     def index_by_place(self) -> Ints:
         """The index of the case at each place in the order of review."""
-        return np.searchsorted(self.positions_a, [pair.a for pair in self.pairs])
+        return self.indexes_of(self.pairs)
+
+    def indexes_of(self, pairs: Sequence[Pair]) -> Ints:
+        """Return the index of each of some pairs' cases."""
+        return np.searchsorted(self.positions_a, [pair.a for pair in pairs])
 
     @cached_property
     def differing_places(self) -> list[int]:

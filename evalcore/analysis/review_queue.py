@@ -79,6 +79,8 @@ def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Review
     Everyone gets the same order, so that their reviews overlap and can be compared. With `shared`,
     what anyone has reviewed is skipped. Two identical answers need no choice, and only one mark.
     """
+    if not pairing.pairs:
+        return ReviewQueue(done=0, total=0, task=None)
     votes = PairVotes(pairing)
     if singly:
         return _marking_queue(votes, rater, shared)

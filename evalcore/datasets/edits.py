@@ -72,12 +72,18 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
         accepted = accepted_answers(cell, split_at_bars=True) if lists_several else ()
         case = replace(case, expected=cell if cell.strip() else None, accepted=accepted)
     outputs, samples = outputs_and_samples(_edited_samples(dataset, case, cells))
+    metadata = {name: cells.get(name, old) for name, old in case.metadata.items()}
+    if outputs != case.outputs:
+        # A choice was made between the old answers, unless this edit makes a new one.
+        for name in columns.names_of("choice"):
+            if name in metadata and metadata[name] == case.metadata[name]:
+                metadata[name] = ""
     return replace(
         case,
         id=cells.get(columns.id or "", case.id).strip() or content_id(text, case.expected),
         input=text,
         messages=conversation(text),
-        metadata={name: cells.get(name, old) for name, old in case.metadata.items()},
+        metadata=metadata,
         outputs=outputs,
         samples=samples,
     )
@@ -86,11 +92,14 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
 def _edited_samples(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Recorded:
     """Replace the sample that each edited cell showed, which is its model's first output.
 
-    A model with no output shows an empty cell, so a cell that is still empty changes nothing.
+    The new answer keeps only the old one's own columns, such as its context. Scores, grades,
+    latency and cost were those of the old text. A cell that is as it was shown changes nothing.
     """
-    recorded = {model: list(case.recorded(model)) for model in dataset.outputs}
+    # The case's own order of models says which is side A of a choice, so it comes first.
+    models = dict.fromkeys([*case.outputs, *case.samples, *dataset.outputs])
+    recorded = {model: list(case.recorded(model)) for model in models}
     for model, samples in recorded.items():
-        if model not in cells or (not cells[model] and model not in case.outputs):
+        if model not in cells or cells[model] == case.outputs.get(model, ""):
             continue
         if samples:
             shown = _shown_index(samples)

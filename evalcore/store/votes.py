@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
+from evalcore.records.text import digest
 from evalcore.records.votes import Vote
 from evalcore.store.database import Database
 from evalcore.store.sql import among, insert
 
 _COLUMNS = ", ".join(field.name for field in fields(Vote))
 _SEED = "review"
+_NO_TEXT = digest("")
 
 
 class Pair(NamedTuple):
@@ -31,10 +33,12 @@ class Pair(NamedTuple):
     """How many characters longer B's answer is."""
 
 
-def _pairs(a: Run, b: Run) -> str:
+def _pairs(a: Run, b: Run, *, without_text: bool) -> str:
     def answers(run: Run) -> str:
-        return f"""(SELECT position, case_key, output_key, output_chars FROM results
-            WHERE run_id = {int(run.results_id)} AND repeat = 0 AND output_key IS NOT NULL)"""
+        key = f"coalesce(output_key, '{_NO_TEXT}')" if without_text else "output_key"
+        return f"""(SELECT position, case_key, {key} AS output_key, output_chars FROM results
+            WHERE run_id = {int(run.results_id)} AND repeat = 0 AND status != 'error'
+                AND {key} IS NOT NULL)"""
 
     return f"""SELECT x.position AS a, y.position AS b,
             row_number() OVER (ORDER BY md5('{_SEED}' || case_key)) - 1 AS place, case_id, input_key,
@@ -125,9 +129,13 @@ class VoteStore:
         query = f"SELECT {_COLUMNS} FROM votes WHERE source = ? ORDER BY id"
         return [Vote(*row) for row in self._database.rows(query, [source])]
 
-    def pairs(self, a: Run, b: Run) -> list[Pair]:
-        """The cases that both answered, in a random order that is the same in every run."""
-        rows = self._database.rows(f"SELECT * FROM ({_pairs(a, b)}) ORDER BY place")
+    def pairs(self, a: Run, b: Run, *, without_text: bool = False) -> list[Pair]:
+        """The cases that both answered, in a random order that is the same in every run.
+
+        With `without_text`, an answer of which a file has only scores counts as an empty one.
+        """
+        query = _pairs(a, b, without_text=without_text)
+        rows = self._database.rows(f"SELECT * FROM ({query}) ORDER BY place")
         return [Pair(*row) for row in rows]
 
     def on_inputs_of(self, run: Run) -> list[Vote]:

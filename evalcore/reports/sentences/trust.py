@@ -136,7 +136,8 @@ def _other_graders_notes(trust: Trust) -> list[str]:
     return [
         f"Beside that, {_agreement_clause(agreement)}."
         for agreement in trust.with_judge
-        if agreement.raters[0] == person and agreement.raters[1] not in (main_grader, JUDGE_ALONE)
+        if (agreement.raters[0], agreement.labels) == (person, trust.headline.labels)
+        and agreement.raters[1] not in (main_grader, JUDGE_ALONE)
     ]
 
 
