@@ -1,137 +1,183 @@
-"""Reading a recorded output together with the columns that say that its call failed."""
+"""Reading each recorded answer together with the columns that describe it."""
 
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from evalcore.datasets import header_names
-from evalcore.datasets.table import NULL, Table
-from evalcore.records.datasets import Case, Sample
-from evalcore.records.text import fold
+from evalcore.datasets.envelopes import answer_texts
+from evalcore.datasets.table import Table
+from evalcore.records.columns import ANSWER_ROLES, Columns, Role
+from evalcore.records.datasets import Sample
 
 NO_OUTPUT = "No output is recorded for this case."
-_EXPORTED_STATUS = header_names.RESULT_PREFIX + "status"
-_ERROR_WORD = re.compile(r"errors?(?:message|msg|text|reason)?|exception")
-_NO_ERROR = frozenset(["", *"0 0.0 false none null nan no n/a na - ok [] {} success".split()])
+NO_ERROR = frozenset(["", *"0 0.0 false none null nan no n/a na - ok [] {} success".split()])
 """What scripts write in an error column when nothing went wrong."""
-_MEASUREMENT = re.compile(r"-?(?:\d*\.\d*[1-9]\d*|[2-9]|\d\d)(?:\.0)?")
-"""A number that is neither a flag nor an HTTP status. Its column is an error in the numeric sense."""
-_FAILURE_TEXT = re.compile(
-    r"\s*(?:(?:Error|ERROR): )?(?:Error code: [45]\d\d - |\$ERROR\$\s*\Z"
-    r"|#(?:N/A|VALUE!|REF!|NAME\?|ERROR!)\s*\Z"
-    r"|(?:openai|anthropic|litellm|httpx)\.[\w.]+(?:Error|Timeout)\b"
-    r"|(?:RateLimit|API\w*|InternalServer|ServiceUnavailable)Error[:(])"
-)
-"""What SDKs and spreadsheets write for a failed call, and a model hardly ever writes."""
-_CAUSE = (
-    r"(?:(?:request|read|connection|gateway) )?(?:timed? ?out)|rate limit (?:exceeded|reached)"
-    r"|too many requests|internal server error|bad gateway|service unavailable|overloaded"
-    r"|connection (?:error|reset|refused)|an? (?:unexpected )?error (?:has )?occurred"
-    r"|(?:api|request|generation) (?:error|failed)"
-)
-_LIKELY_FAILURE = re.compile(
-    r"\s*(?:(?:null|nan|[\[<]?error[\]>]?)\s*\Z|(?:error|exception):|\[error\]|\{\s*\"error\": ?[{\"]"
-    r"|Traceback \(most recent call last\)|HTTPS?ConnectionPool\("
-    rf"|(?:(?:HTTP )?[45]\d\d:? )?(?:{_CAUSE})[.!]?(?: please try again\b.*)?\s*\Z)",
+_EXPORTED_STATUS = header_names.RESULT_PREFIX + "status"
+_MEASURES: dict[Role, tuple[str, float]] = {
+    "seconds": ("latency_ms", 1000),
+    "milliseconds": ("latency_ms", 1),
+    "cost": ("cost_usd", 1),
+    "input tokens": ("input_tokens", 1),
+    "output tokens": ("output_tokens", 1),
+}
+"""For each role, the field of a sample that it fills, and the factor to that field's unit."""
+_AMOUNT = re.compile(
+    r"\$?\s*(\d[\d.,]{0,30}(?:e[-+]?\d\d?)?|\.\d{1,30})\s*(ms|s|secs?|seconds?|usd|\$)?",
     re.IGNORECASE,
 )
-"""What scripts write for a failed call, but which can also answer a question about software."""
-_ABOUT_SOFTWARE = re.compile(
-    r"\b(?:errors?|exceptions?|http|status|logs?|sql|json|code|python|javascript|null|nan|time ?outs?"
-    r"|warn(?:ing)?|info|debug|fatal)\b",
-    re.IGNORECASE,
-)
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
-class SampleReader:
-    """A reader that turns a table's output cells into samples, each an output or an error."""
+def answers_in_a_row(columns: Columns) -> list[str]:
+    """What `ColumnRole.of` calls each answer in a row: its output column, or else its model.
 
-    def __init__(self, table: Table, outputs: Sequence[str], taken: Sequence[str | None]) -> None:
-        """`outputs` are the output columns, and `taken` are those that have another role."""
-        self._indexes = {name: index for index, name in enumerate(table.columns)}
-        self._outputs = outputs
-        free = [name for name in table.columns if name not in taken and name not in outputs]
-        candidates = [name for name in free if _is_error_column(table, name, outputs)]
-        self._error_column_by_output = {
-            name: _error_column_of(name, candidates) for name in outputs
-        }
-        plainly_named = [name for name in candidates if _ERROR_WORD.fullmatch(fold(name))]
-        self._shared_error_column = plainly_named[0] if plainly_named else None
-        self._tool_calls_column = None
-        if len(outputs) == 1:
-            self._tool_calls_column = header_names.first_match(table.columns, ["toolcalls"])
+    A row that has scores, and neither an output nor a model in its headers, has the one answer "".
+    """
+    answers = list(columns.outputs or ())
+    answers += [given.of for given in columns.roles.values() if given.of]
+    if not answers and columns.having("score", "grade"):
+        return [""]
+    return list(dict.fromkeys(answers))
 
-    @property
-    def error_columns(self) -> list[str]:
-        """The columns from which errors are read."""
-        if not self._outputs:
-            return []
-        names = [*self._error_column_by_output.values(), self._shared_error_column]
-        return [name for name in names if name]
 
-    def read(self, row: Sequence[str], output: str) -> Sample:
-        """Read the sample in one output column of a row."""
-        text = row[self._indexes[output]]
-        if error := self._error(row, output):
-            return Sample(None, error)
-        if not text.strip() and (calls := self._tool_calls(row)):
-            return Sample(json.dumps({"tool_calls": calls}, ensure_ascii=False))
-        if text is NULL or self._cell(row, _EXPORTED_STATUS) == "error":
-            return Sample(None, NO_OUTPUT)
-        return Sample(text)
+def describes_answers(columns: Columns, column: str) -> bool:
+    """Whether a column goes with the recorded answers, and so is not kept with the cases."""
+    given = columns.role_of(column)
+    return bool(given.of) or given.role in ("output", "model", "variant", *ANSWER_ROLES)
 
-    def _error(self, row: Sequence[str], output: str) -> str | None:
-        dedicated_column = self._error_column_by_output[output]
-        error = self._cell(row, dedicated_column or self._shared_error_column)
-        if error.casefold() in _NO_ERROR:
-            return None
-        if not dedicated_column:
-            # One error beside several outputs belongs to those that are empty, if any is.
-            empty_outputs = [name for name in self._outputs if not self._cell(row, name)]
-            if empty_outputs and output not in empty_outputs:
-                return None
-        return error
 
-    def _tool_calls(self, row: Sequence[str]) -> object:
-        cell = self._cell(row, self._tool_calls_column)
-        if cell.casefold() in _NO_ERROR:
-            return None
+def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sample]]:
+    """For each row, the samples of one of `answers_in_a_row`. There is more than one in a list."""
+    has_text = answer in (columns.outputs or ())
+    if has_text:
+        texts = answer_texts(table, answer, columns.expected or "")
+        _fill_in_tool_calls(table, columns, texts)
+    else:
+        texts = [[""]] * len(table.rows)
+    details = _Details(table, columns, answer)
+    errors = _errors(table, columns, answer)
+    exported_status = _cells(table, _EXPORTED_STATUS)
+
+    samples = []
+    for index, row in enumerate(table.rows):
+        of_row = []
+        for repeat, text in enumerate(texts[index]):
+            error = errors[index]
+            if not error and (text is None or exported_status[index] == "error"):
+                error = NO_OUTPUT
+            fields = details.fields(row, repeat, len(texts[index]))
+            of_row.append(Sample(None if error else text, error, has_text=has_text, **fields))
+        samples.append(of_row)
+    return samples
+
+
+class _Details:
+    """A reader of the scores, grades, measures and own columns of one answer in each row."""
+
+    def __init__(self, table: Table, columns: Columns, answer: str) -> None:
+        self._columns = [
+            (table.columns.index(column), given.role, given.name or column)
+            for column, given in columns.roles.items()
+            if describes_answers(columns, column)
+            and given.of in (answer, "")
+            and given.role not in ("error", "model", "variant")
+        ]
+
+    def fields(self, row: Sequence[str], repeat: int, repeats: int) -> dict[str, Any]:
+        """The fields of the sample that is one of `repeats` in its row."""
+        fields: dict[str, Any] = {}
+        for index, role, name in self._columns:
+            if role in _MEASURES:
+                fields[_MEASURES[role][0]] = _measure(_item(row[index], repeat, repeats), role)
+            elif role in ("score", "grade"):
+                if cell := _item(row[index], repeat, repeats).strip():
+                    field = "scores" if role == "score" else "grades"
+                    fields[field] = (*fields.get(field, ()), (name, str(cell)))
+            else:
+                fields["columns"] = (*fields.get("columns", ()), (name, row[index] or ""))
+        return fields
+
+
+def list_items(cell: str) -> list[str] | None:
+    """The texts in a cell that is a JSON list of plain values, or None for any other cell."""
+    if not cell.startswith("["):
+        return None
+    try:
+        items = json.loads(cell, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+    if any(isinstance(item, list | dict) for item in items):
+        return None
+    return ["" if item is None else str(item) for item in items]
+
+
+def _item(cell: str, repeat: int, repeats: int) -> str:
+    """A sample's own item, if the cell lists one for each sample, or else the whole cell."""
+    items = list_items(cell)
+    return items[repeat] if items and len(items) == repeats else cell
+
+
+def amount(cell: str) -> tuple[float, str] | None:
+    """Read a cell such as "1.5", "1,200", "$0.02" or "340 ms" as its number and its unit."""
+    match = _AMOUNT.fullmatch(cell.strip())
+    if match is None:
+        return None
+    digits, unit = match[1], (match[2] or "").lower()
+    comma = "" if _GROUPED_DIGITS.fullmatch(digits) else "."
+    try:
+        return float(digits.replace(",", comma)), unit
+    except ValueError:
+        return None
+
+
+def _measure(cell: str, role: Role) -> float | int | None:
+    """A latency, a cost or a count of tokens. A unit in the cell overrules that of its column."""
+    read = amount(cell)
+    if read is None:
+        return None
+    number, unit = read
+    if role in ("input tokens", "output tokens"):
+        return round(number)
+    if role != "cost" and unit:
+        role = "milliseconds" if unit == "ms" else "seconds"
+    return number * _MEASURES[role][1]
+
+
+def _errors(table: Table, columns: Columns, answer: str) -> list[str | None]:
+    """For each row, the error that took the answer's place, if any."""
+    by_answer = {columns.roles[column].of: column for column in reversed(columns.having("error"))}
+    column = by_answer.get(answer) or by_answer.get("")
+    if column is None:
+        return [None] * len(table.rows)
+    errors = [None if cell.casefold() in NO_ERROR else cell for cell in _cells(table, column)]
+    if answer not in by_answer:
+        # One error beside several outputs belongs to those that are empty, if any is.
+        outputs = {name: _cells(table, name) for name in columns.outputs or ()}
+        for index, text in enumerate(outputs.get(answer, ())):
+            if errors[index] and text and not all(cells[index] for cells in outputs.values()):
+                errors[index] = None
+    return errors
+
+
+def _fill_in_tool_calls(table: Table, columns: Columns, texts: list[list[str | None]]) -> None:
+    """Where the only output is empty beside a column of tool calls, those calls are the answer."""
+    column = header_names.first_match(table.columns, ["toolcalls"])
+    if column is None or len(columns.outputs or ()) != 1:
+        return
+    for index, cell in enumerate(_cells(table, column)):
+        if cell.casefold() in NO_ERROR or any(text and text.strip() for text in texts[index]):
+            continue
         try:
-            return json.loads(cell)
+            calls = json.loads(cell)
         except (ValueError, RecursionError):
-            return cell
-
-    def _cell(self, row: Sequence[str], column: str | None) -> str:
-        """The stripped text in a column, or "" if the table has no such column."""
-        return row[self._indexes[column]].strip() if column in self._indexes else ""
+            calls = cell
+        texts[index] = [json.dumps({"tool_calls": calls}, ensure_ascii=False)]
 
 
-def _is_error_column(table: Table, name: str, outputs: Sequence[str]) -> bool:
-    """Whether a column holds failed calls, and not an error that every question is about."""
-    if not _ERROR_WORD.search(fold(name)):
-        return False
-    cells = [cell.strip().casefold() for cell in table.values(name)]
-    if any(_MEASUREMENT.fullmatch(cell) for cell in cells):
-        return False
-    all_answered = all(cell.strip() for output in outputs for cell in table.values(output))
-    return not all_answered or len(cells) == 1 or any(cell in _NO_ERROR for cell in cells)
-
-
-def _error_column_of(output: str, candidates: list[str]) -> str | None:
-    """Find the error column that is named after an output, as error_b is after output_b."""
-    model = re.sub(r"output|response|completion|prediction|answer", "", fold(output))
-    for name in candidates:
-        rest = _ERROR_WORD.sub("", fold(name))
-        if rest and rest in (fold(output), model):
-            return name
-    return None
-
-
-def is_failure_text(output: str, case: Case) -> bool:
-    """Whether a recorded output is what a script or a spreadsheet wrote in place of an answer."""
-    expected = case.expected or ""
-    if failure := _FAILURE_TEXT.match(output):
-        return failure[0].strip() not in expected
-    if not _LIKELY_FAILURE.match(output) or _LIKELY_FAILURE.match(expected):
-        return False
-    return not _ABOUT_SOFTWARE.search(f"{case.input} {expected}")
+def _cells(table: Table, column: str) -> list[str]:
+    """The stripped text of a column in each row. It is empty if the table has no such column."""
+    if column not in table.columns:
+        return [""] * len(table.rows)
+    return [cell.strip() for cell in table.values(column)]

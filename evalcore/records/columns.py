@@ -13,6 +13,7 @@ Role = Literal[
     "id",
     "output",
     "model",
+    "variant",
     "instruction",
     "system",
     "context",
@@ -32,7 +33,8 @@ Role = Literal[
 
 An "option" column holds one option of a multiple-choice question, or a list of them. A "score" is
 given by a tool or a judge, a "grade" by a person, and a "choice" is a person's between two answers.
-"seconds" and "milliseconds" are an answer's latency.
+"seconds" and "milliseconds" are an answer's latency. A "variant", such as a prompt's version, is
+added to the model's name, so that each of its values is compared as a model of its own.
 """
 ROLES: tuple[Role, ...] = get_args(Role)
 MEASURE_ROLES: tuple[Role, ...] = (

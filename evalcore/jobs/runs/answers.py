@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from evalcore.datasets.cells import holds_only_tool_calls
-from evalcore.datasets.samples import NO_OUTPUT, is_failure_text
+from evalcore.datasets.failures import is_failure_text
+from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.guard import Caller, CallFailed
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case

@@ -1,0 +1,248 @@
+"""Finding the expected answer, and the options of a multiple-choice question."""
+
+import string
+
+from evalcore.datasets import header_names
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.models import has_model_column
+from evalcore.datasets.roles.outputs import named_like_outputs
+from evalcore.datasets.roles.worksheet import Worksheet, no_expected_answers
+
+_NOT_EXPECTED = (
+    vocabulary.ABOUT
+    | vocabulary.CONTEXT
+    | vocabulary.WRONG
+    | vocabulary.REMARK
+    | vocabulary.SCORE - {"correct"}
+    | {"is", "tools", "doc"}
+)
+_KEY_NAMES = (
+    "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex key "
+    "answerletter correct labelindex"
+).split()
+"""The names of a column that says which option is right."""
+_VERDICTS = r"pass(?:ed)?|fail(?:ed)?|good|bad|(?:in)?correct|right|wrong"
+_LINK = r"(?:https?://|www\.)\S+|\S+\.(?:pdf|docx?|html?|md|txt|com|org|example)\b\S*"
+_ANSWER_ITSELF = vocabulary.OUTPUT | {"reference", "truth", "gold", "target", "expected"}
+
+
+def find_expected(sheet: Worksheet) -> None:
+    """Take the expected answer, and ask where its column could as well be something else."""
+    if not sheet.is_open("expected"):
+        return
+    clear = _clearly_named(sheet)
+    if clear:
+        _choose_among(sheet, clear)
+    elif answers := sheet.named(header_names.PLAIN_ANSWER):
+        _take_plain_answer(sheet, answers[0])
+    elif labels := sheet.named(["label", "labels", "class", "solution", "canonicalsolution"]):
+        _take_label(sheet, labels[0])
+    elif column := _implied(sheet):
+        sheet.give(column, "expected")
+
+
+def _clearly_named(sheet: Worksheet) -> list[Column]:
+    """The columns whose names can only mean an expected answer, best first."""
+    numbered = [column for column in sheet.free if header_names.is_numbered_expected(column.name)]
+    if numbered and not sheet.named(["expected", "reference"]):
+        return numbered[:1]
+    found = sheet.named(header_names.CLEAR_EXPECTED)
+    for column in sheet.saying(vocabulary.EXPECTED, but_not=_NOT_EXPECTED):
+        is_named = column.says(vocabulary.EXPECTED_ALONE) or column.says(vocabulary.ANSWER)
+        # "answer_correct" says whether an answer is right, and "correct_answer" what is right.
+        is_a_mark = column.words[-1] in ("correct", "right") and column.holds_scores
+        if is_named and not is_a_mark and column not in (*found, *numbered):
+            found.append(column)
+    found.sort(key=lambda column: not column.filled)
+    return found
+
+
+def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
+    first = clear[0]
+    sheet.give(first, "expected")
+    if first.folded in header_names.SEVERAL_EXPECTED and first.share_holding(clear[-1]) > 0.5:
+        return
+    rivals = [column for column in clear[1:] if column.says(_ANSWER_ITSELF)]
+    has_other_outputs = any(
+        column.folded not in header_names.PLAIN_ANSWER for column in named_like_outputs(sheet)
+    )
+    if has_other_outputs or first.share(_LINK) > 0.5:
+        rivals += sheet.named(header_names.PLAIN_ANSWER)
+    for rival in rivals:
+        if not rival.filled or _agree(first, rival):
+            sheet.give(rival, "other")
+            continue
+        readings = [
+            sheet.reading(f"“{first.name}”", (first, "expected"), (rival, "other")),
+            sheet.reading(f"“{rival.name}”", (rival, "expected"), (first, "other")),
+        ]
+        if rival.folded in header_names.PLAIN_ANSWER:
+            label = f"“{first.name}”, and “{rival.name}” holds a model's answers"
+            others = [(column, "output") for column in named_like_outputs(sheet)]
+            readings.append(sheet.reading(label, (first, "expected"), *others))
+        sheet.ask(
+            f"Both “{first.name}” and “{rival.name}” could hold the expected answer. Which does?",
+            readings,
+        )
+
+
+def _agree(one: Column, other: Column) -> bool:
+    """Whether two columns give the same answer: alike, one inside the other, or as key and text."""
+    if max(one.share_holding(other), other.share_holding(one)) > 0.8:
+        return True
+    return _is_key(one) != _is_key(other) and not one.share(_LINK)
+
+
+def _is_key(column: Column) -> bool:
+    return column.share(r"\(?[a-j]\)?|\d") > 0.9
+
+
+def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
+    """Settle a column that is just called "answer". Beside a model or a grade, it is an output."""
+    others = [column for column in named_like_outputs(sheet) if column is not answer]
+    has_outputs = bool(others or sheet.outputs) or any(
+        vocabulary.names_a_model(column.name) for column in sheet.free
+    )
+    if has_outputs or not sheet.is_open("output"):
+        sheet.give(answer, "expected")
+        return
+    if not sheet.input or has_model_column(sheet):
+        return
+    scores = [
+        column
+        for column in sheet.saying(vocabulary.SCORE, but_not=vocabulary.NOT_SCORE)
+        if column.holds_scores and not column.says({"points", "marks", "grade", "rank"})
+    ]
+    is_graded = bool(scores or sheet.chosen.having("score", "grade"))
+    has_retrieved = bool(sheet.saying({"retrieved", "contexts"}))
+    if (is_graded and not _is_key(answer)) or (has_retrieved and answer.is_prose):
+        return
+    sheet.give(answer, "expected")
+
+
+def _take_label(sheet: Worksheet, label: Column) -> None:
+    """Settle a "label" or a "solution". A label can also grade an answer, or choose between two."""
+    outputs = [*sheet.outputs, *named_like_outputs(sheet)]
+    is_label = not label.says({"solution"})
+    if is_label and outputs and all(column.length > 20 for column in outputs):
+        if len(outputs) == 2 and label.share(r"[012ab]|tie") > 0.9:
+            return
+        if len(outputs) == 1 and label.holds_scores:
+            if label.share(_VERDICTS) > 0.9 or sheet.varies_within_cases(label):
+                return
+            if outputs[0].share_holding(label) < 0.3:
+                _ask_about_label(sheet, label)
+    sheet.give(label, "expected")
+
+
+def _ask_about_label(sheet: Worksheet, label: Column) -> None:
+    sheet.ask(
+        f"Is “{label.name}” the answer that is expected, or a grade of the answer that was given?",
+        [
+            sheet.reading("The expected answer", (label, "expected")),
+            sheet.reading("A grade of the answer", (label, "score")),
+        ],
+    )
+
+
+def _implied(sheet: Worksheet) -> Column | None:
+    """A column that the others show to be the expected answer, although its name does not."""
+    outputs = named_like_outputs(sheet)
+    if any(column.says({"predicted", "prediction", "pred"}) for column in outputs):
+        for column in outputs:
+            if column.says({"actual"}):
+                return column
+    for column in sheet.named(_KEY_NAMES):
+        is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
+        if column.filled and not is_a_mark:
+            return column
+    # Beside "generated_summary", the plain "summary" is the one that a person wrote.
+    for output in outputs:
+        rest = "".join(word for word in output.words if word not in vocabulary.OUTPUT | {"model"})
+        if rest and (twins := sheet.named([rest])) and not vocabulary.names_a_model(rest):
+            return twins[0]
+    return None
+
+
+def find_options(sheet: Worksheet) -> None:
+    """Take the options: a column of lists, a run of lettered columns, or wrong answers."""
+    if not sheet.is_open("option") or not sheet.input or sheet.chosen.having("option"):
+        return
+    lists = [
+        column
+        for column in sheet.saying(vocabulary.OPTION, but_not=vocabulary.ABOUT)
+        if column.is_nested or column.words[-1] in ("options", "choices")
+    ]
+    wrong = sheet.saying(vocabulary.WRONG, but_not=vocabulary.ABOUT | vocabulary.REMARK)
+    distractors = [column for column in wrong if column.words[-1].isdigit()]
+    if lists:
+        # ARC has "choices.text" and "choices.label", which go together.
+        parent = lists[0].name.rpartition(".")[0]
+        options = [column for column in lists if parent and column.name.startswith(parent)]
+        options = options or lists[:1]
+    else:
+        options = _lettered_columns(sheet) or distractors
+    for column in options:
+        if column.filled:
+            sheet.give(column, "option")
+
+
+def _lettered_columns(sheet: Worksheet) -> list[Column]:
+    """Columns such as A, B and C, or "Option 1" and "Option 2", unless they are models' answers."""
+    by_stem: dict[tuple[str, ...], dict[str, Column]] = {}
+    for column in sheet.free:
+        if column.words:
+            by_stem.setdefault(column.words[:-1], {})[column.words[-1]] = column
+    for stem, by_ending in by_stem.items():
+        if not set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol"}:
+            continue
+        for endings in (string.ascii_lowercase, string.digits, string.digits[1:]):
+            run = []
+            for ending in endings:
+                if ending not in by_ending:
+                    break
+                run.append(by_ending[ending])
+            is_named = bool(vocabulary.OPTION.intersection(stem))
+            if len(run) > 1 and (is_named or _are_options(sheet, run)):
+                return run
+    return []
+
+
+def _are_options(sheet: Worksheet, run: list[Column]) -> bool:
+    if all(_is_key(column) and not column.is_numeric for column in run):
+        return False
+    keys = [sheet.expected] if sheet.expected else []
+    keys += sheet.named([*header_names.EXPECTED, *_KEY_NAMES])
+    if not keys:
+        return len(run) > 2 and not any(column.length > 100 for column in run)
+    key = keys[0]
+    letters = string.ascii_lowercase[: len(run)]
+    if key.share(rf"\(?[{letters}][.)]?") > 0.9:
+        return len(run) > 2 or not any(column.length > 100 for column in run)
+    # Options differ from each other, whereas models often agree.
+    rows = list(zip(*(column.cells for column in run), strict=True))
+    differ = sum(len(set(row)) == len(row) for row in rows) > len(rows) * 0.9
+    has_one_right = sum(key.share_equal(column) for column in run) > 0.9
+    is_numbered = key.share(f"[0-{min(len(run), 9)}]") > 0.9 and len(run) > 2
+    return differ and (is_numbered or (has_one_right and len(run) > 2))
+
+
+def find_in_unnamed_columns(sheet: Worksheet) -> None:
+    """In a file with no header, take the options and the expected answer that follow the input."""
+    if sheet.table.header_row != 0 or not sheet.input or not sheet.is_open("expected"):
+        return
+    later = [column for column in sheet.free if column.position > sheet.input.position]
+    if len(later) == 1:
+        sheet.give(later[0], "expected")
+    elif len(later) > 2 and later[-1].share(f"[a-{string.ascii_lowercase[min(len(later) - 2, 25)]}]") > 0.9:
+        sheet.give(later[-1], "expected")
+        if sheet.is_open("option"):
+            for column in later[:-1]:
+                sheet.give(column, "option")
+    elif later:
+        readings = [sheet.reading(f"“{column.name}”", (column, "expected")) for column in later]
+        sheet.ask(
+            "The file has no header. Which column holds the expected answer?",
+            [*readings, no_expected_answers("None of them")],
+        )

@@ -1,0 +1,204 @@
+"""Finding the columns that hold models' answers."""
+
+from collections import defaultdict
+
+from evalcore.datasets import header_names
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.records.text import listing
+
+_NOT_AN_OUTPUT = (
+    vocabulary.ABOUT
+    | vocabulary.REMARK
+    | vocabulary.SCORE
+    | vocabulary.CONTEXT
+    | vocabulary.ERROR
+    | vocabulary.WRONG
+    | vocabulary.EXPECTED - {"best", "standard"}
+    | {"options", "choices"}
+)
+_NOT_AN_UNNAMED_OUTPUT = (
+    _NOT_AN_OUTPUT | vocabulary.INPUT | vocabulary.OPTION | {"system", "label", "ctx", "history"}
+)
+_NESTED_ANSWERS = frozenset("solution text content message value result".split())
+"""The keys under which an object that is named after its model keeps that model's answer."""
+_BESIDE_A_MODEL = "text content message summary translation hypothesis result solution".split()
+"""The names that mean an output in a file that says whose it is."""
+_UNNAMED = vocabulary.OUTPUT | vocabulary.FILLER | vocabulary.EXTRACTED
+
+
+def model_words(column: Column) -> tuple[str, ...]:
+    """The words of an output's header that say whose answers it holds. There may be none."""
+    words = column.words
+    if "." in column.name and words and words[-1] in _NESTED_ANSWERS:
+        words = words[:-1]
+    return tuple(word for word in words if word not in _UNNAMED)
+
+
+def named_like_outputs(sheet: Worksheet) -> list[Column]:
+    """The free columns whose headers say that they hold answers."""
+    found = [column for column in sheet.saying(vocabulary.OUTPUT) if _may_be_output(column)]
+    # A number or a flag beside answers in words is a fact about them, as "answer_found" is.
+    if any(column.is_text for column in found):
+        found = [
+            column
+            for column in found
+            if column.is_text or not column.filled or _gives_expected_answers(sheet, column)
+        ]
+    return found
+
+
+def _may_be_output(column: Column) -> bool:
+    """Whether no word of a header says otherwise. Words that a model's name can have are allowed."""
+    if header_names.is_numbered_expected(column.name):
+        return False
+    objections = _NOT_AN_OUTPUT.intersection(column.words)
+    if column.is_prose and column.words[-1] not in objections:
+        # As in "no_context_answer" or "cot_response".
+        objections &= vocabulary.EXPECTED | vocabulary.WRONG | {"judge", "eval", "evaluation"}
+    return not objections
+
+
+def _gives_expected_answers(sheet: Worksheet, column: Column) -> bool:
+    """Whether a column of numbers or flags could be answers of the kind that is expected."""
+    expected = sheet.expected
+    if expected is None or column.share_equal(expected) < 0.1:
+        return False
+    return not column.is_flag or expected.is_flag
+
+
+def find_outputs(sheet: Worksheet) -> None:
+    """Take the outputs that their headers or their cells show, and ask about those in doubt."""
+    if not sheet.is_open("output"):
+        return
+    found = named_like_outputs(sheet)
+    found += [column for column in _named_after_models(sheet) if column not in found]
+    found += [column for column in _nested_under_models(sheet) if column not in found]
+    if not found and not sheet.outputs and (sheet.columns.model or not sheet.input):
+        found = [column for column in sheet.named(_BESIDE_A_MODEL) if column.is_text][:1]
+    for column in _without_extracts(sheet, found):
+        sheet.give(column, "output")
+
+
+def _named_after_models(sheet: Worksheet) -> list[Column]:
+    found = []
+    for column in sheet.free:
+        if not vocabulary.names_a_model(column.name) or not _may_be_output(column):
+            continue
+        if _gives_expected_answers(sheet, column):
+            found.append(column)
+        elif column.is_text and not column.holds_scores and not holds_choices(sheet, column):
+            found.append(column)
+    return found
+
+
+def holds_choices(sheet: Worksheet, column: Column) -> bool:
+    """Whether a column holds a rater's choices between two long answers, and not answers."""
+    is_short = column.share(r"[012ab]|tie|garbage|model.?[ab12]") > 0.9
+    return is_short and any(other.length > 20 for other in named_like_outputs(sheet) + sheet.outputs)
+
+
+def _nested_under_models(sheet: Worksheet) -> list[Column]:
+    """Columns such as "small.solution" and "large.solution"."""
+    by_key = defaultdict(list)
+    for column in sheet.free:
+        key = column.name.rpartition(".")[2].casefold()
+        if "." in column.name and key in _NESTED_ANSWERS and column.is_text:
+            if not column.says(_NOT_AN_UNNAMED_OUTPUT):
+                by_key[key].append(column)
+    return next((columns for columns in by_key.values() if len(columns) > 1), [])
+
+
+def _without_extracts(sheet: Worksheet, found: list[Column]) -> list[Column]:
+    """Leave out a column that is cut from the same model's full answer, as "pred" often is."""
+    kept = []
+    for column in found:
+        same_model = [
+            other
+            for other in (*sheet.outputs, *found)
+            if other is not column and model_words(other) == model_words(column)
+        ]
+        if any(_is_extract(column, other) for other in same_model):
+            sheet.give(column, "other")
+        else:
+            kept.append(column)
+    return kept
+
+
+def _is_extract(column: Column, whole: Column) -> bool:
+    if not column.filled:
+        return bool(whole.filled)
+    if column.share_equal(whole) == 1:
+        return column.position > whole.position
+    if column.says(vocabulary.EXTRACTED) and not whole.says(vocabulary.EXTRACTED):
+        return True
+    if column.length >= whole.length:
+        return False
+    return whole.share_holding(column) > 0.7 or column.length * 10 < whole.length
+
+
+def find_unnamed_outputs(sheet: Worksheet, contexts: list[Column]) -> None:
+    """Settle the columns that read like answers under headers that say nothing."""
+    if not sheet.is_open("output") or sheet.chosen.outputs:
+        return
+    candidates = [
+        column
+        for column in sheet.free
+        if not column.says(_NOT_AN_UNNAMED_OUTPUT)
+        and column.folded not in header_names.EXPECTED
+        and column not in contexts
+        and _reads_like_answers(sheet, column)
+    ]
+    if not candidates:
+        return
+    if not sheet.outputs and _are_surely_answers(sheet, candidates):
+        for column in candidates:
+            sheet.give(column, "output")
+    elif not sheet.columns.model or not sheet.outputs:
+        _ask_about(sheet, candidates)
+
+
+def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
+    """Whether a column often gives the expected answer, or is prose like the other answers."""
+    if sheet.input and column.is_text and column.share_holding(sheet.input) > 0.9:
+        return False
+    if expected := sheet.expected:
+        if _gives_expected_answers(sheet, column):
+            # A column that repeats the expected answer in every row is a copy of it.
+            return column.share_equal(expected) < 1 or len(column.filled) < 20
+        if expected.length < 40:
+            return column.is_prose and column.share_holding(expected) > 0.2
+    if not sheet.input and not sheet.outputs and not column.says({"id"}):
+        return column.is_text and not column.holds_scores and not column.is_nested
+    if sheet.outputs:
+        return column.is_prose and any(_are_alike([column, other]) for other in sheet.outputs)
+    return column.is_prose
+
+
+def _are_alike(columns: list[Column]) -> bool:
+    lengths = [column.length for column in columns]
+    return max(lengths) <= 4 * max(min(lengths), 10)
+
+
+def _are_surely_answers(sheet: Worksheet, candidates: list[Column]) -> bool:
+    if len(candidates) == 1:
+        is_graded = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
+        return bool(sheet.columns.model) or not sheet.input or is_graded
+    if sheet.columns.model or (sheet.input and candidates[0].position < sheet.input.position):
+        return False
+    return _are_alike(candidates)
+
+
+def _ask_about(sheet: Worksheet, candidates: list[Column]) -> None:
+    if len(candidates) == 1 and not sheet.outputs and not sheet.expected:
+        return  # Nothing could be scored either way, so no verdict rests on it.
+    names = listing(column.name for column in candidates)
+    readings = [sheet.reading("Yes", *((column, "output") for column in candidates))]
+    if len(candidates) > 1:
+        for only in candidates:
+            others = [(column, "other") for column in candidates if column is not only]
+            readings.append(sheet.reading(f"Only “{only.name}”", (only, "output"), *others))
+    readings.append(sheet.reading("No", *((column, "other") for column in candidates)))
+    verb = "Does {} hold a model's answers?" if len(candidates) == 1 else "Do {} hold models' answers?"
+    sheet.ask(verb.format(names), readings)

@@ -1,0 +1,108 @@
+"""Telling which model's answers a column describes, in a file with a column for each model."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.outputs import model_words
+
+_COPY_NUMBER = re.compile(r"[\s._(]+\d+\)?$")
+
+
+class Ownership(NamedTuple):
+    """The output that a column describes, and the column's name without its model."""
+
+    of: str
+    name: str
+
+
+def owners(columns: list[Column], outputs: list[Column]) -> dict[Column, Ownership]:
+    """Find the output of each column that is named after one, or that is repeated beside each."""
+    by_name = {}
+    for column in columns:
+        if ownership := _owner_by_name(column, outputs):
+            by_name[column] = ownership
+    by_place = _owners_by_place(columns, outputs)
+    # "Score" and "Score.1" after "Answer 1" and "Answer 2" go by their places, despite the "1".
+    if any(column not in by_name for column in by_place):
+        return by_name | by_place
+    return by_name
+
+
+def _owner_by_name(column: Column, outputs: list[Column]) -> Ownership | None:
+    matches = []
+    for output in outputs:
+        model = model_words(output)
+        if span := _find(column.words, "".join(model)):
+            matches.append((len("".join(model)), output, span))
+    if not matches:
+        # "GPT score" goes with "GPT-4o answer", if no other model's name has that word.
+        for index, word in enumerate(column.words):
+            sharing = [output for output in outputs if word in model_words(output)]
+            if len(sharing) == 1 and len(word) > 2 and not word.isdigit():
+                matches.append((0, sharing[0], (index, index + 1)))
+    if not matches:
+        return None
+    longest = max(length for length, _, _ in matches)
+    best = [match for match in matches if match[0] == longest]
+    if len({output for _, output, _ in best}) > 1:
+        return None
+    _, output, (start, end) = best[0]
+    return Ownership(output.name, shared_name(column, column.words[:start] + column.words[end:]))
+
+
+def _find(words: tuple[str, ...], joined: str) -> tuple[int, int] | None:
+    """Find the run of words that spells `joined`, as "gpt", "3" and "5" spell "gpt35"."""
+    for start in range(len(words)):
+        for end in range(start + 1, len(words) + 1):
+            if "".join(words[start:end]) == joined:
+                return start, end
+    return None
+
+
+def shared_name(column: Column, words: tuple[str, ...]) -> str:
+    """Join what is left of a header once its model is taken out, in the header's own style."""
+    kept = [word for word in words if word not in ("model", "of", "for", "s")]
+    if len(kept) > 1 and kept[0] in ("output", "response", "outputs"):
+        kept = kept[1:]
+    separator = " " if " " in column.name else "_"
+    return separator.join(kept) or "score"
+
+
+def _owners_by_place(columns: list[Column], outputs: list[Column]) -> dict[Column, Ownership]:
+    """Find the columns of which one copy follows each output, such as "Score" and "Score 2"."""
+    copies: dict[str, list[tuple[Column, Column]]] = defaultdict(list)
+    for column in columns:
+        earlier = [output for output in outputs if output.position < column.position]
+        if earlier:
+            copies[_COPY_NUMBER.sub("", column.name)].append((column, earlier[-1]))
+    found = {}
+    for name, pairs in copies.items():
+        if len(outputs) > 1 and [output for _, output in pairs] == outputs:
+            found |= {column: Ownership(output.name, name) for column, output in pairs}
+    return found
+
+
+def models_in_scores(scores: list[Column]) -> dict[Column, Ownership]:
+    """In a file with no answers, split each score's header into a model and the score's name.
+
+    Nothing is found unless two models have a score of the same name.
+    """
+    found = {}
+    for column in scores:
+        pieces = list(re.finditer(r"[^\W_]+", column.name))
+        in_model = [piece for piece in pieces if not _is_score_word(piece[0])]
+        if in_model:
+            model = column.name[in_model[0].start() : in_model[-1].end()]
+            rest = tuple(piece[0].casefold() for piece in pieces if piece not in in_model)
+            found[column] = Ownership(model, shared_name(column, rest))
+    names = [ownership.name for ownership in found.values()]
+    if len(set(names)) == len(names):
+        return {}
+    return found
+
+
+def _is_score_word(word: str) -> bool:
+    return word.casefold() in vocabulary.SCORE | vocabulary.VAGUE_SCORE | vocabulary.PERSON | {"is"}

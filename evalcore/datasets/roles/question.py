@@ -1,0 +1,186 @@
+"""Finding the id, the input, and the instruction, system text and context that go with it."""
+
+from evalcore.datasets import header_names
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.worksheet import Worksheet
+
+_MOST_CHOICES = 12
+_NOT_A_QUESTION = (
+    vocabulary.ABOUT
+    | vocabulary.OUTPUT
+    | vocabulary.CONTEXT
+    | vocabulary.OPTION
+    | vocabulary.SCORE
+    | vocabulary.EXPECTED_ALONE
+    | vocabulary.REMARK - {"test", "eval", "evaluation"}
+    | {"system", "concept"}
+)
+_SYSTEM_NAMES = "system systemprompt systemmessage systeminstruction systemtext sysprompt".split()
+_PASSAGE_NAMES = "text input body content table schema sentence sentence1 history".split()
+"""The names of a text that is the input on its own, and the context beside a question."""
+_SECOND_HALVES = "hypothesis sentence2 claim ctx goal".split()
+"""The names that benchmarks give to what is asked about a premise or a first sentence."""
+_NOT_A_CONTEXT = (
+    vocabulary.ABOUT
+    | vocabulary.SCORE
+    | vocabulary.OUTPUT
+    | {"used", "window", "utilization", "k", "has", "in", "with"}
+)
+
+
+def find_id(sheet: Worksheet, *, needs_input: bool) -> None:
+    """Take the id. A rarer name counts only where the file has to be joined to another."""
+    if not sheet.is_open("id"):
+        return
+    candidates = sheet.named(header_names.ID)
+    if not needs_input:
+        candidates += sheet.named(header_names.RARER_ID)
+    if candidates:
+        sheet.give(candidates[0], "id")
+
+
+def find_input(sheet: Worksheet, *, needs_input: bool) -> None:
+    """Take the input by its name, and settle what any other column named like one is for."""
+    if sheet.columns.input is None:
+        candidates = _named_like_inputs(sheet, needs_input=needs_input)
+        if candidates:
+            _choose_among(sheet, candidates)
+    if sheet.input and sheet.is_open("instruction"):
+        for column in sheet.named(vocabulary.INSTRUCTION):
+            if column.is_text and sheet.input.share_holding(column) < 0.9:
+                sheet.give(column, "instruction")
+                break
+
+
+def _named_like_inputs(sheet: Worksheet, *, needs_input: bool) -> list[Column]:
+    """The columns with the clearest kind of name that any has, best first."""
+    clear = sheet.named(header_names.CLEAR_INPUT)
+    usual = sheet.named(header_names.INPUT)
+    if not needs_input and sheet.named(header_names.CLEAR_MODEL):
+        # In a file of one model's answers, a column that is just called "text" holds those.
+        if not any(header_names.is_output(column.name) for column in sheet.free):
+            usual = [column for column in usual if column.folded not in ("text", "message", "body")]
+    by_word = sheet.saying(vocabulary.INPUT, but_not=_NOT_A_QUESTION)
+    clear_by_word = [column for column in by_word if column.says({"question", "query"})]
+    if any(column.folded in _PASSAGE_NAMES for column in usual[:1]) and not clear and clear_by_word:
+        usual = []
+    for candidates in (clear, usual[:1], by_word, sheet.named(_SECOND_HALVES)[:1]):
+        # A column of numbers that is called "question" numbers the questions.
+        if with_text := [column for column in candidates if column.is_text]:
+            return with_text
+    return usual[:1]
+
+
+def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
+    instructions = [column for column in candidates if column.says(vocabulary.INSTRUCTION)]
+    candidates = [column for column in candidates if column not in instructions] or instructions
+    first, *rivals = candidates
+    rival = next((column for column in rivals if first.share_equal(column) < 0.9), None)
+    if rival is None:
+        sheet.give(first, "input")
+        return
+    for whole, part in ((first, rival), (rival, first)):
+        if whole.share_holding(part) > 0.9:
+            # The whole prompt is what a model was sent. Where it differs by model, it is not the case.
+            differs_by_model = _distinct(sheet, whole) > _distinct(sheet, part) * 1.5
+            is_long = bool(sheet.named(header_names.CLEAR_MODEL))
+            sheet.give(part if differs_by_model and is_long else whole, "input")
+            return
+    for fixed, question in ((first, rival), (rival, first)):
+        if _distinct(sheet, fixed) * 3 <= _distinct(sheet, question):
+            sheet.give(question, "input")
+            is_compared = sheet.varies_within_cases(fixed)
+            if fixed.length > 20 and not is_compared and sheet.is_open("instruction"):
+                sheet.give(fixed, "instruction")
+            return
+    sheet.give(first, "input")
+    sheet.ask(
+        f"Both “{first.name}” and “{rival.name}” could be what a model is asked. Which is it?",
+        [
+            sheet.reading(f"Only “{first.name}”", (first, "input"), (rival, "other")),
+            sheet.reading(f"Only “{rival.name}”", (rival, "input"), (first, "other")),
+            sheet.reading(
+                f"Both: “{first.name}”, then “{rival.name}”", (first, "instruction"), (rival, "input")
+            ),
+            sheet.reading(
+                f"Both: “{rival.name}”, then “{first.name}”", (rival, "instruction"), (first, "input")
+            ),
+        ],
+    )
+
+
+def _distinct(sheet: Worksheet, column: Column) -> int:
+    return len(set(sheet.table.values(column.name)))
+
+
+def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
+    """Take the input by its cells where no header names it, or else ask for it."""
+    if sheet.columns.input is not None:
+        return
+    spoken_for = {*header_names.EXPECTED, *header_names.CLEAR_MODEL}
+    candidates = [
+        column
+        for column in sheet.free
+        if not header_names.is_output(column.name)
+        and column.folded not in spoken_for
+        and not column.says(vocabulary.SCORE | vocabulary.ERROR)
+        and not vocabulary.names_a_model(column.name)
+    ]
+    texts = [column for column in candidates if column.is_text and not column.says({"id"})]
+    questions = [column for column in texts if column.share(r".*[?？]") > 0.5]
+    if len(questions) == 1:
+        sheet.give(questions[0], "input")
+    elif not needs_input or _has_only_scores(sheet):
+        sheet.columns = sheet.columns.replace(input="")
+    elif texts and (len(texts) == 1 or sheet.table.header_row == 0):
+        sheet.give(next((column for column in texts if column.is_prose), texts[0]), "input")
+    elif len(candidates) == 1:
+        sheet.give(candidates[0], "input")
+    else:
+        offered = (texts or candidates or sheet.free)[:_MOST_CHOICES]
+        sheet.ask(
+            "No column has a usual name for the input, such as “input”, “prompt” or “question”. "
+            "Which one holds what a model is asked?",
+            [sheet.reading(f"“{column.name}”", (column, "input")) for column in offered],
+        )
+
+
+def _has_only_scores(sheet: Worksheet) -> bool:
+    """Whether the file has scores, and no text that could be a question."""
+    has_scores = bool(sheet.chosen.having("score")) or any(
+        column.holds_scores and (column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name))
+        for column in sheet.free
+    )
+    return has_scores and not any(
+        column.is_prose and not header_names.is_output(column.name) for column in sheet.free
+    )
+
+
+def find_system(sheet: Worksheet) -> None:
+    """Take the system text. A "system" column of single words names systems, and is left."""
+    if not sheet.is_open("system") or not sheet.input:
+        return
+    for column in sheet.named(_SYSTEM_NAMES):
+        if column.folded != "system" or column.share(r"(?:\S+\s+){2}.*|.{30,}") > 0.5:
+            sheet.give(column, "system")
+            return
+
+
+def contexts(sheet: Worksheet) -> list[Column]:
+    """The free columns that hold what a model reads beside the question."""
+    if not sheet.is_open("context"):
+        return []
+    found = sheet.saying(vocabulary.CONTEXT, but_not=_NOT_A_CONTEXT)
+    retrieved = [column for column in found if not column.says(vocabulary.EXPECTED | {"ground"})]
+    found = retrieved or found
+    if sheet.input:
+        asks_about_something = sheet.input.says({"question", "query", "instruction", "prompt"})
+        if asks_about_something or sheet.input.folded in _SECOND_HALVES:
+            found += [
+                column
+                for column in sheet.named(_PASSAGE_NAMES)
+                if column.length > 20 and column.share_holding(sheet.input) < 0.9
+            ]
+        found = [column for column in found if sheet.input.share_holding(column) < 0.9]
+    return [column for column in found if column.is_text]

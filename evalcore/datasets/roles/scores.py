@@ -1,0 +1,201 @@
+"""Finding the scores, people's grades and people's choices that a file already holds."""
+
+from collections import Counter
+
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.outputs import model_words
+from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
+from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.datasets.votes import looks_like_choices
+from evalcore.records.columns import Columns, Role
+from evalcore.records.doubts import Reading
+from evalcore.records.text import listing
+
+
+def find_choices(sheet: Worksheet) -> None:
+    """Take people's choices between a row's two answers."""
+    if len(sheet.outputs) != 2:
+        return
+    names = [column.name for column in sheet.outputs]
+    names += [" ".join(model_words(column)) for column in sheet.outputs]
+    for name in sheet.columns.having("model"):
+        names += sheet[name].values
+    owned = owners([sheet[name] for name in sheet.table.columns], sheet.outputs)
+
+    def holds_choices(column: Column) -> bool:
+        # The number in "annotator1" is the person's, and not a side.
+        is_of_one_side = column in owned and owned[column].name not in vocabulary.PERSON - {"human"}
+        return not is_of_one_side and looks_like_choices(column.filled, names)
+
+    # A user names people's columns without saying whether they hold grades or choices.
+    for name in sheet.chosen.having("grade"):
+        if not sheet.chosen.roles[name].of and holds_choices(sheet[name]):
+            sheet.give(sheet[name], "choice")
+    if not sheet.is_open("choice") or not sheet.is_open("grade"):
+        return
+    found = [
+        column
+        for column in sheet.saying(vocabulary.PERSON | vocabulary.CHOICE, but_not={"judge", "llm"})
+        if not vocabulary.names_a_model(column.name) and holds_choices(column)
+    ]
+    raters = [column for column in found if not column.says(vocabulary.SUMMARY_OF_RATERS)]
+    for column in found:
+        sheet.give(column, "choice" if column in (raters or found) else "other")
+
+
+def find_scores(sheet: Worksheet) -> None:
+    """Take the scores and grades, and say whose answers each is about."""
+    chosen = [
+        sheet[name] for name in sheet.columns.having("score", "grade") if not sheet.columns.roles[name].of
+    ]
+    guessed = [
+        column
+        for column in sheet.free
+        if sheet.is_open(_role_by_name(column)) and _may_be_score(column)
+    ]
+    if len(sheet.outputs) > 1:
+        _find_in_wide_file(sheet, chosen, guessed)
+    elif sheet.outputs or sheet.columns.model:
+        _find_for_one_answer(sheet, guessed)
+    else:
+        _find_without_answers(sheet, chosen, guessed)
+    _let_grades_score(sheet)
+
+
+def _role_by_name(column: Column) -> Role:
+    return "grade" if column.says(vocabulary.PERSON) else "score"
+
+
+def _may_be_score(column: Column) -> bool:
+    if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
+        return False
+    if column.says({"confidence", "difficulty", "retrieval", "max", "threshold", "question"}):
+        return False
+    return column.holds_scores or (column.is_numeric and column.says(vocabulary.SCORE))
+
+
+def _is_named_as_score(column: Column) -> bool:
+    if column.says(vocabulary.SCORE | vocabulary.PERSON):
+        return True
+    return column.says(vocabulary.VAGUE_SCORE) or column.share("pass(?:ed)?|fail(?:ed)?") > 0.9
+
+
+def _find_in_wide_file(sheet: Worksheet, chosen: list[Column], guessed: list[Column]) -> None:
+    owned = owners(sorted(chosen + guessed, key=lambda column: column.position), sheet.outputs)
+    models_with = Counter(ownership.name for ownership in owned.values())
+    for column in chosen:
+        if column in owned:
+            sheet.give(column, sheet.columns.roles[column.name].role, *owned[column])
+        else:
+            _ask_whose(sheet, column, sheet.columns.roles[column.name].role)
+    for column in guessed:
+        if column not in owned:
+            continue
+        is_beside_every_model = models_with[owned[column].name] == len(sheet.outputs)
+        if _is_named_as_score(column) or (is_beside_every_model and not sheet.expected):
+            sheet.give(column, _role_by_name(column), *owned[column])
+    if not sheet.expected and not sheet.columns.having("score", "grade", "choice"):
+        unowned = [column for column in guessed if column.says({"score", "rating", "grade"})]
+        if len(unowned) > 1:
+            _ask_whose(sheet, unowned[0], "score")
+    _name_alike(sheet)
+
+
+def _ask_whose(sheet: Worksheet, column: Column, role: Role) -> None:
+    readings = [
+        sheet.reading(f"Those in “{output.name}”", (column, role), of=output.name)
+        for output in sheet.outputs
+    ]
+    if column.name not in sheet.chosen.roles:
+        readings.append(sheet.reading("No model's", (column, "other")))
+    sheet.ask(f"Whose answers does “{column.name}” score?", readings)
+
+
+def _name_alike(sheet: Worksheet) -> None:
+    """Give one name to the scores that the user gave to different models, so that they compare."""
+    for role in ("score", "grade"):
+        given = {name: sheet.columns.roles[name] for name in sheet.columns.having(role)}
+        unnamed = [name for name in given if given[name].of and not given[name].name]
+        if not unnamed:
+            continue
+        owned = owners([sheet[name] for name in unnamed], sheet.outputs)
+        has_one_each = len({each.of for each in given.values()}) == len(given)
+        names = [each.name for each in given.values() if each.name]
+        names += [ownership.name for ownership in owned.values()]
+        for name in unnamed:
+            if has_one_each:
+                sheet.give(sheet[name], role, given[name].of, names[0] if names else role)
+            elif sheet[name] in owned:
+                sheet.give(sheet[name], role, given[name].of, owned[sheet[name]].name)
+
+
+def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
+    """Take the scores in a file whose every row is one answer."""
+    owned = {} if sheet.columns.model else owners(guessed, sheet.outputs)
+    unnamed = []
+    for column in guessed:
+        if _is_named_as_score(column):
+            name = owned[column].name if column in owned else ""
+            sheet.give(column, _role_by_name(column), name=name)
+        elif not sheet.outputs or column.position > sheet.outputs[0].position:
+            unnamed.append(column)
+    if sheet.expected or not unnamed:
+        return
+    if sheet.columns.having("score", "grade"):
+        # Among scores, a column such as "Tone" with the same kind of cells is one more.
+        known = [sheet[name] for name in sheet.columns.having("score", "grade")]
+        values = {value for column in known for value in column.values}
+        for column in unnamed:
+            if len(column.values) > 2 and len(column.values & values) > 1:
+                sheet.give(column, "score")
+        return
+    names = listing(column.name for column in unnamed)
+    question = "Is {} a score of the answers?" if len(unnamed) == 1 else "Are {} scores of the answers?"
+    sheet.ask(
+        question.format(names),
+        [
+            sheet.reading("Yes", *((column, "score") for column in unnamed)),
+            Reading("No", Columns(complete=("score",)), "--score ''"),
+        ],
+    )
+
+
+def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[Column]) -> None:
+    """Take the scores in a file with no answer text, whose headers name the models."""
+    guessed = [
+        column
+        for column in guessed
+        if column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name)
+    ] or [column for column in guessed if not sheet.expected and not sheet.chosen.having("score")]
+    columns = sorted(chosen + guessed, key=lambda column: column.position)
+    owned: dict[Column, Ownership] = models_in_scores(columns)
+    is_named = any(c.says(vocabulary.SCORE) or vocabulary.names_a_model(c.name) for c in columns)
+    if owned and not chosen and not is_named:
+        names = listing(column.name for column in owned)
+        sheet.ask(
+            f"Are {names} the scores of different models?",
+            [
+                sheet.reading("Yes", *((column, "score") for column in owned)),
+                Reading("No", Columns(complete=("score",)), "--score ''"),
+            ],
+        )
+    for column, ownership in owned.items():
+        role = sheet.columns.roles[column.name].role if column in chosen else _role_by_name(column)
+        sheet.give(column, role, *ownership)
+    if not owned and not sheet.expected:
+        for column in guessed:
+            # Beside bare questions, "grade" and "points" describe the question.
+            if column.says(vocabulary.SCORE - {"grade", "points", "marks", "rank"}):
+                sheet.give(column, _role_by_name(column))
+    _name_alike(sheet)
+
+
+def _let_grades_score(sheet: Worksheet) -> None:
+    """People's grades check a scoring. Where there is nothing to check, they are the scores."""
+    if sheet.expected or sheet.columns.having("score") or not sheet.is_open("score"):
+        return
+    for name in sheet.columns.having("grade"):
+        if name not in sheet.chosen.roles:
+            given = sheet.columns.roles[name]
+            sheet.give(sheet[name], "score", given.of, given.name)
