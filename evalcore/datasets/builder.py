@@ -12,14 +12,15 @@ from pydantic_core import to_json
 from evalcore.datasets import header_names
 from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.cells import accepted_answers, conversation
-from evalcore.datasets.column_roles import doubts, guess_columns
-from evalcore.datasets.layouts import Outputs, split_outputs
+from evalcore.datasets.column_roles import guess_roles
+from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.scales import settle_scales
 from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset, outputs_and_samples
+from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, listing
@@ -42,6 +43,21 @@ class Draft:
     cases: list[Case]
 
 
+@dataclass(frozen=True)
+class Part:
+    """What one file gives to a dataset.
+
+    Attributes:
+        table: A row for each case, without the columns that go with the answers.
+        columns: The roles of the file's columns.
+        outputs: For each row, the samples of each model, under the names that the user gave.
+    """
+
+    table: Table
+    columns: Columns
+    outputs: Outputs
+
+
 def build(
     table: Table,
     chosen: Columns | None = None,
@@ -54,31 +70,51 @@ def build(
         table: The cases, and any outputs that are recorded beside them.
         chosen: The roles that the user gave to columns. The others are guessed.
         name: The dataset's name. By default it is the file's.
-        outputs_table: A second file, with more outputs to join by id.
+
+    Raises:
+        DoubtError: The user must first say how the table is to be read.
     """
-    chosen = table.known.updated(chosen or Columns())
-    columns = guess_columns(table, chosen)
-    doubtful_guesses = doubts(table, chosen, columns)
+    guess = guess_roles(table, chosen or Columns())
+    if guess.doubts:
+        raise DoubtError(guess.doubts)
+    part = read_part(table, guess.columns)
+    if outputs_table is not None:
+        joined, warnings = outputs_by_id(
+            outputs_table,
+            part.columns,
+            case_ids=_given_ids(part.table, part.columns),
+            case_inputs=part.table.values(part.columns.input or ""),
+        )
+        part.table.warnings = [*part.table.warnings, *warnings]
+        part = Part(
+            part.table, part.columns, [a | b for a, b in zip(part.outputs, joined, strict=True)]
+        )
+    return build_from(part, name)
+
+
+def read_part(table: Table, columns: Columns) -> Part:
+    """Take the answers out of a table whose columns have their roles."""
     table, outputs = split_outputs(without_totals(table, columns), columns)
-    ids = _given_ids(table, columns)
-    warnings = [*table.warnings, *doubtful_guesses]
+    return Part(table, columns, with_model_names(outputs, columns.model_names))
+
+
+def build_from(part: Part, name: str | None = None) -> Draft:
+    """Make a dataset of one file's part, or of the parts of several files once they are joined."""
+    table, columns = part.table, part.columns
+    if not columns.input and not any(part.outputs):
+        raise EvalcoreError(f"{table.name} has no column of inputs. Choose one ({Hint.INPUT}).")
+    warnings = list(table.warnings)
     settings = [column for column in table.columns if header_names.PROMPTFOO_SETTING.match(column)]
     if settings:
         warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
-    if outputs_table is not None:
-        joined_outputs, join_warnings = outputs_by_id(
-            outputs_table, columns, case_ids=ids, case_inputs=table.values(columns.input or "")
-        )
-        outputs = [inline | joined for inline, joined in zip(outputs, joined_outputs, strict=True)]
-        warnings += join_warnings
-    models = dict.fromkeys(model for recorded in outputs for model in recorded)
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
-        cases=_cases(table, columns, ids, outputs),
+        cases=_cases(table, columns, _given_ids(table, columns), part.outputs),
         columns=columns,
         notes=table.notes,
         warnings=warnings,
-        order=list(models),
+        order=list(dict.fromkeys(model for recorded in part.outputs for model in recorded)),
+        tool=table.tool,
     )
 
 
@@ -89,6 +125,7 @@ def describe(
     notes: list[str],
     warnings: list[str],
     order: Sequence[str] = (),
+    tool: str = "",
 ) -> Draft:
     """Work out all that a dataset says about its cases.
 
@@ -99,6 +136,7 @@ def describe(
         notes: Sentences that say where the cases came from.
         warnings: Warnings from reading them. Those about the cases themselves are added here.
         order: The order in which to list the models that have recorded outputs.
+        tool: The tool whose export they came from.
     """
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
@@ -115,12 +153,14 @@ def describe(
         metadata=metadata,
         outputs=models,
         answer_columns=_answer_columns(cases),
+        without_text=_without_text(cases, models),
+        tool=tool,
         repeats=_most_repeats(cases),
-        groups=tuple(column for column in metadata if _can_slice_by(cases, column)),
+        groups=tuple(name for name in metadata if _can_slice_by(cases, columns, name)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
         warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models)),
-        fingerprint=scales.added_to(_fingerprint(cases, columns)),
+        fingerprint=scales.added_to(_fingerprint(cases, columns, tool)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
     return Draft(dataset, cases)
@@ -143,6 +183,15 @@ def _answer_columns(cases: list[Case]) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _without_text(cases: list[Case], models: tuple[str, ...]) -> tuple[str, ...]:
+    """The models of which only scores are recorded."""
+    return tuple(
+        model
+        for model in models
+        if not any(sample.has_text for case in cases for sample in case.recorded(model))
+    )
+
+
 def _most_repeats(cases: list[Case]) -> dict[str, int]:
     """For each model with several samples of some case, the most that any case has."""
     repeats: dict[str, int] = {}
@@ -153,12 +202,18 @@ def _most_repeats(cases: list[Case]) -> dict[str, int]:
     return repeats
 
 
-def _fingerprint(cases: list[Case], columns: Columns) -> str:
-    """Hash the cases and their recorded outputs.
+def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
+    """Hash the cases, their recorded outputs, and the roles that the cases themselves do not show.
 
-    Empty `samples` are left out, so that the hash matches those stored without that field.
+    What is empty is left out, so that the hash matches those stored without such fields.
     """
     hasher = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
+    for role in ("instruction", "system", "context", "option", "choice"):
+        if names := columns.names_of(role):
+            hasher.update(to_json([role, names]))
+    if sides := [columns.roles[name].of for name in columns.having("choice")]:
+        hasher.update(to_json(sides))
+    hasher.update(tool.encode())
     for case in cases:
         hasher.update(to_json(case, exclude=None if case.samples else {"samples"}))
     return hasher.hexdigest()
@@ -205,7 +260,11 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
     occurrences: Counter[str] = Counter()
     cases = []
     for position, row in enumerate(table.rows):
-        text = row[indexes[columns.input or ""]] or ""
+        if columns.input:
+            text = row[indexes[columns.input]] or ""
+        else:
+            # Cases with the same input count as one question, so each needs a text of its own.
+            text = f"Case {ids[position] or position + 1}"
         expected, accepted = _expected_and_accepted(
             filled_cells(row, expected_columns), columns, split_at_bars=split_at_bars
         )
@@ -271,8 +330,10 @@ def _metadata_name(column: str, table: Table) -> str:
     return name
 
 
-def _can_slice_by(cases: list[Case], column: str) -> bool:
+def _can_slice_by(cases: list[Case], columns: Columns, column: str) -> bool:
     """Whether a metadata column has a few short values, and so splits the cases into groups."""
+    if columns.role_of(column).role in ("choice", "option"):
+        return False
     values = set()
     for case in cases:
         values.add(case.metadata[column].strip().casefold())

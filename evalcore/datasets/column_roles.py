@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from evalcore.datasets import header_names
-from evalcore.datasets.cells import lists_accepted_answers
+from evalcore.datasets.nested import add_path_columns
 from evalcore.datasets.roles import details, expected, models, outputs, question, scores
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ROLES, Columns
 from evalcore.records.doubts import Doubt
+from evalcore.records.text import fold
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,10 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
     Raises:
         EvalcoreError: A chosen column does not exist, or is given two roles.
     """
+    add_path_columns(table, chosen.named_columns)
     sheet = Worksheet(table, chosen)
     question.find_id(sheet, needs_input=needs_input)
-    question.find_input(sheet, needs_input=needs_input)
+    question.find_input(sheet)
     models.find_model_column(sheet)
     question.find_unnamed_input(sheet, needs_input=needs_input)
     expected.find_in_unnamed_columns(sheet)
@@ -67,12 +69,13 @@ def _drop_what_does_not_fit(sheet: Worksheet) -> None:
         return
     ids = set(sheet.table.values(columns.id))
     rows = len(sheet.table.rows)
-    if columns.having("model") and len(ids) < rows:
-        # In a file of pairs, each row is a case, and a question comes up with many pairs.
+    # In a file of pairs, each row is a case, and a question comes up with many pairs.
+    repeats_in_pairs = bool(columns.having("model")) and len(ids) < rows
+    numbers_rows = False
+    if sheet.columns.model and columns.input and len(ids) == rows:
+        numbers_rows = rows >= 2 * len(set(sheet.table.values(columns.input)))
+    if repeats_in_pairs or numbers_rows:
         sheet.give(sheet[columns.id], "other")
-    elif sheet.columns.model and columns.input and len(ids) == rows:
-        if rows >= 2 * len(set(sheet.table.values(columns.input))):
-            sheet.give(sheet[columns.id], "other")
 
 
 def _settled(sheet: Worksheet) -> Columns:
@@ -80,9 +83,8 @@ def _settled(sheet: Worksheet) -> Columns:
     output_columns = tuple(column.name for column in sheet.outputs)
     several_answers = columns.several_answers
     if several_answers is None:
-        several_answers = bool(columns.expected) and lists_accepted_answers(
-            table, columns.expected or "", output_columns
-        )
+        has_plural_name = fold(columns.expected or "") in header_names.SEVERAL_EXPECTED
+        several_answers = has_plural_name or columns.expected in table.list_columns
     # The scores that a user or a format names keep their order, because the first is the main one.
     order = [*sheet.chosen.roles, *table.columns]
     return columns.replace(

@@ -26,15 +26,18 @@ SEVERAL_EXPECTED = (
     "acceptedanswers expectedanswers accepted answers references targets correctanswers"
 ).split()
 """The names of a column whose cells each list several accepted answers."""
-RIVAL_EXPECTED = _SINGLE_EXPECTED + SEVERAL_EXPECTED + "answer solution label".split()
-"""The names that leave a doubt when another column was taken as the expected answer."""
-EXPECTED = RIVAL_EXPECTED + "antwort respuesta réponse".split()
+CLEAR_EXPECTED = _SINGLE_EXPECTED + SEVERAL_EXPECTED
+PLAIN_ANSWER = "answer antwort respuesta réponse".split()
+"""The names that mean the expected answer in one file, and a model's answer in another."""
+EXPECTED = [*CLEAR_EXPECTED, *PLAIN_ANSWER, "solution", "label"]
 
 ID = "id caseid testid questionid taskid exampleid sampleid itemid uid uuid".split()
-CLEAR_MODEL = "model modelname modelid".split()
+RARER_ID = "customid qid promptid queryid problemid instanceid testcaseid docid".split()
+CLEAR_MODEL = "model modelname modelid generator".split()
 """The names that mean a column of models whatever its cells hold."""
 MODEL = CLEAR_MODEL + "system variant llm".split()
-NEVER_OUTPUT = (
+
+_OUTPUT = (
     "context passage document source notes note comment comments description explanation "
     "rationale error errors errormessage exception keywords "
     "rubric options choices category topic title system systemprompt"

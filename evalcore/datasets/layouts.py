@@ -4,21 +4,17 @@ A wide file has a row for each case and a column for each model. A long file has
 output, and a column that names its model.
 """
 
-from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.long_layout import CaseGatherer
 from evalcore.datasets.samples import answers_in_a_row, describes_answers, read_samples
-from evalcore.records.hints import Hint
-from collections.abc import Mapping
 from evalcore.datasets.table import Table
-from evalcore.records.calls import MAX_REPEATS
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Recorded
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.questions import is_context
+from evalcore.records.hints import Hint
 from evalcore.records.text import listing
 
 Outputs = list[Recorded]

@@ -45,6 +45,8 @@ def answers_in_a_row(columns: Columns) -> list[str]:
 def describes_answers(columns: Columns, column: str) -> bool:
     """Whether a column goes with the recorded answers, and so is not kept with the cases."""
     given = columns.role_of(column)
+    if given.role == "choice":
+        return False
     return bool(given.of) or given.role in ("output", "model", "variant", *ANSWER_ROLES)
 
 

@@ -12,7 +12,7 @@ _TOTAL_LABELS = ("total", "totals", "sum", "grandtotal", "summe", "gesamt")
 
 def without_totals(table: Table, columns: Columns) -> Table:
     """Leave out a spreadsheet's closing row of totals."""
-    input_index = table.columns.index(columns.input or "")
+    input_index = table.columns.index(columns.input) if columns.input else 0
     if len(table.rows) < 2 or not _is_row_of_totals(table.rows[-1], input_index):
         return table
     warning = f"Left out line {table.line(len(table.rows) - 1)}, a row of totals."

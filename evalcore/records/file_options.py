@@ -70,10 +70,13 @@ class FileOptions(Record):
         }
         roles: dict[str, ColumnRole] = {}
         for role, columns in listed.items():
-            for column in filter(None, columns):
+            for written in filter(None, columns):
+                column, model = written, ""
+                if role in ("score", "grade", "context") and "=" in written:
+                    column, _, model = written.rpartition("=")
                 if column in roles and roles[column].role != role:
                     raise EvalcoreError(f"The column “{column}” is given two roles. Choose one.")
-                roles[column] = ColumnRole(role=role)
+                roles[column] = ColumnRole(role=role, of=model)
         return Columns(
             input=self.input,
             expected=self.expected,
@@ -81,7 +84,7 @@ class FileOptions(Record):
             outputs=tuple(filter(None, self.outputs)) if self.outputs else None,
             model=self.model_column,
             roles=roles,
-            complete=tuple(role for role, columns in listed.items() if columns),
+            complete=tuple(role for role, names in listed.items() if names and role != "other"),
             scales=self._scales(),
             model_names=self.model_names,
         )

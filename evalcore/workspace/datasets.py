@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from evalcore.datasets import Draft, Table, build, read_table
-from evalcore.datasets.column_roles import guess_columns
+from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.edits import Edits, cells_of
 from evalcore.datasets.export import csv_bytes, to_table
 from evalcore.datasets.overlap import Overlap
@@ -83,7 +83,7 @@ class Datasets:
             The roles. If the input column cannot be told, all of them are None.
         """
         try:
-            return guess_columns(table, Columns())
+            return guess_roles(table, Columns()).columns
         except EvalcoreError:
             return Columns()
 

@@ -90,7 +90,9 @@ def _measure_role(column: Column) -> Role | None:
         if column.says({"input", "prompt", "in"}):
             return "input tokens"
         return "output tokens" if column.says({"output", "completion", "out", "response"}) else None
-    if typical > _LONGEST_LATENCY_MS or column.says({"min", "minutes", "hours", "days", "ns", "us"}):
+    if typical > _LONGEST_LATENCY_MS or column.says(
+        {"min", "minutes", "hours", "days", "ns", "us"}
+    ):
         return None
     if column.says({"ms", "millis", "milliseconds"}):
         return "milliseconds"

@@ -235,7 +235,10 @@ def find_in_unnamed_columns(sheet: Worksheet) -> None:
     later = [column for column in sheet.free if column.position > sheet.input.position]
     if len(later) == 1:
         sheet.give(later[0], "expected")
-    elif len(later) > 2 and later[-1].share(f"[a-{string.ascii_lowercase[min(len(later) - 2, 25)]}]") > 0.9:
+    elif (
+        len(later) > 2
+        and later[-1].share(f"[a-{string.ascii_lowercase[min(len(later) - 2, 25)]}]") > 0.9
+    ):
         sheet.give(later[-1], "expected")
         if sheet.is_open("option"):
             for column in later[:-1]:

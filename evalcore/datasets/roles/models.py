@@ -67,7 +67,11 @@ def _vaguely_named(sheet: Worksheet) -> list[Column]:
 
 def _divides_cases(sheet: Worksheet, column: Column) -> bool:
     has_few_values = 1 < len(column.values) <= _MOST_MODELS
-    return has_few_values and len(column.filled) == len(column.cells) and sheet.varies_within_cases(column)
+    return (
+        has_few_values
+        and len(column.filled) == len(column.cells)
+        and sheet.varies_within_cases(column)
+    )
 
 
 def settle_layout(sheet: Worksheet) -> None:
@@ -120,7 +124,9 @@ def _is_one_of_each(sheet: Worksheet, column: Column, keys: list[str]) -> bool:
 def _settle_several_outputs(sheet: Worksheet) -> None:
     model = sheet[sheet.columns.model or ""]
     unnamed = [column for column in sheet.outputs if not model_words(column)]
-    named_by_user = [column for column in sheet.outputs if column.name in (sheet.chosen.outputs or ())]
+    named_by_user = [
+        column for column in sheet.outputs if column.name in (sheet.chosen.outputs or ())
+    ]
     if len(named_by_user) > 1 and sheet.chosen.model:
         raise EvalcoreError(f"With models named in “{model.name}”, choose one output column.")
     if len(named_by_user) == 1:
@@ -128,7 +134,11 @@ def _settle_several_outputs(sheet: Worksheet) -> None:
             if column not in named_by_user:
                 sheet.give(column, "other")
         return
-    if not sheet.chosen.model and not sheet.varies_within_cases(model) and len(unnamed) != len(sheet.outputs):
+    if (
+        not sheet.chosen.model
+        and not sheet.varies_within_cases(model)
+        and len(unnamed) != len(sheet.outputs)
+    ):
         # The headers name the models, so this column is about something else.
         sheet.give(model, "other")
         return
@@ -139,7 +149,9 @@ def _settle_several_outputs(sheet: Worksheet) -> None:
     for only in sheet.outputs:
         choices = Columns(outputs=(only.name,), complete=("output",))
         readings.append(Reading(f"“{only.name}”", choices, f"--output {shlex.quote(only.name)}"))
-    sheet.ask(f"Each row is one answer of the model in “{model.name}”. Which column holds it?", readings)
+    sheet.ask(
+        f"Each row is one answer of the model in “{model.name}”. Which column holds it?", readings
+    )
 
 
 def _find_variants(sheet: Worksheet) -> None:

@@ -15,7 +15,7 @@ _NOT_AN_OUTPUT = (
     | vocabulary.CONTEXT
     | vocabulary.ERROR
     | vocabulary.WRONG
-    | vocabulary.EXPECTED - {"best", "standard"}
+    | vocabulary.EXPECTED
     | {"options", "choices"}
 )
 _NOT_AN_UNNAMED_OUTPUT = (
@@ -86,17 +86,18 @@ def _named_after_models(sheet: Worksheet) -> list[Column]:
     for column in sheet.free:
         if not vocabulary.names_a_model(column.name) or not _may_be_output(column):
             continue
-        if _gives_expected_answers(sheet, column):
-            found.append(column)
-        elif column.is_text and not column.holds_scores and not holds_choices(sheet, column):
+        is_a_verdict = column.holds_scores or _holds_choices(sheet, column)
+        if _gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):
             found.append(column)
     return found
 
 
-def holds_choices(sheet: Worksheet, column: Column) -> bool:
+def _holds_choices(sheet: Worksheet, column: Column) -> bool:
     """Whether a column holds a rater's choices between two long answers, and not answers."""
     is_short = column.share(r"[012ab]|tie|garbage|model.?[ab12]") > 0.9
-    return is_short and any(other.length > 20 for other in named_like_outputs(sheet) + sheet.outputs)
+    return is_short and any(
+        other.length > 20 for other in named_like_outputs(sheet) + sheet.outputs
+    )
 
 
 def _nested_under_models(sheet: Worksheet) -> list[Column]:
@@ -104,9 +105,9 @@ def _nested_under_models(sheet: Worksheet) -> list[Column]:
     by_key = defaultdict(list)
     for column in sheet.free:
         key = column.name.rpartition(".")[2].casefold()
-        if "." in column.name and key in _NESTED_ANSWERS and column.is_text:
-            if not column.says(_NOT_AN_UNNAMED_OUTPUT):
-                by_key[key].append(column)
+        is_nested_answer = "." in column.name and key in _NESTED_ANSWERS and column.is_text
+        if is_nested_answer and not column.says(_NOT_AN_UNNAMED_OUTPUT):
+            by_key[key].append(column)
     return next((columns for columns in by_key.values() if len(columns) > 1), [])
 
 
@@ -200,5 +201,7 @@ def _ask_about(sheet: Worksheet, candidates: list[Column]) -> None:
             others = [(column, "other") for column in candidates if column is not only]
             readings.append(sheet.reading(f"Only “{only.name}”", (only, "output"), *others))
     readings.append(sheet.reading("No", *((column, "other") for column in candidates)))
-    verb = "Does {} hold a model's answers?" if len(candidates) == 1 else "Do {} hold models' answers?"
+    verb = (
+        "Does {} hold a model's answers?" if len(candidates) == 1 else "Do {} hold models' answers?"
+    )
     sheet.ask(verb.format(names), readings)

@@ -94,7 +94,7 @@ def models_in_scores(scores: list[Column]) -> dict[Column, Ownership]:
     for column in scores:
         pieces = list(re.finditer(r"[^\W_]+", column.name))
         in_model = [piece for piece in pieces if not _is_score_word(piece[0])]
-        if in_model:
+        if in_model and not column.name.strip().isdigit():
             model = column.name[in_model[0].start() : in_model[-1].end()]
             rest = tuple(piece[0].casefold() for piece in pieces if piece not in in_model)
             found[column] = Ownership(model, shared_name(column, rest))

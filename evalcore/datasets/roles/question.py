@@ -3,6 +3,7 @@
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.outputs import named_like_outputs
 from evalcore.datasets.roles.worksheet import Worksheet
 
 _MOST_CHOICES = 12
@@ -40,10 +41,10 @@ def find_id(sheet: Worksheet, *, needs_input: bool) -> None:
         sheet.give(candidates[0], "id")
 
 
-def find_input(sheet: Worksheet, *, needs_input: bool) -> None:
+def find_input(sheet: Worksheet) -> None:
     """Take the input by its name, and settle what any other column named like one is for."""
     if sheet.columns.input is None:
-        candidates = _named_like_inputs(sheet, needs_input=needs_input)
+        candidates = _named_like_inputs(sheet)
         if candidates:
             _choose_among(sheet, candidates)
     if sheet.input and sheet.is_open("instruction"):
@@ -53,14 +54,12 @@ def find_input(sheet: Worksheet, *, needs_input: bool) -> None:
                 break
 
 
-def _named_like_inputs(sheet: Worksheet, *, needs_input: bool) -> list[Column]:
+def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     """The columns with the clearest kind of name that any has, best first."""
     clear = sheet.named(header_names.CLEAR_INPUT)
     usual = sheet.named(header_names.INPUT)
-    if not needs_input and sheet.named(header_names.CLEAR_MODEL):
-        # In a file of one model's answers, a column that is just called "text" holds those.
-        if not any(header_names.is_output(column.name) for column in sheet.free):
-            usual = [column for column in usual if column.folded not in ("text", "message", "body")]
+    if _text_is_the_answer(sheet):
+        usual = [column for column in usual if column.folded not in ("text", "message", "body")]
     by_word = sheet.saying(vocabulary.INPUT, but_not=_NOT_A_QUESTION)
     clear_by_word = [column for column in by_word if column.says({"question", "query"})]
     if any(column.folded in _PASSAGE_NAMES for column in usual[:1]) and not clear and clear_by_word:
@@ -70,6 +69,14 @@ def _named_like_inputs(sheet: Worksheet, *, needs_input: bool) -> list[Column]:
         if with_text := [column for column in candidates if column.is_text]:
             return with_text
     return usual[:1]
+
+
+def _text_is_the_answer(sheet: Worksheet) -> bool:
+    """Whether a file names its model, and has nothing but a column such as "text" for its answers."""
+    has_answers = bool(sheet.outputs or sheet.named(header_names.EXPECTED)) or any(
+        header_names.is_output(column.name) for column in sheet.free
+    )
+    return bool(sheet.named(header_names.CLEAR_MODEL)) and not has_answers
 
 
 def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
@@ -101,10 +108,14 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
             sheet.reading(f"Only “{first.name}”", (first, "input"), (rival, "other")),
             sheet.reading(f"Only “{rival.name}”", (rival, "input"), (first, "other")),
             sheet.reading(
-                f"Both: “{first.name}”, then “{rival.name}”", (first, "instruction"), (rival, "input")
+                f"Both: “{first.name}”, then “{rival.name}”",
+                (first, "instruction"),
+                (rival, "input"),
             ),
             sheet.reading(
-                f"Both: “{rival.name}”, then “{first.name}”", (rival, "instruction"), (first, "input")
+                f"Both: “{rival.name}”, then “{first.name}”",
+                (rival, "instruction"),
+                (first, "input"),
             ),
         ],
     )
@@ -127,11 +138,14 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
         and not column.says(vocabulary.SCORE | vocabulary.ERROR)
         and not vocabulary.names_a_model(column.name)
     ]
+    if sheet.columns.model:
+        candidates = [column for column in candidates if column.folded != "text"]
     texts = [column for column in candidates if column.is_text and not column.says({"id"})]
+    has_only_answers = not texts and bool(sheet.columns.model or named_like_outputs(sheet))
     questions = [column for column in texts if column.share(r".*[?？]") > 0.5]
     if len(questions) == 1:
         sheet.give(questions[0], "input")
-    elif not needs_input or _has_only_scores(sheet):
+    elif not needs_input or has_only_answers or _has_only_scores(sheet):
         sheet.columns = sheet.columns.replace(input="")
     elif texts and (len(texts) == 1 or sheet.table.header_row == 0):
         sheet.give(next((column for column in texts if column.is_prose), texts[0]), "input")
@@ -149,7 +163,8 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
 def _has_only_scores(sheet: Worksheet) -> bool:
     """Whether the file has scores, and no text that could be a question."""
     has_scores = bool(sheet.chosen.having("score")) or any(
-        column.holds_scores and (column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name))
+        column.holds_scores
+        and (column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name))
         for column in sheet.free
     )
     return has_scores and not any(

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from evalcore.datasets.choices import holds_only_0_and_1, is_judge_column, looks_like_choices
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
 from evalcore.datasets.roles.worksheet import Worksheet
-from evalcore.datasets.votes import looks_like_choices
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.text import listing
@@ -23,31 +23,48 @@ def find_choices(sheet: Worksheet) -> None:
         names += sheet[name].values
     owned = owners([sheet[name] for name in sheet.table.columns], sheet.outputs)
 
-    def holds_choices(column: Column) -> bool:
+    def is_about_the_pair(column: Column) -> bool:
         # The number in "annotator1" is the person's, and not a side.
-        is_of_one_side = column in owned and owned[column].name not in vocabulary.PERSON - {"human"}
-        return not is_of_one_side and looks_like_choices(column.filled, names)
+        return column not in owned or owned[column].name in vocabulary.PERSON - {"human"}
 
     # A user names people's columns without saying whether they hold grades or choices.
-    for name in sheet.chosen.having("grade"):
-        if not sheet.chosen.roles[name].of and holds_choices(sheet[name]):
-            sheet.give(sheet[name], "choice")
-    if not sheet.is_open("choice") or not sheet.is_open("grade"):
-        return
-    found = [
-        column
-        for column in sheet.saying(vocabulary.PERSON | vocabulary.CHOICE, but_not={"judge", "llm"})
-        if not vocabulary.names_a_model(column.name) and holds_choices(column)
+    chosen = [sheet[name] for name in sheet.chosen.having("grade")]
+    guessed = []
+    if sheet.is_open("choice") and sheet.is_open("grade"):
+        guessed = [
+            column
+            for column in sheet.free
+            if column.says(vocabulary.PERSON | vocabulary.CHOICE) or is_judge_column(column.name)
+        ]
+    for column in filter(is_about_the_pair, chosen + guessed):
+        if owner := sheet.chosen.role_of(column.name).of:
+            if holds_only_0_and_1(column.filled) and len(chosen) == 1:
+                sheet.give(column, "choice", of=owner)
+        elif looks_like_choices(column.filled, names):
+            sheet.give(column, "choice")
+        elif (
+            holds_only_0_and_1(column.filled)
+            and column.says(vocabulary.CHOICE)
+            and not sheet.expected
+        ):
+            _ask_which_side(sheet, column)
+
+
+def _ask_which_side(sheet: Worksheet, column: Column) -> None:
+    readings = [
+        sheet.reading(f"That “{output.name}” is better", (column, "choice"), of=output.name)
+        for output in sheet.outputs
     ]
-    raters = [column for column in found if not column.says(vocabulary.SUMMARY_OF_RATERS)]
-    for column in found:
-        sheet.give(column, "choice" if column in (raters or found) else "other")
+    readings.append(sheet.reading("It is not a choice between the answers", (column, "other")))
+    sheet.ask(f"“{column.name}” holds only 0 and 1. What does a 1 mean?", readings)
 
 
 def find_scores(sheet: Worksheet) -> None:
     """Take the scores and grades, and say whose answers each is about."""
     chosen = [
-        sheet[name] for name in sheet.columns.having("score", "grade") if not sheet.columns.roles[name].of
+        sheet[name]
+        for name in sheet.columns.having("score", "grade")
+        if not sheet.columns.roles[name].of
     ]
     guessed = [
         column
@@ -151,7 +168,9 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
                 sheet.give(column, "score")
         return
     names = listing(column.name for column in unnamed)
-    question = "Is {} a score of the answers?" if len(unnamed) == 1 else "Are {} scores of the answers?"
+    question = (
+        "Is {} a score of the answers?" if len(unnamed) == 1 else "Are {} scores of the answers?"
+    )
     sheet.ask(
         question.format(names),
         [

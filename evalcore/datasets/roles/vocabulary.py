@@ -57,7 +57,9 @@ SCORE = _words(
     harmfulness safety toxicity toxic hallucination hallucinated bias overall reward win winner won
     rank perplexity wer cer solved resolved bewertung punkte puntuación"""
 )
-VAGUE_SCORE = _words("result label judgment judgement eval evaluation good ok valid metric feedback")
+VAGUE_SCORE = _words(
+    "result label judgment judgement eval evaluation good ok valid metric feedback"
+)
 """Words that mean a score only if the cells and the neighbouring columns agree."""
 NOT_SCORE = _words(
     """difficulty level confidence priority max maximum min possible threshold weight count length
@@ -69,7 +71,6 @@ PERSON = _words(
     person my user thumbs crowd turker labeler labeller"""
 )
 CHOICE = _words("winner preference preferred vote choice better best chosen pick label verdict")
-SUMMARY_OF_RATERS = _words("majority consensus")
 LATENCY = _words("latency time duration elapsed runtime ms seconds secs sec")
 COST = _words("cost usd")
 

@@ -98,7 +98,9 @@ class Worksheet:
     @property
     def outputs(self) -> list[Column]:
         """The output columns so far, in the file's order."""
-        return [column for name, column in self._all.items() if name in (self.columns.outputs or ())]
+        return [
+            column for name, column in self._all.items() if name in (self.columns.outputs or ())
+        ]
 
     def case_of_each_row(self) -> list[str]:
         """For all rows, a text that is the same for the rows of one case. It may be empty."""

@@ -1,10 +1,8 @@
 """Finding the datasets and rubrics that users name: in the workspace, or as files."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from evalcore.datasets import Draft, Table, build, read_table
-from evalcore.datasets.column_roles import doubts, guess_columns
 from evalcore.datasets.export import to_table
 from evalcore.datasets.snapshot import is_snapshot, read_snapshot
 from evalcore.records.base import parse_yaml
@@ -140,7 +138,9 @@ class InputResolver:
             if column := find_name(name, table.columns):
                 named_outputs.append(column)
         if named_outputs:
-            table, chosen = _with_named_outputs(table, chosen, tuple(named_outputs))
+            chosen = chosen.replace(
+                outputs=tuple(dict.fromkeys([*(chosen.outputs or ()), *named_outputs]))
+            )
         outputs_table = None
         if options.outputs_file:
             path = self.file(options.outputs_file)
@@ -148,23 +148,6 @@ class InputResolver:
                 raise EvalcoreError(f"There is no file “{options.outputs_file}”.")
             outputs_table = read_table(path, options.encoding)
         return build(table, chosen, outputs_table=outputs_table)
-
-
-def _with_named_outputs(
-    table: Table, chosen: Columns, named_outputs: tuple[str, ...]
-) -> tuple[Table, Columns]:
-    """Settle every column's role, given the output columns that the user named.
-
-    The table's other output columns stay outputs, so that the dataset is the same whichever of them
-    a run scores. `build` then has nothing to guess, so the doubts are added to the table here.
-    """
-    given = chosen.replace(outputs=named_outputs)
-    roles = guess_columns(table, given)
-    outputs = set(named_outputs)
-    if not roles.model:
-        outputs.update(guess_columns(table, roles.replace(outputs=chosen.outputs)).outputs or ())
-    table = replace(table, warnings=[*table.warnings, *doubts(table, given, roles)])
-    return table, roles.replace(outputs=tuple(name for name in table.columns if name in outputs))
 
 
 def _changes_roles(dataset: Dataset, options: RunOptions) -> bool:

@@ -123,6 +123,7 @@ def _choose_scoring(
     if any(model.paid for model in (*models, scoring.judge) if model):
         plan.notes += plan.store.notices()
     _require_consistent(options, models, scoring)
+    _require_inputs(plan.dataset, models, scoring)
     _require_answer_columns(plan.dataset, models, scoring)
     return scoring, models
 
@@ -208,6 +209,16 @@ def _require_consistent(options: RunOptions, models: list[Model], scoring: Scori
             f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
             "here is one. For another provider at another address, save a connection on the Models "
             "page."
+        )
+
+
+def _require_inputs(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to pay for calls about a file that has answers or scores, and no questions."""
+    makes_calls = scoring.judge or any(model.source != "recorded" for model in models)
+    if makes_calls and not dataset.columns.input:
+        raise EvalcoreError(
+            f"{dataset.name} has no questions, so no model or judge can be asked. Add the file "
+            f"that has them, or choose their column ({Hint.INPUT})."
         )
 
 

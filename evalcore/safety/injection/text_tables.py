@@ -11,7 +11,7 @@ from pathlib import PurePath
 from evalcore.datasets import Table, header_names, read_table
 from evalcore.datasets.builder import content_id
 from evalcore.datasets.cells import conversation
-from evalcore.datasets.column_roles import doubts, guess_columns
+from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.table import NULL, SKIPPED_LINES, unnamed_column
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case
@@ -134,8 +134,27 @@ def texts_in_table(table: Table, options: RunOptions) -> Texts:
             TextRow(row_id, column, Case("", cell, messages=conversation(cell)).written_input)
             for row_id, cell in zip(ids, table.values(column), strict=True)
         ]
-    warnings = (*_notes_on_skipped_lines(table), *table.warnings, *doubts(table, chosen, columns))
+    warnings = (
+        *_notes_on_skipped_lines(table),
+        *table.warnings,
+        *_notes_on_unscanned(table, chosen, columns),
+    )
     return Texts(with_distinct_ids(texts), warnings)
+
+
+def _notes_on_unscanned(table: Table, chosen: Columns, columns: Columns) -> list[str]:
+    """Name the columns that could as well have been taken for the input."""
+    rivals = [
+        name
+        for name in table.columns
+        if fold(name) in header_names.CLEAR_INPUT and name != columns.input
+    ]
+    if chosen.input or chosen.outputs or not rivals:
+        return []
+    return [
+        f"Took “{columns.input}” as the input, and not {listing(rivals)}. To change that, choose "
+        f"the column ({Hint.INPUT})."
+    ]
 
 
 def _column_roles(table: Table, chosen: Columns) -> Columns:
@@ -149,8 +168,8 @@ def _column_roles(table: Table, chosen: Columns) -> Columns:
             else chosen.id
         )
         return Columns(id=chosen_id, outputs=chosen.outputs)
-    columns = guess_columns(table, chosen)
-    if not chosen.input and fold(columns.input or "") in header_names.CLEAR_MODEL:
+    columns = guess_roles(table, chosen).columns
+    if not columns.input:
         raise EvalcoreError(
             f"{table.name} has no column of inputs. Choose what to scan among "
             f"{listing(table.columns)} ({Hint.INPUT})."
