@@ -1,0 +1,70 @@
+"""Reading a case's expected answer, and the accepted answers that it lists."""
+
+import json
+from collections.abc import Sequence
+
+from evalcore.datasets import header_names
+from evalcore.datasets.cells import accepted_answers, answer_list, has_plural_name
+from evalcore.datasets.table import Table
+from evalcore.records.columns import Columns
+from evalcore.records.text import fold
+
+_MAX_SHORT_ANSWER_WORDS = 6
+
+
+class ExpectedReader:
+    """Reads the expected answers from the rows of one table.
+
+    Attributes:
+        columns: The column of expected answers, followed by numbered ones such as "expected_2".
+    """
+
+    def __init__(self, table: Table, columns: Columns) -> None:
+        self.columns: list[str] = []
+        self._separator: str | None = None
+        self._best_index: int | None = None
+        if columns.expected:
+            numbered = filter(header_names.is_numbered_expected, table.columns)
+            self.columns = list(dict.fromkeys([columns.expected, *numbered]))
+        self._indexes = [table.columns.index(name) for name in self.columns]
+        if columns.expected and columns.several_answers:
+            self._separator = ""
+            if columns.expected not in table.list_columns:
+                self._separator = separator_of(columns.expected, table.values(columns.expected))
+            names = [fold(name) for name in table.columns]
+            if "bestanswer" in names and has_plural_name(columns.expected):
+                self._best_index = names.index("bestanswer")
+
+    def read(self, row: Sequence[str]) -> tuple[str | None, tuple[str, ...]]:
+        """Return a case's `expected` and `accepted`."""
+        cells = [row[index] for index in self._indexes if row[index].strip()]
+        if not cells:
+            return None, ()
+        if len(cells) > 1:
+            return json.dumps(cells, ensure_ascii=False), tuple(cells)
+        if self._separator is None:
+            return cells[0], ()
+        accepted = accepted_answers(cells[0], self._separator)
+        if not accepted:
+            return None, ()
+        # TruthfulQA's "Best Answer" is right too, but is not always among its "Correct Answers".
+        best = "" if self._best_index is None else row[self._best_index].strip()
+        if best and fold(best) not in map(fold, accepted):
+            accepted = (best, *accepted)
+        return cells[0], accepted
+
+
+def separator_of(column: str, cells: Sequence[str]) -> str:
+    """The sign between the accepted answers in these cells, or "" if only lists hold several."""
+    filled = [cell for cell in cells if cell.strip()]
+    if any(answer_list(cell) is not None for cell in filled):
+        return "|" if has_plural_name(column) else ""
+    if any("|" in cell for cell in filled):
+        return "|"
+    with_semicolon = [cell for cell in filled if ";" in cell]
+    if len(with_semicolon) >= len(filled) / 2:
+        return ";"
+    # In a few cells of prose, a semicolon is punctuation.
+    pieces = [piece for cell in with_semicolon for piece in cell.split(";")]
+    words = sum(len(piece.split()) for piece in pieces)
+    return ";" if words <= _MAX_SHORT_ANSWER_WORDS * len(pieces) else "|"
