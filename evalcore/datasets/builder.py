@@ -1,7 +1,6 @@
 """Turning a table into cases, and describing the dataset that they make."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from pydantic_core import to_json
 
 from evalcore.datasets import header_names
 from evalcore.datasets.case_warnings import case_warnings
-from evalcore.datasets.cells import accepted_answers, conversation
+from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
+from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.scales import settle_scales
@@ -242,17 +242,16 @@ def content_id(text: str, expected: str | None) -> str:
 
 def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> list[Case]:
     indexes = {name: index for index, name in enumerate(table.columns)}
-    expected_columns = _expected_columns(table, columns)
+    expected_reader = ExpectedReader(table, columns)
     check_columns = [
         name
         for name in table.columns
         if header_names.CHECK.fullmatch(name) and name != columns.expected
     ]
-    used = {columns.input, columns.id, *expected_columns, *check_columns}
+    used = {columns.input, columns.id, *expected_reader.columns, *check_columns}
     metadata_indexes = {
         _metadata_name(name, table): index for name, index in indexes.items() if name not in used
     }
-    split_at_bars = columns.expected not in table.list_columns
 
     def filled_cells(row: list[str], names: list[str]) -> list[str]:
         return [row[indexes[name]] for name in names if row[indexes[name]].strip()]
@@ -265,9 +264,7 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
         else:
             # Cases with the same input count as one question, so each needs a text of its own.
             text = f"Case {ids[position] or position + 1}"
-        expected, accepted = _expected_and_accepted(
-            filled_cells(row, expected_columns), columns, split_at_bars=split_at_bars
-        )
+        expected, accepted = expected_reader.read(row)
         case_id = ids[position]
         if not case_id:
             case_id = content_id(text, expected)
@@ -290,34 +287,6 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
             )
         )
     return cases
-
-
-def _expected_columns(table: Table, columns: Columns) -> list[str]:
-    """The column of expected answers, followed by any numbered ones such as "expected_2"."""
-    if not columns.expected:
-        return []
-    numbered = [
-        name
-        for name in table.columns
-        if header_names.is_numbered_expected(name) and name != columns.expected
-    ]
-    return [columns.expected, *numbered]
-
-
-def _expected_and_accepted(
-    cells: list[str], columns: Columns, *, split_at_bars: bool
-) -> tuple[str | None, tuple[str, ...]]:
-    """Make a case's `expected` and `accepted` of the filled cells in its expected columns."""
-    if not cells:
-        return None, ()
-    if len(cells) > 1:
-        return json.dumps(cells, ensure_ascii=False), tuple(cells)
-    if not columns.several_answers:
-        return cells[0], ()
-    accepted = accepted_answers(cells[0], split_at_bars=split_at_bars)
-    if not accepted:
-        return None, ()
-    return cells[0], accepted
 
 
 def _metadata_name(column: str, table: Table) -> str:

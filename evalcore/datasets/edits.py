@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from evalcore.datasets.builder import content_id
 from evalcore.datasets.cells import accepted_answers, conversation
+from evalcore.datasets.expected_answers import separator_of
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import count
@@ -69,7 +70,8 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
     if columns.expected in cells:
         cell = cells[columns.expected or ""]
         lists_several = columns.several_answers or case.accepted
-        accepted = accepted_answers(cell, split_at_bars=True) if lists_several else ()
+        separator = separator_of(columns.expected or "", [cell])
+        accepted = accepted_answers(cell, separator) if lists_several else ()
         case = replace(case, expected=cell if cell.strip() else None, accepted=accepted)
     outputs, samples = outputs_and_samples(_edited_samples(dataset, case, cells))
     metadata = {name: cells.get(name, old) for name, old in case.metadata.items()}
