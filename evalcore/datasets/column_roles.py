@@ -8,6 +8,7 @@ from evalcore.datasets.roles import details, expected, models, outputs, question
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
 from evalcore.datasets.table import Table
+from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import ROLES, Columns
 from evalcore.records.doubts import Doubt
 from evalcore.records.text import fold
@@ -37,7 +38,17 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
     Raises:
         EvalcoreError: A chosen column does not exist, or is given two roles.
     """
+    table.check_header(chosen)
     add_path_columns(table, chosen.named_columns)
+    guess = _guess(table, chosen, needs_input=needs_input)
+    cases = without_totals(table, guess.columns)
+    if len(cases.rows) < len(table.rows):
+        # A total under a column of grades hides what the column is.
+        return _guess(cases, chosen, needs_input=needs_input)
+    return guess
+
+
+def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     sheet = Worksheet(table, chosen)
     question.find_id(sheet, needs_input=needs_input)
     question.find_input(sheet)

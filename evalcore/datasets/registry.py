@@ -1,7 +1,5 @@
 """The list of file formats, and the one way from a file in any of them to a table."""
 
-from pathlib import PurePath
-
 from evalcore.datasets.nested import spread_objects
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
@@ -9,9 +7,10 @@ from evalcore.datasets.readers.excel import EXCEL
 from evalcore.datasets.readers.json_records import JSON
 from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
+from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Source, Upload, load
+from evalcore.records.files import Source, Upload, file_ending, load
 
 READERS: tuple[Reader, ...] = (
     DELIMITED,
@@ -20,7 +19,7 @@ READERS: tuple[Reader, ...] = (
     PARQUET,
     SNAPSHOT,
 )
-FILE_TYPES = tuple(ending for reader in READERS for ending in reader.endings)
+FILE_TYPES = (*(ending for reader in READERS for ending in reader.endings), "gz")
 """The endings that the upload controls accept."""
 _UNREAD_SPREADSHEETS = ("xls", "ods", "numbers")
 
@@ -31,6 +30,7 @@ def read_table(
     sheet: str | None = None,
     *,
     header_row: int | None = None,
+    as_texts: bool = False,
 ) -> Table:
     """Read a file's cells as text. Whatever is not given is guessed.
 
@@ -39,19 +39,21 @@ def read_table(
         encoding: The encoding of a text file.
         sheet: The sheet of a workbook.
         header_row: The header's line or sheet row, counted from 1, or 0 if there is no header.
+        as_texts: Whether to read every row as a text, even if the rows make no table.
     """
-    file = load(source)
-    if not file.data:
-        raise EvalcoreError(f"{file.name} is empty.")
-    options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row)
+    file = unpacked(load(source))
+    check_holds_data(file)
+    options = ReadOptions(
+        encoding=encoding, sheet=sheet, header_row=0 if as_texts else header_row, as_texts=as_texts
+    )
     table = _reader_for(file).read(file, options)
     return table if table.header_row == 0 else spread_objects(table)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
     """List a workbook's sheets, even if they cannot be read. Any other file has none."""
-    file = load(source)
     try:
+        file = unpacked(load(source))
         list_sheets = _reader_for(file).sheet_names
         return list_sheets(file) if list_sheets else ()
     except EvalcoreError:  # Reading the file reports what is wrong with it.
@@ -63,7 +65,7 @@ def _reader_for(file: Upload) -> Reader:
 
     Where formats share their first bytes, as all zip files do, the ending decides among them.
     """
-    ending = PurePath(file.name).suffix.lower().lstrip(".")
+    ending = file_ending(file.name)
     if ending in _UNREAD_SPREADSHEETS:
         raise EvalcoreError(f"Evalcore does not read .{ending} files. Save it as .xlsx or CSV.")
     recognised_by = [reader for reader in READERS if file.data.startswith(reader.signatures)]

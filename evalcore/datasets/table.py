@@ -1,26 +1,22 @@
-"""A table of text, how its header is found among a file's rows, and the limits on its size."""
+"""A table of text, and the limits on its size."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
-from evalcore.datasets.header_names import is_known
 from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, file_stem
-from evalcore.records.text import clip, count, find_name, listing
+from evalcore.records.hints import Hint
+from evalcore.records.text import find_name, listing
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARS = 2_000_000
-SAMPLE_ROWS = 60
-"""How many of a file's first rows are searched for its header."""
-SKIPPED_LINES = "Skipped "
-"""How the note about lines above the header starts."""
-_WIDEST_SHEET = 16_384
+_MAX_PLACES = 5
 
 
 class RawRow(NamedTuple):
@@ -28,6 +24,7 @@ class RawRow(NamedTuple):
 
     line: int
     cells: list[str]
+    is_bold: bool = False
 
 
 class _Null(str):
@@ -47,6 +44,9 @@ class Table:
         columns: The names in the header.
         rows: The cells of each row, one for each column.
         lines: Each row's line number in the file, if the rows came from one.
+        sheet_rows: By line, the row in which a spreadsheet shows it, where the two differ. They do
+            in a CSV file once a cell has held a line break.
+        row_noun: What the numbers in `lines` count, such as "row" or "line".
         notes: Sentences that say how the file was read.
         warnings: Sentences about what may have been read wrongly.
         sheets: A workbook's sheets, starting with the one that was read.
@@ -54,6 +54,7 @@ class Table:
         object_columns: The same for objects.
         header_row: The line or sheet row that was read as the header, or 0 if there was none. It is
             None for a format whose records name their own fields, such as JSON.
+        header_is_unclear: Whether the row that was read as the header could as well be a case.
         known: The roles that the file's format settles. A user's choices are laid over them.
         tool: The tool whose export the file is, if it was recognised as one.
         spread_columns: The cells of each column of objects that dotted columns have replaced.
@@ -63,12 +64,15 @@ class Table:
     columns: list[str]
     rows: list[list[str]]
     lines: Sequence[int] = ()
+    sheet_rows: dict[int, int] = field(default_factory=dict)
+    row_noun: str = "row"
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
     list_columns: frozenset[str] = frozenset()
     object_columns: frozenset[str] = frozenset()
     header_row: int | None = None
+    header_is_unclear: bool = False
     known: Columns = field(default_factory=Columns)
     tool: str = ""
     spread_columns: dict[str, list[str]] = field(default_factory=dict)
@@ -81,6 +85,16 @@ class Table:
     def line(self, index: int) -> int:
         """The number under which the user would look up the row at this index."""
         return self.lines[index] if self.lines else index + 1
+
+    def places(self, indexes: Sequence[int]) -> str:
+        """Say where the user finds the rows at these indexes, as in "rows 4, 9 and 12"."""
+        lines = [self.line(index) for index in indexes[:_MAX_PLACES]]
+        numbers = [str(self.sheet_rows.get(line, line)) for line in lines]
+        if len(indexes) == 1:
+            return f"{self.row_noun} {numbers[0]}"
+        if len(indexes) > _MAX_PLACES:
+            numbers.append(f"{len(indexes) - _MAX_PLACES:,} more")
+        return f"{self.row_noun}s {', '.join(numbers[:-1])} and {numbers[-1]}"
 
     def find(self, column: str) -> str:
         """Find a column's exact name, ignoring letter case and punctuation.
@@ -104,112 +118,31 @@ class Table:
         index = self.columns.index(self.find(column))
         return [row[index] for row in islice(self.rows, limit)]
 
+    def check_header(self, chosen: Columns) -> None:
+        """Ask whether an unclear first row is the header, unless the user named a column by it.
+
+        Raises:
+            EvalcoreError: Reading on could lose a case, or add one.
+        """
+        if not self.header_is_unclear:
+            return
+        if any(find_name(name, self.columns) for name in chosen.named_columns):
+            return
+        raise EvalcoreError(
+            f"Cannot tell whether row {self.header_row} of {self.name} names the columns or is a "
+            f"case. It holds {listing(self.columns, 6)}. Choose {self.header_row} as the header "
+            f"row, or 0 if there is no header ({Hint.HEADER_ROW})."
+        )
+
 
 def count_filled(cells: Sequence[str]) -> int:
     """Count the cells that hold more than space."""
     return sum(1 for cell in cells if cell and not cell.isspace())
 
 
-def header_index(sample: Sequence[RawRow]) -> int:
-    """Find the header among a file's first non-empty rows.
-
-    Titles above the header are narrower than the data. So the header is the first row that is as
-    wide as the data, or that holds usual header names.
-    """
-    later_widths = Counter(count_filled(row.cells) for row in sample[len(sample) // 2 :])
-    data_width, _ = later_widths.most_common(1)[0]
-    for index, row in enumerate(sample):
-        if _looks_like_header(row.cells, data_width):
-            return index
-    return 0
-
-
-def _looks_like_header(cells: list[str], data_width: int) -> bool:
-    width = count_filled(cells)
-    if width >= data_width:
-        return True
-    known_names = sum(map(is_known, cells))
-    has_no_repeats = len(set(cells) - {""}) >= width
-    if known_names >= 2 and has_no_repeats:
-        return True
-    # One usual name is enough in a row that is nearly as wide, unless it is like "Model:,gpt".
-    nearly_as_wide = width >= 2 and width >= data_width - 1
-    return known_names > 0 and nearly_as_wide and not cells[0].rstrip().endswith(":")
-
-
-def from_rows(
-    name: str, rows: Iterable[RawRow], *, ragged: bool = False, header_row: int | None = None
-) -> Table:
-    """Find the header, leave out empty rows, and hold the rest to the limits.
-
-    A `ragged` source, such as a sheet, may leave out the empty cells at the end of a row.
-    """
-    if header_row == 0:
-        return from_headerless_rows(name, rows)
-    filled_rows = _filled_rows(name, (row for row in rows if row.line >= (header_row or 0)))
-    sample = list(islice(filled_rows, SAMPLE_ROWS))
-    if not sample:
-        raise EvalcoreError(f"{name} is empty.")
-    title_rows = 0 if header_row else header_index(sample)
-    raw_header = sample[title_rows].cells
-    header = [cell.strip() for cell in raw_header]
-    lines: list[int] = []
-    table = Table(name, columns=header, rows=[], lines=lines, header_row=sample[title_rows].line)
-    if title_rows:
-        title = clip(" ".join(sample[0].cells))
-        table.notes.append(
-            f"{SKIPPED_LINES}{count(title_rows, 'line')} above the header: “{title}”."
-        )
-    named_width = max(index for index, cell in enumerate(header) if cell) + 1
-    for line, cells in chain(sample[title_rows + 1 :], filled_rows):
-        if cells == raw_header and len(header) > 1:
-            table.warnings.append(f"Left out line {line}, which repeats the header.")
-            continue
-        if len(cells) != len(header):
-            too_long = count_filled(cells[len(header) :]) > 0
-            too_short = len(cells) < named_width and not ragged
-            if too_long or too_short:
-                raise EvalcoreError(
-                    f"{name}, line {line}: the row has {count(len(cells), 'cell')} and the header "
-                    f"has {len(header)}. A cell that holds the separator or a line break needs "
-                    "double quotes around it."
-                )
-            cells = (cells + [""] * len(header))[: len(header)]
-        check_size(name, line=line, cells=cells, rows_so_far=len(lines))
-        table.rows.append(cells)
-        lines.append(line)
-    return tidy_columns(table)
-
-
-def from_headerless_rows(name: str, rows: Iterable[RawRow]) -> Table:
-    """Make a table in which every row that is not empty is data, and hold it to the limits."""
-    lines: list[int] = []
-    table = Table(name, columns=[], rows=[], lines=lines, header_row=0)
-    for line, cells in _filled_rows(name, rows):
-        check_size(name, line=line, cells=cells, rows_so_far=len(lines))
-        table.rows.append(cells)
-        lines.append(line)
-    if not lines:
-        raise EvalcoreError(f"{name} is empty.")
-    table.columns = [unnamed_column(index) for index in range(max(map(len, table.rows)))]
-    check_size(name, line=1, cells=table.columns, rows_so_far=len(lines) - 1)
-    for row in table.rows:
-        row.extend([""] * (len(table.columns) - len(row)))
-    return table
-
-
 def unnamed_column(index: int) -> str:
     """What a column without a name is called."""
     return f"column {index + 1}"
-
-
-def _filled_rows(name: str, rows: Iterable[RawRow]) -> Iterator[RawRow]:
-    for row in rows:
-        # A spreadsheet may pad a row with empty cells up to its own width, and no further.
-        if len(row.cells) > _WIDEST_SHEET:
-            check_size(name, line=row.line, cells=row.cells, rows_so_far=0)
-        if any(map(str.strip, row.cells)):
-            yield row
 
 
 def check_size(name: str, *, line: int, cells: Sequence[str], rows_so_far: int) -> None:
@@ -255,5 +188,8 @@ def tidy_columns(table: Table) -> Table:
     table.columns = [table.columns[index] or unnamed_column(index) for index in kept_indexes]
     repeated = [name for name, times in Counter(table.columns).items() if times > 1]
     if repeated:
-        raise EvalcoreError(f"{table.name} has two columns named {listing(repeated)}. Rename one.")
+        advice = "Rename one."
+        if table.header_row:
+            advice = f"Rename one, or choose another header than row {table.header_row} ({Hint.HEADER_ROW})."
+        raise EvalcoreError(f"{table.name} has two columns named {listing(repeated)}. {advice}")
     return table

@@ -31,10 +31,17 @@ Source = str | Path | Upload
 
 def file_stem(name: str) -> str:
     """Remove the ending from a file's name, and also the ".gz" of a compressed file."""
+    return _unpacked_path(name).stem
+
+
+def file_ending(name: str) -> str:
+    """The ending that tells a file's format, in lower case: "csv" for "a.CSV" and "a.csv.gz"."""
+    return _unpacked_path(name).suffix.lower().lstrip(".")
+
+
+def _unpacked_path(name: str) -> PurePath:
     path = PurePath(name)
-    if path.suffix.lower() == ".gz":
-        return PurePath(path.stem).stem
-    return path.stem
+    return PurePath(path.stem) if path.suffix.lower() == ".gz" else path
 
 
 def load(source: Source, limit: int = MAX_FILE_BYTES) -> Upload:

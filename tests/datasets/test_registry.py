@@ -65,4 +65,4 @@ def test_the_ending_decides_between_formats_that_start_alike(register):
 
 def test_the_upload_controls_take_each_readers_endings_once():
     endings = [ending for reader in registry.READERS for ending in reader.endings]
-    assert sorted(FILE_TYPES) == sorted(set(endings))
+    assert sorted(FILE_TYPES) == sorted({*endings, "gz"})

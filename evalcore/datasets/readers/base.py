@@ -15,6 +15,8 @@ class ReadOptions:
     sheet: str | None = None
     header_row: int | None = None
     """The header's line or sheet row, counted from 1. With 0, every row is data."""
+    as_texts: bool = False
+    """With no header, whether to read rows that do not split alike as whole texts, for a scan."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +29,7 @@ class Reader:
         signatures: The bytes with which its files start. Such a file is read in this format even
             under another ending, so give only bytes that ordinary text does not start with.
         read: The function that turns a file into a table, or raises `EvalcoreError`. It should end
-            in `table.from_rows` or `structured.from_records`, which apply the limits on size. For
+            in `rows.from_rows` or `structured.from_records`, which apply the limits on size. For
             a format of text, `text_files.read_text_file` deals with the encoding.
         sheet_names: For a format that has sheets, the function that lists a file's sheets.
     """

@@ -7,91 +7,118 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from evalcore.datasets.header_names import ESCAPED, is_known
+from evalcore.datasets.header_rows import first_full_row
 from evalcore.datasets.readers.base import Reader, ReadOptions
+from evalcore.datasets.readers.separators import SEPARATOR_NAMES, find_separator, first_rows
 from evalcore.datasets.readers.text_files import read_text_file
-from evalcore.datasets.table import (
-    MAX_CELL_CHARS,
-    SAMPLE_ROWS,
-    RawRow,
-    Table,
-    cell_too_long,
-    count_filled,
-    from_headerless_rows,
-    from_rows,
-    header_index,
-)
+from evalcore.datasets.rows import from_rows
+from evalcore.datasets.table import MAX_CELL_CHARS, RawRow, Table, cell_too_long, count_filled
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Upload
+from evalcore.records.files import Upload, file_ending
 
-_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_TABLE_ENDINGS = ("csv", "tsv", "tab")
 _HEAD_CHARS = 200_000
 _MAX_LINE_CHARS = 20_000_000
 
 
-class _SeparatorFit(NamedTuple):
-    """How well a separator fits a file. Fits are compared field by field, and the greater wins."""
-
-    known_headers: int
-    has_several_columns: bool
-    share_of_even_rows: float
-    columns: int
-
-
 def _read(file: Upload, options: ReadOptions) -> Table:
-    if options.header_row == 0:
-        return read_text_file(file, options.encoding, _parse_headerless)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
+    if options.as_texts:
+        return read_text_file(file, options.encoding, _parse_any_rows)
     return read_text_file(file, options.encoding, partial(_parse, header_row=options.header_row))
 
 
-def _parse_headerless(name: str, stream: io.TextIOWrapper) -> Table:
+def _parse_any_rows(name: str, stream: io.TextIOWrapper) -> Table:
     """Read rows of cells if the file's name and its quotes allow that, and otherwise whole lines.
 
     If no separator splits every row alike, each row is one cell.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
-
-    def rows_by(separator: str) -> Iterator[RawRow]:
-        stream.seek(0)
-        return _rows(name, stream, separator, padded=False, quotes_are_text=False)
-
-    if name.lower().endswith((".csv", ".tsv", ".tab")):
-        for separator in _SEPARATOR_NAMES:
+    if file_ending(name) in _TABLE_ENDINGS:
+        for separator in SEPARATOR_NAMES:
             with suppress(EvalcoreError):
-                widths = {len(cells) for _, cells in rows_by(separator) if count_filled(cells)}
+                rows = _rows(name, stream, separator)
+                widths = {len(row.cells) for row in rows if count_filled(row.cells)}
                 if len(widths) == 1 and widths != {1}:
-                    return from_headerless_rows(name, rows_by(separator))
+                    return from_rows(name, _rows(name, stream, separator), header_row=0)
         with suppress(EvalcoreError):
-            joined = (RawRow(line, [",".join(cells)]) for line, cells in rows_by(","))
-            return from_headerless_rows(name, joined)
-    stream.seek(0)
-    lines = enumerate(_lines(name, stream), 1)
-    return from_headerless_rows(name, (RawRow(n, [line.rstrip("\r\n")]) for n, line in lines))
+            return from_rows(name, _unsplit_rows(name, stream), header_row=0)
+    return from_rows(name, _whole_lines(name, stream), header_row=0)
 
 
 def _parse(name: str, stream: io.TextIOWrapper, *, header_row: int | None) -> Table:
     """Read with the separator that the file declares, or else the one that fits it best."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
-    head = stream.read(_HEAD_CHARS).removeprefix("\ufeff")
-    if declaration := re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE):
-        separator = declaration[1]
-        rows_to_skip = 1
+    head = _head(name, stream, first_line=header_row or 1)
+    declaration = re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE)
+    if declaration:
+        separator: str | None = declaration[1]
+        head = head[declaration.end() :]
     else:
-        separator = max(_SEPARATOR_NAMES, key=lambda candidate: _fit(head, candidate))
-        rows_to_skip = 0
-    sample = _first_rows(head, separator)[rows_to_skip:]
-    header = sample[header_index(sample)].cells if sample else []
+        separator = find_separator(head, is_plain_text=file_ending(name) not in _TABLE_ENDINGS)
+    if separator is None:
+        return _parse_list(name, stream, head, header_row)
+    sample = first_rows(head, separator)
+    header = sample[first_full_row(sample)].cells if sample else []
     quotes_are_text = separator == "\t" and _quotes_are_text(name, stream, len(header))
-    stream.seek(0)
     rows = _rows(
         name, stream, separator, padded=_is_padded(header), quotes_are_text=quotes_are_text
     )
-    table = from_rows(name, islice(rows, rows_to_skip, None), header_row=header_row)
-    table.notes.insert(0, f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}.")
+    if declaration:
+        next(rows)
+    table = _table(name, rows, header_row)
+    table.notes.insert(0, f"Text separated by {SEPARATOR_NAMES.get(separator, repr(separator))}.")
     _remove_apostrophes(table)
     return table
+
+
+def _table(name: str, rows: Iterator[RawRow], header_row: int | None) -> Table:
+    """Make the table, and note the rows that a spreadsheet would number differently."""
+    sheet_rows = {}
+
+    def noted_rows() -> Iterator[RawRow]:
+        for number, row in enumerate(rows, 1):
+            if row.line != number:
+                sheet_rows[row.line] = number
+            yield row
+
+    table = from_rows(name, noted_rows(), header_row=header_row)
+    table.sheet_rows = sheet_rows
+    return table
+
+
+def _head(name: str, stream: io.TextIOWrapper, *, first_line: int) -> str:
+    """The start of the text, from a line on. In a file with fewer lines it starts at the first."""
+    stream.seek(0)
+    for _ in islice(_lines(name, stream), first_line - 1):
+        pass
+    head = stream.read(_HEAD_CHARS).removeprefix("\ufeff")
+    if not head.strip() and first_line > 1:
+        return _head(name, stream, first_line=1)
+    return head
+
+
+def _parse_list(name: str, stream: io.TextIOWrapper, head: str, header_row: int | None) -> Table:
+    """Read a single column. In plain text with no header, a quote is a part of its line."""
+    first_line = head.lstrip().partition("\n")[0]
+    if file_ending(name) in _TABLE_ENDINGS or is_known(first_line.strip('"\r')):
+        rows = _unsplit_rows(name, stream)
+    else:
+        rows = _whole_lines(name, stream)
+    table = _table(name, rows, header_row)
+    table.notes.insert(0, "A list of texts, in one column.")
+    return table
+
+
+def _whole_lines(name: str, stream: io.TextIOWrapper) -> Iterator[RawRow]:
+    for number, line in enumerate(_lines(name, stream), 1):
+        yield RawRow(number, [line.rstrip("\r\n")])
+
+
+def _unsplit_rows(name: str, stream: io.TextIOWrapper) -> Iterator[RawRow]:
+    """Yield each row of a CSV file as one cell, whether or not its commas are within quotes."""
+    for row in _rows(name, stream, ","):
+        yield RawRow(row.line, [",".join(row.cells)])
 
 
 def _is_padded(header: list[str]) -> bool:
@@ -100,6 +127,7 @@ def _is_padded(header: list[str]) -> bool:
 
 
 def _lines(name: str, stream: io.TextIOWrapper) -> Iterator[str]:
+    stream.seek(0)
     number = 0
     while line := stream.readline(_MAX_LINE_CHARS + 1):
         number += 1
@@ -116,7 +144,6 @@ def _quotes_are_text(name: str, stream: io.TextIOWrapper, width: int) -> bool:
 
     It was if each line is a whole row, and some line has a quote that cannot be read as quoting.
     """
-    stream.seek(0)
     has_stray_quote = False
     for line in _lines(name, stream):
         if line.strip() and line.count("\t") != width - 1:
@@ -130,7 +157,12 @@ def _quotes_are_text(name: str, stream: io.TextIOWrapper, width: int) -> bool:
 
 
 def _rows(
-    name: str, stream: io.TextIOWrapper, separator: str, *, padded: bool, quotes_are_text: bool
+    name: str,
+    stream: io.TextIOWrapper,
+    separator: str,
+    *,
+    padded: bool = False,
+    quotes_are_text: bool = False,
 ) -> Iterator[RawRow]:
     reader = csv.reader(
         _lines(name, stream),
@@ -153,35 +185,6 @@ def _rows(
         ) from None
 
 
-def _first_rows(head: str, separator: str) -> list[RawRow]:
-    """The first rows that are not empty, as far as they can be read with this separator."""
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
-    rows = []
-    with suppress(csv.Error):
-        for cells in reader:
-            if count_filled(cells):
-                rows.append(RawRow(reader.line_num, cells))
-            if len(rows) == SAMPLE_ROWS:
-                break
-    return rows
-
-
-def _fit(head: str, separator: str) -> _SeparatorFit:
-    sample = _first_rows(head, separator)
-    if not sample:  # The text holds nothing but this separator.
-        return _SeparatorFit(
-            known_headers=0, has_several_columns=True, share_of_even_rows=0, columns=0
-        )
-    header = sample[header_index(sample)].cells
-    even_rows = sum(len(row.cells) == len(header) for row in sample)
-    return _SeparatorFit(
-        known_headers=sum(map(is_known, header)),
-        has_several_columns=len(header) > 1,
-        share_of_even_rows=even_rows / len(sample),
-        columns=len(header),
-    )
-
-
 def _remove_apostrophes(table: Table) -> None:
     """Undo what our own export did to keep cells from being formulas."""
     if table.columns[-1] != ESCAPED:
@@ -197,4 +200,4 @@ def _remove_apostrophes(table: Table) -> None:
                 row[index] = cell.removeprefix("'")
 
 
-DELIMITED = Reader(endings=("csv", "tsv", "tab", "txt"), read=_read)
+DELIMITED = Reader(endings=(*_TABLE_ENDINGS, "txt"), read=_read)

@@ -14,13 +14,13 @@ from openpyxl.utils.escape import unescape
 from openpyxl.utils.exceptions import InvalidFileException
 
 from evalcore.datasets.header_names import is_known
+from evalcore.datasets.rows import from_rows
 from evalcore.datasets.table import (
     MAX_CELLS,
     RawRow,
     Table,
     check_unpacked_size,
     count_filled,
-    from_rows,
 )
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload

@@ -6,17 +6,17 @@ A file may have no header, and each of its rows is a text of its own, however ma
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePath
 
 from evalcore.datasets import Table, header_names, read_table
 from evalcore.datasets.builder import content_id
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
-from evalcore.datasets.table import NULL, SKIPPED_LINES, unnamed_column
+from evalcore.datasets.rows import SKIPPED_LINES
+from evalcore.datasets.table import NULL, unnamed_column
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Upload
+from evalcore.records.files import Upload, file_ending
 from evalcore.records.hints import Hint
 from evalcore.records.options import RunOptions
 from evalcore.records.text import find_name, fold, listing, quoted
@@ -30,26 +30,29 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 """A cell that is no part of a text: a number, a time or one of the usual labels."""
-_PLAIN_TEXT_ENDINGS = (".txt", ".log", "")
+_PLAIN_TEXT_ENDINGS = ("txt", "log", "")
 
 
 def read_texts_table(file: Upload, options: RunOptions) -> Table:
     """Read a file. Unless its first row is plainly a header, that row is a text too."""
     named = [name for name in (options.input, *options.outputs) if name]
+    if options.header_row:
+        return read_table(file, options.encoding, options.sheet, header_row=options.header_row)
     try:
-        table = read_table(file, options.encoding, options.sheet)
+        table = read_table(file, options.encoding, options.sheet, header_row=options.header_row)
     except EvalcoreError:
-        rows = read_table(file, options.encoding, options.sheet, header_row=0)
+        rows = read_table(file, options.encoding, options.sheet, as_texts=True)
         if _starts_with_header(rows, named):
             raise
         return _as_list_of_texts(rows)
     if table.header_row is None:
         return table
     if not any(find_name(name, table.columns) for name in named) and not _has_header(table):
-        return _as_list_of_texts(read_table(file, options.encoding, options.sheet, header_row=0))
-    if len(table.columns) == 1 and _is_plain_text(table):
+        return _as_list_of_texts(read_table(file, options.encoding, options.sheet, as_texts=True))
+    table.header_is_unclear = False
+    if table.header_row and len(table.columns) == 1 and _is_plain_text(table):
         # In plain text, a quote does not join lines as it does in a CSV.
-        lines = read_table(file, options.encoding, header_row=0)
+        lines = read_table(file, options.encoding, as_texts=True)
         table.rows, table.lines = lines.rows[1:], lines.lines[1:]
     return table
 
@@ -69,6 +72,8 @@ def _has_header(table: Table) -> bool:
 
     A label such as "question" reads like a usual name, but comes up again further down its column.
     """
+    if table.header_row == 0:
+        return False
     names = table.columns
     skipped = _notes_on_skipped_lines(table)
     if _is_attack([*skipped, *names]):
@@ -82,7 +87,7 @@ def _has_header(table: Table) -> bool:
 
 
 def _is_plain_text(table: Table) -> bool:
-    return not table.sheets and PurePath(table.name).suffix.lower() in _PLAIN_TEXT_ENDINGS
+    return not table.sheets and file_ending(table.name) in _PLAIN_TEXT_ENDINGS
 
 
 def _notes_on_skipped_lines(table: Table) -> list[str]:
