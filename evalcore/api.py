@@ -227,7 +227,7 @@ def compare(
     a: RunRef,
     b: RunRef,
     *,
-    metric: str = "pass_rate",
+    metric: str | None = None,
     cluster_by: str | None = None,
     judge: Model | None = None,
     judge_sample: int | None = None,
@@ -239,7 +239,8 @@ def compare(
     Args:
         a: A run's id, or an item of `Report.runs`.
         b: The other run. Every difference is B − A.
-        metric: "pass_rate", "score", or the name of a scorer or a criterion.
+        metric: "pass_rate", "score", or the name of a scorer, a criterion or a file's score. By
+            default it is the pass rate, or the file's first score if that alone graded a run.
         cluster_by: A column. Cases with the same value in it are taken to be related.
         judge: A model that also chooses between the two answers to each case, in both orders. If
             it was stopped before, calling this again goes on where it left off.

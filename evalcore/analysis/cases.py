@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, SCORE
+from evalcore.analysis.metrics import PASS_RATE, SCORE, default_metric, file_score_of
 from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.score_values import score_values_or_blank
@@ -32,6 +32,14 @@ class CasePair:
     case: Case
     a: list[Result]
     b: list[Result]
+
+
+def values_behind(pairing: Pairing, metric: str | None) -> PairedValues | None:
+    """Return the values by which a comparison on a metric counts its cases, if not by passes."""
+    metric = metric or default_metric([pairing.a, pairing.b])
+    if file_score_of(pairing.a, metric) or file_score_of(pairing.b, metric):
+        return score_values_or_blank(pairing, metric)
+    return None
 
 
 def select_cases(

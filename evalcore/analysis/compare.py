@@ -13,6 +13,7 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.pairwise import PairwiseFacts, pairwise_facts
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
+from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
@@ -64,8 +65,9 @@ def compare(
         cluster_count = len(np.unique(clusters[values.used]))
         values = replace(values, clusters=clusters)
 
-    # With scores, a regression is always about passing, whichever metric is being compared.
-    outcomes = values if values.rater else score_values(pairing, PASS_RATE)
+    # A scorer's regression is always about passing, whichever metric is being compared. A file's
+    # score counts every change, because its passing mark is often only a proposal.
+    outcomes = values if values.rater or values.scale else score_values(pairing, PASS_RATE)
     overall = values.overall
     side_a, side_b = _sides(pairing, values)
     pairwise = pairwise_facts(pairing, judge, values.clusters)
@@ -96,6 +98,7 @@ def compare(
         distinct_questions=values.distinct_questions,
         second_look=_second_look(pairing, values),
         overlap_scorers=values.caveats.overlap_scorers,
+        units=units_of(values, values.used, overall),
     )
     return ComparisonFacts(
         figures=figures,
@@ -183,6 +186,7 @@ def _gap_of(values: PairedValues) -> Gap | None:
         b=float(values.b.values[values.used].mean()),
         difference=values.overall.value,
         ci=values.overall.ci,
+        units=units_of(values, values.used, values.overall),
     )
 
 

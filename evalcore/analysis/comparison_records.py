@@ -3,6 +3,7 @@
 from typing import Literal
 
 from evalcore.records.base import Interval, Record
+from evalcore.records.scales import Scale
 
 
 class Side(Record):
@@ -40,6 +41,22 @@ class Side(Record):
     results: int | None = None
 
 
+class Units(Scale):
+    """The scale of a file's own score, with a gap's figures on that scale.
+
+    Attributes:
+        a: A's mean, or None without paired cases.
+        b: B's mean.
+        difference: B − A. Where lower is better, it is negative when B is better.
+        ci: The 95% interval of the difference, or None if there are too few cases.
+    """
+
+    a: float | None = None
+    b: float | None = None
+    difference: float | None = None
+    ci: Interval | None = None
+
+
 class Gap(Record):
     """The difference between two runs over some paired cases.
 
@@ -49,6 +66,7 @@ class Gap(Record):
         b: B's mean over those cases.
         difference: B − A.
         ci: The 95% interval of the difference, or None if there are too few cases.
+        units: For a file's own score, the same figures on its scale.
     """
 
     paired_cases: int
@@ -56,6 +74,7 @@ class Gap(Record):
     b: float
     difference: float
     ci: Interval | None
+    units: Units | None = None
 
 
 class Slice(Gap):
@@ -137,7 +156,7 @@ class EarlyStop(Record):
 class Comparison(Record):
     """The result of comparing run B with run A, case by case. `evalcore.compare` returns it.
 
-    Rates and scores are fractions from 0 to 1, and a difference is B − A.
+    Rates and scores are fractions from 0 to 1, of which 1 is the best, and a difference is B − A.
 
     Attributes:
         verdict: One sentence that says which is better, by how much, and how sure that is.
@@ -150,9 +169,10 @@ class Comparison(Record):
         ci: The 95% interval of the difference, or None if there are too few cases.
         p_value: The p-value against no difference. It always agrees with the interval.
         regressions: The number of cases that passed in A and failed in B. With repeats, those
-            that passed less often in B.
+            that passed less often in B. On a file's own score, those that score worse in B.
         improvements: The number of cases that went the other way.
-        both_passed: The number of cases that passed in both runs.
+        both_passed: The number of cases that passed in both runs. On a file's own score, this
+            and `both_failed` count only the cases that score the same in both.
         both_failed: The number of cases that failed in both runs.
         a: Run A's own figures.
         b: Run B's own figures.
@@ -168,6 +188,7 @@ class Comparison(Record):
             question count as one in every interval.
         second_look: The gap in mean score, if both runs pass nearly everything and it is clear.
         overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
+        units: If the metric is a file's own score, its scale and the figures on that scale.
 
     Example:
         >>> import evalcore
@@ -207,3 +228,4 @@ class Comparison(Record):
     distinct_questions: int | None = None
     second_look: Gap | None = None
     overlap_scorers: tuple[str, ...] = ()
+    units: Units | None = None

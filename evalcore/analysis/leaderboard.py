@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, require_scores
+from evalcore.analysis.metrics import default_metric, require_scores
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, distinct_names
@@ -18,6 +18,7 @@ from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.base import Interval, Record
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from evalcore.records.votes import Vote
 from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, sums_of
 from evalcore.stats.questions import coarsest
@@ -80,6 +81,7 @@ class Leaderboard(Record):
         head_to_head: The gap between each two runs.
         ratings: Ratings from the votes of all people together, and of each judge.
         unrated: The raters whose votes give no ratings, because some models never meet in them.
+        scale: If the metric is a file's own score, the scale that the fractions stand for.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.
     """
@@ -94,14 +96,16 @@ class Leaderboard(Record):
     head_to_head: tuple[HeadToHead, ...]
     ratings: tuple[ModelRating, ...]
     unrated: tuple[str, ...]
+    scale: Scale | None = None
     verdict: str = ""
     notes: tuple[str, ...] = ()
 
 
-def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE) -> Leaderboard:
+def leaderboard(store: Store, runs: Sequence[Run], metric_name: str | None = None) -> Leaderboard:
     """Rank runs that were scored alike. Raises an EvalcoreError if they cannot be ranked."""
     _require_rankable(runs)
     names = distinct_names(runs)
+    metric_name = metric_name or default_metric(runs)
 
     # Pairing each run with the first puts all values in one table, by the first run's positions.
     size = runs[0].dataset.size
@@ -155,6 +159,7 @@ def leaderboard(store: Store, runs: Sequence[Run], metric_name: str = PASS_RATE)
         head_to_head=head_to_head,
         ratings=ratings,
         unrated=unrated,
+        scale=values.scale,
     )
 
 

@@ -1,12 +1,16 @@
 """The metrics on which two runs' scores can be compared."""
 
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
-from evalcore.records.text import find_name, listing
+from evalcore.records.scales import Scale
+from evalcore.records.scoring import FileScore
+from evalcore.records.text import find_name, fold, listing, quoted
 from evalcore.scorers.registry import SCORERS
 from evalcore.store.queries import Measure
 
@@ -14,6 +18,9 @@ PASS_RATE = "pass_rate"
 SCORE = "score"
 OVERALL_METRICS = (PASS_RATE, SCORE)
 """The metrics that describe a whole result. The others are a single scorer or criterion."""
+_NAMES_A_MEASURE = re.compile(
+    r"score|(?<![a-z])(?:rat(?:e|ing)|grade|rank)(?![a-z])", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,13 @@ class Metric:
     name: str
     a: Measure
     b: Measure
+    scale: Scale | None = field(default=None, compare=False)
+    """The scale, if the metric is one of a file's scores."""
 
     def on_first_repeat(self) -> "Metric":
         """Return the same metric over each case's first answer, which is the one people review."""
-        return Metric(
-            self.name, replace(self.a, first_repeat=True), replace(self.b, first_repeat=True)
+        return replace(
+            self, a=replace(self.a, first_repeat=True), b=replace(self.b, first_repeat=True)
         )
 
 
@@ -54,6 +63,31 @@ def require_scores(*runs: Run) -> None:
                 f"Run {run.id} has no scores, so there is nothing to compare it on. Score its "
                 f"stored answers first ({Hint.RESCORE})."
             )
+
+
+def default_metric(runs: Sequence[Run]) -> str:
+    """Return what runs are compared on when the user names nothing.
+
+    That is the pass rate if scorers or a rubric graded them all, and otherwise the file's score.
+    """
+    for run in runs:
+        if main := run.spec.scoring.main_file_score:
+            return SCORE if fold(main.name) == SCORE else main.name
+    return PASS_RATE
+
+
+def file_score_of(run: Run, metric: str) -> FileScore | None:
+    """Return the file's score that a metric stands for in a run, if it stands for one."""
+    scoring = run.spec.scoring
+    if fold(metric) == SCORE:
+        return scoring.main_file_score
+    return scoring.file_score(find_name(metric, scoring.fingerprints) or "")
+
+
+def scale_of(run: Run, metric: str) -> Scale | None:
+    """Return the scale of a metric in a run, if the metric is one of its file's scores."""
+    file_score = file_score_of(run, metric)
+    return file_score.scale if file_score else None
 
 
 def is_binary(run: Run, measure: Measure) -> bool:
@@ -84,7 +118,8 @@ def metric_title(name: str) -> str:
         return "pass rate"
     if name == SCORE:
         return "mean score"
-    return f"{name.removeprefix(JUDGE + '.')} score"
+    title = name.removeprefix(JUDGE + ".")
+    return title if _NAMES_A_MEASURE.search(title) else f"{title} score"
 
 
 def shared_scores(a: Run, b: Run) -> dict[str, str]:
@@ -101,12 +136,15 @@ def shared_scores(a: Run, b: Run) -> dict[str, str]:
     return shared
 
 
-def resolve_metric(a: Run, b: Run, requested: str) -> tuple[Metric, ScoringMismatch | None]:
-    """Find the metric that a user named, and say how it had to be narrowed, if at all.
+def resolve_metric(a: Run, b: Run, requested: str | None) -> tuple[Metric, ScoringMismatch | None]:
+    """Find the metric that a user named, or else the default, and say how it had to be narrowed, if at all.
 
     Raises an EvalcoreError if the two runs do not measure it in the same way.
     """
     require_scores(a, b)
+    requested = requested or default_metric([a, b])
+    if metric := _file_metric(a, b, requested):
+        return metric, None
     _require_one_judge(a, b)
     overall_name = find_name(requested, OVERALL_METRICS)
     if overall_name is None:
@@ -115,6 +153,42 @@ def resolve_metric(a: Run, b: Run, requested: str) -> tuple[Metric, ScoringMisma
         return _narrowed_metric(a, b, overall_name)
     measure = Measure(graded=overall_name == SCORE)
     return Metric(overall_name, measure, measure), None
+
+
+def _file_metric(a: Run, b: Run, requested: str) -> Metric | None:
+    """Return the mean of one of the files' own scores, if that is what was asked for."""
+    wanted = file_score_of(a, requested) or file_score_of(b, requested)
+    if wanted is None:
+        return None
+    in_a, in_b = _same_column(a, wanted), _same_column(b, wanted)
+    if in_a is None or in_b is None:
+        lacking = a if in_a is None else b
+        raise EvalcoreError(
+            f"Runs {a.id} and {b.id} cannot be compared on the file's {quoted(wanted.column)}: run "
+            f"{lacking.id} has no such score. Score both in the same way ({Hint.RESCORE}), which "
+            "generates nothing."
+        )
+    if in_a.fingerprint != in_b.fingerprint:
+        raise EvalcoreError(
+            f"Runs {a.id} and {b.id} cannot be compared: {quoted(wanted.column)} goes from "
+            f"{_worst_to_best(in_a.scale)} in one, and from {_worst_to_best(in_b.scale)} in the "
+            f"other. If the scale is really the same, choose it for both files ({Hint.SCALE})."
+        )
+    return Metric(
+        name=SCORE if fold(requested) == SCORE else wanted.name,
+        a=Measure(graded=True, scorers=(in_a.name,)),
+        b=Measure(graded=True, scorers=(in_b.name,)),
+        scale=in_a.scale,
+    )
+
+
+def _same_column(run: Run, wanted: FileScore) -> FileScore | None:
+    by_column = {spec.column: spec for spec in run.spec.scoring.file_scores}
+    return by_column.get(find_name(wanted.column, by_column) or "")
+
+
+def _worst_to_best(scale: Scale) -> str:
+    return f"{scale.value_of(0):g} (worst) to {scale.value_of(1):g} (best)"
 
 
 def _require_one_judge(a: Run, b: Run) -> None:
@@ -154,13 +228,29 @@ def _narrowed_metric(a: Run, b: Run, name: str) -> tuple[Metric, ScoringMismatch
     )
     if not names_in_a:
         # A judge that saw only a sample decides no case, but is better than nothing in common.
-        names_in_a = tuple(scorer for scorer in scoring_a.fingerprints if scorer in shared)
+        # So is a file's score that decides in only one of the runs.
+        names_in_a = tuple(
+            scorer
+            for scorer in scoring_a.fingerprints
+            if scorer in shared
+            and (
+                scorer == JUDGE
+                or scorer in scoring_a.deciding
+                or shared[scorer] in scoring_b.deciding
+            )
+        )
     if not names_in_a:
+        _file_metric(a, b, default_metric([a, b]))  # If a file's score is the cause, it says how.
         raise EvalcoreError(
             f"Runs {a.id} and {b.id} cannot be compared: they share no scorer with the same "
             f"settings, rubric and judge. Score one again like the other ({Hint.RESCORE}), which "
             "generates nothing."
         )
+    if name == PASS_RATE:
+        for scorer in names_in_a:
+            _require_one_passing_mark(
+                scoring_a.file_score(scorer), scoring_b.file_score(shared[scorer])
+            )
     names_in_b = tuple(shared[scorer] for scorer in names_in_a)
     only_in_a = set(scoring_a.deciding) - set(names_in_a)
     only_in_b = set(scoring_b.deciding) - set(names_in_b)
@@ -174,3 +264,12 @@ def _narrowed_metric(a: Run, b: Run, name: str) -> tuple[Metric, ScoringMismatch
         ignores_thresholds=scoring_a.threshold is not None or scoring_b.threshold is not None,
     )
     return metric, mismatch
+
+
+def _require_one_passing_mark(a: FileScore | None, b: FileScore | None) -> None:
+    if a and b and a.scale.passing != b.scale.passing:
+        raise EvalcoreError(
+            f"The pass rates cannot be compared: the passing mark of {quoted(a.column)} is "
+            f"{a.scale.passing:g} in one run and {b.scale.passing:g} in the other. Compare on "
+            f"{quoted(a.name)} itself."
+        )

@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from evalcore.analysis.metrics import ScoringMismatch
+from evalcore.records.scales import Scale
 from evalcore.stats.betting import betting_estimate
 from evalcore.stats.intervals import Estimate, Floats, Ints, Mask, Sums, paired_estimate, sums_of
 from evalcore.stats.questions import question_means
 
 CaseFilter = Literal["all", "regressions", "improvements", "both wrong", "both right", "errors"]
+_ROUNDING = 1e-9
 
 
 class CaseValues(NamedTuple):
@@ -76,6 +78,8 @@ class PairedValues:
     """Whether that test ended before the last case."""
     rater: str | None = None
     """Whose votes these are. None for scores."""
+    scale: Scale | None = None
+    """For a file's own score, the scale whose values these fractions stand for."""
     caveats: ScoreCaveats = field(default_factory=ScoreCaveats)
 
     @classmethod
@@ -148,6 +152,7 @@ class PairedValues:
         """
         a, b = self.a.values, self.b.values
         equal: Mask = a == b
+        passing = self.scale.fraction(self.scale.passing) - _ROUNDING if self.scale else 0.5
         match case_filter:
             case "all":
                 return self.counted
@@ -158,9 +163,9 @@ class PairedValues:
             case "improvements":
                 return self.counted & (b > a)
             case "both wrong":
-                return self.counted & equal & (a < 0.5)
+                return self.counted & equal & (a < passing)
             case "both right":
-                return self.counted & equal & (a >= 0.5)
+                return self.counted & equal & (a >= passing)
 
     def could_be_overturned(self) -> bool:
         """Return whether the outcome would differ if every missing value went A's way, or B's."""

@@ -34,6 +34,8 @@ def judge_may_waver(a: Run, b: Run) -> bool:
     for scoring in (a.spec.scoring, b.spec.scoring):
         if not scoring.judge or any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
             return False
+        if any(spec.decides for spec in scoring.file_scores):
+            return False
     return True
 
 
@@ -105,6 +107,8 @@ class Pairing:
     @cached_property
     def same_answers(self) -> Mask:
         """The cases that both runs answered in the same words, in every repeat."""
+        if not self.a.has_text or not self.b.has_text:
+            return np.zeros(self.size, dtype=bool)
         positions = self.store.queries.same_answers(self.a, self.b)["position"]
         return np.isin(self.positions_a, positions)
 

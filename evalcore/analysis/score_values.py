@@ -27,9 +27,11 @@ from evalcore.store.queries import Measure
 
 
 def score_values(
-    pairing: Pairing, metric_name: str = PASS_RATE, *, first_repeat: bool = False
+    pairing: Pairing, metric_name: str | None = PASS_RATE, *, first_repeat: bool = False
 ) -> PairedValues:
-    """Return both runs' values of a metric. A case's value is the mean of its repeats.
+    """Return both runs' values of a metric, or of the default metric for None.
+
+    A case's value is the mean of its repeats.
 
     Raises an EvalcoreError if a run has no scores, or if the two do not measure the metric alike.
     """
@@ -79,8 +81,10 @@ def gap_sums_against(
     reading every case of hundreds of runs would be slow. A run with no paired case is left out.
     """
     sums = {}
+    from_file = any(map(baseline.spec.scoring.file_score, measure.scorers))
+    may_waver = {run.id: not from_file and judge_may_waver(baseline, run) for run in runs}
     for tie_same_answers in (False, True):
-        group = [run for run in runs if judge_may_waver(baseline, run) == tie_same_answers]
+        group = [run for run in runs if may_waver[run.id] == tie_same_answers]
         if not group:
             continue
         totals = store.queries.gap_totals(
@@ -97,7 +101,7 @@ def _read_values(
     a = _case_values(pairing.store, pairing.a, metric.a, pairing.positions_a)
     b = _case_values(pairing.store, pairing.b, metric.b, pairing.positions_b)
     judged_apart = 0
-    if judge_may_waver(pairing.a, pairing.b):
+    if metric.scale is None and judge_may_waver(pairing.a, pairing.b):
         # Identical answers both take A's grade, so that a judge's randomness is not seen as a gap.
         complete = (a.coverage == 1) & (b.coverage == 1)
         wavered = pairing.same_answers & complete & (a.values != b.values)
@@ -113,6 +117,7 @@ def _read_values(
         binary=is_binary(pairing.a, metric.a) and is_binary(pairing.b, metric.b),
         questions=pairing.questions,
         could_stop_early=bool(pairing.a.spec.stop_early_seed or pairing.b.spec.stop_early_seed),
+        scale=metric.scale,
         caveats=ScoreCaveats(
             mismatch=mismatch,
             judged_apart=judged_apart,
@@ -147,7 +152,7 @@ def _with_counted_cases(pairing: Pairing, metric: Metric, values: PairedValues) 
             passes = score_values(pairing, PASS_RATE)
             counted, stopped = passes.counted, passes.stopped_early
         values = replace(values, counted=counted, stopped_early=stopped)
-    if metric.name not in OVERALL_METRICS and values.missing.any():
+    if metric.name not in OVERALL_METRICS and metric.scale is None and values.missing.any():
         # One scorer need not apply to every case, so it misses only those with no outcome at all.
         values = replace(values, counted=values.used | score_values(pairing, PASS_RATE).missing)
     return values

@@ -8,6 +8,7 @@ import numpy as np
 from evalcore.analysis.comparison_records import Slice
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.units import units_of
 from evalcore.stats.intervals import ALPHA, Ints, Mask, holm, p_value_of_difference
 
 INPUT_LENGTH = "input length"
@@ -90,6 +91,7 @@ def find_slices(values: PairedValues, groups: Sequence[CaseGroup]) -> tuple[Slic
             b=float(values.b.values[group.cases].mean()),
             difference=estimates[index].value,
             ci=estimates[index].ci,
+            units=units_of(values, group.cases, estimates[index]),
             p_adjusted=against_zero[index],
             flagged=against_zero[index] < ALPHA,
             differs_from_rest=against_rest[index] < ALPHA,

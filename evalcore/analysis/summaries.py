@@ -4,8 +4,22 @@ from typing import Any
 
 from evalcore.records.base import Interval, Record
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
+from evalcore.records.scoring import FileScore
 from evalcore.records.totals import Moments, RunTotals, ScorerTotals
 from evalcore.stats.intervals import effective_sums, mean_interval
+
+
+class MeanInUnits(Scale):
+    """The scale of a file's own score, with a run's mean on that scale.
+
+    Attributes:
+        mean: The mean, or None if no case has the score.
+        ci: The 95% interval of the mean.
+    """
+
+    mean: float | None
+    ci: Interval | None
 
 
 class Rates(Record):
@@ -19,6 +33,7 @@ class Rates(Record):
         pass_rate_ci: The 95% interval of the pass rate.
         avg_score: The mean score, from 0 to 1, or None if no case was scored.
         avg_score_ci: The 95% interval of the mean score.
+        units: If the score is a file's own, its scale and the mean on that scale.
     """
 
     passed: int
@@ -28,6 +43,7 @@ class Rates(Record):
     pass_rate_ci: Interval | None
     avg_score: float | None
     avg_score_ci: Interval | None
+    units: MeanInUnits | None = None
 
 
 class ScorerSummary(Rates):
@@ -90,9 +106,9 @@ def interval_of(moments: Moments) -> Interval | None:
 
 def summarise(run: Run) -> Summary:
     """Turn a run's stored totals into rates with intervals."""
-    totals = run.totals
+    totals, scoring = run.totals, run.spec.scoring
     return Summary(
-        **_rate_fields(totals),
+        **_rate_fields(totals, scoring.main_file_score),
         cases=run.cases,
         repeats=run.spec.repeats,
         errors=totals.errors,
@@ -102,14 +118,16 @@ def summarise(run: Run) -> Summary:
         cached=totals.cached,
         unstable_cases=totals.unstable,
         scorer_breakdown={
-            name: ScorerSummary(**_rate_fields(scorer), sampled=scorer.sampled)
+            name: ScorerSummary(
+                **_rate_fields(scorer, scoring.file_score(name)), sampled=scorer.sampled
+            )
             for name, scorer in totals.scorers.items()
         },
         distinct_questions=totals.passes.questions or totals.passes.n,
     )
 
 
-def _rate_fields(totals: RunTotals | ScorerTotals) -> dict[str, Any]:
+def _rate_fields(totals: RunTotals | ScorerTotals, file_score: FileScore | None) -> dict[str, Any]:
     return {
         "passed": totals.passed,
         "failed": totals.failed,
@@ -118,4 +136,14 @@ def _rate_fields(totals: RunTotals | ScorerTotals) -> dict[str, Any]:
         "pass_rate_ci": interval_of(totals.passes),
         "avg_score": totals.scores.mean,
         "avg_score_ci": interval_of(totals.scores),
+        "units": _mean_in_units(totals.scores, file_score.scale) if file_score else None,
     }
+
+
+def _mean_in_units(scores: Moments, scale: Scale) -> MeanInUnits:
+    mean = None if scores.mean is None else scale.value_of(scores.mean)
+    ci = None
+    if interval := interval_of(scores):
+        low, high = sorted(scale.value_of(end) for end in interval)
+        ci = (low, high)
+    return MeanInUnits(**scale.model_dump(), mean=mean, ci=ci)

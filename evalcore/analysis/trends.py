@@ -5,12 +5,20 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from evalcore.analysis.answer_origins import Origin, answer_origins
-from evalcore.analysis.metrics import OVERALL_METRICS, PASS_RATE, SCORE, is_binary
+from evalcore.analysis.metrics import (
+    OVERALL_METRICS,
+    PASS_RATE,
+    SCORE,
+    file_score_of,
+    is_binary,
+    scale_of,
+)
 from evalcore.analysis.score_values import gap_sums_against
 from evalcore.analysis.summaries import ResultCounts, interval_of, result_counts
 from evalcore.records.base import Interval, Record
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from evalcore.stats.intervals import ALPHA, holm, padded_t
 from evalcore.store import Store
 from evalcore.store.queries import Measure
@@ -42,6 +50,7 @@ class Point(Record):
         checked: Whether it was tested against the baseline.
         unchecked: Whether its answers are newer than the baseline's but were tested in no run,
             because they were scored another way, could stop early or share too few cases.
+        scale: If the metric is a file's own score, the scale that the fractions stand for.
         left_out: The errors and unscored results in words, if they are many.
         remarks: All that is marked on the point, in words.
     """
@@ -61,6 +70,7 @@ class Point(Record):
     drop: bool
     checked: bool
     unchecked: bool
+    scale: Scale | None = None
     left_out: str = ""
     remarks: str = ""
 
@@ -75,9 +85,11 @@ class Omission(NamedTuple):
 def trend_metrics(runs: Sequence[Run]) -> list[str]:
     """Return the metrics that can be plotted for these runs."""
     scorers = {name for run in runs for name in run.totals.scorers}
-    metrics = [*OVERALL_METRICS, *sorted(scorers)]
+    metrics = list(dict.fromkeys([*OVERALL_METRICS, *sorted(scorers)]))
     if any(run.totals.p95_latency_ms is not None for run in runs):
         metrics += [LATENCY, COST]
+    elif any(run.totals.cost_per_1000_usd for run in runs):
+        metrics.append(COST)
     return metrics
 
 
@@ -99,11 +111,11 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
     for run in plotted:
         origin = origins[run.id]
         earlier = earlier_by_model.setdefault(run.model, [])
-        previous_of_model = _predecessor(run, earlier, origins)
+        previous_of_model = _predecessor(run, earlier, origins, metric)
         before = previous_of_model or previous
         against = baseline if baseline and baseline.id != run.id else previous_of_model
         continues = None
-        if previous_of_model and _measured_alike(previous_of_model, run):
+        if previous_of_model and _measured_alike(previous_of_model, run, metric):
             continues = previous_of_model.id
         value, ci = _value_and_interval(run, metric)
         points.append(
@@ -116,13 +128,14 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
                 partial=run.without_score > 0,
                 counts=result_counts(run),
                 rescored=bool(run.rescored_as),
-                changes=_changes(before, run) if before else (),
+                changes=_changes(before, run, metric) if before else (),
                 answers_from=None if origin.run_number == int(run.id) else str(origin.run_number),
                 continues=continues,
                 against=against.id if against else None,
                 drop=drops.get(run.id, False),
                 checked=run.id in drops,
                 unchecked=origin in untested,
+                scale=scale_of(run, metric),
             )
         )
         earlier.append(run)
@@ -163,7 +176,7 @@ def _runs_to_plot(
         if metric in (LATENCY, COST):
             finding: object = origins[run.id]
         else:
-            finding = (origins[run.id], value, run.without_score, _setup(run))
+            finding = (origins[run.id], value, run.without_score, _setup(run, metric))
         is_baseline = baseline is not None and run.id == baseline.id
         if is_baseline or not run.replayed or finding not in seen:
             plotted.append(run)
@@ -171,7 +184,9 @@ def _runs_to_plot(
     return plotted
 
 
-def _predecessor(run: Run, earlier: Sequence[Run], origins: Mapping[str, Origin]) -> Run | None:
+def _predecessor(
+    run: Run, earlier: Sequence[Run], origins: Mapping[str, Origin], metric: str
+) -> Run | None:
     """Return the run that this one follows, among the `earlier` runs of its model.
 
     When each set of answers was scored in two ways, a run follows the one that was scored like it.
@@ -182,13 +197,13 @@ def _predecessor(run: Run, earlier: Sequence[Run], origins: Mapping[str, Origin]
     for other in reversed(older):
         if origins[other.id] != origins[older[-1].id]:
             break
-        if _measured_alike(other, run):
+        if _measured_alike(other, run, metric):
             return other
     return earlier[-1]
 
 
-def _measured_alike(before: Run, run: Run) -> bool:
-    return all(change == MODEL_SETTINGS for change in _changes(before, run))
+def _measured_alike(before: Run, run: Run, metric: str) -> bool:
+    return all(change == MODEL_SETTINGS for change in _changes(before, run, metric))
 
 
 def _value_and_interval(run: Run, metric: str) -> tuple[float | None, Interval | None]:
@@ -208,21 +223,26 @@ def _value_and_interval(run: Run, metric: str) -> tuple[float | None, Interval |
     return moments.mean, interval_of(moments)
 
 
-def _setup(run: Run) -> dict[str, object]:
+def _setup(run: Run, metric: str) -> dict[str, object]:
     """Return, for each part of a run's setup, a value that changes when that part does."""
     scoring = run.spec.scoring
     scorers = [scoring.fingerprints[spec.name] for spec in scoring.scorers]
+    if file_score := file_score_of(run, metric):
+        file_scores = [file_score.fingerprint]
+    else:
+        file_scores = [scoring.deciding[spec.name] for spec in scoring.file_scores if spec.decides]
     return {
         "dataset": run.dataset.cases_fingerprint,
         "scorers": (scorers, scoring.threshold),
+        "the file's score or its scale": file_scores,
         "rubric": (scoring.rubric_fingerprint, scoring.judge_sample),
         "judge": scoring.judge_fingerprint,
         MODEL_SETTINGS: run.spec.model.chosen(),
     }
 
 
-def _changes(before: Run, run: Run) -> tuple[str, ...]:
-    old, new = _setup(before), _setup(run)
+def _changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
+    old, new = _setup(before, metric), _setup(run, metric)
     if before.model != run.model:
         # Another model is expected to have other settings.
         del new[MODEL_SETTINGS]
@@ -232,6 +252,8 @@ def _changes(before: Run, run: Run) -> tuple[str, ...]:
 def _metric_fingerprint(run: Run, metric: str) -> str | None:
     """Return a text that is equal for two runs that measure a metric in the same way."""
     scoring = run.spec.scoring
+    if file_score := file_score_of(run, metric):
+        return file_score.fingerprint
     if metric in OVERALL_METRICS:
         return scoring.fingerprint
     if metric.startswith(f"{JUDGE}."):

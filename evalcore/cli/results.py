@@ -27,8 +27,13 @@ def compare(
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", show_default=False)],
     run_b: Annotated[str, typer.Argument(metavar="RUN_B", show_default=False)],
     metric: Annotated[
-        str, typer.Option(metavar="NAME", help="pass_rate, score, a scorer or a criterion.")
-    ] = "pass_rate",
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="pass_rate, score, a scorer, a criterion or a file's score. By default, the pass "
+            "rate, or the file's first score if that alone graded a run.",
+        ),
+    ] = None,
     cluster_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cases with one value in it are related.")
     ] = None,

@@ -6,7 +6,7 @@ from evalcore.providers.registry import provider_definition, takes_base_url
 from evalcore.records.calls import DEFAULT_CONCURRENCY
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Connection, Model, Price
-from evalcore.records.results import CHECKS, PYTHON
+from evalcore.records.results import CHECKS, FILE, PYTHON
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import RunSpec
 from evalcore.records.scoring import ScorerSpec, Scoring
@@ -109,6 +109,7 @@ def _price_option(model: Model) -> str | dict[str, Any] | None:
 def _scoring_options(scoring: Scoring) -> dict[str, Any]:
     # Checks come with the dataset's cases.
     scorers = [_scorer_option(scorer) for scorer in scoring.scorers if scorer.kind != CHECKS]
+    scorers += [f"{FILE}:{spec.column}" for spec in scoring.file_scores if spec.decides]
     case_rubrics = {name: _rubric_option(rubric) for name, rubric in scoring.case_rubrics.items()}
     return {
         "scorers": scorers or None,

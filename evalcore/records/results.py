@@ -15,6 +15,8 @@ CHECKS = "checks"
 """The name and the kind of the score of a case's own checks."""
 PYTHON = "python"
 """The kind of a scorer that is a user's function."""
+FILE = "file"
+"""In place of a scorer's name, this has the file's own score decide."""
 NO_LABEL = "(none)"
 """In a confusion matrix, the label of an output that gives none."""
 TOOL_CALL = "tool call"
@@ -52,6 +54,8 @@ class Score:
         labels: In classification, the expected label and the one that was given.
         undecided: Whether a rule could not tell, where a judge or a person could.
         source: What gave the score: "rule", "judge", "function", "file" or "person".
+        beside: Whether it is a file's score that is only shown. Such a score stays out of the
+            case's own score and status, and may be missing.
 
     Example:
         A scorer of your own can return one, to give a grade and a verdict separately.
@@ -74,6 +78,7 @@ class Score:
     labels: tuple[str, str] | None = None
     undecided: bool = False
     source: ScoreSource = "rule"
+    beside: bool = False
 
     @classmethod
     def of(cls, passed: bool, reason: str, extracted: str | None = None) -> "Score":
@@ -177,7 +182,7 @@ class Result:
     @property
     def complete(self) -> bool:
         """Whether every scorer has graded the answer, so that resuming has nothing to add."""
-        graded = all(score.score is not None for score in self.scores.values())
+        graded = all(score.score is not None or score.beside for score in self.scores.values())
         return graded and self.status in ("passed", "failed")
 
     @property
@@ -199,7 +204,7 @@ def status_and_score(
     """
     if answer.output is None:
         return "error", None
-    deciding = [score for score in scores.values() if not score.sampled]
+    deciding = [score for score in scores.values() if not score.sampled and not score.beside]
     values = [score.score for score in deciding if score.score is not None]
     mean = None
     if values and len(values) == len(deciding):

@@ -83,6 +83,12 @@ class Run(Record):
         return self.spec.model.label
 
     @property
+    def has_text(self) -> bool:
+        """False if its file holds the scores of its answers, and not the answers themselves."""
+        model = self.spec.model
+        return model.source != "recorded" or model.name not in self.dataset.without_text
+
+    @property
     def live(self) -> bool:
         """Whether a process is working on it, or is about to."""
         return self.status in LIVE

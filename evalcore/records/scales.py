@@ -33,6 +33,16 @@ class Scale(Record):
         share = min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
         return 1 - share if self.lower_is_better else share
 
+    def value_of(self, fraction: float) -> float:
+        """The value that a fraction stands for. It undoes `fraction`."""
+        worst = self.high if self.lower_is_better else self.low
+        return worst + self.gap_of(fraction)
+
+    def gap_of(self, difference: float) -> float:
+        """A difference of two fractions as the difference of their values."""
+        gap = difference * (self.high - self.low)
+        return -gap if self.lower_is_better else gap
+
     def passes(self, value: float) -> bool:
         """Whether a value is at least as good as the passing mark."""
         return self.fraction(value) >= self.fraction(self.passing) - _ROUNDING

@@ -7,9 +7,10 @@ from pydantic import Field, PositiveInt
 
 from evalcore.records.base import Record
 from evalcore.records.models import Model
-from evalcore.records.results import CHECKS, JUDGE, PYTHON, Result
+from evalcore.records.results import CHECKS, FILE, JUDGE, PYTHON, Result
 from evalcore.records.rubrics import Rubric
-from evalcore.records.text import digest
+from evalcore.records.scales import Scale
+from evalcore.records.text import digest, fold
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
@@ -25,8 +26,31 @@ class ScorerSpec(Record):
     """The version of the scorer's rules."""
 
 
+class FileScore(Record):
+    """A score that the dataset's file already gives each answer.
+
+    Attributes:
+        name: The name of the score, which is unique within a run.
+        column: Its name in the dataset.
+        scale: How its cells are read.
+        decides: Whether it counts for pass and fail. Otherwise it stands beside the scores that do.
+    """
+
+    name: str
+    column: str
+    scale: Scale
+    decides: bool
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash that is equal where two files' values can be compared. The passing mark is not in it."""
+        scale = self.scale
+        limits = f"{scale.low:g} {scale.high:g} {scale.lower_is_better}"
+        return digest(FILE, fold(self.column) or self.column, limits)
+
+
 class Scoring(Record):
-    """The scorers, the rubric and the judge that grade the answers of a run."""
+    """The scorers, the rubric, the judge and the file's scores that grade the answers of a run."""
 
     scorers: tuple[ScorerSpec, ...] = ()
     threshold: Fraction | None = None
@@ -37,6 +61,22 @@ class Scoring(Record):
     judge_sample: PositiveInt | None = None
     judge_unscored: bool = False
     """The judge is asked only where a scorer cannot tell, and its verdict stands for that scorer's."""
+    file_scores: tuple[FileScore, ...] = ()
+    """The scores that the file gives a recorded model. If one of them decides, it is the first."""
+
+    @property
+    def has_own_grader(self) -> bool:
+        """Whether a scorer or a rubric grades the answers, and not only their file."""
+        return bool(self.scorers) or self.rubric is not None
+
+    @property
+    def main_file_score(self) -> FileScore | None:
+        """The file's score that alone decides pass and fail, if there is one."""
+        return self.file_scores[0] if self.file_scores and not self.has_own_grader else None
+
+    def file_score(self, name: str) -> FileScore | None:
+        """The file's score that has this name in the run."""
+        return next((spec for spec in self.file_scores if spec.name == name), None)
 
     @property
     def rules(self) -> list[ScorerSpec]:
@@ -46,7 +86,7 @@ class Scoring(Record):
     @property
     def is_empty(self) -> bool:
         """Whether the answers are stored as they are, with no score at all."""
-        return not self.scorers and self.rubric is None
+        return not self.has_own_grader and not self.file_scores
 
     @property
     def needs_only_rules(self) -> bool:
@@ -79,6 +119,8 @@ class Scoring(Record):
             fingerprints[spec.name] = digest(spec.kind, repr(options), str(spec.version), judge)
         if self.rubric and not self.judge_unscored:
             fingerprints[JUDGE] = digest(self.judge_fingerprint, self.rubric_fingerprint)
+        for file_score in self.file_scores:
+            fingerprints[file_score.name] = file_score.fingerprint
         return fingerprints
 
     @property
@@ -87,6 +129,11 @@ class Scoring(Record):
         fingerprints = self.fingerprints
         if self.judge_sample and self.scorers:
             fingerprints.pop(JUDGE, None)
+        for spec in self.file_scores:
+            if spec.decides:
+                fingerprints[spec.name] = digest(spec.fingerprint, f"{spec.scale.passing:g}")
+            else:
+                del fingerprints[spec.name]
         return fingerprints
 
     @property

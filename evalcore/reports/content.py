@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from evalcore.analysis.cases import CasePair, read_pairs, select_cases
+from evalcore.analysis.cases import CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.pairing import Pairing, distinct_names
 from evalcore.analysis.summaries import summarise
@@ -83,9 +83,10 @@ class ReportContent:
                 yield case, result
 
     def regressions(self, limit: int) -> list[CasePair]:
-        """Return the worst of the cases that passed in A and failed in B."""
+        """Return the worst of the cases that got worse from A to B."""
         pairing = Pairing(self.store, self.runs[0], self.runs[1])
-        indexes = select_cases(pairing, "regressions", order="worst first")
+        values = values_behind(pairing, self.comparison.metric if self.comparison else None)
+        indexes = select_cases(pairing, "regressions", values=values, order="worst first")
         return read_pairs(pairing, indexes[:limit])
 
     def examples(self, run: Run, status: str, limit: int) -> list[tuple[Case, Result]]:

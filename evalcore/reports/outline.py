@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.metrics import resolve_metric
 from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
@@ -125,6 +126,8 @@ def _case_tables(content: ReportContent, limit: int) -> list[TextTable]:
 
 
 def _regressions_table(content: ReportContent, comparison: Comparison, limit: int) -> TextTable:
+    if comparison.units:
+        return _worse_scores_table(content, comparison, limit)
     header = [
         "Case",
         "Input",
@@ -143,6 +146,30 @@ def _regressions_table(content: ReportContent, comparison: Comparison, limit: in
         for pair in content.regressions(limit)
     ]
     return TextTable(_title_with_count("Regressions", limit, comparison.regressions), header, rows)
+
+
+def _worse_scores_table(content: ReportContent, comparison: Comparison, limit: int) -> TextTable:
+    """Tabulate the cases in which a file's score is worse for B, each answer after its cell."""
+    header = ["Case", "Input", "Expected", comparison.a.model, comparison.b.model]
+    metric, _ = resolve_metric(content.runs[0], content.runs[1], comparison.metric)
+    rows = [
+        [
+            pair.case.id,
+            pair.case.readable_input,
+            pair.case.expected or "",
+            _cells_and_output(pair.a, metric.a.scorers[0]),
+            _cells_and_output(pair.b, metric.b.scorers[0]),
+        ]
+        for pair in content.regressions(limit)
+    ]
+    return TextTable(_title_with_count("Regressions", limit, comparison.regressions), header, rows)
+
+
+def _cells_and_output(results: list[Result], score: str) -> str:
+    """Write the file's cell for each repeat, and then the first answer."""
+    scored = [result for result in results if score in result.scores]
+    cells = ", ".join(filter(None, (result.scores[score].extracted for result in scored)))
+    return f"[{cells}] {scored[0].answer.output or ''}".strip()
 
 
 def _failures_table(content: ReportContent, run: Run, limit: int) -> TextTable:

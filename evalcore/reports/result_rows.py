@@ -21,12 +21,15 @@ class ResultRows:
         self._layouts: dict[int, CaseColumns] = {}
         case_columns: list[str] = []
         scorers: list[str] = []
+        file_scores: list[str] = []
         for run in content.runs:
             if run.dataset.id not in self._layouts:
                 cases = content.store.datasets.cases(run.dataset, outputs=False)
                 self._layouts[run.dataset.id] = CaseColumns(run.dataset, cases, standard=True)
             case_columns += self._layouts[run.dataset.id].header
             scorers += run.spec.scoring.fingerprints
+            file_scores += [spec.name for spec in run.spec.scoring.file_scores]
+        self._file_scores = list(dict.fromkeys(file_scores))
         self._case_columns = list(dict.fromkeys(case_columns))
         self._scorers = list(dict.fromkeys(scorers))
         self.header = [*self._case_columns, "model", "output"]
@@ -47,6 +50,7 @@ class ResultRows:
     def _result_columns(self) -> list[str]:
         columns = ["status", "score"]
         columns += [f"score_{scorer}" for scorer in self._scorers]
+        columns += [f"value_{name}" for name in self._file_scores]
         columns += ["reason", "flags"]
         columns += ["latency_ms", "input_tokens", "output_tokens", "cost_usd"]
         columns += ["run", "trace_id"]
@@ -59,7 +63,16 @@ class ResultRows:
         for scorer in self._scorers:
             score = result.scores.get(scorer)
             cells.append(score.score if score else None)
+        cells += [_in_units(run, result, name) for name in self._file_scores]
         cells += [reason_of(result), ", ".join(result.flags)]
         cells += [answer.latency_ms, answer.input_tokens, answer.output_tokens, answer.cost_usd]
         cells += [run.id, result.trace_id]
         return cells
+
+
+def _in_units(run: Run, result: Result, name: str) -> float | None:
+    """Return one of the file's scores on its own scale. Its "score_" column holds the fraction."""
+    spec, score = run.spec.scoring.file_score(name), result.scores.get(name)
+    if spec is None or score is None or score.score is None:
+        return None
+    return round(spec.scale.value_of(score.score), 10)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from evalcore.records.datasets import Case
+from evalcore.records.datasets import Case, Dataset
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
 
 PROPOSAL_CASES = 500
@@ -21,6 +21,20 @@ def propose(cases: Sequence[Case]) -> dict[str, Any] | None:
     if any(case.column("keywords") for case in cases):
         return {"name": "keywords"}
     return None
+
+
+def is_graded_by_file(dataset: Dataset, cases: Sequence[Case]) -> bool:
+    """Whether the file's own score decides pass and fail, when the user has chosen no scorer.
+
+    It does in a tool's export, and wherever no rule could grade the answers.
+    """
+    if not dataset.scores:
+        return False
+    if dataset.tool or dataset.without_text:
+        return True
+    if dataset.has_checks:
+        return False
+    return not any(case.answers for case in cases) or expects_sentences(cases)
 
 
 def expects_sentences(cases: Sequence[Case]) -> bool:

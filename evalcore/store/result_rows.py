@@ -26,7 +26,15 @@ _COLUMNS = {
     "corrections": f"{_PLACE}, ordinal, name, score, passed, reason, author, created_at",
 }
 RESULT_TABLES = tuple(_COLUMNS)
-_DETAILS = ("extracted", "critical_failure", "judge_prompt", "judge_reply", "flags", "undecided")
+_DETAILS = (
+    "extracted",
+    "critical_failure",
+    "judge_prompt",
+    "judge_reply",
+    "flags",
+    "undecided",
+    "beside",
+)
 """The fields of a score that no query needs. Those that are set are stored together, as JSON."""
 
 Row = tuple[Any, ...]
@@ -87,7 +95,7 @@ def _place(run: Run, result: Result) -> Row:
 def _summary_row(run: Run, result: Result) -> Row:
     answer, scores = result.answer, result.scores.values()
     output_key = output_chars = None
-    if answer.output is not None:
+    if answer.output is not None and run.has_text:
         output_key, output_chars = digest(answer.output), len(answer.output)
     # In a run that has no scores, an answer is all that a result needs.
     complete = result.complete or (answer.output is not None and run.spec.scoring.is_empty)

@@ -33,7 +33,9 @@ _TOTALS = {
     "mean_latency_ms": "avg(latency_ms)",
     "p95_latency_ms": "quantile_cont(latency_ms, 0.95)",
     "mean_chars": "avg(output_chars)",
-    "answer_cost_usd": "CASE WHEN count(cost_usd) = count(output_key) THEN fsum(cost_usd) END",
+    "answer_cost_usd": (
+        "CASE WHEN count(cost_usd) = count(*) FILTER (status != 'error') THEN fsum(cost_usd) END"
+    ),
 }
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from evalcore.analysis.answer_origins import answer_origins
-from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_cases
+from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.classification import Classes, classes_by_scorer
 from evalcore.analysis.compare import compare
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.leaderboard import Leaderboard, leaderboard
-from evalcore.analysis.metrics import OVERALL_METRICS, PASS_RATE, shared_scores
+from evalcore.analysis.metrics import OVERALL_METRICS, default_metric, shared_scores
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.score_values import score_values
@@ -38,7 +38,7 @@ class Analysis:
         self,
         a: Run,
         b: Run,
-        metric: str = PASS_RATE,
+        metric: str | None = None,
         cluster_by: str | None = None,
         judge: str | None = None,
     ) -> Comparison:
@@ -47,7 +47,8 @@ class Analysis:
         Args:
             a: The run to compare against.
             b: The run whose gain or loss is measured.
-            metric: One of the names that `metrics` returns.
+            metric: One of the names that `metrics` returns. By default it is the pass rate if
+                scorers or a rubric graded both runs, and otherwise the file's first score.
             cluster_by: A metadata column whose cases are related, which widens the intervals.
             judge: The name of the pairwise judge whose stored votes to show. By default, it is the
                 one that voted last. No judge is called.
@@ -88,7 +89,7 @@ class Analysis:
             "pass_rate", "score", and the name of each scorer and criterion that both have.
         """
         current_a, current_b = self.current([a, b])
-        return [*OVERALL_METRICS, *shared_scores(current_a, current_b)]
+        return list(dict.fromkeys([*OVERALL_METRICS, *shared_scores(current_a, current_b)]))
 
     def select(
         self,
@@ -100,6 +101,7 @@ class Analysis:
         search: str = "",
         order: CaseOrder = "dataset",
         case_id: str | None = None,
+        metric: str | None = None,
     ) -> list[int]:
         """Find cases of two runs.
 
@@ -112,6 +114,8 @@ class Analysis:
             search: A text that the id, the input, the expected answer or an output must hold.
             order: "dataset", or "worst first" or "best first" by B's gain in score.
             case_id: The id of one case to find, in place of all the filters.
+            metric: What the runs are compared on. For a file's own score, `show` and `order` go
+                by that score, and not by passes.
 
         Returns:
             The indexes of the matching cases, for `pairs`.
@@ -120,8 +124,9 @@ class Analysis:
             EvalcoreError: If the runs share no case, or have scores but share no scorer.
         """
         pairing = self.pairings.of(a, b)
+        values = values_behind(pairing, metric)
         return select_cases(
-            pairing, show, within=within, search=search, order=order, case_id=case_id
+            pairing, show, values=values, within=within, search=search, order=order, case_id=case_id
         )
 
     def pairs(self, a: Run, b: Run, indexes: Sequence[int]) -> list[CasePair]:
@@ -182,12 +187,12 @@ class Analysis:
         origins = answer_origins(self._store, runs)
         return sorted(runs, key=lambda run: (origins[run.id], int(run.id)), reverse=True)
 
-    def leaderboard(self, runs: Sequence[Run], metric: str = PASS_RATE) -> Leaderboard:
+    def leaderboard(self, runs: Sequence[Run], metric: str | None = None) -> Leaderboard:
         """Rank several runs, on the cases for which all of them have a score.
 
         Args:
             runs: Two or more runs that were scored alike.
-            metric: One of the names that `metrics` returns.
+            metric: One of the names that `metrics` returns. The default is that of `compare`.
 
         Returns:
             The leaderboard, with its verdict.
@@ -198,12 +203,13 @@ class Analysis:
         """
         return describe_leaderboard(leaderboard(self._store, self.current(runs), metric))
 
-    def trend(self, dataset: str, metric: str = PASS_RATE) -> list[Point]:
+    def trend(self, dataset: str, metric: str | None = None) -> list[Point]:
         """Follow a metric over all the runs on a dataset, and test each against the pinned baseline.
 
         Args:
             dataset: The dataset's name. Runs on every version of it are included.
-            metric: "pass_rate", "score", a scorer, "p95_latency_ms" or "cost_per_1000_usd".
+            metric: "pass_rate", "score", a scorer, "p95_latency_ms" or "cost_per_1000_usd". By
+                default, it is what the newest run would be compared on.
 
         Returns:
             A point for each finished run that has the metric, in the order in which the answers
@@ -213,5 +219,7 @@ class Analysis:
         runs = self.current([run for run in self._store.runs.all() if run.dataset.name == dataset])
         runs_by_id = {run.id: run for run in runs}
         pinned_id = self._store.documents.settings().baselines.get(dataset, "")
-        points = trend(self._store, runs, metric, runs_by_id.get(pinned_id))
+        points = trend(
+            self._store, runs, metric or default_metric(runs[:1]), runs_by_id.get(pinned_id)
+        )
         return [describe_point(point) for point in points]

@@ -17,9 +17,10 @@ from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source
 from evalcore.records.options import RunOptions
+from evalcore.records.results import FILE
 from evalcore.records.runs import Run
 from evalcore.scorers.checks.scorer import checks_not_run
-from evalcore.scorers.proposal import PROPOSAL_CASES, expects_sentences, propose
+from evalcore.scorers.proposal import PROPOSAL_CASES, expects_sentences, is_graded_by_file, propose
 from evalcore.store import Store
 from evalcore.workspace.dataset_versions import DatasetVersions
 
@@ -246,7 +247,10 @@ class Datasets:
         Returns:
             The scorer's name and settings as `scorers` takes them, or None if no scorer fits.
         """
-        return propose(self._first_cases(found))
+        cases = self._first_cases(found)
+        if is_graded_by_file(found.dataset if isinstance(found, Draft) else found, cases):
+            return {"name": FILE}
+        return propose(cases)
 
     def expects_sentences(self, found: Dataset | Draft) -> bool:
         """Say whether a dataset needs a judge, because no rule can grade a sentence.

@@ -36,7 +36,7 @@ class Reports:
     ) -> Report:
         """Make a report of runs in their present state.
 
-        Two runs are compared on their pass rate. If they cannot be, the report says why.
+        Two runs are compared on the default metric. If they cannot be, the report says why.
 
         Args:
             run_ids: The ids of one or more runs.
@@ -58,7 +58,7 @@ class Reports:
         if len(runs) == 2 and comparison is None:
             try:
                 pairing = self._pairings.of(runs[0], runs[1])
-                comparison = describe_comparison(compare(pairing, score_values(pairing)))
+                comparison = describe_comparison(compare(pairing, score_values(pairing, None)))
             except EvalcoreError as error:
                 notes.append(str(error))
         if comparison:

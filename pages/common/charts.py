@@ -239,7 +239,7 @@ def _marker_symbol(point: Point, baseline: str | None) -> str:
 
 
 def _hover_text(point: Point, metric: str) -> str:
-    value = f"{value_text(metric, point.value)} ({percent_range(point.ci)})"
+    value = f"{value_text(metric, point)} ({percent_range(point.ci)})"
     return _escaped(f"Run {point.run_id}: {value} {point.remarks}", 200)
 
 

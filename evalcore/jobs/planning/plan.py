@@ -29,10 +29,20 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     """What the user should know before starting."""
     tags: tuple[str, ...] = ()
+    cannot_score: bool = False
+    """Whether the answers will have no scores because nothing can grade them, and not by choice."""
 
     def cases(self) -> Iterable[Case]:
         """The dataset's cases. Once they are stored, they come without their recorded outputs."""
         return self.unstored_cases or self.store.datasets.cases(self.dataset, outputs=False)
+
+    def has_recorded(self, model: str, figure: str) -> bool:
+        """Whether the file gives some answer of a model this field of a `Sample`."""
+        for case in self.unstored_cases or self.store.datasets.cases(self.dataset):
+            for sample in case.recorded(model):
+                if getattr(sample, figure) is not None:
+                    return True
+        return False
 
     @property
     def models(self) -> list[Model]:

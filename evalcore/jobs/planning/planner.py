@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from evalcore.datasets import Draft
 from evalcore.datasets.case_warnings import warnings_for
 from evalcore.guard import call_policy
+from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, with_file_scores
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
-from evalcore.jobs.planning.scoring import resolve_scoring, unique
+from evalcore.jobs.planning.scoring import NothingToScoreByError, resolve_scoring, unique
 from evalcore.providers.registry import takes_base_url
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -21,12 +22,15 @@ from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
+from evalcore.reports.sentences.file_scores import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 
 NO_SCORER = "none"
 """In place of a scorer's name, this stores the answers as they are."""
+_FIGURE_BY_SCORER = {"latency": "latency_ms", "cost": "cost_usd"}
+"""The scorers that read no text, each with the field of a recorded answer that it reads."""
 
 
 def plan_runs(
@@ -51,7 +55,14 @@ def plan_runs(
         options = options.replace(models=(settings.model,))
 
     models = _chosen_models(options, plan.dataset, resolver)
-    scoring, models = _choose_scoring(plan, inputs, resolver, options, models)
+    try:
+        scoring = _choose_scoring(plan, inputs, resolver, options, models)
+    except NothingToScoreByError as error:
+        if options.stop_early:
+            raise
+        scoring, plan.cannot_score = Scoring(), True
+        plan.notes.append(f"The answers are stored without scores. {error}")
+    models = _checked_models(plan, options, models, scoring)
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):
             plan.functions[model.label] = chosen
@@ -64,7 +75,11 @@ def plan_runs(
             repeats = plan.dataset.repeats.get(model.name, 1)
         plan.specs.append(
             RunSpec(
-                model=model, scoring=scoring, calls=policy, repeats=repeats, stop_early_seed=seed
+                model=model,
+                scoring=_scoring_of(model, scoring),
+                calls=policy,
+                repeats=repeats,
+                stop_early_seed=seed,
             )
         )
     return plan
@@ -78,14 +93,15 @@ def plan_rescoring(
         raise EvalcoreError("Runs that are scored again together must share a dataset version.")
     plan = Plan(store, runs[0].dataset, None, tags=options.tags)
     models = [run.spec.model for run in runs]
-    scoring, models = _choose_scoring(plan, inputs, ModelResolver(store), options, models)
+    scoring = _choose_scoring(plan, inputs, ModelResolver(store), options, models)
+    models = _checked_models(plan, options, models, scoring)
     plan.notes += _rescoring_notes(runs, scoring)
     judges = [scoring.judge] if scoring.judge else []
     policy = call_policy(options, judges, store.documents.settings().monthly)
     plan.specs = [
         RunSpec(
             model=model,
-            scoring=scoring,
+            scoring=_scoring_of(model, scoring),
             calls=policy,
             repeats=run.spec.repeats,
             stop_early_seed=run.spec.stop_early_seed,
@@ -102,18 +118,38 @@ def _choose_scoring(
     resolver: ModelResolver,
     options: RunOptions,
     models: list[Model],
-) -> tuple[Scoring, list[Model]]:
-    """The scoring, and the models under labels that nothing else has. Notes go into the plan."""
+) -> Scoring:
+    """The scoring that the options ask for. Its notes and its functions go into the plan."""
     recorded = [model.name for model in models if model.source == "recorded"]
     plan.notes += warnings_for(plan.dataset, recorded)
     if _wants_no_scores(options):
-        scoring = Scoring()
+        return Scoring()
+    deciding, options = deciding_score(options, plan.dataset, plan.cases, models)
+    if deciding is not None and not options.scorers and not asks_for_judge(options):
+        scoring = Scoring(threshold=options.threshold)
     else:
         settings = plan.store.documents.settings()
         scoring, plan.functions, notes = resolve_scoring(
             options, plan.dataset, plan.cases, inputs, resolver, settings
         )
         plan.notes += notes
+    if not recorded:
+        return scoring
+    scoring = with_file_scores(scoring, plan.dataset, deciding)
+    if scoring.file_scores:
+        plan.notes.append(file_scores_note(scoring))
+    return scoring
+
+
+def _scoring_of(model: Model, scoring: Scoring) -> Scoring:
+    """The scoring of one run. A file's scores say nothing about answers that are generated."""
+    return scoring if model.source == "recorded" else scoring.replace(file_scores=())
+
+
+def _checked_models(
+    plan: Plan, options: RunOptions, models: list[Model], scoring: Scoring
+) -> list[Model]:
+    """The models under labels that nothing else has, once they are known to suit the scoring."""
     taken = set(plan.functions)
     models = [model.replace(label=unique(model.label, taken)) for model in models]
     for model in models:
@@ -123,9 +159,10 @@ def _choose_scoring(
     if any(model.paid for model in (*models, scoring.judge) if model):
         plan.notes += plan.store.notices()
     _require_consistent(options, models, scoring)
+    _require_recorded_parts(plan, models, scoring)
     _require_inputs(plan.dataset, models, scoring)
     _require_answer_columns(plan.dataset, models, scoring)
-    return scoring, models
+    return models
 
 
 def _wants_no_scores(options: RunOptions) -> bool:
@@ -197,11 +234,6 @@ def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
 def _require_consistent(options: RunOptions, models: list[Model], scoring: Scoring) -> None:
     if options.stop_early and len(models) != 2:
         raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
-    recorded = [model.label for model in models if model.source == "recorded"]
-    if recorded and any(spec.kind in ("latency", "cost") for spec in scoring.scorers):
-        raise EvalcoreError(
-            f"The outputs of {listing(recorded)} were recorded with no latency or cost."
-        )
     called = [*models, scoring.judge] if scoring.judge else models
     connections = [model.connection.name for model in called if model.connection]
     if options.base_url and connections and not any(map(takes_base_url, connections)):
@@ -219,6 +251,23 @@ def _require_inputs(dataset: Dataset, models: list[Model], scoring: Scoring) -> 
         raise EvalcoreError(
             f"{dataset.name} has no questions, so no model or judge can be asked. Add the file "
             f"that has them, or choose their column ({Hint.INPUT})."
+        )
+
+
+def _require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to grade a text, a latency or a cost that the file does not hold."""
+    recorded = [model.name for model in models if model.source == "recorded"]
+    kinds = {spec.kind for spec in scoring.scorers}
+    for kind, figure in _FIGURE_BY_SCORER.items():
+        if kind not in kinds:
+            continue
+        if lacking := [name for name in recorded if not plan.has_recorded(name, figure)]:
+            raise EvalcoreError(f"The outputs of {listing(lacking)} were recorded with no {kind}.")
+    without_text = [name for name in recorded if name in plan.dataset.without_text]
+    if without_text and (scoring.judge or kinds - _FIGURE_BY_SCORER.keys()):
+        raise EvalcoreError(
+            f"The file has the scores of {listing(without_text)} and not the answers, so there is "
+            "no text for a scorer or a judge to grade. Leave them out to use the file's scores."
         )
 
 

@@ -29,6 +29,10 @@ from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, to_spe
 from evalcore.scorers.rules.base import RuleScorer
 
 
+class NothingToScoreByError(EvalcoreError):
+    """No scorer or judge was chosen, and the dataset gives a rule nothing to go by."""
+
+
 class ResolvedScoring(NamedTuple):
     """A run's scoring, the functions that it names, and what the user should know about it."""
 
@@ -190,7 +194,7 @@ def _require_known_columns(rubrics: Sequence[Rubric], dataset: Dataset) -> None:
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:
     proposal = propose(list(islice(cases(), PROPOSAL_CASES)))
     if proposal is None:
-        raise EvalcoreError(
+        raise NothingToScoreByError(
             f"{dataset.name} has no expected answers to score against. Choose their column "
             f"({Hint.EXPECTED}), a scorer that needs none ({Hint.SCORER}), or a judge ({Hint.JUDGE})."
         )

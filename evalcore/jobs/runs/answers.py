@@ -25,6 +25,12 @@ def existing_answer(run: Run, case: Case, repeat: int) -> Answer | None:
     return None
 
 
+def recorded_scores(run: Run, case: Case, repeat: int) -> dict[str, str]:
+    """The cell of each score that the file gives one of a run's answers."""
+    samples = case.recorded(run.spec.model.name)
+    return dict(samples[repeat].scores) if repeat < len(samples) else {}
+
+
 def is_in_dataset(run: Run, case: Case, repeat: int, answer: Answer) -> bool:
     """Whether the dataset holds this very answer, so that the store need not copy it."""
     if run.spec.model.source != "recorded" or answer.output is None:
@@ -66,8 +72,10 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
     sample = samples[repeat]
     if sample.output is None or is_failure_text(sample.output, case):
         return Answer(None, sample.error or sample.output, columns=dict(sample.columns))
+    answer = _read_output(sample.output, dict(sample.columns))
     return replace(
-        _read_output(sample.output, dict(sample.columns)),
+        answer,
+        flags=answer.flags if sample.has_text else (),
         latency_ms=sample.latency_ms,
         cost_usd=sample.cost_usd,
         input_tokens=sample.input_tokens,

@@ -6,7 +6,13 @@ from functools import partial
 
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
-from evalcore.jobs.runs.answers import EMPTY_INPUT, existing_answer, generate_answer, is_in_dataset
+from evalcore.jobs.runs.answers import (
+    EMPTY_INPUT,
+    existing_answer,
+    generate_answer,
+    is_in_dataset,
+    recorded_scores,
+)
 from evalcore.jobs.runs.resume import functions_of, reopen_runs
 from evalcore.jobs.runs.schedule import MissingResult, Schedule
 from evalcore.records.errors import EvalcoreError
@@ -16,6 +22,7 @@ from evalcore.records.results import Answer, Result, Score, status_and_score
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.scorers.batch import AnsweredCase
+from evalcore.scorers.file_scores import scores_from_file
 from evalcore.scorers.grader import Grader
 from evalcore.store.results import RunResult
 
@@ -129,6 +136,8 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         task: Task[RunResult],
     ) -> None:
         run, case, earlier = missing.run, missing.case, missing.earlier
+        if run.spec.scoring.file_scores and answer.output is not None:
+            scores = scores | _file_scores(missing)
         status, score = status_and_score(answer, scores, run.spec.scoring.threshold)
         result = Result(
             position=case.position,
@@ -174,6 +183,16 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         for reopened in reopen_runs(context.store.runs.of_job(job), changes, context):
             return reopened
         raise EvalcoreError(f"Job {job.id} has nothing left to do.")
+
+
+def _file_scores(missing: MissingResult) -> dict[str, Score]:
+    """The file's scores of an answer. One that a person has corrected stays as it is."""
+    run, earlier = missing.run, missing.earlier
+    scores = scores_from_file(run.spec.scoring, recorded_scores(run, missing.case, missing.repeat))
+    if earlier:
+        for name in scores.keys() & earlier.original_scores.keys():
+            scores[name] = earlier.scores[name]
+    return scores
 
 
 def _answered(missing: MissingResult, answer: Answer) -> AnsweredCase:

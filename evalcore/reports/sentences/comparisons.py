@@ -8,7 +8,8 @@ from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
 from evalcore.records.datasets import Dataset
-from evalcore.records.text import count, listing, percent, points, points_range
+from evalcore.records.text import count, listing
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
     cases_text,
     left_out_text,
@@ -53,15 +54,18 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
     if comparison.winner or comparison.ci is None or comparison.difference is None:
         return None
     low, high = comparison.ci
+    write = Notation(comparison.units)
     text = (
-        f"{comparison.a.model} could still be up to {_size(low)} points better, or "
-        f"{comparison.b.model} up to {_size(high)}."
+        f"{comparison.a.model} could still be up to {write.size(low)}{write.points} better, or "
+        f"{comparison.b.model} up to {write.size(high)}."
     )
     if comparison.cases_needed:
-        gap = _size(max(abs(comparison.difference), SMALLEST_GAP))
+        gap = write.size(max(abs(comparison.difference), SMALLEST_GAP))
         questions = comparison.distinct_questions or comparison.paired_cases
         noun = "distinct questions" if questions < comparison.paired_cases else "cases"
-        text += f" About {comparison.cases_needed:,} {noun} would settle a gap of {gap} points."
+        text += (
+            f" About {comparison.cases_needed:,} {noun} would settle a gap of {gap}{write.points}."
+        )
     return text
 
 
@@ -92,7 +96,9 @@ def unsliced_text(dataset: Dataset) -> str:
 
 def changed_cases_text(comparison: Comparison) -> str:
     """Say how many cases got worse and how many got better."""
-    if max(comparison.a.repeats, comparison.b.repeats) > 1:
+    if comparison.units:
+        basis = f"In each case's {metric_title(comparison.metric).removeprefix('mean ')}"
+    elif max(comparison.a.repeats, comparison.b.repeats) > 1:
         basis = "In how often a case's repeats pass"
     else:
         basis = "In passes and fails"
@@ -103,15 +109,11 @@ def changed_cases_text(comparison: Comparison) -> str:
     )
 
 
-def _size(difference: float) -> str:
-    """Write a difference in points, without its sign."""
-    return points(abs(difference)).removeprefix("+")
-
-
 def _verdict(comparison: Comparison) -> str:
     """Say which run is better, by how much, how sure that is, and what stands against it."""
     a, b = comparison.a, comparison.b
     metric = metric_title(comparison.metric)
+    write = Notation(comparison.units)
     cases = cases_text(comparison.paired_cases, comparison.distinct_questions)
     if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
@@ -121,15 +123,16 @@ def _verdict(comparison: Comparison) -> str:
         best, other = (a, b) if comparison.winner == "a" else (b, a)
         low, high = sorted(abs(end) for end in comparison.ci)
         result = (
-            f"{best.model} is better than {other.model} on {metric}: {percent(best.value)} against "
-            f"{percent(other.value)} over {cases}, a lead of {_size(comparison.difference)} points "
-            f"(95% interval {_size(low)} to {_size(high)})"
+            f"{best.model} is better than {other.model} on {metric}: {write.value(best.value)} "
+            f"against {write.value(other.value)}{write.basis} over {cases}, a lead of "
+            f"{write.size(comparison.difference)}{write.points} (95% interval {write.size(low)} to "
+            f"{write.size(high)})"
         )
     else:
         result = (
-            f"No clear difference on {metric}: {b.model} has {percent(b.value)} against "
-            f"{percent(a.value)} for {a.model} over {cases} (95% interval for the gap "
-            f"{points_range(comparison.ci)} points)"
+            f"No clear difference on {metric}: {b.model} has {write.value(b.value)} against "
+            f"{write.value(a.value)}{write.basis} for {a.model} over {cases} (95% interval for the "
+            f"gap {write.gaps(comparison.ci)}{write.points})"
         )
     return "; ".join([result, *_reservations(comparison)]) + "."
 
@@ -160,18 +163,22 @@ def _reservations(comparison: Comparison) -> list[str]:
 def _slice_clause(comparison: Comparison, slice_: Slice) -> str:
     where = f"where {slice_.column} is “{slice_.value}”"
     leader = "b" if slice_.difference > 0 else "a"
+    write = Notation(comparison.units)
+    size = write.size(slice_.difference) + write.points
     if leader == comparison.winner:
-        return f"the lead is largest {where} ({_size(slice_.difference)} points)"
+        return f"the lead is largest {where} ({size})"
     direction = "better" if leader == "b" else "worse"
-    return f"but {comparison.b.model} is {_size(slice_.difference)} points {direction} {where}"
+    return f"but {comparison.b.model} is {size} {direction} {where}"
 
 
 def _second_look_clause(comparison: Comparison, gap: Gap) -> str:
     better = comparison.b if gap.difference > 0 else comparison.a
+    write = Notation(gap.units)
     return (
-        f"both pass nearly everything, but {better.model} clearly has the higher mean score, "
-        f"{percent(max(gap.a, gap.b))} against {percent(min(gap.a, gap.b))}, even allowing for "
-        "this second look"
+        f"both pass nearly everything, but {better.model} clearly has the "
+        f"{'lower' if write.lower_is_better else 'higher'} mean score, "
+        f"{write.value(max(gap.a, gap.b))} against {write.value(min(gap.a, gap.b))}{write.basis}, "
+        "even allowing for this second look"
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from evalcore.analysis.contenders import Absence, AbsenceReason
 from evalcore.analysis.leaderboard import Leaderboard
 from evalcore.analysis.metrics import metric_title
-from evalcore.records.text import count, percent
+from evalcore.records.text import count
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
     cases_text,
     left_out_text,
@@ -57,7 +58,9 @@ def _verdict(board: Leaderboard) -> str:
     cases = cases_text(board.cases, board.distinct_questions)
     basis = f"on {metric_title(board.metric)} over {cases}"
     if top.ranks == (1, 1):
-        sentences = [f"{top.model} is clearly the best {basis}, with {percent(top.value)}."]
+        write = Notation(board.scale)
+        value = write.value(top.value) + write.basis
+        sentences = [f"{top.model} is clearly the best {basis}, with {value}."]
     else:
         leaders = ", ".join(
             standing.model for standing in board.standings if standing.ranks[0] == 1

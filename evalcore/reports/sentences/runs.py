@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.metrics import overlap_scorers
+from evalcore.analysis.metrics import metric_title, overlap_scorers
 from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.datasets import Case
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent, percent_range
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.judges import self_judging_warning
 
@@ -31,6 +32,14 @@ def run_verdict(run: Run) -> str:
         f"{run.model} passed {percent(summary.pass_rate)} of {cases} (95% interval "
         f"{percent_range(summary.pass_rate_ci)})"
     ]
+    main = run.spec.scoring.main_file_score
+    if main and main.scale.unit != "verdict":
+        write = Notation(main.scale)
+        clauses = [
+            f"{run.model} has a mean {metric_title(main.name).removeprefix('mean ')} of "
+            f"{write.value(summary.avg_score)}{write.basis} over {cases} (95% interval "
+            f"{write.values(summary.avg_score_ci)}), and passed {percent(summary.pass_rate)}"
+        ]
     if left_out := left_out_text(result_counts(run)):
         clauses.append(f"that leaves out {left_out}")
     if scorers := overlap_scorers(run):
@@ -82,7 +91,9 @@ def reason_of(result: Result) -> str:
         return result.answer.error
     if not result.scores:
         return "No scorer applies to this case."
-    not_passed = {name: score for name, score in result.scores.items() if not score.passed}
+    not_passed = {
+        name: score for name, score in result.scores.items() if not (score.passed or score.beside)
+    }
     shown = not_passed or result.scores
     return " ".join(f"{name}: {score.reason}" for name, score in shown.items())
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.trends import COST, LATENCY, Omission, Point
-from evalcore.records.text import count, dollars, duration, percent
+from evalcore.records.text import count, dollars, duration
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import left_out_text
 
 _MAX_RUNS_NAMED = 5
@@ -19,7 +20,7 @@ def describe_point(point: Point) -> Point:
     left_out = left_out_text(point.counts)
     remarks = []
     if point.drop:
-        remarks.append("Clearly below the baseline.")
+        remarks.append(f"Clearly {worse_than([point])} the baseline.")
     if point.unchecked:
         remarks.append("Not compared with the baseline.")
     if point.changes:
@@ -35,13 +36,20 @@ def describe_point(point: Point) -> Point:
     return point.replace(left_out=left_out, remarks=" ".join(remarks))
 
 
-def value_text(metric: str, value: float) -> str:
+def worse_than(points: Sequence[Point]) -> str:
+    """Return the words for a drop, which is a rise where lower is better."""
+    is_reversed = any(Notation(point.scale).lower_is_better for point in points)
+    return "worse than" if is_reversed else "below"
+
+
+def value_text(metric: str, point: Point) -> str:
     """Write a point's value in the unit of its metric."""
     if metric == LATENCY:
-        return duration(value)
+        return duration(point.value)
     if metric == COST:
-        return dollars(value)
-    return percent(value)
+        return dollars(point.value)
+    write = Notation(point.scale)
+    return write.value(point.value) + write.basis
 
 
 def omission_notes(omitted: Sequence[Omission]) -> list[str]:
@@ -67,13 +75,16 @@ def trend_verdict(
     later_runs = count(len(checked), "later run")
     if drops:
         sentences = [
-            f"Clearly below {name}: {len(drops)} of {later_runs}, "
+            f"Clearly {worse_than(points)} {name}: {len(drops)} of {later_runs}, "
             f"most recently {drops[-1].model} in run {drops[-1].run_id}."
         ]
     elif checked and untested:
         sentences = [f"Only {later_runs} could be held against {name}, with no clear drop there."]
     elif checked:
-        sentences = [f"No clear drop below {name} in {later_runs}."]
+        finding = (
+            "No clear drop below" if worse_than(points) == "below" else "Nothing clearly worse than"
+        )
+        sentences = [f"{finding} {name} in {later_runs}."]
     elif untested:
         sentences = [f"No later run is comparable with {name}."]
     else:

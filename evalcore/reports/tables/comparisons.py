@@ -1,20 +1,24 @@
 """Tables about a comparison of two runs."""
 
+from collections.abc import Iterable
+
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice
-from evalcore.records.text import dollars, duration, percent, percent_range, points, points_range
+from evalcore.records.text import dollars, duration, percent, percent_range
+from evalcore.reports.notation import Notation
 from evalcore.reports.tables.table import TextTable, number
 
 
 def gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap on each scorer and criterion."""
-    header = ["Scorer", *_gap_header(comparison)]
-    rows = [[name, *_gap_cells(gap)] for name, gap in comparison.scorers.items()]
+    gaps = comparison.scorers
+    header = ["Scorer", *_gap_header(comparison, gaps.values())]
+    rows = [[name + Notation(gap.units).basis, *_gap_cells(gap)] for name, gap in gaps.items()]
     return TextTable("Mean score on each scorer and criterion", header, rows)
 
 
 def slices_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap in each slice, and whether it holds after correcting for their number."""
-    header = ["Slice", *_gap_header(comparison), "Finding"]
+    header = ["Slice", *_gap_header(comparison, comparison.slices), "Finding"]
     rows = [
         [f"{slice_.column}: {slice_.value}", *_gap_cells(slice_), _finding(slice_)]
         for slice_ in comparison.slices
@@ -24,6 +28,7 @@ def slices_table(comparison: Comparison) -> TextTable:
 
 def costs_table(comparison: Comparison) -> TextTable:
     """Tabulate each run's cost, latency and length, beside its quality."""
+    write = Notation(comparison.units)
     header = [
         "Model",
         "Quality",
@@ -37,7 +42,7 @@ def costs_table(comparison: Comparison) -> TextTable:
     rows = [
         [
             side.model,
-            percent(side.value),
+            write.value(side.value) + write.basis,
             number(side.errors),
             number(side.unscored),
             dollars(side.cost_per_1000_usd),
@@ -65,18 +70,26 @@ def pairwise_table(pairwise: Pairwise) -> TextTable:
     return TextTable("Pairwise judge", list(cells), [list(cells.values())])
 
 
-def _gap_header(comparison: Comparison) -> list[str]:
+def _gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:
     a, b = comparison.a.model, comparison.b.model
-    return ["Cases", f"A: {a}", f"B: {b}", "B − A (points)", "95% interval"]
+    in_points = all(Notation(gap.units).is_percentage for gap in gaps)
+    return [
+        "Cases",
+        f"A: {a}",
+        f"B: {b}",
+        "B − A (points)" if in_points else "B − A",
+        "95% interval",
+    ]
 
 
 def _gap_cells(gap: Gap) -> list[str]:
+    write = Notation(gap.units)
     return [
         number(gap.paired_cases),
-        percent(gap.a),
-        percent(gap.b),
-        points(gap.difference),
-        points_range(gap.ci),
+        write.value(gap.a),
+        write.value(gap.b),
+        write.gap(gap.difference),
+        write.gaps(gap.ci),
     ]
 
 

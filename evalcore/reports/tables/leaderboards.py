@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from evalcore.analysis.leaderboard import Leaderboard
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.trends import Point
-from evalcore.records.text import dollars, percent, percent_range, points
+from evalcore.records.text import dollars
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.trends import value_text
 from evalcore.reports.tables.table import TextTable, when
 from evalcore.reports.tables.votes import ranks_text
@@ -13,11 +14,12 @@ from evalcore.reports.tables.votes import ranks_text
 
 def standings_table(board: Leaderboard) -> TextTable:
     """Tabulate each run's rank, value and cost."""
-    metric = metric_title(board.metric).capitalize()
+    write = Notation(board.scale)
+    metric = metric_title(board.metric).capitalize() + write.basis
     header = ["Rank", "Model", metric, "95% interval", "Cost of 1,000 answers"]
     rows = []
     for standing in board.standings:
-        value = percent(standing.value)
+        value = write.value(standing.value)
         if standing.left_out:
             value += f" (leaves out {standing.left_out})"
         rows.append(
@@ -25,7 +27,7 @@ def standings_table(board: Leaderboard) -> TextTable:
                 ranks_text(standing.ranks),
                 standing.model,
                 value,
-                percent_range(standing.ci),
+                write.values(standing.ci),
                 dollars(standing.cost_per_1000_usd),
             ]
         )
@@ -34,11 +36,14 @@ def standings_table(board: Leaderboard) -> TextTable:
 
 def head_to_head_table(board: Leaderboard) -> TextTable:
     """Tabulate the lead of each model over each other, with a tick where it is clear."""
+    write = Notation(board.scale)
+    # A lead is positive for the better model, even where its score is the lower one.
+    sign = -1 if write.lower_is_better else 1
     leads = {}
     for matchup in board.head_to_head:
         tick = " ✓" if matchup.clear else ""
-        leads[matchup.b, matchup.a] = points(matchup.difference) + tick
-        leads[matchup.a, matchup.b] = points(-matchup.difference) + tick
+        leads[matchup.b, matchup.a] = write.gap(sign * matchup.difference) + tick
+        leads[matchup.a, matchup.b] = write.gap(-sign * matchup.difference) + tick
     models = [standing.model for standing in board.standings]
     rows = []
     for model in models:
@@ -54,8 +59,8 @@ def trend_table(trend: Sequence[Point], metric: str) -> TextTable:
             point.run_id,
             when(point.time),
             point.model,
-            value_text(metric, point.value),
-            percent_range(point.ci),
+            value_text(metric, point),
+            Notation(point.scale).values(point.ci),
             point.remarks,
         ]
         for point in reversed(trend)

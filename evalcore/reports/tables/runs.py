@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.classification import Classes
 from evalcore.analysis.pairing import distinct_names
-from evalcore.analysis.summaries import summarise
+from evalcore.analysis.summaries import Rates, summarise
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.gates import GateOutcome, Spending
 from evalcore.records.runs import Run
 from evalcore.records.text import count, dollars, duration, percent, percent_range
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.tables.table import TextTable, number, when
 
@@ -44,7 +45,7 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
                 run.model,
                 percent(summary.pass_rate),
                 percent_range(summary.pass_rate_ci),
-                percent(summary.avg_score),
+                _mean_text(summary),
                 number(summary.passed),
                 number(summary.failed),
                 number(summary.errors),
@@ -53,6 +54,12 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
             ]
         )
     return TextTable("Runs", header, rows)
+
+
+def _mean_text(rates: Rates) -> str:
+    """Write a mean score, in its own units if it is a file's."""
+    write = Notation(rates.units)
+    return write.value(rates.avg_score) + (write.basis if rates.avg_score is not None else "")
 
 
 def history_table(runs: Sequence[Run]) -> TextTable:
@@ -83,7 +90,7 @@ def history_table(runs: Sequence[Run]) -> TextTable:
                 when(run.created_at),
                 run.model,
                 run.dataset.ref,
-                percent(totals.passes.mean),
+                _headline_text(run),
                 scored_cases,
                 number(totals.errors),
                 _unscored_text(run),
@@ -92,6 +99,15 @@ def history_table(runs: Sequence[Run]) -> TextTable:
             ]
         )
     return TextTable("Runs", header, rows)
+
+
+def _headline_text(run: Run) -> str:
+    """Write a run's pass rate, with its mean if it is graded by a file's ratings."""
+    text = percent(run.totals.passes.mean)
+    main, mean = run.spec.scoring.main_file_score, run.totals.scores.mean
+    if main and main.scale.unit != "verdict" and mean is not None:
+        text += f" (mean {Notation(main.scale).value(mean)})"
+    return text
 
 
 def _unscored_text(run: Run) -> str:
@@ -109,8 +125,8 @@ def scorers_table(runs: Sequence[Run]) -> TextTable:
                 [
                     model,
                     f"{name} (sample)" if scorer.sampled else name,
-                    percent(scorer.avg_score),
-                    percent_range(scorer.avg_score_ci),
+                    _mean_text(scorer),
+                    Notation(scorer.units).values(scorer.avg_score_ci),
                     percent(scorer.pass_rate),
                     number(run.totals.errors),
                     number(scorer.unscored),

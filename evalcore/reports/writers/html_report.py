@@ -9,9 +9,10 @@ from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.base import Interval
 from evalcore.records.runs import Run
-from evalcore.records.text import clip, percent, points, printable
+from evalcore.records.text import clip, percent, printable
 from evalcore.reports.colours import GREY, model_colours
 from evalcore.reports.content import ReportContent
+from evalcore.reports.notation import Notation
 from evalcore.reports.outline import outline
 from evalcore.reports.sentences.caveats import left_out_text
 from evalcore.reports.sentences.hints import without_hints
@@ -76,7 +77,7 @@ def _charts(content: ReportContent) -> list[Chart]:
     if content.comparison:
         colour_a, colour_b = colours[content.runs[0].model], colours[content.runs[1].model]
         charts.append(_gap_chart(content.comparison, colour_a, colour_b))
-    charts.append(_pass_rate_chart(content.runs, colours))
+    charts.append(_mean_chart(content.runs, colours) or _pass_rate_chart(content.runs, colours))
     return [chart for chart in charts if chart is not None]
 
 
@@ -84,6 +85,7 @@ def _gap_chart(comparison: Comparison, colour_a: str, colour_b: str) -> Chart | 
     """Chart the gap over all cases and in each slice, on an axis with zero in the middle."""
     if comparison.ci is None or comparison.difference is None:
         return None
+    write = Notation(comparison.units)
     intervals = [comparison.ci] + [slice_.ci for slice_ in comparison.slices if slice_.ci]
     reach = 1.05 * max(max(abs(low), abs(high)) for low, high in intervals)
 
@@ -94,13 +96,14 @@ def _gap_chart(comparison: Comparison, colour_a: str, colour_b: str) -> Chart | 
         leader_colour = colour_b if gap > 0 else colour_a
         return Mark(
             label=label,
-            text=points(gap),
+            text=write.gap(gap),
             centre=across(gap),
             low=across(ci[0]),
             high=across(ci[1]),
             colour=leader_colour if is_clear else None,
         )
 
+    unit = ", in points" if write.is_percentage else ""
     has_winner = comparison.winner is not None
     marks = [mark("All cases", comparison.difference, comparison.ci, is_clear=has_winner)]
     for slice_ in comparison.slices:
@@ -108,11 +111,49 @@ def _gap_chart(comparison: Comparison, colour_a: str, colour_b: str) -> Chart | 
             label = f"{slice_.column}: {slice_.value}"
             marks.append(mark(label, slice_.difference, slice_.ci, is_clear=slice_.flagged))
     return Chart(
-        title=f"Gap in {metric_title(comparison.metric)}, in points",
+        title=f"Gap in {metric_title(comparison.metric)}{write.basis}{unit}",
         ends=(f"← {comparison.a.model} is better", f"{comparison.b.model} is better →"),
         zero=50,
         marks=marks,
     )
+
+
+def _mean_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None:
+    """Chart the means on the file's own scale, if one rating graded all the runs."""
+    main = runs[0].spec.scoring.main_file_score
+    if main is None or main.scale.unit == "verdict":
+        return None
+    if len({run.spec.scoring.fingerprint for run in runs}) > 1:
+        return None
+    scale, write = main.scale, Notation(main.scale)
+
+    def across(fraction: float) -> float:
+        return 100 * (scale.value_of(fraction) - scale.low) / (scale.high - scale.low)
+
+    marks = []
+    for run, name in zip(runs, distinct_names(runs), strict=True):
+        summary = summarise(run)
+        if summary.avg_score is None or summary.avg_score_ci is None:
+            continue
+        marks.append(
+            Mark(
+                label=_label(run, name),
+                text=write.value(summary.avg_score),
+                centre=across(summary.avg_score),
+                low=across(summary.avg_score_ci[0]),
+                high=across(summary.avg_score_ci[1]),
+                colour=colours[run.model],
+            )
+        )
+    if not marks:
+        return None
+    title = metric_title(main.name).capitalize() + write.basis
+    return Chart(title=title, ends=(f"{scale.low:g}", f"{scale.high:g}"), zero=None, marks=marks)
+
+
+def _label(run: Run, name: str) -> str:
+    left_out = left_out_text(result_counts(run))
+    return f"{name} (leaves out {left_out})" if left_out else name
 
 
 def _pass_rate_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None:
@@ -122,10 +163,9 @@ def _pass_rate_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart |
         if summary.pass_rate is None or summary.pass_rate_ci is None:
             continue
         low, high = summary.pass_rate_ci
-        left_out = left_out_text(result_counts(run))
         marks.append(
             Mark(
-                label=f"{name} (leaves out {left_out})" if left_out else name,
+                label=_label(run, name),
                 text=percent(summary.pass_rate),
                 centre=100 * summary.pass_rate,
                 low=100 * low,

@@ -37,7 +37,14 @@ class Cost(RuleScorer):
 
     def grade(self, attempt: Attempt) -> Score:
         cost = attempt.answer.cost_usd
-        # Without a count of the tokens, a cost above zero is only an estimate.
-        if cost is None or (cost > 0 and attempt.answer.output_tokens is None):
+        if cost is None or _is_estimate(cost, attempt):
             return Score.unscored("The answer's cost is unknown.")
         return Score.of(cost <= self.usd, f"Cost {dollars(cost)}; the limit is ${self.usd:g}.")
+
+
+def _is_estimate(cost: float, attempt: Attempt) -> bool:
+    """Without a count of the tokens, a cost above zero is only an estimate, unless a file states it."""
+    if cost == 0 or attempt.answer.output_tokens is not None:
+        return False
+    recorded = attempt.case.samples.values()
+    return not any(sample.cost_usd == cost for samples in recorded for sample in samples)

@@ -1,0 +1,101 @@
+"""Choosing which of a file's own scores decides pass and fail, and naming those beside it."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from evalcore.jobs.planning.scoring import unique
+from evalcore.records.datasets import Dataset
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
+from evalcore.records.models import Model
+from evalcore.records.options import RunOptions
+from evalcore.records.results import CHECKS, FILE, JUDGE
+from evalcore.records.scoring import FileScore, Scoring
+from evalcore.records.text import find_name, fold, listing, quoted
+from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file
+from evalcore.scorers.protocol import Cases
+
+_METRIC_NAMES = ("score", "passrate", "preference", JUDGE, CHECKS)
+"""The names, once folded, that already mean something else as a metric."""
+
+
+def asks_for_judge(options: RunOptions) -> bool:
+    """Whether any of the options is about a judge."""
+    return bool(options.judge or options.rubric or options.judge_sample or options.judge_unscored)
+
+
+def deciding_score(
+    options: RunOptions, dataset: Dataset, cases: Cases, models: Sequence[Model]
+) -> tuple[str | None, RunOptions]:
+    """The file's score that decides pass and fail, if one does, and the options without it.
+
+    Raises:
+        EvalcoreError: If the user chose a score that the file lacks, or chose it for new answers.
+    """
+    generating = [model.label for model in models if model.source != "recorded"]
+    requested, others = [], []
+    for choice in options.scorers:
+        if (name := _requested_score(choice)) is not None:
+            requested.append(name)
+        else:
+            others.append(choice)
+    if not requested:
+        if others or generating or asks_for_judge(options):
+            return None, options
+        if not is_graded_by_file(dataset, list(islice(cases(), PROPOSAL_CASES))):
+            return None, options
+    if len(set(requested)) > 1:
+        raise EvalcoreError("Only one of the file's scores can decide. The others stand beside it.")
+    if not dataset.scores:
+        raise EvalcoreError(f"{dataset.name} has no scores of its own ({Hint.SCORE}).")
+    if generating:
+        raise EvalcoreError(
+            f"The file's scores are about its own answers, so they cannot grade those of "
+            f"{listing(generating)}. Choose another scorer ({Hint.SCORER}) or a judge ({Hint.JUDGE})."
+        )
+    named = next(filter(None, [*requested, *options.scores]), None)
+    score = _find_score(dataset, named) if named else next(iter(dataset.scores))
+    return score, options.replace(scorers=tuple(others))
+
+
+def _requested_score(choice: object) -> str | None:
+    """The score that "file:NAME" names. It is empty for "file", and None for another scorer."""
+    if isinstance(choice, str):
+        kind, _, name = choice.partition(":")
+        return name if fold(kind) == FILE else None
+    if isinstance(choice, dict) and choice.get("name") == FILE:
+        return str(choice.get("score", ""))
+    if isinstance(choice, dict) and list(choice) == [FILE]:
+        return str(choice[FILE] or "")
+    return None
+
+
+def _find_score(dataset: Dataset, wanted: str) -> str:
+    """The score that a user means by its own name, or by the name of one of its columns."""
+    column = find_name(wanted, dataset.columns.roles)
+    name = find_name(dataset.columns.name_of(column) if column else wanted, dataset.scores)
+    if name is None:
+        raise EvalcoreError(
+            f"{dataset.name} has no score {quoted(wanted)}. Its scores are {listing(dataset.scores)}."
+        )
+    return name
+
+
+def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -> Scoring:
+    """Add all the file's scores to a scoring, with the one that decides first."""
+    taken = set(scoring.fingerprints)
+    specs = []
+    for column in sorted(dataset.scores, key=lambda column: column != deciding):
+        # Where it alone decides, a file's "score" is the very metric that has that name.
+        is_the_score = fold(column) == "score" and column == deciding and scoring.is_empty
+        clashes = column in taken or fold(column) in _METRIC_NAMES or column.startswith(f"{JUDGE}.")
+        name = f"file's {column}" if clashes and not is_the_score else column
+        specs.append(
+            FileScore(
+                name=unique(name, taken),
+                column=column,
+                scale=dataset.scores[column],
+                decides=column == deciding,
+            )
+        )
+    return scoring.replace(file_scores=tuple(specs))

@@ -1,0 +1,127 @@
+"""Writing a metric's fractions for a reader: as percentages, or in the units of a file's score."""
+
+from dataclasses import dataclass
+
+from evalcore.records.base import Interval
+from evalcore.records.scales import Scale
+from evalcore.records.text import UNKNOWN, percent, points
+
+_HALF_UP = 1 + 1e-12
+"""A factor that makes 7.975 round to 7.98, as in a spreadsheet, even if the float is just below."""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How the values and gaps of one metric are written. Every method takes fractions.
+
+    Without a scale, a value is a percentage and a gap is in points. With one, both are in the
+    file's own units, so that a gain is negative where lower is better.
+    """
+
+    scale: Scale | None = None
+
+    @property
+    def is_percentage(self) -> bool:
+        """Whether values are percentages, as those of passes and fails also are."""
+        return self.scale is None or self.scale.unit != "number"
+
+    @property
+    def lower_is_better(self) -> bool:
+        """Whether the lower of two written values is the better one."""
+        return self.scale is not None and self.scale.lower_is_better
+
+    @property
+    def points(self) -> str:
+        """What follows a gap in a sentence: " points", or nothing."""
+        return " points" if self.is_percentage else ""
+
+    @property
+    def basis(self) -> str:
+        """What follows values in a sentence, such as " out of 10", or nothing."""
+        text = ""
+        if self.scale and not self.is_percentage:
+            if self.scale.low in (0, 1) and self.scale.high > 1 and not self.lower_is_better:
+                text = f" out of {self.scale.high:g}"
+            else:
+                text = f" on a scale of {self.scale.low:g} to {self.scale.high:g}"
+        return f"{text} (lower is better)" if self.lower_is_better else text
+
+    def number(self, fraction: float) -> float:
+        """A value as the number that is written."""
+        if self.scale is None:
+            return fraction * 100
+        return self.scale.value_of(fraction) * self._factor
+
+    def gap_number(self, difference: float) -> float:
+        """A gap as the number that is written."""
+        if self.scale is None:
+            return difference * 100
+        return self.scale.gap_of(difference) * self._factor
+
+    def numbers(self, interval: Interval | None) -> Interval | None:
+        """An interval of values as the numbers that are written, the lower one first."""
+        if interval is None:
+            return None
+        low, high = sorted(map(self.number, interval))
+        return low, high
+
+    def value(self, fraction: float | None) -> str:
+        """Write a value, as in "86.3%" or "8.66"."""
+        if fraction is None:
+            return UNKNOWN
+        if self.is_percentage:
+            return percent(self.number(fraction) / 100)
+        return self._decimal(self.number(fraction), sign="")
+
+    def values(self, interval: Interval | None) -> str:
+        """Write an interval of values, as in "8.41 to 8.88"."""
+        if interval is None:
+            return UNKNOWN
+        return " to ".join(self.value(end) for end in sorted(interval, key=self.number))
+
+    def gap(self, difference: float | None) -> str:
+        """Write a gap with its sign, as in "+2.5" or "−0.69"."""
+        if difference is None:
+            return UNKNOWN
+        if self.is_percentage:
+            return points(self.gap_number(difference) / 100)
+        if abs(difference) < 1e-12:
+            return self._decimal(0, sign="")
+        return self._decimal(self.gap_number(difference), sign="+")
+
+    def gaps(self, interval: Interval | None) -> str:
+        """Write an interval of gaps, as in "−1.10 to −0.26"."""
+        if interval is None:
+            return UNKNOWN
+        return " to ".join(self.gap(end) for end in sorted(interval, key=self.gap_number))
+
+    def size(self, difference: float) -> str:
+        """Write a gap without its sign."""
+        return self.gap(difference).lstrip("+−")
+
+    @property
+    def _factor(self) -> int:
+        """A verdict's cells are 0 and 1, and their mean is written as a percentage."""
+        return 100 if self.scale and self.scale.unit == "verdict" else 1
+
+    def _decimal(self, number: float, sign: str) -> str:
+        assert self.scale
+        span = self.scale.high - self.scale.low
+        if span <= 1:
+            decimals = 3
+        elif span < 100:
+            decimals = 2
+        else:
+            decimals = 1
+        return f"{number * _HALF_UP:{sign},.{decimals}f}".replace("-", "−")
+
+
+def scale_text(scale: Scale) -> str:
+    """Describe a scale, as in "1 to 10, where 7 or more passes"."""
+    if scale.unit == "verdict":
+        return "yes or no, where no passes" if scale.lower_is_better else "pass or fail"
+    unit = "%" if scale.unit == "percent" else ""
+    limits = f"{scale.low:g} to {scale.high:g}{unit}"
+    if scale.lower_is_better:
+        return f"{limits}, where lower is better and {scale.passing:g}{unit} or less passes"
+    return f"{limits}, where {scale.passing:g}{unit} or more passes"
