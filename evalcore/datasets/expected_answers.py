@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 
-from evalcore.datasets import header_names
 from evalcore.datasets.cells import accepted_answers, answer_list, has_plural_name
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
@@ -24,8 +23,8 @@ class ExpectedReader:
         self._separator: str | None = None
         self._best_index: int | None = None
         if columns.expected:
-            numbered = filter(header_names.is_numbered_expected, table.columns)
-            self.columns = list(dict.fromkeys([columns.expected, *numbered]))
+            accepted = [name for name in columns.having("accepted") if name in table.columns]
+            self.columns = [columns.expected, *accepted]
         self._indexes = [table.columns.index(name) for name in self.columns]
         if columns.expected and columns.several_answers:
             self._separator = ""

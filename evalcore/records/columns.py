@@ -10,6 +10,7 @@ from evalcore.records.scales import ScaleChoice
 Role = Literal[
     "input",
     "expected",
+    "accepted",
     "id",
     "output",
     "model",
@@ -31,10 +32,12 @@ Role = Literal[
 ]
 """What a column is for.
 
-An "option" column holds one option of a multiple-choice question, or a list of them. A "score" is
-given by a tool or a judge, a "grade" by a person, and a "choice" is a person's between two answers.
-"seconds" and "milliseconds" are an answer's latency. A "variant", such as a prompt's version, is
-added to the model's name, so that each of its values is compared as a model of its own.
+- "accepted": one more right answer, beside the expected one.
+- "variant": a setting, such as a prompt's version, that is added to the model's name.
+- "option": one option of a multiple-choice question, or a list of them.
+- "score", "grade": a tool's or a judge's mark of an answer, and a person's.
+- "choice": a rater's choice between two answers.
+- "seconds", "milliseconds": an answer's latency.
 """
 ROLES: tuple[Role, ...] = get_args(Role)
 MEASURE_ROLES: tuple[Role, ...] = (

@@ -1,12 +1,13 @@
 """Finding the expected answer, and the options of a multiple-choice question."""
 
+import re
 import string
 
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.models import has_model_column
-from evalcore.datasets.roles.outputs import named_like_outputs
+from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic
 from evalcore.datasets.roles.worksheet import Worksheet, no_expected_answers
 
 _NOT_EXPECTED = (
@@ -15,10 +16,11 @@ _NOT_EXPECTED = (
     | vocabulary.WRONG
     | vocabulary.REMARK
     | vocabulary.SCORE - {"correct"}
+    | vocabulary.PREDICTED
     | {"is", "tools", "doc"}
 )
 _KEY_NAMES = (
-    "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex key "
+    "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex "
     "answerletter correct labelindex"
 ).split()
 """The names of a column that says which option is right."""
@@ -44,12 +46,14 @@ def find_expected(sheet: Worksheet) -> None:
 
 def _clearly_named(sheet: Worksheet) -> list[Column]:
     """The columns whose names can only mean an expected answer, best first."""
-    numbered = [column for column in sheet.free if header_names.is_numbered_expected(column.name)]
+    numbered = _numbered(sheet)
     if numbered and not sheet.named(["expected", "reference"]):
         return numbered[:1]
     found = sheet.named(header_names.CLEAR_EXPECTED)
     for column in sheet.saying(vocabulary.EXPECTED, but_not=_NOT_EXPECTED):
-        is_named = column.says(vocabulary.EXPECTED_ALONE) or column.says(vocabulary.ANSWER)
+        is_named = column.says(vocabulary.EXPECTED_ALONE | vocabulary.ANSWER) or any(
+            shares_topic(output, column) for output in named_like_outputs(sheet)
+        )
         # "answer_correct" says whether an answer is right, and "correct_answer" what is right.
         is_a_mark = column.words[-1] in ("correct", "right") and column.holds_scores
         if is_named and not is_a_mark and column not in (*found, *numbered):
@@ -58,12 +62,35 @@ def _clearly_named(sheet: Worksheet) -> list[Column]:
     return found
 
 
+def _numbered(sheet: Worksheet) -> list[Column]:
+    """Columns such as "expected_1" and "expected_2", which each hold one accepted answer.
+
+    "answer_1" and "answer_2" are usually two models, unless the later ones are mostly empty.
+    """
+    numbered = [column for column in sheet.free if header_names.is_numbered_expected(column.name)]
+    answers = [column for column in sheet.free if re.fullmatch(r"answer\d+", column.folded)]
+    if not numbered and len(answers) > 2 and len(answers[-1].filled) * 3 < len(answers[0].filled):
+        return [] if sheet.expected or sheet.named(header_names.EXPECTED + _KEY_NAMES) else answers
+    return numbered
+
+
+def find_accepted(sheet: Worksheet) -> None:
+    """Take the numbered columns of further right answers."""
+    if not sheet.expected or not sheet.is_open("accepted"):
+        return
+    is_plain = bool(re.fullmatch(r"answer\d+", sheet.expected.folded)) and not sheet.chosen.expected
+    for column in list(sheet.free):
+        is_sibling = is_plain and re.fullmatch(r"answer\d+", column.folded)
+        if is_sibling or header_names.is_numbered_expected(column.name):
+            sheet.give(column, "accepted")
+
+
 def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
     first = clear[0]
     sheet.give(first, "expected")
     if first.folded in header_names.SEVERAL_EXPECTED and first.share_holding(clear[-1]) > 0.5:
         return
-    rivals = [column for column in clear[1:] if column.says(_ANSWER_ITSELF)]
+    rivals = [column for column in clear[1:] if column.says(_ANSWER_ITSELF | {"true"})]
     has_other_outputs = any(
         column.folded not in header_names.PLAIN_ANSWER for column in named_like_outputs(sheet)
     )
@@ -149,11 +176,12 @@ def _ask_about_label(sheet: Worksheet, label: Column) -> None:
 def _implied(sheet: Worksheet) -> Column | None:
     """A column that the others show to be the expected answer, although its name does not."""
     outputs = named_like_outputs(sheet)
-    if any(column.says({"predicted", "prediction", "pred"}) for column in outputs):
+    if any(column.says(vocabulary.PREDICTED) for column in outputs):
         for column in outputs:
             if column.says({"actual"}):
                 return column
-    for column in sheet.named(_KEY_NAMES):
+    key_names = [*_KEY_NAMES, "key"] if sheet.columns.having("option") else _KEY_NAMES
+    for column in sheet.named(key_names):
         is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
         if column.filled and not is_a_mark:
             return column
@@ -213,9 +241,10 @@ def _are_options(sheet: Worksheet, run: list[Column]) -> bool:
     if all(_is_key(column) and not column.is_numeric for column in run):
         return False
     keys = [sheet.expected] if sheet.expected else []
-    keys += sheet.named([*header_names.EXPECTED, *_KEY_NAMES])
+    keys += sheet.named([*header_names.EXPECTED, *_KEY_NAMES, "key"])
     if not keys:
-        return len(run) > 2 and not any(column.length > 100 for column in run)
+        is_lettered = len(run[0].words) == 1
+        return is_lettered and len(run) > 2 and not any(column.length > 100 for column in run)
     key = keys[0]
     letters = string.ascii_lowercase[: len(run)]
     if key.share(rf"\(?[{letters}][.)]?") > 0.9:

@@ -94,7 +94,7 @@ def _find_unusual_model_column(sheet: Worksheet) -> None:
         sheet.give(vague[0], "model")
         return
     cases = sheet.case_of_each_row()
-    if len(cases) < 2 * len(set(cases)) * 0.9:
+    if not cases or len(cases) < 1.8 * len(set(cases)):
         return
     for column in sheet.free:
         if not column.is_text or column.holds_scores or column.says(vocabulary.REPEAT - {"run"}):

@@ -25,6 +25,10 @@ _NESTED_ANSWERS = frozenset("solution text content message value result".split()
 """The keys under which an object that is named after its model keeps that model's answer."""
 _BESIDE_A_MODEL = "text content message summary translation hypothesis result solution".split()
 """The names that mean an output in a file that says whose it is."""
+_SETTINGS = vocabulary.CONTEXT | set(
+    "cot reasoning thinking no version level language test".split()
+)
+"""Words that can be part of what a model was given, and so of its name."""
 _UNNAMED = vocabulary.OUTPUT | vocabulary.FILLER | vocabulary.EXTRACTED
 
 
@@ -34,6 +38,13 @@ def model_words(column: Column) -> tuple[str, ...]:
     if "." in column.name and words and words[-1] in _NESTED_ANSWERS:
         words = words[:-1]
     return tuple(word for word in words if word not in _UNNAMED)
+
+
+def shares_topic(column: Column, expected: Column) -> bool:
+    """Whether two headers name the same thing, as "gpt_summary" and "reference_summary" do."""
+    topic = set(expected.words) - vocabulary.EXPECTED - _UNNAMED - {"ground", "label"}
+    is_marked = expected.says(vocabulary.EXPECTED | {"actual"})
+    return is_marked and bool(topic) and topic <= set(column.words)
 
 
 def named_like_outputs(sheet: Worksheet) -> list[Column]:
@@ -56,7 +67,7 @@ def _may_be_output(column: Column) -> bool:
     objections = _NOT_AN_OUTPUT.intersection(column.words)
     if column.is_prose and column.words[-1] not in objections:
         # As in "no_context_answer" or "cot_response".
-        objections &= vocabulary.EXPECTED | vocabulary.WRONG | {"judge", "eval", "evaluation"}
+        objections -= _SETTINGS
     return not objections
 
 
@@ -75,6 +86,16 @@ def find_outputs(sheet: Worksheet) -> None:
     found = named_like_outputs(sheet)
     found += [column for column in _named_after_models(sheet) if column not in found]
     found += [column for column in _nested_under_models(sheet) if column not in found]
+    if expected := sheet.expected:
+        on_topic = [
+            column
+            for column in sheet.free
+            if shares_topic(column, expected) and _may_be_output(column) and column.is_text
+        ]
+        if on_topic:
+            # Beside "true_intent" and "predicted_intent", a "response" answers another question.
+            named = [column for column in found if vocabulary.names_a_model(column.name)]
+            found = list(dict.fromkeys(on_topic + named))
     if not found and not sheet.outputs and (sheet.columns.model or not sheet.input):
         found = [column for column in sheet.named(_BESIDE_A_MODEL) if column.is_text][:1]
     for column in _without_extracts(sheet, found):

@@ -17,6 +17,11 @@ _NOT_A_QUESTION = (
     | vocabulary.REMARK - {"test", "eval", "evaluation"}
     | {"system", "concept"}
 )
+_NUMBERING_NAMES = (
+    "question case item task example test questionnumber questionno q idx index".split()
+)
+_SOURCE_NAMES = "article document source src passage dialogue review content".split()
+"""The names of a text that is to be summarised, translated or classified."""
 _SYSTEM_NAMES = "system systemprompt systemmessage systeminstruction systemtext sysprompt".split()
 _PASSAGE_NAMES = "text input body content table schema sentence sentence1 history".split()
 """The names of a text that is the input on its own, and the context beside a question."""
@@ -37,6 +42,15 @@ def find_id(sheet: Worksheet, *, needs_input: bool) -> None:
     candidates = sheet.named(header_names.ID)
     if not needs_input:
         candidates += sheet.named(header_names.RARER_ID)
+    if candidates:
+        sheet.give(candidates[0], "id")
+
+
+def find_id_in_place_of_input(sheet: Worksheet) -> None:
+    """In a file with no input, take whatever tells its cases apart."""
+    if sheet.columns.input != "" or not sheet.is_open("id"):
+        return
+    candidates = sheet.named([*header_names.RARER_ID, *_NUMBERING_NAMES])
     if candidates:
         sheet.give(candidates[0], "id")
 
@@ -68,7 +82,8 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
         # A column of numbers that is called "question" numbers the questions.
         if with_text := [column for column in candidates if column.is_text]:
             return with_text
-    return usual[:1]
+    has_scores = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
+    return [] if has_scores else usual[:1]
 
 
 def _text_is_the_answer(sheet: Worksheet) -> bool:
@@ -135,7 +150,9 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
         for column in sheet.free
         if not header_names.is_output(column.name)
         and column.folded not in spoken_for
-        and not column.says(vocabulary.SCORE | vocabulary.ERROR)
+        and not column.says(
+            vocabulary.SCORE | vocabulary.ERROR | vocabulary.EXPECTED | vocabulary.OUTPUT
+        )
         and not vocabulary.names_a_model(column.name)
     ]
     if sheet.columns.model:
@@ -143,8 +160,15 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
     texts = [column for column in candidates if column.is_text and not column.says({"id"})]
     has_only_answers = not texts and bool(sheet.columns.model or named_like_outputs(sheet))
     questions = [column for column in texts if column.share(r".*[?？]") > 0.5]
+    vague = [
+        column
+        for column in texts
+        if column.says(vocabulary.VAGUE_INPUT) and not column.says(_NOT_A_QUESTION)
+    ] or sheet.named(_SOURCE_NAMES)
     if len(questions) == 1:
         sheet.give(questions[0], "input")
+    elif len(vague) == 1 and vague[0].is_prose and vague[0] in texts:
+        sheet.give(vague[0], "input")
     elif not needs_input or has_only_answers or _has_only_scores(sheet):
         sheet.columns = sheet.columns.replace(input="")
     elif texts and (len(texts) == 1 or sheet.table.header_row == 0):

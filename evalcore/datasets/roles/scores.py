@@ -38,7 +38,7 @@ def find_choices(sheet: Worksheet) -> None:
         ]
     for column in filter(is_about_the_pair, chosen + guessed):
         if owner := sheet.chosen.role_of(column.name).of:
-            if holds_only_0_and_1(column.filled) and len(chosen) == 1:
+            if holds_only_0_and_1(column.filled) and column.says(vocabulary.CHOICE):
                 sheet.give(column, "choice", of=owner)
         elif looks_like_choices(column.filled, names):
             sheet.give(column, "choice")
@@ -69,7 +69,7 @@ def find_scores(sheet: Worksheet) -> None:
     guessed = [
         column
         for column in sheet.free
-        if sheet.is_open(_role_by_name(column)) and _may_be_score(column)
+        if sheet.is_open(_role_by_name(column)) and _may_be_score(sheet, column)
     ]
     if len(sheet.outputs) > 1:
         _find_in_wide_file(sheet, chosen, guessed)
@@ -84,7 +84,11 @@ def _role_by_name(column: Column) -> Role:
     return "grade" if column.says(vocabulary.PERSON) else "score"
 
 
-def _may_be_score(column: Column) -> bool:
+def _may_be_score(sheet: Worksheet, column: Column) -> bool:
+    if column.is_nested and not any(output.is_nested for output in sheet.outputs):
+        return False  # A list has a score for each sample only where the output lists samples.
+    if column.folded in ("error", "errors"):
+        return False
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False
     if column.says({"confidence", "difficulty", "retrieval", "max", "threshold", "question"}):

@@ -8,6 +8,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 INPUT = _words("input inputs prompt question query instruction problem stem frage pregunta")
+VAGUE_INPUT = _words("message ticket email request task sentence text tweet post case")
+PREDICTED = _words("predicted prediction predictions pred preds")
 INSTRUCTION = _words("instruction instructions")
 OUTPUT = _words(
     """output outputs response responses completion completions prediction predictions predicted
@@ -19,13 +21,13 @@ FILLER = _words("model llm ai text content raw full final the of from by for s i
 EXTRACTED = _words("extracted parsed clean cleaned processed normalized normalised filtered letter")
 EXPECTED = _words(
     """expected reference references ref gold golden gt truth groundtruth ideal target correct right
-    true best desired official canonical standard approved accepted acceptable key richtige
+    true best desired official canonical standard approved accepted acceptable key matching richtige
     erwartete correcta esperada attendue"""
 )
 EXPECTED_ALONE = _words("expected gold golden gt truth groundtruth ideal")
 """The words that mean an expected answer even with no word such as "answer" beside them."""
 ANSWER = OUTPUT | _words("label labels solution result option choice class summary translation")
-WRONG = _words("incorrect wrong distractor distractors false")
+WRONG = _words("incorrect wrong distractor distractors false not")
 OPTION = _words("option options choice choices opt op endings ending alternatives")
 CONTEXT = _words(
     """context contexts passage passages paragraph paragraphs document documents docs article story
@@ -63,8 +65,9 @@ VAGUE_SCORE = _words(
 """Words that mean a score only if the cells and the neighbouring columns agree."""
 NOT_SCORE = _words(
     """difficulty level confidence priority max maximum min possible threshold weight count length
-    len token tokens id index idx year number num no temperature seed turn round trial repeat epoch
-    sample split fold version retrieval time cost order complexity verbosity"""
+    len token tokens id index idx year number num temperature seed turn round trial repeat epoch
+    sample split fold version retrieval time cost order complexity verbosity latency duration
+    elapsed ms seconds usd price exception"""
 )
 PERSON = _words(
     """human humans annotator annotators rater raters reviewer expert experts manual sme people

@@ -1,0 +1,206 @@
+"""Each column's role is guessed right, or else it is asked for."""
+
+import random
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from evalcore import EvalcoreError
+from evalcore.datasets import Table, build
+from evalcore.datasets.column_roles import guess_roles
+from evalcore.datasets.export import csv_bytes
+from evalcore.records.columns import ColumnRole, Columns
+from evalcore.records.doubts import DoubtError
+
+ROWS = 24
+CELLS = {
+    "question": lambda n, pick: f"What is the capital of country number {n}?",
+    "task": lambda n, pick: f"Write a short note on the matter of item {n}.",
+    "prose": lambda n, pick: f"Here is what I can say about item {n}, take {pick(range(999))}.",
+    "passage": lambda n, pick: f"Country {n} lies by the sea, and has {pick(range(999))} towns.",
+    "order": lambda n, pick: "Answer in one word, and in French.",
+    "word": lambda n, pick: f"Town{n}",
+    "some word": lambda n, pick: f"Place{pick(range(9999))}",
+    "guess": lambda n, pick: pick([f"Town{n}", f"Town{n}", "Paris"]),
+    "says word": lambda n, pick: f"I believe that it is {pick([f'Town{n}', f'Town{n}', n])} now.",
+    "number": lambda n, pick: str(100 + n * 7),
+    "number guess": lambda n, pick: str(100 + n * 7 + pick([0, 0, 1])),
+    "letter": lambda n, pick: "ABCD"[n % 4],
+    "letter guess": lambda n, pick: pick(["ABCD"[n % 4]] * 2 + ["A"]),
+    "says letter": lambda n, pick: f"After some thought on {n}, the answer is ({'ABCD'[n % 4]}).",
+    "index": lambda n, pick: str(n % 4),
+    "list": lambda n, pick: f'["Mars {n}", "Venus {n}", "Earth {n}", "Pluto {n}"]',
+    "id": lambda n, pick: f"c{n}",
+    "row": lambda n, pick: str(n + 1),
+    "topic": lambda n, pick: pick(["maths", "history", "art"]),
+    "1-5": lambda n, pick: str(pick(range(1, 6))),
+    "0-1": lambda n, pick: str(pick(range(101)) / 100),
+    "flag": lambda n, pick: pick(["0", "1"]),
+    "verdict": lambda n, pick: pick(["pass", "fail"]),
+    "side": lambda n, pick: pick(["A", "B", "tie"]),
+    "seconds": lambda n, pick: str(pick(range(30, 400)) / 100),
+    "ms": lambda n, pick: str(pick(range(300, 4000))),
+    "cents": lambda n, pick: str(pick(range(1, 99)) / 10000),
+    "error": lambda n, pick: "timeout" if n == 3 else "",
+    "link": lambda n, pick: f"https://docs.example/page-{n}",
+    "rare": lambda n, pick: f"Ville{n}" if n % 8 == 0 else "",
+}
+
+
+def table_of(layout, seed=1):
+    """Make a table from one of the layouts in data/roles.toml."""
+    pick = random.Random(seed).choice
+    headers, kinds = zip(*(item.strip().split(":") for item in layout.split(",")), strict=True)
+    combinations = [{}]
+    for header, kind in zip(headers, kinds, strict=True):
+        if "|" in kind:
+            combinations = [c | {header: value} for c in combinations for value in kind.split("|")]
+    rows = []
+    for n in range(ROWS):
+        for fixed in combinations:
+            cells = [
+                fixed.get(header) or CELLS[kind](n, pick)
+                for header, kind in zip(headers, kinds, strict=True)
+            ]
+            rows.append(cells)
+    return Table("results.csv", list(headers), rows)
+
+
+def roles_of(table, columns):
+    described = []
+    for name in table.columns:
+        given = columns.role_of(name)
+        described.append(f"{given.role} of {given.of}" if given.of else given.role)
+    return ", ".join(described)
+
+
+LAYOUTS = tomllib.loads((Path(__file__).parents[1] / "data/roles.toml").read_text("utf-8"))
+RIGHT, DOUBTFUL = LAYOUTS["right"], LAYOUTS["doubtful"]
+
+
+@pytest.mark.parametrize(("layout", "roles"), RIGHT.items())
+def test_roles_are_guessed_without_a_question(layout, roles):
+    for seed in range(3):
+        table = table_of(layout, seed)
+        guess = guess_roles(table, Columns())
+        assert (roles_of(table, guess.columns), guess.doubts) == (roles, ())
+        assert guess_roles(table, guess.columns) == guess
+    assert build(table).dataset.size == ROWS
+
+
+@pytest.mark.parametrize("layout", RIGHT)
+def test_the_letter_case_of_headers_and_the_order_of_rows_change_no_role(layout):
+    table = table_of(layout)
+    before = roles_of(table, guess_roles(table, Columns()).columns)
+    random.Random(2).shuffle(table.rows)
+    table.columns = [name.upper().replace("_", " ") for name in table.columns]
+    after = roles_of(table, guess_roles(table, Columns()).columns)
+    assert after.casefold() == before.casefold().replace("_", " ")
+
+
+@pytest.mark.parametrize(("layout", "question"), DOUBTFUL.items())
+def test_a_doubt_is_asked_and_each_answer_settles_it(layout, question, cli, tmp_path):
+    table = table_of(layout)
+    with pytest.raises(DoubtError) as raised:
+        build(table)
+    (doubt,) = raised.value.doubts
+    assert question in doubt.question
+    file = tmp_path / "results.csv"
+    file.write_bytes(csv_bytes(table.columns, table.rows))
+    for reading in doubt.readings:
+        assert reading.flags in str(raised.value)
+        later = guess_roles(table, reading.choices).doubts
+        assert doubt.question not in [each.question for each in later]
+        result = cli("import", file, "--replace", *shlex.split(reading.flags))
+        assert doubt.question not in result.err
+        assert later or result.code == 0, result.err
+
+
+def test_a_column_has_one_role():
+    table = table_of("question:question, output:prose, score:1-5")
+    with pytest.raises(EvalcoreError, match="“score” is given two roles"):
+        build(table, Columns(expected="Score", roles={"score": ColumnRole(role="score")}))
+
+
+def test_in_a_wide_file_each_answer_keeps_its_own_context_score_error_latency_and_cost():
+    table = Table(
+        "f.csv",
+        ["question"]
+        + [
+            f"{side}_{name}"
+            for side in "ab"
+            for name in "output context score error latency_ms cost".split()
+        ],
+        [
+            [
+                "Q1?",
+                "yes",
+                "From A",
+                "4",
+                "",
+                "1,200",
+                "$0.02",
+                "no",
+                "From B",
+                "",
+                "",
+                "2.5 s",
+                "0.5",
+            ],
+            ["Q2?", "yes", "From A", "5", "", "900", "0.01", "", "From B", "3", "timeout", "", ""],
+        ],
+    )
+    first, second = build(table).cases
+    (a,), (b,) = first.recorded("a_output"), first.recorded("b_output")
+    assert (a.columns, a.scores, a.latency_ms, a.cost_usd) == (
+        (("context", "From A"),),
+        (("score", "4"),),
+        1200,
+        0.02,
+    )
+    assert (b.columns, b.scores, b.latency_ms, b.cost_usd) == (
+        (("context", "From B"),),
+        (),
+        2500,
+        0.5,
+    )
+    assert [second.recorded(model)[0].error for model in ("a_output", "b_output")] == [
+        None,
+        "timeout",
+    ]
+    assert first.metadata == {}
+
+
+def test_a_long_file_pairs_cases_by_their_instruction_and_context_in_any_order():
+    rows = [
+        [instruction, "cat", context, model, f"{instruction} {context}"]
+        for model in "ab"
+        for instruction in ("Translate", "Define")
+        for context in ("A pet", "A command")
+    ]
+    rows[4:] = reversed(rows[4:])
+    cases = build(
+        Table("f.csv", ["instruction", "input", "context", "model", "output"], rows)
+    ).cases
+    assert len(cases) == 4
+    assert all(case.outputs["a"] == case.outputs["b"] for case in cases)
+
+
+def test_each_variant_of_a_model_is_compared_on_its_own():
+    dataset = build(table_of("question:question, model:a|b, temperature:0|1, output:prose")).dataset
+    assert dataset.outputs[:2] == ("a (temperature 0)", "a (temperature 1)")
+    assert (len(dataset.outputs), dataset.repeats) == (4, {})
+
+
+def test_rows_that_share_an_id_by_design_are_repeats():
+    dataset = build(table_of("task_id:id, prompt:task, sample:1|2|3, completion:prose")).dataset
+    assert (dataset.size, dataset.repeats) == (ROWS, {"completion": 3})
+
+
+def test_two_models_cannot_be_given_one_name():
+    table = table_of("question:question, gpt:prose, claude:prose")
+    assert build(table, Columns(model_names={"gpt": "Ours"})).dataset.outputs == ("Ours", "claude")
+    with pytest.raises(EvalcoreError, match="Two models would be named “claude”"):
+        build(table, Columns(model_names={"gpt": "Claude"}))
