@@ -10,7 +10,7 @@ from dataclasses import replace
 from evalcore.datasets.choices import holds_only_0_and_1, is_judge_column, read_choice
 from evalcore.datasets.score_cells import cell_value
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.text import digest
+from evalcore.records.text import digest, find_name
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote
 
@@ -116,6 +116,24 @@ def choice_between(
     return choice
 
 
+def self_contained_choice(dataset: Dataset, case: Case, column: str) -> str:
+    """A case's cell in a column of choices, written so that it means the same in another file.
+
+    A model's former name, and a 0 or 1 whose side the user had to say, become the winner's name.
+    """
+    columns = dataset.columns
+    cell = case.metadata.get(columns.name_of(column), "")
+    if columns.role_of(column).of and len(case.outputs) == 2:
+        first, second = case.outputs
+        choice = choice_between(dataset, case, column, (first, second))
+        return {"a": first, "b": second}.get(choice or "", cell)
+    former_name = find_name(cell.strip(), columns.model_names)
+    return columns.model_names[former_name] if former_name else cell
+
+
 def _names_of(dataset: Dataset, model: str) -> list[str]:
-    """A model's name, and those that it had in the file."""
-    return [model, *(old for old, new in dataset.columns.model_names.items() if new == model)]
+    """The names by which a cell may mean a model: its own, and those that it had in the file."""
+    renamed = dataset.columns.model_names
+    names = [former for former, name in renamed.items() if name == model]
+    # After two models have exchanged their names, a cell still means the one that the file meant.
+    return names if renamed.get(model, model) != model else [model, *names]

@@ -1,21 +1,20 @@
-"""Turning cases back into a table, and a table into a CSV that is safe in a spreadsheet."""
+"""Turning cases back into a table."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import header_names
-from evalcore.datasets.samples import NO_OUTPUT
+from evalcore.datasets.answer_cells import answer_columns
+from evalcore.datasets.dataset_votes import has_choices, self_contained_choice
+from evalcore.datasets.expected_answers import ExpectedReader
+from evalcore.datasets.marked_header import free_name
+from evalcore.datasets.samples import NO_OUTPUT, NO_TEXT
 from evalcore.datasets.table import Table
-from evalcore.records.columns import Columns
+from evalcore.records.columns import ANSWER_ROLES, ROLES, ColumnRole, Columns
 from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_CASE_ROLES = ("instruction", "system", "context", "option", "choice")
 
 
 class CaseColumns:
@@ -28,24 +27,35 @@ class CaseColumns:
 
     def __init__(self, dataset: Dataset, cases: Iterable[Case], *, standard: bool) -> None:
         """With `standard`, use names whose roles are guessed right. Without, keep the file's."""
+        self._dataset = dataset
         self._metadata = dataset.metadata
+        self._choice_columns = dataset.columns.having("choice")
         self._most_checks = 0
         self._several_answers = False
+        answers_by_cell: dict[str, tuple[str, ...]] = {}
         for case in cases:
+            answers_by_cell[case.expected or ""] = case.answers
             self._most_checks = max(self._most_checks, len(case.checks))
             if case.accepted:
                 self._several_answers = True
         self.columns = self._roles(dataset.columns, standard=standard)
+        self._writes_lists = self._several_answers and not _read_back(self.columns, answers_by_cell)
 
         role_names = [
             name for name in (self.columns.id, self.columns.input, self.columns.expected) if name
         ]
         self.header = list(role_names)
+        roles = {
+            dataset.columns.name_of(name): given.role
+            for name, given in dataset.columns.roles.items()
+            if given.role in _CASE_ROLES
+        }
         for name in self._metadata:
+            column = name
             if name in role_names or (standard and _suggests_a_role(name)):
-                self.header.append(header_names.METADATA_PREFIX + name)
-            else:
-                self.header.append(name)
+                column = header_names.METADATA_PREFIX + name
+            self.header.append(column)
+            self.columns = self.columns.with_role(column, ColumnRole(role=roles.get(name, "other")))
         self.header.extend(f"__expected{index + 1}" for index in range(self._most_checks))
 
     def _roles(self, original: Columns, *, standard: bool) -> Columns:
@@ -55,7 +65,9 @@ class CaseColumns:
             if expected:
                 expected = "accepted_answers" if self._several_answers else "expected"
         else:
-            id_column, input_column = original.id or "id", original.input or "input"
+            taken = [*self._metadata, *self._dataset.outputs, *original.named_columns]
+            id_column = original.id or free_name("id", taken)
+            input_column = original.input or free_name("input", taken)
         return Columns(
             id=id_column,
             input=input_column,
@@ -69,14 +81,24 @@ class CaseColumns:
         cells = [case.id, case.input]
         if self.columns.expected:
             expected = case.expected or ""
-            if self._several_answers and not case.accepted and "|" in expected:
-                # As a list of one, it is not split at the bar when it is read back.
-                expected = json.dumps([expected], ensure_ascii=False)
+            if self._writes_lists and case.answers:
+                expected = json.dumps(case.answers, ensure_ascii=False)
             cells.append(expected)
-        cells.extend(case.metadata[name] for name in self._metadata)
+        metadata = dict(case.metadata)
+        for column in self._choice_columns:
+            name = self._dataset.columns.name_of(column)
+            metadata[name] = self_contained_choice(self._dataset, case, column)
+        cells.extend(metadata[name] for name in self._metadata)
         cells.extend(case.checks)
         cells.extend([""] * (self._most_checks - len(case.checks)))
         return cells
+
+
+def _read_back(columns: Columns, answers_by_cell: dict[str, tuple[str, ...]]) -> bool:
+    """Whether cells of accepted answers would be split as they were in their own file."""
+    table = Table("", [columns.expected or ""], [[cell] for cell in answers_by_cell])
+    reader = ExpectedReader(table, columns)
+    return all(reader.read([cell])[1] == answers for cell, answers in answers_by_cell.items())
 
 
 def _suggests_a_role(name: str) -> bool:
@@ -91,82 +113,84 @@ def _suggests_a_role(name: str) -> bool:
 def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tuple[Table, Columns]:
     """Make a table of a dataset, and give the roles under which it reads back the same.
 
-    The table is wide, unless that would lose a missing output, a repeat, an answer's own columns or
-    a model's name. `standard` is as for `CaseColumns`.
+    The table is wide, unless that would lose a missing output, a repeat or the order of a pair's
+    sides. `standard` is as for `CaseColumns`. The roles are also the table's `known` ones.
     """
     layout = CaseColumns(dataset, cases, standard=standard)
+    table = Table(
+        dataset.name,
+        columns=list(layout.header),
+        rows=[],
+        known=layout.columns.replace(outputs=(), scales=dataset.columns.scales, complete=ROLES),
+        tool=dataset.tool,
+        verbatim=True,
+    )
     models = dataset.outputs
-    one_output_each = all(len(case.outputs) == len(models) and not case.samples for case in cases)
-    models_read_back = not standard or all(map(header_names.is_output, models))
-    rows = []
-    if one_output_each and models_read_back:
-        for case in cases:
-            rows.append(layout.row(case) + [case.outputs[model] for model in models])
-        header = layout.header + list(models)
-        return Table(dataset.name, header, rows), layout.columns.replace(outputs=models)
+    names_read_back = not standard or all(map(header_names.is_output, models))
+    names_are_free = set(models).isdisjoint(layout.header)
+    if names_read_back and names_are_free and all(_fits_one_row(case, models) for case in cases):
+        table.rows = [layout.row(case) for case in cases]
+        for model in models:
+            answers = [(case, case.recorded(model)[0]) for case in cases]
+            _add_answers(table, dataset, answers, model, is_wide=True)
+    else:
+        rows = list(_long_rows(dataset, cases))
+        table.rows = [layout.row(case) for case, _, _ in rows]
+        _add_column(table, "model", ColumnRole(role="model"), [model for _, model, _ in rows])
+        answers = [(case, sample) for case, _, sample in rows]
+        _add_answers(table, dataset, answers, free_name("output", table.columns), is_wide=False)
+    return table, table.known
 
-    header = [*layout.header, "model", "output", *dataset.answer_columns]
-    if not one_output_each:
-        header.append(header_names.RECORDED_ERROR)
+
+def _fits_one_row(case: Case, models: tuple[str, ...]) -> bool:
+    if any(len(case.recorded(model)) != 1 for model in models):
+        return False
+    return list(case.outputs) == [model for model in models if model in case.outputs]
+
+
+def _long_rows(dataset: Dataset, cases: Sequence[Case]) -> Iterator[tuple[Case, str, Sample]]:
+    """Yield each sample with its case and model. Every case gets at least one row."""
+    order_read_back = dict.fromkeys(
+        model for case in cases for model in case.outputs | case.samples
+    )
     for case in cases:
+        models = list(case.outputs | case.samples) or [dataset.outputs[0]]
+        # The order of the first rows says which model is A, unless it is that of a pair's sides.
+        if (
+            case is cases[0]
+            and tuple(order_read_back) != dataset.outputs
+            and not has_choices(dataset)
+        ):
+            models = list(dataset.outputs)
         for model in models:
             for sample in case.recorded(model) or [Sample(None, NO_OUTPUT)]:
-                row = layout.row(case)
-                own_columns = dict(sample.columns)
-                row += [model, sample.output or ""]
-                row += [own_columns.get(name, "") for name in dataset.answer_columns]
-                if not one_output_each:
-                    row.append(sample.error or "")
-                rows.append(row)
-    columns = layout.columns.replace(outputs=("output",), model="model")
-    return Table(dataset.name, header, rows), columns
+                yield case, model, sample
 
 
-def write_csv(
-    file: BinaryIO, header: Sequence[str], rows: Callable[[], Iterable[Sequence[str]]]
+def _add_answers(
+    table: Table,
+    dataset: Dataset,
+    answers: Sequence[tuple[Case, Sample]],
+    output_column: str,
+    *,
+    is_wide: bool,
 ) -> None:
-    """Write UTF-8 with the byte order mark that Excel needs. `rows` is called twice.
-
-    A cell that a spreadsheet would run as a formula gets an apostrophe, and one more column lists
-    those cells, so that reading the file back removes these apostrophes and no others.
-    """
-    needs_escaping = _has_formula(header) or any(_has_formula(row) for row in rows())
-    stream = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    writer = csv.writer(stream)
-    if needs_escaping:
-        escaped_header = _escape_formulas(header)
-        escaped_header[-1] = header_names.ESCAPED
-        writer.writerow(escaped_header)
-        writer.writerows(map(_escape_formulas, rows()))
-    else:
-        writer.writerow(header)
-        writer.writerows(rows())
-    stream.detach()
+    """Add the column of one answer in each row, and those that describe that answer."""
+    samples = [sample for _, sample in answers]
+    if any(sample.has_text for sample in samples):
+        texts = [(sample.output or "") if sample.has_text else NO_TEXT for sample in samples]
+        _add_column(table, output_column, ColumnRole(role="output"), texts)
+    for column in answer_columns(dataset, samples):
+        needs_owner = is_wide or column.role not in ANSWER_ROLES
+        name = f"{column.name} of {output_column}" if is_wide else column.name
+        cells = [column.cell(case, sample) for case, sample in answers]
+        role = column.of(output_column if needs_owner else "")
+        _add_column(table, free_name(name, [*table.columns, *dataset.outputs]), role, cells)
 
 
-def csv_bytes(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
-    """Return what `write_csv` writes, for rows that are already in memory."""
-    file = io.BytesIO()
-    write_csv(file, header, lambda: rows)
-    return file.getvalue()
-
-
-def is_formula(cell: str) -> bool:
-    """Whether a spreadsheet would run a cell as a formula."""
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
-
-
-def _has_formula(row: Sequence[str]) -> bool:
-    return any(map(is_formula, row))
-
-
-def _escape_formulas(row: Sequence[str]) -> list[str]:
-    """Put an apostrophe before each formula, and add a cell that lists them, as in "#2 #5"."""
-    cells = list(row)
-    escaped = []
-    for index, cell in enumerate(row):
-        if is_formula(cell):
-            cells[index] = "'" + cell
-            escaped.append(f"#{index + 1}")
-    cells.append(" ".join(escaped))
-    return cells
+def _add_column(table: Table, name: str, role: ColumnRole, cells: Sequence[str]) -> None:
+    name = free_name(name, table.columns)
+    table.columns.append(name)
+    table.known = table.known.with_role(name, role)
+    for row, cell in zip(table.rows, cells, strict=True):
+        row.append(cell)

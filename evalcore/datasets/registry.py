@@ -1,5 +1,6 @@
 """The list of file formats, and the one way from a file in any of them to a table."""
 
+from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.nested import spread_objects
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
@@ -8,6 +9,7 @@ from evalcore.datasets.readers.json_records import JSON
 from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
 from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
+from evalcore.datasets.safe_csv import remove_apostrophes
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, file_ending, load
@@ -47,6 +49,9 @@ def read_table(
         encoding=encoding, sheet=sheet, header_row=0 if as_texts else header_row, as_texts=as_texts
     )
     table = _reader_for(file).read(file, options)
+    remove_apostrophes(table)
+    if is_marked(table):
+        return with_marks_read(table)
     return table if table.header_row == 0 else spread_objects(table)
 
 

@@ -12,6 +12,8 @@ from evalcore.records.columns import ANSWER_ROLES, Columns, Role
 from evalcore.records.datasets import Sample
 
 NO_OUTPUT = "No output is recorded for this case."
+NO_TEXT = "(only scores are recorded)"
+"""What our own tables have for an answer without text, in a column where others have one."""
 NO_ERROR = frozenset(["", *"0 0.0 false none null nan no n/a na - ok [] {} success".split()])
 """What scripts write in an error column when nothing went wrong."""
 _EXPORTED_STATUS = header_names.RESULT_PREFIX + "status"
@@ -53,7 +55,10 @@ def describes_answers(columns: Columns, column: str) -> bool:
 def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sample]]:
     """For each row, the samples of one of `answers_in_a_row`. There is more than one in a list."""
     has_text = answer in (columns.outputs or ())
-    if has_text:
+    texts: list[list[str | None]]
+    if has_text and table.verbatim:
+        texts = [[cell or ""] for cell in table.values(answer)]
+    elif has_text:
         texts = answer_texts(table, answer, columns.expected or "")
         _fill_in_tool_calls(table, columns, texts)
     else:
@@ -70,7 +75,10 @@ def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sampl
             if not error and (text is None or exported_status[index] == "error"):
                 error = NO_OUTPUT
             fields = details.fields(row, repeat, len(texts[index]))
-            of_row.append(Sample(None if error else text, error, has_text=has_text, **fields))
+            sample = Sample(None if error else text, error, has_text=has_text, **fields)
+            if table.verbatim and text == NO_TEXT:
+                sample = sample._replace(output=None if error else "", has_text=False)
+            of_row.append(sample)
         samples.append(of_row)
     return samples
 

@@ -29,6 +29,7 @@ class _Head(Record):
     name: str
     columns: Columns
     outputs: tuple[str, ...]
+    tool: str = ""
 
 
 class _CaseLine(Record):
@@ -53,7 +54,11 @@ def is_snapshot(file: Upload) -> bool:
 def snapshot_bytes(dataset: Dataset, cases: Sequence[Case]) -> bytes:
     """Write a dataset with its recorded outputs."""
     head = _Head(
-        evalcore_dataset=1, name=dataset.name, columns=dataset.columns, outputs=dataset.outputs
+        evalcore_dataset=1,
+        name=dataset.name,
+        columns=dataset.columns,
+        outputs=dataset.outputs,
+        tool=dataset.tool,
     )
     lines = [head.model_dump_json()]
     for case in cases:
@@ -82,6 +87,7 @@ def read_snapshot(file: Upload) -> Draft:
         notes=["An exact copy of a dataset."],
         warnings=[],
         order=head.outputs,
+        tool=head.tool,
     )
 
 

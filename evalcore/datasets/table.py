@@ -57,6 +57,7 @@ class Table:
         header_is_unclear: Whether the row that was read as the header could as well be a case.
         known: The roles that the file's format settles. A user's choices are laid over them.
         tool: The tool whose export the file is, if it was recognised as one.
+        verbatim: Whether Evalcore wrote the table, so that each output cell is an answer as it is.
         spread_columns: The cells of each column of objects that dotted columns have replaced.
     """
 
@@ -75,6 +76,7 @@ class Table:
     header_is_unclear: bool = False
     known: Columns = field(default_factory=Columns)
     tool: str = ""
+    verbatim: bool = False
     spread_columns: dict[str, list[str]] = field(default_factory=dict)
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evalcore.datasets import header_names
 from evalcore.datasets.choices import read_choice
 from evalcore.datasets.dataset_votes import answer_key
-from evalcore.datasets.export import csv_bytes
+from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint

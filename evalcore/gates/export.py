@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalcore.datasets import Draft
-from evalcore.datasets.export import csv_bytes, to_table
+from evalcore.datasets.export import to_table
+from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.datasets.snapshot import snapshot_bytes
 from evalcore.gates.plan import ReadyStage
 from evalcore.gates.stage_writer import is_vendors_own, stage_options

@@ -175,7 +175,9 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
         outputs, samples = outputs_and_samples(attempts)
         metadata = blank_metadata | case.metadata
         cases.append(replace(case, metadata=metadata, outputs=outputs, samples=samples))
-    draft = describe(theirs.name, cases, theirs.columns, ["From a report."], [], theirs.outputs)
+    draft = describe(
+        theirs.name, cases, theirs.columns, ["From a report."], [], theirs.outputs, theirs.tool
+    )
     return store.datasets.add(draft.dataset, draft.cases)
 
 

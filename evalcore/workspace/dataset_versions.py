@@ -121,7 +121,13 @@ class DatasetVersions:
 def _derived(origin: Dataset, *, name: str, cases: list[Case], note: str) -> Draft:
     """Describe cases that came from another dataset, with its columns and its order of models."""
     return describe(
-        name, cases, columns=origin.columns, notes=[note], warnings=[], order=origin.outputs
+        name,
+        cases,
+        columns=origin.columns,
+        notes=[note],
+        warnings=[],
+        order=origin.outputs,
+        tool=origin.tool,
     )
 
 

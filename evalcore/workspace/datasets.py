@@ -7,8 +7,8 @@ from typing import Any
 
 from evalcore.datasets import Draft, Table, build, read_table
 from evalcore.datasets.column_roles import guess_roles
+from evalcore.datasets.download import download_bytes
 from evalcore.datasets.edits import Edits, cells_of
-from evalcore.datasets.export import csv_bytes, to_table
 from evalcore.datasets.overlap import Overlap
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.records.columns import Columns
@@ -276,10 +276,9 @@ class Datasets:
             dataset: A stored dataset.
 
         Returns:
-            A CSV file in UTF-8 that reads back as the same cases and outputs.
+            A CSV file in UTF-8 that reads back as the same cases, answers and roles.
         """
-        table, _ = to_table(dataset, list(self._store.datasets.cases(dataset)), standard=True)
-        return csv_bytes(table.columns, table.rows)
+        return download_bytes(dataset, list(self._store.datasets.cases(dataset)))
 
     def edit(
         self,

@@ -10,6 +10,7 @@ from yaml import ScalarNode
 
 from evalcore.datasets.builder import describe
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.jobs import PAIRWISE, RUNS
@@ -133,15 +134,15 @@ def _rename_model_in(store: Store, dataset: Dataset, old: str, new: str) -> None
         )
         for case in store.datasets.cases(dataset)
     ]
-    columns = dataset.columns
-    if columns.outputs and not columns.model:
-        columns = columns.replace(outputs=_with_item(columns.outputs, old, new))
+    columns = _with_model_name(dataset.columns, old, new)
+    described = describe(dataset.name, cases, columns, [], [], tool=dataset.tool).dataset
     renamed = dataset.replace(
         columns=columns,
         outputs=_with_item(dataset.outputs, old, new),
+        without_text=_with_item(dataset.without_text, old, new),
         repeats=_with_key(dataset.repeats, old, new),
         warnings=tuple(text.replace(f"“{old}”", f"“{new}”") for text in dataset.warnings),
-        fingerprint=describe(dataset.name, cases, columns, [], []).dataset.fingerprint,
+        fingerprint=described.fingerprint,
     )
     store.datasets.update(renamed)
     store.datasets.rename_model(dataset, old, new)
@@ -154,6 +155,21 @@ def _rename_model_in(store: Store, dataset: Dataset, old: str, new: str) -> None
             updated = _with_model(updated, name=new, label=label)
         changed.append(updated)
     _store_runs(store, changed)
+
+
+def _with_model_name(columns: Columns, old: str, new: str) -> Columns:
+    """Rename a model in a dataset's roles. A choice may name its winner, so former names are kept."""
+    names = {former: new if name == old else name for former, name in columns.model_names.items()}
+    if columns.having("choice"):
+        names.setdefault(old, new)
+    columns = columns.replace(model_names=names)
+    if columns.model or columns.having("model"):
+        return columns
+    roles = {
+        column: given.replace(of=new) if given.of == old else given
+        for column, given in columns.roles.items()
+    }
+    return columns.replace(outputs=_with_item(columns.outputs or (), old, new), roles=roles)
 
 
 def _columns_in_templates(run: Run) -> list[str]:

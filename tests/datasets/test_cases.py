@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
-from evalcore.datasets.export import csv_bytes, to_table
+from evalcore.datasets.export import to_table
+from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from evalcore.datasets.header_names import ESCAPED, is_known
+from evalcore.datasets.header_names import is_known
 from evalcore.datasets.header_rows import first_full_row
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.separators import SEPARATOR_NAMES, find_separator, first_rows
@@ -68,7 +68,6 @@ def _parse(name: str, stream: io.TextIOWrapper, *, header_row: int | None) -> Ta
         next(rows)
     table = _table(name, rows, header_row)
     table.notes.insert(0, f"Text separated by {SEPARATOR_NAMES.get(separator, repr(separator))}.")
-    _remove_apostrophes(table)
     return table
 
 
@@ -183,21 +182,6 @@ def _rows(
             f"{name}, line {first_line}: a cell opens a double quote that is not closed at the "
             'cell\'s end. Inside a quoted cell, write a quote twice ("").'
         ) from None
-
-
-def _remove_apostrophes(table: Table) -> None:
-    """Undo what our own export did to keep cells from being formulas."""
-    if table.columns[-1] != ESCAPED:
-        return
-    table.columns.pop()
-    table.columns = [re.sub(r"^'(?=[=+\-@])", "", name) for name in table.columns]
-    for row in table.rows:
-        escaped_cells = row.pop().split()
-        if not escaped_cells:
-            continue
-        for index, cell in enumerate(row):
-            if f"#{index + 1}" in escaped_cells:
-                row[index] = cell.removeprefix("'")
 
 
 DELIMITED = Reader(endings=(*_TABLE_ENDINGS, "txt"), read=_read)
