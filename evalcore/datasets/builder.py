@@ -13,6 +13,7 @@ from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
+from evalcore.datasets.formatted_cells import with_exact_figures
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.scales import settle_scales
@@ -94,7 +95,8 @@ def build(
 
 def read_part(table: Table, columns: Columns) -> Part:
     """Take the answers out of a table whose columns have their roles."""
-    table, outputs = split_outputs(without_totals(table, columns), columns)
+    table = with_exact_figures(without_totals(table, columns), columns)
+    table, outputs = split_outputs(table, columns)
     return Part(table, columns, with_model_names(outputs, columns.model_names))
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from evalcore.datasets.cells import accepted_answers, answer_list, has_plural_name
+from evalcore.datasets.formatted_cells import FormattedCell, accepted_spellings
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import fold
@@ -41,8 +42,8 @@ class ExpectedReader:
             return None, ()
         if len(cells) > 1:
             return json.dumps(cells, ensure_ascii=False), tuple(cells)
-        if self._separator is None:
-            return cells[0], ()
+        if self._separator is None or isinstance(cells[0], FormattedCell):
+            return cells[0], accepted_spellings(cells[0])
         accepted = accepted_answers(cells[0], self._separator)
         if not accepted:
             return None, ()

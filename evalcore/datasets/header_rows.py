@@ -138,6 +138,10 @@ def _header_in_two_rows(sample: Sequence[RawRow], index: int) -> Header | None:
         return None
     pairs = zip_longest(sample[index].cells, sample[index + 1].cells, fillvalue="")
     upper, lower = zip(*((_name(above), _name(below)) for above, below in pairs), strict=True)
+    # A name that is merged over both rows stands in each of them.
+    lower = tuple(
+        "" if above == below else below for above, below in zip(upper, lower, strict=True)
+    )
     lower_names = [name for name in lower if name]
     if count_filled(upper) < 2 or len(lower_names) < 2 or not all(map(is_name, lower_names)):
         return None

@@ -4,31 +4,30 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
-from openpyxl.utils.escape import unescape
+from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.exceptions import InvalidFileException
 
-from evalcore.datasets.header_names import is_known
+from evalcore.datasets import header_names
+from evalcore.datasets.header_evidence import is_sentence
+from evalcore.datasets.header_rows import SAMPLE_ROWS, find_header
+from evalcore.datasets.readers.excel_cells import cell_text
 from evalcore.datasets.rows import from_rows
-from evalcore.datasets.table import (
-    MAX_CELLS,
-    RawRow,
-    Table,
-    check_unpacked_size,
-    count_filled,
-)
+from evalcore.datasets.table import MAX_CELLS, RawRow, Table, check_unpacked_size, count_filled
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, listing
 
 _EXCEL_ROWS = 1_048_576
+_RANKED_ROWS = 200
 _FORMULA = "f"
+_MERGED_DOWNWARDS = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
 _DAMAGED_FILE_ERRORS = (
     zipfile.BadZipFile,
     InvalidFileException,
@@ -39,10 +38,37 @@ _DAMAGED_FILE_ERRORS = (
 )
 
 
+class _SheetRank(NamedTuple):
+    """How much a sheet looks like the one of cases. Ranks are compared field by field."""
+
+    usual_names_beside_an_input: int
+    has_column_of_sentences: bool
+    filled_cells: int
+
+
 def read_workbook(file: Upload, chosen_sheet: str | None, header_row: int | None) -> Table:
-    """Read the chosen sheet, or else the visible one with the most usual headers."""
+    """Read the chosen sheet, or else the visible one that looks most like a table of cases."""
     with _opened(file) as book:
-        return _read_sheet(file, book, chosen_sheet, header_row)
+        titles = [sheet.title for sheet in book.worksheets]
+        title = _title_to_read(file, book, chosen_sheet)
+        other_titles = [other for other in titles if other != title]
+        try:
+            rows = _with_merged_cells(_rows(file, book[title]), book[title])
+            table = from_rows(file.name, rows, ragged=True, header_row=header_row)
+        except EvalcoreError as error:
+            if not other_titles:
+                raise
+            raise EvalcoreError(
+                f"{error} That is in the sheet “{title}”. The workbook also has "
+                f"{listing(other_titles)} ({Hint.SHEET})."
+            ) from None
+    table.sheets = (title, *other_titles)
+    table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
+    if chosen_sheet is None and other_titles:
+        table.warnings.append(
+            f"Read the sheet “{title}”, and not {listing(other_titles)} ({Hint.SHEET})."
+        )
+    return table
 
 
 def sheet_titles(file: Upload) -> tuple[str, ...]:
@@ -62,42 +88,42 @@ def _opened(file: Upload) -> Iterator[Any]:
         raise EvalcoreError(f"{file.name} is not a readable Excel workbook: {error}") from None
 
 
-def _read_sheet(file: Upload, book: Any, chosen_sheet: str | None, header_row: int | None) -> Table:
-    titles = [sheet.title for sheet in book.worksheets]
+def _title_to_read(file: Upload, book: Any, chosen_sheet: str | None) -> str:
     if chosen_sheet is None:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        title = max(visible or book.worksheets, key=_rank_sheet).title
-    elif exact_title := find_name(chosen_sheet, titles):
-        title = exact_title
-    else:
+        return str(max(visible or book.worksheets, key=_rank_sheet).title)
+    titles = [sheet.title for sheet in book.worksheets]
+    exact_title = find_name(chosen_sheet, titles)
+    if exact_title is None:
         raise EvalcoreError(
             f"{file.name} has no sheet “{chosen_sheet}”. Its sheets are {listing(titles)}."
         )
-    other_titles = [other for other in titles if other != title]
-    rows = _rows(file, book[title])
-    table = from_rows(file.name, rows, ragged=True, header_row=header_row)
-    table.sheets = (title, *other_titles)
-    table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
-    if chosen_sheet is None and other_titles:
-        table.warnings.append(
-            f"Read the sheet “{title}”, and not {listing(other_titles)} ({Hint.SHEET})."
-        )
-    return table
+    return exact_title
 
 
-def _rank_sheet(sheet: Any) -> tuple[int, bool]:
-    """Rank a sheet by the usual header names in one of its top rows, then by having any content."""
+def _rank_sheet(sheet: Any) -> _SheetRank:
+    """Rank a sheet by its top rows. A cover has one column, and a summary has no sentences."""
     sheet.reset_dimensions()
-    most_known_names = 0
-    has_content = False
-    for values in sheet.iter_rows(max_row=20, values_only=True):
-        cells = [str(value or "") for value in values]
-        width = count_filled(cells)
-        if width > 0:
-            has_content = True
-        if width > 1:
-            most_known_names = max(most_known_names, sum(map(is_known, cells)))
-    return most_known_names, has_content
+    rows = []
+    try:
+        for line, values in enumerate(sheet.iter_rows(max_row=_RANKED_ROWS, values_only=True), 1):
+            cells = ["" if value is None else str(value) for value in values]
+            if count_filled(cells):
+                rows.append(RawRow(line, cells))
+    except _DAMAGED_FILE_ERRORS:  # One damaged sheet must not keep the others from being read.
+        rows = []
+    if not rows:
+        return _SheetRank(0, has_column_of_sentences=False, filled_cells=0)
+    header = find_header(rows[:SAMPLE_ROWS])
+    names = list(header.names)
+    has_input = header_names.first_match(names, header_names.INPUT) is not None
+    cases = [row.cells for row in rows[header.titles + header.height :]]
+    with_sentences = sum(count_filled(row) > 1 and any(map(is_sentence, row)) for row in cases)
+    return _SheetRank(
+        usual_names_beside_an_input=sum(map(header_names.is_known, names)) if has_input else 0,
+        has_column_of_sentences=2 * with_sentences > len(cases),
+        filled_cells=sum(map(count_filled, cases)),
+    )
 
 
 def _rows(file: Upload, sheet: Any) -> Iterator[RawRow]:
@@ -122,7 +148,12 @@ def _rows(file: Upload, sheet: Any) -> Iterator[RawRow]:
                     f"{file.name}, cell {cell.coordinate}: the formula has no saved value. "
                     "Open the workbook in Excel and save it again."
                 )
-        yield RawRow(line, [_cell_text(cell) for cell in value_row])
+        is_bold = line <= SAMPLE_ROWS and _is_bold(row)
+        yield RawRow(line, [cell_text(cell) for cell in value_row], is_bold)
+
+
+def _is_bold(row: Any) -> bool:
+    return all(cell.font and cell.font.bold for cell in row if cell.value is not None)
 
 
 def _saved_value_rows(file: Upload, title: str, *, first_line: int) -> Iterator[Any]:
@@ -131,21 +162,31 @@ def _saved_value_rows(file: Upload, title: str, *, first_line: int) -> Iterator[
     yield from book[title].iter_rows(min_row=first_line)
 
 
-def _cell_text(cell: Any) -> str:
-    """Write a cell as Excel shows it, but without rounding."""
-    value = cell.value
-    if value is None or isinstance(value, str):
-        return unescape(value or "")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime):
-        is_midnight = value.time() == time()
-        return str(value.date() if is_midnight else value)
-    if not isinstance(value, int | float):
-        return str(value)
-    if cell.number_format.endswith("%"):
-        return f"{value * 100:.15g}%"
-    text = str(value) if isinstance(value, int) else f"{value:.15g}"
-    if re.fullmatch("0+", cell.number_format):  # A format such as 00000 adds leading zeros.
-        return text.zfill(len(cell.number_format))
-    return text
+def _with_merged_cells(rows: Iterator[RawRow], sheet: Any) -> Iterator[RawRow]:
+    """Give the text of a cell that is merged downwards to each filled row that it stands beside."""
+    merges = _merges_by_first_line(sheet)
+    open_merges: dict[int, tuple[int, str]] = {}
+    for row in rows:
+        if count_filled(row.cells):
+            for column, (last_line, text) in open_merges.items():
+                if row.line <= last_line:
+                    row.cells.extend([""] * (column + 1 - len(row.cells)))
+                    row.cells[column] = text
+        for column, last_line in merges.get(row.line, ()):
+            if column < len(row.cells):
+                open_merges[column] = (last_line, row.cells[column])
+        yield row
+
+
+def _merges_by_first_line(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """The column's index and the last line of each merge within one column.
+
+    openpyxl lists merges only when it holds a whole workbook in memory, so they are taken from the
+    sheet's XML.
+    """
+    merges = defaultdict(list)
+    with sheet._get_source() as source:
+        for letters, first_line, last_line in _MERGED_DOWNWARDS.findall(source.read()):
+            column = column_index_from_string(letters.decode()) - 1
+            merges[int(first_line)].append((column, int(last_line)))
+    return merges
