@@ -117,6 +117,7 @@ def build_from(part: Part, name: str | None = None) -> Draft:
         warnings=warnings,
         order=list(dict.fromkeys(model for recorded in part.outputs for model in recorded)),
         tool=table.tool,
+        source=table,
     )
 
 
@@ -128,6 +129,8 @@ def describe(
     warnings: list[str],
     order: Sequence[str] = (),
     tool: str = "",
+    *,
+    source: Table | None = None,
 ) -> Draft:
     """Work out all that a dataset says about its cases.
 
@@ -139,6 +142,7 @@ def describe(
         warnings: Warnings from reading them. Those about the cases themselves are added here.
         order: The order in which to list the models that have recorded outputs.
         tool: The tool whose export they came from.
+        source: The table with a row for each case, whose row numbers the warnings give.
     """
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
@@ -161,7 +165,7 @@ def describe(
         groups=tuple(name for name in metadata if _can_slice_by(cases, columns, name)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models)),
+        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models, source)),
         fingerprint=scales.added_to(_fingerprint(cases, columns, tool)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
@@ -230,8 +234,8 @@ def _given_ids(table: Table, columns: Columns) -> list[str]:
     for index, case_id in enumerate(ids):
         if case_id and case_id in first_rows:
             raise EvalcoreError(
-                f"{table.name}: the id “{case_id}” is on lines {table.line(first_rows[case_id])} and "
-                f"{table.line(index)}. Give each case its own id, or use no id column ({Hint.NO_ID})."
+                f"{table.name}: the id “{case_id}” is in {table.places([first_rows[case_id], index])}. "
+                f"Give each case its own id, or use no id column ({Hint.NO_ID})."
             )
         first_rows[case_id] = index
     return ids

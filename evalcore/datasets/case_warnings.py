@@ -2,13 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection
+from typing import NamedTuple
 
+from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import count, listing
 
 _NO_OUTPUT = "No output of “{}”"
 _EMPTY_OUTPUT = "Empty output of “{}”, scored as an empty answer"
+
+
+class _Problem(NamedTuple):
+    """The cases that are suspect in one way, and the model whose answers it concerns, if any."""
+
+    title: str
+    cases: list[Case]
+    model: str = ""
 
 
 def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
@@ -20,27 +30,53 @@ def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
     return [warning for warning in dataset.warnings if not warning.startswith(irrelevant_starts)]
 
 
-def case_warnings(cases: list[Case], columns: Columns, models: tuple[str, ...]) -> list[str]:
-    """Write a warning for each kind of suspect case, with the first few ids."""
+def case_warnings(
+    cases: list[Case], columns: Columns, models: tuple[str, ...], source: Table | None
+) -> list[str]:
+    """Write a warning for each kind of suspect case, which says where the first few are.
+
+    `source` has a row for each case. Without it, the cases are named only by their ids.
+    """
     input_counts = Counter(case.input.strip() for case in cases)
     repeated_inputs = {text for text, times in input_counts.items() if text and times > 1}
-    ids_by_problem = {
-        "Empty input": [case.id for case in cases if not case.input.strip()],
-        "Same input as another case": [
-            case.id for case in cases if case.input.strip() in repeated_inputs
-        ],
-    }
-    if columns.expected:
-        ids_by_problem["No expected answer"] = [case.id for case in cases if case.expected is None]
-    for model in models:
-        ids_by_problem[_NO_OUTPUT.format(model)] = [
-            case.id for case in cases if model not in case.outputs
-        ]
-        ids_by_problem[_EMPTY_OUTPUT.format(model)] = [
-            case.id for case in cases if model in case.outputs and not case.outputs[model].strip()
-        ]
-    return [
-        f"{problem}: {count(len(ids), 'case')} ({listing(ids, 5)})."
-        for problem, ids in ids_by_problem.items()
-        if ids
+    problems = [
+        _Problem("Empty input", [case for case in cases if not case.input.strip()]),
+        _Problem(
+            "Same input as another case",
+            [case for case in cases if case.input.strip() in repeated_inputs],
+        ),
     ]
+    if columns.expected:
+        problems.append(
+            _Problem("No expected answer", [case for case in cases if case.expected is None])
+        )
+    for model in models:
+        missing = [case for case in cases if model not in case.outputs]
+        empty = [case for case in cases if _has_empty_output(case, model)]
+        problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
+        problems.append(_Problem(_EMPTY_OUTPUT.format(model), empty, model))
+    return [_sentence(problem, columns, source) for problem in problems if problem.cases]
+
+
+def _has_empty_output(case: Case, model: str) -> bool:
+    """Whether any repeat is empty. A file that has only scores has no text to be missed."""
+    if model not in case.samples:
+        return model in case.outputs and not case.outputs[model].strip()
+    return any(
+        sample.has_text and sample.output is not None and not sample.output.strip()
+        for sample in case.samples[model]
+    )
+
+
+def _sentence(problem: _Problem, columns: Columns, source: Table | None) -> str:
+    sentence = f"{problem.title}: {count(len(problem.cases), 'case')}"
+    has_places = source is not None and bool(source.lines)
+    if columns.id or not has_places:
+        sentence += f" ({listing((case.id for case in problem.cases), 5)})"
+    if source is None or not has_places:
+        return f"{sentence}."
+    names_in_file = {new: old for old, new in columns.model_names.items()}
+    model = names_in_file.get(problem.model, problem.model)
+    case_lines = [source.line(case.position) for case in problem.cases]
+    lines = [source.answer_lines.get((line, model), line) for line in case_lines]
+    return f"{sentence}, in {source.places_of_lines(lines)}."

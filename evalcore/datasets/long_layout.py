@@ -55,11 +55,22 @@ class CaseGatherer:
             table,
             rows=[table.rows[case.first_row] for case in cases],
             lines=[table.line(case.first_row) for case in cases],
+            answer_lines=self._lines_of_empty_answers(),
             notes=[*table.notes, *self._notes()],
         )
         if self.varying_columns:
             self._give_answers_their_columns()
         return first_rows, [case.recorded for case in cases]
+
+    def _lines_of_empty_answers(self) -> dict[tuple[int, str], int]:
+        table = self._table
+        lines: dict[tuple[int, str], int] = {}
+        for case in self._cases.values():
+            for model, samples in case.recorded.items():
+                for sample, index in zip(samples, case.rows[model], strict=True):
+                    if not (sample.output or "").strip():
+                        lines.setdefault((table.line(case.first_row), model), table.line(index))
+        return lines
 
     def _case_keys(self, outputs: list[Recorded]) -> list[tuple[_Cells, object]]:
         """For each row, something that is equal for the rows of one case."""

@@ -47,6 +47,8 @@ class Table:
         sheet_rows: By line, the row in which a spreadsheet shows it, where the two differ. They do
             in a CSV file once a cell has held a line break.
         row_noun: What the numbers in `lines` count, such as "row" or "line".
+        answer_lines: Once the rows of a long table are gathered into cases, the line of each
+            answer that is empty or missing, by its case's line and its model.
         notes: Sentences that say how the file was read.
         warnings: Sentences about what may have been read wrongly.
         sheets: A workbook's sheets, starting with the one that was read.
@@ -67,6 +69,7 @@ class Table:
     lines: Sequence[int] = ()
     sheet_rows: dict[int, int] = field(default_factory=dict)
     row_noun: str = "row"
+    answer_lines: dict[tuple[int, str], int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
@@ -90,12 +93,15 @@ class Table:
 
     def places(self, indexes: Sequence[int]) -> str:
         """Say where the user finds the rows at these indexes, as in "rows 4, 9 and 12"."""
-        lines = [self.line(index) for index in indexes[:_MAX_PLACES]]
-        numbers = [str(self.sheet_rows.get(line, line)) for line in lines]
-        if len(indexes) == 1:
+        return self.places_of_lines([self.line(index) for index in indexes])
+
+    def places_of_lines(self, lines: Sequence[int]) -> str:
+        """Say the same of the rows that start on these lines."""
+        numbers = [str(self.sheet_rows.get(line, line)) for line in lines[:_MAX_PLACES]]
+        if len(lines) == 1:
             return f"{self.row_noun} {numbers[0]}"
-        if len(indexes) > _MAX_PLACES:
-            numbers.append(f"{len(indexes) - _MAX_PLACES:,} more")
+        if len(lines) > _MAX_PLACES:
+            numbers.append(f"{len(lines) - _MAX_PLACES:,} more")
         return f"{self.row_noun}s {', '.join(numbers[:-1])} and {numbers[-1]}"
 
     def find(self, column: str) -> str:

@@ -7,6 +7,7 @@ from pydantic_core import from_json, to_json
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
+from evalcore.store.case_search import find_cases
 from evalcore.store.chunks import LEAST_CHARS, in_chunks
 from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
@@ -88,6 +89,10 @@ class DatasetStore:
         with self._database.write() as db:
             query = "UPDATE recorded SET model = ? WHERE dataset_id = ? AND model = ?"
             db.execute(query, [new, dataset.id, old])
+
+    def find(self, dataset: Dataset, text: str) -> list[int]:
+        """The positions of the cases that hold a text, in a cell or in a recorded answer."""
+        return find_cases(self._database, dataset, text)
 
     def values_of(self, dataset: Dataset, column: str) -> list[str]:
         """The different texts in a metadata column."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evalcore.records.runs import Run
+from evalcore.store.case_search import literal_pattern
 from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
 from evalcore.store.sql import among
@@ -187,8 +188,7 @@ class Queries:
         Cases whose id, input or expected answer holds it count for the first run. The runs are
         searched together, because their rows are stored, and unpacked, together.
         """
-        # Each character is written as its code point, so that none has a meaning in the pattern.
-        pattern = "".join(f"\\x{{{ord(character):x}}}" for character in text)
+        pattern = literal_pattern(text)
         parts = [
             f"""SELECT run_id, position FROM answers
                 WHERE {_of_runs(runs)} AND regexp_matches(output, $1, 'i')""",

@@ -8,7 +8,7 @@ from typing import Any
 from evalcore.datasets import Draft, Table, build, read_table
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.download import download_bytes
-from evalcore.datasets.edits import Edits, cells_of
+from evalcore.datasets.edits import Edits
 from evalcore.datasets.overlap import Overlap
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.records.columns import Columns
@@ -191,7 +191,7 @@ class Datasets:
         return self._store.datasets.at(dataset, positions)
 
     def find(self, dataset: Dataset, text: str) -> list[int]:
-        """Search all of a dataset's cells, in any letter case.
+        """Search all of a dataset's cells and recorded answers, in any letter case.
 
         Args:
             dataset: A stored dataset.
@@ -200,12 +200,7 @@ class Datasets:
         Returns:
             The positions of the matching cases, from 0.
         """
-        wanted = text.casefold()
-        return [
-            case.position
-            for case in self._store.datasets.cases(dataset)
-            if any(wanted in cell.casefold() for cell in cells_of(dataset, case).values())
-        ]
+        return self._store.datasets.find(dataset, text)
 
     def at(self, dataset: Dataset, positions: Sequence[int]) -> list[Case]:
         """Read some of a dataset's cases.

@@ -139,7 +139,7 @@ def test_json_numbers_keep_their_spelling():
         ("f.csv", "input,expected\n", "no rows"),
         ("f.csv", "input,input\na,b\n", "two columns named"),
         ("f.csv", "x,y\na,b\n", "whether row 1 of f.csv names the columns"),
-        ("f.csv", "id,input\n7,a\n7,b\n", "the id “7” is on lines 2 and 3"),
+        ("f.csv", "id,input\n7,a\n7,b\n", "the id “7” is in rows 2 and 3"),
         ("f.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
         ("f.csv", "input\n" + "x" * 2_000_001, "limit of 2,000,000 characters"),
         ("f.csv", "input,b\nx" + "," * 20_000_000, "20,000,000 characters a line"),

@@ -15,7 +15,7 @@ from evalcore.datasets import build, read_table, sheet_names
 from evalcore.records.files import Upload
 from tests.support.tools import FAULTS
 
-DAY = datetime(2024, 3, 9)
+DAY = datetime.fromisoformat("2024-03-09")
 
 
 def workbook(rows, *, merged=(), bold_row=None):
@@ -59,8 +59,8 @@ def test_a_cell_is_what_the_sheet_shows():
         (DAY, "[$-F800]dddd\\,\\ mmmm\\ d\\,\\ yyyy"): "Saturday, March 9, 2024",
         (DAY, "mm-dd-yy"): "2024-03-09",
         (DAY, "YYYY-MM-DD HH:MM:SS"): "2024-03-09",
-        (datetime(1850, 1, 2), "d mmm yyyy"): "1850-01-02",
-        (datetime(1850, 1, 2), "mmm yyyy"): "1850-01-02",
+        (DAY.replace(year=1850), "d mmm yyyy"): "1850-03-09",
+        (DAY.replace(year=1850), "mmm yyyy"): "1850-03-09",
         (time(9, 30), "h:mm"): "9:30",
         (time(14, 5), "h:mm AM/PM"): "2:05 PM",
         (timedelta(hours=26, minutes=5), "[h]:mm"): "26:05",
@@ -103,7 +103,7 @@ def test_scores_and_ids_keep_the_digits_that_their_format_hides():
 @pytest.mark.parametrize("name", ["cover_sheet.xlsx", "summary_sheet.xlsx"])
 def test_the_sheet_of_cases_is_read_and_not_the_one_before_it(name):
     table = read_table(FAULTS / name)
-    assert (table.sheets[0], table.header_row, len(table.rows)) == ("Q3 cases", 4, 6)
+    assert (table.sheets[0], table.header_row, len(table.rows)) == ("Q3 cases", 4, 8)
     assert table.columns[1] == "What the customer wrote"
     assert sheet_names(FAULTS / name) == ("Read me", "Q3 cases")
 
@@ -118,7 +118,7 @@ def test_a_damaged_sheet_keeps_no_other_from_being_read():
     with zipfile.ZipFile(FAULTS / "cover_sheet.xlsx") as old, zipfile.ZipFile(damaged, "w") as new:
         for name in old.namelist():
             new.writestr(name, old.read(name)[:-200] if "sheet1.xml" in name else old.read(name))
-    assert len(read_table(Upload("f.xlsx", damaged.getvalue())).rows) == 6
+    assert len(read_table(Upload("f.xlsx", damaged.getvalue())).rows) == 8
 
 
 def test_a_blank_header_cell_loses_no_case():

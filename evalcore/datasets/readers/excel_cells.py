@@ -66,7 +66,7 @@ def _clear_date(value: datetime, number_format: str, iso_text: str) -> str | Non
         return None
     if "d" in codes:
         return iso_text if "h" in codes else str(value.date())
-    return str(format_value(value, "mmmm yyyy")) if "m" in codes else None
+    return _formatted(value, "mmmm yyyy", plain=None) if "m" in codes else None
 
 
 def _codes(number_format: str) -> str:
