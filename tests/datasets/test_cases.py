@@ -67,10 +67,10 @@ def test_ids_come_from_content_and_occurrence_and_not_from_the_row():
 def test_what_is_suspect_is_named():
     warnings = draft("id,input,expected,output\n1,a,x,\n2,a,,y\n3,,z,y\n").dataset.warnings
     assert warnings == (
-        "Empty input: 1 case (“3”).",
-        "Same input as another case: 2 cases (“1”, “2”).",
-        "No expected answer: 1 case (“2”).",
-        "Empty output of “output”, scored as an empty answer: 1 case (“1”).",
+        "Empty input: 1 case (“3”), in row 4.",
+        "Same input as another case: 2 cases (“1”, “2”), in rows 2 and 3.",
+        "No expected answer: 1 case (“2”), in row 3.",
+        "Empty output of “output”, scored as an empty answer: 1 case (“1”), in row 2.",
     )
 
 

@@ -25,7 +25,7 @@ def _read(file: Upload, options: ReadOptions) -> Table:
 
 def _parse(name: str, stream: io.TextIOWrapper, *, has_header: bool) -> Table:
     try:
-        records = _records(JsonText(name, stream.read()))
+        records, row_noun = _records(JsonText(name, stream.read()))
         if not has_header:
             records = ((line, _as_record(value)) for line, value in records)
         table = from_records(name, records)
@@ -33,6 +33,9 @@ def _parse(name: str, stream: io.TextIOWrapper, *, has_header: bool) -> Table:
         raise EvalcoreError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except RecursionError:
         raise too_deep(name) from None
+    table.row_noun = row_noun
+    if len(set(table.lines)) < len(table.lines):  # Records that share a line are counted instead.
+        table.lines, table.row_noun = range(1, len(table.rows) + 1), "record"
     table.notes.append("JSON records.")
     return table
 
@@ -41,20 +44,23 @@ def _as_record(value: object) -> object:
     return {unnamed_column(0): value} if isinstance(value, str) else value
 
 
-def _records(file: JsonText) -> NumberedRecords:
-    """Find the records in a list, in values that follow each other, or in a single object."""
+def _records(file: JsonText) -> tuple[NumberedRecords, str]:
+    """Find the records in a list, in values that follow each other, or in a single object.
+
+    The second value says what their numbers count.
+    """
     text = file.text
     after_byte_order_mark = 1 if text.startswith("\ufeff") else 0
     start = skip_space(text, after_byte_order_mark)
     if start == len(text):
         raise EvalcoreError(f"{file.name} is empty.")
     if text[start] == "[":
-        return _values(file, start + 1, in_list=True)
+        return _values(file, start + 1, in_list=True), "line"
     if text[start] == "{":
         members, end = _outline(file, start)
         if end == len(text):
-            return enumerate(_records_in_object(file, start, members), 1)
-    return _values(file, start, in_list=False)
+            return enumerate(_records_in_object(file, start, members), 1), "record"
+    return _values(file, start, in_list=False), "line"
 
 
 class _Member:
