@@ -4,11 +4,11 @@ import streamlit as st
 
 from evalcore.analysis.contenders import absences, can_be_ranked, contenders
 from evalcore.analysis.leaderboard import Leaderboard
-from evalcore.analysis.metrics import PASS_RATE, metric_title
+from evalcore.analysis.metrics import default_metric, metric_title
 from evalcore.records.runs import Run
-from evalcore.records.text import percent, percent_range
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.leaderboards import absence_notes, verdict_with_absences
 from pages.common import address, charts, pickers, show
 from pages.common.navigation import link, stop_with_link
@@ -58,7 +58,7 @@ chosen = [runs[run_id] for run_id in chosen_ids]
 with right:
     metrics = workspace().analysis.metrics(chosen[0], chosen[0])
     metric = address.choice(
-        "Rank by", "metric", metrics, PASS_RATE, show=metric_title, warn_in=warnings
+        "Rank by", "metric", metrics, default_metric(chosen), show=metric_title, warn_in=warnings
     )
 board = cached_leaderboard(chosen, [f"{run.revision} {run.model}" for run in chosen], metric)
 
@@ -66,25 +66,27 @@ absent = absences(on_dataset, chosen)
 show.verdict(verdict_with_absences(board, absent))
 show.warn(absence_notes(absent))
 colours = model_colours(all_runs)
+write = Notation(board.scale)
 rows = [
     charts.IntervalRow(
         label=standing.model,
-        value=standing.value,
-        ci=standing.ci,
+        value=write.number(standing.value),
+        ci=write.numbers(standing.ci),
         colour=colours[runs[standing.run_id].model],
-        detail=f"{percent(standing.value)} ({percent_range(standing.ci)})",
+        detail=f"{write.value(standing.value)} ({write.values(standing.ci)})",
     )
     for standing in board.standings
 ]
 st.plotly_chart(
-    charts.intervals(rows, tickformat=".0%"),
+    charts.intervals(rows, **charts.value_axis(write)),
     config=charts.CONFIG,
     alt="Each model's result with its interval",
 )
 show.table(tables.standings_table(board), titled=False)
 st.caption("A range of ranks means that these cases cannot tell those models apart.")
 show.table(tables.head_to_head_table(board))
-st.caption("In points. ✓ marks a clear difference, allowing for the number of pairs.")
+unit = "In points" if write.is_percentage else "In the score's own units"
+st.caption(f"{unit}. ✓ marks a clear difference, allowing for the number of pairs.")
 
 show.table(tables.ratings_table(board.ratings))
 show.warn(board.notes)
@@ -105,7 +107,7 @@ for row, standing in zip(rows, board.standings, strict=True):
 if any(costs):
     st.subheader("Quality against cost", anchor=False)
     st.plotly_chart(
-        charts.against_cost(priced_rows, costs),
+        charts.against_cost(priced_rows, costs, write),
         config=charts.CONFIG,
         alt="Each model's result against its cost",
     )

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from evalcore.analysis.metrics import PASS_RATE, metric_title
+from evalcore.analysis.metrics import default_metric, metric_title
 from evalcore.analysis.trends import COST, LATENCY, Point, omissions, trend_metrics
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from evalcore.reports.sentences.trends import omission_notes, trend_verdict
+from evalcore.reports.sentences.trends import omission_notes, trend_verdict, worse_than
 from pages.common import address, charts, show
 from pages.common.navigation import go, link, stop_with_link
 from pages.common.shell import workspace
@@ -28,7 +28,7 @@ def figure_title(metric: str) -> str:
 def open_point(point: Point, metric: str) -> None:
     """Go to a point's comparison, or to its run if there is nothing to compare it with."""
     if point.against:
-        compared_on = PASS_RATE if metric in SPEED_AND_COST_TITLES else metric
+        compared_on = None if metric in SPEED_AND_COST_TITLES else metric
         go("compare", a=point.against, b=point.run_id, metric=compared_on)
     else:
         go("runs", run=point.run_id)
@@ -50,7 +50,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         runs = workspace().analysis.current(
             [run for run in all_runs if run.dataset.name == dataset]
         )
-    metric = address.choice("Figure", "metric", trend_metrics(runs), PASS_RATE, show=figure_title)
+    metrics = trend_metrics(runs)
+    default = default_metric(runs[:1])
+    if default not in metrics:  # The newest run has no score yet.
+        default = metrics[0]
+    metric = address.choice("Figure", "metric", metrics, default, show=figure_title)
     all_models = list(dict.fromkeys(run.model for run in runs))
     models = address.choices("Models", "model", all_models, placeholder="All") or all_models
     by_time = address.toggle("Space by time", "by_time")
@@ -77,9 +81,9 @@ for point in points:
     if point.run_id in clicked_ids:
         open_point(point, metric)
 st.caption(
-    "Click a point for its comparison. ★ is the baseline, ▼ is clearly below it, and a hollow "
-    "point has results without a score. A dotted line marks a change; the curve breaks where "
-    "the dataset, scorers, rubric or judge changed."
+    f"Click a point for its comparison. ★ is the baseline, ▼ is clearly {worse_than(points)} it, "
+    "and a hollow point has results without a score. A dotted line marks a change; the curve "
+    "breaks where the dataset, scorers, scale, rubric or judge changed."
 )
 for note in omission_notes(omitted):
     show.note(note)

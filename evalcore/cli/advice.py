@@ -44,6 +44,21 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
     return lines
 
 
+def ways_to_score(run_ids: Sequence[str]) -> list[str]:
+    """The ways to a verdict on answers that are stored without scores."""
+    rescore = f"evalcore rescore {' '.join(run_ids)}"
+    lines = [
+        f"  Have a judge grade them: {rescore} --judge PROVIDER:NAME",
+        f"  Use a scorer that needs no expected answer: {rescore} --scorer NAME",
+    ]
+    if len(run_ids) > 1:
+        pair = " ".join(run_ids[:2])
+        lines.append(
+            f"  Have a judge choose between them: evalcore compare {pair} --judge PROVIDER:NAME"
+        )
+    return [*lines, "  Read or review them yourself: evalcore dashboard"]
+
+
 def _scoring_options(run: Run) -> list[str]:
     options = []
     for spec in run.spec.scoring.rules:

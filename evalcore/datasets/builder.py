@@ -148,7 +148,7 @@ def describe(
         raise EvalcoreError("A dataset needs at least one case.")
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
-    scales = settle_scales(name, cases, columns)
+    scales = settle_scales(name, cases, columns, is_export=bool(tool))
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Literal
 
 from evalcore.datasets.scale_proposal import OutsideScaleError, ScoreCells, propose_scale
@@ -66,10 +67,13 @@ class SettledScales:
         return digest(fingerprint, *(f"{name} {scale.model_dump_json()}" for name, scale in scales))
 
 
-def settle_scales(file: str, cases: Sequence[Case], columns: Columns) -> SettledScales:
+def settle_scales(
+    file: str, cases: Sequence[Case], columns: Columns, *, is_export: bool = False
+) -> SettledScales:
     """Give each score and each grade one scale, across all models.
 
     A score that the verdict does not rest on is left out, with a warning, if its scale is unclear.
+    It rests on the first score in a tool's export, and in a file without expected answers.
 
     Raises:
         DoubtError: If the range or the direction of the main score could be one of several.
@@ -81,12 +85,15 @@ def settle_scales(file: str, cases: Sequence[Case], columns: Columns) -> Settled
     _require_known_names(columns, [*scores, *grades])
     settled = SettledScales(columns)
     for index, cells in enumerate(scores):
-        is_main = index == 0 and ("score" in columns.complete or not columns.expected)
-        if scale := _settle(cells, columns, "score", settled.warnings, is_main=is_main):
+        is_first = index == 0
+        is_needed = is_first and (is_export or not columns.expected)
+        if scale := _settle(
+            cells, columns, settled.warnings, is_first=is_first, is_needed=is_needed
+        ):
             settled.scores[cells.name] = scale
     for index, cells in enumerate(grades):
-        is_main = index == 0 and "grade" in columns.complete
-        if scale := _settle(cells, columns, "grade", settled.warnings, is_main=is_main):
+        is_first = index == 0 and not scores
+        if scale := _settle(cells, columns, settled.warnings, is_first=is_first, is_needed=False):
             settled.grades[cells.name] = scale
     if EVERY_SCORE in columns.scales and not scores and not grades:
         settled.warnings.append(
@@ -129,31 +136,50 @@ def _require_known_names(columns: Columns, scores: list[ScoreCells]) -> None:
             )
 
 
-def _settle(
-    cells: ScoreCells, columns: Columns, role: ScoreRole, warnings: list[str], *, is_main: bool
-) -> Scale | None:
-    """The scale of one score, or None if it is left out. The reason is added to `warnings`."""
+def _own_choice(cells: ScoreCells, columns: Columns) -> ScaleChoice:
+    """What was chosen for one score, under its name or that of one of its columns."""
     own = ScaleChoice()
     for name, choice in columns.scales.items():
         if name != EVERY_SCORE and find_name(name, {cells.name, *cells.headers}):
             own = own.updated(choice)
-    shared = columns.scales.get(EVERY_SCORE, ScaleChoice())
+    return own
+
+
+def _suits(shared: ScaleChoice, cells: ScoreCells) -> bool:
+    """Whether a scale that was chosen for no score in particular can be meant for a further one."""
+    values = [number.value for number in cells.numbers().values()]
+    if not values or shared.low is None or shared.high is None:
+        return False
+    if max(values) <= 1 < shared.high:
+        return False
+    return shared.low <= median(values) <= shared.high
+
+
+def _settle(
+    cells: ScoreCells, columns: Columns, warnings: list[str], *, is_first: bool, is_needed: bool
+) -> Scale | None:
+    """The scale of one score, or None if it is left out. The reason is added to `warnings`."""
+    choice = _own_choice(cells, columns)
+    shared = columns.scales.get(EVERY_SCORE)
+    if shared and (is_first or _suits(shared, cells)):
+        choice = shared.updated(choice)
     try:
-        try:
-            return propose_scale(cells, shared.updated(own))
-        except OutsideScaleError:
-            # A scale that was given for no score in particular need not suit one that was guessed.
-            if is_main or role in columns.complete:
-                raise
-            return propose_scale(cells, own)
+        return propose_scale(cells, choice)
     except EvalcoreError as error:
-        was_chosen = own.high is not None or shared.high is not None
-        if is_main or (was_chosen and isinstance(error, OutsideScaleError)):
+        was_chosen = choice.high is not None or choice.passing is not None
+        if is_needed or (was_chosen and isinstance(error, OutsideScaleError)):
             raise
-        reason = str(error)
-        if isinstance(error, DoubtError):
-            hint = Hint.SCORE if role == "score" else Hint.HUMAN
-            reason = f"To use it, make it the first {role} ({hint}), and answer this: "
-            reason += error.doubts[0].question
-        warnings.append(f"The {role} {quoted(cells.name)} is left out. {reason}")
+        reason = _advice(error) if isinstance(error, DoubtError) else str(error)
+        warnings.append(f"{quoted(cells.name)} is left out. {reason}")
         return None
+
+
+def _advice(error: DoubtError) -> str:
+    """A question that is not asked, with the setting that answers it."""
+    doubt = error.doubts[0]
+    (choice,) = doubt.readings[0].choices.scales.values()
+    if choice.lower_is_better is None:
+        return (
+            f"{doubt.question} To use it, make it the first score and choose that ({Hint.SCALE})."
+        )
+    return f"{doubt.question} To use it, choose that ({Hint.DIRECTION})."

@@ -9,10 +9,12 @@ from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.usage import Usage
+from evalcore.gates.file_scores import baseline_metric, margin_of, mean_condition
 from evalcore.gates.plan import ReadyStage
 from evalcore.records.gates import Condition
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from evalcore.records.text import dollars, duration
 from evalcore.reports.sentences import conditions as sentences
 from evalcore.reports.sentences.runs import unjudged_text
@@ -40,16 +42,25 @@ def conditions(
     pass_rate, mean_score = strict_rates(store, run)
     min_pass_rate = stage.min_pass_rate
     limits = (min_pass_rate, stage.min_mean_score, stage.max_p95_latency_ms, stage.max_cost_usd)
-    if baseline is None and all(limit is None for limit in limits):
+    mean = mean_condition(store, stage, run)
+    if baseline is None and mean is None and all(limit is None for limit in limits):
         # A stage that sets no bar at all requires every case to pass.
         min_pass_rate = 1.0
 
     if min_pass_rate is not None:
         yield _at_least("min_pass_rate", "Pass rate", run, value=pass_rate, limit=min_pass_rate)
     if stage.min_mean_score is not None:
+        main = run.spec.scoring.main_file_score
         yield _at_least(
-            "min_mean_score", "Mean score", run, value=mean_score, limit=stage.min_mean_score
+            "min_mean_score",
+            "Mean score",
+            run,
+            value=mean_score,
+            limit=stage.min_mean_score,
+            scale=main.scale if main else None,
         )
+    if mean:
+        yield mean
     if stage.max_p95_latency_ms is not None:
         yield _at_most(
             "max_p95_latency_ms",
@@ -64,11 +75,11 @@ def conditions(
         )
     if baseline:
         pairing = Pairing(store, baseline, run)
-        values = score_values(pairing, stage.metric)
+        values = score_values(pairing, baseline_metric(stage, baseline, run))
         if stage.cluster_by:
             column = column_to_group_by(baseline.dataset, stage.cluster_by)
             values = replace(values, clusters=cluster_numbers(pairing, column))
-        yield baseline_condition(values, baseline, run, stage.margin)
+        yield baseline_condition(values, baseline, run, margin_of(stage, values.scale))
     if stage.scanned:
         yield _no_injection(store, stage.scanned, ready.injection_rules, run)
     if unjudged := run.totals.unjudged:
@@ -76,7 +87,9 @@ def conditions(
         yield Condition(name="sample", passed=False, value=unjudged, limit=0, text=text)
 
     # Results without a score must count against the run somewhere, or errors would pass a gate.
-    has_minimum = bool(min_pass_rate or stage.min_mean_score)
+    has_minimum = bool(
+        min_pass_rate or stage.min_mean_score or (mean and run.spec.scoring.main_file_score)
+    )
     if run.without_score and not has_minimum and not _baseline_counts_missing(run, baseline):
         text = sentences.uncounted_text(run.without_score)
         yield Condition(name="scored", passed=False, value=run.without_score, limit=0, text=text)
@@ -126,9 +139,11 @@ def _baseline_counts_missing(run: Run, baseline: Run | None) -> bool:
     return baseline.dataset.cases_fingerprint == run.dataset.cases_fingerprint
 
 
-def _at_least(name: str, title: str, run: Run, *, value: float, limit: float) -> Condition:
+def _at_least(
+    name: str, title: str, run: Run, *, value: float, limit: float, scale: Scale | None = None
+) -> Condition:
     met = value >= limit - _ROUNDING
-    text = sentences.minimum_text(title, value, limit, met=met, run=run)
+    text = sentences.minimum_text(title, value, limit, met=met, run=run, scale=scale)
     return Condition(name=name, passed=met, value=value, limit=limit, text=text)
 
 

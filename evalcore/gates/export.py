@@ -90,7 +90,11 @@ def _dataset_file(
         read_back = InputResolver(store, None).dataset(file, options)
     except EvalcoreError:
         read_back = None
-    if isinstance(read_back, Draft) and read_back.cases == cases:
+    if (
+        isinstance(read_back, Draft)
+        and read_back.cases == cases
+        and read_back.dataset.scores == dataset.scores
+    ):
         return file, roles
     return Upload(f"{stem}.jsonl", snapshot_bytes(dataset, cases)), {}
 

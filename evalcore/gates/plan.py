@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.analysis.clusters import column_to_group_by
 from evalcore.analysis.metrics import PASS_RATE, SCORE, resolve_metric
 from evalcore.datasets import Draft
+from evalcore.gates.file_scores import baseline_metric, require_fitting_limits
 from evalcore.gates.resolvers import StageInputs, StageModels
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
@@ -105,14 +106,19 @@ def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -
     (spec,) = plan.specs
     if spec.scoring.is_empty:
         raise EvalcoreError("a gate needs scores to hold a run to, so choose a scorer or a judge.")
-    if stage.max_p95_latency_ms is not None and spec.model.source == "recorded":
+    if (
+        stage.max_p95_latency_ms is not None
+        and spec.model.source == "recorded"
+        and not plan.has_recorded(spec.model.name, "latency_ms")
+    ):
         raise EvalcoreError("recorded outputs have no latency to hold to max_p95_latency_ms.")
     if stage.max_cost_usd is not None and any(m.paid and not m.price for m in plan.models):
         raise EvalcoreError("max_cost_usd needs the model's price.")
+    run = plan.runs()[0].replace(id=f"“{stage.name}”")  # A message then names the stage.
+    require_fitting_limits(stage, run)
     if not stage.baseline:
         return ReadyStage(stage, plan, baseline=None, injection_rules=rules)
 
-    run = plan.runs()[0].replace(id=f"“{stage.name}”")  # A message then names the stage.
     baseline = current(store, _find_baseline(store, inputs, stage, plan), beside=run)
     _require_comparable(stage, baseline, run)
     if stage.cluster_by:
@@ -130,7 +136,7 @@ def _lower(first: float | None, second: float | None) -> float | None:
 
 def _require_comparable(stage: Stage, baseline: Run, run: Run) -> None:
     """Refuse a scorer that the baseline lacks, unless another condition holds it to a bar."""
-    metric, _ = resolve_metric(baseline, run, stage.metric)
+    metric, _ = resolve_metric(baseline, run, baseline_metric(stage, baseline, run))
     has_floor = (stage.min_pass_rate, stage.min_mean_score) != (None, None)
     narrowed = metric.name in (PASS_RATE, SCORE) and metric.b.scorers
     unheld = [name for name in run.spec.scoring.deciding if name not in metric.b.scorers]
@@ -152,8 +158,14 @@ def _only_scans(inputs: InputResolver, stage: Stage) -> bool:
     dataset = found.dataset if isinstance(found, Draft) else found
     if dataset.has_checks:
         return False
-    bars = (stage.min_pass_rate, stage.min_mean_score, stage.threshold, stage.baseline)
-    return not dataset.columns.expected or all(bar is None for bar in bars)
+    bars: tuple[object, ...] = (
+        stage.min_pass_rate,
+        stage.min_mean_score,
+        stage.threshold,
+        stage.baseline,
+    )
+    bars += (stage.min_mean, stage.max_mean)
+    return not (dataset.columns.expected or dataset.scores) or all(bar is None for bar in bars)
 
 
 def _find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan) -> Run:

@@ -21,7 +21,7 @@ from evalcore.records.scoring import Fraction
 
 CONDITION_FIELDS = (
     "min_pass_rate min_mean_score max_p95_latency_ms max_cost_usd baseline baseline_model margin "
-    "metric cluster_by check_injection"
+    "metric cluster_by check_injection min_mean max_mean max_drop"
 ).split()
 """The fields of a stage that say what its run is held to."""
 
@@ -58,6 +58,10 @@ class Stage(RunOptions):
     min_mean_score: Fraction | None = Field(
         None, validation_alias=AliasChoices("min_mean_score", "min_avg_score", "min_score")
     )
+    min_mean: float | None = None
+    """The least mean of a file's own score, on that score's scale."""
+    max_mean: float | None = None
+    """The greatest mean, for such a score of which lower is better."""
     max_p95_latency_ms: NonNegativeFloat | None = None
     max_cost_usd: NonNegativeFloat | None = None
     baseline: str | None = None
@@ -66,7 +70,10 @@ class Stage(RunOptions):
     """Which run of a report that holds several."""
     margin: Fraction = 0.05
     """How much worse than the baseline it may be."""
-    metric: str = "pass_rate"
+    max_drop: NonNegativeFloat | None = None
+    """The same for a file's own score, on that score's scale."""
+    metric: str | None = None
+    """What it is held to the baseline on. By default, that is what `compare` would choose."""
     cluster_by: str | None = None
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
@@ -79,11 +86,28 @@ class Stage(RunOptions):
             return "output"
         return self.check_injection or None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _mean_in_units(cls, data: Any) -> Any:
+        """Read a least mean score above 1, which cannot be a fraction, as `min_mean`."""
+        if not isinstance(data, dict) or "min_mean" in data:
+            return data
+        limit = data.get("min_mean_score")
+        if isinstance(limit, int | float) and limit > 1:
+            return data | {"min_mean_score": None, "min_mean": limit}
+        return data
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.stop_early:
             raise ValueError("a gate scores every case, so it cannot stop early")
         about_baseline = {"margin", "metric", "cluster_by", "baseline_model"}
+        if self.min_mean is not None or self.max_mean is not None:
+            about_baseline.remove("metric")  # It then also names the score whose mean is held.
+        if self.max_drop is not None and (
+            self.baseline is None or "margin" in self.model_fields_set
+        ):
+            raise ValueError("max_drop needs a baseline, and takes the place of margin")
         if self.baseline is None and self.model_fields_set & about_baseline:
             raise ValueError("margin, metric, cluster_by and baseline_model need a baseline")
         if (self.label or self.connection) and not self.models:

@@ -26,6 +26,7 @@ class Hint(StrEnum):
     MODEL_NAME = "--model-name OLD=NEW"
     SCORE = "--score COLUMN"
     SCALE = "--scale LOW,HIGH"
+    DIRECTION = "--lower-is-better, --higher-is-better"
     HUMAN = "--human COLUMN"
     CONTEXT = "--context COLUMN"
     OPTION = "--option COLUMN"

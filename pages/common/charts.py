@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 
 from evalcore.analysis.trends import COST, LATENCY, Point
 from evalcore.records.base import Interval
-from evalcore.records.text import clip, percent_range
+from evalcore.records.text import clip
 from evalcore.reports.colours import GREY
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.trends import value_text
 
 Figure = Any
@@ -65,32 +66,43 @@ def intervals(rows: Sequence[IntervalRow], **xaxis: Any) -> Figure:
     return figure
 
 
-def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str) -> Figure:
-    """Draw a forest plot of B − A, in points, with zero in the middle."""
-    rows_in_points = []
-    widest = 1.0
+def value_axis(write: Notation) -> dict[str, Any]:
+    """Return the settings of an axis for the numbers that `Notation.number` gives."""
+    axis: dict[str, Any] = {"ticksuffix": "%"} if write.is_percentage else {}
+    if write.basis:
+        axis["title"] = {"text": f"Mean{write.basis}", "font": {"size": 12}}
+    return axis
+
+
+def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str, write: Notation) -> Figure:
+    """Draw a forest plot of B − A, with zero in the middle. The rows hold fractions."""
+    rows_in_units = []
+    widest = abs(write.gap_number(0.01))
     for row in rows:
-        value = row.value * 100
+        value = write.gap_number(row.value)
         widest = max(widest, abs(value))
         ci = None
         if row.ci:
-            ci = (row.ci[0] * 100, row.ci[1] * 100)
+            low, high = sorted(write.gap_number(end) for end in row.ci)
+            ci = (low, high)
             widest = max(widest, abs(ci[0]), abs(ci[1]))
-        rows_in_points.append(row._replace(value=value, ci=ci))
+        rows_in_units.append(row._replace(value=value, ci=ci))
     reach = 1.1 * widest
-    title = f"← {_escaped(model_a, 22)} better · points · {_escaped(model_b, 22)} better →"
+    left, right = (model_b, model_a) if write.lower_is_better else (model_a, model_b)
+    unit = "points" if write.is_percentage else "B − A"
+    title = f"← {_escaped(left, 22)} better · {unit} · {_escaped(right, 22)} better →"
     figure = intervals(
-        rows_in_points, range=[-reach, reach], title={"text": title, "font": {"size": 12}}
+        rows_in_units, range=[-reach, reach], title={"text": title, "font": {"size": 12}}
     )
     return figure.add_vline(0, line={"color": GREY, "width": 1.5})
 
 
-def against_cost(rows: Sequence[IntervalRow], costs: Sequence[float]) -> Figure:
+def against_cost(rows: Sequence[IntervalRow], costs: Sequence[float], write: Notation) -> Figure:
     """Plot each row's quality against what a thousand of its answers cost."""
     figure = _figure(
         340,
         xaxis={"title": "Cost of 1,000 answers", "tickprefix": "$", "rangemode": "tozero"},
-        yaxis={"tickformat": ".0%"},
+        yaxis=value_axis(write),
         showlegend=True,
     )
     for row, cost in zip(rows, costs, strict=True):
@@ -122,12 +134,16 @@ def trend(
             "type": "category",
             "categoryarray": run_ids,
         }
+    write = _shared_notation(points)
+    hover_texts = {point.run_id: _hover_text(point, metric) for point in points}
+    if metric not in (LATENCY, COST):
+        points = [_point_in_units(point, write) for point in points]
     figure = _figure(
         420,
         showlegend=True,
         legend={"orientation": "h", "y": 1.1},
         xaxis=xaxis,
-        yaxis={**_tick_format(metric), "fixedrange": True},
+        yaxis={**_tick_format(metric, write), "fixedrange": True},
     )
     for model in dict.fromkeys(point.model for point in points):
         model_points = [point for point in points if point.model == model]
@@ -154,7 +170,7 @@ def trend(
                 "symbol": [_marker_symbol(point, baseline) for point in model_points],
             },
             error_y=_whiskers(model_points, colour, thickness=1),
-            hovertext=[_hover_text(point, metric) for point in model_points],
+            hovertext=[hover_texts[point.run_id] for point in model_points],
             hoverinfo="text",
             **legend,
         )
@@ -200,12 +216,23 @@ def _whiskers(
     }
 
 
-def _tick_format(metric: str) -> dict[str, str]:
+def _shared_notation(points: Sequence[Point]) -> Notation:
+    """Return the units of a trend's axis. Points on different scales are drawn as shares of theirs."""
+    notations = [Notation(point.scale) for point in points]
+    ends = {(write.number(0), write.number(1)) for write in notations}
+    return notations[0] if len(ends) == 1 else Notation()
+
+
+def _point_in_units(point: Point, write: Notation) -> Point:
+    return point.replace(value=write.number(point.value), ci=write.numbers(point.ci))
+
+
+def _tick_format(metric: str, write: Notation) -> dict[str, Any]:
     if metric == LATENCY:
         return {"ticksuffix": " ms"}
     if metric == COST:
         return {"tickprefix": "$"}
-    return {"tickformat": ".0%"}
+    return value_axis(write)
 
 
 def _x_of(point: Point, by_time: bool) -> datetime | str:
@@ -239,7 +266,7 @@ def _marker_symbol(point: Point, baseline: str | None) -> str:
 
 
 def _hover_text(point: Point, metric: str) -> str:
-    value = f"{value_text(metric, point)} ({percent_range(point.ci)})"
+    value = f"{value_text(metric, point)} ({Notation(point.scale).values(point.ci)})"
     return _escaped(f"Run {point.run_id}: {value} {point.remarks}", 200)
 
 

@@ -63,6 +63,7 @@ CONTROLS = {
     Hint.MODEL_NAME: Control("Model names", _UPLOAD),
     Hint.SCORE: Control("Score", _UPLOAD),
     Hint.SCALE: Control("Scale", _UPLOAD),
+    Hint.DIRECTION: Control("Lower is better", _UPLOAD),
     Hint.HUMAN: Control("People's grade", _UPLOAD),
     Hint.CONTEXT: Control("Context", _UPLOAD),
     Hint.OPTION: Control("Option", _UPLOAD),

@@ -139,10 +139,19 @@ def test_what_does_not_fit_is_named(name, cells, choice, message):
 def test_an_unusual_side_score_is_left_out_and_blocks_nothing():
     dataset = draft_of({"quality": "4|5", "elo": "1200|1340", "verbosity": "1|2"}).dataset
     assert list(dataset.scores) == ["quality"]
-    assert [warning[:22] for warning in dataset.warnings if "left out" in warning] == [
-        "The score “elo” is lef",
-        "The score “verbosity” ",
+    assert [warning.split(".")[0] for warning in dataset.warnings if "left out" in warning] == [
+        "“elo” is left out",
+        "“verbosity” is left out",
     ]
+
+
+def test_a_scale_chosen_for_all_scores_goes_only_to_those_that_it_suits():
+    chosen = Columns(scales={EVERY_SCORE: ScaleChoice(low=0, high=10)})
+    cells = {"quality": "4|5|3", "style": "2|3|1", "similarity": "0.2|0.9|1", "bleu": "40|60|9"}
+    scores = draft_of(cells, chosen).dataset.scores
+    assert [scale.high for scale in scores.values()] == [10, 10, 1, 100]
+    with pytest.raises(EvalcoreError, match="Case c3 has “11” for “style”"):
+        draft_of(cells | {"style": "2|3|11"}, chosen)
 
 
 def test_a_misspelt_name_of_a_score_is_refused():

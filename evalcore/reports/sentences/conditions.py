@@ -2,19 +2,52 @@
 
 from collections.abc import Mapping
 
+from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.records.runs import Run
-from evalcore.records.text import count, listing, percent, points, points_range
+from evalcore.records.scales import Scale
+from evalcore.records.scoring import FileScore
+from evalcore.records.text import count, listing
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, mismatch_note, rescored_note
 from evalcore.stats.intervals import Estimate
 
 TOO_FEW_SHARED_CASES = "Too few cases are shared with the baseline to compare."
 
 
-def minimum_text(title: str, value: float, minimum: float, *, met: bool, run: Run) -> str:
-    """Say whether a run's rate reaches its minimum."""
-    verb = "meets" if met else "is below"
-    return f"{title} {percent(value)} {verb} {percent(minimum)}{_counting_clause(run)}."
+def minimum_text(
+    title: str, value: float, minimum: float, *, met: bool, run: Run, scale: Scale | None = None
+) -> str:
+    """Say whether a run's rate reaches its minimum. Both are fractions."""
+    return f"{_against_bar(title, value, minimum, Notation(scale), met=met)}{_counting_clause(run, scale)}."
+
+
+def mean_text(run: Run, score: FileScore, *, at_worst: float, bar: float, met: bool) -> str:
+    """Say whether the mean of a file's score is good enough, and what its missing scores could do."""
+    write = Notation(score.scale)
+    title = f"Mean {metric_title(score.column).removeprefix('mean ')}"
+    totals = run.totals.scorers.get(score.name)
+    if totals is None or totals.scores.mean is None:
+        return f"{title} is unknown, because no result has that score."
+    missing = run.planned - totals.passed - totals.failed
+    if not missing:
+        return f"{_against_bar(title, at_worst, bar, write, met=met)}."
+    mean = totals.scores.mean
+    text = _against_bar(title, mean, bar, write, met=met or mean >= bar)
+    if_worst = f"if the {count(missing, 'result')} without a score had the worst one"
+    if met:
+        return f"{text}, and would even {if_worst}."
+    if mean >= bar:
+        return f"{text}, but would be {write.value(at_worst)} {if_worst}."
+    return f"{text}, leaving out {count(missing, 'result')} without a score."
+
+
+def _against_bar(title: str, value: float, bar: float, write: Notation, *, met: bool) -> str:
+    if met:
+        verb = "meets"
+    else:
+        verb = "is above" if write.lower_is_better else "is below"
+    return f"{title} {write.value(value)} {verb} {write.value(bar)}{write.basis}"
 
 
 def maximum_text(title: str, value: str, maximum: str, *, met: bool) -> str:
@@ -27,11 +60,14 @@ def baseline_text(
 ) -> str:
     """Say how far a run is from its baseline, and whether that rules out a drop."""
     cases = cases_text(values.used_cases, values.distinct_questions)
-    counting = "" if values.rater else _counting_clause(run)
+    counting = "" if values.rater else _counting_clause(run, values.scale)
+    write = Notation(values.scale)
+    change = "rise" if write.lower_is_better else "drop"
     text = (
-        f"The {values.title} is {points(gap.value)} points from the baseline over "
-        f"{cases} (95% interval {points_range(gap.ci)}){counting}, which "
-        f"{'rules' if met else 'does not rule'} out a drop of more than {margin * 100:g}."
+        f"The {values.title} is {write.gap(gap.value)}{write.points} from the baseline over "
+        f"{cases} (95% interval {write.gaps(gap.ci)}){counting}, which "
+        f"{'rules' if met else 'does not rule'} out a {change} of more than "
+        f"{abs(write.gap_number(margin)):g}."
     )
     if values.caveats.mismatch:
         text += f" {mismatch_note(values.caveats.mismatch)}"
@@ -76,7 +112,12 @@ def uncounted_text(results: int) -> str:
     return f"{count(results, 'result')} had no score, and no other condition counts that."
 
 
-def _counting_clause(run: Run) -> str:
-    if not run.without_score:
+def _counting_clause(run: Run, scale: Scale | None) -> str:
+    missing = run.without_score
+    if not missing:
         return ""
-    return f", counting {count(run.without_score, 'result')} without a score as not passed"
+    if scale:
+        return (
+            f", allowing that the {count(missing, 'result')} without a score could have the worst"
+        )
+    return f", counting {count(missing, 'result')} without a score as not passed"

@@ -12,7 +12,7 @@ from evalcore.records.runs import Run
 from pages.common import address, answer_cards, show
 from pages.common.shell import explained, workspace
 from pages.parts.compare import options
-from pages.parts.compare.overview import show_cases, slice_label
+from pages.parts.compare.overview import filter_label, show_cases, slice_label
 
 _ORDER_LABELS: dict[CaseOrder, str] = {
     "dataset": "Dataset order",
@@ -48,12 +48,8 @@ def first_cases(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_c
     st.subheader(
         "The first regressions" if comparison.regressions else "The first cases", anchor=False
     )
-    cards(a, b, workspace().analysis.select(a, b, kind)[:3], names)
+    cards(a, b, workspace().analysis.select(a, b, kind, metric=comparison.metric)[:3], names)
     st.button("See them all", on_click=show_cases, args=(kind,))
-
-
-def _filter_label(kind: CaseFilter) -> str:
-    return "No score" if kind == "errors" else kind.capitalize()
 
 
 def _choose_view() -> answer_cards.View:
@@ -81,7 +77,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
             "show",
             get_args(CaseFilter),
             "all",
-            show=_filter_label,
+            show=lambda kind: filter_label(kind, comparison),
             widget=st.segmented_control,
             warn_in=warnings,
             required=True,
@@ -116,7 +112,14 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         )
     within = slices[slice_name] if slice_name else None
     indexes = _cached_selection(
-        a, b, (a.revision, b.revision), kind, within=within, search=search.strip(), order=order
+        a,
+        b,
+        (a.revision, b.revision),
+        kind,
+        within=within,
+        search=search.strip(),
+        order=order,
+        metric=comparison.metric,
     )
     if indexes:
         cards(a, b, show.paged(indexes), names, view)

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore.analysis.metrics import PASS_RATE, metric_title
+from evalcore.analysis.metrics import default_metric, metric_title
 from evalcore.records.runs import Run
 from pages.common import address
 from pages.common.shell import workspace
@@ -20,13 +20,16 @@ def choose(a: Run, b: Run, warn_in: DeltaGenerator) -> tuple[str, str | None]:
     A visitor who comes back from another page finds the options last used on this dataset.
     """
     offered = {"metric": workspace().analysis.metrics(a, b), "cluster_by": a.dataset.metadata}
+    default = default_metric([a, b])
+    if default not in offered["metric"]:  # Comparing on it says why the runs do not share it.
+        offered["metric"] = [*offered["metric"], default]
     memory_key = f"compare options {a.dataset.name}"
     if not address.was_drawn("cluster_by"):
         last_used = st.session_state.get(memory_key, {})
         address.pin(**{name: value for name, value in last_used.items() if value in offered[name]})
     with st.popover("Options", icon=":material/tune:"):
         metric = address.choice(
-            "Compare on", "metric", offered["metric"], PASS_RATE, show=metric_title, warn_in=warn_in
+            "Compare on", "metric", offered["metric"], default, show=metric_title, warn_in=warn_in
         )
         cluster_by = address.choice(
             "Cases are related by",

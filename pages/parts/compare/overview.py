@@ -6,12 +6,13 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.comparison_records import Comparison, Slice
-from evalcore.analysis.metrics import PASS_RATE, metric_title
+from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.records.runs import Run
-from evalcore.records.text import count, points, points_range
+from evalcore.records.text import count
 from evalcore.reports import tables
 from evalcore.reports.colours import GREY
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.comparisons import unsliced_text
 from pages.common import address, charts, show
 from pages.common.shell import workspace
@@ -37,13 +38,13 @@ differs from that of the other cases.
 
 @st.cache_data(max_entries=16, show_spinner="Comparing…")
 def _cached_comparison(
-    _a: Run, _b: Run, cache_key: object, metric: str, cluster_by: str | None
+    _a: Run, _b: Run, cache_key: object, metric: str | None, cluster_by: str | None
 ) -> Comparison:
     return workspace().analysis.compare(_a, _b, metric, cluster_by)
 
 
 def comparison(
-    a: Run, b: Run, metric: str = PASS_RATE, cluster_by: str | None = None
+    a: Run, b: Run, metric: str | None = None, cluster_by: str | None = None
 ) -> Comparison:
     """Compare two runs. The result is cached until either run changes, or a judge votes."""
     cache_key = (a.revision, b.revision, a.model, b.model, workspace().reviews.judged_so_far())
@@ -59,6 +60,16 @@ def show_cases(kind: CaseFilter, within: Slice | None = None) -> None:
 def slice_label(slice_: Slice) -> str:
     """Return what the page and its address call a slice."""
     return f"{slice_.column}: {slice_.value}"
+
+
+def filter_label(kind: CaseFilter, result: Comparison) -> str:
+    """Return what the page calls a kind of case. With a file's ratings, two of the kinds are ties."""
+    if result.units and result.units.unit != "verdict":
+        if kind == "both right":
+            return "Tied and passing"
+        if kind == "both wrong":
+            return "Tied and failing"
+    return "No score" if kind == "errors" else kind.capitalize()
 
 
 def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]) -> None:
@@ -89,16 +100,17 @@ def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
         return
     strongest = sorted(result.slices, key=lambda slice_: slice_.p_adjusted)[:_MAX_PLOTTED_SLICES]
     slices = [slice_ for slice_ in result.slices if slice_ in strongest]
+    write = Notation(result.units)
     all_cases = charts.IntervalRow(
         label="All cases",
         value=result.difference,
         ci=result.ci,
         colour=colours[result.winner] if result.winner else GREY,
-        detail=f"{points(result.difference)} points ({points_range(result.ci)})",
+        detail=f"{write.gap(result.difference)}{write.points} ({write.gaps(result.ci)})",
     )
     rows = [all_cases] + [_slice_row(slice_, colours) for slice_ in slices]
     st.plotly_chart(
-        charts.gaps(rows, result.a.model, result.b.model),
+        charts.gaps(rows, result.a.model, result.b.model, write),
         key="forest",
         on_select=partial(_open_clicked_slice, slices),
         selection_mode="points",
@@ -119,12 +131,13 @@ def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
 def _slice_row(slice_: Slice, colours: Mapping[str, str]) -> charts.IntervalRow:
     leader = "b" if slice_.difference > 0 else "a"
     cases = count(slice_.paired_cases, "case")
+    write = Notation(slice_.units)
     return charts.IntervalRow(
         label=slice_label(slice_),
         value=slice_.difference,
         ci=slice_.ci,
         colour=colours[leader] if slice_.flagged else GREY,
-        detail=f"{points(slice_.difference)} points ({points_range(slice_.ci)}), {cases}",
+        detail=f"{write.gap(slice_.difference)}{write.points} ({write.gaps(slice_.ci)}), {cases}",
     )
 
 
@@ -140,21 +153,23 @@ def _open_clicked_slice(slices: list[Slice]) -> None:
 
 def _outcome_square(result: Comparison) -> None:
     """Show four buttons that count the cases by whether A passed and whether B passed."""
-    # With repeats a case does not simply pass or fail, so the rows and columns have no labels.
+    # With repeats or a file's ratings a case does not simply pass or fail, so there are no labels.
     repeated = max(result.a.repeats, result.b.repeats) > 1
-    widths = [0.01 if repeated else 3, 6, 6]
-    if not repeated:
+    graded = result.units is not None and result.units.unit != "verdict"
+    has_labels = not repeated and not graded
+    widths = [3 if has_labels else 0.01, 6, 6]
+    if has_labels:
         columns = st.columns(widths, gap="xsmall")
         for column, title in zip(columns, ("", "B passed", "B failed"), strict=True):
             column.caption(title, text_alignment="center")
 
     def row(title: str, counts: dict[CaseFilter, int]) -> None:
         columns = st.columns(widths, gap="xsmall", vertical_alignment="center")
-        if not repeated:
+        if has_labels:
             columns[0].caption(title)
         for column, kind in zip(columns[1:], counts, strict=True):
             column.button(
-                f"**{counts[kind]:,}**  \n{kind}",
+                f"**{counts[kind]:,}**  \n{filter_label(kind, result).lower()}",
                 on_click=show_cases,
                 args=(kind,),
                 width="stretch",
@@ -164,6 +179,8 @@ def _outcome_square(result: Comparison) -> None:
     row("A passed", {"both right": result.both_passed, "regressions": result.regressions})
     row("A failed", {"improvements": result.improvements, "both wrong": result.both_failed})
     note = f"A is {result.a.model}, and B is {result.b.model}."
-    if repeated:
+    if graded:
+        note += " A regression has a worse score in B, and an improvement a better one."
+    elif repeated:
         note += " Over its repeats, a regression passed less often in B, and an improvement more."
     show.note(f"{note} Click a square for its cases.")

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from evalcore.analysis.metrics import PASS_RATE, has_scores
+from evalcore.analysis.metrics import default_metric, has_scores, scale_of
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from pages.common import address, drafts, pickers
 from pages.common.draft_text import DraftText
 from pages.common.navigation import link
@@ -15,6 +16,7 @@ from pages.common.shell import done, explained, workspace
 from pages.parts.compare import options
 
 _DRAFT = "stage form"
+_USUAL_MARGIN = 0.05
 
 
 def show_stage_form(gate: DraftText) -> None:
@@ -83,16 +85,44 @@ def _choose_bounds(run: Run) -> dict[str, Any]:
     number = partial(st.number_input, value=None, placeholder="Any")
     percentage = partial(number, min_value=0, max_value=100)
     suggested = max(0, int(100 * (run.totals.passes.mean or 0)) - 5)
-    pass_rate = _kept(percentage, "Least pass rate (%)", suggested, of_run=run.id)
-    mean_score = _kept(percentage, "Least mean score (%)", default=None)
+    rating = _rating_scale(scale_of(run, default_metric([run])))
+    pass_rate = _kept(
+        percentage, "Least pass rate (%)", None if rating else suggested, of_run=run.id
+    )
+    if rating:
+        mean = _choose_mean(run, rating)
+    else:
+        mean_score = _kept(percentage, "Least mean score (%)", default=None)
+        mean = {"min_mean_score": _as_fraction(mean_score)}
     latency = _kept(number, "Most P95 latency (ms)", default=None, min_value=0)
     cost = _kept(number, "Most cost (dollars)", default=None, min_value=0.0)
     return {
         "min_pass_rate": _as_fraction(pass_rate),
-        "min_mean_score": _as_fraction(mean_score),
+        **mean,
         "max_p95_latency_ms": latency,
         "max_cost_usd": cost,
     }
+
+
+def _rating_scale(scale: Scale | None) -> Scale | None:
+    """Return the scale of a file's score, unless it only passes and fails and so reads as a rate."""
+    return scale if scale and scale.unit != "verdict" else None
+
+
+def _choose_mean(run: Run, scale: Scale) -> dict[str, float | None]:
+    """Draw the bound on the mean of a file's score. It starts a twentieth of the scale worse."""
+    condition, word = ("max_mean", "Most") if scale.lower_is_better else ("min_mean", "Least")
+    suggested = scale.value_of(max(0.0, (run.totals.scores.mean or 0) - _USUAL_MARGIN))
+    label = f"{word} mean ({scale.low:g} to {scale.high:g})"
+    return {condition: _in_units(label, suggested, scale.low, scale.high, run)}
+
+
+def _in_units(label: str, default: float, low: float, high: float, run: Run) -> float | None:
+    """Draw a field for a number on the scale of a file's score."""
+    field = partial(st.number_input, value=None, placeholder="Any", format="%g")
+    limits = {"min_value": float(low), "max_value": float(high), "step": 0.1 if high > 1 else 0.01}
+    value: float | None = _kept(field, label, round(default, 2), of_run=run.id, **limits)
+    return None if value is None else round(value, 6)
 
 
 def _as_fraction(percentage: int | None) -> float | None:
@@ -109,20 +139,28 @@ def _choose_baseline(run: Run, runs: Mapping[str, Run]) -> dict[str, Any]:
         show=lambda run_id: pickers.run_label(runs[run_id]),
         placeholder="No baseline",
     )
-    margin = _kept(
-        st.number_input,
-        "By more than (points)",
-        default=5,
-        min_value=0,
-        max_value=100,
-        disabled=not baseline,
-        width=170,
-    )
+    margin_place = st.container(width=200)
     if not baseline:
+        with margin_place:
+            _choose_margin(disabled=True)
         return {}
-    conditions: dict[str, Any] = {"baseline": baseline, "margin": _as_fraction(margin)}
+    conditions: dict[str, Any] = {"baseline": baseline}
+    metric = default = default_metric([runs[baseline], run])
+    cluster_by = None
     with explained():
         metric, cluster_by = options.choose(runs[baseline], run, warn_in=st.container())
-        conditions["metric"] = None if metric == PASS_RATE else metric
-        conditions["cluster_by"] = cluster_by
-    return conditions
+    with margin_place:
+        if scale := _rating_scale(scale_of(run, metric)):
+            span = scale.high - scale.low
+            conditions["max_drop"] = _in_units("By more than", _USUAL_MARGIN * span, 0, span, run)
+        else:
+            conditions["margin"] = _as_fraction(_choose_margin(disabled=False))
+    return conditions | {"metric": None if metric == default else metric, "cluster_by": cluster_by}
+
+
+def _choose_margin(*, disabled: bool) -> int | None:
+    label = "By more than (points)"
+    points: int | None = _kept(
+        st.number_input, label, default=5, min_value=0, max_value=100, disabled=disabled
+    )
+    return points

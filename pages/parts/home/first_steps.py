@@ -50,7 +50,7 @@ def show_next_steps(draft: Draft) -> None:
     scorers: list[dict[str, Any]] = []
     can_score = False
     if dataset.outputs:
-        scorers = scoring_form.scorers([proposed] if proposed else [], dataset.fingerprint)
+        scorers = scoring_form.scorers([proposed] if proposed else [], dataset.fingerprint, dataset)
         can_score = bool(scorers) or dataset.has_checks
         if not can_score:
             st.info(

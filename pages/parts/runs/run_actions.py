@@ -77,7 +77,7 @@ def _score_again_dialog(runs: Sequence[Run]) -> None:
         choices = scoring_form.scoring_options(source.dataset, key)
     else:
         st.caption(f"The form starts with the scoring of run {source.id}.")
-        choices = scoring_form.scoring_options_from(own, key)
+        choices = scoring_form.scoring_options_from(own, source.dataset, key)
 
     judge = choices.get("judge")
     keeps_judge = own.judge is not None and judge == own.judge.label

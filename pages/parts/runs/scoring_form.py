@@ -9,8 +9,10 @@ from pydantic.fields import FieldInfo
 from evalcore.records.datasets import Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.options import RunOptions
+from evalcore.records.results import FILE
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import markdown_text
+from evalcore.records.text import markdown_text, quoted
+from evalcore.reports.notation import scale_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.scorers.judges.presets import CORRECTNESS
 from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
@@ -22,17 +24,24 @@ from pages.common.starting import do_once
 from pages.parts.runs.judge_form import judge_options
 
 
-def scorers(initial: Sequence[dict[str, Any]], key: str) -> list[dict[str, Any]]:
+def scorers(
+    initial: Sequence[dict[str, Any]], key: str, dataset: Dataset | None = None
+) -> list[dict[str, Any]]:
     """Draw the choice of scorers, and return each chosen one's name and settings.
 
     The `initial` scorers are chosen at first. `key` keeps the state of several forms apart.
+    If the `dataset` has scores of its own, they are offered too.
     """
     hints.offer(Hint.SCORER, Hint.DECIMAL_MARK)
+    titles = {kind: rule.title for kind, rule in SCORERS.items()}
+    if dataset and dataset.scores:
+        titles = {FILE: "The file's own score", **titles}
+    initial = [scorer for scorer in initial if scorer["name"] in titles]
     kinds = st.multiselect(
         "Scorers",
-        options=list(SCORERS),
+        options=list(titles),
         default=list(dict.fromkeys(scorer["name"] for scorer in initial)),
-        format_func=lambda kind: SCORERS[kind].title,
+        format_func=lambda kind: titles[kind],
         key=f"scorers {key}",
         persist_state="session",
         placeholder="Choose how an answer passes",
@@ -41,10 +50,29 @@ def scorers(initial: Sequence[dict[str, Any]], key: str) -> list[dict[str, Any]]
     for kind in kinds:
         # A run from the command line can have several scorers of one kind.
         of_kind = [scorer for scorer in initial if scorer["name"] == kind] or [{}]
+        if kind == FILE and dataset:
+            chosen.append(_file_score(dataset, of_kind[0], key))
+            continue
         for number, scorer in enumerate(of_kind, 1):
             settings = _rule_settings(SCORERS[kind], scorer, f"{number} {key}")
             chosen.append({"name": kind, **settings})
     return chosen
+
+
+def _file_score(dataset: Dataset, initial: dict[str, Any], key: str) -> dict[str, Any]:
+    """Draw the choice of the file's score that decides, and return it as a scorer."""
+    names = list(dataset.scores)
+    name = initial.get("score", names[0])
+    if len(names) > 1:
+        name = st.selectbox(
+            "The score that decides",
+            names,
+            index=names.index(name),
+            key=f"file score {key}",
+            persist_state="session",
+        )
+    show.note(f"The file's {quoted(name)} is read as {scale_text(dataset.scores[name])}.")
+    return {"name": FILE} if name == names[0] else {"name": FILE, "score": name}
 
 
 def _rule_settings(rule: type[RuleScorer], initial: dict[str, Any], key: str) -> dict[str, Any]:
@@ -105,11 +133,11 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
     """Draw the whole form, and return the scorers, the judge and the rubric as options of a run."""
     proposed = workspace().datasets.proposed_scorer(dataset)
     suggested_rubric = st.query_params.get("rubric")
-    if workspace().datasets.expects_sentences(dataset):
+    if proposed != {"name": FILE} and workspace().datasets.expects_sentences(dataset):
         show.note(SENTENCES_NEED_A_JUDGE)
         proposed = None
         suggested_rubric = suggested_rubric or CORRECTNESS
-    options: dict[str, Any] = {"scorers": scorers([proposed] if proposed else [], key)}
+    options: dict[str, Any] = {"scorers": scorers([proposed] if proposed else [], key, dataset)}
     if suggested_rubric:
         # A new key resets the judge's controls, which would otherwise keep an earlier choice.
         key += f" {suggested_rubric}"
@@ -119,10 +147,11 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
     return options
 
 
-def scoring_options_from(start: Scoring, key: str) -> dict[str, Any]:
+def scoring_options_from(start: Scoring, dataset: Dataset, key: str) -> dict[str, Any]:
     """Draw the whole form, filled in with the scoring of an earlier run."""
     initial = [{"name": spec.kind, **spec.options} for spec in start.rules]
-    options: dict[str, Any] = {"scorers": scorers(initial, key)}
+    initial += [{"name": FILE, "score": spec.column} for spec in start.file_scores if spec.decides]
+    options: dict[str, Any] = {"scorers": scorers(initial, key, dataset)}
     if _uses_judge(key, at_first=start.judge is not None):
         options |= judge_options(key, suggested_rubric=None, start=start)
     return options
@@ -156,6 +185,8 @@ def threshold(key: str, start: float | None = None, **settings: Any) -> float | 
 
 def try_out(dataset: Dataset, options: dict[str, Any], label: str) -> None:
     """Draw a button that grades a few stored answers with these options, and shows the results."""
+    if any(scorer["name"] == FILE for scorer in options.get("scorers", ())):
+        return  # The file's scores are already there, so there is nothing to try.
     if not st.button(label, icon=":material/science:"):
         return
     sample = workspace().runs.sample_answers(dataset)
