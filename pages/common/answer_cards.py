@@ -137,6 +137,9 @@ def _side(name: Name, results: Sequence[Result], *, in_full: bool) -> _Side:
 
 def _badges(shown: Result, repeats: Sequence[Result]) -> list[_Badge]:
     badges = [_STATUS_BADGES[shown.status]]
+    for name, score in shown.scores.items():
+        if score.source == "file" and score.extracted and not score.beside:
+            badges.append(_Badge(f"{clip(name, 30)}: {clip(score.extracted, 20)}", "plain"))
     if shown.original_scores:
         badges.append(_Badge("corrected", "warning"))
     badges += [_Badge(flag, "warning") for flag in shown.flags]
@@ -189,7 +192,7 @@ def _reason_text(score: Score) -> str:
 
 def _call_text(result: Result) -> str:
     answer = result.answer
-    if answer.latency_ms is None:
+    if answer.latency_ms is None and answer.cost_usd is None:
         return ""
     tokens = f"{number(answer.input_tokens)} tokens in, {number(answer.output_tokens)} out"
     cost = dollars(answer.cost_usd)
