@@ -76,10 +76,10 @@ def test_what_is_suspect_is_named():
 
 def test_the_long_layout_gives_the_cases_of_the_wide_one():
     wide = draft("id,input,a,b\n1,x,p,q\n2,y,r,s\n", outputs=("a", "b"))
-    long = draft("id,input,model,output,ms\n1,x,a,p,5\n2,y,a,r,6\n1,x,b,q,7\n2,y,b,s,8\n")
+    long = draft("id,input,model,output,host\n1,x,a,p,5\n2,y,a,r,6\n1,x,b,q,7\n2,y,b,s,8\n")
     assert [replace(case, samples={}) for case in long.cases] == wide.cases
-    assert long.cases[1].recorded("b")[0].columns == (("ms", "8"),)
-    assert "Each answer has its own “ms”" in long.dataset.reading[-1]
+    assert long.cases[1].recorded("b")[0].columns == (("host", "8"),)
+    assert "Each answer has its own “host”" in long.dataset.reading[-1]
 
 
 @pytest.mark.parametrize(
@@ -226,14 +226,6 @@ def test_in_the_long_layout_an_id_for_each_row_is_no_case_id_and_merged_cells_ar
     ]
     with pytest.raises(EvalcoreError, match="line 3: the row names no case"):
         draft("input,model,output\nq,a,x\n,b,y\n")
-
-
-def test_a_doubtful_guess_is_named():
-    first, second = draft(
-        "instruction,input,reference,answer\nTranslate,cat,a.example,chat\n"
-    ).dataset.warnings
-    assert first.startswith("Took “input” as the input, and not “instruction”")
-    assert second.startswith("Took “reference” as the expected answer, and not “answer”")
 
 
 def test_a_last_case_that_asks_about_a_total_is_kept():

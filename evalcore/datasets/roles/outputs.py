@@ -51,13 +51,22 @@ def named_like_outputs(sheet: Worksheet) -> list[Column]:
     """The free columns whose headers say that they hold answers."""
     found = [column for column in sheet.saying(vocabulary.OUTPUT) if _may_be_output(column)]
     # A number or a flag beside answers in words is a fact about them, as "answer_found" is.
-    if any(column.is_text for column in found):
-        found = [
-            column
-            for column in found
-            if column.is_text or not column.filled or _gives_expected_answers(sheet, column)
-        ]
-    return found
+    texts = [column for column in found if column.is_text]
+    return [
+        column
+        for column in found
+        if not texts
+        or not column.filled
+        or any(_are_named_alike(column, text) for text in texts)
+        or _gives_expected_answers(sheet, column)
+    ]
+
+
+def _are_named_alike(one: Column, other: Column) -> bool:
+    """Whether two headers differ in no more than one word, as "output_a" and "output_b" do."""
+    if len(one.words) != len(other.words):
+        return False
+    return sum(mine != theirs for mine, theirs in zip(one.words, other.words, strict=True)) <= 1
 
 
 def _may_be_output(column: Column) -> bool:

@@ -186,15 +186,19 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
 
 def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[Column]) -> None:
     """Take the scores in a file with no answer text, whose headers name the models."""
-    guessed = [
+    named = [
         column
         for column in guessed
         if column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name)
-    ] or [column for column in guessed if not sheet.expected and not sheet.chosen.having("score")]
+    ]
+    is_named = bool(named or chosen)
+    if is_named or sheet.expected:
+        guessed = named
+    else:
+        guessed = [column for column in guessed if len(column.values) > 1]
     columns = sorted(chosen + guessed, key=lambda column: column.position)
     owned: dict[Column, Ownership] = models_in_scores(columns)
-    is_named = any(c.says(vocabulary.SCORE) or vocabulary.names_a_model(c.name) for c in columns)
-    if owned and not chosen and not is_named:
+    if owned and not is_named:
         names = listing(column.name for column in owned)
         sheet.ask(
             f"Are {names} the scores of different models?",
