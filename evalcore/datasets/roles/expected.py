@@ -42,6 +42,23 @@ def find_expected(sheet: Worksheet) -> None:
         _take_label(sheet, labels[0])
     elif column := _implied(sheet):
         sheet.give(column, "expected")
+    else:
+        _ask_about_model_answer(sheet)
+
+
+def _ask_about_model_answer(sheet: Worksheet) -> None:
+    """To a teacher, the model answer is the ideal one."""
+    outputs = named_like_outputs(sheet)
+    with_model = [column for column in outputs if column.says({"model"})]
+    if len(outputs) < 2 or [column.folded for column in with_model] != ["modelanswer"]:
+        return
+    sheet.ask(
+        f"Is “{with_model[0].name}” the ideal answer, or one that a model gave?",
+        [
+            sheet.reading("The ideal answer", (with_model[0], "expected")),
+            no_expected_answers("One that a model gave"),
+        ],
+    )
 
 
 def _clearly_named(sheet: Worksheet) -> list[Column]:
@@ -176,6 +193,8 @@ def _ask_about_label(sheet: Worksheet, label: Column) -> None:
 def _implied(sheet: Worksheet) -> Column | None:
     """A column that the others show to be the expected answer, although its name does not."""
     outputs = named_like_outputs(sheet)
+    if sheet.input and sheet.input.folded == "q" and not sheet.named(["b"]):
+        return next(iter(sheet.named(["a"])), None)
     if any(column.says(vocabulary.PREDICTED) for column in outputs):
         for column in outputs:
             if column.says({"actual"}):

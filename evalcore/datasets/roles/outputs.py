@@ -51,7 +51,8 @@ def named_like_outputs(sheet: Worksheet) -> list[Column]:
     """The free columns whose headers say that they hold answers."""
     found = [column for column in sheet.saying(vocabulary.OUTPUT) if _may_be_output(column)]
     # A number or a flag beside answers in words is a fact about them, as "answer_found" is.
-    texts = [column for column in found if column.is_text]
+    texts = [column for column in (*found, *sheet.outputs) if column.is_text]
+    texts += [c for c in sheet.free if c.is_prose and vocabulary.names_a_model(c.name)]
     return [
         column
         for column in found
@@ -74,7 +75,9 @@ def _may_be_output(column: Column) -> bool:
     if header_names.is_numbered_expected(column.name):
         return False
     objections = _NOT_AN_OUTPUT.intersection(column.words)
-    if column.is_prose and column.words[-1] not in objections:
+    if column.words[:1] in (("is",), ("has",), ("was",), ("does",)):
+        return False
+    if objections and column.is_text and column.words[-1] not in objections:
         # As in "no_context_answer" or "cot_response".
         objections -= _SETTINGS
     return not objections
@@ -107,6 +110,8 @@ def find_outputs(sheet: Worksheet) -> None:
             found = list(dict.fromkeys(on_topic + named))
     if not found and not sheet.outputs and (sheet.columns.model or not sheet.input):
         found = [column for column in sheet.named(_BESIDE_A_MODEL) if column.is_text][:1]
+    if not found and not sheet.outputs and sheet.expected:
+        found = sheet.named(["hypothesis", "hyp", "mt", "translation"])[:1]
     for column in _without_extracts(sheet, found):
         sheet.give(column, "output")
 

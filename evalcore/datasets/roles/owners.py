@@ -8,6 +8,7 @@ from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 
+_Span = tuple[int, int]
 _COPY_NUMBER = re.compile(r"[\s._(]+\d+\)?$")
 
 
@@ -32,28 +33,47 @@ def owners(columns: list[Column], outputs: list[Column]) -> dict[Column, Ownersh
 
 
 def _owner_by_name(column: Column, outputs: list[Column]) -> Ownership | None:
-    matches = []
-    for output in outputs:
-        model = model_words(output)
-        if span := _find(column.words, "".join(model)):
-            matches.append((len("".join(model)), output, span))
-    if not matches:
-        # "GPT score" goes with "GPT-4o answer", if no other model's name has that word.
-        for index, word in enumerate(column.words):
-            sharing = [output for output in outputs if word in model_words(output)]
-            if len(sharing) == 1 and len(word) > 2 and not word.isdigit():
-                matches.append((0, sharing[0], (index, index + 1)))
-    if not matches:
-        return None
-    longest = max(length for length, _, _ in matches)
-    best = [match for match in matches if match[0] == longest]
-    if len({output for _, output, _ in best}) > 1:
-        return None
-    _, output, (start, end) = best[0]
-    return Ownership(output.name, shared_name(column, column.words[:start] + column.words[end:]))
+    # In "gpt_score_by_claude", the model after "by" is the judge.
+    words = column.words[: column.words.index("by")] if "by" in column.words else column.words
+    for short_names in (_full_names, _telling_words):
+        spans = []
+        for output in outputs:
+            for name in short_names(output, outputs):
+                if span := _find(words, name):
+                    spans.append((span, output))
+        # "gpt-4" is also found within "gpt-4-mini", and "a" is also a word.
+        spans = [(span, output) for span, output in spans if not _is_within_another(span, spans)]
+        if len(spans) == 2 and words[max(spans, key=_start)[0][0]] == "a":
+            spans = [min(spans, key=_start)]
+        if len({output for _, output in spans}) > 1:
+            return None
+        if spans:
+            (start, end), output = spans[0]
+            rest = column.words[:start] + column.words[end:]
+            return Ownership(output.name, shared_name(column, rest))
+    return None
 
 
-def _find(words: tuple[str, ...], joined: str) -> tuple[int, int] | None:
+def _full_names(output: Column, outputs: list[Column]) -> list[str]:
+    return ["".join(model_words(output))]
+
+
+def _telling_words(output: Column, outputs: list[Column]) -> list[str]:
+    """The words that no other model's name has, so that "GPT score" finds "GPT-4o answer"."""
+    taken = {word for other in outputs if other is not output for word in model_words(other)}
+    own = [word for word in model_words(output) if word not in taken]
+    return own if len(own) == 1 else [word for word in own if len(word) > 2]
+
+
+def _start(found: tuple[_Span, Column]) -> int:
+    return found[0][0]
+
+
+def _is_within_another(span: _Span, found: list[tuple[_Span, Column]]) -> bool:
+    return any(other != span and other[0] <= span[0] and span[1] <= other[1] for other, _ in found)
+
+
+def _find(words: tuple[str, ...], joined: str) -> _Span | None:
     """Find the run of words that spells `joined`, as "gpt", "3" and "5" spell "gpt35"."""
     for start in range(len(words)):
         for end in range(start + 1, len(words) + 1):

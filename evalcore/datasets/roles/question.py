@@ -78,7 +78,11 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     clear_by_word = [column for column in by_word if column.says({"question", "query"})]
     if any(column.folded in _PASSAGE_NAMES for column in usual[:1]) and not clear and clear_by_word:
         usual = []
-    for candidates in (clear, usual[:1], by_word, sheet.named(_SECOND_HALVES)[:1]):
+    second_halves = sheet.named(_SECOND_HALVES)
+    if not sheet.named(["premise"]):
+        # In translation, a hypothesis is the model's output.
+        second_halves = [column for column in second_halves if column.folded != "hypothesis"]
+    for candidates in (clear, usual[:1], by_word, second_halves[:1], sheet.named(["q"])):
         # A column of numbers that is called "question" numbers the questions.
         if with_text := [column for column in candidates if column.is_text]:
             return with_text
@@ -167,7 +171,7 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
     ] or sheet.named(_SOURCE_NAMES)
     if len(questions) == 1:
         sheet.give(questions[0], "input")
-    elif len(vague) == 1 and vague[0].is_prose and vague[0] in texts:
+    elif len(vague) == 1 and vague[0].length > 15 and vague[0] in texts:
         sheet.give(vague[0], "input")
     elif not needs_input or has_only_answers or _has_only_scores(sheet):
         sheet.columns = sheet.columns.replace(input="")

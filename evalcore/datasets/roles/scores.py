@@ -52,7 +52,7 @@ def find_choices(sheet: Worksheet) -> None:
 
 def _ask_which_side(sheet: Worksheet, column: Column) -> None:
     readings = [
-        sheet.reading(f"That “{output.name}” is better", (column, "choice"), of=output.name)
+        sheet.reading(f"That “{output.name}” is better", (column, "choice"), of={column: output})
         for output in sheet.outputs
     ]
     readings.append(sheet.reading("It is not a choice between the answers", (column, "other")))
@@ -81,7 +81,8 @@ def find_scores(sheet: Worksheet) -> None:
 
 
 def _role_by_name(column: Column) -> Role:
-    return "grade" if column.says(vocabulary.PERSON) else "score"
+    is_peoples = column.says(vocabulary.PERSON | vocabulary.EXPECTED_ALONE | {"true"})
+    return "grade" if is_peoples else "score"
 
 
 def _may_be_score(sheet: Worksheet, column: Column) -> bool:
@@ -97,8 +98,14 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
 
 
 def _is_named_as_score(column: Column) -> bool:
-    if column.says(vocabulary.SCORE | vocabulary.PERSON):
+    if column.says(vocabulary.SCORE):
         return True
+    if column.says(vocabulary.PERSON) and not column.says(vocabulary.VAGUE_SCORE):
+        # "rater_2" holds grades, but "rater" holds who gave them, and "user_age" is no grade.
+        others = [word for word in column.words if word not in vocabulary.PERSON]
+        if not others:
+            return column.says({"human", "humans", "manual", "expert", "thumbs"})
+        return not column.says({"user"})
     return column.says(vocabulary.VAGUE_SCORE) or column.share("pass(?:ed)?|fail(?:ed)?") > 0.9
 
 
@@ -108,8 +115,8 @@ def _find_in_wide_file(sheet: Worksheet, chosen: list[Column], guessed: list[Col
     for column in chosen:
         if column in owned:
             sheet.give(column, sheet.columns.roles[column.name].role, *owned[column])
-        else:
-            _ask_whose(sheet, column, sheet.columns.roles[column.name].role)
+    if unowned := [column for column in chosen if column not in owned]:
+        _ask_whose(sheet, unowned, sheet.columns.roles[unowned[0].name].role)
     for column in guessed:
         if column not in owned:
             continue
@@ -119,18 +126,26 @@ def _find_in_wide_file(sheet: Worksheet, chosen: list[Column], guessed: list[Col
     if not sheet.expected and not sheet.columns.having("score", "grade", "choice"):
         unowned = [column for column in guessed if column.says({"score", "rating", "grade"})]
         if len(unowned) > 1:
-            _ask_whose(sheet, unowned[0], "score")
+            _ask_whose(sheet, unowned, "score")
     _name_alike(sheet)
 
 
-def _ask_whose(sheet: Worksheet, column: Column, role: Role) -> None:
-    readings = [
-        sheet.reading(f"Those in “{output.name}”", (column, role), of=output.name)
-        for output in sheet.outputs
-    ]
-    if column.name not in sheet.chosen.roles:
-        readings.append(sheet.reading("No model's", (column, "other")))
-    sheet.ask(f"Whose answers does “{column.name}” score?", readings)
+def _ask_whose(sheet: Worksheet, columns: list[Column], role: Role) -> None:
+    """Ask which model each score is about: all at once if there is one score for each model."""
+    if len(columns) == len(sheet.outputs):
+        orders = [sheet.outputs, sheet.outputs[::-1]]
+    else:
+        columns = columns[:1]
+        orders = [[output] for output in sheet.outputs]
+    readings = []
+    for outputs in orders:
+        pairs = dict(zip(columns, outputs, strict=True))
+        label = ", ".join(f"“{score.name}” scores “{pairs[score].name}”" for score in columns)
+        readings.append(sheet.reading(label, *((column, role) for column in columns), of=pairs))
+    if columns[0].name not in sheet.chosen.roles:
+        readings.append(Reading("No model's", Columns(complete=("score",)), "--score ''"))
+    verb = "does" if len(columns) == 1 else "do"
+    sheet.ask(f"Whose answers {verb} {listing(column.name for column in columns)} score?", readings)
 
 
 def _name_alike(sheet: Worksheet) -> None:
@@ -159,6 +174,8 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
         if _is_named_as_score(column):
             name = owned[column].name if column in owned else ""
             sheet.give(column, _role_by_name(column), name=name)
+        elif column.says(vocabulary.PERSON):
+            continue
         elif not sheet.outputs or column.position > sheet.outputs[0].position:
             unnamed.append(column)
     if sheet.expected or not unnamed:

@@ -24,7 +24,7 @@ EXPECTED = _words(
     true best desired official canonical standard approved accepted acceptable key matching richtige
     erwartete correcta esperada attendue"""
 )
-EXPECTED_ALONE = _words("expected gold golden gt truth groundtruth ideal")
+EXPECTED_ALONE = _words("expected gold golden gt truth groundtruth ideal ref")
 """The words that mean an expected answer even with no word such as "answer" beside them."""
 ANSWER = OUTPUT | _words("label labels solution result option choice class summary translation")
 WRONG = _words("incorrect wrong distractor distractors false not")
@@ -93,7 +93,8 @@ _MODEL_NAME = re.compile(
 )
 _CONTENDER = re.compile(
     r"(?:model|system|bot|llm|assistant|variant|version|prompt|agent|candidate) ?(?:[a-h]|\d+)"
-    r"|v\d+|baseline|candidate|challenger|fine ?tuned|base model|(?:old|new|current)(?: model| bot)"
+    r"|v\d+|baseline|candidate|challenger"
+    r"|fine ?tuned(?: model)?|(?:base|old|new|current) (?:model|bot|prompt)"
 )
 
 
@@ -103,7 +104,10 @@ def names_a_model(text: str) -> bool:
     return bool(_MODEL_NAME.search(spaced) or _CONTENDER.fullmatch(spaced))
 
 
-_KNOWN = OUTPUT | SCORE | CONTEXT | ERROR | OPTION | PERSON | WRONG | _words("model latency cost")
+_KNOWN = (
+    OUTPUT | SCORE | CONTEXT | ERROR | OPTION | PERSON | WRONG | _words("model latency cost sol")
+)
+_WHOLE_WORDS = _KNOWN | EXPECTED
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WITH_ENDING = re.compile(r"([^\W\d]+?)(\d+|[a-e])")
 
@@ -113,7 +117,7 @@ def split_words(header: str) -> tuple[str, ...]:
     words: list[str] = []
     for word in re.findall(r"[^\W_]+", _CAMEL_CASE.sub(" ", header).casefold()):
         ending = _WITH_ENDING.fullmatch(word)
-        if ending and word not in _KNOWN and ending[1] in _KNOWN:
+        if ending and word not in _WHOLE_WORDS and ending[1] in _KNOWN:
             words += ending.groups()
         elif word.startswith("model") and word[5:] in OUTPUT:
             words += ["model", word[5:]]

@@ -1,7 +1,7 @@
 """The state of a guess: the roles given so far, the columns still free, and the doubts."""
 
 import shlex
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from evalcore.datasets import header_names
 from evalcore.datasets.roles.column import Column
@@ -121,8 +121,10 @@ class Worksheet:
         if not self.doubts:
             self.doubts.append(Doubt(self.table.name, question, tuple(readings)))
 
-    def reading(self, label: str, *roles: tuple[Column, Role], of: str = "") -> Reading:
-        """Make an answer to a doubt, which gives some columns their roles."""
+    def reading(
+        self, label: str, *roles: tuple[Column, Role], of: Mapping[Column, Column] | None = None
+    ) -> Reading:
+        """Make an answer to a doubt, which gives some columns their roles and their outputs."""
         choices = Columns()
         if any(role == "output" for _, role in roles):
             # Named outputs are the only ones that a command scores, so the others are named too.
@@ -131,8 +133,9 @@ class Worksheet:
             roles = (*((column, "output") for column in others), *roles)
         flags = []
         for column, role in roles:
-            choices = choices.with_role(column.name, ColumnRole(role=role, of=of))
-            value = f"{column.name}={of}" if of else column.name
+            owner = of[column].name if of else ""
+            choices = choices.with_role(column.name, ColumnRole(role=role, of=owner))
+            value = f"{column.name}={owner}" if owner else column.name
             flags.append(f"{_FLAGS[role]} {shlex.quote(value)}")
         return Reading(label, choices, " ".join(flags))
 
