@@ -8,9 +8,16 @@ from typing import Literal
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, SCORE, default_metric, file_score_of
+from evalcore.analysis.metrics import (
+    PASS_RATE,
+    PREFERENCE_METRIC,
+    SCORE,
+    default_metric,
+    file_score_of,
+)
 from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.rater_values import preference_values
 from evalcore.analysis.score_values import score_values_or_blank
 from evalcore.analysis.slices import groups_of
 from evalcore.records.datasets import Case
@@ -37,6 +44,8 @@ class CasePair:
 def values_behind(pairing: Pairing, metric: str | None) -> PairedValues | None:
     """Return the values by which a comparison on a metric counts its cases, if not by passes."""
     metric = metric or default_metric([pairing.a, pairing.b])
+    if metric == PREFERENCE_METRIC:
+        return preference_values(pairing)
     if file_score_of(pairing.a, metric) or file_score_of(pairing.b, metric):
         return score_values_or_blank(pairing, metric)
     return None

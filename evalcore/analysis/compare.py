@@ -7,16 +7,24 @@ import numpy as np
 
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Side
-from evalcore.analysis.metrics import PASS_RATE, SCORE, shared_scores
+from evalcore.analysis.metrics import (
+    PASS_RATE,
+    PREFERENCE_METRIC,
+    SCORE,
+    default_metric,
+    shared_scores,
+)
 from evalcore.analysis.paired_values import PairedValues, ScoreCaveats
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.pairwise import PairwiseFacts, pairwise_facts
+from evalcore.analysis.rater_values import preference_values, preferences
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
 from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
+from evalcore.records.text import fold
 from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed
 
 NEARLY_ALL = 0.9
@@ -39,6 +47,13 @@ class ComparisonFacts:
     """The number of cases that were added, removed or changed between the two datasets."""
     cases_without_value: int
     pairwise: PairwiseFacts | None
+
+
+def values_on(pairing: Pairing, metric: str | None) -> PairedValues:
+    """Return two runs' values of a metric or of the default one, from their scores or from votes."""
+    if fold(metric or default_metric([pairing.a, pairing.b])) == PREFERENCE_METRIC:
+        return preference_values(pairing)
+    return score_values(pairing, metric)
 
 
 def compare(
@@ -100,6 +115,11 @@ def compare(
         overlap_scorers=values.caveats.overlap_scorers,
         units=units_of(values, values.used, overall),
     )
+    if values.rater:
+        votes = preferences(values)
+        figures = figures.replace(
+            rater=values.rater, win_rate_b=votes.win_rate_b, win_rate_ci=votes.ci
+        )
     return ComparisonFacts(
         figures=figures,
         run_a=pairing.a,

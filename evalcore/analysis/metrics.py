@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.results import JUDGE
@@ -16,6 +17,7 @@ from evalcore.store.queries import Measure
 
 PASS_RATE = "pass_rate"
 SCORE = "score"
+PREFERENCE_METRIC = "preference"
 OVERALL_METRICS = (PASS_RATE, SCORE)
 """The metrics that describe a whole result. The others are a single scorer or criterion."""
 _NAMES_A_MEASURE = re.compile(
@@ -69,10 +71,13 @@ def default_metric(runs: Sequence[Run]) -> str:
     """Return what runs are compared on when the user names nothing.
 
     That is the pass rate if scorers or a rubric graded them all, and otherwise the file's score.
+    Runs without scores are compared on the choices in their file, if it has any.
     """
     for run in runs:
         if main := run.spec.scoring.main_file_score:
             return SCORE if fold(main.name) == SCORE else main.name
+    if runs and all(has_choices(run.dataset) and not has_scores(run) for run in runs):
+        return PREFERENCE_METRIC
     return PASS_RATE
 
 
@@ -118,6 +123,8 @@ def metric_title(name: str) -> str:
         return "pass rate"
     if name == SCORE:
         return "mean score"
+    if name == PREFERENCE_METRIC:
+        return "preference"
     title = name.removeprefix(JUDGE + ".")
     return title if _NAMES_A_MEASURE.search(title) else f"{title} score"
 

@@ -45,7 +45,8 @@ def pairwise_facts(
     used_votes = [votes.judges[judge][place] for place in used_places]
     flips = sum(vote.flipped for vote in used_votes)
     # Identical answers tie without a call, so they had no chance to flip.
-    could_flip = sum(vote.a_key != vote.b_key for vote in used_votes)
+    # Nor had a file's judge, of which one verdict is known.
+    could_flip = sum(vote.a_key != vote.b_key and not vote.source for vote in used_votes)
     figures = Pairwise(
         **preferences(values).model_dump(),
         judge=judge,

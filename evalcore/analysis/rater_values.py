@@ -5,13 +5,12 @@ from collections.abc import Container, Iterable, Mapping
 import numpy as np
 
 from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, voted_places
 from evalcore.analysis.paired_values import CaseValues, PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.votes import PREFERENCE, Vote
-
-PREFERENCE_METRIC = "preference"
 
 
 def unbroken_start(places: Iterable[int], voted: Container[int]) -> list[int]:

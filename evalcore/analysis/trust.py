@@ -7,6 +7,7 @@ keyed by an answer number: twice the place for A's answer, and one more for B's.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -37,6 +38,8 @@ from evalcore.analysis.trust_records import Coverage, Disagreement, Trust, Trust
 from evalcore.datasets.choices import is_summary_column
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
+from evalcore.records.scoring import FileScore
+from evalcore.records.text import quoted
 from evalcore.stats.intervals import Ints
 from evalcore.store.queries import Measure
 
@@ -143,12 +146,12 @@ def _automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
     scoring = pairing.a.spec.scoring
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
         name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE
+    elif scoring.main_file_score:
+        name, metric = _title(scoring.main_file_score), SCORE
     else:
         name, metric = "the scores", SCORE
     by_name[name] = score_values_or_blank(pairing, metric, first_repeat=True)
-    for name, in_file in _file_scores(pairing, graded=True).items():
-        by_name[name] = in_file
-    return by_name
+    return by_name | _file_scores(pairing, graded=True)
 
 
 def _leanings(votes: PairVotes, values: PairedValues, places: set[int]) -> LabelNumbers:
@@ -161,7 +164,10 @@ def _graders(votes: PairVotes, passes: PairedValues) -> list[Grader]:
     """Return what people's marks are held against. The first is what decides pass and fail."""
     pairing = votes.pairing
     scoring = pairing.a.spec.scoring
-    by_name = {"the scorers" if scoring.scorers else "the judge": passes}
+    main_name = "the scorers" if scoring.scorers else "the judge"
+    if scoring.main_file_score:
+        main_name = _title(scoring.main_file_score)
+    by_name = {main_name: passes}
     if scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
         # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
         by_name[JUDGE_ALONE] = _values_alone(pairing, JUDGE, graded=False)
@@ -170,13 +176,25 @@ def _graders(votes: PairVotes, passes: PairedValues) -> list[Grader]:
 
 
 def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
-    return {}
+    """Return each of the file's scores, except one that is all the grading and so is checked anyway."""
+    scoring = pairing.a.spec.scoring
+    shared = shared_scores(pairing.a, pairing.b)
+    return {
+        _title(score): _values_alone(pairing, score.name, graded=graded)
+        for score in scoring.file_scores
+        if score.name in shared and score != scoring.main_file_score
+    }
+
+
+def _title(score: FileScore) -> str:
+    return f"the file's {quoted(score.column)}"
 
 
 def _values_alone(pairing: Pairing, score: str, *, graded: bool) -> PairedValues:
     """Return one score of each first answer, or whether that score alone passes it."""
-    measure = Measure(graded=graded, scorers=(score,), first_repeat=True)
-    return metric_values(pairing, Metric(score, measure, measure))
+    in_a = Measure(graded=graded, scorers=(score,), first_repeat=True)
+    in_b = replace(in_a, scorers=(shared_scores(pairing.a, pairing.b)[score],))
+    return metric_values(pairing, Metric(score, in_a, in_b))
 
 
 def _independent(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:

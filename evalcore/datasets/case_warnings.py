@@ -51,7 +51,8 @@ def case_warnings(
             _Problem("No expected answer", [case for case in cases if case.expected is None])
         )
     for model in models:
-        missing = [case for case in cases if model not in case.outputs]
+        asked = [case for case in cases if case.recorded(model) or not columns.has_pairs]
+        missing = [case for case in asked if model not in case.outputs]
         empty = [case for case in cases if _has_empty_output(case, model)]
         problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
         problems.append(_Problem(_EMPTY_OUTPUT.format(model), empty, model))

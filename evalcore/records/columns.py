@@ -159,6 +159,11 @@ class Columns(Record):
         )
 
     @property
+    def has_pairs(self) -> bool:
+        """Whether each row names its own two models, so that no model answers every case."""
+        return bool(self.having("model"))
+
+    @property
     def named_columns(self) -> list[str]:
         """Every column that is given a role here."""
         single = [getattr(self, field) for field in _SINGLE_FIELDS]

@@ -7,7 +7,9 @@ from functools import cached_property
 
 from evalcore.analysis.cases import CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.file_ratings import file_ratings
 from evalcore.analysis.pairing import Pairing, distinct_names
+from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import summarise
 from evalcore.analysis.usage import usage_and_metrics
 from evalcore.records.datasets import Case
@@ -64,6 +66,11 @@ class ReportContent:
             usage=usage,
             metrics=metrics,
         )
+
+    @cached_property
+    def ratings(self) -> tuple[ModelRating, ...]:
+        """For three or more runs without scores, the ratings that their file's choices give."""
+        return file_ratings(self.store, self.runs) if len(self.runs) > 2 and not self.gate else ()
 
     @cached_property
     def names(self) -> dict[str, str]:

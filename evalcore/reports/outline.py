@@ -18,6 +18,7 @@ from evalcore.reports.sentences.comparisons import (
     what_is_still_possible,
 )
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
+from evalcore.reports.sentences.preferences import ranking_verdict
 from evalcore.reports.sentences.runs import reason_of, run_verdict
 from evalcore.reports.tables import TextTable
 
@@ -56,6 +57,8 @@ def _verdict(content: ReportContent) -> str:
         return content.comparison.verdict
     if len(content.runs) == 1:
         return run_verdict(content.runs[0])
+    if content.ratings:
+        return ranking_verdict(content.ratings)
     try:
         return describe_leaderboard(leaderboard(content.store, content.runs)).verdict
     except EvalcoreError as error:
@@ -87,7 +90,7 @@ def _comparison_lines(comparison: Comparison) -> list[str]:
     lines.append(changed_cases_text(comparison))
     if early_stop := early_stop_text(comparison):
         lines.append(early_stop)
-    if comparison.pairwise:
+    if comparison.pairwise and comparison.pairwise.judge != comparison.rater:
         lines.append(comparison.pairwise.verdict)
     lines += comparison.notes
     return lines
@@ -97,6 +100,7 @@ def _main_tables(content: ReportContent) -> list[TextTable]:
     figures = []
     if content.gate:
         figures.append(tables.stages_table(content.gate))
+    figures.append(tables.ratings_table(content.ratings))
     figures.append(tables.runs_table(content.runs))
     if content.comparison and content.comparison.pairwise:
         figures.append(tables.pairwise_table(content.comparison.pairwise))
@@ -128,12 +132,13 @@ def _case_tables(content: ReportContent, limit: int) -> list[TextTable]:
 def _regressions_table(content: ReportContent, comparison: Comparison, limit: int) -> TextTable:
     if comparison.units:
         return _worse_scores_table(content, comparison, limit)
+    better, worse = ("preferred", "not preferred") if comparison.rater else ("passed", "failed")
     header = [
         "Case",
         "Input",
         "Expected",
-        f"{comparison.a.model} (passed)",
-        f"{comparison.b.model} (failed)",
+        f"{comparison.a.model} ({better})",
+        f"{comparison.b.model} ({worse})",
     ]
     rows = [
         [

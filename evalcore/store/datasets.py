@@ -184,11 +184,11 @@ class DatasetStore:
         )
 
     def sample_counts(self, dataset: Dataset, model: str) -> dict[int, int]:
-        """For each position at which a model has several recorded samples, how many."""
+        """For each position at which a model has recorded samples, how many."""
         return dict(
             self._database.rows(
                 """SELECT position, count(*) FROM recorded WHERE dataset_id = ? AND model = ?
-                GROUP BY position HAVING count(*) > 1""",
+                GROUP BY position""",
                 [dataset.id, model],
             )
         )

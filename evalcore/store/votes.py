@@ -109,6 +109,12 @@ class VoteStore:
         """The number of the latest vote that a judge made; 0 if none."""
         return int(self._database.rows("SELECT max(id) FROM votes WHERE by_judge")[0][0] or 0)
 
+    def revision(self) -> tuple[int, int, int]:
+        """The count of votes, and the numbers of the latest vote and of the latest dataset."""
+        query = "SELECT count(*), max(id), (SELECT max(id) FROM datasets) FROM votes"
+        ((votes, latest_vote, latest_dataset),) = self._database.rows(query)
+        return votes, latest_vote or 0, latest_dataset or 0
+
     def judged_after(self, judge: str, number: int) -> set[tuple[str, str, str]]:
         """The keys of the input and both outputs of each readable vote of a judge since a number."""
         return set(

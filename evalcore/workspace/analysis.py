@@ -6,15 +6,20 @@ from functools import partial
 from evalcore.analysis.answer_origins import answer_origins
 from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.classification import Classes, classes_by_scorer
-from evalcore.analysis.compare import compare
+from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.leaderboard import Leaderboard, leaderboard
-from evalcore.analysis.metrics import OVERALL_METRICS, default_metric, shared_scores
+from evalcore.analysis.metrics import (
+    OVERALL_METRICS,
+    PREFERENCE_METRIC,
+    default_metric,
+    shared_scores,
+)
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trends import Point, trend
 from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.jobs.runs.rescoring import all_current
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.runs import Run
@@ -61,7 +66,7 @@ class Analysis:
                 metric or the column is unknown.
         """
         pairing = self.pairings.of(a, b)
-        facts = compare(pairing, score_values(pairing, metric), cluster_by=cluster_by, judge=judge)
+        facts = compare(pairing, values_on(pairing, metric), cluster_by=cluster_by, judge=judge)
         return describe_comparison(facts)
 
     def current(self, runs: Sequence[Run]) -> list[Run]:
@@ -86,10 +91,14 @@ class Analysis:
             b: The other run.
 
         Returns:
-            "pass_rate", "score", and the name of each scorer and criterion that both have.
+            "pass_rate", "score", and the name of each scorer and criterion that both have. With
+            choices in their file, also "preference".
         """
         current_a, current_b = self.current([a, b])
-        return list(dict.fromkeys([*OVERALL_METRICS, *shared_scores(current_a, current_b)]))
+        names = [*OVERALL_METRICS, *shared_scores(current_a, current_b)]
+        if has_choices(a.dataset) or has_choices(b.dataset):
+            names.append(PREFERENCE_METRIC)
+        return list(dict.fromkeys(names))
 
     def select(
         self,

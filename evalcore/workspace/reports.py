@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.compare import compare
+from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.file_ratings import judge_agreements
+from evalcore.analysis.file_votes import versions_with_votes
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trust import trust
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
@@ -18,7 +20,9 @@ from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.reports.sentences.trust import (
     REVIEWS_IGNORE_CLUSTERS,
+    corrected_rate_lines,
     describe_trust,
+    judge_agreement_lines,
     supporting_lines,
 )
 from evalcore.store import Store
@@ -58,7 +62,7 @@ class Reports:
         if len(runs) == 2 and comparison is None:
             try:
                 pairing = self._pairings.of(runs[0], runs[1])
-                comparison = describe_comparison(compare(pairing, score_values(pairing, None)))
+                comparison = describe_comparison(compare(pairing, values_on(pairing, None)))
             except EvalcoreError as error:
                 notes.append(str(error))
         if comparison:
@@ -66,6 +70,11 @@ class Reports:
             notes += review_notes
             if review_notes and comparison.method == "clustered padded t":
                 notes.append(REVIEWS_IGNORE_CLUSTERS)
+        else:
+            notes += self._agreement_notes(runs)
+            for run in runs:
+                prefix = f"For {run.model}: " if len(runs) > 1 else ""
+                notes += [prefix + note for note in self._review_notes(run, run)]
         content = ReportContent(
             self._store, runs, title or default_title(runs), comparison=comparison, notes=notes
         )
@@ -73,12 +82,20 @@ class Reports:
 
     def _review_notes(self, a: Run, b: Run) -> list[str]:
         """Return what people's reviews say of the grading, if there are any."""
-        if all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
+        in_file = any(versions_with_votes(self._store, run) for run in (a, b))
+        if not in_file and all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
         reviews = describe_trust(trust(self._pairings.of(a, b)))
         if not reviews.with_judge:
             return []
-        return [reviews.verdict, *supporting_lines(reviews)]
+        return [reviews.verdict, *supporting_lines(reviews), *corrected_rate_lines(reviews)]
+
+    def _agreement_notes(self, runs: Sequence[Run]) -> list[str]:
+        """Return how far the judges in the runs' file agree with its people, over all its pairs."""
+        dataset = runs[0].dataset
+        if len(runs) < 3 or not has_choices(dataset) or any(run.dataset != dataset for run in runs):
+            return []
+        return judge_agreement_lines(judge_agreements(self._store, dataset))
 
     def remarks(self, run: Run) -> list[str]:
         """Say what a reader should know of a run, beside its figures.

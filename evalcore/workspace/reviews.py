@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 from functools import partial
 
-from evalcore.analysis.file_votes import votes_of_dataset
+from evalcore.analysis.file_ratings import choices_of_dataset, file_ratings, judge_agreements
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.raters import VoteFigures, vote_figures
+from evalcore.analysis.raters import Agreement, ModelRating, VoteFigures, vote_figures
 from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
@@ -66,10 +66,6 @@ class Reviews:
             if cast_here and vote.rater == rater and is_mark == singly:
                 return vote
         return None
-
-    def judged_so_far(self) -> int:
-        """A number that changes whenever a judge votes."""
-        return self._store.votes.latest_by_a_judge()
 
     def trust(self, a: Run, b: Run | None = None) -> Trust:
         """How far people agree with the automatic grading of one run or two, and corrected figures."""
@@ -167,8 +163,19 @@ class Reviews:
 
     def dataset_figures(self, dataset: Dataset) -> VoteFigures:
         """What the choices in a dataset show, over all of its models."""
-        choices = [vote for vote in votes_of_dataset(self._store, dataset) if vote.model_b]
-        return describe_vote_figures(vote_figures(choices))
+        return describe_vote_figures(vote_figures(choices_of_dataset(self._store, dataset)))
+
+    def judge_agreements(self, dataset: Dataset) -> list[Agreement]:
+        """How far each judge whose choices a dataset holds agrees with its people."""
+        return judge_agreements(self._store, dataset)
+
+    def ratings(self, runs: Sequence[Run]) -> tuple[ModelRating, ...]:
+        """For runs without scores, their models' ratings by the choices in their file, best first."""
+        return file_ratings(self._store, runs)
+
+    def revision(self) -> tuple[int, int, int]:
+        """Numbers that change whenever a vote is cast or removed, or a dataset brings some."""
+        return self._store.votes.revision()
 
     def _figures(self, source: str, votes: Sequence[Vote]) -> VoteFigures:
         figures = describe_vote_figures(vote_figures(votes))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import Draft
 from evalcore.datasets.case_warnings import warnings_for
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.guard import call_policy
 from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, with_file_scores
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
@@ -60,8 +61,12 @@ def plan_runs(
     except NothingToScoreByError as error:
         if options.stop_early:
             raise
-        scoring, plan.cannot_score = Scoring(), True
-        plan.notes.append(f"The answers are stored without scores. {error}")
+        scoring = Scoring()
+        if has_choices(plan.dataset) and all(model.source == "recorded" for model in models):
+            plan.notes.append("The answers have no scores, so the file's choices give the verdict.")
+        else:
+            plan.cannot_score = True
+            plan.notes.append(f"The answers are stored without scores. {error}")
     models = _checked_models(plan, options, models, scoring)
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):

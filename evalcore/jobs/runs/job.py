@@ -59,7 +59,8 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             planned = self._schedule.planned(run)
             self.total += planned
             if planned != run.planned:
-                self.store.runs.update(run.id, planned_results=planned)
+                cases = self._schedule.cases(run)
+                self.store.runs.update(run.id, cases=cases, planned_results=planned)
         if self._calls_nothing:
             self.items_at_once = 1
         elif self._schedule.early_stop:

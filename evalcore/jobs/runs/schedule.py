@@ -40,7 +40,8 @@ class Schedule:
         self._sample_counts = {
             run.id: store.datasets.sample_counts(run.dataset, run.spec.model.name)
             for run in runs
-            if run.spec.model.source == "recorded" and run.spec.repeats > 1
+            if run.spec.model.source == "recorded"
+            and (run.spec.repeats > 1 or run.dataset.columns.has_pairs)
         }
         self.judge_sample = self._draw_judge_sample()
         self._order = self._positions_in_order()
@@ -58,6 +59,12 @@ class Schedule:
         if run.id not in self._sample_counts:
             return run.planned
         return sum(self._repeats_of(run, position) for position in self._order)
+
+    def cases(self, run: Run) -> int:
+        """How many cases a run covers."""
+        if run.id not in self._sample_counts:
+            return run.cases
+        return sum(self._repeats_of(run, position) > 0 for position in self._order)
 
     def missing(self) -> Iterator[list[list[MissingResult]]]:
         """For each case in order, what all the runs lack of it. The cases come a chunk at a time."""
@@ -101,7 +108,9 @@ class Schedule:
     def _repeats_of(self, run: Run, position: int) -> int:
         """A recorded model has as many repeats as its file has samples of that case."""
         if run.id in self._sample_counts:
-            return self._sample_counts[run.id].get(position, 1)
+            # A missing output is an error, except in a file of pairs, whose models take turns.
+            without_samples = 0 if self._dataset.columns.has_pairs else 1
+            return self._sample_counts[run.id].get(position, without_samples)
         return run.spec.repeats
 
     def _earlier_results(self, run: Run, positions: list[int]) -> dict[Place, Result]:

@@ -18,7 +18,7 @@ from evalcore.reports.sentences.caveats import (
     rescored_note,
 )
 from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.reports.sentences.preferences import describe_pairwise
+from evalcore.reports.sentences.preferences import compared_preference, describe_pairwise, wins_text
 
 
 def describe_comparison(facts: ComparisonFacts) -> Comparison:
@@ -53,6 +53,8 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
     """With no clear difference, say how large a gap there may be and what would settle it."""
     if comparison.winner or comparison.ci is None or comparison.difference is None:
         return None
+    if comparison.rater:
+        return None  # The verdict gives the range of the win rate, which is not in these points.
     low, high = comparison.ci
     write = Notation(comparison.units)
     text = (
@@ -96,6 +98,8 @@ def unsliced_text(dataset: Dataset) -> str:
 
 def changed_cases_text(comparison: Comparison) -> str:
     """Say how many cases got worse and how many got better."""
+    if comparison.rater:
+        return wins_text(comparison)
     if comparison.units:
         basis = f"In each case's {metric_title(comparison.metric).removeprefix('mean ')}"
     elif max(comparison.a.repeats, comparison.b.repeats) > 1:
@@ -115,6 +119,8 @@ def _verdict(comparison: Comparison) -> str:
     metric = metric_title(comparison.metric)
     write = Notation(comparison.units)
     cases = cases_text(comparison.paired_cases, comparison.distinct_questions)
+    if comparison.rater:
+        return "; ".join([compared_preference(comparison), *_reservations(comparison)]) + "."
     if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
     if comparison.difference is None or comparison.ci is None:
@@ -141,7 +147,9 @@ def _reservations(comparison: Comparison) -> list[str]:
     """Return the clauses that qualify a verdict, the most important first."""
     a, b = comparison.a, comparison.b
     clauses = []
-    if comparison.could_be_overturned:
+    if comparison.could_be_overturned and comparison.rater:
+        clauses.append("pairs without a choice are numerous enough to overturn this")
+    elif comparison.could_be_overturned:
         clauses.append("cases with errors or without a score are numerous enough to overturn this")
     if comparison.second_look:
         clauses.append(_second_look_clause(comparison, comparison.second_look))
@@ -194,7 +202,9 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
             f"Left out {count(facts.unshared_cases, 'case')} that {facts.run_a.dataset.ref} and "
             f"{facts.run_b.dataset.ref} do not share unchanged."
         )
-    if facts.cases_without_value:
+    if facts.cases_without_value and facts.figures.rater:
+        notes.append(f"Left out {count(facts.cases_without_value, 'pair')} without a choice.")
+    elif facts.cases_without_value:
         cases = count(facts.cases_without_value, "case")
         notes.append(f"Left out {cases} with an error or no score in either run.")
     if facts.caveats.judged_apart:

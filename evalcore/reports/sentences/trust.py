@@ -1,13 +1,13 @@
 """Sentences about how far the automatic grading agrees with people, and about files of votes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, VoteFigures
 from evalcore.analysis.trust import JUDGE_ALONE, most_reviewed
 from evalcore.analysis.trust_records import Coverage, Disagreement, Trust
 from evalcore.records.scales import Scale
-from evalcore.records.text import count, listing, percent
+from evalcore.records.text import count, listing, percent, percent_range
 from evalcore.reports.sentences.preferences import preference_verdict
 
 REVIEWS_IGNORE_CLUSTERS = (
@@ -46,6 +46,29 @@ def supporting_lines(trust: Trust) -> list[str]:
     """Return the sentences that follow the verdict of a record that has been described."""
     lines = [trust.corrected_verdict, trust.people_verdict, *trust.notes]
     return [line for line in lines if line]
+
+
+def corrected_rate_lines(trust: Trust) -> list[str]:
+    """State the corrected pass rate of a run that is looked at alone."""
+    if trust.models[0] != trust.models[1]:
+        return []
+    return [
+        f"Corrected by {count(figure.reviews, 'review')}, the pass rate is "
+        f"{percent(figure.corrected)} (95% interval {percent_range(figure.corrected_ci)})."
+        for figure in trust.corrected
+    ]
+
+
+def judge_agreement_lines(agreements: Sequence[Agreement]) -> list[str]:
+    """Say how far each judge in a file agrees with its people."""
+    return [
+        f"In the file, {_agreement_clause(agreement)}{_kappa_text(agreement)}."
+        for agreement in agreements
+    ]
+
+
+def _kappa_text(agreement: Agreement) -> str:
+    return "" if agreement.kappa is None else f" (kappa {agreement.kappa:.2f})"
 
 
 def disagreement_text(disagreement: Disagreement) -> str:
@@ -134,7 +157,7 @@ def _other_graders_notes(trust: Trust) -> list[str]:
         return []
     person, main_grader = trust.headline.raters
     return [
-        f"Beside that, {_agreement_clause(agreement)}."
+        f"Beside that, {_agreement_clause(agreement)}{_kappa_text(agreement)}."
         for agreement in trust.with_judge
         if (agreement.raters[0], agreement.labels) == (person, trust.headline.labels)
         and agreement.raters[1] not in (main_grader, JUDGE_ALONE)

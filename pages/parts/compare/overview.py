@@ -47,7 +47,7 @@ def comparison(
     a: Run, b: Run, metric: str | None = None, cluster_by: str | None = None
 ) -> Comparison:
     """Compare two runs. The result is cached until either run changes, or a judge votes."""
-    cache_key = (a.revision, b.revision, a.model, b.model, workspace().reviews.judged_so_far())
+    cache_key = (a.revision, b.revision, a.model, b.model, workspace().reviews.revision())
     return _cached_comparison(a, b, cache_key, metric=metric, cluster_by=cluster_by)
 
 
