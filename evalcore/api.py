@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.datasets import Table, build
-from evalcore.datasets.nested import spread_objects
+from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.structured import from_records
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
@@ -463,4 +463,4 @@ def _table(name: str, rows: Rows) -> Table:
         # Without converting, one missing cell would turn a column of integers into decimals.
         frame = rows.convert_dtypes().astype(object).where(rows.notna(), None)
         rows = [{str(key): cell for key, cell in row.items()} for row in frame.to_dict("records")]
-    return spread_objects(from_records(f"{name}.rows", enumerate((dict(row) for row in rows), 1)))
+    return reshaped(from_records(f"{name}.rows", enumerate((dict(row) for row in rows), 1)))

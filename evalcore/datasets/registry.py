@@ -1,7 +1,6 @@
 """The list of file formats, and the one way from a file in any of them to a table."""
 
 from evalcore.datasets.marked_header import is_marked, with_marks_read
-from evalcore.datasets.nested import spread_objects
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
 from evalcore.datasets.readers.excel import EXCEL
@@ -9,6 +8,7 @@ from evalcore.datasets.readers.json_records import JSON
 from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
 from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
+from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.safe_csv import remove_apostrophes
 from evalcore.datasets.table import Table
 from evalcore.records.errors import EvalcoreError
@@ -52,7 +52,7 @@ def read_table(
     remove_apostrophes(table)
     if is_marked(table):
         return with_marks_read(table)
-    return table if table.header_row == 0 else spread_objects(table)
+    return table if table.header_row == 0 else reshaped(table)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 from evalcore import EvalcoreError
-from evalcore.datasets import Table, build
+from evalcore.datasets import Table, build, read_table
 from evalcore.datasets.column_roles import guess_roles
-from evalcore.datasets.export import csv_bytes
+from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.doubts import DoubtError
+from evalcore.records.files import Upload
+from tests.support.tools import FAULTS
 
 ROWS = 24
 CELLS = {
@@ -204,3 +206,29 @@ def test_two_models_cannot_be_given_one_name():
     assert build(table, Columns(model_names={"gpt": "Ours"})).dataset.outputs == ("Ours", "claude")
     with pytest.raises(EvalcoreError, match="Two models would be named “claude”"):
         build(table, Columns(model_names={"gpt": "Claude"}))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "models"),
+    [
+        ("right_answer.csv", "Right answer", ("GPT answer", "Claude answer")),
+        ("unlike_model_names.csv", "Expected", ("Current bot response", "Claude")),
+        ("three_models.csv", "expected", ("gpt", "claude", "llama")),
+    ],
+)
+def test_the_models_of_a_file_are_found_whatever_they_are_called(name, expected, models):
+    dataset = build(read_table(FAULTS / name)).dataset
+    assert (dataset.columns.expected, dataset.outputs) == (expected, models)
+
+
+def test_a_row_for_each_metric_gives_a_score_for_each_and_no_repeats():
+    text = "question,model,response,metric,score,reason\n" + "".join(
+        f"Q{n}?,{model},Text {model},{metric},{score},Because of {metric}\n"
+        for n in range(3)
+        for model in "ab"
+        for metric, score in (("accuracy", 5 - n), ("fluency", 2))
+    )
+    draft = build(read_table(Upload("f.csv", text.encode())))
+    assert (draft.dataset.size, draft.dataset.outputs, draft.dataset.repeats) == (3, ("a", "b"), {})
+    (sample,) = draft.cases[1].recorded("b")
+    assert sample.scores == (("accuracy score", "4"), ("fluency score", "2"))
