@@ -14,6 +14,7 @@ from evalcore.analysis.comparison_records import Comparison
 from evalcore.datasets import Table, build
 from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.structured import from_records
+from evalcore.datasets.tools.registry import as_tool_export
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -463,4 +464,5 @@ def _table(name: str, rows: Rows) -> Table:
         # Without converting, one missing cell would turn a column of integers into decimals.
         frame = rows.convert_dtypes().astype(object).where(rows.notna(), None)
         rows = [{str(key): cell for key, cell in row.items()} for row in frame.to_dict("records")]
-    return reshaped(from_records(f"{name}.rows", enumerate((dict(row) for row in rows), 1)))
+    table = from_records(f"{name}.rows", enumerate((dict(row) for row in rows), 1))
+    return reshaped(as_tool_export(table))

@@ -10,7 +10,7 @@ from shlex import quote
 from typing import Any
 
 from evalcore.datasets import header_names
-from evalcore.datasets.paths import WHOLE_CELL, nested_value, quote_key
+from evalcore.datasets.paths import WHOLE_CELL, decode_cell, quote_key
 from evalcore.datasets.provider_replies import Answers, is_tool_call, open_envelope
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
@@ -41,19 +41,20 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
     cells = table.values(column)
     answers: list[Answers] = [[None if cell is NULL else cell] for cell in cells]
     # The cells are decoded again when they are needed, so that only one is in memory at a time.
-    nested_rows = [row for row, cell in enumerate(cells) if nested_value(cell) is not None]
-    if not nested_rows or column.endswith(WHOLE_CELL):
+    nested_rows = [row for row, cell in enumerate(cells) if decode_cell(cell) is not None]
+    is_unwrapped = column in (table.known.outputs or ()) and column not in table.object_columns
+    if not nested_rows or is_unwrapped or column.endswith(WHOLE_CELL):
         return answers
     other_rows = []
     for row in nested_rows:
-        if opened := open_envelope(nested_value(cells[row])):
+        if opened := open_envelope(decode_cell(cells[row])):
             answers[row] = opened
         else:
             other_rows.append(row)
     # A model that writes JSON now and then is not a column of wrappers.
     if len(nested_rows) <= sum(1 for cell in cells if cell.strip()) / 2 or not other_rows:
         return answers
-    sample = [nested_value(cells[row]) for row in other_rows[:_SAMPLE_ROWS]]
+    sample = [decode_cell(cells[row]) for row in other_rows[:_SAMPLE_ROWS]]
     wanted = _wanted_shape(table, expected_column)
     if wanted == "structure":
         return answers
@@ -63,7 +64,7 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
     in_lists = any(isinstance(value, list) for value in sample)
     key = _answer_key(table, column, objects, wanted, in_lists=in_lists)
     for row in other_rows:
-        value = nested_value(cells[row])
+        value = decode_cell(cells[row])
         if splits_lists if isinstance(value, list) else key:
             parts = _items(value, splits_lists=splits_lists)
             answers[row] = [_text_of(table.name, part, key) for part in parts] or [None]
@@ -73,7 +74,7 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
 def _wanted_shape(table: Table, expected_column: str | None) -> str:
     """Whether the expected answers are "text", a "structure", or "unknown" since there are none."""
     cells = table.values(expected_column, _SAMPLE_ROWS) if expected_column else []
-    values = [nested_value(cell) for cell in cells if cell.strip()]
+    values = [decode_cell(cell) for cell in cells if cell.strip()]
     if not values:
         return "unknown"
     lists_accepted_answers = fold(expected_column or "") in header_names.SEVERAL_EXPECTED

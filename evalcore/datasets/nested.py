@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from evalcore.datasets import header_names
-from evalcore.datasets.paths import WHOLE_CELL, nested_value, quote_key, search, with_quoted_keys
+from evalcore.datasets.paths import WHOLE_CELL, decode_cell, quote_key, search, with_quoted_keys
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import MAX_CELLS, MAX_COLUMNS, NULL, Table
 from evalcore.records.columns import ColumnRole
@@ -27,6 +27,8 @@ _WHOLE = re.compile(
     r"|errors?$|exception$|targets$|targetscores$"
 )
 """The folded names of objects that mean something only as a whole."""
+_GROUP = re.compile("meta|score|metric|rating|grade|label|result|eval|usage|info|detail|attribute")
+"""The folded names of objects that gather several facts about a case or an answer."""
 _SEVERAL_OUTPUTS = re.compile(r"(?:output|response|completion|prediction|generation|answer)s$")
 _QUESTION_PARTS = frozenset(
     "stem choices options context contexts passage document documents system systemprompt".split()
@@ -61,7 +63,7 @@ def _decode_texts(table: Table, column: str) -> None:
                 texts[cell] = valid_unicode(json.loads(cell, strict=False))
             except ValueError:
                 return
-        elif not texts or not (_JSON_SCALAR.fullmatch(cell) or nested_value(cell) is not None):
+        elif not texts or not (_JSON_SCALAR.fullmatch(cell) or decode_cell(cell) is not None):
             return
     if not texts:
         return
@@ -76,7 +78,7 @@ def _object_keys(table: Table, column: str) -> list[str]:
     keys: dict[str, None] = {}
     sizes = []
     for cell in islice(_filled_cells(table, column), _SAMPLE_ROWS):
-        value = nested_value(cell)
+        value = decode_cell(cell)
         if not isinstance(value, dict):
             return []
         keys.update(dict.fromkeys(map(str, value)))
@@ -113,6 +115,10 @@ def _spread(table: Table, column: str, expected_keys: set[str]) -> list[str]:
     keys = _object_keys(table, column)
     if not keys or _stays_whole(column, keys, expected_keys):
         return []
+    has_usual_name = any(map(_has_usual_name, [column, *keys]))
+    # JSON in a text cell is often just the cell's value. A path still reaches its parts.
+    if not (has_usual_name or column in table.object_columns or _GROUP.search(fold(column))):
+        return []
     index = table.columns.index(column)
     parts = _cells_by_key(table, index)
     names = [f"{column}.{key}" for key in parts]
@@ -121,11 +127,11 @@ def _spread(table: Table, column: str, expected_keys: set[str]) -> list[str]:
     if not parts or is_too_large or not set(names).isdisjoint(table.columns):
         return []
     for name, cells in zip(names, parts.values(), strict=True):
-        _note_shapes(table, name, map(nested_value, cells[:_SAMPLE_ROWS]))
+        _note_shapes(table, name, map(decode_cell, cells[:_SAMPLE_ROWS]))
     table.columns[index + 1 : index + 1] = names
     for row, *cells in zip(table.rows, *parts.values(), strict=True):
         row[index + 1 : index + 1] = cells
-    if any(map(_has_usual_name, [column, *parts])):
+    if has_usual_name:
         table.columns.pop(index)
         table.spread_columns[column] = [row.pop(index) for row in table.rows]
     else:
@@ -140,7 +146,7 @@ def _cells_by_key(table: Table, index: int) -> dict[str, list[str]]:
     for number, row in enumerate(table.rows):
         if row[index].strip() in ("", "null"):
             continue
-        value = nested_value(row[index])
+        value = decode_cell(row[index])
         if not isinstance(value, dict):
             return {}
         for key, item in value.items():
@@ -184,8 +190,25 @@ def add_path_columns(table: Table, names: Iterable[str]) -> None:
             if whole not in table.columns:
                 _keep_from_guesses(table, [c for c in table.columns if c.startswith(f"{whole}.")])
                 _append_column(table, whole, table.spread_columns[whole])
-        elif name.endswith((WHOLE_CELL, "]")) or not find_name(name, table.columns):
+            continue
+        is_column = find_name(name, table.columns) and not name.endswith((WHOLE_CELL, "]"))
+        if not is_column and not _add_path_of_records(table, name):
             _add_path_column(table, name)
+
+
+def _add_path_of_records(table: Table, path: str) -> bool:
+    """In a tool's file, follow a path in the tool's own records. Return whether it led anywhere."""
+    if table.source_records is None:
+        return False
+    try:
+        values = [search(with_quoted_keys(path), record) for record in table.source_records()]
+    except EvalcoreError:  # It is no path, and is later reported as a column that is not there.
+        return False
+    if len(values) != len(table.rows) or all(value is None for value in values):
+        return False
+    _note_shapes(table, path, values)
+    _append_column(table, path, [cell_text(table.name, value) for value in values])
+    return True
 
 
 def _add_path_column(table: Table, path: str) -> None:
@@ -228,7 +251,7 @@ def _comparable(cell: str, path: str) -> Any:
             return json.loads(cell)
         except (ValueError, RecursionError):
             pass
-    return nested_value(cell)
+    return decode_cell(cell)
 
 
 def _append_column(table: Table, name: str, cells: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
 """Reading the value that a cell holds, and the parts of it that a JMESPath names."""
 
-import ast
 import json
 import re
 from functools import lru_cache
@@ -11,31 +10,24 @@ from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 
 from evalcore.datasets.structured import JSON_DECODER
+from evalcore.records import cell_values
 from evalcore.records.errors import EvalcoreError
 
 WHOLE_CELL = ".@"
 """The end of a path that takes a cell as it is, so that no answer is looked for inside it."""
-_LONGEST_PYTHON_LITERAL = 100_000
-_PYTHON_START = re.compile(r"""[\[{\s]+['"]""")
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _PLAIN_PATH = re.compile(r"""[^."'`|()?*&{}\[\]]+(?:\.[^."'`|()?*&{}\[\]]+|\[-?\d*\])*""")
 """Keys and indexes only. Such a path may hold keys that JMESPath wants quoted, as "gpt-4" is."""
 
 
-def nested_value(cell: str) -> Any:
-    """The object or list in a cell, written as JSON or as Python prints it. Otherwise None."""
-    if not cell[:20].lstrip().startswith(("{", "[")):
+def decode_cell(cell: str) -> Any:
+    """The object or list in a cell, or None. Its numbers are marked, so they are written back as such."""
+    if not cell[:50].lstrip().startswith(("{", "[")):
         return None
-    text = cell.strip()
     try:
-        return JSON_DECODER.decode(text)
+        return JSON_DECODER.decode(cell)
     except (ValueError, RecursionError):
-        if len(text) > _LONGEST_PYTHON_LITERAL or not _PYTHON_START.match(text):
-            return None
-    try:
-        value = ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None
+        value = cell_values.nested_value(cell)
     return value if isinstance(value, dict | list) else None
 
 

@@ -4,6 +4,7 @@ from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
 from evalcore.datasets.readers.excel import EXCEL
+from evalcore.datasets.readers.inspect_archive import INSPECT_ARCHIVE
 from evalcore.datasets.readers.json_records import JSON
 from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
@@ -11,12 +12,14 @@ from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
 from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.safe_csv import remove_apostrophes
 from evalcore.datasets.table import Table
+from evalcore.datasets.tools.registry import as_tool_export
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, file_ending, load
 
 READERS: tuple[Reader, ...] = (
     DELIMITED,
     EXCEL,
+    INSPECT_ARCHIVE,
     JSON,
     PARQUET,
     SNAPSHOT,
@@ -33,6 +36,7 @@ def read_table(
     *,
     header_row: int | None = None,
     as_texts: bool = False,
+    as_written: bool = False,
 ) -> Table:
     """Read a file's cells as text. Whatever is not given is guessed.
 
@@ -42,17 +46,24 @@ def read_table(
         sheet: The sheet of a workbook.
         header_row: The header's line or sheet row, counted from 1, or 0 if there is no header.
         as_texts: Whether to read every row as a text, even if the rows make no table.
+        as_written: Whether another tool's file keeps its own rows and columns.
     """
     file = unpacked(load(source))
     check_holds_data(file)
     options = ReadOptions(
-        encoding=encoding, sheet=sheet, header_row=0 if as_texts else header_row, as_texts=as_texts
+        encoding=encoding,
+        sheet=sheet,
+        header_row=0 if as_texts else header_row,
+        as_texts=as_texts,
+        as_written=as_written or as_texts,
     )
     table = _reader_for(file).read(file, options)
     remove_apostrophes(table)
     if is_marked(table):
         return with_marks_read(table)
-    return table if table.header_row == 0 else reshaped(table)
+    if table.header_row == 0:
+        return table
+    return reshaped(table if as_written else as_tool_export(table, file.folder))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from evalcore.datasets.header_rows import SAMPLE_ROWS, Header, find_header, header_at
 from evalcore.datasets.table import RawRow, Table, check_size, count_filled, tidy_columns
+from evalcore.datasets.tools.promptfoo import with_numbered_headers
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import clip, count
@@ -54,6 +55,7 @@ def from_rows(
         lines.append(line)
     if not header.line:
         _fill_to_widest_row(table)
+    table.columns = with_numbered_headers(table.columns)
     return tidy_columns(table)
 
 

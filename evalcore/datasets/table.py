@@ -1,7 +1,7 @@
 """A table of text, and the limits on its size."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -61,6 +61,7 @@ class Table:
         tool: The tool whose export the file is, if it was recognised as one.
         verbatim: Whether Evalcore wrote the table, so that each output cell is an answer as it is.
         spread_columns: The cells of each column of objects that dotted columns have replaced.
+        source_records: In a tool's file, a function that reads the record behind each row again.
     """
 
     name: str
@@ -81,6 +82,7 @@ class Table:
     tool: str = ""
     verbatim: bool = False
     spread_columns: dict[str, list[str]] = field(default_factory=dict)
+    source_records: Callable[[], Iterable[object]] | None = field(default=None, compare=False)
 
     @property
     def stem(self) -> str:

@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -20,10 +20,12 @@ class Upload:
     Attributes:
         name: The file's name, whose ending says what format it is in.
         data: Its content.
+        folder: The name of the folder that it was read from, if that is known.
     """
 
     name: str
     data: bytes
+    folder: str = field(default="", compare=False)
 
 
 Source = str | Path | Upload
@@ -61,7 +63,7 @@ def _read(path: Path, limit: int) -> Upload:
             data = stream.read() if path.is_file() else stream.read(limit + 1)
     except OSError as error:
         raise EvalcoreError(f"Cannot read {path}: {error.strerror}.") from None
-    return Upload(path.name, data)
+    return Upload(path.name, data, path.absolute().parent.name)
 
 
 def _too_large(name: str, limit: int) -> EvalcoreError:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
-from evalcore.datasets.readers import json_records, parquet
+from evalcore.datasets.readers import json_outline, parquet
 from evalcore.datasets.structured import from_records
 from evalcore.records import json_size
 from evalcore.records.base import parse_yaml
@@ -31,7 +31,7 @@ def low_limits(monkeypatch):
     monkeypatch.setattr(json_size, "MAX_VALUES", LIMIT)
     monkeypatch.setattr(json_size, "_WINDOW_CHARS", (40, 2 * LIMIT))
     monkeypatch.setitem(json_size.require_few_values.__kwdefaults__, "limit", LIMIT)
-    monkeypatch.setattr(json_records, "MAX_ROWS", LIMIT)
+    monkeypatch.setattr(json_outline, "MAX_ROWS", LIMIT)
     monkeypatch.setattr(parquet, "MAX_VALUES", LIMIT)
 
 

@@ -17,6 +17,8 @@ class ReadOptions:
     """The header's line or sheet row, counted from 1. With 0, every row is data."""
     as_texts: bool = False
     """With no header, whether to read rows that do not split alike as whole texts, for a scan."""
+    as_written: bool = False
+    """Whether another tool's file keeps its own rows and columns, like any other file."""
 
 
 @dataclass(frozen=True, kw_only=True)

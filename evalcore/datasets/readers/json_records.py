@@ -2,40 +2,84 @@
 
 import io
 import json
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from evalcore.datasets.readers.base import Reader, ReadOptions
+from evalcore.datasets.readers.json_outline import Outline
+from evalcore.datasets.readers.json_shapes import find_records
 from evalcore.datasets.readers.json_text import JsonText
 from evalcore.datasets.readers.text_files import read_text_file
-from evalcore.datasets.structured import NumberedRecords, from_records, too_deep
-from evalcore.datasets.table import MAX_ROWS, Table, check_size, unnamed_column
+from evalcore.datasets.structured import from_records, too_deep
+from evalcore.datasets.table import Table, unnamed_column
+from evalcore.datasets.tools.format import Record
+from evalcore.datasets.tools.reading import RecordSource, read_tool
+from evalcore.datasets.tools.registry import TOOL_FORMATS, format_of
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Upload
+from evalcore.records.files import Upload, file_stem
 from evalcore.records.text import skip_space
+
+_FILES_WITHOUT_CASES = {
+    ("schema_version", "runs"): (
+        "is an Evalcore report, and not a dataset. Import it as a report to see its runs."
+    ),
+    ("results", "configs", "n-shot"): (
+        "holds only the totals of lm-evaluation-harness. Use the files whose names start with "
+        "“samples_”, which it writes when it is told to log samples."
+    ),
+    ("eval", "plan", "stats"): "is an Inspect log without samples, so it holds no cases.",
+}
+"""What to say of a file that has these keys."""
 
 
 def _read(file: Upload, options: ReadOptions) -> Table:
-    return read_text_file(
-        file, options.encoding, partial(_parse, has_header=options.header_row != 0)
-    )
+    return read_text_file(file, options.encoding, partial(_parse, options, file.folder))
 
 
-def _parse(name: str, stream: io.TextIOWrapper, *, has_header: bool) -> Table:
+def _parse(options: ReadOptions, folder: str, name: str, stream: io.TextIOWrapper) -> Table:
+    about_file = {"stem": file_stem(name), "folder": folder}
     try:
-        records, row_noun = _records(JsonText(name, stream.read()))
-        if not has_header:
-            records = ((line, _as_record(value)) for line, value in records)
-        table = from_records(name, records)
+        table = _table(JsonText(name, stream.read()), options, about_file)
     except json.JSONDecodeError as error:
         raise EvalcoreError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except RecursionError:
         raise too_deep(name) from None
-    table.row_noun = row_noun
-    if len(set(table.lines)) < len(table.lines):  # Records that share a line are counted instead.
+    # Records that share a line are counted instead. The rows of one record are meant to share it.
+    if table.source_records is None and len(set(table.lines)) < len(table.lines):
         table.lines, table.row_noun = range(1, len(table.rows) + 1), "record"
+    return table
+
+
+def _table(file: JsonText, options: ReadOptions, about_file: Record) -> Table:
+    """Read the records in a list, in values that follow each other, or in a single object."""
+    text = file.text
+    after_byte_order_mark = 1 if text.startswith("\ufeff") else 0
+    start = skip_space(text, after_byte_order_mark)
+    if start == len(text):
+        raise EvalcoreError(f"{file.name} is empty.")
+    if text[start] == "{":
+        root = Outline(file, start)
+        if root.end == len(text):
+            table = _table_of_object(file.name, root, options, about_file)
+            table.row_noun = "record"
+            return table
+    in_list = text[start] == "["
+    source = partial(_values, file, start + 1 if in_list else start, in_list=in_list)
+    table = _table_of_records(file.name, source, options, about_file)
+    table.row_noun = "line"
+    return table
+
+
+def _table_of_records(
+    name: str, source: RecordSource, options: ReadOptions, about_file: Record
+) -> Table:
+    _, first = next(iter(source()), (0, None))
+    if not options.as_written and (tool := format_of(first)):
+        return read_tool(name, tool, source, about_file)
+    records = source()
+    if options.header_row == 0:
+        records = ((line, _as_record(value)) for line, value in records)
+    table = from_records(name, records)
     table.notes.append("JSON records.")
     return table
 
@@ -44,105 +88,43 @@ def _as_record(value: object) -> object:
     return {unnamed_column(0): value} if isinstance(value, str) else value
 
 
-def _records(file: JsonText) -> tuple[NumberedRecords, str]:
-    """Find the records in a list, in values that follow each other, or in a single object.
+def _table_of_object(name: str, root: Outline, options: ReadOptions, about_file: Record) -> Table:
+    if not options.as_written and (export := _tool_export(name, root, about_file)):
+        return export
+    for keys, problem in _FILES_WITHOUT_CASES.items():
+        if all(key in root.positions_by_key for key in keys) and not root.at("samples"):
+            raise EvalcoreError(f"{name} {problem}")
 
-    The second value says what their numbers count.
-    """
-    text = file.text
-    after_byte_order_mark = 1 if text.startswith("\ufeff") else 0
-    start = skip_space(text, after_byte_order_mark)
-    if start == len(text):
-        raise EvalcoreError(f"{file.name} is empty.")
-    if text[start] == "[":
-        return _values(file, start + 1, in_list=True), "line"
-    if text[start] == "{":
-        members, end = _outline(file, start)
-        if end == len(text):
-            return enumerate(_records_in_object(file, start, members), 1), "record"
-    return _values(file, start, in_list=False), "line"
+    def source() -> Iterator[tuple[int, object]]:
+        return enumerate(find_records(name, root, options.sheet).records, 1)
 
-
-class _Member:
-    """Where the items of one value of the outermost object are. The items themselves are not kept.
-
-    Attributes:
-        is_object: Whether the value is an object.
-        positions: In a list, the position of each item.
-        positions_by_key: In an object, the same.
-        only_records: Whether every item is an object, other than a turn of a conversation.
-        end: The position after the value.
-    """
-
-    def __init__(self, file: JsonText, start: int) -> None:
-        self._file = file
-        self._start = start
-        self.is_object = file.text.startswith("{", start)
-        self.positions = array("q")
-        self.positions_by_key: dict[str, int] = {}
-        self.only_records = True
-        if file.text.startswith(("[", "{"), start):
-            self.end = file.walk(start, self._note_item)
-        else:
-            _, self.end = file.decode(start)
-
-    def _note_item(self, key: str, position: int) -> int:
-        if len(self.positions) + len(self.positions_by_key) >= MAX_ROWS:
-            raise self._file.too_large(self._start)
-        if self.is_object:
-            self.positions_by_key[key] = position
-        else:
-            self.positions.append(position)
-        item, end = self._file.decode(position)
-        if not isinstance(item, dict) or "role" in item:
-            self.only_records = False
-        return end
-
-    def items(self) -> Iterator[object]:
-        """Decode the items of a list, one at a time."""
-        for position in self.positions:
-            yield self._file.decode(position)[0]
-
-    def get(self, key: str) -> object:
-        """Decode an item of an object. It is None if the object lacks the key."""
-        position = self.positions_by_key.get(key)
-        return None if position is None else self._file.decode(position)[0]
+    found = find_records(name, root, options.sheet)
+    table = _table_of_records(name, source, options, about_file)
+    table.sheets = found.lists
+    if found.note:
+        table.notes.append(found.note)
+    return table
 
 
-def _outline(file: JsonText, start: int) -> tuple[dict[str, _Member], int]:
-    """The members of the object at a position, and the position after it."""
-    members: dict[str, _Member] = {}
-
-    def note_member(key: str, position: int) -> int:
-        members[key] = _Member(file, position)
-        check_size(file.name, line=1, cells=list(members), rows_so_far=0)
-        return members[key].end
-
-    return members, file.walk(start, note_member)
-
-
-def _records_in_object(file: JsonText, start: int, members: dict[str, _Member]) -> Iterable[object]:
-    """Find the records in an object that is the whole file.
-
-    It may hold one list of records, or a column under each key. Otherwise it is the only record.
-    """
-    record_lists = [each for each in members.values() if each.positions and each.only_records]
-    if len(record_lists) == 1:
-        return record_lists[0].items()
-    if members and all(column.is_object for column in members.values()):
-        return _records_of_labelled_columns(members)
-    lengths = {len(column.positions) for column in members.values()}
-    if len(lengths) == 1 and 0 not in lengths and "messages" not in members:
-        rows = zip(*(column.items() for column in members.values()), strict=True)
-        return (dict(zip(members, row, strict=True)) for row in rows)
-    return [file.decode(start)[0]]
+def _tool_export(name: str, root: Outline, about_file: Record) -> Table | None:
+    """Read an object that holds a tool's list of records, or that is one such record."""
+    for tool in TOOL_FORMATS:
+        for path in tool.lists:
+            records = root.at(path)
+            if records and records.is_list_of_records and tool.recognises(records.first()):
+                holder = root.at(path.rpartition(".")[0]) or root
+                header = {key: holder.get(key) for key in tool.header}
+                return read_tool(name, tool, partial(_numbered, records), about_file | header)
+    for tool in TOOL_FORMATS:
+        has_keys = tool.keys and all(key in root.positions_by_key for key in tool.keys)
+        is_one_record = len(root.children) < len(root)
+        if has_keys and is_one_record and tool.recognises(root.whole()):
+            return read_tool(name, tool, lambda: [(1, root.whole())], about_file)
+    return None
 
 
-def _records_of_labelled_columns(columns: dict[str, _Member]) -> Iterator[object]:
-    """Read {column: {row label: cell}}, which pandas writes by default."""
-    row_labels = chain.from_iterable(column.positions_by_key for column in columns.values())
-    for label in dict.fromkeys(row_labels):
-        yield {name: column.get(label) for name, column in columns.items()}
+def _numbered(records: Outline) -> Iterator[tuple[int, object]]:
+    return enumerate(records.items(), 1)
 
 
 def _values(file: JsonText, start: int, *, in_list: bool) -> Iterator[tuple[int, object]]:

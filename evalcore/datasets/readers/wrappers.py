@@ -35,7 +35,7 @@ def unpacked(file: Upload) -> Upload:
         raise EvalcoreError(
             f"{file.name} is a damaged or incomplete gzip file. Download it again."
         ) from None
-    return Upload(file.name, content.getvalue())
+    return Upload(file.name, content.getvalue(), file.folder)
 
 
 def check_holds_data(file: Upload) -> None:
