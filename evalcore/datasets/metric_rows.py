@@ -23,12 +23,16 @@ def spread_metrics(table: Table) -> Table:
     if "" in names or len(names) > _MOST_METRICS or len(table.rows) < 1.5 * len(answers):
         return table
 
-    shared, of_metric = [], []
+    shared: list[int] = []
+    of_metric: list[int] = []
     for index, column in enumerate(table.columns):
         if column == metric_column:
             continue
         differs = any(len({table.rows[row][index] for row in rows}) > 1 for rows in answers)
-        (of_metric if differs or column == value_column else shared).append(index)
+        if differs or column == value_column:
+            of_metric.append(index)
+        else:
+            shared.append(index)
     rows = []
     for of_answer in answers:
         by_metric = {metrics[row]: table.rows[row] for row in of_answer}

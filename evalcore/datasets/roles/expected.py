@@ -8,7 +8,7 @@ from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.models import has_model_column
 from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic
-from evalcore.datasets.roles.worksheet import Worksheet, no_expected_answers
+from evalcore.datasets.roles.worksheet import Worksheet, each_as, no_expected_answers
 
 _NOT_EXPECTED = (
     vocabulary.ABOUT
@@ -123,7 +123,7 @@ def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
         ]
         if rival.folded in header_names.PLAIN_ANSWER:
             label = f"“{first.name}”, and “{rival.name}” holds a model's answers"
-            others = [(column, "output") for column in named_like_outputs(sheet)]
+            others = each_as("output", named_like_outputs(sheet))
             readings.append(sheet.reading(label, (first, "expected"), *others))
         sheet.ask(
             f"Both “{first.name}” and “{rival.name}” could hold the expected answer. Which does?",

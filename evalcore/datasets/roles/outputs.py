@@ -5,7 +5,7 @@ from collections import defaultdict
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.datasets.roles.worksheet import Worksheet, each_as
 from evalcore.records.text import listing
 
 _NOT_AN_OUTPUT = (
@@ -230,12 +230,12 @@ def _ask_about(sheet: Worksheet, candidates: list[Column]) -> None:
     if len(candidates) == 1 and not sheet.outputs and not sheet.expected:
         return  # Nothing could be scored either way, so no verdict rests on it.
     names = listing(column.name for column in candidates)
-    readings = [sheet.reading("Yes", *((column, "output") for column in candidates))]
+    readings = [sheet.reading("Yes", *each_as("output", candidates))]
     if len(candidates) > 1:
         for only in candidates:
-            others = [(column, "other") for column in candidates if column is not only]
+            others = each_as("other", (column for column in candidates if column is not only))
             readings.append(sheet.reading(f"Only “{only.name}”", (only, "output"), *others))
-    readings.append(sheet.reading("No", *((column, "other") for column in candidates)))
+    readings.append(sheet.reading("No", *each_as("other", candidates)))
     verb = (
         "Does {} hold a model's answers?" if len(candidates) == 1 else "Do {} hold models' answers?"
     )

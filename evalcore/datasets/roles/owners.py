@@ -98,7 +98,7 @@ def _owners_by_place(columns: list[Column], outputs: list[Column]) -> dict[Colum
         earlier = [output for output in outputs if output.position < column.position]
         if earlier:
             copies[_COPY_NUMBER.sub("", column.name)].append((column, earlier[-1]))
-    found = {}
+    found: dict[Column, Ownership] = {}
     for name, pairs in copies.items():
         if len(outputs) > 1 and [output for _, output in pairs] == outputs:
             found |= {column: Ownership(output.name, name) for column, output in pairs}

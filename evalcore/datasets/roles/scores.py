@@ -7,7 +7,7 @@ from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
-from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.datasets.roles.worksheet import Worksheet, each_as
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.text import listing
@@ -141,7 +141,7 @@ def _ask_whose(sheet: Worksheet, columns: list[Column], role: Role) -> None:
     for outputs in orders:
         pairs = dict(zip(columns, outputs, strict=True))
         label = ", ".join(f"“{score.name}” scores “{pairs[score].name}”" for score in columns)
-        readings.append(sheet.reading(label, *((column, role) for column in columns), of=pairs))
+        readings.append(sheet.reading(label, *each_as(role, columns), of=pairs))
     if columns[0].name not in sheet.chosen.roles:
         readings.append(Reading("No model's", Columns(complete=("score",)), "--score ''"))
     verb = "does" if len(columns) == 1 else "do"
@@ -195,7 +195,7 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
     sheet.ask(
         question.format(names),
         [
-            sheet.reading("Yes", *((column, "score") for column in unnamed)),
+            sheet.reading("Yes", *each_as("score", unnamed)),
             Reading("No", Columns(complete=("score",)), "--score ''"),
         ],
     )
@@ -220,7 +220,7 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
         sheet.ask(
             f"Are {names} the scores of different models?",
             [
-                sheet.reading("Yes", *((column, "score") for column in owned)),
+                sheet.reading("Yes", *each_as("score", owned)),
                 Reading("No", Columns(complete=("score",)), "--score ''"),
             ],
         )

@@ -130,7 +130,7 @@ class Worksheet:
             # Named outputs are the only ones that a command scores, so the others are named too.
             named = {column for column, _ in roles}
             others = [column for column in self.outputs if column not in named]
-            roles = (*((column, "output") for column in others), *roles)
+            roles = (*each_as("output", others), *roles)
         flags = []
         for column, role in roles:
             owner = of[column].name if of else ""
@@ -138,6 +138,11 @@ class Worksheet:
             value = f"{column.name}={owner}" if owner else column.name
             flags.append(f"{_FLAGS[role]} {shlex.quote(value)}")
         return Reading(label, choices, " ".join(flags))
+
+
+def each_as(role: Role, columns: Iterable[Column]) -> list[tuple[Column, Role]]:
+    """Pair several columns with one role, for `Worksheet.reading`."""
+    return [(column, role) for column in columns]
 
 
 def no_expected_answers(label: str) -> Reading:
