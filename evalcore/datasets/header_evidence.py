@@ -48,6 +48,8 @@ def row_kind(row: RawRow, rows_below: Sequence[RawRow]) -> RowKind:
     """Say whether a row is a header or a case, or that its content does not show which."""
     cells = [cell.strip() for cell in row.cells]
     body = [other for other in rows_below if other.cells != row.cells]
+    if 2 * len(body) < len(rows_below):
+        return "case"  # Joined files repeat their header, but not in most of their rows.
     if _numbers_columns(cells):
         return "header"
     columns = [(cell, _column(body, index)) for index, cell in enumerate(cells) if cell]

@@ -1,5 +1,7 @@
 """The list of file formats, and the one way from a file in any of them to a table."""
 
+import re
+
 from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
@@ -26,6 +28,7 @@ READERS: tuple[Reader, ...] = (
 )
 FILE_TYPES = (*(ending for reader in READERS for ending in reader.endings), "gz")
 """The endings that the upload controls accept."""
+_JSON_RECORD = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _UNREAD_SPREADSHEETS = ("xls", "ods", "numbers")
 
 
@@ -57,7 +60,10 @@ def read_table(
         as_texts=as_texts,
         as_written=as_written or as_texts,
     )
-    table = _reader_for(file).read(file, options)
+    reader = _reader_for(file)
+    if reader is DELIMITED and not as_texts and _starts_as_json(file):
+        reader = JSON
+    table = reader.read(file, options)
     remove_apostrophes(table)
     if is_marked(table):
         return with_marks_read(table)
@@ -74,6 +80,11 @@ def sheet_names(source: Source) -> tuple[str, ...]:
         return list_sheets(file) if list_sheets else ()
     except EvalcoreError:  # Reading the file reports what is wrong with it.
         return ()
+
+
+def _starts_as_json(file: Upload) -> bool:
+    """Whether a file that is not named as a table holds JSON records, as "results.txt" may."""
+    return file_ending(file.name) not in ("csv", "tsv") and bool(_JSON_RECORD.match(file.data))
 
 
 def _reader_for(file: Upload) -> Reader:

@@ -83,6 +83,8 @@ def _splits_cells(sample: Sequence[RawRow], separator: str, *, is_plain_text: bo
         are_names = len(cells) > 1 and all(map(is_name, cells)) and not _is_prose(cells)
         stands_out = are_names and row_kind(sample[start], sample[start + 1 :]) == "header"
         return stands_out or _is_row_of_names(cells)
+    if is_plain_text and separator != "\t" and all(_is_one_sentence(row.cells) for row in sample):
+        return False
     if _is_row_of_names(sample[0].cells) or _is_row_of_names(sample[start].cells):
         return True
     rows = [row.cells for row in sample[start:]]
@@ -99,6 +101,12 @@ def _splits_cells(sample: Sequence[RawRow], separator: str, *, is_plain_text: bo
         return is_even or not is_plain_text
     whole_sentences = sum(cells[-1].endswith(_SENTENCE_ENDS) for cells in rows)
     return is_even and not is_plain_text and 2 * whole_sentences < len(rows)
+
+
+def _is_one_sentence(cells: list[str]) -> bool:
+    """Whether a row starts with several words, and ends a sentence only in its last cell."""
+    ends = [cell.rstrip().endswith(_SENTENCE_ENDS) for cell in cells]
+    return " " in cells[0] and ends[-1] and not any(ends[:-1])
 
 
 def _is_row_of_names(cells: list[str]) -> bool:
