@@ -28,6 +28,8 @@ from evalcore.records.text import quoted
 Range = tuple[float, float]
 
 _USUAL_RANGES: tuple[Range, ...] = ((0, 1), (1, 5), (0, 5), (1, 10), (0, 10), (0, 100), (-1, 1))
+_RARER_RANGES = ((0, 2), (0, 3), (0, 4), (1, 3), (1, 7))
+_FEWEST_FOR_RARER_RANGE = 50
 _ROUNDING = 1e-6
 """How far past its end a value may be, as a share of the range. A cosine can be 1.0000001."""
 _FEWEST_TO_SEE_A_STRAY = 6
@@ -62,6 +64,10 @@ class ScoreCells:
             self.by_model[model] = Counter()
         self.by_model[model][cell] += 1
         self.first_case.setdefault(cell, case_id)
+
+    def totals(self) -> Counter[str]:
+        """How often each cell occurs, over all models."""
+        return sum(self.by_model.values(), Counter[str]())
 
     def numbers(self) -> dict[str, Number]:
         """The number in each cell that holds one."""
@@ -129,7 +135,7 @@ def _vocabulary(cells: ScoreCells, choice: ScaleChoice) -> Vocabulary | None:
     if is_verdict and all(0 <= number.value <= 1 for number in numbers):
         return vocabulary
     unknown = [cell for cell, word in words.items() if not is_grading_word(word)]
-    totals = sum(cells.by_model.values(), Counter[str]())
+    totals = cells.totals()
     odd_cell = unknown[0] if unknown else min(words, key=totals.__getitem__)
     raise EvalcoreError(
         f"{cells.where(odd_cell)}, which cannot be read as a score like the others. Correct the "
@@ -195,6 +201,8 @@ def _usual_range(cells: ScoreCells) -> Range:
         return 0 if fitting[0] > 0 else fitting[0], fitting[1]
     lowest, highest = min(values.values()), max(values.values())
     spread = f"The values of {quoted(cells.name)} go from {lowest:g} to {highest:g}"
+    if steps := _rarer_steps(cells, values):
+        return steps
     if stray := _stray_value(cells, values, fitting):
         cell, (low, high) = stray
         finding = f"{cells.where(cell)}, while nearly all others are from {low:g} to {high:g}."
@@ -209,6 +217,19 @@ def _usual_range(cells: ScoreCells) -> Range:
     if fitting == (0, 100) and highest <= _LOW_FOR_A_PERCENTAGE:
         raise _range_doubt(cells, f"{spread}.", [(0, 20 if highest <= 20 else 25), fitting])
     return fitting
+
+
+def _rarer_steps(cells: ScoreCells, values: dict[str, float]) -> Range | None:
+    """A less usual range such as 0 to 4, if many cells use each of its steps and nothing else."""
+    totals = cells.totals()
+    total = sum(totals[cell] for cell in values)
+    if total < _FEWEST_FOR_RARER_RANGE:
+        return None
+    for low, high in _RARER_RANGES:
+        at_top = sum(totals[cell] for cell, value in values.items() if value == high)
+        if set(values.values()) == set(range(low, high + 1)) and at_top >= total / 10:
+            return low, high
+    return None
 
 
 def _narrowest(values: dict[str, float]) -> Range | None:
@@ -226,7 +247,7 @@ def _stray_value(
     cells: ScoreCells, values: dict[str, float], fitting: Range | None
 ) -> tuple[str, Range] | None:
     """Find a cell that is nearly alone outside a narrower range, such as a 44 among 4s and 5s."""
-    totals = sum(cells.by_model.values(), Counter[str]())
+    totals = cells.totals()
     total = sum(totals[cell] for cell in values)
     if total < _FEWEST_TO_SEE_A_STRAY:
         return None

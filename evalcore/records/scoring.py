@@ -13,6 +13,8 @@ from evalcore.records.scales import Scale
 from evalcore.records.text import digest, fold
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
+FILE_PREFIX = "file's "
+"""What is put before the name of a file's score if that name means something else in a run."""
 
 
 class ScorerSpec(Record):

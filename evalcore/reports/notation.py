@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from evalcore.analysis.metrics import metric_title
 from evalcore.records.base import Interval
 from evalcore.records.scales import Scale
-from evalcore.records.text import UNKNOWN, percent, points
+from evalcore.records.scoring import FILE_PREFIX
+from evalcore.records.text import UNKNOWN, percent, points, quoted
 
 _HALF_UP = 1 + 1e-12
 """A factor that makes 7.975 round to 7.98, as in a spreadsheet, even if the float is just below."""
@@ -45,6 +47,12 @@ class Notation:
             else:
                 text = f" on a scale of {self.scale.low:g} to {self.scale.high:g}"
         return f"{text} (lower is better)" if self.lower_is_better else text
+
+    def title(self, metric: str) -> str:
+        """What a verdict calls the metric. A file's passes and fails are not called a score."""
+        if self.scale and self.scale.unit == "verdict":
+            return f"the file's {quoted(metric.removeprefix(FILE_PREFIX))}"
+        return metric_title(metric)
 
     def number(self, fraction: float) -> float:
         """A value as the number that is written."""

@@ -10,7 +10,7 @@ from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
 from evalcore.records.results import CHECKS, FILE, JUDGE
-from evalcore.records.scoring import FileScore, Scoring
+from evalcore.records.scoring import FILE_PREFIX, FileScore, Scoring
 from evalcore.records.text import find_name, fold, listing, quoted
 from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file
 from evalcore.scorers.protocol import Cases
@@ -89,7 +89,7 @@ def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -
         # Where it alone decides, a file's "score" is the very metric that has that name.
         is_the_score = fold(column) == "score" and column == deciding and scoring.is_empty
         clashes = column in taken or fold(column) in _METRIC_NAMES or column.startswith(f"{JUDGE}.")
-        name = f"file's {column}" if clashes and not is_the_score else column
+        name = FILE_PREFIX + column if clashes and not is_the_score else column
         specs.append(
             FileScore(
                 name=unique(name, taken),

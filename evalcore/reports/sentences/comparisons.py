@@ -100,7 +100,7 @@ def changed_cases_text(comparison: Comparison) -> str:
     """Say how many cases got worse and how many got better."""
     if comparison.rater:
         return wins_text(comparison)
-    if comparison.units:
+    if comparison.units and comparison.units.unit != "verdict":
         basis = f"In each case's {metric_title(comparison.metric).removeprefix('mean ')}"
     elif max(comparison.a.repeats, comparison.b.repeats) > 1:
         basis = "In how often a case's repeats pass"
@@ -116,8 +116,8 @@ def changed_cases_text(comparison: Comparison) -> str:
 def _verdict(comparison: Comparison) -> str:
     """Say which run is better, by how much, how sure that is, and what stands against it."""
     a, b = comparison.a, comparison.b
-    metric = metric_title(comparison.metric)
     write = Notation(comparison.units)
+    metric = write.title(comparison.metric)
     cases = cases_text(comparison.paired_cases, comparison.distinct_questions)
     if comparison.rater:
         return "; ".join([compared_preference(comparison), *_reservations(comparison)]) + "."

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from evalcore.analysis.contenders import Absence, AbsenceReason
 from evalcore.analysis.leaderboard import Leaderboard
-from evalcore.analysis.metrics import metric_title
 from evalcore.records.text import count
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
@@ -56,9 +55,9 @@ def _verdict(board: Leaderboard) -> str:
     """Say who leads, if anyone clearly does, and what the ranking leaves out."""
     top = board.standings[0]
     cases = cases_text(board.cases, board.distinct_questions)
-    basis = f"on {metric_title(board.metric)} over {cases}"
+    write = Notation(board.scale)
+    basis = f"on {write.title(board.metric)} over {cases}"
     if top.ranks == (1, 1):
-        write = Notation(board.scale)
         value = write.value(top.value) + write.basis
         sentences = [f"{top.model} is clearly the best {basis}, with {value}."]
     else:
