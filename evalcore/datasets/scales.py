@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Literal
 
-from evalcore.datasets.scale_proposal import OutsideScaleError, ScoreCells, propose_scale
+from evalcore.datasets.scale_proposal import OutsideScaleError, propose_scale
 from evalcore.datasets.score_cells import Number, is_grading_word, read_cell
+from evalcore.datasets.score_columns import ScoreCells
 from evalcore.records.columns import EVERY_SCORE, Columns
 from evalcore.records.datasets import Case
 from evalcore.records.doubts import DoubtError

@@ -116,6 +116,8 @@ def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -
         raise EvalcoreError("max_cost_usd needs the model's price.")
     run = plan.runs()[0].replace(id=f"“{stage.name}”")  # A message then names the stage.
     require_fitting_limits(stage, run)
+    if stage.scanned in ("output", "both") and not run.has_text:
+        raise EvalcoreError("the file has scores and no answers, so there is no output to scan.")
     if not stage.baseline:
         return ReadyStage(stage, plan, baseline=None, injection_rules=rules)
 

@@ -50,7 +50,7 @@ class _Side(NamedTuple):
     Attributes:
         name: Its heading.
         badges: Its status and its flags.
-        text: The output, or the error. None if the case was not run.
+        text: The output, or the error. None if the case was not run, or has only scores.
         reasons: A line for each score and criterion.
         columns: The answer's own columns, each as its name and its text.
         call: The latency, the tokens and the cost.
@@ -127,7 +127,7 @@ def _side(name: Name, results: Sequence[Result], *, in_full: bool) -> _Side:
     return _Side(
         name=name,
         badges=_badges(shown, results),
-        text=_answer_text(shown.answer),
+        text=_answer_text(shown.answer) if _has_text(shown) else None,
         reasons=reasons,
         columns=[(column, text) for column, text in shown.answer.columns.items() if text],
         call=_call_text(shown),
@@ -150,6 +150,12 @@ def _badges(shown: Result, repeats: Sequence[Result]) -> list[_Badge]:
     if shown.answer.cached:
         badges.append(_Badge("cached", "plain"))
     return badges
+
+
+def _has_text(result: Result) -> bool:
+    """Return False for a file's score of an answer that the file does not hold."""
+    from_file = any(score.source == "file" for score in result.scores.values())
+    return not from_file or result.answer.output != "" or "empty" in result.flags
 
 
 def _answer_text(answer: Answer) -> str:
