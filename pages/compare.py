@@ -72,8 +72,18 @@ if cases_tab.open:
         case_browser.browse(a, b, comparison, names)
 if pairwise_tab.open:
     with pairwise_tab:
-        pairwise_judge.show_tab(a, b, comparison, judgings)
+        if a.has_text and b.has_text:
+            pairwise_judge.show_tab(a, b, comparison, judgings)
+        else:
+            st.info("The file has scores and no answers, so a judge has nothing to read.")
 
 with st.container(horizontal=True):
-    link("review", "Check the grading with a blind review", a=a.id, b=b.id, **options.in_address())
+    if a.has_text and b.has_text:
+        link(
+            "review",
+            "Check the grading with a blind review",
+            a=a.id,
+            b=b.id,
+            **options.in_address(),
+        )
     link("gates", "Turn this into a release gate", run=b.id, baseline=a.id, **options.in_address())

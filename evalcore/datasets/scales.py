@@ -7,7 +7,7 @@ from statistics import median
 from typing import Literal
 
 from evalcore.datasets.scale_proposal import OutsideScaleError, propose_scale
-from evalcore.datasets.score_cells import Number, is_grading_word, read_cell
+from evalcore.datasets.score_cells import FAILED_JUDGE, Number, is_grading_word, read_cell
 from evalcore.datasets.score_columns import ScoreCells
 from evalcore.records.columns import EVERY_SCORE, Columns
 from evalcore.records.datasets import Case
@@ -15,7 +15,7 @@ from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.scales import Scale, ScaleChoice
-from evalcore.records.text import digest, find_name, listing, quoted
+from evalcore.records.text import count, digest, find_name, listing, quoted
 
 _READABLE_SHARE = 0.9
 _LARGEST_USUAL_SCORE = 100
@@ -164,6 +164,16 @@ def _settle(
     shared = columns.scales.get(EVERY_SCORE)
     if shared and (is_first or _suits(shared, cells)):
         choice = shared.updated(choice)
+    if failures := _failed_judgements(cells, choice):
+        times = sum(cells.totals()[cell] for cell in failures)
+        warnings.append(
+            f"{quoted(cells.name)} is −1 for {count(times, 'answer')}, first in case "
+            f"{cells.first_case[failures[0]]}. That marks a failed grading, so it counts as missing."
+        )
+        for cell in failures:
+            cells.remove(cell)
+        if not cells.first_case:
+            return None
     try:
         return propose_scale(cells, choice)
     except EvalcoreError as error:
@@ -173,6 +183,19 @@ def _settle(
         reason = _advice(error) if isinstance(error, DoubtError) else str(error)
         warnings.append(f"{quoted(cells.name)} is left out. {reason}")
         return None
+
+
+def _failed_judgements(cells: ScoreCells, choice: ScaleChoice) -> list[str]:
+    """The cells that hold −1, unless that is a score, as it is among other negatives or 0 and 1."""
+    values = {cell: number.value for cell, number in cells.numbers().items()}
+    others = set(values.values()) - {FAILED_JUDGE}
+    if choice.low is not None:
+        is_a_score = choice.low < 0
+    else:
+        is_a_score = bool(others) and (min(others) < 0 or others <= {0, 1})
+    if is_a_score:
+        return []
+    return [cell for cell, value in values.items() if value == FAILED_JUDGE]
 
 
 def _advice(error: DoubtError) -> str:

@@ -18,6 +18,8 @@ _NUMERIC_CELL = re.compile(
     r"(?: ?[-–—:=(] ?[^\W\d][^\d]{0,40})?"  # A label, as in "4 - Good".
 )
 _STARS = re.compile("(?P<full>[★⭐]*)(?P<empty>☆*)")
+FAILED_JUDGE = -1
+"""What MT-Bench and many scripts write where their judge gave no score."""
 _TICKS = "✓✔✅☑👍"
 _CROSSES = "✗✘❌✖☒❎👎"
 
@@ -74,6 +76,9 @@ _PASS_OR_FAIL = (
     | _words(0, "fail, failed, failure, bad, incorrect, wrong, not correct, not ok, nok, reject")
     | _words(0, "rejected, unacceptable, invalid, unsafe, hallucinated, unfaithful, ungrounded")
     | _words(0, "irrelevant, unrelated, not relevant, unhelpful, not helpful, inaccurate, toxic")
+    | _words(1, "appropriate, complete, compliant, consistent, supported, satisfactory, harmless")
+    | _words(0, "inappropriate, incomplete, non compliant, inconsistent, unsupported, harmful")
+    | _words(0, "unsatisfactory, not appropriate, not acceptable, not grounded, not safe")
     | _words(0, "not attempted, thumbs down, down, ✗")
 )
 _LETTER_GRADES = _steps("f, e", "d", "c", "b", "a")
@@ -164,6 +169,8 @@ def cell_value(cell: str, scale: Scale) -> float | None:
     """The value of a cell in the units of its settled scale, or None if it is missing."""
     content = read_cell(cell)
     if isinstance(content, Number):
+        if content.value == FAILED_JUDGE and scale.low >= 0:
+            return None
         return number_on_scale(content, scale.high)
     if content is None:
         return None

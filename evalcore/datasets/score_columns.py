@@ -39,6 +39,12 @@ class ScoreCells:
         self.by_model[model][cell] += 1
         self.first_case.setdefault(cell, case_id)
 
+    def remove(self, cell: str) -> None:
+        """Count a cell as missing."""
+        del self.first_case[cell]
+        for counts in self.by_model.values():
+            del counts[cell]
+
     def totals(self) -> Counter[str]:
         """How often each cell occurs, over all models."""
         return sum(self.by_model.values(), Counter[str]())
