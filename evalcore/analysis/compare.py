@@ -112,6 +112,7 @@ def compare(
         notes=(),
         distinct_questions=values.distinct_questions,
         second_look=_second_look(pairing, values),
+        cluster_by=cluster_column,
         overlap_scorers=values.caveats.overlap_scorers,
         units=units_of(values, values.used, overall),
     )

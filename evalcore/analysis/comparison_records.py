@@ -189,6 +189,7 @@ class Comparison(Record):
         second_look: The gap in mean score, if both runs pass nearly everything and it is clear.
         overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
         units: If the metric is a file's own score, its scale and the figures on that scale.
+        cluster_by: The column by which the cases were taken as related, if one was named.
         rater: If the metric is "preference", whose choices count: "people", or a judge's name. A
             run's value is then its share of wins, and a regression is a pair that A won.
         win_rate_b: For preference, B's win rate, in which a tie counts as half.
@@ -233,6 +234,7 @@ class Comparison(Record):
     second_look: Gap | None = None
     overlap_scorers: tuple[str, ...] = ()
     units: Units | None = None
+    cluster_by: str | None = None
     rater: str | None = None
     win_rate_b: float | None = None
     win_rate_ci: Interval | None = None

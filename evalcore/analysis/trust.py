@@ -86,7 +86,9 @@ def trust(pairing: Pairing) -> Trust:
     headline = most_reviewed(with_main or with_others) if with_main or with_others else None
 
     corrected = corrected_pass_rates(votes, passes)
-    if corrected_wins := corrected_win_rate(votes, people, judge):
+    # Where a file's people chose in every pair, their own figure needs nothing from a judge.
+    is_census = voted_places(votes.in_file.choices).issuperset(votes.differing_places)
+    if not is_census and (corrected_wins := corrected_win_rate(votes, people, judge)):
         corrected.insert(0, corrected_wins)
     disagreements = _disagreeing_choices(votes, _deciding(choices), choosers[0][1])
     disagreements += _disagreeing_marks(votes, _deciding(marks), graders[0][1])

@@ -67,9 +67,12 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
     """Put new text into some of a case's cells, which are named by their columns."""
     columns = dataset.columns
     text = cells.get(columns.input or "", case.input)
-    if columns.expected in cells:
-        cell = cells[columns.expected or ""]
-        lists_several = columns.several_answers or case.accepted
+    cell = cells.get(columns.expected or "", case.expected or "")
+    if cell != (case.expected or ""):
+        # Other spellings of one answer, as a spreadsheet's number has, do not make its cell a list.
+        lists_several = columns.several_answers or (
+            case.accepted and case.expected not in case.accepted
+        )
         separator = separator_of(columns.expected or "", [cell])
         accepted = accepted_answers(cell, separator) if lists_several else ()
         case = replace(case, expected=cell if cell.strip() else None, accepted=accepted)

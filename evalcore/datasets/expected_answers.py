@@ -26,6 +26,7 @@ class ExpectedReader:
         if columns.expected:
             accepted = [name for name in columns.having("accepted") if name in table.columns]
             self.columns = [columns.expected, *accepted]
+        self._is_verbatim = table.verbatim
         self._indexes = [table.columns.index(name) for name in self.columns]
         if columns.expected and columns.several_answers:
             self._separator = ""
@@ -40,6 +41,10 @@ class ExpectedReader:
         cells = [row[index] for index in self._indexes if row[index].strip()]
         if not cells:
             return None, ()
+        if self._is_verbatim and len(cells) == 2 and (listed := answer_list(cells[1])):
+            return cells[0], tuple(
+                listed
+            )  # Our own tables list all of them beside the expected one.
         if len(cells) > 1:
             return json.dumps(cells, ensure_ascii=False), tuple(cells)
         if self._separator is None or isinstance(cells[0], FormattedCell):

@@ -10,11 +10,12 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.marked_header import free_name
 from evalcore.datasets.samples import NO_OUTPUT, NO_TEXT
 from evalcore.datasets.table import Table
-from evalcore.records.columns import ANSWER_ROLES, ROLES, ColumnRole, Columns
+from evalcore.records.columns import ANSWER_ROLES, ROLES, ColumnRole, Columns, Role
 from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold
 
-_CASE_ROLES = ("instruction", "system", "context", "option", "choice")
+CASE_ROLES: tuple[Role, ...] = ("instruction", "system", "context", "option", "choice")
+"""The roles of the columns that a case keeps among its metadata."""
 
 
 class CaseColumns:
@@ -39,16 +40,22 @@ class CaseColumns:
             if case.accepted:
                 self._several_answers = True
         self.columns = self._roles(dataset.columns, standard=standard)
-        self._writes_lists = self._several_answers and not _read_back(self.columns, answers_by_cell)
+        needs_lists = self._several_answers and not _read_back(self.columns, answers_by_cell)
+        self._lists_replace_expected = needs_lists and standard
+        self._lists_follow_expected = needs_lists and not standard
 
         role_names = [
             name for name in (self.columns.id, self.columns.input, self.columns.expected) if name
         ]
         self.header = list(role_names)
+        if self._lists_follow_expected:
+            self.header.append(free_name("accepted", [*role_names, *self._metadata]))
+            self.columns = self.columns.with_role(self.header[-1], ColumnRole(role="accepted"))
+            self.columns = self.columns.replace(several_answers=False)
         roles = {
             dataset.columns.name_of(name): given.role
             for name, given in dataset.columns.roles.items()
-            if given.role in _CASE_ROLES
+            if given.role in CASE_ROLES
         }
         for name in self._metadata:
             column = name
@@ -81,9 +88,9 @@ class CaseColumns:
         cells = [case.id, case.input]
         if self.columns.expected:
             expected = case.expected or ""
-            if self._writes_lists and case.answers:
-                expected = json.dumps(case.answers, ensure_ascii=False)
-            cells.append(expected)
+            cells.append(_as_list(case.answers) if self._lists_replace_expected else expected)
+        if self._lists_follow_expected:
+            cells.append(_as_list(case.accepted))
         metadata = dict(case.metadata)
         for column in self._choice_columns:
             name = self._dataset.columns.name_of(column)
@@ -92,6 +99,10 @@ class CaseColumns:
         cells.extend(case.checks)
         cells.extend([""] * (self._most_checks - len(case.checks)))
         return cells
+
+
+def _as_list(answers: tuple[str, ...]) -> str:
+    return json.dumps(answers, ensure_ascii=False) if answers else ""
 
 
 def _read_back(columns: Columns, answers_by_cell: dict[str, tuple[str, ...]]) -> bool:
@@ -113,8 +124,8 @@ def _suggests_a_role(name: str) -> bool:
 def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tuple[Table, Columns]:
     """Make a table of a dataset, and give the roles under which it reads back the same.
 
-    The table is wide, unless that would lose a missing output, a repeat or the order of a pair's
-    sides. `standard` is as for `CaseColumns`. The roles are also the table's `known` ones.
+    A file of pairs stays one. Any other table is wide, unless that would lose a missing output or a
+    repeat. `standard` is as for `CaseColumns`. The roles are also the table's `known` ones.
     """
     layout = CaseColumns(dataset, cases, standard=standard)
     table = Table(
@@ -128,7 +139,16 @@ def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tupl
     models = dataset.outputs
     names_read_back = not standard or all(map(header_names.is_output, models))
     names_are_free = set(models).isdisjoint(layout.header)
-    if names_read_back and names_are_free and all(_fits_one_row(case, models) for case in cases):
+    if dataset.columns.has_pairs and all(len(_sides(case)) == 2 for case in cases):
+        table.rows = [layout.row(case) for case in cases]
+        sides = [_sides(case) for case in cases]
+        for index, letter in enumerate("ab"):
+            output = free_name(f"output_{letter}", table.columns)
+            names = [pair[index][0] for pair in sides]
+            _add_column(table, f"model_{letter}", ColumnRole(role="model", of=output), names)
+            answers = [(case, pair[index][1]) for case, pair in zip(cases, sides, strict=True)]
+            _add_answers(table, dataset, answers, output, is_wide=True)
+    elif names_read_back and names_are_free and all(_fits_one_row(case, models) for case in cases):
         table.rows = [layout.row(case) for case in cases]
         for model in models:
             answers = [(case, case.recorded(model)[0]) for case in cases]
@@ -142,6 +162,13 @@ def to_table(dataset: Dataset, cases: Sequence[Case], *, standard: bool) -> tupl
     return table, table.known
 
 
+def _sides(case: Case) -> list[tuple[str, Sample]]:
+    """Each sample of a case with its model, in the order of the file's columns."""
+    return [
+        (model, sample) for model in case.outputs | case.samples for sample in case.recorded(model)
+    ]
+
+
 def _fits_one_row(case: Case, models: tuple[str, ...]) -> bool:
     if any(len(case.recorded(model)) != 1 for model in models):
         return False
@@ -153,14 +180,11 @@ def _long_rows(dataset: Dataset, cases: Sequence[Case]) -> Iterator[tuple[Case, 
     order_read_back = dict.fromkeys(
         model for case in cases for model in case.outputs | case.samples
     )
+    # The order of the first rows says which model is A, but must not turn a choice's sides round.
+    must_set_order = tuple(order_read_back) != dataset.outputs and not has_choices(dataset)
     for case in cases:
         models = list(case.outputs | case.samples) or [dataset.outputs[0]]
-        # The order of the first rows says which model is A, unless it is that of a pair's sides.
-        if (
-            case is cases[0]
-            and tuple(order_read_back) != dataset.outputs
-            and not has_choices(dataset)
-        ):
+        if must_set_order and case is cases[0]:
             models = list(dataset.outputs)
         for model in models:
             for sample in case.recorded(model) or [Sample(None, NO_OUTPUT)]:
@@ -177,7 +201,7 @@ def _add_answers(
 ) -> None:
     """Add the column of one answer in each row, and those that describe that answer."""
     samples = [sample for _, sample in answers]
-    if any(sample.has_text for sample in samples):
+    if set(dataset.outputs) != set(dataset.without_text):
         texts = [(sample.output or "") if sample.has_text else NO_TEXT for sample in samples]
         _add_column(table, output_column, ColumnRole(role="output"), texts)
     for column in answer_columns(dataset, samples):

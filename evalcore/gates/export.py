@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalcore.datasets import Draft
-from evalcore.datasets.export import to_table
+from evalcore.datasets.export import CASE_ROLES, to_table
 from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.datasets.snapshot import snapshot_bytes
 from evalcore.gates.plan import ReadyStage
@@ -90,13 +90,21 @@ def _dataset_file(
         read_back = InputResolver(store, None).dataset(file, options)
     except EvalcoreError:
         read_back = None
-    if (
-        isinstance(read_back, Draft)
-        and read_back.cases == cases
-        and read_back.dataset.scores == dataset.scores
-    ):
+    if isinstance(read_back, Draft) and _is_same(read_back, dataset, cases):
         return file, roles
     return Upload(f"{stem}.jsonl", snapshot_bytes(dataset, cases)), {}
+
+
+def _is_same(draft: Draft, dataset: Dataset, cases: list[Case]) -> bool:
+    """Whether a draft has a dataset's cases, and all that a run reads beside them."""
+    read = draft.dataset
+    return (
+        draft.cases == cases
+        and (read.scores, read.grades, read.tool) == (dataset.scores, dataset.grades, dataset.tool)
+        and all(
+            read.columns.names_of(role) == dataset.columns.names_of(role) for role in CASE_ROLES
+        )
+    )
 
 
 def _variable_advice(stages: Sequence[ReadyStage], keys: KeyRing) -> Iterator[str]:

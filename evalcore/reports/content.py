@@ -78,10 +78,10 @@ class ReportContent:
         return dict(zip([run.id for run in self.runs], distinct_names(self.runs), strict=True))
 
     def cases(
-        self, run: Run, positions: Sequence[int] | None = None
+        self, run: Run, positions: Sequence[int] | None = None, *, outputs: bool = False
     ) -> Iterator[tuple[Case, list[Result]]]:
         """Yield the cases at `positions`, by default all, each with whatever results it has."""
-        return self.store.results.with_cases(run, positions)
+        return self.store.results.with_cases(run, positions, outputs=outputs)
 
     def results(self, run: Run) -> Iterator[tuple[Case, Result]]:
         """Yield each result with its case, in the order of the dataset."""

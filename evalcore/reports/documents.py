@@ -42,6 +42,20 @@ _CASE_FIELDS = [name for name in CaseDocument.model_fields if name != "case_id"]
 """The fields that have the same name in a `Case` and in a `CaseDocument`."""
 
 
+class InFile(Record):
+    """What a dataset's file says of one recorded answer, in the file's own words.
+
+    Attributes:
+        scores: The cell of each score.
+        grades: The cell of each grade by a person.
+        side: The answer's place among those of its case, from 0. In a choice, the first is A.
+    """
+
+    scores: dict[str, str]
+    grades: dict[str, str]
+    side: int
+
+
 class ResultDocument(CaseDocument):
     """The result of one repeat of one case, together with that case."""
 
@@ -64,6 +78,8 @@ class ResultDocument(CaseDocument):
     original_scores: dict[str, Score] = Field(default_factory=dict)
     """For each score that a person corrected, what its scorer gave."""
     corrections: tuple[Correction, ...] = ()
+    in_file: InFile | None = None
+    """What the dataset's file said of a recorded answer, if it had scores, grades or choices."""
 
     def result(self) -> Result:
         """Rebuild the result."""
@@ -95,6 +111,16 @@ def case_fields(case: Case) -> dict[str, Any]:
     for name in _CASE_FIELDS:
         fields[name] = getattr(case, name)
     return fields
+
+
+def in_file_fields(case: Case, model: str, repeat: int) -> dict[str, Any] | None:
+    """Return the fields of an `InFile`, from a case with its recorded outputs."""
+    samples = case.recorded(model)
+    if repeat >= len(samples):
+        return None
+    side = list(case.outputs | case.samples).index(model)
+    sample = samples[repeat]
+    return {"scores": dict(sample.scores), "grades": dict(sample.grades), "side": side}
 
 
 def result_fields(case: Case, result: Result) -> dict[str, Any]:

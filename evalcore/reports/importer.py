@@ -21,7 +21,13 @@ from evalcore.records.jobs import IMPORTING, LIVE, PAIRWISE, RUNS, Job, JobCall
 from evalcore.records.json_size import MAX_VALUES, require_few_values
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
-from evalcore.reports.documents import SCHEMA_VERSION, JobDocument, ReportDocument, RunDocument
+from evalcore.reports.documents import (
+    SCHEMA_VERSION,
+    JobDocument,
+    ReportDocument,
+    ResultDocument,
+    RunDocument,
+)
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
@@ -164,10 +170,11 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
     by_model = {
         run.settings.model.name: run for run in runs if run.settings.model.source == "recorded"
     }
-    for model, run in by_model.items():
-        for result in run.results:
-            sample = Sample(result.output, result.error, tuple(result.columns.items()))
-            recorded[result.position].setdefault(model, []).append(sample)
+    answers = [(model, result) for model, run in by_model.items() for result in run.results]
+    answers.sort(key=lambda answer: answer[1].in_file.side if answer[1].in_file else 0)
+    for model, result in answers:
+        sample = _sample(result, has_text=model not in theirs.without_text)
+        recorded[result.position].setdefault(model, []).append(sample)
     blank_metadata = dict.fromkeys(theirs.metadata, "")
     cases = []
     for position, attempts in enumerate(recorded):
@@ -179,6 +186,23 @@ def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
         theirs.name, cases, theirs.columns, ["From a report."], [], theirs.outputs, theirs.tool
     )
     return store.datasets.add(draft.dataset, draft.cases)
+
+
+def _sample(result: ResultDocument, *, has_text: bool) -> Sample:
+    """The recorded answer behind a result."""
+    in_file = result.in_file
+    return Sample(
+        output=result.output,
+        error=result.error,
+        columns=tuple(result.columns.items()),
+        scores=tuple(in_file.scores.items()) if in_file else (),
+        grades=tuple(in_file.grades.items()) if in_file else (),
+        latency_ms=result.latency_ms,
+        cost_usd=result.cost_usd,
+        input_tokens=result.input_tokens,
+        output_tokens=result.output_tokens,
+        has_text=has_text,
+    )
 
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:

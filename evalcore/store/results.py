@@ -99,17 +99,17 @@ class ResultStore:
         return results
 
     def with_cases(
-        self, run: Run, positions: Sequence[int] | None = None
+        self, run: Run, positions: Sequence[int] | None = None, *, outputs: bool = False
     ) -> Iterator[tuple[Case, list[Result]]]:
         """Each case with its results, which may be none. They are read a chunk at a time.
 
-        Without `positions`, that is every case of the dataset. The cases lack recorded outputs.
+        Without `positions`, that is every case of the dataset. Recorded `outputs` are optional.
         """
         if positions is None:
             positions = range(run.dataset.size)
         for chunk in self._datasets.chunks(run.dataset, positions, [run]):
             results = self.at(run, chunk)
-            for case in self._datasets.at(run.dataset, chunk, outputs=False):
+            for case in self._datasets.at(run.dataset, chunk, outputs=outputs):
                 yield case, results.get(case.position, [])
 
     def positions(self, run_id: str, status: str | None = None) -> list[int]:

@@ -4,6 +4,7 @@ import dataclasses
 
 from evalcore.datasets import Draft
 from evalcore.datasets.builder import describe
+from evalcore.datasets.dataset_votes import has_votes
 from evalcore.datasets.edits import Edits, apply_edits
 from evalcore.datasets.merging import merge
 from evalcore.datasets.overlap import Overlap, overlap
@@ -60,6 +61,13 @@ class DatasetVersions:
                 dataset, edits = self._carry_over(dataset, latest, edits, replace=replace)
             cases = apply_edits(dataset, self._store.datasets.cases(dataset), edits)
             note = f"Version {dataset.version} with {edits.summary}."
+            is_graded = dataset.scores or has_votes(dataset)
+            if is_graded and any(
+                cells.keys() & dataset.outputs for cells in edits.changed.values()
+            ):
+                note += (
+                    " An edited answer does not keep the scores, grades and choices of the old one."
+                )
             return self._add(_derived(dataset, name=dataset.name, cases=cases, note=note))
 
     def _carry_over(

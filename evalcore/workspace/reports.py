@@ -6,6 +6,7 @@ from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_ratings import judge_agreements
 from evalcore.analysis.file_votes import versions_with_votes
+from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.trust import trust
 from evalcore.datasets.dataset_votes import has_choices
@@ -66,9 +67,9 @@ class Reports:
             except EvalcoreError as error:
                 notes.append(str(error))
         if comparison:
-            review_notes = self._review_notes(runs[0], runs[1])
+            review_notes = self._review_notes(runs[0], runs[1], comparison.rater)
             notes += review_notes
-            if review_notes and comparison.method == "clustered padded t":
+            if review_notes and comparison.cluster_by:
                 notes.append(REVIEWS_IGNORE_CLUSTERS)
         else:
             notes += self._agreement_notes(runs)
@@ -80,14 +81,16 @@ class Reports:
         )
         return Report(content)
 
-    def _review_notes(self, a: Run, b: Run) -> list[str]:
-        """Return what people's reviews say of the grading, if there are any."""
+    def _review_notes(self, a: Run, b: Run, rater: str | None = None) -> list[str]:
+        """Return what people's reviews say of the grading. `rater` is that of the verdict."""
         in_file = any(versions_with_votes(self._store, run) for run in (a, b))
         if not in_file and all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
         reviews = describe_trust(trust(self._pairings.of(a, b)))
         if not reviews.with_judge:
             return []
+        if rater == ALL_PEOPLE.name:
+            reviews = reviews.replace(people_verdict=None)
         return [reviews.verdict, *supporting_lines(reviews), *corrected_rate_lines(reviews)]
 
     def _agreement_notes(self, runs: Sequence[Run]) -> list[str]:

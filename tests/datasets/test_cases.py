@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
-from evalcore.datasets.export import to_table
-from evalcore.datasets.safe_csv import csv_bytes
+from evalcore.datasets.download import download_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document
@@ -194,8 +193,7 @@ def test_any_table_of_text_survives_export_and_import(rows, models):
         [[f"c{at}", *row] for at, row in enumerate(rows)],
     )
     before = build(table, Columns(outputs=models))
-    exported, _ = to_table(before.dataset, before.cases, standard=True)
-    data = csv_bytes(exported.columns, exported.rows)
+    data = download_bytes(before.dataset, before.cases)
     assert build(read_table(Upload("t.csv", data))).cases == before.cases
 
 

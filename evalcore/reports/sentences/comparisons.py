@@ -161,7 +161,8 @@ def _reservations(comparison: Comparison) -> list[str]:
     elif comparison.winner == "a" and critical_a > critical_b:
         clauses.append(f"{a.model} has more critical failures ({critical_a} against {critical_b})")
     for side in (a, b):
-        if left_out := left_out_text(side):
+        counts = side.replace(unscored=0) if comparison.rater else side  # A choice needs no score.
+        if left_out := left_out_text(counts):
             clauses.append(f"this leaves out {left_out} of {side.model}")
     if comparison.overlap_scorers:
         clauses.append(overlap_text(comparison.overlap_scorers))

@@ -7,9 +7,10 @@ from pydantic_core import to_json
 
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.usage import pairwise_jobs_among
+from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
-from evalcore.reports.documents import RunHead, case_fields, result_fields
+from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
 from evalcore.reports.writers.report_format import ReportFormat
 
 
@@ -40,15 +41,20 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
     # These two lists are filled while the results are written, which saves reading them twice.
     failed_ids: list[str] = []
     positions_without_result: list[int] = []
+    model, dataset = run.spec.model, run.dataset
+    adds_file_cells = model.source == "recorded" and (bool(dataset.scores) or has_votes(dataset))
 
     def results() -> Iterator[object]:
-        for case, case_results in content.cases(run):
+        for case, case_results in content.cases(run, outputs=adds_file_cells):
             if not case_results:
                 positions_without_result.append(case.position)
             for result in case_results:
                 if result.status == "failed":
                     failed_ids.append(case.id)
-                yield result_fields(case, result)
+                fields = result_fields(case, result)
+                if adds_file_cells:
+                    fields["in_file"] = in_file_fields(case, model.name, result.repeat)
+                yield fields
 
     file.write(_without_closing_brace(head.model_dump_json(indent=1, exclude={"calls"})))
     _write_list("results", results(), file)
