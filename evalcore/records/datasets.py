@@ -204,6 +204,11 @@ class Dataset(Record):
         names = [name for name in roles if name]
         return list(dict.fromkeys([*names, *self.metadata, *self.outputs]))
 
+    def score_named(self, wanted: str) -> str | None:
+        """The score that a user means by its own name, or by the name of one of its columns."""
+        column = find_name(wanted, self.columns.having("score"))
+        return find_name(self.columns.name_of(column) if column else wanted, self.scores)
+
     def cell(self, case: Case, name: str) -> str:
         """The text of `case` under one of `column_names`. The file's own names come first."""
         if name in case.metadata or name in case.outputs:

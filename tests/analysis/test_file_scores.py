@@ -10,6 +10,8 @@ import evalcore
 from evalcore.records.errors import EvalcoreError
 from tests.support.scored_sheets import ratings, sheet, toxicity
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 
 @pytest.mark.reference
 def test_vicuna_gives_the_published_figures_with_no_flags(cli, reference):
@@ -185,3 +187,13 @@ def test_recorded_latency_and_cost_are_scored_and_are_not_our_spending(tmp_path)
     breakdown = report.runs[0].summary.scorer_breakdown
     assert [(scorer.passed, scorer.failed) for scorer in breakdown.values()] == [(1, 1), (1, 1)]
     assert (report.usage.cost_usd, report.usage.budget_usd_used) == (0, 0)
+
+
+def test_another_scale_for_a_stored_dataset_makes_its_next_version(tmp_path):
+    assert evalcore.run(toxicity(tmp_path)).comparison.winner == "b"
+    turned = evalcore.run("toxicity", higher_is_better=["toxicity"])
+    assert (turned.comparison.winner, turned.runs[0].dataset.version) == ("a", 2)
+    wider = evalcore.run("toxicity@1", scale=(0, 10)).comparison.units
+    assert (wider.high, wider.passing, wider.lower_is_better) == (10, 3, True)
+    with pytest.raises(EvalcoreError, match="outside its scale of 1 to 5"):
+        evalcore.run("toxicity@1", scale=(1, 5))

@@ -1,10 +1,16 @@
 """A gate holds a file's own score to limits that are written in that score's units."""
 
+import io
+import json
+import zipfile
+
 import pytest
 
 import evalcore
 from evalcore.records.errors import EvalcoreError
 from tests.support.scored_sheets import ratings, toxicity
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def gate(path, output="new_answer", **conditions):
@@ -77,3 +83,16 @@ def test_blank_scores_fail_a_gate_only_if_they_could_change_its_outcome(tmp_path
 def test_a_limit_that_does_not_suit_the_scale_is_refused(tmp_path, make, conditions, message):
     with pytest.raises(EvalcoreError, match=message):
         gate(make(tmp_path), **conditions)
+
+
+def test_a_gate_that_is_packed_for_ci_keeps_the_chosen_scale(tmp_path, workspace, monkeypatch):
+    path = ratings(tmp_path)
+    evalcore.run(path, outputs=["old_answer"], scale=(0, 20))
+    stage = {"name": "quality", "dataset": "ratings", "output": "new_answer", "min_mean": 6}
+    stage |= {"baseline": "1", "max_drop": 4}
+    packed = workspace.gates.portable(json.dumps({"stages": [stage]}))
+    zipfile.ZipFile(io.BytesIO(packed)).extractall(tmp_path / "ci")
+    monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "ci home"))
+    outcome = evalcore.gate(tmp_path / "ci/gate.yaml")
+    assert outcome.passed
+    assert outcome.stages[0].conditions[0].text == "Mean score 6.50 meets 6.00 out of 20."

@@ -11,7 +11,7 @@ from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
 from evalcore.records.results import CHECKS, FILE, JUDGE
 from evalcore.records.scoring import FILE_PREFIX, FileScore, Scoring
-from evalcore.records.text import find_name, fold, listing, quoted
+from evalcore.records.text import fold, listing, quoted
 from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file
 from evalcore.scorers.protocol import Cases
 
@@ -53,8 +53,12 @@ def deciding_score(
             f"The file's scores are about its own answers, so they cannot grade those of "
             f"{listing(generating)}. Choose another scorer ({Hint.SCORER}) or a judge ({Hint.JUDGE})."
         )
-    named = next(filter(None, [*requested, *options.scores]), None)
-    score = _find_score(dataset, named) if named else next(iter(dataset.scores))
+    if any(requested):
+        score = _find_score(dataset, requested[0])
+    elif options.scores and (named := dataset.score_named(options.scores[0])):
+        score = named  # A stored dataset can have its scores in another order.
+    else:
+        score = next(iter(dataset.scores))
     return score, options.replace(scorers=tuple(others))
 
 
@@ -71,9 +75,7 @@ def _requested_score(choice: object) -> str | None:
 
 
 def _find_score(dataset: Dataset, wanted: str) -> str:
-    """The score that a user means by its own name, or by the name of one of its columns."""
-    column = find_name(wanted, dataset.columns.roles)
-    name = find_name(dataset.columns.name_of(column) if column else wanted, dataset.scores)
+    name = dataset.score_named(wanted)
     if name is None:
         raise EvalcoreError(
             f"{dataset.name} has no score {quoted(wanted)}. Its scores are {listing(dataset.scores)}."

@@ -6,14 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from evalcore.datasets import Draft
 from evalcore.datasets.case_warnings import warnings_for
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.rescaling import changed_scales, rescaled
 from evalcore.guard import call_policy
 from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, with_file_scores
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.requirements import (
+    require_answer_columns,
+    require_consistent,
+    require_inputs,
+    require_recorded_parts,
+)
 from evalcore.jobs.planning.scoring import NothingToScoreByError, resolve_scoring, unique
-from evalcore.providers.registry import takes_base_url
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -25,13 +31,10 @@ from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.file_scores import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 
 NO_SCORER = "none"
 """In place of a scorer's name, this stores the answers as they are."""
-_FIGURE_BY_SCORER = {"latency": "latency_ms", "cost": "cost_usd"}
-"""The scorers that read no text, each with the field of a recorded answer that it reads."""
 
 
 def plan_runs(
@@ -51,6 +54,7 @@ def plan_runs(
         plan = Plan(store, dataset.dataset, dataset.cases, tags=options.tags)
     else:
         plan = Plan(store, dataset, None, tags=options.tags)
+    _apply_chosen_scales(plan, options)
     settings = store.documents.settings()
     if settings.model and not (options.models or options.outputs or plan.dataset.outputs):
         options = options.replace(models=(settings.model,))
@@ -117,6 +121,15 @@ def plan_rescoring(
     return plan
 
 
+def _apply_chosen_scales(plan: Plan, options: RunOptions) -> None:
+    """Plan on another version of the dataset, if the options change a scale that it has settled."""
+    scales = changed_scales(plan.dataset, options.columns.scales)
+    if scales != plan.dataset.columns.scales:
+        cases = plan.unstored_cases or list(plan.store.datasets.cases(plan.dataset))
+        plan.dataset = rescaled(plan.dataset, cases, scales).dataset
+        plan.unstored_cases = cases
+
+
 def _choose_scoring(
     plan: Plan,
     inputs: InputResolver,
@@ -163,10 +176,10 @@ def _checked_models(
         plan.notes.append(warning)
     if any(model.paid for model in (*models, scoring.judge) if model):
         plan.notes += plan.store.notices()
-    _require_consistent(options, models, scoring)
-    _require_recorded_parts(plan, models, scoring)
-    _require_inputs(plan.dataset, models, scoring)
-    _require_answer_columns(plan.dataset, models, scoring)
+    require_consistent(options, models, scoring)
+    require_recorded_parts(plan, models, scoring)
+    require_inputs(plan.dataset, models, scoring)
+    require_answer_columns(plan.dataset, models, scoring)
     return models
 
 
@@ -234,57 +247,3 @@ def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
                 f"{listing([*dataset.outputs, *dataset.metadata]) or 'none'}."
             )
     return outputs
-
-
-def _require_consistent(options: RunOptions, models: list[Model], scoring: Scoring) -> None:
-    if options.stop_early and len(models) != 2:
-        raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
-    called = [*models, scoring.judge] if scoring.judge else models
-    connections = [model.connection.name for model in called if model.connection]
-    if options.base_url and connections and not any(map(takes_base_url, connections)):
-        raise EvalcoreError(
-            f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
-            "here is one. For another provider at another address, save a connection on the Models "
-            "page."
-        )
-
-
-def _require_inputs(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
-    """Refuse to pay for calls about a file that has answers or scores, and no questions."""
-    makes_calls = scoring.judge or any(model.source != "recorded" for model in models)
-    if makes_calls and not dataset.columns.input:
-        raise EvalcoreError(
-            f"{dataset.name} has no questions, so no model or judge can be asked. Add the file "
-            f"that has them, or choose their column ({Hint.INPUT})."
-        )
-
-
-def _require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) -> None:
-    """Refuse to grade a text, a latency or a cost that the file does not hold."""
-    recorded = [model.name for model in models if model.source == "recorded"]
-    kinds = {spec.kind for spec in scoring.scorers}
-    for kind, figure in _FIGURE_BY_SCORER.items():
-        if kind not in kinds:
-            continue
-        if lacking := [name for name in recorded if not plan.has_recorded(name, figure)]:
-            raise EvalcoreError(f"The outputs of {listing(lacking)} were recorded with no {kind}.")
-    without_text = [name for name in recorded if name in plan.dataset.without_text]
-    if without_text and (scoring.judge or kinds - _FIGURE_BY_SCORER.keys()):
-        raise EvalcoreError(
-            f"The file has the scores of {listing(without_text)} and not the answers, so there is "
-            "no text for a scorer or a judge to grade. Leave them out to use the file's scores."
-        )
-
-
-def _require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
-    """Refuse to judge a model's new answers by a column that only the recorded answers have."""
-    generating = [model.label for model in models if model.source != "recorded"]
-    if not generating or scoring.rubric is None:
-        return
-    for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
-        named = rubric_template(rubric, dataset.column_names).columns
-        if lacking := [column for column in named if column in dataset.answer_columns]:
-            raise EvalcoreError(
-                f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "
-                f"answers have. It cannot judge the answers of {listing(generating)}."
-            )

@@ -1,0 +1,70 @@
+"""Refusing a run whose models, scoring and dataset do not go together."""
+
+from evalcore.jobs.planning.plan import Plan
+from evalcore.providers.registry import takes_base_url
+from evalcore.records.datasets import Dataset
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
+from evalcore.records.models import Model
+from evalcore.records.options import RunOptions
+from evalcore.records.scoring import Scoring
+from evalcore.records.text import listing
+from evalcore.scorers.judges.rubric import rubric_template
+
+_FIGURE_BY_SCORER = {"latency": "latency_ms", "cost": "cost_usd"}
+"""The scorers that read no text, each with the field of a recorded answer that it reads."""
+
+
+def require_consistent(options: RunOptions, models: list[Model], scoring: Scoring) -> None:
+    """Refuse options that do not suit the chosen models."""
+    if options.stop_early and len(models) != 2:
+        raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
+    called = [*models, scoring.judge] if scoring.judge else models
+    connections = [model.connection.name for model in called if model.connection]
+    if options.base_url and connections and not any(map(takes_base_url, connections)):
+        raise EvalcoreError(
+            f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
+            "here is one. For another provider at another address, save a connection on the Models "
+            "page."
+        )
+
+
+def require_inputs(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to pay for calls about a file that has answers or scores, and no questions."""
+    makes_calls = scoring.judge or any(model.source != "recorded" for model in models)
+    if makes_calls and not dataset.columns.input:
+        raise EvalcoreError(
+            f"{dataset.name} has no questions, so no model or judge can be asked. Add the file "
+            f"that has them, or choose their column ({Hint.INPUT})."
+        )
+
+
+def require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to grade a text, a latency or a cost that the file does not hold."""
+    recorded = [model.name for model in models if model.source == "recorded"]
+    kinds = {spec.kind for spec in scoring.scorers}
+    for kind, figure in _FIGURE_BY_SCORER.items():
+        if kind not in kinds:
+            continue
+        if lacking := [name for name in recorded if not plan.has_recorded(name, figure)]:
+            raise EvalcoreError(f"The outputs of {listing(lacking)} were recorded with no {kind}.")
+    without_text = [name for name in recorded if name in plan.dataset.without_text]
+    if without_text and (scoring.judge or kinds - _FIGURE_BY_SCORER.keys()):
+        raise EvalcoreError(
+            f"The file has the scores of {listing(without_text)} and not the answers, so there is "
+            "no text for a scorer or a judge to grade. Leave them out to use the file's scores."
+        )
+
+
+def require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
+    """Refuse to judge a model's new answers by a column that only the recorded answers have."""
+    generating = [model.label for model in models if model.source != "recorded"]
+    if not generating or scoring.rubric is None:
+        return
+    for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
+        named = rubric_template(rubric, dataset.column_names).columns
+        if lacking := [column for column in named if column in dataset.answer_columns]:
+            raise EvalcoreError(
+                f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "
+                f"answers have. It cannot judge the answers of {listing(generating)}."
+            )
