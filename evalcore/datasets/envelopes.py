@@ -4,65 +4,68 @@ Structured output must stay whole. So a cell is opened only if it has a shape th
 library gives, or if the expected answers show that a text was wanted.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from shlex import quote
-from typing import Any
+from typing import Any, Literal
 
 from evalcore.datasets import header_names
-from evalcore.datasets.paths import WHOLE_CELL, decode_cell, quote_key
-from evalcore.datasets.provider_replies import Answers, is_tool_call, open_envelope
+from evalcore.datasets.envelope_doubts import what_lists_are, which_part
+from evalcore.datasets.paths import WHOLE_CELL, decode_cell, search
+from evalcore.datasets.provider_replies import ANSWER_KEYS, Answers, is_tool_call, open_envelope
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.calls import MAX_REPEATS
-from evalcore.records.columns import Columns
-from evalcore.records.doubts import Doubt, DoubtError, Reading
-from evalcore.records.text import clip, fold
+from evalcore.records.doubts import DoubtError
+from evalcore.records.text import fold
 
 _SAMPLE_ROWS = 200
-_MAX_OFFERED_PATHS = 8
-_ANSWER_KEYS = frozenset(
-    "answer finalanswer output outputtext response responsetext completion prediction generation "
-    "generatedtext text content result reply message solution".split()
-)
 _CALL_KEYS = frozenset(
-    "usage tokens tokenusage usagemetadata latency latencyms elapsed duration finishreason "
-    "stopreason logprobs statuscode requestid responsemetadata sourcedocuments".split()
+    "usage tokenusage usagemetadata latencyms finishreason stopreason donereason logprobs "
+    "responsemetadata sourcedocuments generatedtext".split()
 )
-"""Keys that describe a call, which a model's own structured output would not have."""
+"""Keys that a library writes around an answer, and a model's structured output would not have."""
+_WRAPPER_KEYS = frozenset(
+    "text content output outputtext response completion model tokens latency elapsed cost sources "
+    "contexts citations".split()
+)
+"""Keys that suggest a wrapper, in an object that a script wrote and that has an answer's key."""
+_SAMPLES_NAME = re.compile(r"(?:response|generation|completion|sample|output|attempt|pred\w*)s$")
+_EACH_ITEM = re.compile(r"\[\*?\]")
+
+Wanted = Literal["text", "list", "object", "unknown"]
+"""What the expected answers are. It is unknown if there are none."""
 
 
 def answer_texts(table: Table, column: str, expected_column: str | None) -> list[Answers]:
     """For each row, the answers that an output cell holds: one, or several samples.
 
     Raises:
-        DoubtError: The cells are objects, and it is not clear which part is the answer.
+        DoubtError: The cells are objects or lists, and it is not clear which part is the answer.
     """
     cells = table.values(column)
     answers: list[Answers] = [[None if cell is NULL else cell] for cell in cells]
-    # The cells are decoded again when they are needed, so that only one is in memory at a time.
-    nested_rows = [row for row, cell in enumerate(cells) if decode_cell(cell) is not None]
-    is_unwrapped = column in (table.known.outputs or ()) and column not in table.object_columns
-    if not nested_rows or is_unwrapped or column.endswith(WHOLE_CELL):
+    is_tools_text = table.tool and column in (table.known.outputs or ())
+    if column.endswith(WHOLE_CELL) or (is_tools_text and column not in table.object_columns):
         return answers
+    envelopes = 0
     other_rows = []
-    for row in nested_rows:
-        if opened := open_envelope(decode_cell(cells[row])):
+    for row, cell in enumerate(cells):
+        if (value := decode_cell(cell)) is None:
+            continue
+        if opened := open_envelope(value):
             answers[row] = opened
+            envelopes += 1
         else:
             other_rows.append(row)
-    # A model that writes JSON now and then is not a column of wrappers.
-    if len(nested_rows) <= sum(1 for cell in cells if cell.strip()) / 2 or not other_rows:
+    if not other_rows:
         return answers
-    sample = [decode_cell(cells[row]) for row in other_rows[:_SAMPLE_ROWS]]
-    wanted = _wanted_shape(table, expected_column)
-    if wanted == "structure":
+    shapes = _OtherShapes(table, column, expected_column, other_rows[:_SAMPLE_ROWS])
+    # A model that writes JSON now and then does not make a column of wrappers.
+    is_usual = envelopes + len(other_rows) > sum(1 for cell in cells if cell.strip()) / 2
+    if not is_usual and column not in table.list_columns | table.object_columns:
         return answers
-    splits_lists = _lists_are_samples(table, column, sample, wanted)
-    items = [item for value in sample for item in _items(value, splits_lists=splits_lists)]
-    objects = [item for item in items if isinstance(item, dict) and not open_envelope(item)]
-    in_lists = any(isinstance(value, list) for value in sample)
-    key = _answer_key(table, column, objects, wanted, in_lists=in_lists)
+    splits_lists = shapes.lists_are_samples()
+    key = shapes.answer_key(splits_lists=splits_lists)
     for row in other_rows:
         value = decode_cell(cells[row])
         if splits_lists if isinstance(value, list) else key:
@@ -71,32 +74,87 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
     return answers
 
 
-def _wanted_shape(table: Table, expected_column: str | None) -> str:
-    """Whether the expected answers are "text", a "structure", or "unknown" since there are none."""
-    cells = table.values(expected_column, _SAMPLE_ROWS) if expected_column else []
-    values = [decode_cell(cell) for cell in cells if cell.strip()]
-    if not values:
+class _OtherShapes:
+    """A sample of a column's lists and objects that are in no provider's shape."""
+
+    def __init__(
+        self, table: Table, column: str, expected_column: str | None, rows: list[int]
+    ) -> None:
+        self._table = table
+        self._column = column
+        cells = table.values(column, rows[-1] + 1)
+        self._values = [decode_cell(cells[row]) for row in rows]
+        self._lists = [value for value in self._values if isinstance(value, list) and value]
+        # JSON in a text cell may be what the model wrote. A model does not write as Python prints.
+        self._is_by_script = column in table.list_columns | table.object_columns or all(
+            cells[row].startswith(("{'", "[{'")) for row in rows
+        )
+        expected = table.values(expected_column, rows[-1] + 1) if expected_column else []
+        self._expected = [expected[row] for row in rows if expected and expected[row].strip()]
+        self._wanted = _wanted(expected_column or "", self._expected)
+
+    def lists_are_samples(self) -> bool:
+        """Whether each item of a list is an answer, as opposed to the list being one answer."""
+        lengths = {len(items) for items in self._lists}
+        if not lengths or max(lengths) > MAX_REPEATS:
+            return False
+        if _EACH_ITEM.search(self._column):
+            return True
+        items = [item for items in self._lists for item in items]
+        if self._wanted == "object" or any(map(is_tool_call, items)):
+            return False
+        is_named_samples = bool(_SAMPLES_NAME.search(fold(self._column)))
+        if self._wanted == "list":
+            # The expected lists are accepted answers, or else the outputs would be as long.
+            expected_lengths = {len(decode_cell(cell) or ()) for cell in self._expected}
+            is_like_samples = lengths == {1} or (len(lengths) == 1 and is_named_samples)
+            return self._is_by_script and is_like_samples and expected_lengths != lengths
+        if self._wanted == "unknown":
+            is_wrapped = self._is_by_script or any(map(_has_call_key, items))
+            return is_wrapped and (lengths == {1} or is_named_samples)
+        if lengths == {1} or is_named_samples:
+            return True
+        if {len(cell.split(",")) for cell in self._expected} & (lengths - {1}):
+            return False  # The expected answers are lists too, with commas between their items.
+        if len(lengths) > 1 and self._is_by_script:
+            raise DoubtError([what_lists_are(self._table.name, self._column)])
+        return len(lengths) == 1
+
+    def answer_key(self, *, splits_lists: bool) -> str | None:
+        """The key that holds the answer in the objects. None leaves them whole."""
+        items = [item for each in self._values for item in _items(each, splits_lists=splits_lists)]
+        objects = [item for item in items if isinstance(item, dict) and not open_envelope(item)]
+        if not objects or self._wanted == "object" or any(map(is_tool_call, objects)):
+            return None
+        keys = list(dict.fromkeys(str(key) for value in objects for key in value))
+        usual = [key for key in keys if fold(key) in ANSWER_KEYS]
+        is_like_wrapper = bool(usual) and not _WRAPPER_KEYS.isdisjoint(map(fold, keys))
+        is_wrapper = self._is_by_script and (self._wanted != "unknown" or is_like_wrapper)
+        if not is_wrapper and not any(map(_has_call_key, objects)):
+            return None
+        candidates = usual or keys
+        if len(candidates) == 1 and all(
+            _is_one_answer(each.get(candidates[0])) for each in objects
+        ):
+            return candidates[0]
+        start = f"{self._column}[]" if splits_lists else self._column
+        raise DoubtError([which_part(self._table.name, self._column, start, objects)])
+
+
+def _wanted(expected_column: str, cells: list[str]) -> Wanted:
+    if not cells:
         return "unknown"
-    lists_accepted_answers = fold(expected_column or "") in header_names.SEVERAL_EXPECTED
-    if lists_accepted_answers or sum(value is None for value in values) > len(values) / 2:
+    if fold(expected_column) in header_names.SEVERAL_EXPECTED:
         return "text"
-    return "structure"
+    commonest, _ = Counter(type(decode_cell(cell)) for cell in cells).most_common(1)[0]
+    if commonest is list:
+        holds_objects = any(isinstance(search("[0]", decode_cell(cell)), dict) for cell in cells)
+        return "object" if holds_objects else "list"
+    return "object" if commonest is dict else "text"
 
 
-def _lists_are_samples(table: Table, column: str, sample: list[Any], wanted: str) -> bool:
-    """Whether each item of a list is an answer, as opposed to the list being one answer."""
-    lists = [value for value in sample if isinstance(value, list) and value]
-    if not lists or any(len(items) > MAX_REPEATS for items in lists):
-        return False
-    if any(is_tool_call(item) for items in lists for item in items):
-        return False
-    lengths = {len(items) for items in lists}
-    if lengths == {1}:
-        return wanted == "text" or column in table.list_columns
-    has_plural_name = fold(column).endswith(("s", "list"))
-    if len(lengths) == 1 and wanted == "text":
-        return True
-    return has_plural_name and (wanted == "text" or column in table.list_columns)
+def _has_call_key(value: object) -> bool:
+    return isinstance(value, dict) and any(fold(str(key)) in _CALL_KEYS for key in value)
 
 
 def _items(value: Any, *, splits_lists: bool) -> list[Any]:
@@ -113,59 +171,5 @@ def _text_of(name: str, item: Any, key: str | None) -> str | None:
     return None if item is None else cell_text(name, item)
 
 
-def _answer_key(
-    table: Table, column: str, objects: list[dict[Any, Any]], wanted: str, *, in_lists: bool
-) -> str | None:
-    """The key that holds the answer in objects of no known shape. None leaves them whole."""
-    if not objects or any(map(is_tool_call, objects)):
-        return None
-    counts = Counter(key for value in objects for key in value if isinstance(key, str))
-    describes_call = any(fold(key) in _CALL_KEYS for key in counts)
-    # JSON in a text cell may be what the model wrote, and a scorer finds the answer in that.
-    is_files_own = column in table.object_columns or column in table.list_columns
-    if not describes_call and not (is_files_own and wanted == "text"):
-        return None
-    usual = [key for key in counts if fold(key) in _ANSWER_KEYS]
-    candidates = usual or (list(counts) if len(counts) == 1 else [])
-    if len(candidates) == 1 and all(_is_one_answer(value.get(candidates[0])) for value in objects):
-        return candidates[0]
-    raise DoubtError([_which_part(table, column, objects, in_lists=in_lists)])
-
-
 def _is_one_answer(value: Any) -> bool:
     return not isinstance(value, dict | list) or bool(open_envelope(value))
-
-
-def _which_part(
-    table: Table, column: str, objects: list[dict[Any, Any]], *, in_lists: bool
-) -> Doubt:
-    examples: dict[str, str] = {}
-    for value in objects:
-        for path, text in _leaves(value, f"{column}[]" if in_lists else column):
-            examples.setdefault(path, text)
-    paths = sorted(examples, key=lambda path: fold(path.rpartition(".")[2]) not in _ANSWER_KEYS)
-    readings = [
-        Reading(
-            label=f"{path}, such as “{clip(examples[path], 40)}”",
-            choices=Columns(outputs=(path,)),
-            flags=f"--output {quote(path)}",
-        )
-        for path in paths[:_MAX_OFFERED_PATHS]
-    ]
-    whole = f"{column}{WHOLE_CELL}"
-    readings.append(
-        Reading("All of it is the answer", Columns(outputs=(whole,)), f"--output {quote(whole)}")
-    )
-    return Doubt(table.name, f"Which part of “{column}” is the answer?", tuple(readings))
-
-
-def _leaves(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    """Yield the path and the text of each plain value, following the first item of a list."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(item, f"{path}.{quote_key(str(key))}")
-    elif isinstance(value, list):
-        if value:
-            yield from _leaves(value[0], f"{path}[0]")
-    elif value is not None:
-        yield path, str(value)

@@ -8,6 +8,11 @@ from evalcore.datasets.structured import cell_text
 Answers = list[str | None]
 """The answers in one cell. None stands for an answer that is missing."""
 
+ANSWER_KEYS = frozenset(
+    "answer finalanswer output outputtext response responsetext completion prediction generation "
+    "generatedtext text content result reply message solution".split()
+)
+"""The folded keys under which a script usually puts the answer."""
 _ASSISTANT_ROLES = ("assistant", "model", "ai", "gpt", "bot", "chatbot", "aimessage")
 _TEXT_PART_TYPES = ("text", "output_text")
 _THOUGHT_TYPES = ("thinking", "redacted_thinking", "reasoning")

@@ -1,7 +1,7 @@
 """The steps between a file's cells and the guessing of roles, whatever format the file has."""
 
 from evalcore.datasets.metric_rows import spread_metrics
-from evalcore.datasets.nested import spread_objects
+from evalcore.datasets.object_columns import spread_objects
 from evalcore.datasets.table import Table
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from evalcore.datasets.double_encoding import decode_texts
 from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.datasets.paths import decode_cell
 from evalcore.datasets.table import NULL, Table
@@ -64,7 +65,10 @@ def as_tool_export(table: Table, folder: str = "") -> Table:
     if tool is None:
         return table
     # promptfoo's cells are the models' own text, which may happen to be JSON.
-    source = partial(_records, table, decodes=tool is not promptfoo.PROMPTFOO_CSV)
+    decodes = tool is not promptfoo.PROMPTFOO_CSV
+    if decodes:
+        decode_texts(table, table.columns)
+    source = partial(_records, table, decodes=decodes)
     export = read_tool(table.name, tool, source, {"stem": table.stem, "folder": folder})
     export.notes[:0] = table.notes
     export.warnings, export.sheets = table.warnings, table.sheets
