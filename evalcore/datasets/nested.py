@@ -1,6 +1,7 @@
 """Making a column of any path that a user names, such as "response.choices[0].text"."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import find_name
+
+_PATH_SIGN = re.compile(r"\S\[|\.[@\"]")
+"""A name with one of these is a path, even if it spells a column once its signs are removed."""
 
 
 def add_path_columns(table: Table, names: Iterable[str]) -> None:
@@ -27,7 +31,7 @@ def add_path_columns(table: Table, names: Iterable[str]) -> None:
                 keep_from_guesses(table, [c for c in table.columns if c.startswith(f"{whole}.")])
                 _append_column(table, whole, table.spread_columns[whole])
             continue
-        is_column = find_name(name, table.columns) and not name.endswith((WHOLE_CELL, "]"))
+        is_column = find_name(name, table.columns) and not _PATH_SIGN.search(name)
         if not is_column and not _add_path_of_records(table, name):
             _add_path_column(table, name)
 
@@ -73,7 +77,7 @@ def _add_path_column(table: Table, path: str) -> None:
 
 def _spellings(column: str) -> set[str]:
     """The ways in which a path can start at a column, including the key that it had in the file."""
-    spellings = {column, quote_key(column), f"vars.{column}"}
+    spellings = {column, quote_key(column), with_quoted_keys(column), f"vars.{column}"}
     for prefix, key in ((header_names.METADATA_PREFIX, "metadata."), ("output ", "outputs.")):
         if column.startswith(prefix):
             spellings.add(key + column.removeprefix(prefix))

@@ -10,7 +10,7 @@ from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
 from evalcore.records.doubts import DoubtError
 from tests.support.records import draft_of, json_file, outputs_of
-from tests.support.tools import document
+from tests.support.tools import statuses
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 MESSAGE = {"role": "assistant", "content": "Lima"}
@@ -27,10 +27,8 @@ def with_outputs(*outputs, expected="Lima", column="output", **chosen):
     return draft_of(rows, **chosen)
 
 
-def passes(*files):
-    report = evalcore.run(*files) if len(files) == 1 else evalcore.run(list(files))
-    runs = document(report)["runs"]
-    return [[result["status"] for result in run["results"]] for run in runs]
+def passes(file):
+    return statuses(evalcore.run(file))
 
 
 @pytest.mark.parametrize("name", ["double_encoded.csv", "wrapped_output.jsonl"])

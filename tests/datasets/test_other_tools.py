@@ -13,7 +13,7 @@ from evalcore.datasets import build, read_table, table
 from evalcore.datasets.readers.inspect_archive import zipfile
 from evalcore.records.files import Upload
 from tests.support.records import draft_of, json_file, outputs_of, samples_of, verdicts_of
-from tests.support.tools import document
+from tests.support.tools import document, statuses
 
 
 def as_csv(*rows):
@@ -23,9 +23,7 @@ def as_csv(*rows):
 
 
 def pass_counts(file):
-    runs = document(evalcore.run(file))["runs"]
-    statuses = [[result["status"] for result in run["results"]] for run in runs]
-    return [(each.count("passed"), len(each)) for each in statuses]
+    return [(each.count("passed"), len(each)) for each in statuses(evalcore.run(file))]
 
 
 @pytest.mark.reference
@@ -366,8 +364,7 @@ def test_ragas_is_graded_by_its_own_first_metric_in_a_file_or_a_frame(tmp_path):
     )
     frame.to_csv(tmp_path / "ragas.csv", index=False)
     for source in (tmp_path / "ragas.csv", frame):
-        (run,) = document(evalcore.run(source))["runs"]
-        assert [each["status"] for each in run["results"]] == ["passed", "failed", "unscored"]
+        assert statuses(evalcore.run(source)) == [["passed", "failed", "unscored"]]
 
 
 def test_deepeval_keeps_each_threshold_and_does_not_blame_a_model_for_its_judge():

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.json_outline import Outline
@@ -39,15 +40,11 @@ def _read(file: Upload, options: ReadOptions) -> Table:
 def _parse(options: ReadOptions, folder: str, name: str, stream: io.TextIOWrapper) -> Table:
     about_file = {"stem": file_stem(name), "folder": folder}
     try:
-        table = _table(JsonText(name, stream.read()), options, about_file)
+        return _table(JsonText(name, stream.read()), options, about_file)
     except json.JSONDecodeError as error:
         raise EvalcoreError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
     except RecursionError:
         raise too_deep(name) from None
-    # Records that share a line are counted instead. The rows of one record are meant to share it.
-    if table.source_records is None and len(set(table.lines)) < len(table.lines):
-        table.lines, table.row_noun = range(1, len(table.rows) + 1), "record"
-    return table
 
 
 def _table(file: JsonText, options: ReadOptions, about_file: Record) -> Table:
@@ -64,9 +61,19 @@ def _table(file: JsonText, options: ReadOptions, about_file: Record) -> Table:
             table.row_noun = "record"
             return table
     in_list = text[start] == "["
-    source = partial(_values, file, start + 1 if in_list else start, in_list=in_list)
-    table = _table_of_records(file.name, source, options, about_file)
-    table.row_noun = "line"
+    values = partial(_values, file, start + 1 if in_list else start, in_list=in_list)
+    first_lines = [line for line, _ in islice(values(), 2)]
+    if len(set(first_lines)) == len(first_lines):
+        table = _table_of_records(file.name, values, options, about_file)
+        table.row_noun = "line"
+        return table
+
+    def counted_values() -> Iterator[tuple[int, object]]:
+        """Records that share a line are counted instead."""
+        return enumerate((value for _, value in values()), 1)
+
+    table = _table_of_records(file.name, counted_values, options, about_file)
+    table.row_noun = "record"
     return table
 
 

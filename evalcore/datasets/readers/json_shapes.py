@@ -70,6 +70,11 @@ def _is_input(key: str) -> bool:
     return fold(key) in header_names.INPUT
 
 
+def _is_question(key: str) -> bool:
+    """Whether a key is the text of a case, and not its id."""
+    return key.count(" ") > 1 or key.endswith(("?", "？"))
+
+
 def _has_input_text(root: Outline) -> bool:
     return any(_is_input(key) and key not in root.children for key in root.positions_by_key)
 
@@ -121,7 +126,7 @@ def _records_by_id(outline: Outline) -> Iterator[object]:
             yield record
             continue
         names = set(map(fold, record))
-        if " " in key and names.isdisjoint(header_names.INPUT):
+        if _is_question(key) and names.isdisjoint(header_names.INPUT):
             yield {"input": key, **record}
         else:
             yield {"id" if names.isdisjoint(header_names.ID) else "key": key, **record}
@@ -135,7 +140,7 @@ def _is_answers_by_id(root: Outline) -> bool:
 
 
 def _answers_by_id(root: Outline) -> Iterator[object]:
-    are_questions = all(" " in key for key in root.positions_by_key)
+    are_questions = all(map(_is_question, root.positions_by_key))
     for key, value in zip(root.positions_by_key, root.items(), strict=True):
         yield {"question": key, "answer": value} if are_questions else {"id": key, "output": value}
 
@@ -147,7 +152,7 @@ def _records_of_labelled_columns(columns: dict[str, Outline]) -> Iterator[object
     has_input = not names.isdisjoint(header_names.INPUT)
     only_number_rows = has_input and all(label.isdecimal() for label in labels)
     label_column = ""
-    if not has_input and all(" " in label for label in labels):
+    if not has_input and all(map(_is_question, labels)):
         label_column = "input"
     elif names.isdisjoint(header_names.ID) and not only_number_rows:
         label_column = "id"

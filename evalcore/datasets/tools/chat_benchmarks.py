@@ -76,7 +76,7 @@ MT_BENCH_RATINGS = ToolFormat(
     fields={"id": "question_id", "model": "model"},
     scores=(_rating,),
     scales=_rating_scales,
-    merges_rows=True,
+    merge_on="[question_id, model]",
     mean_score="rating",
     note="A question's rating is the mean over its turns.",
 )

@@ -39,8 +39,8 @@ class ToolFormat:
             own verdict.
         scales: A source that gives the `ScaleChoice` of scores by name. A score without one is
             from 0 to 1 if all its values are.
-        merges_rows: Whether several records of a model for one id hold the scores of one answer.
-            Otherwise they are repeats.
+        merge_on: What the records of one answer have in common, if its scores are spread over
+            several. Otherwise, several records of a model for one id are repeats.
         mean_score: The name of a verdict that is the mean of the other scores.
         metadata: Sources that each give an object of further columns.
         guessed: The roles that those columns may be guessed to have.
@@ -58,7 +58,7 @@ class ToolFormat:
     variant: Source | None = None
     scores: tuple[Source, ...] = ()
     scales: Source | None = None
-    merges_rows: bool = False
+    merge_on: Source | None = None
     mean_score: str = ""
     metadata: tuple[Source, ...] = ()
     guessed: tuple[Role, ...] = ()

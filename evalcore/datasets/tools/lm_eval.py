@@ -113,6 +113,6 @@ LM_EVAL = ToolFormat(
         "output": "_output",
     },
     scores=(_scores,),
-    merges_rows=True,
+    merge_on="doc_id",
     metadata=(_groups,),
 )

@@ -129,7 +129,7 @@ MT_BENCH_PAIRS = ToolFormat(
     variant="_opponent",
     scores=(_share_in_turn,),
     scales=_scales,
-    merges_rows=True,
+    merge_on="[question_id, _model, _opponent]",
     mean_score=SHARE,
     note=f"{_NOTE} A question's share is the mean over its turns.",
 )

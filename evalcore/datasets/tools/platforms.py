@@ -29,12 +29,14 @@ def _gathered(*prefixes: str) -> Source:
 
 
 def _root_span(span: Record) -> Iterator[Record]:
-    """Braintrust also exports the calls inside each case, as spans of their own."""
+    """The steps of a case are spans of their own. Of those, only their scores are wanted."""
     is_root = span.get("is_root")
     if is_root is None:
         is_root = not span.get("span_parents")
     if str(is_root).lower() == "true":
         yield span
+    elif span.get("scores"):
+        yield {"root_span_id": span.get("root_span_id"), "scores": span["scores"]}
 
 
 def _span_seconds(span: Record) -> float | None:
@@ -124,6 +126,7 @@ BRAINTRUST = ToolFormat(
         "output tokens": "metrics.completion_tokens",
     },
     scores=("scores",),
+    merge_on="root_span_id",
     metadata=("metadata",),
 )
 PHOENIX = ToolFormat(

@@ -25,7 +25,8 @@ from evalcore.records.text import valid_unicode
 RecordSource = Callable[[], Iterable[tuple[int, object]]]
 """A function that reads a file's numbered records afresh each time that it is called."""
 
-_POSITION, _VARIANT = "__position", "__variant"
+_POSITION, _VARIANT, _ANSWER = "__position", "__variant", "__answer"
+"""Columns that exist only while the file is being read."""
 _SINGLE_ROLES: tuple[Role, ...] = ("id", "input", "expected", "model", "output")
 _LONGEST_VARIANT = 40
 _ROUNDING = 1e-6
@@ -60,8 +61,8 @@ class _ToolReader:
     def table(self) -> Table:
         """Read the whole file."""
         table = from_records(self._name, self._rows())
-        if self._tool.merges_rows:
-            self._merge_rows(table)
+        if self._tool.merge_on:
+            self._merge_rows(table, _take_column(table, _ANSWER))
         self._positions = set(map(int, _take_column(table, _POSITION)))
         variants = _take_column(table, _VARIANT)
         if self._tool.mean_score:
@@ -105,6 +106,8 @@ class _ToolReader:
                         row[key] = value
             row[_VARIANT] = read(self._tool.variant, record) if self._tool.variant else None
             row[_POSITION] = position
+            if self._tool.merge_on:
+                row[_ANSWER] = read(self._tool.merge_on, record) or f"row {position}"
             yield line, row
 
     def _scores_of(self, record: Record) -> Record:
@@ -126,19 +129,18 @@ class _ToolReader:
         name = valid_unicode(name).strip()
         return f"{name} score".strip() if name.casefold() in {*self._reserved, ""} else name
 
-    def _merge_rows(self, table: Table) -> None:
-        """Keep the first row of each answer, and give it the scores of the later ones."""
-        identity = [self._columns[role] for role in ("id", "model") if role in self._columns]
-        key_indexes = [table.columns.index(column) for column in (*identity, _VARIANT)]
-        score_indexes = [i for i, column in enumerate(table.columns) if column in self._scores]
-        first_rows: dict[tuple[str, ...], list[str]] = {}
+    def _merge_rows(self, table: Table, answers: list[str]) -> None:
+        """Make one row of the rows of each answer. Of two scores of one name, the later counts."""
+        are_scores = [column in self._scores for column in table.columns]
+        first_rows: dict[str, list[str]] = {}
         lines = []
-        for line, row in zip(table.lines, table.rows, strict=True):
-            first = first_rows.setdefault(tuple(row[index] for index in key_indexes), row)
+        for line, row, answer in zip(table.lines, table.rows, answers, strict=True):
+            first = first_rows.setdefault(answer, row)
             if first is row:
                 lines.append(line)
-            for index in score_indexes:
-                first[index] = row[index] or first[index]
+            for index, cell in enumerate(row):
+                if first[index] is NULL or (cell and are_scores[index]):
+                    first[index] = cell
         table.rows, table.lines = list(first_rows.values()), lines
 
     def _add_mean_score(self, table: Table) -> None:
@@ -168,6 +170,7 @@ class _ToolReader:
         """Give every row a model, and tell apart the variants of one model."""
         column = self._columns.get("model")
         if column not in table.columns:
+            self._name_model_after_file(table)
             return
         models = table.values(column)
         # The record of a failed call often does not say which model was called.
@@ -179,6 +182,21 @@ class _ToolReader:
         index = table.columns.index(column)
         for row, variant in zip(table.rows, variants, strict=True):
             row[index] = names[row[index] or usual][variant]
+
+    def _name_model_after_file(self, table: Table) -> None:
+        """Rows that share an id are repeats only beside a model's name, so give them one."""
+        has_answers = self._columns.get("output") in table.columns
+        if (
+            not has_answers
+            or self._columns.get("id") not in table.columns
+            or "model" in table.columns
+        ):
+            return
+        if len(set(table.values(self._columns["id"]))) < len(table.rows):
+            self._columns["model"] = "model"
+            table.columns.append("model")
+            for row in table.rows:
+                row.append(table.stem)
 
     def _known(self, table: Table) -> Columns:
         found = {role: name for role, name in self._columns.items() if name in table.columns}
