@@ -28,8 +28,8 @@ def figure_title(metric: str) -> str:
 def open_point(point: Point, metric: str) -> None:
     """Go to a point's comparison, or to its run if there is nothing to compare it with."""
     if point.against:
-        compared_on = None if metric in SPEED_AND_COST_TITLES else metric
-        go("compare", a=point.against, b=point.run_id, metric=compared_on)
+        compared_on = {} if metric in SPEED_AND_COST_TITLES else {"metric": metric}
+        go("compare", a=point.against, b=point.run_id, **compared_on)
     else:
         go("runs", run=point.run_id)
 

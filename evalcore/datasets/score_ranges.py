@@ -95,8 +95,8 @@ def _usual_range(cells: ScoreCells) -> Range:
     if fitting is None:
         finding = f"{spread}, which fits no usual scale."
         raise _range_doubt(cells, finding, _round_ranges(lowest, highest))
-    if finding := _models_differ(cells, values, fitting):
-        raise _range_doubt(cells, finding, [fitting])
+    if difference := _models_differ(cells, values, fitting):
+        raise _range_doubt(cells, difference, [fitting])
     if fitting == (0, 100) and highest <= _LOW_FOR_A_PERCENTAGE:
         raise _range_doubt(cells, f"{spread}.", [(0, 20 if highest <= 20 else 25), fitting])
     return fitting
