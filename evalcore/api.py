@@ -15,6 +15,7 @@ from evalcore.datasets import Table, build
 from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.structured import from_records
 from evalcore.datasets.tools.registry import as_tool_export
+from evalcore.jobs.planning.input_resolver import DatasetSource
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -43,7 +44,7 @@ Scorer: TypeAlias = str | dict[str, Any] | Function
 
 
 def run(
-    dataset: "str | Path | Dataset | Rows",
+    dataset: "str | Path | Dataset | Rows | Sequence[str | Path | Dataset]",
     *,
     models: Sequence[Model] = (),
     outputs: Sequence[str] = (),
@@ -57,7 +58,8 @@ def run(
     """Score models or recorded outputs on a dataset, and store a run for each.
 
     Args:
-        dataset: A file, a stored dataset or its name, a list of dicts, or a DataFrame.
+        dataset: A file, a stored dataset or its name, a list of dicts, or a DataFrame. A list of
+            files is joined into one dataset.
         models: Each is "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
         outputs: Columns of recorded outputs. With no model and no column, all of them are scored.
         scorers: Each is "NAME", "NAME:ARGUMENT", a dict of settings, or a function of
@@ -83,8 +85,7 @@ def run(
     """
     workspace = workspace or Workspace()
     options.update(models=models, outputs=outputs, scorers=scorers, judge=judge, rubric=rubric)
-    source = dataset if isinstance(dataset, str | Path | Dataset) else _table(name, dataset)
-    plan = workspace.runs.plan(source, RunOptions.parse(options, "An option"))
+    plan = workspace.runs.plan(_source(name, dataset), RunOptions.parse(options, "An option"))
     for note in plan.notes:
         warnings.warn(note, stacklevel=2)
     job = workspace.runs.create(plan)
@@ -457,6 +458,19 @@ def list_models(
 
 def _ids(runs: Sequence[RunRef]) -> list[str]:
     return [run.id if isinstance(run, RunListing) else str(run) for run in runs]
+
+
+def _source(name: str, given: Any) -> DatasetSource:
+    """Tell a file, a list of files and a stored dataset from rows, which become a table."""
+    if isinstance(given, str | Path | Dataset):
+        return given
+    if not hasattr(given, "columns"):
+        given = list(given)  # It may be what `Path.glob` returns.
+        if given and all(isinstance(item, str | Path | Dataset) for item in given):
+            return given
+        if not all(isinstance(item, Mapping) for item in given):
+            raise EvalcoreError("Give a list of files, or a list with a dict for each case.")
+    return _table(name, given)
 
 
 def _table(name: str, rows: Rows) -> Table:

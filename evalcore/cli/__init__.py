@@ -21,6 +21,7 @@ from evalcore.cli import (
     settings,
     votes,
 )
+from evalcore.cli.help import GroupedCommand
 from evalcore.cli.output import BAD_INPUT, INCOMPLETE, say
 from evalcore.cli.standard_output import silence
 from evalcore.records.errors import EvalcoreError
@@ -35,8 +36,8 @@ cli = typer.Typer(
     epilog="Exit status: 0 done, 1 a gate failed, 2 bad input, 3 incomplete. The workspace is EVALCORE_HOME.",
 )
 cli.command("app")(dashboard.dashboard)
-cli.command("import")(data.import_file)
-cli.command("run")(runs.run)
+cli.command("import", cls=GroupedCommand)(data.import_file)
+cli.command("run", cls=GroupedCommand)(runs.run)
 cli.command("runs")(data.list_runs)
 cli.command("resume")(runs.resume)
 cli.command("rescore")(runs.rescore)

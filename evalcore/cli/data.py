@@ -1,61 +1,42 @@
 """The commands that bring data in and list it."""
 
-from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from evalcore.cli import options
+from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import say, show_json, show_text
-from evalcore.records.errors import NameTakenError
-from evalcore.records.files import load
+from evalcore.records.errors import EvalcoreError, NameTakenError
+from evalcore.records.files import Upload, load
 from evalcore.records.options import RunOptions
 from evalcore.records.runs import Run
-from evalcore.records.text import count, listing
+from evalcore.records.text import count
+from evalcore.reports.sentences.column_roles import role_lines
 from evalcore.workspace import Workspace
 
 
+@with_file_flags
 def import_file(
     command: typer.Context,
-    file: options.File,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", show_default=False)],
     name: Annotated[
         str | None, typer.Option(help="The dataset's name. By default, the file's.")
     ] = None,
-    input: options.Input = None,
-    expected: options.Expected = None,
-    id: options.Id = None,
-    outputs: options.Outputs = None,
-    outputs_file: options.OutputsFile = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    match: options.Match = None,
-    model_column: options.ModelColumn = None,
-    model_names: options.ModelNames = None,
-    instruction: options.Instruction = None,
-    system_column: options.SystemColumn = None,
-    context: options.ContextColumns = None,
-    option_columns: options.OptionColumns = None,
-    scores: options.Scores = None,
-    humans: options.Humans = None,
-    other: options.Other = None,
-    scale: options.Scale = None,
-    pass_mark: options.PassMark = None,
-    lower_is_better: options.LowerIsBetter = None,
-    higher_is_better: options.HigherIsBetter = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Become the next version of an unrelated dataset.")
     ] = False,
     format: options.Plain = "text",
 ) -> None:
-    """Store a dataset, or the runs of a JSON report."""
+    """Store a dataset, or the runs of a JSON report. Several files are joined into one dataset."""
     chosen = options.chosen(command, RunOptions)
-    upload, workspace = load(file), Workspace()
-    if file.suffix.lower() == ".json" and workspace.reports.is_report(upload):
-        _show_runs(workspace.reports.import_report(upload), format)
+    workspace = Workspace()
+    if report := _report_among(files, workspace):
+        _show_runs(workspace.reports.import_report(report), format)
         return
     try:
-        dataset = workspace.datasets.add(upload, name, replace=replace, **chosen)
+        dataset = workspace.datasets.add(files, name, replace=replace, **chosen)
     except NameTakenError as error:
         raise NameTakenError(f"{error} Use --name NAME, or add --replace.") from None
     warnings = workspace.datasets.warnings(dataset)
@@ -64,18 +45,18 @@ def import_file(
         document = dataset.model_dump(mode="json", exclude={"size"})
         show_json(document | {"id": dataset.ref, "cases": dataset.size, "warnings": warnings})
         return
-    lines = [f"Stored {dataset.ref}: {count(dataset.size, 'case')}.", *dataset.reading]
-    roles: dict[str, Sequence[str | None]] = {
-        "Id": [dataset.columns.id],
-        "Input": [dataset.columns.input],
-        "Expected": [dataset.columns.expected],
-        "Recorded outputs": dataset.outputs,
-        "Metadata": dataset.metadata,
-    }
-    for role, columns in roles.items():
-        names = [column for column in columns if column]
-        lines.append(f"{role}: {listing(names) or 'none'}")
-    show_text(lines)
+    stored = f"Stored {dataset.ref}: {count(dataset.size, 'case')}."
+    show_text([stored, *dataset.reading, *role_lines(dataset)])
+
+
+def _report_among(files: list[Path], workspace: Workspace) -> Upload | None:
+    """The JSON report that is to be imported, if that is what was given."""
+    for file in files:
+        if file.suffix.lower() == ".json" and workspace.reports.is_report(upload := load(file)):
+            if len(files) > 1:
+                raise EvalcoreError(f"{file.name} is a report of runs. Import it on its own.")
+            return upload
+    return None
 
 
 def list_runs(

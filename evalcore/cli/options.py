@@ -51,57 +51,10 @@ Input = Annotated[
 ]
 Expected = Annotated[str | None, option(value="COLUMN", help="The expected answers; '' for none.")]
 Id = Annotated[str | None, option("--id", value="COLUMN", help="The cases' ids; '' for none.")]
-Outputs = Annotated[
-    list[str] | None, option("--output", value="COLUMN", help="Recorded outputs. Repeatable.")
-]
-OutputsFile = Annotated[str | None, option(value="FILE", help="Recorded outputs, matched by id.")]
 Encoding = Annotated[
     str | None, option(value="NAME", help="The file's encoding. Guessed if left out.")
 ]
 Sheet = Annotated[str | None, option(value="NAME", help="The sheet of a workbook.")]
-HeaderRow = Annotated[int | None, option(value="N", help="The header's row; 0 if there is none.")]
-Match = Annotated[
-    str | None, option(value="COLUMN", help="What joins the files: an id, or else the input.")
-]
-ModelColumn = Annotated[
-    str | None, option(value="COLUMN", help="The model of each row; '' for none.")
-]
-ModelNames = Annotated[
-    list[str] | None,
-    option("--model-name", value="OLD=NEW", help="Rename a recorded model. Repeatable."),
-]
-Instruction = Annotated[
-    list[str] | None, option(value="COLUMN", help="Sent before the input; '' for none.")
-]
-SystemColumn = Annotated[
-    list[str] | None, option(value="COLUMN", help="Each case's system text; '' for none.")
-]
-ContextColumns = Annotated[
-    list[str] | None, option(value="COLUMN", help="Sent with the input. Repeatable; '' for none.")
-]
-OptionColumns = Annotated[
-    list[str] | None,
-    option("--option", value="COLUMN", help="An option, or a list of them. Repeatable."),
-]
-Scores = Annotated[
-    list[str] | None,
-    option("--score", value="COLUMN", help="The file's own scores. Repeatable; '' for none."),
-]
-Humans = Annotated[
-    list[str] | None,
-    option("--human", value="COLUMN", help="People's grades or choices. Repeatable."),
-]
-Other = Annotated[
-    list[str] | None, option(value="COLUMN", help="A column that has no role. Repeatable.")
-]
-Scale = Annotated[str | None, option(value="LOW,HIGH", help="The scale of the file's scores.")]
-PassMark = Annotated[float | None, option(value="X", help="The worst score that passes.")]
-LowerIsBetter = Annotated[
-    list[str] | None, option(value="SCORE", help="A score in which less is better. Repeatable.")
-]
-HigherIsBetter = Annotated[
-    list[str] | None, option(value="SCORE", help="A score in which more is better. Repeatable.")
-]
 
 Models = Annotated[
     list[str] | None,

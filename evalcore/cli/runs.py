@@ -9,6 +9,7 @@ import typer
 
 from evalcore.cli import options
 from evalcore.cli.advice import resume_advice, ways_forward, ways_to_score
+from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job
@@ -18,35 +19,14 @@ from evalcore.workspace import Workspace
 from evalcore.workspace.runs import Plan
 
 
+@with_file_flags
 def run(
     command: typer.Context,
-    dataset: Annotated[str, typer.Argument(metavar="FILE|DATASET", show_default=False)],
+    datasets: Annotated[list[str], typer.Argument(metavar="FILE|DATASET", show_default=False)],
     models: options.Models = None,
     base_url: options.BaseUrl = None,
     prompt: options.Prompt = None,
     system: options.System = None,
-    outputs: options.Outputs = None,
-    outputs_file: options.OutputsFile = None,
-    input: options.Input = None,
-    expected: options.Expected = None,
-    id: options.Id = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    match: options.Match = None,
-    model_column: options.ModelColumn = None,
-    model_names: options.ModelNames = None,
-    instruction: options.Instruction = None,
-    system_column: options.SystemColumn = None,
-    context: options.ContextColumns = None,
-    option_columns: options.OptionColumns = None,
-    scores: options.Scores = None,
-    humans: options.Humans = None,
-    other: options.Other = None,
-    scale: options.Scale = None,
-    pass_mark: options.PassMark = None,
-    lower_is_better: options.LowerIsBetter = None,
-    higher_is_better: options.HigherIsBetter = None,
     scorers: options.Scorers = None,
     extract: options.Extract = None,
     threshold: options.Threshold = None,
@@ -77,12 +57,15 @@ def run(
     out: options.Out = None,
     title: options.Title = None,
 ) -> None:
-    """Score models or recorded outputs: one run for each --model and each --output."""
+    """Score models or recorded outputs: one run for each --model and each --output.
+
+    Several files are joined into one dataset.
+    """
     chosen = options.parse(command, RunOptions)
     target = ReportTarget(format, out, title)
     workspace = Workspace()
-    target.protect(dataset, chosen.outputs_file, str(chosen.rubric or ""))
-    _carry_out(workspace, workspace.runs.plan(dataset, chosen), dry_run, target)
+    target.protect(*datasets, chosen.outputs_file, str(chosen.rubric or ""))
+    _carry_out(workspace, workspace.runs.plan(datasets, chosen), dry_run, target)
 
 
 def rescore(

@@ -15,7 +15,6 @@ from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.formatted_cells import with_exact_figures
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
-from evalcore.datasets.outputs_file import outputs_by_id
 from evalcore.datasets.scales import settle_scales
 from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
@@ -59,12 +58,7 @@ class Part:
     outputs: Outputs
 
 
-def build(
-    table: Table,
-    chosen: Columns | None = None,
-    name: str | None = None,
-    outputs_table: Table | None = None,
-) -> Draft:
+def build(table: Table, chosen: Columns | None = None, name: str | None = None) -> Draft:
     """Make a dataset of a table.
 
     Args:
@@ -78,19 +72,7 @@ def build(
     guess = guess_roles(table, chosen or Columns())
     if guess.doubts:
         raise DoubtError(guess.doubts)
-    part = read_part(table, guess.columns)
-    if outputs_table is not None:
-        joined, warnings = outputs_by_id(
-            outputs_table,
-            part.columns,
-            case_ids=_given_ids(part.table, part.columns),
-            case_inputs=part.table.values(part.columns.input or ""),
-        )
-        part.table.warnings = [*part.table.warnings, *warnings]
-        part = Part(
-            part.table, part.columns, [a | b for a, b in zip(part.outputs, joined, strict=True)]
-        )
-    return build_from(part, name)
+    return build_from(read_part(table, guess.columns), name)
 
 
 def read_part(table: Table, columns: Columns) -> Part:
@@ -111,7 +93,7 @@ def build_from(part: Part, name: str | None = None) -> Draft:
         warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
-        cases=_cases(table, columns, _given_ids(table, columns), part.outputs),
+        cases=_cases(table, columns, given_ids(table, columns), part.outputs),
         columns=columns,
         notes=table.notes,
         warnings=warnings,
@@ -225,7 +207,7 @@ def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
     return hasher.hexdigest()
 
 
-def _given_ids(table: Table, columns: Columns) -> list[str]:
+def given_ids(table: Table, columns: Columns) -> list[str]:
     """The id that the file gives each row, or "" where it gives none."""
     if not columns.id:
         return [""] * len(table.rows)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver, Resolved
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.providers.registry import provider_definition
+from evalcore.records.file_options import FileOptions
 from evalcore.records.gates import Stage, StageConnection
 from evalcore.records.models import Connection, Model, Price, Settings
 from evalcore.records.options import Function, ProviderOptions
@@ -19,6 +20,12 @@ class StageInputs(InputResolver):
     def __init__(self, store: Store, folder: Path | None, stage: Stage) -> None:
         super().__init__(store, folder)
         self._stage = stage
+
+    def resolve(
+        self, source: DatasetSource, options: FileOptions, *, keep_unanswered: bool = False
+    ) -> Resolved:
+        # A gate must not pass on the few questions that were answered before something broke.
+        return super().resolve(source, options, keep_unanswered=True)
 
     def case_rubric(self, reference: str) -> Rubric | None:
         return self._stage.case_rubrics.get(reference) or super().case_rubric(reference)

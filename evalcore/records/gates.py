@@ -1,7 +1,7 @@
 """Gates: stages with conditions, and what came of them."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
@@ -43,7 +43,8 @@ class Stage(RunOptions):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: str = Field(min_length=1)
-    dataset: str
+    dataset: str | Annotated[tuple[str, ...], Field(min_length=1)]
+    """A file or a stored dataset, or several files to join."""
     label: str | None = Field(None, min_length=1)
     """What reports call the model."""
     connection: StageConnection | None = None
@@ -78,6 +79,11 @@ class Stage(RunOptions):
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
     """Fail on any prompt injection, whatever the other conditions allow. True scans the outputs."""
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        """Each file or stored dataset that the stage names."""
+        return (self.dataset,) if isinstance(self.dataset, str) else self.dataset
 
     @property
     def scanned(self) -> str | None:

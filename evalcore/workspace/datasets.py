@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from evalcore.datasets import Draft, Table, build, read_table
+from evalcore.datasets import Draft, Table, read_table
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.download import download_bytes
 from evalcore.datasets.edits import Edits
+from evalcore.datasets.joining import ChosenTable, join_files
 from evalcore.datasets.overlap import Overlap
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
+from evalcore.jobs.planning.planner import recorded_outputs
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.deletions import Deletion
@@ -105,7 +107,10 @@ class Datasets:
         Raises:
             EvalcoreError: A column is missing, or the rows do not make valid cases.
         """
-        return build(table, columns, name=name, outputs_table=outputs)
+        files = [ChosenTable(table, columns)]
+        if outputs is not None:
+            files.append(ChosenTable(outputs, only_outputs=True))
+        return join_files(files, name, keep_unanswered=True).draft
 
     def overlap(self, draft: Draft) -> Overlap | None:
         """Compare a draft with the dataset of which it would become the next version.
@@ -155,11 +160,11 @@ class Datasets:
         """Read a file and store it, in one step.
 
         Args:
-            source: A path, a file in memory, a table or a draft.
+            source: A path, a file in memory, a table or a draft. A list of them is joined.
             name: The dataset's name. By default it is the file's.
             replace: Whether it may become the next version of an unrelated dataset.
-            **options: The options of a run that say how to read a file: `input`, `expected`, `id`,
-                `outputs`, `outputs_file`, `encoding` and `sheet`.
+            **options: The options of a run that say how to read files, such as `input`,
+                `outputs`, `match`, `model_names`, `encoding` and `sheet`.
 
         Returns:
             The stored dataset.
@@ -168,7 +173,9 @@ class Datasets:
             EvalcoreError: An option is not valid, or the file does not make a dataset.
             NameTakenError: A dataset of that name has another input column, and none of the inputs.
         """
-        resolved = self._inputs.dataset(source, RunOptions.parse(options, "An option"))
+        resolved, outputs = self._inputs.resolve(source, RunOptions.parse(options, "An option"))
+        # This refuses an output that is neither a column nor a model.
+        recorded_outputs(resolved.dataset if isinstance(resolved, Draft) else resolved, outputs)
         if isinstance(resolved, Dataset):
             return resolved
         if name:

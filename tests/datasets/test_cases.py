@@ -11,14 +11,18 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
 from evalcore.datasets.download import download_bytes
+from evalcore.datasets.joining import ChosenTable, build_files
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document
 
 
 def draft(text, name="f.csv", second=None, **columns):
-    outputs = read_table(Upload("tuned.csv", second.encode())) if second else None
-    return build(read_table(Upload(name, text.encode())), Columns(**columns), outputs_table=outputs)
+    files = [ChosenTable(read_table(Upload(name, text.encode())), Columns(**columns))]
+    if second:
+        outputs = read_table(Upload("tuned.csv", second.encode()))
+        files.append(ChosenTable(outputs, only_outputs=True))
+    return build_files(files)
 
 
 def test_columns_are_guessed_from_the_usual_names():

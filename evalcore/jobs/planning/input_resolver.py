@@ -1,16 +1,22 @@
 """Finding the datasets and rubrics that users name: in the workspace, or as files."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from evalcore.datasets import Draft, Table, build, read_table
+from evalcore.datasets import Draft, Table, read_table, sheet_names
 from evalcore.datasets.export import to_table
+from evalcore.datasets.joining import ChosenTable, join_files, told_apart
+from evalcore.datasets.overlap import overlap
 from evalcore.datasets.snapshot import is_snapshot, read_snapshot
+from evalcore.jobs.planning.file_choices import models_meant, require_renamed, with_choices
 from evalcore.records.base import parse_yaml
-from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.file_options import FileOptions
 from evalcore.records.files import Upload, load
-from evalcore.records.options import RunOptions
+from evalcore.records.hints import Hint
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import find_name, listing
 from evalcore.safety.injection.ruleset import RuleSet
@@ -18,8 +24,17 @@ from evalcore.safety.injection.saved_rules import saved_rules
 from evalcore.scorers.judges.presets import PRESETS
 from evalcore.store import Store
 
-DatasetSource = str | Path | Upload | Table | Draft | Dataset
+OneSource = str | Path | Upload | Table | Draft | Dataset
+DatasetSource = OneSource | Sequence[OneSource]
+"""A file or a dataset, or a list of them to join."""
 _MAX_RUBRIC_BYTES = 1_000_000
+
+
+class Resolved(NamedTuple):
+    """A dataset, and the recorded models that the user chose, under their names in it."""
+
+    dataset: Dataset | Draft
+    outputs: tuple[str, ...]
 
 
 def parse_rubric(file: Upload) -> Rubric:
@@ -106,58 +121,116 @@ class InputResolver:
             message += f" The datasets are {listing(names)}."
         raise EvalcoreError(message)
 
-    def dataset(self, source: DatasetSource, options: RunOptions) -> Dataset | Draft:
+    def dataset(self, source: DatasetSource, options: FileOptions) -> Dataset | Draft:
         """Find or read a dataset. A name is tried as a file first, and then as a stored dataset.
 
-        The result is a draft if a file was read, or if `options` give a stored dataset's columns
+        The result is a draft if files were read, or if `options` give a stored dataset's columns
         other roles.
         """
+        return self.resolve(source, options).dataset
+
+    def resolve(
+        self, source: DatasetSource, options: FileOptions, *, keep_unanswered: bool = False
+    ) -> Resolved:
+        """Do the same as `dataset`, and say which models the options' `outputs` mean.
+
+        `keep_unanswered` is as for `join_files`.
+        """
+        sources = [source] if isinstance(source, OneSource) else list(source)
+        if options.outputs_file and self.file(options.outputs_file) is None:
+            raise EvalcoreError(f"There is no file “{options.outputs_file}”.")
+        outputs = tuple(filter(None, options.outputs))
+        is_alone = len(sources) == 1 and not options.outputs_file
+        found = [self._read(each, options, is_alone=is_alone) for each in sources]
+        if is_alone:
+            (only,) = found
+            if options.match:
+                raise EvalcoreError(f"There is only one file, so nothing to match ({Hint.MATCH}).")
+            if not isinstance(only, ChosenTable) and not _changes_roles(only, options):
+                return Resolved(only, outputs)
+
+        files = [self._as_file(each) for each in found]
+        if options.outputs_file:
+            extra = self._as_file(self._read(options.outputs_file, options, is_alone=False))
+            files.append(replace(extra, only_outputs=True))
+        _require_sheet(files, options.sheet)
+        files = with_choices(told_apart(files), options.columns)
+        keep_unanswered = keep_unanswered or bool(options.outputs_file)
+        joined = join_files(files, match=options.match, keep_unanswered=keep_unanswered)
+        require_renamed(joined, options.model_names)
+        draft = self.with_free_name(joined.draft) if len(sources) > 1 else joined.draft
+        return Resolved(draft, tuple(models_meant(files, joined, outputs)))
+
+    def with_free_name(self, draft: Draft) -> Draft:
+        """Number the name of a joined dataset, if one with other questions has that name."""
+        stored = self._store.datasets.all()
+        name, number = draft.dataset.name, 1
+        while versions := [dataset for dataset in stored if dataset.name == name]:
+            if any(each.cases_fingerprint == draft.dataset.cases_fingerprint for each in versions):
+                break
+            cases = self._store.datasets.cases(versions[0], outputs=False)
+            if overlap(draft, versions, cases).is_revision:
+                break
+            number += 1
+            name = f"{draft.dataset.name} {number}"
+        return replace(draft, dataset=draft.dataset.replace(name=name))
+
+    def _read(
+        self, source: OneSource, options: FileOptions, *, is_alone: bool
+    ) -> ChosenTable | Dataset | Draft:
+        """Read a file, or find a stored dataset. Among several, a sheet is of those that have it."""
+        path = None
         if isinstance(source, str | Path):
             path = self.file(source)
             source = load(path) if path else self.stored_dataset(str(source))
-        if isinstance(source, Upload) and not is_snapshot(source):
-            source = read_table(source, options.encoding, options.sheet)
+        if isinstance(source, Upload):
+            if is_snapshot(source):
+                return read_snapshot(source)
+            sheet = options.sheet
+            if sheet and not is_alone:
+                sheet = find_name(sheet, sheet_names(source))
+            source = read_table(source, options.encoding, sheet, header_row=options.header_row)
         if isinstance(source, Table):
-            return self._draft(source, options, options.columns.replace(outputs=None))
-        if isinstance(source, Draft):
-            return source
+            return ChosenTable(source, path=path.parent.resolve() / path.name if path else None)
+        return source
 
-        found = read_snapshot(load(source)) if isinstance(source, Upload) else source
-        dataset = found.dataset if isinstance(found, Draft) else found
-        if not _changes_roles(dataset, options):
+    def _as_file(self, found: ChosenTable | Dataset | Draft) -> ChosenTable:
+        """Turn a dataset back into a table, in which its columns have their roles."""
+        if isinstance(found, ChosenTable):
             return found
-        cases = found.cases if isinstance(found, Draft) else list(self._store.datasets.cases(found))
-        table, columns = to_table(dataset, cases, standard=False)
-        table.name += ".csv"  # `build` drops an ending, which would cut a name with a dot in it.
-        roles = options.columns.model_dump(include={"input", "expected", "id"}, exclude_none=True)
-        return self._draft(table, options, columns.replace(**roles))
-
-    def _draft(self, table: Table, options: RunOptions, chosen: Columns) -> Draft:
-        named_outputs = []
-        for name in options.outputs:
-            if column := find_name(name, table.columns):
-                named_outputs.append(column)
-        if named_outputs:
-            chosen = chosen.replace(
-                outputs=tuple(dict.fromkeys([*(chosen.outputs or ()), *named_outputs]))
-            )
-        outputs_table = None
-        if options.outputs_file:
-            path = self.file(options.outputs_file)
-            if path is None:
-                raise EvalcoreError(f"There is no file “{options.outputs_file}”.")
-            outputs_table = read_table(path, options.encoding)
-        return build(table, chosen, outputs_table=outputs_table)
+        if isinstance(found, Draft):
+            dataset, cases = found.dataset, found.cases
+        else:
+            dataset, cases = found, list(self._store.datasets.cases(found))
+        table, _ = to_table(dataset, cases, standard=False)
+        table.name += ".csv"  # An ending is dropped, which would cut a name with a dot in it.
+        return ChosenTable(table)
 
 
-def _changes_roles(dataset: Dataset, options: RunOptions) -> bool:
-    """Whether the options add outputs to a stored dataset, or give its columns other roles."""
-    stored = dataset.columns
+def _require_sheet(files: Sequence[ChosenTable], sheet: str | None) -> None:
+    """Refuse a sheet that none of the workbooks has."""
+    sheets = dict.fromkeys(name for file in files for name in file.table.sheets)
+    if sheet and sheets and len(files) > 1 and not any(find_name(sheet, [name]) for name in sheets):
+        raise EvalcoreError(
+            f"None of the files has a sheet “{sheet}”. They have {listing(sheets)}."
+        )
+
+
+def _changes_roles(found: Dataset | Draft, options: FileOptions) -> bool:
+    """Whether the options give a dataset's columns other roles, or its models or scales a change."""
+    dataset = found.dataset if isinstance(found, Draft) else found
+    stored, chosen = dataset.columns, options.columns
+    for name, given in chosen.roles.items():
+        column = find_name(name, stored.roles)
+        if column is None or stored.roles[column].role != given.role:
+            return True
     return (
-        bool(options.outputs_file)
-        or _names_another_column(options.input, stored.input)
-        or _names_another_column(options.expected, stored.expected)
-        or _names_another_column(options.id, stored.id)
+        bool(chosen.model_names or chosen.scales)
+        or any(len(stored.having(role)) != len(chosen.having(role)) for role in chosen.complete)
+        or _names_another_column(chosen.input, stored.input)
+        or _names_another_column(chosen.expected, stored.expected)
+        or _names_another_column(chosen.id, stored.id)
+        or _names_another_column(chosen.model, stored.model)
         or any(find_name(name, dataset.metadata) for name in options.outputs)
     )
 

@@ -49,7 +49,8 @@ def plan_runs(
     Models are looked up in the workspace, unless another `resolver` is given.
     """
     resolver = resolver or ModelResolver(store)
-    dataset = inputs.dataset(source, options)
+    dataset, outputs = inputs.resolve(source, options, keep_unanswered=bool(options.models))
+    options = options.replace(outputs=outputs)
     if isinstance(dataset, Draft):
         plan = Plan(store, dataset.dataset, dataset.cases, tags=options.tags)
     else:

@@ -1,0 +1,318 @@
+"""Finding the columns on which the rows of two files are the same cases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from evalcore.datasets.joining import keys
+from evalcore.datasets.joining.files import ChosenTable
+from evalcore.datasets.joining.names import names_a_model
+from evalcore.datasets.nested import add_path_columns
+from evalcore.records.columns import Columns
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
+from evalcore.records.text import find_name, fold, listing
+
+BY_POSITION = "row order"
+"""In place of a column to match on, this pairs the first row with the first, and so on."""
+SMALL_OVERLAP = 0.2
+"""Files that share less than this part of the smaller one's cases can be parts of one table."""
+_SAMPLE_IDS = 60
+
+
+class MatchError(EvalcoreError):
+    """The files cannot be joined until the user says on what. `choices` are the columns on offer."""
+
+    def __init__(self, problem: str, choices: Sequence[str]) -> None:
+        if choices:
+            advice = (
+                f"If they are about the same cases, choose what to match them on ({Hint.MATCH}): "
+                f"{listing(choices)}."
+            )
+        else:
+            advice = "To be joined, the files need a column in common, such as an id or the input."
+        super().__init__(f"{problem} {advice}")
+        self.choices = tuple(choices)
+
+
+@dataclass(frozen=True)
+class Link:
+    """How the rows of a file find their cases in an earlier file.
+
+    Attributes:
+        target: The earlier file's place among those given.
+        column: The file's column. It is empty for a match on the whole question, or `BY_POSITION`.
+        target_column: The same for the earlier file.
+        is_trusted: Whether rows match even where their questions have nothing in common.
+    """
+
+    target: int
+    column: str = ""
+    target_column: str = ""
+    is_trusted: bool = False
+
+
+class KeyedFile:
+    """A file with its roles, and the values by which its rows could be matched."""
+
+    def __init__(self, file: ChosenTable, columns: Columns) -> None:
+        self.file = file
+        self.table = file.table
+        self.columns = columns
+        self._rows_by_id: dict[str, dict[str, int]] = {}
+
+    @cached_property
+    def questions(self) -> list[str]:
+        """Each row's question, or nothing if the file has no input."""
+        return keys.question_keys(self.table, self.columns)
+
+    @cached_property
+    def question_set(self) -> set[str]:
+        """The different questions."""
+        return set(self.questions) - {""}
+
+    @cached_property
+    def wording(self) -> keys.Wording:
+        """What compares its questions with another file's."""
+        return keys.Wording(self.questions)
+
+    @cached_property
+    def expected(self) -> list[str]:
+        """Each row's expected answer, or nothing if the file has none."""
+        return self.table.values(self.columns.expected) if self.columns.expected else []
+
+    @cached_property
+    def id_ranks(self) -> dict[str, int]:
+        """The columns that could be a case's id, and how surely each is one."""
+        chosen = self.file.chosen.id
+        if chosen:
+            return {self.table.find(chosen): keys.CASE_ID}
+        if chosen == "" and self.columns.input:
+            return {}
+        ranks = {}
+        for column in self.table.columns:
+            rank = keys.id_rank(column)
+            if column == self.columns.id and rank is None:
+                rank = keys.OTHER_ID
+            if rank is not None and self.columns.role_of(column).role in ("id", "other"):
+                ranks[column] = rank
+        # An id that several questions share is that of a group, such as a document or a task.
+        return {
+            column: rank
+            for column, rank in ranks.items()
+            if 2 * len(self.rows_by_id(column)) > len(self.question_set)
+        }
+
+    def rows_by_id(self, column: str) -> dict[str, int]:
+        """A row for each value in a column."""
+        if column not in self._rows_by_id:
+            values = map(keys.id_key, self.table.values(column))
+            self._rows_by_id[column] = {key: row for row, key in enumerate(values) if key}
+        return self._rows_by_id[column]
+
+    @cached_property
+    def source(self) -> tuple[object, ...]:
+        """Something that is equal for files that could be parts of one table."""
+        models = self.table.values(self.columns.model) if self.columns.model else ()
+        stem = self.file.stem if self.columns.outputs and names_a_model(self.file.stem) else ""
+        return frozenset(map(fold, self.columns.outputs or ())), frozenset(models), stem
+
+    def asks_the_same(self, row: int, other: "KeyedFile", other_row: int) -> bool:
+        """Whether two rows have one question, though they may have other prompts around it."""
+        return keys.same_question(
+            self.questions[row], self.wording, other.questions[other_row], other.wording
+        )
+
+
+class _SharedIds(NamedTuple):
+    """A column in each of two files, and the values that both have."""
+
+    column: str
+    target_column: str
+    values: list[str]
+    rank: tuple[int, int]
+
+
+def joining_order(files: Sequence[KeyedFile]) -> list[int]:
+    """The order in which files are joined, whatever order they were given in.
+
+    Files with inputs come first, and among those the files of questions, and then the larger ones.
+    """
+
+    def precedence(index: int) -> tuple[object, ...]:
+        keyed = files[index]
+        columns = keyed.columns
+        has_scores = bool(columns.having("score", "grade"))
+        return (
+            keyed.file.only_outputs,
+            not columns.input,
+            has_scores and not columns.outputs,
+            bool(columns.outputs),
+            -len(keyed.question_set),
+            str(keyed.file.location),
+        )
+
+    return sorted(range(len(files)), key=precedence)
+
+
+def find_links(files: Sequence[KeyedFile], match: str | None) -> dict[int, list[Link]]:
+    """Link each file to the earlier files that have some of its cases, in `joining_order`."""
+    if match and match != BY_POSITION and not any(_find(file, match) for file in files):
+        choices = match_choices([keyed.file for keyed in files])
+        raise MatchError(f"None of the files has a column “{match}”.", choices)
+    links: dict[int, list[Link]] = {}
+    for index in joining_order(files):
+        found = []
+        for target in links:
+            # A file of questions settles which case an id means, so other answers are not asked.
+            if found and not files[target].columns.input and files[found[0].target].columns.input:
+                break
+            if link := _link(files[index], files[target], target, match):
+                found.append(link)
+        links[index] = found
+    return links
+
+
+def _link(file: KeyedFile, target: KeyedFile, place: int, match: str | None) -> Link | None:
+    if match == BY_POSITION:
+        return Link(place, BY_POSITION, BY_POSITION, is_trusted=True)
+    if match and (_find(file, match) or _find(target, match)):
+        if link := _chosen_link(file, target, place, match):
+            return link
+        if _find(file, match) and _find(target, match):
+            return None
+    shared_questions = len(file.question_set & target.question_set)
+    for shared in _shared_ids(file, target):
+        link = Link(place, shared.column, shared.target_column)
+        if not (file.questions and target.questions):
+            if _is_safe_without_questions(file, target, shared):
+                return link
+            continue
+        rows = _rows(file, target, shared)
+        same = sum(file.asks_the_same(row, target, other_row) for row, other_row in rows)
+        if shared_questions > _count_agreeing(file, target, shared, same / len(rows)):
+            continue
+        if 2 * same > len(rows):
+            return link
+        if _is_safe_despite_questions(file, target, shared):
+            return Link(place, shared.column, shared.target_column, is_trusted=True)
+
+    smaller = min(len(file.question_set), len(target.question_set))
+    are_parts = file.source == target.source and shared_questions < SMALL_OVERLAP * smaller
+    return Link(place) if shared_questions and not are_parts else None
+
+
+def _count_agreeing(file: KeyedFile, target: KeyedFile, shared: _SharedIds, share: float) -> float:
+    """How many cases an id matches rightly: those with equal questions, or the sampled `share`."""
+    equal = sum(
+        file.questions[row] == target.questions[other_row]
+        for row, other_row in _rows(file, target, shared, limit=None)
+    )
+    return equal if 2 * equal > len(shared.values) else max(equal, share * len(shared.values))
+
+
+def _chosen_link(file: KeyedFile, target: KeyedFile, place: int, match: str) -> Link | None:
+    """Link on the user's column. In a file that lacks it, the id or the input stands for it."""
+    columns, target_columns = (
+        [found] if (found := _find(each, match)) else [*each.id_ranks, each.columns.input or ""]
+        for each in (file, target)
+    )
+    for column in filter(None, columns):
+        values = set(map(keys.match_key, file.table.values(column))) - {""}
+        for target_column in filter(None, target_columns):
+            if not values.isdisjoint(map(keys.match_key, target.table.values(target_column))):
+                return Link(place, column, target_column, is_trusted=True)
+    return None
+
+
+def _find(file: KeyedFile, column: str) -> str | None:
+    add_path_columns(file.table, [column])
+    return find_name(column.strip(), file.table.columns)
+
+
+def _shared_ids(file: KeyedFile, target: KeyedFile) -> list[_SharedIds]:
+    """The pairs of id columns that have values in common, the likeliest first."""
+    pairs = []
+    for column, rank in file.id_ranks.items():
+        rows = file.rows_by_id(column)
+        for target_column, target_rank in target.id_ranks.items():
+            target_rows = target.rows_by_id(target_column)
+            values = [value for value in rows if value in target_rows]
+            has_other_name = fold(column) != fold(target_column)
+            if not values or (
+                has_other_name and 2 * len(values) < min(len(rows), len(target_rows))
+            ):
+                continue
+            order = (rank + target_rank, int(has_other_name))
+            pairs.append(_SharedIds(column, target_column, values, order))
+    most = max((len(pair.values) for pair in pairs), default=0)
+    return sorted(pairs, key=lambda pair: (_is_constant(pair, most), pair.rank))
+
+
+def _is_constant(shared: _SharedIds, most: int) -> bool:
+    """Whether a column has one value, such as the id of the task, where another has many."""
+    return len(shared.values) == 1 and most > 2
+
+
+def _rows(
+    file: KeyedFile, target: KeyedFile, shared: _SharedIds, limit: int | None = _SAMPLE_IDS
+) -> list[tuple[int, int]]:
+    """The pairs of rows that have the same id: all of them, or about `limit` from all over."""
+    rows, target_rows = file.rows_by_id(shared.column), target.rows_by_id(shared.target_column)
+    step = max(1, len(shared.values) // limit) if limit else 1
+    return [(rows[value], target_rows[value]) for value in islice(shared.values, 0, None, step)]
+
+
+def _expected_pairs(
+    file: KeyedFile, target: KeyedFile, shared: _SharedIds
+) -> Iterator[tuple[str, str]]:
+    if file.expected and target.expected:
+        for row, other_row in _rows(file, target, shared):
+            ours, theirs = keys.cell_key(file.expected[row]), target.expected[other_row]
+            if ours and theirs.strip():
+                yield ours, keys.cell_key(theirs)
+
+
+def _is_safe_without_questions(file: KeyedFile, target: KeyedFile, shared: _SharedIds) -> bool:
+    """Whether an id can be relied on, where no question can confirm it."""
+    if keys.ROW_NUMBER in (file.id_ranks[shared.column], target.id_ranks[shared.target_column]):
+        return False
+    ids, target_ids = file.rows_by_id(shared.column), target.rows_by_id(shared.target_column)
+    if _are_shifted(set(ids), set(target_ids)):
+        return False
+    agree = [a in b or b in a for a, b in _expected_pairs(file, target, shared)]
+    return len(agree) < 2 or 2 * sum(agree) > len(agree)
+
+
+def _are_shifted(ids: set[str], other_ids: set[str]) -> bool:
+    """Whether one file counts its cases from 0, and the other counts as many from 1."""
+    return len(ids) == len(other_ids) and ids ^ other_ids == {"0", str(len(ids))}
+
+
+def _is_safe_despite_questions(file: KeyedFile, target: KeyedFile, shared: _SharedIds) -> bool:
+    """Whether rows with one id are one case in other words, as in a translation or a paraphrase.
+
+    That is so if the ids are hashes, or if varied expected answers agree as well.
+    """
+    if all(keys.is_hash(value) for value in shared.values[:_SAMPLE_IDS]):
+        return True
+    pairs = list(_expected_pairs(file, target, shared))
+    # Expected answers that are made from the id would agree for any questions.
+    varied = {ours for ours, _ in pairs} - set(shared.values)
+    return len(pairs) >= 5 and len(varied) >= 3 and all(ours == theirs for ours, theirs in pairs)
+
+
+def match_choices(files: Sequence[ChosenTable]) -> list[str]:
+    """The columns that several of the files have, and `BY_POSITION` if they are equally long."""
+    choices: dict[str, str] = {}
+    for index, file in enumerate(files):
+        others = {fold(name) for other in files[index + 1 :] for name in other.table.columns}
+        has_other_ids = any(keys.id_rank(name) is not None for name in others)
+        for name in file.table.columns:
+            is_id = keys.id_rank(name) is not None
+            if (is_id and has_other_ids) or (fold(name) in others and keys.could_match(name)):
+                choices.setdefault(fold(name), name)
+    by_position = len(files) > 1 and len({len(file.table.rows) for file in files}) == 1
+    return [*choices.values(), *([BY_POSITION] if by_position else [])]
