@@ -103,7 +103,7 @@ def test_outputs_in_a_second_file_are_matched_by_id_and_a_missing_one_is_an_erro
         "id,input,expected\n1,x,p\n2,y,q\n3,z,r\n", second="ID,output\n3,r\n1,p\n9,lost\n"
     )
     assert [case.outputs for case in built.cases] == [{"tuned": "p"}, {}, {"tuned": "r"}]
-    assert "match no case: “9”" in built.dataset.warnings[0]
+    assert "Left out 1 row of tuned.csv that matches no case: “9”." in built.dataset.warnings
     workspace = evalcore.Workspace()
     with pytest.warns(UserWarning):
         summary = evalcore.run(workspace.datasets.save(built), scorers=["exact"]).runs[0].summary
@@ -218,8 +218,8 @@ def test_the_long_and_wide_gsm8k_give_the_same_results(reference):
 
 
 def test_a_second_file_that_answers_other_inputs_is_refused():
-    with pytest.raises(EvalcoreError, match="answers other inputs under the id “1”, “2”"):
-        draft("id,input\n1,q1\n2,q2\n", second="id,input,output\n1,q2,b\n2,q1,a\n")
+    with pytest.raises(EvalcoreError, match="the same ids, but other questions"):
+        draft("id,input\n1,q1\n2,q2\n", second="id,input,output\n1,q3,b\n2,q4,a\n")
 
 
 def test_in_the_long_layout_an_id_for_each_row_is_no_case_id_and_merged_cells_are_named():
