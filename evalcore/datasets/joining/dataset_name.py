@@ -8,7 +8,6 @@ from evalcore.datasets.joining.model_names import shared_part
 from evalcore.records.text import clip
 
 _MAX_CHARS = 60
-_USUAL_FOLDERS = frozenset("downloads desktop documents tmp temp home work workspace fd".split())
 
 
 def dataset_name(files: Sequence[ReadFile]) -> str:
@@ -23,7 +22,7 @@ def dataset_name(files: Sequence[ReadFile]) -> str:
         return shared
     if len(questions) == 1:
         folder = questions[0].given.location.parent.name
-        if not names.is_generic(folder) and folder.casefold() not in _USUAL_FOLDERS:
+        if not names.is_generic(folder):
             return f"{folder} {shared}"
 
     models = sorted({name for file in files for name in file.names.values()})

@@ -178,6 +178,12 @@ def _read(
         # The models are renamed later, once those of all the files are known.
         columns = _with_key_as_id(keyed[index], own_keys).replace(model_names={})
         read.append(ReadFile(files[index], read_part(files[index].table, columns), folder))
+    # Where the questions are kept says nothing about what sets the models' folders apart.
+    with_models = [file for file in read if file.models]
+    if len(with_models) > 1:
+        folders = own_folders([file.given for file in with_models])
+        for file, folder in zip(with_models, folders, strict=True):
+            file.folder = folder
     return read, links
 
 

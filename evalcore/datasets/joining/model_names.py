@@ -113,7 +113,9 @@ def _own_name(file: ReadFile, files: Sequence[ReadFile]) -> str:
     if not file.folder or not (len(namesakes) > 1 or names.is_generic(stem)):
         return stem
     shares_folder = any(other.folder == file.folder for other in files if other is not file)
-    return file.label if shares_folder else file.folder
+    if not shares_folder:
+        return file.folder
+    return file.label if len(namesakes) > 1 else stem
 
 
 def _shared_name(files: Sequence[ReadFile]) -> str:

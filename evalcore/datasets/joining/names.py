@@ -10,7 +10,8 @@ _GENERIC = frozenset(
     evaluation data dataset file export sample samples batch run log logs text content message reply
     actual llm ai bot assistant final raw all my the test tests dev val validation train sheet book
     untitled stdin rows case cases question questions prompt prompts input inputs score scores
-    scored grade grades graded rating ratings judgment judgments judgement judgements""".split()
+    scored grade grades graded rating ratings judgment judgments judgement judgements downloads
+    desktop documents tmp temp home work workspace fd out""".split()
 )
 _QUESTIONS = frozenset(
     "question questions prompt prompts case cases input inputs task tasks problems queries".split()

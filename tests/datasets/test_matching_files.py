@@ -1,0 +1,238 @@
+"""The rows of several files find their cases, or the user is asked."""
+
+import pytest
+
+from evalcore import EvalcoreError
+from evalcore.datasets.joining import BY_POSITION, MatchError
+from evalcore.records.doubts import DoubtError
+from tests.support.joined_files import (
+    ALL,
+    CAPITALS,
+    QUESTIONS,
+    answers_of,
+    draft_of,
+    joined,
+    said,
+    sheet,
+)
+
+BACKWARDS = ALL[::-1]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,output", "{n},{a}"),
+        ("ID,response", "{n}.0,{a}"),
+        ("question_id,output", " {n} ,{a}"),
+        ("qid,prediction", "{n},{a}"),
+        ("answer_id,question_id,text", "x{i},{n},{a}"),
+        ("id,answer", "{n},{a}"),
+        ("id,label", "{n},{a}"),
+        ("id,text", "{n},{a}"),
+        ("id,guess", "{n},{a}"),
+        ("question,output", "{q},{a}"),
+        ("question,answer", "{q},{a}"),
+        ("prompt,completion", '"  {q}\r\n",{a}'),
+        ("id,question,output", "run-{i},{q},{a}"),
+        ("id,prompt,output", "{n},Answer in one word. {q} Answer:,{a}"),
+        ("prompt,question,output", "Be brief. {q},{q},{a}"),
+    ],
+)
+def test_answers_in_any_order_find_their_questions(header, row):
+    draft = draft_of({"mine.csv": sheet(header, row, BACKWARDS), "quiz.csv": QUESTIONS})
+    assert [case.expected for case in draft.cases] == CAPITALS
+    assert answers_of(draft, "mine") == CAPITALS
+    assert (draft.dataset.name, draft.dataset.warnings) == ("quiz", ())
+
+
+def test_an_id_that_numbers_the_rows_gives_way_to_the_questions_id_or_to_the_input():
+    numbered = "".join(f"{row},{6 - row + 1},{CAPITALS[6 - row]}\n" for row in range(1, 7))
+    draft = draft_of({"quiz.csv": QUESTIONS, "mine.csv": "id,question_id,output\n" + numbered})
+    assert answers_of(draft, "mine") == CAPITALS
+
+    lines = sheet("", "{q},{a}", BACKWARDS).split("\n")[1:-1]
+    shuffled = "id,question,output\n" + "".join(f"{n},{line}\n" for n, line in enumerate(lines, 1))
+    result = joined({"quiz.csv": QUESTIONS, "mine.csv": shuffled})
+    assert (result.match, answers_of(result.draft, "mine")) == ("question", CAPITALS)
+
+
+@pytest.mark.parametrize(
+    "unrelated",
+    [
+        "How many legs has animal {n}?",
+        "What is the population of country {n}?",
+        "What is the capital of country 1{n}?",
+    ],
+)
+def test_the_same_id_with_another_question_is_not_joined_unless_the_user_says_so(unrelated):
+    files = {
+        "gpt.csv": sheet("id,question,output", "{n},What is the capital of country {n}?,{a}"),
+        "claude.csv": sheet("id,question,output", "{n}," + unrelated + ",{a}"),
+    }
+    with pytest.raises(MatchError, match="the same ids, but other questions") as caught:
+        joined(files)
+    assert "id" in caught.value.choices
+    draft = draft_of(files, match="id")
+    assert draft.dataset.size == 6
+    assert "joined all the same: 6 cases" in said(draft)
+
+
+def test_one_id_with_another_question_is_kept_apart_and_named():
+    other = sheet("id,question,output", "{n},{q},{a}").replace("capital of Kenya", "size of Mars")
+    draft = draft_of({"a.csv": sheet("id,question,output", "{n},{q},{a}"), "b.csv": other})
+    assert [len(case.outputs) for case in draft.cases] == [2, 2, 1, 2, 2, 2, 1]
+    assert "those are not joined: 1 case (“3”)" in said(draft)
+
+
+def test_each_answer_keeps_its_own_prompt():
+    files = {
+        "short.csv": sheet("id,prompt,output", "{n},Be brief. {q},{a}"),
+        "steps.csv": sheet("id,prompt,output", "{n},{q} Think step by step.,{a}", BACKWARDS),
+    }
+    case = draft_of(files).cases[0]
+    assert dict(case.recorded("steps")[0].columns) == {
+        "own prompt": "What is the capital of Peru? Think step by step."
+    }
+
+
+@pytest.mark.parametrize(
+    ("questions", "answers", "match"),
+    [
+        (sheet("question,expected", "{q},{a}"), sheet("output", "{a}"), BY_POSITION),
+        (QUESTIONS, sheet("id,output", "{i},{a}"), BY_POSITION),
+        (
+            sheet("index,question,expected", "{i},{q},{a}"),
+            sheet("index,output", "{i},{a}"),
+            "index",
+        ),
+        (sheet("land,question,expected", "L{i},{q},{a}"), sheet("land,output", "L{i},{a}"), "land"),
+    ],
+    ids=["no key", "counted from 0 and from 1", "row numbers", "an unusual column"],
+)
+def test_rows_are_never_paired_by_position_without_the_users_word(questions, answers, match):
+    files = {"quiz.csv": questions, "mine.csv": answers}
+    with pytest.raises(MatchError) as caught:
+        joined(files)
+    assert match in caught.value.choices
+    assert answers_of(draft_of(files, match=match), "mine") == CAPITALS
+
+
+def test_a_column_that_no_file_has_or_that_many_cases_share_cannot_match():
+    files = {
+        "quiz.csv": sheet("topic,question", "geo,{q}"),
+        "mine.csv": sheet("topic,prompt,output", "geo,x{n},{a}"),
+    }
+    with pytest.raises(MatchError, match="None of the files has a column “nope”"):
+        joined(files, match="nope")
+    with pytest.raises(EvalcoreError, match="Many cases have the same “topic”"):
+        joined(files, match="topic")
+
+
+def test_a_repeated_input_is_told_apart_by_the_other_columns():
+    draft = draft_of(
+        {
+            "a.csv": "question,expected,output\nWhich is true?,A,a1\nWhich is true?,B,a2\nHi?,C,a3\n",
+            "b.csv": "question,expected,output\nHi?,C,b3\nWhich is true?,B,b2\nWhich is true?,A,b1\n",
+        }
+    )
+    assert answers_of(draft, "b") == ["b1", "b2", "b3"]
+
+
+def test_a_repeated_input_is_repeats_of_one_question_and_is_named_if_it_could_be_several():
+    answers = "question,output\nOne?,x\nOne?,y\n"
+    draft = draft_of({"quiz.csv": "question,expected\nOne?,1\n", "mine.csv": answers})
+    assert draft.dataset.repeats == {"mine": 2}
+    draft = draft_of({"quiz.csv": "question,expected\nOne?,1\nOne?,2\n", "mine.csv": answers})
+    assert "Matched 2 rows of mine.csv in their order" in said(draft)
+
+
+def test_what_did_not_match_is_named_in_both_directions():
+    answers = sheet("id,output", "{n},{a}", range(5)) + "99,stray\n"
+    result = joined({"quiz.csv": QUESTIONS, "mine.csv": answers})
+    assert [file.unmatched for file in result.files] == [("6",), ("99",)]
+    assert result.draft.dataset.size == 6
+    assert "1 row of quiz.csv matches no row of another file: “6”" in said(result.draft)
+    assert "Left out 1 row of mine.csv that matches no case: “99”" in said(result.draft)
+
+
+def test_models_that_answered_a_sample_of_the_questions_are_compared_on_it():
+    files = {"quiz.csv": QUESTIONS}
+    files |= {f"{name}.csv": sheet("id,output", "{n},{a}" + name, [1, 4]) for name in "ab"}
+    draft = draft_of(files)
+    assert [case.id for case in draft.cases] == ["2", "5"]
+    assert "The models answered 2 of 6 questions" in said(draft)
+
+
+def test_expected_answers_that_differ_are_named_or_asked_about():
+    header = "id,question,expected,output"
+    wrong = sheet(header, "{n},{q},{a},{a}").replace("Oslo,", "Bergen,")
+    draft = draft_of({"a.csv": wrong, "quiz.csv": QUESTIONS})
+    assert [case.expected for case in draft.cases] == CAPITALS
+    assert "different expected answers for 1 case (“5”). Those of “quiz.csv”" in said(draft)
+    with pytest.raises(DoubtError, match=r"1 case \(“5”\). Which are right\?"):
+        joined({"a.csv": wrong, "b.csv": sheet(header, "{n},{q},{a},no")})
+
+
+def test_a_column_named_answer_is_a_models_where_each_file_has_its_own():
+    files = {
+        f"{name}.csv": sheet("question,answer", "{q},{a} " + name) for name in ("rag", "plain")
+    }
+    dataset = draft_of(files).dataset
+    assert (dataset.outputs, dataset.columns.expected) == (("rag", "plain"), "")
+    draft = draft_of({"test.csv": sheet("question,answer", "{q},{a}"), **files})
+    assert [case.expected for case in draft.cases] == CAPITALS
+
+
+def test_a_file_of_expected_answers_is_told_by_its_name_or_asked_about():
+    files = {"quiz.csv": sheet("id,question", "{n},{q}"), "mine.csv": sheet("id,output", "{n},no")}
+    draft = draft_of(files | {"gold.csv": sheet("id,answer", "{n},{a}")})
+    assert ([case.expected for case in draft.cases], draft.dataset.outputs) == (CAPITALS, ("mine",))
+    with pytest.raises(DoubtError, match="the expected answers, or a model's"):
+        joined(files | {"answers.csv": sheet("id,answer", "{n},{a}")})
+
+
+def test_parts_of_one_table_are_stacked_and_can_be_sliced_by_file():
+    parts = {
+        "south.csv": sheet("id,question,expected,output", "{n},{q},{a},{a}", range(3)),
+        "sums.csv": sheet("id,question,expected,output", "{n},Add 7 to {n}.,x{n},{a}", range(3)),
+    }
+    draft = draft_of(parts)
+    assert (len(draft.dataset.outputs), draft.dataset.groups) == (1, ("file",))
+    assert [case.id for case in draft.cases][2:4] == ["south/3", "sums/1"]
+    assert "stacked as 2 parts" in said(draft)
+
+
+@pytest.mark.parametrize("pattern", ["{model}_{subject}.csv", "{model}/{subject}.csv"])
+def test_a_file_for_each_model_and_subject(pattern):
+    questions = {"maps": "{q}", "sums": "Add 7 to {n}."}
+    files = {
+        pattern.format(model=model, subject=subject): sheet(
+            "id,question,output", f"{{n}},{question},{model}"
+        )
+        for model in ("red", "blue")
+        for subject, question in questions.items()
+    }
+    draft = draft_of(files)
+    assert [case.outputs for case in draft.cases] == [{"red": "red", "blue": "blue"}] * 12
+    assert {case.metadata["file"] for case in draft.cases} == {"maps", "sums"}
+
+
+def test_bare_answers_go_to_the_questions_with_the_nearest_name():
+    files = {"maps.csv": QUESTIONS, "sums.csv": sheet("id,question,expected", "{n},Add {n}.,x{n}")}
+    with pytest.raises(EvalcoreError, match="not clear which of them mine.csv answers"):
+        joined(files | {"mine.csv": sheet("id,output", "{n},{a}")})
+    answers = {
+        "mine_sums.csv": sheet("id,output", "{n},x{n}"),
+        "mine_maps.csv": sheet("id,output", "{n},{a}"),
+    }
+    draft = draft_of(files | answers)
+    assert answers_of(draft, "mine") == [case.expected for case in draft.cases]
+
+
+@pytest.mark.parametrize("copy", ["a (1).csv", "./a.csv"])
+def test_the_same_file_twice_is_refused(copy):
+    text = sheet("id,question,output", "{n},{q},{a}")
+    with pytest.raises(EvalcoreError, match="The same file is given twice"):
+        joined({"a.csv": text, copy: text})
+    assert "Is it a copy?" in said(draft_of({"a.csv": text, "b.csv": text}))
