@@ -45,9 +45,8 @@ def cards(
 def first_cases(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name]) -> None:
     """Show the first three regressions, or the first three cases if there are none."""
     kind: CaseFilter = "regressions" if comparison.regressions else "all"
-    st.subheader(
-        "The first regressions" if comparison.regressions else "The first cases", anchor=False
-    )
+    title = "The first cases that A won" if comparison.rater else "The first regressions"
+    st.subheader(title if comparison.regressions else "The first cases", anchor=False)
     cards(a, b, workspace().analysis.select(a, b, kind, metric=comparison.metric)[:3], names)
     st.button("See them all", on_click=show_cases, args=(kind,))
 
@@ -114,7 +113,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
     indexes = _cached_selection(
         a,
         b,
-        (a.revision, b.revision),
+        (a.revision, b.revision, workspace().reviews.revision()),
         kind,
         within=within,
         search=search.strip(),

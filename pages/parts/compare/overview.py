@@ -18,6 +18,13 @@ from pages.common import address, charts, show
 from pages.common.shell import workspace
 
 _MAX_PLOTTED_SLICES = 24
+_PREFERENCE_LABELS: dict[CaseFilter, str] = {
+    "regressions": "A preferred",
+    "improvements": "B preferred",
+    "both wrong": "Tied",
+    "both right": "Evenly split",
+    "errors": "No choice",
+}
 METHOD = """
 Both models are scored on the same cases, and each case's difference is taken, so that hard cases
 weigh on both alike. The **95% interval** is the range of true gaps that fit these cases. If it
@@ -64,6 +71,8 @@ def slice_label(slice_: Slice) -> str:
 
 def filter_label(kind: CaseFilter, result: Comparison) -> str:
     """Return what the page calls a kind of case. With a file's ratings, two of the kinds are ties."""
+    if result.rater:
+        return _PREFERENCE_LABELS.get(kind, kind.capitalize())
     if result.units and result.units.unit != "verdict":
         if kind == "both right":
             return "Tied and passing"
@@ -156,7 +165,7 @@ def _outcome_square(result: Comparison) -> None:
     # With repeats or a file's ratings a case does not simply pass or fail, so there are no labels.
     repeated = max(result.a.repeats, result.b.repeats) > 1
     graded = result.units is not None and result.units.unit != "verdict"
-    has_labels = not repeated and not graded
+    has_labels = not repeated and not graded and not result.rater
     widths = [3 if has_labels else 0.01, 6, 6]
     if has_labels:
         columns = st.columns(widths, gap="xsmall")
@@ -168,8 +177,9 @@ def _outcome_square(result: Comparison) -> None:
         if has_labels:
             columns[0].caption(title)
         for column, kind in zip(columns[1:], counts, strict=True):
+            label = filter_label(kind, result)
             column.button(
-                f"**{counts[kind]:,}**  \n{filter_label(kind, result).lower()}",
+                f"**{counts[kind]:,}**  \n{label if result.rater else label.lower()}",
                 on_click=show_cases,
                 args=(kind,),
                 width="stretch",
@@ -181,6 +191,6 @@ def _outcome_square(result: Comparison) -> None:
     note = f"A is {result.a.model}, and B is {result.b.model}."
     if graded:
         note += " A regression has a worse score in B, and an improvement a better one."
-    elif repeated:
+    elif repeated and not result.rater:
         note += " Over its repeats, a regression passed less often in B, and an improvement more."
     show.note(f"{note} Click a square for its cases.")

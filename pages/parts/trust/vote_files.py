@@ -12,6 +12,7 @@ from evalcore.records.hints import Hint
 from evalcore.records.text import fold
 from evalcore.records.votes import VoteColumns
 from evalcore.reports import tables
+from evalcore.reports.sentences.trust import judge_agreement_lines
 from pages.common import address, hints, managing, show
 from pages.common.replacing import save_or_ask
 from pages.common.shell import explained, workspace
@@ -32,17 +33,36 @@ def show_tab() -> None:
         _import_form(file)
     else:
         st.session_state.pop("votes table", None)
-    if sources := workspace().reviews.sources():
-        address.pin(votes=sources[0])
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            source = address.choice(
-                "Imported votes", "votes", sources, sources[0], clears=["raters"]
-            )
-            if st.button("Delete", icon=":material/delete:"):
-                delete = partial(workspace().reviews.delete, source)
-                managing.ask_to_delete(delete, afterwards=partial(address.update, tab="files"))
-        with st.spinner("Counting…"):
-            _show_figures(workspace().reviews.figures(source))
+    _show_stored_votes()
+
+
+def _show_stored_votes() -> None:
+    """Show the figures of one file of votes, or of one dataset that has columns of choices."""
+    reviews = workspace().reviews
+    files = reviews.sources()
+    datasets = {dataset.ref: dataset for dataset in reviews.datasets_with_choices()}
+    sources = list(dict.fromkeys([*files, *datasets]))
+    if not sources:
+        return
+
+    def label(source: str) -> str:
+        return source if source in files else f"The choices in the dataset {datasets[source].name}"
+
+    address.pin(votes=sources[0])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source = address.choice(
+            "Imported votes", "votes", sources, sources[0], show=label, clears=["raters"]
+        )
+        if source in files and st.button("Delete", icon=":material/delete:"):
+            delete = partial(reviews.delete, source)
+            managing.ask_to_delete(delete, afterwards=partial(address.update, tab="files"))
+    with st.spinner("Counting…"):
+        if source in files:
+            _show_figures(reviews.figures(source))
+        else:
+            for line in judge_agreement_lines(reviews.judge_agreements(datasets[source])):
+                show.say(line)
+            _show_figures(reviews.dataset_figures(datasets[source]))
 
 
 def _import_form(file: st.typing.UploadedFile) -> None:

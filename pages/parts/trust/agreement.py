@@ -1,0 +1,124 @@
+"""How far people agree with the automatic grading of one run, or of two."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from evalcore.analysis.corrected_estimates import MIN_REVIEWS
+from evalcore.analysis.pairing import distinct_names
+from evalcore.analysis.trust_records import Disagreement, Trust
+from evalcore.records.runs import Run
+from evalcore.reports import tables
+from evalcore.reports.colours import model_colours
+from evalcore.reports.sentences.trust import (
+    REVIEWS_IGNORE_CLUSTERS,
+    disagreement_text,
+    supporting_lines,
+)
+from pages.common import address, answer_cards, downloads, pickers, show
+from pages.common.navigation import link, stop_with_link
+from pages.common.shell import workspace
+from pages.parts.compare import options
+
+DISAGREEMENTS_PER_PAGE = 5
+METHOD = """
+**Agreement** is the share of reviews on which both said the same. **Kappa** takes away the share
+that luck would give: 0 is no better than luck, and above 0.6 is substantial.
+
+The **corrected** figure starts from the judge's figure on all cases, and shifts it by how far the
+judge was off on the cases that people reviewed (prediction-powered inference). Only the cases that
+the review queue drew at random enter it, and a file's grades if they leave no answer out.
+"""
+
+
+def show_two_runs(runs: Sequence[Run]) -> None:
+    """Draw the choice of two runs, and hold their grading against people's votes."""
+    a, b = pickers.pair(runs)
+    query = {"a": a.id, "b": b.id, **options.in_address()}
+    trust = workspace().reviews.trust(a, b)
+    _show_verdict(trust)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if a.has_text and b.has_text:
+            label = "Start a blind review" if trust.level == "unchecked" else "Review more"
+            link("review", label, **query)
+        if trust.level == "unchecked":
+            return
+        _draw_buttons(a, b)
+    _show_figures(trust, a, b, model_colours(runs))
+    link("compare", "Back to the verdict", **query)
+
+
+def show_one_run(runs: Sequence[Run]) -> None:
+    """Draw the choice of a run, and hold its grading against people's grades and marks."""
+    if not runs:
+        stop_with_link(
+            "There is no run yet. Upload answers with a column of people's grades.",
+            "home",
+            "Start on the home page",
+        )
+    by_id = {run.id: run for run in runs}
+    address.pin(run=runs[0].id)
+    run_id = address.choice(
+        "Run", "run", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
+    )
+    run = by_id[run_id]
+    trust = workspace().reviews.trust(run)
+    _show_verdict(trust)
+    if trust.level == "unchecked":
+        st.caption("To check it, add a column of people's grades to its file, and upload it again.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _draw_buttons(run, run)
+    _show_figures(trust, run, run, model_colours(runs))
+    link("runs", "Back to the run", run=run.id)
+
+
+def _show_verdict(trust: Trust) -> None:
+    show.verdict(trust.verdict)
+    for line in supporting_lines(trust):
+        show.say(line)
+    if trust.with_judge and "cluster_by" in options.in_address():
+        show.warn([REVIEWS_IGNORE_CLUSTERS])
+
+
+def _draw_buttons(a: Run, b: Run) -> None:
+    downloads.button("Download the votes", lambda: workspace().reviews.export(a, b), "votes.csv")
+    with st.popover("How is this worked out?", type="tertiary", icon=":material/help:"):
+        st.markdown(METHOD)
+
+
+def _show_figures(trust: Trust, a: Run, b: Run, colours: Mapping[str, str]) -> None:
+    show.table(tables.corrected_table(trust.corrected))
+    if not trust.corrected and trust.level == "too few":
+        st.caption(f"Corrected figures appear after {MIN_REVIEWS} blind reviews.")
+    show.table(tables.agreement_table(trust.with_judge, "People and the judge"))
+    show.table(tables.agreement_table(trust.between_people, "Between people"))
+    if agreements := trust.with_judge + trust.between_people:
+        with st.expander("Who said what, as confusion matrices", type="compact"):
+            for agreement in agreements:
+                show.table(tables.confusion_table(agreement), titled=False)
+    if trust.disagreements:
+        _show_disagreements(a, b, trust.disagreements, colours)
+
+
+def _show_disagreements(
+    a: Run, b: Run, disagreements: Sequence[Disagreement], colours: Mapping[str, str]
+) -> None:
+    """Show a page of the cases on which a person and the automatic grading differ."""
+    st.subheader("Where they disagree", anchor=False)
+    names = [
+        answer_cards.Name(name, colours[run.model])
+        for run, name in zip((a, b), distinct_names([a, b]), strict=True)
+    ]
+    page = show.paged(disagreements, noun="disagreement", size=DISAGREEMENTS_PER_PAGE)
+    pairs = workspace().analysis.pairs(a, b, [disagreement.index for disagreement in page])
+    for disagreement, pair in zip(page, pairs, strict=True):
+        show.say(disagreement_text(disagreement))
+        # People review only the first repeat of a case.
+        reviewed = replace(pair, a=pair.a[:1], b=pair.b[:1])
+        if a.id == b.id:
+            answer_cards.result_card(pair.case, names[0]._replace(text=a.model), reviewed.a)
+        else:
+            case_link = {"a": a.id, "b": b.id, "case": pair.case.id, **options.in_address()}
+            answer_cards.pair_card(reviewed, names, "Text", case_link)
