@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.errors import EvalcoreError
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
@@ -78,6 +79,8 @@ if pairwise_tab.open:
             st.info("The file has scores and no answers, so a judge has nothing to read.")
 
 with st.container(horizontal=True):
+    if has_votes(a.dataset):
+        link("trust", "See how far the grading agrees with the file's people", a=a.id, b=b.id)
     if a.has_text and b.has_text:
         link(
             "review",
@@ -86,4 +89,11 @@ with st.container(horizontal=True):
             b=b.id,
             **options.in_address(),
         )
-    link("gates", "Turn this into a release gate", run=b.id, baseline=a.id, **options.in_address())
+    if not comparison.rater:
+        link(
+            "gates",
+            "Turn this into a release gate",
+            run=b.id,
+            baseline=a.id,
+            **options.in_address(),
+        )

@@ -4,7 +4,7 @@ import streamlit as st
 
 from evalcore.analysis.contenders import absences, can_be_ranked, contenders
 from evalcore.analysis.leaderboard import Leaderboard
-from evalcore.analysis.metrics import default_metric, metric_title
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, metric_title
 from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
@@ -13,6 +13,7 @@ from evalcore.reports.sentences.leaderboards import absence_notes, verdict_with_
 from pages.common import address, charts, pickers, show
 from pages.common.navigation import link, stop_with_link
 from pages.common.shell import workspace
+from pages.parts.trust import choice_ranking
 
 
 @st.cache_data(max_entries=8, ttl=30, show_spinner="Ranking…")
@@ -33,6 +34,10 @@ with st.spinner("Scoring older runs by today's rules…"):
 on_dataset = workspace().analysis.newest_answers_first(on_dataset)
 runs = {run.id: run for run in on_dataset if can_be_ranked(run)}
 if len(runs) < 2:
+    latest_by_model = list({run.model: run for run in reversed(on_dataset)}.values())
+    if ratings := workspace().reviews.ratings(latest_by_model):
+        choice_ranking.show_ranking(ratings, latest_by_model)
+        st.stop()
     stop_with_link(
         "A leaderboard needs at least two finished runs on one dataset.", "run", "Run more models"
     )
@@ -57,6 +62,7 @@ if len(chosen_ids) < 2:
 chosen = [runs[run_id] for run_id in chosen_ids]
 with right:
     metrics = workspace().analysis.metrics(chosen[0], chosen[0])
+    metrics = [name for name in metrics if name != PREFERENCE_METRIC]  # That is in the ratings.
     metric = address.choice(
         "Rank by", "metric", metrics, default_metric(chosen), show=metric_title, warn_in=warnings
     )

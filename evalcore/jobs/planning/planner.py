@@ -67,9 +67,8 @@ def plan_runs(
         if options.stop_early:
             raise
         scoring = Scoring()
-        if has_choices(plan.dataset) and all(model.source == "recorded" for model in models):
-            plan.notes.append("The answers have no scores, so the file's choices give the verdict.")
-        else:
+        # Without scores, a file's choices between its own answers give the verdict.
+        if not has_choices(plan.dataset) or any(model.source != "recorded" for model in models):
             plan.cannot_score = True
             plan.notes.append(f"The answers are stored without scores. {error}")
     models = _checked_models(plan, options, models, scoring)

@@ -20,6 +20,7 @@ from pages.common.navigation import link
 from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
 from pages.parts.runs import resume, run_actions, undecided
+from pages.parts.trust import choice_ranking
 
 _CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
 
@@ -67,6 +68,9 @@ def _show_heading(runs: Sequence[Run]) -> None:
 
 
 def _show_verdict(runs: Sequence[Run]) -> None:
+    if len(runs) > 2 and (ratings := workspace().reviews.ratings(runs)):
+        choice_ranking.show_ranking(ratings, runs)
+        return
     if len(runs) == 1 or not all(has_scores(run) for run in runs):
         show.verdict(" ".join(run_verdict(run) for run in runs))
         return
@@ -92,6 +96,10 @@ def _choose_run(runs: Sequence[Run]) -> Run:
 
 def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     run = runs[-1]
+    if run.dataset.grades and has_scores(run):
+        link(
+            "trust", "See how far the grading agrees with the file's people", tab="run", run=run.id
+        )
     if not all(has_scores(run) for run in runs):
         if len(runs) == 2:
             link("review", "Review which is better yourself", a=runs[0].id, b=run.id)
