@@ -146,13 +146,13 @@ def test_a_verdict_on_a_few_chosen_rows_says_that_the_rest_could_overturn_it(wor
 def test_a_judge_and_a_majority_are_not_counted_as_more_people(workspace):
     rows = [
         {name: row[name] for name in row if name != "winner"}
-        | {"rater1": "A", "rater2": "B", "rater3": "B", "majority": "B", "gpt4": "A"}
+        | {"rater1": "A", "rater2": "B", "rater3": "B", "human_majority": "B", "judge": "A"}
         for row in chosen_rows()
     ]
     runs = run(workspace, rows)
     assert workspace.analysis.compare(*runs).win_rate_b == 1
     trust = workspace.reviews.trust(*runs)
-    assert trust.headline.raters == ("majority", "gpt4")
+    assert trust.headline.raters == ("human_majority", "judge")
     assert len(trust.between_people) == 3
 
 
