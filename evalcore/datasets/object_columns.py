@@ -85,7 +85,8 @@ def _unwrap_expected(table: Table) -> None:
         for cell in table.values(name, _SAMPLE_ROWS)
         if "{" in cell
     )
-    if not has_texts and not (question and _object_keys(table, question)):
+    question_keys = _object_keys(table, question) if question else []
+    if not has_texts and not header_names.first_match(question_keys, header_names.INPUT):
         return
     index = table.columns.index(expected)
     parts = _cells_by_key(table, index)

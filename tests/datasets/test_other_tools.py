@@ -456,3 +456,19 @@ def test_a_file_that_holds_no_cases_is_named_for_what_it_is():
     ]:
         with pytest.raises(EvalcoreError, match=what):
             read_table(json_file(content))
+
+
+def test_squads_questions_each_get_their_paragraph():
+    answers = [{"text": "Lima"}, {"text": "Lima"}, {"text": "in Lima"}]
+    questions = [{"id": name, "question": f"{name}?", "answers": answers} for name in "ab"]
+    article = {"title": "Peru", "paragraphs": [{"context": "It is in Lima.", "qas": questions}]}
+    draft = draft_of({"version": "1.1", "data": [article]})
+    assert [case.answers for case in draft.cases] == [("Lima", "in Lima")] * 2
+    assert draft.cases[1].column("context") == "It is in Lima."
+
+
+def test_big_benchs_best_option_is_the_expected_answer():
+    example = {"input": "Peru?", "target_scores": {"Quito": 0, "Lima": 1}}
+    draft = draft_of({"name": "capitals", "task_prefix": "Name it.", "examples": [example]})
+    assert draft.cases[0].expected in ("Lima", "B")
+    assert draft.dataset.columns.having("instruction", "option") == ["instruction", "options"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evalcore.datasets.paths import search
 from evalcore.datasets.tools.format import (
@@ -43,6 +44,16 @@ RAGAS = ToolFormat(
     scores=(_numeric_ragas_scores,),
     metadata=(keys_except(),),
     guessed=("id", "model", "expected", "score", "grade", "error", "seconds", "milliseconds"),
+)
+FIRST_RAGAS = replace(
+    RAGAS,
+    keys=("question", "answer", "contexts"),
+    fields={
+        "input": "question",
+        "context": "contexts",
+        "expected": "ground_truth",
+        "output": "answer",
+    },
 )
 
 

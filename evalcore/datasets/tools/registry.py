@@ -9,6 +9,7 @@ from evalcore.datasets.paths import decode_cell
 from evalcore.datasets.table import NULL, Table
 from evalcore.datasets.tools import (
     batches,
+    benchmarks,
     chat_benchmarks,
     inspect_logs,
     lm_eval,
@@ -41,6 +42,7 @@ TOOL_FORMATS: tuple[ToolFormat, ...] = (
     pairwise.FIRST_ARENA_HARD_JUDGMENTS,
     pairwise.LLM_COMPARATOR,
     metric_libraries.RAGAS,
+    metric_libraries.FIRST_RAGAS,
     metric_libraries.DEEPEVAL,
     platforms.LANGSMITH_EXPERIMENT,
     platforms.LANGSMITH_DOWNLOAD,
@@ -49,6 +51,8 @@ TOOL_FORMATS: tuple[ToolFormat, ...] = (
     platforms.PHOENIX,
     platforms.LANGFUSE_ITEMS,
     platforms.LANGFUSE_TRACES,
+    benchmarks.SQUAD,
+    benchmarks.BIG_BENCH,
 )
 
 
