@@ -60,7 +60,13 @@ def test_wide_long_and_single_files_mix():
     wide = sheet("id,question,expected,output_a,output_b", "{n},{q},{a},1,2")
     long = answers("x,3", "id,model,output") + answers("y,4", "").lstrip()
     draft = draft_of({"wide.csv": wide, "long.csv": long, "mine.csv": answers("5")})
-    assert draft.cases[5].outputs == dict(output_a="1", output_b="2", x="3", y="4", mine="5")
+    assert draft.cases[5].outputs == {
+        "output_a": "1",
+        "output_b": "2",
+        "x": "3",
+        "y": "4",
+        "mine": "5",
+    }
 
 
 def test_each_answer_keeps_its_context_score_error_latency_and_cost():

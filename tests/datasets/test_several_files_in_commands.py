@@ -151,7 +151,7 @@ def test_a_stored_dataset_takes_more_files_and_other_roles(workspace, files, tmp
     assert changed.outputs == ("output_a",)
 
 
-def test_a_stage_joins_files_and_keeps_the_questions_that_nobody_answered(cli, files, workspace):
+def test_a_stage_joins_files_and_keeps_the_questions_that_nobody_answered(cli, files, monkeypatch):
     gate = files[0].with_name("gate.yaml")
     stage = (
         "{name: s, dataset: [quiz.csv, red.csv, blue.csv], model_names: {blue: new}, output: new}"
@@ -159,8 +159,10 @@ def test_a_stage_joins_files_and_keeps_the_questions_that_nobody_answered(cli, f
     gate.write_text(f"stages: [{stage}]")
     assert cli("gate", gate).code == 0
     assert cli("gate", gate, "--out", files[1]).code == 2
-    plan = workspace.gates.plan(workspace.gates.read(gate), gate.parent)
-    zipfile.ZipFile(BytesIO(workspace.gates.portable(plan))).extractall(gate.parent / "ci")
+    monkeypatch.chdir(gate.parent)
+    zipfile.ZipFile(BytesIO(evalcore.Workspace().gates.portable(gate.read_text()))).extractall(
+        gate.parent / "ci"
+    )
     assert cli("gate", gate.parent / "ci" / "gate.yaml").code == 0
     written(gate.parent, {f"{n}.csv": sheet("id,output", "{n},{a}", [0]) for n in ("red", "blue")})
     assert cli("gate", gate).code != 0

@@ -53,16 +53,21 @@ def overlap(file: ReadFile, other: ReadFile) -> bool:
 
 def _is_unnamed(file: ReadFile, sources: Sequence[ReadFile]) -> bool:
     """Whether a file has one model, and nothing in it says which."""
-    if file.names_its_models or len(file.models) != 1:
+    if len(file.models) != 1:
         return False
     (model,) = file.models
+    table = file.given.table
+    if file.names_its_models:
+        return names.is_generic(model)
     if not file.has_answers:
-        return model == file.part.table.stem
-    if names.is_generic(model) or model in (file.given.table.known.outputs or ()):
+        return model == table.stem
+    if names.is_generic(model) or (model in (table.known.outputs or ()) and not table.verbatim):
         return True
     if any(model in other.models for other in sources if other is not file):
         return not names.names_a_model(model)
-    return not (file.given.only_outputs or names.names_a_model(model) or _is_nameless(file))
+    # Beside a file that only adds outputs, a column such as "tuned" names its model as it does alone.
+    keeps_column = table.verbatim or any(other.given.only_outputs for other in sources)
+    return not (keeps_column or names.names_a_model(model) or _is_nameless(file))
 
 
 def _is_nameless(file: ReadFile) -> bool:
