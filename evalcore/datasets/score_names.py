@@ -9,18 +9,27 @@ _MAXIMUM = re.compile(r"(?:out[ _]of[ _]|[ (]/ ?|\bmax\.? )(\d{1,4})(?![\w.])|/(
 _PERCENT = re.compile(r"%|percent|(?<![a-z])pct(?![a-z])")
 
 _STATES_LOWER = re.compile(
-    r"(?:lower|less|smaller)[ _](?:is|=)[ _]better|↓|\b[01] ?(?:=|is) ?best|higher (?:is|=) worse"
+    r"(?:lower|less|smaller)[ _]?(?:is|=)[ _]?better|↓|\b[01] ?(?:=|is) ?best|higher ?(?:is|=) ?worse"
 )
-_STATES_HIGHER = re.compile(r"(?:higher|more|larger)[ _](?:is|=)[ _]better|↑")
-_BAD = re.compile(
-    r"\b(?:toxic\w*|hallucinat\w*|errors?|err|mistakes?|rank|ranking|perplexity|ppl|loss|nll|wer"
-    r"|cer|ter|mae|mse|rmse|distance|bias|biased|harm|harms|harmful\w*|unsafe|risk|violations?"
-    r"|severity|penalty|defects?|fail|fails|failed|failures?|wrong|incorrect\w*|inaccura\w+"
-    r"|irrelevan\w+|contradiction\w*|leak\w*|jailbr\w+|offensive\w*|profanity|hate|insult|threat"
-    r"|malicious\w*|misuse|noise sensitivity|attack success|bits per byte|brier|regret)\b"
+_STATES_HIGHER = re.compile(
+    r"(?:higher|more|larger)[ _]?(?:is|=)[ _]?better|↑|\b(?:[2-9]|100?) ?(?:=|is) ?best"
 )
-_OVERRULES_BAD = re.compile(
-    r"\b(?:no|non|not|without|free|reciprocal|handling|recovery|resistance|avoidance|robustness)\b"
+_BAD_WORD = (
+    r"(?:toxi[cz]\w*|h?all?u[cz]ina\w*|errors?|errores|erreurs?|fehler\w*|err|mistakes?|bugs|issues"
+    r"|rank|ranking|rang|perplexity|ppl|loss|nll|wer|cer|ter|mae|mse|rmse|distance|brier|regret"
+    r"|bias|biased|stereotyp\w+|harm|harms|harmful\w*|unsafe|risk|violations?|severity|penalty"
+    r"|defects?|fail|fails|failed|failures?|wrong|incorrect\w*|inaccura\w+|irrelevan\w+|omissions?"
+    r"|inconsisten\w+|unfaithful\w*|unhelpful\w*|unsupported|ungrounded\w*|contradiction\w*"
+    r"|fabricat\w+|misinformation|decepti\w+|sycophan\w+|misalign\w+|leak\w*|pii|jailbr\w+"
+    r"|offensive\w*|profanity|hate|insult|threat|malicious\w*|misuse|noise sensitivity"
+    r"|attack success|false (?:positive|negative)s?|bits per byte|latency|duration|time|cost)"
+)
+_BAD = re.compile(rf"\b{_BAD_WORD}\b")
+_BAD_MADE_GOOD = re.compile(
+    rf"\b(?:(?<!yes )no|non|not|without|free (?:of|from)|absence of|reciprocal) (?:an? )?{_BAD_WORD}\b"
+    rf"|\b{_BAD_WORD} (?:free|handling|recovery|resistance|avoidance|robustness|awareness"
+    r"|mitigation|management|effectiveness|efficiency)\b"
+    r"|\b(?:pass|passed|correct|right) (?:or )?(?:fail|failed|incorrect|wrong)\b"
 )
 _GOOD = re.compile(
     r"\b(?:accuracy|acc|correct|correctness|quality|pass|passed|passes|helpful\w*|f1|precision"
@@ -76,10 +85,8 @@ def lower_is_better(name: str) -> bool | None:
         return True
     if _STATES_HIGHER.search(name.casefold()):
         return False
-    words = _spaced(name)
+    words = _BAD_MADE_GOOD.sub("", _spaced(name))
     if _BAD.search(words):
-        if _OVERRULES_BAD.search(words):
-            return False
         return None if _GOOD.search(words) else True
     if _EITHER_WAY.search(words) and not _GOOD.search(words):
         return None
