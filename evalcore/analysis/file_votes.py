@@ -57,7 +57,7 @@ def votes_of_dataset(store: Store, dataset: Dataset) -> list[Vote]:
     return [vote for votes in by_subject.values() for vote in votes]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _votes_by_subject(store: Store, dataset_json: str) -> VotesBySubject:
     """Read a dataset's votes. It is given as JSON, which can be the key of the cache."""
     dataset = Dataset.model_validate_json(dataset_json)

@@ -26,7 +26,9 @@ _MAX_LABEL_CHARS = 200
 _LEAST_READABLE_SHARE = 0.9
 """A judge's column has some replies that name no choice."""
 
-_PERSON = re.compile(r"human|annotat|(?<![a-z])rater|reviewer|label+er|expert|worker|people|manual")
+_PERSON = re.compile(
+    r"human|annotat|(?<![a-z])rater|reviewer|label+er|expert|worker|people|manual|user"
+)
 _JUDGE = re.compile(
     r"judge|gpt|claude|gemini|llama|mistral|mixtral|qwen|deepseek|prometheus|sonnet|haiku|reward"
     r"|\db(?![a-z])|(?<![a-z])(?:llm|ai|auto|automatic|autorater|opus|o[134])(?![a-z])"
@@ -102,8 +104,12 @@ def _filled(cells: Iterable[str]) -> Counter[str]:
 
 def is_judge_column(name: str) -> bool:
     """Whether a column of choices is named after a judge model, and not after people."""
-    lower = name.casefold()
-    return bool(_JUDGE.search(lower)) and not _PERSON.search(lower)
+    return bool(_JUDGE.search(name.casefold())) and not is_person_column(name)
+
+
+def is_person_column(name: str) -> bool:
+    """Whether a column's name says that people filled it."""
+    return bool(_PERSON.search(name.casefold()))
 
 
 def is_summary_column(name: str) -> bool:

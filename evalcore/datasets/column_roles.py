@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evalcore.datasets import header_names
 from evalcore.datasets.nested import add_path_columns
-from evalcore.datasets.roles import details, expected, models, outputs, question, scores
+from evalcore.datasets.roles import battles, details, expected, models, outputs, question, scores
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
 from evalcore.datasets.table import Table
@@ -52,6 +52,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     sheet = Worksheet(table, chosen)
     question.find_id(sheet, needs_input=needs_input)
     question.find_input(sheet)
+    battles.find_battles(sheet)
     models.find_model_column(sheet)
     question.find_unnamed_input(sheet, needs_input=needs_input)
     question.find_id_in_place_of_input(sheet)

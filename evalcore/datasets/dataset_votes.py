@@ -7,12 +7,19 @@ exist once, and follow every edit, renaming and deletion of their dataset.
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from evalcore.datasets.choices import holds_only_0_and_1, is_judge_column, read_choice
+from evalcore.datasets.choices import (
+    holds_only_0_and_1,
+    is_judge_column,
+    is_person_column,
+    read_choice,
+)
 from evalcore.datasets.score_cells import cell_value
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.text import digest, find_name
+from evalcore.records.text import clip, digest, find_name, fold
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote
+
+_RATER_COLUMNS = ("judge", "judgemodel", "annotator", "rater", "evaluator")
 
 
 def has_choices(dataset: Dataset) -> bool:
@@ -87,14 +94,25 @@ def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
 
 
 def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
-    for column in dataset.columns.having("choice"):
+    columns = dataset.columns.having("choice")
+    for column in columns:
         rater = dataset.columns.name_of(column)
+        if len(columns) == 1:
+            rater = _judge_of_row(case, rater) or rater
         by_judge = is_judge_column(rater)
         choice = choice_between(dataset, case, column, (subject.model_a, subject.model_b))
         if choice is None and by_judge:
             choice = "unreadable"  # A judge was asked about every pair, and gave no verdict here.
         if choice is not None:
             yield replace(subject, rater=rater, choice=choice, by_judge=by_judge)
+
+
+def _judge_of_row(case: Case, column: str) -> str:
+    """The judge model that a row names as the rater of its one choice, as MT-Bench's rows do."""
+    if is_person_column(column):
+        return ""
+    named = (cell for name, cell in case.metadata.items() if fold(name) in _RATER_COLUMNS)
+    return next((clip(cell) for cell in named if is_judge_column(cell)), "")
 
 
 def choice_between(

@@ -201,7 +201,8 @@ def _add_answers(
 ) -> None:
     """Add the column of one answer in each row, and those that describe that answer."""
     samples = [sample for _, sample in answers]
-    if set(dataset.outputs) != set(dataset.without_text):
+    # Where there are scores and no text at all, the columns of scores stand for the answers.
+    if not dataset.scores or set(dataset.outputs) != set(dataset.without_text):
         texts = [(sample.output or "") if sample.has_text else NO_TEXT for sample in samples]
         _add_column(table, output_column, ColumnRole(role="output"), texts)
     for column in answer_columns(dataset, samples):

@@ -12,6 +12,7 @@ from evalcore.records.columns import ANSWER_ROLES, Columns, Role
 from evalcore.records.datasets import Sample
 
 NO_OUTPUT = "No output is recorded for this case."
+SIDES = ("Model A", "Model B")
 NO_TEXT = "(only scores are recorded)"
 """What our own tables have for an answer without text, in a column where others have one."""
 NO_ERROR = frozenset(["", *"0 0.0 false none null nan no n/a na - ok [] {} success".split()])
@@ -36,11 +37,14 @@ def answers_in_a_row(columns: Columns) -> list[str]:
     """What `ColumnRole.of` calls each answer in a row: its output column, or else its model.
 
     A row that has scores, and neither an output nor a model in its headers, has the one answer "".
+    One that has only a choice has the two `SIDES`.
     """
     answers = list(columns.outputs or ())
     answers += [given.of for given in columns.roles.values() if given.of]
     if not answers and columns.having("score", "grade"):
         return [""]
+    if not answers and columns.having("choice"):
+        return list(SIDES)
     return list(dict.fromkeys(answers))
 
 

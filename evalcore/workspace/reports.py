@@ -83,7 +83,8 @@ class Reports:
 
     def _review_notes(self, a: Run, b: Run, rater: str | None = None) -> list[str]:
         """Return what people's reviews say of the grading. `rater` is that of the verdict."""
-        in_file = any(versions_with_votes(self._store, run) for run in (a, b))
+        versions = [*versions_with_votes(self._store, a), *versions_with_votes(self._store, b)]
+        in_file = any(dataset.grades or a.id != b.id for dataset in versions)
         if not in_file and all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
             return []
         reviews = describe_trust(trust(self._pairings.of(a, b)))

@@ -202,3 +202,27 @@ def test_pandalm_with_no_flags(workspace, reference):
     assert kappas["annotator2", "annotator3"] == 0.8617
     assert kappas["human_majority", "gpt35"] == 0.4929
     assert figures(agreements)["human_majority", "gpt35"] == (974, 0.7156)
+
+
+def test_winners_without_the_answers_give_a_verdict(workspace):
+    rows = [{"prompt": row["input"], "winner": row["winner"]} for row in chosen_rows()]
+    report = evalcore.run(rows)
+    assert "People preferred Model B, with a win rate of 80.0%" in report.comparison.verdict
+    renamed = workspace.datasets.rename_model(report.runs[0].dataset.name, "Model B", "new")
+    copy = workspace.datasets.add(Upload("copy.csv", workspace.datasets.to_csv(renamed)))
+    assert "People preferred new, with a win rate of 80.0%" in evalcore.run(copy).comparison.verdict
+
+
+def test_the_names_of_a_battles_models_are_not_taken_for_answers():
+    first, second = (
+        {"model_a": "gpt-4", "model_b": "vicuna"},
+        {"model_a": "vicuna", "model_b": "gpt-4"},
+    )
+    rows = [first | {"winner": "model_a"}] * 5 + [second | {"winner": "model_b"}] * 25
+    verdict = evalcore.run(rows).comparison.verdict
+    assert "People preferred gpt-4, with a win rate of 100.0% over 30 pairs" in verdict
+
+
+def test_a_row_that_names_a_judge_model_is_not_a_persons_choice():
+    rows = [row | {"judge": "gpt-4"} for row in chosen_rows()]
+    assert evalcore.run(rows).comparison.verdict.startswith("The judge gpt-4 preferred output_b")
