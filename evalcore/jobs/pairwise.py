@@ -47,6 +47,11 @@ def create_pairwise_job(
     store: Store, a: Run, b: Run, judge: Model, options: ProviderOptions, sample: int | None
 ) -> Job:
     """Store the job. If the same one was left unfinished, that goes on, under these options."""
+    for run in (a, b):
+        if not run.has_text:
+            raise EvalcoreError(
+                f"Run {run.id} has scores and no answers, so a judge has nothing to read."
+            )
     require_servers([judge])
     policy = call_policy(options, [judge], store.documents.settings().monthly)
     with store.database.locked():

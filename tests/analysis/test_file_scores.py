@@ -114,6 +114,8 @@ def test_scores_without_text_are_compared_and_no_rule_is_run_on_them(tmp_path):
     assert "empty" not in (report.render("text") + str(report.runs[0].dataset.warnings)).lower()
     with pytest.raises(EvalcoreError, match="no text for a scorer or a judge"):
         evalcore.run(path, scorers=["brevity"])
+    with pytest.raises(EvalcoreError, match="a judge has nothing to read"):
+        evalcore.compare(*report.runs, judge=lambda prompt: "A")
 
 
 def test_the_files_scores_never_grade_a_live_model(tmp_path):
@@ -128,6 +130,11 @@ def test_the_files_scores_never_grade_a_live_model(tmp_path):
         {"regex"},
         {"regex", "file's score"},
     ]
+
+
+def test_a_files_scores_are_never_cut_short(tmp_path):
+    with pytest.raises(EvalcoreError, match="stopping early saves nothing"):
+        evalcore.run(ratings(tmp_path), stop_early=True)
 
 
 def test_answers_stored_without_scores_can_take_the_files_later(tmp_path, cli):

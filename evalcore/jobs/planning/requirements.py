@@ -19,6 +19,8 @@ def require_consistent(options: RunOptions, models: list[Model], scoring: Scorin
     """Refuse options that do not suit the chosen models."""
     if options.stop_early and len(models) != 2:
         raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
+    if options.stop_early and scoring.main_file_score:
+        raise EvalcoreError("The file already holds every score, so stopping early saves nothing.")
     called = [*models, scoring.judge] if scoring.judge else models
     connections = [model.connection.name for model in called if model.connection]
     if options.base_url and connections and not any(map(takes_base_url, connections)):
