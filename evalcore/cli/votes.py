@@ -47,7 +47,7 @@ def votes(
     from evalcore.reports import tables
 
     workspace = Workspace()
-    table = workspace.datasets.read(file, encoding, sheet)
+    table = workspace.datasets.read(file, encoding, sheet).as_written()
     try:
         figures = workspace.reviews.import_votes(table, columns, name, replace=replace)
     except NameTakenError as error:

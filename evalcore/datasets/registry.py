@@ -1,6 +1,7 @@
 """The list of file formats, and the one way from a file in any of them to a table."""
 
 import re
+from functools import cache, partial
 
 from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.readers.base import Reader, ReadOptions
@@ -69,7 +70,13 @@ def read_table(
         return with_marks_read(table)
     if table.header_row == 0:
         return table
-    return reshaped(table if as_written else as_tool_export(table, file.folder))
+    if as_written:
+        return reshaped(table)
+    table = as_tool_export(table, file.folder)
+    if table.source_records:
+        read_again = partial(read_table, file, encoding, sheet, header_row=header_row)
+        table.read_as_written = cache(partial(read_again, as_written=True))
+    return reshaped(table)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

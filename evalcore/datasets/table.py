@@ -62,6 +62,7 @@ class Table:
         verbatim: Whether Evalcore wrote the table, so that each output cell is an answer as it is.
         spread_columns: The cells of each column of objects that dotted columns have replaced.
         source_records: In a tool's file, a function that reads the record behind each row again.
+        read_as_written: In a tool's file, a function that reads it like any other file.
     """
 
     name: str
@@ -83,11 +84,16 @@ class Table:
     verbatim: bool = False
     spread_columns: dict[str, list[str]] = field(default_factory=dict)
     source_records: Callable[[], Iterable[object]] | None = field(default=None, compare=False)
+    read_as_written: Callable[[], "Table"] | None = field(default=None, compare=False)
 
     @property
     def stem(self) -> str:
         """The file's name without its endings: "gpt-4" for "gpt-4.jsonl.gz"."""
         return file_stem(self.name)
+
+    def as_written(self) -> "Table":
+        """The table with the file's own rows and columns, even if it is a tool's."""
+        return self.read_as_written() if self.read_as_written else self
 
     def line(self, index: int) -> int:
         """The number under which the user would look up the row at this index."""

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table, table
+from evalcore.datasets.joining import ChosenTable, build_files
 from evalcore.datasets.readers.inspect_archive import zipfile
 from evalcore.records.files import Upload
 from tests.support.records import draft_of, json_file, outputs_of, samples_of, verdicts_of
@@ -472,3 +474,37 @@ def test_big_benchs_best_option_is_the_expected_answer():
     draft = draft_of({"name": "capitals", "task_prefix": "Name it.", "examples": [example]})
     assert draft.cases[0].expected in ("Lima", "B")
     assert draft.dataset.columns.having("instruction", "option") == ["instruction", "options"]
+
+
+def test_a_batchs_answer_is_the_message_and_not_the_envelope(cli):
+    faults = Path(__file__).parents[1] / "data" / "faults"
+    ended = cli(
+        "run", faults / "batch_cases.csv", faults / "batch_output.jsonl", "--format", "json"
+    )
+    (run,) = json.loads(ended.out)["runs"]
+    assert [(each["output"], each["status"]) for each in run["results"]] == [
+        ("not json, 42", "passed")
+    ]
+
+
+def test_a_baseline_is_kept_apart_across_files_too():
+    files = [json_file([alpaca(1, 1.0)], "b.json"), json_file([alpaca(1, 2.0, "c")], "c.json")]
+    dataset = build_files([ChosenTable(read_table(file)) for file in files]).dataset
+    assert (len(dataset.outputs), dataset.repeats) == (4, {})
+
+
+def test_another_score_can_be_made_the_verdict(tmp_path, cli):
+    file = tmp_path / "results.json"
+    file.write_text(json.dumps(promptfoo(promptfoo_result("a"))))
+    (run,) = json.loads(cli("run", file, "--score", "tone", "--format", "json").out)["runs"]
+    assert run["results"][0]["status"] == "failed"
+
+
+def test_a_tools_pairs_can_still_be_read_as_they_were_written():
+    written = read_table(json_file([alpaca(1, 2.0)])).as_written()
+    assert (written.values("output_2"), written.values("preference")) == (["y"], ["2.0"])
+
+
+def test_one_models_outputs_are_not_taken_for_langsmiths_expected_answers():
+    draft = draft_of([{"inputs": QUESTION, "outputs": {"gpt": "Lima"}}])
+    assert (draft.cases[0].expected, outputs_of(draft)) == (None, ["Lima"])

@@ -13,6 +13,7 @@ from string import ascii_uppercase
 from evalcore.datasets.joining import names
 from evalcore.datasets.joining.files import ReadFile
 from evalcore.datasets.joining.links import SMALL_OVERLAP
+from evalcore.records.datasets import Sample
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, fold, listing
@@ -207,8 +208,13 @@ def _answer_differently(file: ReadFile, model: str, other: ReadFile, other_model
 
 
 def _texts(file: ReadFile, model: str) -> dict[int, list[str]]:
+    def text(sample: Sample) -> str:
+        # Two runs of a tool can give one answer different verdicts, as against two opponents.
+        verdict = sample.scores[:1] if file.given.table.tool else ""
+        return f"{(sample.output or '').strip()} {verdict or ''}"
+
     return {
-        case: [(sample.output or "").strip() for sample in recorded[model]]
+        case: [text(sample) for sample in recorded[model]]
         for case, recorded in zip(file.cases, file.part.outputs, strict=True)
         if case is not None and model in recorded
     }

@@ -17,6 +17,7 @@ from evalcore.datasets.tools.format import (
 _NOT_METRICS = ("doc_id", "target")
 _LIKELIHOOD_METRICS = ("perplexity", "word_perplexity", "byte_perplexity", "bits_per_byte")
 """What a sample holds under these names is a log-likelihood, and not yet the metric."""
+_ORDINARY_FOLDERS = "downloads desktop documents data results output outputs samples tmp".split()
 _GROUP_KEYS = "subject category type level topic domain difficulty subdomain task source".split()
 
 
@@ -89,7 +90,8 @@ def _scores(sample: Record) -> Record:
 def _model(sample: Record) -> str | None:
     """The harness writes samples_TASK_DATE.jsonl into a folder that it names after the model."""
     file = sample[FILE]
-    if "__" in file["folder"] or file["stem"].startswith("samples_"):
+    was_moved = file["folder"].lower() in _ORDINARY_FOLDERS
+    if "__" in file["folder"] or (file["stem"].startswith("samples_") and not was_moved):
         return str(file["folder"]).replace("__", "/")
     return None
 

@@ -15,6 +15,9 @@ from evalcore.datasets.tools.format import (
     unwrap,
     unwrapped,
 )
+from evalcore.records.text import fold
+
+_EXAMPLE_OUTPUTS = ("answer", "output", "response", "label", "expected", "reference")
 
 
 def _gathered(*prefixes: str) -> Source:
@@ -58,10 +61,11 @@ def _trace_scores(trace: Record) -> Record:
 
 def _is_langsmith_example(example: Record) -> bool:
     """An example's outputs are the expected ones. In other files, "outputs" are those of models."""
-    keys = {"id", "inputs", "outputs", "metadata"}
-    has_objects = all(isinstance(example[key], dict) for key in ("inputs", "outputs"))
-    is_bare = has_objects and set(example) <= keys and len(example["outputs"]) == 1
-    return has_objects and (is_bare or "dataset_id" in example)
+    if not all(isinstance(example[key], dict) for key in ("inputs", "outputs")):
+        return False
+    is_bare = set(example) <= {"id", "inputs", "outputs", "metadata"}
+    names_no_model = all(fold(key) in _EXAMPLE_OUTPUTS for key in example["outputs"])
+    return "dataset_id" in example or (is_bare and names_no_model)
 
 
 def _is_langsmith_run(run: Record) -> bool:

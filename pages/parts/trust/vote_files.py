@@ -70,7 +70,7 @@ def _import_form(file: st.typing.UploadedFile) -> None:
     hints.offer(Hint.VOTE_MODELS, Hint.VOTE_OUTPUTS, Hint.VOTE_RATERS)
     table = None
     with explained():
-        table = source.read()
+        table = source.read().as_written()
         show.warn(table.warnings)
     with st.container(width=250):
         source.draw_choices()
