@@ -15,6 +15,7 @@ from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.formatted_cells import with_exact_figures
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
+from evalcore.datasets.places import Origin
 from evalcore.datasets.scales import settle_scales
 from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
@@ -51,11 +52,13 @@ class Part:
         table: A row for each case, without the columns that go with the answers.
         columns: The roles of the file's columns.
         outputs: For each row, the samples of each model, under the names that the user gave.
+        origins: If it was joined from several files, where each of them has the cases.
     """
 
     table: Table
     columns: Columns
     outputs: Outputs
+    origins: tuple[Origin, ...] = ()
 
 
 def build(table: Table, chosen: Columns | None = None, name: str | None = None) -> Draft:
@@ -91,15 +94,25 @@ def build_from(part: Part, name: str | None = None) -> Draft:
     settings = [column for column in table.columns if header_names.PROMPTFOO_SETTING.match(column)]
     if settings:
         warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
+    models = list(dict.fromkeys(model for recorded in part.outputs for model in recorded))
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
         cases=_cases(table, columns, given_ids(table, columns), part.outputs),
         columns=columns,
         notes=table.notes,
         warnings=warnings,
-        order=list(dict.fromkeys(model for recorded in part.outputs for model in recorded)),
+        order=models,
         tool=table.tool,
-        source=table,
+        origins=part.origins or [_only_origin(part, models)],
+    )
+
+
+def _only_origin(part: Part, models: Sequence[str]) -> Origin:
+    old_names = {new.strip(): old for old, new in part.columns.model_names.items()}
+    return Origin(
+        part.table,
+        rows={index: index for index in range(len(part.table.lines))},
+        models={model: old_names.get(model, model) for model in models},
     )
 
 
@@ -112,7 +125,7 @@ def describe(
     order: Sequence[str] = (),
     tool: str = "",
     *,
-    source: Table | None = None,
+    origins: Sequence[Origin] = (),
 ) -> Draft:
     """Work out all that a dataset says about its cases.
 
@@ -124,13 +137,13 @@ def describe(
         warnings: Warnings from reading them. Those about the cases themselves are added here.
         order: The order in which to list the models that have recorded outputs.
         tool: The tool whose export they came from.
-        source: The table with a row for each case, whose row numbers the warnings give.
+        origins: The files that they came from, whose row numbers the warnings give.
     """
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
-    scales = settle_scales(name, cases, columns, is_export=bool(tool))
+    scales = settle_scales(name, cases, columns, is_export=bool(tool), origins=origins)
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
@@ -147,7 +160,7 @@ def describe(
         groups=tuple(name for name in metadata if _can_slice_by(cases, columns, name)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models, source)),
+        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models, origins)),
         fingerprint=scales.added_to(_fingerprint(cases, columns, tool)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )

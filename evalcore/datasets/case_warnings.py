@@ -1,10 +1,10 @@
 """The warnings about a dataset's cases, such as an empty input or a missing output."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from evalcore.datasets.table import Table
+from evalcore.datasets.places import Origin, places_of
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import count, listing
@@ -31,11 +31,11 @@ def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
 
 
 def case_warnings(
-    cases: list[Case], columns: Columns, models: tuple[str, ...], source: Table | None
+    cases: list[Case], columns: Columns, models: tuple[str, ...], origins: Sequence[Origin]
 ) -> list[str]:
     """Write a warning for each kind of suspect case, which says where the first few are.
 
-    `source` has a row for each case. Without it, the cases are named only by their ids.
+    Without `origins`, the cases are named only by their ids.
     """
     input_counts = Counter(case.input.strip() for case in cases)
     repeated_inputs = {text for text, times in input_counts.items() if text and times > 1}
@@ -56,7 +56,7 @@ def case_warnings(
         empty = [case for case in cases if _has_empty_output(case, model)]
         problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
         problems.append(_Problem(_EMPTY_OUTPUT.format(model), empty, model))
-    return [_sentence(problem, columns, source) for problem in problems if problem.cases]
+    return [_sentence(problem, columns, origins) for problem in problems if problem.cases]
 
 
 def _has_empty_output(case: Case, model: str) -> bool:
@@ -69,15 +69,9 @@ def _has_empty_output(case: Case, model: str) -> bool:
     )
 
 
-def _sentence(problem: _Problem, columns: Columns, source: Table | None) -> str:
+def _sentence(problem: _Problem, columns: Columns, origins: Sequence[Origin]) -> str:
     sentence = f"{problem.title}: {count(len(problem.cases), 'case')}"
-    has_places = source is not None and bool(source.lines)
-    if columns.id or not has_places:
+    places = places_of(origins, (case.position for case in problem.cases), problem.model)
+    if columns.id or not places:
         sentence += f" ({listing((case.id for case in problem.cases), 5)})"
-    if source is None or not has_places:
-        return f"{sentence}."
-    names_in_file = {new: old for old, new in columns.model_names.items()}
-    model = names_in_file.get(problem.model, problem.model)
-    case_lines = [source.line(case.position) for case in problem.cases]
-    lines = [source.answer_lines.get((line, model), line) for line in case_lines]
-    return f"{sentence}, in {source.places_of_lines(lines)}."
+    return f"{sentence}, in {places}." if places else f"{sentence}."

@@ -108,9 +108,9 @@ def has_header_word(cell: str) -> bool:
 
 
 def _column(rows: Sequence[RawRow], index: int) -> list[str]:
-    """The filled cells of a column."""
+    """The cells of a column that hold more than a dash."""
     cells = [row.cells[index].strip() for row in rows if index < len(row.cells)]
-    return [cell for cell in cells if cell]
+    return [cell for cell in cells if cell.strip("-–—")]
 
 
 def _numbers_columns(cells: list[str]) -> bool:

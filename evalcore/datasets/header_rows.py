@@ -182,6 +182,8 @@ def _with_units(header: Header, sample: Sequence[RawRow]) -> Header:
     if index + 1 >= len(sample):
         return header
     row, rows_below = sample[index], sample[index + 1 :]
+    if len(row.cells) > 1 and not "".join(row.cells).strip(" -–—=:"):
+        return replace(header, height=header.height + 1)  # The row only underlines the names.
     units = {}
     for column, cell in enumerate(map(str.strip, row.cells)):
         if cell.casefold() in _NO_UNIT:

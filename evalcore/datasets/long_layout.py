@@ -55,21 +55,23 @@ class CaseGatherer:
             table,
             rows=[table.rows[case.first_row] for case in cases],
             lines=[table.line(case.first_row) for case in cases],
-            answer_lines=self._lines_of_empty_answers(),
+            answer_lines=self._answer_lines(),
             notes=[*table.notes, *self._notes()],
         )
         if self.varying_columns:
             self._give_answers_their_columns()
         return first_rows, [case.recorded for case in cases]
 
-    def _lines_of_empty_answers(self) -> dict[tuple[int, str], int]:
+    def _answer_lines(self) -> dict[tuple[int, str], int]:
+        """The line of each answer. Among repeats, it is that of the first one that is empty."""
         table = self._table
-        lines: dict[tuple[int, str], int] = {}
+        lines = {}
         for case in self._cases.values():
-            for model, samples in case.recorded.items():
-                for sample, index in zip(samples, case.rows[model], strict=True):
-                    if not (sample.output or "").strip():
-                        lines.setdefault((table.line(case.first_row), model), table.line(index))
+            for model, indexes in case.rows.items():
+                samples = zip(indexes, case.recorded[model], strict=True)
+                empty = [index for index, sample in samples if not (sample.output or "").strip()]
+                if indexes:
+                    lines[table.line(case.first_row), model] = table.line((empty or indexes)[0])
         return lines
 
     def _case_keys(self, outputs: list[Recorded]) -> list[tuple[_Cells, object]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Literal
 
+from evalcore.datasets.places import Origin, places_of
 from evalcore.datasets.scale_proposal import OutsideScaleError, propose_scale
 from evalcore.datasets.score_cells import FAILED_JUDGE, Number, is_grading_word, read_cell
 from evalcore.datasets.score_columns import ScoreCells
@@ -69,7 +70,12 @@ class SettledScales:
 
 
 def settle_scales(
-    file: str, cases: Sequence[Case], columns: Columns, *, is_export: bool = False
+    file: str,
+    cases: Sequence[Case],
+    columns: Columns,
+    *,
+    is_export: bool = False,
+    origins: Sequence[Origin] = (),
 ) -> SettledScales:
     """Give each score and each grade one scale, across all models.
 
@@ -81,8 +87,8 @@ def settle_scales(
         EvalcoreError: If the main score has an unreadable cell, or if any value is outside a scale
             that the user chose.
     """
-    scores = _gather(file, cases, columns, "score")
-    grades = _gather(file, cases, columns, "grade")
+    scores = _gather(file, cases, columns, "score", origins)
+    grades = _gather(file, cases, columns, "grade", origins)
     _require_known_names(columns, [*scores, *grades])
     settled = SettledScales(columns)
     for index, cells in enumerate(scores):
@@ -106,7 +112,7 @@ def settle_scales(
 
 
 def _gather(
-    file: str, cases: Sequence[Case], columns: Columns, role: ScoreRole
+    file: str, cases: Sequence[Case], columns: Columns, role: ScoreRole, origins: Sequence[Origin]
 ) -> list[ScoreCells]:
     """Collect the filled cells of each score, in the order of the columns' roles."""
     by_name: dict[str, ScoreCells] = {}
@@ -121,8 +127,16 @@ def _gather(
                         continue
                     if name not in by_name:
                         by_name[name] = ScoreCells(file, name, [name])
-                    by_name[name].add(case.id, model, cell)
+                    cells = by_name[name]
+                    label = cells.first_case.get(cell) or _label(case, model, columns, origins)
+                    cells.add(label, model, cell)
     return [cells for cells in by_name.values() if cells.first_case]
+
+
+def _label(case: Case, model: str, columns: Columns, origins: Sequence[Origin]) -> str:
+    """What a message calls a case: the id that the file gave it, or else its number and its row."""
+    place = "" if columns.id else places_of(origins, [case.position], model)
+    return f"{case.position + 1} ({place})" if place else case.id
 
 
 def _require_known_names(columns: Columns, scores: list[ScoreCells]) -> None:

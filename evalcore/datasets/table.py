@@ -48,7 +48,7 @@ class Table:
             in a CSV file once a cell has held a line break.
         row_noun: What the numbers in `lines` count, such as "row" or "line".
         answer_lines: Once the rows of a long table are gathered into cases, the line of each
-            answer that is empty or missing, by its case's line and its model.
+            answer, by its case's line and its model.
         notes: Sentences that say how the file was read.
         warnings: Sentences about what may have been read wrongly.
         sheets: A workbook's sheets, starting with the one that was read.

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
+from evalcore.datasets.joining import ChosenTable, build_files
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.files import Upload
 
@@ -41,6 +43,26 @@ def test_in_a_long_file_a_warning_gives_the_row_of_the_answer():
     assert draft_of(text, model_names={"b": "new"}).dataset.warnings == (
         "Empty output of “new”, scored as an empty answer: 1 case (“2”), in row 5.",
     )
+
+
+def test_in_joined_files_a_warning_names_the_file_and_its_row():
+    texts = {
+        "questions.csv": "input,expected\nWhy?,So\nHow?,\nWho?,She\n",
+        "gpt.csv": "input,output\nWho?,\nHow?,Thus\nWhy?,So\n",
+        "claude.csv": "input,output\nWho?,She\nHow?,Well\n",
+    }
+    files = [ChosenTable(read_table(Upload(name, text.encode()))) for name, text in texts.items()]
+    assert build_files(files).dataset.warnings[-3:] == (
+        "No expected answer: 1 case, in row 3 of questions.csv.",
+        "Empty output of “gpt”, scored as an empty answer: 1 case, in row 2 of gpt.csv.",
+        "No output of “claude”: 1 case, in row 2 of questions.csv.",
+    )
+
+
+def test_a_score_that_cannot_be_read_is_named_with_its_row():
+    rows = "".join(f"Why {number}?,So,{number}\n" for number in range(1, 6))
+    with pytest.raises(EvalcoreError, match=r"Case 6 \(row 7\) has “about 4”"):
+        draft_of(f"input,output,score\n{rows}How?,Thus,about 4\n")
 
 
 def test_a_search_covers_every_answer_and_repeat_with_its_own_columns(workspace):

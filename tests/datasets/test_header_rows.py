@@ -143,6 +143,13 @@ def test_a_row_of_units_joins_the_header():
     assert "Row 2 gives the columns' units" in table.notes[-1]
 
 
+@pytest.mark.parametrize(
+    "text", ["question,score\n,-\nWhy?,4\n", "|question|score|\n|---|--:|\n|Why?|4|\n"]
+)
+def test_dashes_under_the_header_are_no_case(text):
+    assert table_of(text).rows == [["Why?", "4"]]
+
+
 def test_a_case_whose_answer_is_a_unit_is_kept():
     assert len(table_of("question,expected\nSymbol of percent?,%\n2+2?,4\n3+3?,6\n").rows) == 3
 

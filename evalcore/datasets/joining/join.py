@@ -218,7 +218,12 @@ def _without_unanswered(part: Part, labels: Sequence[str]) -> Part:
         lines=[part.table.line(index) for index in answered],
         warnings=[warning, *part.table.warnings],
     )
-    return replace(part, table=table, outputs=[part.outputs[index] for index in answered])
+    return replace(
+        part,
+        table=table,
+        outputs=[part.outputs[index] for index in answered],
+        origins=tuple(origin.with_cases(answered) for origin in part.origins),
+    )
 
 
 def _holds(

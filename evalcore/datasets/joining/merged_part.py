@@ -9,6 +9,7 @@ from evalcore.datasets.joining.answers import AnswerGatherer
 from evalcore.datasets.joining.case_columns import MergedColumn
 from evalcore.datasets.joining.files import ReadFile, share_no_case
 from evalcore.datasets.joining.model_names import shared_part
+from evalcore.datasets.places import Origin
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ROLES, ColumnRole, Columns
 from evalcore.records.text import count, fold, listing
@@ -98,7 +99,17 @@ def merged_part(
             if file.columns.having("choice") and model != name
         },
     )
-    return Part(table=table, columns=merged, outputs=answers.outputs)
+    return Part(
+        table=table, columns=merged, outputs=answers.outputs, origins=tuple(map(_origin, files))
+    )
+
+
+def _origin(file: ReadFile) -> Origin:
+    return Origin(
+        file.part.table,
+        rows={case: row for row, case in enumerate(file.cases) if case is not None},
+        models={name: model for model, name in file.names.items()},
+    )
 
 
 def _roles_of_pairs(files: Sequence[ReadFile]) -> dict[str, ColumnRole]:

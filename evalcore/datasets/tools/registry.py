@@ -77,6 +77,7 @@ def as_tool_export(table: Table, folder: str = "") -> Table:
     export.notes[:0] = table.notes
     export.warnings, export.sheets = table.warnings, table.sheets
     export.header_row, export.row_noun = table.header_row, table.row_noun
+    export.sheet_rows = table.sheet_rows
     return export
 
 
