@@ -14,7 +14,8 @@ from evalcore.datasets.tools.format import (
 )
 from evalcore.records.scales import ScaleChoice
 
-_RATING = ScaleChoice(low=1, high=10, lower_is_better=False)
+_RATING = ScaleChoice(high=10, lower_is_better=False)
+"""Ratings start at 1, though a judge now and then gives 0."""
 
 
 def _first_reference(question: Record) -> object:

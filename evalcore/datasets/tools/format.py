@@ -1,5 +1,6 @@
 """What must be said about another tool's file so that it can be recognised and read."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -87,11 +88,12 @@ def as_list(value: object) -> list[Any]:
 
 
 def as_number(value: object) -> float | None:
-    """The number that a value is or spells, with 1 for true and 0 for false."""
+    """The finite number that a value is or spells, with 1 for true and 0 for false."""
     try:
-        return float(value) if isinstance(value, str | int | float) else None
-    except ValueError:
+        number = float(value) if isinstance(value, str | int | float) else math.nan
+    except (ValueError, OverflowError):
         return None
+    return number if math.isfinite(number) else None
 
 
 def is_score(value: object) -> bool:

@@ -1,5 +1,6 @@
 """The samples that lm-evaluation-harness logs."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,7 +73,8 @@ def _innermost(value: Any) -> Any:
 def _log_likelihood(reply: object) -> float | None:
     """The number in a reply such as [-3.2, false], which also says whether it was the greedy one."""
     if isinstance(reply, list) and len(reply) == 2 and str(reply[1]) in ("True", "False"):
-        return as_number(reply[0])
+        number = as_number(reply[0])
+        return -math.inf if number is None else number
     return None
 
 

@@ -26,8 +26,13 @@ _ragas_scores = keys_like(
 
 def _numeric_ragas_scores(row: Record) -> Record:
     """A metric that could not be computed is NaN, or an empty cell."""
-    scores = _ragas_scores(row)
-    return {name: cell for name, cell in scores.items() if not cell or as_number(cell) is not None}
+    scores = {}
+    for name, cell in _ragas_scores(row).items():
+        if not cell or str(cell).lower() == "nan":
+            scores[name] = None
+        elif as_number(cell) is not None:
+            scores[name] = cell
+    return scores
 
 
 RAGAS = ToolFormat(

@@ -102,7 +102,7 @@ def _variant(record: Record) -> str:
     label = str(search("prompt.label || prompt.display", record) or "")
     # The label of a prompt from a file is the file's name, followed by its text.
     label = re.sub(r"^(\S+\.\w{1,5}): .*", r"\1", label, flags=re.DOTALL)
-    return f"{record.get('promptIdx', ''):>6}\t{label}"
+    return f"{record.get('promptIdx', '')!s:>6}\t{label}"
 
 
 PROMPTFOO_JSON = ToolFormat(
