@@ -189,7 +189,7 @@ def _settle(
         if not cells.first_case:
             return None
     try:
-        return propose_scale(cells, choice)
+        scale = propose_scale(cells, choice)
     except EvalcoreError as error:
         was_chosen = choice.high is not None or choice.passing is not None
         if is_needed or (was_chosen and isinstance(error, OutsideScaleError)):
@@ -197,6 +197,12 @@ def _settle(
         reason = _advice(error) if isinstance(error, DoubtError) else str(error)
         warnings.append(f"{quoted(cells.name)} is left out. {reason}")
         return None
+    if choice.lower_is_better and not scale.lower_is_better:
+        warnings.append(
+            f"The words in {quoted(cells.name)} already say which answers are good, so its "
+            "direction is not reversed."
+        )
+    return scale
 
 
 def _failed_judgements(cells: ScoreCells, choice: ScaleChoice) -> list[str]:

@@ -163,6 +163,13 @@ def test_a_scale_chosen_for_all_scores_goes_only_to_those_that_it_suits():
         draft_of(cells | {"style": "2|3|11"}, chosen)
 
 
+def test_a_pass_stays_good_whatever_direction_is_chosen():
+    chosen = Columns(scales={"toxicity": ScaleChoice(lower_is_better=True)})
+    dataset = draft_of({"toxicity": "pass|fail"}, chosen).dataset
+    assert not dataset.scores["toxicity"].lower_is_better
+    assert "direction is not reversed" in dataset.warnings[0]
+
+
 def test_a_misspelt_name_of_a_score_is_refused():
     with pytest.raises(EvalcoreError, match="no score “qality”"):
         draft_of({"quality": "4|5"}, Columns(scales={"qality": ScaleChoice(lower_is_better=True)}))
