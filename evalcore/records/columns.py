@@ -148,6 +148,11 @@ class Columns(Record):
             if given.role not in later.complete or column in later.roles
         }
         scales = dict(self.scales)
+        if EVERY_SCORE in later.scales:
+            # It would otherwise lose to the scale that the file's format gives its main score.
+            for name in merged.replace(roles=roles).names_of("score")[:1]:
+                if name in scales:
+                    scales[name] = scales[name].updated(later.scales[EVERY_SCORE])
         for name, choice in later.scales.items():
             scales[name] = scales.get(name, ScaleChoice()).updated(choice)
         return merged.replace(

@@ -508,3 +508,10 @@ def test_a_tools_pairs_can_still_be_read_as_they_were_written():
 def test_one_models_outputs_are_not_taken_for_langsmiths_expected_answers():
     draft = draft_of([{"inputs": QUESTION, "outputs": {"gpt": "Lima"}}])
     assert (draft.cases[0].expected, outputs_of(draft)) == (None, ["Lima"])
+
+
+def test_a_users_passing_mark_replaces_the_tools(tmp_path):
+    file = tmp_path / "log.json"
+    file.write_text(json.dumps(INSPECT_HEADER | {"samples": [inspect_sample(1, "P")]}))
+    assert statuses(evalcore.run(file)) == [["failed"]]
+    assert statuses(evalcore.run(file, pass_mark=0.5)) == [["passed"]]
