@@ -3,6 +3,8 @@
 import pytest
 
 from evalcore import EvalcoreError
+from evalcore.datasets.dataset_votes import choice_between
+from evalcore.records.datasets import Sample
 from tests.support.joined_files import CAPITALS, QUESTIONS, answers_of, draft_of, said, sheet
 
 
@@ -141,3 +143,20 @@ def test_two_judges_scores_of_one_answer_are_both_kept():
     }
     (sample,) = draft_of(files).cases[0].recorded("red")
     assert sample.scores == (("score", "6"), ("score (kind)", "9"))
+
+
+def test_peoples_grades_and_choices_in_other_files_check_the_scoring():
+    files = {"quiz.csv": QUESTIONS, "red.csv": answers(), "blue.csv": answers("no")}
+    files["grades.csv"] = answers("red,4", "id,model,human_rating") + answers("red,5", "").lstrip()
+    files["votes.csv"] = answers("blue", "id,winner")
+    draft = draft_of(files, model_names={"blue": "new"})
+    assert (draft.dataset.scores, draft.dataset.repeats) == ({}, {})
+    (sample,) = draft.cases[0].recorded("red")
+    assert sample.grades == (("human_rating", "4"), ("human_rating (2)", "5"))
+    assert choice_between(draft.dataset, draft.cases[0], "winner", ("red", "new")) == "b"
+
+
+def test_a_scored_copy_of_a_models_answers_is_that_model():
+    files = {"quiz.csv": QUESTIONS, "red.csv": answers()}
+    draft = draft_of(files | {"red_results.csv": answers("{a},true", "id,output,passed")})
+    assert draft.cases[0].samples == {"red": (Sample("Lima", scores=(("passed", "true"),)),)}

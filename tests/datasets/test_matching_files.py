@@ -33,6 +33,7 @@ BACKWARDS = ALL[::-1]
         ("id,guess", "{n},{a}"),
         ("question,output", "{q},{a}"),
         ("question,answer", "{q},{a}"),
+        ("utterance,output", "{q},{a}"),
         ("prompt,completion", '"  {q}\r\n",{a}'),
         ("id,question,output", "run-{i},{q},{a}"),
         ("id,prompt,output", "{n},Answer in one word. {q} Answer:,{a}"),
@@ -236,3 +237,34 @@ def test_the_same_file_twice_is_refused(copy):
     with pytest.raises(EvalcoreError, match="The same file is given twice"):
         joined({"a.csv": text, copy: text})
     assert "Is it a copy?" in said(draft_of({"a.csv": text, "b.csv": text}))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_named"), [("{q} Think step by step.", True), ('"{q}!"', False)]
+)
+def test_without_ids_a_question_is_found_in_another_prompt(prompt, is_named):
+    files = {
+        "x.csv": sheet("prompt,expected,output", "{q},{a},no"),
+        "y.csv": sheet("prompt,expected,output", prompt + ",{a},{a}", BACKWARDS),
+    }
+    draft = draft_of(files)
+    assert answers_of(draft, "y") == CAPITALS
+    assert ("matched on the question within them" in said(draft)) == is_named
+
+
+def test_the_same_cases_in_other_words_are_not_stacked():
+    files = {
+        "x.csv": sheet("prompt,expected,output", "{q},{a},no"),
+        "y.csv": sheet("prompt,expected,output", "Name seat of government {n},{a},{a}"),
+    }
+    with pytest.raises(MatchError, match="their rows seem to be about the same cases"):
+        joined(files)
+
+
+def test_the_first_files_model_comes_first_though_it_lacks_the_first_case():
+    files = {
+        "quiz.csv": QUESTIONS,
+        "b.csv": sheet("id,output", "00{n},{a}", range(1, 6)),
+        "a.csv": sheet("id,output", "{n},no"),
+    }
+    assert draft_of(files).dataset.outputs == ("b", "a")

@@ -63,7 +63,9 @@ class AnswerGatherer:
             earlier = self.outputs[case].get(model)
             if earlier is None:
                 self.outputs[case][model] = samples
-            elif file.names_its_models and _adds_to(earlier, samples):
+            elif _adds_to(earlier, samples) and (
+                file.names_its_models or bool(earlier[0].scores) != bool(samples[0].scores)
+            ):
                 self.outputs[case][model] = list(map(_combined, earlier, samples))
             else:
                 self.outputs[case][model] = [*earlier, *samples]
@@ -82,8 +84,8 @@ class AnswerGatherer:
                 without_answer[model] = without_answer.get(model, 0) + 1
                 continue
             if len(scored) != len(answers):
-                was_averaged = was_averaged or len(scored) > 1
-                scored = [_averaged(file, scored)] * len(answers)
+                was_averaged = was_averaged or any(sample.scores for sample in scored[1:])
+                scored = [self._as_one(file, scored)] * len(answers)
             self.outputs[case][model] = list(map(_combined, answers, scored))
         if was_averaged:
             self.notes.append(f"Several scores of one answer in {file.name} count as their mean.")
@@ -92,6 +94,20 @@ class AnswerGatherer:
                 f"{file.name} has scores for {count(sum(without_answer.values()), 'answer')} that no "
                 f"file has, of {listing(without_answer, 5)}. They are kept without a text."
             )
+
+    def _as_one(self, file: ReadFile, scored: list[Sample]) -> Sample:
+        """Merge the rows about one answer. Scores are averaged, and each grade is another rater's."""
+        scores: dict[str, list[str]] = {}
+        grades = []
+        for number, sample in enumerate(scored, 1):
+            for name, cell in sample.scores:
+                scores.setdefault(name, []).append(cell)
+            for name, cell in sample.grades:
+                rater = name if number == 1 else f"{name} ({number})"
+                self.roles.setdefault(rater, ColumnRole(role="grade"))
+                grades.append((rater, cell))
+        means = tuple((name, _mean(file, name, cells)) for name, cells in scores.items())
+        return scored[0]._replace(scores=means, grades=tuple(grades))
 
     def _name_scores(self, file: ReadFile) -> dict[str, str]:
         """Record a file's roles and scales. Return its scores' names in the dataset.
@@ -210,18 +226,6 @@ def _combined(answer: Sample, more: Sample) -> Sample:
             if getattr(answer, name) is None:
                 fields[name] = getattr(more, name)
     return answer._replace(**fields)
-
-
-def _averaged(file: ReadFile, scored: list[Sample]) -> Sample:
-    """One sample with the mean of each score and grade that several rows give an answer."""
-    fields: dict[str, Any] = {}
-    for field in ("scores", "grades"):
-        cells: dict[str, list[str]] = {}
-        for sample in scored:
-            for name, cell in getattr(sample, field):
-                cells.setdefault(name, []).append(cell)
-        fields[field] = tuple((name, _mean(file, name, each)) for name, each in cells.items())
-    return scored[0]._replace(**fields)
 
 
 def _mean(file: ReadFile, name: str, cells: list[str]) -> str:

@@ -6,8 +6,12 @@ from itertools import combinations
 
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.files import ReadFile
-from evalcore.datasets.joining.links import BY_POSITION, Link, MatchError, match_choices
+from evalcore.datasets.joining.links import Link
+from evalcore.datasets.joining.match_choices import BY_POSITION, MatchError, match_choices
 from evalcore.records.text import count, listing
+
+_TOO_MANY_FOR_CHANCE = 6
+_SAMPLE_ROWS = 20
 
 
 def linked_groups(
@@ -42,9 +46,30 @@ def require_fit(files: Sequence[ReadFile], groups: Sequence[Sequence[ReadFile]])
         else:
             # Questions that nobody answered fit beside others, but not beside stray answers.
             fits = not any(each[0].models for each in (group, other))
+        if fits and _line_up(group[0], other[0]):
+            problem = (
+                f"{group[0].name} and {other[0].name} share no id and no input, but their rows seem "
+                "to be about the same cases."
+            )
+            raise MatchError(problem, match_choices([file.given for file in files]))
         if not fits:
             choices = match_choices([file.given for file in files])
             raise MatchError(_why_apart(group[0], other[0]), choices)
+
+
+def _line_up(file: ReadFile, other: ReadFile) -> bool:
+    """Whether two files of answers have, row by row, the same expected answer or question."""
+    if not (file.has_answers and other.has_answers) or len(file.cases) != len(other.cases):
+        return False
+    if file.columns.expected and other.columns.expected:
+        ours, theirs = (
+            each.part.table.values(each.columns.expected or "") for each in (file, other)
+        )
+        return ours == theirs and len(set(ours)) > 1 and len(ours) >= _TOO_MANY_FOR_CHANCE
+    ours, theirs = (keys.question_keys(each.part.table, each.columns) for each in (file, other))
+    wording, other_wording = keys.Wording(ours), keys.Wording(theirs)
+    pairs = list(zip(ours[:_SAMPLE_ROWS], theirs, strict=False))
+    return 2 * sum(keys.same_question(a, wording, b, other_wording) for a, b in pairs) > len(pairs)
 
 
 def _why_apart(file: ReadFile, other: ReadFile) -> str:

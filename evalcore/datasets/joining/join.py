@@ -16,7 +16,8 @@ from evalcore.datasets.joining.files import (
     own_folders,
     told_apart,
 )
-from evalcore.datasets.joining.links import BY_POSITION, KeyedFile, Link, find_links
+from evalcore.datasets.joining.links import KeyedFile, Link, find_links
+from evalcore.datasets.joining.match_choices import BY_POSITION
 from evalcore.datasets.joining.matching import Matcher
 from evalcore.datasets.joining.merged_part import merged_part
 from evalcore.datasets.joining.model_names import aliases, name_models
@@ -138,10 +139,13 @@ def join_files(
 def _draft(part: Part, name: str, files: Sequence[ReadFile]) -> Draft:
     """Build the joined dataset. A doubt about a scale is put to the first file with scores."""
     try:
-        return build_from(part, name)
+        draft = build_from(part, name)
     except DoubtError as error:
         file = next((each for each in files if each.columns.having("score", "grade")), files[0])
         raise DoubtError([replace(doubt, file=file.name) for doubt in error.doubts]) from None
+    # The first file's model is A, also if it has no answer to the first case.
+    models = tuple(model for model in part.columns.outputs or () if model in draft.dataset.outputs)
+    return replace(draft, dataset=draft.dataset.replace(outputs=models))
 
 
 def _of_one_file(file: ChosenTable, name: str | None) -> Joined:

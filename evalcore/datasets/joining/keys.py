@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Literal, get_args
 
 from evalcore.datasets import header_names
 from evalcore.datasets.cells import conversation
@@ -13,7 +14,11 @@ from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import fold
 
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+Form = Literal["text", "words", "core"]
+"""How much of a question must be equal: its text, its words, or its words apart from a template."""
+FORMS: tuple[Form, ...] = get_args(Form)
+
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:\.0+)?")
 _HASH = re.compile(r"(?=.*[a-f])[\da-f-]{20,}", re.IGNORECASE)
 _CASE_ID = re.compile(
     r"(?:question|q|prompt|case|test|testcase|task|item|example|problem|query|instance|doc|custom"
@@ -37,10 +42,10 @@ _TELLING_WORDS = 6
 
 
 def id_key(cell: str) -> str:
-    """An id without what a spreadsheet adds, so that 1, "1" and 1.0 are equal."""
+    """An id without the zeros that a spreadsheet adds or drops, so that 1, "001" and 1.0 are equal."""
     text = cell.strip()
-    if text.endswith("0") and (number := _WHOLE_NUMBER.fullmatch(text)):
-        return number[1]
+    if (text.startswith("0") or "." in text) and (number := _WHOLE_NUMBER.fullmatch(text)):
+        return number[1].lstrip("0") or "0"
     return text
 
 
@@ -95,12 +100,6 @@ def is_hash(value: str) -> bool:
     return bool(_HASH.fullmatch(value))
 
 
-def could_match(column: str) -> bool:
-    """Whether a column is worth offering to match on, which one about the answers is not."""
-    is_about_answers = header_names.is_output(column) or fold(column) in header_names.EXPECTED
-    return not is_about_answers and fold(column) not in header_names.CLEAR_MODEL
-
-
 class Wording:
     """The questions of one file, as they are compared with another file's wording of them."""
 
@@ -110,12 +109,24 @@ class Wording:
         most = max(1, len(sample) // 10)
         self._template = {sentence for sentence, n in times.items() if n > most}
 
+    def in_form(self, question: str, form: Form) -> str:
+        """What must be equal for a question to match another in one of the `FORMS`."""
+        if form == "text":
+            return question
+        if form == "words":
+            return _words(question).strip()
+        own = self._own_sentences(question)
+        return "".join(own) if _length(own) > 1 else ""
+
+    def _own_sentences(self, question: str) -> list[str]:
+        return [sentence for sentence in _sentences(question) if sentence not in self._template]
+
     def is_asked_in(self, question: str, prompt: str) -> bool:
         """Whether a prompt from another file holds one of these questions, whatever is around it."""
         words, prompt_words = _words(question), _words(prompt)
         if words == prompt_words or (_length([words]) > 1 and words in prompt_words):
             return True
-        own = [sentence for sentence in _sentences(question) if sentence not in self._template]
+        own = self._own_sentences(question)
         shared = [sentence for sentence in own if sentence in prompt_words]
         if any(_length([sentence]) >= _TELLING_WORDS for sentence in shared):
             return not _differ_in_numbers(own, shared, prompt_words)

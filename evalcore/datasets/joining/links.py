@@ -1,6 +1,6 @@
 """Finding the columns on which the rows of two files are the same cases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -8,33 +8,16 @@ from typing import NamedTuple
 
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.files import ChosenTable
+from evalcore.datasets.joining.match_choices import BY_POSITION, MatchError, match_choices
 from evalcore.datasets.joining.names import names_a_model
 from evalcore.datasets.nested import add_path_columns
 from evalcore.records.columns import Columns
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.hints import Hint
-from evalcore.records.text import find_name, fold, listing
+from evalcore.records.text import find_name, fold
 
-BY_POSITION = "row order"
-"""In place of a column to match on, this pairs the first row with the first, and so on."""
 SMALL_OVERLAP = 0.2
 """Files that share less than this part of the smaller one's cases can be parts of one table."""
+_NEARLY_ALL = 0.9
 _SAMPLE_IDS = 60
-
-
-class MatchError(EvalcoreError):
-    """The files cannot be joined until the user says on what. `choices` are the columns on offer."""
-
-    def __init__(self, problem: str, choices: Sequence[str]) -> None:
-        if choices:
-            advice = (
-                f"If they are about the same cases, choose what to match them on ({Hint.MATCH}): "
-                f"{listing(choices)}."
-            )
-        else:
-            advice = "To be joined, the files need a column in common, such as an id or the input."
-        super().__init__(f"{problem} {advice}")
-        self.choices = tuple(choices)
 
 
 @dataclass(frozen=True)
@@ -46,12 +29,14 @@ class Link:
         column: The file's column. It is empty for a match on the whole question, or `BY_POSITION`.
         target_column: The same for the earlier file.
         is_trusted: Whether rows match even where their questions have nothing in common.
+        form: In a match on the whole question, how much of it must be equal.
     """
 
     target: int
     column: str = ""
     target_column: str = ""
     is_trusted: bool = False
+    form: keys.Form = "text"
 
 
 class KeyedFile:
@@ -62,6 +47,7 @@ class KeyedFile:
         self.table = file.table
         self.columns = columns
         self._rows_by_id: dict[str, dict[str, int]] = {}
+        self._rows_by_question: dict[keys.Form, dict[str, int]] = {}
 
     @cached_property
     def questions(self) -> list[str]:
@@ -111,6 +97,13 @@ class KeyedFile:
             values = map(keys.id_key, self.table.values(column))
             self._rows_by_id[column] = {key: row for row, key in enumerate(values) if key}
         return self._rows_by_id[column]
+
+    def rows_by_question(self, form: keys.Form) -> dict[str, int]:
+        """A row for each question, in one of the forms in which questions are compared."""
+        if form not in self._rows_by_question:
+            forms = (self.wording.in_form(question, form) for question in self.questions)
+            self._rows_by_question[form] = {key: row for row, key in enumerate(forms) if key}
+        return self._rows_by_question[form]
 
     @cached_property
     def source(self) -> tuple[object, ...]:
@@ -199,9 +192,22 @@ def _link(file: KeyedFile, target: KeyedFile, place: int, match: str | None) -> 
         if _is_safe_despite_questions(file, target, shared):
             return Link(place, shared.column, shared.target_column, is_trusted=True)
 
+    return _question_link(file, target, place, shared_questions)
+
+
+def _question_link(file: KeyedFile, target: KeyedFile, place: int, shared: int) -> Link | None:
+    """Link on the questions, in a looser form where that matches most of them and more."""
     smaller = min(len(file.question_set), len(target.question_set))
-    are_parts = file.source == target.source and shared_questions < SMALL_OVERLAP * smaller
-    return Link(place) if shared_questions and not are_parts else None
+    link = Link(place)
+    for form in keys.FORMS[1:]:
+        if shared >= _NEARLY_ALL * smaller:
+            break
+        rows, target_rows = file.rows_by_question(form), target.rows_by_question(form)
+        pairs = [(row, target_rows[key]) for key, row in rows.items() if key in target_rows]
+        if len(pairs) > max(shared, smaller / 2) and _expected_agree(file, target, pairs):
+            link, shared = Link(place, form=form), len(pairs)
+    are_parts = file.source == target.source and shared < SMALL_OVERLAP * smaller
+    return link if shared and not are_parts else None
 
 
 def _count_agreeing(file: KeyedFile, target: KeyedFile, shared: _SharedIds, share: float) -> float:
@@ -266,13 +272,19 @@ def _rows(
 
 
 def _expected_pairs(
-    file: KeyedFile, target: KeyedFile, shared: _SharedIds
+    file: KeyedFile, target: KeyedFile, rows: Iterable[tuple[int, int]]
 ) -> Iterator[tuple[str, str]]:
     if file.expected and target.expected:
-        for row, other_row in _rows(file, target, shared):
-            ours, theirs = keys.cell_key(file.expected[row]), target.expected[other_row]
-            if ours and theirs.strip():
-                yield ours, keys.cell_key(theirs)
+        for row, other_row in rows:
+            pair = keys.cell_key(file.expected[row]), keys.cell_key(target.expected[other_row])
+            if all(pair):
+                yield pair
+
+
+def _expected_agree(file: KeyedFile, target: KeyedFile, rows: list[tuple[int, int]]) -> bool:
+    """Whether most pairs of rows have one expected answer, as far as the files have any."""
+    agree = [a in b or b in a for a, b in _expected_pairs(file, target, rows[:_SAMPLE_IDS])]
+    return len(agree) < 2 or 2 * sum(agree) > len(agree)
 
 
 def _is_safe_without_questions(file: KeyedFile, target: KeyedFile, shared: _SharedIds) -> bool:
@@ -282,8 +294,7 @@ def _is_safe_without_questions(file: KeyedFile, target: KeyedFile, shared: _Shar
     ids, target_ids = file.rows_by_id(shared.column), target.rows_by_id(shared.target_column)
     if _are_shifted(set(ids), set(target_ids)):
         return False
-    agree = [a in b or b in a for a, b in _expected_pairs(file, target, shared)]
-    return len(agree) < 2 or 2 * sum(agree) > len(agree)
+    return _expected_agree(file, target, _rows(file, target, shared))
 
 
 def _are_shifted(ids: set[str], other_ids: set[str]) -> bool:
@@ -298,21 +309,7 @@ def _is_safe_despite_questions(file: KeyedFile, target: KeyedFile, shared: _Shar
     """
     if all(keys.is_hash(value) for value in shared.values[:_SAMPLE_IDS]):
         return True
-    pairs = list(_expected_pairs(file, target, shared))
+    pairs = list(_expected_pairs(file, target, _rows(file, target, shared)))
     # Expected answers that are made from the id would agree for any questions.
     varied = {ours for ours, _ in pairs} - set(shared.values)
     return len(pairs) >= 5 and len(varied) >= 3 and all(ours == theirs for ours, theirs in pairs)
-
-
-def match_choices(files: Sequence[ChosenTable]) -> list[str]:
-    """The columns that several of the files have, and `BY_POSITION` if they are equally long."""
-    choices: dict[str, str] = {}
-    for index, file in enumerate(files):
-        others = {fold(name) for other in files[index + 1 :] for name in other.table.columns}
-        has_other_ids = any(keys.id_rank(name) is not None for name in others)
-        for name in file.table.columns:
-            is_id = keys.id_rank(name) is not None
-            if (is_id and has_other_ids) or (fold(name) in others and keys.could_match(name)):
-                choices.setdefault(fold(name), name)
-    by_position = len(files) > 1 and len({len(file.table.rows) for file in files}) == 1
-    return [*choices.values(), *([BY_POSITION] if by_position else [])]

@@ -7,7 +7,8 @@ from functools import cache
 from evalcore.datasets.builder import given_ids
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.files import ReadFile
-from evalcore.datasets.joining.links import BY_POSITION, Link
+from evalcore.datasets.joining.links import Link
+from evalcore.datasets.joining.match_choices import BY_POSITION
 from evalcore.datasets.joining.names import own_words
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -48,11 +49,12 @@ class Matcher:
                         file.cases[row] = self.case_count
                         self.case_count += 1
 
-    def _keys_of(self, file: ReadFile, column: str) -> list[str]:
+    def _keys_of(self, file: ReadFile, column: str, form: keys.Form = "text") -> list[str]:
         if column == BY_POSITION:
             return [str(row) for row in range(len(file.part.table.rows))]
         if not column:
-            return self._questions(file)
+            wording = self._wording(file)
+            return [wording.in_form(question, form) for question in self._questions(file)]
         return [keys.match_key(cell) for cell in file.part.table.values(column)]
 
     def _without_rivals(self, file: ReadFile, links: Sequence[Link]) -> Sequence[Link]:
@@ -96,11 +98,11 @@ class Matcher:
             )
         taken = set(file.cases)
         candidates = defaultdict(list)
-        for row, key in enumerate(self._keys(target, link.target_column)):
+        for row, key in enumerate(self._keys(target, link.target_column, link.form)):
             if key and target.cases[row] is not None and target.cases[row] not in taken:
                 candidates[key].append(row)
         rows = defaultdict(list)
-        for row, key in enumerate(self._keys(file, link.column)):
+        for row, key in enumerate(self._keys(file, link.column, link.form)):
             if file.cases[row] is None and key in candidates:
                 rows[key].append(row)
 
@@ -115,6 +117,11 @@ class Matcher:
             self._warn_of_order(file, target, link, chooser.in_order)
         if link.column and file.columns.input and target.columns.input:
             pairs = self._with_same_question(file, link, pairs)
+        if link.form == "core" and pairs:
+            self.warnings.append(
+                f"{file.name} and {target.name} have other prompts, and are matched on the question "
+                "within them. Each answer keeps its own prompt."
+            )
         for row, target_row in pairs:
             file.cases[row] = target.cases[target_row]
 

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from evalcore.datasets.builder import Part
+from evalcore.datasets.choices import read_choice
 from evalcore.datasets.joining import names
 from evalcore.datasets.joining.answers import AnswerGatherer
 from evalcore.datasets.joining.case_columns import MergedColumn
 from evalcore.datasets.joining.files import ReadFile, share_no_case
 from evalcore.datasets.joining.model_names import shared_part
 from evalcore.datasets.places import Origin
+from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ROLES, ColumnRole, Columns
 from evalcore.records.text import count, fold, listing
@@ -59,12 +61,16 @@ def merged_part(
         )
         # Unnamed answers in separate files could also have been meant as different models.
         is_a_guess = any(file.has_answers and not file.columns.model for file in files)
-        (warnings if is_a_guess and len(groups) == len(files) else notes).append(sentence)
+        if is_a_guess and len(groups) == len(files):
+            warnings.append(f"{sentence} Their answers count as those of one model.")
+        else:
+            notes.append(sentence)
     if own := [column.name_in_answers for column in columns if column.goes_with_answers]:
         notes.append(f"Each answer has its own {listing(own)}.")
 
-    tools = {file.part.table.tool for file in files if file.columns.having("score")}
-    tools = tools or {file.part.table.tool for file in files if file.models}
+    with_answers_first = sorted(files, key=lambda file: not file.has_answers)
+    models = dict.fromkeys(name for file in with_answers_first for name in file.names.values())
+    roles |= _choices_by_name(files, columns)
     table = Table(
         name=" and ".join(file.name for file in files[:3]),
         columns=list(cells),
@@ -76,9 +82,8 @@ def merged_part(
             for column in columns
             if any(name in file.part.table.list_columns for file, name in column.holders.items())
         ),
-        tool=" and ".join(sorted(tools)) if all(tools) else "",
+        tool=_tool(files, cells.get(by_role.get("expected", ""), [])),
     )
-    models = dict.fromkeys(name for file in files for name in file.names.values())
     merged = Columns(
         input=by_role.get("input", ""),
         expected=by_role.get("expected", ""),
@@ -92,12 +97,7 @@ def merged_part(
         scales=answers.scales,
         complete=ROLES,
         # A choice may name its winner as the file does.
-        model_names={
-            model: name
-            for file in files
-            for model, name in file.names.items()
-            if file.columns.having("choice") and model != name
-        },
+        model_names=_former_names(files) if any(r.role == "choice" for r in roles.values()) else {},
     )
     return Part(
         table=table, columns=merged, outputs=answers.outputs, origins=tuple(map(_origin, files))
@@ -110,6 +110,60 @@ def _origin(file: ReadFile) -> Origin:
         rows={case: row for row, case in enumerate(file.cases) if case is not None},
         models={name: model for model, name in file.names.items()},
     )
+
+
+def _tool(files: Sequence[ReadFile], expected: Sequence[str]) -> str:
+    """The tool whose export the dataset is. Its own results then grade the answers.
+
+    If only expected answers can grade all the models alike, it is no tool's.
+    """
+    scores: dict[str, set[str]] = {}
+    for file in files:
+        for model in file.names.values():
+            scores.setdefault(model, set()).update(file.columns.names_of("score"))
+    share_a_score = bool(scores) and bool(set.intersection(*scores.values()))
+    if not share_a_score and 2 * sum(map(bool, expected)) > len(expected):
+        return ""
+    scored = [file for file in files if file.columns.having("score")]
+    tools = {file.part.table.tool for file in scored or files if file.models}
+    return " and ".join(sorted(tools)) if all(tools) else ""
+
+
+def _former_names(files: Sequence[ReadFile]) -> dict[str, str]:
+    """Each model's present name, by the other name under which its file may mean it."""
+    former = {}
+    for file in files:
+        for model, name in file.names.items():
+            old = model if file.columns.having("choice") else file.default_names[model]
+            if old != name:
+                former[old] = name
+    return former
+
+
+def _choices_by_name(
+    files: Sequence[ReadFile], columns: Sequence[MergedColumn]
+) -> dict[str, ColumnRole]:
+    """Find the columns, in files without answers, that name the model with the better answer."""
+    known = {
+        fold(name)
+        for file in files
+        for name in (*file.names.values(), *file.default_names.values())
+    }
+    roles = {}
+    for column in columns:
+        is_named_so = not vocabulary.CHOICE.isdisjoint(vocabulary.split_words(column.name))
+        is_free = column.role == "other" and not any(
+            file.models or name in file.given.chosen.roles for file, name in column.holders.items()
+        )
+        if is_named_so and is_free and column.stays_with_cases:
+            winners = {
+                fold(cell)
+                for cell in column.cells
+                if cell and read_choice(cell) not in (None, "tie")
+            }
+            if winners and winners <= known:
+                roles[column.name] = ColumnRole(role="choice")
+    return roles
 
 
 def _roles_of_pairs(files: Sequence[ReadFile]) -> dict[str, ColumnRole]:

@@ -13,7 +13,6 @@ from string import ascii_uppercase
 from evalcore.datasets.joining import names
 from evalcore.datasets.joining.files import ReadFile
 from evalcore.datasets.joining.links import SMALL_OVERLAP
-from evalcore.records.datasets import Sample
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, fold, listing
@@ -28,6 +27,9 @@ def name_models(files: Sequence[ReadFile]) -> list[str]:
     for file in files:
         file.default_names = {model: model for model in file.models}
     unnamed = [file for file in sources if _is_unnamed(file, sources)]
+    originals = {file: found for file in unnamed if (found := _original_of(file, sources))}
+    sources = [file for file in sources if file not in originals]
+    unnamed = [file for file in unnamed if file not in originals]
     for file, name in _names_from_files(unnamed).items():
         file.default_names[file.models[0]] = name
     lettered = _letter_generic_names(unnamed, sources)
@@ -35,6 +37,9 @@ def name_models(files: Sequence[ReadFile]) -> list[str]:
     _separate_namesakes(sources)
     for file in sources:
         file.names = {model: _chosen_name(file, model, sources) for model in file.models}
+    for file, original in originals.items():
+        file.default_names = {file.models[0]: original.default_names[original.models[0]]}
+        file.names = {file.models[0]: original.names[original.models[0]]}
     _refuse_merged_models(sources)
     for file in attached:
         file.names = {model: _owner(file, model, sources) for model in file.models}
@@ -69,6 +74,19 @@ def _is_unnamed(file: ReadFile, sources: Sequence[ReadFile]) -> bool:
     # Beside a file that only adds outputs, a column such as "tuned" names its model as it does alone.
     keeps_column = table.verbatim or any(other.given.only_outputs for other in sources)
     return not (keeps_column or names.names_a_model(model) or _is_nameless(file))
+
+
+def _original_of(file: ReadFile, sources: Sequence[ReadFile]) -> ReadFile | None:
+    """The file whose answers this one repeats with scores, and after which it is named."""
+    if not file.has_answers or not file.columns.having("score", "grade"):
+        return None
+    for other in sources:
+        is_bare = len(other.models) == 1 and not other.columns.having("score", "grade")
+        if is_bare and fold(other.given.stem) in fold(file.given.stem):
+            ours, theirs = _texts(file, file.models[0]), _texts(other, other.models[0])
+            if ours and ours.items() <= theirs.items():
+                return other
+    return None
 
 
 def _is_nameless(file: ReadFile) -> bool:
@@ -204,17 +222,28 @@ def _answer_differently(file: ReadFile, model: str, other: ReadFile, other_model
         return False
     if not file.has_answers:
         return not set(file.columns.names_of("score")).isdisjoint(other.columns.names_of("score"))
-    return not file.names_its_models or any(ours[case] != theirs[case] for case in shared)
+    if not file.names_its_models or any(ours[case] != theirs[case] for case in shared):
+        return True
+    # Two runs of a tool can give one answer different verdicts, as against two opponents.
+    verdicts, other_verdicts = _verdicts(file, model), _verdicts(other, other_model)
+    return any(verdicts[case] != other_verdicts[case] for case in verdicts.keys() & other_verdicts)
 
 
-def _texts(file: ReadFile, model: str) -> dict[int, list[str]]:
-    def text(sample: Sample) -> str:
-        # Two runs of a tool can give one answer different verdicts, as against two opponents.
-        verdict = sample.scores[:1] if file.given.table.tool else ""
-        return f"{(sample.output or '').strip()} {verdict or ''}"
-
+def _verdicts(file: ReadFile, model: str) -> dict[int, tuple[str, str]]:
+    """In a tool's export, the main score of each of a model's answers."""
     return {
-        case: [text(sample) for sample in recorded[model]]
+        case: recorded[model][0].scores[0]
+        for case, recorded in zip(file.cases, file.part.outputs, strict=True)
+        if file.given.table.tool
+        and case is not None
+        and model in recorded
+        and recorded[model][0].scores
+    }
+
+
+def _texts(file: ReadFile, model: str) -> dict[int, tuple[str, ...]]:
+    return {
+        case: tuple((sample.output or "").strip() for sample in recorded[model])
         for case, recorded in zip(file.cases, file.part.outputs, strict=True)
         if case is not None and model in recorded
     }

@@ -23,7 +23,8 @@ _GOLD = frozenset(
 _SPLITS = frozenset("test dev val validation train dataset data benchmark testset".split())
 _SIDE = re.compile(
     r"\b(?:v\d+|base|baseline|candidate|control|before|after|old|new|sft|dpo|ours|prod|production"
-    r"|staging|(?:fine)?tuned|(?:model|system|run|prompt|variant) ?(?:\d+|[a-h]))\b"
+    r"|staging|(?:zero|few|\d+) ?shot|cot|(?:fine)?tuned"
+    r"|(?:model|system|run|prompt|variant) ?(?:\d+|[a-h]))\b"
     r"|^(?:(?:output|answer|response|result|pred|prediction)s? )?[a-d]$"
 )
 _COPY_MARK = re.compile(r"(?:\s*\(\d+\)|(?: -)? copy(?: \d+)?)$", re.IGNORECASE)

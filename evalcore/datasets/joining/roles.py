@@ -66,7 +66,16 @@ def guess_files(files: Sequence[ChosenTable], match: str | None = None) -> list[
     guessed = [_guess(_with_match_set_aside(file, match)) for file in files]
     if not any(each.columns.input for each in guessed):
         guessed = [_with_unnamed_input(each) for each in guessed]
-    for step in (_shared_input, _text_as_answers, _vague_answers, _unnamed_answers):
+        if any(each.guess.doubts and not each.columns.input for each in guessed):
+            return [each.guess for each in guessed]
+    for step in (
+        _input_by_content,
+        _shared_input,
+        _text_as_answers,
+        _vague_answers,
+        _unnamed_answers,
+        _grades,
+    ):
         guessed = [
             step(each, [other for other in guessed if other is not each]) for each in guessed
         ]
@@ -84,7 +93,7 @@ def _with_unnamed_input(this: _Guessed) -> _Guessed:
     guess = guess_roles(this.file.table, this.file.chosen)
     if guess.columns.input:
         return this.choosing(Columns(input=guess.columns.input))
-    return _Guessed(this.file, guess) if guess.doubts and not this.has_models else this
+    return _Guessed(this.file, guess) if guess.doubts else this
 
 
 def _is_a_models(this: _Guessed) -> bool:
@@ -100,6 +109,20 @@ def _with_match_set_aside(file: ChosenTable, match: str | None) -> ChosenTable:
     if column in (_guess(file).columns.input, _guess(file).columns.id):
         return file
     return file.choosing(Columns(roles={column: ColumnRole(role="other")}))
+
+
+def _input_by_content(this: _Guessed, others: list[_Guessed]) -> _Guessed:
+    """A column with another file's questions is the input, whatever its name."""
+    table = this.file.table
+    if this.columns.input or table.known.updated(this.file.chosen).input is not None:
+        return this
+    for name in table.columns:
+        if this.is_settled(name) or name == this.columns.id or header_names.is_output(name):
+            continue
+        cells = set(map(keys.text_key, table.values(name, _SAMPLE_ROWS))) - {""}
+        if any(2 * len(cells & other.questions) > len(cells) for other in others):
+            return this.choosing(Columns(input=name))
+    return this
 
 
 def _shared_input(this: _Guessed, others: list[_Guessed]) -> _Guessed:
@@ -235,6 +258,8 @@ def _unnamed_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
     """Find the answers in a file that would otherwise add nothing but columns to the cases."""
     if this.has_models or this.file.chosen.outputs is not None:
         return this
+    if not _is_a_models(this) and not any(other.columns.input for other in others):
+        return this
     is_a_models = _is_a_models(this)
     if (this.columns.input or this.columns.expected) and not is_a_models:
         return this
@@ -260,6 +285,29 @@ def _unnamed_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
         }
         free = [name for name in free if _like_answers(table.values(name, _SAMPLE_ROWS), expected)]
     return this.choosing(Columns(outputs=tuple(free))) if free else this
+
+
+def _grades(this: _Guessed, others: list[_Guessed]) -> _Guessed:
+    """People's grades are scores only where nothing else can score, also in the other files."""
+    can_score = any(
+        other.columns.expected or set(other.columns.having("score")) - set(_by_people(other))
+        for other in others
+    )
+    by_people = _by_people(this)
+    if not by_people or not can_score or not any(each.columns.outputs for each in (this, *others)):
+        return this
+    roles = {name: this.columns.roles[name].replace(role="grade") for name in by_people}
+    return this.choosing(Columns(roles=roles))
+
+
+def _by_people(this: _Guessed) -> list[str]:
+    """The guessed scores whose names say that people gave them."""
+    return [
+        name
+        for name in this.columns.having("score")
+        if not this.is_settled(name)
+        and not vocabulary.PERSON.isdisjoint(vocabulary.split_words(name))
+    ]
 
 
 def _is_source(this: _Guessed) -> bool:
