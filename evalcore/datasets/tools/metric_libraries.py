@@ -26,7 +26,7 @@ _ragas_scores = keys_like(
 
 def _numeric_ragas_scores(row: Record) -> Record:
     """A metric that could not be computed is NaN, or an empty cell."""
-    scores = {}
+    scores: Record = {}
     for name, cell in _ragas_scores(row).items():
         if not cell or str(cell).lower() == "nan":
             scores[name] = None
