@@ -10,8 +10,9 @@ from itertools import islice
 
 from evalcore.datasets import header_names
 from evalcore.datasets.double_encoding import decode_texts
-from evalcore.datasets.paths import decode_cell
+from evalcore.datasets.paths import decode_cell, search
 from evalcore.datasets.provider_replies import ANSWER_KEYS
+from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import MAX_CELLS, MAX_COLUMNS, NULL, Table
 from evalcore.records.columns import ColumnRole
@@ -32,6 +33,9 @@ _SEVERAL_OUTPUTS = re.compile(r"(?:output|response|completion|prediction|generat
 _QUESTION_PARTS = frozenset(
     "stem choices options context contexts passage document documents system systemprompt".split()
 )
+_TEXT_KEYS = ("text", "response", "output", "completion")
+_RESULT_KEY = re.compile(r"score$|rating$|correct$|^latency|^cost")
+"""Beside one of the keys above, this shows that an object is an answer together with its results."""
 _MESSAGE_KEYS = ({"role", "content"}, {"role", "parts"}, {"choices", "usage"}, {"candidates"})
 
 
@@ -44,6 +48,7 @@ def spread_objects(table: Table) -> Table:
     expected_keys = _keys_of_expected(table)
     for _ in range(_MAX_LEVELS):
         pending = [part for name in pending for part in _spread(table, name, expected_keys)]
+    _list_aliases(table)
     return table
 
 
@@ -98,6 +103,18 @@ def _unwrap_expected(table: Table) -> None:
         table.notes.append(f"The expected answer is the “{keys[0]}” in “{expected}”.")
 
 
+def _list_aliases(table: Table) -> None:
+    """Read an expected {"value": …, "aliases": […]}, as TriviaQA has, as the accepted answers."""
+    expected = header_names.first_match(table.columns, header_names.EXPECTED)
+    if not expected or not {"value", "aliases"} <= set(map(fold, _object_keys(table, expected))):
+        return
+    index = table.columns.index(expected)
+    for row in table.rows:
+        if answers := search("[value, Value, aliases, Aliases][]", decode_cell(row[index])):
+            row[index] = cell_text(table.name, list(dict.fromkeys(map(str, filter(None, answers)))))
+    table.list_columns |= {expected}
+
+
 def _keys_of_expected(table: Table) -> set[str]:
     expected = header_names.first_match(table.columns, header_names.EXPECTED)
     return set(_object_keys(table, expected)) if expected else set()
@@ -117,7 +134,12 @@ def _stays_whole(column: str, keys: Sequence[str], expected_keys: set[str]) -> b
         )
     if name in header_names.EXPECTED or name in ("choices", "options"):
         return name not in ("choices", "options") or not {"text", "label"} <= set(keys)
-    return header_names.is_output(column.rpartition(".")[2]) and not _SEVERAL_OUTPUTS.search(name)
+    if not header_names.is_output(column.rpartition(".")[2]) or _SEVERAL_OUTPUTS.search(name):
+        return False
+    is_by_model = len(keys) > 1 and all(map(vocabulary.names_a_model, keys))
+    folded = set(map(fold, keys))
+    is_with_results = not folded.isdisjoint(_TEXT_KEYS) and any(map(_RESULT_KEY.search, folded))
+    return not is_by_model and not is_with_results
 
 
 def _spread(table: Table, column: str, expected_keys: set[str]) -> list[str]:
@@ -131,7 +153,9 @@ def _spread(table: Table, column: str, expected_keys: set[str]) -> list[str]:
         return []
     index = table.columns.index(column)
     parts = _cells_by_key(table, index)
-    names = [f"{column}.{key}" for key in parts]
+    # The one key of a record such as {"item": {…}} tells nothing apart.
+    is_whole_record = len(table.columns) == 1 and not _has_usual_name(column) and has_usual_name
+    names = [key if is_whole_record else f"{column}.{key}" for key in parts]
     width = len(table.columns) + len(names)
     is_too_large = width > MAX_COLUMNS or width * len(table.rows) > MAX_CELLS
     if not parts or is_too_large or not set(names).isdisjoint(table.columns):

@@ -9,7 +9,7 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
 from evalcore.records.doubts import DoubtError
-from tests.support.records import draft_of, json_file, outputs_of
+from tests.support.records import draft_of, json_file, outputs_of, verdicts_of
 from tests.support.tools import statuses
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
@@ -236,3 +236,42 @@ def test_many_records_or_answers_can_be_keyed_by_id():
     assert read_table(json_file(dict.fromkeys(ids, CASES[0]))).values("id") == ids
     answers = read_table(json_file(dict.fromkeys(ids, "Lima")))
     assert (answers.columns, answers.rows[-1]) == (["id", "output"], ["case-1499", "Lima"])
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {
+            "completions": [
+                {"model": "gpt-4o", "response": "Lima", "score": 5},
+                {"model": "claude-3", "response": "Quito", "score": 2},
+            ]
+        },
+        {
+            "outputs": {
+                "gpt-4o": {"text": "Lima", "score": 5},
+                "claude-3": {"text": "Quito", "score": 2},
+            }
+        },
+        {
+            "output": {"gpt-4o": "Lima", "claude-3": "Quito"},
+            "scores": {"gpt-4o": 5, "claude-3": 2},
+        },
+    ],
+)
+def test_models_inside_a_record_are_models_with_their_own_scores(answers):
+    draft = draft_of([{"question": text, **answers} for text in ("Peru?", "Capital of Peru?")])
+    first, second = draft.dataset.outputs
+    assert "gpt-4o" in first and "claude-3" in second and not draft.dataset.repeats
+    assert (outputs_of(draft, second), verdicts_of(draft, second)) == (["Quito"] * 2, ["2"] * 2)
+
+
+def test_a_list_of_the_failures_is_not_a_second_model():
+    draft = draft_of({"details": CASES, "failures": CASES[1:]})
+    assert outputs_of(draft) == ["Lima", "Havana"]
+
+
+def test_a_record_under_one_key_and_an_answer_with_aliases():
+    answer = {"value": "Lima", "aliases": ["Lima", "City of Kings"]}
+    draft = draft_of([{"item": {"question": "Peru?", "answer": answer}}])
+    assert (draft.cases[0].answers, draft.dataset.outputs) == (("Lima", "City of Kings"), ())

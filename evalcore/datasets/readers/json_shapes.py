@@ -150,7 +150,7 @@ def _records_of_labelled_columns(columns: dict[str, Outline]) -> Iterator[object
     labels = dict.fromkeys(chain.from_iterable(each.positions_by_key for each in columns.values()))
     names = set(map(fold, columns))
     has_input = not names.isdisjoint(header_names.INPUT)
-    only_number_rows = has_input and all(label.isdecimal() for label in labels)
+    only_number_rows = (has_input or "0" in labels) and all(map(str.isdecimal, labels))
     label_column = ""
     if not has_input and all(map(_is_question, labels)):
         label_column = "input"
@@ -192,7 +192,11 @@ def _from_lists(name: str, root: Outline, lists: dict[str, Outline], chosen: str
     """Read the list that is most like cases, together with any others that have the same keys."""
     firsts = {path: next(_records_of(outline)) for path, outline in lists.items()}
     best = max(lists, key=lambda path: (min(_usual_names(firsts[path]), 2), len(lists[path])))
-    alike = [path for path in lists if _have_same_keys(firsts[path], firsts[best])]
+    alike = [
+        path
+        for path in lists
+        if _have_same_keys(firsts[path], firsts[best]) and not _is_excerpt(lists[path], lists[best])
+    ]
     choices = [_ALL_LISTS, *lists] if len(alike) > 1 else list(lists)
     if len(lists) == 1:
         return Found(_with_model_of_file(root, firsts[best], _records_of(lists[best])))
@@ -219,6 +223,17 @@ def _from_lists(name: str, root: Outline, lists: dict[str, Outline], chosen: str
 
 def _have_same_keys(record: Any, other: Any) -> bool:
     return len(set(record) & set(other)) > len(set(record) | set(other)) / 2
+
+
+def _is_excerpt(part: Outline, whole: Outline) -> bool:
+    """Whether a list only repeats some records of another, as a list of the failures does."""
+    if len(part) >= len(whole):
+        return False
+    missing = list(islice(_records_of(part), _SAMPLE_RECORDS))
+    for record in _records_of(whole):
+        if record in missing:
+            missing.remove(record)
+    return not missing
 
 
 def _distinguishing_parts(paths: list[str]) -> dict[str, str]:
