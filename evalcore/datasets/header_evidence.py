@@ -47,12 +47,15 @@ _WEAK, _STRONG, _DECISIVE = 1, 2, 4
 def row_kind(row: RawRow, rows_below: Sequence[RawRow]) -> RowKind:
     """Say whether a row is a header or a case, or that its content does not show which."""
     cells = [cell.strip() for cell in row.cells]
-    body = [other for other in rows_below if other.cells != row.cells]
+    body = [other for other in rows_below if other.cells != row.cells or len(cells) == 1]
     if 2 * len(body) < len(rows_below):
         return "case"  # Joined files repeat their header, but not in most of their rows.
     if _numbers_columns(cells):
         return "header"
     columns = [(cell, _column(body, index)) for index, cell in enumerate(cells) if cell]
+    is_set_off = row.is_bold and bool(body) and not body[0].is_bold
+    if len(columns) == 1 and not is_set_off:
+        return _kind_of_first_line(*columns[0])
     has_usual_name = any(is_known(cell) and cell not in below for cell, below in columns)
     has_text = any(_is_text_among_texts(cell, below) for cell, below in columns)
     if has_usual_name and not has_text:
@@ -62,11 +65,8 @@ def row_kind(row: RawRow, rows_below: Sequence[RawRow]) -> RowKind:
 
     for_header = sum(_evidence_for_header(cell, below) for cell, below in columns)
     for_case = sum(_evidence_for_case(cell, below) for cell, below in columns)
-    if row.is_bold and body and not body[0].is_bold:
+    if is_set_off:
         for_header += _DECISIVE * len(columns)
-    elif len(columns) == 1 and not for_case and not has_header_word(columns[0][0]):
-        # In a list of prompts, a short first line can be a prompt as well as a heading.
-        return "case" if _is_phrase_among_phrases(*columns[0]) else "unclear"
     if for_header and for_header >= 2 * for_case:
         return "header"
     if for_case and for_case >= 2 * for_header:
@@ -99,12 +99,33 @@ def has_header_word(cell: str) -> bool:
         return False
     if is_known(cell) or _IDENTIFIER.fullmatch(cell):
         return True
-    words = re.findall(r"[^\s\d_.,:/()\[\]#-]+", cell.casefold())
+    words = _words(cell)
     if len(words) > 3 or _WORDS_OF_SENTENCES.intersection(words[:-1]):
         return False
     if _MODEL_NAME.search(cell):
         return True
-    return any(word in _HEADER_WORDS or word.removesuffix("s") in _HEADER_WORDS for word in words)
+    return any(map(_is_header_word, words))
+
+
+def _words(cell: str) -> list[str]:
+    return re.findall(r"[^\s\d_.,:/()\[\]#-]+", cell.casefold())
+
+
+def _is_header_word(word: str) -> bool:
+    return word in _HEADER_WORDS or word.removesuffix("s") in _HEADER_WORDS
+
+
+def _kind_of_first_line(cell: str, below: list[str]) -> RowKind:
+    """Judge the top of a single column, where "Summarize text" can be a prompt or a heading."""
+    is_one_word = " " not in cell
+    if is_one_word and is_known(cell):
+        return "header"
+    if _evidence_for_case(cell, below):
+        return "case"
+    if has_header_word(cell):
+        has_only_header_words = is_one_word or all(map(_is_header_word, _words(cell)))
+        return "header" if has_only_header_words else "unclear"
+    return "case" if _is_phrase_among_phrases(cell, below) else "unclear"
 
 
 def _column(rows: Sequence[RawRow], index: int) -> list[str]:

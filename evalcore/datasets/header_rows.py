@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from evalcore.datasets.header_evidence import has_header_word, is_figure, is_name, row_kind
-from evalcore.datasets.header_names import is_known
+from evalcore.datasets.header_names import INPUT, first_match, is_known
 from evalcore.datasets.table import RawRow, count_filled
 
 SAMPLE_ROWS = 60
@@ -94,11 +94,19 @@ def _is_full(cells: list[str], full_width: int) -> bool:
 
 
 def _is_detail_above_header(sample: Sequence[RawRow], index: int) -> bool:
-    """Whether a row is like "Exported:,2026-03-01", with a row of usual names soon after it."""
+    """Whether a row is like "Model,gpt-4", above a row of usual names.
+
+    It must end its label with a colon, or an empty line must come before those names.
+    """
     cells = sample[index].cells
-    if count_filled(cells) > 2 or not cells[0].rstrip().endswith(":"):
+    if count_filled(cells) > 2 or first_match(cells, INPUT) or not is_name(cells[0]):
         return False
-    return any(sum(map(is_known, row.cells)) >= 2 for row in sample[index + 1 : index + 10])
+    has_colon = cells[0].rstrip().endswith(":")
+    for previous, row in pairwise(sample[index : index + 10]):
+        follows_gap = row.line > previous.line + 1
+        if sum(map(is_known, row.cells)) >= 2 and (has_colon or follows_gap):
+            return True
+    return False
 
 
 def _is_header_with_blanks(sample: Sequence[RawRow], index: int) -> bool:
@@ -168,7 +176,20 @@ def _header_in_two_rows(sample: Sequence[RawRow], index: int) -> Header | None:
         return None
     first_line, line = sample[index].line, sample[index + 1].line
     note = f"Rows {first_line} and {line} together name the columns."
-    return Header(names=tuple(names), line=line, titles=index, height=2, notes=(note,))
+    header = Header(names=tuple(names), line=line, titles=index, height=2, notes=(note,))
+    return _with_index_names(header, sample[index + 2].cells)
+
+
+def _with_index_names(header: Header, next_row: list[str]) -> Header:
+    """Add the third row in which pandas names the index, if the next row is that."""
+    names = list(header.names)
+    for column, cell in enumerate(map(str.strip, next_row)):
+        if not cell:
+            continue
+        if column >= len(names) or names[column] or not is_name(cell):
+            return header
+        names[column] = cell
+    return replace(header, names=tuple(names), height=header.height + 1)
 
 
 def _name(cell: str) -> str:

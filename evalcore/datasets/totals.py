@@ -5,11 +5,13 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
+from evalcore.datasets.header_evidence import is_sentence
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import clip
 
 _MAX_CLOSING_ROWS = 12
+_MAX_FOOTNOTES = 3
 _MAX_LABEL_WORDS = 5
 _LABEL = re.compile(
     r"\b(?:(?:sub|grand)?totals?|sum|averages?|avg|mean|median|overall|summary|count|min(?:imum)?"
@@ -24,27 +26,39 @@ _NUMBER = re.compile(r"[$€£]?(-?\d+)(?:[.,](\d+))? ?(%?)")
 
 
 def without_totals(table: Table, columns: Columns) -> Table:
-    """Leave out the closing rows that sum up the cases above them, and say so."""
-    first = len(table.rows)
-    earliest = max(1, len(table.rows) - _MAX_CLOSING_ROWS)
+    """Leave out the closing rows that sum up the cases, with any footnotes to them, and say so."""
+    end = len(table.rows)
+    start = _start_of_totals(table, columns, end)
+    while start is None and end > max(1, len(table.rows) - _MAX_FOOTNOTES):
+        end -= 1
+        if not _is_footnote(table.rows[end]):
+            break
+        start = _start_of_totals(table, columns, end)
+    if start is None:
+        return table
+    warnings = list(table.warnings)
+    for index, row in enumerate(table.rows[start:], start):
+        kind = "a row of totals" if index < end else "a note under the totals"
+        warnings.append(f"Left out {table.places([index])}, {kind}: “{_preview(row)}”.")
+    return replace(table, rows=table.rows[:start], lines=table.lines[:start], warnings=warnings)
+
+
+def _start_of_totals(table: Table, columns: Columns, end: int) -> int | None:
+    """The index of the first row in a run of totals that reaches `end`, if there is one."""
+    first = end
+    earliest = max(1, end - _MAX_CLOSING_ROWS)
     while first > earliest and _has_only_figures_and_a_label(table.rows[first - 1]):
         first -= 1
-    # Such rows can still be cases. The totals are the longest run of them that reaches the end.
-    for start in range(first, len(table.rows)):
-        cases = _CasesAbove(table, columns, end=start)
-        closing_rows = table.rows[start:]
-        if cases.are_summed_up_by(closing_rows):
-            warnings = [
-                f"Left out {table.places([index])}, a row of totals: “{_preview(row)}”."
-                for index, row in enumerate(closing_rows, start)
-            ]
-            return replace(
-                table,
-                rows=table.rows[:start],
-                lines=table.lines[:start],
-                warnings=[*table.warnings, *warnings],
-            )
-    return table
+    # Some of these rows can still be cases, so the longest run that passes the full test is taken.
+    for start in range(first, end):
+        if _CasesAbove(table, columns, end=start).are_summed_up_by(table.rows[start:end]):
+            return start
+    return None
+
+
+def _is_footnote(row: list[str]) -> bool:
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return len(row) > 2 and len(filled) == 1 and not filled[0].endswith("?")
 
 
 def _preview(row: list[str]) -> str:
@@ -104,7 +118,13 @@ class _CasesAbove:
             return False
         if self._expected is not None and not _is_blank(row[self._expected]):
             return self._add_up(row, figures)
-        return self._lacks_text(row) or self._add_up(row, figures)
+        return self._is_unlike_inputs(row) or self._lacks_text(row) or self._add_up(row, figures)
+
+    def _is_unlike_inputs(self, row: list[str]) -> bool:
+        """Whether a row's input is a bare word such as "Average", while the cases' are sentences."""
+        if self._input is None or not _LABEL.fullmatch(row[self._input].strip(" :")):
+            return False
+        return all(is_sentence(case[self._input].strip()) for case in self._rows[-50:])
 
     def _lacks_text(self, row: list[str]) -> bool:
         """Whether a row lacks what the cases have: an id, an expected answer, or words in a cell."""

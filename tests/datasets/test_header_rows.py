@@ -89,7 +89,12 @@ def test_a_home_made_header_is_a_header(header):
 
 
 @pytest.mark.parametrize(
-    "text", ["France,Paris\nPeru,Lima\n", "Hello\nWho wrote Emma?\nName a colour.\n"]
+    "text",
+    [
+        "France,Paris\nPeru,Lima\n",
+        "Hello\nWho wrote Emma?\nName a colour.\n",
+        "Generate response\nTell a joke\n",
+    ],
 )
 def test_an_unclear_first_row_is_asked_about_and_either_answer_is_taken(text):
     with pytest.raises(EvalcoreError, match=r"whether row 1 of f.csv names .*\(--header-row\)"):
@@ -134,6 +139,17 @@ def test_a_header_in_two_rows_names_each_column_after_its_model(header, header_r
     table = table_of(text, header_row=header_row)
     assert table.columns == ["Question", "GPT Answer", "GPT Score", "Claude Answer", "Claude Score"]
     assert list(table.lines) == [4, 5]
+
+
+def test_the_index_of_pandas_is_named_in_a_third_row():
+    table = table_of(",a,a,b,b\n,answer,score,answer,score\nquestion,,,,\nWhy so?,So,4,No,1\n")
+    assert (table.columns[:2], len(table.rows)) == (["question", "a answer"], 1)
+
+
+@pytest.mark.parametrize("details", ["Model,gpt-4\nDate,2026-01-01\n\n", "Model:,gpt-4\n"])
+def test_details_above_a_narrow_table_are_not_its_header(details):
+    table = table_of(f"{details}question,answer\nWhy so?,Because\n")
+    assert (table.columns, table.rows) == (["question", "answer"], [["Why so?", "Because"]])
 
 
 def test_a_row_of_units_joins_the_header():

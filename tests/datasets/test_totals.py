@@ -65,6 +65,17 @@ def test_a_real_case_is_kept(text):
     assert (len(table.rows), table.warnings) == (4, [])
 
 
+def test_a_footnote_under_the_totals_is_left_out_with_them():
+    table = trimmed(GRADED + ",Average,,3.67,\n\nGraded on 3 May.,,,,\n")
+    assert len(table.rows) == 3
+    assert table.warnings[-1] == "Left out row 7, a note under the totals: “Graded on 3 May.”."
+
+
+def test_an_average_that_is_out_of_date_is_still_no_case():
+    table = trimmed("question,a,b\nWho wrote Emma?,4,2\nName a colour.,5,1\nAverage,4.2,1.9\n")
+    assert len(table.rows) == 2
+
+
 def test_a_case_named_sum_is_kept_above_a_row_of_totals():
     assert trimmed(SUMS + "Sum,9,9\nTotal,,3\n").rows[-1] == ["Sum", "9", "9"]
 
