@@ -49,6 +49,7 @@ def spread_metrics(table: Table) -> Table:
         table,
         columns=columns,
         rows=rows,
+        spread_columns={},
         lines=[table.line(of_answer[0]) for of_answer in answers],
         notes=[*table.notes, f"Each value of “{metric_column}” is a score of its own."],
     )
