@@ -5,7 +5,7 @@ import streamlit as st
 from pages.common import address, downloads, managing, pickers
 from pages.common.navigation import link
 from pages.common.shell import workspace
-from pages.parts.datasets import cases, editor, manage, upload
+from pages.parts.datasets import cases, editor, manage, summary, upload
 
 st.title("Datasets", anchor=False)
 editor.collect_edits()
@@ -18,7 +18,7 @@ if not stored:
 
 dataset = pickers.dataset(clears=["search"])
 versions = [version for version in stored if version.name == dataset.name]
-upload.show_summary(dataset)
+summary.show_summary(dataset)
 with st.container(horizontal=True, vertical_alignment="center"):
     link("run", "Run models on it", dataset=dataset.ref)
     downloads.button(
@@ -38,5 +38,6 @@ with st.container():
     editor.point_to_other_drafts(stored, dataset)
     editor.show_save_bar(dataset, versions[0], editing=editing)
 cases.show_cases(dataset, search.strip(), editing=editing)
+summary.show_roles(dataset)
 cases.show_versions(versions)
 managing.show_copies()

@@ -1,4 +1,4 @@
-"""The Home page, which leads from a file of two models' answers to the verdict."""
+"""The Home page, which leads from files of models' answers to the verdict."""
 
 import streamlit as st
 
@@ -7,17 +7,16 @@ from pages.common import jobs, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.datasets import upload
-from pages.parts.home import first_steps
+from pages.parts.home import first_steps, next_steps
 
 LATEST_RUNS = 4
 
 st.title("Which model is better?", anchor=False)
 st.markdown(
-    "Drop a file with your questions and two models' answers. You get a verdict, how sure it is, "
-    "and the cases behind it. Your file stays on this machine."
+    "Drop the files that you already have. You get a verdict, how sure it is, and the cases behind "
+    "it. Your files stay on this machine."
 )
-if draft := upload.upload_form("home file"):
-    first_steps.show_next_steps(draft)
+if upload.upload_form("home files", next_steps.offer):
     st.stop()
 
 example_column, demo_column = st.columns([3, 2], gap="large")

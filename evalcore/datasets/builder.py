@@ -43,6 +43,10 @@ class Draft:
     dataset: Dataset
     cases: list[Case]
 
+    def named(self, name: str) -> "Draft":
+        """The same dataset under another name. An "@" is replaced, because it marks a version."""
+        return Draft(self.dataset.replace(name=name.replace("@", "-")), self.cases)
+
 
 @dataclass(frozen=True)
 class Part:

@@ -1,15 +1,14 @@
 """Datasets in a workspace."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from evalcore.datasets import Draft, Table, read_table
-from evalcore.datasets.column_roles import guess_roles
+from evalcore.datasets import Draft, Table, read_table, sheet_names
+from evalcore.datasets.column_roles import Guess, guess_roles
 from evalcore.datasets.download import download_bytes
 from evalcore.datasets.edits import Edits
-from evalcore.datasets.joining import ChosenTable, join_files
+from evalcore.datasets.joining import ChosenTable, Joined, guess_files, join_files
 from evalcore.datasets.overlap import Overlap
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.planner import recorded_outputs
@@ -60,13 +59,21 @@ class Datasets:
         """
         return self._inputs.stored_dataset(name)
 
-    def read(self, file: Source, encoding: str | None = None, sheet: str | None = None) -> Table:
+    def read(
+        self,
+        file: Source,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+    ) -> Table:
         """Read a file's cells as text, without storing anything.
 
         Args:
             file: A path, or a file that is already in memory.
             encoding: The encoding of a text file. By default it is detected.
             sheet: The sheet of a workbook. By default it is the one with the most usual headers.
+            header_row: The row of column names, counted from 1, or 0 if there is none. By default
+                it is found.
 
         Returns:
             A table whose columns have no roles yet.
@@ -74,7 +81,18 @@ class Datasets:
         Raises:
             EvalcoreError: The file cannot be read, or is over a limit.
         """
-        return read_table(file, encoding, sheet)
+        return read_table(file, encoding, sheet, header_row=header_row)
+
+    def sheets(self, file: Source) -> tuple[str, ...]:
+        """List a workbook's sheets, even those that cannot be read.
+
+        Args:
+            file: A path, or a file that is already in memory.
+
+        Returns:
+            The names of the sheets in their order. A file of another kind has none.
+        """
+        return sheet_names(file)
 
     def guess(self, table: Table) -> Columns:
         """Guess what each column of a table is for.
@@ -111,6 +129,37 @@ class Datasets:
         if outputs is not None:
             files.append(ChosenTable(outputs, only_outputs=True))
         return join_files(files, name, keep_unanswered=True).draft
+
+    def guess_files(self, files: Sequence[ChosenTable], match: str | None = None) -> list[Guess]:
+        """Guess the roles in each of the files that belong together.
+
+        Args:
+            files: Tables from `read`, each with what the user has chosen about it.
+            match: The column that joins them. By default it is an id, or else the input.
+
+        Returns:
+            For each file, its likeliest roles and what must be asked about it.
+
+        Raises:
+            EvalcoreError: The choices contradict each other, or name a column that is missing.
+        """
+        return guess_files(files, match)
+
+    def preview_files(self, files: Sequence[ChosenTable], match: str | None = None) -> Joined:
+        """Make the dataset that one file or several would give, without storing it.
+
+        Args:
+            files: Tables from `read`, each with what the user has chosen about it.
+            match: The column that joins them. By default it is an id, or else the input.
+
+        Returns:
+            A draft, which `save` stores, and what each file gave to it.
+
+        Raises:
+            DoubtError: The user must first say how a file is to be read.
+            EvalcoreError: The files do not make a dataset.
+        """
+        return join_files(files, match=match)
 
     def overlap(self, draft: Draft) -> Overlap | None:
         """Compare a draft with the dataset of which it would become the next version.
@@ -179,8 +228,7 @@ class Datasets:
         if isinstance(resolved, Dataset):
             return resolved
         if name:
-            renamed = resolved.dataset.replace(name=name.replace("@", "-"))
-            resolved = dataclasses.replace(resolved, dataset=renamed)
+            resolved = resolved.named(name)
         return self.save(resolved, replace=replace)
 
     def cases(self, dataset: Dataset, start: int = 0, limit: int | None = None) -> list[Case]:

@@ -52,21 +52,27 @@ _PRICES = Place("on the Models page", "models", "Set a price", {"tab": "prices"}
 _SAFETY = Place("on the Safety page", "safety", "Open the Safety page")
 _VOTES = Place("on the page “Trust in the judge”", "trust", "Bring in votes")
 
+COLUMNS = "Columns"
+"""The heading under which the upload form lets each column's role be chosen."""
+COLUMN_HINTS = (
+    Hint.INPUT,
+    Hint.EXPECTED,
+    Hint.NO_ID,
+    Hint.SCORE,
+    Hint.HUMAN,
+    Hint.CONTEXT,
+    Hint.OPTION,
+)
+
 CONTROLS = {
-    Hint.INPUT: Control("Input", _UPLOAD),
-    Hint.EXPECTED: Control("Expected answer", _UPLOAD),
-    Hint.NO_ID: Control("Id", _UPLOAD),
+    **dict.fromkeys(COLUMN_HINTS, Control(COLUMNS, _UPLOAD)),
     Hint.ENCODING: Control("Encoding", _UPLOAD),
     Hint.SHEET: Control("Sheet", _UPLOAD),
     Hint.HEADER_ROW: Control("Header row", _UPLOAD),
     Hint.MATCH: Control("Match the files on", _UPLOAD),
     Hint.MODEL_NAME: Control("Model names", _UPLOAD),
-    Hint.SCORE: Control("Score", _UPLOAD),
-    Hint.SCALE: Control("Scale", _UPLOAD),
-    Hint.DIRECTION: Control("Lower is better", _UPLOAD),
-    Hint.HUMAN: Control("People's grade", _UPLOAD),
-    Hint.CONTEXT: Control("Context", _UPLOAD),
-    Hint.OPTION: Control("Option", _UPLOAD),
+    Hint.SCALE: Control("Scales", _UPLOAD),
+    Hint.DIRECTION: Control("Scales", _UPLOAD),
     Hint.OUTPUT: Control("Recorded outputs", _NEW_RUN),
     Hint.MODEL: Control("Models", _NEW_RUN),
     Hint.PROMPT: Control("Prompt template", _NEW_RUN),

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.browser
 
 def test_an_upload_is_saved_as_a_dataset(page, url, workspace, tmp_path):
     visit(page, f"{url}/datasets")
-    upload(page, "A CSV, Excel, JSON or Parquet file", numbers(tmp_path, 300))
+    upload(page, "A CSV, Excel, JSON or Parquet file, or several together", numbers(tmp_path, 300))
     click(page, "Save dataset")
     expect(page.get_by_role("link", name="Run models on it")).to_be_visible()
     assert workspace.datasets.get("numbers").size == 300

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import click, download, upload, visit
 from tests.support.tools import FAULTS, TICKETS
 
-UPLOADER = "A CSV, Excel, JSON or Parquet file"
+UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 
 
 @pytest.mark.browser

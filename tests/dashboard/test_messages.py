@@ -12,7 +12,7 @@ from tests.support.browser import choose, click, fill, visit
 from tests.support.server import chat
 from tests.support.tools import TICKETS, numbers, write_csv
 
-UPLOADER = "A CSV, Excel, JSON or Parquet file"
+UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 NO_PRICE = (
     "Give its price (see “Prices” on the Models page), or a budget in output tokens "
     "(see “Budget in output tokens”)."

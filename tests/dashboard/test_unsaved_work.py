@@ -74,7 +74,7 @@ def test_only_a_revised_upload_is_proposed_as_the_next_version(
     workspace.datasets.add(file(["a"]))
     workspace.datasets.add(file(["a", "b"]))
     app.open("datasets")
-    app.upload("A CSV, Excel, JSON or Parquet file", file(inputs))
+    app.upload("A CSV, Excel, JSON or Parquet file, or several together", file(inputs))
     assert "There is already a dataset “data”, with 2 cases in version 2." in app.text
     app.click("Save dataset")
     assert workspace.datasets.all()[0].ref == ref

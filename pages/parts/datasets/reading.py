@@ -1,20 +1,20 @@
-"""Reading an uploaded table: the choice of its sheet or encoding, and not reading it twice."""
+"""Reading an uploaded table once, and the choice of its sheet, its header row and its encoding."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from evalcore.datasets import Table
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
 from pages.common import hints
-from pages.common.shell import as_upload, workspace
+from pages.common.shell import workspace
 
 T = TypeVar("T")
-TableReader = Callable[[Upload, str | None, str | None], Table]
-"""It takes a file, its encoding and its sheet."""
-HINTS = (Hint.ENCODING, Hint.SHEET)
+TableReader = Callable[[Upload, str | None, str | None, int | None], Table]
+"""It takes a file, its encoding, its sheet and its header row."""
 _ENCODINGS = (
     "utf-8",
     "utf-16",
@@ -23,43 +23,63 @@ _ENCODINGS = (
     "cp1251",
     "cp1253",
     "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp1257",
+    "cp874",
     "cp932",
     "gb18030",
     "big5",
     "cp949",
     "mac_roman",
 )
-_SUFFIXES_WITHOUT_ENCODING = ("xlsx", "xlsm", "parquet")
+_SUFFIXES_WITHOUT_ENCODING = ("xlsx", "xlsm", "parquet", "eval")
+_LAST_HEADER_ROW = 200
 
 
 def remembered(key: str, inputs: object, make: Callable[[], T]) -> T:
-    """Return what `make` last gave under this key, or call it if the `inputs` have changed."""
-    kept: tuple[object, T] | None = st.session_state.get(key)
+    """Return what `make` last gave under this key, or call it if the `inputs` have changed.
+
+    If it raised `EvalcoreError`, that is remembered too, and raised again.
+    """
+    kept: tuple[object, T | EvalcoreError] | None = st.session_state.get(key)
     if kept is None or kept[0] != inputs:
         st.session_state.pop(key, None)  # The old value can be large, so it is freed first.
         with st.spinner("Reading…"):
-            kept = (inputs, make())
-        st.session_state[key] = kept
+            try:
+                kept = (inputs, make())
+            except EvalcoreError as error:
+                kept = (inputs, error)
+            # Leaving the spinner is where a click can end this run, so the value is kept before.
+            st.session_state[key] = kept
+    if isinstance(kept[1], EvalcoreError):
+        raise kept[1].with_traceback(None)
     return kept[1]
 
 
 class UploadedTable:
-    """An uploaded file, with the encoding and the sheet that the visitor has chosen for it.
+    """An uploaded file, with what the visitor has chosen about reading it.
 
     Attributes:
+        name: The name under which the file is read.
         encoding: The chosen encoding, or None to detect it.
-        sheet: The chosen sheet, or None for the first.
-        version: A text that changes whenever the file or either choice does.
+        sheet: The chosen sheet, or None for the likeliest.
+        header_row: The chosen row of column names, 0 for none, or None to find it.
+        version: A text that changes whenever the file or a choice does.
     """
 
-    def __init__(self, file: st.typing.UploadedFile, key: str) -> None:
+    def __init__(self, file: st.typing.UploadedFile, key: str, name: str | None = None) -> None:
         """`key` is where the session keeps the table, in place of the last one under that key."""
         self._file = file
         self._key = key
+        self._table: Table | None = None
+        self.name = name or file.name
         self.encoding: str | None = st.session_state.get(f"encoding {file.file_id}")
         self.sheet: str | None = st.session_state.get(f"sheet {file.file_id}")
-        self.version = f"{file.file_id} {self.encoding} {self.sheet}"
-        hints.offer(*HINTS)
+        self._header_key = f"header row {file.file_id} {self.sheet}"
+        self.header_row: int | None = st.session_state.get(self._header_key)
+        self.version = f"{file.file_id} {self.name} {self.encoding} {self.sheet} {self.header_row}"
+        hints.offer(Hint.ENCODING, Hint.SHEET, Hint.HEADER_ROW)
 
     def read(self, reader: TableReader | None = None) -> Table:
         """Return the table, read as a dataset unless another `reader` is given.
@@ -68,28 +88,62 @@ class UploadedTable:
             EvalcoreError: The file cannot be read.
         """
         read_table = reader or workspace().datasets.read
-        table = remembered(
+        self._table = remembered(
             self._key,
             self.version,
-            lambda: read_table(as_upload(self._file), self.encoding, self.sheet),
+            lambda: read_table(self._upload(), self.encoding, self.sheet, self.header_row),
         )
-        if len(table.sheets) > 1:
-            # A table lists its own sheet first. The menu keeps the order of the first reading.
-            st.session_state.setdefault(f"sheets {self._file.file_id}", table.sheets)
-        return table
+        return self._table
 
     def draw_choices(self) -> None:
-        """Draw the choice of a sheet or of an encoding, whichever this file has."""
-        if sheets := st.session_state.get(f"sheets {self._file.file_id}"):
-            st.selectbox("Sheet", sheets, key=f"sheet {self._file.file_id}")
-        else:
+        """Draw those of the three choices that this file has, even if it could not be read."""
+        table = self._table
+        sheets = remembered(
+            f"{self._key} sheets",
+            self._file.file_id,
+            lambda: workspace().datasets.sheets(self._upload()),
+        )
+        if sheets:
+            in_use = table.sheets[0] if table and table.sheets else None
+            _optional_choice("Sheet", sheets, f"sheet {self._file.file_id}", in_use)
+        if table is None or table.header_row is not None:
+            _optional_choice(
+                "Header row",
+                range(_LAST_HEADER_ROW + 1),
+                self._header_key,
+                table.header_row if table else None,
+                show=lambda row: f"Row {row}" if row else "No header",
+            )
+        if not sheets:
             choose_encoding(self._file)
+
+    def choose_header_row(self, row: int) -> None:
+        """Set the header row, or 0 for none. Call it from a widget's callback."""
+        st.session_state[self._header_key] = row
+
+    def _upload(self) -> Upload:
+        return Upload(self.name, self._file.getvalue())
 
 
 def choose_encoding(file: st.typing.UploadedFile) -> str | None:
     """Draw the choice of a text file's encoding. None means that it is to be detected."""
     if file.name.lower().endswith(_SUFFIXES_WITHOUT_ENCODING):
         return None
+    encoding: str | None = _optional_choice("Encoding", _ENCODINGS, f"encoding {file.file_id}")
+    return encoding
+
+
+def _optional_choice(
+    label: str, options: Any, key: str, detected: object = None, show: Callable[[Any], str] = str
+) -> Any:
+    """Draw a choice that is detected for as long as it is left empty."""
     return st.selectbox(
-        "Encoding", _ENCODINGS, index=None, placeholder="Detect", key=f"encoding {file.file_id}"
+        label,
+        options,
+        index=None,
+        format_func=show,
+        placeholder="Detect" if detected is None else f"{show(detected)} (detected)",
+        key=key,
+        persist_state="page",
+        width=250,
     )

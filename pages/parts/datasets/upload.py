@@ -1,26 +1,21 @@
-"""The form that turns an uploaded file into a dataset."""
+"""The form that turns uploaded files into a dataset. It says what was read before it asks."""
 
-import dataclasses
+from collections.abc import Callable
 
 import streamlit as st
 
-from evalcore.datasets import FILE_TYPES, Draft, Table
-from evalcore.records.columns import Columns
-from evalcore.records.datasets import Dataset
+from evalcore.datasets import FILE_TYPES, Draft
 from evalcore.records.hints import Hint
-from evalcore.records.text import count, listing, markdown_text
+from evalcore.records.text import count, markdown_text
+from evalcore.reports.sentences.datasets import joined_text
 from pages.common import address, hints, show
-from pages.common.shell import as_upload, done, explained, workspace
-from pages.parts.datasets import reading
-from pages.parts.datasets.cases import cases_frame
-
-_PREVIEW_CASES = 20
-_NO_COLUMN = "(none)"
-_COLUMN_HINTS = (Hint.INPUT, Hint.EXPECTED, Hint.NO_ID)
+from pages.common.shell import done, explained, show_error, workspace
+from pages.parts.datasets import column_cards, dropped_files, questions, reading, shared_choices
+from pages.parts.datasets.dropped_files import DroppedFile, DroppedFiles
 
 
 def add_dataset_form(*, expanded: bool) -> None:
-    """Draw the upload with a preview of its cases, and the button that stores it."""
+    """Draw the upload form, with the button that stores its dataset."""
     # The count is in the keys, so that saving a dataset closes the form and empties it.
     added = st.session_state.setdefault("datasets added", 0)
     with st.expander(
@@ -29,77 +24,123 @@ def add_dataset_form(*, expanded: bool) -> None:
         icon=":material/upload:",
         key=f"adding {added} {expanded}",
     ):
-        st.caption(
-            "A row for each case, with a column of inputs. Expected answers, recorded outputs and "
-            "other columns are optional."
-        )
-        draft = upload_form(f"dataset file {added}", columns_in_view=True)
-        if draft is None:
-            return
-        first_cases = cases_frame(draft.dataset, draft.cases[:_PREVIEW_CASES])
-        with show.excerpt("upload"):
-            st.dataframe(first_cases, hide_index=True, height=220, alt="The first cases")
-        if draft.dataset.size > _PREVIEW_CASES:
-            st.caption(f"The first {_PREVIEW_CASES} of {draft.dataset.size:,} cases")
-        if st.button("Save dataset", type="primary"):
-            with explained(), st.spinner("Storing…"):
-                saved = workspace().datasets.save(draft, replace=True)  # The form has asked.
-                address.update(dataset=saved.ref, add=None, search=None, edit=None)
-                st.session_state["datasets added"] += 1
-                done(f"Saved {saved.name}, version {saved.version}.")
+        if not upload_form(f"dataset files {added}", _offer_to_save):
+            st.caption(
+                "A file needs only a column of questions. Expected answers, models' answers and "
+                "scores can be beside them, or in files of their own."
+            )
 
 
-def upload_form(key: str, *, columns_in_view: bool = False) -> Draft | None:
-    """Draw the uploader, how its file was read, and the choice of columns.
+def _offer_to_save(draft: Draft) -> None:
+    if st.button("Save dataset", type="primary"):
+        with explained(), st.spinner("Storing…"):
+            saved = workspace().datasets.save(draft, replace=True)  # The form has asked.
+            address.update(dataset=saved.ref, add=None, search=None, edit=None)
+            st.session_state["datasets added"] += 1
+            done(f"Saved {saved.name}, version {saved.version}.")
+
+
+def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
+    """Draw the uploader, what its files hold, the way on, and all that can be changed about them.
+
+    Args:
+        key: The uploader's key.
+        offer_next_step: It draws the buttons for the dataset, which is not stored yet. It is not
+            called while a file has a fault, or a question about it is open.
 
     Returns:
-        The dataset, which is not stored yet, or None if there is no file or it has a fault.
+        Whether the uploader holds a file.
     """
-    datasets = workspace().datasets
-    file = st.file_uploader("A CSV, Excel, JSON or Parquet file", type=list(FILE_TYPES), key=key)
-    if file is None:
-        st.session_state.pop("table", None)
-        st.session_state.pop("draft", None)
-        return None
-    source = reading.UploadedTable(file, "table")
-    hints.offer(*_COLUMN_HINTS)
-    messages = st.container()
-    table = guessed = columns = None
-    with messages, explained():
-        table = source.read()
-        guessed = reading.remembered("guessed", source.version, lambda: datasets.guess(table))
+    uploads = st.file_uploader(
+        "A CSV, Excel, JSON or Parquet file, or several together",
+        type=list(FILE_TYPES),
+        accept_multiple_files=True,
+        key=key,
+    )
+    if not uploads:
+        dropped_files.forget_all()
+        return False
+    hints.offer(*hints.COLUMN_HINTS, Hint.MATCH, Hint.MODEL_NAME, Hint.SCALE, Hint.DIRECTION)
+    hints.offer(labelled={Hint.OUTPUT: hints.COLUMNS})
+    # Each container keeps the controls below it in their places, whatever appears within it.
+    with st.container():
+        dropped = DroppedFiles(uploads)
+        _show_outcome(dropped, offer_next_step)
+    with st.container():
+        questions.show_answered(dropped.files)
+    with st.container():
+        shared_choices.choose_model_names(dropped)
+    with st.container():
+        shared_choices.choose_scales(dropped)
+    st.subheader(hints.COLUMNS, anchor=False)
+    _show_files(dropped.files)
+    with st.container(horizontal=True):
+        shared_choices.choose_match(dropped)
+        shared_choices.choose_dataset_name(dropped)
+    if dropped.joined and (notes := dropped.joined.draft.dataset.reading):
+        show.note(" ".join(notes))
+    return True
 
-    has_input = guessed is not None and bool(guessed.input)
-    with hints.expander(
-        "Columns and reading",
-        _COLUMN_HINTS + reading.HINTS,
-        expanded=columns_in_view or not has_input,
-        type="default",
-    ):
-        if table and guessed:
-            columns = _choose_columns(table, guessed, source.version)
-        with st.container(horizontal=True):
-            stem = file.name.rpartition(".")[0]
-            name = st.text_input("Dataset name", stem, key=f"name {file.file_id}")
-            source.draw_choices()
-        outputs_file = st.file_uploader(
-            "Outputs in a second file, matched by id (optional)",
-            type=list(FILE_TYPES),
-            key=f"second {file.file_id}",
-        )
-    if table is None or columns is None:
-        return None
 
-    def preview() -> Draft:
-        outputs = datasets.read(as_upload(outputs_file), source.encoding) if outputs_file else None
-        return datasets.preview(table, columns, name, outputs)
+def _show_outcome(dropped: DroppedFiles, offer_next_step: Callable[[Draft], None]) -> None:
+    """Say what was read, and then ask what is open or offer the way on."""
+    if dropped.joined is None:
+        _show_obstacles(dropped)
+        return
+    draft = dropped.joined.draft
+    _show_sentence(joined_text(dropped.joined))
+    offer_next_step(_settle_name(draft))
+    warnings = reading.remembered(
+        "upload warnings", draft.dataset, lambda: workspace().datasets.warnings(draft)
+    )
+    show.warn(warnings)
 
-    outputs_id = outputs_file.file_id if outputs_file else None
-    with messages, explained():
-        draft = reading.remembered("draft", (source.version, columns, name, outputs_id), preview)
-        show_summary(draft)
-        return _settle_name(draft)
-    return None
+
+def _show_obstacles(dropped: DroppedFiles) -> None:
+    """Show the faults in the files, or else ask the questions that are open."""
+    tables = [(file, file.table) for file in dropped.files if file.table]
+    unclear = [(file, table) for file, table in tables if table.header_is_unclear]
+    is_only_header = unclear and all(Hint.HEADER_ROW in str(error) for error in dropped.errors)
+    if dropped.errors and not (is_only_header and len(tables) == len(dropped.files)):
+        for error in dropped.errors:
+            show_error(error)
+        return
+    rows = sum(len(table.rows) for _, table in tables)
+    _show_sentence(
+        f"Found {count(rows, 'row')} in {count(len(tables), 'file')}. Before anything is scored, "
+        "say how to read them."
+    )
+    if dropped.errors:
+        for file, table in unclear:
+            questions.ask_about_header(file, table)
+    else:
+        questions.ask_open(dropped.files)
+
+
+def _show_sentence(sentence: str) -> None:
+    st.info(f"**{markdown_text(sentence)}**", icon=":material/description:")
+
+
+def _show_files(files: list[DroppedFile]) -> None:
+    """Show the only file, or a tab for each. A file that needs attention is the one in view."""
+    if len(files) == 1:
+        _show_file(files[0])
+        return
+    labels = [markdown_text(file.source.name) for file in files]
+    unreadable = [label for label, file in zip(labels, files, strict=True) if file.table is None]
+    key = f"tab of files {[file.id for file in files]}"
+    st.session_state.setdefault(key, (unreadable or labels)[0])
+    for file, tab in zip(files, st.tabs(labels, key=key, on_change="rerun"), strict=True):
+        if tab.open:
+            with tab:
+                _show_file(file)
+
+
+def _show_file(file: DroppedFile) -> None:
+    with st.container(horizontal=True):
+        file.source.draw_choices()
+    if file.table:
+        column_cards.show_columns(file, file.table)
 
 
 def _settle_name(draft: Draft) -> Draft:
@@ -126,54 +167,4 @@ def _settle_name(draft: Draft) -> Draft:
         )
     if choice == next_version:
         return draft
-    return dataclasses.replace(draft, dataset=new.replace(name=free_name))
-
-
-def _choose_columns(table: Table, guessed: Columns, key: str) -> Columns:
-    def choose(label: str, guess: str | None, help: str | None = None) -> str:
-        options = [_NO_COLUMN, *table.columns]
-        index = options.index(guess or _NO_COLUMN)
-        column = st.selectbox(label, options, index=index, key=f"{label} {key}", help=help)
-        return "" if column == _NO_COLUMN else column
-
-    with st.container(horizontal=True):
-        input_column = choose("Input", guessed.input)
-        expected_column = choose("Expected answer", guessed.expected)
-        id_column = choose("Id", guessed.id)
-        model_column = choose(
-            "Model names", guessed.model, "Only for a file with a row for each case and model."
-        )
-    output_columns = st.multiselect(
-        "Recorded outputs",
-        table.columns,
-        default=guessed.outputs or [],
-        key=f"outputs {key}",
-        placeholder="None",
-    )
-    several_answers = st.checkbox(
-        "An expected cell lists several accepted answers (a|b, or a JSON list)",
-        value=bool(guessed.several_answers),
-        key=f"several {key}",
-    )
-    return Columns(
-        input=input_column or None,
-        expected=expected_column,
-        id=id_column,
-        model=model_column,
-        outputs=tuple(output_columns),
-        several_answers=several_answers,
-    )
-
-
-def show_summary(source: Dataset | Draft) -> None:
-    """Say what a dataset holds, how it was read, and what is suspect about it."""
-    dataset = source.dataset if isinstance(source, Draft) else source
-    parts = [f"inputs in “{dataset.columns.input}”"]
-    if dataset.columns.expected:
-        parts.append(f"expected answers in “{dataset.columns.expected}”")
-    else:
-        parts.append("no expected answers")
-    if dataset.outputs:
-        parts.append(f"outputs of {listing(dataset.outputs)}")
-    show.say(f"{count(dataset.size, 'case')}, with {', '.join(parts)}. {' '.join(dataset.reading)}")
-    show.warn(workspace().datasets.warnings(source))
+    return draft.named(free_name)

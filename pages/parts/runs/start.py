@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from evalcore.records.runs import Run
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace.runs import Plan
 from pages.common import show
@@ -12,13 +13,18 @@ from pages.common.shell import workspace
 from pages.common.starting import start_once, start_stored
 
 
-def start_runs(plan: Plan) -> None:
-    """Hand a plan to a process, and go to the page that follows its runs."""
+def start_runs(plan: Plan, rival: Run | None = None) -> None:
+    """Hand a plan to a process, and go to the page that follows its runs.
+
+    A `rival` is an earlier run with which the plan's only run is to be compared.
+    """
     # Two plans of the same runs differ in their account, and in the seed of an early stop.
     differing: dict[str, Any] = {"calls": {"account"}, "stop_early_seed": True}
     specs = [spec.model_dump(exclude=differing) for spec in plan.specs]
     request = (plan.dataset.fingerprint, specs)
     (job,) = start_once(request, lambda: start_stored(workspace().runs.create(plan)))
+    if rival:
+        go("compare", a=rival.id, b=job.run_ids[0])
     if len(job.run_ids) == 2:
         go("compare", a=job.run_ids[0], b=job.run_ids[1])
     go("runs", run=",".join(job.run_ids))

@@ -74,8 +74,11 @@ def _choose_lines() -> Chosen | None:
     return Chosen(lines, repr(lines)) if lines else None
 
 
-def _read_table(file: Upload, encoding: str | None, sheet: str | None) -> Table:
-    return workspace().safety.read(file, RunOptions(encoding=encoding, sheet=sheet))
+def _read_table(
+    file: Upload, encoding: str | None, sheet: str | None, header_row: int | None
+) -> Table:
+    options = RunOptions(encoding=encoding, sheet=sheet, header_row=header_row)
+    return workspace().safety.read(file, options)
 
 
 def _choose_file() -> Chosen | None:
@@ -100,7 +103,7 @@ def _choose_file() -> Chosen | None:
 
 def _choose_id_column(table: Table, guessed: str | None) -> str:
     """Draw the choice of the column that names each text. An empty name means that there is none."""
-    hints.offer(Hint.NO_ID)
+    hints.offer(labelled={Hint.NO_ID: "Id"})
     options = ["", *table.columns]
     return st.selectbox(
         "Id", options, index=options.index(guessed or ""), format_func=lambda name: name or "(none)"
