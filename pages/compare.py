@@ -7,7 +7,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
 from evalcore.workspace.reports import default_title
-from pages.common import address, answer_cards, downloads, jobs, pickers, show
+from pages.common import address, downloads, jobs, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.compare import case_browser, no_verdict, options, overview, pairwise_judge
@@ -27,12 +27,14 @@ if a.live or b.live:
 warnings = st.container()
 with top:
     metric, cluster_by = options.choose(a, b, warnings)
+colours_by_model = model_colours(runs)
+colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
 # These are read first. A judge that ends meanwhile is then still followed, and its votes appear.
 judgings = workspace().reviews.pairwise_jobs(a, b)
 try:
     comparison = overview.comparison(a, b, metric, cluster_by)
 except EvalcoreError as error:
-    no_verdict.explain(error, a, b)
+    no_verdict.explain(error, a, b, case_browser.names_of(a.model, b.model, colours))
     pairwise_judge.show_jobs(judgings)
     st.stop()
 
@@ -51,12 +53,7 @@ resume.offer_resume(scored, comparison.notes)
 undecided.offer(scored, lambda: overview.show_cases("errors"))
 pairwise_judge.show_jobs(judgings)
 
-colours_by_model = model_colours(runs)
-colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
-names = [
-    answer_cards.Name(f"A: {comparison.a.model}", colours["a"]),
-    answer_cards.Name(f"B: {comparison.b.model}", colours["b"]),
-]
+names = case_browser.names_of(comparison.a.model, comparison.b.model, colours)
 if case_id := st.query_params.get("case"):
     case_browser.one_case(a, b, case_id, names)
     st.stop()

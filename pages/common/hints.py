@@ -52,8 +52,6 @@ _PRICES = Place("on the Models page", "models", "Set a price", {"tab": "prices"}
 _SAFETY = Place("on the Safety page", "safety", "Open the Safety page")
 _VOTES = Place("on the page “Trust in the judge”", "trust", "Bring in votes")
 
-COLUMNS = "Columns"
-"""The heading under which the upload form lets each column's role be chosen."""
 COLUMN_HINTS = (
     Hint.INPUT,
     Hint.EXPECTED,
@@ -63,9 +61,10 @@ COLUMN_HINTS = (
     Hint.CONTEXT,
     Hint.OPTION,
 )
+"""The hints that point to the role of a column, which the upload form has under one heading."""
 
 CONTROLS = {
-    **dict.fromkeys(COLUMN_HINTS, Control(COLUMNS, _UPLOAD)),
+    **dict.fromkeys(COLUMN_HINTS, Control("Columns", _UPLOAD)),
     Hint.ENCODING: Control("Encoding", _UPLOAD),
     Hint.SHEET: Control("Sheet", _UPLOAD),
     Hint.HEADER_ROW: Control("Header row", _UPLOAD),
@@ -103,7 +102,7 @@ class _PageControls:
         page: The page's address.
         labels: The label of each control that is offered.
         file_keys: Within `written_in`, the words for each setting that the file holds.
-        openers: For each control in an expander, a function that opens the expander.
+        openers: For each control in an expander, the functions that open those around it.
         pointed_to: The offered controls that a message has pointed to since the visitor came to
             this page. Their expanders stay open, or they would close on someone typing in them.
     """
@@ -111,7 +110,7 @@ class _PageControls:
     page: str = ""
     labels: dict[Hint, str] = field(default_factory=dict)
     file_keys: dict[Hint, str] = field(default_factory=dict)
-    openers: dict[Hint, Callable[[], None]] = field(default_factory=dict)
+    openers: dict[Hint, list[Callable[[], None]]] = field(default_factory=dict)
     pointed_to: set[Hint] = field(default_factory=set)
 
 
@@ -161,7 +160,8 @@ def expander(
     container = st.expander(label, expanded=expanded, type=type)
     if not expanded:
         for hint in holds:
-            controls.openers[hint] = partial(_open_expander, container, label, type)
+            opener = partial(_open_expander, container, label, type)
+            controls.openers.setdefault(hint, []).append(opener)
     return container
 
 
@@ -222,7 +222,7 @@ def _reword(message: str, places: list[Place]) -> str:
             places.append(control.place)
             return f"{words} {control.place.where}"
         controls.pointed_to.add(hint)
-        if open_expander := controls.openers.pop(hint, None):
+        for open_expander in controls.openers.pop(hint, []):
             open_expander()
         return words
 

@@ -16,7 +16,7 @@ UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 def test_from_an_upload_to_the_downloaded_json(page, url):
     visit(page, url)
     upload(page, UPLOADER, TICKETS)
-    expect(page.get_by_text("Finds the answer that the output gives")).to_be_visible()
+    expect(page.get_by_text("The scorer “Right answer” grades them")).to_be_visible()
     click(page, "Get the verdict")
     expect(page.get_by_text(re.compile("No clear difference.*refunds"))).to_be_in_viewport()
     assert "a=1&b=2" in page.url

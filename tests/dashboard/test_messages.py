@@ -38,15 +38,13 @@ def unpriced(server, workspace):
     evalcore.run(TICKETS, scorers=["numeric"])
 
 
-def test_a_fault_in_an_upload_opens_its_columns(app, tmp_path):
+def test_a_fault_in_an_upload_points_to_its_columns(app, tmp_path):
     file = write_csv(tmp_path / "a.csv", ["id", "input", "output"], [[1, "a", "x"], [1, "b", "y"]])
     app.open("home")
     app.upload(UPLOADER, file)
-    assert "or use no id column (see “Id”)." in app.text
-    assert is_open(app, "Columns and reading")
-    app.choose("Id", "(none)")
+    assert "or use no id column (see “Columns”)." in app.text
+    app.choose("id", "Other")
     assert "2 cases" in app.text
-    assert is_open(app, "Columns and reading")
 
 
 def test_an_ambiguous_decimal_mark_opens_the_scorer(app, tmp_path):
@@ -54,20 +52,17 @@ def test_an_ambiguous_decimal_mark_opens_the_scorer(app, tmp_path):
     app.open("home")
     app.upload(UPLOADER, write_csv(tmp_path / "a.csv", ["input", "expected", "output"], rows))
     app.choose("Scorers", SCORERS["numeric"].title)
-    app.click("Get the verdict")
+    assert is_open(app, "Grade them another way")
     assert "Choose the decimal mark (see “Decimal mark”)." in app.text
     assert is_open(app, SCORERS["numeric"].title)
 
 
 def test_a_stored_warning_links_to_the_upload(app, workspace, tmp_path):
-    header = ["input", "question", "expected", "output"]
-    workspace.datasets.add(write_csv(tmp_path / "a.csv", header, [["a", "b", "1", "1"]]))
-    app.open("run")
-    assert "(see “Input” when you add the file on the Datasets page)" in app.text
-    assert "name both in the prompt (see “Prompt template”)" in app.text
-    assert "Add the file again" in links(app)
+    (tmp_path / "a.csv").write_bytes("input,expected\ncafé,thé\n".encode("cp1252"))
+    workspace.datasets.add(tmp_path / "a.csv")
     app.open("datasets")
-    assert "(see “Prompt template” on the New run page)" in app.text
+    assert "(see “Encoding” when you add the file on the Datasets page)" in app.text
+    assert "Add the file again" in links(app)
 
 
 def test_new_run_opens_the_budget_in_tokens_for_an_unknown_price(unpriced, app):
@@ -126,12 +121,11 @@ def test_a_file_that_is_not_in_its_encoding_names_the_choice(app, tmp_path):
     app.open("home")
     app.upload(UPLOADER, tmp_path / "a.csv")
     assert "choose another encoding (see “Encoding”)" in app.text
-    assert is_open(app, "Columns and reading")
     app.choose("Encoding", "utf-8")
     assert "Choose its encoding (see “Encoding”)" in app.text
 
 
-def test_a_workbook_of_several_sheets_opens_the_choice(app, tmp_path):
+def test_a_workbook_of_several_sheets_names_the_choice(app, tmp_path):
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("Other")):
         sheet.append(["input", "output"])
@@ -140,7 +134,6 @@ def test_a_workbook_of_several_sheets_opens_the_choice(app, tmp_path):
     app.open("home")
     app.upload(UPLOADER, tmp_path / "a.xlsx")
     assert "and not “Other” (see “Sheet”)" in app.text
-    assert is_open(app, "Columns and reading")
     app.choose("Sheet", "Other")
     assert "Sheet “Other” of an Excel workbook." in app.text
 

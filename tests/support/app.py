@@ -91,9 +91,19 @@ class App:
             control.set_value(option)
         self.run()
 
-    def upload(self, label, path):
-        """Give a file to an uploader."""
-        self._control(label, "file_uploader").upload(path.name, path.read_bytes())
+    def upload(self, label, *paths):
+        """Give files to an uploader. One that takes several keeps those that it has."""
+        uploader = self._control(label, "file_uploader")
+        if uploader.accept_multiple_files:
+            uploader._files = uploader._get_files_to_register()  # AppTest would drop them.
+        for path in paths:
+            uploader.upload(path.name, path.read_bytes())
+        self.run()
+
+    def remove_upload(self, label, name):
+        """Take a file out of an uploader that holds several."""
+        uploader = self._control(label, "file_uploader")
+        uploader._files = [file for file in uploader._get_files_to_register() if file[1] != name]
         self.run()
 
     def open_tab(self, label):

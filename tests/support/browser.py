@@ -140,12 +140,14 @@ def choose(page, label, option):
     settle(page)
 
 
-def upload(page, label, path):
-    """Give a file to the uploader whose label holds `label`."""
+def upload(page, label, *paths):
+    """Give files to the uploader whose label holds `label`, all at once."""
     uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
     with page.expect_response(re.compile("/upload_file/")):
-        uploader.locator("input").set_input_files(path)
-    expect(uploader.get_by_text(path.name)).to_be_visible()
+        uploader.locator("input").set_input_files(paths)
+    for path in paths:
+        # A long name is shortened in the page, and its title holds all of it.
+        expect(uploader.get_by_title(path.name).first).to_be_visible()
     settle(page)
 
 

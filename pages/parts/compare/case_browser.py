@@ -1,6 +1,6 @@
 """The cases of a comparison: filters, and a page of them side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 import streamlit as st
@@ -29,6 +29,11 @@ def _cached_selection(
     return workspace().analysis.select(_a, _b, kind, **filters)
 
 
+def names_of(a: str, b: str, colours: Mapping[str, str]) -> list[answer_cards.Name]:
+    """Return the headings of the two models' answers. `colours` has theirs under "a" and "b"."""
+    return [answer_cards.Name(f"A: {a}", colours["a"]), answer_cards.Name(f"B: {b}", colours["b"])]
+
+
 def cards(
     a: Run,
     b: Run,
@@ -49,6 +54,16 @@ def first_cases(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_c
     st.subheader(title if comparison.regressions else "The first cases", anchor=False)
     cards(a, b, workspace().analysis.select(a, b, kind, metric=comparison.metric)[:3], names)
     st.button("See them all", on_click=show_cases, args=(kind,))
+
+
+def _search() -> str:
+    return address.text(
+        "Search",
+        "search",
+        type="search",
+        placeholder="Search inputs and answers",
+        label_visibility="collapsed",
+    ).strip()
 
 
 def _choose_view() -> answer_cards.View:
@@ -84,13 +99,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         )
         view = _choose_view()
     with st.container(horizontal=True):
-        search = address.text(
-            "Search",
-            "search",
-            type="search",
-            placeholder="Search inputs and answers",
-            label_visibility="collapsed",
-        )
+        search = _search()
         slice_name = address.choice(
             "Slice",
             "slice",
@@ -116,10 +125,22 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         (a.revision, b.revision, workspace().reviews.revision()),
         kind,
         within=within,
-        search=search.strip(),
+        search=search,
         order=order,
         metric=comparison.metric,
     )
+    if indexes:
+        cards(a, b, show.paged(indexes), names, view)
+    else:
+        st.info("No case matches.")
+
+
+def browse_unscored(a: Run, b: Run, names: Sequence[answer_cards.Name]) -> None:
+    """Show a search, and a page of the cases that match it. No score is needed."""
+    with st.container(horizontal=True):
+        search = _search()
+        view = _choose_view()
+    indexes = _cached_selection(a, b, (a.revision, b.revision), "all", search=search)
     if indexes:
         cards(a, b, show.paged(indexes), names, view)
     else:

@@ -128,16 +128,18 @@ def _shared_name(roles: Columns, column: str, model: str) -> str:
 
 
 def _choose_name(file: DroppedFile, column: str) -> None:
+    """Draw the choice of a score's name. The models are compared on scores of the same name."""
     roles = file.roles
     current = roles.role_of(column)
 
     def change(name: str) -> None:
         file.choices.set_role(column, current.replace(name=name.strip()), roles)
 
-    st.text_input(
+    st.selectbox(
         f"Name of {markdown_text(column)}",
-        icon=":material/label:",
-        placeholder="The score's name",
+        list(dict.fromkeys([*roles.names_of(current.role), column])),
+        format_func=lambda name: f"Compared as {name}",
+        accept_new_options=True,
         label_visibility="collapsed",
         **showing(f"name of {file.id} {column}", roles.name_of(column), change),
     )

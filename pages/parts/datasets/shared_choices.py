@@ -139,7 +139,7 @@ def choose_dataset_name(dropped: DroppedFiles) -> None:
     shared = dropped.shared
     st.text_input(
         "Dataset name",
-        width=_FIELD_WIDTH,
+        width=2 * _FIELD_WIDTH,
         **showing(
             "name of the new dataset",
             dropped.joined.draft.dataset.name if dropped.joined else shared.name,

@@ -61,7 +61,7 @@ def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
         dropped_files.forget_all()
         return False
     hints.offer(*hints.COLUMN_HINTS, Hint.MATCH, Hint.MODEL_NAME, Hint.SCALE, Hint.DIRECTION)
-    hints.offer(labelled={Hint.OUTPUT: hints.COLUMNS})
+    hints.offer(labelled={Hint.OUTPUT: "Columns"})
     # Each container keeps the controls below it in their places, whatever appears within it.
     with st.container():
         dropped = DroppedFiles(uploads)
@@ -69,14 +69,14 @@ def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
     with st.container():
         questions.show_answered(dropped.files)
     with st.container():
+        shared_choices.choose_match(dropped)
+    with st.container():
         shared_choices.choose_model_names(dropped)
     with st.container():
         shared_choices.choose_scales(dropped)
-    st.subheader(hints.COLUMNS, anchor=False)
+    st.subheader("Columns", anchor=False)
     _show_files(dropped.files)
-    with st.container(horizontal=True):
-        shared_choices.choose_match(dropped)
-        shared_choices.choose_dataset_name(dropped)
+    shared_choices.choose_dataset_name(dropped)
     if dropped.joined and (notes := dropped.joined.draft.dataset.reading):
         show.note(" ".join(notes))
     return True

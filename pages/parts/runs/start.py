@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace.runs import Plan
@@ -25,7 +26,9 @@ def start_runs(plan: Plan, rival: Run | None = None) -> None:
     (job,) = start_once(request, lambda: start_stored(workspace().runs.create(plan)))
     if rival:
         go("compare", a=rival.id, b=job.run_ids[0])
-    if len(job.run_ids) == 2:
+    # Answers without scores or choices cannot be ranked, and are read two at a time.
+    only_to_read = plan.specs[0].scoring.is_empty and not has_choices(plan.dataset)
+    if len(job.run_ids) == 2 or (only_to_read and len(job.run_ids) > 2):
         go("compare", a=job.run_ids[0], b=job.run_ids[1])
     go("runs", run=",".join(job.run_ids))
 
