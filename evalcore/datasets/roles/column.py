@@ -81,6 +81,16 @@ class Column:
         return is_varied and len(sentences) > len(self.cells) / 2 and not self.is_nested
 
     @cached_property
+    def is_written_out(self) -> bool:
+        """Whether most of its cells are several words, and not a bare letter, number or label."""
+        return self.length > 20 or self.share(r"(?:\S+\s+){2}.*") > 0.5
+
+    @property
+    def may_choose_a_side(self) -> bool:
+        """Whether its cells are those with which a rater chooses between two answers."""
+        return self.share(r"[012ab](?:\.0)?|tie|garbage|model.?[ab12]") > 0.9
+
+    @cached_property
     def holds_scores(self) -> bool:
         """Whether its cells read as scores, or as lists with a score for each sample."""
         items = [item for cell in self.filled for item in list_items(cell) or [cell]]

@@ -7,7 +7,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.models import has_model_column
-from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic
+from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic, written_out_answers
 from evalcore.datasets.roles.worksheet import Worksheet, each_as, no_expected_answers
 
 _NOT_EXPECTED = (
@@ -167,17 +167,30 @@ def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
 
 def _take_label(sheet: Worksheet, label: Column) -> None:
     """Settle a "label" or a "solution". A label can also grade an answer, or choose between two."""
-    outputs = [*sheet.outputs, *named_like_outputs(sheet)]
-    is_label = not label.says({"solution"})
-    if is_label and outputs and all(column.length > 20 for column in outputs):
-        if len(outputs) == 2 and label.share(r"[012ab]|tie") > 0.9:
-            return
+    outputs = written_out_answers(sheet)
+    if not label.says({"solution"}) and not sheet.columns.having("option"):
+        if len(outputs) == 2 and label.may_choose_a_side:
+            if "tie" in label.values:
+                return
+            _ask_about_side(sheet, label, outputs)
         if len(outputs) == 1 and label.holds_scores:
             if label.share(_VERDICTS) > 0.9 or sheet.varies_within_cases(label):
                 return
             if outputs[0].share_holding(label) < 0.3:
                 _ask_about_label(sheet, label)
     sheet.give(label, "expected")
+
+
+def _ask_about_side(sheet: Worksheet, label: Column, outputs: list[Column]) -> None:
+    if all(output.length < 300 and output.share_holding(label) > 0.5 for output in outputs):
+        return  # The answers themselves state such labels.
+    sheet.ask(
+        f"Is “{label.name}” the answer that is expected, or does it say which answer is better?",
+        [
+            sheet.reading("The expected answer", (label, "expected")),
+            sheet.reading("It says which answer is better", (label, "grade")),
+        ],
+    )
 
 
 def _ask_about_label(sheet: Worksheet, label: Column) -> None:

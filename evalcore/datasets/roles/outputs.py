@@ -121,18 +121,22 @@ def _named_after_models(sheet: Worksheet) -> list[Column]:
     for column in sheet.free:
         if not vocabulary.names_a_model(column.name) or not _may_be_output(column):
             continue
-        is_a_verdict = column.holds_scores or _holds_choices(sheet, column)
+        is_a_choice = column.may_choose_a_side and len(written_out_answers(sheet)) == 2
+        is_a_verdict = column.holds_scores or is_a_choice
         if _gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):
             found.append(column)
     return found
 
 
-def _holds_choices(sheet: Worksheet, column: Column) -> bool:
-    """Whether a column holds a rater's choices between two long answers, and not answers."""
-    is_short = column.share(r"[012ab]|tie|garbage|model.?[ab12]") > 0.9
-    return is_short and any(
-        other.length > 20 for other in named_like_outputs(sheet) + sheet.outputs
-    )
+def written_out_answers(sheet: Worksheet) -> list[Column]:
+    """The columns that have, or will get, the role of an output, and hold more than labels."""
+    named = [
+        column
+        for column in sheet.free
+        if vocabulary.names_a_model(column.name) and _may_be_output(column)
+    ]
+    columns = dict.fromkeys([*sheet.outputs, *named_like_outputs(sheet), *named])
+    return [column for column in columns if column.is_written_out]
 
 
 def _nested_under_models(sheet: Worksheet) -> list[Column]:

@@ -31,23 +31,24 @@ def find_choices(sheet: Worksheet) -> None:
     chosen = [sheet[name] for name in sheet.chosen.having("grade")]
     guessed = []
     if sheet.is_open("choice") and sheet.is_open("grade"):
-        guessed = [
-            column
-            for column in sheet.free
-            if column.says(vocabulary.PERSON | vocabulary.CHOICE) or is_judge_column(column.name)
-        ]
+        guessed = [column for column in sheet.free if _may_be_a_rater(column)]
     for column in filter(is_about_the_pair, chosen + guessed):
+        is_binary_choice = holds_only_0_and_1(column.filled) and column.says(vocabulary.CHOICE)
         if owner := sheet.chosen.role_of(column.name).of:
-            if holds_only_0_and_1(column.filled) and column.says(vocabulary.CHOICE):
+            if is_binary_choice:
                 sheet.give(column, "choice", of=owner)
         elif looks_like_choices(column.filled, names):
             sheet.give(column, "choice")
-        elif (
-            holds_only_0_and_1(column.filled)
-            and column.says(vocabulary.CHOICE)
-            and not sheet.expected
-        ):
+        elif is_binary_choice and not sheet.expected:
             _ask_which_side(sheet, column)
+
+
+def _may_be_a_rater(column: Column) -> bool:
+    if column.says({"tie", "tied", "draw"}):
+        return False
+    if column.says(vocabulary.PERSON | vocabulary.CHOICE) or is_judge_column(column.name):
+        return True
+    return not column.values.isdisjoint(["tie", "draw"])
 
 
 def _ask_which_side(sheet: Worksheet, column: Column) -> None:
