@@ -241,8 +241,9 @@ def compare(
     Args:
         a: A run's id, or an item of `Report.runs`.
         b: The other run. Every difference is B − A.
-        metric: "pass_rate", "score", or the name of a scorer, a criterion or a file's score. By
-            default it is the pass rate, or the file's first score if that alone graded a run.
+        metric: "pass_rate", "score", "preference", or the name of a scorer, a criterion or a
+            file's score. By default it is the pass rate, or the file's first score if that alone
+            graded a run, or preference if the file has only choices.
         cluster_by: A column. Cases with the same value in it are taken to be related.
         judge: A model that also chooses between the two answers to each case, in both orders. If
             it was stopped before, calling this again goes on where it left off.

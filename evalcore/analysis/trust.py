@@ -7,11 +7,11 @@ keyed by an answer number: twice the place for A's answer, and one more for B's.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
+from evalcore.analysis.automatic_grading import automatic_passes, automatic_preferences
 from evalcore.analysis.corrected_estimates import (
     MARK_VALUES,
     MIN_REVIEWS,
@@ -20,8 +20,8 @@ from evalcore.analysis.corrected_estimates import (
     corrected_win_rate,
 )
 from evalcore.analysis.file_votes import versions_with_votes
-from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, shared_scores
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, voted_places
+from evalcore.analysis.metrics import PASS_RATE
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
@@ -33,19 +33,16 @@ from evalcore.analysis.raters import (
     agreements_among,
     label_numbers,
 )
-from evalcore.analysis.score_values import metric_values, score_values_or_blank
+from evalcore.analysis.score_values import score_values_or_blank
 from evalcore.analysis.trust_records import Coverage, Disagreement, Trust, TrustLevel
 from evalcore.datasets.choices import is_summary_column
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
-from evalcore.records.scoring import FileScore
-from evalcore.records.text import quoted
+from evalcore.stats.agreement import has_constant_rater
 from evalcore.stats.intervals import Ints
-from evalcore.store.queries import Measure
 
+_FEW = 5
 MARK_LABELS = ("fail", "pass")
-JUDGE_ALONE = "the judge alone"
-"""The rater's name for a rubric's judge, when scorers also decide whether a case passes."""
 Grader = tuple[str, LabelNumbers]
 """The name of some automatic grading, and its labels."""
 
@@ -57,7 +54,7 @@ def trust(pairing: Pairing) -> Trust:
     """
     votes = PairVotes(pairing)
     scoring = pairing.a.spec.scoring
-    preferers = _automatic_preferences(votes)
+    preferers = automatic_preferences(votes)
     judge_name, judge = next(iter(preferers.items()))
     people = rater_values(votes, ALL_PEOPLE)
     passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
@@ -70,7 +67,8 @@ def trust(pairing: Pairing) -> Trust:
     reviewed.intersection_update(votes.differing_places)
     choosers = [(name, _leanings(votes, values, reviewed)) for name, values in preferers.items()]
     marks = _marks_by_answer(votes)
-    graders = _graders(votes, passes) if marks else [("", {})]
+    gradings = automatic_passes(pairing, passes) if marks else {"": passes}
+    graders = [(name, _passes_by_answer(votes, values)) for name, values in gradings.items()]
 
     pair_questions = answer_questions = None
     if pairing.questions is not None:
@@ -122,7 +120,10 @@ def _trust_level(measured: Agreement | None) -> TrustLevel:
         return "unchecked"
     if measured.n < 2 * MIN_REVIEWS:
         return "too few"
-    if measured.kappa is None:
+    # Against a rater who always says the same, kappa is 0 however rarely the other one differs.
+    disagreements = round(measured.n * (1 - measured.observed))
+    has_few_exceptions = has_constant_rater(np.array(measured.confusion)) and disagreements < _FEW
+    if measured.kappa is None or has_few_exceptions:
         return "too alike"
     low, high = measured.kappa_ci or (measured.kappa, measured.kappa)
     if measured.kappa >= 0.6 and low >= 0.4:
@@ -132,71 +133,10 @@ def _trust_level(measured: Agreement | None) -> TrustLevel:
     return "partly"
 
 
-def _automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
-    """Return, by name, the values that people's choices are held against. The first is the main one.
-
-    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores. The
-    choices in a file are also held against its other judges, and against the scores.
-    """
-    by_name = {}
-    for name in (votes.latest_judge, *votes.file_judges):
-        if name and (values := rater_values(votes, Rater("judge", name))).counted.any():
-            by_name[name] = values
-    if by_name and not votes.in_file.choices:
-        return by_name
-    pairing = votes.pairing
-    scoring = pairing.a.spec.scoring
-    if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
-        name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE
-    elif scoring.main_file_score:
-        name, metric = _title(scoring.main_file_score), SCORE
-    else:
-        name, metric = "the scores", SCORE
-    by_name[name] = score_values_or_blank(pairing, metric, first_repeat=True)
-    return by_name | _file_scores(pairing, graded=True)
-
-
 def _leanings(votes: PairVotes, values: PairedValues, places: set[int]) -> LabelNumbers:
     """Return which answer has the higher value at some places, as positions in `PAIR_LABELS`."""
     signs = by_place(votes, np.sign(values.gaps))
     return {place: int(signs[place]) + 1 for place in places if place in signs}
-
-
-def _graders(votes: PairVotes, passes: PairedValues) -> list[Grader]:
-    """Return what people's marks are held against. The first is what decides pass and fail."""
-    pairing = votes.pairing
-    scoring = pairing.a.spec.scoring
-    main_name = "the scorers" if scoring.scorers else "the judge"
-    if scoring.main_file_score:
-        main_name = _title(scoring.main_file_score)
-    by_name = {main_name: passes}
-    if scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
-        # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
-        by_name[JUDGE_ALONE] = _values_alone(pairing, JUDGE, graded=False)
-    by_name |= _file_scores(pairing, graded=False)
-    return [(name, _passes_by_answer(votes, values)) for name, values in by_name.items()]
-
-
-def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
-    """Return each of the file's scores, except one that is all the grading and so is checked anyway."""
-    scoring = pairing.a.spec.scoring
-    shared = shared_scores(pairing.a, pairing.b)
-    return {
-        _title(score): _values_alone(pairing, score.name, graded=graded)
-        for score in scoring.file_scores
-        if score.name in shared and score != scoring.main_file_score
-    }
-
-
-def _title(score: FileScore) -> str:
-    return f"the file's {quoted(score.column)}"
-
-
-def _values_alone(pairing: Pairing, score: str, *, graded: bool) -> PairedValues:
-    """Return one score of each first answer, or whether that score alone passes it."""
-    in_a = Measure(graded=graded, scorers=(score,), first_repeat=True)
-    in_b = replace(in_a, scorers=(shared_scores(pairing.a, pairing.b)[score],))
-    return metric_values(pairing, Metric(score, in_a, in_b))
 
 
 def _independent(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:

@@ -30,8 +30,8 @@ def compare(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="pass_rate, score, a scorer, a criterion or a file's score. By default, the pass "
-            "rate, or the file's first score if that alone graded a run.",
+            help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
+            "the pass rate, or else the file's first score, or else preference by its choices.",
         ),
     ] = None,
     cluster_by: Annotated[

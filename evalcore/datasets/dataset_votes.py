@@ -15,7 +15,7 @@ from evalcore.datasets.choices import (
 )
 from evalcore.datasets.score_cells import cell_value
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.text import clip, digest, find_name, fold
+from evalcore.records.text import clip, digest, find_name, fold, quoted
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote
 
@@ -88,9 +88,11 @@ def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
             scale = dataset.grades.get(name)
             if scale and (value := cell_value(cell, scale)) is not None:
                 rater = name if number == 1 else f"{name} ({number})"
-                yield replace(
-                    subject, rater=rater, choice="pass" if scale.passes(value) else "fail"
+                choice: Choice = "pass" if scale.passes(value) else "fail"
+                note = (
+                    "" if scale.unit == "verdict" else f"The grade in the file is {quoted(cell)}."
                 )
+                yield replace(subject, rater=rater, choice=choice, note=note)
 
 
 def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:

@@ -18,12 +18,18 @@ def _kappas(tables: Floats) -> Floats:
     return np.asarray((observed[defined] - chance[defined]) / (1 - chance[defined]))
 
 
+def has_constant_rater(table: Ints) -> bool:
+    """Return whether either rater in a confusion matrix gave every item the same label."""
+    return bool(max(table.sum(axis=0).max(), table.sum(axis=1).max()) == table.sum())
+
+
 def cohen_kappa(table: Ints, questions: int | None = None) -> tuple[float | None, Interval | None]:
     """Return Cohen's kappa of a confusion matrix, and its interval from a bootstrap over cases.
 
     Kappa is undefined when both raters always give one label. There is no interval when they never
-    disagree, because every resample would then claim certainty. Where cases repeat a question,
-    each resample is only as large as the number of distinct `questions`.
+    disagree, or when one of them always gives one label, because every resample would then claim
+    certainty. Where cases repeat a question, each resample is only as large as the number of
+    distinct `questions`.
     """
     kappas = _kappas(table[None].astype(np.float64))
     if not len(kappas):
@@ -31,7 +37,11 @@ def cohen_kappa(table: Ints, questions: int | None = None) -> tuple[float | None
     kappa = float(kappas[0])
     items = int(table.sum())
     resample_size = questions or items
-    if np.trace(table) == items or resample_size < _MIN_ITEMS_FOR_INTERVAL:
+    if (
+        np.trace(table) == items
+        or has_constant_rater(table)
+        or resample_size < _MIN_ITEMS_FOR_INTERVAL
+    ):
         return kappa, None
     draws = np.random.default_rng(0).multinomial(resample_size, table.ravel() / items, _RESAMPLES)
     resampled_tables = draws.reshape(-1, *table.shape).astype(float)

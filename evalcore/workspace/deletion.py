@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from evalcore.analysis.file_votes import votes_of_dataset
+from evalcore.datasets.dataset_votes import has_votes
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion, Dependents
@@ -56,6 +58,9 @@ def of_dataset(store: Store, inputs: InputResolver, name: str) -> Removal:
     ids = {dataset.id for dataset in datasets}
     runs = [run for run in reversed(store.runs.all()) if run.dataset.id in ids]
     deletion = Deletion(kind="dataset", names=(title,), versions=len(datasets))
+    if "@" not in name and has_votes(found):
+        in_file = votes_of_dataset(store, found)
+        deletion = deletion.replace(votes=sum(vote.choice != "unreadable" for vote in in_file))
     return _with_runs(store, deletion, datasets, runs)
 
 
@@ -144,7 +149,7 @@ def _with_runs(
         run_ids=tuple(run_ids),
         results=sum(run.totals.results for run in runs),
         job_ids=tuple(job.id for job in jobs),
-        votes=len(vote_ids),
+        votes=deletion.votes + len(vote_ids),
         dependents=Dependents(
             gates=tuple(dependents.gates_needing(store, datasets, run_ids, unpinned)),
             baselines=tuple(name for name in unpinned if name not in goes_whole),

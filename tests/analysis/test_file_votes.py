@@ -72,7 +72,7 @@ def test_a_new_version_replaces_the_grades_of_the_same_answers(workspace):
 
 def test_deleting_the_dataset_leaves_no_vote(workspace):
     run(workspace, graded_rows())
-    workspace.datasets.delete("graded")
+    assert workspace.datasets.delete("graded").votes == 40
     ungraded = [{name: row[name] for name in row if name != "human"} for row in graded_rows()]
     (later,) = run(workspace, ungraded)
     assert workspace.reviews.trust(later).level == "unchecked"
@@ -86,6 +86,13 @@ def test_grades_on_some_rows_correct_no_figure(workspace):
     assert not trust.corrected
     assert "grades for 39 of 40 answers" in " ".join(trust.notes)
     assert workspace.reviews.queue(only, only, "Ann", singly=True, shared=True).done == 0
+
+
+@pytest.mark.parametrize(("failed", "level"), [(1, "too alike"), (12, "distrusted")])
+def test_a_scorer_that_passes_everything_is_not_condemned_by_one_grade(workspace, failed, level):
+    (only,) = run(workspace, graded_rows(lambda n: "fail" if n < failed else "pass")[:30])
+    trust = workspace.reviews.trust(only)
+    assert (trust.level, trust.headline.kappa_ci) == (level, None)
 
 
 def test_several_graders_are_several_raters_beside_the_files_own_score(workspace):

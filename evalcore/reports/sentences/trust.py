@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from evalcore.analysis.automatic_grading import JUDGE_ALONE
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, VoteFigures
-from evalcore.analysis.trust import JUDGE_ALONE, most_reviewed
+from evalcore.analysis.trust import most_reviewed
 from evalcore.analysis.trust_records import Coverage, Disagreement, Trust
 from evalcore.records.scales import Scale
 from evalcore.records.text import count, listing, percent, percent_range

@@ -1,0 +1,76 @@
+"""The judges, scorers and scores that people's votes on two runs can be held against."""
+
+from dataclasses import replace
+
+from evalcore.analysis.metrics import SCORE, Metric, shared_scores
+from evalcore.analysis.pair_votes import PairVotes, Rater
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.rater_values import rater_values
+from evalcore.analysis.score_values import metric_values, score_values_or_blank
+from evalcore.records.results import JUDGE
+from evalcore.records.scoring import FileScore
+from evalcore.records.text import quoted
+from evalcore.store.queries import Measure
+
+JUDGE_ALONE = "the judge alone"
+"""The rater's name for a rubric's judge, when scorers also decide whether a case passes."""
+
+
+def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
+    """Return, by name, the values that people's choices are held against. The first is the main one.
+
+    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores. The
+    choices in a file are also held against its other judges, and against the scores.
+    """
+    by_name = {}
+    for name in (votes.latest_judge, *votes.file_judges):
+        if name and (values := rater_values(votes, Rater("judge", name))).counted.any():
+            by_name[name] = values
+    if by_name and not votes.in_file.choices:
+        return by_name
+    pairing = votes.pairing
+    scoring = pairing.a.spec.scoring
+    if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
+        name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE
+    elif scoring.main_file_score:
+        name, metric = _title(scoring.main_file_score), SCORE
+    else:
+        name, metric = "the scores", SCORE
+    by_name[name] = score_values_or_blank(pairing, metric, first_repeat=True)
+    return by_name | _file_scores(pairing, graded=True)
+
+
+def automatic_passes(pairing: Pairing, passes: PairedValues) -> dict[str, PairedValues]:
+    """Return, by name, what people's marks are held against. The first is `passes`, which decides."""
+    scoring = pairing.a.spec.scoring
+    main_name = "the scorers" if scoring.scorers else "the judge"
+    if scoring.main_file_score:
+        main_name = _title(scoring.main_file_score)
+    by_name = {main_name: passes}
+    if scoring.scorers and JUDGE in shared_scores(pairing.a, pairing.b):
+        # Scorers beside the rubric's judge could hide its faults, so it is also checked alone.
+        by_name[JUDGE_ALONE] = _values_alone(pairing, JUDGE, graded=False)
+    return by_name | _file_scores(pairing, graded=False)
+
+
+def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
+    """Return each of the file's scores, except one that is all the grading and so is checked anyway."""
+    scoring = pairing.a.spec.scoring
+    shared = shared_scores(pairing.a, pairing.b)
+    return {
+        _title(score): _values_alone(pairing, score.name, graded=graded)
+        for score in scoring.file_scores
+        if score.name in shared and score != scoring.main_file_score
+    }
+
+
+def _title(score: FileScore) -> str:
+    return f"the file's {quoted(score.column)}"
+
+
+def _values_alone(pairing: Pairing, score: str, *, graded: bool) -> PairedValues:
+    """Return one score of each first answer, or whether that score alone passes it."""
+    in_a = Measure(graded=graded, scorers=(score,), first_repeat=True)
+    in_b = replace(in_a, scorers=(shared_scores(pairing.a, pairing.b)[score],))
+    return metric_values(pairing, Metric(score, in_a, in_b))
