@@ -171,3 +171,16 @@ def test_a_stage_joins_files_and_keeps_the_questions_that_nobody_answered(cli, f
 def test_python_refuses_a_list_of_files_and_rows(files):
     with pytest.raises(EvalcoreError, match="Give a list of files"):
         evalcore.run([files[0], {"input": "q"}])
+
+
+@pytest.mark.parametrize("extra", ["tuned", "model_outputs"])
+def test_adding_outputs_to_a_stored_dataset_can_be_repeated(cli, workspace, tmp_path, extra):
+    cases = sheet("id,question,expected,output", "{n},{q},{a},Paris")
+    workspace.datasets.add(written(tmp_path, {"quiz.csv": cases}))
+    for text, passed in ((RIGHT, 6), (RIGHT, 6), (WRONG, 0)):
+        (path,) = written(tmp_path, {f"{extra}.csv": text})
+        outputs = ("--output", "output", "--output", extra)
+        ended = cli("run", "quiz", "--outputs-file", path, *outputs, "--format", "json")
+        assert list(passes(ended).values()) == [0, passed]
+    assert [len(dataset.outputs) for dataset in workspace.datasets.all()] == [2, 2, 1]
+    assert passes(cli("run", "quiz", "--output", "output", "--format", "json")) == {"quiz": 0}

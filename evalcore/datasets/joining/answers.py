@@ -36,10 +36,12 @@ class AnswerGatherer:
         self.notes: list[str] = []
         self.warnings: list[str] = []
         self._columns = [column for column in columns if column.goes_with_answers]
+        self._has_stored = False
         self._score_names: dict[tuple[Role, str], str] = {}
 
     def add(self, files: Sequence[ReadFile]) -> None:
         """Add the files' answers in the order given, and then the scores of other files."""
+        self._has_stored = any(file.given.is_stored for file in files)
         for file in files:
             if file.has_answers:
                 self._add_answers(file)
@@ -61,7 +63,9 @@ class AnswerGatherer:
     def _add_answers(self, file: ReadFile) -> None:
         for case, model, samples in self._samples(file, self._name_scores(file)):
             earlier = self.outputs[case].get(model)
-            if earlier is None:
+            if earlier is None or (
+                self._has_stored and (file.given.only_outputs or earlier == samples)
+            ):
                 self.outputs[case][model] = samples
             elif _adds_to(earlier, samples) and (
                 file.names_its_models or bool(earlier[0].scores) != bool(samples[0].scores)

@@ -23,12 +23,14 @@ class ChosenTable:
         chosen: The user's choices.
         path: Where the file is, if that is known. Its folder can name its model.
         only_outputs: Whether the user said that it holds outputs for the other files' cases.
+        is_stored: Whether the table is that of a dataset, which may have been joined before.
     """
 
     table: Table
     chosen: Columns = field(default_factory=Columns)
     path: PurePath | None = None
     only_outputs: bool = False
+    is_stored: bool = False
 
     @property
     def location(self) -> PurePath:

@@ -96,8 +96,7 @@ def merged_part(
         roles=roles | answers.roles,
         scales=answers.scales,
         complete=ROLES,
-        # A choice may name its winner as the file does.
-        model_names=_former_names(files) if any(r.role == "choice" for r in roles.values()) else {},
+        model_names=_former_names(files),
     )
     return Part(
         table=table, columns=merged, outputs=answers.outputs, origins=tuple(map(_origin, files))
@@ -130,14 +129,22 @@ def _tool(files: Sequence[ReadFile], expected: Sequence[str]) -> str:
 
 
 def _former_names(files: Sequence[ReadFile]) -> dict[str, str]:
-    """Each model's present name, by the other name under which its file may mean it."""
-    former = {}
+    """Each model's present name, by the other names that a choice or a command may mean it by."""
+    meanings: dict[str, set[str]] = {}
     for file in files:
         for model, name in file.names.items():
-            old = model if file.columns.having("choice") else file.default_names[model]
-            if old != name:
-                former[old] = name
-    return former
+            olds = [model, file.default_names[model]]
+            if len(file.models) == 1 and file.given.only_outputs:
+                olds.append(file.given.stem)
+            if file.given.is_stored:
+                olds += [
+                    old for old, new in file.given.table.known.model_names.items() if new == model
+                ]
+            for old in olds:
+                # A file's only column of outputs is often named like that of the file it is added to.
+                if not (old == model and file.given.only_outputs and old in meanings):
+                    meanings.setdefault(old, set()).add(name)
+    return {old: min(new) for old, new in meanings.items() if len(new) == 1 and old not in new}
 
 
 def _choices_by_name(

@@ -67,12 +67,14 @@ def _is_unnamed(file: ReadFile, sources: Sequence[ReadFile]) -> bool:
         return names.is_generic(model)
     if not file.has_answers:
         return model == table.stem
-    if names.is_generic(model) or (model in (table.known.outputs or ()) and not table.verbatim):
+    if names.is_generic(model) or (
+        model in (table.known.outputs or ()) and not file.given.is_stored
+    ):
         return True
     if any(model in other.models for other in sources if other is not file):
         return not names.names_a_model(model)
     # Beside a file that only adds outputs, a column such as "tuned" names its model as it does alone.
-    keeps_column = table.verbatim or any(other.given.only_outputs for other in sources)
+    keeps_column = file.given.is_stored or any(other.given.only_outputs for other in sources)
     return not (keeps_column or names.names_a_model(model) or _is_nameless(file))
 
 
@@ -202,7 +204,7 @@ def _unify_spellings(files: Sequence[ReadFile]) -> None:
 def _separate_namesakes(files: Sequence[ReadFile]) -> None:
     """Add the file to the name of a model that answers the same cases differently in two files."""
     namesakes: dict[tuple[ReadFile, str], None] = {}
-    for file, other in combinations(files, 2):
+    for file, other in combinations(sorted(files, key=lambda file: not file.given.is_stored), 2):
         other_models = {name: model for model, name in other.default_names.items()}
         for model, name in file.default_names.items():
             if name in other_models and _answer_differently(file, model, other, other_models[name]):
@@ -220,9 +222,17 @@ def _answer_differently(file: ReadFile, model: str, other: ReadFile, other_model
     shared = ours.keys() & theirs.keys()
     if len(shared) < max(1, SMALL_OVERLAP * min(len(ours), len(theirs))):
         return False
+    if file.given.is_stored:
+        # Outputs that are added to a stored dataset again take the place of their earlier version.
+        return not other.given.only_outputs and any(ours[case] != theirs[case] for case in shared)
     if not file.has_answers:
         return not set(file.columns.names_of("score")).isdisjoint(other.columns.names_of("score"))
-    if not file.names_its_models or any(ours[case] != theirs[case] for case in shared):
+    is_another_run = file.columns == other.columns and set(file.models) == set(other.models)
+    if (
+        is_another_run
+        or not file.names_its_models
+        or any(ours[case] != theirs[case] for case in shared)
+    ):
         return True
     # Two runs of a tool can give one answer different verdicts, as against two opponents.
     verdicts, other_verdicts = _verdicts(file, model), _verdicts(other, other_model)

@@ -41,9 +41,7 @@ def _choices_for(file: ChosenTable, chosen: Columns) -> Columns:
     outputs = chosen.outputs
     if outputs:
         found = tuple(filter(None, (_column(file, name) for name in outputs)))
-        outputs = (
-            (*(file.table.known.outputs or ()), *found) if found and _is_stored(file) else found
-        )
+        outputs = (*(file.table.known.outputs or ()), *found) if found and file.is_stored else found
         outputs = tuple(dict.fromkeys(outputs)) or None
     roles = {}
     for name, given in chosen.roles.items():
@@ -55,11 +53,6 @@ def _choices_for(file: ChosenTable, chosen: Columns) -> Columns:
     }
     complete = tuple(role for role in chosen.complete if role not in lacking)
     return chosen.replace(**singles, outputs=outputs, roles=roles, complete=complete)
-
-
-def _is_stored(file: ChosenTable) -> bool:
-    """Whether a table is a stored dataset's, whose models stay when a column is added to them."""
-    return file.table.verbatim
 
 
 def _column(file: ChosenTable, name: str) -> str | None:
@@ -78,8 +71,9 @@ def _column(file: ChosenTable, name: str) -> str | None:
 def require_renamed(joined: Joined, new_names: dict[str, str]) -> None:
     """Refuse to rename a model that none of the files has."""
     known = {alias for file in joined.files for alias in file.aliases}
-    for old in new_names:
-        if old not in known:
+    for old, new in new_names.items():
+        # A stored dataset has the new name already, if the same command ran before.
+        if old not in known and new not in joined.draft.dataset.outputs:
             models = dict.fromkeys(model for file in joined.files for model in file.models)
             raise EvalcoreError(
                 f"There is no model “{old}” to rename ({Hint.MODEL_NAME}). The models are "
@@ -99,6 +93,13 @@ def models_meant(files: Sequence[ChosenTable], joined: Joined, names: Sequence[s
     are_all_columns = not any(file.only_outputs for file in files)
     for name in names:
         found = [model] if (model := find_name(name, dataset.outputs)) else []
+        former_name = dataset.columns.model_names.get(name)
+        if (
+            not found
+            and former_name in dataset.outputs
+            and any(file.only_outputs for file in files)
+        ):
+            found = [former_name]
         is_column = False
         for file, summary in zip(files, joined.files, strict=True) if not found else ():
             column = _column(file, name)

@@ -204,7 +204,10 @@ class InputResolver:
             dataset, cases = found, list(self._store.datasets.cases(found))
         table, _ = to_table(dataset, cases, standard=False)
         table.name += ".csv"  # An ending is dropped, which would cut a name with a dot in it.
-        return ChosenTable(table)
+        former_names = dataset.columns.model_names.items()
+        still_free = {old: new for old, new in former_names if old not in dataset.outputs}
+        table.known = table.known.replace(model_names=still_free)
+        return ChosenTable(table, is_stored=True)
 
 
 def _require_sheet(files: Sequence[ChosenTable], sheet: str | None) -> None:

@@ -239,6 +239,8 @@ def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
     for name in names:
         if output := find_name(name, dataset.outputs):
             outputs.append(output)
+        elif dataset.columns.model_names.get(name) in dataset.outputs:
+            outputs.append(dataset.columns.model_names[name])
         elif dataset.columns.model and find_name(name, dataset.columns.outputs or ()):
             outputs += dataset.outputs
         else:
