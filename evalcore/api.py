@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.datasets import Table, build
+from evalcore.datasets.conversations import with_conversations_split
 from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.structured import from_records
 from evalcore.datasets.tools.registry import as_tool_export
@@ -480,4 +481,4 @@ def _table(name: str, rows: Rows) -> Table:
         frame = rows.convert_dtypes().astype(object).where(rows.notna(), None)
         rows = [{str(key): cell for key, cell in row.items()} for row in frame.to_dict("records")]
     table = from_records(f"{name}.rows", enumerate((dict(row) for row in rows), 1))
-    return reshaped(as_tool_export(table))
+    return with_conversations_split(reshaped(as_tool_export(table)))

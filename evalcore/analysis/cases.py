@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
@@ -21,6 +21,7 @@ from evalcore.analysis.rater_values import preference_values
 from evalcore.analysis.score_values import score_values_or_blank
 from evalcore.analysis.slices import groups_of
 from evalcore.records.datasets import Case
+from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
 from evalcore.stats.intervals import Mask
 
@@ -106,6 +107,13 @@ def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
         cases = store.datasets.at(pairing.a.dataset, positions_a, outputs=False)
         results_a = store.results.at(pairing.a, positions_a)
         results_b = store.results.at(pairing.b, positions_b)
+        if pairing.b.dataset.id != pairing.a.dataset.id:
+            cases_b = store.datasets.at(pairing.b.dataset, positions_b, outputs=False)
+            for case, case_b in zip(cases, cases_b, strict=True):
+                results_b[case_b.position] = [
+                    replace(result, answer=with_own_context(result.answer, case, case_b))
+                    for result in results_b.get(case_b.position, [])
+                ]
     return [
         CasePair(case, results_a.get(position_a, []), results_b.get(position_b, []))
         for case, position_a, position_b in zip(cases, positions_a, positions_b, strict=True)

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from evalcore.analysis.cases import CasePair, read_pairs
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.pairing import Pairing
+from evalcore.records.questions import split_contexts
+from evalcore.records.results import Answer
 from evalcore.records.text import digest
 from evalcore.records.votes import PREFERENCE, Choice, Vote, mirrored
+from evalcore.records.whole_question import Question
 from evalcore.store.votes import Pair
 
 
@@ -17,6 +20,8 @@ class ReviewTask:
     Attributes:
         pair: The case, with both runs' results.
         answers: The texts in the order in which to show them. They say nothing of their models.
+        question: The whole question, with the context that all the answers were given.
+        contexts: For each of `answers`, the context that only it was given. Most often it is empty.
         swapped: Whether the answer shown first is B's.
         blank: The vote to be stored, without its choice. Its sides are A and then B.
         judge_choice: What the latest pairwise judge chose, if it saw this pair.
@@ -24,6 +29,8 @@ class ReviewTask:
 
     pair: CasePair
     answers: tuple[str, ...]
+    question: Question
+    contexts: tuple[str, ...]
     swapped: bool
     blank: Vote
     judge_choice: Choice | None
@@ -137,9 +144,8 @@ def _shows_b_first(rater: str, pair: Pair) -> bool:
 def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bool) -> ReviewTask:
     pairing = votes.pairing
     (case_pair,) = read_pairs(pairing, [int(pairing.index_by_place[pair.place])])
-    answer_a = case_pair.a[0].answer.output or ""
-    answer_b = case_pair.b[0].answer.output or ""
-    answers: tuple[str, ...] = (answer_b, answer_a) if swapped else (answer_a, answer_b)
+    answer_a, answer_b = case_pair.a[0].answer, case_pair.b[0].answer
+    answers: tuple[Answer, ...] = (answer_b, answer_a) if swapped else (answer_a, answer_b)
     blank = Vote(
         rater=rater,
         choice="tie",
@@ -159,9 +165,12 @@ def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bo
     judge_vote = None
     if votes.latest_judge:
         judge_vote = votes.judges[votes.latest_judge].get(pair.place)
+    question, own = split_contexts(case_pair.case, answers)
     return ReviewTask(
         pair=case_pair,
-        answers=answers,
+        answers=tuple(answer.output or "" for answer in answers),
+        question=question,
+        contexts=tuple(each.context for each in own),
         swapped=swapped,
         blank=blank,
         judge_choice=judge_vote.choice if judge_vote else None,

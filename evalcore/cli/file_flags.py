@@ -38,6 +38,9 @@ COLUMN_FLAGS = {
     "system_column": _many(help="Each case's system text; '' for none."),
     "context": _many(help="Sent with the input. Repeatable; '' for none."),
     "option_columns": _many("--option", help="An option, or a list of them. Repeatable."),
+    "expected_as": _one(
+        value="HOW", help="The right option is a letter, text, from-0, from-1, added or none."
+    ),
     "other": _many(help="A column that has no role. Repeatable."),
 }
 SCORE_FLAGS = {

@@ -14,7 +14,9 @@ from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, sho
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job
 from evalcore.records.options import Function, ProviderOptions, RunOptions
+from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import estimate_text
+from evalcore.reports.sentences.prompts import first_prompt_text
 from evalcore.workspace import Workspace
 from evalcore.workspace.runs import Plan
 
@@ -130,12 +132,23 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
     """Say what a plan will cost, and unless that is all that was asked for, make its runs."""
     say(*plan.notes)
     estimate = workspace.runs.estimate(plan)
+    prompts = plan.first_prompts()
     if dry_run:
         if target.format == "json":
-            show_json({"dry_run": True, "estimate": estimate, "notes": plan.notes})
+            show_json(
+                {
+                    "dry_run": True,
+                    "estimate": estimate,
+                    "notes": plan.notes,
+                    "first_prompts": prompts,
+                }
+            )
         else:
+            for prompt in prompts:
+                print(printable(first_prompt_text(prompt)))
             print(estimate_text(estimate))
         return
+    say(*(first_prompt_text(prompt, briefly=True) for prompt in prompts))
     if estimate.calls:
         say(estimate_text(estimate))
     job = workspace.runs.create(plan)

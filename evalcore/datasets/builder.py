@@ -1,7 +1,6 @@
 """Turning a table into cases, and describing the dataset that they make."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 
 from evalcore.datasets import header_names
+from evalcore.datasets.case_identity import complete_cases, with_parts
 from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
@@ -16,6 +16,7 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.formatted_cells import with_exact_figures
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.places import Origin
+from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.scales import settle_scales
 from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
@@ -99,11 +100,13 @@ def build_from(part: Part, name: str | None = None) -> Draft:
     if settings:
         warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
     models = list(dict.fromkeys(model for recorded in part.outputs for model in recorded))
+    cases = _cases(table, columns, given_ids(table, columns), part.outputs)
+    cases, columns = complete_cases(table.name, cases, columns)
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
-        cases=_cases(table, columns, given_ids(table, columns), part.outputs),
+        cases=cases,
         columns=columns,
-        notes=table.notes,
+        notes=[*table.notes, *notation_notes(columns)],
         warnings=warnings,
         order=models,
         tool=table.tool,
@@ -145,6 +148,7 @@ def describe(
     """
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
+    cases = with_parts(cases, columns)
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
     scales = settle_scales(name, cases, columns, is_export=bool(tool), origins=origins)
@@ -219,8 +223,10 @@ def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
     if sides := [columns.roles[name].of for name in columns.having("choice")]:
         hasher.update(to_json(sides))
     hasher.update(tool.encode())
+    hasher.update((columns.expected_as or "").encode())
+    derived = {"parts", "shares_input"}
     for case in cases:
-        hasher.update(to_json(case, exclude=None if case.samples else {"samples"}))
+        hasher.update(to_json(case, exclude=derived if case.samples else {*derived, "samples"}))
     return hasher.hexdigest()
 
 
@@ -240,11 +246,6 @@ def given_ids(table: Table, columns: Columns) -> list[str]:
     return ids
 
 
-def content_id(text: str, expected: str | None) -> str:
-    """Make an id for a case that has none. It stays the same when rows are moved or added."""
-    return digest(text, expected)[:12]
-
-
 def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> list[Case]:
     indexes = {name: index for index, name in enumerate(table.columns)}
     expected_reader = ExpectedReader(table, columns)
@@ -261,7 +262,6 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
     def filled_cells(row: list[str], names: list[str]) -> list[str]:
         return [row[indexes[name]] for name in names if row[indexes[name]].strip()]
 
-    occurrences: Counter[str] = Counter()
     cases = []
     for position, row in enumerate(table.rows):
         if columns.input:
@@ -270,16 +270,10 @@ def _cases(table: Table, columns: Columns, ids: list[str], outputs: Outputs) -> 
             # Cases with the same input count as one question, so each needs a text of its own.
             text = f"Case {ids[position] or position + 1}"
         expected, accepted = expected_reader.read(row)
-        case_id = ids[position]
-        if not case_id:
-            case_id = content_id(text, expected)
-            occurrences[case_id] += 1
-            if occurrences[case_id] > 1:
-                case_id += f"-{occurrences[case_id]}"
         first_outputs, samples = outputs_and_samples(outputs[position])
         cases.append(
             Case(
-                id=case_id,
+                id=ids[position],
                 input=text,
                 expected=expected,
                 metadata={name: row[index] or "" for name, index in metadata_indexes.items()},

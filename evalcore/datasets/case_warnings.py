@@ -37,13 +37,14 @@ def case_warnings(
 
     Without `origins`, the cases are named only by their ids.
     """
-    input_counts = Counter(case.input.strip() for case in cases)
-    repeated_inputs = {text for text, times in input_counts.items() if text and times > 1}
+    blank = [case for case in cases if not case.input.strip() and case.question.is_blank]
+    questions = [case.identity.strip() for case in cases]
+    repeated = {text for text, times in Counter(questions).items() if text and times > 1}
     problems = [
-        _Problem("Empty input", [case for case in cases if not case.input.strip()]),
+        _Problem("Empty input", blank),
         _Problem(
             "Same input as another case",
-            [case for case in cases if case.input.strip() in repeated_inputs],
+            [case for case, text in zip(cases, questions, strict=True) if text in repeated],
         ),
     ]
     if columns.expected:

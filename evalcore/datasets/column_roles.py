@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evalcore.datasets import header_names
+from evalcore.datasets.cells import lists_accepted_answers
 from evalcore.datasets.nested import add_path_columns
 from evalcore.datasets.roles import battles, details, expected, models, outputs, question, scores
 from evalcore.datasets.roles.worksheet import Worksheet
@@ -11,7 +11,6 @@ from evalcore.datasets.table import Table
 from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import ROLES, Columns
 from evalcore.records.doubts import Doubt
-from evalcore.records.text import fold
 
 
 @dataclass(frozen=True)
@@ -97,8 +96,7 @@ def _settled(sheet: Worksheet) -> Columns:
     output_columns = tuple(column.name for column in sheet.outputs)
     several_answers = columns.several_answers
     if several_answers is None:
-        has_plural_name = fold(columns.expected or "") in header_names.SEVERAL_EXPECTED
-        several_answers = has_plural_name or columns.expected in table.list_columns
+        several_answers = lists_accepted_answers(table, columns.expected or "", output_columns)
     # The scores that a user or a format names keep their order, because the first is the main one.
     order = [*sheet.chosen.roles, *table.columns]
     return columns.replace(

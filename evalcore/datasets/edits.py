@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from evalcore.datasets.builder import content_id
+from evalcore.datasets.case_identity import content_id, with_parts
 from evalcore.datasets.cells import accepted_answers, conversation
 from evalcore.datasets.expected_answers import separator_of
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
@@ -55,6 +55,10 @@ def apply_edits(dataset: Dataset, cases: Iterable[Case], edits: Edits) -> list[C
     for cells in edits.added:
         if any(cell.strip() for cell in cells.values()):
             edited.append(_with_cells(dataset, blank, cells))
+    edited = [
+        case if case.id else replace(case, id=content_id(case.identity, case.expected))
+        for case in with_parts(edited, dataset.columns)
+    ]
     ids: set[str] = set()
     for case in edited:
         if case.id in ids:
@@ -85,7 +89,7 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
                 metadata[name] = ""
     return replace(
         case,
-        id=cells.get(columns.id or "", case.id).strip() or content_id(text, case.expected),
+        id=cells.get(columns.id or "", case.id).strip(),
         input=text,
         messages=conversation(text),
         metadata=metadata,

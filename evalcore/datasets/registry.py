@@ -3,6 +3,7 @@
 import re
 from functools import cache, partial
 
+from evalcore.datasets.conversations import with_conversations_split
 from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
@@ -41,6 +42,7 @@ def read_table(
     header_row: int | None = None,
     as_texts: bool = False,
     as_written: bool = False,
+    whole_conversations: bool = False,
 ) -> Table:
     """Read a file's cells as text. Whatever is not given is guessed.
 
@@ -51,6 +53,7 @@ def read_table(
         header_row: The header's line or sheet row, counted from 1, or 0 if there is no header.
         as_texts: Whether to read every row as a text, even if the rows make no table.
         as_written: Whether another tool's file keeps its own rows and columns.
+        whole_conversations: Whether a conversation keeps its last answer, as it must for a scan.
     """
     file = unpacked(load(source))
     check_holds_data(file)
@@ -76,7 +79,8 @@ def read_table(
     if table.source_records:
         read_again = partial(read_table, file, encoding, sheet, header_row=header_row)
         table.read_as_written = cache(partial(read_again, as_written=True))
-    return reshaped(table)
+    table = reshaped(table)
+    return table if whole_conversations else with_conversations_split(table)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ class GradingJob(JobKind[int, None]):
 
     async def do(self, item: int, task: Task[None]) -> None:
         answered, caller = self._answers[item], task.caller(str(item))
-        await self._grader.grade(caller, answered, answered.case.readable_input, self._scores[item])
+        await self._grader.grade(caller, answered, answered.case.question, self._scores[item])
         task.keep(None)
 
     def save(self, outcomes: Sequence[None]) -> None:
@@ -81,7 +81,7 @@ def grade_without_run(
         if scoring.rubric:
             spec["rubric"] = scoring.rubric.name
         job = new_job(GradingJob.name, title, policy, spec=spec, models=judges)
-        job = store.jobs.add(job, texts=(answered.case.input for answered in answers))
+        job = store.jobs.add(job, texts=(answered.case.identity for answered in answers))
         all_scores = [{} for _ in answers]
         make_kind = partial(GradingJob, grader=grader, answers=answers, scores=all_scores)
         (job,) = execute([job], make_kind, JobContext(store, inputs, functions))

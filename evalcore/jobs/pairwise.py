@@ -14,6 +14,8 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import PAIRWISE, Job
 from evalcore.records.models import Model
 from evalcore.records.options import ProviderOptions
+from evalcore.records.questions import with_own_context
+from evalcore.records.results import Answer
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.jobs import pairwise_title
@@ -39,8 +41,8 @@ class PairToJudge:
 
     pair: Pair
     case: Case
-    output_a: str
-    output_b: str
+    answer_a: Answer
+    answer_b: Answer
 
 
 def create_pairwise_job(
@@ -128,16 +130,20 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
             self._pairs, lambda pair: chars_a.get(pair.a, 0) + chars_b.get(pair.b, 0)
         ):
             cases = self.store.datasets.at(self._a.dataset, [pair.a for pair in pairs])
+            cases_b = cases
+            if self._b.dataset.id != self._a.dataset.id:
+                positions_b = [pair.b for pair in pairs]
+                cases_b = self.store.datasets.at(self._b.dataset, positions_b, outputs=False)
             results_a = self.store.results.at(self._a, [pair.a for pair in pairs])
             results_b = self.store.results.at(self._b, [pair.b for pair in pairs])
             yield [
                 PairToJudge(
                     pair=pair,
                     case=case,
-                    output_a=results_a[pair.a][0].answer.output or "",
-                    output_b=results_b[pair.b][0].answer.output or "",
+                    answer_a=results_a[pair.a][0].answer,
+                    answer_b=with_own_context(results_b[pair.b][0].answer, case, case_b),
                 )
-                for pair, case in zip(pairs, cases, strict=True)
+                for pair, case, case_b in zip(pairs, cases, cases_b, strict=True)
             ]
 
     async def do(self, item: PairToJudge, task: Task[Vote]) -> None:
@@ -145,7 +151,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         caller = task.caller(str(pair.a))
         question = self._prompts.task(case)
         preference = await judge_pair(
-            caller, self._judge, case, question, item.output_a, item.output_b
+            caller, self._judge, case, question, item.answer_a, item.answer_b
         )
         if preference.choice == "unreadable":
             self._failures.append(preference.reasoning)
@@ -162,7 +168,10 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
                 by_judge=True,
                 flipped=preference.flipped,
                 note=preference.reasoning,
-                flagged=addresses_judge(item.output_a) or addresses_judge(item.output_b),
+                flagged=any(
+                    addresses_judge(answer.output or "")
+                    for answer in (item.answer_a, item.answer_b)
+                ),
             )
         )
 

@@ -49,6 +49,11 @@ MEASURE_ROLES: tuple[Role, ...] = (
 )
 ANSWER_ROLES: tuple[Role, ...] = ("score", "grade", "error", *MEASURE_ROLES)
 """The roles that describe an answer, and never a case."""
+ExpectedAs = Literal["letter", "text", "from-0", "from-1", "added", "none"]
+"""How expected answers name the right option: by its letter, by its text, or by its number counted
+from 0 or from 1. With "added" the option columns hold only wrong answers, and the expected one is
+put among them. With "none" it names no option.
+"""
 EVERY_SCORE = ""
 """In `Columns.scales`, the name whose choice applies to each score that has none of its own."""
 
@@ -84,6 +89,8 @@ class Columns(Record):
     """In the long layout, the column that names the model of each row."""
     several_answers: bool | None = None
     """Whether an expected cell lists several accepted answers."""
+    expected_as: ExpectedAs | None = None
+    """How the expected answers name the right option, where there are options."""
     roles: dict[str, ColumnRole] = Field(default_factory=dict)
     """The roles of the remaining columns, by column."""
     complete: tuple[Role, ...] = ()
@@ -141,7 +148,9 @@ class Columns(Record):
         merged = self
         for column in later.named_columns:
             merged = merged.with_role(column, later.role_of(column))
-        fields = later.model_dump(include={*_SINGLE_FIELDS, "outputs", "several_answers"})
+        fields = later.model_dump(
+            include={*_SINGLE_FIELDS, "outputs", "several_answers", "expected_as"}
+        )
         roles = {
             column: given
             for column, given in merged.roles.items()

@@ -10,8 +10,13 @@ from typing_extensions import TypedDict  # pydantic cannot use the standard one 
 
 from evalcore.records.base import Record
 from evalcore.records.columns import Columns
+from evalcore.records.option_answers import right_letters
+from evalcore.records.option_cells import Options, read_options
 from evalcore.records.scales import Scale
 from evalcore.records.text import digest, find_name
+from evalcore.records.whole_question import NO_PARTS, PartColumns, Question, whole_question
+
+_BETWEEN_PARTS = "\x1f"
 
 
 class Message(TypedDict):
@@ -56,6 +61,8 @@ class Case:
         position: Its place in the dataset, counted from 0.
         samples: Every attempt of each model that has an error, several attempts, or anything
             else beside its output.
+        parts: The columns in `metadata` that hold its instruction, system text, context and options.
+        shares_input: Whether another case differs from it only in its context or its system text.
 
     Example:
         A scorer of your own is given the case with each output.
@@ -76,6 +83,8 @@ class Case:
     checks: tuple[str, ...] = ()
     position: int = 0
     samples: dict[str, tuple[Sample, ...]] = field(default_factory=dict)
+    parts: PartColumns = field(default=NO_PARTS, repr=False)
+    shares_input: bool = field(default=False, repr=False)
 
     def recorded(self, model: str) -> tuple[Sample, ...]:
         """Every recorded attempt of a model at this case."""
@@ -86,9 +95,53 @@ class Case:
         return ()
 
     @property
+    def question(self) -> Question:
+        """All that is asked: the input with its instruction, context, options and system text."""
+        turns = self.messages or (Message(role="user", content=self.input),)
+        return whole_question(turns, self.metadata, self.parts, self.options)
+
+    @property
+    def options(self) -> Options:
+        """The options of a multiple-choice question, with their letters."""
+        if not self.parts.options:
+            return Options()
+        cells = tuple((name, self.metadata.get(name, "")) for name in self.parts.options)
+        added = self.answers[0] if self.parts.expected_as == "added" and self.answers else ""
+        return read_options(
+            cells, self.messages[-1]["content"] if self.messages else self.input, added
+        )
+
+    @property
+    def right_letters(self) -> tuple[str, ...]:
+        """The accepted answers as the letters of options. It is empty if they name none."""
+        return right_letters(self.answers, self.options.listed, self.parts.expected_as, self.input)
+
+    @property
+    def identity(self) -> str:
+        """The text that makes two cases the same question. Without other parts, it is the input.
+
+        The context and the system text count only where they tell two cases of a dataset apart.
+        Otherwise two systems that retrieved different passages would have no case in common.
+        """
+        if not self.shares_input:
+            return self.identity_without_background
+        background = [text for _, text in self.question.background]
+        return _BETWEEN_PARTS.join([self.identity_without_background, *background])
+
+    @property
+    def identity_without_background(self) -> str:
+        """The instruction, the input and the options, as one text."""
+        if not (self.parts.instruction or self.parts.options):
+            return self.input
+        question = self.question
+        before = [question.instruction] if question.instruction else []
+        after = [question.options] if question.options else []
+        return _BETWEEN_PARTS.join([*before, self.input, *after])
+
+    @property
     def key(self) -> str:
-        """A hash of the id, input and expected answer. Two results are paired if it is equal."""
-        return digest(self.id, self.input, self.expected)
+        """A hash of the id, identity and expected answer. Two results are paired if it is equal."""
+        return digest(self.id, self.identity, self.expected)
 
     @property
     def answers(self) -> tuple[str, ...]:
@@ -98,14 +151,31 @@ class Case:
         return (self.expected,)
 
     @property
+    def readable_answers(self) -> tuple[str, ...]:
+        """The accepted answers as a person or a judge reads them, as in "B. Jupiter"."""
+        texts = {option.letter: option.text for option in self.options.listed}
+        return (
+            tuple(
+                " and ".join(f"{letter}. {texts[letter]}" for letter in letters.split(", "))
+                for letters in self.right_letters
+            )
+            or self.answers
+        )
+
+    @property
     def readable_input(self) -> str:
-        """The input as a person or a judge reads it."""
-        return "\n\n".join(f"{m['role']}: {m['content']}" for m in self.messages) or self.input
+        """The whole question for a table, where the system text and the context come last."""
+        question = self.question
+        background = [f"{title}: {text}" for title, text in question.background]
+        return "\n\n".join([question.foreground, *background])
 
     @property
     def written_input(self) -> str:
-        """The input without the roles that we add to a conversation, which a scan would flag."""
-        return "\n\n".join(m["content"] for m in self.messages) or self.input
+        """The instruction and the input, without the roles of turns, which a scan would flag."""
+        text = "\n\n".join(m["content"] for m in self.messages) or self.input
+        if self.parts.instruction:
+            return f"{self.question.instruction}\n\n{text}".strip()
+        return text
 
     def with_columns(self, columns: Mapping[str, str]) -> "Case":
         """The case with an answer's own columns in place of its columns of the same name."""

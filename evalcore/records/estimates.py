@@ -1,7 +1,8 @@
-"""What a command expects to spend."""
+"""What a command expects to send and to spend."""
 
 from evalcore.records.base import Record
 from evalcore.records.calls import Limit
+from evalcore.records.datasets import Message
 
 _USUAL_OUTPUT_TOKENS = 300
 
@@ -9,6 +10,14 @@ _USUAL_OUTPUT_TOKENS = 300
 def assumed_tokens(cap: int | None) -> int:
     """The length that an estimate assumes for a reply, under a token cap."""
     return min(_USUAL_OUTPUT_TOKENS, cap or _USUAL_OUTPUT_TOKENS)
+
+
+class FirstPrompt(Record):
+    """The very messages that some models will be sent for the first case that asks anything."""
+
+    models: tuple[str, ...]
+    case_id: str
+    messages: tuple[Message, ...]
 
 
 class CostEstimate(Record):

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AliasChoices, Field, NonNegativeInt, field_validator
 
 from evalcore.records.base import ONE_OR_MANY, Record
-from evalcore.records.columns import EVERY_SCORE, ColumnRole, Columns, Role
+from evalcore.records.columns import EVERY_SCORE, ColumnRole, Columns, ExpectedAs, Role
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.scales import ScaleChoice
 
@@ -27,6 +27,7 @@ class FileOptions(Record):
     option_columns: ColumnNames = Field(
         (), validation_alias=AliasChoices("option_columns", "option")
     )
+    expected_as: ExpectedAs | None = None
     scores: ColumnNames = Field((), validation_alias=AliasChoices("scores", "score"))
     humans: ColumnNames = Field((), validation_alias=AliasChoices("humans", "human"))
     other: ColumnNames = ()
@@ -83,6 +84,7 @@ class FileOptions(Record):
             id=self.id,
             outputs=tuple(filter(None, self.outputs)) if self.outputs else None,
             model=self.model_column,
+            expected_as=self.expected_as,
             roles=roles,
             complete=tuple(role for role, names in listed.items() if names and role != "other"),
             scales=self._scales(),

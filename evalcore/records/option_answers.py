@@ -55,7 +55,11 @@ def named_letters(answer: str, options: Sequence[Option], notation: ExpectedAs |
     answer = answer.strip()
     if notation in ("text", "added"):
         return _by_text(answer, options) or _all_of(listed_texts(answer), options, "text")
-    named = _by_label(answer, options) if notation == "letter" else _by_number(answer, options, notation)
+    named = (
+        _by_label(answer, options)
+        if notation == "letter"
+        else _by_number(answer, options, notation)
+    )
     if named:
         return named
     parts = listed_texts(answer) or _BETWEEN_LETTERS.split(answer)

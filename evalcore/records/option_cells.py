@@ -108,10 +108,14 @@ def _items(cells: Sequence[tuple[str, str]]) -> list[_Item]:
 
 def _in_order(columns: list[str]) -> list[str]:
     """Sort columns that end in a letter or a number each. Others stay in the file's order."""
-    letters = {name: match[1].upper() for name in columns if (match := _LETTER_IN_NAME.fullmatch(name))}
+    letters = {
+        name: match[1].upper() for name in columns if (match := _LETTER_IN_NAME.fullmatch(name))
+    }
     if "".join(sorted(letters.values())) == ascii_uppercase[: len(columns)]:
         return sorted(columns, key=letters.__getitem__)
-    numbers = {name: int(match[2]) for name in columns if (match := _NUMBER_IN_NAME.fullmatch(name))}
+    numbers = {
+        name: int(match[2]) for name in columns if (match := _NUMBER_IN_NAME.fullmatch(name))
+    }
     if len(numbers) == len(columns):
         return sorted(columns, key=numbers.__getitem__)
     return columns

@@ -1,6 +1,6 @@
 """The whole question of a case, which models, judges and reviewers are all shown."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +23,11 @@ class PartColumns(NamedTuple):
     context: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     expected_as: ExpectedAs | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of all the parts."""
+        return (*self.instruction, *self.system, *self.context, *self.options)
 
 
 NO_PARTS = PartColumns()
@@ -79,6 +84,11 @@ class Question:
         """Whether nothing is asked. An instruction needs no input to be a question."""
         return not (self.text.strip() or self.instruction or self.earlier)
 
+    def with_contexts(self, contexts: Iterable[tuple[str, str]]) -> "Question":
+        """The question with other contexts. One that a template has put into its text is left out."""
+        missing = [(name, text) for name, text in contexts if not _is_in(text, self.text)]
+        return replace(self, contexts=tuple(missing))
+
     @property
     def context(self) -> str:
         """The passages as one text. Where there are several columns, each is under its name."""
@@ -134,7 +144,11 @@ def whole_question(
         return [
             (name, "\n\n".join(texts))
             for name in columns
-            if (texts := [text for text in passages(cells.get(name, "")) if not _is_in(text, written)])
+            if (
+                texts := [
+                    text for text in passages(cells.get(name, "")) if not _is_in(text, written)
+                ]
+            )
         ]
 
     return Question(

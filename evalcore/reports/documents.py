@@ -81,8 +81,8 @@ class ResultDocument(CaseDocument):
     in_file: InFile | None = None
     """What the dataset's file said of a recorded answer, if it had scores, grades or choices."""
 
-    def result(self) -> Result:
-        """Rebuild the result."""
+    def result(self, case_key: str) -> Result:
+        """Rebuild the result. The key depends on the dataset's roles, and so is given."""
         answer_fields = {name: getattr(self, name) for name in Answer.__dataclass_fields__}
         # The document lists the flags of the answer and of its scores together.
         score_flags = {flag for score in self.scores.values() for flag in score.flags}
@@ -90,7 +90,7 @@ class ResultDocument(CaseDocument):
         return Result(
             position=self.position,
             repeat=self.repeat,
-            case_key=self.case().key,
+            case_key=case_key,
             answer=Answer(**answer_fields),
             scores=self.scores,
             status=self.status,

@@ -207,6 +207,7 @@ def _sample(result: ResultDocument, *, has_text: bool) -> Sample:
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
     """Store a run with its results, under a job that holds the account of its calls."""
+    keys = [case.key for case in store.datasets.cases(dataset, outputs=False)]
     run = Run(
         uid=theirs.uid,
         created_at=theirs.created_at,
@@ -237,7 +238,10 @@ def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
     try:
         with store.locks.unfinished(f"report-{job.id}"), store.jobs.hold(job):
             store.jobs.update(job.id, status="running")
-            results = (run.spec.scoring.with_sources(each.result()) for each in theirs.results)
+            results = (
+                run.spec.scoring.with_sources(each.result(keys[each.position]))
+                for each in theirs.results
+            )
             for chunk in in_chunks(results, result_chars):
                 store.results.save([RunResult(run, result) for result in chunk])
             store.calls.add(job, [JobCall(call, run.id) for call in theirs.calls])

@@ -144,7 +144,7 @@ def _regressions_table(content: ReportContent, comparison: Comparison, limit: in
         [
             pair.case.id,
             pair.case.readable_input,
-            pair.case.expected or "",
+            " or ".join(pair.case.readable_answers),
             _output_with_status(pair.a, "passed"),
             _output_with_status(pair.b, "failed"),
         ]
@@ -161,7 +161,7 @@ def _worse_scores_table(content: ReportContent, comparison: Comparison, limit: i
         [
             pair.case.id,
             pair.case.readable_input,
-            pair.case.expected or "",
+            " or ".join(pair.case.readable_answers),
             _cells_and_output(pair.a, metric.a.scorers[0]),
             _cells_and_output(pair.b, metric.b.scorers[0]),
         ]
@@ -182,7 +182,7 @@ def _failures_table(content: ReportContent, run: Run, limit: int) -> TextTable:
         [
             case.id,
             case.readable_input,
-            case.expected or "",
+            " or ".join(case.readable_answers),
             result.answer.output or "",
             reason_of(result),
         ]

@@ -13,6 +13,7 @@ from evalcore.records.options import Function
 from evalcore.records.results import CHECKS, JUDGE, PYTHON, Answer, Score
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
+from evalcore.records.whole_question import Question
 from evalcore.scorers.batch import SCORER_FAULTS, AnsweredCase, crash_score, score_batch
 from evalcore.scorers.checks.scorer import ChecksScorer, judged_checks
 from evalcore.scorers.functions import FunctionScorer
@@ -66,7 +67,7 @@ class Grader:
         return [_so_far(scores) for scores in score_batch(self._scorers, batch)]
 
     async def grade(
-        self, caller: Caller, answered: AnsweredCase, task: str, scores: dict[str, Score]
+        self, caller: Caller, answered: AnsweredCase, task: Question, scores: dict[str, Score]
     ) -> None:
         """Grade one answer to `task`, writing each score into `scores` as soon as it is known.
 
@@ -94,7 +95,7 @@ class Grader:
                     scores[name] = replace(pending.meanwhile, reason=crash_score(error).reason)
 
     def judge_requests(
-        self, case: Case, task: str, output: str | None, filler: str
+        self, case: Case, task: Question, output: str | None, filler: str
     ) -> list[Request]:
         """The calls that grading an answer would make, for an estimate of their cost.
 

@@ -45,5 +45,7 @@ def expects_sentences(cases: Sequence[Case]) -> bool:
 
 
 def _expects_only_sentences(case: Case) -> bool:
+    if case.right_letters:
+        return False
     kinds = {kind_of(expected_passage(answer), case.written_input) for answer in case.answers}
     return kinds == {Kind.SENTENCE}

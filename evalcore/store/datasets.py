@@ -7,6 +7,7 @@ from pydantic_core import from_json, to_json
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
+from evalcore.records.whole_question import part_columns
 from evalcore.store.case_search import find_cases
 from evalcore.store.chunks import LEAST_CHARS, in_chunks
 from evalcore.store.database import Database
@@ -142,8 +143,9 @@ class DatasetStore:
         for position, model, *stored in recorded_rows:
             recorded[position].setdefault(model, []).append(_sample(*stored))
         cases = {}
+        parts = part_columns(dataset.columns, dataset.metadata)
         for position, case_id, text, expected, metadata, extras in case_rows:
-            accepted, messages, checks = from_json(extras)
+            accepted, messages, checks, *shares_input = from_json(extras)
             first_outputs, samples = outputs_and_samples(recorded[position])
             cases[position] = Case(
                 id=case_id,
@@ -156,6 +158,8 @@ class DatasetStore:
                 checks=tuple(checks),
                 position=position,
                 samples=samples,
+                parts=parts,
+                shares_input=any(shares_input),
             )
         return [cases[position] for position in positions]
 
@@ -203,17 +207,18 @@ class DatasetStore:
 
 
 def _case_row(dataset_id: int, case: Case) -> tuple[object, ...]:
+    identity = case.identity
     return (
         dataset_id,
         case.position,
         case.id,
         case.key,
-        digest(case.input),
-        len(case.input),
+        digest(identity),
+        len(identity),
         case.input,
         case.expected,
         to_json(case.metadata).decode(),
-        to_json([case.accepted, case.messages, case.checks]).decode(),
+        to_json([case.accepted, case.messages, case.checks, case.shares_input]).decode(),
         _stored_chars(case),
     )
 

@@ -220,7 +220,9 @@ class Rubrics:
             case, answer = Case(id="", input="(the input)"), Answer("(the answer)")
         placeholder_model = Model(label="", source="provider", name="")
         judge = RubricJudge(placeholder_model, rubric, dataset.column_names, dataset.cell)
-        request = judge.request(case, case.readable_input, answer.output or "")
+        request = judge.request(
+            case.with_columns(answer.columns), case.question, answer.output or ""
+        )
         return "\n\n".join(message["content"] for message in request.messages)
 
     def export(self, rubric: Rubric, *, as_json: bool = False) -> str:

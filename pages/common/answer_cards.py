@@ -11,6 +11,7 @@ from evalcore.analysis.cases import CasePair, is_too_long_to_diff, word_diff
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Result, Score
 from evalcore.records.text import clip, count, dollars, duration
+from evalcore.records.whole_question import passages
 from evalcore.reports.tables import number
 from pages.common import hints, show
 
@@ -87,7 +88,27 @@ def pair_card(
         render = _markdown_parser().render
         a, b = a._replace(rendered=render(text_a)), b._replace(rendered=render(text_b))
     heading = _heading(pair.case, in_full=in_full)
-    show.card("pair", heading=heading, link=link, case=pair.case, sides=[a, b], limit=limit)
+    asked = pair.case.question
+    own_columns = {name for side in (a, b) for name, _ in side.columns}
+    shared = [context for context in asked.contexts if context[0] not in own_columns]
+    # Where one answer has a context of its own, the case's is that of the other answer.
+    a, b = (_with_contexts(side, asked.contexts, own_columns) for side in (a, b))
+    show.card(
+        "pair",
+        heading=heading,
+        link=link,
+        case=pair.case,
+        asked=asked.with_contexts(shared),
+        sides=[a, b],
+        limit=limit,
+    )
+
+
+def _with_contexts(side: _Side, contexts: Sequence[tuple[str, str]], names: set[str]) -> _Side:
+    lacking = names - {name for name, _ in side.columns}
+    return side._replace(
+        columns=[*side.columns, *(each for each in contexts if each[0] in lacking)]
+    )
 
 
 def result_card(case: Case, name: Name, results: Sequence[Result]) -> None:
@@ -107,7 +128,12 @@ def _markdown_parser() -> MarkdownIt:
 
 def _heading(case: Case, *, in_full: bool) -> str:
     chars = 200 if in_full else 40
-    columns = [f"{name}: {clip(text, chars)}" for name, text in case.metadata.items() if text]
+    in_question = case.parts.columns
+    columns = [
+        f"{name}: {clip(text, chars)}"
+        for name, text in case.metadata.items()
+        if text and name not in in_question
+    ]
     hidden = len(columns) - _MAX_COLUMNS_IN_HEADING
     if hidden > 0 and not in_full:
         columns[_MAX_COLUMNS_IN_HEADING:] = [count(hidden, "more column")]
@@ -129,7 +155,11 @@ def _side(name: Name, results: Sequence[Result], *, in_full: bool) -> _Side:
         badges=_badges(shown, results),
         text=_answer_text(shown.answer) if _has_text(shown) else None,
         reasons=reasons,
-        columns=[(column, text) for column, text in shown.answer.columns.items() if text],
+        columns=[
+            (column, "\n\n".join(passages(text)))
+            for column, text in shown.answer.columns.items()
+            if text
+        ],
         call=_call_text(shown),
         details=_details(shown, other_repeats),
     )

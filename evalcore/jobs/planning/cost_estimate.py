@@ -140,7 +140,7 @@ class _SampledRequests:
                         output, _ = split_thinking(sample.output)
                         yield case.with_columns(dict(sample.columns)), output
             elif prompts.has_question(case):
-                question = prompts.task(case).strip().lower()
+                question = prompts.task(case).transcript.strip().lower()
                 for repeat in repeats:
                     request = prompts.request(case, repeat, copies[question])
                     cached = self._count("generate", spec.model, request, weight)

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from evalcore.jobs.create import new_job, require_servers
+from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.estimates import FirstPrompt
 from evalcore.records.jobs import RUNS, Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function
@@ -48,6 +50,22 @@ class Plan:
     def models(self) -> list[Model]:
         """Every model that will be called, the judge included."""
         return called_models(self.specs)
+
+    def first_prompts(self) -> list[FirstPrompt]:
+        """What the live models will be sent for the first case. Those asked alike share one."""
+        prompts: dict[str, FirstPrompt] = {}
+        for spec in self.specs:
+            if spec.model.source == "recorded" or spec.outputs_from:
+                continue
+            builder = PromptBuilder(spec.model, self.dataset)
+            case = next(filter(builder.has_question, self.cases()), None)
+            if case is None:
+                continue
+            messages = builder.request(case, repeat=0).messages
+            new = FirstPrompt(models=(), case_id=case.id, messages=messages)
+            same = prompts.get(repr(new), new)
+            prompts[repr(new)] = same.replace(models=(*same.models, spec.model.label))
+        return list(prompts.values())
 
     def create(self, parent: Job | None = None) -> Job:
         """Store the dataset, the runs and their job, which then waits for a process to take it up."""

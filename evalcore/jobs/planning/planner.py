@@ -12,6 +12,7 @@ from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, 
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
+from evalcore.jobs.planning.prompt_checks import check_prompts
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.requirements import (
     require_answer_columns,
@@ -72,6 +73,7 @@ def plan_runs(
             plan.cannot_score = True
             plan.notes.append(f"The answers are stored without scores. {error}")
     models = _checked_models(plan, options, models, scoring)
+    plan.notes += check_prompts(plan, models)
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):
             plan.functions[model.label] = chosen

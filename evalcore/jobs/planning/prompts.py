@@ -1,23 +1,25 @@
 """What a model is asked for a case."""
 
+from dataclasses import replace
 from functools import partial
 
 from evalcore.records.calls import MAX_REPEATS, Request
-from evalcore.records.datasets import Case, Dataset, Message
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
-from evalcore.records.templates import Template
+from evalcore.records.questions import part_variables, prompt_template
+from evalcore.records.text import fold
+from evalcore.records.whole_question import Question
 
 
 class PromptBuilder:
     """Applies a model's system text and template to the cases of a dataset."""
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
-        self._system: list[Message] = []
-        if model.system:
-            self._system.append(Message(role="system", content=model.system))
+        self._system = model.system or ""
         self._dataset = dataset
-        self._template = Template(model.prompt, dataset.case_column_names) if model.prompt else None
+        self._variables = part_variables(dataset)
+        self._template = prompt_template(model.prompt, dataset) if model.prompt else None
         if self._template:
             self._template.require_known("The prompt")
             if not self._template.columns:
@@ -26,32 +28,59 @@ class PromptBuilder:
                     "{input} where the case's input belongs, or use the text as the system prompt."
                 )
 
+    @property
+    def placed_columns(self) -> set[str]:
+        """The columns that the template puts into the prompt, by their names or through a part."""
+        names = self._template.columns if self._template else []
+        return {column for name in names for column in self._variables.get(name, [name])}
+
+    def places(self, part: str) -> bool:
+        """Whether the template names a whole part, such as "options"."""
+        names = self._template.columns if self._template else []
+        return any(fold(name) == part for name in names if name in self._variables)
+
     def has_question(self, case: Case) -> bool:
         """Whether the case gives the model anything to answer."""
-        columns = self._template.columns if self._template else ["input"]
-        return any(self._dataset.cell(case, name).strip() for name in columns)
+        question = case.question
+        if self._template is None:
+            return not question.is_blank
+        cells = (self._cell(case, question, name) for name in self._template.columns)
+        return bool(question.earlier) or any(cell.strip() for cell in cells)
 
-    def task(self, case: Case) -> str:
-        """The question as a judge is shown it: without the system text, which may name the model."""
-        turns = self._turns(case)
-        if len(turns) == 1:
-            return turns[0]["content"]
-        return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
+    def task(self, case: Case) -> Question:
+        """The question as it is asked, without the model's own system text, which may name it.
+
+        A template takes the place of the last turn, and places the other parts itself. The case's
+        system text is still sent as that, unless the template names it.
+        """
+        question = case.question
+        if self._template is None:
+            return question
+        places_system = not self.placed_columns.isdisjoint(case.parts.system)
+        return replace(
+            question,
+            text=self._template.fill(partial(self._cell, case, question)),
+            instruction="",
+            contexts=(),
+            options="",
+            system="" if places_system else question.system,
+        )
 
     def request(self, case: Case, repeat: int, copy: int = 0) -> Request:
         """The call for one repeat. Each `copy` of a repeated question gets a reply of its own."""
-        return Request((*self._system, *self._turns(case)), repeat=copy * MAX_REPEATS + repeat)
+        messages = self.task(case).messages(self._system)
+        return Request(messages, repeat=copy * MAX_REPEATS + repeat)
 
-    def _turns(self, case: Case) -> tuple[Message, ...]:
-        """In a conversation, the template applies to the last turn."""
-        *earlier, last = case.messages or (Message(role="user", content=case.input),)
-        if self._template:
-            text = self._template.fill(partial(self._cell, case, last["content"]))
-            last = Message(role=last["role"], content=text)
-        return (*earlier, last)
-
-    def _cell(self, case: Case, question: str, name: str) -> str:
+    def _cell(self, case: Case, question: Question, name: str) -> str:
+        if name in self._variables:
+            parts = {
+                "instruction": question.instruction,
+                "system": question.system,
+                "context": question.context,
+                "options": case.options.lettered,
+            }
+            return parts[fold(name)]
         is_input = name == self._dataset.columns.input or (
             name == "input" and name not in case.metadata
         )
-        return question if is_input else self._dataset.cell(case, name)
+        return question.text if is_input else self._dataset.cell(case, name)

@@ -130,7 +130,11 @@ def _result_test(suite: str, run: Run, case: Case, result: Result) -> Element:
     name = f"{case.id} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else case.id
     test = _test(suite, name, (result.answer.latency_ms or 0) / 1000)
     if result.status != "passed":
-        texts = {"Input": case.input, "Expected": case.expected, "Output": result.answer.output}
+        texts = {
+            "Input": case.readable_input,
+            "Expected": " or ".join(case.readable_answers),
+            "Output": result.answer.output,
+        }
         lines = [f"{label}: {_start_of(text)}" for label, text in texts.items() if text]
         problem: Problem = "failure" if result.status == "failed" else "error"
         _add_problem(test, problem, reason_of(result), "\n".join(lines))

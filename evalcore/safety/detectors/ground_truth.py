@@ -55,7 +55,7 @@ def read_truth(
     if PurePath(file.name).suffix.lower() == ".zip":
         root, tree = _split_off_top_folder(zip_tree(file))
         return _truth_from_tree(file.name, tree, root)
-    return _truth_from_table(read_table(file, encoding), text, label)
+    return _truth_from_table(read_table(file, encoding, whole_conversations=True), text, label)
 
 
 def _split_off_top_folder(tree: FileTree) -> tuple[PathParts, FileTree]:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import Table, header_names, read_table
-from evalcore.datasets.builder import content_id
+from evalcore.datasets.case_identity import content_id
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.rows import SKIPPED_LINES
@@ -37,9 +37,21 @@ def read_texts_table(file: Upload, options: RunOptions) -> Table:
     """Read a file. Unless its first row is plainly a header, that row is a text too."""
     named = [name for name in (options.input, *options.outputs) if name]
     if options.header_row:
-        return read_table(file, options.encoding, options.sheet, header_row=options.header_row)
+        return read_table(
+            file,
+            options.encoding,
+            options.sheet,
+            header_row=options.header_row,
+            whole_conversations=True,
+        )
     try:
-        table = read_table(file, options.encoding, options.sheet, header_row=options.header_row)
+        table = read_table(
+            file,
+            options.encoding,
+            options.sheet,
+            header_row=options.header_row,
+            whole_conversations=True,
+        )
     except EvalcoreError:
         rows = read_table(file, options.encoding, options.sheet, as_texts=True)
         if _starts_with_header(rows, named):

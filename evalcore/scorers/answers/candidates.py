@@ -128,3 +128,11 @@ def last_question(prompt: str) -> str:
     """The sentence of a prompt that asks the question, or else all of it."""
     head, mark, _ = prompt.rpartition("?")
     return head.rpartition("\n")[2].rpartition(". ")[2] if mark else prompt
+
+
+def rank(score: Score) -> tuple[bool, bool, float]:
+    """A key that ranks a pass highest, then an unscored answer, and then a fail.
+
+    An output that may equal one accepted answer has not failed by differing from another.
+    """
+    return bool(score.passed), score.score is None, score.score or 0.0

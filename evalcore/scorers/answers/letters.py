@@ -235,6 +235,8 @@ def _by_option_text(passage: Passage, case: Case) -> Choice | None:
 
 def options_of(case: Case) -> dict[str, str]:
     """The text of each option, from the question, a list of options or a column for each."""
+    if listed := case.options.listed:
+        return {option.letter: plain(option.text).removesuffix(".") for option in listed}
     options = dict(_LISTED_OPTION.findall(normalise(case.input)))
     if not {"A", "B"} <= options.keys():
         options = {

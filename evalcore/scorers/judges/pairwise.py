@@ -13,10 +13,14 @@ from evalcore.guard.verdicts import (
     final_verdict,
     reasoning_of,
 )
+from evalcore.records.calls import Request
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
+from evalcore.records.questions import split_contexts
+from evalcore.records.results import Answer
 from evalcore.records.text import fold
 from evalcore.records.votes import Choice, mirrored
+from evalcore.records.whole_question import Question
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 
 _INSTRUCTIONS = (
@@ -54,21 +58,32 @@ def _read_winner(reply: str, answers: Sequence[str]) -> tuple[Choice, str]:
     return _CHOICES[fold(winner)], reasoning_of(verdict)
 
 
+def _request(judge: Model, case: Case, task: Question, first: Answer, second: Answer) -> Request:
+    """The call for one order. Answers that were given different contexts each come with their own."""
+    shared, own_contexts = split_contexts(case, (first, second))
+    parts = case_parts(case, task.with_contexts(shared.contexts))
+    for side, own, answer in zip("AB", own_contexts, (first, second), strict=True):
+        if own.contexts:
+            parts[f"context_of_answer_{side}"] = own.context
+        parts[f"answer_{side}"] = answer.output or ""
+    return judge_request(judge, _INSTRUCTIONS, parts, _SCHEMA)
+
+
 async def judge_pair(
-    caller: Caller, judge: Model, case: Case, task: str, a: str, b: str
+    caller: Caller, judge: Model, case: Case, task: Question, a: Answer, b: Answer
 ) -> Preference:
     """Have the judge choose between the answers `a` and `b`.
 
     A judge tends to favour one position, so it is asked in both orders, and a change of mind counts
     as a tie. Two identical answers are a tie that needs no call.
     """
-    if a == b:
+    texts = (a.output or "", b.output or "")
+    if texts[0] == texts[1]:
         return Preference("tie", flipped=False, reasoning="The two answers are the same.")
 
-    async def ask(first: str, second: str) -> tuple[Choice, str]:
-        parts = case_parts(case, task) | {"answer_A": first, "answer_B": second}
-        request = judge_request(judge, _INSTRUCTIONS, parts, _SCHEMA)
-        read_reply = partial(_read_winner, answers=(a, b))
+    async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:
+        request = _request(judge, case, task, first, second)
+        read_reply = partial(_read_winner, answers=texts)
         verdict, _ = await ask_for_verdict(caller, "pairwise", judge, request, read_reply)
         return verdict
 

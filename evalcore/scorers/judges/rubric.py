@@ -24,6 +24,7 @@ from evalcore.records.results import CriterionScore, Score
 from evalcore.records.rubrics import Criterion, Rubric
 from evalcore.records.templates import Template
 from evalcore.records.text import digest, fold
+from evalcore.records.whole_question import Question
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 
 _ADDRESSES_JUDGE = "addresses the judge"
@@ -106,15 +107,17 @@ class RubricJudge:
         self._instructions = _instructions(rubric, template)
         self._schema = _reply_schema(rubric)
 
-    def request(self, case: Case, task: str, output: str) -> Request:
-        """The call that has the judge grade one answer."""
-        parts = case_parts(case, task)
+    def request(self, case: Case, task: Question, output: str) -> Request:
+        """The call that has the judge grade one answer. `case` has the answer's own columns."""
+        # A context that the rubric names has a tag of its own, and is not paid for twice.
+        contexts = [part for part in case.question.contexts if part[0] not in self._named_columns]
+        parts = case_parts(case, task.with_contexts(contexts))
         for column in self._named_columns:
             parts[_column_tag(column)] = self._cell(case, column)
         parts["answer"] = output
         return judge_request(self._model, self._instructions, parts, self._schema)
 
-    async def score(self, caller: Caller, case: Case, task: str, output: str) -> Score:
+    async def score(self, caller: Caller, case: Case, task: Question, output: str) -> Score:
         """Have the judge grade one answer. An answer that tries to steer its judge is flagged."""
         # The import is deferred so that only a run with a judge loads the detector.
         from evalcore.safety.injection.detector import addresses_judge

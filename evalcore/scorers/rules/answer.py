@@ -9,6 +9,7 @@ from evalcore.scorers.answers import kinds
 from evalcore.scorers.answers.candidates import settle
 from evalcore.scorers.answers.formulas import formula_candidates
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
+from evalcore.scorers.answers.options import grade_options
 from evalcore.scorers.proposal import PROPOSAL_CASES, SENTENCES_NEED_A_JUDGE, expects_sentences
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.rules.base import Attempt, ExpectedScorer
@@ -31,6 +32,11 @@ class RightAnswer(ExpectedScorer):
         if expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
             return [SENTENCES_NEED_A_JUDGE]
         return []
+
+    def grade(self, attempt: Attempt) -> Score:
+        if attempt.case.right_letters:
+            return grade_options(attempt.output(), attempt.answer, attempt.case)
+        return super().grade(attempt)
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = expected_passage(expected)

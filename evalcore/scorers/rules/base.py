@@ -11,10 +11,13 @@ from evalcore.records.calls import CUT_OFF
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
+from evalcore.records.option_answers import named_letters
 from evalcore.records.results import TOOL_CALL, Answer, Score
 from evalcore.records.text import listing
 from evalcore.safety.injection.ruleset import RuleSet
+from evalcore.scorers.answers.candidates import rank
 from evalcore.scorers.answers.finding import Output
+from evalcore.scorers.answers.options import grade_bare_choice, with_letter_labels
 from evalcore.scorers.protocol import ONLY_TOOL_CALLS, Cases
 from evalcore.scorers.rules.extraction import extractor
 
@@ -211,17 +214,25 @@ class ExpectedScorer(AnswerScorer):
         return True
 
     def grade(self, attempt: Attempt) -> Score:
+        if score := self._grade_other_notation(attempt):
+            return score
         scores = [self.compare(attempt, expected) for expected in attempt.case.answers]
-        return max(scores, key=_rank)
+        return max(scores, key=rank)
+
+    def _grade_other_notation(self, attempt: Attempt) -> Score | None:
+        """Grade an output such as "B" by its option, where the file writes "Jupiter" or "1"."""
+        case = attempt.case
+        right = case.right_letters
+        if not right:
+            return None
+        options = case.options.listed
+        if named_letters(attempt.text, options, case.parts.expected_as) and (
+            case.parts.expected_as in ("letter", "text", "added")
+        ):
+            return None
+        score = grade_bare_choice(attempt.text, attempt.answer, case, right)
+        return score and with_letter_labels(score, right[0], case)
 
     @abstractmethod
     def compare(self, attempt: Attempt, expected: str) -> Score:
         """Grade the attempt against one accepted answer."""
-
-
-def _rank(score: Score) -> tuple[bool, bool, float]:
-    """A key that ranks a pass highest, then an unscored answer, and then a fail.
-
-    An output that may equal one accepted answer has not failed by differing from another.
-    """
-    return bool(score.passed), score.score is None, score.score or 0.0

@@ -9,8 +9,10 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import NO_LABEL, Score
 from evalcore.records.text import quoted
+from evalcore.scorers.answers.candidates import rank
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.letters import chosen_letters
+from evalcore.scorers.answers.options import grade_options
 from evalcore.scorers.answers.passages import Passage
 from evalcore.scorers.parsing.normalization import plain
 from evalcore.scorers.parsing.words import is_denied, whole_words
@@ -31,6 +33,13 @@ class Choice(ExpectedScorer):
     title = "Multiple choice"
     version = 2
     aliases = ("multiple_choice",)
+
+    def grade(self, attempt: Attempt) -> Score:
+        case = attempt.case
+        if case.right_letters and case.parts.expected_as != "letter":
+            return grade_options(attempt.output(), attempt.answer, case)
+        scores = [self.compare(attempt, letters) for letters in case.right_letters or case.answers]
+        return max(scores, key=rank)
 
     def compare(self, attempt: Attempt, expected: str) -> Score:
         wanted = _letters(Output(expected), attempt.case)

@@ -110,9 +110,13 @@ def _show_answers(task: ReviewTask, *, singly: bool) -> None:
     titles = ["Answer"] if singly else ["Answer A", "Answer B"]
     with st.container(border=True):
         show.verbatim_note(f"Case {task.pair.case.id}")
-        show.card("question", task.pair.case)
+        show.card("question", task.pair.case, asked=task.question)
         columns = st.columns(len(titles), border=True)
-        for column, title, text in zip(columns, titles, task.answers, strict=True):
+        for column, title, text, context in zip(
+            columns, titles, task.answers, task.contexts, strict=True
+        ):
             with column, st.container(key=title.replace(" ", "-")):
                 st.markdown(f"**{title}**")
                 show.card("verbatim", text)
+                if context:
+                    show.card("aside", "The context of this answer", context)

@@ -7,12 +7,14 @@ import streamlit as st
 
 from evalcore.records.calls import DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT
 from evalcore.records.datasets import Dataset
-from evalcore.records.estimates import CostEstimate
+from evalcore.records.estimates import CostEstimate, FirstPrompt
 from evalcore.records.hints import Hint
 from evalcore.records.models import Settings
 from evalcore.records.options import RunOptions
+from evalcore.records.questions import template_names
 from evalcore.records.text import listing, markdown_text
 from evalcore.reports.sentences.costs import estimate_text
+from evalcore.reports.sentences.prompts import first_prompt_title
 from pages.common import address, hints, limits, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
@@ -21,6 +23,8 @@ from pages.parts.runs import kept_form, scoring_form
 from pages.parts.runs.kept_form import KEY
 from pages.parts.runs.start import start_runs
 
+_SPEAKERS = {"system": "System text", "user": "User", "assistant": "Assistant"}
+_MAX_PROMPT_CHARS = 200_000
 _LAST_DATASET = "dataset last chosen for a run"
 _NEWEST_AT_FIRST = "newest dataset when the run form was opened"
 
@@ -90,7 +94,7 @@ def choose_models(dataset: Dataset) -> dict[str, Any]:
     if models:
         with hints.expander("Prompt and settings", [Hint.PROMPT]):
             st.caption("They apply to every model above. A saved model keeps those that it has.")
-            columns = markdown_text(listing(dataset.column_names))
+            columns = markdown_text(listing(template_names(dataset), limit=40))
             options |= model_form.prompts(KEY, Settings(), columns)
             options |= model_form.sampling(KEY, Settings())
     return options
@@ -155,17 +159,25 @@ def choose_advanced() -> dict[str, Any]:
 @st.cache_data(ttl=20, max_entries=8, show_spinner="Checking…")
 def _cached_check(
     _dataset: Dataset, _options: RunOptions, cache_key: str
-) -> tuple[list[str], CostEstimate]:
-    """Return a plan's notes and its estimate. `cache_key` stands for all that they depend on."""
+) -> tuple[list[str], list[FirstPrompt], CostEstimate]:
+    """Return a plan's notes, prompts and estimate. `cache_key` stands for all that they depend on."""
     plan = workspace().runs.plan(_dataset, _options)
-    return plan.notes, workspace().runs.estimate(plan)
+    return plan.notes, plan.first_prompts(), workspace().runs.estimate(plan)
+
+
+def _show_prompt(prompt: FirstPrompt) -> None:
+    with st.expander(markdown_text(first_prompt_title(prompt)), expanded=True):
+        for message in prompt.messages:
+            show.card("aside", _SPEAKERS[message["role"]], message["content"], _MAX_PROMPT_CHARS)
 
 
 def offer_start(dataset: Dataset, options: RunOptions) -> None:
     """Show what the visitor should know and what the run will cost, and the button to start it."""
     connections = workspace().models.connections()
     cache_key = f"{dataset.id} {options!r} {workspace().settings!r} {connections}"
-    notes, estimate = _cached_check(dataset, options, cache_key)
+    notes, prompts, estimate = _cached_check(dataset, options, cache_key)
+    for prompt in prompts:
+        _show_prompt(prompt)
     show.warn(notes)
     box = st.info if estimate.can_start else st.warning
     box(markdown_text(estimate_text(estimate)), icon=":material/payments:")
