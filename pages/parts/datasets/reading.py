@@ -103,9 +103,10 @@ class UploadedTable:
             self._file.file_id,
             lambda: workspace().datasets.sheets(self._upload()),
         )
-        if sheets:
+        # A JSON file with several lists has no sheets, but its lists are chosen in the same way.
+        if choices := sheets or sorted(table.sheets if table else ()):
             in_use = table.sheets[0] if table and table.sheets else None
-            _optional_choice("Sheet", sheets, f"sheet {self._file.file_id}", in_use)
+            _optional_choice("Sheet", choices, f"sheet {self._file.file_id}", in_use)
         if table is None or table.header_row is not None:
             _optional_choice(
                 "Header row",
