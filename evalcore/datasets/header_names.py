@@ -37,13 +37,6 @@ CLEAR_MODEL = "model modelname modelid generator".split()
 """The names that mean a column of models whatever its cells hold."""
 MODEL = CLEAR_MODEL + "system variant llm".split()
 
-_OUTPUT = (
-    "context passage document source notes note comment comments description explanation "
-    "rationale error errors errormessage exception keywords "
-    "rubric options choices category topic title system systemprompt"
-).split()
-"""The names of columns that are not a model's answers, however much their cells look like them."""
-
 _OUTPUT = re.compile(
     r"(?:^|[\W_])(?:model)?(?:output|response|completion|prediction|generation|actual|reply|answer)"
     r"s?(?:$|[\W_]|\d|[ab]$)|^model[\W_]?[a-z\d]$|(?:^|[\W_])generated[\W_]?text"

@@ -215,6 +215,9 @@ def test_two_models_cannot_be_given_one_name():
         ("right_answer.csv", "Right answer", ("GPT answer", "Claude answer")),
         ("unlike_model_names.csv", "Expected", ("Current bot response", "Claude")),
         ("three_models.csv", "expected", ("gpt", "claude", "llama")),
+        ("cover_sheet.xlsx", "What we should say", ("Bot v1 (old)", "Bot v2 (new)")),
+        ("summary_sheet.xlsx", "What we should say", ("Bot v1 (old)", "Bot v2 (new)")),
+        ("blank_header_cell.xlsx", "What we should say", ("Bot v1", "Bot v2")),
     ],
 )
 def test_the_models_of_a_file_are_found_whatever_they_are_called(name, expected, models):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 
 from evalcore.datasets.roles import vocabulary
@@ -57,6 +58,15 @@ class Column:
     def is_numeric(self) -> bool:
         """Whether its cells are numbers, apart from an odd one."""
         return self.share(_NUMBER.pattern) > 0.9
+
+    @cached_property
+    def is_counter(self) -> bool:
+        """Whether its first cells count upwards, as the numbers of rows and of tickets do."""
+        endings = [re.fullmatch(r"[a-z#_-]*(\d{1,9})", cell) for cell in self.cells[:20]]
+        numbers = [int(ending[1]) for ending in endings if ending]
+        if len(numbers) < max(len(endings), 5):
+            return False
+        return all(later == earlier + 1 for earlier, later in pairwise(numbers))
 
     @property
     def is_flag(self) -> bool:

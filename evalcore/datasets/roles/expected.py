@@ -73,7 +73,8 @@ def _clearly_named(sheet: Worksheet) -> list[Column]:
         )
         # "answer_correct" says whether an answer is right, and "correct_answer" what is right.
         is_a_mark = column.words[-1] in ("correct", "right") and column.holds_scores
-        if is_named and not is_a_mark and column not in (*found, *numbered):
+        is_an_id = column.folded == "ref" and column.is_counter
+        if is_named and not is_a_mark and not is_an_id and column not in (*found, *numbered):
             found.append(column)
     found.sort(key=lambda column: not column.filled)
     return found
@@ -294,8 +295,11 @@ def find_in_unnamed_columns(sheet: Worksheet) -> None:
     if sheet.table.header_row != 0 or not sheet.input or not sheet.is_open("expected"):
         return
     later = [column for column in sheet.free if column.position > sheet.input.position]
+    labels = [column for column in sheet.free if column.filled and not column.is_counter]
     if len(later) == 1:
         sheet.give(later[0], "expected")
+    elif not later and len(labels) == 1 and len(labels[0].values) * 2 <= len(labels[0].filled):
+        sheet.give(labels[0], "expected")  # A class that stands before its text.
     elif (
         len(later) > 2
         and later[-1].share(f"[a-{string.ascii_lowercase[min(len(later) - 2, 25)]}]") > 0.9

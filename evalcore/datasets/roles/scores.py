@@ -89,7 +89,9 @@ def _role_by_name(column: Column) -> Role:
 def _may_be_score(sheet: Worksheet, column: Column) -> bool:
     if column.is_nested and not any(output.is_nested for output in sheet.outputs):
         return False  # A list has a score for each sample only where the output lists samples.
-    if column.folded in ("error", "errors"):
+    if column.folded in ("error", "errors") or (
+        column.is_counter and not column.says(vocabulary.SCORE)
+    ):
         return False
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False

@@ -21,10 +21,10 @@ FILLER = _words("model llm ai text content raw full final the of from by for s i
 EXTRACTED = _words("extracted parsed clean cleaned processed normalized normalised filtered letter")
 EXPECTED = _words(
     """expected reference references ref gold golden gt truth groundtruth ideal target correct right
-    true best desired official canonical standard approved accepted acceptable key matching richtige
+    true best desired official canonical standard approved accepted acceptable key matching should richtige
     erwartete correcta esperada attendue"""
 )
-EXPECTED_ALONE = _words("expected gold golden gt truth groundtruth ideal ref")
+EXPECTED_ALONE = _words("expected gold golden gt truth groundtruth ideal ref should")
 """The words that mean an expected answer even with no word such as "answer" beside them."""
 ANSWER = OUTPUT | _words("label labels solution result option choice class summary translation")
 WRONG = _words("incorrect wrong distractor distractors false not")
@@ -92,9 +92,10 @@ _MODEL_NAME = re.compile(
     r"|bloom|pythia|zephyr|granite|nemotron|flan)(?![a-z]{2})|\b(?:phi ?\d|o[134]\b|t5\b|\d+b\b)"
 )
 _CONTENDER = re.compile(
-    r"(?:model|system|bot|llm|assistant|variant|version|prompt|agent|candidate) ?(?:[a-h]|\d+)"
-    r"|v\d+|baseline|candidate|challenger"
-    r"|fine ?tuned(?: model)?|(?:base|old|new|current) (?:model|bot|prompt)"
+    r"(?:(?:model|system|(?:chat)?bot|llm|assistant|variant|version|prompt|agent|candidate)"
+    r" ?(?:[a-h]|v?\d+)|v\d+)(?: \d+)?(?: (?:old|new|current|baseline))?"
+    r"|baseline|candidate|challenger|fine ?tuned(?: model)?"
+    r"|(?:base|old|new|current) (?:model|(?:chat)?bot|prompt)"
 )
 
 
@@ -115,7 +116,9 @@ _WITH_ENDING = re.compile(r"([^\W\d]+?)(\d+|[a-e])")
 def split_words(header: str) -> tuple[str, ...]:
     """Split a header into words in lower case, also in "modelOutput", "score2" and "outputb"."""
     words: list[str] = []
-    for word in re.findall(r"[^\W_]+", _CAMEL_CASE.sub(" ", header).casefold()):
+    for word in re.findall(
+        r"[^\W_]+", _CAMEL_CASE.sub(" ", header).casefold().replace("#", " number ")
+    ):
         ending = _WITH_ENDING.fullmatch(word)
         if ending and word not in _WHOLE_WORDS and ending[1] in _KNOWN:
             words += ending.groups()
