@@ -107,9 +107,10 @@ def _as_list(answers: tuple[str, ...]) -> str:
 
 def _read_back(columns: Columns, answers_by_cell: dict[str, tuple[str, ...]]) -> bool:
     """Whether cells of accepted answers would be split as they were in their own file."""
-    table = Table("", [columns.expected or ""], [[cell] for cell in answers_by_cell])
+    table = Table("", [columns.expected or ""], [[str(cell)] for cell in answers_by_cell])
     reader = ExpectedReader(table, columns)
-    return all(reader.read([cell])[1] == answers for cell, answers in answers_by_cell.items())
+    # A cell from a workbook knows its other spellings, which `str` leaves behind as a file would.
+    return [reader.read(row)[1] for row in table.rows] == list(answers_by_cell.values())
 
 
 def _suggests_a_role(name: str) -> bool:

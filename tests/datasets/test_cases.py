@@ -210,7 +210,9 @@ def test_an_export_opens_readably_in_excel(workspace):
 @pytest.mark.reference
 def test_the_long_and_wide_gsm8k_give_the_same_results(reference):
     def results(name):
-        runs = document(evalcore.run(reference / "gsm8k" / name, scorers=["numeric"]))["runs"]
+        runs = document(evalcore.run(reference / "gsm8k" / name, scorers=["numeric"], scores=""))[
+            "runs"
+        ]
         ignored = {"trace_id": "", "columns": {}}  # Only the long file has columns for each answer.
         return json.dumps([[run["model"], [r | ignored for r in run["results"]]] for run in runs])
 
