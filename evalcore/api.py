@@ -467,11 +467,13 @@ def _source(name: str, given: Any) -> DatasetSource:
     if isinstance(given, str | Path | Dataset):
         return given
     if not hasattr(given, "columns"):
-        given = list(given)  # It may be what `Path.glob` returns.
-        if given and all(isinstance(item, str | Path | Dataset) for item in given):
-            return given
-        if not all(isinstance(item, Mapping) for item in given):
+        items = list(given)  # It may be what `Path.glob` returns.
+        is_file = [isinstance(item, str | Path | Dataset) for item in items]
+        if items and all(is_file):
+            return items
+        if any(is_file):
             raise EvalcoreError("Give a list of files, or a list with a dict for each case.")
+        return _table(name, items)
     return _table(name, given)
 
 

@@ -1,7 +1,8 @@
 """Gates: stages with conditions, and what came of them."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
@@ -10,6 +11,7 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
@@ -43,7 +45,7 @@ class Stage(RunOptions):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: str = Field(min_length=1)
-    dataset: str | Annotated[tuple[str, ...], Field(min_length=1)]
+    dataset: str | tuple[str, ...]
     """A file or a stored dataset, or several files to join."""
     label: str | None = Field(None, min_length=1)
     """What reports call the model."""
@@ -79,6 +81,14 @@ class Stage(RunOptions):
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
     """Fail on any prompt injection, whatever the other conditions allow. True scans the outputs."""
+
+    @field_validator("dataset", mode="before")
+    @classmethod
+    def _dataset(cls, value: object) -> object:
+        names = value if isinstance(value, list | tuple) else [value]
+        if not names or not all(isinstance(name, str | int | float | Path) for name in names):
+            raise ValueError("should be a file or a dataset, or a list of them")
+        return tuple(map(str, names)) if names is value else str(value)
 
     @property
     def datasets(self) -> tuple[str, ...]:

@@ -268,3 +268,11 @@ def test_the_first_files_model_comes_first_though_it_lacks_the_first_case():
         "a.csv": sheet("id,output", "{n},no"),
     }
     assert draft_of(files).dataset.outputs == ("b", "a")
+
+
+def test_an_answer_key_is_not_told_from_a_model_by_a_name_alone():
+    key, answers = sheet("id,question,answer", "{n},{q},{a}"), sheet("id,output", "{n},no")
+    draft = draft_of({"quiz_v2.csv": key, "mine.csv": answers})
+    assert (draft.dataset.columns.expected, draft.dataset.outputs) == ("answer", ("mine",))
+    with pytest.raises(DoubtError, match="trivia.csv: Does “answer” hold the expected answers"):
+        joined({"trivia.csv": key, "gpt.csv": sheet("id,question,answer", "{n},{q},no")})

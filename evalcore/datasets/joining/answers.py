@@ -154,7 +154,9 @@ class AnswerGatherer:
         """The scores and grades that the answers which a file is about have already."""
         in_use: set[str] = set()
         for case, recorded in zip(file.cases, file.part.outputs, strict=True):
-            for model in recorded if case is not None else ():
+            if case is None:
+                continue
+            for model in recorded:
                 for sample in self.outputs[case].get(file.names[model], ()):
                     in_use.update(name for name, _ in (*sample.scores, *sample.grades))
         return in_use

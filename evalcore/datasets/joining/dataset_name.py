@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from evalcore.datasets.joining import names
 from evalcore.datasets.joining.files import ReadFile
-from evalcore.datasets.joining.model_names import shared_part
 from evalcore.records.text import clip
 
 _MAX_CHARS = 60
@@ -17,7 +16,7 @@ def dataset_name(files: Sequence[ReadFile]) -> str:
         return main[0].given.stem
     questions = [file for file in files if file.columns.input and not file.models]
     stems = sorted({file.given.stem for file in questions or files})
-    shared = stems[0] if len(stems) == 1 else shared_part(stems)
+    shared = stems[0] if len(stems) == 1 else names.shared_part(stems)
     if not names.is_generic(shared) and not names.names_a_model(shared):
         return shared
     if len(questions) == 1:

@@ -16,7 +16,8 @@ from evalcore.datasets.joining.files import (
     own_folders,
     told_apart,
 )
-from evalcore.datasets.joining.links import KeyedFile, Link, find_links
+from evalcore.datasets.joining.keyed_files import KeyedFile
+from evalcore.datasets.joining.links import Link, find_links
 from evalcore.datasets.joining.match_choices import BY_POSITION
 from evalcore.datasets.joining.matching import Matcher
 from evalcore.datasets.joining.merged_part import merged_part
@@ -118,7 +119,7 @@ def join_files(
     part = merged_part(read, groups, columns, answers)
     part.table.notes[:0] = findings.reading_notes(read, links)
 
-    unmatched = {}
+    unmatched: dict[ReadFile, list[str]] = {}
     for group in groups:
         unmatched |= findings.unmatched_rows(group)
     for file in ordered:
@@ -151,7 +152,7 @@ def _draft(part: Part, name: str, files: Sequence[ReadFile]) -> Draft:
 def _of_one_file(file: ChosenTable, name: str | None) -> Joined:
     draft = build(file.table, file.chosen, name or file.stem)
     dataset = draft.dataset
-    old_names = {new.strip(): old for old, new in dataset.columns.model_names.items()}
+    old_names = {new.strip(): old for old, new in file.chosen.model_names.items()}
     models = {old_names.get(model, model): model for model in dataset.outputs}
     summary = JoinedFile(
         name=file.table.name,

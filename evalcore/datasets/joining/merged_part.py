@@ -9,7 +9,6 @@ from evalcore.datasets.joining import names
 from evalcore.datasets.joining.answers import AnswerGatherer
 from evalcore.datasets.joining.case_columns import MergedColumn
 from evalcore.datasets.joining.files import ReadFile, share_no_case
-from evalcore.datasets.joining.model_names import shared_part
 from evalcore.datasets.places import Origin
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.table import Table
@@ -200,7 +199,7 @@ def _origins(groups: Sequence[Sequence[ReadFile]], case_count: int) -> list[str]
     origins = [""] * case_count
     for group in groups:
         questions = [file for file in group if file.columns.input and not file.models]
-        label = shared_part([file.label for file in group]) if len(group) > 1 else ""
+        label = names.shared_part([file.label for file in group]) if len(group) > 1 else ""
         if names.is_generic(label):
             label = group[0].label
         for file in group:

@@ -104,7 +104,7 @@ def _names_from_files(files: Sequence[ReadFile]) -> dict[ReadFile, str]:
     found: dict[ReadFile, str] = {}
     for group in groups:
         if len(group) > 1:
-            found |= zip(group, _differing_parts([file.label for file in group]), strict=True)
+            found |= zip(group, names.differing_parts([file.label for file in group]), strict=True)
     known = set(found.values())
     if len(known) == len(found):
         found = {file: _own_name(file, files) for file in found}
@@ -115,7 +115,7 @@ def _names_from_files(files: Sequence[ReadFile]) -> dict[ReadFile, str]:
         if len(fitting) == 1:
             found[file] = fitting[0]
             alone.remove(file)
-    differing = _differing_parts([file.label for file in alone])
+    differing = names.differing_parts([file.label for file in alone])
     if len(alone) == 1 or any(map(names.names_a_model, differing)):
         return found | {file: _own_name(file, files) for file in alone}
     return found | dict.fromkeys(alone, _shared_name(alone) if alone else "")
@@ -146,35 +146,11 @@ def _own_name(file: ReadFile, files: Sequence[ReadFile]) -> str:
 
 def _shared_name(files: Sequence[ReadFile]) -> str:
     """The name of the one model whose answers are spread over these files."""
-    shared = shared_part([file.label for file in files])
+    shared = names.shared_part([file.label for file in files])
     folders = {file.given.location.parent.name for file in files}
     if names.is_generic(shared) and len(folders) == 1 and names.names_a_model(min(folders)):
         return min(folders)
     return shared or "model"
-
-
-def _split_labels(labels: Sequence[str]) -> tuple[list[list[str]], int, int]:
-    """Split labels into words and separators, and count those that all start and end with."""
-    pieces = [re.split(r"([_/ -]+)", label) for label in labels]
-    shortest = min(map(len, pieces), default=0)
-    start = end = 0
-    while start < shortest - 1 and len({each[start] for each in pieces}) == 1:
-        start += 1
-    while start + end < shortest - 1 and len({each[-1 - end] for each in pieces}) == 1:
-        end += 1
-    return pieces, start, end
-
-
-def _differing_parts(labels: Sequence[str]) -> list[str]:
-    pieces, start, end = _split_labels(labels)
-    return ["".join(each[start : len(each) - end]).strip("_/ -") for each in pieces]
-
-
-def shared_part(labels: Sequence[str]) -> str:
-    """The words with which all the labels start and end."""
-    (first, *_), start, end = _split_labels(labels)
-    ends = ("".join(first[:start]), "".join(first[len(first) - end :]))
-    return " ".join(filter(None, (part.strip("_/ -") for part in ends)))
 
 
 def _letter_generic_names(

@@ -1,6 +1,7 @@
 """What the names of files and columns say about their content."""
 
 import re
+from collections.abc import Sequence
 
 from evalcore.datasets.roles import vocabulary
 
@@ -72,3 +73,28 @@ def names_expected_answers(stem: str) -> bool:
     if names_a_model(stem):
         return False
     return names_questions(stem) or not _GOLD.isdisjoint(words) or _SPLITS.issuperset(words)
+
+
+def _split_labels(labels: Sequence[str]) -> tuple[list[list[str]], int, int]:
+    """Split labels into words and separators, and count those that all start and end with."""
+    pieces = [re.split(r"([_/ -]+)", label) for label in labels]
+    shortest = min(map(len, pieces), default=0)
+    start = end = 0
+    while start < shortest - 1 and len({each[start] for each in pieces}) == 1:
+        start += 1
+    while start + end < shortest - 1 and len({each[-1 - end] for each in pieces}) == 1:
+        end += 1
+    return pieces, start, end
+
+
+def differing_parts(labels: Sequence[str]) -> list[str]:
+    """Each label without the words with which all of them start and end."""
+    pieces, start, end = _split_labels(labels)
+    return ["".join(each[start : len(each) - end]).strip("_/ -") for each in pieces]
+
+
+def shared_part(labels: Sequence[str]) -> str:
+    """The words with which all the labels start and end."""
+    (first, *_), start, end = _split_labels(labels)
+    ends = ("".join(first[:start]), "".join(first[len(first) - end :]))
+    return " ".join(filter(None, (part.strip("_/ -") for part in ends)))

@@ -7,6 +7,7 @@ file that has those already, they are a model's answers.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from evalcore.datasets import header_names
 from evalcore.datasets.column_roles import Guess, guess_roles
@@ -194,41 +195,51 @@ def _vague_column(this: _Guessed) -> str | None:
 
 
 def _vague_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
-    """Decide whether a column such as "answer" holds the expected answers or a model's."""
+    """Decide whether a column such as "answer" holds the expected answers or a model's, or ask."""
     column = _vague_column(this)
     related = [other for other in others if column and this.overlaps(other)]
     if not column or not related:
         return this
-    as_expected = Columns(expected=column, outputs=())
-    as_output = Columns(expected="", outputs=(column,), several_answers=False)
-    if _is_a_models(this):
-        return this.choosing(as_output)
-    if names.names_expected_answers(this.file.stem):
-        return this.choosing(as_expected)
-
-    has_input = bool(this.columns.input)
-    peers = [
-        other
-        for other in related
-        if _vague_column(other) and bool(other.columns.input) == has_input
-    ]
-    if any(_has_expected_for(other, this) for other in related):
-        return this.choosing(as_output)
-    if peers and not all(names.names_a_model(other.file.stem) for other in peers):
-        return this.choosing(as_output)
-    if has_input and (peers or not any(_holds_only_questions(other) for other in related)):
-        return this if not peers or len(peers) == 1 else this.choosing(as_expected)
-    if not any(other.has_models or _vague_column(other) for other in related):
-        return this.choosing(as_output)
-    if any(other.columns.expected and not _vague_column(other) for other in related):
-        return this
+    choices = {
+        "expected": Columns(expected=column, outputs=()),
+        "output": Columns(expected="", outputs=(column,), several_answers=False),
+    }
+    if role := _role_of_vague_column(this, related):
+        return this.choosing(choices[role])
     name = this.file.table.name
     readings = (
-        Reading("The expected answers", as_expected, f"--expected '{name}:{column}'"),
-        Reading("A model's answers", as_output, f"--output '{name}:{column}'"),
+        Reading("The expected answers", choices["expected"], f"--expected '{name}:{column}'"),
+        Reading("A model's answers", choices["output"], f"--output '{name}:{column}'"),
     )
     doubt = Doubt(name, f"Does “{column}” hold the expected answers, or a model's?", readings)
     return _Guessed(this.file, replace(this.guess, doubts=(*this.guess.doubts, doubt)))
+
+
+def _role_of_vague_column(
+    this: _Guessed, related: list[_Guessed]
+) -> Literal["expected", "output"] | None:
+    """The role that the files' names and their other columns suggest, or None if they leave it open."""
+    has_input = bool(this.columns.input)
+    if this.file.only_outputs:
+        return "output"
+    has_the_only_inputs = has_input and not any(other.columns.input for other in related)
+    if has_the_only_inputs or names.names_expected_answers(this.file.stem):
+        return "expected"
+    if any(_has_expected_for(other, this) for other in related):
+        return "output"
+    peers = [
+        each for each in related if _vague_column(each) and bool(each.columns.input) == has_input
+    ]
+    if peers:
+        # Among files that are named after models, one that is not may well be the answer key.
+        is_odd_one_out = not _is_a_models(this) and all(map(_is_a_models, peers))
+        return None if is_odd_one_out else "output"
+    if has_input and not any(map(_holds_only_questions, related)):
+        is_confirmed = any(other.columns.expected for other in related)
+        return "expected" if is_confirmed or not _is_a_models(this) else None
+    if _is_a_models(this) or not any(other.has_models for other in related):
+        return "output"
+    return None
 
 
 def _holds_only_questions(this: _Guessed) -> bool:
@@ -276,7 +287,7 @@ def _unnamed_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
         and fold(name) not in (*header_names.MODEL, *of_questions)
         and _NEVER_ANSWERS.isdisjoint(vocabulary.split_words(name))
     ]
-    if not (this.file.only_outputs or (is_a_models and len(free) == 1)):
+    if not (this.file.only_outputs or (is_a_models and len(free) == 1 and not this.columns.input)):
         expected = {
             keys.cell_key(cell)
             for other in others
