@@ -70,4 +70,4 @@ def test_the_best_answer_is_among_the_correct_ones():
 
 
 def test_a_list_under_a_singular_header_passes_any_of_its_answers():
-    assert evalcore.evaluate(FAULTS / "list_in_singular.csv").runs[0].summary.passed == 2
+    assert evalcore.run(FAULTS / "list_in_singular.csv").runs[0].summary.passed == 2

@@ -82,7 +82,7 @@ def test_the_answer_is_not_sent_where_a_tool_took_a_turn():
 
 
 def test_rows_from_python_are_split_too():
-    report = evalcore.evaluate([{"messages": chat("2 + 2?", "4")}], models=[lambda prompt: prompt])
+    report = evalcore.run([{"messages": chat("2 + 2?", "4")}], models=[lambda prompt: prompt])
     (result,) = report.runs[0].results
     assert (result.output, result.expected) == ("2 + 2?", "4")
 
@@ -94,12 +94,13 @@ def test_a_scan_reads_the_whole_conversation():
 
 @pytest.mark.parametrize("extra", [{}, {"question_id": 1}])
 def test_of_user_turns_the_first_is_sent_with_its_own_reference(extra):
-    draft = draft_of({**extra, "turns": ["2 + 2?", "Twice that?"], "reference": ["4", "8"]})
+    row = {"turns": ["2 + 2?", "Twice that?"], "reference": ["4", "8"], "category": "sums"}
+    draft = draft_of(extra | row)
     (case,) = draft.cases
     assert (sent(case), case.answers) == (["2 + 2?"], ("4",))
     assert any("Only the first turn" in note for note in draft.dataset.reading)
 
 
 def test_recorded_replies_to_later_turns_are_no_repeats():
-    (case,) = draft_of({"turns": ["2 + 2?", "Twice that?"], "responses": ["4", "8"]}).cases
+    (case,) = draft_of({"turns": ["2 + 2?", "Twice that?"], "responses": ["4", "8"], "id": 1}).cases
     assert [sample.output for sample in case.recorded("responses")] == ["4"]

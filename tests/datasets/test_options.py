@@ -211,7 +211,7 @@ def test_more_options_than_letters_are_numbered():
 
 
 def test_the_index_of_an_answer_is_no_model():
-    (run,) = evalcore.evaluate(FAULTS / "answer_index.jsonl").runs
+    (run,) = evalcore.run(FAULTS / "answer_index.jsonl").runs
     assert (run.model, run.summary.passed) == ("generated_text", 2)
 
 
@@ -219,7 +219,7 @@ def test_the_index_of_an_answer_is_no_model():
 def test_mmlu_pro_needs_no_flags(reference):
     file = reference / "answers" / "mmlu_pro.json"
     published = {str(row["question_id"]): row for row in json.loads(file.read_text())}
-    run = next(run for run in evalcore.evaluate(file).runs if run.model == "generated_text")
+    run = next(run for run in evalcore.run(file).runs if run.model == "generated_text")
     agreeing = [
         (result.status == "passed") == (row["pred"] == row["answer"])
         for result in run.results

@@ -144,7 +144,7 @@ def test_each_answer_is_judged_against_its_own_context(criterion):
 
     criteria = [evalcore.Criterion(name="grounded", description=criterion, weight=1)]
     rubric = evalcore.Rubric(name="grounded", criteria=criteria)
-    report = evalcore.evaluate(RETRIEVERS, judge=judge, rubric=rubric)
+    report = evalcore.run(RETRIEVERS, judge=judge, rubric=rubric)
     assert [run.model for run in report.runs] == ["bm25", "dense"]
     # In these files an answer repeats its context, so its text is there twice, and no other is.
     counts = {(prompt.count(RETURNS), prompt.count(REFUNDS)) for prompt in prompts}
@@ -157,13 +157,14 @@ def test_a_pairwise_judge_and_a_reviewer_see_each_answers_context(cli, server, w
         cli("run", *files, "--scorer", "none")
     server.answer = lambda seen: '{"explanation": "", "winner": "tie"}'
     options = ProviderOptions(base_url=server.url)
-    workspace.reviews.judge_pairs("1", "2", "compatible:judge", options, sample=1)
+    a, b = workspace.runs.get("1"), workspace.runs.get("2")
+    workspace.reviews.judge_pairs(a, b, "compatible:judge", options, sample=1)
     assert {seen.fenced("answer_A") for seen in server.seen} == {RETURNS, REFUNDS}
     for seen in server.seen:
         assert seen.fenced("task").startswith("Policy question")
         for side in "AB":
             assert seen.fenced(f"context_of_answer_{side}") == seen.fenced(f"answer_{side}")
-    task = workspace.reviews.queue("1", "2", "me").task
+    task = workspace.reviews.queue(a, b, "me").task
     assert task.contexts == task.answers
     assert not task.question.contexts
 
@@ -188,8 +189,8 @@ def test_cases_that_differ_only_in_a_part_are_different_questions(
     ask, server, workspace, tmp_path, text
 ):
     header, *rows = text.splitlines()
-    ended = ask(write(tmp_path, text))
-    ask(write(tmp_path, "\n".join([header, *reversed(rows)]), "reversed.csv"))
+    ended = ask(write(tmp_path, text), "--price", "1,1")
+    ask(write(tmp_path, "\n".join([header, *reversed(rows)]), "reversed.csv"), "--price", "1,1")
     assert "Same input" not in ended.err
     assert len(server.seen) == 2, "The second run is answered from the cache."
     pairs = workspace._store.votes.pairs(workspace.runs.get("1"), workspace.runs.get("2"))
@@ -208,7 +209,7 @@ def test_a_report_of_cases_with_parts_pairs_with_its_source(ask, cli, tmp_path, 
     ask(file, "--out", tmp_path / "report.json")
     monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "elsewhere"))
     workspace = evalcore.Workspace()
-    workspace.reports.add(tmp_path / "report.json")
+    workspace.reports.import_report(tmp_path / "report.json")
     run = workspace.runs.get("1")
     keys = [case.key for case in workspace._store.datasets.cases(run.dataset)]
     results = workspace._store.results.at(run, [0, 1])

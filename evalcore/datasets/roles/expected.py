@@ -108,6 +108,8 @@ def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
     sheet.give(first, "expected")
     if first.folded in header_names.SEVERAL_EXPECTED and first.share_holding(clear[-1]) > 0.5:
         return
+    if first.folded in header_names.SEVERAL_EXPECTED and clear[-1].folded == "bestanswer":
+        return  # It is accepted beside the others.
     rivals = [column for column in clear[1:] if column.says(_ANSWER_ITSELF | {"true"})]
     has_other_outputs = any(
         column.folded not in header_names.PLAIN_ANSWER for column in named_like_outputs(sheet)
