@@ -51,7 +51,7 @@ def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, li
             subject = Vote(
                 rater="",
                 choice="unreadable",
-                input_key=digest(case.input),
+                input_key=digest(case.identity),
                 a_key=keys[model_a],
                 b_key=keys[model_b] if model_b else "",
                 model_a=model_a,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import header_names
-from evalcore.datasets.answer_cells import answer_columns
+from evalcore.datasets.answer_cells import AnswerColumn, answer_columns
 from evalcore.datasets.dataset_votes import has_choices, self_contained_choice
 from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.marked_header import free_name
@@ -80,6 +80,7 @@ class CaseColumns:
             input=input_column,
             expected=expected,
             several_answers=self._several_answers,
+            expected_as=original.expected_as,
             model="",
         )
 
@@ -208,10 +209,23 @@ def _add_answers(
         _add_column(table, output_column, ColumnRole(role="output"), texts)
     for column in answer_columns(dataset, samples):
         needs_owner = is_wide or column.role not in ANSWER_ROLES
-        name = f"{column.name} of {output_column}" if is_wide else column.name
+        name = _name_in_file(dataset, column, output_column) if is_wide else column.name
         cells = [column.cell(case, sample) for case, sample in answers]
         role = column.of(output_column if needs_owner else "")
         _add_column(table, free_name(name, [*table.columns, *dataset.outputs]), role, cells)
+
+
+def _name_in_file(dataset: Dataset, column: AnswerColumn, model: str) -> str:
+    """The header that a model's column had, so that a user can give it another role by that name."""
+    columns = dataset.columns
+    for header in columns.having(column.role):
+        owner = columns.roles[header].of
+        if (
+            columns.name_of(header) == column.name
+            and columns.model_names.get(owner, owner) == model
+        ):
+            return header
+    return column.name if len(dataset.outputs) == 1 else f"{column.name} of {model}"
 
 
 def _add_column(table: Table, name: str, role: ColumnRole, cells: Sequence[str]) -> None:

@@ -7,10 +7,11 @@ semicolon, and so do not hide the separator with which a spreadsheet saves the f
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import get_args
 
 from evalcore.datasets import header_names
 from evalcore.datasets.table import Table
-from evalcore.records.columns import ROLES, ColumnRole, Columns
+from evalcore.records.columns import ROLES, ColumnRole, Columns, ExpectedAs
 from evalcore.records.scales import ScaleChoice
 
 _ACCEPTED = "accepted answers"
@@ -21,6 +22,7 @@ _MARKED = re.compile(
     rf"(?: \[(?P<low>{_NUMBER}) to (?P<high>{_NUMBER})\])?"
     rf"(?: \[pass at (?P<passing>{_NUMBER})\])?"
     r"(?P<lower> \[lower is better\])?"
+    rf"(?: \[as (?P<notation>{'|'.join(get_args(ExpectedAs))})\])?"
     r"(?: \[from (?P<tool>[^\]]+)\])?"
     r"(?: \[of (?P<of>.+)\])?",
     re.DOTALL,
@@ -43,6 +45,8 @@ def _marked(table: Table, column: str) -> str:
         marks.append(f"pass at {_number(scale.passing)}")
         if scale.lower_is_better:
             marks.append("lower is better")
+    if given.role == "expected" and columns.expected_as:
+        marks.append(f"as {columns.expected_as}")
     if given.role == "id" and table.tool:
         marks.append(f"from {table.tool}")
     if given.of:
@@ -81,7 +85,9 @@ def with_marks_read(table: Table) -> Table:
         given = {"role": role, "of": owner, "name": "" if name == column else name}
         columns = columns.with_role(column, ColumnRole.model_validate(given))
         if role == "expected":
-            columns = columns.replace(several_answers=marks["role"] == _ACCEPTED)
+            columns = columns.replace(
+                several_answers=marks["role"] == _ACCEPTED, expected_as=marks["notation"]
+            )
         if marks["high"] or marks["passing"] or marks["lower"]:
             columns = columns.replace(scales=columns.scales | {name: _scale(marks)})
         tool = marks["tool"] or tool

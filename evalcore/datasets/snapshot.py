@@ -33,7 +33,7 @@ class _Head(Record):
 
 
 class _CaseLine(Record):
-    """The fields of a `Case`, apart from its position."""
+    """The fields of a `Case`, apart from its position and the roles of its columns."""
 
     id: str
     input: str
@@ -44,6 +44,7 @@ class _CaseLine(Record):
     metadata: dict[str, str] = Field(default_factory=dict)
     outputs: dict[str, str] = Field(default_factory=dict)
     samples: dict[str, tuple[Sample, ...]] = Field(default_factory=dict)
+    shares_input: bool = False
 
 
 def is_snapshot(file: Upload) -> bool:

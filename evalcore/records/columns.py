@@ -146,6 +146,11 @@ class Columns(Record):
     def updated(self, later: "Columns") -> "Columns":
         """Lay later choices over these. A column that they name loses its earlier role."""
         merged = self
+        if self.expected and later.expected not in (None, self.expected):
+            # What was known of one column of expected answers does not hold for another.
+            merged = self.replace(several_answers=None, expected_as=None)
+            for column in self.having("accepted"):
+                merged = merged.with_role(column, ColumnRole(role="other"))
         for column in later.named_columns:
             merged = merged.with_role(column, later.role_of(column))
         fields = later.model_dump(

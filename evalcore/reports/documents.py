@@ -31,6 +31,8 @@ class CaseDocument(Record):
     accepted: tuple[str, ...]
     messages: tuple[Message, ...]
     checks: tuple[str, ...]
+    shares_input: bool = False
+    """Whether its context or system text tells it apart from another case, and so is in its key."""
 
     def case(self) -> Case:
         """Rebuild the case, without its recorded outputs."""

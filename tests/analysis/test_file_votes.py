@@ -143,6 +143,11 @@ def test_choices_alone_give_the_verdict(workspace, cli, tmp_path):
     assert workspace.reviews.trust(*workspace.runs.all()).level == "ungraded"
 
 
+def test_choices_find_their_cases_when_the_question_has_several_parts():
+    rows = [row | {"instruction": "Write a poem on this."} for row in chosen_rows()]
+    assert evalcore.run(rows).comparison.win_rate_b == 0.8
+
+
 def test_a_verdict_on_a_few_chosen_rows_says_that_the_rest_could_overturn_it(workspace):
     runs = run(workspace, chosen_rows(lambda n: "B" if n < 12 else ""))
     comparison = workspace.analysis.compare(*runs)

@@ -129,7 +129,9 @@ def test_giving_one_column_another_role_keeps_the_rest():
         changed = meaning(build(table, Columns(id="qid", input="Frage")))
         assert changed == meaning(draft), seed
         without_expected = build(table, Columns(expected=""))
-        assert all(case.expected is None for case in without_expected.cases)
+        assert all(
+            not case.answers and not case.parts.expected_as for case in without_expected.cases
+        )
         assert meaning(without_expected) | {"cases": []} == changed | {"cases": []}, seed
 
 
@@ -209,6 +211,33 @@ def test_a_gates_zip_holds_the_same_dataset(workspace, tmp_path, seed):
     other = Workspace(tmp_path / "other")
     evalcore.gate(tmp_path / "ci" / "gate.yaml", workspace=other)
     assert meaning(stored(other, other.datasets.all()[0])) == meaning(draft)
+
+
+def test_a_case_that_its_context_tells_apart_keeps_its_key_in_a_copy(workspace, tmp_path):
+    data = b"question,context,expected,output\nWho?,Ann did.,Ann,Ann\nWho?,Bob did.,Bob,Ann\n"
+    (first,) = run(workspace, workspace.datasets.add(Upload("d.csv", data)))
+    failures = stored(workspace, workspace.datasets.save_failures(first, "failures"))
+    key = workspace.datasets.cases(first.dataset)[1].key
+    snapshot = Upload("d.jsonl", snapshot_bytes(failures.dataset, failures.cases))
+    assert read_snapshot(snapshot).cases[0].key == key
+    report = workspace.reports.of_runs([run(workspace, failures.dataset)[0].id])
+    other = Workspace(tmp_path / "other")
+    (imported,) = other.reports.import_report(Upload("r.json", report.to_bytes("json")))
+    assert other.datasets.cases(imported.dataset)[0].key == key
+
+
+def test_a_stored_score_takes_another_role_by_its_name_in_the_file(workspace):
+    header = "question,gpt_answer,claude_answer,gpt_score,claude_score,gpt_rating,claude_rating\n"
+    data = (header + "Why?,It is so.,Nobody knows.,9,2,5,1\n").encode()
+    first = workspace.datasets.add(Upload("d.csv", data), scale=(0, 10))
+    assert (list(first.scores), list(first.grades)) == (["score", "rating"], [])
+    changed = workspace.datasets.add("d", humans=["gpt_rating", "claude_rating"])
+    assert (list(changed.scores), list(changed.grades)) == (["score"], ["rating"])
+    (case,) = workspace.datasets.cases(changed)
+    assert [case.recorded(model)[0].grades for model in changed.outputs] == [
+        (("rating", "5"),),
+        (("rating", "1"),),
+    ]
 
 
 def test_a_column_that_was_added_to_a_download_is_guessed():

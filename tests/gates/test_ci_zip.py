@@ -160,12 +160,13 @@ def test_the_outcome_is_the_same_from_the_zip(seed, workspace, server, other_ser
     ("columns", "file_name"),
     [
         ({"expected": "NYC"}, "cities.csv"),
-        ({"expected_1": "a", "expected_2": "NYC"}, "cities.jsonl"),
+        ({"expected_1": "a", "expected_2": "NYC"}, "cities.csv"),
+        ({"expected": "NYC", "latency_s": 1.5, "judge_score": 4}, "cities.jsonl"),
     ],
 )
 def test_a_dataset_stays_a_csv_unless_that_would_change_it(columns, file_name, workspace, tmp_path):
     rows = [{"input": "Largest US city?", **columns, "output": "NYC"}]
-    workspace.datasets.add(Upload("cities.json", json.dumps(rows).encode()))
+    workspace.datasets.add(Upload("cities.json", json.dumps(rows).encode()), scale=(0, 7))
     file = unzip(workspace, "stages: [{name: s, dataset: cities, scorers: exact}]", tmp_path / "ci")
     assert evalcore.gate(file, workspace=Workspace(tmp_path / "empty")).passed
     assert read_table(tmp_path / "ci" / "stage-1" / file_name).values("output") == ["NYC"]

@@ -86,6 +86,7 @@ class _Maker:
             input="Frage",
             expected="" if self.expected == "none" else "gold",
             several_answers=self.expected in ("semicolons", "lists"),
+            expected_as=self.notation(),
             outputs=tuple(outputs),
             model="system" if self.layout == "long" else "",
             roles=roles,
@@ -94,6 +95,11 @@ class _Maker:
         tool = self.random.choice(["", "", "promptfoo"]) if self.scores else ""
         order = [] if self.layout == "pairs" else self.models
         return describe("random", cases, columns, notes=[], warnings=[], order=order, tool=tool)
+
+    def notation(self):
+        if "alternatives" not in self.roles or self.expected == "none":
+            return None
+        return self.random.choice(["from-0", "from-1", "added", "none"])
 
     def case(self, position):
         models = self.models
