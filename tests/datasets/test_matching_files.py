@@ -276,3 +276,11 @@ def test_an_answer_key_is_not_told_from_a_model_by_a_name_alone():
     assert (draft.dataset.columns.expected, draft.dataset.outputs) == ("answer", ("mine",))
     with pytest.raises(DoubtError, match="trivia.csv: Does “answer” hold the expected answers"):
         joined({"trivia.csv": key, "gpt.csv": sheet("id,question,answer", "{n},{q},no")})
+
+
+def test_bare_answers_follow_the_questions_ids_and_not_another_models_row_numbers():
+    lines = sheet("", "Be brief. {q},no", BACKWARDS).split("\n")[1:-1]
+    numbered = "id,prompt,answer\n" + "".join(f"{n},{line}\n" for n, line in enumerate(lines, 1))
+    files = {"quiz.csv": QUESTIONS, "red.csv": numbered, "blue.csv": sheet("id,output", "{n},{a}")}
+    draft = draft_of(files)
+    assert (answers_of(draft, "blue"), answers_of(draft, "red")) == (CAPITALS, ["no"] * 6)

@@ -112,7 +112,7 @@ def test_a_doubts_flags_settle_it_for_one_file(cli, tmp_path):
     texts = {"a.csv": sheet(header, "{n},{q},{a},{a}"), "b.csv": sheet(header, "{n},{q},Rome,Rome")}
     paths = written(tmp_path, texts)
     ended = cli("run", *paths)
-    assert (ended.code, "--expected 'b.csv:gold'" in ended.err) == (2, True)
+    assert (ended.code, "--expected b.csv:gold" in ended.err) == (2, True)
     for file, expected in (("a.csv", {"a": 6, "b": 0}), ("b.csv", {"a": 0, "b": 6})):
         assert (
             passes(cli("run", *paths, "--expected", f"{file}:gold", "--format", "json")) == expected

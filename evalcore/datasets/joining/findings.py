@@ -12,6 +12,7 @@ from evalcore.records.text import count, listing
 
 _TOO_MANY_FOR_CHANCE = 6
 _SAMPLE_ROWS = 20
+_MOST_NOTES = 10
 
 
 def linked_groups(
@@ -154,4 +155,6 @@ def reading_notes(files: Sequence[ReadFile], links: Mapping[int, Sequence[Link]]
             key = f"by {BY_POSITION}" if column == BY_POSITION else f"on “{column}”"
             note += f", matched to {files[link.target].name} {key}"
         notes.append(f"{note}.")
+    if len(notes) > _MOST_NOTES:
+        return [*notes[:_MOST_NOTES], f"And {count(len(notes) - _MOST_NOTES, 'more file')}."]
     return notes

@@ -76,13 +76,20 @@ def find_links(files: Sequence[KeyedFile], match: str | None) -> dict[int, list[
     for index in joining_order(files):
         found: list[Link] = []
         for target in links:
-            # A file of questions settles which case an id means, so other answers are not asked.
-            if found and not files[target].columns.input and files[found[0].target].columns.input:
-                break
+            if found and not files[index].columns.input:
+                # Files of questions settle which case an id means, and else the files with inputs.
+                first, later = files[found[0].target].columns, files[target].columns
+                if (first.input and not later.input) or (later.outputs and not first.outputs):
+                    break
             if link := _link(files[index], files[target], target, match):
                 found.append(link)
         links[index] = found
     return links
+
+
+def are_linked(file: KeyedFile, other: KeyedFile) -> bool:
+    """Whether two files have cases in common, and are not just parts of one table."""
+    return _link(file, other, 0, None) is not None
 
 
 def _link(file: KeyedFile, target: KeyedFile, place: int, match: str | None) -> Link | None:
@@ -101,7 +108,7 @@ def _link(file: KeyedFile, target: KeyedFile, place: int, match: str | None) -> 
                 return link
             continue
         rows = _rows(file, target, shared)
-        same = sum(file.asks_the_same(row, target, other_row) for row, other_row in rows)
+        same = _count_same(file, target, rows)
         if shared_questions > _count_agreeing(file, target, shared, same / len(rows)):
             continue
         if 2 * same > len(rows):
@@ -125,6 +132,15 @@ def _question_link(file: KeyedFile, target: KeyedFile, place: int, shared: int) 
             link, shared = Link(place, form=form), len(pairs)
     are_parts = file.source == target.source and shared < SMALL_OVERLAP * smaller
     return link if shared and not are_parts else None
+
+
+def _count_same(file: KeyedFile, target: KeyedFile, rows: list[tuple[int, int]]) -> int:
+    """Count the pairs of rows with one question. A few settle it for parts that only reuse ids."""
+    if not any(
+        file.asks_the_same(row, target, other) for row, other in rows[:: len(rows) // 8 + 1]
+    ):
+        return 0
+    return sum(file.asks_the_same(row, target, other) for row, other in rows)
 
 
 def _count_agreeing(file: KeyedFile, target: KeyedFile, shared: _SharedIds, share: float) -> float:

@@ -12,11 +12,13 @@ from typing import Literal
 from evalcore.datasets import header_names
 from evalcore.datasets.column_roles import Guess, guess_roles
 from evalcore.datasets.joining import keys, names
-from evalcore.datasets.joining.files import ChosenTable
-from evalcore.datasets.joining.links import SMALL_OVERLAP
+from evalcore.datasets.joining.files import ChosenTable, flag_for
+from evalcore.datasets.joining.keyed_files import KeyedFile
+from evalcore.datasets.joining.links import are_linked
 from evalcore.datasets.roles import vocabulary
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.doubts import Doubt, Reading
+from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, fold
 
 _VAGUE_ANSWER = [*header_names.PLAIN_ANSWER, "answers", "label", "solution"]
@@ -41,8 +43,13 @@ class _Guessed:
         return bool(self.columns.outputs or self.columns.having("score", "grade"))
 
     @cached_property
+    def keyed(self) -> KeyedFile:
+        # Expected answers cannot confirm a match while it is open which they are.
+        return KeyedFile(self.file, self.columns.replace(expected=""))
+
+    @property
     def questions(self) -> set[str]:
-        return set(keys.question_keys(self.file.table, self.columns))
+        return self.keyed.question_set
 
     def is_settled(self, column: str) -> bool:
         """Whether the user or the file's format has given a column its role."""
@@ -56,8 +63,7 @@ class _Guessed:
         """Whether two files may be about the same cases, and are not parts of one table."""
         if not self.questions or not other.questions:
             return True
-        smaller = min(len(self.questions), len(other.questions))
-        return len(self.questions & other.questions) >= SMALL_OVERLAP * smaller
+        return are_linked(self.keyed, other.keyed)
 
 
 def guess_files(files: Sequence[ChosenTable], match: str | None = None) -> list[Guess]:
@@ -208,8 +214,8 @@ def _vague_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
         return this.choosing(choices[role])
     name = this.file.table.name
     readings = (
-        Reading("The expected answers", choices["expected"], f"--expected '{name}:{column}'"),
-        Reading("A model's answers", choices["output"], f"--output '{name}:{column}'"),
+        Reading("The expected answers", choices["expected"], flag_for(Hint.EXPECTED, name, column)),
+        Reading("A model's answers", choices["output"], flag_for(Hint.OUTPUT, name, column)),
     )
     doubt = Doubt(name, f"Does “{column}” hold the expected answers, or a model's?", readings)
     return _Guessed(this.file, replace(this.guess, doubts=(*this.guess.doubts, doubt)))
@@ -225,21 +231,34 @@ def _role_of_vague_column(
     has_the_only_inputs = has_input and not any(other.columns.input for other in related)
     if has_the_only_inputs or names.names_expected_answers(this.file.stem):
         return "expected"
+    if any(_repeats_expected(other, this) for other in related) and not _is_a_models(this):
+        return "expected"
     if any(_has_expected_for(other, this) for other in related):
         return "output"
     peers = [
         each for each in related if _vague_column(each) and bool(each.columns.input) == has_input
     ]
     if peers:
-        # Among files that are named after models, one that is not may well be the answer key.
-        is_odd_one_out = not _is_a_models(this) and all(map(_is_a_models, peers))
-        return None if is_odd_one_out else "output"
+        # A file that is unlike the others, in its name or its columns, may well be the answer key.
+        is_unlike = all(map(_is_a_models, peers)) or _has_more_columns(this, peers)
+        return None if is_unlike and not _is_a_models(this) else "output"
     if has_input and not any(map(_holds_only_questions, related)):
         is_confirmed = any(other.columns.expected for other in related)
         return "expected" if is_confirmed or not _is_a_models(this) else None
     if _is_a_models(this) or not any(other.has_models for other in related):
         return "output"
     return None
+
+
+def _has_more_columns(this: _Guessed, peers: list[_Guessed]) -> bool:
+    """Whether a file alone has a column about the cases, such as their category."""
+    theirs = {fold(name) for peer in peers for name in peer.file.table.columns}
+    return any(
+        fold(name) not in theirs
+        and this.columns.role_of(name).role in ("other", "option")
+        and keys.id_rank(name) is None
+        for name in this.file.table.columns
+    )
 
 
 def _holds_only_questions(this: _Guessed) -> bool:
@@ -251,18 +270,19 @@ def _has_expected_for(other: _Guessed, this: _Guessed) -> bool:
     if _vague_column(other):
         is_the_questions = bool(other.columns.input) and not this.columns.input
         return is_the_questions or names.names_expected_answers(other.file.stem)
-    if not other.columns.expected:
-        return False
-    # A model's file often repeats the expected answers of the file of questions.
-    return not (other.has_models and _repeats_expected(other, this))
+    return bool(other.columns.expected)
 
 
 def _repeats_expected(other: _Guessed, this: _Guessed) -> bool:
-    """Whether a file has the very answers that another has as its expected ones."""
-    expected = set(map(keys.cell_key, other.file.table.values(other.columns.expected or "")))
-    cells = set(map(keys.cell_key, this.file.table.values(_vague_column(this) or "")))
-    same_header = fold(other.columns.expected or "") == fold(_vague_column(this) or "")
-    return bool(this.columns.input) and (same_header or expected <= cells)
+    """Whether a model's file has, as its expected answers, the very answers of a file of questions."""
+    if not (other.has_models and other.columns.expected and this.columns.input):
+        return False
+    column = _vague_column(this) or ""
+    expected = set(map(keys.cell_key, other.file.table.values(other.columns.expected)))
+    cells = set(map(keys.cell_key, this.file.table.values(column)))
+    # Letters and labels are the same few values whoever chose them, so they prove nothing.
+    are_varied = 2 * len(expected) > len(other.file.table.rows)
+    return fold(other.columns.expected) == fold(column) or (are_varied and expected <= cells)
 
 
 def _unnamed_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
