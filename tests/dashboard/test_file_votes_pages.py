@@ -24,3 +24,14 @@ def test_choices_give_a_verdict_with_its_cases(app):
     assert any(line.startswith("winner | output_a | output_b | 6 | 30 | 4") for line in app.lines)
     for page in ("trends", "gates", "review", "runs"):
         app.open(page)
+
+
+def test_choices_without_the_answers_can_be_looked_at(app):
+    rows = [{"prompt": row["input"], "winner": row["winner"], "gpt4": "B"} for row in chosen_rows()]
+    evalcore.run(rows)
+    app.open("compare", a=1, b=2)
+    assert "People preferred Model B" in app.text
+    app.open("trust", a=1, b=2)
+    assert "winner and gpt4 agree on 75.0% of 40 reviews" in app.text
+    for tab in ("cases", "pairwise"):
+        app.open("compare", a=1, b=2, tab=tab)
