@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import click, download, upload, visit
+from tests.support.browser import click, download, fill, upload, visit
 from tests.support.tools import FAULTS, TICKETS
 
 UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
@@ -16,7 +16,7 @@ UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 def test_from_an_upload_to_the_downloaded_json(page, url):
     visit(page, url)
     upload(page, UPLOADER, TICKETS)
-    expect(page.get_by_text("The scorer “Right answer” grades them")).to_be_visible()
+    expect(page.get_by_text("The scorer “Right answer” grades the answers")).to_be_visible()
     click(page, "Get the verdict")
     expect(page.get_by_text(re.compile("No clear difference.*refunds"))).to_be_in_viewport()
     assert "a=1&b=2" in page.url
@@ -58,3 +58,30 @@ def test_cases_that_no_rule_can_tell_are_offered_to_a_judge_and_not_to_resume(
     app.wait_for("output_a is better than output_b")
     assert "The first regressions" in app.lines
     assert len(server.seen) == 24
+
+
+@pytest.mark.browser
+@pytest.mark.reference
+def test_three_files_are_joined_and_named(page, url, reference):
+    names = ["answer_gpt35.jsonl", "question.jsonl", "answer_vicuna-13b.jsonl"]
+    visit(page, url)
+    upload(page, UPLOADER, *(reference / "vicuna" / name for name in names))
+    sentence = re.compile(
+        "80 cases from 3 files, joined on “question_id”.*gpt-3.5-turbo.*vicuna-13b"
+    )
+    expect(page.get_by_text(sentence)).to_be_in_viewport()
+    fill(page, "Name of “gpt-3.5-turbo:20230327”", "ChatGPT")
+    expect(page.get_by_role("button", name="Read the answers side by side")).to_be_in_viewport()
+    click(page, "Read the answers side by side")
+    expect(page.get_by_text("A: ChatGPT").first).to_be_in_viewport()
+    expect(page.get_by_text("Improving your time management skills can help")).to_be_in_viewport()
+
+
+@pytest.mark.browser
+@pytest.mark.reference
+def test_a_graded_sheet_gives_its_verdict_in_one_click(page, url, reference):
+    visit(page, url)
+    upload(page, UPLOADER, reference / "vicuna" / "scored.csv")
+    expect(page.get_by_role("button", name="Get the verdict")).to_be_in_viewport(ratio=1)
+    click(page, "Get the verdict")
+    expect(page.get_by_text("8.66 against 7.98 out of 10")).to_be_in_viewport()

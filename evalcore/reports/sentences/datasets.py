@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from evalcore.datasets import Draft
 from evalcore.datasets.joining import BY_POSITION, Joined
 from evalcore.records.columns import Role
 from evalcore.records.datasets import Dataset
@@ -10,7 +11,8 @@ from evalcore.records.scoring import Scoring
 from evalcore.records.text import count, quoted
 from evalcore.reports.notation import scale_text
 from evalcore.reports.tables import TextTable
-from evalcore.scorers.registry import SCORERS, explanation
+from evalcore.scorers.registry import SCORERS
+from evalcore.scorers.rules.base import ExpectedScorer
 
 ROLE_LABELS: dict[Role, str] = {
     "input": "Question",
@@ -64,8 +66,21 @@ def joined_text(joined: Joined) -> str:
         if file.unmatched
     ]
     if unmatched:
-        return f"{text}; {_series(unmatched)} did not match."
+        text += f"; {_series(unmatched)} did not match"
+    elif missing := _missing_answers(joined.draft):
+        text += f"; there is no answer {_series(missing)}"
     return f"{text}."
+
+
+def _missing_answers(draft: Draft) -> list[str]:
+    """Say for each model how many cases lack its answer. In a file of pairs, most do by design."""
+    if draft.dataset.columns.has_pairs:
+        return []
+    missing = []
+    for model in draft.dataset.outputs:
+        if cases := sum(1 for case in draft.cases if not case.recorded(model)):
+            missing.append(f"of {quoted(model)} to {count(cases, 'case')}")
+    return missing
 
 
 def _holdings(dataset: Dataset) -> str:
@@ -75,7 +90,7 @@ def _holdings(dataset: Dataset) -> str:
     if answering := [model for model in dataset.outputs if model not in dataset.without_text]:
         parts.append(f"the answers of {_names(answering)}")
     if dataset.without_text:
-        parts.append(f"only the marks of {_names(dataset.without_text)}")
+        parts.append(f"the results of {_names(dataset.without_text)} without their answers")
     elif dataset.scores:
         parts.append("their scores")
     if dataset.grades:
@@ -92,14 +107,14 @@ def grading_text(scoring: Scoring) -> str:
     sentences = []
     for spec in scoring.rules:
         rule = SCORERS[spec.kind]
-        how = explanation(rule)
-        sentences.append(f"The scorer “{rule.title}” grades them: {how[0].lower()}{how[1:]}")
+        basis = " against the expected ones" if issubclass(rule, ExpectedScorer) else ""
+        sentences.append(f"The scorer “{rule.title}” grades the answers{basis}.")
     if any(spec.kind == CHECKS for spec in scoring.scorers):
         sentences.append("Each case's own checks grade its answers.")
     for score in scoring.file_scores:
         if score.decides:
             sentences.append(
-                f"The file's own {quoted(score.column)} grades them: {scale_text(score.scale)}."
+                f"The file's own {quoted(score.column)} grades the answers: {scale_text(score.scale)}."
             )
     if beside := [score.column for score in scoring.file_scores if not score.decides]:
         verb = "is" if len(beside) == 1 else "are"
@@ -151,5 +166,5 @@ def _series(items: Sequence[str]) -> str:
         items = [*items[: _MAX_NAMES - 1], f"{len(items) - _MAX_NAMES + 1:,} more"]
     if len(items) == 1:
         return items[0]
-    last_comma = "," if any(" and " in item for item in items) else ""
+    last_comma = "," if any(" and " in item for item in items[:-1]) else ""
     return f"{', '.join(items[:-1])}{last_comma} and {items[-1]}"

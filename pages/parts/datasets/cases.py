@@ -1,7 +1,7 @@
 """A dataset's cases as a table to read or edit, and the list of its versions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -14,20 +14,41 @@ from pages.common.shell import workspace
 from pages.parts.datasets import editor, reading
 
 _CASES_PER_PAGE = 50
+_MAX_CELL_CHARS = 2000
 
 
-def cases_frame(
-    dataset: Dataset, cases: Sequence[Case], max_chars: int | None = 300
-) -> pd.DataFrame:
-    """Return cases as a table of text. With `max_chars`, each cell is shortened to one line."""
-    columns = dataset.editable_columns
-    rows = []
-    for case in cases:
-        cells = [dataset.cell(case, column) for column in columns]
-        if max_chars:
-            cells = [clip(cell, max_chars) for cell in cells]
-        rows.append(cells)
-    return pd.DataFrame(rows, columns=columns, dtype=str)
+def _cases_frame(dataset: Dataset, cases: Sequence[Case]) -> pd.DataFrame:
+    """Return cases as a table of text. Each model's scores and own columns follow its answer."""
+    header: list[str] = []
+    rows: list[list[str]] = [[] for _ in cases]
+
+    def add(name: str, cells: Iterable[str]) -> None:
+        while name in header:  # Streamlit refuses two columns of one name.
+            name += " "
+        header.append(name)
+        for row, cell in zip(rows, cells, strict=True):
+            row.append(clip(cell, _MAX_CELL_CHARS))
+
+    for column in dataset.editable_columns:
+        if column not in dataset.without_text:
+            add(column, (dataset.cell(case, column) for case in cases))
+        if column in dataset.outputs:
+            own_cells = [_own_cells(case, column) for case in cases]
+            for name in dict.fromkeys(name for cells in own_cells for name in cells):
+                add(f"{column}: {name}", (cells.get(name, "") for cells in own_cells))
+    return pd.DataFrame(rows, columns=header, dtype=str)
+
+
+def _own_cells(case: Case, model: str) -> dict[str, str]:
+    """The scores, columns and error of the answer that is shown, which is a model's first."""
+    samples = case.recorded(model)
+    if not samples:
+        return {}
+    shown = next((sample for sample in samples if sample.output is not None), samples[0])
+    cells = dict((*shown.scores, *shown.grades, *shown.columns))
+    if shown.error:
+        cells["error"] = shown.error
+    return cells
 
 
 def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
@@ -56,7 +77,7 @@ def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
         if editing:
             editor.show_editor(dataset, page)
         elif page:
-            frame = cases_frame(dataset, datasets.at(dataset, page), max_chars=2000)
+            frame = _cases_frame(dataset, datasets.at(dataset, page))
             st.dataframe(frame, hide_index=True, alt="The dataset's cases")
 
 

@@ -1,6 +1,6 @@
 """Reading an uploaded table once, and the choice of its sheet, its header row and its encoding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -34,7 +34,7 @@ _ENCODINGS = (
     "mac_roman",
 )
 _SUFFIXES_WITHOUT_ENCODING = ("xlsx", "xlsm", "parquet", "eval")
-_LAST_HEADER_ROW = 200
+_HEADER_ROWS = {0: "No header"} | {row: f"Row {row}" for row in range(1, 201)}
 
 
 def remembered(key: str, inputs: object, make: Callable[[], T]) -> T:
@@ -108,12 +108,9 @@ class UploadedTable:
             in_use = table.sheets[0] if table and table.sheets else None
             _optional_choice("Sheet", choices, f"sheet {self._file.file_id}", in_use)
         if table is None or table.header_row is not None:
+            found = _HEADER_ROWS.get(table.header_row or 0) if table else None
             _optional_choice(
-                "Header row",
-                range(_LAST_HEADER_ROW + 1),
-                self._header_key,
-                table.header_row if table else None,
-                show=lambda row: f"Row {row}" if row else "No header",
+                "Header row", _HEADER_ROWS, self._header_key, found, _HEADER_ROWS.__getitem__
             )
         if not sheets:
             choose_encoding(self._file)
@@ -135,15 +132,19 @@ def choose_encoding(file: st.typing.UploadedFile) -> str | None:
 
 
 def _optional_choice(
-    label: str, options: Any, key: str, detected: object = None, show: Callable[[Any], str] = str
+    label: str,
+    options: Iterable[Any],
+    key: str,
+    detected: str | None = None,
+    show: Callable[[Any], str] = str,
 ) -> Any:
     """Draw a choice that is detected for as long as it is left empty."""
     return st.selectbox(
         label,
-        options,
+        list(options),
         index=None,
         format_func=show,
-        placeholder="Detect" if detected is None else f"{show(detected)} (detected)",
+        placeholder="Detect" if detected is None else f"{detected} (detected)",
         key=key,
         persist_state="page",
         width=250,

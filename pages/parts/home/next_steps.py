@@ -12,7 +12,7 @@ from evalcore.records.hints import Hint
 from evalcore.records.options import RunOptions
 from evalcore.records.runs import Run
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import markdown_text, quoted
+from evalcore.records.text import quoted
 from evalcore.reports.sentences.datasets import grading_text
 from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
 from pages.common import hints, show
@@ -73,10 +73,11 @@ def _offer_buttons(draft: Draft, options: RunOptions, scoring: Scoring) -> None:
         and workspace().datasets.expects_sentences(draft)
     )
     show.say(SENTENCES_NEED_A_JUDGE if needs_judge else _what_will_happen(dataset, scoring))
-    if advice := _missing_files(dataset, rival):
+    if advice := _other_files(dataset, rival):
         show.say(advice)
 
-    read_label = "Read the answers side by side" if len(dataset.outputs) > 1 else "Read the answers"
+    is_comparison = len(dataset.outputs) > 1 or rival is not None
+    read_label = "Read the answers side by side" if is_comparison else "Read the answers"
     with st.container(horizontal=True):
         if needs_judge:
             set_up = st.button("Have a judge grade them", type="primary", icon=":material/gavel:")
@@ -87,12 +88,9 @@ def _offer_buttons(draft: Draft, options: RunOptions, scoring: Scoring) -> None:
             else:
                 run = st.button("Get the verdict", type="primary", icon=":material/balance:")
             set_up = bool(dataset.columns.input) and st.button(_SET_UP)
-        compare = rival is not None and st.button(
-            markdown_text(f"Compare with {quoted(rival.model)}"), icon=":material/compare_arrows:"
-        )
-    if run or compare:
+    if run:
         with explained(), st.spinner("Storing the dataset…"):
-            start.start_runs(workspace().runs.plan(draft, options), rival if compare else None)
+            start.start_runs(workspace().runs.plan(draft, options), rival)
     if set_up:
         _set_up(draft)
 
@@ -102,17 +100,26 @@ def _what_will_happen(dataset: Dataset, scoring: Scoring) -> str:
         return grading_text(scoring)
     if has_choices(dataset):
         return "The file's picks of the better answer decide."
+    if dataset.grades:
+        return (
+            "People's grades only check a scorer or a judge, so the answers are stored without "
+            "scores. For a verdict from those grades, give their column the role “Score” below."
+        )
     return (
         "Nothing here says which answer is right, so they are stored without scores. You can then "
         "review them yourself, or have a judge grade them."
     )
 
 
-def _missing_files(dataset: Dataset, rival: Run | None) -> str:
+def _other_files(dataset: Dataset, rival: Run | None) -> str:
+    """Say which further file would help, or which earlier one these answers will meet."""
     if not dataset.columns.input and not dataset.without_text:
         return "These answers come without their questions. Drop the file of questions as well."
     if rival:
-        return f"{quoted(rival.model)} answered the same cases earlier, in run {rival.id}."
+        return (
+            f"They will be compared with those of {quoted(rival.model)} in "
+            f"{quoted(rival.dataset.name)}, which has the same cases (run {rival.id})."
+        )
     if len(dataset.outputs) == 1:
         return "To compare two models, drop the other one's file as well."
     return ""
@@ -126,7 +133,6 @@ def _earlier_rival(dataset: Dataset, scoring: Scoring) -> Run | None:
         if (
             run.dataset.cases_fingerprint == dataset.cases_fingerprint
             and run.dataset.fingerprint != dataset.fingerprint
-            and run.model != dataset.outputs[0]
             and run.spec.scoring.fingerprint == scoring.fingerprint
         ):
             return run
