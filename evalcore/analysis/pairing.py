@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.analysis.metrics import Metric
 from evalcore.analysis.paired_values import PairedValues
+from evalcore.datasets.joining.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
@@ -18,7 +19,14 @@ from evalcore.store.votes import Pair
 
 
 def distinct_names(runs: Sequence[Run]) -> list[str]:
-    """Name each run by its model, adding the run's id where a model has several runs."""
+    """Name each run by its model, adding the run's id where a model has several runs.
+
+    Where each run is of a file's column such as "output", the files' names tell them apart.
+    """
+    datasets = {run.dataset.name for run in runs}
+    are_unnamed = all(run.spec.model.source == "recorded" and is_generic(run.model) for run in runs)
+    if are_unnamed and 1 < len(runs) == len(datasets):
+        return [f"{run.dataset.name} ({run.model})" for run in runs]
     models = [run.model for run in runs]
     return [
         f"{run.model} (run {run.id})" if models.count(run.model) > 1 else run.model for run in runs

@@ -293,7 +293,4 @@ def test_a_model_dropped_later_is_compared_with_the_earlier_one(app, tmp_path):
     app.upload(UPLOADER, file("llama.csv", 2))
     assert "in “gpt”, which has the same cases (run 1)" in app.text
     app.click("Get the verdict")
-    app.wait_for("is better than")
-    assert (app.query["a"], app.query["b"]) == ("1", "2")
-    print(app.text[:400])
-    assert 0
+    app.wait_for("gpt (output) is better than llama (output)")
