@@ -1,6 +1,5 @@
 """From tables to cases, and back."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -79,9 +78,9 @@ def test_what_is_suspect_is_named():
 
 def test_the_long_layout_gives_the_cases_of_the_wide_one():
     wide = draft("id,input,a,b\n1,x,p,q\n2,y,r,s\n", outputs=("a", "b"))
-    long = draft("id,input,model,output,host\n1,x,a,p,5\n2,y,a,r,6\n1,x,b,q,7\n2,y,b,s,8\n")
+    long = draft("id,input,model,output,host\n1,x,a,p,h5\n2,y,a,r,h6\n1,x,b,q,h7\n2,y,b,s,h8\n")
     assert [replace(case, samples={}) for case in long.cases] == wide.cases
-    assert long.cases[1].recorded("b")[0].columns == (("host", "8"),)
+    assert long.cases[1].recorded("b")[0].columns == (("host", "h8"),)
     assert "Each answer has its own “host”" in long.dataset.reading[-1]
 
 
@@ -210,11 +209,12 @@ def test_an_export_opens_readably_in_excel(workspace):
 @pytest.mark.reference
 def test_the_long_and_wide_gsm8k_give_the_same_results(reference):
     def results(name):
-        runs = document(evalcore.run(reference / "gsm8k" / name, scorers=["numeric"], scores=""))[
-            "runs"
+        runs = document(evalcore.run(reference / "gsm8k" / name, scorers=["numeric"]))["runs"]
+        return [
+            (run["model"], result["case_id"], result["output"], result["scores"]["numeric"])
+            for run in runs
+            for result in run["results"]
         ]
-        ignored = {"trace_id": "", "columns": {}}  # Only the long file has columns for each answer.
-        return json.dumps([[run["model"], [r | ignored for r in run["results"]]] for run in runs])
 
     assert results("gsm8k_long.csv") == results("gsm8k_wide.csv")
 

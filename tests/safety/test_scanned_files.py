@@ -66,7 +66,7 @@ def test_an_unusual_header_can_be_named(tmp_path):
         ("id,text\n1,a,b\n", "line 2: the row has 3 cells"),
         ("text\n", "no rows"),
         ("model,response\nm,Hi\n", "no column of inputs"),
-        ("Sent at,Customer note\n9:00,Hi\n", "Choose one of"),
+        ("Sent at,Customer note\n9:00,Hi\n", "Choose what to scan among"),
     ],
 )
 def test_a_faulty_table_is_not_taken_for_a_list(content, message, tmp_path):

@@ -157,6 +157,11 @@ OPTIONS = [
     ("Jupiter", "The answer is (C).", FAIL, PLANETS),
 ]
 NUMBERS = [
+    ("90% (0.9)", "90%", PASS),
+    ("90% (0.9)", "The answer is 80%.", FAIL),
+    ("16.7% (0.167)", "So the chance is 16.7%.", PASS),
+    ("12 km (7.5 miles)", "It is 12 km.", PASS),
+    ("5 (2)", "2", UNSURE),
     ("-12", STEPS + "A = (3 - 7) = -4. Then -4 * 3 = -12. So the answer is -12.", PASS),
     ("12", STEPS + "A = (3 - 7) = -4. Then -4 * 3 = -12. So the answer is -12.", FAIL),
     ("54", "9 * 2 = <<9*2=18>>18\n18 * 3 = <<18*3=54>>54\n#### 54", PASS),

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import pairwise
 from statistics import median
 
 from evalcore.datasets.roles import vocabulary
@@ -35,6 +34,11 @@ class Column:
         self.cells = [cell.strip().casefold() for cell in cells]
         self.filled = [cell for cell in self.cells if cell not in _MISSING]
 
+    def go_by(self, name: str) -> None:
+        """From now on, judge the column as if it had another header."""
+        self.folded = fold(name)
+        self.words = vocabulary.split_words(name)
+
     def says(self, words: Collection[str]) -> bool:
         """Whether its header has one of these words."""
         return any(word in words for word in self.words)
@@ -61,12 +65,10 @@ class Column:
 
     @cached_property
     def is_counter(self) -> bool:
-        """Whether its first cells count upwards, as the numbers of rows and of tickets do."""
-        endings = [re.fullmatch(r"[a-z#_-]*(\d{1,9})", cell) for cell in self.cells[:20]]
-        numbers = [int(ending[1]) for ending in endings if ending]
-        if len(numbers) < max(len(endings), 5):
-            return False
-        return all(later == earlier + 1 for earlier, later in pairwise(numbers))
+        """Whether its cells count, in any order, as the numbers of rows and of tickets do."""
+        endings = [re.fullmatch(r"[a-z#_-]*(\d{1,9})", cell) for cell in self.cells[:100]]
+        numbers = {int(ending[1]) for ending in endings if ending}
+        return len(numbers) == len(endings) > 5 and max(numbers) - min(numbers) < len(numbers)
 
     @property
     def is_flag(self) -> bool:

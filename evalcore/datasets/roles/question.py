@@ -61,6 +61,12 @@ def find_input(sheet: Worksheet) -> None:
         candidates = _named_like_inputs(sheet)
         if candidates:
             _choose_among(sheet, candidates)
+    if sheet.input and "." in sheet.input.name:
+        # Beside "item.question", "item.answer" is a plain "answer", and not that of a model "item".
+        parent = sheet.input.name.rpartition(".")[0] + "."
+        if not vocabulary.INPUT.intersection(vocabulary.split_words(parent)):
+            for column in sheet.free:
+                column.go_by(column.name.removeprefix(parent))
     if sheet.input and sheet.is_open("instruction"):
         for column in sheet.named(vocabulary.INSTRUCTION):
             if column.is_text and sheet.input.share_holding(column) < 0.9:

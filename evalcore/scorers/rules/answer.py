@@ -1,10 +1,11 @@
 """The scorers that find an output's answer, and compare it with the expected one by its meaning."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 
 from evalcore.records.results import NO_LABEL, Score
-from evalcore.records.text import clip
+from evalcore.records.text import clip, quoted
 from evalcore.scorers.answers import kinds
 from evalcore.scorers.answers.candidates import settle
 from evalcore.scorers.answers.formulas import formula_candidates
@@ -17,6 +18,7 @@ from evalcore.scorers.rules.base import Attempt, ExpectedScorer
 _LABEL_KINDS = (Kind.LETTERS, Kind.YES_OR_NO, Kind.PHRASE)
 """The kinds of answer that are counted in a confusion matrix."""
 _MAX_LABEL_CHARS = 60
+_RESTATED = re.compile(r"([^()]{1,40}) \((?:about |approx\.? |or |[~≈])?([^()]{1,40})\)")
 
 
 class RightAnswer(ExpectedScorer):
@@ -42,11 +44,31 @@ class RightAnswer(ExpectedScorer):
         wanted = expected_passage(expected)
         kind = kind_of(wanted, attempt.case.written_input)
         score = kinds.grade(attempt.output(), wanted, kind, attempt.case)
+        if not score.passed and (restated := _grade_restated_figure(attempt, wanted.text)):
+            return restated
         if kind not in _LABEL_KINDS or score.passed is None:
             return score
         expected_label = _label(wanted.text, kind)
         given_label = expected_label if score.passed else _label(score.extracted or NO_LABEL, kind)
         return replace(score, labels=(expected_label, given_label))
+
+
+def _grade_restated_figure(attempt: Attempt, expected: str) -> Score | None:
+    """Grade against a figure that is written twice, as in "90% (0.9)". Return None for any other."""
+    parts = _RESTATED.fullmatch(expected)
+    if parts is None:
+        return None
+    scores = []
+    for part in map(expected_passage, parts.groups()):
+        kind = kind_of(part, attempt.case.written_input)
+        if kind not in (Kind.NUMBER, Kind.QUANTITY):
+            return None
+        scores.append(kinds.grade(attempt.output(), part, kind, attempt.case))
+    figure, in_brackets = scores
+    if figure.passed is False and in_brackets.passed:
+        reason = f"Cannot tell: it gives only what {quoted(expected)} has in brackets."
+        return Score.cannot_tell(reason, in_brackets.extracted)
+    return figure
 
 
 def _label(text: str, kind: Kind) -> str:
