@@ -27,7 +27,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, listing
 
-MAX_GROUPS = 50
+MAX_GROUPS = 60
 """A metadata column with more values than this is not scanned for slices."""
 _MAX_GROUP_NAME_CHARS = 100
 

@@ -192,7 +192,9 @@ def find_unnamed_outputs(sheet: Worksheet, contexts: list[Column]) -> None:
     ]
     if not candidates:
         return
-    if not sheet.outputs and _are_surely_answers(sheet, candidates):
+    # Where the other models' headers are bare names too, an unknown name is one more.
+    has_only_bare_names = not any(column.says(vocabulary.OUTPUT) for column in sheet.outputs)
+    if has_only_bare_names and _are_surely_answers(sheet, [*sheet.outputs, *candidates]):
         for column in candidates:
             sheet.give(column, "output")
     elif not sheet.columns.model or not sheet.outputs:

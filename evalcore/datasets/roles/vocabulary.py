@@ -89,7 +89,7 @@ REPEAT = _words("trial sample repeat repetition rep epoch seed attempt iteration
 _MODEL_NAME = re.compile(
     r"\b(?:(?:chat)?gpt|claude|opus|sonnet|haiku|gemini|gemma|bard|palm|\w*llama|mi[sx]tral|qwen"
     r"|deepseek|grok|vicuna|alpaca|falcon|cohere|copilot|openai|anthropic|davinci|kimi|glm|olmo"
-    r"|bloom|pythia|zephyr|granite|nemotron|flan)(?![a-z]{2})|\b(?:phi ?\d|o[134]\b|t5\b|\d+b\b)"
+    r"|bloom|pythia|zephyr|granite|nemotron|flan|smollm)(?![a-z]{2})|\b(?:phi ?\d|o[134]\b|t5\b|\d+b\b)"
 )
 _CONTENDER = re.compile(
     r"(?:(?:model|system|(?:chat)?bot|llm|assistant|variant|version|prompt|agent|candidate)"
