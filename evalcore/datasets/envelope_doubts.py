@@ -1,13 +1,13 @@
 """The questions that are asked when it is not clear which part of an output cell is the answer."""
 
 from collections.abc import Iterator
-from shlex import quote
 from typing import Any
 
 from evalcore.datasets.paths import WHOLE_CELL, quote_key
 from evalcore.datasets.provider_replies import ANSWER_KEYS
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Doubt, Reading
+from evalcore.records.hints import Flag
 from evalcore.records.text import clip, fold
 
 _MAX_OFFERED_PATHS = 8
@@ -40,7 +40,7 @@ def what_lists_are(file: str, column: str) -> Doubt:
 
 
 def _reading(label: str, path: str) -> Reading:
-    return Reading(label=label, choices=Columns(outputs=(path,)), flags=f"--output {quote(path)}")
+    return Reading(label=label, choices=Columns(outputs=(path,)), flags=Flag.OUTPUT.set_to(path))
 
 
 def _leaves(value: Any, path: str) -> Iterator[tuple[str, str]]:

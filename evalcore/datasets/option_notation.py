@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from evalcore.records.columns import Columns, ExpectedAs
 from evalcore.records.datasets import Case
 from evalcore.records.doubts import Doubt, DoubtError, Reading
+from evalcore.records.hints import Flag
 from evalcore.records.option_answers import marked_letters, named_letters
 from evalcore.records.text import fold, listing, quoted
 
@@ -157,7 +158,7 @@ def _could_be_an_option(case: Case) -> bool:
 
 def _doubt(file: str, question: str, notations: Sequence[ExpectedAs]) -> DoubtError:
     readings = tuple(
-        Reading(_LABELS[notation], Columns(expected_as=notation), f"--expected-as {notation}")
+        Reading(_LABELS[notation], Columns(expected_as=notation), Flag.EXPECTED_AS.set_to(notation))
         for notation in notations
     )
     return DoubtError([Doubt(file, question, readings)])

@@ -1,6 +1,5 @@
 """Working out the scale of one score, from what the user chose, its header and its cells."""
 
-import shlex
 
 from evalcore.datasets import score_names
 from evalcore.datasets.score_cells import (
@@ -12,7 +11,7 @@ from evalcore.datasets.score_cells import (
 from evalcore.datasets.score_columns import ScoreCells, scale_doubt, scale_reading
 from evalcore.datasets.score_ranges import cells_outside, is_in_percent, range_of
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.hints import Hint
+from evalcore.records.hints import Flag, Hint
 from evalcore.records.scales import Scale, ScaleChoice
 from evalcore.records.text import quoted
 
@@ -88,7 +87,6 @@ def _lower_is_better(cells: ScoreCells, choice: ScaleChoice, vocabulary: Vocabul
     from_name = score_names.lower_is_better(cells.name)
     if from_name is not None:
         return from_name
-    name = shlex.quote(cells.name)
     higher, lower = (
         ("Yes", "No") if vocabulary and vocabulary.limits == (0, 1) else ("Higher", "Lower")
     )
@@ -97,13 +95,13 @@ def _lower_is_better(cells: ScoreCells, choice: ScaleChoice, vocabulary: Vocabul
             cells,
             f"{higher} is better",
             ScaleChoice(lower_is_better=False),
-            f"--higher-is-better {name}",
+            Flag.HIGHER_IS_BETTER.set_to(cells.name),
         ),
         scale_reading(
             cells,
             f"{lower} is better",
             ScaleChoice(lower_is_better=True),
-            f"--lower-is-better {name}",
+            Flag.LOWER_IS_BETTER.set_to(cells.name),
         ),
     ]
     raise scale_doubt(

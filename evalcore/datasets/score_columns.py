@@ -1,6 +1,5 @@
 """The cells of one score in all its columns, and the questions that can be asked about them."""
 
-import shlex
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from evalcore.datasets.score_cells import (
 )
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.doubts import Doubt, DoubtError, Reading
+from evalcore.records.hints import Flag
 from evalcore.records.scales import ScaleChoice
 from evalcore.records.text import quoted
 
@@ -75,6 +75,6 @@ def scale_doubt(cells: ScoreCells, question: str, readings: list[Reading]) -> Do
     flags = []
     for header in cells.headers:
         columns = columns.with_role(header, ColumnRole(role="other"))
-        flags.append(f"--other {shlex.quote(header)}")
+        flags.append(Flag.OTHER.set_to(header))
     no_score = Reading("It is not a score", columns, " ".join(flags))
     return DoubtError([Doubt(cells.file, question, (*readings, no_score))])

@@ -10,7 +10,7 @@ from evalcore.datasets import score_names
 from evalcore.datasets.score_columns import ScoreCells, scale_doubt, scale_reading
 from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.hints import Hint
+from evalcore.records.hints import Flag, Hint
 from evalcore.records.scales import ScaleChoice
 from evalcore.records.text import quoted
 
@@ -175,7 +175,7 @@ def _range_doubt(cells: ScoreCells, finding: str, ranges: list[Range]) -> DoubtE
             cells,
             f"{low:g} to {high:g}",
             ScaleChoice(low=low, high=high),
-            f"--scale={low:g},{high:g}",
+            Flag.SCALE.set_to(f"{low:g},{high:g}"),
         )
         for low, high in ranges
     ]

@@ -10,6 +10,7 @@ reports that people read replace the parentheses with the name of a control, or 
 as a dataset's warnings or the reason that a job stopped, and are later shown somewhere else.
 """
 
+import shlex
 from enum import StrEnum
 
 
@@ -27,9 +28,6 @@ class Hint(StrEnum):
     SCORE = "--score COLUMN"
     SCALE = "--scale LOW,HIGH"
     DIRECTION = "--lower-is-better, --higher-is-better"
-    HUMAN = "--human COLUMN"
-    CONTEXT = "--context COLUMN"
-    OPTION = "--option COLUMN"
     OUTPUT = "--output COLUMN"
     MODEL = "--model PROVIDER:NAME"
     PROMPT = "--prompt"
@@ -49,3 +47,25 @@ class Hint(StrEnum):
     LIST_RUNS = "evalcore runs"
     LIST_JOBS = "evalcore jobs"
     LIST_BENCHMARKS = "evalcore benchmarks"
+
+
+class Flag(StrEnum):
+    """A flag with which the command line answers a doubt about a file. No page shows these."""
+
+    INPUT = "--input"
+    EXPECTED = "--expected"
+    EXPECTED_AS = "--expected-as"
+    OUTPUT = "--output"
+    MODEL_COLUMN = "--model-column"
+    INSTRUCTION = "--instruction"
+    SCORE = "--score"
+    HUMAN = "--human"
+    OTHER = "--other"
+    SCALE = "--scale"
+    LOWER_IS_BETTER = "--lower-is-better"
+    HIGHER_IS_BETTER = "--higher-is-better"
+
+    def set_to(self, value: str) -> str:
+        """Write the flag with a value, as it is typed in a shell."""
+        separator = "=" if value.startswith("-") else " "
+        return f"{self}{separator}{shlex.quote(value)}"

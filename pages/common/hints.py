@@ -57,9 +57,6 @@ COLUMN_HINTS = (
     Hint.EXPECTED,
     Hint.NO_ID,
     Hint.SCORE,
-    Hint.HUMAN,
-    Hint.CONTEXT,
-    Hint.OPTION,
 )
 """The hints that point to the role of a column, which the upload form has under one heading."""
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from evalcore.datasets.joining import keys
-from evalcore.datasets.joining.files import ReadFile, flag_for, share_no_case
+from evalcore.datasets.joining.files import ReadFile, share_no_case
 from evalcore.records.columns import ColumnRole, Columns, Role
 from evalcore.records.doubts import Doubt, DoubtError, Reading
-from evalcore.records.hints import Hint
+from evalcore.records.hints import Flag
 from evalcore.records.text import count, fold, listing
 
 OWN_PROMPT = "own prompt"
@@ -201,12 +201,12 @@ def check_expected(columns: Sequence[MergedColumn], labels: Sequence[str]) -> li
         Reading(
             f"Those of {other.name}",
             Columns(expected="", roles={name: ColumnRole(role="other")}),
-            flag_for(Hint.EXPECTED, other.name, column.holders[other]),
+            Flag.EXPECTED.set_to(f"{other.name}:{column.holders[other]}"),
         ),
         Reading(
             f"Those of {file.name}",
             Columns(expected=name),
-            flag_for(Hint.EXPECTED, file.name, name),
+            Flag.EXPECTED.set_to(f"{file.name}:{name}"),
         ),
     )
     question = f"The files have different expected answers for {cases}. Which are right?"

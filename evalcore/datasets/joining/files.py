@@ -1,6 +1,5 @@
 """The files of a join: as the user gave them, and as they are while they are being joined."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,6 @@ from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import file_stem
-from evalcore.records.hints import Hint
 
 
 @dataclass(frozen=True)
@@ -116,12 +114,6 @@ class ReadFile:
             if column and (cell := table.rows[row][table.columns.index(column)].strip()):
                 return cell
         return f"line {table.line(row)}"
-
-
-def flag_for(hint: Hint, file: str, column: str) -> str:
-    """How the command line gives a role to the column of one file among several."""
-    flag, *_ = hint.split()
-    return f"{flag} {shlex.quote(f'{file}:{column}')}"
 
 
 def share_no_case(files: Sequence[ReadFile]) -> bool:

@@ -12,13 +12,13 @@ from typing import Literal
 from evalcore.datasets import header_names
 from evalcore.datasets.column_roles import Guess, guess_roles
 from evalcore.datasets.joining import keys, names
-from evalcore.datasets.joining.files import ChosenTable, flag_for
+from evalcore.datasets.joining.files import ChosenTable
 from evalcore.datasets.joining.keyed_files import KeyedFile
 from evalcore.datasets.joining.links import are_linked
 from evalcore.datasets.roles import vocabulary
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.doubts import Doubt, Reading
-from evalcore.records.hints import Hint
+from evalcore.records.hints import Flag
 from evalcore.records.text import find_name, fold
 
 _VAGUE_ANSWER = [*header_names.PLAIN_ANSWER, "answers", "label", "solution"]
@@ -214,8 +214,10 @@ def _vague_answers(this: _Guessed, others: list[_Guessed]) -> _Guessed:
         return this.choosing(choices[role])
     name = this.file.table.name
     readings = (
-        Reading("The expected answers", choices["expected"], flag_for(Hint.EXPECTED, name, column)),
-        Reading("A model's answers", choices["output"], flag_for(Hint.OUTPUT, name, column)),
+        Reading(
+            "The expected answers", choices["expected"], Flag.EXPECTED.set_to(f"{name}:{column}")
+        ),
+        Reading("A model's answers", choices["output"], Flag.OUTPUT.set_to(f"{name}:{column}")),
     )
     doubt = Doubt(name, f"Does “{column}” hold the expected answers, or a model's?", readings)
     return _Guessed(this.file, replace(this.guess, doubts=(*this.guess.doubts, doubt)))

@@ -1,7 +1,5 @@
 """Finding the columns that say which model gave each answer."""
 
-import shlex
-
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
@@ -10,6 +8,7 @@ from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Reading
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Flag
 
 _MOST_MODELS = 100
 _LONGEST_NAME = 100
@@ -106,7 +105,7 @@ def _find_unusual_model_column(sheet: Worksheet) -> None:
                 f"Each case has a row for each value of “{column.name}”. Are those different models?",
                 [
                     sheet.reading("Yes, compare them", (column, "model")),
-                    Reading("No", Columns(model=""), "--model-column ''"),
+                    Reading("No", Columns(model=""), Flag.MODEL_COLUMN.set_to("")),
                 ],
             )
         sheet.give(column, "model")
@@ -148,7 +147,7 @@ def _settle_several_outputs(sheet: Worksheet) -> None:
     readings = []
     for only in sheet.outputs:
         choices = Columns(outputs=(only.name,), complete=("output",))
-        readings.append(Reading(f"“{only.name}”", choices, f"--output {shlex.quote(only.name)}"))
+        readings.append(Reading(f"“{only.name}”", choices, Flag.OUTPUT.set_to(only.name)))
     sheet.ask(
         f"Each row is one answer of the model in “{model.name}”. Which column holds it?", readings
     )

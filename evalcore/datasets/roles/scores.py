@@ -10,6 +10,7 @@ from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
+from evalcore.records.hints import Flag
 from evalcore.records.text import listing
 
 
@@ -146,9 +147,13 @@ def _ask_whose(sheet: Worksheet, columns: list[Column], role: Role) -> None:
         label = ", ".join(f"“{score.name}” scores “{pairs[score].name}”" for score in columns)
         readings.append(sheet.reading(label, *each_as(role, columns), of=pairs))
     if columns[0].name not in sheet.chosen.roles:
-        readings.append(Reading("No model's", Columns(complete=("score",)), "--score ''"))
+        readings.append(_no_scores("No model's"))
     verb = "does" if len(columns) == 1 else "do"
     sheet.ask(f"Whose answers {verb} {listing(column.name for column in columns)} score?", readings)
+
+
+def _no_scores(label: str) -> Reading:
+    return Reading(label, Columns(complete=("score",)), Flag.SCORE.set_to(""))
 
 
 def _name_alike(sheet: Worksheet) -> None:
@@ -199,7 +204,7 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
         question.format(names),
         [
             sheet.reading("Yes", *each_as("score", unnamed)),
-            Reading("No", Columns(complete=("score",)), "--score ''"),
+            _no_scores("No"),
         ],
     )
 
@@ -224,7 +229,7 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
             f"Are {names} the scores of different models?",
             [
                 sheet.reading("Yes", *each_as("score", owned)),
-                Reading("No", Columns(complete=("score",)), "--score ''"),
+                _no_scores("No"),
             ],
         )
     for column, ownership in owned.items():

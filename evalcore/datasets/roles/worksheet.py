@@ -1,6 +1,5 @@
 """The state of a guess: the roles given so far, the columns still free, and the doubts."""
 
-import shlex
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from evalcore.datasets import header_names
@@ -9,24 +8,22 @@ from evalcore.datasets.table import Table
 from evalcore.records.columns import ColumnRole, Columns, Role
 from evalcore.records.doubts import Doubt, Reading
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Flag
 from evalcore.records.text import fold
 
 _FIRST_ROWS = 100
 _LATER_ROWS = 100
 _SINGLE_ROLES: tuple[Role, ...] = ("input", "expected", "id", "model")
-_FLAGS: dict[Role, str] = {
-    "input": "--input",
-    "expected": "--expected",
-    "id": "--id",
-    "output": "--output",
-    "model": "--model-column",
-    "instruction": "--instruction",
-    "context": "--context",
-    "option": "--option",
-    "score": "--score",
-    "grade": "--human",
-    "choice": "--human",
-    "other": "--other",
+_FLAGS: dict[Role, Flag] = {
+    "input": Flag.INPUT,
+    "expected": Flag.EXPECTED,
+    "output": Flag.OUTPUT,
+    "model": Flag.MODEL_COLUMN,
+    "instruction": Flag.INSTRUCTION,
+    "score": Flag.SCORE,
+    "grade": Flag.HUMAN,
+    "choice": Flag.HUMAN,
+    "other": Flag.OTHER,
 }
 
 
@@ -136,7 +133,7 @@ class Worksheet:
             owner = of[column].name if of else ""
             choices = choices.with_role(column.name, ColumnRole(role=role, of=owner))
             value = f"{column.name}={owner}" if owner else column.name
-            flags.append(f"{_FLAGS[role]} {shlex.quote(value)}")
+            flags.append(_FLAGS[role].set_to(value))
         return Reading(label, choices, " ".join(flags))
 
 
@@ -147,7 +144,7 @@ def each_as(role: Role, columns: Iterable[Column]) -> list[tuple[Column, Role]]:
 
 def no_expected_answers(label: str) -> Reading:
     """Make the answer to a doubt that says that the file has no expected answers."""
-    return Reading(label, Columns(expected=""), f"{_FLAGS['expected']} ''")
+    return Reading(label, Columns(expected=""), Flag.EXPECTED.set_to(""))
 
 
 def _is_ours(table: Table) -> bool:
