@@ -24,7 +24,10 @@ def with_conversations_split(table: Table) -> Table:
     """Split a column of conversations, or of user turns, into what is sent and what is not."""
     if table.tool or table.known.input is not None or LAST_TURN in table.columns:
         return table
-    for name in _CONVERSATION_NAMES:
+    names = list(_CONVERSATION_NAMES)
+    if not any(map(_is_named_like_an_answer, table.columns)):
+        names += ["input", "prompt", "text"]
+    for name in names:
         column = header_names.first_match(table.columns, [name])
         if column and any(map(turn_objects, table.values(column, _SAMPLE_ROWS))):
             return _without_last_answer(table, column)
@@ -34,12 +37,18 @@ def with_conversations_split(table: Table) -> Table:
     return table
 
 
+def _is_named_like_an_answer(column: str) -> bool:
+    return header_names.is_output(column) or fold(column) in header_names.EXPECTED
+
+
 def _without_last_answer(table: Table, column: str) -> Table:
     """Move each last assistant turn to a column of its own, and say what that column is."""
     sample = [turn_objects(cell) for cell in table.values(column, _SAMPLE_ROWS)]
     answered = [turns for turns in sample if turns and _role(turns[-1]) == "assistant"]
-    if not answered or _is_history(table, column, sample):
+    if not answered:
         return table
+    if _is_history(table, column, sample):
+        return replace(table, known=table.known.with_role(column, ColumnRole(role="context")))
     # Where few conversations end in an answer, the others are prompts and keep all their turns.
     all_have_answers = len(answered) >= sum(map(bool, sample)) / 2
     index = table.columns.index(column)
@@ -119,7 +128,9 @@ def _copies_of_turns(table: Table, column: str, sample: Sequence[_Turns]) -> lis
 def _is_history(table: Table, column: str, sample: Sequence[_Turns]) -> bool:
     """Whether the file has its question in another column, and the conversation led up to it."""
     copies = _copies_of_turns(table, column, sample)
-    questions = [name for name in table.columns if fold(name) in header_names.CLEAR_INPUT]
+    questions = [
+        name for name in table.columns if name != column and fold(name) in header_names.CLEAR_INPUT
+    ]
     return bool(questions) and not set(questions) & set(copies)
 
 
@@ -138,8 +149,11 @@ def _with_first_turn(table: Table, column: str) -> Table:
     counts = [len(listed_texts(cell) or ()) for cell in table.values(column, _SAMPLE_ROWS)]
     by_turn = [column]
     for name in table.columns:
-        is_answer = header_names.is_output(name) or fold(name) in header_names.EXPECTED
-        if is_answer and max(counts) > 1 and _has_item_for_each_turn(table, name, counts):
+        if (
+            _is_named_like_an_answer(name)
+            and max(counts) > 1
+            and _has_item_for_each_turn(table, name, counts)
+        ):
             by_turn.append(name)
     indexes = {table.columns.index(name) for name in by_turn}
     rows = [

@@ -9,8 +9,13 @@ from typing import NamedTuple
 from evalcore.records.cell_values import nested_value, texts_in
 from evalcore.records.text import digest, valid_unicode
 
-_MARK = re.compile(r"(?<![^\s,;|])[(\[]?([A-Za-z]|\d\d?)(?: ?[)\]][.:]?|[.:](?=\s)|[．、：])\s*")
+_MARK = re.compile(
+    r"(?<![^\s,;|])[(\[]?([A-Za-z]|\d\d?)"
+    r"(?: ?[)\]][.:]?|\.(?=\s)|[．、：]|(?<=[A-Za-z]):|(?<=[A-Z])(?:\.(?![A-Z]\.)| -(?= )))\s*"
+)
 """What stands before an option that has a letter or a number already, such as "B. " or "(2)"."""
+_CONTINUES_A_MARK = re.compile(r"(?:(?:only|and|or)\b(?: \(?\w\)| only|\W*\Z)|[,&]|\Z)")
+"""In an option such as "(1) only" or "(1) and (2)", the mark names a statement of the question."""
 _LETTER_IN_NAME = re.compile(r"(?:.*[\W_]|op|opt|option|choice|answer)?([a-z])", re.IGNORECASE)
 _NUMBER_IN_NAME = re.compile(r"(\D*)(\d{1,3})")
 _LABELS_COLUMN = re.compile(r".+[._ ]labels?", re.IGNORECASE)
@@ -166,7 +171,11 @@ def _without_marks(items: list[_Item]) -> list[_Item]:
         mark = _MARK.match(item.text)
         if not item.text:
             bare.append(item)
-        elif mark and _is_mark_of(mark[1], place) and item.text[mark.end() :]:
+        elif (
+            mark
+            and _is_mark_of(mark[1], place)
+            and not _CONTINUES_A_MARK.match(item.text, mark.end())
+        ):
             bare.append(_Item(mark[1], item.text[mark.end() :]))
         else:
             return items

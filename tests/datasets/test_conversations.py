@@ -33,6 +33,7 @@ SHARE_GPT = [{"from": ("human", "gpt")[n % 2], "value": t} for n, t in enumerate
         {"messages": repr(chat(*TEXTS))},
         {"messages": repr(chat(*TEXTS)).replace("}, {", "}\n {")},
         {"id": "x", "conversations": SHARE_GPT},
+        {"input": chat(*TEXTS)},
         {"prompt": "Hi", "messages": chat(*TEXTS)},
         {"messages": chat(*TEXTS), "answer": "4"},
     ],
@@ -81,10 +82,16 @@ def test_the_answer_is_not_sent_where_a_tool_took_a_turn():
     assert "Sunny" not in case.question.transcript
 
 
+def test_a_conversation_beside_a_later_question_is_its_context():
+    (case,) = draft_of({"messages": chat("Who ruled?", "Anne"), "question": "When?"}).cases
+    assert (case.input, case.expected) == ("When?", None)
+    assert "Anne" in case.question.context
+
+
 def test_rows_from_python_are_split_too():
     report = evalcore.run([{"messages": chat("2 + 2?", "4")}], models=[lambda prompt: prompt])
-    (result,) = report.runs[0].results
-    assert (result.output, result.expected) == ("2 + 2?", "4")
+    (result,) = json.loads(report.render("json"))["runs"][0]["results"]
+    assert (result["output"], result["expected"]) == ("2 + 2?", "4")
 
 
 def test_a_scan_reads_the_whole_conversation():

@@ -7,6 +7,7 @@ import pytest
 
 import evalcore
 from evalcore.datasets.builder import build
+from evalcore.datasets.download import download_bytes
 from evalcore.datasets.registry import read_table
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import DoubtError
@@ -38,6 +39,7 @@ def rows_with(answers, options=PLANETS, header="answer"):
         {"options": "['Mars' 'Jupiter'\n 'Venus']"},
         {"options": "array(['Mars', 'Jupiter', 'Venus'], dtype=object)"},
         {"options": ["A)Mars", "B)Jupiter", "C)Venus"]},
+        {"options": ["A.Mars", "B.Jupiter", "C.Venus"]},
         {"options": ["(a) Mars", "(b) Jupiter", "(c) Venus"]},
         {"options": {"C": "Venus", "A": "Mars", "B": "Jupiter", "D": None}},
         {"options": "{'A': 'Mars', 'B': 'Jupiter', 'C': 'Venus'}"},
@@ -63,6 +65,22 @@ def rows_with(answers, options=PLANETS, header="answer"):
 def test_options_are_lettered_once(cells):
     (case,) = cases_of({"question": "Largest?", **cells, "answer": "B"})
     assert case.question.prompt == "Largest?\n\nA. Mars\nB. Jupiter\nC. Venus"
+    assert case.readable_answers == ("B. Jupiter",)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"sol1": "Mars", "sol2": "Jupiter", "label": 1},
+        {"options": PLANETS, "label": "B", "answer": None},
+        {f"mc_answer{n}": text for n, text in enumerate(PLANETS, 1)} | {"correct_answer_num": 2},
+    ],
+    ids=["PIQA", "AGIEval", "Belebele"],
+)
+def test_a_benchmarks_own_headers_give_its_options(cells):
+    (case,) = cases_of(
+        {"question": "Largest?", **cells}, expected_as="from-0" if "sol1" in cells else "from-1"
+    )
     assert case.readable_answers == ("B. Jupiter",)
 
 
@@ -127,6 +145,22 @@ def test_the_flag_of_a_reading_answers_its_doubt(cli, tmp_path):
     for notation, passed in (("from-1", 1), ("from-0", 0)):
         report = cli("run", file, "--expected-as", notation, "--format", "json").json
         assert report["runs"][0]["summary"]["passed"] == passed
+
+
+@pytest.mark.parametrize(
+    "options", [["(1) only", "(2) only"], ["1: 2", "2: 3"], ["1.5", "2.5"], ["A.D. 5", "B.C. 5"]]
+)
+def test_an_option_that_only_looks_lettered_is_kept_whole(options):
+    (case,) = cases_of(*rows_with(["B"], options))
+    assert [option.text for option in case.options.listed] == options
+
+
+def test_a_download_keeps_the_notation_that_was_chosen():
+    data = "\n".join(map(json.dumps, rows_with([1, 2]))).encode()
+    draft = build(read_table(Upload("cases.jsonl", data)), Columns(expected_as="from-1"))
+    again = build(read_table(Upload("download.csv", download_bytes(draft.dataset, draft.cases))))
+    assert [case.right_letters for case in again.cases] == [("A",), ("B",)]
+    assert [case.key for case in again.cases] == [case.key for case in draft.cases]
 
 
 def with_distractors(n):
@@ -219,11 +253,11 @@ def test_the_index_of_an_answer_is_no_model():
 def test_mmlu_pro_needs_no_flags(reference):
     file = reference / "answers" / "mmlu_pro.json"
     published = {str(row["question_id"]): row for row in json.loads(file.read_text())}
-    run = next(run for run in evalcore.run(file).runs if run.model == "generated_text")
-    agreeing = [
-        (result.status == "passed") == (row["pred"] == row["answer"])
-        for result in run.results
-        for row in [published[result.case_id]]
-    ]
+    (run,) = json.loads(evalcore.run(file).render("json"))["runs"]
+    assert run["summary"]["passed"] == 374
+    agreeing = []
+    for result in run["results"]:
+        row = published[result["case_id"]]
+        agreeing.append((result["status"] == "passed") == (row["pred"] == row["answer"]))
     assert len(agreeing) == 602
     assert sum(agreeing) >= 0.98 * 602

@@ -21,7 +21,7 @@ _NOT_EXPECTED = (
 )
 _KEY_NAMES = (
     "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex "
-    "answerletter correct labelindex"
+    "answerletter correct labelindex correctanswernum correctanswerindex answernumber"
 ).split()
 """The names of a column that says which option is right."""
 _VERDICTS = r"pass(?:ed)?|fail(?:ed)?|good|bad|(?:in)?correct|right|wrong"
@@ -34,9 +34,12 @@ def find_expected(sheet: Worksheet) -> None:
     if not sheet.is_open("expected"):
         return
     clear = _clearly_named(sheet)
+    answers = sheet.named(header_names.PLAIN_ANSWER)
+    if answers and not answers[0].filled and sheet.columns.having("option"):
+        sheet.give(answers.pop(0), "other")  # AGIEval leaves it blank where it has a "label".
     if clear:
         _choose_among(sheet, clear)
-    elif answers := sheet.named(header_names.PLAIN_ANSWER):
+    elif answers:
         _take_plain_answer(sheet, answers[0])
     elif labels := sheet.named(["label", "labels", "class", "solution", "canonicalsolution"]):
         _take_label(sheet, labels[0])
@@ -258,7 +261,7 @@ def _lettered_columns(sheet: Worksheet) -> list[Column]:
         if column.words:
             by_stem.setdefault(column.words[:-1], {})[column.words[-1]] = column
     for stem, by_ending in by_stem.items():
-        if not set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol"}:
+        if not set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol", "mc"}:
             continue
         for endings in (string.ascii_lowercase, string.digits, string.digits[1:]):
             run = []
@@ -288,7 +291,9 @@ def _are_options(sheet: Worksheet, run: list[Column]) -> bool:
     rows = list(zip(*(column.cells for column in run), strict=True))
     differ = sum(len(set(row)) == len(row) for row in rows) > len(rows) * 0.9
     has_one_right = sum(key.share_equal(column) for column in run) > 0.9
-    is_numbered = key.share(f"[0-{min(len(run), 9)}]") > 0.9 and len(run) > 2
+    # Two answers with a number beside them are more often a vote, except for PIQA's solutions.
+    is_no_pair = len(run) > 2 or run[0].says({"sol"})
+    is_numbered = key.share(f"[0-{min(len(run), 9)}]") > 0.9 and is_no_pair
     return differ and (is_numbered or (has_one_right and len(run) > 2))
 
 

@@ -1,14 +1,14 @@
 """The first prompt of a run, as it is shown before any call."""
 
 from evalcore.records.estimates import FirstPrompt
-from evalcore.records.text import listing, quoted
+from evalcore.records.text import listing
 
 _BRIEF_CHARS = 600
 
 
 def first_prompt_title(prompt: FirstPrompt) -> str:
     """Say whose prompt it is."""
-    return f"The first prompt for {listing(prompt.models)} (case {quoted(prompt.case_id)})"
+    return f"The first prompt for {listing(prompt.models)}"
 
 
 def first_prompt_text(prompt: FirstPrompt, *, briefly: bool = False) -> str:
