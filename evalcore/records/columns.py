@@ -132,6 +132,8 @@ class Columns(Record):
         changes: dict[str, Any] = {
             field: "" for field in _SINGLE_FIELDS if getattr(self, field) == column
         }
+        if new.role == "expected" and self.expected not in (None, column):
+            changes["expected_as"] = None  # It described the earlier column.
         roles = {name: given for name, given in self.roles.items() if name != column}
         if self.outputs is not None:
             changes["outputs"] = tuple(name for name in self.outputs if name != column)

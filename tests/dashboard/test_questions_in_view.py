@@ -7,10 +7,11 @@ import evalcore
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 
 
-def test_a_new_run_shows_its_first_prompt(two_prompts, app, workspace, server):
+def test_a_new_run_shows_its_first_prompt(app, workspace, server):
+    workspace.configure(model="compatible:m")
     dataset = workspace.datasets.add(FAULTS / "choices_not_sent.csv")
     app.open("run", dataset=dataset.ref)
-    app.choose("Models", "plain")
+    app.fill("Address of the compatible server", server.url)
     assert "A. Bat" in app.text
     app.fill("Prompt template", "Answer: {input}")
     assert "leaves out the options" in app.text
@@ -20,6 +21,6 @@ def test_a_new_run_shows_its_first_prompt(two_prompts, app, workspace, server):
 
 def test_a_card_shows_the_lettered_options_and_the_right_one(app):
     evalcore.run(FAULTS / "answer_index.jsonl")
-    app.open("runs", run=1, show="all")
+    app.open("runs", run=1, tab="cases")
     assert "A. Mars" in app.text
     assert "Expected: B. Jupiter" in " ".join(app.text.split())

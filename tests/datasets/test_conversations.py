@@ -33,7 +33,7 @@ SHARE_GPT = [{"from": ("human", "gpt")[n % 2], "value": t} for n, t in enumerate
         {"messages": repr(chat(*TEXTS))},
         {"messages": repr(chat(*TEXTS)).replace("}, {", "}\n {")},
         {"id": "x", "conversations": SHARE_GPT},
-        {"input": chat(*TEXTS)},
+        {"id": 1, "input": chat(*TEXTS)},
         {"prompt": "Hi", "messages": chat(*TEXTS)},
         {"messages": chat(*TEXTS), "answer": "4"},
     ],

@@ -136,6 +136,12 @@ def test_a_notation_that_cannot_be_told_is_asked_for(rows, readings):
     assert cases_of(*rows, expected_as=readings[0])[-1].right_letters
 
 
+def test_a_notation_does_not_outlive_its_column():
+    settled = Columns(expected="index", expected_as="from-0")
+    assert settled.updated(Columns(expected="index")).expected_as == "from-0"
+    assert settled.updated(Columns(expected="number")).expected_as is None
+
+
 def test_the_flag_of_a_reading_answers_its_doubt(cli, tmp_path):
     file = tmp_path / "cases.csv"
     file.write_text("question,A,B,C,answer,output\nLargest?,Mars,Jupiter,Venus,2,B\n")
@@ -145,6 +151,8 @@ def test_the_flag_of_a_reading_answers_its_doubt(cli, tmp_path):
     for notation, passed in (("from-1", 1), ("from-0", 0)):
         report = cli("run", file, "--expected-as", notation, "--format", "json").json
         assert report["runs"][0]["summary"]["passed"] == passed
+    stored = cli("run", "cases", "--expected-as", "from-1", "--format", "json").json
+    assert stored["runs"][0]["summary"]["passed"] == 1
 
 
 @pytest.mark.parametrize(
@@ -200,7 +208,7 @@ def test_an_output_chooses_by_letter_or_by_text(answers, output, passed):
     assert passes(cases_of(*rows_with(answers))[0], output) is passed
 
 
-@pytest.mark.parametrize("scorer", ["exact", "choice", "answer"])
+@pytest.mark.parametrize("scorer", ["exact", "choice", "classification", "answer"])
 def test_other_scorers_know_the_letter_too(scorer):
     case = cases_of(*rows_with([1, 0]))[0]
     assert [passes(case, text, scorer=scorer) for text in ("B", "Jupiter", "A")] == [

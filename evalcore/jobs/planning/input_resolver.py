@@ -229,6 +229,7 @@ def _changes_roles(found: Dataset | Draft, options: FileOptions) -> bool:
             return True
     return (
         bool(chosen.model_names or chosen.scales)
+        or chosen.expected_as not in (None, stored.expected_as)
         or any(len(stored.having(role)) != len(chosen.having(role)) for role in chosen.complete)
         or _names_another_column(chosen.input, stored.input)
         or _names_another_column(chosen.expected, stored.expected)

@@ -9,6 +9,7 @@ from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
 from evalcore.records.datasets import Dataset
 from evalcore.records.text import count, listing
+from evalcore.records.whole_question import part_columns
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
     cases_text,
@@ -88,7 +89,8 @@ def early_stop_text(comparison: Comparison) -> str | None:
 def unsliced_text(dataset: Dataset) -> str:
     """Say which groups and columns are not searched for slices."""
     text = f"A group with fewer than {MIN_CASES} scored cases is not a slice."
-    if unused := [column for column in dataset.metadata if column not in dataset.groups]:
+    needs_no_mention = {*dataset.groups, *part_columns(dataset.columns, dataset.metadata).columns}
+    if unused := [column for column in dataset.metadata if column not in needs_no_mention]:
         text += (
             f" No slices are made of {listing(unused)}: a column needs 2 to {MAX_GROUPS} short "
             "values."

@@ -92,6 +92,8 @@ class Classification(AnswerScorer):
     def grade(self, attempt: Attempt) -> Score:
         accepted = [_label(answer) for answer in attempt.case.answers]
         named = self._labels_given(attempt.output())
+        if not named and attempt.case.right_letters:
+            return grade_options(attempt.output(), attempt.answer, attempt.case)
         given = named[0] if len(named) == 1 else None
         names = " and ".join(quoted(label) for label in named[:5]) or "no label"
         reason = f"Names {names}; expected {quoted(accepted[0])}."
