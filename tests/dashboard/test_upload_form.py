@@ -174,7 +174,7 @@ def test_a_scale_is_proposed_and_edited_and_a_bad_one_can_be_taken_back(app, dro
     assert "(see “Scales”)" in app.text
     app.fill("Highest", 20)
     app.fill("Passing mark", 9)
-    app.choose("score", "Lower is better")
+    app.choose("“score”", "Lower is better")
     scale = save().scores["score"]
     assert (scale.high, scale.passing, scale.lower_is_better) == (20, 9, True)
 

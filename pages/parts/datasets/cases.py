@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -51,6 +52,14 @@ def _own_cells(case: Case, model: str) -> dict[str, str]:
     return cells
 
 
+def _narrow_answers(dataset: Dataset) -> dict[str, Any]:
+    """Narrow the long texts of a dataset with scores, so that the scores come into view."""
+    if not dataset.scores and not dataset.grades:
+        return {}
+    texts = [dataset.columns.input or "", *dataset.outputs]
+    return {name: st.column_config.Column(width="medium") for name in texts}
+
+
 def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
     """Show one page of the cases that hold the text `search`, with the choice of a page below."""
     datasets = workspace().datasets
@@ -78,7 +87,12 @@ def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
             editor.show_editor(dataset, page)
         elif page:
             frame = _cases_frame(dataset, datasets.at(dataset, page))
-            st.dataframe(frame, hide_index=True, alt="The dataset's cases")
+            st.dataframe(
+                frame,
+                hide_index=True,
+                column_config=_narrow_answers(dataset),
+                alt="The dataset's cases",
+            )
 
 
 def show_versions(versions: Sequence[Dataset]) -> None:

@@ -19,6 +19,8 @@ _ROLES_WITH_A_MODEL: tuple[Role, ...] = (*ANSWER_ROLES, "context", "model")
 _ROLES_WITH_A_NAME: tuple[Role, ...] = ("score", "grade")
 _ROLES_BY_LABEL = {label: role for role, label in ROLE_LABELS.items()}
 _EVERY_MODEL = "Of every model"
+_BOLD_LABELS = '<style>[class*="st-key-columns-"] label p { font-weight: 600; }</style>'
+"""Markdown would do the same, but a screen reader would then speak its asterisks."""
 
 
 def show_columns(file: DroppedFile, table: Table) -> None:
@@ -26,7 +28,10 @@ def show_columns(file: DroppedFile, table: Table) -> None:
     pages = math.ceil(len(table.columns) / _COLUMNS_PER_PAGE)
     page = st.pagination(pages, key=f"page of columns {file.id} {pages}") if pages > 1 else 1
     in_doubt = _columns_in_doubt(file)
-    grid = st.grid("auto", min_column_width=165, gap=("medium", "xsmall"))
+    st.html(_BOLD_LABELS)
+    grid = st.container(key=f"columns-{file.id}").grid(
+        "auto", min_column_width=165, gap=("medium", "xsmall")
+    )
     for index in range(len(table.columns))[(page - 1) * _COLUMNS_PER_PAGE :][:_COLUMNS_PER_PAGE]:
         column = table.columns[index]
         cells = [clip(row[index], _MAX_CELL_CHARS) for row in table.rows[:_ROWS_SHOWN]]
@@ -72,7 +77,7 @@ def _choose_role(file: DroppedFile, column: str, *, in_doubt: bool) -> None:
             file.choices.set_role(column, ColumnRole(role=_ROLES_BY_LABEL[label]), roles)
 
     st.selectbox(
-        f"**{markdown_text(column)}**",
+        markdown_text(column),
         list(_ROLES_BY_LABEL),
         index=None if in_doubt else 0,
         placeholder="Not settled",

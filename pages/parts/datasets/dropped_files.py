@@ -57,6 +57,7 @@ class SharedChoices:
             gives none, so that it can be taken back.
         last_models: For the same reason, each file's models by the file's id: the name that each
             has, by the name that it has by default.
+        last_joined: The ids of the files, if they gave a dataset when the form was last drawn.
     """
 
     name: str = ""
@@ -64,6 +65,7 @@ class SharedChoices:
     scales: dict[str, ScaleChoice] = field(default_factory=dict)
     last_scales: dict[str, Scale] = field(default_factory=dict)
     last_models: dict[str, dict[str, str]] = field(default_factory=dict)
+    last_joined: list[str] = field(default_factory=list)
 
 
 class DroppedFiles:

@@ -93,10 +93,11 @@ def _choose_scale(shared: SharedChoices, name: str) -> None:
     def change(setting: str, value: float | bool | None) -> None:
         shared.scales[name] = shared.scales.get(name, ScaleChoice()).replace(**{setting: value})
 
+    unit = ", in percent" if values.get("unit") == "percent" else ""
     directions = _VERDICT_DIRECTIONS if is_verdict else _DIRECTIONS
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
-        f"**{markdown_text(name)}**{' (%)' if values.get('unit') == 'percent' else ''}",
+        markdown_text(f"{quoted(name)}{unit}"),
         list(directions),
         format_func=directions.__getitem__,
         width=_FIELD_WIDTH,

@@ -84,6 +84,7 @@ def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
 
 def _show_outcome(dropped: DroppedFiles, offer_next_step: Callable[[Draft], None]) -> None:
     """Say what was read, and then ask what is open or offer the way on."""
+    _announce_new_obstacle(dropped)
     if dropped.joined is None:
         _show_obstacles(dropped)
         return
@@ -96,6 +97,14 @@ def _show_outcome(dropped: DroppedFiles, offer_next_step: Callable[[Draft], None
     show.warn(warnings)
 
 
+def _announce_new_obstacle(dropped: DroppedFiles) -> None:
+    """Tell a visitor who may have scrolled far down that their change has raised a problem."""
+    file_ids = [file.id for file in dropped.files]
+    if dropped.joined is None and dropped.shared.last_joined == file_ids:
+        st.toast("That change needs your attention at the top.", icon=":material/arrow_upward:")
+    dropped.shared.last_joined = file_ids if dropped.joined else []
+
+
 def _show_obstacles(dropped: DroppedFiles) -> None:
     """Show the faults in the files, or else ask the questions that are open."""
     tables = [(file, file.table) for file in dropped.files if file.table]
@@ -104,6 +113,8 @@ def _show_obstacles(dropped: DroppedFiles) -> None:
     if dropped.errors and not (is_only_header and len(tables) == len(dropped.files)):
         for error in dropped.errors:
             show_error(error)
+        if 0 < len(tables) < len(dropped.files):
+            show.say("Remove what cannot be read to go on without it, or say below how to read it.")
         return
     rows = sum(len(table.rows) for _, table in tables)
     _show_sentence(
