@@ -166,12 +166,27 @@ def test_scores_that_were_swapped_are_given_to_their_models(app, drop, save, wor
     assert case.recorded("llama_answer")[0].scores == (("score", "8"),)
 
 
+def test_a_further_score_does_not_become_the_main_one(app, drop, save, tmp_path):
+    rows = [[text, "So", 1 + n % 5, 5 - n % 5] for n, text in enumerate(QUESTIONS)]
+    drop(write_csv(tmp_path / "a.csv", ["question", "output", "score", "level"], rows))
+    app.choose("level", "Score")
+    assert list(save().scores) == ["score", "level"]
+
+
+def test_a_long_file_has_one_column_of_answers(app, drop, save, workspace, tmp_path):
+    rows = [["Why?", model, "Raw", f"Clean {model}"] for model in ("gpt", "llama")]
+    drop(write_csv(tmp_path / "a.csv", ["question", "model", "output", "notes"], rows))
+    app.choose("notes", "Model's answer")
+    assert workspace.datasets.cases(save())[0].outputs["llama"] == "Clean llama"
+
+
 def test_a_scale_is_proposed_and_edited_and_a_bad_one_can_be_taken_back(app, drop, save, tmp_path):
     drop(scored_file(tmp_path))
     assert [value(app, label) for label in ("Lowest", "Highest", "Passing mark")] == [1, 10, 7]
     app.fill("Highest", 5)
     assert SAVE not in app.buttons
     assert "(see “Scales”)" in app.text
+    assert "That change needs your attention at the top." in app.lines
     app.fill("Highest", 20)
     app.fill("Passing mark", 9)
     app.choose("“score”", "Lower is better")

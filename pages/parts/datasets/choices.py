@@ -65,10 +65,18 @@ class FileChoices:
         old = shown.role_of(column)
         change = Columns().with_role(column, new)
         fields: dict[str, Any] = {}
+        if new.role == "score":
+            # The first score is the main one, and a change to another must not put that first.
+            scores = {name: shown.roles[name] for name in shown.having("score")}
+            fields["roles"] = scores | {column: new}
         if old.role in _OPTIONAL_SINGLE_ROLES and not old.of and old.role != new.role:
             fields[old.role] = ""  # No other column is to be guessed in its place.
         if "output" in (old.role, new.role):
-            fields["outputs"] = shown.with_role(column, new).outputs or ()
+            # Where a column names each row's model, a row has only one answer.
+            takes_over = new.role == "output" and shown.model
+            fields["outputs"] = (
+                change if takes_over else shown.with_role(column, new)
+            ).outputs or ()
             fields["complete"] = ("output",)
         # An answer that gave this column another role would no longer be true.
         self._steps = [step for step in self._steps if not _contradicts(step, column, new)]

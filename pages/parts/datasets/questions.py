@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.datasets import Table
 from evalcore.records.doubts import Doubt, Reading
 from evalcore.records.text import digest, listing, markdown_text
-from pages.common import hints
+from pages.common import hints, show
 from pages.parts.datasets.controls import showing
 from pages.parts.datasets.dropped_files import DroppedFile
 
@@ -58,6 +58,9 @@ def _ask(file: DroppedFile, doubt: Doubt, answer: Reading | None, *, names_file:
     question = hints.reworded(doubt.question)
     if names_file:
         question = f"{file.source.name}: {question}"
+    if not doubt.readings:
+        show.say(f"{question} Give it its role under “Columns”.")
+        return
     by_label = {markdown_text(reading.label): reading for reading in doubt.readings}
     st.radio(
         markdown_text(question),
