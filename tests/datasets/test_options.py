@@ -225,6 +225,12 @@ def test_options_that_are_numbers_are_not_taken_for_their_places():
     assert passes(case, "2", live=False)
 
 
+@pytest.mark.parametrize("text", ["not guilty, because he slept", r"61 $\mathrm{N} / \mathrm{C}$"])
+def test_an_options_own_words_are_not_read_as_a_refusal_or_a_letter(text):
+    (case,) = cases_of(*rows_with(["A"], [text, "guilty", "62"]))
+    assert passes(case, f"The answer is {text}.")
+
+
 def test_an_output_with_two_readings_is_unscored():
     case = cases_of(*rows_with(["O", "A"], ["O", "B", "A"]))[0]
     assert [passes(case, output) for output in ("A", "A. O", "O", "B")] == [None, True, True, False]

@@ -13,6 +13,7 @@ from evalcore.scorers.answers.candidates import Candidate, rank, settle
 from evalcore.scorers.answers.finding import Output
 from evalcore.scorers.answers.letters import chosen_letters, letter_candidates
 
+_LEAD_IN = re.compile(r"^(?:the )?(?:correct |final )?answer(?: is:?|:)\s+", re.I | re.MULTILINE)
 _TWO_READINGS = "can be read as more than one option"
 _UNKNOWN_ORDER = "is a letter, and the file does not say in which order this model saw the options"
 
@@ -28,10 +29,11 @@ def grade_options(output: Output, answer: Answer, case: Case) -> Score:
 
 def _grade_choice(output: Output, answer: Answer, case: Case, letters: str) -> Score:
     """Grade an output against one entry of `case.right_letters`, by its letter or by its text."""
-    if bare := grade_bare_choice(output.text, answer, case, [letters]):
-        return bare
-    if output.stated and (bare := grade_bare_choice(output.stated.text, answer, case, [letters])):
-        return bare
+    # An option is looked for as it is written too, because its text may hold a letter or a "not".
+    written = _LEAD_IN.split(output.written)[-1]
+    for text in (written, output.text, output.stated.text if output.stated else ""):
+        if text and (bare := grade_bare_choice(text, answer, case, [letters])):
+            return bare
     texts = {option.letter: option.text for option in case.options.listed}
     choice = chosen_letters(output, case)
     has_chosen = bool(choice and not choice.in_passing and set(choice.letters) <= texts.keys())
