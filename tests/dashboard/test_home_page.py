@@ -85,3 +85,16 @@ def test_a_graded_sheet_gives_its_verdict_in_one_click(page, url, reference):
     expect(page.get_by_role("button", name="Get the verdict")).to_be_in_viewport(ratio=1)
     click(page, "Get the verdict")
     expect(page.get_by_text("8.66 against 7.98 out of 10")).to_be_in_viewport()
+
+
+@pytest.mark.browser
+def test_roles_that_come_back_into_view_are_unchanged(page, url):
+    visit(page, url)
+    upload(page, UPLOADER, FAULTS / "bm25.csv", FAULTS / "dense.csv")
+    sentence = page.get_by_text("20 cases from 2 files, joined on “id”, with the answers of “bm25”")
+    expect(sentence).to_be_visible()
+    for name in ("dense.csv", "bm25.csv", "dense.csv", "bm25.csv"):
+        click(page, name, "tab")
+    expect(page.get_by_role("combobox", name="response")).to_have_value("Model's answer")
+    expect(page.get_by_role("button", name="Undo my changes")).to_have_count(0)
+    expect(sentence).to_be_visible()

@@ -9,7 +9,7 @@ from evalcore.records.columns import ANSWER_ROLES, ColumnRole, Columns, Role
 from evalcore.records.text import clip, count, markdown_text
 from evalcore.reports.sentences.datasets import ROLE_LABELS
 from pages.common import show
-from pages.parts.datasets.controls import showing
+from pages.parts.datasets.controls import offering, showing
 from pages.parts.datasets.dropped_files import DroppedFile
 
 _ROWS_SHOWN = 3
@@ -78,11 +78,10 @@ def _choose_role(file: DroppedFile, column: str, *, in_doubt: bool) -> None:
 
     st.selectbox(
         markdown_text(column),
-        list(_ROLES_BY_LABEL),
-        index=None if in_doubt else 0,
         placeholder="Not settled",
-        **showing(
+        **offering(
             f"role {file.id} {column} {in_doubt}",
+            _ROLES_BY_LABEL,
             None if in_doubt else ROLE_LABELS[current.role],
             change,
         ),
@@ -112,10 +111,9 @@ def _choose_model(file: DroppedFile, column: str) -> None:
 
     st.selectbox(
         f"Model of {markdown_text(column)}",
-        list(labels),
         format_func=labels.__getitem__,
         label_visibility="collapsed",
-        **showing(f"model of {file.id} {column}", current.of, change),
+        **offering(f"model of {file.id} {column}", labels, current.of, change),
     )
 
 
@@ -136,15 +134,15 @@ def _choose_name(file: DroppedFile, column: str) -> None:
     """Draw the choice of a score's name. The models are compared on scores of the same name."""
     roles = file.roles
     current = roles.role_of(column)
+    names = dict.fromkeys([*roles.names_of(current.role), column])
 
     def change(name: str) -> None:
         file.choices.set_role(column, current.replace(name=name.strip()), roles)
 
     st.selectbox(
         f"Name of {markdown_text(column)}",
-        list(dict.fromkeys([*roles.names_of(current.role), column])),
         format_func=lambda name: f"Compared as {name}",
         accept_new_options=True,
         label_visibility="collapsed",
-        **showing(f"name of {file.id} {column}", roles.name_of(column), change),
+        **offering(f"name of {file.id} {column}", names, roles.name_of(column), change),
     )

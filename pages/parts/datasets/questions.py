@@ -8,7 +8,7 @@ from evalcore.datasets import Table
 from evalcore.records.doubts import Doubt, Reading
 from evalcore.records.text import digest, listing, markdown_text
 from pages.common import hints, show
-from pages.parts.datasets.controls import showing
+from pages.parts.datasets.controls import offering
 from pages.parts.datasets.dropped_files import DroppedFile
 
 
@@ -29,11 +29,10 @@ def ask_about_header(file: DroppedFile, table: Table) -> None:
                 f"Row {table.header_row} of {table.name} holds {listing(table.columns, 6)}. Does it "
                 "name the columns, or is it a case?"
             ),
-            list(header_rows),
-            index=None,
             horizontal=True,
-            **showing(
+            **offering(
                 f"header answer {file.id}",
+                header_rows,
                 None,
                 lambda label: file.source.choose_header_row(header_rows[label]),
             ),
@@ -64,11 +63,10 @@ def _ask(file: DroppedFile, doubt: Doubt, answer: Reading | None, *, names_file:
     by_label = {markdown_text(reading.label): reading for reading in doubt.readings}
     st.radio(
         markdown_text(question),
-        list(by_label),
-        index=None,
         horizontal=True,
-        **showing(
-            f"answer {file.id} {digest(question, *by_label)}",
+        **offering(
+            f"answer {file.id} {digest(question, *by_label)} {answer is None}",
+            by_label,
             markdown_text(answer.label) if answer else None,
             lambda label: file.choices.answer(doubt, by_label[label]),
         ),

@@ -10,12 +10,13 @@ from evalcore.records.hints import Hint
 from evalcore.records.scales import ScaleChoice
 from evalcore.records.text import as_typed, markdown_text, quoted
 from pages.common import hints
-from pages.parts.datasets.controls import showing
+from pages.parts.datasets.controls import offering, showing
 from pages.parts.datasets.dropped_files import DroppedFile, DroppedFiles, SharedChoices
 
 _FIELD_WIDTH = 280
 _NUMBER_WIDTH = 130
 _SCALES_IN_VIEW = 3
+_DETECTED_MATCH = "An id, or else the question"
 _DIRECTIONS = {False: "Higher is better", True: "Lower is better"}
 _VERDICT_DIRECTIONS = {False: "Yes or pass is better", True: "No or fail is better"}
 _NUMBER_LABELS = {"low": "Lowest", "high": "Highest", "passing": "Passing mark"}
@@ -98,11 +99,11 @@ def _choose_scale(shared: SharedChoices, name: str) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
         markdown_text(f"{quoted(name)}{unit}"),
-        list(directions),
         format_func=directions.__getitem__,
         width=_FIELD_WIDTH,
-        **showing(
+        **offering(
             f"direction {name} {is_verdict}",
+            directions,
             values.get("lower_is_better", False),
             partial(change, "lower_is_better"),
         ),
@@ -110,13 +111,17 @@ def _choose_scale(shared: SharedChoices, name: str) -> None:
     if is_verdict:
         return
     for setting, label in _NUMBER_LABELS.items():
+        value = values.get(setting)
         row.number_input(
             label,
-            value=None,
             step=0.1 if values.get("high") == 1 else 1.0,
             format="%g",
             width=_NUMBER_WIDTH,
-            **showing(f"scale {setting} {name}", values.get(setting), partial(change, setting)),
+            **showing(
+                f"scale {setting} {name}",
+                None if value is None else float(value),
+                partial(change, setting),
+            ),
         )
 
 
@@ -124,14 +129,16 @@ def choose_match(dropped: DroppedFiles) -> None:
     """Draw the choice of the column that joins the files, if there are several."""
     if len(dropped.files) < 2:
         return
-    detected = dropped.joined.match if dropped.joined else ""
+    shared = dropped.shared
+
+    def change(column: str) -> None:
+        shared.match = None if column == _DETECTED_MATCH else column
+
+    options = [_DETECTED_MATCH, *dropped.match_choices]
     st.selectbox(
         "Match the files on",
-        dropped.match_choices,
-        index=None,
-        placeholder=f"{detected} (detected)" if detected else "Detect",
         width=_FIELD_WIDTH,
-        **showing("match column", dropped.shared.match, partial(setattr, dropped.shared, "match")),
+        **offering("match column", options, shared.match or _DETECTED_MATCH, change),
     )
 
 
