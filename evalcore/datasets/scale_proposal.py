@@ -1,6 +1,5 @@
 """Working out the scale of one score, from what the user chose, its header and its cells."""
 
-
 from evalcore.datasets import score_names
 from evalcore.datasets.score_cells import (
     Vocabulary,

@@ -63,5 +63,9 @@ class ScaleChoice(Record):
     lower_is_better: bool | None = None
 
     def updated(self, later: "ScaleChoice") -> "ScaleChoice":
-        """Lay a later choice over this one."""
-        return self.replace(**later.model_dump(exclude_none=True))
+        """Lay a later choice over this one. A passing mark does not outlive the scale it was for."""
+        changes = later.model_dump(exclude_none=True)
+        for name in ("low", "high", "lower_is_better"):
+            if name in changes and getattr(self, name) not in (None, changes[name]):
+                changes.setdefault("passing", None)
+        return self.replace(**changes)

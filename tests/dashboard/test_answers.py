@@ -14,7 +14,7 @@ def test_runs_without_scores_are_no_error_on_any_page_and_can_be_scored(app):
     app.open("runs", run=1)
     assert "output_a has 200 answers to 200 cases, stored without scores." in app.lines
     app.open("compare")
-    assert "Score its stored answers first (see “Score again”)." in app.text
+    assert "These answers have no scores, so there is no verdict yet." in app.text
     app.click("Score again")
     app.click("Score")
     app.wait_for("over 200 cases")

@@ -85,20 +85,23 @@ def test_a_template_is_sent_as_written(ask, server, file, template, turns):
 
 
 @pytest.mark.parametrize(
-    ("file", "template", "advice"),
+    ("file", "template", "prompt"),
     [
-        ("choices_not_sent.csv", "Answer: {input}", "{options}"),
-        ("choices_not_sent.csv", "{input} {A}", "{options}"),
-        ("instruction_and_input.csv", "Answer: {input}", "{instruction}"),
+        (
+            "choices_not_sent.csv",
+            "Answer: {input}",
+            "Answer: Which is a mammal?\n\nA. Bat\nB. Crow",
+        ),
+        ("choices_not_sent.csv", "{input} {A}", "Which is a mammal? Bat\n\nA. Bat\nB. Crow"),
+        ("instruction_and_input.csv", "Word: {input}", "Translate to French\n\nWord: cat"),
     ],
 )
-def test_a_template_without_the_options_or_the_instruction_is_refused(
-    ask, server, file, template, advice
+def test_the_options_and_the_instruction_are_sent_beside_a_template_that_leaves_them_out(
+    ask, server, file, template, prompt
 ):
     ended = ask(FAULTS / file, "--prompt", template)
-    assert ended.code == 2
-    assert f"Add {advice} to the prompt" in ended.err
-    assert not server.seen
+    assert "does not place the" in ended.err
+    assert [("user", prompt)] in sent(server)
 
 
 def test_a_template_without_the_context_is_sent_with_a_note(ask, server):

@@ -232,4 +232,9 @@ def contexts(sheet: Worksheet) -> list[Column]:
                 if column.length > 20 and column.share_holding(sheet.input) < 0.9
             ]
         found = [column for column in found if sheet.input.share_holding(column) < 0.9]
-    return [column for column in found if column.is_text]
+    # A "document" column of short names says where a question comes from, and is nothing to read.
+    return [
+        column
+        for column in found
+        if column.is_text and (column.is_written_out or column.says({"context", "contexts"}))
+    ]

@@ -7,6 +7,7 @@ from evalcore.records.calls import MAX_REPEATS, Request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
+from evalcore.records.option_cells import holds_labels
 from evalcore.records.questions import part_variables, prompt_template
 from evalcore.records.text import fold
 from evalcore.records.whole_question import Question
@@ -17,6 +18,7 @@ class PromptBuilder:
 
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self._system = model.system or ""
+        self._own_texts = f"{model.system}\n{model.prompt}"
         self._dataset = dataset
         self._variables = part_variables(dataset)
         self._template = prompt_template(model.prompt, dataset) if model.prompt else None
@@ -34,10 +36,24 @@ class PromptBuilder:
         names = self._template.columns if self._template else []
         return {column for name in names for column in self._variables.get(name, [name])}
 
-    def places(self, part: str) -> bool:
-        """Whether the template names a whole part, such as "options"."""
-        names = self._template.columns if self._template else []
-        return any(fold(name) == part for name in names if name in self._variables)
+    def leaves_out_options(self, case: Case) -> bool:
+        """Whether a case has options that the template does not place in full."""
+        if self._template is None or not case.question.options:
+            return False
+        if any(
+            fold(name) == "options" for name in self._template.columns if name in self._variables
+        ):
+            return False
+        if case.parts.expected_as == "added":
+            return True  # Only the lettered list has the right answer among them.
+        placed = self.placed_columns
+        return any(name not in placed and not holds_labels(name) for name in case.parts.options)
+
+    def leaves_out_instruction(self, case: Case) -> bool:
+        """Whether a case has an instruction that the model's own texts neither place nor spell out."""
+        if self._template is None or case.question.instruction in self._own_texts:
+            return False
+        return not self.placed_columns.issuperset(case.parts.instruction)
 
     def has_question(self, case: Case) -> bool:
         """Whether the case gives the model anything to answer."""
@@ -50,8 +66,9 @@ class PromptBuilder:
     def task(self, case: Case) -> Question:
         """The question as it is asked, without the model's own system text, which may name it.
 
-        A template takes the place of the last turn, and places the other parts itself. The case's
-        system text is still sent as that, unless the template names it.
+        A template takes the place of the last turn, and places the other parts itself. The system
+        text, the instruction and the options are still sent if it does not name them, because a
+        score would mean nothing without them.
         """
         question = case.question
         if self._template is None:
@@ -60,9 +77,9 @@ class PromptBuilder:
         return replace(
             question,
             text=self._template.fill(partial(self._cell, case, question)),
-            instruction="",
+            instruction=question.instruction if self.leaves_out_instruction(case) else "",
             contexts=(),
-            options="",
+            options=question.options if self.leaves_out_options(case) else "",
             system="" if places_system else question.system,
         )
 
