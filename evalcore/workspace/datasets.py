@@ -108,28 +108,6 @@ class Datasets:
         except EvalcoreError:
             return Columns()
 
-    def preview(
-        self, table: Table, columns: Columns, name: str | None = None, outputs: Table | None = None
-    ) -> Draft:
-        """Make the dataset that a table would give, without storing it.
-
-        Args:
-            table: A table from `read`.
-            columns: The roles of its columns. Those that are None are guessed.
-            name: The dataset's name. By default it is the file's.
-            outputs: A second table, with recorded outputs to join by id.
-
-        Returns:
-            A draft, which `save` stores.
-
-        Raises:
-            EvalcoreError: A column is missing, or the rows do not make valid cases.
-        """
-        files = [ChosenTable(table, columns)]
-        if outputs is not None:
-            files.append(ChosenTable(outputs, only_outputs=True))
-        return join_files(files, name, keep_unanswered=True).draft
-
     def guess_files(self, files: Sequence[ChosenTable], match: str | None = None) -> list[Guess]:
         """Guess the roles in each of the files that belong together.
 
@@ -165,7 +143,7 @@ class Datasets:
         """Compare a draft with the dataset of which it would become the next version.
 
         Args:
-            draft: A draft from `preview`.
+            draft: A draft from `preview_files`.
 
         Returns:
             What the two share, or None if the name is free or has the same content already.
@@ -176,7 +154,7 @@ class Datasets:
         """Find a name under which a draft would be a dataset of its own.
 
         Args:
-            draft: A draft from `preview`.
+            draft: A draft from `preview_files`.
 
         Returns:
             Its name with the first number after it that no other content has, as in "data 2".
@@ -187,7 +165,7 @@ class Datasets:
         """Store a draft as the next version of its name.
 
         Args:
-            draft: A draft from `preview`.
+            draft: A draft from `preview_files`.
             replace: Whether it may become the next version of an unrelated dataset.
 
         Returns:

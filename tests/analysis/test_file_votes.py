@@ -6,6 +6,7 @@ import io
 import pytest
 
 import evalcore
+from evalcore.datasets import build
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.files import Upload
 
@@ -172,7 +173,7 @@ def test_a_judge_and_a_majority_are_not_counted_as_more_people(workspace):
 def test_a_choice_of_0_and_1_follows_the_side_that_was_named(workspace, one_means, win_rate_b):
     table = workspace.datasets.read(upload(chosen_rows(lambda n: int(n < 30))))
     choice = Columns(roles={"winner": ColumnRole(role="choice", of=one_means)})
-    dataset = workspace.datasets.save(workspace.datasets.preview(table, choice))
+    dataset = workspace.datasets.save(build(table, choice))
     download = Upload("copy.csv", workspace.datasets.to_csv(dataset))
     for source in (dataset, workspace.datasets.add(download)):
         assert evalcore.run(source).comparison.win_rate_b == win_rate_b
