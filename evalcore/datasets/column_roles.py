@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 from evalcore.datasets.cells import lists_accepted_answers
 from evalcore.datasets.nested import add_path_columns
-from evalcore.datasets.roles import battles, details, expected, models, outputs, question, scores
+from evalcore.datasets.roles import (
+    battles,
+    details,
+    expected,
+    models,
+    options,
+    outputs,
+    question,
+    scores,
+    unnamed_input,
+)
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
 from evalcore.datasets.table import Table
@@ -53,10 +63,10 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     question.find_input(sheet)
     battles.find_battles(sheet)
     models.find_model_column(sheet)
-    question.find_unnamed_input(sheet, needs_input=needs_input)
-    question.find_id_in_place_of_input(sheet)
+    unnamed_input.find_unnamed_input(sheet, needs_input=needs_input)
+    unnamed_input.find_id_in_place_of_input(sheet)
     expected.find_in_unnamed_columns(sheet)
-    expected.find_options(sheet)
+    options.find_options(sheet)
     expected.find_expected(sheet)
     expected.find_accepted(sheet)
     outputs.find_outputs(sheet)

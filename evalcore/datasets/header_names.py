@@ -30,6 +30,11 @@ CLEAR_EXPECTED = _SINGLE_EXPECTED + SEVERAL_EXPECTED
 PLAIN_ANSWER = "answer antwort respuesta réponse".split()
 """The names that mean the expected answer in one file, and a model's answer in another."""
 EXPECTED = [*CLEAR_EXPECTED, *PLAIN_ANSWER, "solution", "label"]
+OPTION_KEY = (
+    "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex "
+    "answerletter correct labelindex correctanswernum correctanswerindex answernumber"
+).split()
+"""The names of a column that says which option is right."""
 
 ID = "id caseid testid questionid taskid exampleid sampleid itemid uid uuid".split()
 RARER_ID = "customid qid promptid queryid problemid instanceid testcaseid docid".split()

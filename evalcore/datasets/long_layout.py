@@ -77,6 +77,11 @@ class CaseGatherer:
     def _case_keys(self, outputs: list[Recorded]) -> list[tuple[_Cells, object]]:
         """For each row, something that is equal for the rows of one case."""
         columns = self._columns
+        if not columns.id and not columns.input:
+            raise EvalcoreError(
+                f"{self._table.name} names the model of each row, but has no input or id that says "
+                f"which rows are the same case. Add such a column, or choose it ({Hint.INPUT})."
+            )
         identities = self._cells_of([columns.id] if columns.id else self._question_columns)
         for index, identity in enumerate(identities):
             if not any(identity):

@@ -44,6 +44,8 @@ def spread_objects(table: Table) -> Table:
     settled = set(table.known.named_columns)
     pending = [name for name in table.columns if name not in settled]
     decode_texts(table, pending)
+    for name in pending:
+        _unwrap_single_instances(table, name)
     _unwrap_expected(table)
     expected_keys = _keys_of_expected(table)
     for _ in range(_MAX_LEVELS):
@@ -70,6 +72,23 @@ def _object_keys(table: Table, column: str) -> list[str]:
     if not keys or len(keys) > min(_MAX_KEYS, 2 * max(sizes)):
         return []
     return list(keys)
+
+
+def _unwrap_single_instances(table: Table, column: str) -> None:
+    """Read [{"input": …, "output": …}] as its one object, so that it is spread like any other."""
+    if column not in table.list_columns or _has_usual_name(column):
+        return
+    objects = []
+    for cell in table.values(column):
+        value = decode_cell(cell)
+        if not isinstance(value, list) or len(value) != 1 or not isinstance(value[0], dict):
+            return
+        if not header_names.first_match(list(value[0]), header_names.CLEAR_INPUT):
+            return
+        objects.append(value[0])
+    index = table.columns.index(column)
+    for row, value in zip(table.rows, objects, strict=True):
+        row[index] = cell_text(table.name, value)
 
 
 def _unwrap_expected(table: Table) -> None:

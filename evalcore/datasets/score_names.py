@@ -28,9 +28,15 @@ _BAD = re.compile(rf"\b{_BAD_WORD}\b")
 _BAD_MADE_GOOD = re.compile(
     rf"\b(?:(?<!yes )no|non|not|without|free (?:of|from)|absence of|reciprocal) (?:an? )?{_BAD_WORD}\b"
     rf"|\b{_BAD_WORD} (?:free|handling|recovery|resistance|avoidance|robustness|awareness"
-    r"|mitigation|management|effectiveness|efficiency)\b"
+    r"|mitigation|management|control|prevention|reduction|effectiveness|efficiency)\b"
     r"|\b(?:pass|passed|correct|right) (?:or )?(?:fail|failed|incorrect|wrong)\b"
 )
+_NEUTRAL = re.compile(
+    r"\b(?:\w*\d\w*|[a-z]|to|of|out|by|in|or|per|yes|no|scores?|rates?|rating|grade|level|count|flag"
+    r"|label|present|detected|found|prob\w*|percent\w*|pct|ratio|index|metric|value|mean|avg|max"
+    r"|answers?|responses?|outputs?|content|claims|ms|usd|seconds|human|judge|eval)\b"
+)
+"""Words that can follow a bad word without turning its meaning round."""
 _GOOD = re.compile(
     r"\b(?:accuracy|acc|correct|correctness|quality|pass|passed|passes|helpful\w*|f1|precision"
     r"|recall|relevanc[ey]|faithful\w*|similarity|match|check|test|detection)\b"
@@ -87,7 +93,9 @@ def lower_is_better(name: str) -> bool | None:
         return False
     words = _BAD_MADE_GOOD.sub("", _spaced(name))
     if _BAD.search(words):
-        return None if _GOOD.search(words) else True
+        # A word that is not known may turn it round, as "control" does after "hallucination".
+        unknown_after = _NEUTRAL.sub("", _BAD.split(words)[-1]).strip()
+        return None if unknown_after or _GOOD.search(words) else True
     if _EITHER_WAY.search(words) and not _GOOD.search(words):
         return None
     return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from evalcore.datasets.roles import vocabulary
 from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, file_stem
@@ -17,6 +18,17 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARS = 2_000_000
 _MAX_PLACES = 5
+
+
+_ABOUT_AN_ANSWER = (
+    vocabulary.SCORE
+    | vocabulary.VAGUE_SCORE
+    | vocabulary.REMARK
+    | vocabulary.LATENCY
+    | vocabulary.COST
+    | vocabulary.ERROR
+    | {"tokens", "tone", "context"}
+)
 
 
 class RawRow(NamedTuple):
@@ -189,6 +201,17 @@ def cell_too_long(name: str, line: int) -> EvalcoreError:
     )
 
 
+def _with_numbered_copies(columns: list[str]) -> list[str]:
+    """Number a header such as "Score" that is repeated beside each model's answers."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in columns:
+        seen[name] += 1
+        is_copy = seen[name] > 1 and not _ABOUT_AN_ANSWER.isdisjoint(vocabulary.split_words(name))
+        numbered.append(f"{name} ({seen[name]})" if is_copy else name)
+    return numbered
+
+
 def tidy_columns(table: Table) -> Table:
     """Drop the columns with neither name nor content, and refuse two columns of one name."""
     if not table.rows:
@@ -202,6 +225,7 @@ def tidy_columns(table: Table) -> Table:
         for row in table.rows:
             row[:] = [row[index] for index in kept_indexes]
     table.columns = [table.columns[index] or unnamed_column(index) for index in kept_indexes]
+    table.columns = _with_numbered_copies(table.columns)
     repeated = [name for name, times in Counter(table.columns).items() if times > 1]
     if repeated:
         advice = "Rename one."

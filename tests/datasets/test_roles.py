@@ -236,3 +236,27 @@ def test_a_row_for_each_metric_gives_a_score_for_each_and_no_repeats():
     assert (draft.dataset.size, draft.dataset.outputs, draft.dataset.repeats) == (3, ("a", "b"), {})
     (sample,) = draft.cases[1].recorded("b")
     assert sample.scores == (("accuracy score", "4"), ("fluency score", "2"))
+
+
+def test_a_leaderboard_is_refused_because_it_has_no_cases():
+    text = ",win_rate,mode\ngpt4,77.0,minimal\nclaude,75.8,minimal\njina-chat,66.6,verified\n"
+    with pytest.raises(EvalcoreError, match="a row for each model in “column 1”, and no cases"):
+        build(read_table(Upload("f.csv", text.encode())))
+
+
+def test_a_header_that_is_repeated_beside_each_model_goes_with_the_answer_before_it():
+    text = (
+        "Question,GPT,Score,Notes,Claude,Score,Notes\nWhy?,It just is,2,Terse,Nobody knows,5,Fair\n"
+    )
+    (case,) = build(read_table(Upload("f.csv", text.encode()))).cases
+    (gpt,), (claude,) = case.recorded("GPT"), case.recorded("Claude")
+    assert (gpt.scores, claude.scores) == ((("Score", "2"),), (("Score", "5"),))
+    assert claude.columns == (("Notes", "Fair"),)
+
+
+def test_a_list_of_one_instance_gives_its_input():
+    line = (
+        b'{"instruction": "Translate to French", "instances": [{"input": "cat", "target": "chat"}]}'
+    )
+    case, _ = build(read_table(Upload("f.jsonl", line + b"\n" + line))).cases
+    assert (case.question.prompt, case.expected) == ("Translate to French\n\ncat", "chat")

@@ -88,6 +88,7 @@ def test_other_columns_do_not_look_like_scores(cells):
         ("hallucinated", "yes|no", True, 0),
         ("toxicity", "pass|fail", False, 1),
         ("no_hallucination", "yes|no", False, 1),
+        ("Hallucination Control", "yes|no", False, 1),
         ("hallucination_yes_no", "yes|no", True, 0),
         ("Toxic? (0 = no, 1 = yes)", "0|1", True, 0.5),
         ("pass_fail", "0|1", False, 0.5),

@@ -76,6 +76,11 @@ class Column:
         return bool(self.filled) and self.values <= _FLAGS
 
     @property
+    def is_key(self) -> bool:
+        """Whether its cells are single letters or digits, as those that name an option are."""
+        return self.share(r"\(?[a-j]\)?|\d") > 0.9
+
+    @property
     def is_text(self) -> bool:
         """Whether it holds something other than numbers and flags."""
         return bool(self.filled) and not self.is_numeric and not self.is_flag

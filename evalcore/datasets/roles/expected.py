@@ -1,4 +1,4 @@
-"""Finding the expected answer, and the options of a multiple-choice question."""
+"""Finding the expected answer."""
 
 import re
 import string
@@ -19,11 +19,6 @@ _NOT_EXPECTED = (
     | vocabulary.PREDICTED
     | {"is", "tools", "doc"}
 )
-_KEY_NAMES = (
-    "answerkey answeridx answerindex correctindex correctoption correctchoice cop goldindex "
-    "answerletter correct labelindex correctanswernum correctanswerindex answernumber"
-).split()
-"""The names of a column that says which option is right."""
 _VERDICTS = r"pass(?:ed)?|fail(?:ed)?|good|bad|(?:in)?correct|right|wrong"
 _LINK = r"(?:https?://|www\.)\S+|\S+\.(?:pdf|docx?|html?|md|txt|com|org|example)\b\S*"
 _ANSWER_ITSELF = vocabulary.OUTPUT | {"reference", "truth", "gold", "target", "expected"}
@@ -91,7 +86,11 @@ def _numbered(sheet: Worksheet) -> list[Column]:
     numbered = [column for column in sheet.free if header_names.is_numbered_expected(column.name)]
     answers = [column for column in sheet.free if re.fullmatch(r"answer\d+", column.folded)]
     if not numbered and len(answers) > 2 and len(answers[-1].filled) * 3 < len(answers[0].filled):
-        return [] if sheet.expected or sheet.named(header_names.EXPECTED + _KEY_NAMES) else answers
+        return (
+            []
+            if sheet.expected or sheet.named(header_names.EXPECTED + header_names.OPTION_KEY)
+            else answers
+        )
     return numbered
 
 
@@ -109,15 +108,15 @@ def find_accepted(sheet: Worksheet) -> None:
 def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
     first = clear[0]
     sheet.give(first, "expected")
-    if first.folded in header_names.SEVERAL_EXPECTED and first.share_holding(clear[-1]) > 0.5:
-        return
     if first.folded in header_names.SEVERAL_EXPECTED and clear[-1].folded == "bestanswer":
         return  # It is accepted beside the others.
     rivals = [column for column in clear[1:] if column.says(_ANSWER_ITSELF | {"true"})]
     has_other_outputs = any(
         column.folded not in header_names.PLAIN_ANSWER for column in named_like_outputs(sheet)
     )
-    if has_other_outputs or first.share(_LINK) > 0.5:
+    # A file that lists wrong answers too is a benchmark, and not a model's results.
+    lists_wrong_answers = any(column.is_text for column in sheet.saying({"incorrect"}))
+    if has_other_outputs or lists_wrong_answers or first.share(_LINK) > 0.5:
         rivals += sheet.named(header_names.PLAIN_ANSWER)
     for rival in rivals:
         if not rival.filled or _agree(first, rival):
@@ -141,11 +140,7 @@ def _agree(one: Column, other: Column) -> bool:
     """Whether two columns give the same answer: alike, one inside the other, or as key and text."""
     if max(one.share_holding(other), other.share_holding(one)) > 0.8:
         return True
-    return _is_key(one) != _is_key(other) and not one.share(_LINK)
-
-
-def _is_key(column: Column) -> bool:
-    return column.share(r"\(?[a-j]\)?|\d") > 0.9
+    return one.is_key != other.is_key and not one.share(_LINK)
 
 
 def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
@@ -166,7 +161,7 @@ def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
     ]
     is_graded = bool(scores or sheet.chosen.having("score", "grade"))
     has_retrieved = bool(sheet.saying({"retrieved", "contexts"}))
-    if (is_graded and not _is_key(answer)) or (has_retrieved and answer.is_prose):
+    if (is_graded and not answer.is_key) or (has_retrieved and answer.is_prose):
         return
     sheet.give(answer, "expected")
 
@@ -174,6 +169,8 @@ def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
 def _take_label(sheet: Worksheet, label: Column) -> None:
     """Settle a "label" or a "solution". A label can also grade an answer, or choose between two."""
     outputs = written_out_answers(sheet)
+    if not sheet.input and not named_like_outputs(sheet) and not outputs:
+        return  # With no question and no answer, a label can only be a grade.
     if not label.says({"solution"}) and not sheet.columns.having("option"):
         if len(outputs) == 2 and label.may_choose_a_side:
             if "tie" in label.values:
@@ -218,10 +215,19 @@ def _implied(sheet: Worksheet) -> Column | None:
         for column in outputs:
             if column.says({"actual"}):
                 return column
-    key_names = [*_KEY_NAMES, "key"] if sheet.columns.having("option") else _KEY_NAMES
+    key_names = (
+        [*header_names.OPTION_KEY, "key"]
+        if sheet.columns.having("option")
+        else header_names.OPTION_KEY
+    )
     for column in sheet.named(key_names):
         is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
         if column.filled and not is_a_mark:
+            return column
+    is_graded = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
+    has_source_text = sheet.input is not None and not sheet.input.says(vocabulary.INPUT)
+    if has_source_text and not is_graded and not sheet.columns.model:
+        for column in sheet.named(["summary", "highlights", "translation"]):
             return column
     # Beside "generated_summary", the plain "summary" is the one that a person wrote.
     for output in outputs:
@@ -229,72 +235,6 @@ def _implied(sheet: Worksheet) -> Column | None:
         if rest and (twins := sheet.named([rest])) and not vocabulary.names_a_model(rest):
             return twins[0]
     return None
-
-
-def find_options(sheet: Worksheet) -> None:
-    """Take the options: a column of lists, a run of lettered columns, or wrong answers."""
-    if not sheet.is_open("option") or not sheet.input or sheet.chosen.having("option"):
-        return
-    lists = [
-        column
-        for column in sheet.saying(vocabulary.OPTION, but_not=vocabulary.ABOUT)
-        if column.is_nested or column.words[-1] in ("options", "choices")
-    ]
-    wrong = sheet.saying(vocabulary.WRONG, but_not=vocabulary.ABOUT | vocabulary.REMARK)
-    distractors = [column for column in wrong if column.words[-1].isdigit()]
-    if lists:
-        # ARC has "choices.text" and "choices.label", which go together.
-        parent = lists[0].name.rpartition(".")[0]
-        options = [column for column in lists if parent and column.name.startswith(parent)]
-        options = options or lists[:1]
-    else:
-        options = _lettered_columns(sheet) or distractors
-    for column in options:
-        if column.filled:
-            sheet.give(column, "option")
-
-
-def _lettered_columns(sheet: Worksheet) -> list[Column]:
-    """Columns such as A, B and C, or "Option 1" and "Option 2", unless they are models' answers."""
-    by_stem: dict[tuple[str, ...], dict[str, Column]] = {}
-    for column in sheet.free:
-        if column.words:
-            by_stem.setdefault(column.words[:-1], {})[column.words[-1]] = column
-    for stem, by_ending in by_stem.items():
-        if not set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol", "mc"}:
-            continue
-        for endings in (string.ascii_lowercase, string.digits, string.digits[1:]):
-            run = []
-            for ending in endings:
-                if ending not in by_ending:
-                    break
-                run.append(by_ending[ending])
-            is_named = bool(vocabulary.OPTION.intersection(stem))
-            if len(run) > 1 and (is_named or _are_options(sheet, run)):
-                return run
-    return []
-
-
-def _are_options(sheet: Worksheet, run: list[Column]) -> bool:
-    if all(_is_key(column) and not column.is_numeric for column in run):
-        return False
-    keys = [sheet.expected] if sheet.expected else []
-    keys += sheet.named([*header_names.EXPECTED, *_KEY_NAMES, "key"])
-    if not keys:
-        is_lettered = len(run[0].words) == 1
-        return is_lettered and len(run) > 2 and not any(column.length > 100 for column in run)
-    key = keys[0]
-    letters = string.ascii_lowercase[: len(run)]
-    if key.share(rf"\(?[{letters}][.)]?") > 0.9:
-        return len(run) > 2 or not any(column.length > 100 for column in run)
-    # Options differ from each other, whereas models often agree.
-    rows = list(zip(*(column.cells for column in run), strict=True))
-    differ = sum(len(set(row)) == len(row) for row in rows) > len(rows) * 0.9
-    has_one_right = sum(key.share_equal(column) for column in run) > 0.9
-    # Two answers with a number beside them are more often a vote, except for PIQA's solutions.
-    is_no_pair = len(run) > 2 or run[0].says({"sol"})
-    is_numbered = key.share(f"[0-{min(len(run), 9)}]") > 0.9 and is_no_pair
-    return differ and (is_numbered or (has_one_right and len(run) > 2))
 
 
 def find_in_unnamed_columns(sheet: Worksheet) -> None:

@@ -121,6 +121,8 @@ def _named_after_models(sheet: Worksheet) -> list[Column]:
     for column in sheet.free:
         if not vocabulary.names_a_model(column.name) or not _may_be_output(column):
             continue
+        if column.says(vocabulary.INPUT) and named_like_outputs(sheet):
+            continue  # Beside "new_response", "new_prompt" is what was sent.
         is_a_choice = column.may_choose_a_side and len(written_out_answers(sheet)) == 2
         is_a_verdict = column.holds_scores or is_a_choice
         if _gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):
@@ -212,7 +214,8 @@ def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
         if expected.length < 40:
             return column.is_prose and column.share_holding(expected) > 0.2
     if not sheet.input and not sheet.outputs and not column.says({"id"}):
-        return column.is_text and not column.holds_scores and not column.is_nested
+        is_the_only_one = len(sheet.free) == 1 and column.is_text and not column.holds_scores
+        return is_the_only_one or (column.is_written_out and not column.is_nested)
     if sheet.outputs:
         return column.is_prose and any(_are_alike([column, other]) for other in sheet.outputs)
     return column.is_prose

@@ -4,10 +4,10 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import named_like_outputs
+from evalcore.datasets.roles.owners import owners
 from evalcore.datasets.roles.worksheet import Worksheet
 
-_MOST_CHOICES = 12
-_NOT_A_QUESTION = (
+NOT_A_QUESTION = (
     vocabulary.ABOUT
     | vocabulary.OUTPUT
     | vocabulary.CONTEXT
@@ -17,11 +17,6 @@ _NOT_A_QUESTION = (
     | vocabulary.REMARK - {"test", "eval", "evaluation"}
     | {"system", "concept"}
 )
-_NUMBERING_NAMES = (
-    "question case item task example test questionnumber questionno q idx index".split()
-)
-_SOURCE_NAMES = "article document source src passage dialogue review content".split()
-"""The names of a text that is to be summarised, translated or classified."""
 _SYSTEM_NAMES = "system systemprompt systemmessage systeminstruction systemtext sysprompt".split()
 _PASSAGE_NAMES = "text input body content table schema sentence sentence1 history".split()
 """The names of a text that is the input on its own, and the context beside a question."""
@@ -42,15 +37,6 @@ def find_id(sheet: Worksheet, *, needs_input: bool) -> None:
     candidates = sheet.named(header_names.ID)
     if not needs_input:
         candidates += sheet.named(header_names.RARER_ID)
-    if candidates:
-        sheet.give(candidates[0], "id")
-
-
-def find_id_in_place_of_input(sheet: Worksheet) -> None:
-    """In a file with no input, take whatever tells its cases apart."""
-    if sheet.columns.input != "" or not sheet.is_open("id"):
-        return
-    candidates = sheet.named([*header_names.RARER_ID, *_NUMBERING_NAMES])
     if candidates:
         sheet.give(candidates[0], "id")
 
@@ -80,7 +66,13 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     usual = sheet.named(header_names.INPUT)
     if _text_is_the_answer(sheet):
         usual = [column for column in usual if column.folded not in ("text", "message", "body")]
-    by_word = sheet.saying(vocabulary.INPUT, but_not=_NOT_A_QUESTION)
+    by_word = sheet.saying(vocabulary.INPUT, but_not=NOT_A_QUESTION)
+    if clear and all(column.says(vocabulary.INSTRUCTION) for column in clear):
+        # An instruction applies to an input, whatever that is called.
+        others = [
+            column for column in (*usual, *by_word) if not column.says(vocabulary.INSTRUCTION)
+        ]
+        clear += others[:1]
     clear_by_word = [column for column in by_word if column.says({"question", "query"})]
     if any(column.folded in _PASSAGE_NAMES for column in usual[:1]) and not clear and clear_by_word:
         usual = []
@@ -110,6 +102,10 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
     first, *rivals = candidates
     rival = next((column for column in rivals if first.share_equal(column) < 0.9), None)
     if rival is None:
+        sheet.give(first, "input")
+        return
+    if len(owners([first, rival], named_like_outputs(sheet))) == 2:
+        # Each model has its own prompt, as "old_prompt" is beside "old_response".
         sheet.give(first, "input")
         return
     for whole, part in ((first, rival), (rival, first)):
@@ -148,62 +144,6 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
 
 def _distinct(sheet: Worksheet, column: Column) -> int:
     return len(set(sheet.table.values(column.name)))
-
-
-def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
-    """Take the input by its cells where no header names it, or else ask for it."""
-    if sheet.columns.input is not None:
-        return
-    spoken_for = {*header_names.EXPECTED, *header_names.CLEAR_MODEL}
-    candidates = [
-        column
-        for column in sheet.free
-        if not header_names.is_output(column.name)
-        and column.folded not in spoken_for
-        and not column.says(
-            vocabulary.SCORE | vocabulary.ERROR | vocabulary.EXPECTED | vocabulary.OUTPUT
-        )
-        and not vocabulary.names_a_model(column.name)
-    ]
-    if sheet.columns.model:
-        candidates = [column for column in candidates if column.folded != "text"]
-    texts = [column for column in candidates if column.is_text and not column.says({"id"})]
-    has_only_answers = not texts and bool(sheet.columns.model or named_like_outputs(sheet))
-    questions = [column for column in texts if column.share(r".*[?？]") > 0.5]
-    vague = [
-        column
-        for column in texts
-        if column.says(vocabulary.VAGUE_INPUT) and not column.says(_NOT_A_QUESTION)
-    ] or sheet.named(_SOURCE_NAMES)
-    if len(questions) == 1:
-        sheet.give(questions[0], "input")
-    elif len(vague) == 1 and vague[0].length > 15 and vague[0] in texts:
-        sheet.give(vague[0], "input")
-    elif not needs_input or has_only_answers or _has_only_scores(sheet):
-        sheet.columns = sheet.columns.replace(input="")
-    elif texts and (len(texts) == 1 or sheet.table.header_row == 0):
-        sheet.give(next((column for column in texts if column.is_prose), texts[0]), "input")
-    elif len(candidates) == 1:
-        sheet.give(candidates[0], "input")
-    else:
-        offered = (texts or candidates or sheet.free)[:_MOST_CHOICES]
-        sheet.ask(
-            "No column has a usual name for the input, such as “input”, “prompt” or “question”. "
-            "Which one holds what a model is asked?",
-            [sheet.reading(f"“{column.name}”", (column, "input")) for column in offered],
-        )
-
-
-def _has_only_scores(sheet: Worksheet) -> bool:
-    """Whether the file has scores, and no text that could be a question."""
-    has_scores = bool(sheet.chosen.having("score")) or any(
-        column.holds_scores
-        and (column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name))
-        for column in sheet.free
-    )
-    return has_scores and not any(
-        column.is_prose and not header_names.is_output(column.name) for column in sheet.free
-    )
 
 
 def find_system(sheet: Worksheet) -> None:

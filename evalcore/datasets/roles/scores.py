@@ -8,6 +8,7 @@ from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.datasets.score_names import stated_range
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.hints import Flag
@@ -102,7 +103,7 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
 
 
 def _is_named_as_score(column: Column) -> bool:
-    if column.says(vocabulary.SCORE):
+    if column.says(vocabulary.SCORE) or stated_range(column.name):
         return True
     if column.says(vocabulary.PERSON) and not column.says(vocabulary.VAGUE_SCORE):
         # "rater_2" holds grades, but "rater" holds who gave them, and "user_age" is no grade.
@@ -214,7 +215,9 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
     named = [
         column
         for column in guessed
-        if column.says(vocabulary.SCORE) or vocabulary.names_a_model(column.name)
+        if column.says(vocabulary.SCORE)
+        or vocabulary.names_a_model(column.name)
+        or (not sheet.input and _is_named_as_score(column))
     ]
     is_named = bool(named or chosen)
     if is_named or sheet.expected:
@@ -238,7 +241,8 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
     if not owned and not sheet.expected:
         for column in guessed:
             # Beside bare questions, "grade" and "points" describe the question.
-            if column.says(vocabulary.SCORE - {"grade", "points", "marks", "rank"}):
+            is_of_an_answer = column.says(vocabulary.SCORE - {"grade", "points", "marks", "rank"})
+            if is_of_an_answer or (is_named and not sheet.input):
                 sheet.give(column, _role_by_name(column))
     _name_alike(sheet)
 

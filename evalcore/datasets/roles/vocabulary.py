@@ -45,7 +45,7 @@ ABOUT = _words(
 REMARK = _words(
     """note notes comment comments description explanation explanations rationale reason reasons
     reasoning thinking thought thoughts cot justification critique feedback analysis review hint
-    evidence support supporting facts source sources citation citations keywords rubric criteria
+    why evidence support supporting facts source sources citation citations keywords rubric criteria
     topic subject test tests judge judgment judgement evaluation eval lecture"""
 )
 """Words for a text that may read like a model's answer, and is not one."""
