@@ -13,13 +13,13 @@ from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
-from evalcore.datasets.formatted_cells import with_exact_figures
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
-from evalcore.datasets.scales import settle_scales
+from evalcore.datasets.scores.scales import settle_scales
+from evalcore.datasets.sheets.formatted_cells import with_exact_figures
+from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
-from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset, outputs_and_samples
 from evalcore.records.doubts import DoubtError

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from evalcore.datasets.cells import lists_accepted_answers
-from evalcore.datasets.nested import add_path_columns
+from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.datasets.roles import (
     battles,
     details,
@@ -17,8 +17,8 @@ from evalcore.datasets.roles import (
 )
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
+from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
-from evalcore.datasets.totals import without_totals
 from evalcore.records.columns import ROLES, Columns
 from evalcore.records.doubts import Doubt
 

@@ -13,7 +13,7 @@ from evalcore.datasets.choices import (
     is_person_column,
     read_choice,
 )
-from evalcore.datasets.score_cells import cell_value
+from evalcore.datasets.scores.cells import cell_value
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import clip, digest, find_name, fold, quoted
 from evalcore.records.thinking import split_thinking

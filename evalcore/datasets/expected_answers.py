@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from evalcore.datasets.cells import accepted_answers, answer_list, has_plural_name
-from evalcore.datasets.formatted_cells import FormattedCell, accepted_spellings
+from evalcore.datasets.sheets.formatted_cells import FormattedCell, accepted_spellings
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import fold

@@ -4,7 +4,6 @@ import re
 from functools import cache, partial
 
 from evalcore.datasets.conversations import with_conversations_split
-from evalcore.datasets.marked_header import is_marked, with_marks_read
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.delimited import DELIMITED
 from evalcore.datasets.readers.excel import EXCEL
@@ -14,9 +13,10 @@ from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
 from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
 from evalcore.datasets.reshaping import reshaped
-from evalcore.datasets.safe_csv import remove_apostrophes
 from evalcore.datasets.table import Table
 from evalcore.datasets.tools.registry import as_tool_export
+from evalcore.datasets.writing.marked_header import is_marked, with_marks_read
+from evalcore.datasets.writing.safe_csv import remove_apostrophes
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, file_ending, load
 

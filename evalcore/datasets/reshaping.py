@@ -1,8 +1,8 @@
 """The steps between a file's cells and the guessing of roles, whatever format the file has."""
 
 from evalcore.datasets.metric_rows import spread_metrics
-from evalcore.datasets.model_lists import with_a_row_for_each_model
-from evalcore.datasets.object_columns import spread_objects
+from evalcore.datasets.nesting.model_lists import with_a_row_for_each_model
+from evalcore.datasets.nesting.object_columns import spread_objects
 from evalcore.datasets.table import Table
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalcore.datasets import header_names
-from evalcore.datasets.envelopes import answer_texts
+from evalcore.datasets.nesting.envelopes import answer_texts
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ANSWER_ROLES, Columns, Role
 from evalcore.records.datasets import Sample

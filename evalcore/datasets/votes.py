@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from evalcore.datasets import header_names
 from evalcore.datasets.choices import read_choice
 from evalcore.datasets.dataset_votes import answer_key
-from evalcore.datasets.safe_csv import csv_bytes
 from evalcore.datasets.table import Table
+from evalcore.datasets.writing.safe_csv import csv_bytes
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, fold, listing

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evalcore.datasets import Draft
-from evalcore.datasets.export import CASE_ROLES, to_table
-from evalcore.datasets.safe_csv import csv_bytes
-from evalcore.datasets.snapshot import snapshot_bytes
+from evalcore.datasets.writing.export import CASE_ROLES, to_table
+from evalcore.datasets.writing.safe_csv import csv_bytes
+from evalcore.datasets.writing.snapshot import snapshot_bytes
 from evalcore.gates.plan import ReadyStage
 from evalcore.gates.stage_writer import is_vendors_own, stage_options
 from evalcore.jobs.planning.input_resolver import InputResolver

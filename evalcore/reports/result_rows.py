@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from evalcore.analysis.pairing import distinct_names
-from evalcore.datasets.export import CaseColumns
 from evalcore.datasets.header_names import RESULT_PREFIX
+from evalcore.datasets.writing.export import CaseColumns
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent

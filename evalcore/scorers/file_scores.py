@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evalcore.datasets.score_cells import cell_value
+from evalcore.datasets.scores.cells import cell_value
 from evalcore.records.results import Score
 from evalcore.records.scoring import FileScore, Scoring
 from evalcore.records.text import quoted

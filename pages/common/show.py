@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader
 from jinja2.environment import TemplateModule
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore.datasets.safe_csv import is_formula
+from evalcore.datasets.writing.safe_csv import is_formula
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints

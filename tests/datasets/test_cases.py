@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
-from evalcore.datasets.download import download_bytes
 from evalcore.datasets.joining import ChosenTable, build_files
+from evalcore.datasets.writing.download import download_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import TICKETS, document

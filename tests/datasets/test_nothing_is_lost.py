@@ -14,9 +14,9 @@ import evalcore
 from evalcore import Workspace
 from evalcore.datasets import Draft, build, read_table
 from evalcore.datasets.dataset_votes import votes_in
-from evalcore.datasets.download import download_bytes
-from evalcore.datasets.export import CASE_ROLES, to_table
-from evalcore.datasets.snapshot import read_snapshot, snapshot_bytes
+from evalcore.datasets.writing.download import download_bytes
+from evalcore.datasets.writing.export import CASE_ROLES, to_table
+from evalcore.datasets.writing.snapshot import read_snapshot, snapshot_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Sample
 from evalcore.records.files import Upload

@@ -7,8 +7,8 @@ import pytest
 
 import evalcore
 from evalcore.datasets.builder import build
-from evalcore.datasets.download import download_bytes
 from evalcore.datasets.registry import read_table
+from evalcore.datasets.writing.download import download_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import DoubtError
 from evalcore.records.files import Upload

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evalcore import EvalcoreError
 from evalcore.datasets import read_table
-from evalcore.datasets.totals import without_totals
+from evalcore.datasets.sheets.totals import without_totals
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 

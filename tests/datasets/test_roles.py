@@ -10,7 +10,7 @@ import pytest
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
 from evalcore.datasets.column_roles import guess_roles
-from evalcore.datasets.safe_csv import csv_bytes
+from evalcore.datasets.writing.safe_csv import csv_bytes
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.doubts import DoubtError
 from evalcore.records.files import Upload

@@ -3,8 +3,8 @@
 import pytest
 
 from evalcore.datasets.builder import describe
-from evalcore.datasets.scales import looks_like_scores
-from evalcore.datasets.score_cells import cell_value
+from evalcore.datasets.scores.cells import cell_value
+from evalcore.datasets.scores.scales import looks_like_scores
 from evalcore.records.columns import EVERY_SCORE, ColumnRole, Columns
 from evalcore.records.datasets import Case, Sample
 from evalcore.records.doubts import DoubtError

@@ -6,7 +6,7 @@ import pytest
 
 import evalcore
 from evalcore.datasets import read_table
-from evalcore.datasets.totals import without_totals
+from evalcore.datasets.sheets.totals import without_totals
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
 from tests.support.tools import FAULTS

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.keyed_files import KeyedFile
 from evalcore.datasets.joining.match_choices import BY_POSITION, MatchError, match_choices
-from evalcore.datasets.nested import add_path_columns
+from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.records.text import find_name, fold
 
 SMALL_OVERLAP = 0.2

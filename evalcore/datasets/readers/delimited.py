@@ -9,11 +9,11 @@ from functools import partial
 from itertools import islice
 
 from evalcore.datasets.header_names import is_known
-from evalcore.datasets.header_rows import first_full_row
 from evalcore.datasets.readers.base import Reader, ReadOptions
 from evalcore.datasets.readers.separators import SEPARATOR_NAMES, find_separator, first_rows
 from evalcore.datasets.readers.text_files import read_text_file
-from evalcore.datasets.rows import from_rows
+from evalcore.datasets.sheets.header_rows import first_full_row
+from evalcore.datasets.sheets.rows import from_rows
 from evalcore.datasets.table import MAX_CELL_CHARS, RawRow, Table, cell_too_long, count_filled
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload, file_ending

@@ -8,7 +8,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.escape import unescape
 from xlfmt import format_value
 
-from evalcore.datasets.formatted_cells import formatted_cell
+from evalcore.datasets.sheets.formatted_cells import formatted_cell
 
 _FORMATS_OF_THE_READER = (BUILTIN_FORMATS[14], BUILTIN_FORMATS[22])
 """Excel shows these short dates in the order of the reader's country, which no file records."""

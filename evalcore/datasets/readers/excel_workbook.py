@@ -14,10 +14,10 @@ from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.exceptions import InvalidFileException
 
 from evalcore.datasets import header_names
-from evalcore.datasets.header_evidence import is_sentence
-from evalcore.datasets.header_rows import SAMPLE_ROWS, find_header
 from evalcore.datasets.readers.excel_cells import cell_text
-from evalcore.datasets.rows import from_rows
+from evalcore.datasets.sheets.header_evidence import is_sentence
+from evalcore.datasets.sheets.header_rows import SAMPLE_ROWS, find_header
+from evalcore.datasets.sheets.rows import from_rows
 from evalcore.datasets.table import MAX_CELLS, RawRow, Table, check_unpacked_size, count_filled
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload

@@ -9,15 +9,15 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from evalcore.datasets.header_evidence import (
+from evalcore.datasets.header_names import is_known
+from evalcore.datasets.sheets.header_evidence import (
     has_header_word,
     is_figure,
     is_name,
     is_sentence,
     row_kind,
 )
-from evalcore.datasets.header_names import is_known
-from evalcore.datasets.header_rows import SAMPLE_ROWS, first_full_row
+from evalcore.datasets.sheets.header_rows import SAMPLE_ROWS, first_full_row
 from evalcore.datasets.table import RawRow, count_filled
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}

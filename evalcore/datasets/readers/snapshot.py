@@ -1,9 +1,9 @@
 """An exact copy of a dataset, for where a table is wanted and not the dataset itself."""
 
-from evalcore.datasets.export import to_table
 from evalcore.datasets.readers.base import Reader, ReadOptions
-from evalcore.datasets.snapshot import SIGNATURES, read_snapshot
 from evalcore.datasets.table import Table
+from evalcore.datasets.writing.export import to_table
+from evalcore.datasets.writing.snapshot import SIGNATURES, read_snapshot
 from evalcore.records.files import Upload
 
 

@@ -7,7 +7,7 @@ from statistics import median
 
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.samples import list_items
-from evalcore.datasets.scales import looks_like_scores
+from evalcore.datasets.scores.scales import looks_like_scores
 from evalcore.records.text import fold
 
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?\s?%?")

@@ -8,7 +8,7 @@ from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
-from evalcore.datasets.score_names import stated_range
+from evalcore.datasets.scores.names import stated_range
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.hints import Flag

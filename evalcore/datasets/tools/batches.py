@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evalcore.datasets.paths import search
-from evalcore.datasets.provider_replies import open_envelope
+from evalcore.datasets.nesting.paths import search
+from evalcore.datasets.nesting.provider_replies import open_envelope
 from evalcore.datasets.tools.format import (
     Record,
     ToolFormat,

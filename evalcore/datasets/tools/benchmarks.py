@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalcore.datasets.paths import search
+from evalcore.datasets.nesting.paths import search
 from evalcore.datasets.tools.format import (
     Record,
     ToolFormat,

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from evalcore.datasets.paths import search
-from evalcore.datasets.provider_replies import open_envelope
+from evalcore.datasets.nesting.paths import search
+from evalcore.datasets.nesting.provider_replies import open_envelope
 from evalcore.datasets.structured import JsonNumber, cell_text
 from evalcore.records.columns import Role
 from evalcore.records.scales import ScaleChoice

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from evalcore.datasets.paths import search
+from evalcore.datasets.nesting.paths import search
 from evalcore.datasets.tools.format import (
     FILE,
     Record,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evalcore.datasets.paths import search
+from evalcore.datasets.nesting.paths import search
 from evalcore.datasets.tools.format import (
     Record,
     ToolFormat,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from evalcore.datasets.paths import search
+from evalcore.datasets.nesting.paths import search
 from evalcore.datasets.tools.format import Record, ToolFormat, as_list, as_number
 from evalcore.records.scales import ScaleChoice
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evalcore.datasets import header_names
-from evalcore.datasets.paths import decode_cell, search
+from evalcore.datasets.nesting.paths import decode_cell, search
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.tools.format import (
     Record,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from evalcore.datasets.double_encoding import decode_texts
 from evalcore.datasets.header_names import METADATA_PREFIX
-from evalcore.datasets.paths import decode_cell
+from evalcore.datasets.nesting.double_encoding import decode_texts
+from evalcore.datasets.nesting.paths import decode_cell
 from evalcore.datasets.table import NULL, Table
 from evalcore.datasets.tools import (
     batches,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from evalcore.datasets.joining import ChosenTable, Joined
-from evalcore.datasets.nested import add_path_columns
+from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint

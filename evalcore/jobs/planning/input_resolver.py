@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalcore.datasets import Draft, Table, read_table, sheet_names
-from evalcore.datasets.export import to_table
 from evalcore.datasets.joining import ChosenTable, join_files, told_apart
 from evalcore.datasets.overlap import overlap
-from evalcore.datasets.snapshot import is_snapshot, read_snapshot
+from evalcore.datasets.writing.export import to_table
+from evalcore.datasets.writing.snapshot import is_snapshot, read_snapshot
 from evalcore.jobs.planning.file_choices import models_meant, require_renamed, with_choices
 from evalcore.records.base import parse_yaml
 from evalcore.records.datasets import Dataset

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from evalcore.datasets import Draft
 from evalcore.datasets.case_warnings import warnings_for
 from evalcore.datasets.dataset_votes import has_choices
-from evalcore.datasets.rescaling import changed_scales, rescaled
+from evalcore.datasets.scores.rescaling import changed_scales, rescaled
 from evalcore.guard import call_policy
 from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, with_file_scores
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from evalcore.datasets.safe_csv import write_csv
+from evalcore.datasets.writing.safe_csv import write_csv
 from evalcore.reports.content import ReportContent
 from evalcore.reports.result_rows import ResultRows
 from evalcore.reports.writers.report_format import ReportFormat

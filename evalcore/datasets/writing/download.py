@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from evalcore.datasets.builder import build
-from evalcore.datasets.export import to_table
-from evalcore.datasets.marked_header import marked_header
 from evalcore.datasets.registry import read_table
-from evalcore.datasets.safe_csv import csv_bytes, is_altered_by_spreadsheets
+from evalcore.datasets.writing.export import to_table
+from evalcore.datasets.writing.marked_header import marked_header
+from evalcore.datasets.writing.safe_csv import csv_bytes, is_altered_by_spreadsheets
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload

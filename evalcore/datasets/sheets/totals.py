@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalcore.datasets.header_evidence import is_sentence
+from evalcore.datasets.sheets.header_evidence import is_sentence
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import clip

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
-from evalcore.datasets.header_evidence import has_header_word, is_figure, is_name, row_kind
 from evalcore.datasets.header_names import INPUT, first_match, is_known
+from evalcore.datasets.sheets.header_evidence import has_header_word, is_figure, is_name, row_kind
 from evalcore.datasets.table import RawRow, count_filled
 
 SAMPLE_ROWS = 60

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from evalcore.datasets.paths import decode_cell
+from evalcore.datasets.nesting.paths import decode_cell
 from evalcore.datasets.table import Table
 from evalcore.records.text import valid_unicode
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from evalcore.datasets import header_names
-from evalcore.datasets.double_encoding import decode_texts
-from evalcore.datasets.paths import decode_cell, search
-from evalcore.datasets.provider_replies import ANSWER_KEYS
+from evalcore.datasets.nesting.double_encoding import decode_texts
+from evalcore.datasets.nesting.paths import decode_cell, search
+from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import MAX_CELLS, MAX_COLUMNS, NULL, Table

@@ -7,9 +7,9 @@ from statistics import median
 from typing import Literal
 
 from evalcore.datasets.places import Origin, places_of
-from evalcore.datasets.scale_proposal import OutsideScaleError, propose_scale
-from evalcore.datasets.score_cells import FAILED_JUDGE, Number, is_grading_word, read_cell
-from evalcore.datasets.score_columns import ScoreCells
+from evalcore.datasets.scores.cells import FAILED_JUDGE, Number, is_grading_word, read_cell
+from evalcore.datasets.scores.columns import ScoreCells
+from evalcore.datasets.scores.proposal import OutsideScaleError, propose_scale
 from evalcore.records.columns import EVERY_SCORE, Columns
 from evalcore.records.datasets import Case
 from evalcore.records.doubts import DoubtError

@@ -6,8 +6,8 @@ ranges. It never comes from the lowest and the highest value in the data.
 
 import math
 
-from evalcore.datasets import score_names
-from evalcore.datasets.score_columns import ScoreCells, scale_doubt, scale_reading
+from evalcore.datasets.scores import names as score_names
+from evalcore.datasets.scores.columns import ScoreCells, scale_doubt, scale_reading
 from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Flag, Hint

@@ -3,8 +3,8 @@
 from itertools import islice
 
 from evalcore.datasets import header_names
-from evalcore.datasets.paths import decode_cell
-from evalcore.datasets.provider_replies import ANSWER_KEYS
+from evalcore.datasets.nesting.paths import decode_cell
+from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
 from evalcore.datasets.structured import NumberedRecords, from_records
 from evalcore.datasets.table import Table, check_size
 from evalcore.records.columns import ColumnRole, Columns

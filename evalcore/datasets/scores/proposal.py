@@ -1,14 +1,14 @@
 """Working out the scale of one score, from what the user chose, its header and its cells."""
 
-from evalcore.datasets import score_names
-from evalcore.datasets.score_cells import (
+from evalcore.datasets.scores import names as score_names
+from evalcore.datasets.scores.cells import (
     Vocabulary,
     is_grading_word,
     number_on_scale,
     vocabulary_of,
 )
-from evalcore.datasets.score_columns import ScoreCells, scale_doubt, scale_reading
-from evalcore.datasets.score_ranges import cells_outside, is_in_percent, range_of
+from evalcore.datasets.scores.columns import ScoreCells, scale_doubt, scale_reading
+from evalcore.datasets.scores.ranges import cells_outside, is_in_percent, range_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Flag, Hint
 from evalcore.records.scales import Scale, ScaleChoice

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import header_names
-from evalcore.datasets.answer_cells import AnswerColumn, answer_columns
 from evalcore.datasets.dataset_votes import has_choices, self_contained_choice
 from evalcore.datasets.expected_answers import ExpectedReader
-from evalcore.datasets.marked_header import free_name
 from evalcore.datasets.samples import NO_OUTPUT, NO_TEXT
 from evalcore.datasets.table import Table
+from evalcore.datasets.writing.answer_cells import AnswerColumn, answer_columns
+from evalcore.datasets.writing.marked_header import free_name
 from evalcore.records.columns import ANSWER_ROLES, ROLES, ColumnRole, Columns, Role
 from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold

@@ -6,8 +6,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalcore.datasets import header_names
-from evalcore.datasets.object_columns import keep_from_guesses, note_shapes
-from evalcore.datasets.paths import WHOLE_CELL, decode_cell, quote_key, search, with_quoted_keys
+from evalcore.datasets.nesting.object_columns import keep_from_guesses, note_shapes
+from evalcore.datasets.nesting.paths import (
+    WHOLE_CELL,
+    decode_cell,
+    quote_key,
+    search,
+    with_quoted_keys,
+)
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.errors import EvalcoreError

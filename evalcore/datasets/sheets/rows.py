@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from evalcore.datasets.header_rows import SAMPLE_ROWS, Header, find_header, header_at
+from evalcore.datasets.sheets.header_rows import SAMPLE_ROWS, Header, find_header, header_at
 from evalcore.datasets.table import RawRow, Table, check_size, count_filled, tidy_columns
 from evalcore.datasets.tools.promptfoo import with_numbered_headers
 from evalcore.records.errors import EvalcoreError

@@ -9,9 +9,14 @@ from collections import Counter
 from typing import Any, Literal
 
 from evalcore.datasets import header_names
-from evalcore.datasets.envelope_doubts import what_lists_are, which_part
-from evalcore.datasets.paths import WHOLE_CELL, decode_cell, search
-from evalcore.datasets.provider_replies import ANSWER_KEYS, Answers, is_tool_call, open_envelope
+from evalcore.datasets.nesting.envelope_doubts import what_lists_are, which_part
+from evalcore.datasets.nesting.paths import WHOLE_CELL, decode_cell, search
+from evalcore.datasets.nesting.provider_replies import (
+    ANSWER_KEYS,
+    Answers,
+    is_tool_call,
+    open_envelope,
+)
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.calls import MAX_REPEATS

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalcore.datasets.paths import WHOLE_CELL, quote_key
-from evalcore.datasets.provider_replies import ANSWER_KEYS
+from evalcore.datasets.nesting.paths import WHOLE_CELL, quote_key
+from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Doubt, Reading
 from evalcore.records.hints import Flag

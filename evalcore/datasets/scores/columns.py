@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from evalcore.datasets.score_cells import (
+from evalcore.datasets.scores.cells import (
     Number,
     read_cell,
 )

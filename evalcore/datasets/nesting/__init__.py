@@ -1,0 +1,1 @@
+"""Values inside values: objects, paths, envelopes and lists of samples."""

@@ -1,0 +1,1 @@
+"""A file's own scores: reading their cells, and settling their scales."""

@@ -1,0 +1,1 @@
+"""What people add to a sheet around its cases: titles, headers, formats and totals."""

@@ -1,0 +1,1 @@
+"""Writing a dataset to a file or a table that reads back the same."""
