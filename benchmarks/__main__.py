@@ -7,9 +7,15 @@ import compileall
 import sys
 from pathlib import Path
 
-from benchmarks import scale, scan, simulations, throughput
+from benchmarks import files, scale, scan, simulations, throughput
 
-BENCHMARKS = {"throughput": throughput, "scale": scale, "scan": scan, "simulations": simulations}
+BENCHMARKS = {
+    "throughput": throughput,
+    "files": files,
+    "scale": scale,
+    "scan": scan,
+    "simulations": simulations,
+}
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.
 compileall.compile_dir(Path(__file__).parents[1] / "evalcore", quiet=1)

@@ -81,6 +81,8 @@ def _flatten(record: dict[Any, Any]) -> Iterator[tuple[str, object]]:
 
 def cell_text(name: str, value: object) -> str:
     """Write a value as a cell: a text as it is, a list or an object as JSON, and a null as `NULL`."""
+    if isinstance(value, str):
+        return valid_unicode(str(value))
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return NULL
     if isinstance(value, dict | list | tuple | bool):

@@ -13,25 +13,11 @@ from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
 from evalcore.records.text import clip
 
-_DETECTED_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp1257",
-    "cp874",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-)
+LEGACY_ENCODINGS = (
+    "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 gb18030 big5 cp949"
+).split()
+"""The encodings other than Unicode's that are detected."""
+_DETECTED_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *LEGACY_ENCODINGS)
 
 
 def read_text_file(

@@ -1,7 +1,5 @@
 """Getting a run's answer to one case: from its dataset, or from its model."""
 
-from dataclasses import replace
-
 from evalcore.datasets.cells import holds_only_tool_calls
 from evalcore.datasets.failures import is_failure_text
 from evalcore.datasets.samples import NO_OUTPUT
@@ -49,13 +47,12 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         reply = await caller.ask("generate", model, request)
     except CallFailed as error:
         return Answer(None, str(error))
-    answer = _read_output(reply.text)
-    flags = answer.flags
+    output, reasoning, flags = _read_output(reply.text)
     if reply.flag:
         flags = tuple(dict.fromkeys([reply.flag, *flags]))
-    return replace(
-        answer,
-        reasoning="\n".join(part for part in (reply.reasoning, answer.reasoning) if part),
+    return Answer(
+        output,
+        reasoning="\n".join(part for part in (reply.reasoning, reasoning) if part),
         flags=flags,
         latency_ms=reply.latency_ms,
         input_tokens=reply.tokens.input if reply.tokens else None,
@@ -72,23 +69,25 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
     sample = samples[repeat]
     if sample.output is None or is_failure_text(sample.output, case):
         return Answer(None, sample.error or sample.output, columns=dict(sample.columns))
-    answer = _read_output(sample.output, dict(sample.columns))
-    return replace(
-        answer,
-        flags=answer.flags if sample.has_text else (),
+    output, reasoning, flags = _read_output(sample.output)
+    return Answer(
+        output,
+        reasoning=reasoning,
+        flags=flags if sample.has_text else (),
         latency_ms=sample.latency_ms,
         cost_usd=sample.cost_usd,
         input_tokens=sample.input_tokens,
         output_tokens=sample.output_tokens,
+        columns=dict(sample.columns),
     )
 
 
-def _read_output(text: str, columns: dict[str, str] | None = None) -> Answer:
-    """A model's text as an answer, with its thinking set apart."""
+def _read_output(text: str) -> tuple[str, str, tuple[str, ...]]:
+    """Split a model's text into its output and its thinking, and give the output's flags."""
     output, reasoning = split_thinking(text)
     flags: tuple[str, ...] = ()
     if holds_only_tool_calls(output):
         flags = (TOOL_CALL,)
     elif not output.strip():
         flags = ("empty",)
-    return Answer(output, reasoning=reasoning, flags=flags, columns=columns or {})
+    return output, reasoning, flags

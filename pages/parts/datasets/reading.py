@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from evalcore.datasets import Table
+from evalcore.datasets.readers.text_files import LEGACY_ENCODINGS
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
@@ -15,24 +16,7 @@ from pages.common.shell import workspace
 T = TypeVar("T")
 TableReader = Callable[[Upload, str | None, str | None, int | None], Table]
 """It takes a file, its encoding, its sheet and its header row."""
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp1257",
-    "cp874",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-    "mac_roman",
-)
+_ENCODINGS = ("utf-8", "utf-16", *LEGACY_ENCODINGS, "mac_roman")
 _SUFFIXES_WITHOUT_ENCODING = ("xlsx", "xlsm", "parquet", "eval")
 _HEADER_ROWS = {0: "No header"} | {row: f"Row {row}" for row in range(1, 201)}
 
