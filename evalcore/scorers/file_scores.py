@@ -1,7 +1,6 @@
 """The scores that a file already gives its answers, as the scores of a run."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.records.results import Score
@@ -14,7 +13,6 @@ def scores_from_file(scoring: Scoring, cells: Mapping[str, str]) -> dict[str, Sc
     return {spec.name: _score(spec, cells.get(spec.column, "")) for spec in scoring.file_scores}
 
 
-@lru_cache(maxsize=4096)
 def _score(spec: FileScore, cell: str) -> Score:
     scale, beside = spec.scale, not spec.decides
     value = cell_value(cell, scale)
