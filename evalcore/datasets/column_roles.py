@@ -14,6 +14,7 @@ from evalcore.datasets.roles import (
     question,
     scores,
     unnamed_input,
+    unnamed_texts,
 )
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
@@ -73,7 +74,8 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     models.settle_layout(sheet)
     question.find_system(sheet)
     contexts = question.contexts(sheet)
-    outputs.find_unnamed_outputs(sheet, contexts)
+    unnamed_texts.find_unnamed_outputs(sheet, contexts)
+    unnamed_texts.ask_about_unsent_text(sheet, contexts)
     details.find_contexts(sheet, contexts)
     scores.find_choices(sheet)
     scores.find_scores(sheet)

@@ -58,6 +58,7 @@ class Flag(StrEnum):
     OUTPUT = "--output"
     MODEL_COLUMN = "--model-column"
     INSTRUCTION = "--instruction"
+    CONTEXT = "--context"
     SCORE = "--score"
     HUMAN = "--human"
     OTHER = "--other"

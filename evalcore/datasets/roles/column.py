@@ -105,7 +105,10 @@ class Column:
     @property
     def may_choose_a_side(self) -> bool:
         """Whether its cells are those with which a rater chooses between two answers."""
-        return self.share(r"[012ab](?:\.0)?|tie|garbage|model.?[ab12]") > 0.9
+        return (
+            self.share(r"[012ab](?:\.0)?|tie|garbage|model.?[ab12]|left|right|[ab] ?[<=>]+ ?[ab]")
+            > 0.9
+        )
 
     @cached_property
     def holds_scores(self) -> bool:

@@ -15,7 +15,7 @@ _NOT_EXPECTED = (
     | vocabulary.CONTEXT
     | vocabulary.WRONG
     | vocabulary.REMARK
-    | vocabulary.SCORE - {"correct"}
+    | vocabulary.SCORE - {"correct", "acceptable"}
     | vocabulary.PREDICTED
     | {"is", "tools", "doc"}
 )
@@ -107,6 +107,9 @@ def find_accepted(sheet: Worksheet) -> None:
 
 def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
     first = clear[0]
+    if _differs_by_model(sheet, first) and not sheet.outputs and not named_like_outputs(sheet):
+        sheet.give(first, "output")  # In translation, the "target" is what a system wrote.
+        return
     sheet.give(first, "expected")
     if first.folded in header_names.SEVERAL_EXPECTED and clear[-1].folded == "bestanswer":
         return  # It is accepted beside the others.
@@ -136,6 +139,10 @@ def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
         )
 
 
+def _differs_by_model(sheet: Worksheet, column: Column) -> bool:
+    return sheet.is_open("output") and has_model_column(sheet) and sheet.varies_within_cases(column)
+
+
 def _agree(one: Column, other: Column) -> bool:
     """Whether two columns give the same answer: alike, one inside the other, or as key and text."""
     if max(one.share_holding(other), other.share_holding(one)) > 0.8:
@@ -163,6 +170,21 @@ def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
     has_retrieved = bool(sheet.saying({"retrieved", "contexts"}))
     if (is_graded and not answer.is_key) or (has_retrieved and answer.is_prose):
         return
+    grades = [
+        column
+        for column in sheet.named(["grade", "mark", "marks", "points"])
+        if column.holds_scores
+    ]
+    if grades and answer.is_written_out and grades[0].position == answer.position + 1:
+        return
+    if grades and answer.is_written_out:
+        sheet.ask(
+            f"Is “{answer.name}” the answer that is expected, or the one that “{grades[0].name}” grades?",
+            [
+                sheet.reading("The expected answer", (answer, "expected")),
+                sheet.reading("A model's answer", (answer, "output"), (grades[0], "score")),
+            ],
+        )
     sheet.give(answer, "expected")
 
 
@@ -173,8 +195,8 @@ def _take_label(sheet: Worksheet, label: Column) -> None:
         return  # With no question and no answer, a label can only be a grade.
     if not label.says({"solution"}) and not sheet.columns.having("option"):
         if len(outputs) == 2 and label.may_choose_a_side:
-            if "tie" in label.values:
-                return
+            if label.share(r"[012ab](?:\.0)?") < 1:
+                return  # "tie" and "A>B" can only be choices.
             _ask_about_side(sheet, label, outputs)
         if len(outputs) == 1 and label.holds_scores:
             if label.share(_VERDICTS) > 0.9 or sheet.varies_within_cases(label):

@@ -4,6 +4,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words, named_like_outputs
+from evalcore.datasets.roles.owners import owners
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Reading
@@ -12,7 +13,7 @@ from evalcore.records.hints import Flag
 
 _MOST_MODELS = 100
 _LONGEST_NAME = 100
-_NAME_WORDS = frozenset(["model", "name", "id", "generator", "system", "llm"])
+_PAIR_WORDS = frozenset("model name generator system llm bot chatbot assistant variant".split())
 _NOT_THE_MODEL = vocabulary.REMARK | vocabulary.SCORE | {"grader", "evaluator", "embedding"}
 
 
@@ -28,8 +29,8 @@ def find_model_column(sheet: Worksheet) -> None:
     _find_models_of_pair(sheet)
     candidates = sheet.named(header_names.CLEAR_MODEL) + [
         column
-        for column in sheet.saying({"model", "llm"}, but_not=_NOT_THE_MODEL | vocabulary.OUTPUT)
-        if column.share(".+") and all(map(vocabulary.names_a_model, column.values))
+        for column in sheet.saying({"model", "llm", "generator"}, but_not=_NOT_THE_MODEL)
+        if not column.says(vocabulary.OUTPUT) and all(map(vocabulary.names_a_model, column.values))
     ]
     for column in candidates:
         if _holds_names(column):
@@ -44,15 +45,15 @@ def _holds_names(column: Column) -> bool:
 def _find_models_of_pair(sheet: Worksheet) -> None:
     """Take "model_a" and "model_b" where they name the models of "response_a" and "response_b"."""
     outputs = [*sheet.outputs, *named_like_outputs(sheet)]
-    owners = {}
-    for column in sheet.saying(_NAME_WORDS - {"id"}, but_not=vocabulary.OUTPUT | vocabulary.SCORE):
-        side = tuple(word for word in column.words if word not in _NAME_WORDS)
-        for output in outputs:
-            if side and model_words(output) == side and _holds_names(column):
-                owners[column] = output
-    if len(owners) > 1:
-        for column, output in owners.items():
-            sheet.give(column, "model", of=output.name)
+    candidates = [
+        column
+        for column in sheet.saying(_PAIR_WORDS, but_not=vocabulary.OUTPUT | vocabulary.SCORE)
+        if _holds_names(column) and column.is_text and not column.is_prose
+    ]
+    column_of = {each.of: column for column, each in owners(candidates, outputs).items()}
+    if len(column_of) > 1:
+        for output, column in column_of.items():
+            sheet.give(column, "model", of=output)
 
 
 def _vaguely_named(sheet: Worksheet) -> list[Column]:
@@ -88,6 +89,9 @@ def settle_layout(sheet: Worksheet) -> None:
 def _find_unusual_model_column(sheet: Worksheet) -> None:
     has_answers = bool(sheet.outputs) or any(c.holds_scores for c in sheet.saying(vocabulary.SCORE))
     if not has_answers:
+        return
+    if not sheet.input and (plain := sheet.named(header_names.MODEL)) and plain[0].is_text:
+        sheet.give(plain[0], "model")
         return
     if vague := _vaguely_named(sheet):
         sheet.give(vague[0], "model")

@@ -17,6 +17,8 @@ def find_options(sheet: Worksheet) -> None:
         for column in sheet.saying(vocabulary.OPTION, but_not=vocabulary.ABOUT)
         if column.is_nested or column.words[-1] in ("options", "choices")
     ]
+    if not lists and _expects_letters(sheet):
+        lists = sheet.named(["possibleanswers", "candidateanswers", "candidates", "answerlist"])
     wrong = sheet.saying(vocabulary.WRONG, but_not=vocabulary.ABOUT | vocabulary.REMARK)
     distractors = [column for column in wrong if column.words[-1].isdigit()]
     if lists:
@@ -38,7 +40,8 @@ def _lettered_columns(sheet: Worksheet) -> list[Column]:
         if column.words:
             by_stem.setdefault(column.words[:-1], {})[column.words[-1]] = column
     for stem, by_ending in by_stem.items():
-        if not set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol", "mc"}:
+        is_usual = set(stem) <= vocabulary.OPTION | {"answer", "ans", "sol", "mc"}
+        if not is_usual and not _may_be_lettered(sheet, stem, len(by_ending)):
             continue
         for endings in (string.ascii_lowercase, string.digits, string.digits[1:]):
             run = []
@@ -52,11 +55,26 @@ def _lettered_columns(sheet: Worksheet) -> list[Column]:
     return []
 
 
+def _may_be_lettered(sheet: Worksheet, stem: tuple[str, ...], columns: int) -> bool:
+    """Whether columns such as "Alt 1" could be options, because the expected answers are letters."""
+    is_an_answers = not (vocabulary.OUTPUT | vocabulary.SCORE | {"model"}).isdisjoint(stem)
+    return columns > 2 and not is_an_answers and _expects_letters(sheet)
+
+
+def _expects_letters(sheet: Worksheet) -> bool:
+    return any(key.share(r"\(?[a-j]\)?") > 0.9 for key in _keys(sheet)[:1])
+
+
+def _keys(sheet: Worksheet) -> list[Column]:
+    """The columns that could say which option is right, the likeliest first."""
+    chosen = [sheet.expected] if sheet.expected else []
+    return chosen + sheet.named([*header_names.EXPECTED, *header_names.OPTION_KEY, "key"])
+
+
 def _are_options(sheet: Worksheet, run: list[Column]) -> bool:
     if all(column.is_key and not column.is_numeric for column in run):
         return False
-    keys = [sheet.expected] if sheet.expected else []
-    keys += sheet.named([*header_names.EXPECTED, *header_names.OPTION_KEY, "key"])
+    keys = _keys(sheet)
     if not keys:
         is_lettered = len(run[0].words) == 1
         return is_lettered and len(run) > 2 and not any(column.length > 100 for column in run)

@@ -5,8 +5,7 @@ from collections import defaultdict
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.worksheet import Worksheet, each_as
-from evalcore.records.text import listing
+from evalcore.datasets.roles.worksheet import Worksheet
 
 _NOT_AN_OUTPUT = (
     vocabulary.ABOUT
@@ -18,7 +17,7 @@ _NOT_AN_OUTPUT = (
     | vocabulary.EXPECTED
     | {"options", "choices"}
 )
-_NOT_AN_UNNAMED_OUTPUT = (
+NOT_AN_UNNAMED_OUTPUT = (
     _NOT_AN_OUTPUT | vocabulary.INPUT | vocabulary.OPTION | {"system", "label", "ctx", "history"}
 )
 _NESTED_ANSWERS = frozenset("solution text content message value result".split())
@@ -59,7 +58,7 @@ def named_like_outputs(sheet: Worksheet) -> list[Column]:
         if not texts
         or not column.filled
         or any(_are_named_alike(column, text) for text in texts)
-        or _gives_expected_answers(sheet, column)
+        or gives_expected_answers(sheet, column)
     ]
 
 
@@ -74,6 +73,8 @@ def _may_be_output(column: Column) -> bool:
     """Whether no word of a header says otherwise. Words that a model's name can have are allowed."""
     if header_names.is_numbered_expected(column.name):
         return False
+    if column.words[-1:] == ("model",) and all(map(vocabulary.names_a_model, column.values)):
+        return False  # "response_model" says who answered.
     objections = _NOT_AN_OUTPUT.intersection(column.words)
     if column.words[:1] in (("is",), ("has",), ("was",), ("does",)):
         return False
@@ -83,7 +84,7 @@ def _may_be_output(column: Column) -> bool:
     return not objections
 
 
-def _gives_expected_answers(sheet: Worksheet, column: Column) -> bool:
+def gives_expected_answers(sheet: Worksheet, column: Column) -> bool:
     """Whether a column of numbers or flags could be answers of the kind that is expected."""
     expected = sheet.expected
     if expected is None or column.share_equal(expected) < 0.1:
@@ -111,13 +112,14 @@ def find_outputs(sheet: Worksheet) -> None:
     if not found and not sheet.outputs and (sheet.columns.model or not sheet.input):
         found = [column for column in sheet.named(_BESIDE_A_MODEL) if column.is_text][:1]
     if not found and not sheet.outputs and sheet.expected:
-        found = sheet.named(["hypothesis", "hyp", "mt", "translation"])[:1]
+        found = sheet.named(["hypothesis", "hyp", "mt", "translation", "samples"])[:1]
     for column in _without_extracts(sheet, found):
         sheet.give(column, "output")
 
 
 def _named_after_models(sheet: Worksheet) -> list[Column]:
     found = []
+    never_right = []
     for column in sheet.free:
         if not vocabulary.names_a_model(column.name) or not _may_be_output(column):
             continue
@@ -125,8 +127,13 @@ def _named_after_models(sheet: Worksheet) -> list[Column]:
             continue  # Beside "new_response", "new_prompt" is what was sent.
         is_a_choice = column.may_choose_a_side and len(written_out_answers(sheet)) == 2
         is_a_verdict = column.holds_scores or is_a_choice
-        if _gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):
+        if gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):
             found.append(column)
+        elif column.is_numeric and not column.is_flag:
+            never_right.append(column)
+    # Numbers are scores, unless a model beside them gives the expected numbers.
+    if any(column.is_numeric for column in found):
+        found += never_right
     return found
 
 
@@ -147,7 +154,7 @@ def _nested_under_models(sheet: Worksheet) -> list[Column]:
     for column in sheet.free:
         key = column.name.rpartition(".")[2].casefold()
         is_nested_answer = "." in column.name and key in _NESTED_ANSWERS and column.is_text
-        if is_nested_answer and not column.says(_NOT_AN_UNNAMED_OUTPUT):
+        if is_nested_answer and not column.says(NOT_AN_UNNAMED_OUTPUT):
             by_key[key].append(column)
     return next((columns for columns in by_key.values() if len(columns) > 1), [])
 
@@ -178,74 +185,3 @@ def _is_extract(column: Column, whole: Column) -> bool:
     if column.length >= whole.length:
         return False
     return whole.share_holding(column) > 0.7 or column.length * 10 < whole.length
-
-
-def find_unnamed_outputs(sheet: Worksheet, contexts: list[Column]) -> None:
-    """Settle the columns that read like answers under headers that say nothing."""
-    if not sheet.is_open("output") or sheet.chosen.outputs:
-        return
-    candidates = [
-        column
-        for column in sheet.free
-        if not column.says(_NOT_AN_UNNAMED_OUTPUT)
-        and column.folded not in header_names.EXPECTED
-        and column not in contexts
-        and _reads_like_answers(sheet, column)
-    ]
-    if not candidates:
-        return
-    # Where the other models' headers are bare names too, an unknown name is one more.
-    has_only_bare_names = not any(column.says(vocabulary.OUTPUT) for column in sheet.outputs)
-    if has_only_bare_names and _are_surely_answers(sheet, [*sheet.outputs, *candidates]):
-        for column in candidates:
-            sheet.give(column, "output")
-    elif not sheet.columns.model or not sheet.outputs:
-        _ask_about(sheet, candidates)
-
-
-def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
-    """Whether a column often gives the expected answer, or is prose like the other answers."""
-    if sheet.input and column.is_text and column.share_holding(sheet.input) > 0.9:
-        return False
-    if expected := sheet.expected:
-        if _gives_expected_answers(sheet, column):
-            # A column that repeats the expected answer in every row is a copy of it.
-            return column.share_equal(expected) < 1 or len(column.filled) < 20
-        if expected.length < 40:
-            return column.is_prose and column.share_holding(expected) > 0.2
-    if not sheet.input and not sheet.outputs and not column.says({"id"}):
-        is_the_only_one = len(sheet.free) == 1 and column.is_text and not column.holds_scores
-        return is_the_only_one or (column.is_written_out and not column.is_nested)
-    if sheet.outputs:
-        return column.is_prose and any(_are_alike([column, other]) for other in sheet.outputs)
-    return column.is_prose
-
-
-def _are_alike(columns: list[Column]) -> bool:
-    lengths = [column.length for column in columns]
-    return max(lengths) <= 4 * max(min(lengths), 10)
-
-
-def _are_surely_answers(sheet: Worksheet, candidates: list[Column]) -> bool:
-    if len(candidates) == 1:
-        is_graded = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
-        return bool(sheet.columns.model) or not sheet.input or is_graded
-    if sheet.columns.model or (sheet.input and candidates[0].position < sheet.input.position):
-        return False
-    return _are_alike(candidates)
-
-
-def _ask_about(sheet: Worksheet, candidates: list[Column]) -> None:
-    if len(candidates) == 1 and not sheet.outputs and not sheet.expected:
-        return  # Nothing could be scored either way, so no verdict rests on it.
-    names = listing(column.name for column in candidates)
-    readings = [sheet.reading("Yes", *each_as("output", candidates))]
-    if len(candidates) > 1:
-        for only in candidates:
-            others = each_as("other", (column for column in candidates if column is not only))
-            readings.append(sheet.reading(f"Only “{only.name}”", (only, "output"), *others))
-    readings.append(sheet.reading("No", *each_as("other", candidates)))
-    verb = (
-        "Does {} hold a model's answers?" if len(candidates) == 1 else "Do {} hold models' answers?"
-    )
-    sheet.ask(verb.format(names), readings)

@@ -125,4 +125,5 @@ def models_in_scores(scores: list[Column]) -> dict[Column, Ownership]:
 
 
 def _is_score_word(word: str) -> bool:
-    return word.casefold() in vocabulary.SCORE | vocabulary.VAGUE_SCORE | vocabulary.PERSON | {"is"}
+    score_words = vocabulary.SCORE | vocabulary.VAGUE_SCORE | vocabulary.PERSON | {"is"}
+    return vocabulary.split_words(word)[0] in score_words

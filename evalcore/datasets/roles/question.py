@@ -3,7 +3,7 @@
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.outputs import named_like_outputs
+from evalcore.datasets.roles.outputs import named_like_outputs, written_out_answers
 from evalcore.datasets.roles.owners import owners
 from evalcore.datasets.roles.worksheet import Worksheet
 
@@ -54,7 +54,8 @@ def find_input(sheet: Worksheet) -> None:
             for column in sheet.free:
                 column.go_by(column.name.removeprefix(parent))
     if sheet.input and sheet.is_open("instruction"):
-        for column in sheet.named(vocabulary.INSTRUCTION):
+        tasks = [column for column in sheet.named(["task"]) if column.is_written_out]
+        for column in sheet.named(vocabulary.INSTRUCTION) + tasks:
             if column.is_text and sheet.input.share_holding(column) < 0.9:
                 sheet.give(column, "instruction")
                 break
@@ -80,6 +81,8 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     if not sheet.named(["premise"]):
         # In translation, a hypothesis is the model's output.
         second_halves = [column for column in second_halves if column.folded != "hypothesis"]
+    if not clear and by_word and all(column.share(r"\{.*\}") > 0.9 for column in usual[:1]):
+        usual = []  # An object such as "request" holds more than the question.
     for candidates in (clear, usual[:1], by_word, second_halves[:1], sheet.named(["q"])):
         # A column of numbers that is called "question" numbers the questions.
         if with_text := [column for column in candidates if column.is_text]:
@@ -113,7 +116,10 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
             # The whole prompt is what a model was sent. Where it differs by model, it is not the case.
             differs_by_model = _distinct(sheet, whole) > _distinct(sheet, part) * 1.5
             is_long = bool(sheet.named(header_names.CLEAR_MODEL))
-            sheet.give(part if differs_by_model and is_long else whole, "input")
+            is_a_judges = any(
+                whole.share_holding(each) > 0.9 for each in written_out_answers(sheet)
+            )
+            sheet.give(part if is_a_judges or (differs_by_model and is_long) else whole, "input")
             return
     for fixed, question in ((first, rival), (rival, first)):
         if _distinct(sheet, fixed) * 3 <= _distinct(sheet, question):
@@ -169,12 +175,15 @@ def contexts(sheet: Worksheet) -> list[Column]:
             found += [
                 column
                 for column in sheet.named(_PASSAGE_NAMES)
-                if column.length > 20 and column.share_holding(sheet.input) < 0.9
+                if column.length > 20
+                and column.share_holding(sheet.input) < 0.9
+                and all(column.position < output.position for output in sheet.outputs)
             ]
         found = [column for column in found if sheet.input.share_holding(column) < 0.9]
     # A "document" column of short names says where a question comes from, and is nothing to read.
     return [
         column
         for column in found
-        if column.is_text and (column.is_written_out or column.says({"context", "contexts"}))
+        if column.is_text
+        and (column.is_written_out or column.says({"context", "contexts", "chunks"}))
     ]

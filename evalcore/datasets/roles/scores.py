@@ -12,12 +12,12 @@ from evalcore.datasets.scores.names import stated_range
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.hints import Flag
-from evalcore.records.text import listing
+from evalcore.records.text import fold, listing
 
 
 def find_choices(sheet: Worksheet) -> None:
-    """Take people's choices between a row's two answers."""
-    if len(sheet.outputs) != 2:
+    """Take the choices between a row's answers."""
+    if len(sheet.outputs) < 2:
         return
     names = [column.name for column in sheet.outputs]
     names += [" ".join(model_words(column)) for column in sheet.outputs]
@@ -34,6 +34,13 @@ def find_choices(sheet: Worksheet) -> None:
     guessed = []
     if sheet.is_open("choice") and sheet.is_open("grade"):
         guessed = [column for column in sheet.free if _may_be_a_rater(column)]
+    if len(sheet.outputs) > 2:
+        # Among more than two answers, only a model's name says which one is meant.
+        allowed = {fold(name) for name in (*names, "tie")}
+        for column in chosen + guessed:
+            if column.values and {fold(cell) for cell in column.values} <= allowed:
+                sheet.give(column, "choice")
+        return
     for column in filter(is_about_the_pair, chosen + guessed):
         is_binary_choice = holds_only_0_and_1(column.filled) and column.says(vocabulary.CHOICE)
         if owner := sheet.chosen.role_of(column.name).of:
@@ -95,6 +102,8 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
         column.is_counter and not column.says(vocabulary.SCORE)
     ):
         return False
+    if _is_in_a_grid(sheet, column):
+        return column.holds_scores  # In "threshold_accuracy", the first word names a system.
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False
     if column.says({"confidence", "difficulty", "retrieval", "max", "threshold", "question"}):
@@ -102,7 +111,19 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
     return column.holds_scores or (column.is_numeric and column.says(vocabulary.SCORE))
 
 
+def _is_in_a_grid(sheet: Worksheet, column: Column) -> bool:
+    """Whether a score's name, other than a plain "score", follows several different first words."""
+    name = column.words[1:]
+    if not name or name[-1] not in vocabulary.SCORE - {"score", "rating", "points", "marks"}:
+        return False
+    return sum(other.words[1:] == name for other in sheet.free) > 2
+
+
 def _is_named_as_score(column: Column) -> bool:
+    _, dot, last_key = column.name.rpartition(".")
+    if dot and len(vocabulary.split_words(last_key)) > 1:
+        # "clarity.long_sentence_ratio" is a detail of a score.
+        return not vocabulary.SCORE.isdisjoint(vocabulary.split_words(last_key))
     if column.says(vocabulary.SCORE) or stated_range(column.name):
         return True
     if column.says(vocabulary.PERSON) and not column.says(vocabulary.VAGUE_SCORE):

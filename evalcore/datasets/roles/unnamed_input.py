@@ -24,6 +24,9 @@ _HAS_ANOTHER_ROLE = (
     | vocabulary.OUTPUT
     | vocabulary.PERSON - {"user", "human", "my"}
 )
+_NOT_A_CASE = (
+    vocabulary.PERSON | vocabulary.OUTPUT | set("worker evaluator model run session".split())
+)
 _IS_A_REMARK = vocabulary.REMARK - {"description", "source", "review", "topic", "subject", "test"}
 
 
@@ -63,6 +66,10 @@ def _may_be_input(sheet: Worksheet, column: Column) -> bool:
         return False
     if sheet.columns.model and column.folded in ("text", "result"):
         return False
+    if column.folded in header_names.MODEL and not column.is_written_out:
+        return False
+    if column.folded == "summary" and _named_scores(sheet):
+        return False
     if column.says(_HAS_ANOTHER_ROLE) or vocabulary.names_a_model(column.name):
         return False
     # In a file of grades, the only prose is the grader's.
@@ -96,7 +103,7 @@ def _named_scores(sheet: Worksheet) -> list[Column]:
 def _has_only_scores(sheet: Worksheet, texts: list[Column]) -> bool:
     """Whether the file has scores, and no text that could be a question."""
     has_scores = bool(sheet.chosen.having("score") or _named_scores(sheet))
-    return has_scores and not any(column.is_prose for column in texts)
+    return has_scores and not any(column.is_written_out for column in texts)
 
 
 def _refuse_summary(sheet: Worksheet) -> None:
@@ -126,5 +133,12 @@ def find_id_in_place_of_input(sheet: Worksheet) -> None:
     if sheet.columns.input != "" or not sheet.is_open("id"):
         return
     candidates = sheet.named([*header_names.RARER_ID, *_NUMBERING_NAMES])
+    candidates += [
+        column
+        for column in sheet.free
+        if column.folded.endswith(("id", "hash"))
+        and not column.says(_NOT_A_CASE)
+        and not column.is_flag
+    ]
     if candidates:
         sheet.give(candidates[0], "id")

@@ -31,7 +31,8 @@ WRONG = _words("incorrect wrong distractor distractors false not")
 OPTION = _words("option options choice choices opt op endings ending alternatives")
 CONTEXT = _words(
     """context contexts passage passages paragraph paragraphs document documents docs article story
-    premise background knowledge chunks retrieved kontext contexto contexte"""
+    premise background knowledge chunks retrieved excerpt excerpts snippet snippets transcript
+    scenario kontext contexto contexte"""
 )
 ERROR = _words("error errors exception")
 
@@ -57,7 +58,7 @@ SCORE = _words(
     relevant faithfulness faithful groundedness grounded helpfulness helpful coherence consistency
     fluency completeness conciseness clarity quality factuality truthfulness honesty harmlessness
     harmfulness safety toxicity toxic hallucination hallucinated bias overall reward win winner won
-    rank perplexity wer cer solved resolved bewertung punkte puntuación"""
+    rank perplexity wer cer solved resolved acceptable factual bewertung punkte puntuación"""
 )
 VAGUE_SCORE = _words(
     "result label judgment judgement eval evaluation good ok valid metric feedback"
@@ -89,12 +90,13 @@ REPEAT = _words("trial sample repeat repetition rep epoch seed attempt iteration
 _MODEL_NAME = re.compile(
     r"\b(?:(?:chat)?gpt|claude|opus|sonnet|haiku|gemini|gemma|bard|palm|\w*llama|mi[sx]tral|qwen"
     r"|deepseek|grok|vicuna|alpaca|falcon|cohere|copilot|openai|anthropic|davinci|kimi|glm|olmo"
-    r"|bloom|pythia|zephyr|granite|nemotron|flan|smollm)(?![a-z]{2})|\b(?:phi ?\d|o[134]\b|t5\b|\d+b\b)"
+    r"|bloom|pythia|zephyr|granite|nemotron|flan|smollm|(?:ro|de|distil)?berta?)(?![a-z]{2})"
+    r"|\b(?:phi ?\d|o[134]\b|t5\b|\d+b\b)"
 )
 _CONTENDER = re.compile(
     r"(?:(?:model|system|(?:chat)?bot|llm|assistant|variant|version|prompt|agent|candidate)"
     r" ?(?:[a-h]|v?\d+)|v\d+)(?: \d+)?(?: (?:old|new|current|baseline))?"
-    r"|baseline|candidate|challenger|fine ?tuned(?: model)?"
+    r"|baseline|candidate|challenger|ours|theirs|fine ?tuned(?: model)?"
     r"|(?:base|old|new|current) (?:model|(?:chat)?bot|prompt)"
 )
 

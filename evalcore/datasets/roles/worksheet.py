@@ -13,6 +13,7 @@ from evalcore.records.text import fold
 
 _FIRST_ROWS = 100
 _LATER_ROWS = 100
+_RIGHT_AS_A_SIDE = {"right": "righthand"}
 _SINGLE_ROLES: tuple[Role, ...] = ("input", "expected", "id", "model")
 _FLAGS: dict[Role, Flag] = {
     "input": Flag.INPUT,
@@ -20,6 +21,7 @@ _FLAGS: dict[Role, Flag] = {
     "output": Flag.OUTPUT,
     "model": Flag.MODEL_COLUMN,
     "instruction": Flag.INSTRUCTION,
+    "context": Flag.CONTEXT,
     "score": Flag.SCORE,
     "grade": Flag.HUMAN,
     "choice": Flag.HUMAN,
@@ -50,6 +52,10 @@ class Worksheet:
             name: Column(name, position, [row[position] for row in rows])
             for position, name in enumerate(table.columns)
         }
+        if any(column.says({"left"}) for column in self._all.values()):
+            # Beside a "left answer", the "right answer" is a side, and not the one that is right.
+            for column in self._all.values():
+                column.go_by(" ".join(_RIGHT_AS_A_SIDE.get(word, word) for word in column.words))
         reserved_prefixes = ("__", header_names.RESULT_PREFIX) if _is_ours(table) else ("__",)
         self.free = [
             column
