@@ -13,6 +13,7 @@ from evalcore.datasets.roles import (
     outputs,
     question,
     scores,
+    titles,
     unnamed_input,
     unnamed_texts,
 )
@@ -79,6 +80,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     details.find_contexts(sheet, contexts)
     scores.find_choices(sheet)
     scores.find_scores(sheet)
+    titles.apply_title(sheet)
     details.find_errors_and_measures(sheet)
     details.find_own_columns(sheet)
     _drop_what_does_not_fit(sheet)

@@ -70,6 +70,7 @@ class Table:
             None for a format whose records name their own fields, such as JSON.
         header_is_unclear: Whether the row that was read as the header could as well be a case.
         known: The roles that the file's format settles. A user's choices are laid over them.
+        title: The text of the lines above the header.
         tool: The tool whose export the file is, if it was recognised as one.
         verbatim: Whether Evalcore wrote the table, so that each output cell is an answer as it is.
         spread_columns: The cells of each column of objects that dotted columns have replaced.
@@ -92,6 +93,7 @@ class Table:
     header_row: int | None = None
     header_is_unclear: bool = False
     known: Columns = field(default_factory=Columns)
+    title: str = ""
     tool: str = ""
     verbatim: bool = False
     spread_columns: dict[str, list[str]] = field(default_factory=dict)

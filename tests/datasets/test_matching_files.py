@@ -2,9 +2,11 @@
 
 import pytest
 
+import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets.joining import BY_POSITION, MatchError
 from evalcore.records.doubts import DoubtError
+from evalcore.records.files import Upload
 from tests.support.joined_files import (
     ALL,
     CAPITALS,
@@ -284,3 +286,15 @@ def test_bare_answers_follow_the_questions_ids_and_not_another_models_row_number
     files = {"quiz.csv": QUESTIONS, "red.csv": numbered, "blue.csv": sheet("id,output", "{n},{a}")}
     draft = draft_of(files)
     assert (answers_of(draft, "blue"), answers_of(draft, "red")) == (CAPITALS, ["no"] * 6)
+
+
+def test_row_order_leaves_a_file_whose_ids_match_joined_on_them():
+    texts = {
+        "questions.csv": "id,question\n" + "".join(f"{n},Why {n}?\n" for n in (1, 2, 3)),
+        "alpha.csv": "id,response\n" + "".join(f"{n},Alpha {n}\n" for n in (3, 1, 2)),
+        "beta.csv": "response\n" + "".join(f"Beta {n}\n" for n in (1, 2, 3)),
+    }
+    files = [Upload(name, text.encode()) for name, text in texts.items()]
+    workspace = evalcore.Workspace()
+    cases = workspace.datasets.cases(workspace.datasets.add(files, match="row order"))
+    assert cases[0].outputs == {"alpha": "Alpha 1", "beta": "Beta 1"}

@@ -261,3 +261,26 @@ def test_a_list_of_one_instance_gives_its_input():
     )
     case, _ = build(read_table(Upload("f.jsonl", line + b"\n" + line))).cases
     assert (case.question.prompt, case.expected) == ("Translate to French\n\ncat", "chat")
+
+
+@pytest.mark.parametrize(
+    ("title", "headers", "high", "lower_is_better"),
+    [
+        ("", "GPT errors,Claude errors", None, True),
+        ("", '"GPT score (1=best, 5=worst)","Claude score (1=best, 5=worst)"', 5, True),
+        ("", "GPT score /10,Claude score /10", 10, False),
+        ("Marks out of 10\n", "GPT,Claude", 10, False),
+        ('"Scores: 1 = best, 5 = worst"\n', "GPT score,Claude score", 5, True),
+        ("Results (1-4 March)\n", "GPT,Claude", 5, False),
+    ],
+)
+def test_what_a_header_or_a_title_says_of_the_scale_holds_and_is_no_part_of_a_model(
+    title, headers, high, lower_is_better
+):
+    rows = "".join(f"Why is {n} so?,{n % 4 + 1},{n % 3 + 1}\n" for n in range(12))
+    dataset = build(
+        read_table(Upload("f.csv", f"{title}Question,{headers}\n{rows}".encode()))
+    ).dataset
+    (scale,) = dataset.scores.values()
+    assert (dataset.outputs, scale.lower_is_better) == (("GPT", "Claude"), lower_is_better)
+    assert high in (None, scale.high)

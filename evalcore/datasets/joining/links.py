@@ -81,7 +81,11 @@ def find_links(files: Sequence[KeyedFile], match: str | None) -> dict[int, list[
                 first, later = files[found[0].target].columns, files[target].columns
                 if (first.input and not later.input) or (later.outputs and not first.outputs):
                     break
-            if link := _link(files[index], files[target], target, match):
+            link = None
+            if match == BY_POSITION and len(files) > 2:
+                # Row order is chosen for the file that has no key, and must not scramble the others.
+                link = _link(files[index], files[target], target, None)
+            if link := link or _link(files[index], files[target], target, match):
                 found.append(link)
         links[index] = found
     return links

@@ -11,6 +11,11 @@ from evalcore.datasets.scores.scales import looks_like_scores
 from evalcore.records.text import fold
 
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?\s?%?")
+_NOTE = re.compile(
+    r" ?(?:[(\[][^()\[\]]*(?:\d ?(?:[-–=]|to ) ?\w|/ ?\d|out of|better|best|worst)[^()\[\]]*[)\]]"
+    r"|/ ?\d+|out of \d+)$",
+    re.IGNORECASE,
+)
 _FLAGS = frozenset("true false yes no y n 0 1 0.0 1.0".split())
 _MISSING = frozenset(["", "nan", "n/a", "null", "none", "-"])
 
@@ -21,7 +26,9 @@ class Column:
     Attributes:
         name: Its header.
         position: Its place in the table.
-        words: The words of its header.
+        note: What the end of its header says about a scale, such as " (1 = best)" or " /10".
+        plain_name: Its header without that.
+        words: The words of its plain name.
         cells: Its cells in the sampled rows, without letter case and outer space.
         filled: Those of `cells` that hold something.
     """
@@ -29,8 +36,10 @@ class Column:
     def __init__(self, name: str, position: int, cells: Sequence[str]) -> None:
         self.name = name
         self.position = position
+        self.plain_name = _NOTE.sub("", name) or name
+        self.note = name.removeprefix(self.plain_name)
         self.folded = fold(name)
-        self.words = vocabulary.split_words(name)
+        self.words = vocabulary.split_words(self.plain_name)
         self.cells = [cell.strip().casefold() for cell in cells]
         self.filled = [cell for cell in self.cells if cell not in _MISSING]
 

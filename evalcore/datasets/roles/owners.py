@@ -1,7 +1,7 @@
 """Telling which model's answers a column describes, in a file with a column for each model."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from evalcore.datasets.roles import vocabulary
@@ -9,6 +9,10 @@ from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 
 _Span = tuple[int, int]
+_IN_NAMES = vocabulary.MODEL_COLUMN | set(
+    "model prompt chat instruct base mini turbo pro flash small large sonnet opus haiku shot".split()
+)
+"""The words in which the names of several models can end."""
 _COPY_NUMBER = re.compile(r"[\s._(]+\d+\)?$")
 
 
@@ -88,7 +92,7 @@ def shared_name(column: Column, words: tuple[str, ...]) -> str:
     if len(kept) > 1 and kept[0] in ("output", "response", "outputs"):
         kept = kept[1:]
     separator = " " if " " in column.name else "_"
-    return separator.join(kept) or "score"
+    return (separator.join(kept) or "score") + column.note
 
 
 def _owners_by_place(columns: list[Column], outputs: list[Column]) -> dict[Column, Ownership]:
@@ -110,18 +114,34 @@ def models_in_scores(scores: list[Column]) -> dict[Column, Ownership]:
 
     Nothing is found unless two models have a score of the same name.
     """
+    pieces_of = {column: list(re.finditer(r"[^\W_]+", column.plain_name)) for column in scores}
+    endings = Counter(_ending(pieces) for pieces in pieces_of.values())
     found = {}
-    for column in scores:
-        pieces = list(re.finditer(r"[^\W_]+", column.name))
+    for column, pieces in pieces_of.items():
         in_model = [piece for piece in pieces if not _is_score_word(piece[0])]
+        ending = _ending(pieces)
+        if ending and endings[ending] > 1:
+            in_model = [piece for piece in in_model if piece is not pieces[-1]]
         if in_model and not column.name.strip().isdigit():
             model = column.name[in_model[0].start() : in_model[-1].end()]
+            if model.count("(") > model.count(")"):
+                model += ")"
             rest = tuple(piece[0].casefold() for piece in pieces if piece not in in_model)
             found[column] = Ownership(model, shared_name(column, rest))
     names = [ownership.name for ownership in found.values()]
     if len(set(names)) == len(names):
         return {}
     return found
+
+
+def _ending(pieces: list[re.Match[str]]) -> str:
+    """The last word of a header, if it could name a score as "errors" does in "GPT-4 errors"."""
+    if len(pieces) < 2:
+        return ""
+    last = pieces[-1]
+    word = last[0].casefold()
+    is_apart = last.string[last.start() - 1] in " _"
+    return word if is_apart and word.isalpha() and len(word) > 1 and word not in _IN_NAMES else ""
 
 
 def _is_score_word(word: str) -> bool:

@@ -85,10 +85,15 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
         usual = []  # An object such as "request" holds more than the question.
     for candidates in (clear, usual[:1], by_word, second_halves[:1], sheet.named(["q"])):
         # A column of numbers that is called "question" numbers the questions.
-        if with_text := [column for column in candidates if column.is_text]:
+        if with_text := [c for c in candidates if c.is_text and not _holds_verdicts(c)]:
             return with_text
     has_scores = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
     return [] if has_scores else usual[:1]
+
+
+def _holds_verdicts(column: Column) -> bool:
+    """Whether a column such as "Prompt v2" says how that prompt did."""
+    return vocabulary.names_a_model(column.name) and column.holds_scores
 
 
 def _text_is_the_answer(sheet: Worksheet) -> bool:

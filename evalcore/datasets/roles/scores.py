@@ -240,6 +240,7 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
         or vocabulary.names_a_model(column.name)
         or (not sheet.input and _is_named_as_score(column))
     ]
+    others = [column for column in guessed if column not in named]
     is_named = bool(named or chosen)
     if is_named or sheet.expected:
         guessed = named
@@ -247,6 +248,12 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
         guessed = [column for column in guessed if len(column.values) > 1]
     columns = sorted(chosen + guessed, key=lambda column: column.position)
     owned: dict[Column, Ownership] = models_in_scores(columns)
+    # Beside "Old accuracy" and "New accuracy", "Old tone" and "New tone" are scores too.
+    models = {ownership.of for ownership in owned.values()}
+    for column, ownership in models_in_scores(others).items():
+        if ownership.of in models:
+            owned[column] = ownership
+    owned = dict(sorted(owned.items(), key=lambda item: item[0].position))
     if owned and not is_named:
         names = listing(column.name for column in owned)
         sheet.ask(

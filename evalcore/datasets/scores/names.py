@@ -85,12 +85,19 @@ def is_rank(name: str) -> bool:
     return _spaced(name) in ("rank", "ranking")
 
 
+def stated_direction(text: str) -> bool | None:
+    """Whether a text such as "1 = best" says that lower is better. None if it does not say."""
+    if _STATES_LOWER.search(text.casefold()):
+        return True
+    if _STATES_HIGHER.search(text.casefold()):
+        return False
+    return None
+
+
 def lower_is_better(name: str) -> bool | None:
     """Whether the name of a score says that lower is better. None if it could be either way."""
-    if _STATES_LOWER.search(name.casefold()):
-        return True
-    if _STATES_HIGHER.search(name.casefold()):
-        return False
+    if (stated := stated_direction(name)) is not None:
+        return stated
     words = _BAD_MADE_GOOD.sub("", _spaced(name))
     if _BAD.search(words):
         # A word that is not known may turn it round, as "control" does after "hallucination".

@@ -38,6 +38,7 @@ def from_rows(
         rows=[],
         lines=lines,
         notes=_notes(header, sample),
+        title=" ".join(cell for row in sample[: header.titles] for cell in row.cells if cell),
         header_row=header.line,
         header_is_unclear=header.is_unclear,
     )
@@ -113,10 +114,12 @@ def _check_width(table: Table, row: RawRow, model_row: list[str], *, ragged: boo
     if not too_long and not too_short:
         return
     model = "the header" if table.header_row else "the first row"
+    advice = "A cell that holds the separator or a line break needs double quotes around it."
+    if ragged:
+        advice = f"Name every column, or choose another header ({Hint.HEADER_ROW})."
     raise EvalcoreError(
         f"{table.name}, line {row.line}: the row has {count(len(row.cells), 'cell')} and {model} "
-        f"has {len(model_row)}. A cell that holds the separator or a line break needs double "
-        "quotes around it."
+        f"has {len(model_row)}. {advice}"
     )
 
 

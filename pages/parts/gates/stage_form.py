@@ -111,7 +111,7 @@ def _rating_scale(scale: Scale | None) -> Scale | None:
 
 def _choose_mean(run: Run, scale: Scale) -> dict[str, float | None]:
     """Draw the bound on the mean of a file's score. It starts a twentieth of the scale worse."""
-    condition, word = ("max_mean", "Most") if scale.lower_is_better else ("min_mean", "Least")
+    condition, word = ("max_mean", "Highest") if scale.lower_is_better else ("min_mean", "Least")
     suggested = scale.value_of(max(0.0, (run.totals.scores.mean or 0) - _USUAL_MARGIN))
     label = f"{word} mean ({scale.low:g} to {scale.high:g})"
     return {condition: _in_units(label, suggested, scale.low, scale.high, run)}
