@@ -19,6 +19,8 @@ st.subheader("How an answer passes", anchor=False)
 scoring = scoring_form.scoring_options(dataset, f"{kept_form.KEY} {dataset.id}")
 models, outputs, judge = answering["models"], answering["outputs"], scoring.get("judge")
 scoring["base_url"] = pickers.server_address([*models, judge], f"{kept_form.KEY} url")
+if models and not outputs and not scoring["scorers"] and "judge" not in scoring:
+    scoring |= scoring_form.without_scores(dataset, f"{kept_form.KEY} {dataset.id}")
 
 spending = {}
 if models or judge:

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Side
+from evalcore.analysis.file_disagreement import FileDisagreement, file_disagreement
 from evalcore.analysis.metrics import (
     PASS_RATE,
     PREFERENCE_METRIC,
@@ -47,6 +48,8 @@ class ComparisonFacts:
     """The number of cases that were added, removed or changed between the two datasets."""
     cases_without_value: int
     pairwise: PairwiseFacts | None
+    file_disagreements: dict[str, FileDisagreement]
+    """By model, how the grading compares with the pass or fail that its file gives."""
 
 
 def values_on(pairing: Pairing, metric: str | None) -> PairedValues:
@@ -131,7 +134,14 @@ def compare(
         unshared_cases=pairing.unshared,
         cases_without_value=cases_without_value,
         pairwise=pairwise,
+        file_disagreements={} if values.rater or values.scale else _file_disagreements(pairing),
     )
+
+
+def _file_disagreements(pairing: Pairing) -> dict[str, FileDisagreement]:
+    runs = {pairing.name_a: pairing.a, pairing.name_b: pairing.b}
+    found = {name: file_disagreement(pairing.store, run) for name, run in runs.items()}
+    return {name: disagreement for name, disagreement in found.items() if disagreement}
 
 
 def winner_of(estimate: Estimate | None) -> Literal["a", "b"] | None:

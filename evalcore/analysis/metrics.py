@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.scores.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.results import JUDGE
@@ -136,6 +137,10 @@ def shared_scores(a: Run, b: Run) -> dict[str, str]:
     for name, fingerprint in a.spec.scoring.fingerprints.items():
         if fingerprint in names_in_b:
             shared[name] = names_in_b[fingerprint]
+    if twins := _generic_scores(a, b):
+        in_a, in_b = twins
+        if _have_one_scale(in_a, in_b):
+            shared[in_a.name] = in_b.name
     if JUDGE in shared:
         for name in a.totals.scorers:
             if name.startswith(f"{JUDGE}."):
@@ -167,25 +172,65 @@ def _file_metric(a: Run, b: Run, requested: str) -> Metric | None:
     wanted = file_score_of(a, requested) or file_score_of(b, requested)
     if wanted is None:
         return None
-    in_a, in_b = _same_column(a, wanted), _same_column(b, wanted)
+    in_a, in_b = _generic_scores(a, b) or (_same_column(a, wanted), _same_column(b, wanted))
     if in_a is None or in_b is None:
-        lacking = a if in_a is None else b
-        raise EvalcoreError(
-            f"Runs {a.id} and {b.id} cannot be compared on the file's {quoted(wanted.column)}: run "
-            f"{lacking.id} has no such score. Score both in the same way ({Hint.RESCORE}), which "
-            "generates nothing."
-        )
-    if in_a.fingerprint != in_b.fingerprint:
-        raise EvalcoreError(
-            f"Runs {a.id} and {b.id} cannot be compared: {quoted(wanted.column)} goes from "
-            f"{_worst_to_best(in_a.scale)} in one, and from {_worst_to_best(in_b.scale)} in the "
-            f"other. If the scale is really the same, choose it for both files ({Hint.SCALE})."
-        )
+        raise _lacks_score(a, b, wanted, lacking=a if in_a is None else b)
+    if not _have_one_scale(in_a, in_b):
+        raise _scales_differ(a, b, in_a, in_b)
     return Metric(
         name=SCORE if fold(requested) == SCORE else wanted.name,
         a=Measure(graded=True, scorers=(in_a.name,)),
         b=Measure(graded=True, scorers=(in_b.name,)),
         scale=in_a.scale,
+    )
+
+
+def _generic_scores(a: Run, b: Run) -> tuple[FileScore, FileScore] | None:
+    """Return each run's only score from a file, if both have a name such as "rating" or "grade"."""
+    of_a, of_b = a.spec.scoring.file_scores, b.spec.scoring.file_scores
+    if len(of_a) == len(of_b) == 1 and is_generic(of_a[0].column) and is_generic(of_b[0].column):
+        return of_a[0], of_b[0]
+    return None
+
+
+def _have_one_scale(in_a: FileScore, in_b: FileScore) -> bool:
+    return in_a.fingerprint == in_b.replace(column=in_a.column).fingerprint
+
+
+def _lacks_score(a: Run, b: Run, wanted: FileScore, *, lacking: Run) -> EvalcoreError:
+    message = (
+        f"Runs {a.id} and {b.id} cannot be compared on the file's {quoted(wanted.column)}: run "
+        f"{lacking.id} has no such score."
+    )
+    scores = lacking.spec.scoring.file_scores
+    if others := [spec.column for spec in scores]:
+        return EvalcoreError(
+            f"{message} It has {listing(others)}. If that is the same score, give its column the "
+            f"same header in both files. Otherwise score both in the same way ({Hint.RESCORE})."
+        )
+    return EvalcoreError(
+        f"{message} Score both in the same way ({Hint.RESCORE}), which generates nothing."
+    )
+
+
+def _scales_differ(a: Run, b: Run, in_a: FileScore, in_b: FileScore) -> EvalcoreError:
+    message = (
+        f"Runs {a.id} and {b.id} cannot be compared: {quoted(in_a.column)} goes from "
+        f"{_worst_to_best(in_a.scale)} in one, and from {_worst_to_best(in_b.scale)} in the other."
+    )
+    one, other = in_a.scale, in_b.scale
+    if one.lower_is_better != other.lower_is_better:
+        return EvalcoreError(f"{message} Choose one direction for both files ({Hint.DIRECTION}).")
+    low, high = min(one.low, other.low), max(one.high, other.high)
+    narrower = [
+        run.dataset.name
+        for run, scale in ((a, one), (b, other))
+        if (scale.low, scale.high) != (low, high)
+    ]
+    return EvalcoreError(
+        f"{message} A scale that a file does not state is guessed from its values. If both were "
+        f"scored from {low:g} to {high:g}, run {listing(narrower)} again with that scale "
+        f"({Hint.SCALE}), and compare the new run."
     )
 
 

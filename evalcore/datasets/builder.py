@@ -16,6 +16,7 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
+from evalcore.datasets.scores.maximums import with_maximums
 from evalcore.datasets.scores.scales import settle_scales
 from evalcore.datasets.sheets.formatted_cells import with_exact_figures
 from evalcore.datasets.sheets.totals import without_totals
@@ -100,13 +101,14 @@ def build_from(part: Part, name: str | None = None) -> Draft:
     if settings:
         warnings.append(f"Not applied, and kept as metadata: promptfoo's {listing(settings)}.")
     models = list(dict.fromkeys(model for recorded in part.outputs for model in recorded))
-    cases = _cases(table, columns, given_ids(table, columns), part.outputs)
+    outputs, maximum_notes = with_maximums(table, columns, part.outputs)
+    cases = _cases(table, columns, given_ids(table, columns), outputs)
     cases, columns = complete_cases(table.name, cases, columns)
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
         cases=cases,
         columns=columns,
-        notes=[*table.notes, *notation_notes(columns)],
+        notes=[*table.notes, *notation_notes(columns), *maximum_notes],
         warnings=warnings,
         order=models,
         tool=table.tool,

@@ -18,6 +18,7 @@ _NUMPY_CALL = re.compile(
     rf"(?P<text>{_QUOTED})|\b(?:array|np\.\w+)\(|,\s*dtype=(?:\w+|'[^']*')(?=\))"
 )
 """Removing these from `array([1], dtype=int32)` leaves `([1])`. A quoted text is kept whole."""
+_MESSAGE_KEYS = frozenset(["role", "parts", "content", "text", "type"])
 
 
 def nested_value(cell: str) -> object:
@@ -68,3 +69,23 @@ def texts_in(value: object) -> list[str] | None:
 def listed_texts(cell: str) -> list[str] | None:
     """The items of a cell that is a list of texts and numbers. For any other cell it is None."""
     return texts_in(nested_value(cell))
+
+
+def message_text(cell: str) -> str:
+    """The text of a cell that is a provider's message or its parts. Any other cell stays as it is."""
+    return _text_of_message(nested_value(cell)) or cell
+
+
+def _text_of_message(value: object) -> str | None:
+    if isinstance(value, dict) and value.keys() <= _MESSAGE_KEYS:
+        value = value.get("parts") or value.get("content") or value.get("text")
+        if isinstance(value, dict):
+            value = [value]
+    if isinstance(value, str):
+        return valid_unicode(value)
+    if not isinstance(value, list) or not all(isinstance(part, dict) for part in value):
+        return None
+    texts = [part.get("text", part.get("content")) for part in value]
+    if not all(isinstance(text, str) for text in texts):
+        return None
+    return valid_unicode("\n".join(texts))

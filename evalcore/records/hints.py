@@ -19,6 +19,7 @@ class Hint(StrEnum):
 
     INPUT = "--input"
     EXPECTED = "--expected"
+    OPTION = "--option COLUMN"
     NO_ID = "--id ''"
     ENCODING = "--encoding"
     SHEET = "--sheet"
@@ -33,6 +34,8 @@ class Hint(StrEnum):
     PROMPT = "--prompt"
     BASE_URL = "--base-url"
     SCORER = "--scorer"
+    NO_SCORER = "--scorer none"
+    FILE_SCORER = "--scorer file:NAME"
     DECIMAL_MARK = """--scorer 'numeric:{"decimal_mark": "comma"}'"""
     JUDGE = "--judge PROVIDER:NAME"
     JUDGE_MAX_TOKENS = "--judge-max-tokens"

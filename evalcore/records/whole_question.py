@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from evalcore.records.cell_values import listed_texts
+from evalcore.records.cell_values import listed_texts, message_text
 from evalcore.records.columns import Columns, ExpectedAs, Role
 from evalcore.records.option_cells import Options, holds_labels
 
@@ -139,6 +139,8 @@ def whole_question(
     """Put a question together from a case's turns, its other cells and its options."""
     *earlier, last = turns
     written = "\n\n".join(turn["content"] for turn in turns)
+    if parts.system:
+        cells = {**cells, **{name: message_text(cells.get(name, "")) for name in parts.system}}
 
     def missing_texts(columns: tuple[str, ...]) -> list[tuple[str, str]]:
         return [

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.file_disagreement import file_disagreement
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.metrics import resolve_metric
 from evalcore.analysis.usage import pairwise_jobs_among
@@ -17,6 +18,7 @@ from evalcore.reports.sentences.comparisons import (
     early_stop_text,
     what_is_still_possible,
 )
+from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
 from evalcore.reports.sentences.preferences import ranking_verdict
 from evalcore.reports.sentences.runs import reason_of, run_verdict
@@ -67,7 +69,7 @@ def _verdict(content: ReportContent) -> str:
 
 def _lines(content: ReportContent, verdict: str) -> list[str]:
     comparison = content.comparison
-    lines = _comparison_lines(comparison) if comparison else []
+    lines = _comparison_lines(comparison) if comparison else _disagreement_lines(content)
     # The reason why two runs cannot be compared may already be the verdict.
     lines += [note for note in content.notes if note not in verdict]
     lines += [run.reason for run in content.runs if run.reason and run.status != "completed"]
@@ -81,6 +83,12 @@ def _lines(content: ReportContent, verdict: str) -> list[str]:
             usage += " The pairwise judge's calls are not on record with these runs, nor in this."
         lines.append(usage)
     return list(dict.fromkeys(lines))
+
+
+def _disagreement_lines(content: ReportContent) -> list[str]:
+    found = {content.names[run.id]: file_disagreement(content.store, run) for run in content.runs}
+    by_model = {model: disagreement for model, disagreement in found.items() if disagreement}
+    return list(disagreement_sentences(by_model) or ())
 
 
 def _comparison_lines(comparison: Comparison) -> list[str]:

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.text import fold
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
 
 PROPOSAL_CASES = 500
 """How many of a dataset's first cases are looked at."""
+NO_SCORER = "none"
+"""In place of a scorer's name, this stores the answers as they are."""
+_TARGET_NAMES = ("completion", "output", "outputtext", "response")
+"""What files for fine-tuning call the answer that a model is to learn."""
 SENTENCES_NEED_A_JUDGE = (
     "The expected answers are sentences. No rule can tell a paraphrase from a contradiction, so a "
     "judge or a person must grade them. The “correctness” rubric has a judge do that."
@@ -35,6 +40,15 @@ def is_graded_by_file(dataset: Dataset, cases: Sequence[Case]) -> bool:
     if dataset.has_checks:
         return False
     return not any(case.answers for case in cases) or expects_sentences(cases)
+
+
+def fine_tuning_target(dataset: Dataset) -> str | None:
+    """The column that is read as a model's answers, but would be expected in a fine-tuning file."""
+    columns = dataset.columns
+    if columns.expected or columns.model or dataset.tool or dataset.scores or dataset.has_checks:
+        return None
+    outputs = columns.outputs or ()
+    return outputs[0] if len(outputs) == 1 and fold(outputs[0]) in _TARGET_NAMES else None
 
 
 def expects_sentences(cases: Sequence[Case]) -> bool:

@@ -55,6 +55,7 @@ _VOTES = Place("on the page “Trust in the judge”", "trust", "Bring in votes"
 COLUMN_HINTS = (
     Hint.INPUT,
     Hint.EXPECTED,
+    Hint.OPTION,
     Hint.NO_ID,
     Hint.SCORE,
 )
@@ -74,6 +75,8 @@ CONTROLS = {
     Hint.PROMPT: Control("Prompt template", _NEW_RUN),
     Hint.BASE_URL: Control("Connections", _MODELS),
     Hint.SCORER: Control("Scorers", _NEW_RUN),
+    Hint.NO_SCORER: Control("Store the answers without scores", _NEW_RUN),
+    Hint.FILE_SCORER: Control("Score again", _RUN),
     Hint.DECIMAL_MARK: Control("Decimal mark", _NEW_RUN),
     Hint.JUDGE: Control("Also have a model judge the answers by a rubric", _NEW_RUN),
     Hint.JUDGE_MAX_TOKENS: Control("The judge's token cap", _RESUME),

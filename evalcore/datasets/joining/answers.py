@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.datasets.joining import names
 from evalcore.datasets.joining.case_columns import MergedColumn
 from evalcore.datasets.joining.files import ReadFile
+from evalcore.datasets.joining.score_names import shared_score_names, unshared_scores_warning
 from evalcore.records.calls import MAX_REPEATS
 from evalcore.records.columns import ANSWER_ROLES, EVERY_SCORE, ColumnRole, Role
 from evalcore.records.datasets import Recorded, Sample
@@ -38,13 +39,21 @@ class AnswerGatherer:
         self._columns = [column for column in columns if column.goes_with_answers]
         self._has_stored = False
         self._score_names: dict[tuple[Role, str], str] = {}
+        self._only_scores: dict[ReadFile, str] = {}
 
     def add(self, files: Sequence[ReadFile]) -> None:
         """Add the files' answers in the order given, and then the scores of other files."""
         self._has_stored = any(file.given.is_stored for file in files)
+        self._only_scores = shared_score_names(files)
+        scores_by_file = {}
         for file in files:
             if file.has_answers:
-                self._add_answers(file)
+                score_names = self._name_scores(file)
+                self._add_answers(file, score_names)
+                scores_by_file[file] = [
+                    score_names[each] for each in file.columns.names_of("score")
+                ]
+        self.warnings += unshared_scores_warning(scores_by_file)
         has_answers = any(file.has_answers for file in files)
         for file in files:
             if file.has_only_scores:
@@ -60,8 +69,8 @@ class AnswerGatherer:
                 sides: Recorded = {file.names[model]: [] for model in recorded}
                 self.outputs[case] = sides | self.outputs[case]
 
-    def _add_answers(self, file: ReadFile) -> None:
-        for case, model, samples in self._samples(file, self._name_scores(file)):
+    def _add_answers(self, file: ReadFile, score_names: dict[str, str]) -> None:
+        for case, model, samples in self._samples(file, score_names):
             earlier = self.outputs[case].get(model)
             if earlier is None or (
                 self._has_stored and (file.given.only_outputs or earlier == samples)
@@ -132,6 +141,9 @@ class AnswerGatherer:
                     kept = words
                 bare = name if kept == words else " ".join(kept)
                 shared = self._score_names.setdefault((role, "".join(kept) or name), bare)
+                if role == "score" and self._only_scores.get(file, name) != name:
+                    shared = self._only_scores[file]
+                    self.notes.append(f"“{name}” in {file.name} is the same score as “{shared}”.")
                 if shared in renamed.values():
                     shared = name
                 if shared in taken or self.roles.get(shared, ColumnRole(role=role)).role != role:

@@ -17,6 +17,7 @@ from evalcore.datasets.joining.files import (
     told_apart,
 )
 from evalcore.datasets.joining.keyed_files import KeyedFile
+from evalcore.datasets.joining.likeness import unread_scores_warning
 from evalcore.datasets.joining.links import Link, find_links
 from evalcore.datasets.joining.match_choices import BY_POSITION
 from evalcore.datasets.joining.matching import Matcher
@@ -107,6 +108,8 @@ def join_files(
     read, links = _read(told_apart(files), match)
     ordered = [read[index] for index in links]
     warnings = check_for_copies(read)
+    for file in read:
+        warnings += unread_scores_warning(file.given.table, file.columns)
     matcher = Matcher(read)
     matcher.match(links)
     warnings += name_models(read)

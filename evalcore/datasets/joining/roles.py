@@ -11,7 +11,7 @@ from typing import Literal
 
 from evalcore.datasets import header_names
 from evalcore.datasets.column_roles import Guess, guess_roles
-from evalcore.datasets.joining import keys, names
+from evalcore.datasets.joining import keys, likeness, names
 from evalcore.datasets.joining.files import ChosenTable
 from evalcore.datasets.joining.keyed_files import KeyedFile
 from evalcore.datasets.joining.links import are_linked
@@ -231,10 +231,19 @@ def _role_of_vague_column(
     if this.file.only_outputs:
         return "output"
     has_the_only_inputs = has_input and not any(other.columns.input for other in related)
-    if has_the_only_inputs or names.names_expected_answers(this.file.stem):
+    is_named_as_key = names.names_expected_answers(this.file.stem)
+    is_repeated = any(_repeats_expected(other, this) for other in related)
+    if this.columns.outputs and this.columns.having("score", "grade"):
+        # Nobody grades an answer key, but a question can have a score of its own, as on a forum.
+        return None if is_named_as_key or (is_repeated and not _is_a_models(this)) else "output"
+    if has_the_only_inputs or is_named_as_key or (is_repeated and not _is_a_models(this)):
         return "expected"
-    if any(_repeats_expected(other, this) for other in related) and not _is_a_models(this):
-        return "expected"
+    of_models = [each for each in related if len(each.columns.outputs or ()) == 1]
+    if any(
+        likeness.describes_answers_alike(this.file.table, this.columns, each.columns)
+        for each in of_models
+    ):
+        return "output"
     if any(_has_expected_for(other, this) for other in related):
         return "output"
     peers = [
@@ -246,10 +255,23 @@ def _role_of_vague_column(
         return None if is_unlike and not _is_a_models(this) else "output"
     if has_input and not any(map(_holds_only_questions, related)):
         is_confirmed = any(other.columns.expected for other in related)
-        return "expected" if is_confirmed or not _is_a_models(this) else None
+        may_be_a_models = _is_a_models(this) or any(_may_be_twins(this, each) for each in of_models)
+        return "expected" if is_confirmed or not may_be_a_models else None
     if _is_a_models(this) or not any(other.has_models for other in related):
         return "output"
     return None
+
+
+def _may_be_twins(this: _Guessed, other: _Guessed) -> bool:
+    """Whether nothing but the header of its answers sets a file apart from a model's."""
+    table = this.file.table
+    if likeness.unread_scores(table, this.columns, {"grade", "mark"}):
+        return True
+    if _is_a_models(other) or names.is_generic(other.file.stem):
+        return False
+    (output,) = other.columns.outputs or ()
+    column = _vague_column(this) or ""
+    return likeness.differs_only_in_answers(table, column, other.file.table, output)
 
 
 def _has_more_columns(this: _Guessed, peers: list[_Guessed]) -> bool:

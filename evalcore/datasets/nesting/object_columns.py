@@ -24,7 +24,7 @@ _MAX_LEVELS = 4
 _SAMPLE_ROWS = 200
 _WHOLE = re.compile(
     r"contexts?$|documents?$|passages?$|schema|tool|function|arguments$|parameters$|kwargs$"
-    r"|errors?$|exception$|targets$|targetscores$"
+    r"|errors?$|exception$|targets$|targetscores$|systeminstruction$"
 )
 """The folded names of objects that mean something only as a whole."""
 _GROUP = re.compile("meta|score|metric|rating|grade|label|result|eval|usage|info|detail|attribute")

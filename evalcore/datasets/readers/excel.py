@@ -10,7 +10,7 @@ _ZIP_SIGNATURE = b"PK\x03\x04"
 def _read(file: Upload, options: ReadOptions) -> Table:
     from evalcore.datasets.readers.excel_workbook import read_workbook
 
-    return read_workbook(file, options.sheet, options.header_row)
+    return read_workbook(file, options)
 
 
 def _sheet_names(file: Upload) -> tuple[str, ...]:

@@ -14,15 +14,17 @@ from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.exceptions import InvalidFileException
 
 from evalcore.datasets import header_names
+from evalcore.datasets.readers.base import ReadOptions
 from evalcore.datasets.readers.excel_cells import cell_text
 from evalcore.datasets.sheets.header_evidence import is_sentence
 from evalcore.datasets.sheets.header_rows import SAMPLE_ROWS, find_header
+from evalcore.datasets.sheets.model_sheets import MODEL_SHEETS, as_long_table, sheets_of_models
 from evalcore.datasets.sheets.rows import from_rows
 from evalcore.datasets.table import MAX_CELLS, RawRow, Table, check_unpacked_size, count_filled
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
-from evalcore.records.text import find_name, listing
+from evalcore.records.text import find_name, fold, listing
 
 _EXCEL_ROWS = 1_048_576
 _RANKED_ROWS = 200
@@ -46,29 +48,83 @@ class _SheetRank(NamedTuple):
     filled_cells: int
 
 
-def read_workbook(file: Upload, chosen_sheet: str | None, header_row: int | None) -> Table:
-    """Read the chosen sheet, or else the visible one that looks most like a table of cases."""
+def read_workbook(file: Upload, options: ReadOptions) -> Table:
+    """Read the chosen sheet, or else the visible one that looks most like a table of cases.
+
+    If no sheet is chosen and that one is among a sheet for each model, they are all read.
+    """
+    wants_models = options.sheet == MODEL_SHEETS
     with _opened(file) as book:
         titles = [sheet.title for sheet in book.worksheets]
-        title = _title_to_read(file, book, chosen_sheet)
-        other_titles = [other for other in titles if other != title]
-        try:
-            rows = _with_merged_cells(_rows(file, book[title]), book[title])
-            table = from_rows(file.name, rows, ragged=True, header_row=header_row)
-        except EvalcoreError as error:
-            if not other_titles:
-                raise
-            raise EvalcoreError(
-                f"{error} That is in the sheet “{title}”. The workbook also has "
-                f"{listing(other_titles)} ({Hint.SHEET})."
-            ) from None
-    table.sheets = (title, *other_titles)
+        title = _title_to_read(file, book, None if wants_models else options.sheet)
+        table = _read_sheet(file, book, title, options.header_row)
+        of_models: dict[str, Table] = {}
+        if wants_models or (options.sheet is None and not options.as_written):
+            of_models = _model_sheets(file, book, title, table, options.header_row)
+    if wants_models and not of_models:
+        raise EvalcoreError(
+            f"{file.name} does not have a sheet for each model. Those need the same headers, mostly "
+            f"the same questions, and their own answers or scores. Choose one sheet ({Hint.SHEET})."
+        )
+    unread = [other for other in titles if other not in (of_models or [title])]
+    if of_models:
+        table = as_long_table(of_models)
+        table.sheets = (MODEL_SHEETS, *titles)
+        note = (
+            f"The sheets {listing(of_models)} are read as a model each, named after its sheet"
+            f"{f', and {listing(unread)} not at all' if unread else ''} ({Hint.SHEET})."
+        )
+        table.notes.insert(0, note)
+        return table
+    table.sheets = (title, *unread)
     table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
-    if chosen_sheet is None and other_titles:
+    if options.sheet is None and unread:
         table.warnings.append(
-            f"Read the sheet “{title}”, and not {listing(other_titles)} ({Hint.SHEET})."
+            f"Read the sheet “{title}”, and not {listing(unread)} ({Hint.SHEET})."
         )
     return table
+
+
+def _read_sheet(file: Upload, book: Any, title: str, header_row: int | None) -> Table:
+    try:
+        rows = _with_merged_cells(_rows(file, book[title]), book[title])
+        return from_rows(file.name, rows, ragged=True, header_row=header_row)
+    except EvalcoreError as error:
+        other_titles = [sheet.title for sheet in book.worksheets if sheet.title != title]
+        if not other_titles:
+            raise
+        raise EvalcoreError(
+            f"{error} That is in the sheet “{title}”. The workbook also has "
+            f"{listing(other_titles)} ({Hint.SHEET})."
+        ) from None
+
+
+def _model_sheets(
+    file: Upload, book: Any, title: str, table: Table, header_row: int | None
+) -> dict[str, Table]:
+    """The visible sheets that each hold a model's answers, if the sheet `title` is one of them."""
+    if len(book.worksheets) == 1:
+        return {}
+    headers = _headers(book[title])
+    tables = {}
+    for sheet in book.worksheets:
+        if sheet.title == title:
+            tables[title] = table
+        elif sheet.sheet_state == "visible" and headers and _headers(sheet) == headers:
+            other = _read_sheet(file, book, sheet.title, header_row)
+            if sorted(map(fold, other.columns)) == sorted(map(fold, table.columns)):
+                tables[sheet.title] = other
+    return sheets_of_models(tables, title) if len(tables) > 1 else {}
+
+
+def _headers(sheet: Any) -> set[str]:
+    """The folded names in a sheet's header. There are none if no row follows it."""
+    rows = _top_rows(sheet)
+    if not rows:
+        return set()
+    header = find_header(rows[:SAMPLE_ROWS])
+    has_cases = len(rows) > header.titles + header.height
+    return set(map(fold, header.names)) - {""} if has_cases else set()
 
 
 def sheet_titles(file: Upload) -> tuple[str, ...]:
@@ -101,8 +157,7 @@ def _title_to_read(file: Upload, book: Any, chosen_sheet: str | None) -> str:
     return exact_title
 
 
-def _rank_sheet(sheet: Any) -> _SheetRank:
-    """Rank a sheet by its top rows. A cover has one column, and a summary has no sentences."""
+def _top_rows(sheet: Any) -> list[RawRow]:
     sheet.reset_dimensions()
     rows = []
     try:
@@ -111,7 +166,13 @@ def _rank_sheet(sheet: Any) -> _SheetRank:
             if count_filled(cells):
                 rows.append(RawRow(line, cells))
     except _DAMAGED_FILE_ERRORS:  # One damaged sheet must not keep the others from being read.
-        rows = []
+        return []
+    return rows
+
+
+def _rank_sheet(sheet: Any) -> _SheetRank:
+    """Rank a sheet by its top rows. A cover has one column, and a summary has no sentences."""
+    rows = _top_rows(sheet)
     if not rows:
         return _SheetRank(0, has_column_of_sentences=False, filled_cells=0)
     header = find_header(rows[:SAMPLE_ROWS])

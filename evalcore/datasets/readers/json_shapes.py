@@ -115,7 +115,7 @@ def _is_keyed_by_id(outline: Outline) -> bool:
         inner_keys = [key for key in first.positions_by_key if key not in first.children]
     if any(map(header_names.is_known, islice(inner_keys, _SAMPLE_RECORDS))):
         # A model's answers can be under labels such as "answer_1", but its name has no row number.
-        return len(keys) > 1 or any(map(_is_input, inner_keys))
+        return len(keys) > 1 or keys[0].isdecimal() or any(map(_is_input, inner_keys))
     are_row_labels = all(re.search(r"\d$", key) for key in inner_keys)
     return len(outline) > 2 * len(inner_keys) and not (are_row_labels and len(outline) < 20)
 

@@ -19,7 +19,7 @@ _NOT_EXPECTED = (
     | vocabulary.PREDICTED
     | {"is", "tools", "doc"}
 )
-_VERDICTS = r"pass(?:ed)?|fail(?:ed)?|good|bad|(?:in)?correct|right|wrong"
+_VERDICTS = r"pass(?:ed)?|fail(?:ed)?|(?:good|bad|(?:in)?correct|right|wrong)(?: answer)?"
 _LINK = r"(?:https?://|www\.)\S+|\S+\.(?:pdf|docx?|html?|md|txt|com|org|example)\b\S*"
 _ANSWER_ITSELF = vocabulary.OUTPUT | {"reference", "truth", "gold", "target", "expected"}
 

@@ -8,7 +8,7 @@ from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import model_words
 from evalcore.datasets.roles.owners import Ownership, models_in_scores, owners
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
-from evalcore.datasets.scores.names import stated_range
+from evalcore.datasets.scores.names import maximum_of, stated_range
 from evalcore.records.columns import Columns, Role
 from evalcore.records.doubts import Reading
 from evalcore.records.hints import Flag
@@ -107,6 +107,8 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False
     if column.says({"confidence", "difficulty", "retrieval", "max", "threshold", "question"}):
+        return False
+    if maximum_of(column.name) is not None:
         return False
     return column.holds_scores or (column.is_numeric and column.says(vocabulary.SCORE))
 

@@ -17,6 +17,9 @@ _NUMERIC_CELL = re.compile(
     r"(?: (?:stars?|points?|pts))?"
     r"(?: ?[-–—:=(] ?[^\W\d][^\d]{0,40})?"  # A label, as in "4 - Good".
 )
+_VERDICT_ON_ANSWER = re.compile(
+    r"((?:in|partially )?correct|right|wrong|good|bad) (?:answer|response)"
+)
 _STARS = re.compile("(?P<full>[★⭐]*)(?P<empty>☆*)")
 FAILED_JUDGE = -1
 """What MT-Bench and many scripts write where their judge gave no score."""
@@ -79,7 +82,7 @@ _PASS_OR_FAIL = (
     | _words(1, "appropriate, complete, compliant, consistent, supported, satisfactory, harmless")
     | _words(0, "inappropriate, incomplete, non compliant, inconsistent, unsupported, harmful")
     | _words(0, "unsatisfactory, not appropriate, not acceptable, not grounded, not safe")
-    | _words(0, "not attempted, thumbs down, down, ✗")
+    | _words(0, "not attempted, refusal, thumbs down, down, ✗")
 )
 _LETTER_GRADES = _steps("f, e", "d", "c", "b", "a")
 _VOCABULARIES = (
@@ -130,7 +133,9 @@ def read_cell(cell: str) -> Number | str | None:
         return Number(len(stars["full"]), out_of=len(text) if stars["empty"] else None)
     if len(text) == 1 and text in _TICKS + _CROSSES:
         return "✓" if text in _TICKS else "✗"
-    return re.sub("[-_]", " ", text).strip(f" .![]{_TICKS}{_CROSSES}")
+    word = re.sub("[-_]", " ", text).strip(f" .![]{_TICKS}{_CROSSES}")
+    verdict = _VERDICT_ON_ANSWER.fullmatch(word)
+    return verdict[1] if verdict else word
 
 
 def _to_float(number: str) -> float:

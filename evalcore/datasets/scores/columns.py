@@ -24,6 +24,8 @@ class ScoreCells:
         headers: The headers of its columns.
         by_model: How often each model has each cell.
         first_case: The id of the first case that has each cell.
+        yes_is_usually_good: Whether a 1 is good unless the name says otherwise, as it is for a
+            tool's scores and for people's grades.
     """
 
     file: str
@@ -31,6 +33,7 @@ class ScoreCells:
     headers: list[str]
     by_model: dict[str, Counter[str]] = field(default_factory=dict)
     first_case: dict[str, str] = field(default_factory=dict)
+    yes_is_usually_good: bool = False
 
     def add(self, case_id: str, model: str, cell: str) -> None:
         """Count one filled cell."""

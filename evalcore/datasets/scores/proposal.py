@@ -40,17 +40,18 @@ def propose_scale(cells: ScoreCells, choice: ScaleChoice) -> Scale:
             f"{cells.where(outside[0])}, which is outside its scale of {low:g} to {high:g}. "
             f"Correct the cell, or choose another scale ({Hint.SCALE})."
         )
+    is_verdict = (low, high) == (0, 1) and set(values.values()) <= {0, 1}
     scale = Scale(
         low=low,
         high=high,
         passing=high,
-        lower_is_better=_lower_is_better(cells, choice, vocabulary),
+        lower_is_better=_lower_is_better(cells, choice, vocabulary, is_verdict=is_verdict),
     )
     if vocabulary:
         scale = scale.replace(
             words={word: vocabulary.values[word] for word in cells.words().values()}
         )
-    if (low, high) == (0, 1) and set(values.values()) <= {0, 1}:
+    if is_verdict:
         scale = scale.replace(unit="verdict")
     elif high == 100 and is_in_percent(cells):
         scale = scale.replace(unit="percent")
@@ -78,13 +79,21 @@ def _vocabulary(cells: ScoreCells, choice: ScaleChoice) -> Vocabulary | None:
     )
 
 
-def _lower_is_better(cells: ScoreCells, choice: ScaleChoice, vocabulary: Vocabulary | None) -> bool:
+def _lower_is_better(
+    cells: ScoreCells, choice: ScaleChoice, vocabulary: Vocabulary | None, *, is_verdict: bool
+) -> bool:
     if vocabulary and vocabulary.says_what_is_good:
         return False  # A "pass" on toxicity is good, although toxicity is not.
     if choice.lower_is_better is not None:
         return choice.lower_is_better
     from_name = score_names.lower_is_better(cells.name)
-    if from_name is not None:
+    is_only_a_guess = (
+        from_name is False
+        and is_verdict
+        and not cells.yes_is_usually_good
+        and not score_names.yes_is_known_to_be_good(cells.name)
+    )
+    if from_name is not None and not is_only_a_guess:
         return from_name
     higher, lower = (
         ("Yes", "No") if vocabulary and vocabulary.limits == (0, 1) else ("Higher", "Lower")

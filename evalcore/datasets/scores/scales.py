@@ -90,6 +90,8 @@ def settle_scales(
     scores = _gather(file, cases, columns, "score", origins)
     grades = _gather(file, cases, columns, "grade", origins)
     _require_known_names(columns, [*scores, *grades])
+    for cells in [*scores, *grades] if is_export else grades:
+        cells.yes_is_usually_good = True
     settled = SettledScales(columns)
     for index, cells in enumerate(scores):
         is_first = index == 0

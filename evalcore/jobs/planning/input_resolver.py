@@ -11,6 +11,7 @@ from evalcore.datasets.overlap import overlap
 from evalcore.datasets.writing.export import to_table
 from evalcore.datasets.writing.snapshot import is_snapshot, read_snapshot
 from evalcore.jobs.planning.file_choices import models_meant, require_renamed, with_choices
+from evalcore.jobs.planning.named_models import with_models_only_chosen
 from evalcore.records.base import parse_yaml
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -155,6 +156,7 @@ class InputResolver:
             files.append(replace(extra, only_outputs=True))
         _require_sheet(files, options.sheet)
         files = with_choices(told_apart(files), options.columns)
+        files = with_models_only_chosen(files, outputs, options.match)
         keep_unanswered = keep_unanswered or bool(options.outputs_file)
         joined = join_files(files, match=options.match, keep_unanswered=keep_unanswered)
         require_renamed(joined, options.model_names)
@@ -235,7 +237,10 @@ def _changes_roles(found: Dataset | Draft, options: FileOptions) -> bool:
         or _names_another_column(chosen.expected, stored.expected)
         or _names_another_column(chosen.id, stored.id)
         or _names_another_column(chosen.model, stored.model)
-        or any(find_name(name, dataset.metadata) for name in options.outputs)
+        or any(
+            find_name(name, dataset.metadata) and not find_name(name, dataset.outputs)
+            for name in options.outputs
+        )
     )
 
 

@@ -12,12 +12,13 @@ from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, 
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
-from evalcore.jobs.planning.prompt_checks import check_prompts
+from evalcore.jobs.planning.prompt_checks import check_prompts, require_options_shown
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.requirements import (
     require_answer_columns,
     require_consistent,
     require_inputs,
+    require_no_unused_target,
     require_recorded_parts,
 )
 from evalcore.jobs.planning.scoring import NothingToScoreByError, resolve_scoring, unique
@@ -32,10 +33,8 @@ from evalcore.records.scoring import Scoring
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.file_scores import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.scorers.proposal import NO_SCORER
 from evalcore.store import Store
-
-NO_SCORER = "none"
-"""In place of a scorer's name, this stores the answers as they are."""
 
 
 def plan_runs(
@@ -67,12 +66,15 @@ def plan_runs(
     except NothingToScoreByError as error:
         if options.stop_early:
             raise
+        require_no_unused_target(plan.dataset, models)
         scoring = Scoring()
         # Without scores, a file's choices between its own answers give the verdict.
         if not has_choices(plan.dataset) or any(model.source != "recorded" for model in models):
             plan.cannot_score = True
             plan.notes.append(f"The answers are stored without scores. {error}")
     models = _checked_models(plan, options, models, scoring)
+    if scoring.has_own_grader:
+        require_options_shown(plan, models)
     plan.notes += check_prompts(plan, models)
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):

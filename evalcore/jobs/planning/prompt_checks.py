@@ -1,14 +1,51 @@
 """Checking that a live model will be sent enough of each question for its score to mean something."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.questions import part_variables
 from evalcore.records.text import fold, listing
 from evalcore.records.whole_question import part_columns
+from evalcore.scorers.proposal import PROPOSAL_CASES
+
+_OPTION_LETTER = re.compile(r"\(?([a-j])[).]?", re.IGNORECASE)
+_LETTER_IN_PROMPT = re.compile(r"\b[A-HJ]\b|\b[a-j](?=[).:,]| or\b)|(?<=\bor )[a-j]\b")
+_NEARLY_ALL = 0.9
+
+
+def require_options_shown(plan: Plan, models: list[Model]) -> None:
+    """Refuse to ask a model for the letter of an option when it would be shown no options."""
+    live = [model for model in models if model.source != "recorded"]
+    if not live:
+        return
+    cases = [case for case in islice(plan.cases(), PROPOSAL_CASES) if case.answers]
+    matches = (_OPTION_LETTER.fullmatch(case.answers[0].strip()) for case in cases)
+    letters = [match[1].upper() for match in matches if match]
+    if len(set(letters)) < 2 or len(letters) < _NEARLY_ALL * len(cases):
+        return
+    if any(case.question.options or case.right_letters for case in cases):
+        return
+    dataset = plan.dataset
+    for model in live:
+        prompts = PromptBuilder(model, dataset)
+        if prompts.placed_columns.intersection(dataset.metadata):
+            continue  # The user's own template may place the options.
+        texts = [f"{model.system or ''}\n{prompts.task(case).transcript}" for case in cases]
+        if 2 * sum(len(set(_LETTER_IN_PROMPT.findall(text))) > 1 for text in texts) >= len(texts):
+            continue
+        others = f" Its other columns are {listing(dataset.metadata)}." if dataset.metadata else ""
+        raise EvalcoreError(
+            f"The expected answers of {dataset.name} are the letters {listing(sorted(set(letters)))}"
+            f", but “{model.label}” would be shown no options to choose from.{others} Choose the "
+            f"columns that hold the options ({Hint.OPTION}), or say in the prompt what the letters "
+            f"stand for ({Hint.PROMPT})."
+        )
 
 
 def check_prompts(plan: Plan, models: list[Model]) -> list[str]:

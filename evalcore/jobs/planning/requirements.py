@@ -10,6 +10,7 @@ from evalcore.records.options import RunOptions
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import listing
 from evalcore.scorers.judges.rubric import rubric_template
+from evalcore.scorers.proposal import fine_tuning_target
 
 _FIGURE_BY_SCORER = {"latency": "latency_ms", "cost": "cost_usd"}
 """The scorers that read no text, each with the field of a recorded answer that it reads."""
@@ -38,6 +39,18 @@ def require_inputs(dataset: Dataset, models: list[Model], scoring: Scoring) -> N
         raise EvalcoreError(
             f"{dataset.name} has no questions, so no model or judge can be asked. Add the file "
             f"that has them, or choose their column ({Hint.INPUT})."
+        )
+
+
+def require_no_unused_target(dataset: Dataset, models: list[Model]) -> None:
+    """Refuse to pay for answers that nothing scores, beside a column that may be what is expected."""
+    column = fine_tuning_target(dataset)
+    if column and all(model.source != "recorded" for model in models):
+        raise EvalcoreError(
+            f"Nothing would score the answers, because “{column}” in {dataset.name} is read as "
+            "another model's answers. If it holds the right ones, as in a file for fine-tuning, "
+            f"choose it as the expected answer ({Hint.EXPECTED}). Otherwise choose a judge "
+            f"({Hint.JUDGE}), or store the answers without scores ({Hint.NO_SCORER})."
         )
 
 

@@ -18,6 +18,7 @@ from evalcore.reports.sentences.caveats import (
     overlap_text,
     rescored_note,
 )
+from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.preferences import compared_preference, describe_pairwise, wins_text
 
@@ -27,9 +28,11 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     pairwise = None
     if facts.pairwise:
         pairwise = describe_pairwise(facts.pairwise, facts.figures.a.model, facts.figures.b.model)
-    return facts.figures.replace(
-        verdict=_verdict(facts.figures), notes=_notes(facts), pairwise=pairwise
-    )
+    verdict, notes = _verdict(facts.figures), _notes(facts)
+    if sentences := disagreement_sentences(facts.file_disagreements):
+        finding, advice = sentences
+        verdict, notes = f"{verdict} {finding}", (advice, *notes)
+    return facts.figures.replace(verdict=verdict, notes=notes, pairwise=pairwise)
 
 
 def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) -> Slice | None:

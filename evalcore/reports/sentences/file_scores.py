@@ -1,7 +1,11 @@
 """Sentences about the scores that a file already holds."""
 
+from collections.abc import Mapping
+
+from evalcore.analysis.file_disagreement import FileDisagreement
+from evalcore.records.hints import Hint
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import listing, quoted
+from evalcore.records.text import count, listing, quoted
 from evalcore.reports.notation import scale_text
 
 
@@ -20,3 +24,20 @@ def file_scores_note(scoring: Scoring) -> str:
             f"The file's {listing(beside)} {verb} shown too, with no say in pass and fail."
         )
     return " ".join(sentences)
+
+
+def disagreement_sentences(by_model: Mapping[str, FileDisagreement]) -> tuple[str, str] | None:
+    """Say what the file's own pass or fail gives and how to use it, if it often differs."""
+    if not any(each.is_notable for each in by_model.values()):
+        return None
+    columns = listing(dict.fromkeys(each.column for each in by_model.values()))
+    differing = sum(each.differing for each in by_model.values())
+    compared = count(sum(each.compared for each in by_model.values()), "answer")
+    rates = [f"{each.pass_rate:.1%} for {model}" for model, each in by_model.items()]
+    figures = " and ".join(filter(None, (", ".join(rates[:-1]), rates[-1])))
+    return (
+        f"The file's own {columns} disagrees with this grading on {differing:,} of {compared}, "
+        f"and passes {figures}.",
+        f"To go by {columns} instead, score the answers again with the file's own score as the "
+        f"scorer ({Hint.FILE_SCORER}).",
+    )

@@ -7,6 +7,7 @@ import streamlit as st
 
 from evalcore.datasets import Table
 from evalcore.datasets.readers.text_files import LEGACY_ENCODINGS
+from evalcore.datasets.sheets.model_sheets import MODEL_SHEETS
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.hints import Hint
@@ -87,10 +88,12 @@ class UploadedTable:
             self._file.file_id,
             lambda: workspace().datasets.sheets(self._upload()),
         )
+        if len(sheets) > 1:
+            sheets = (MODEL_SHEETS, *sheets)
         # A JSON file with several lists has no sheets, but its lists are chosen in the same way.
         if choices := sheets or sorted(table.sheets if table else ()):
             in_use = table.sheets[0] if table and table.sheets else None
-            _optional_choice("Sheet", choices, f"sheet {self._file.file_id}", in_use)
+            _optional_choice("Sheet", choices, f"sheet {self._file.file_id}", in_use, width=360)
         if table is None or table.header_row is not None:
             found = _HEADER_ROWS.get(table.header_row or 0) if table else None
             _optional_choice(
@@ -121,6 +124,7 @@ def _optional_choice(
     key: str,
     detected: str | None = None,
     show: Callable[[Any], str] = str,
+    width: int = 250,
 ) -> Any:
     """Draw a choice that is detected for as long as it is left empty."""
     return st.selectbox(
@@ -131,5 +135,5 @@ def _optional_choice(
         placeholder="Detect" if detected is None else f"{detected} (detected)",
         key=key,
         persist_state="page",
-        width=250,
+        width=width,
     )

@@ -15,7 +15,7 @@ from evalcore.records.text import markdown_text, quoted
 from evalcore.reports.notation import scale_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.scorers.judges.presets import CORRECTNESS
-from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
+from evalcore.scorers.proposal import NO_SCORER, SENTENCES_NEED_A_JUDGE, fine_tuning_target
 from evalcore.scorers.registry import SCORERS, explanation
 from evalcore.scorers.rules.base import RuleScorer
 from pages.common import answer_cards, hints, limits, show
@@ -167,6 +167,17 @@ def _uses_judge(key: str, *, at_first: bool) -> bool:
     )
 
 
+def without_scores(dataset: Dataset, key: str) -> dict[str, Any]:
+    """Where a run without scores may be a mistake, draw the choice to have one anyway."""
+    if fine_tuning_target(dataset) is None:
+        return {}
+    hints.offer(Hint.NO_SCORER)
+    is_wanted = st.checkbox(
+        "Store the answers without scores", key=f"no scores {key}", persist_state="session"
+    )
+    return {"scorers": [NO_SCORER]} if is_wanted else {}
+
+
 def threshold(key: str, start: float | None = None, **settings: Any) -> float | None:
     """Draw the field for the mean score at which a case passes."""
     value: float | None = st.number_input(
@@ -185,8 +196,8 @@ def threshold(key: str, start: float | None = None, **settings: Any) -> float | 
 
 def try_out(dataset: Dataset, options: dict[str, Any], label: str) -> None:
     """Draw a button that grades a few stored answers with these options, and shows the results."""
-    if any(scorer["name"] == FILE for scorer in options.get("scorers", ())):
-        return  # The file's scores are already there, so there is nothing to try.
+    if any(each == NO_SCORER or each["name"] == FILE for each in options.get("scorers", ())):
+        return  # Nothing is graded, so there is nothing to try.
     if not st.button(label, icon=":material/science:"):
         return
     sample = workspace().runs.sample_answers(dataset)
