@@ -7,14 +7,18 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
-from evalcore.records.files import Upload
 from tests.support.tools import statuses
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def upload(value):
-    return Upload("results.json", json.dumps(value).encode())
+@pytest.fixture
+def json_file(tmp_path):
+    def write(value):
+        (tmp_path / "results.json").write_text(json.dumps(value))
+        return tmp_path / "results.json"
+
+    return write
 
 
 def helm_state(number, text, **more):
@@ -31,11 +35,13 @@ def helm_state(number, text, **more):
     return {"instance": instance, "request": {"model": "lab/small"}, "result": result, **more}
 
 
-def helm_file(*states):
-    return upload({"adapter_spec": {"instructions": "Name it."}, "request_states": states})
+@pytest.fixture
+def helm_file(json_file):
+    spec = {"instructions": "Name it."}
+    return lambda *states: json_file({"adapter_spec": spec, "request_states": states})
 
 
-def test_helm_is_graded_by_its_correct_references():
+def test_helm_is_graded_by_its_correct_references(helm_file):
     options = {"output_mapping": {"A": "Mars", "B": "Jupiter"}}
     failed = helm_state(3, "", **options, result={"success": False, "error": "Timed out"})
     file = helm_file(helm_state(1, " B", **options), helm_state(2, " A", **options), failed)
@@ -46,18 +52,18 @@ def test_helm_is_graded_by_its_correct_references():
     assert statuses(evalcore.run(written_out)) == [["passed", "failed"]]
 
 
-def test_helms_likelihoods_are_not_taken_for_answers():
+def test_helms_likelihoods_are_not_taken_for_answers(helm_file):
     with pytest.raises(EvalcoreError, match="holds no answers"):
         read_table(helm_file(helm_state(1, "Mars", reference_index=0)))
 
 
 @pytest.mark.parametrize("size", [1, 3])
 @pytest.mark.parametrize("is_chat", [False, True])
-def test_opencompass_predictions_are_read(size, is_chat):
+def test_opencompass_predictions_are_read(json_file, size, is_chat):
     records = {}
     for number in range(size):
         text = f"What is {number} plus 1?"
         prompt = [{"role": "HUMAN", "prompt": text}] if is_chat else text
         records[str(number)] = {"origin_prompt": prompt, "prediction": "1", "gold": f"{number + 1}"}
-    assert build(read_table(upload(records))).cases[0].input == "What is 0 plus 1?"
-    assert statuses(evalcore.run(upload(records))) == [["passed", "failed", "failed"][:size]]
+    assert build(read_table(json_file(records))).cases[0].input == "What is 0 plus 1?"
+    assert statuses(evalcore.run(json_file(records))) == [["passed", "failed", "failed"][:size]]

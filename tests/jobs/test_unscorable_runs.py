@@ -35,9 +35,9 @@ def test_a_fine_tuning_file_needs_a_choice(ask, server, name):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_new_run_offers_the_choice(app, workspace, tmp_path):
+def test_new_run_offers_the_choice(app, cli, tmp_path):
     evalcore.run(written(tmp_path, {"pairs.jsonl": json.dumps(TUNING["pairs.jsonl"])}))
-    workspace.settings = workspace.settings.replace(model="ollama:m")
+    cli("settings", "--model", "ollama:m")
     app.open("run")
     app.choose("Models", "ollama:m")
     app.fill("Also have a model judge the answers by a rubric", False)

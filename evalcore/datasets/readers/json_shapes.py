@@ -170,7 +170,9 @@ def _record_lists(root: Outline) -> dict[str, Outline]:
     lists = {
         path: outline
         for path, outline in outlines.items()
-        if outline.is_list_of_records and fold(path.rpartition(".")[2]) not in _PARTS_OF_A_CASE
+        if outline.is_list_of_records
+        and fold(path.rpartition(".")[2]) not in _PARTS_OF_A_CASE
+        and not _holds_gemini_message(path, outline)
     }
     if _has_input_text(root):
         # The object is one case, unless a list holds cases of its own and that input is a template.
@@ -178,6 +180,13 @@ def _record_lists(root: Outline) -> dict[str, Outline]:
             path: each for path, each in lists.items() if len(each) > 3 or _is_case(each.first())
         }
     return lists
+
+
+def _holds_gemini_message(path: str, records: Outline) -> bool:
+    """Whether a list is the turns of a request to Gemini, or the parts of its system text."""
+    first: Any = records.first()
+    is_turns = path == "contents" and "parts" in first
+    return is_turns or (path.endswith(".parts") and list(first) == ["text"])
 
 
 def _is_case(record: Any) -> bool:

@@ -193,6 +193,8 @@ def _take_label(sheet: Worksheet, label: Column) -> None:
     outputs = written_out_answers(sheet)
     if not sheet.input and not named_like_outputs(sheet) and not outputs:
         return  # With no question and no answer, a label can only be a grade.
+    if label.share(r"\w+ answer") > 0.5 and label.holds_scores:
+        return  # "Correct Answer" is what a grader says, also beside answers of one word.
     if not label.says({"solution"}) and not sheet.columns.having("option"):
         if len(outputs) == 2 and label.may_choose_a_side:
             if label.share(r"[012ab](?:\.0)?") < 1:
