@@ -70,11 +70,11 @@ def read_workbook(file: Upload, options: ReadOptions) -> Table:
     if of_models:
         table = as_long_table(of_models)
         table.sheets = (MODEL_SHEETS, *titles)
-        note = (
-            f"The sheets {listing(of_models)} are read as a model each, named after its sheet"
-            f"{f', and {listing(unread)} not at all' if unread else ''} ({Hint.SHEET})."
-        )
-        table.notes.insert(0, note)
+        finding = f"The sheets {listing(of_models)} are read as a model each"
+        if unread:
+            finding += f", leaving out {listing(unread)}"
+        # A reading that nobody chose is a warning, so that a command shows it too.
+        (table.notes if wants_models else table.warnings).insert(0, f"{finding} ({Hint.SHEET}).")
         return table
     table.sheets = (title, *unread)
     table.notes.insert(0, f"Sheet “{title}” of an Excel workbook.")
