@@ -50,6 +50,7 @@ SCORE_FLAGS = {
     "humans": _many("--human", help="People's grades or choices. Repeatable."),
     "scale": _one(value="LOW,HIGH", help="The scale of the file's scores."),
     "pass_mark": Annotated[float | None, option(value="X", help="The worst score that passes.")],
+    "blank_means": _one(value="no|yes|missing", help="A blank in a score of ticks and blanks."),
     "lower_is_better": _many(value="SCORE", help="A score in which less is better. Repeatable."),
     "higher_is_better": _many(value="SCORE", help="A score in which more is better. Repeatable."),
 }

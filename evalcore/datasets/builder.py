@@ -18,6 +18,7 @@ from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
 from evalcore.datasets.scores.maximums import with_maximums
 from evalcore.datasets.scores.scales import settle_scales
+from evalcore.datasets.scores.ticks import with_ticks_spelled_out
 from evalcore.datasets.sheets.formatted_cells import with_exact_figures
 from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
@@ -87,7 +88,7 @@ def build(table: Table, chosen: Columns | None = None, name: str | None = None) 
 def read_part(table: Table, columns: Columns) -> Part:
     """Take the answers out of a table whose columns have their roles."""
     table = with_exact_figures(without_totals(table, columns), columns)
-    table, outputs = split_outputs(table, columns)
+    table, outputs = split_outputs(with_ticks_spelled_out(table, columns), columns)
     return Part(table, columns, with_model_names(outputs, columns.model_names))
 
 

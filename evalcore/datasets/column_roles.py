@@ -19,6 +19,7 @@ from evalcore.datasets.roles import (
 )
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import answers_in_a_row
+from evalcore.datasets.scores.ticks import doubt_about_blanks
 from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ROLES, Columns
@@ -84,6 +85,8 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     details.find_errors_and_measures(sheet)
     details.find_own_columns(sheet)
     _drop_what_does_not_fit(sheet)
+    if not sheet.doubts and (doubt := doubt_about_blanks(table, sheet.columns)):
+        sheet.doubts.append(doubt)
     return Guess(_settled(sheet), tuple(sheet.doubts))
 
 

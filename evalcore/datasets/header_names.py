@@ -38,7 +38,7 @@ OPTION_KEY = (
 
 ID = "id caseid testid questionid taskid exampleid sampleid itemid uid uuid".split()
 RARER_ID = "customid qid promptid queryid problemid instanceid testcaseid docid".split()
-CLEAR_MODEL = "model modelname modelid generator".split()
+CLEAR_MODEL = "model modelname modelid generator modelnameorpath modelalias modelused".split()
 """The names that mean a column of models whatever its cells hold."""
 MODEL = CLEAR_MODEL + "system variant llm".split()
 

@@ -54,6 +54,7 @@ ExpectedAs = Literal["letter", "text", "from-0", "from-1", "added", "none"]
 from 0 or from 1. With "added" the option columns hold only wrong answers, and the expected one is
 put among them. With "none" it names no option.
 """
+BlankMeans = Literal["no", "yes", "missing"]
 EVERY_SCORE = ""
 """In `Columns.scales`, the name whose choice applies to each score that has none of its own."""
 
@@ -91,6 +92,8 @@ class Columns(Record):
     """Whether an expected cell lists several accepted answers."""
     expected_as: ExpectedAs | None = None
     """How the expected answers name the right option, where there are options."""
+    blank_means: BlankMeans | None = None
+    """What a blank is in a score that otherwise has only ticks. A tick is then the opposite."""
     roles: dict[str, ColumnRole] = Field(default_factory=dict)
     """The roles of the remaining columns, by column."""
     complete: tuple[Role, ...] = ()
@@ -156,7 +159,7 @@ class Columns(Record):
         for column in later.named_columns:
             merged = merged.with_role(column, later.role_of(column))
         fields = later.model_dump(
-            include={*_SINGLE_FIELDS, "outputs", "several_answers", "expected_as"}
+            include={*_SINGLE_FIELDS, "outputs", "several_answers", "expected_as", "blank_means"}
         )
         roles = {
             column: given

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AliasChoices, Field, NonNegativeInt, field_validator
 
 from evalcore.records.base import ONE_OR_MANY, Record
-from evalcore.records.columns import EVERY_SCORE, ColumnRole, Columns, ExpectedAs, Role
+from evalcore.records.columns import EVERY_SCORE, BlankMeans, ColumnRole, Columns, ExpectedAs, Role
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.scales import ScaleChoice
 
@@ -33,6 +33,7 @@ class FileOptions(Record):
     other: ColumnNames = ()
     scale: tuple[float, float] | None = None
     pass_mark: float | None = None
+    blank_means: BlankMeans | None = None
     lower_is_better: ColumnNames = ()
     higher_is_better: ColumnNames = ()
     match: str | None = None
@@ -85,6 +86,7 @@ class FileOptions(Record):
             outputs=tuple(filter(None, self.outputs)) if self.outputs else None,
             model=self.model_column,
             expected_as=self.expected_as,
+            blank_means=self.blank_means,
             roles=roles,
             complete=tuple(role for role, names in listed.items() if names and role != "other"),
             scales=self._scales(),

@@ -66,6 +66,7 @@ class Flag(StrEnum):
     HUMAN = "--human"
     OTHER = "--other"
     SCALE = "--scale"
+    BLANK_MEANS = "--blank-means"
     LOWER_IS_BETTER = "--lower-is-better"
     HIGHER_IS_BETTER = "--higher-is-better"
 

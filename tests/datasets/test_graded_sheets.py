@@ -231,3 +231,24 @@ def test_the_form_offers_one_sheet_or_all(app, tmp_path):
     assert "Sheet “Blue” of an Excel workbook." in app.text
     app.choose("Sheet", MODEL_SHEETS)
     assert "The sheets “Red”, “Blue” are read as a model each" in app.text
+
+
+@pytest.mark.parametrize(("meaning", "rates"), [("no", (0.5, 0.75)), ("yes", (0.5, 0.25))])
+def test_a_score_of_marks_and_blanks_is_asked_about(tmp_path, meaning, rates):
+    path = tmp_path / "ticks.csv"
+    rows = [f"Why {n}?,{'x' * (n % 2)},{'X' * (n % 4 > 0)}\n" for n in range(20)]
+    path.write_text("Question,GPT correct,Claude correct\n" + "".join(rows))
+    with pytest.raises(evalcore.EvalcoreError, match=f"--blank-means {meaning}"):
+        evalcore.run(path)
+    report = evalcore.run(path, blank_means=meaning)
+    assert tuple(run.summary.pass_rate for run in report.runs) == rates
+
+
+def test_the_verdict_names_another_score_that_has_the_opposite_winner(tmp_path):
+    path = tmp_path / "two.csv"
+    rows = [f"Why {n}?,5,2,{3 + n % 2},4\n" for n in range(30)]
+    header = "Question,GPT fluency,GPT overall,Claude fluency,Claude overall\n"
+    path.write_text(header + "".join(rows))
+    verdict = evalcore.run(path).comparison.verdict
+    assert verdict.startswith("GPT is better than Claude on fluency")
+    assert verdict.endswith("But Claude is better on the file's “overall”.")

@@ -9,6 +9,7 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
 from evalcore.records.doubts import DoubtError
+from evalcore.records.files import Upload
 from tests.support.records import draft_of, json_file, outputs_of, verdicts_of
 from tests.support.tools import statuses
 
@@ -275,3 +276,9 @@ def test_a_record_under_one_key_and_an_answer_with_aliases():
     answer = {"value": "Lima", "aliases": ["Lima", "City of Kings"]}
     draft = draft_of([{"item": {"question": "Peru?", "answer": answer}}])
     assert (draft.cases[0].answers, draft.dataset.outputs) == (("Lima", "City of Kings"), ())
+
+
+def test_a_header_and_rows_as_pandas_splits_them():
+    data = b'{"columns": ["input", "output"], "index": [0, 1], "data": [["a", "b"], ["c", null]]}'
+    table = read_table(Upload("table.json", data))
+    assert (table.columns, table.rows) == (["input", "output"], [["a", "b"], ["c", ""]])

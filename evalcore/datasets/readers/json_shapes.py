@@ -42,6 +42,8 @@ def find_records(name: str, root: Outline, chosen_list: str | None) -> Found:
     It may hold lists of records, a column under each key, or a record or an answer under each id.
     Otherwise it is the only record.
     """
+    if _is_header_and_rows(root):
+        return Found(_records_of_rows(name, root))
     if _holds_columns(root):
         return Found(_records_of_columns(root))
     if _is_keyed_by_id(root):
@@ -82,6 +84,22 @@ def _has_input_text(root: Outline) -> bool:
 def _usual_names(record: object) -> int:
     """Count the keys of a record that have a usual name."""
     return sum(map(header_names.is_known, record)) if isinstance(record, dict) else 0
+
+
+def _is_header_and_rows(root: Outline) -> bool:
+    """Whether the file is {"columns": […], "data": [[…], …]}, as pandas and MLflow write it."""
+    header, rows = root.children.get("columns"), root.children.get("data")
+    if header is None or rows is None or not header.positions or not rows.positions:
+        return False
+    return isinstance(header.first(), str) and isinstance(rows.first(), list)
+
+
+def _records_of_rows(name: str, root: Outline) -> Iterator[object]:
+    header = [str(column) for column in root.children["columns"].items()]
+    for number, row in enumerate(root.children["data"].items(), 1):
+        if not isinstance(row, list) or len(row) != len(header) or len(set(header)) < len(header):
+            raise EvalcoreError(f"{name}: row {number} of “data” does not fit its “columns”.")
+        yield dict(zip(header, row, strict=True))
 
 
 def _holds_columns(root: Outline) -> bool:

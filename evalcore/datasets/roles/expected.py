@@ -249,6 +249,10 @@ def _implied(sheet: Worksheet) -> Column | None:
         if column.filled and not is_a_mark:
             return column
     is_graded = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
+    if not outputs and not is_graded and not sheet.columns.model:
+        for column in sheet.named(["code", "sql"]):
+            if sheet.input and column.position > sheet.input.position and column.is_written_out:
+                return column
     has_source_text = sheet.input is not None and not sheet.input.says(vocabulary.INPUT)
     if has_source_text and not is_graded and not sheet.columns.model:
         for column in sheet.named(["summary", "highlights", "translation"]):

@@ -64,7 +64,7 @@ def find_unnamed_input(sheet: Worksheet, *, needs_input: bool) -> None:
 def _may_be_input(sheet: Worksheet, column: Column) -> bool:
     if column.folded in (*header_names.EXPECTED, *header_names.CLEAR_MODEL):
         return False
-    if sheet.columns.model and column.folded in ("text", "result"):
+    if sheet.columns.model and (column.folded in ("text", "result") or column.says({"model"})):
         return False
     if column.folded in header_names.MODEL and not column.is_written_out:
         return False
@@ -85,7 +85,7 @@ def _plainly_the_input(texts: list[Column]) -> Column | None:
         column
         for column in texts
         if column.says(vocabulary.VAGUE_INPUT) and not column.says(NOT_A_QUESTION)
-    ] or [column for column in texts if column.folded in _SOURCE_NAMES]
+    ] or [column for column in texts if column.folded.removesuffix("text") in _SOURCE_NAMES]
     if len(named) == 1 and named[0].length > 15:
         return named[0]
     return None

@@ -5,7 +5,7 @@ from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import NOT_AN_UNNAMED_OUTPUT, gives_expected_answers
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
-from evalcore.records.text import listing
+from evalcore.records.text import fold, listing
 
 _LONG_TEXT = 300
 
@@ -33,7 +33,7 @@ def _unnamed(sheet: Worksheet, contexts: list[Column]) -> list[Column]:
         column
         for column in sheet.free
         if not column.says(NOT_AN_UNNAMED_OUTPUT)
-        and column.folded not in header_names.EXPECTED
+        and fold(column.name.rpartition(".")[2]) not in header_names.EXPECTED
         and column not in contexts
     ]
 
@@ -100,7 +100,8 @@ def ask_about_unsent_text(sheet: Worksheet, contexts: list[Column]) -> None:
     if contexts or sheet.columns.having("context") or not sheet.is_open("context"):
         return
     for column in _unnamed(sheet, contexts):
-        if not column.is_written_out or column.is_nested or sheet.input.share_holding(column) > 0.5:
+        overlap = max(sheet.input.share_holding(column), column.share_holding(sheet.input))
+        if not column.is_written_out or column.is_nested or overlap > 0.5:
             continue
         leads_in = column.position < sheet.input.position and column.length > sheet.input.length
         if leads_in or column.length > _LONG_TEXT:

@@ -14,7 +14,7 @@ INSTRUCTION = _words("instruction instructions")
 OUTPUT = _words(
     """output outputs response responses completion completions prediction predictions predicted
     pred preds generation generations generated gen actual reply replies answer answers ans resp
-    resps antwort ausgabe respuesta réponse"""
+    resps sampled antwort ausgabe respuesta réponse"""
 )
 FILLER = _words("model llm ai text content raw full final the of from by for s is value")
 """Words that can stand beside an output's or a score's name, and do not tell models apart."""
@@ -40,12 +40,12 @@ ABOUT = _words(
     """token tokens time timestamp ms latency length len id ids type types format cost confidence
     prob probs probability logprob logprobs count status date index indexes indices idx position
     offset start end span number num no nr url urls link category language lang template version
-    name hash words chars size level difficulty tag tags metadata meta role at file path title"""
+    name hash words chars size level difficulty tag tags metadata meta role at file path title fn fns"""
 )
 """Words that make a name such as "output_tokens" a fact about a text, and not the text."""
 REMARK = _words(
     """note notes comment comments description explanation explanations rationale reason reasons
-    reasoning thinking thought thoughts cot justification critique feedback analysis review hint
+    reasoning thinking thought thoughts cot justification critique critiques feedback analysis review hint
     why evidence support supporting facts source sources citation citations keywords rubric criteria
     topic subject test tests judge judgment judgement evaluation eval lecture"""
 )
@@ -67,7 +67,7 @@ VAGUE_SCORE = _words(
 NOT_SCORE = _words(
     """difficulty level confidence priority max maximum min possible threshold weight count length
     len token tokens id index idx year number num temperature seed turn round trial repeat epoch
-    sample split fold version retrieval time cost order complexity verbosity latency duration
+    sample split fold version retrieval time cost order agreement complexity verbosity latency duration
     elapsed ms seconds usd price exception"""
 )
 PERSON = _words(

@@ -18,7 +18,7 @@ from evalcore.reports.sentences.caveats import (
     overlap_text,
     rescored_note,
 )
-from evalcore.reports.sentences.file_scores import disagreement_sentences
+from evalcore.reports.sentences.file_scores import disagreement_sentences, opposite_scores_sentence
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.preferences import compared_preference, describe_pairwise, wins_text
 
@@ -32,6 +32,8 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
+    if opposite := opposite_scores_sentence(facts.figures):
+        verdict = f"{verdict} {opposite}"
     return facts.figures.replace(verdict=verdict, notes=notes, pairwise=pairwise)
 
 

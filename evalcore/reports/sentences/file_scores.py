@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_disagreement import FileDisagreement
 from evalcore.records.hints import Hint
 from evalcore.records.scoring import Scoring
@@ -41,3 +42,20 @@ def disagreement_sentences(by_model: Mapping[str, FileDisagreement]) -> tuple[st
         f"To go by {columns} instead, score the answers again with the file's own score as the "
         f"scorer ({Hint.FILE_SCORER}).",
     )
+
+
+def opposite_scores_sentence(comparison: Comparison) -> str:
+    """Name the file's other scores on which the model that loses the verdict is clearly ahead."""
+    if comparison.winner is None or comparison.units is None:
+        return ""
+    opposite = []
+    for name, gap in comparison.scorers.items():
+        if gap.units and gap.ci:
+            low, high = gap.ci
+            is_loser_ahead = low > 0 if comparison.winner == "a" else high < 0
+            if is_loser_ahead:
+                opposite.append(name)
+    if not opposite:
+        return ""
+    loser = comparison.b if comparison.winner == "a" else comparison.a
+    return f"But {loser.model} is better on the file's {listing(opposite)}."
