@@ -22,7 +22,6 @@ _PASSAGE_NAMES = "text input body content table schema sentence sentence1 histor
 """The names of a text that is the input on its own, and the context beside a question."""
 _SECOND_HALVES = "hypothesis sentence2 claim ctx goal".split()
 """The names that benchmarks give to what is asked about a premise or a first sentence."""
-_ASSESSING = r".*\b(?:judge|evaluat|assess).*"
 _NOT_A_CONTEXT = (
     vocabulary.ABOUT
     | vocabulary.SCORE
@@ -122,7 +121,7 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
             # The whole prompt is what a model was sent. Where it differs by model, it is not the case.
             differs_by_model = _distinct(sheet, whole) > _distinct(sheet, part) * 1.5
             is_long = bool(sheet.named(header_names.CLEAR_MODEL))
-            is_a_judges = _is_a_judges_prompt(sheet, whole, part)
+            is_a_judges = _is_a_judges_prompt(sheet, whole)
             sheet.give(part if is_a_judges or (differs_by_model and is_long) else whole, "input")
             return
     for fixed, question in ((first, rival), (rival, first)):
@@ -152,12 +151,9 @@ def _choose_among(sheet: Worksheet, candidates: list[Column]) -> None:
     )
 
 
-def _is_a_judges_prompt(sheet: Worksheet, prompt: Column, question: Column) -> bool:
-    """Whether a prompt quotes the answers, or asks to assess them where the question does not."""
-    answers = written_out_answers(sheet)
-    if any(prompt.share_holding(column) > 0.9 for column in answers):
-        return True
-    return bool(answers) and prompt.share(_ASSESSING) > 0.9 > question.share(_ASSESSING)
+def _is_a_judges_prompt(sheet: Worksheet, prompt: Column) -> bool:
+    """Whether a prompt quotes the answers, and so cannot be what produced them."""
+    return any(prompt.share_holding(column) > 0.9 for column in written_out_answers(sheet))
 
 
 def _distinct(sheet: Worksheet, column: Column) -> int:
