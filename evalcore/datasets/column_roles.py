@@ -12,6 +12,7 @@ from evalcore.datasets.roles import (
     options,
     outputs,
     question,
+    raters,
     scores,
     titles,
     unnamed_input,
@@ -79,7 +80,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     unnamed_texts.find_unnamed_outputs(sheet, contexts)
     unnamed_texts.ask_about_unsent_text(sheet, contexts)
     details.find_contexts(sheet, contexts)
-    scores.find_choices(sheet)
+    raters.find_choices(sheet)
     scores.find_scores(sheet)
     titles.apply_title(sheet)
     details.find_errors_and_measures(sheet)

@@ -52,7 +52,10 @@ _NOT_OUTPUT = re.compile(
     r"|index|indexes|indices|idx|position|offset)(?:$|[\W_])"
 )
 """The words that make a name such as "output_tokens" or "expected_answer" something else."""
-_NUMBERED_EXPECTED = re.compile(r"(?:expected|reference|accepted)(?:answer|output)?\d+")
+_NUMBERED_EXPECTED = re.compile(
+    r"(?:expected|reference|accepted)(?:answer|output)?\d+"
+    r"|(?:best|correct|gold|ideal)answer\d+"
+)
 _KNOWN = {*INPUT, *EXPECTED, *ID, "model", "category"}
 
 CHECK = re.compile(r"__expected\d*", re.IGNORECASE)

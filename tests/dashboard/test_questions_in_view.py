@@ -14,7 +14,7 @@ def test_a_new_run_shows_its_first_prompt(app, workspace, server):
     app.fill("Address of the compatible server", server.url)
     assert "A. Bat" in app.text
     app.fill("Prompt template", "Answer: {input}")
-    assert "leaves out the options" in app.text
+    assert "does not place the options" in app.text
     assert "--prompt" not in app.text
     assert not server.seen
 

@@ -16,6 +16,9 @@ _NOTE = re.compile(
     r"|/ ?\d+|out of \d+)$",
     re.IGNORECASE,
 )
+_SIDE = (
+    r"[012ab](?:\.0)?|tie|garbage|(?:model|answer|response).?[ab12]|left|right|[ab] ?[<=>]+ ?[ab]"
+)
 _FLAGS = frozenset("true false yes no y n 0 1 0.0 1.0".split())
 _MISSING = frozenset(["", "nan", "n/a", "null", "none", "-"])
 
@@ -114,10 +117,7 @@ class Column:
     @property
     def may_choose_a_side(self) -> bool:
         """Whether its cells are those with which a rater chooses between two answers."""
-        return (
-            self.share(r"[012ab](?:\.0)?|tie|garbage|model.?[ab12]|left|right|[ab] ?[<=>]+ ?[ab]")
-            > 0.9
-        )
+        return self.share(_SIDE) > 0.9
 
     @cached_property
     def holds_scores(self) -> bool:

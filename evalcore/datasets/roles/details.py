@@ -94,7 +94,7 @@ def _measure_role(column: Column) -> Role | None:
         {"min", "minutes", "hours", "days", "ns", "us"}
     ):
         return None
-    if column.says({"ms", "millis", "milliseconds"}):
+    if column.says({"ms", "millis", "milliseconds"}) or amounts[0][1] == "ms":
         return "milliseconds"
     if column.says({"s", "sec", "secs", "seconds"}) or amounts[0][1] or typical < 30:
         return "seconds"

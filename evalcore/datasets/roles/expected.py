@@ -7,7 +7,13 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.models import has_model_column
-from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic, written_out_answers
+from evalcore.datasets.roles.outputs import named_like_outputs, shares_topic
+from evalcore.datasets.roles.vague_answers import (
+    ask_about_ideal_answer,
+    is_graded,
+    take_label,
+    take_plain_answer,
+)
 from evalcore.datasets.roles.worksheet import Worksheet, each_as, no_expected_answers
 
 _NOT_EXPECTED = (
@@ -19,7 +25,7 @@ _NOT_EXPECTED = (
     | vocabulary.PREDICTED
     | {"is", "tools", "doc"}
 )
-_VERDICTS = r"pass(?:ed)?|fail(?:ed)?|(?:good|bad|(?:in)?correct|right|wrong)(?: answer)?"
+_LABEL_NAMES = "label labels class solution solutions lsolutions canonicalsolution".split()
 _LINK = r"(?:https?://|www\.)\S+|\S+\.(?:pdf|docx?|html?|md|txt|com|org|example)\b\S*"
 _ANSWER_ITSELF = vocabulary.OUTPUT | {"reference", "truth", "gold", "target", "expected"}
 
@@ -32,31 +38,19 @@ def find_expected(sheet: Worksheet) -> None:
     answers = sheet.named(header_names.PLAIN_ANSWER)
     if answers and not answers[0].filled and sheet.columns.having("option"):
         sheet.give(answers.pop(0), "other")  # AGIEval leaves it blank where it has a "label".
+    if clear and answers and len(clear[0].filled) * 2 < len(answers[0].filled):
+        # A "correct_answer" that is mostly blank is a note on a few wrong ones.
+        sheet.give(clear.pop(0), "other")
     if clear:
         _choose_among(sheet, clear)
     elif answers:
-        _take_plain_answer(sheet, answers[0])
-    elif labels := sheet.named(["label", "labels", "class", "solution", "canonicalsolution"]):
-        _take_label(sheet, labels[0])
+        take_plain_answer(sheet, answers[0])
+    elif labels := sheet.named(_LABEL_NAMES):
+        take_label(sheet, labels[0])
     elif column := _implied(sheet):
         sheet.give(column, "expected")
     else:
-        _ask_about_model_answer(sheet)
-
-
-def _ask_about_model_answer(sheet: Worksheet) -> None:
-    """To a teacher, the model answer is the ideal one."""
-    outputs = named_like_outputs(sheet)
-    with_model = [column for column in outputs if column.says({"model"})]
-    if len(outputs) < 2 or [column.folded for column in with_model] != ["modelanswer"]:
-        return
-    sheet.ask(
-        f"Is “{with_model[0].name}” the ideal answer, or one that a model gave?",
-        [
-            sheet.reading("The ideal answer", (with_model[0], "expected")),
-            no_expected_answers("One that a model gave"),
-        ],
-    )
+        ask_about_ideal_answer(sheet)
 
 
 def _clearly_named(sheet: Worksheet) -> list[Column]:
@@ -121,6 +115,11 @@ def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
     lists_wrong_answers = any(column.is_text for column in sheet.saying({"incorrect"}))
     if has_other_outputs or lists_wrong_answers or first.share(_LINK) > 0.5:
         rivals += sheet.named(header_names.PLAIN_ANSWER)
+    if first.folded in ("ref", "reference", "references") and not rivals and _holds_links(first):
+        sheet.ask(
+            f"“{first.name}” holds links. Are they the answers that are expected?",
+            [sheet.reading("Yes", (first, "expected")), no_expected_answers("No")],
+        )
     for rival in rivals:
         if not rival.filled or _agree(first, rival):
             sheet.give(rival, "other")
@@ -139,6 +138,10 @@ def _choose_among(sheet: Worksheet, clear: list[Column]) -> None:
         )
 
 
+def _holds_links(column: Column) -> bool:
+    return column.share(r"""\[?['"]?https?://.*""") > 0.5
+
+
 def _differs_by_model(sheet: Worksheet, column: Column) -> bool:
     return sheet.is_open("output") and has_model_column(sheet) and sheet.varies_within_cases(column)
 
@@ -148,86 +151,6 @@ def _agree(one: Column, other: Column) -> bool:
     if max(one.share_holding(other), other.share_holding(one)) > 0.8:
         return True
     return one.is_key != other.is_key and not one.share(_LINK)
-
-
-def _take_plain_answer(sheet: Worksheet, answer: Column) -> None:
-    """Settle a column that is just called "answer". Beside a model or a grade, it is an output."""
-    others = [column for column in named_like_outputs(sheet) if column is not answer]
-    has_outputs = bool(others or sheet.outputs) or any(
-        vocabulary.names_a_model(column.name) for column in sheet.free
-    )
-    if has_outputs or not sheet.is_open("output"):
-        sheet.give(answer, "expected")
-        return
-    if not sheet.input or has_model_column(sheet):
-        return
-    scores = [
-        column
-        for column in sheet.saying(vocabulary.SCORE, but_not=vocabulary.NOT_SCORE)
-        if column.holds_scores and not column.says({"points", "marks", "grade", "rank"})
-    ]
-    is_graded = bool(scores or sheet.chosen.having("score", "grade"))
-    has_retrieved = bool(sheet.saying({"retrieved", "contexts"}))
-    if (is_graded and not answer.is_key) or (has_retrieved and answer.is_prose):
-        return
-    grades = [
-        column
-        for column in sheet.named(["grade", "mark", "marks", "points"])
-        if column.holds_scores
-    ]
-    if grades and answer.is_written_out and grades[0].position == answer.position + 1:
-        return
-    if grades and answer.is_written_out:
-        sheet.ask(
-            f"Is “{answer.name}” the answer that is expected, or the one that “{grades[0].name}” grades?",
-            [
-                sheet.reading("The expected answer", (answer, "expected")),
-                sheet.reading("A model's answer", (answer, "output"), (grades[0], "score")),
-            ],
-        )
-    sheet.give(answer, "expected")
-
-
-def _take_label(sheet: Worksheet, label: Column) -> None:
-    """Settle a "label" or a "solution". A label can also grade an answer, or choose between two."""
-    outputs = written_out_answers(sheet)
-    if not sheet.input and not named_like_outputs(sheet) and not outputs:
-        return  # With no question and no answer, a label can only be a grade.
-    if label.share(r"\w+ answer") > 0.5 and label.holds_scores:
-        return  # "Correct Answer" is what a grader says, also beside answers of one word.
-    if not label.says({"solution"}) and not sheet.columns.having("option"):
-        if len(outputs) == 2 and label.may_choose_a_side:
-            if label.share(r"[012ab](?:\.0)?") < 1:
-                return  # "tie" and "A>B" can only be choices.
-            _ask_about_side(sheet, label, outputs)
-        if len(outputs) == 1 and label.holds_scores:
-            if label.share(_VERDICTS) > 0.9 or sheet.varies_within_cases(label):
-                return
-            if outputs[0].share_holding(label) < 0.3:
-                _ask_about_label(sheet, label)
-    sheet.give(label, "expected")
-
-
-def _ask_about_side(sheet: Worksheet, label: Column, outputs: list[Column]) -> None:
-    if all(output.length < 300 and output.share_holding(label) > 0.5 for output in outputs):
-        return  # The answers themselves state such labels.
-    sheet.ask(
-        f"Is “{label.name}” the answer that is expected, or does it say which answer is better?",
-        [
-            sheet.reading("The expected answer", (label, "expected")),
-            sheet.reading("It says which answer is better", (label, "grade")),
-        ],
-    )
-
-
-def _ask_about_label(sheet: Worksheet, label: Column) -> None:
-    sheet.ask(
-        f"Is “{label.name}” the answer that is expected, or a grade of the answer that was given?",
-        [
-            sheet.reading("The expected answer", (label, "expected")),
-            sheet.reading("A grade of the answer", (label, "score")),
-        ],
-    )
 
 
 def _implied(sheet: Worksheet) -> Column | None:
@@ -248,13 +171,13 @@ def _implied(sheet: Worksheet) -> Column | None:
         is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
         if column.filled and not is_a_mark:
             return column
-    is_graded = any(column.holds_scores for column in sheet.saying(vocabulary.SCORE))
-    if not outputs and not is_graded and not sheet.columns.model:
+    has_scores = is_graded(sheet)
+    if not outputs and not has_scores and not sheet.columns.model:
         for column in sheet.named(["code", "sql"]):
             if sheet.input and column.position > sheet.input.position and column.is_written_out:
                 return column
     has_source_text = sheet.input is not None and not sheet.input.says(vocabulary.INPUT)
-    if has_source_text and not is_graded and not sheet.columns.model:
+    if has_source_text and not has_scores and not sheet.columns.model:
         for column in sheet.named(["summary", "highlights", "translation"]):
             return column
     # Beside "generated_summary", the plain "summary" is the one that a person wrote.

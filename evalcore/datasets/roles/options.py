@@ -21,6 +21,8 @@ def find_options(sheet: Worksheet) -> None:
         lists = sheet.named(["possibleanswers", "candidateanswers", "candidates", "answerlist"])
     wrong = sheet.saying(vocabulary.WRONG, but_not=vocabulary.ABOUT | vocabulary.REMARK)
     distractors = [column for column in wrong if column.words[-1].isdigit()]
+    if any(header_names.is_numbered_expected(column.name) for column in sheet.free):
+        distractors = []  # With several right answers, the wrong ones are examples and not options.
     if lists:
         # ARC has "choices.text" and "choices.label", which go together.
         parent = lists[0].name.rpartition(".")[0]

@@ -75,6 +75,8 @@ def _may_be_output(column: Column) -> bool:
         return False
     if column.words[-1:] == ("model",) and all(map(vocabulary.names_a_model, column.values)):
         return False  # "response_model" says who answered.
+    if column.says({"better", "preferred", "winning"}) and not column.is_prose:
+        return False
     objections = _NOT_AN_OUTPUT.intersection(column.words)
     if column.words[:1] in (("is",), ("has",), ("was",), ("does",)):
         return False
@@ -168,11 +170,25 @@ def _without_extracts(sheet: Worksheet, found: list[Column]) -> list[Column]:
             for other in (*sheet.outputs, *found)
             if other is not column and model_words(other) == model_words(column)
         ]
-        if any(_is_extract(column, other) for other in same_model):
+        is_derived = any(_is_derived(sheet, column, other) for other in (*sheet.outputs, *found))
+        if is_derived or any(_is_extract(column, other) for other in same_model):
             sheet.give(column, "other")
         else:
             kept.append(column)
     return kept
+
+
+def _is_derived(sheet: Worksheet, column: Column, output: Column) -> bool:
+    """Whether a column such as "response_truncated" or "answer1_label" is made from an output."""
+    if not set(output.words) < set(column.words) or not output.is_written_out:
+        return False
+    if column.is_nested != output.is_nested:
+        return True
+    if not column.is_written_out:
+        return sheet.expected is None or column.share_holding(sheet.expected) < 0.1
+    return output.share_holding(column) > 0.9 > output.share_equal(column) or column.says(
+        {"truncated"}
+    )
 
 
 def _is_extract(column: Column, whole: Column) -> bool:

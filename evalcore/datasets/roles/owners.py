@@ -59,7 +59,9 @@ def _owner_by_name(column: Column, outputs: list[Column]) -> Ownership | None:
 
 
 def _full_names(output: Column, outputs: list[Column]) -> list[str]:
-    return ["".join(model_words(output))]
+    """A model's name as a header may spell it. "OpenAI" and "llm_text" need their small words."""
+    every_word = (word for word in output.words if word not in vocabulary.OUTPUT | {"text"})
+    return ["".join(every_word), "".join(model_words(output))]
 
 
 def _telling_words(output: Column, outputs: list[Column]) -> list[str]:

@@ -12,7 +12,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Flag, Hint
 
 _MOST_CHOICES = 12
-_SOURCE_NAMES = "article document source src passage dialogue review content".split()
+_SOURCE_NAMES = "article document source src passage dialogue review content original".split()
 """The names of a text that is to be summarised, translated or classified."""
 _NUMBERING_NAMES = (
     "question case item task example test questionnumber questionno q idx index".split()

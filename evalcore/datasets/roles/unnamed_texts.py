@@ -40,7 +40,7 @@ def _unnamed(sheet: Worksheet, contexts: list[Column]) -> list[Column]:
 
 def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
     """Whether a column often gives the expected answer, or is prose like the other answers."""
-    if sheet.input and column.is_text and column.share_holding(sheet.input) > 0.9:
+    if sheet.input and column.is_written_out and _overlap(sheet.input, column) > 0.9:
         return False
     if expected := sheet.expected:
         if gives_expected_answers(sheet, column):
@@ -54,6 +54,11 @@ def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
     if sheet.outputs:
         return column.is_prose and any(_are_alike([column, other]) for other in sheet.outputs)
     return column.is_prose
+
+
+def _overlap(one: Column, other: Column) -> float:
+    """How often one of two columns holds the other's text."""
+    return max(one.share_holding(other), other.share_holding(one))
 
 
 def _is_always_right(sheet: Worksheet, column: Column) -> bool:
@@ -100,8 +105,7 @@ def ask_about_unsent_text(sheet: Worksheet, contexts: list[Column]) -> None:
     if contexts or sheet.columns.having("context") or not sheet.is_open("context"):
         return
     for column in _unnamed(sheet, contexts):
-        overlap = max(sheet.input.share_holding(column), column.share_holding(sheet.input))
-        if not column.is_written_out or column.is_nested or overlap > 0.5:
+        if not column.is_written_out or column.is_nested or _overlap(sheet.input, column) > 0.5:
             continue
         leads_in = column.position < sheet.input.position and column.length > sheet.input.length
         if leads_in or column.length > _LONG_TEXT:

@@ -61,7 +61,7 @@ SCORE = _words(
     rank perplexity wer cer solved resolved acceptable factual bewertung punkte puntuación"""
 )
 VAGUE_SCORE = _words(
-    "result label judgment judgement eval evaluation good ok valid metric feedback"
+    "result label judge judgment judgement eval evaluation good ok valid metric feedback"
 )
 """Words that mean a score only if the cells and the neighbouring columns agree."""
 NOT_SCORE = _words(

@@ -90,6 +90,7 @@ _VOCABULARIES = (
     Vocabulary(_PASS_OR_FAIL),
     Vocabulary(_PASS_OR_FAIL | _YES_OR_NO | {"x": 0}),
     Vocabulary({"p": 1, "f": 0}),
+    Vocabulary({"o": 1, "x": 0}),  # The tick and the cross of Korea and Japan.
     Vocabulary({"c": 1, "p": 0.5, "i": 0, "n": 0}),  # Inspect: correct, partial, incorrect, none.
     _steps("poor, bad", "fair, ok, okay, average, acceptable, neutral", "good", "excellent, great"),
     _steps("poor, bad", "fair, ok, okay, average", "good", "very good", "excellent, great"),

@@ -79,7 +79,12 @@ OPENCOMPASS = ToolFormat(
     name="OpenCompass's predictions",
     tool="OpenCompass",
     keys=("origin_prompt", "prediction"),
-    fields={"id": "id", "input": _opencompass_prompt, "expected": "gold", "output": "prediction"},
-    metadata=(keys_except("origin_prompt"),),
+    fields={
+        "id": "id",
+        "input": _opencompass_prompt,
+        "expected": "gold || refr",
+        "output": "prediction",
+    },
+    metadata=(keys_except("origin_prompt", "gold", "refr"),),
     guessed=("expected", "model", "score"),
 )
