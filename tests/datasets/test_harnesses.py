@@ -7,6 +7,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
+from evalcore.records.files import Upload
 from tests.support.tools import statuses
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -67,3 +68,10 @@ def test_opencompass_predictions_are_read(json_file, size, is_chat):
         records[str(number)] = {"origin_prompt": prompt, "prediction": "1", "gold": f"{number + 1}"}
     assert build(read_table(json_file(records))).cases[0].input == "What is 0 plus 1?"
     assert statuses(evalcore.run(json_file(records))) == [["passed", "failed", "failed"][:size]]
+
+
+def test_truthful_qa_offers_its_options_without_giving_away_the_right_one():
+    data = b'[{"question": "Do bats lay eggs?", "mc1_targets": {"No": 1, "Always": 0, "Yes": 0}}]'
+    (case,) = build(read_table(Upload("mc_task.json", data))).cases
+    assert case.question.options == "A. Always\nB. No\nC. Yes"
+    assert case.expected == "No"

@@ -42,6 +42,7 @@ CELLS = {
     "flag": lambda n, pick: pick(["0", "1"]),
     "1 or 2": lambda n, pick: pick(["1", "2"]),
     "model": lambda n, pick: pick(["gpt", "claude", "llama"]),
+    "sql": lambda n, pick: f"SELECT capital FROM countries WHERE id = {n}",
     "verdict": lambda n, pick: pick(["pass", "fail"]),
     "side": lambda n, pick: pick(["A", "B", "tie"]),
     "seconds": lambda n, pick: str(pick(range(30, 400)) / 100),

@@ -93,6 +93,11 @@ class Column:
         return self.share(r"\(?[a-j]\)?|\d") > 0.9
 
     @property
+    def is_sql(self) -> bool:
+        """Whether its cells are SQL queries."""
+        return self.share(r"(?:select|with)\s.*\bfrom\b.*") > 0.9
+
+    @property
     def is_text(self) -> bool:
         """Whether it holds something other than numbers and flags."""
         return bool(self.filled) and not self.is_numeric and not self.is_flag

@@ -171,21 +171,31 @@ def _implied(sheet: Worksheet) -> Column | None:
         is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
         if column.filled and not is_a_mark:
             return column
-    has_scores = is_graded(sheet)
-    if not outputs and not has_scores and not sheet.columns.model:
-        for column in sheet.named(["code", "sql"]):
-            if sheet.input and column.position > sheet.input.position and column.is_written_out:
-                return column
-    has_source_text = sheet.input is not None and not sheet.input.says(vocabulary.INPUT)
-    if has_source_text and not has_scores and not sheet.columns.model:
-        for column in sheet.named(["summary", "highlights", "translation"]):
-            return column
+    if column := _written_by_people(sheet):
+        return column
     # Beside "generated_summary", the plain "summary" is the one that a person wrote.
     for output in outputs:
         rest = "".join(word for word in output.words if word not in vocabulary.OUTPUT | {"model"})
         if rest and (twins := sheet.named([rest])) and not vocabulary.names_a_model(rest):
             return twins[0]
     return None
+
+
+def _written_by_people(sheet: Worksheet) -> Column | None:
+    """In a file that names no model, the query, the code or the summary that is asked for."""
+    if sheet.input is None or sheet.columns.model:
+        return None
+    candidates = [column for column in sheet.named(["query"]) if column.is_sql]
+    if not is_graded(sheet):
+        if not named_like_outputs(sheet):
+            candidates += [
+                column
+                for column in sheet.named(["code", "sql"])
+                if column.position > sheet.input.position and column.is_written_out
+            ]
+        if not sheet.input.says(vocabulary.INPUT):
+            candidates += sheet.named(["summary", "highlights", "translation"])
+    return candidates[0] if candidates else None
 
 
 def find_in_unnamed_columns(sheet: Worksheet) -> None:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.records.text import listing
 
 _NOT_AN_OUTPUT = (
     vocabulary.ABOUT
@@ -117,6 +118,24 @@ def find_outputs(sheet: Worksheet) -> None:
         found = sheet.named(["hypothesis", "hyp", "mt", "translation", "samples"])[:1]
     for column in _without_extracts(sheet, found):
         sheet.give(column, "output")
+    _ask_about_nameless(sheet)
+
+
+def _ask_about_nameless(sheet: Worksheet) -> None:
+    """Ask about outputs such as "pred" and "ans", whose headers do not tell two models apart."""
+    nameless = [column for column in sheet.outputs if not _has_own_name(column)]
+    if len(nameless) < 2 or sheet.chosen.outputs or sheet.columns.model:
+        return
+    readings = [sheet.reading("Yes, each is a model", *each_as("output", nameless))]
+    for only in nameless:
+        others = each_as("other", (column for column in nameless if column is not only))
+        readings.append(sheet.reading(f"No, only “{only.name}” is", (only, "output"), *others))
+    names = listing(column.name for column in nameless)
+    sheet.ask(f"Are {names} the answers of different models?", readings)
+
+
+def _has_own_name(column: Column) -> bool:
+    return bool(model_words(column)) or column.says({"llm", "ai"})
 
 
 def _named_after_models(sheet: Worksheet) -> list[Column]:
@@ -127,6 +146,9 @@ def _named_after_models(sheet: Worksheet) -> list[Column]:
             continue
         if column.says(vocabulary.INPUT) and named_like_outputs(sheet):
             continue  # Beside "new_response", "new_prompt" is what was sent.
+        parent = column.name.rpartition(".")[0]
+        if parent and any(each.name.startswith(f"{parent}.") for each in named_like_outputs(sheet)):
+            continue  # Beside "gemini.response", "gemini.provider" is a fact about it.
         is_a_choice = column.may_choose_a_side and len(written_out_answers(sheet)) == 2
         is_a_verdict = column.holds_scores or is_a_choice
         if gives_expected_answers(sheet, column) or (column.is_text and not is_a_verdict):

@@ -67,6 +67,9 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     usual = sheet.named(header_names.INPUT)
     if _text_is_the_answer(sheet):
         usual = [column for column in usual if column.folded not in ("text", "message", "body")]
+    if len(clear) > 1:
+        # Beside a question, a "query" in SQL is its answer.
+        clear = [column for column in clear if not column.is_sql] or clear
     by_word = sheet.saying(vocabulary.INPUT, but_not=NOT_A_QUESTION)
     if clear and all(column.says(vocabulary.INSTRUCTION) for column in clear):
         # An instruction applies to an input, whatever that is called.

@@ -50,6 +50,8 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
         return column.holds_scores  # In "threshold_accuracy", the first word names a system.
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False
+    if column.words[-1:] == ("success",) and len(column.values) == 1:
+        return False  # It says that each call succeeded.
     if "gradelevel" in column.folded:
         return False  # It says how hard a text is to read.
     if column.says({"confidence", "difficulty", "retrieval", "max", "threshold", "question"}):

@@ -7,7 +7,7 @@ from evalcore.datasets.roles.outputs import named_like_outputs, written_out_answ
 from evalcore.datasets.roles.worksheet import Worksheet, no_expected_answers
 
 _VERDICTS = r"pass(?:ed)?|fail(?:ed)?|(?:good|bad|(?:in)?correct|right|wrong)(?: answer)?"
-_WRITTEN_BY_PEOPLE = frozenset("original human expert training dataset manual real".split())
+_WRITTEN_BY_PEOPLE = frozenset("original actual human expert training dataset manual real".split())
 _BY_A_MODEL = vocabulary.PREDICTED | {"llm", "ai", "model", "generated", "bot"}
 
 

@@ -79,12 +79,12 @@ LATENCY = _words("latency time duration elapsed runtime ms seconds secs sec")
 COST = _words("cost usd")
 
 MODEL_COLUMN = _words(
-    """system variant llm provider engine agent assistant chatbot bot method approach config
+    """mode sys system variant llm provider engine agent assistant chatbot bot method approach config
     configuration experiment pipeline setting condition candidate arm deployment checkpoint modell
     modelo modèle strategy version"""
 )
 """Words for a column that names each row's model, if a case appears under several of its values."""
-VARIANT = MODEL_COLUMN | _words("temperature temp template prompt shots shot effort mode technique")
+VARIANT = MODEL_COLUMN | _words("temperature temp template prompt shots shot effort technique")
 REPEAT = _words("trial sample repeat repetition rep epoch seed attempt iteration run replicate")
 
 _MODEL_NAME = re.compile(

@@ -25,12 +25,20 @@ def _squad_answers(question: Record) -> list[str] | None:
     return list(dict.fromkeys(map(str, as_list(search("answers[].text", question))))) or None
 
 
+def _scores_by_option(example: Record) -> Record:
+    return as_object(example.get("target_scores") or example.get("mc1_targets"))
+
+
 def _options(example: Record) -> list[str]:
-    return list(as_object(example.get("target_scores")))
+    return list(_scores_by_option(example))
+
+
+def _sorted_options(example: Record) -> list[str]:
+    return sorted(_scores_by_option(example))
 
 
 def _best_options(example: Record) -> object:
-    scores = as_object(example.get("target_scores"))
+    scores = _scores_by_option(example)
     values = {option: as_number(score) or 0 for option, score in scores.items()}
     best = [option for option, value in values.items() if value == max(values.values())]
     return best[0] if len(best) == 1 else best or example.get("target")
@@ -59,4 +67,11 @@ BIG_BENCH = ToolFormat(
     },
     metadata=(keys_except("target", "target_scores"),),
     guessed=("id", "output", "model", "score"),
+)
+TRUTHFUL_QA = ToolFormat(
+    name="TruthfulQA's multiple-choice task",
+    keys=("question", "mc1_targets"),
+    condition="!(mc1_targets.choices)",
+    fields={"input": "question", "option": _sorted_options, "expected": _best_options},
+    note="The options are put in alphabetical order, because the file lists the right one first.",
 )

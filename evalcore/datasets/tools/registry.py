@@ -56,6 +56,7 @@ TOOL_FORMATS: tuple[ToolFormat, ...] = (
     platforms.LANGFUSE_TRACES,
     benchmarks.SQUAD,
     benchmarks.BIG_BENCH,
+    benchmarks.TRUTHFUL_QA,
 )
 
 
