@@ -104,7 +104,7 @@ def _drop_what_does_not_fit(sheet: Worksheet) -> None:
     repeats_in_pairs = bool(columns.having("model")) and len(ids) < rows
     numbers_rows = False
     if sheet.columns.model and columns.input and len(ids) == rows:
-        numbers_rows = rows >= 2 * len(set(sheet.table.values(columns.input)))
+        numbers_rows = sheet.varies_within_cases(sheet[sheet.columns.model])
     if repeats_in_pairs or numbers_rows:
         sheet.give(sheet[columns.id], "other")
 

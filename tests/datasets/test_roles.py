@@ -285,3 +285,15 @@ def test_what_a_header_or_a_title_says_of_the_scale_holds_and_is_no_part_of_a_mo
     (scale,) = dataset.scores.values()
     assert (dataset.outputs, scale.lower_is_better) == (("GPT", "Claude"), lower_is_better)
     assert high in (None, scale.high)
+
+
+def test_an_id_of_each_row_does_not_keep_models_apart_when_some_skipped_a_case():
+    text = "id,question,model,response\n1,Why?,a,So\n2,Why?,b,Thus\n3,How?,a,Like so\n"
+    first, _ = build(read_table(Upload("f.csv", text.encode()))).cases
+    assert first.outputs == {"a": "So", "b": "Thus"}
+
+
+def test_answers_that_are_keyed_by_model_are_outputs_and_not_expected():
+    line = b'{"query": "Why?", "answers": {"GPT-4": "It just is so.", "Claude": "Nobody knows."}}'
+    dataset = build(read_table(Upload("f.jsonl", line))).dataset
+    assert (dataset.columns.expected, dataset.outputs) == ("", ("answers.GPT-4", "answers.Claude"))

@@ -144,6 +144,9 @@ def _stays_whole(column: str, keys: Sequence[str], expected_keys: set[str]) -> b
     name = fold(column.rpartition(".")[2])
     if header_names.CHECK.fullmatch(column) or _WHOLE.search(name):
         return True
+    is_by_model = len(keys) > 1 and all(map(vocabulary.names_a_model, keys))
+    if (is_by_model and name == "answers") or ("score" in keys and column.startswith("metrics.")):
+        return False
     if any(marks <= set(keys) for marks in _MESSAGE_KEYS) or expected_keys.intersection(keys):
         return True
     if name in header_names.INPUT:
@@ -155,7 +158,6 @@ def _stays_whole(column: str, keys: Sequence[str], expected_keys: set[str]) -> b
         return name not in ("choices", "options") or not {"text", "label"} <= set(keys)
     if not header_names.is_output(column.rpartition(".")[2]) or _SEVERAL_OUTPUTS.search(name):
         return False
-    is_by_model = len(keys) > 1 and all(map(vocabulary.names_a_model, keys))
     folded = set(map(fold, keys))
     is_with_results = not folded.isdisjoint(_TEXT_KEYS) and any(map(_RESULT_KEY.search, folded))
     return not is_by_model and not is_with_results

@@ -15,6 +15,7 @@ from evalcore.datasets.roles.vague_answers import (
     take_plain_answer,
 )
 from evalcore.datasets.roles.worksheet import Worksheet, each_as, no_expected_answers
+from evalcore.records.text import fold
 
 _NOT_EXPECTED = (
     vocabulary.ABOUT
@@ -162,6 +163,12 @@ def _implied(sheet: Worksheet) -> Column | None:
         for column in outputs:
             if column.says({"actual"}):
                 return column
+    plain = sheet.named(["output"])
+    by_a_model = [
+        column for column in outputs if column.says(vocabulary.PREDICTED | {"model", "generated"})
+    ]
+    if plain and by_a_model and "instruction" in {fold(name) for name in sheet.table.columns}:
+        return plain[0]  # A fine-tuning file, to which a model's answers were added.
     key_names = (
         [*header_names.OPTION_KEY, "key"]
         if sheet.columns.having("option")
@@ -171,8 +178,8 @@ def _implied(sheet: Worksheet) -> Column | None:
         is_a_mark = bool(outputs) and column.folded == "correct" and column.holds_scores
         if column.filled and not is_a_mark:
             return column
-    if column := _written_by_people(sheet):
-        return column
+    if written := _written_by_people(sheet):
+        return written
     # Beside "generated_summary", the plain "summary" is the one that a person wrote.
     for output in outputs:
         rest = "".join(word for word in output.words if word not in vocabulary.OUTPUT | {"model"})

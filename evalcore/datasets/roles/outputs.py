@@ -130,6 +130,10 @@ def _ask_about_nameless(sheet: Worksheet) -> None:
     for only in nameless:
         others = each_as("other", (column for column in nameless if column is not only))
         readings.append(sheet.reading(f"No, only “{only.name}” is", (only, "output"), *others))
+    if not sheet.expected:
+        first, *later = nameless
+        label = f"No, “{first.name}” is the expected answer"
+        readings.append(sheet.reading(label, (first, "expected"), *each_as("output", later)))
     names = listing(column.name for column in nameless)
     sheet.ask(f"Are {names} the answers of different models?", readings)
 

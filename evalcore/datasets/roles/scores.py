@@ -50,7 +50,7 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
         return column.holds_scores  # In "threshold_accuracy", the first word names a system.
     if column.says(vocabulary.NOT_SCORE) and column.words[-1] not in ("score", "rating"):
         return False
-    if column.words[-1:] == ("success",) and len(column.values) == 1:
+    if column.words[-1:] == ("success",) and column.values == {"true"} and _has_other_scores(sheet):
         return False  # It says that each call succeeded.
     if "gradelevel" in column.folded:
         return False  # It says how hard a text is to read.
@@ -59,6 +59,10 @@ def _may_be_score(sheet: Worksheet, column: Column) -> bool:
     if maximum_of(column.name) is not None:
         return False
     return column.holds_scores or (column.is_numeric and column.says(vocabulary.SCORE))
+
+
+def _has_other_scores(sheet: Worksheet) -> bool:
+    return any(each.holds_scores for each in sheet.saying(vocabulary.SCORE, but_not={"success"}))
 
 
 def _is_in_a_grid(sheet: Worksheet, column: Column) -> bool:
@@ -154,7 +158,7 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
         if _is_named_as_score(column):
             name = owned[column].name if column in owned else ""
             sheet.give(column, _role_by_name(column), name=name)
-        elif column.says(vocabulary.PERSON):
+        elif column.says(vocabulary.PERSON | {"status"}):
             continue
         elif not sheet.outputs or column.position > sheet.outputs[0].position:
             unnamed.append(column)

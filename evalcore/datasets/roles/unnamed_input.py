@@ -85,8 +85,10 @@ def _plainly_the_input(texts: list[Column]) -> Column | None:
         column
         for column in texts
         if column.says(vocabulary.VAGUE_INPUT) and not column.says(NOT_A_QUESTION)
-    ] or [column for column in texts if column.folded.removesuffix("text") in _SOURCE_NAMES]
-    if len(named) == 1 and named[0].length > 15:
+    ]
+    named += [column for column in texts if column.folded.removesuffix("text") in _SOURCE_NAMES]
+    named = [column for column in dict.fromkeys(named) if column.length > 15]
+    if len(named) == 1:
         return named[0]
     return None
 

@@ -69,6 +69,10 @@ def ask_about_ideal_answer(sheet: Worksheet) -> None:
     doubtful = with_model if [column.folded for column in with_model] == ["modelanswer"] else []
     by_people = [column for column in outputs if column.says(_WRITTEN_BY_PEOPLE)]
     by_models = [c for c in outputs if c.says(_BY_A_MODEL) or vocabulary.names_a_model(c.name)]
+    if corrected := [
+        column for column in outputs if column.says({"revised", "corrected", "edited"})
+    ]:
+        doubtful = corrected[:1]
     if len(by_people) == 1 and len(by_models) == len(outputs) - 1:
         doubtful = by_people
     for column in doubtful:
