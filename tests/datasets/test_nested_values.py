@@ -282,3 +282,10 @@ def test_a_header_and_rows_as_pandas_splits_them():
     data = b'{"columns": ["input", "output"], "index": [0, 1], "data": [["a", "b"], ["c", null]]}'
     table = read_table(Upload("table.json", data))
     assert (table.columns, table.rows) == (["input", "output"], [["a", "b"], ["c", ""]])
+
+
+def test_a_list_of_nested_cases_is_read_before_a_shorter_one_that_describes_them():
+    cases = [{"id": n, "instance": {"query": f"Why {n}?", "response": "So."}} for n in range(3)]
+    data = {"metrics": [{"prompt": "Is it safe?", "category": "graded"}], "instances": cases}
+    table = read_table(Upload("data.json", json.dumps(data).encode()))
+    assert table.values("instance.query") == ["Why 0?", "Why 1?", "Why 2?"]

@@ -218,7 +218,7 @@ def _records_of(outline: Outline) -> Iterator[Any]:
 def _from_lists(name: str, root: Outline, lists: dict[str, Outline], chosen: str | None) -> Found:
     """Read the list that is most like cases, together with any others that have the same keys."""
     firsts = {path: next(_records_of(outline)) for path, outline in lists.items()}
-    best = max(lists, key=lambda path: (min(_usual_names(firsts[path]), 2), len(lists[path])))
+    best = max(lists, key=lambda path: (_likeness_to_a_case(firsts[path]), len(lists[path])))
     alike = [
         path
         for path in lists
@@ -246,6 +246,12 @@ def _from_lists(name: str, root: Outline, lists: dict[str, Outline], chosen: str
         record | {column: labels[path]} for path in alike for record in _records_of(lists[path])
     )
     return Found(records, note, ordered)
+
+
+def _likeness_to_a_case(record: Any) -> int:
+    """Count up to two usual names in a record, or in one of the objects that it holds."""
+    inner = record.values() if isinstance(record, dict) else ()
+    return min(max(map(_usual_names, (record, *inner))), 2)
 
 
 def _have_same_keys(record: Any, other: Any) -> bool:
