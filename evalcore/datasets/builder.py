@@ -228,8 +228,9 @@ def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
     hasher.update(tool.encode())
     hasher.update((columns.expected_as or "").encode())
     derived = {"parts", "shares_input"}
+    derived_and_samples = {*derived, "samples"}
     for case in cases:
-        hasher.update(to_json(case, exclude=derived if case.samples else {*derived, "samples"}))
+        hasher.update(to_json(case, exclude=derived if case.samples else derived_and_samples))
     return hasher.hexdigest()
 
 

@@ -66,8 +66,6 @@ METADATA_PREFIX = "__metadata:"
 """The prefix that marks a column as metadata, whatever the rest of its name suggests."""
 RESULT_PREFIX = "result_"
 """The prefix of the columns that an export of results adds to the cases."""
-RECORDED_ERROR = "output_error"
-"""In an exported dataset, the column that says why an output is missing."""
 ESCAPED = "apostrophe_added_to"
 """In an exported CSV, the column that says which cells were kept from being formulas."""
 

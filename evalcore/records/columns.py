@@ -40,6 +40,8 @@ Role = Literal[
 - "seconds", "milliseconds": an answer's latency.
 """
 ROLES: tuple[Role, ...] = get_args(Role)
+SINGLE_ROLES: tuple[Role, ...] = ("input", "expected", "id", "model")
+"""The roles that one column at most has. Each is a field of `Columns`."""
 MEASURE_ROLES: tuple[Role, ...] = (
     "seconds",
     "milliseconds",
@@ -117,14 +119,8 @@ class Columns(Record):
 
     def role_of(self, column: str) -> ColumnRole:
         """The role of any column."""
-        single: dict[Role, str | None] = {
-            "input": self.input,
-            "expected": self.expected,
-            "id": self.id,
-            "model": self.model,
-        }
-        for role, holder in single.items():
-            if column == holder:
+        for role in SINGLE_ROLES:
+            if column == getattr(self, role):
                 return ColumnRole(role=role)
         if column in (self.outputs or ()):
             return ColumnRole(role="output")
@@ -133,7 +129,7 @@ class Columns(Record):
     def with_role(self, column: str, new: ColumnRole) -> "Columns":
         """Give a column a role in place of the one that it had."""
         changes: dict[str, Any] = {
-            field: "" for field in _SINGLE_FIELDS if getattr(self, field) == column
+            field: "" for field in SINGLE_ROLES if getattr(self, field) == column
         }
         if new.role == "expected" and self.expected not in (None, column):
             changes["expected_as"] = None  # It described the earlier column.
@@ -142,7 +138,7 @@ class Columns(Record):
             changes["outputs"] = tuple(name for name in self.outputs if name != column)
         if new.role == "output":
             changes["outputs"] = (*changes.get("outputs", ()), column)
-        elif new.role in _SINGLE_FIELDS and not new.of:
+        elif new.role in SINGLE_ROLES and not new.of:
             changes[new.role] = column
         else:
             roles[column] = new
@@ -159,7 +155,7 @@ class Columns(Record):
         for column in later.named_columns:
             merged = merged.with_role(column, later.role_of(column))
         fields = later.model_dump(
-            include={*_SINGLE_FIELDS, "outputs", "several_answers", "expected_as", "blank_means"}
+            include={*SINGLE_ROLES, "outputs", "several_answers", "expected_as", "blank_means"}
         )
         roles = {
             column: given
@@ -190,8 +186,5 @@ class Columns(Record):
     @property
     def named_columns(self) -> list[str]:
         """Every column that is given a role here."""
-        single = [getattr(self, field) for field in _SINGLE_FIELDS]
+        single = [getattr(self, field) for field in SINGLE_ROLES]
         return [name for name in (*single, *(self.outputs or ()), *self.roles) if name]
-
-
-_SINGLE_FIELDS = ("input", "expected", "id", "model")

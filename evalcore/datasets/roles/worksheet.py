@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from evalcore.datasets import header_names
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.table import Table
-from evalcore.records.columns import ColumnRole, Columns, Role
+from evalcore.records.columns import SINGLE_ROLES, ColumnRole, Columns, Role
 from evalcore.records.doubts import Doubt, Reading
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Flag
@@ -14,7 +14,6 @@ from evalcore.records.text import fold
 _FIRST_ROWS = 100
 _LATER_ROWS = 100
 _RIGHT_AS_A_SIDE = {"right": "righthand"}
-_SINGLE_ROLES: tuple[Role, ...] = ("input", "expected", "id", "model")
 _FLAGS: dict[Role, Flag] = {
     "input": Flag.INPUT,
     "expected": Flag.EXPECTED,
@@ -70,7 +69,7 @@ class Worksheet:
         """Whether a further column may be guessed to have a role."""
         if role in self.chosen.complete:
             return False
-        if role in _SINGLE_ROLES:
+        if role in SINGLE_ROLES:
             return getattr(self.columns, role) is None
         return role != "output" or self.chosen.outputs != ()
 
@@ -161,7 +160,7 @@ def _is_ours(table: Table) -> bool:
 def _with_exact_names(table: Table, chosen: Columns) -> Columns:
     """Spell the columns that the user named as the table does, and refuse two roles for one."""
     given: list[tuple[str, ColumnRole]] = []
-    for role in _SINGLE_ROLES:
+    for role in SINGLE_ROLES:
         if name := getattr(chosen, role):
             given.append((name, ColumnRole(role=role)))
     given += [(name, ColumnRole(role="output")) for name in chosen.outputs or ()]

@@ -6,12 +6,10 @@ from dataclasses import replace
 
 from evalcore.datasets.joining import ChosenTable, Joined
 from evalcore.datasets.nesting.path_columns import add_path_columns
-from evalcore.records.columns import Columns
+from evalcore.records.columns import SINGLE_ROLES, Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import find_name, listing
-
-_SINGLE_ROLES = ("input", "expected", "id", "model")
 
 
 def with_choices(files: Sequence[ChosenTable], chosen: Columns) -> list[ChosenTable]:
@@ -35,7 +33,7 @@ def with_choices(files: Sequence[ChosenTable], chosen: Columns) -> list[ChosenTa
 
 def _choices_for(file: ChosenTable, chosen: Columns) -> Columns:
     singles = {}
-    for role in _SINGLE_ROLES:
+    for role in SINGLE_ROLES:
         name = getattr(chosen, role)
         singles[role] = _column(file, name) if name else name
     outputs = chosen.outputs
