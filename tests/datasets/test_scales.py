@@ -108,6 +108,7 @@ def test_the_direction_and_the_passing_mark_are_proposed(name, cells, lower, pas
     ("name", "cells", "question"),
     [
         ("verbosity", "1|4", "Which is better"),
+        ("Note", "1|4", "Which is better"),
         ("score", "120|340", "fits no usual scale"),
         ("score", "12|17|19", "from 12 to 19"),
         ("score", "4|5|3|44|4|5", "Case c4 has “44”"),

@@ -65,6 +65,9 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     """The columns with the clearest kind of name that any has, best first."""
     clear = sheet.named(header_names.CLEAR_INPUT)
     usual = sheet.named(header_names.INPUT)
+    if any(column.share(r".*[?？]") > 0.5 for column in sheet.free):
+        # Beside a column of questions, a "ticket" such as "T-12" numbers them.
+        usual = [column for column in usual if not column.is_counter]
     if _text_is_the_answer(sheet):
         usual = [column for column in usual if column.folded not in ("text", "message", "body")]
     if len(clear) > 1:

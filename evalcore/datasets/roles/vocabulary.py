@@ -110,7 +110,8 @@ def names_a_model(text: str) -> bool:
 _KNOWN = (
     OUTPUT | SCORE | CONTEXT | ERROR | OPTION | PERSON | WRONG | _words("model latency cost sol")
 )
-_WHOLE_WORDS = _KNOWN | EXPECTED
+_WHOLE_WORDS = _KNOWN | EXPECTED | REMARK | ABOUT | _words("gene wine")
+"""The words that only look like a known one with a letter after it, as "note" does."""
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WITH_ENDING = re.compile(r"([^\W\d]+?)(\d+|[a-e])")
 

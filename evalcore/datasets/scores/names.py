@@ -49,7 +49,8 @@ _GOOD = re.compile(
 )
 _EITHER_WAY = re.compile(
     r"\b(?:verbos\w+|complexity|difficulty|refus\w+|length|uncertainty|entropy|sensitivity|flag"
-    r"|flagged|deviation|drift|abstain\w*|abstention|repetition|hedging|escalat\w+|position)\b"
+    r"|flagged|deviation|drift|abstain\w*|abstention|repetition|hedging|escalat\w+|position"
+    r"|(?:schul)?noten?)\b"  # The best "note" is 1 in German, and the highest in French.
 )
 _SHORTCOMING = re.compile(
     r"\b(?:needs?|needed|requires?|required|lacks?|lacking|missing|missed|not|non|low|poor|bad|too"
