@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binom
 
-from evalcore.analysis.compare import winner_of
-from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.paired_values import PairedValues, winner_of
 from evalcore.analysis.slices import CaseGroup, find_slices
 from evalcore.records.base import Interval
 from evalcore.reports.sentences.comparisons import worst_slice

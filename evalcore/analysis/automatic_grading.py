@@ -20,11 +20,11 @@ JUDGE_ALONE = "the judge alone"
 def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
     """Return, by name, the values that people's choices are held against. The first is the main one.
 
-    That is the latest pairwise judge, or else the rubric's judge, or else the runs' scores. The
+    That is the main pairwise judge, or else the rubric's judge, or else the runs' scores. The
     choices in a file are also held against its other judges, and against the scores.
     """
     by_name = {}
-    for name in (votes.latest_judge, *votes.file_judges):
+    for name in (votes.main_judge, *votes.file_judges):
         if name and (values := rater_values(votes, Rater("judge", name))).counted.any():
             by_name[name] = values
     if by_name and not votes.in_file.choices:

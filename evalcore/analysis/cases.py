@@ -10,17 +10,18 @@ import numpy as np
 
 from evalcore.analysis.metrics import (
     PASS_RATE,
-    PREFERENCE_METRIC,
     SCORE,
     default_metric,
     file_score_of,
+    is_preference,
 )
 from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.rater_values import preference_values
+from evalcore.analysis.preference import preference_values
 from evalcore.analysis.score_values import score_values_or_blank
 from evalcore.analysis.slices import groups_of
 from evalcore.records.datasets import Case
+from evalcore.records.errors import NoVotesError
 from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
 from evalcore.stats.intervals import Mask
@@ -42,11 +43,17 @@ class CasePair:
     b: list[Result]
 
 
-def values_behind(pairing: Pairing, metric: str | None) -> PairedValues | None:
+def values_behind(
+    pairing: Pairing, metric: str | None, rater: str | None = None
+) -> PairedValues | None:
     """Return the values by which a comparison on a metric counts its cases, if not by passes."""
-    metric = metric or default_metric([pairing.a, pairing.b])
-    if metric == PREFERENCE_METRIC:
-        return preference_values(pairing)
+    runs = [pairing.a, pairing.b]
+    if is_preference(metric, rater, runs):
+        try:
+            return preference_values(pairing, rater)
+        except NoVotesError:
+            return None
+    metric = metric or default_metric(runs)
     if file_score_of(pairing.a, metric) or file_score_of(pairing.b, metric):
         return score_values_or_blank(pairing, metric)
     return None
@@ -74,6 +81,8 @@ def select_cases(
 
     filtered_by = values or score_values_or_blank(pairing, PASS_RATE)
     matching = filtered_by.matching(case_filter)
+    if case_filter == "all" and filtered_by.rater:
+        matching = pairing.in_sample  # The pairs that nobody has voted on can be read as well.
     if within:
         column, value = within
         matching = matching & groups_of(pairing, column).get(value, False)

@@ -10,28 +10,25 @@ from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Sid
 from evalcore.analysis.file_disagreement import FileDisagreement, file_disagreement
 from evalcore.analysis.metrics import (
     PASS_RATE,
-    PREFERENCE_METRIC,
     SCORE,
-    default_metric,
+    is_preference,
     shared_scores,
 )
-from evalcore.analysis.paired_values import PairedValues, ScoreCaveats
+from evalcore.analysis.pair_votes import pair_votes
+from evalcore.analysis.paired_values import PairedValues, ScoreCaveats, winner_of
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.pairwise import PairwiseFacts, pairwise_facts
-from evalcore.analysis.rater_values import preference_values, preferences
+from evalcore.analysis.preference import preference_values
+from evalcore.analysis.rater_results import rater_result, rater_results
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
 from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
-from evalcore.records.text import fold
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, cases_needed
+from evalcore.stats.intervals import ALPHA, SMALLEST_GAP, Floats, Ints, cases_needed
 
 NEARLY_ALL = 0.9
 """When both runs pass this share of cases, passes hardly tell them apart, so scores are tested too."""
-SMALLEST_GAP = 0.03
-"""The smallest gap for which the number of cases needed is worked out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,15 +44,21 @@ class ComparisonFacts:
     unshared_cases: int
     """The number of cases that were added, removed or changed between the two datasets."""
     cases_without_value: int
-    pairwise: PairwiseFacts | None
+    judge: str | None
+    """The judge whose result is given as `pairwise`."""
     file_disagreements: dict[str, FileDisagreement]
     """By model, how the grading compares with the pass or fail that its file gives."""
 
 
-def values_on(pairing: Pairing, metric: str | None) -> PairedValues:
-    """Return two runs' values of a metric or of the default one, from their scores or from votes."""
-    if fold(metric or default_metric([pairing.a, pairing.b])) == PREFERENCE_METRIC:
-        return preference_values(pairing)
+def values_on(
+    pairing: Pairing, metric: str | None, rater: str | None = None, judge: str | None = None
+) -> PairedValues:
+    """Return two runs' values of a metric or of the default one, from their scores or from votes.
+
+    Naming a `rater` asks for preference. `preference_values` explains it and `judge`.
+    """
+    if is_preference(metric, rater, [pairing.a, pairing.b]):
+        return preference_values(pairing, rater, judge)
     return score_values(pairing, metric)
 
 
@@ -69,13 +72,13 @@ def compare(
     """Compare two runs on the given values, which may come from scores or from a rater.
 
     `cluster_by` names a metadata column whose cases are related. `judge` says whose pairwise votes
-    to show beside the result; by default, those of the judge that voted last.
+    to show beside the result; by default, those of the main judge.
     """
     cluster_column = None
     cluster_count = 0
     if cluster_by:
         cluster_column = column_to_group_by(pairing.a.dataset, cluster_by)
-        if values.could_stop_early:
+        if values.could_stop_early and not values.rater:
             raise EvalcoreError(
                 "A run that could stop early took its cases singly, so they cannot be grouped."
             )
@@ -88,7 +91,7 @@ def compare(
     outcomes = values if values.rater or values.scale else score_values(pairing, PASS_RATE)
     overall = values.overall
     side_a, side_b = _sides(pairing, values)
-    pairwise = pairwise_facts(pairing, judge, values.clusters)
+    votes = pair_votes(pairing)
     cases_without_value = int(values.missing.sum())
     figures = Comparison(
         verdict="",
@@ -110,7 +113,7 @@ def compare(
         cases_needed=_cases_needed(values),
         scorers=_scorer_gaps(pairing, values.clusters),
         slices=find_slices(values, case_groups(pairing, skip_column=cluster_column)),
-        pairwise=pairwise.figures if pairwise else None,
+        pairwise=None,
         early_stop=_early_stop(pairing, values),
         notes=(),
         distinct_questions=values.distinct_questions,
@@ -118,11 +121,15 @@ def compare(
         cluster_by=cluster_column,
         overlap_scorers=values.caveats.overlap_scorers,
         units=units_of(values, values.used, overall),
+        raters=rater_results(votes, values.clusters),
     )
     if values.rater:
-        votes = preferences(values)
+        result = rater_result(votes, values)
         figures = figures.replace(
-            rater=values.rater, win_rate_b=votes.win_rate_b, win_rate_ci=votes.ci
+            preference=result,
+            rater=result.rater,
+            win_rate_b=result.win_rate_b,
+            win_rate_ci=result.ci,
         )
     return ComparisonFacts(
         figures=figures,
@@ -133,7 +140,7 @@ def compare(
         cluster_count=cluster_count,
         unshared_cases=pairing.unshared,
         cases_without_value=cases_without_value,
-        pairwise=pairwise,
+        judge=judge or votes.main_judge,
         file_disagreements={} if values.rater or values.scale else _file_disagreements(pairing),
     )
 
@@ -142,13 +149,6 @@ def _file_disagreements(pairing: Pairing) -> dict[str, FileDisagreement]:
     runs = {pairing.name_a: pairing.a, pairing.name_b: pairing.b}
     found = {name: file_disagreement(pairing.store, run) for name, run in runs.items()}
     return {name: disagreement for name, disagreement in found.items() if disagreement}
-
-
-def winner_of(estimate: Estimate | None) -> Literal["a", "b"] | None:
-    """Return the side that is clearly ahead, if either is."""
-    if estimate is None or estimate.sign == 0:
-        return None
-    return "b" if estimate.sign > 0 else "a"
 
 
 def _method(values: PairedValues) -> Literal["padded t", "clustered padded t", "betting"]:
@@ -175,6 +175,11 @@ def _sides(pairing: Pairing, values: PairedValues) -> tuple[Side, Side]:
     used = values.used
     a = _side(pairing, pairing.a, values.a.values[used], pairing.positions_a[used])
     b = _side(pairing, pairing.b, values.b.values[used], pairing.positions_b[used])
+    if values.assistance and values.overall and a.value is not None and b.value is not None:
+        # The judge's help moves the gap, and the two shares of wins must still differ by it.
+        gap = values.overall.value
+        decided = max(a.value + b.value, abs(gap))
+        a, b = a.replace(value=(decided - gap) / 2), b.replace(value=(decided + gap) / 2)
     return a.replace(model=pairing.name_a), b.replace(model=pairing.name_b)
 
 
@@ -248,7 +253,7 @@ def _second_look(pairing: Pairing, values: PairedValues) -> Gap | None:
 
 
 def _early_stop(pairing: Pairing, values: PairedValues) -> EarlyStop | None:
-    if not values.could_stop_early:
+    if not values.could_stop_early or values.rater:
         return None
     stopped = values.stopped_early and winner_of(values.overall) is not None
     return EarlyStop(

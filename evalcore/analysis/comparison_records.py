@@ -114,27 +114,73 @@ class Preferences(Record):
     ci: Interval | None
 
 
-class Pairwise(Preferences):
-    """The preferences of a judge that saw each pair of answers in both orders.
+class Tally(Preferences):
+    """One rater's votes between two models, with what limits them.
 
     Attributes:
-        judge: The judge's name.
-        flips: The number of pairs on which it changed its mind with the order. They count as ties.
-        flip_rate: The share of flips among the pairs whose answers differ.
+        flips: The number of pairs on which a judge changed its mind with the order. They are among
+            the ties.
+        flip_rate: The share of flips among the pairs that could flip, or None if none could.
         flagged: The number of pairs in which an answer addresses its judge.
-        unscored: The number of pairs without a readable verdict. They are left out of the rates.
+        unscored: The number of pairs without a readable vote. They are left out of the rates.
         length_adjusted_win_rate_b: B's win rate if both answers were equally long, or None if
             length cannot be told from model.
         verdict: The result in words.
     """
 
-    judge: str
     flips: int
     flip_rate: float | None
     flagged: int
     unscored: int
     length_adjusted_win_rate_b: float | None
     verdict: str
+
+
+class Pairwise(Tally):
+    """The preferences of a judge that saw each pair of answers in both orders.
+
+    Attributes:
+        judge: The judge's name.
+    """
+
+    judge: str
+
+
+class RaterResult(Tally):
+    """What all people, one reviewer or one judge preferred.
+
+    Attributes:
+        rater: "people", or the name of the reviewer or the judge.
+        kind: Which of the three it is.
+        winner: "a" or "b" if the interval leaves out an even win rate, and otherwise None.
+        assisting_judge: The judge whose votes on more pairs sharpen people's win rate. The rate is
+            then an estimate for all those pairs, and may differ from the share of the votes.
+        reviewers: The names of the people whose votes count.
+        pairs_available: The number of pairs that the rater could vote on.
+        identical: The number of pairs with the same two answers, if they are left out. People are
+            not shown those, and a judge ties them without a call.
+        set_aside: The number of votes that do not count, because they are no random sample.
+        failure: What a judge's first failed call said, if any failed.
+        stopped_early: Whether a judge stopped once the winner was certain.
+        votes_needed: With no winner, about how many more votes would settle the present gap.
+    """
+
+    rater: str
+    kind: Literal["people", "reviewer", "judge"]
+    winner: Literal["a", "b"] | None
+    assisting_judge: str | None = None
+    reviewers: tuple[str, ...] = ()
+    pairs_available: int
+    identical: int = 0
+    set_aside: int = 0
+    failure: str | None = None
+    stopped_early: bool = False
+    votes_needed: int | None = None
+
+    @property
+    def pairs(self) -> int:
+        """The number of pairs with a readable vote that counts."""
+        return self.wins_a + self.wins_b + self.ties
 
 
 class EarlyStop(Record):
@@ -160,7 +206,8 @@ class Comparison(Record):
 
     Attributes:
         verdict: One sentence that says which is better, by how much, and how sure that is.
-        metric: What was compared: "pass_rate", "score", or the name of a scorer or criterion.
+        metric: What was compared: "pass_rate", "score", "preference", or the name of a scorer or
+            criterion.
         winner: "a" or "b" if the interval leaves out zero, and otherwise None.
         paired_cases: The number of cases with a value in both runs.
         dropped_cases: The number of cases left out, because the datasets do not share them or
@@ -181,7 +228,7 @@ class Comparison(Record):
         cases_needed: With no clear difference, about how many cases would settle it.
         scorers: The gap in mean score on each scorer and criterion that both runs have.
         slices: The gap within each group of cases that was large enough to test.
-        pairwise: What a pairwise judge preferred, if one has seen these answers.
+        pairwise: What the judge that was just asked preferred, or else the judge with most votes.
         early_stop: How an early stop went, if the runs were allowed one.
         notes: Sentences on what was left out, and on anything else that limits the verdict.
         distinct_questions: How many different questions the paired cases ask. The copies of a
@@ -190,10 +237,14 @@ class Comparison(Record):
         overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
         units: If the metric is a file's own score, its scale and the figures on that scale.
         cluster_by: The column by which the cases were taken as related, if one was named.
-        rater: If the metric is "preference", whose choices count: "people", or a judge's name. A
-            run's value is then its share of wins, and a regression is a pair that A won.
+        rater: If the metric is "preference", whose choices count: "people", a reviewer or a judge.
+            A run's value is then its share of wins. A regression is a pair that A won, an
+            improvement one that B won, and a tie is counted in `both_failed`.
         win_rate_b: For preference, B's win rate, in which a tie counts as half.
         win_rate_ci: Its 95% interval.
+        preference: For preference, the votes behind the verdict.
+        raters: On any metric, what everyone who chose between the answers preferred, each alone:
+            all people, each reviewer if there are several, and each judge.
 
     Example:
         >>> import evalcore
@@ -238,3 +289,5 @@ class Comparison(Record):
     rater: str | None = None
     win_rate_b: float | None = None
     win_rate_ci: Interval | None = None
+    preference: RaterResult | None = None
+    raters: tuple[RaterResult, ...] = ()

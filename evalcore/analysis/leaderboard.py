@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.metrics import default_metric, require_scores
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, pair_votes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, distinct_names
 from evalcore.analysis.rater_values import unbroken_start
@@ -222,7 +222,7 @@ def _random_votes(store: Store, runs: Sequence[Run], names: list[str]) -> dict[s
     for a, b in combinations(range(len(runs)), 2):
         if runs[a].dataset.id not in datasets_with_votes:
             continue
-        votes = PairVotes(Pairing(store, runs[a], runs[b]))
+        votes = pair_votes(Pairing(store, runs[a], runs[b]))
         raters = [Rater("judge", judge) for judge in votes.judges]
         if votes.people:
             raters.insert(0, ALL_PEOPLE)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from evalcore.datasets.dataset_votes import has_choices
 from evalcore.datasets.scores.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -72,14 +71,28 @@ def default_metric(runs: Sequence[Run]) -> str:
     """Return what runs are compared on when the user names nothing.
 
     That is the pass rate if scorers or a rubric graded them all, and otherwise the file's score.
-    Runs without scores are compared on the choices in their file, if it has any.
+    If any of them has no scores, it is preference.
     """
+    if not all(has_scores(run) for run in runs):
+        return PREFERENCE_METRIC
     for run in runs:
         if main := run.spec.scoring.main_file_score:
             return SCORE if fold(main.name) == SCORE else main.name
-    if runs and all(has_choices(run.dataset) and not has_scores(run) for run in runs):
-        return PREFERENCE_METRIC
     return PASS_RATE
+
+
+def is_preference(metric: str | None, rater: str | None, runs: Sequence[Run]) -> bool:
+    """Return whether runs are to be compared on votes. Naming a rater and no metric asks for that."""
+    if not metric:
+        return bool(rater) or default_metric(runs) == PREFERENCE_METRIC
+    if fold(metric) == PREFERENCE_METRIC:
+        return True
+    if rater:
+        raise EvalcoreError(
+            f"A rater can be chosen only for the metric “{PREFERENCE_METRIC}”, not for "
+            f"{quoted(metric)}."
+        )
+    return False
 
 
 def file_score_of(run: Run, metric: str) -> FileScore | None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from evalcore.analysis.file_votes import Subject, VotesBySubject, deciding_votes, file_votes
 from evalcore.analysis.pairing import Pairing
-from evalcore.records.votes import Vote, mirrored
+from evalcore.records.votes import PREFERENCE, Vote
 from evalcore.store.votes import Pair
 
 VotesByRater = dict[str, dict[int, Vote]]
@@ -36,6 +37,8 @@ class PeoplesVotes:
 
 class PairVotes:
     """The votes on the answers of two runs, turned so that "a" always means run A.
+
+    Get them from `pair_votes`, which reads them again only when a vote has changed.
 
     Attributes:
         people: Every choice that a person made, here or in the runs' file.
@@ -73,13 +76,36 @@ class PairVotes:
                 self._add_file_votes(pair, of_a, of_b)
             self._sample_whole_columns()
         self.file_judges = list(self.judges)
-        self.latest_judge: str | None = next(iter(self.judges), None)
-        for vote in stored:
+        for vote in self._with_one_spelling(stored):
             for pair in pairing.pairs_by_input.get(vote.input_key, ()):
                 if vote.b_key:
                     self._add_choice(vote, pair)
                 else:
                     self._add_mark(vote, pair)
+
+    @cached_property
+    def main_judge(self) -> str | None:
+        """The judge with the most readable votes or, of several with as many, the first to vote."""
+
+        def readable_votes(judge: str) -> int:
+            return sum(vote.choice in PREFERENCE for vote in self.judges[judge].values())
+
+        return max(self.judges, key=readable_votes, default=None)
+
+    def at(self, place: int) -> list[Vote]:
+        """Return every choice between the two answers at one place, people's before judges'."""
+        by_rater = [*self.people.values(), *self.judges.values()]
+        return [votes[place] for votes in by_rater if place in votes]
+
+    def _with_one_spelling(self, votes: list[Vote]) -> list[Vote]:
+        """Put each person's votes under their name as it was first written."""
+        in_file = [*self.people, *self.marks[0], *self.marks[1]]
+        spellings = {(False, name.lower()): name for name in in_file}
+        respelled = []
+        for vote in votes:
+            name = spellings.setdefault(vote.voter, vote.rater)
+            respelled.append(vote if name == vote.rater else replace(vote, rater=name))
+        return respelled
 
     def cast_by(self, rater: Rater) -> list[dict[int, Vote]]:
         """Return the sampled votes by place of each judge or person that a rater stands for."""
@@ -100,7 +126,7 @@ class PairVotes:
             return
         subject = Subject(pair.case_id, pair.input_key, frozenset(answers))
         choices = [
-            vote if vote.model_a == model_a else _turned(vote)
+            vote if vote.model_a == model_a else vote.turned()
             for vote in of_a.get(subject, of_b.get(subject, []))
         ]
         _place(self.judges, [vote for vote in choices if vote.by_judge], pair)
@@ -122,15 +148,23 @@ class PairVotes:
 
     def _add_choice(self, vote: Vote, pair: Pair) -> None:
         if (vote.b_key, vote.a_key) == (pair.a_key, pair.b_key):
-            vote = _turned(vote)
+            vote = vote.turned()
         elif (vote.a_key, vote.b_key) != (pair.a_key, pair.b_key):
             return
         if vote.by_judge:
             _place(self.judges, [vote], pair)
-            self.latest_judge = vote.rater
         else:
             _place(self.people, [vote], pair)
             _place(self.sampled.choices, [vote], pair)
+
+
+def pair_votes(pairing: Pairing) -> PairVotes:
+    """Return the votes on a pairing as they stand."""
+    revision = pairing.store.votes.revision()
+    cached = pairing.cached_votes
+    if cached is None or cached[0] != revision:
+        cached = pairing.cached_votes = (revision, PairVotes(pairing))
+    return cached[1]
 
 
 def _place(by_rater: VotesByRater, votes: Iterable[Vote], pair: Pair) -> None:
@@ -140,18 +174,6 @@ def _place(by_rater: VotesByRater, votes: Iterable[Vote], pair: Pair) -> None:
 
 def _copied(by_rater: VotesByRater) -> VotesByRater:
     return {rater: dict(votes) for rater, votes in by_rater.items()}
-
-
-def _turned(vote: Vote) -> Vote:
-    """The same vote with its sides exchanged."""
-    return replace(
-        vote,
-        choice=mirrored(vote.choice),
-        a_key=vote.b_key,
-        b_key=vote.a_key,
-        model_a=vote.model_b,
-        model_b=vote.model_a,
-    )
 
 
 def voted_places(by_rater: VotesByRater) -> set[int]:

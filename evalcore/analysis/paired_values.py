@@ -8,11 +8,13 @@ import numpy as np
 
 from evalcore.analysis.metrics import ScoringMismatch
 from evalcore.records.scales import Scale
+from evalcore.stats.assisted import assisted_estimate
 from evalcore.stats.betting import betting_estimate
 from evalcore.stats.intervals import Estimate, Floats, Ints, Mask, Sums, paired_estimate, sums_of
-from evalcore.stats.questions import question_means
+from evalcore.stats.questions import coarsest, question_means
 
-CaseFilter = Literal["all", "regressions", "improvements", "both wrong", "both right", "errors"]
+ScoreFilter = Literal["all", "regressions", "improvements", "both wrong", "both right", "errors"]
+CaseFilter = Literal[ScoreFilter, "ties", "flipped"]
 _ROUNDING = 1e-9
 
 
@@ -44,6 +46,16 @@ class ScoreCaveats:
     """The number of cases in which a judge graded the same answer differently in the two runs."""
     overlap_scorers: tuple[str, ...] = ()
     """The scorers that count shared words, and so cannot see meaning."""
+
+
+class Assistance(NamedTuple):
+    """A judge's votes on more cases than people have seen, which sharpen people's estimate."""
+
+    judge: str
+    indexes: Ints
+    """The cases that it judged, in the random order of review."""
+    gaps: Floats
+    """Its vote on each of them, from −1 for A to 1 for B."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,6 +90,12 @@ class PairedValues:
     """Whether that test ended before the last case."""
     rater: str | None = None
     """Whose votes these are. None for scores."""
+    by_judge: bool = False
+    """Whether that rater is a judge."""
+    assistance: Assistance | None = None
+    """For people's votes, the judge that helps with the overall estimate."""
+    flipped: Mask | None = None
+    """For a judge's votes, the cases on which it changed its mind with the order."""
     scale: Scale | None = None
     """For a file's own score, the scale whose values these fractions stand for."""
     caveats: ScoreCaveats = field(default_factory=ScoreCaveats)
@@ -129,15 +147,25 @@ class PairedValues:
     @cached_property
     def overall(self) -> Estimate | None:
         """The mean gap over all used cases, or None if there are none."""
-        return self.estimate(self.used) if self.used.any() else None
+        if not self.used.any():
+            return None
+        if self.assistance:
+            return self._assisted_estimate(self.assistance)
+        return self.estimate(self.used)
+
+    def _assisted_estimate(self, assistance: Assistance) -> Estimate:
+        groups = coarsest(self.questions, self.clusters)
+        reviewed = assistance.indexes[self.used[assistance.indexes]]
+        people = question_means(self.gaps[reviewed], _subset(groups, reviewed))
+        judge = question_means(assistance.gaps, _subset(groups, assistance.indexes))
+        return assisted_estimate(people, judge)
 
     def estimate(self, cases: Mask) -> Estimate:
         """Estimate the mean gap over some of the used cases, by the method that suits the values."""
         gaps = self.gaps[cases]
-        questions = _subset(self.questions, cases)
+        questions, clusters = _subset(self.questions, cases), _subset(self.clusters, cases)
         if self.could_stop_early:
-            return betting_estimate(question_means(gaps, questions))
-        clusters = _subset(self.clusters, cases)
+            return betting_estimate(question_means(gaps, coarsest(questions, clusters)))
         return paired_estimate(gaps, binary=self.binary, questions=questions, clusters=clusters)
 
     def sums(self) -> Sums:
@@ -152,7 +180,11 @@ class PairedValues:
         """
         a, b = self.a.values, self.b.values
         equal: Mask = a == b
-        passing = self.scale.fraction(self.scale.passing) - _ROUNDING if self.scale else 0.5
+        passing = 0.5
+        if self.scale:
+            passing = self.scale.fraction(self.scale.passing) - _ROUNDING
+        elif self.rater:
+            passing = 1.0  # Reviewers who are evenly split give each side a half, which is a tie.
         match case_filter:
             case "all":
                 return self.counted
@@ -162,6 +194,10 @@ class PairedValues:
                 return self.counted & (a > b)
             case "improvements":
                 return self.counted & (b > a)
+            case "ties":
+                return self.counted & equal
+            case "flipped":
+                return self.counted & (False if self.flipped is None else self.flipped)
             case "both wrong":
                 return self.counted & equal & (a < passing)
             case "both right":
@@ -182,5 +218,12 @@ class PairedValues:
         )
 
 
-def _subset(numbers: Ints | None, cases: Mask) -> Ints | None:
+def winner_of(estimate: Estimate | None) -> Literal["a", "b"] | None:
+    """Return the side that is clearly ahead, if either is."""
+    if estimate is None or estimate.sign == 0:
+        return None
+    return "b" if estimate.sign > 0 else "a"
+
+
+def _subset(numbers: Ints | None, cases: Mask | Ints) -> Ints | None:
     return None if numbers is None else numbers[cases]

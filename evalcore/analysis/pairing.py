@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 from evalcore.store.votes import Pair
+
+if TYPE_CHECKING:
+    from evalcore.analysis.pair_votes import PairVotes
 
 
 def distinct_names(runs: Sequence[Run]) -> list[str]:
@@ -87,6 +91,8 @@ class Pairing:
             )
         self.cached_values: dict[Metric, PairedValues] = {}
         """What `score_values` has read for this pairing."""
+        self.cached_votes: tuple[object, PairVotes] | None = None
+        """What `pair_votes` has read, after the revision of the votes at that time."""
 
     @property
     def sides(self) -> tuple[tuple[Run, Ints], tuple[Run, Ints]]:

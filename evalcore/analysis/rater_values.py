@@ -1,16 +1,16 @@
 """The paired values that a rater's votes give."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.metrics import PREFERENCE_METRIC
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, voted_places
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import CaseValues, PairedValues
-from evalcore.analysis.pairing import Pairing
-from evalcore.records.errors import EvalcoreError
 from evalcore.records.votes import PREFERENCE, Vote
+from evalcore.stats.betting import first_certain_case
 
 
 def unbroken_start(places: Iterable[int], voted: Container[int]) -> list[int]:
@@ -45,44 +45,75 @@ def rater_values(votes: PairVotes, rater: Rater) -> PairedValues:
 
     A tie is a win for neither, so the mean gap is B's share of wins less A's. Several people's votes
     on one case are averaged. Every readable vote has a value, but only the unbroken start of the
-    review queue is counted. People are never shown two identical answers, so their queue skips those.
+    review queue is counted.
     """
+    if rater.kind == "judge":
+        return _judge_values(votes, rater.name)
+    # People are never shown two identical answers, so their queue skips those.
+    reviewed = unbroken_start(votes.differing_places, _readable_places(votes.cast_by(ALL_PEOPLE)))
     voters = votes.cast_by(rater)
-    voted = set()
-    for votes_by_place in voters:
-        for place, vote in votes_by_place.items():
-            # A judge was asked in its turn, so its unreadable vote is a missing value and no break.
-            if vote.choice in PREFERENCE or rater.kind == "judge":
-                voted.add(place)
-    queue = range(len(votes.pairs)) if rater.kind == "judge" else votes.differing_places
-    return _shares_of_wins(votes, voters, unbroken_start(queue, voted), rater.name)
+    # A reviewer who skips what others have reviewed still has a random share of that start.
+    own_places = _readable_places(voters)
+    counted = [place for place in reviewed if place in own_places]
+    values = _shares_of_wins(votes, voters, counted, rater.name)
+    # A reviewer sees the result after each vote. Only a whole file of votes had no such looks.
+    is_whole_file = len(reviewed) == len(votes.differing_places) and not _any_cast_here(voters)
+    return replace(values, could_stop_early=not is_whole_file)
 
 
-def preference_values(pairing: Pairing) -> PairedValues:
-    """Return the values that a verdict on preference rests on: people's, or else a judge's.
+def file_values(votes: PairVotes, voters: Sequence[Mapping[int, Vote]], rater: str) -> PairedValues:
+    """Return a file's choices as paired values.
 
-    A file's choices are about all of its pairs, so a pair without one counts as missing.
-
-    Raises an EvalcoreError if nobody has chosen between the answers of these runs.
+    They are about all of its pairs, so a pair without one counts as missing.
     """
-    votes = PairVotes(pairing)
-    if votes.in_file.choices:
-        voters = dict(votes.in_file.choices)
-        for rater, votes_by_place in votes.sampled.choices.items():
-            voters[rater] = voters.get(rater, {}) | votes_by_place
-        places = sorted(voted_places(voters).union(votes.differing_places))
-        return _shares_of_wins(votes, voters.values(), places, ALL_PEOPLE.name)
-    raters = [ALL_PEOPLE]
-    if votes.latest_judge:
-        raters.append(Rater("judge", votes.latest_judge))
-    for candidate in raters:
-        values = rater_values(votes, candidate)
-        if values.used_cases:
-            return values
-    raise EvalcoreError(
-        f"Nobody has chosen between the answers of runs {pairing.a.id} and {pairing.b.id} yet, so "
-        "they cannot be compared on preference."
+    places = set(votes.differing_places).union(*voters)
+    values = _shares_of_wins(votes, voters, sorted(places), rater)
+    return replace(values, could_stop_early=_any_cast_here(voters))
+
+
+def _judge_values(votes: PairVotes, judge: str) -> PairedValues:
+    by_place = votes.judges.get(judge, {})
+    # A judge was asked in its turn, so its unreadable vote is a missing value and no break.
+    counted = unbroken_start(range(len(votes.pairs)), by_place)
+    could_stop_early = any(by_place[place].could_stop_early for place in counted)
+    values = _shares_of_wins(votes, [by_place], counted, judge)
+    stopped_early = False
+    if could_stop_early and (certain_after := _places_until_certain(votes, values, counted)):
+        # Calls that were under way when the winner became certain come after the test has ended.
+        stopped_early = certain_after < len(votes.pairs)
+        values = _shares_of_wins(votes, [by_place], counted[:certain_after], judge)
+    flipped = np.zeros(votes.pairing.size, dtype=bool)
+    flipped[votes.index_by_place[[place for place in by_place if by_place[place].flipped]]] = True
+    return replace(
+        values,
+        by_judge=True,
+        could_stop_early=could_stop_early,
+        stopped_early=stopped_early,
+        flipped=flipped,
     )
+
+
+def _places_until_certain(votes: PairVotes, values: PairedValues, places: list[int]) -> int | None:
+    """Return after how many of the queue's first `places` a winner is certain, if it ever is."""
+    indexes = votes.index_by_place[places]
+    readable = np.flatnonzero(~np.isnan(values.gaps[indexes]))
+    gaps = values.gaps[indexes[readable]]
+    questions = None if values.questions is None else values.questions[indexes[readable]]
+    bets = first_certain_case(gaps, questions)
+    return None if bets is None else int(readable[bets - 1]) + 1
+
+
+def _readable_places(voters: Iterable[Mapping[int, Vote]]) -> set[int]:
+    return {
+        place
+        for by_place in voters
+        for place, vote in by_place.items()
+        if vote.choice in PREFERENCE
+    }
+
+
+def _any_cast_here(voters: Iterable[Mapping[int, Vote]]) -> bool:
+    return any(not vote.source for by_place in voters for vote in by_place.values())
 
 
 def _shares_of_wins(

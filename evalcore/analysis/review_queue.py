@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from evalcore.analysis.cases import CasePair, read_pairs
-from evalcore.analysis.pair_votes import PairVotes, VotesByRater
+from evalcore.analysis.pair_votes import PairVotes, VotesByRater, pair_votes
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.questions import split_contexts
 from evalcore.records.results import Answer
@@ -24,7 +24,7 @@ class ReviewTask:
         contexts: For each of `answers`, the context that only it was given. Most often it is empty.
         swapped: Whether the answer shown first is B's.
         blank: The vote to be stored, without its choice. Its sides are A and then B.
-        judge_choice: What the latest pairwise judge chose, if it saw this pair.
+        judge_choice: What the main pairwise judge chose, if it saw this pair.
     """
 
     pair: CasePair
@@ -88,7 +88,7 @@ def queue(pairing: Pairing, rater: str, *, singly: bool, shared: bool) -> Review
     """
     if not pairing.pairs:
         return ReviewQueue(done=0, total=0, task=None)
-    votes = PairVotes(pairing)
+    votes = pair_votes(pairing)
     if singly:
         return _marking_queue(votes, rater, shared)
     return _choosing_queue(votes, rater, shared)
@@ -163,8 +163,8 @@ def _task(votes: PairVotes, pair: Pair, rater: str, *, swapped: bool, singly: bo
             blank = replace(blank, a_key=blank.b_key, model_a=blank.model_b)
         blank = replace(blank, b_key="", model_b="")
     judge_vote = None
-    if votes.latest_judge:
-        judge_vote = votes.judges[votes.latest_judge].get(pair.place)
+    if votes.main_judge:
+        judge_vote = votes.judges[votes.main_judge].get(pair.place)
     question, own = split_contexts(case_pair.case, answers)
     return ReviewTask(
         pair=case_pair,

@@ -21,7 +21,7 @@ from evalcore.analysis.corrected_estimates import (
 )
 from evalcore.analysis.file_votes import versions_with_votes
 from evalcore.analysis.metrics import PASS_RATE
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, voted_places
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, pair_votes, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
@@ -52,7 +52,7 @@ def trust(pairing: Pairing) -> Trust:
 
     For one run, pair it with itself.
     """
-    votes = PairVotes(pairing)
+    votes = pair_votes(pairing)
     scoring = pairing.a.spec.scoring
     preferers = automatic_preferences(votes)
     judge_name, judge = next(iter(preferers.items()))

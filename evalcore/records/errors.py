@@ -18,6 +18,10 @@ class StorageError(EvalcoreError):
     """The workspace could not be read or written."""
 
 
+class NoVotesError(EvalcoreError):
+    """Runs are to be compared on preference, but nobody has chosen between their answers yet."""
+
+
 class NameTakenError(EvalcoreError):
     """Saving would replace something else that has the same name. Nothing was changed.
 

@@ -1,6 +1,6 @@
 """Votes: a person's or a judge's choice between two outputs, or mark of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from evalcore.records.base import Record
@@ -31,12 +31,37 @@ class Vote:
     flipped: bool = False
     """The judge changed its mind with the order, so the choice is a tie."""
     note: str = ""
+    """A person's remark, or a judge's reason. For a judge's failure, it is the cause."""
     flagged: bool = False
     """One of the answers addresses its judge."""
     source: str = ""
     """The file that it was imported from."""
     row: int = 0
     """Its row in that file."""
+    shown_first: Literal["a", "b", ""] = ""
+    """The side that the writer of `note` saw first, and so calls "A". Empty if it is not known."""
+    reversed_note: str = ""
+    """A judge's reason when it saw the answers in the other order."""
+    could_stop_early: bool = False
+    """The judge was to stop once the winner was certain, which calls for the betting interval."""
+
+    @property
+    def voter(self) -> tuple[bool, str]:
+        """Who cast it. People's names that differ only in letter case are one person's."""
+        return self.by_judge, self.rater if self.by_judge else self.rater.lower()
+
+    def turned(self) -> "Vote":
+        """Return the same vote with its sides exchanged."""
+        other_side: dict[str, Literal["a", "b", ""]] = {"a": "b", "b": "a", "": ""}
+        return replace(
+            self,
+            choice=mirrored(self.choice),
+            a_key=self.b_key,
+            b_key=self.a_key,
+            model_a=self.model_b,
+            model_b=self.model_a,
+            shown_first=other_side[self.shown_first],
+        )
 
 
 def mirrored(choice: Choice) -> Choice:

@@ -10,12 +10,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, paired_estimate
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, paired_estimate
 
-_STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
-_SIGNED_STAKES = np.concatenate([_STAKES, -_STAKES])
+STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
+_SIGNED_STAKES = np.concatenate([STAKES, -STAKES])
 _CERTAIN_LOG_WEALTH = math.log(len(_SIGNED_STAKES) / ALPHA)
 """The logarithm of the gamblers' total wealth at which there is a winner."""
+_LOG_WEALTH_OF_BEST_GAMBLER = 4.8
+"""About how far the best gambler has come when there is a winner. The others add the rest."""
+_FEWEST_MORE_BETS = 5
 
 
 class Bettor:
@@ -37,33 +40,75 @@ def stopping_point(differences: Floats) -> int | None:
     return int(certain[0]) + 1 if len(certain) else None
 
 
-def betting_estimate(differences: Floats) -> Estimate:
-    """Estimate the mean difference, with an interval that is valid whenever one stops.
+def first_certain_case(differences: Floats, questions: Ints | None) -> int | None:
+    """Return the `stopping_point` of cases among which a question may come up again at any turn.
 
-    The interval holds the gaps that the gamblers have not ruled out.
+    Each question is one bet, on the mean of its cases so far, as `betting_estimate` is given them.
     """
+    if questions is None:
+        return stopping_point(differences)
+    log_wealth = np.zeros(len(_SIGNED_STAKES))
+    sums: dict[int, tuple[float, int]] = {}
+    for turn, (difference, question) in enumerate(zip(differences, questions, strict=True), 1):
+        total, copies = sums.get(question, (0.0, 0))
+        if copies:
+            log_wealth -= np.log1p(_SIGNED_STAKES * total / copies)
+        total, copies = sums[question] = (total + difference, copies + 1)
+        log_wealth += np.log1p(_SIGNED_STAKES * total / copies)
+        if np.logaddexp.reduce(log_wealth) >= _CERTAIN_LOG_WEALTH:
+            return turn
+    return None
+
+
+def betting_estimate(differences: Floats) -> Estimate:
+    """Estimate the mean difference, with an interval that is valid whenever one stops."""
     values, counts = np.unique(differences, return_counts=True)
 
-    def log_wealth_against(gap: float) -> float:
-        stakes = np.concatenate([_STAKES / (1 + gap), -_STAKES / (1 - gap)])
-        return float(np.logaddexp.reduce(counts @ np.log1p(np.outer(values - gap, stakes))))
+    def log_wealth_against(gap: float) -> Floats:
+        stakes = np.concatenate([STAKES / (1 + gap), -STAKES / (1 - gap)])
+        log_wealth: Floats = counts @ np.log1p(np.outer(values - gap, stakes))
+        return log_wealth
 
-    mean = float(differences.mean())
-    low = _interval_end(log_wealth_against, inside=mean, outside=-1.0)
-    high = _interval_end(log_wealth_against, inside=mean, outside=1.0)
-    p_value = math.exp(min(0.0, math.log(len(_SIGNED_STAKES)) - log_wealth_against(0.0)))
-    # The t estimate supplies the standard error, which serves only to tell a slice from the rest.
-    return paired_estimate(differences, binary=True)._replace(ci=(low, high), p_value=p_value)
+    return estimate_from_wealth(differences, log_wealth_against)
 
 
-def _interval_end(
-    log_wealth_against: Callable[[float], float], *, inside: float, outside: float
-) -> float:
+def estimate_from_wealth(values: Floats, log_wealth_against: Callable[[float], Floats]) -> Estimate:
+    """Estimate the mean of some values. The interval holds the gaps that are not yet ruled out.
+
+    `log_wealth_against` gives the logarithm of each gambler's wealth after betting against a gap.
+    """
+
+    def p_value_of(gap: float) -> float:
+        log_wealth = log_wealth_against(gap)
+        log_mean_wealth = float(np.logaddexp.reduce(log_wealth)) - math.log(len(log_wealth))
+        return math.exp(min(0.0, -log_mean_wealth))
+
+    mean = float(np.clip(values.mean(), -1, 1))
+    low = _interval_end(p_value_of, inside=mean, outside=-1.0)
+    high = _interval_end(p_value_of, inside=mean, outside=1.0)
+    # The t estimate supplies the standard error, which no interval or verdict rests on.
+    fixed = paired_estimate(values, binary=True)
+    return fixed._replace(value=mean, ci=(low, high), p_value=p_value_of(0.0))
+
+
+def bets_needed(estimate: Estimate, bets: int, gap: float) -> int:
+    """Return about how many more bets would settle a true `gap`, to two significant digits.
+
+    At the best stake, the logarithm of a gambler's wealth grows by gap² / (2 · mean square) a bet.
+    """
+    variance = bets * (estimate.standard_error or 1.0) ** 2
+    in_all = 2 * _LOG_WEALTH_OF_BEST_GAMBLER * (variance + gap**2) / gap**2
+    return int(float(f"{max(_FEWEST_MORE_BETS, math.ceil(in_all - bets)):.2g}"))
+
+
+def _interval_end(p_value_of: Callable[[float], float], *, inside: float, outside: float) -> float:
     """Bisect between a gap that is inside the interval and one that is outside it."""
+    # Trying zero first makes the interval agree with the p-value, however close the end is to it.
+    middle = 0.0 if min(inside, outside) < 0 < max(inside, outside) else (inside + outside) / 2
     for _ in range(30):
-        middle = (inside + outside) / 2
-        if abs(middle) < 1 and log_wealth_against(middle) < _CERTAIN_LOG_WEALTH:
+        if abs(middle) < 1 and p_value_of(middle) > ALPHA:
             inside = middle
         else:
             outside = middle
-    return outside
+        middle = (inside + outside) / 2
+    return middle if outside == 0 else outside

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 ALPHA = 0.05
+SMALLEST_GAP = 0.03
+"""The smallest gap for which the number of cases or votes needed is worked out."""
 _Z = 1.959963984540054
 _POWER_FACTOR = 7.85
 """(z for 95% confidence + z for 80% power)², from the usual formula for a sample size."""

@@ -68,7 +68,7 @@ class VoteStore:
         """Take back a rater's vote on these texts."""
         with self._database.write() as db:
             db.execute(
-                """DELETE FROM votes WHERE source = '' AND NOT by_judge AND rater = $1
+                """DELETE FROM votes WHERE source = '' AND NOT by_judge AND lower(rater) = lower($1)
                 AND input_key = $2 AND ((a_key = $3 AND b_key = $4) OR (a_key = $4 AND b_key = $3))""",
                 [vote.rater, vote.input_key, vote.a_key, vote.b_key],
             )
@@ -145,12 +145,17 @@ class VoteStore:
         return [Pair(*row) for row in rows]
 
     def on_inputs_of(self, run: Run) -> list[Vote]:
-        """Each rater's latest vote or mark on the inputs of a run, oldest first."""
+        """Each rater's latest vote or mark on the inputs of a run, oldest first.
+
+        An unreadable vote, such as a judge's failed call, never replaces a readable one.
+        """
         inputs = f"SELECT input_key FROM cases WHERE dataset_id = {run.dataset.id}"
         rows = self._database.rows(
             f"""SELECT {_COLUMNS} FROM votes WHERE a_key != '' AND input_key IN ({inputs})
-            QUALIFY id = max(id) OVER (
-                PARTITION BY rater, by_judge, input_key, least(a_key, b_key), greatest(a_key, b_key))
+            QUALIFY 1 = row_number() OVER (
+                PARTITION BY if(by_judge, rater, lower(rater)), by_judge, input_key,
+                    least(a_key, b_key), greatest(a_key, b_key)
+                ORDER BY choice = 'unreadable', id DESC)
             ORDER BY id"""
         )
         return [Vote(*row) for row in rows]

@@ -13,10 +13,13 @@ from evalcore.analysis.metrics import (
     OVERALL_METRICS,
     PREFERENCE_METRIC,
     default_metric,
+    has_scores,
     shared_scores,
 )
+from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.preference import raters_of
 from evalcore.analysis.trends import Point, trend
 from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
 from evalcore.datasets.dataset_votes import has_choices
@@ -46,6 +49,7 @@ class Analysis:
         metric: str | None = None,
         cluster_by: str | None = None,
         judge: str | None = None,
+        rater: str | None = None,
     ) -> Comparison:
         """Compare run B with run A, on the cases that both have.
 
@@ -53,21 +57,37 @@ class Analysis:
             a: The run to compare against.
             b: The run whose gain or loss is measured.
             metric: One of the names that `metrics` returns. By default it is the pass rate if
-                scorers or a rubric graded both runs, and otherwise the file's first score.
+                scorers or a rubric graded both runs, otherwise the file's first score, and
+                otherwise "preference".
             cluster_by: A metadata column whose cases are related, which widens the intervals.
-            judge: The name of the pairwise judge whose stored votes to show. By default, it is the
-                one that voted last. No judge is called.
+            judge: The name of the pairwise judge whose stored votes to use. By default, it is the
+                one with the most votes. No judge is called.
+            rater: For preference, whose votes count alone: one of the names that `raters` returns.
+                By default they are people's with the judge's help, or those of whichever has voted.
 
         Returns:
             The comparison, with its verdict.
 
         Raises:
-            EvalcoreError: If a run has no scores, if the runs share no case or no scorer, or if the
-                metric or the column is unknown.
+            EvalcoreError: If the runs share no case or no scorer, if there are no scores or votes
+                to compare them on, or if the metric, the rater or the column is unknown.
         """
         pairing = self.pairings.of(a, b)
-        facts = compare(pairing, values_on(pairing, metric), cluster_by=cluster_by, judge=judge)
-        return describe_comparison(facts)
+        values = values_on(pairing, metric, rater, judge)
+        return describe_comparison(compare(pairing, values, cluster_by=cluster_by, judge=judge))
+
+    def raters(self, a: Run, b: Run) -> list[str]:
+        """List those who have chosen between the answers of two runs.
+
+        Args:
+            a: One run.
+            b: The other run.
+
+        Returns:
+            "people" and each reviewer's name if anybody has voted, and then each judge's name.
+        """
+        raters = raters_of(pair_votes(self.pairings.of(a, b)))
+        return list(dict.fromkeys(rater.name for rater in raters))
 
     def current(self, runs: Sequence[Run]) -> list[Run]:
         """Bring runs up to date with the installed version of each scorer.
@@ -91,12 +111,14 @@ class Analysis:
             b: The other run.
 
         Returns:
-            "pass_rate", "score", and the name of each scorer and criterion that both have. With
-            choices in their file, also "preference".
+            If both have scores, "pass_rate", "score", and the name of each scorer and criterion
+            that both have. If there are answers or choices between them, also "preference".
         """
-        current_a, current_b = self.current([a, b])
-        names = [*OVERALL_METRICS, *shared_scores(current_a, current_b)]
-        if has_choices(a.dataset) or has_choices(b.dataset):
+        names = []
+        if has_scores(a) and has_scores(b):
+            names += [*OVERALL_METRICS, *shared_scores(*self.current([a, b]))]
+        has_answers = a.has_text and b.has_text
+        if has_answers or has_choices(a.dataset) or has_choices(b.dataset) or not names:
             names.append(PREFERENCE_METRIC)
         return list(dict.fromkeys(names))
 
@@ -111,6 +133,7 @@ class Analysis:
         order: CaseOrder = "dataset",
         case_id: str | None = None,
         metric: str | None = None,
+        rater: str | None = None,
     ) -> list[int]:
         """Find cases of two runs.
 
@@ -118,13 +141,15 @@ class Analysis:
             a: The run to compare against.
             b: The other run.
             show: "all", "regressions", "improvements", "both wrong", "both right", or "errors" for
-                the cases without a score.
+                the cases without a score. For preference, a regression is a pair that A won and an
+                improvement one that B won, and there are also "ties" and "flipped".
             within: The column and the value of a slice.
             search: A text that the id, the input, the expected answer or an output must hold.
             order: "dataset", or "worst first" or "best first" by B's gain in score.
             case_id: The id of one case to find, in place of all the filters.
             metric: What the runs are compared on. For a file's own score, `show` and `order` go
                 by that score, and not by passes.
+            rater: For preference, whose votes to go by, as in `compare`.
 
         Returns:
             The indexes of the matching cases, for `pairs`.
@@ -133,7 +158,7 @@ class Analysis:
             EvalcoreError: If the runs share no case, or have scores but share no scorer.
         """
         pairing = self.pairings.of(a, b)
-        values = values_behind(pairing, metric)
+        values = values_behind(pairing, metric, rater)
         return select_cases(
             pairing, show, values=values, within=within, search=search, order=order, case_id=case_id
         )

@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Sequence
 from functools import partial
 
+from evalcore.analysis.certainty import Certainty, certainty
 from evalcore.analysis.file_ratings import choices_of_dataset, file_ratings, judge_agreements
-from evalcore.analysis.pair_votes import PairVotes, VotesByRater
+from evalcore.analysis.pair_votes import VotesByRater, pair_votes
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.raters import Agreement, ModelRating, VoteFigures, vote_figures
 from evalcore.analysis.review_queue import ReviewQueue, queue
@@ -25,6 +26,7 @@ from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.records.votes import Vote, VoteColumns
+from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.trust import describe_trust, describe_vote_figures
 from evalcore.store import Store
 from evalcore.workspace.jobs import Jobs
@@ -49,6 +51,10 @@ class Reviews:
         if not rater.strip():
             raise EvalcoreError("A review needs the reviewer's name.")
         return queue(self._pairings.of(a, b), rater.strip(), singly=singly, shared=shared)
+
+    def certainty(self, a: Run, b: Run) -> Certainty:
+        """How sure people's verdict on two runs is so far, without saying which of them leads."""
+        return describe_certainty(certainty(self._pairings.of(a, b)))
 
     def vote(self, vote: Vote) -> None:
         """Store a vote."""
@@ -194,7 +200,7 @@ class Reviews:
     def export(self, a: Run, b: Run | None = None) -> bytes:
         """A CSV of every vote and mark that bears on one run or two."""
         b = b or a
-        votes = PairVotes(self._pairings.of(a, b))
+        votes = pair_votes(self._pairings.of(a, b))
 
         def named(by_rater: VotesByRater, model_a: str, model_b: str) -> list[Vote]:
             """The votes under these runs' models and case ids, wherever they were first cast."""

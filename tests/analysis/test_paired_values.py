@@ -80,7 +80,7 @@ def test_a_raters_gap_is_bs_share_of_wins_less_as(pairing, rater):
     assert (result.metric, result.winner, result.paired_cases) == ("preference", "b", 100)
     assert (result.a.value, result.b.value, result.difference) == pytest.approx((0.2, 0.7, 0.5))
     assert (result.regressions, result.improvements) == (20, 70)
-    assert "but b is 100.0 points worse where topic is “tax”" in result.verdict
+    assert "but a is preferred where topic is “tax” (a win rate of 100.0%)" in result.verdict
     assert [(s.value, s.difference, s.flagged) for s in result.slices] == [
         ("fun", 0.875, True),
         ("tax", -1, True),

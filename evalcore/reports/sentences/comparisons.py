@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.compare import SMALLEST_GAP, ComparisonFacts
-from evalcore.analysis.comparison_records import Comparison, Gap, Slice
+from evalcore.analysis.compare import ComparisonFacts
+from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice, Tally
 from evalcore.analysis.metrics import metric_title
+from evalcore.analysis.rater_values import win_rate
 from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
 from evalcore.records.datasets import Dataset
-from evalcore.records.text import count, listing
+from evalcore.records.text import count, listing, percent
 from evalcore.records.whole_question import part_columns
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
@@ -20,21 +21,40 @@ from evalcore.reports.sentences.caveats import (
 )
 from evalcore.reports.sentences.file_scores import disagreement_sentences, opposite_scores_sentence
 from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.reports.sentences.preferences import compared_preference, describe_pairwise, wins_text
+from evalcore.reports.sentences.preferences import (
+    describe_rater,
+    opposing_rater_clauses,
+    preference_notes,
+    rater_finding,
+    votes_needed_text,
+    wins_text,
+)
+from evalcore.stats.intervals import SMALLEST_GAP
 
 
 def describe_comparison(facts: ComparisonFacts) -> Comparison:
-    """Return the comparison with its verdict, its notes and its pairwise judge's verdict."""
-    pairwise = None
-    if facts.pairwise:
-        pairwise = describe_pairwise(facts.pairwise, facts.figures.a.model, facts.figures.b.model)
+    """Return the comparison with its verdict, its notes and each rater's verdict."""
     verdict, notes = _verdict(facts.figures), _notes(facts)
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"
-    return facts.figures.replace(verdict=verdict, notes=notes, pairwise=pairwise)
+    return _with_rater_verdicts(facts).replace(verdict=verdict, notes=notes)
+
+
+def _with_rater_verdicts(facts: ComparisonFacts) -> Comparison:
+    figures = facts.figures
+    models = (figures.a.model, figures.b.model)
+    raters = tuple(describe_rater(result, *models) for result in figures.raters)
+    pairwise = None
+    for result in raters:
+        is_shown = result.kind == "judge" and result.rater == facts.judge
+        if is_shown and (result.pairs or result.unscored):
+            tally = result.model_dump(include=set(Tally.model_fields))
+            pairwise = Pairwise(judge=result.rater, **tally)
+    preference = figures.preference and describe_rater(figures.preference, *models)
+    return figures.replace(raters=raters, pairwise=pairwise, preference=preference)
 
 
 def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) -> Slice | None:
@@ -59,8 +79,8 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
     """With no clear difference, say how large a gap there may be and what would settle it."""
     if comparison.winner or comparison.ci is None or comparison.difference is None:
         return None
-    if comparison.rater:
-        return None  # The verdict gives the range of the win rate, which is not in these points.
+    if comparison.preference:
+        return votes_needed_text(comparison.preference)
     low, high = comparison.ci
     write = Notation(comparison.units)
     text = (
@@ -105,8 +125,8 @@ def unsliced_text(dataset: Dataset) -> str:
 
 def changed_cases_text(comparison: Comparison) -> str:
     """Say how many cases got worse and how many got better."""
-    if comparison.rater:
-        return wins_text(comparison)
+    if comparison.preference:
+        return wins_text(comparison, comparison.preference)
     if comparison.units and comparison.units.unit != "verdict":
         basis = f"In each case's {metric_title(comparison.metric).removeprefix('mean ')}"
     elif max(comparison.a.repeats, comparison.b.repeats) > 1:
@@ -126,8 +146,9 @@ def _verdict(comparison: Comparison) -> str:
     write = Notation(comparison.units)
     metric = write.title(comparison.metric)
     cases = cases_text(comparison.paired_cases, comparison.distinct_questions)
-    if comparison.rater:
-        return "; ".join([compared_preference(comparison), *_reservations(comparison)]) + "."
+    if comparison.preference:
+        finding = rater_finding(comparison.preference, a.model, b.model)
+        return "; ".join([finding, *_reservations(comparison)]) + "."
     if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
     if comparison.difference is None or comparison.ci is None:
@@ -158,6 +179,7 @@ def _reservations(comparison: Comparison) -> list[str]:
         clauses.append("pairs without a choice are numerous enough to overturn this")
     elif comparison.could_be_overturned:
         clauses.append("cases with errors or without a score are numerous enough to overturn this")
+    clauses += opposing_rater_clauses(comparison)
     if comparison.second_look:
         clauses.append(_second_look_clause(comparison, comparison.second_look))
     if worst := worst_slice(comparison.slices, comparison.winner, comparison.difference or 0):
@@ -179,6 +201,12 @@ def _reservations(comparison: Comparison) -> list[str]:
 def _slice_clause(comparison: Comparison, slice_: Slice) -> str:
     where = f"where {slice_.column} is “{slice_.value}”"
     leader = "b" if slice_.difference > 0 else "a"
+    if comparison.preference:
+        model = comparison.b.model if leader == "b" else comparison.a.model
+        rate = f"a win rate of {percent(win_rate(abs(slice_.difference)))}"
+        if leader == comparison.winner:
+            return f"the lead is largest {where} ({rate})"
+        return f"but {model} is preferred {where} ({rate})"
     write = Notation(comparison.units)
     size = write.size(slice_.difference) + write.points
     if leader == comparison.winner:
@@ -210,8 +238,8 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
             f"Left out {count(facts.unshared_cases, 'case')} that {facts.run_a.dataset.ref} and "
             f"{facts.run_b.dataset.ref} do not share unchanged."
         )
-    if facts.cases_without_value and facts.figures.rater:
-        notes.append(f"Left out {count(facts.cases_without_value, 'pair')} without a choice.")
+    if facts.figures.preference:
+        notes += preference_notes(facts.figures.preference)
     elif facts.cases_without_value:
         cases = count(facts.cases_without_value, "case")
         notes.append(f"Left out {cases} with an error or no score in either run.")

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.comparison_records import Comparison, Pairwise, Preferences
+from evalcore.analysis.comparison_records import Comparison, Preferences, RaterResult
 from evalcore.analysis.pair_votes import ALL_PEOPLE
-from evalcore.analysis.pairwise import PairwiseFacts
 from evalcore.analysis.raters import ModelRating
-from evalcore.records.text import count, percent, percent_range
+from evalcore.records.text import count, listing, percent, percent_range
+
+_FEWEST_FOR_A_FORECAST = 30
 
 
 def preference_verdict(subject: str, model_a: str, model_b: str, votes: Preferences) -> str:
@@ -28,27 +29,133 @@ def preference_verdict(subject: str, model_a: str, model_b: str, votes: Preferen
     return f"{subject} showed no clear preference: {model} has {figures}."
 
 
-def compared_preference(comparison: Comparison) -> str:
-    """Say which model a comparison's rater preferred, without the closing full stop."""
-    subject = "People" if comparison.rater == ALL_PEOPLE.name else f"The judge {comparison.rater}"
-    votes = Preferences(
-        wins_a=comparison.regressions,
-        wins_b=comparison.improvements,
-        ties=comparison.both_passed + comparison.both_failed,
-        win_rate_b=comparison.win_rate_b,
-        ci=comparison.win_rate_ci,
-    )
-    verdict = preference_verdict(subject, comparison.a.model, comparison.b.model, votes)
-    return verdict.removesuffix(".")
+def rater_title(result: RaterResult) -> str:
+    """Return what a sentence or a table's row that begins with a rater calls them."""
+    if result.kind == "judge":
+        return f"The judge {result.rater}"
+    if result.kind == "reviewer":
+        return f"The reviewer {result.rater}"
+    return "People"
 
 
-def wins_text(comparison: Comparison) -> str:
-    """Say how many pairs each model won, in a comparison on preference."""
-    ties = comparison.both_passed + comparison.both_failed
-    return (
-        f"{comparison.a.model} won {count(comparison.regressions, 'pair')} and "
-        f"{comparison.b.model} won {comparison.improvements:,}, with {count(ties, 'tie')}."
+def rater_finding(result: RaterResult, model_a: str, model_b: str) -> str:
+    """Say which model a rater preferred, without the closing full stop."""
+    subject = rater_title(result)
+    if not result.pairs and result.unscored and result.kind == "judge":
+        cause = (result.failure or "").removeprefix("No verdict: ").removesuffix(".")
+        failed = f"{subject} gave no usable vote, and failed on {count(result.unscored, 'pair')}"
+        return f"{failed}: {cause}" if cause else failed
+    finding = preference_verdict(subject, model_a, model_b, result).removesuffix(".")
+    if result.assisting_judge:
+        finding += f", as sharpened by the votes of the judge {result.assisting_judge}"
+    return finding
+
+
+def describe_rater(result: RaterResult, model_a: str, model_b: str) -> RaterResult:
+    """Return a rater's figures with their verdict."""
+    sentences = [rater_finding(result, model_a, model_b) + "."]
+    if result.kind == "judge":
+        sentences += _judge_remarks(result)
+    return result.replace(verdict=" ".join(sentences))
+
+
+def _judge_remarks(result: RaterResult) -> list[str]:
+    remarks = []
+    judged = result.pairs + result.unscored
+    available = count(result.pairs_available, "pair")
+    if result.stopped_early:
+        remarks.append(
+            f"It stopped once the winner was certain, after a random {judged:,} of {available}. "
+            "The interval allows for the stop; the win rate itself tends to overstate the gap."
+        )
+    elif judged < result.pairs_available:
+        remarks.append(
+            f"It has judged a random {judged:,} of {available}; asking it again covers the rest."
+        )
+    if result.unscored and result.pairs:
+        remarks.append(f"It gave no usable vote on {count(result.unscored, 'pair')}.")
+    if result.flagged:
+        remarks.append(f"In {count(result.flagged, 'pair')}, an answer addresses its judge.")
+    return remarks
+
+
+def wins_text(comparison: Comparison, result: RaterResult) -> str:
+    """Say how many pairs each model won."""
+    text = (
+        f"{comparison.a.model} won {count(result.wins_a, 'pair')} and "
+        f"{comparison.b.model} won {result.wins_b:,}, with {count(result.ties, 'tie')}"
     )
+    if result.flips:
+        text += f", in {result.flips:,} of which the judge changed its mind with the order"
+    return text + "."
+
+
+def equal_length_text(comparison: Comparison, result: RaterResult) -> str | None:
+    """Say what the win rate would be if neither answer were longer, for the verdict's model."""
+    rate = result.length_adjusted_win_rate_b
+    if rate is None:
+        return None
+    model = comparison.b.model
+    if result.winner == "a":
+        model, rate = comparison.a.model, 1 - rate
+    return f"At equal length, {model} would have a win rate of about {percent(rate)}."
+
+
+def votes_needed_text(result: RaterResult) -> str | None:
+    """With no clear preference, say what would settle it."""
+    if result.winner:
+        return None
+    left = result.pairs_available - result.pairs - result.unscored
+    if result.pairs < _FEWEST_FOR_A_FORECAST and left > 0:
+        return f"It is too early to tell: {left:,} of the pairs have no vote yet."
+    if not result.votes_needed:
+        return None
+    text = f"A gap of this size would take about {result.votes_needed:,} more votes to settle"
+    if result.votes_needed <= left:
+        return text + "."
+    return f"{text}, which is more than these answers allow."
+
+
+def opposing_rater_clauses(comparison: Comparison) -> list[str]:
+    """Name the judges, and people, who clearly prefer the model that the verdict does not."""
+    models = {"a": comparison.a.model, "b": comparison.b.model}
+    shown = comparison.preference
+    clauses = []
+    for other in comparison.raters:
+        if other.winner is None or other.winner == comparison.winner or other.kind == "reviewer":
+            continue
+        if shown and (other.kind, other.rater) == (shown.kind, shown.rater):
+            continue
+        who = "people" if other.kind == "people" else f"the judge {other.rater}"
+        if comparison.winner:
+            clauses.append(f"but {who} preferred {models[other.winner]}")
+        else:
+            clauses.append(f"taken alone, {who} preferred {models[other.winner]}")
+    return clauses
+
+
+def preference_notes(result: RaterResult) -> list[str]:
+    """Say whose votes a verdict on preference rests on, and which it leaves out."""
+    notes = []
+    if result.kind == "people" and result.reviewers:
+        notes.append(f"The votes are by {listing(result.reviewers)}.")
+    if result.assisting_judge:
+        notes.append(
+            "The verdict is people's. The judge's votes on more pairs only narrow its interval, "
+            "and any bias of the judge cancels out."
+        )
+    if result.kind == "judge":
+        notes += _judge_remarks(result)
+    elif result.unscored:
+        notes.append(f"Left out {count(result.unscored, 'pair')} without a choice.")
+    if result.identical:
+        notes.append(f"Left out {count(result.identical, 'pair')} with the same two answers.")
+    if result.set_aside:
+        notes.append(
+            f"Left out {count(result.set_aside, 'vote')} on pairs that the random order of review "
+            "has not reached yet."
+        )
+    return notes
 
 
 def ranking_verdict(ratings: Sequence[ModelRating]) -> str:
@@ -65,19 +172,3 @@ def ranking_verdict(ratings: Sequence[ModelRating]) -> str:
         f"{subject} show no clear leader among {len(ratings)} models: {best.model} is ahead with "
         f"{rating}, but {' or '.join(rivals) or ratings[1].model} could be first as well."
     )
-
-
-def describe_pairwise(facts: PairwiseFacts, model_a: str, model_b: str) -> Pairwise:
-    """Return a pairwise judge's figures with their verdict."""
-    figures = facts.figures
-    verdict = preference_verdict(f"The judge {figures.judge}", model_a, model_b, figures)
-    if facts.pairs_judged < facts.pairs_available:
-        verdict += (
-            f" It has judged a random {facts.pairs_judged:,} of "
-            f"{count(facts.pairs_available, 'pair')}; asking it again covers the rest."
-        )
-    if figures.flagged:
-        verdict += f" In {count(figures.flagged, 'pair')}, an answer addresses its judge."
-    if facts.other_judges:
-        verdict += f" Also asked, and not shown here: {', '.join(facts.other_judges)}."
-    return figures.replace(verdict=verdict)

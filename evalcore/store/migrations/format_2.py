@@ -78,6 +78,11 @@ _TABLES = """
         run_id INTEGER, position INTEGER, repeat INTEGER, ordinal INTEGER, name TEXT, score DOUBLE,
         passed BOOLEAN, reason TEXT, author TEXT, created_at TEXT);
 
+    ALTER TABLE votes ADD COLUMN shown_first TEXT DEFAULT '';
+    ALTER TABLE votes ADD COLUMN reversed_note TEXT DEFAULT '';
+    ALTER TABLE votes ADD COLUMN could_stop_early BOOLEAN DEFAULT false;
+    UPDATE votes SET shown_first = 'a' WHERE by_judge AND source = '';
+
     -- The scores that stand, which is what totals and comparisons read.
     CREATE VIEW scores AS
         SELECT run_id, position, repeat, name, sampled, expected_label, given_label,

@@ -7,7 +7,7 @@ import streamlit as st
 
 from evalcore.analysis.cases import CaseOrder
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.paired_values import CaseFilter
+from evalcore.analysis.paired_values import CaseFilter, ScoreFilter
 from evalcore.records.runs import Run
 from pages.common import address, answer_cards, show
 from pages.common.shell import explained, workspace
@@ -89,7 +89,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         kind: CaseFilter = address.choice(
             "Cases",
             "show",
-            get_args(CaseFilter),
+            get_args(ScoreFilter),
             "all",
             show=lambda kind: filter_label(kind, comparison),
             widget=st.segmented_control,

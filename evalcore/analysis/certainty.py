@@ -1,0 +1,71 @@
+"""How sure people's verdict is while they vote. Nothing here tells which side leads."""
+
+import math
+from typing import Literal
+
+from evalcore.analysis.pair_votes import pair_votes
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.preference import preference_values
+from evalcore.analysis.rater_results import votes_needed
+from evalcore.records.base import Record
+from evalcore.stats.intervals import ALPHA
+
+_VOTES_BEFORE_A_FORECAST = 30
+"""With fewer votes, the gap is too uncertain to say how many more it needs."""
+
+
+class Certainty(Record):
+    """How far people's votes on two runs are from a winner.
+
+    Attributes:
+        state: "certain" once there is a winner. "too close" if the gap so far would need more
+            votes than there are pairs left, which is also so when none is left. Otherwise "open".
+        votes: The number of pairs whose votes count.
+        pairs_left: The number of pairs that could still be voted on.
+        confidence: The highest level, from 0 to 1, at which the interval leaves out a draw.
+        progress: The share of the evidence for a winner that has been gathered, from 0 to 1.
+        margin: Half the width of the 95% interval of the win rate, or None without votes.
+        votes_needed: About how many more votes the gap so far needs, once that can be told.
+        assisting_judge: The judge whose votes help, if any does.
+        text: All of this in words.
+    """
+
+    state: Literal["open", "certain", "too close"]
+    votes: int
+    pairs_left: int
+    confidence: float = 0.0
+    progress: float = 0.0
+    margin: float | None = None
+    votes_needed: int | None = None
+    assisting_judge: str | None = None
+    text: str = ""
+
+
+def certainty(pairing: Pairing) -> Certainty:
+    """Say how sure the default verdict on preference is, if it is people's."""
+    votes = pair_votes(pairing)
+    pairs = len(pairing.differing_places)
+    values = preference_values(pairing) if votes.people else None
+    if values is None or values.by_judge or values.overall is None:
+        return Certainty(state="open", votes=0, pairs_left=pairs)
+    estimate = values.overall
+    pairs_left = max(0, pairs - values.used_cases)
+    needed = None
+    if values.used_cases >= _VOTES_BEFORE_A_FORECAST or not pairs_left:
+        needed = votes_needed(values)
+    state: Literal["open", "certain", "too close"] = "open"
+    if estimate.sign:
+        state = "certain"
+    elif not pairs_left or (needed or 0) > pairs_left:
+        state = "too close"
+    p_value = 1.0 if estimate.p_value is None else max(estimate.p_value, 1e-300)
+    return Certainty(
+        state=state,
+        votes=values.used_cases,
+        pairs_left=pairs_left,
+        confidence=1 - p_value,
+        progress=min(1.0, abs(math.log(p_value) / math.log(ALPHA))),
+        margin=(estimate.ci[1] - estimate.ci[0]) / 4 if estimate.ci else None,
+        votes_needed=needed,
+        assisting_judge=values.assistance.judge if values.assistance else None,
+    )

@@ -1,0 +1,107 @@
+"""Whose votes a verdict on preference rests on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.analysis.metrics import has_scores
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, pair_votes
+from evalcore.analysis.paired_values import Assistance, PairedValues
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.rater_values import file_values, rater_values
+from evalcore.records.errors import EvalcoreError, NoVotesError
+from evalcore.records.hints import Hint
+from evalcore.records.text import find_name, listing, quoted
+
+
+def raters_of(votes: PairVotes) -> list[Rater]:
+    """Return everyone who has chosen between the answers: all people, each of them, and each judge."""
+    raters = [ALL_PEOPLE] if votes.people else []
+    raters += [Rater("reviewer", name) for name in votes.people]
+    return raters + [Rater("judge", name) for name in votes.judges]
+
+
+def preference_values(
+    pairing: Pairing, rater: str | None = None, judge: str | None = None
+) -> PairedValues:
+    """Return the values that a verdict on preference rests on.
+
+    `rater` is "people", a reviewer or a judge, whose votes then stand alone. By default they are
+    people's with the help of a judge, or those of whichever has voted. That judge is `judge`, or
+    else the main one.
+
+    Raises a NoVotesError if nobody has chosen between the answers, and an EvalcoreError if others
+    have, but not `rater`.
+    """
+    votes = pair_votes(pairing)
+    if not raters_of(votes):
+        raise NoVotesError(_no_votes_message(pairing))
+    if rater:
+        return values_of(votes, _find_rater(votes, rater))
+    judge = judge if judge in votes.judges else votes.main_judge
+    people = values_of(votes, ALL_PEOPLE)
+    if judge is None:
+        return people
+    by_judge = values_of(votes, Rater("judge", judge))
+    if not people.used_cases:
+        return by_judge
+    return replace(people, assistance=_assistance(votes, people, by_judge))
+
+
+def values_of(votes: PairVotes, rater: Rater) -> PairedValues:
+    """Return the values of one rater alone."""
+    if rater.kind == "judge":
+        if rater.name in votes.file_judges:
+            values = file_values(votes, [votes.judges[rater.name]], rater.name)
+            return replace(values, by_judge=True)
+    elif rater.kind == "reviewer":
+        by_place = votes.people[rater.name]
+        if votes.in_file.choices and any(vote.source for vote in by_place.values()):
+            return file_values(votes, [by_place], rater.name)
+    elif votes.in_file.choices:
+        voters = dict(votes.in_file.choices)
+        for name, by_place in votes.sampled.choices.items():
+            voters[name] = voters.get(name, {}) | by_place
+        return file_values(votes, list(voters.values()), rater.name)
+    return rater_values(votes, rater)
+
+
+def _assistance(votes: PairVotes, people: PairedValues, judge: PairedValues) -> Assistance | None:
+    """Return the judge's votes as help for people's, if it has seen all their cases and more.
+
+    A judge that stopped once it was certain is no help, because such a stop overstates its lead.
+    """
+    if votes.in_file.choices or judge.stopped_early or not judge.used_cases:
+        return None
+    queue = votes.index_by_place[votes.differing_places]
+    judged = queue[judge.counted[queue]]
+    if len(judged) <= people.used_cases or (people.used & ~judge.counted).any():
+        return None
+    # The judge's value may be anything that is fixed before people vote, so a failure is a tie.
+    return Assistance(judge.rater or "", judged, np.nan_to_num(judge.gaps[judged]))
+
+
+def _find_rater(votes: PairVotes, wanted: str) -> Rater:
+    # Where a name is taken twice, all people come before a reviewer, and a reviewer before a judge.
+    by_name = {rater.name: rater for rater in reversed(raters_of(votes))}
+    if name := find_name(wanted, by_name):
+        return by_name[name]
+    pairing = votes.pairing
+    raise EvalcoreError(
+        f"There are no votes by {quoted(wanted)} on runs {pairing.a.id} and {pairing.b.id}. The "
+        f"rater can be {listing(dict.fromkeys(rater.name for rater in raters_of(votes)))}."
+    )
+
+
+def _no_votes_message(pairing: Pairing) -> str:
+    a, b = pairing.a, pairing.b
+    message = (
+        f"Nobody has chosen between the answers of runs {a.id} and {b.id} yet. Review them on the "
+        f"Blind review page, or have a judge choose ({Hint.JUDGE})."
+    )
+    if unscored := [run.id for run in (a, b) if not has_scores(run)]:
+        message += (
+            f" Run {unscored[0]} has no scores, but stored answers can also be scored "
+            f"({Hint.RESCORE})."
+        )
+    return message
