@@ -272,7 +272,7 @@ def compare(
     comparison = workspace.analysis.compare(run_a, run_b, metric, cluster_by)
     if judge is None:
         return comparison
-    job = workspace.reviews.judge_pairs(run_a, run_b, judge, chosen, judge_sample)
+    job = workspace.pairwise.judge_pairs(run_a, run_b, judge, chosen, judge_sample)
     if job.cut_short:
         warnings.warn(job.reason, stacklevel=2)
     return workspace.analysis.compare(run_a, run_b, metric, cluster_by, job.models[0].label)

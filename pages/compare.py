@@ -30,7 +30,7 @@ with top:
 colours_by_model = model_colours(runs)
 colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
 # These are read first. A judge that ends meanwhile is then still followed, and its votes appear.
-judgings = workspace().reviews.pairwise_jobs(a, b)
+judgings = workspace().pairwise.jobs(a, b)
 try:
     comparison = overview.comparison(a, b, metric, cluster_by)
 except EvalcoreError as error:

@@ -60,7 +60,7 @@ def compare(
     comparison = workspace.analysis.compare(a, b, metric, cluster_by)
     problem = None
     if judge:
-        job = workspace.reviews.create_pairwise_job(a, b, judge, chosen, judge_sample)
+        job = workspace.pairwise.create_job(a, b, judge, chosen, judge_sample)
         problem = _judge_pairs(workspace, job, [a, b])
         comparison = workspace.analysis.compare(a, b, metric, cluster_by, job.models[0].label)
     report = workspace.reports.of_runs([a.id, b.id], title, comparison)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.analysis import Analysis
     from evalcore.workspace.detectors import Detectors
     from evalcore.workspace.gates import Gates
+    from evalcore.workspace.pairwise import PairwiseJudging
     from evalcore.workspace.reports import Reports
     from evalcore.workspace.reviews import Reviews
     from evalcore.workspace.safety import Safety
@@ -34,8 +35,8 @@ class Workspace:
     """A folder with a database, a cache and keys, and all that can be done with them.
 
     It does everything that the dashboard's pages do, through its parts `datasets`, `rubrics`,
-    `models`, `runs`, `jobs`, `analysis`, `reviews`, `reports`, `gates`, `safety` and `detectors`.
-    Any number of threads and processes can use one workspace at once.
+    `models`, `runs`, `jobs`, `analysis`, `reviews`, `pairwise`, `reports`, `gates`, `safety` and
+    `detectors`. Any number of threads and processes can use one workspace at once.
 
     Args:
         home: The folder. Left out, it is `EVALCORE_HOME`, or else the user's data folder. It is
@@ -80,7 +81,14 @@ class Workspace:
         """Votes, and what they say about the judge."""
         from evalcore.workspace.reviews import Reviews
 
-        return Reviews(self._store, self.analysis.pairings, self.jobs)
+        return Reviews(self._store, self.analysis.pairings)
+
+    @cached_property
+    def pairwise(self) -> "PairwiseJudging":
+        """Having a judge choose between the answers of two runs."""
+        from evalcore.workspace.pairwise import PairwiseJudging
+
+        return PairwiseJudging(self._store, self.jobs)
 
     @cached_property
     def reports(self) -> "Reports":

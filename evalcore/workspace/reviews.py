@@ -1,4 +1,4 @@
-"""Blind review, the pairwise judge, and votes made elsewhere."""
+"""Blind review, and votes made elsewhere."""
 
 from collections.abc import Sequence
 
@@ -9,28 +9,21 @@ from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
-from evalcore.jobs.pairwise import create_pairwise_job, pairwise_jobs
-from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import Job
-from evalcore.records.models import Model
-from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.trust import describe_trust
 from evalcore.store import Store
-from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.vote_files import VoteFiles
 
 
 class Reviews(VoteFiles):
     """The votes of a workspace, by people and by judges. Each is stored as soon as it is cast."""
 
-    def __init__(self, store: Store, pairings: Pairings, jobs: Jobs) -> None:
+    def __init__(self, store: Store, pairings: Pairings) -> None:
         self._store = store
         self._pairings = pairings
-        self._jobs = jobs
 
     def queue(
         self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
@@ -68,42 +61,6 @@ class Reviews(VoteFiles):
     def trust(self, a: Run, b: Run | None = None) -> Trust:
         """How far people agree with the automatic grading of one run or two, and corrected figures."""
         return describe_trust(trust(self._pairings.of(a, b or a)))
-
-    def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
-        """Resolve a judge's name."""
-        return ModelResolver(self._store).judge(judge, options)
-
-    def create_pairwise_job(
-        self,
-        a: Run,
-        b: Run,
-        judge: str | Function,
-        options: ProviderOptions,
-        sample: int | None = None,
-    ) -> Job:
-        """Store the job in which a judge chooses between two runs' answers, in both orders.
-
-        It judges every pair, or a random `sample`. If the same job was left unfinished, that one
-        is made ready again, so that nothing is paid for twice.
-        """
-        return create_pairwise_job(self._store, a, b, self.judge(judge, options), options, sample)
-
-    def judge_pairs(
-        self,
-        a: Run,
-        b: Run,
-        judge: str | Function,
-        options: ProviderOptions,
-        sample: int | None = None,
-    ) -> Job:
-        """Create that job, work on it in this process, and return it as it ended."""
-        job = self.create_pairwise_job(a, b, judge, options, sample)
-        functions = {job.models[0].label: judge} if callable(judge) else {}
-        return self._jobs.execute(job, functions=functions)[0]
-
-    def pairwise_jobs(self, a: Run, b: Run) -> list[Job]:
-        """The jobs in which judges compare two runs, newest first."""
-        return pairwise_jobs(self._store, a, b)
 
     def ratings(self, runs: Sequence[Run]) -> tuple[ModelRating, ...]:
         """For runs without scores, their models' ratings by the choices in their file, best first."""

@@ -70,7 +70,7 @@ def test_a_judge_that_saw_a_sample_is_weighed_fairly_against_identical_answers(w
         first = prompt.rindex("says 1") < prompt.rindex("says 0")
         return json.dumps({"reasoning": "so", "winner": "A" if first else "B"})
 
-    workspace.reviews.judge_pairs(*runs, judge, ProviderOptions(), sample=40)
+    workspace.pairwise.judge_pairs(*runs, judge, ProviderOptions(), sample=40)
     assert "a random 40 of 120 pairs" in evalcore.compare("1", "2").pairwise.verdict
     review_truly(workspace, runs, 12, singly=False)
     found = workspace.reviews.trust(*runs)

@@ -52,9 +52,7 @@ def create_gate(workspace, tmp_path, calls):
 
 def create_pairwise(workspace, tmp_path, calls):
     options = ProviderOptions(judge_max_tokens=5, **calls)
-    return workspace.reviews.create_pairwise_job(
-        *two_runs(workspace), "compatible:m", options, CASES // 2
-    )
+    return workspace.pairwise.create_job(*two_runs(workspace), "compatible:m", options, CASES // 2)
 
 
 def create_scan(workspace, tmp_path, calls):

@@ -36,7 +36,7 @@ def show_tab(a: Run, b: Run, comparison: Comparison, judgings: Sequence[Job]) ->
         "changes its mind with the order, that is a flip and counts as a tie. “At equal length” "
         "estimates the win rate if neither answer were longer."
     )
-    _judge_form(a, b)
+    judge_form(a, b)
 
 
 def _show_preference(preference: Pairwise, newest_first: Sequence[Job]) -> None:
@@ -48,8 +48,9 @@ def _show_preference(preference: Pairwise, newest_first: Sequence[Job]) -> None:
             return
 
 
-def _judge_form(a: Run, b: Run) -> None:
-    reviews = workspace().reviews
+def judge_form(a: Run, b: Run) -> None:
+    """Show the form that asks a judge to choose between the answers of two runs."""
+    pairwise = workspace().pairwise
     with st.container(horizontal=True):
         judge = pickers.model("Judge", "pairwise judge", workspace().settings.judge)
         sample = st.number_input(
@@ -62,13 +63,13 @@ def _judge_form(a: Run, b: Run) -> None:
     token_limits = limits.advanced_token_limits("pairwise")
     options = ProviderOptions(base_url=address, budget_usd=budget, **token_limits)
     with explained():
-        model = reviews.judge(judge, options)
+        model = pairwise.judge(judge, options)
         if warning := self_judging_warning(model, [a.spec.model, b.spec.model]):
             show.warn([warning])
         show.note(f"Up to {2 * min(sample or a.cases, a.cases):,} calls.")
         if st.button("Ask the judge", type="primary", icon=":material/gavel:"):
             start_once(
                 (a.id, b.id, judge, options, sample),
-                lambda: start_stored(reviews.create_pairwise_job(a, b, judge, options, sample)),
+                lambda: start_stored(pairwise.create_job(a, b, judge, options, sample)),
             )
             st.rerun()
