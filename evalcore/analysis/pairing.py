@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -170,6 +171,7 @@ class Pairings:
         self.current = current
         # The dashboard's threads share this, so it is replaced whole and never changed in place.
         self._recent: tuple[tuple[object, Pairing], ...] = ()
+        self._last_group: tuple[object, dict[tuple[int, int], Pairing]] = (None, {})
 
     def of(self, a: Run, b: Run) -> Pairing:
         """Return the pairing of two runs in their present state."""
@@ -181,3 +183,19 @@ class Pairings:
         pairing = Pairing(self._store, current_a, current_b)
         self._recent = ((key, pairing), *self._recent[:1])
         return pairing
+
+    def among(self, runs: Sequence[Run]) -> dict[tuple[int, int], Pairing]:
+        """Return the pairing of each two of some runs, by their indexes. The last set is kept."""
+        if len(runs) == 2:
+            return {(0, 1): self.of(runs[0], runs[1])}
+        key = [(run.id, run.revision) for run in runs]
+        last_key, pairings = self._last_group
+        if last_key != key:
+            current = self.current(runs)
+            with self._store.database.read():
+                pairings = {
+                    (a, b): Pairing(self._store, current[a], current[b])
+                    for a, b in combinations(range(len(runs)), 2)
+                }
+            self._last_group = (key, pairings)
+        return pairings
