@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import Literal, NamedTuple
-
-from markdown_it import MarkdownIt
 
 from evalcore.analysis.cases import CasePair, is_too_long_to_diff, word_diff
 from evalcore.records.datasets import Case
@@ -57,7 +54,7 @@ class _Side(NamedTuple):
         call: The latency, the tokens and the cost.
         details: The texts that are hidden at first, each as its title and its text.
         pieces: In the Differences view, the pieces of the text, and whether each differs.
-        rendered: In the Markdown view, the text as HTML.
+        as_markdown: Whether the text is rendered, as in the Markdown view.
     """
 
     name: Name
@@ -68,7 +65,7 @@ class _Side(NamedTuple):
     call: str = ""
     details: Sequence[tuple[str, str]] = ()
     pieces: Sequence[tuple[str, bool]] = ()
-    rendered: str = ""
+    as_markdown: bool = False
 
 
 def pair_card(
@@ -85,8 +82,7 @@ def pair_card(
         if is_too_long_to_diff(text_a) or is_too_long_to_diff(text_b):
             b = b._replace(reasons=[_ONLY_START_COMPARED, *b.reasons])
     elif view == "Markdown":
-        render = _markdown_parser().render
-        a, b = a._replace(rendered=render(text_a)), b._replace(rendered=render(text_b))
+        a, b = a._replace(as_markdown=True), b._replace(as_markdown=True)
     heading = _heading(pair.case, in_full=in_full)
     asked = pair.case.question
     own_columns = {name for side in (a, b) for name, _ in side.columns}
@@ -117,13 +113,6 @@ def result_card(case: Case, name: Name, results: Sequence[Result]) -> None:
     side = _side(name, results, in_full=True)
     heading = _heading(case, in_full=True)
     show.card("single", heading=heading, case=case, side=side, limit=_MAX_CHARS_IN_LIST)
-
-
-@cache
-def _markdown_parser() -> MarkdownIt:
-    """Return a parser that leaves images, links and HTML as text, so that nothing is fetched."""
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    return parser.disable(["image", "link", "autolink", "reference"])
 
 
 def _heading(case: Case, *, in_full: bool) -> str:

@@ -19,6 +19,7 @@ from evalcore.datasets.writing.safe_csv import is_formula
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints
+from pages.common.rendered_markdown import markdown_html
 
 T = TypeVar("T")
 PAGE_SIZE = 10
@@ -125,7 +126,7 @@ def _distinct(header: Sequence[str]) -> list[str]:
 @cache
 def _card_macros() -> TemplateModule:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-    return environment.get_template("cards.html").module
+    return environment.get_template("cards.html", globals={"markdown_html": markdown_html}).module
 
 
 def card(macro: str, *arguments: object, **named_arguments: object) -> None:
