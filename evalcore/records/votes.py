@@ -1,6 +1,6 @@
 """Votes: a person's or a judge's choice between two outputs, or mark of one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from evalcore.records.base import Record
@@ -44,6 +44,8 @@ class Vote:
     """A judge's reason when it saw the answers in the other order."""
     could_stop_early: bool = False
     """The judge was to stop once the winner was certain, which calls for the betting interval."""
+    cast_at: str = field(default="", compare=False)
+    """When it was first stored, in ISO form and UTC, which sorts by time. Empty if not known."""
 
     @property
     def voter(self) -> tuple[bool, str]:

@@ -1,7 +1,9 @@
 """Votes, and how they meet the outputs of runs."""
 
-from collections.abc import Sequence
-from dataclasses import astuple, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from datetime import UTC, datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from evalcore.records.datasets import Dataset
@@ -12,6 +14,8 @@ from evalcore.store.database import Database
 from evalcore.store.sql import among, insert
 
 _COLUMNS = ", ".join(field.name for field in fields(Vote))
+_as_row = attrgetter(*(field.name for field in fields(Vote)))
+_CHUNK = 20_000
 _SEED = "review"
 _NO_TEXT = digest("")
 
@@ -31,6 +35,27 @@ class Pair(NamedTuple):
     b_key: str
     length_gap: int
     """How many characters longer B's answer is."""
+
+
+class FirstAnswer(NamedTuple):
+    """A run's first answer to a case, which is the one that votes are cast on."""
+
+    case_key: str
+    case_id: str
+    input_key: str
+    output_key: str
+
+
+def _standing(columns: str, runs: Sequence[Run]) -> str:
+    """The query for each rater's latest vote on the inputs of some runs, oldest first."""
+    of_datasets = among([run.dataset.id for run in runs], "dataset_id")
+    return f"""SELECT {columns} FROM votes
+        WHERE a_key != '' AND input_key IN (SELECT input_key FROM cases WHERE {of_datasets})
+        QUALIFY 1 = row_number() OVER (
+            PARTITION BY if(by_judge, rater, lower(rater)), by_judge, input_key,
+                least(a_key, b_key), greatest(a_key, b_key)
+            ORDER BY choice = 'unreadable', id DESC)
+        ORDER BY id"""
 
 
 def _pairs(a: Run, b: Run, *, without_text: bool) -> str:
@@ -57,12 +82,17 @@ class VoteStore:
 
     def add(self, votes: Sequence[Vote], replacing_source: str | None = None) -> None:
         """Store votes, in place of those that came from the same file before."""
-        rows = [astuple(vote) for vote in votes]
+        now = datetime.now(UTC).isoformat(timespec="microseconds")
+        self.restore([replace(vote, cast_at=now) for vote in votes], replacing_source)
+
+    def restore(self, votes: Sequence[Vote], replacing_source: str | None = None) -> None:
+        """Store votes as `add` does, but keep the times at which they were first cast."""
+        rows = [_as_row(vote) for vote in votes]
         with self._database.write() as db:
             if replacing_source:
                 db.execute("DELETE FROM votes WHERE source = ?", [replacing_source])
-            for start in range(0, len(rows), 20_000):
-                insert(db, "votes", _COLUMNS, rows[start : start + 20_000])
+            for start in range(0, len(rows), _CHUNK):
+                insert(db, "votes", _COLUMNS, rows[start : start + _CHUNK])
 
     def remove(self, vote: Vote) -> None:
         """Take back a rater's vote on these texts."""
@@ -149,13 +179,24 @@ class VoteStore:
 
         An unreadable vote, such as a judge's failed call, never replaces a readable one.
         """
-        inputs = f"SELECT input_key FROM cases WHERE dataset_id = {run.dataset.id}"
+        return [Vote(*row) for row in self._database.rows(_standing(_COLUMNS, [run]))]
+
+    def numbered_on_inputs_of(self, runs: Sequence[Run]) -> Iterator[tuple[int, Vote]]:
+        """Yield the same votes for several runs, each after its number, reading a chunk at a time."""
+        ids = [id_ for (id_,) in self._database.rows(_standing("id", runs))]
+        for start in range(0, len(ids), _CHUNK):
+            wanted = among(ids[start : start + _CHUNK], "id")
+            query = f"SELECT id, {_COLUMNS} FROM votes WHERE {wanted} ORDER BY id"
+            for id_, *row in self._database.rows(query):
+                yield id_, Vote(*row)
+
+    def first_answers(self, run: Run) -> list[FirstAnswer]:
+        """A run's first answers in the dataset's order. One without text counts as empty."""
         rows = self._database.rows(
-            f"""SELECT {_COLUMNS} FROM votes WHERE a_key != '' AND input_key IN ({inputs})
-            QUALIFY 1 = row_number() OVER (
-                PARTITION BY if(by_judge, rater, lower(rater)), by_judge, input_key,
-                    least(a_key, b_key), greatest(a_key, b_key)
-                ORDER BY choice = 'unreadable', id DESC)
-            ORDER BY id"""
+            f"""SELECT case_key, case_id, input_key, coalesce(output_key, '{_NO_TEXT}')
+            FROM results JOIN (SELECT case_key, case_id, input_key FROM cases
+                WHERE dataset_id = {run.dataset.id}) USING (case_key)
+            WHERE run_id = {int(run.results_id)} AND repeat = 0 AND status != 'error'
+            ORDER BY position"""
         )
-        return [Vote(*row) for row in rows]
+        return [FirstAnswer(*row) for row in rows]
