@@ -7,7 +7,7 @@ import compileall
 import sys
 from pathlib import Path
 
-from benchmarks import files, scale, scan, simulations, throughput
+from benchmarks import files, scale, scan, simulations, throughput, vote_simulations
 
 BENCHMARKS = {
     "throughput": throughput,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "scale": scale,
     "scan": scan,
     "simulations": simulations,
+    "votes": vote_simulations,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

@@ -10,7 +10,7 @@ from evalcore.analysis.rater_results import votes_needed
 from evalcore.records.base import Record
 from evalcore.stats.intervals import ALPHA
 
-_VOTES_BEFORE_A_FORECAST = 30
+VOTES_BEFORE_A_FORECAST = 30
 """With fewer votes, the gap is too uncertain to say how many more it needs."""
 
 
@@ -51,7 +51,7 @@ def certainty(pairing: Pairing) -> Certainty:
     estimate = values.overall
     pairs_left = max(0, pairs - values.used_cases)
     needed = None
-    if values.used_cases >= _VOTES_BEFORE_A_FORECAST or not pairs_left:
+    if values.used_cases >= VOTES_BEFORE_A_FORECAST or not pairs_left:
         needed = votes_needed(values)
     state: Literal["open", "certain", "too close"] = "open"
     if estimate.sign:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalcore.analysis.metrics import ScoringMismatch
 from evalcore.records.scales import Scale
-from evalcore.stats.assisted import assisted_estimate
+from evalcore.stats.assisted import assisted_wager
 from evalcore.stats.betting import betting_estimate
 from evalcore.stats.intervals import Estimate, Floats, Ints, Mask, Sums, paired_estimate, sums_of
 from evalcore.stats.questions import coarsest, question_means
@@ -158,7 +158,7 @@ class PairedValues:
         reviewed = assistance.indexes[self.used[assistance.indexes]]
         people = question_means(self.gaps[reviewed], _subset(groups, reviewed))
         judge = question_means(assistance.gaps, _subset(groups, assistance.indexes))
-        return assisted_estimate(people, judge)
+        return assisted_wager(people, judge).estimate()
 
     def estimate(self, cases: Mask) -> Estimate:
         """Estimate the mean gap over some of the used cases, by the method that suits the values."""

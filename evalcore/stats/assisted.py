@@ -7,21 +7,21 @@ tends to agree with people, so betting on z settles the winner sooner.
 
 import numpy as np
 
-from evalcore.stats.betting import estimate_from_wealth
-from evalcore.stats.intervals import Estimate, Floats
+from evalcore.stats.betting import Wager
+from evalcore.stats.intervals import Floats
 
-_STAKES = np.array([0.05, 0.12, 0.28, 0.6, 0.95])
+_STAKES = np.array([0.1, 0.25, 0.5, 0.75, 0.95])
 """Higher than without a judge, because z seldom comes near the ends of its range."""
 _FIRST_WEIGHT = 0.6
 _VOTES_BEHIND_FIRST_WEIGHT = 20
 _MAX_WEIGHT = 0.8
 
 
-def assisted_estimate(people: Floats, judge: Floats) -> Estimate:
-    """Estimate the mean of people's votes, with an interval that is valid whenever they stop.
+def assisted_wager(people: Floats, judge: Floats) -> Wager:
+    """Bet on the mean of people's votes, with a judge's help.
 
     Both arrays hold values from −1 to 1 for the first cases of one random order. The judge must
-    have voted on more of those cases than people have.
+    have voted on at least as many of those cases as people have.
     """
     judge_mean = float(judge.mean())
     deviations = judge[: len(people)] - judge_mean
@@ -42,7 +42,7 @@ def assisted_estimate(people: Floats, judge: Floats) -> Estimate:
         log_wealth: Floats = winnings - charge * stakes.mean(axis=0) ** 2 / 2
         return log_wealth
 
-    return estimate_from_wealth(adjusted, log_wealth_against)
+    return Wager(adjusted, log_wealth_against)
 
 
 def _weights(people: Floats, deviations: Floats, judge_variance: float) -> Floats:

@@ -7,13 +7,14 @@ runs. The fixed grid of stakes is our simplification of the paper's method.
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, paired_estimate
 
-STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
-_SIGNED_STAKES = np.concatenate([STAKES, -STAKES])
+_STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
+_SIGNED_STAKES = np.concatenate([_STAKES, -_STAKES])
 _CERTAIN_LOG_WEALTH = math.log(len(_SIGNED_STAKES) / ALPHA)
 """The logarithm of the gamblers' total wealth at which there is a winner."""
 _LOG_WEALTH_OF_BEST_GAMBLER = 4.8
@@ -60,35 +61,45 @@ def first_certain_case(differences: Floats, questions: Ints | None) -> int | Non
     return None
 
 
-def betting_estimate(differences: Floats) -> Estimate:
-    """Estimate the mean difference, with an interval that is valid whenever one stops."""
-    values, counts = np.unique(differences, return_counts=True)
+@dataclass(frozen=True)
+class Wager:
+    """The gamblers' bets on the mean of some values, against each gap that it might be."""
 
-    def log_wealth_against(gap: float) -> Floats:
-        stakes = np.concatenate([STAKES / (1 + gap), -STAKES / (1 - gap)])
-        log_wealth: Floats = counts @ np.log1p(np.outer(values - gap, stakes))
-        return log_wealth
+    values: Floats
+    log_wealth_against: Callable[[float], Floats]
+    """Gives the logarithm of each gambler's wealth after betting against a gap."""
 
-    return estimate_from_wealth(differences, log_wealth_against)
-
-
-def estimate_from_wealth(values: Floats, log_wealth_against: Callable[[float], Floats]) -> Estimate:
-    """Estimate the mean of some values. The interval holds the gaps that are not yet ruled out.
-
-    `log_wealth_against` gives the logarithm of each gambler's wealth after betting against a gap.
-    """
-
-    def p_value_of(gap: float) -> float:
-        log_wealth = log_wealth_against(gap)
+    def p_value(self, gap: float = 0.0) -> float:
+        """Return the p-value against a gap. It is valid however often one has looked."""
+        log_wealth = self.log_wealth_against(gap)
         log_mean_wealth = float(np.logaddexp.reduce(log_wealth)) - math.log(len(log_wealth))
         return math.exp(min(0.0, -log_mean_wealth))
 
-    mean = float(np.clip(values.mean(), -1, 1))
-    low = _interval_end(p_value_of, inside=mean, outside=-1.0)
-    high = _interval_end(p_value_of, inside=mean, outside=1.0)
-    # The t estimate supplies the standard error, which no interval or verdict rests on.
-    fixed = paired_estimate(values, binary=True)
-    return fixed._replace(value=mean, ci=(low, high), p_value=p_value_of(0.0))
+    def estimate(self) -> Estimate:
+        """Estimate the mean. The interval holds the gaps that the gamblers have not ruled out."""
+        mean = float(np.clip(self.values.mean(), -1, 1))
+        low = _interval_end(self.p_value, inside=mean, outside=-1.0)
+        high = _interval_end(self.p_value, inside=mean, outside=1.0)
+        # The t estimate supplies the standard error, on which no interval rests.
+        fixed = paired_estimate(self.values, binary=True)
+        return fixed._replace(value=mean, ci=(low, high), p_value=self.p_value())
+
+
+def wager_on(differences: Floats) -> Wager:
+    """Bet on differences from −1 to 1. With fixed stakes, their order does not matter."""
+    values, counts = np.unique(differences, return_counts=True)
+
+    def log_wealth_against(gap: float) -> Floats:
+        stakes = np.concatenate([_STAKES / (1 + gap), -_STAKES / (1 - gap)])
+        log_wealth: Floats = counts @ np.log1p(np.outer(values - gap, stakes))
+        return log_wealth
+
+    return Wager(differences, log_wealth_against)
+
+
+def betting_estimate(differences: Floats) -> Estimate:
+    """Estimate the mean difference, with an interval that is valid whenever one stops."""
+    return wager_on(differences).estimate()
 
 
 def bets_needed(estimate: Estimate, bets: int, gap: float) -> int:

@@ -23,6 +23,7 @@ from evalcore.reports.sentences.file_scores import disagreement_sentences, oppos
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.preferences import (
     describe_rater,
+    identical_clause,
     opposing_rater_clauses,
     preference_notes,
     rater_finding,
@@ -180,6 +181,8 @@ def _reservations(comparison: Comparison) -> list[str]:
     elif comparison.could_be_overturned:
         clauses.append("cases with errors or without a score are numerous enough to overturn this")
     clauses += opposing_rater_clauses(comparison)
+    if comparison.preference and (identical := identical_clause(comparison.preference)):
+        clauses.append(identical)
     if comparison.second_look:
         clauses.append(_second_look_clause(comparison, comparison.second_look))
     if worst := worst_slice(comparison.slices, comparison.winner, comparison.difference or 0):

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from evalcore.analysis.certainty import VOTES_BEFORE_A_FORECAST
 from evalcore.analysis.comparison_records import Comparison, Preferences, RaterResult
 from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.raters import ModelRating
 from evalcore.records.text import count, listing, percent, percent_range
 
-_FEWEST_FOR_A_FORECAST = 30
+_NOTABLE_SHARE = 0.05
 
 
 def preference_verdict(subject: str, model_a: str, model_b: str, votes: Preferences) -> str:
@@ -106,7 +107,7 @@ def votes_needed_text(result: RaterResult) -> str | None:
     if result.winner:
         return None
     left = result.pairs_available - result.pairs - result.unscored
-    if result.pairs < _FEWEST_FOR_A_FORECAST and left > 0:
+    if result.pairs < VOTES_BEFORE_A_FORECAST and left > 0:
         return f"It is too early to tell: {left:,} of the pairs have no vote yet."
     if not result.votes_needed:
         return None
@@ -134,6 +135,17 @@ def opposing_rater_clauses(comparison: Comparison) -> list[str]:
     return clauses
 
 
+def identical_clause(result: RaterResult) -> str | None:
+    """Say that a win rate is of the pairs that differ alone, if many do not."""
+    pairs = result.identical + result.pairs_available
+    if not result.identical or result.identical < _NOTABLE_SHARE * pairs:
+        return None
+    return (
+        f"this leaves out {result.identical:,} of {pairs:,} pairs, in which the two answers are "
+        "the same"
+    )
+
+
 def preference_notes(result: RaterResult) -> list[str]:
     """Say whose votes a verdict on preference rests on, and which it leaves out."""
     notes = []
@@ -148,7 +160,7 @@ def preference_notes(result: RaterResult) -> list[str]:
         notes += _judge_remarks(result)
     elif result.unscored:
         notes.append(f"Left out {count(result.unscored, 'pair')} without a choice.")
-    if result.identical:
+    if result.identical and not identical_clause(result):
         notes.append(f"Left out {count(result.identical, 'pair')} with the same two answers.")
     if result.set_aside:
         notes.append(
