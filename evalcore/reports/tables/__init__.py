@@ -4,6 +4,7 @@ from evalcore.reports.tables.comparisons import (
     costs_table,
     gaps_table,
     pairwise_table,
+    raters_table,
     slices_table,
 )
 from evalcore.reports.tables.leaderboards import head_to_head_table, standings_table, trend_table
@@ -38,6 +39,7 @@ __all__ = [
     "number",
     "operations_table",
     "pairwise_table",
+    "raters_table",
     "ratings_table",
     "runs_table",
     "scorers_table",

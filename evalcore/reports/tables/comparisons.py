@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice
-from evalcore.records.text import dollars, duration, percent, percent_range
+from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, RaterResult, Slice
+from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.win_rates import WinRates
 
 
 def gaps_table(comparison: Comparison) -> TextTable:
@@ -17,7 +18,9 @@ def gaps_table(comparison: Comparison) -> TextTable:
 
 
 def slices_table(comparison: Comparison) -> TextTable:
-    """Tabulate the gap in each slice, and whether it holds after correcting for their number."""
+    """Tabulate each slice's gap or win rate, and whether it holds allowing for their number."""
+    if comparison.preference:
+        return _win_rates_by_slice(comparison)
     header = ["Slice", *_gap_header(comparison, comparison.slices), "Finding"]
     rows = [
         [f"{slice_.column}: {slice_.value}", *_gap_cells(slice_), _finding(slice_)]
@@ -26,8 +29,68 @@ def slices_table(comparison: Comparison) -> TextTable:
     return TextTable("Where they differ", header, rows)
 
 
+def _win_rates_by_slice(comparison: Comparison) -> TextTable:
+    win_rates = WinRates.of(comparison)
+    header = ["Slice", "Pairs", f"Win rate of {win_rates.model}", "95% interval", "Finding"]
+    rows = []
+    for slice_ in comparison.slices:
+        rate, interval = win_rates.of_gap(slice_)
+        figures = [number(slice_.paired_cases), percent(rate), percent_range(interval)]
+        rows.append([f"{slice_.column}: {slice_.value}", *figures, _finding(slice_)])
+    return TextTable("Where they differ", header, rows)
+
+
+def raters_table(comparison: Comparison) -> TextTable:
+    """Tabulate what people, each reviewer and each judge preferred, each taken alone."""
+    win_rates = WinRates.of(comparison)
+    results = comparison.raters
+    columns = {
+        "Rater": [rater_label(result) for result in results],
+        "Prefers": [_preferred(comparison, result) for result in results],
+        f"Win rate of {win_rates.model}": [
+            percent(win_rates.rate(result.win_rate_b)) for result in results
+        ],
+        "95% interval": [percent_range(win_rates.interval(result.ci)) for result in results],
+        "At equal length": [
+            percent(win_rates.rate(result.length_adjusted_win_rate_b)) for result in results
+        ],
+        "B won": [number(result.wins_b) for result in results],
+        "A won": [number(result.wins_a) for result in results],
+        "Ties": [_ties(result) for result in results],
+    }
+    if any(result.unscored for result in results):
+        columns["No choice"] = [_without_choice(result) for result in results]
+    rows = [list(cells) for cells in zip(*columns.values(), strict=True)]
+    return TextTable("What each rater preferred", list(columns), rows)
+
+
+def rater_label(result: RaterResult) -> str:
+    """Return what a list of raters calls one."""
+    return "People" if result.kind == "people" else f"{result.rater} ({result.kind})"
+
+
+def _preferred(comparison: Comparison, result: RaterResult) -> str:
+    if result.winner == "a":
+        return f"A: {comparison.a.model}"
+    if result.winner == "b":
+        return f"B: {comparison.b.model}"
+    return "neither clearly" if result.pairs else "no usable vote"
+
+
+def _ties(result: RaterResult) -> str:
+    if result.flips:
+        return f"{result.ties:,} ({result.flips:,} flipped)"
+    return number(result.ties)
+
+
+def _without_choice(result: RaterResult) -> str:
+    if result.failure:
+        return f"{result.unscored:,} failed"
+    return number(result.unscored)
+
+
 def costs_table(comparison: Comparison) -> TextTable:
-    """Tabulate each run's cost, latency and length, beside its quality."""
+    """Tabulate each run's cost, latency and length, beside its quality if that is a score."""
     write = Notation(comparison.units)
     header = [
         "Model",
@@ -52,7 +115,21 @@ def costs_table(comparison: Comparison) -> TextTable:
         ]
         for side in (comparison.a, comparison.b)
     ]
-    return TextTable("Cost, speed and length", header, rows)
+    table = TextTable("Cost, speed and length", header, rows)
+    if comparison.preference:
+        return _without_columns(table, {"Quality", "Unscored"})
+    return table
+
+
+def _without_columns(table: TextTable, names: set[str]) -> TextTable:
+    """Leave out the named columns, and those in which nothing is known."""
+    kept = [
+        index
+        for index, name in enumerate(table.header)
+        if name not in names and any(row[index] != UNKNOWN for row in table.rows)
+    ]
+    rows = [[row[index] for index in kept] for row in table.rows]
+    return TextTable(table.title, [table.header[index] for index in kept], rows)
 
 
 def pairwise_table(pairwise: Pairwise) -> TextTable:
