@@ -33,7 +33,10 @@ def import_file(
     chosen = options.chosen(command, RunOptions)
     workspace = Workspace()
     if report := _report_among(files, workspace):
-        _show_runs(workspace.reports.import_report(report), format)
+        runs = workspace.reports.import_report(report)
+        if runs.votes:
+            say(runs.text)
+        _show_runs(runs, format, votes=runs.votes, new_votes=runs.new_votes)
         return
     try:
         dataset = workspace.datasets.add(files, name, replace=replace, **chosen)
@@ -69,12 +72,12 @@ def list_runs(
     _show_runs([run for run in Workspace().runs.all() if run.matches(search)], format)
 
 
-def _show_runs(runs: list[Run], format: str) -> None:
+def _show_runs(runs: list[Run], format: str, **counts: int) -> None:
     from evalcore.reports.content import listing_of
     from evalcore.reports.tables import history_table
 
     if format == "json":
-        show_json({"runs": [listing_of(run) for run in runs]})
+        show_json({"runs": [listing_of(run) for run in runs], **counts})
     elif runs:
         show_text([], [history_table(runs)])
     else:

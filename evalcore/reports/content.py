@@ -8,9 +8,11 @@ from functools import cached_property
 from evalcore.analysis.cases import CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_ratings import file_ratings
-from evalcore.analysis.pairing import Pairing, distinct_names
+from evalcore.analysis.pairing import Pairings, distinct_names
+from evalcore.analysis.placed_votes import PlacedVote, placed_votes
 from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import summarise
+from evalcore.analysis.trust import trust
 from evalcore.analysis.usage import usage_and_metrics
 from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
@@ -19,6 +21,8 @@ from evalcore.records.runs import Run
 from evalcore.records.version import __version__
 from evalcore.reports.documents import SCHEMA_VERSION, ReportHead, RunListing
 from evalcore.reports.sentences.runs import run_remarks
+from evalcore.reports.sentences.trust import describe_trust
+from evalcore.reports.vote_documents import RunsAgreement
 from evalcore.store import Store
 
 
@@ -46,6 +50,7 @@ class ReportContent:
     """
 
     store: Store
+    pairings: Pairings
     runs: Sequence[Run]
     title: str
     comparison: Comparison | None = None
@@ -77,6 +82,27 @@ class ReportContent:
         """What to call each run, by its id. Two runs of one model get different names."""
         return dict(zip([run.id for run in self.runs], distinct_names(self.runs), strict=True))
 
+    def votes(self) -> Iterator[PlacedVote]:
+        """Yield the choices between the runs' answers and the marks on them, oldest first."""
+        return placed_votes(self.store, self.runs)
+
+    @cached_property
+    def agreement(self) -> list[RunsAgreement]:
+        """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
+        reviewed: set[tuple[int, int]] = set()
+        for placed in self.votes():
+            if not placed.vote.by_judge:
+                for _, a, b in placed.placements:
+                    reviewed.add((a, a) if b is None else (min(a, b), max(a, b)))
+        if reviewed and self.comparison:
+            reviewed = {(0, 1)}  # The figures of a pair cover the marks on either run.
+        figures = []
+        for index_a, index_b in sorted(reviewed):
+            a, b = self.runs[index_a], self.runs[index_b]
+            measured = describe_trust(trust(self.pairings.of(a, b)))
+            figures.append(RunsAgreement(**dict(measured), runs=tuple(dict.fromkeys([a.id, b.id]))))
+        return figures
+
     def cases(
         self, run: Run, positions: Sequence[int] | None = None, *, outputs: bool = False
     ) -> Iterator[tuple[Case, list[Result]]]:
@@ -91,7 +117,7 @@ class ReportContent:
 
     def regressions(self, limit: int) -> list[CasePair]:
         """Return the worst of the cases that got worse from A to B."""
-        pairing = Pairing(self.store, self.runs[0], self.runs[1])
+        pairing = self.pairings.of(self.runs[0], self.runs[1])
         values = values_behind(pairing, self.comparison.metric if self.comparison else None)
         indexes = select_cases(pairing, "regressions", values=values, order="worst first")
         return read_pairs(pairing, indexes[:limit])

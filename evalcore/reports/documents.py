@@ -16,6 +16,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
+from evalcore.reports.vote_documents import Reviewer, RunsAgreement, VoteDocument
 
 SCHEMA_VERSION: Literal[1] = 1
 
@@ -209,6 +210,12 @@ class ReportDocument(ReportHead):
     runs: Annotated[tuple[RunDocument, ...], FailFast()]
     pairwise_jobs: Annotated[tuple[JobDocument, ...], FailFast()] = ()
     """The pairwise judging between these runs. Its calls count in `usage` and `metrics`."""
+    votes: Annotated[tuple[VoteDocument, ...], FailFast()] = ()
+    """Each rater's standing choices and marks on these runs' answers, in the order of casting."""
+    reviewers: Annotated[tuple[Reviewer, ...], FailFast()] = ()
+    """The people among the raters."""
+    agreement: Annotated[tuple[RunsAgreement, ...], FailFast()] = ()
+    """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
 
 
 def json_schema() -> dict[str, Any]:

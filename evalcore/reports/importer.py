@@ -29,6 +29,8 @@ from evalcore.reports.documents import (
     RunDocument,
 )
 from evalcore.reports.sentences.jobs import runs_title
+from evalcore.reports.sentences.reports import import_text
+from evalcore.reports.vote_importer import check_votes, import_votes
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
 from evalcore.store.result_rows import result_chars
@@ -37,6 +39,23 @@ from evalcore.store.results import RunResult
 _LEAST_CHARS_PER_VALUE = 8
 """A report may be long, but with its keys it never has values this densely."""
 _SCHEMA_VERSION = re.compile(rb'\W{0,8}"schema_version"\s*:\s*(\d{1,9})')
+
+
+class ImportedRuns(list[Run]):
+    """A report's runs as this workspace has them, with the count of the votes that came along.
+
+    Attributes:
+        votes: The number of votes in the report.
+        new_votes: How many of them this workspace lacked, or had only in an older state.
+    """
+
+    votes = 0
+    new_votes = 0
+
+    @property
+    def text(self) -> str:
+        """What the import brought, in words."""
+        return import_text(len(self), self.votes, self.new_votes)
 
 
 def is_report(file: Upload) -> bool:
@@ -76,6 +95,7 @@ def read_report(file: Upload) -> ReportDocument:
         is_of_two_runs = len(job.run_ids) == 2 and run_ids.issuperset(job.run_ids)
         if job.kind != PAIRWISE or len(job.models) != 1 or not is_of_two_runs:
             raise EvalcoreError(f"{file.name} has been changed: job {job.id} is not of its runs.")
+    check_votes(document, file.name)
     return document
 
 
@@ -87,22 +107,29 @@ def _has_each_case_once(run: RunDocument) -> bool:
     return positions == set(range(run.dataset.size))
 
 
-def import_report(store: Store, document: ReportDocument) -> list[Run]:
-    """Store the runs that the workspace lacks, and return all of the report's, in its order."""
+def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
+    """Store the runs and votes that the workspace lacks, and return the report's runs in order."""
     store.eraser.remove_killed_imports()
     known = {run.uid: run for run in store.runs.all()}
     datasets: dict[str, Dataset] = {}
     wanted = [run.replace(uid=_uid(store, run, known)) for run in document.runs]
-    for run in wanted:
-        if run.uid in known:
-            continue
+    new_runs = [run for run in wanted if run.uid not in known]
+    # Versions keep their order, because the newest has the say on a file's grades and choices.
+    for run in sorted(new_runs, key=lambda run: run.dataset.version):
         fingerprint = run.dataset.fingerprint
         if fingerprint not in datasets:
             on_dataset = [each for each in document.runs if each.dataset.fingerprint == fingerprint]
             datasets[fingerprint] = _dataset(store, on_dataset)
-        known[run.uid] = _add_run(store, run, datasets[fingerprint])
-    runs = [known[run.uid] for run in wanted]
-    our_ids = {theirs.id: ours.id for theirs, ours in zip(document.runs, runs, strict=True)}
+    for run in new_runs:
+        if run.uid not in known:
+            known[run.uid] = _add_run(store, run, datasets[run.dataset.fingerprint])
+    runs = ImportedRuns(known[run.uid] for run in wanted)
+    by_their_id = {theirs.id: ours for theirs, ours in zip(document.runs, runs, strict=True)}
+    runs.votes = len(document.votes)
+    runs.new_votes = import_votes(store, document.votes, by_their_id)
+    new_ids = {run.id for run in new_runs}
+    runs.new_votes += sum(vote.in_dataset and vote.run_a in new_ids for vote in document.votes)
+    our_ids = {their_id: ours.id for their_id, ours in by_their_id.items()}
     for job in document.pairwise_jobs:
         _add_pairwise_job(store, job, our_ids)
     if document.gate and not _has_newer_outcome(store, document.gate):

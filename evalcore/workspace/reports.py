@@ -15,7 +15,7 @@ from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
-from evalcore.reports.importer import import_report, is_report, read_report
+from evalcore.reports.importer import ImportedRuns, import_report, is_report, read_report
 from evalcore.reports.report import Report
 from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
@@ -77,7 +77,12 @@ class Reports:
                 prefix = f"For {run.model}: " if len(runs) > 1 else ""
                 notes += [prefix + note for note in self._review_notes(run, run)]
         content = ReportContent(
-            self._store, runs, title or default_title(runs), comparison=comparison, notes=notes
+            self._store,
+            self._pairings,
+            runs,
+            title or default_title(runs),
+            comparison=comparison,
+            notes=notes,
         )
         return Report(content)
 
@@ -110,7 +115,7 @@ class Reports:
         Returns:
             The sentences that a report has on its errors, flags, sample and repeats.
         """
-        return ReportContent(self._store, [run], title="").remarks(run)
+        return ReportContent(self._store, self._pairings, [run], title="").remarks(run)
 
     def of_gate(self, outcome: GateOutcome, title: str | None = None) -> Report:
         """Make a report of a gate.
@@ -125,7 +130,8 @@ class Reports:
         outcome = describe_outcome(outcome)
         stored = {run.id: run for run in self._store.runs.all()}
         runs = [stored[stage.run_id] for stage in outcome.stages if stage.run_id in stored]
-        return Report(ReportContent(self._store, runs, title or outcome.title, gate=outcome))
+        title = title or outcome.title
+        return Report(ReportContent(self._store, self._pairings, runs, title, gate=outcome))
 
     def is_report(self, file: Upload) -> bool:
         """Tell a JSON report from a dataset.
@@ -138,14 +144,18 @@ class Reports:
         """
         return is_report(file)
 
-    def import_report(self, file: Source) -> list[Run]:
-        """Store the runs of a JSON report. A run that is already here is not stored twice.
+    def import_report(self, file: Source) -> ImportedRuns:
+        """Store the runs and votes of a JSON report. Nothing that is already here is stored twice.
+
+        Where a rater has voted on the same answers both here and in the report, the later vote
+        stands. A judge's failure never replaces a readable vote.
 
         Args:
             file: The report's path, or its name and bytes.
 
         Returns:
-            All the report's runs, as this workspace has them.
+            A list of all the report's runs, as this workspace has them. Its `votes` and `new_votes`
+            count the votes, and its `text` says what came.
 
         Raises:
             EvalcoreError: If the file is no report, is damaged, or is from a newer Evalcore.

@@ -1,5 +1,6 @@
 """The JSON report. It is written a result at a time, so that a large run never sits in memory."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
@@ -11,6 +12,7 @@ from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
+from evalcore.reports.vote_documents import Reviewer, vote_fields
 from evalcore.reports.writers.report_format import ReportFormat
 
 
@@ -25,7 +27,28 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     jobs = pairwise_jobs_among(content.store, content.runs)
     documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
     _write_list("pairwise_jobs", documents, file)
+    _write_votes(content, file)
+    _write_list("agreement", content.agreement, file)
     file.write(b"\n}\n")
+
+
+def _write_votes(content: ReportContent, file: BinaryIO) -> None:
+    """Write the votes, and then the reviewers who were counted on the way."""
+    choices: Counter[str] = Counter()
+    marks: Counter[str] = Counter()
+
+    def votes() -> Iterator[object]:
+        for placed in content.votes():
+            if not placed.vote.by_judge:
+                counter = choices if placed.vote.b_key else marks
+                counter[placed.vote.rater] += 1
+            yield vote_fields(placed, content.runs)
+
+    _write_list("votes", votes(), file)
+    reviewers = [
+        Reviewer(name=name, choices=choices[name], marks=marks[name]) for name in choices + marks
+    ]
+    _write_list("reviewers", reviewers, file)
 
 
 def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:

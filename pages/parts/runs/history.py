@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.records.runs import Run
-from evalcore.records.text import count
 from evalcore.reports import tables
 from pages.common import show
 from pages.common.navigation import go
@@ -23,7 +22,7 @@ def import_button() -> None:
         if file and st.button("Import", type="primary"):
             with explained(), st.spinner("Importing…"):
                 imported = workspace().reports.import_report(as_upload(file))
-                done(f"Imported {count(len(imported), 'run')}.")
+                done(imported.text)
 
 
 def show_history(runs: Sequence[Run], key: str) -> None:
