@@ -19,6 +19,7 @@ from evalcore.analysis.paired_values import PairedValues, ScoreCaveats, winner_o
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import preference_values
 from evalcore.analysis.rater_results import rater_result, rater_results
+from evalcore.analysis.review_check import review_check
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
 from evalcore.analysis.units import units_of
@@ -123,6 +124,10 @@ def compare(
         units=units_of(values, values.used, overall),
         raters=rater_results(votes, values.clusters),
     )
+    if check := review_check(votes, values):
+        figures = figures.replace(review_check=check)
+        if check.outcome == "contradicted":
+            figures = figures.replace(winner=None, cases_needed=None, second_look=None)
     if values.rater:
         result = rater_result(votes, values)
         figures = figures.replace(

@@ -183,6 +183,43 @@ class RaterResult(Tally):
         return self.wins_a + self.wins_b + self.ties
 
 
+ReviewOutcome = Literal["confirmed", "open", "overstated", "contradicted"]
+
+
+class ReviewCheck(Record):
+    """What people's blind reviews, or their grades in a file, say of the grading's verdict.
+
+    Attributes:
+        outcome: "confirmed" if they name the grading's winner, and "overstated" if they do so with
+            a clearly smaller lead. "contradicted" if they name a winner that it does not, or show
+            that it favours a winner whom they do not name. Otherwise "open".
+        basis: Whether the reviews are marks of pass or fail, or choices between two answers.
+        cases: The number of reviewed cases.
+        winner: The winner of the corrected verdict, if it has one.
+        difference: The corrected gap, B − A: in pass rate for marks, and in the share of wins for
+            choices.
+        ci: Its 95% interval, which is valid however often the reviewers looked.
+        grading_winner: The winner by the automatic grading alone.
+        preference: For choices, people's result as a comparison on preference gives it.
+        text: The outcome and the corrected verdict in words.
+    """
+
+    outcome: ReviewOutcome
+    basis: Literal["marks", "choices"]
+    cases: int
+    winner: Literal["a", "b"] | None
+    difference: float
+    ci: Interval | None
+    grading_winner: Literal["a", "b"] | None
+    preference: RaterResult | None = None
+    text: str = ""
+
+    @property
+    def overrules(self) -> bool:
+        """Whether the corrected verdict takes the place of the grading's."""
+        return self.outcome in ("overstated", "contradicted")
+
+
 class EarlyStop(Record):
     """The course of a comparison that was allowed to end once the winner was certain.
 
@@ -208,7 +245,8 @@ class Comparison(Record):
         verdict: One sentence that says which is better, by how much, and how sure that is.
         metric: What was compared: "pass_rate", "score", "preference", or the name of a scorer or
             criterion.
-        winner: "a" or "b" if the interval leaves out zero, and otherwise None.
+        winner: "a" or "b" if the interval leaves out zero, and otherwise None. It is also None if
+            people's reviews contradict the grading. `review_check` then has the corrected verdict.
         paired_cases: The number of cases with a value in both runs.
         dropped_cases: The number of cases left out, because the datasets do not share them or
             because a run has an error or no score there.
@@ -245,6 +283,8 @@ class Comparison(Record):
         preference: For preference, the votes behind the verdict.
         raters: On any metric, what everyone who chose between the answers preferred, each alone:
             all people, each reviewer if there are several, and each judge.
+        review_check: On a metric of the automatic grading, what 10 or more reviews say of its
+            verdict. The other figures are always those of the grading alone.
 
     Example:
         >>> import evalcore
@@ -291,3 +331,9 @@ class Comparison(Record):
     win_rate_ci: Interval | None = None
     preference: RaterResult | None = None
     raters: tuple[RaterResult, ...] = ()
+    review_check: ReviewCheck | None = None
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether people's reviews have replaced the grading's verdict, so its gap is no finding."""
+        return self.review_check is not None and self.review_check.overrules

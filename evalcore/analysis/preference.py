@@ -48,6 +48,14 @@ def preference_values(
     return replace(people, assistance=_assistance(votes, people, by_judge))
 
 
+def people_values(votes: PairVotes) -> PairedValues | None:
+    """Return the values of the default verdict on preference, if that verdict is people's."""
+    if not votes.people:
+        return None
+    values = preference_values(votes.pairing)
+    return values if values.used_cases and not values.by_judge else None
+
+
 def values_of(votes: PairVotes, rater: Rater) -> PairedValues:
     """Return the values of one rater alone."""
     if rater.kind == "judge":

@@ -13,17 +13,18 @@ import numpy as np
 
 from evalcore.analysis.automatic_grading import automatic_passes, automatic_preferences
 from evalcore.analysis.corrected_estimates import (
-    MARK_VALUES,
     MIN_REVIEWS,
     by_place,
     corrected_pass_rates,
     corrected_win_rate,
 )
 from evalcore.analysis.file_votes import versions_with_votes
+from evalcore.analysis.marked_values import MARK_VALUES
 from evalcore.analysis.metrics import PASS_RATE
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, pair_votes, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.preference import people_values
 from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
 from evalcore.analysis.raters import (
     PAIR_LABELS,
@@ -56,7 +57,7 @@ def trust(pairing: Pairing) -> Trust:
     scoring = pairing.a.spec.scoring
     preferers = automatic_preferences(votes)
     judge_name, judge = next(iter(preferers.items()))
-    people = rater_values(votes, ALL_PEOPLE)
+    people = people_values(votes) or rater_values(votes, ALL_PEOPLE)
     passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
 
     choices = {
@@ -84,9 +85,8 @@ def trust(pairing: Pairing) -> Trust:
     headline = most_reviewed(with_main or with_others) if with_main or with_others else None
 
     corrected = corrected_pass_rates(votes, passes)
-    # Where a file's people chose in every pair, their own figure needs nothing from a judge.
-    is_census = voted_places(votes.in_file.choices).issuperset(votes.differing_places)
-    if not is_census and (corrected_wins := corrected_win_rate(votes, people, judge)):
+    # People's choices in a file stand alone, and are no correction of a judge.
+    if not votes.in_file.choices and (corrected_wins := corrected_win_rate(votes, people, judge)):
         corrected.insert(0, corrected_wins)
     disagreements = _disagreeing_choices(votes, _deciding(choices), choosers[0][1])
     disagreements += _disagreeing_marks(votes, _deciding(marks), graders[0][1])

@@ -1,15 +1,12 @@
 """Correcting a judge with a random sample of people's labels (PPI++, arXiv 2311.01453).
 
-In every function, `people` and `judge` hold the labels of the same randomly drawn cases, and
+`people` and `judge` hold the labels of the same randomly drawn cases, and
 `rest` holds the judge's labels of the other cases.
 """
 
-import math
-
 import numpy as np
-from scipy.special import stdtrit
 
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, paired_estimate, wilson
+from evalcore.stats.intervals import Estimate, Floats, wilson
 
 
 def _corrected_mean(people: Floats, judge: Floats, rest: Floats) -> tuple[float, float] | None:
@@ -47,15 +44,3 @@ def corrected_rate(people: Floats, judge: Floats, rest: Floats) -> Estimate:
     rate = min(1.0, max(0.0, mean))
     effective_size = float(people.var(ddof=1)) / (variance + 2 / (n + 2) ** 2)
     return Estimate(rate, wilson(rate, max(n, effective_size)))
-
-
-def corrected_gap(people: Floats, judge: Floats, rest: Floats) -> Estimate:
-    """Estimate a mean of differences from −1 to 1, with a t interval padded like a rate's."""
-    n = len(people)
-    corrected = _corrected_mean(people, judge, rest)
-    if corrected is None:
-        return paired_estimate(people, binary=True)
-    mean, variance = corrected
-    gap = min(1.0, max(-1.0, mean))
-    half_width = float(stdtrit(n - 1, 1 - ALPHA / 2)) * math.sqrt(variance + 4 / (n + 2) ** 2)
-    return Estimate(gap, (max(-1.0, gap - half_width), min(1.0, gap + half_width)))

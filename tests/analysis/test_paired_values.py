@@ -8,6 +8,7 @@ import evalcore
 from evalcore.analysis.cases import select_cases
 from evalcore.analysis.compare import compare
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.preference import preference_values
 from evalcore.analysis.rater_values import rater_values
 from evalcore.analysis.score_values import gap_sums_against, score_values
 from evalcore.gates.conditions import baseline_condition
@@ -92,8 +93,9 @@ def test_the_pairwise_and_trust_figures_are_those_of_the_raters_values(pairing, 
     cast(pairing, ANN, b_wins_except_on_tax, range(40))
     pairwise = workspace.analysis.compare(pairing.a, pairing.b).pairwise
     people = workspace.reviews.trust(pairing.a, pairing.b).people
-    for figures, rater in ((pairwise, JUDGE), (people, ALL_PEOPLE)):
-        gap = values_of(pairing, rater).overall
+    by_default = preference_values(pairing)
+    for figures, values in ((pairwise, values_of(pairing, JUDGE)), (people, by_default)):
+        gap = values.overall
         assert 2 * figures.win_rate_b - 1 == pytest.approx(gap.value)
         assert [2 * end - 1 for end in figures.ci] == pytest.approx(gap.ci)
 

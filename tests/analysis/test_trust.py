@@ -59,7 +59,7 @@ def recorded(workspace, rows):
     return [workspace.runs.get(run_id) for run_id in "12"]
 
 
-def test_a_judge_that_saw_a_sample_is_weighed_fairly_against_identical_answers(workspace):
+def test_a_judge_that_saw_a_sample_is_corrected_as_on_compare(workspace):
     rows = [
         {"input": f"case {n}", "expected": "1", "a": f"says {n % 2}", "b": "says 1"}
         for n in range(120)
@@ -74,7 +74,9 @@ def test_a_judge_that_saw_a_sample_is_weighed_fairly_against_identical_answers(w
     assert "a random 40 of 120 pairs" in evalcore.compare("1", "2").pairwise.verdict
     review_truly(workspace, runs, 12, singly=False)
     found = workspace.reviews.trust(*runs)
-    assert (found.corrected[0].judge, found.corrected[0].corrected) == pytest.approx((0.75, 0.75))
+    preference = evalcore.compare("1", "2", metric="preference")
+    assert (found.corrected[0].judge, found.corrected[0].corrected) == (1, 1)
+    assert found.corrected[0].corrected_ci == found.people.ci == preference.win_rate_ci
     assert found.corrected_verdict.startswith("On win rate")
 
 

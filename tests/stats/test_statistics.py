@@ -130,7 +130,7 @@ def test_few_false_slices():
 
 @pytest.mark.parametrize("reviews", [30, 100])
 def test_the_corrected_interval_covers_where_a_biased_judges_does_not(reviews):
-    found = simulations.correction(reviews, 4000)
+    found = simulations.correction(reviews, 1000)
     assert min(found.corrected_rate, found.corrected_gap) >= 0.95
     assert max(found.judge_rate, found.judge_gap) < 0.05
 

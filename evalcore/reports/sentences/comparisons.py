@@ -1,6 +1,7 @@
 """A comparison's verdict, and the lines that go with it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evalcore.analysis.compare import ComparisonFacts
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice, Tally
@@ -30,11 +31,15 @@ from evalcore.reports.sentences.preferences import (
     votes_needed_text,
     wins_text,
 )
+from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
 from evalcore.stats.intervals import SMALLEST_GAP
 
 
 def describe_comparison(facts: ComparisonFacts) -> Comparison:
     """Return the comparison with its verdict, its notes and each rater's verdict."""
+    if check := facts.figures.review_check:
+        check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
+        facts = replace(facts, figures=facts.figures.replace(review_check=check))
     verdict, notes = _verdict(facts.figures), _notes(facts)
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
@@ -79,6 +84,8 @@ def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) 
 def what_is_still_possible(comparison: Comparison) -> str | None:
     """With no clear difference, say how large a gap there may be and what would settle it."""
     if comparison.winner or comparison.ci is None or comparison.difference is None:
+        return None
+    if comparison.is_overruled:
         return None
     if comparison.preference:
         return votes_needed_text(comparison.preference)
@@ -150,6 +157,11 @@ def _verdict(comparison: Comparison) -> str:
     if comparison.preference:
         finding = rater_finding(comparison.preference, a.model, b.model)
         return "; ".join([finding, *_reservations(comparison)]) + "."
+    if (check := comparison.review_check) and check.overrules:
+        # Slices would only repeat the grading's fault, and the check has given people's choices.
+        raters = () if check.preference else comparison.raters
+        reservations = _reservations(comparison.replace(slices=(), raters=raters))
+        return f"{check.text} " + "; ".join([grading_alone_text(comparison), *reservations]) + "."
     if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
     if comparison.difference is None or comparison.ci is None:

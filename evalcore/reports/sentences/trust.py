@@ -197,7 +197,7 @@ def _figure_name(figure: Corrected) -> str:
     model_a, model_b = figure.between
     if figure.is_gap:
         return f"Gap in pass rate, {model_b} − {model_a}"
-    return f"Win rate of {model_b}, with identical answers as ties"
+    return f"Win rate of {model_b}, where the answers differ"
 
 
 def _topic(disagreement: Disagreement) -> str:
