@@ -7,7 +7,7 @@ import compileall
 import sys
 from pathlib import Path
 
-from benchmarks import files, scale, scan, simulations, throughput, vote_simulations
+from benchmarks import contradictions, files, scale, scan, simulations, throughput, vote_simulations
 
 BENCHMARKS = {
     "throughput": throughput,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "scan": scan,
     "simulations": simulations,
     "votes": vote_simulations,
+    "contradictions": contradictions,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

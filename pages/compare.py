@@ -44,6 +44,10 @@ with top:
         default_title([a, b]),
     )
 show.verdict(comparison.verdict)
+if comparison.is_overruled:
+    link("trust", "See where people and the grading disagree", a=a.id, b=b.id)
+elif comparison.review_check:
+    show.say(comparison.review_check.text)
 if still_possible := what_is_still_possible(comparison):
     show.say(still_possible)
 if early_stop := early_stop_text(comparison):
