@@ -2,46 +2,46 @@
 
 import streamlit as st
 
-from evalcore.analysis.contenders import absences, can_be_ranked, contenders
-from evalcore.analysis.leaderboard import Leaderboard
+from evalcore.analysis import contenders
 from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, metric_title
-from evalcore.records.runs import Run
-from evalcore.reports import tables
-from evalcore.reports.colours import model_colours
-from evalcore.reports.notation import Notation
-from evalcore.reports.sentences.leaderboards import absence_notes, verdict_with_absences
-from pages.common import address, charts, pickers, show
-from pages.common.navigation import link, stop_with_link
+from pages.common import address, pickers
+from pages.common.navigation import stop_with_link
 from pages.common.shell import workspace
-from pages.parts.trust import choice_ranking
-
-
-@st.cache_data(max_entries=8, ttl=30, show_spinner="Ranking…")
-def cached_leaderboard(_runs: list[Run], revisions: list[str], metric: str) -> Leaderboard:
-    """Rank the runs. Streamlit does not hash `_runs`, so their `revisions` stand in for them."""
-    return workspace().analysis.leaderboard(_runs, metric)
-
+from pages.parts.leaderboard import by_scores, by_votes
 
 st.title("Leaderboard", anchor=False)
 all_runs = workspace().runs.all()
-left, right = st.columns([2, 1])
+linked_ids = [part for value in st.query_params.get_all("run") for part in value.split(",")]
+if linked_ids != st.query_params.get_all("run"):  # Other pages list runs with commas.
+    st.query_params["run"] = linked_ids
+linked_runs = [run for run in all_runs if run.id in linked_ids]
+left, middle, right = st.columns([2, 1, 1])
 with left:
-    dataset = pickers.dataset(clears=["run", "metric"])
+    linked_dataset = linked_runs[0].dataset.ref if linked_runs else None
+    dataset = pickers.dataset(default=linked_dataset, clears=["run", "metric", "rater"])
 with st.spinner("Scoring older runs by today's rules…"):
     on_dataset = workspace().analysis.current(
         [run for run in all_runs if run.dataset.name == dataset.name]
     )
 on_dataset = workspace().analysis.newest_answers_first(on_dataset)
-runs = {run.id: run for run in on_dataset if can_be_ranked(run)}
-if len(runs) < 2:
-    latest_by_model = list({run.model: run for run in reversed(on_dataset)}.values())
-    if ratings := workspace().reviews.ratings(latest_by_model):
-        choice_ranking.show_ranking(ratings, latest_by_model)
-        st.stop()
+scored = [run for run in on_dataset if contenders.can_be_ranked(run)]
+has_score_board = len(scored) > 1
+if "metric" in st.query_params and has_score_board:
+    is_by_votes = st.query_params["metric"] == PREFERENCE_METRIC
+else:
+    is_by_votes = not has_score_board or default_metric(linked_runs) == PREFERENCE_METRIC
+
+if is_by_votes:
+    offered = [run for run in on_dataset if contenders.can_be_voted_on(run)]
+    latest = contenders.vote_contenders(offered, dataset.id)
+else:
+    offered = scored
+    latest = contenders.contenders(offered, dataset.id)
+if len(offered) < 2:
     stop_with_link(
         "A leaderboard needs at least two finished runs on one dataset.", "run", "Run more models"
     )
-latest = contenders(list(runs.values()), dataset.id)
+runs = {run.id: run for run in offered}
 warnings = st.container()
 with st.expander(
     "Runs: by default, the latest finished one of each model",
@@ -58,66 +58,25 @@ with st.expander(
         label_visibility="collapsed",
     )
 if len(chosen_ids) < 2:
-    stop_with_link("Choose at least two runs that were scored alike.", "run", "Run more models")
+    alike = "" if is_by_votes else " that were scored alike"
+    stop_with_link(f"Choose at least two runs{alike}.", "run", "Run more models")
 chosen = [runs[run_id] for run_id in chosen_ids]
-with right:
-    metrics = workspace().analysis.metrics(chosen[0], chosen[0])
-    metrics = [name for name in metrics if name != PREFERENCE_METRIC]  # That is in the ratings.
+with middle:
+    metrics = [PREFERENCE_METRIC]
+    if has_score_board:
+        example = chosen[0] if chosen[0] in scored else scored[0]
+        metrics = workspace().analysis.metrics(example, example)
+    default = PREFERENCE_METRIC if is_by_votes else default_metric(chosen)
     metric = address.choice(
-        "Rank by", "metric", metrics, default_metric(chosen), show=metric_title, warn_in=warnings
+        "Rank by",
+        "metric",
+        list(dict.fromkeys([*metrics, default])),
+        default,
+        show=metric_title,
+        clears=["rater"],
+        warn_in=warnings,
     )
-board = cached_leaderboard(chosen, [f"{run.revision} {run.model}" for run in chosen], metric)
-
-absent = absences(on_dataset, chosen)
-show.verdict(verdict_with_absences(board, absent))
-show.warn(absence_notes(absent))
-colours = model_colours(all_runs)
-write = Notation(board.scale)
-rows = [
-    charts.IntervalRow(
-        label=standing.model,
-        value=write.number(standing.value),
-        ci=write.numbers(standing.ci),
-        colour=colours[runs[standing.run_id].model],
-        detail=f"{write.value(standing.value)} ({write.values(standing.ci)})",
-    )
-    for standing in board.standings
-]
-st.plotly_chart(
-    charts.intervals(rows, **charts.value_axis(write)),
-    config=charts.CONFIG,
-    alt="Each model's result with its interval",
-)
-show.table(tables.standings_table(board), titled=False)
-st.caption("A range of ranks means that these cases cannot tell those models apart.")
-show.table(tables.head_to_head_table(board))
-unit = "In points" if write.is_percentage else "In the score's own units"
-st.caption(f"{unit}. ✓ marks a clear difference, allowing for the number of pairs.")
-
-show.table(tables.ratings_table(board.ratings))
-show.warn(board.notes)
-if not board.ratings:
-    st.caption(
-        "Ratings from votes appear once people or a pairwise judge have compared these models."
-    )
-
-priced_rows = []
-costs = []
-unpriced = []
-for row, standing in zip(rows, board.standings, strict=True):
-    if standing.cost_per_1000_usd is not None:
-        priced_rows.append(row)
-        costs.append(standing.cost_per_1000_usd)
-    else:
-        unpriced.append(standing.model)
-if any(costs):
-    st.subheader("Quality against cost", anchor=False)
-    st.plotly_chart(
-        charts.against_cost(priced_rows, costs, write),
-        config=charts.CONFIG,
-        alt="Each model's result against its cost",
-    )
-    if unpriced:
-        show.verbatim_note(f"Not drawn, because the cost is unknown: {', '.join(unpriced)}.")
-first, second = board.standings[:2]
-link("compare", "Compare the top two", a=second.run_id, b=first.run_id, metric=metric)
+if is_by_votes:
+    by_votes.show_board(chosen, contenders.vote_absences(on_dataset, chosen), rater_place=right)
+else:
+    by_scores.show_board(chosen, metric, contenders.absences(on_dataset, chosen))

@@ -2,22 +2,29 @@
 
 import streamlit as st
 
-from evalcore.analysis.metrics import default_metric, metric_title
-from evalcore.analysis.trends import COST, LATENCY, Point, omissions, trend_metrics
+from evalcore.analysis.metrics import PREFERENCE_METRIC, metric_title
+from evalcore.analysis.trend_records import Point
+from evalcore.analysis.trends import COST, LATENCY, omissions, trend_metrics
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
-from evalcore.reports.sentences.trends import omission_notes, trend_verdict, worse_than
+from evalcore.reports.sentences.trends import (
+    omission_notes,
+    preference_trend_verdict,
+    trend_verdict,
+    worse_than,
+)
 from pages.common import address, charts, show
 from pages.common.navigation import go, link, stop_with_link
 from pages.common.shell import workspace
+from pages.parts.trends import preference
 
 SPEED_AND_COST_TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
 
 
 @st.cache_data(max_entries=16, show_spinner="Adding up…")
-def cached_trend(dataset: str, metric: str, cache_key: object) -> list[Point]:
-    """Compute a trend. `cache_key` must change whenever the runs or the baseline do."""
-    return workspace().analysis.trend(dataset, metric)
+def cached_trend(dataset: str, metric: str, rater: str | None, cache_key: object) -> list[Point]:
+    """Compute a trend. `cache_key` must change whenever the runs, votes or baseline do."""
+    return workspace().analysis.trend(dataset, metric, rater)
 
 
 def figure_title(metric: str) -> str:
@@ -27,8 +34,11 @@ def figure_title(metric: str) -> str:
 
 def open_point(point: Point, metric: str) -> None:
     """Go to a point's comparison, or to its run if there is nothing to compare it with."""
-    if point.against:
+    # The baseline has no win rate against an earlier run.
+    if point.against and (point.pairs or metric != PREFERENCE_METRIC):
         compared_on = {} if metric in SPEED_AND_COST_TITLES else {"metric": metric}
+        if point.rater:
+            compared_on["rater"] = point.rater
         go("compare", a=point.against, b=point.run_id, **compared_on)
     else:
         go("runs", run=point.run_id)
@@ -45,29 +55,44 @@ if not all_runs:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     datasets = list(dict.fromkeys(run.dataset.name for run in all_runs))
     address.pin(on=datasets[0])
-    dataset = address.choice("Dataset", "on", datasets, datasets[0], clears=["metric", "model"])
+    dataset = address.choice(
+        "Dataset", "on", datasets, datasets[0], clears=["metric", "model", "rater"]
+    )
     with st.spinner("Scoring older runs by today's rules…"):
         runs = workspace().analysis.current(
             [run for run in all_runs if run.dataset.name == dataset]
         )
     metrics = trend_metrics(runs)
-    default = default_metric(runs[:1])
+    default = workspace().analysis.trend_metric(dataset)
     if default not in metrics:  # The newest run has no score yet.
         default = metrics[0]
-    metric = address.choice("Figure", "metric", metrics, default, show=figure_title)
+    metric = address.choice(
+        "Figure", "metric", metrics, default, show=figure_title, clears=["rater"]
+    )
+    baseline = workspace().settings.baselines.get(dataset)
+    revisions = [(run.revision, run.model) for run in runs if not run.live]
+    cache_key = (baseline, revisions, workspace().reviews.revision())
+    is_preference = metric == PREFERENCE_METRIC
+    rater = preference.choose_rater(dataset, cache_key) if is_preference else None
     all_models = list(dict.fromkeys(run.model for run in runs))
     models = address.choices("Models", "model", all_models, placeholder="All") or all_models
     by_time = address.toggle("Space by time", "by_time")
 
-baseline = workspace().settings.baselines.get(dataset)
-revisions = [(run.revision, run.model) for run in runs if not run.live]
-all_points = cached_trend(dataset, metric, (baseline, revisions))
+if is_preference and baseline is None:
+    preference.offer_to_pin(runs)
+    st.stop()
+all_points = cached_trend(dataset, metric, rater, cache_key)
 # The baseline stays in view whichever models are chosen, because the marks refer to it.
 points = [point for point in all_points if point.model in models or point.run_id == baseline]
 omitted = omissions([run for run in runs if run.model in models], points, metric)
 if not points:
     stop_with_link("No finished run has this figure.", "run", "Start a run")
-if metric not in SPEED_AND_COST_TITLES:
+if is_preference and baseline:
+    show.verdict(preference_trend_verdict(points, baseline, omitted))
+    if len(points) == 1:
+        preference.offer_votes(baseline, omitted)
+        st.stop()
+elif metric not in SPEED_AND_COST_TITLES:
     show.verdict(trend_verdict(points, baseline, omitted))
 chart = st.plotly_chart(
     charts.trend(points, metric, model_colours(all_runs), baseline, by_time=by_time),
@@ -80,13 +105,18 @@ clicked_ids = {str(clicked.get("customdata")) for clicked in chart.selection.poi
 for point in points:
     if point.run_id in clicked_ids:
         open_point(point, metric)
+lacking, setup = "score", "dataset, scorers, scale, rubric or judge"
+if is_preference:
+    lacking, setup = "vote", "dataset"
 st.caption(
     f"Click a point for its comparison. ★ is the baseline, ▼ is clearly {worse_than(points)} it, "
-    "and a hollow point has results without a score. A dotted line marks a change; the curve "
-    "breaks where the dataset, scorers, scale, rubric or judge changed."
+    f"and a hollow point has results without a {lacking}. A dotted line marks a change; the curve "
+    f"breaks where the {setup} changed."
 )
 for note in omission_notes(omitted):
     show.note(note)
+if is_preference and baseline:
+    preference.offer_votes(baseline, omitted)
 show.table(tables.trend_table(points, metric))
 with st.container(horizontal=True):
     link("runs", "Pin a baseline, or run again")

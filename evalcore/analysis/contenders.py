@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from evalcore.datasets.dataset_votes import has_choices
+from evalcore.records.jobs import CUT_SHORT
 from evalcore.records.runs import Run
 
 AbsenceReason = Literal[
-    "not chosen", "scored differently", "unfinished", "could stop early", "no scores"
+    "not chosen", "scored differently", "unfinished", "could stop early", "no scores", "no answers"
 ]
 
 
@@ -69,3 +71,33 @@ def _reason(runs: Sequence[Run], scoring: str) -> AbsenceReason:
     if any(run.spec.stop_early_seed for run in runs):
         return "could stop early"
     return "no scores"
+
+
+def can_be_voted_on(run: Run) -> bool:
+    """Return whether a run has ended with some answers, or with a file's choices about them."""
+    has_answers = run.totals.results > run.totals.errors
+    return has_answers and not run.live and (run.has_text or has_choices(run.dataset))
+
+
+def vote_contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
+    """Choose the runs to rank by votes: each model's latest. `runs` must be newest first.
+
+    Runs on this version of the dataset go before others, and finished runs before unfinished ones.
+    """
+    latest: dict[str, Run] = {}
+    for run in sorted(
+        runs, key=lambda run: (run.dataset.id != dataset_id, run.status in CUT_SHORT)
+    ):
+        latest.setdefault(run.model, run)
+    return sorted(latest.values(), key=lambda run: int(run.id))
+
+
+def vote_absences(runs: Sequence[Run], ranked: Sequence[Run]) -> list[Absence]:
+    """Return each model of `runs` that has none among those `ranked` by votes."""
+    ranked_models = {run.model for run in ranked}
+    available = {run.model for run in runs if can_be_voted_on(run)}
+    return [
+        Absence(model, "not chosen" if model in available else "no answers")
+        for model in dict.fromkeys(run.model for run in runs)
+        if model not in ranked_models
+    ]

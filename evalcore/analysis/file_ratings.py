@@ -1,58 +1,18 @@
-"""What the choices in a file show over all of its models: their ratings, and its judges' worth."""
-
-from collections.abc import Sequence
-from dataclasses import replace
+"""What the choices in a file show over all of its models, such as its judges' worth."""
 
 from evalcore.analysis.file_votes import (
-    VotesBySubject,
-    deciding_votes,
-    file_votes,
     votes_of_dataset,
 )
-from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric
-from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.raters import (
     PAIR_LABELS,
     Agreement,
-    ModelRating,
     agreement,
     label_numbers,
-    ratings_by_rater,
 )
 from evalcore.analysis.trust import most_reviewed
 from evalcore.records.datasets import Dataset
-from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.store import Store
-
-
-def file_ratings(store: Store, runs: Sequence[Run]) -> tuple[ModelRating, ...]:
-    """Rate the runs' models, best first, by people's choices in their file or else a judge's.
-
-    There are no ratings if the runs have scores, or if some of the models never meet.
-    """
-    if default_metric(runs) != PREFERENCE_METRIC:
-        return ()
-    labels = {run.spec.model.name: run.model for run in runs}
-    by_subject: VotesBySubject = {}
-    for run in runs:
-        by_subject |= file_votes(store, run)
-    by_rater: dict[str, list[Vote]] = {ALL_PEOPLE.name: []}
-    for votes in by_subject.values():
-        between_runs = [
-            replace(vote, model_a=labels[vote.model_a], model_b=labels[vote.model_b])
-            for vote in votes
-            if vote.model_a in labels and vote.model_b in labels
-        ]
-        by_rater[ALL_PEOPLE.name] += deciding_votes(between_runs)
-        for vote in between_runs:
-            if vote.by_judge:
-                by_rater.setdefault(vote.rater, []).append(vote)
-    for rater, votes in by_rater.items():
-        if votes:
-            ratings, _ = ratings_by_rater({rater: votes})
-            return ratings
-    return ()
 
 
 def choices_of_dataset(store: Store, dataset: Dataset) -> list[Vote]:

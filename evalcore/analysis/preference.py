@@ -1,5 +1,6 @@
 """Whose votes a verdict on preference rests on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import file_values, rater_values
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.hints import Hint
+from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing, quoted
 
 
@@ -35,7 +37,7 @@ def preference_values(
     """
     votes = pair_votes(pairing)
     if not raters_of(votes):
-        raise NoVotesError(_no_votes_message(pairing))
+        raise NoVotesError(no_votes_message([pairing.a, pairing.b]))
     if rater:
         return values_of(votes, _find_rater(votes, rater))
     judge = judge if judge in votes.judges else votes.main_judge
@@ -101,13 +103,14 @@ def _find_rater(votes: PairVotes, wanted: str) -> Rater:
     )
 
 
-def _no_votes_message(pairing: Pairing) -> str:
-    a, b = pairing.a, pairing.b
+def no_votes_message(runs: Sequence[Run]) -> str:
+    """Say that nobody has voted on some runs, and name the ways to a verdict."""
+    ids = f"{', '.join(run.id for run in runs[:-1])} and {runs[-1].id}"
     message = (
-        f"Nobody has chosen between the answers of runs {a.id} and {b.id} yet. Review them on the "
+        f"Nobody has chosen between the answers of runs {ids} yet. Review them on the "
         f"Blind review page, or have a judge choose ({Hint.JUDGE})."
     )
-    if unscored := [run.id for run in (a, b) if not has_scores(run)]:
+    if unscored := [run.id for run in runs if not has_scores(run)]:
         message += (
             f" Run {unscored[0]} has no scores, but stored answers can also be scored "
             f"({Hint.RESCORE})."

@@ -1,91 +1,48 @@
 """Each model's figures over its runs, with real drops and changes of scoring marked."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from typing import Literal, NamedTuple
 
 from evalcore.analysis.answer_origins import Origin, answer_origins
 from evalcore.analysis.metrics import (
     OVERALL_METRICS,
     PASS_RATE,
+    PREFERENCE_METRIC,
     SCORE,
+    default_metric,
     file_score_of,
+    has_scores,
     is_binary,
     scale_of,
 )
+from evalcore.analysis.preference_trend import VotesAgainstBaseline, votes_against_baseline
+from evalcore.analysis.rater_values import preferences
 from evalcore.analysis.score_values import gap_sums_against
-from evalcore.analysis.summaries import ResultCounts, interval_of, result_counts
-from evalcore.records.base import Interval, Record
+from evalcore.analysis.summaries import interval_of, result_counts
+from evalcore.analysis.trend_records import Omission, Point
+from evalcore.analysis.voted_runs import runs_voted_against
+from evalcore.datasets.dataset_votes import has_choices
+from evalcore.records.base import Interval
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
-from evalcore.records.scales import Scale
-from evalcore.stats.intervals import ALPHA, holm, padded_t
+from evalcore.stats.intervals import ALPHA, Estimate, holm, padded_t
 from evalcore.store import Store
 from evalcore.store.queries import Measure
 
 LATENCY = "p95_latency_ms"
 COST = "cost_per_1000_usd"
 MODEL_SETTINGS = "prompt or settings"
-
-
-class Point(Record):
-    """One run on a trend.
-
-    Attributes:
-        run_id: The run's id.
-        model: The model's name.
-        time: When its answers were made, which is before the run if it scored them again.
-        value: The run's figure on the trend's metric.
-        ci: The 95% interval of that figure. Latency and cost have none.
-        partial: Whether some of the run's results have no score.
-        counts: How many results it has, and how many are errors or unscored.
-        rescored: Whether an older version of a scorer graded it, so that it was scored again.
-        changes: What differs from the model's previous run. A model's first run is held against
-            the previous run of any model.
-        answers_from: The run that first had its answers, if that is another.
-        continues: The model's previous run, if its value has the same meaning as this one's.
-        against: The run to compare it with: the baseline, or else the model's previous run.
-        drop: Whether its answers are newer than the baseline's and clearly worse, after correcting
-            for the number of runs.
-        checked: Whether it was tested against the baseline.
-        unchecked: Whether its answers are newer than the baseline's but were tested in no run,
-            because they were scored another way, could stop early or share too few cases.
-        scale: If the metric is a file's own score, the scale that the fractions stand for.
-        left_out: The errors and unscored results in words, if they are many.
-        remarks: All that is marked on the point, in words.
-    """
-
-    run_id: str
-    model: str
-    time: datetime
-    value: float
-    ci: Interval | None
-    partial: bool
-    counts: ResultCounts
-    rescored: bool
-    changes: tuple[str, ...]
-    answers_from: str | None
-    continues: str | None
-    against: str | None
-    drop: bool
-    checked: bool
-    unchecked: bool
-    scale: Scale | None = None
-    left_out: str = ""
-    remarks: str = ""
-
-
-class Omission(NamedTuple):
-    """A run that has no point on a trend, and why."""
-
-    run: Run
-    reason: Literal["running", "no value", "replayed"]
+Figure = tuple[float | None, Interval | None]
+"""A run's value on a metric, if it has one, and its interval."""
 
 
 def trend_metrics(runs: Sequence[Run]) -> list[str]:
     """Return the metrics that can be plotted for these runs."""
     scorers = {name for run in runs for name in run.totals.scorers}
-    metrics = list(dict.fromkeys([*OVERALL_METRICS, *sorted(scorers)]))
+    metrics = []
+    if any(has_scores(run) for run in runs):
+        metrics = list(dict.fromkeys([*OVERALL_METRICS, *sorted(scorers)]))
+    if not metrics or any(run.has_text or has_choices(run.dataset) for run in runs):
+        metrics.append(PREFERENCE_METRIC)
     if any(run.totals.p95_latency_ms is not None for run in runs):
         metrics += [LATENCY, COST]
     elif any(run.totals.cost_per_1000_usd for run in runs):
@@ -93,16 +50,42 @@ def trend_metrics(runs: Sequence[Run]) -> list[str]:
     return metrics
 
 
-def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) -> list[Point]:
+def default_trend_metric(store: Store, runs: Sequence[Run], baseline: Run | None) -> str:
+    """Return what the newest run would be compared on. `runs` must be newest first.
+
+    A run with neither scores nor votes does not hide the trend of those that have scores.
+    """
+    scored = [run for run in runs if has_scores(run)]
+    if not scored:
+        return PREFERENCE_METRIC
+    if scored[0] is not runs[0] and baseline and runs_voted_against(store, baseline, runs[:1]):
+        return PREFERENCE_METRIC
+    return default_metric(scored[:1])
+
+
+def trend(
+    store: Store, runs: Sequence[Run], metric: str, baseline: Run | None, rater: str | None = None
+) -> list[Point]:
     """Return a point for each finished run that has the metric, from the oldest answers on."""
+    votes = None
+    if metric != PREFERENCE_METRIC:
+        figures = {run.id: _value_and_interval(run, metric) for run in runs}
+    elif baseline:
+        votes = votes_against_baseline(store, baseline, runs, rater)
+        figures = _win_rates(baseline, votes)
+    else:
+        return []
     origins = answer_origins(store, runs)
-    plotted = _runs_to_plot(runs, origins, metric, baseline)
+    plotted = _runs_to_plot(runs, figures, origins, metric, baseline)
 
     drops = {}
     untested = set()
     if baseline and metric not in (LATENCY, COST):
         later = [run for run in plotted if origins[run.id] > origins[baseline.id]]
-        drops = _drops(store, baseline, later, metric)
+        if votes:
+            drops = _drops({run.id: votes.values[run.id].overall for run in later})
+        else:
+            drops = _drops(_score_gaps(store, baseline, later, metric))
         untested = {origins[run.id] for run in later} - {origins[run_id] for run_id in drops}
 
     points = []
@@ -117,30 +100,51 @@ def trend(store: Store, runs: Sequence[Run], metric: str, baseline: Run | None) 
         continues = None
         if previous_of_model and _measured_alike(previous_of_model, run, metric):
             continues = previous_of_model.id
-        value, ci = _value_and_interval(run, metric)
-        points.append(
-            Point(
-                run_id=run.id,
-                model=run.model,
-                time=origin.time,
-                value=value,
-                ci=ci,
-                partial=run.without_score > 0,
-                counts=result_counts(run),
-                rescored=bool(run.rescored_as),
-                changes=_changes(before, run, metric) if before else (),
-                answers_from=None if origin.run_number == int(run.id) else str(origin.run_number),
-                continues=continues,
-                against=against.id if against else None,
-                drop=drops.get(run.id, False),
-                checked=run.id in drops,
-                unchecked=origin in untested,
-                scale=scale_of(run, metric),
-            )
+        value, ci = figures[run.id]
+        point = Point(
+            run_id=run.id,
+            model=run.model,
+            time=origin.time,
+            value=value,
+            ci=ci,
+            partial=run.without_score > 0,
+            counts=result_counts(run),
+            rescored=bool(run.rescored_as),
+            changes=_changes(before, run, metric) if before else (),
+            answers_from=None if origin.run_number == int(run.id) else str(origin.run_number),
+            continues=continues,
+            against=against.id if against else None,
+            drop=drops.get(run.id, False),
+            checked=run.id in drops,
+            unchecked=origin in untested,
+            scale=None if votes else scale_of(run, metric),
         )
+        points.append(_with_votes(point, votes) if votes else point)
         earlier.append(run)
         previous = run
     return points
+
+
+def _win_rates(baseline: Run, votes: VotesAgainstBaseline) -> dict[str, Figure]:
+    """Return the win rate of each run that has votes. The baseline is even with itself."""
+    figures: dict[str, Figure] = {baseline.id: (0.5, None)}
+    for run_id, values in votes.values.items():
+        preferred = preferences(values)
+        figures[run_id] = (preferred.win_rate_b, preferred.ci)
+    return figures
+
+
+def _with_votes(point: Point, votes: VotesAgainstBaseline) -> Point:
+    """Return a point whose gaps are the pairs without a usable vote, and not missing scores."""
+    values = votes.values.get(point.run_id)
+    unusable = int(values.missing.sum()) if values else 0
+    return point.replace(
+        rater=votes.rater,
+        pairs=values.used_cases if values else None,
+        partial=bool(unusable or point.counts.errors),
+        counts=point.counts.replace(unscored=unusable),
+        rescored=False,
+    )
 
 
 def omissions(runs: Sequence[Run], points: Sequence[Point], metric: str) -> list[Omission]:
@@ -152,6 +156,8 @@ def omissions(runs: Sequence[Run], points: Sequence[Point], metric: str) -> list
             continue
         if run.live:
             omitted.append(Omission(run, "running"))
+        elif metric == PREFERENCE_METRIC:
+            omitted.append(Omission(run, "no votes"))
         elif run.replayed and _value_and_interval(run, metric)[0] is not None:
             omitted.append(Omission(run, "replayed"))
         else:
@@ -160,7 +166,11 @@ def omissions(runs: Sequence[Run], points: Sequence[Point], metric: str) -> list
 
 
 def _runs_to_plot(
-    runs: Sequence[Run], origins: Mapping[str, Origin], metric: str, baseline: Run | None
+    runs: Sequence[Run],
+    figures: Mapping[str, Figure],
+    origins: Mapping[str, Origin],
+    metric: str,
+    baseline: Run | None,
 ) -> list[Run]:
     """Return the finished runs that have the metric, in the order of their answers.
 
@@ -170,11 +180,13 @@ def _runs_to_plot(
     plotted = []
     seen = []
     for run in sorted(runs, key=lambda run: (origins[run.id], run.created_at, int(run.id))):
-        value, _ = _value_and_interval(run, metric)
+        value, _ = figures.get(run.id, (None, None))
         if run.live or value is None:
             continue
         if metric in (LATENCY, COST):
             finding: object = origins[run.id]
+        elif metric == PREFERENCE_METRIC:
+            finding = run.id  # A run that is left out would be taken for one without votes.
         else:
             finding = (origins[run.id], value, run.without_score, _setup(run, metric))
         is_baseline = baseline is not None and run.id == baseline.id
@@ -206,7 +218,7 @@ def _measured_alike(before: Run, run: Run, metric: str) -> bool:
     return all(change == MODEL_SETTINGS for change in _changes(before, run, metric))
 
 
-def _value_and_interval(run: Run, metric: str) -> tuple[float | None, Interval | None]:
+def _value_and_interval(run: Run, metric: str) -> Figure:
     totals = run.totals
     if metric == LATENCY:
         return totals.p95_latency_ms, None
@@ -225,6 +237,8 @@ def _value_and_interval(run: Run, metric: str) -> tuple[float | None, Interval |
 
 def _setup(run: Run, metric: str) -> dict[str, object]:
     """Return, for each part of a run's setup, a value that changes when that part does."""
+    if metric == PREFERENCE_METRIC:  # Votes are about the answers, however those were scored.
+        return {"dataset": run.dataset.cases_fingerprint, MODEL_SETTINGS: run.spec.model.chosen()}
     scoring = run.spec.scoring
     scorers = [scoring.fingerprints[spec.name] for spec in scoring.scorers]
     if file_score := file_score_of(run, metric):
@@ -261,8 +275,10 @@ def _metric_fingerprint(run: Run, metric: str) -> str | None:
     return scoring.fingerprints.get(metric)
 
 
-def _drops(store: Store, baseline: Run, later: Sequence[Run], metric: str) -> dict[str, bool]:
-    """Return, for each later run that can be tested, whether it is clearly below the baseline."""
+def _score_gaps(
+    store: Store, baseline: Run, later: Sequence[Run], metric: str
+) -> dict[str, Estimate]:
+    """Return the gap to the baseline of each later run that was scored like it."""
     fingerprint = _metric_fingerprint(baseline, metric)
     comparable = {
         run.id: run
@@ -275,9 +291,13 @@ def _drops(store: Store, baseline: Run, later: Sequence[Run], metric: str) -> di
     estimates = {}
     for run_id, sums in gap_sums_against(store, baseline, [*comparable.values()], measure).items():
         binary = is_binary(baseline, measure) and is_binary(comparable[run_id], measure)
-        estimate = padded_t(sums, binary=binary)
-        if estimate.ci is not None:
-            estimates[run_id] = estimate
+        estimates[run_id] = padded_t(sums, binary=binary)
+    return estimates
+
+
+def _drops(gaps: Mapping[str, Estimate | None]) -> dict[str, bool]:
+    """Return, for each run that can be tested, whether it is clearly below the baseline."""
+    estimates = {run_id: gap for run_id, gap in gaps.items() if gap and gap.ci is not None}
     p_values = holm([estimate.p_value for estimate in estimates.values()])
     return {
         run_id: estimates[run_id].value < 0 and p_value < ALPHA

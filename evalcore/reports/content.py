@@ -7,14 +7,16 @@ from functools import cached_property
 
 from evalcore.analysis.cases import CasePair, read_pairs, select_cases, values_behind
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.file_ratings import file_ratings
+from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import Pairings, distinct_names
 from evalcore.analysis.placed_votes import PlacedVote, placed_votes
 from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import summarise
 from evalcore.analysis.trust import trust
 from evalcore.analysis.usage import usage_and_metrics
+from evalcore.analysis.vote_ranking import rank_by_votes
 from evalcore.records.datasets import Case
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -74,8 +76,13 @@ class ReportContent:
 
     @cached_property
     def ratings(self) -> tuple[ModelRating, ...]:
-        """For three or more runs without scores, the ratings that their file's choices give."""
-        return file_ratings(self.store, self.runs) if len(self.runs) > 2 and not self.gate else ()
+        """For three or more runs without scores, the ratings that the votes between them give."""
+        if len(self.runs) < 3 or self.gate or all(has_scores(run) for run in self.runs):
+            return ()
+        try:
+            return rank_by_votes(self.store, self.runs).ratings
+        except EvalcoreError:
+            return ()
 
     @cached_property
     def names(self) -> dict[str, str]:

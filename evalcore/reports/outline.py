@@ -20,7 +20,6 @@ from evalcore.reports.sentences.comparisons import (
 )
 from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
-from evalcore.reports.sentences.preferences import ranking_verdict
 from evalcore.reports.sentences.runs import reason_of, run_verdict
 from evalcore.reports.tables import TextTable
 
@@ -59,8 +58,6 @@ def _verdict(content: ReportContent) -> str:
         return content.comparison.verdict
     if len(content.runs) == 1:
         return run_verdict(content.runs[0])
-    if content.ratings:
-        return ranking_verdict(content.ratings)
     try:
         return describe_leaderboard(leaderboard(content.store, content.runs)).verdict
     except EvalcoreError as error:

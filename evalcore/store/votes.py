@@ -174,6 +174,24 @@ class VoteStore:
         rows = self._database.rows(f"SELECT * FROM ({query}) ORDER BY place")
         return [Pair(*row) for row in rows]
 
+    def runs_voted_against(self, run: Run, others: Sequence[Run]) -> set[str]:
+        """The ids of those `others` with an answer that was compared with a different one of a run's."""
+        rows = self._database.rows(
+            f"""WITH sides AS (
+                SELECT input_key, a_key AS output_key, b_key AS other_key FROM votes
+                UNION SELECT input_key, b_key, a_key FROM votes),
+            opposed AS (
+                SELECT DISTINCT case_key, other_key AS output_key FROM sides
+                JOIN (SELECT case_key, input_key FROM cases WHERE dataset_id = {run.dataset.id})
+                    USING (input_key)
+                JOIN (SELECT case_key, output_key FROM results WHERE run_id = {int(run.results_id)})
+                    USING (case_key, output_key)
+                WHERE other_key != sides.output_key)
+            SELECT DISTINCT run_id FROM results JOIN opposed USING (case_key, output_key)"""
+        )
+        voted = {run_id for (run_id,) in rows}
+        return {other.id for other in others if int(other.results_id) in voted}
+
     def on_inputs_of(self, run: Run) -> list[Vote]:
         """Each rater's latest vote or mark on the inputs of a run, oldest first.
 

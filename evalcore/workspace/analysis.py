@@ -8,19 +8,22 @@ from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_case
 from evalcore.analysis.classification import Classes, classes_by_scorer
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.leaderboard import Leaderboard, leaderboard
+from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import (
     OVERALL_METRICS,
     PREFERENCE_METRIC,
-    default_metric,
     has_scores,
+    is_preference,
     shared_scores,
 )
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.preference import raters_of
-from evalcore.analysis.trends import Point, trend
+from evalcore.analysis.preference_trend import votes_against_baseline
+from evalcore.analysis.trend_records import Point
+from evalcore.analysis.trends import default_trend_metric, trend
 from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.jobs.runs.rescoring import all_current
@@ -221,39 +224,73 @@ class Analysis:
         origins = answer_origins(self._store, runs)
         return sorted(runs, key=lambda run: (origins[run.id], int(run.id)), reverse=True)
 
-    def leaderboard(self, runs: Sequence[Run], metric: str | None = None) -> Leaderboard:
-        """Rank several runs, on the cases for which all of them have a score.
+    def leaderboard(
+        self, runs: Sequence[Run], metric: str | None = None, rater: str | None = None
+    ) -> Leaderboard:
+        """Rank several runs, on the cases for which all of them have a score, or by votes.
 
         Args:
-            runs: Two or more runs that were scored alike.
+            runs: Two or more runs. To be ranked by scores, they must have been scored alike.
             metric: One of the names that `metrics` returns. The default is that of `compare`.
+            rater: For preference, whose votes count alone. By default they are people's, unless a
+                judge's votes link more of the models.
 
         Returns:
             The leaderboard, with its verdict.
 
         Raises:
-            EvalcoreError: If a run has no scores or could stop early, if the runs were scored
-                differently, or if they have too few scored cases in common.
+            EvalcoreError: If there are no scores or votes to rank by, if a run could stop early,
+                if the runs were scored differently, or if they have too few cases in common.
         """
-        return describe_leaderboard(leaderboard(self._store, self.current(runs), metric))
+        return describe_leaderboard(leaderboard(self._store, self.current(runs), metric, rater))
 
-    def trend(self, dataset: str, metric: str | None = None) -> list[Point]:
+    def trend(
+        self, dataset: str, metric: str | None = None, rater: str | None = None
+    ) -> list[Point]:
         """Follow a metric over all the runs on a dataset, and test each against the pinned baseline.
 
         Args:
             dataset: The dataset's name. Runs on every version of it are included.
-            metric: "pass_rate", "score", a scorer, "p95_latency_ms" or "cost_per_1000_usd". By
-                default, it is what the newest run would be compared on.
+            metric: "pass_rate", "score", a scorer, "preference", "p95_latency_ms" or
+                "cost_per_1000_usd". By default, it is what the newest run would be compared on.
+                Preference is the win rate against the baseline, so it needs one to be pinned.
+            rater: For preference, whose votes count. By default, it is the first of `trend_raters`.
 
         Returns:
             A point for each finished run that has the metric, in the order in which the answers
             were made. A replayed run has one only if it is the baseline, or if it grades the answers
             in another way or with another result.
         """
+        runs, baseline = self._runs_and_baseline(dataset)
+        if (metric or rater) and is_preference(metric, rater, runs):
+            metric = PREFERENCE_METRIC
+        metric = metric or default_trend_metric(self._store, runs, baseline)
+        return [describe_point(each) for each in trend(self._store, runs, metric, baseline, rater)]
+
+    def trend_metric(self, dataset: str) -> str:
+        """Name the metric that `trend` follows by default.
+
+        Args:
+            dataset: The dataset's name.
+
+        Returns:
+            What the newest run with scores, or with votes against the baseline, is compared on.
+        """
+        return default_trend_metric(self._store, *self._runs_and_baseline(dataset))
+
+    def trend_raters(self, dataset: str) -> list[str]:
+        """List those who have chosen between the answers of the pinned baseline and another run's.
+
+        Args:
+            dataset: The dataset's name.
+
+        Returns:
+            The raters' names. The first is the one who has voted on the most runs.
+        """
+        runs, baseline = self._runs_and_baseline(dataset)
+        return list(votes_against_baseline(self._store, baseline, runs).raters) if baseline else []
+
+    def _runs_and_baseline(self, dataset: str) -> tuple[list[Run], Run | None]:
         runs = self.current([run for run in self._store.runs.all() if run.dataset.name == dataset])
-        runs_by_id = {run.id: run for run in runs}
-        pinned_id = self._store.documents.settings().baselines.get(dataset, "")
-        points = trend(
-            self._store, runs, metric or default_metric(runs[:1]), runs_by_id.get(pinned_id)
-        )
-        return [describe_point(point) for point in points]
+        pinned_id = self._store.documents.settings().baselines.get(dataset)
+        return runs, next((run for run in runs if run.id == pinned_id), None)

@@ -1,11 +1,7 @@
 """Blind review, and votes made elsewhere."""
 
-from collections.abc import Sequence
-
 from evalcore.analysis.certainty import Certainty, certainty
-from evalcore.analysis.file_ratings import file_ratings
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.review_queue import ReviewQueue, queue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
@@ -61,10 +57,6 @@ class Reviews(VoteFiles):
     def trust(self, a: Run, b: Run | None = None) -> Trust:
         """How far people agree with the automatic grading of one run or two, and corrected figures."""
         return describe_trust(trust(self._pairings.of(a, b or a)))
-
-    def ratings(self, runs: Sequence[Run]) -> tuple[ModelRating, ...]:
-        """For runs without scores, their models' ratings by the choices in their file, best first."""
-        return file_ratings(self._store, runs)
 
     def revision(self) -> tuple[int, int, int]:
         """Numbers that change whenever a vote is cast or removed, or a dataset brings some."""

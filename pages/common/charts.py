@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from evalcore.analysis.trends import COST, LATENCY, Point
+from evalcore.analysis.metrics import PREFERENCE_METRIC
+from evalcore.analysis.trend_records import Point
+from evalcore.analysis.trends import COST, LATENCY
 from evalcore.records.base import Interval
 from evalcore.records.text import clip
 from evalcore.reports.colours import GREY
@@ -180,6 +182,9 @@ def trend(
             # On an axis of categories, a shape is placed by the category's index.
             change_lines.append(_dotted_line(_x_of(point, by_time) if by_time else index))
     figure.update_layout(shapes=change_lines)
+    if metric == PREFERENCE_METRIC:
+        figure.update_yaxes(title="Win rate against the baseline", range=[-3, 103])
+        figure.add_hline(50, line={"color": GREY, "width": 1})
     return figure
 
 

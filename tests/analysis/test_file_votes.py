@@ -206,7 +206,7 @@ def test_llmbar_with_no_flags(workspace, reference):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_pandalm_with_no_flags(workspace, reference):
     evalcore.run(reference / "pandalm" / "pandalm_pairs.csv")
-    ratings = workspace.reviews.ratings(workspace.runs.all())
+    ratings = workspace.analysis.leaderboard(workspace.runs.all()).ratings
     assert [round(each.rating) for each in ratings] == [1126, 1013, 997, 958, 907]
     agreements = workspace.reviews.dataset_figures(workspace.datasets.all()[0]).agreement
     kappas = {each.raters: round(each.kappa, 4) for each in agreements}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.contenders import Absence, AbsenceReason
-from evalcore.analysis.leaderboard import Leaderboard
-from evalcore.records.text import count
+from evalcore.analysis.leaderboard_records import Leaderboard
+from evalcore.records.text import count, listing
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
     cases_text,
@@ -19,6 +19,7 @@ _WHY_ABSENT: dict[AbsenceReason, str] = {
     "unfinished": "Not ranked, because of an unfinished run, errors or unscored results",
     "could stop early": "Not ranked, because a run that could stop early covers only some cases",
     "no scores": "Not ranked, for lack of scores",
+    "no answers": "Not ranked, for lack of a finished run with answers",
 }
 
 
@@ -32,6 +33,8 @@ def describe_leaderboard(board: Leaderboard) -> Leaderboard:
         f"No ratings by {rater}: some models never meet in their votes." for rater in board.unrated
     ]
     notes += [rescored_note(standing.run_id) for standing in standings if standing.rescored]
+    if board.rater:
+        return board.replace(verdict=_votes_verdict(board), notes=tuple(_votes_notes(board)))
     return board.replace(verdict=_verdict(board), notes=tuple(notes))
 
 
@@ -89,3 +92,49 @@ def _left_out_sentences(board: Leaderboard) -> list[str]:
         if results and model not in board.lacking:
             sentences.append(f"It leaves out {results} of {model}.")
     return sentences
+
+
+def _votes_verdict(board: Leaderboard) -> str:
+    """Say which model a rater's votes rank first, and whether that is clear."""
+    best = board.ratings[0]
+    subject = "People's choices"
+    if board.rater_kind != "people":
+        subject = f"The choices of the {board.rater_kind} {board.rater}"
+    models = count(len(board.ratings), "model")
+    if board.unranked:
+        models = f"the other {models}"
+    low, high = best.ci
+    rating = f"a rating of {best.rating:.0f} (95% interval {low:.0f} to {high:.0f})"
+    pairs = f"over {count(board.cases, 'pair')} of answers"
+    sentences = []
+    if board.unranked:
+        sentences.append(
+            "No model can be called the best yet, because no votes link "
+            f"{listing(board.unranked)} with the others."
+        )
+    if best.ranks == (1, 1):
+        sentences.append(f"{subject} rank {best.model} first of {models}, with {rating} {pairs}.")
+    else:
+        rivals = [other.model for other in board.ratings[1:] if other.ranks[0] == 1]
+        doubt = "that is not certain"
+        if rivals:
+            doubt = f"{' or '.join(rivals)} could be first as well"
+        sentences.append(
+            f"{subject} show no clear leader among {models}: {best.model} is ahead with {rating} "
+            f"{pairs}, but {doubt}."
+        )
+    if board.left_out:
+        sentences.append(f"That leaves out {count(board.left_out, 'pair')} without a usable vote.")
+    for standing in board.standings:
+        if standing.left_out:
+            sentences.append(f"It leaves out {standing.left_out} of {standing.model}.")
+    return " ".join(sentences)
+
+
+def _votes_notes(board: Leaderboard) -> list[str]:
+    if not board.assisting_judges:
+        return []
+    return [
+        f"The ranking is people's. The votes of the judge {listing(board.assisting_judges)} only "
+        "sharpen the head-to-head win rates, and any bias of the judge cancels out."
+    ]

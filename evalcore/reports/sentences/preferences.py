@@ -1,11 +1,7 @@
 """Sentences about which model a judge or people preferred."""
 
-from collections.abc import Sequence
-
 from evalcore.analysis.certainty import VOTES_BEFORE_A_FORECAST
 from evalcore.analysis.comparison_records import Comparison, Preferences, RaterResult
-from evalcore.analysis.pair_votes import ALL_PEOPLE
-from evalcore.analysis.raters import ModelRating
 from evalcore.records.text import count, listing, percent, percent_range
 
 _NOTABLE_SHARE = 0.05
@@ -168,19 +164,3 @@ def preference_notes(result: RaterResult) -> list[str]:
             "has not reached yet."
         )
     return notes
-
-
-def ranking_verdict(ratings: Sequence[ModelRating]) -> str:
-    """Say which of several models one rater's choices rank first, and whether that is clear."""
-    best = ratings[0]
-    subject = (
-        "People's choices" if best.rater == ALL_PEOPLE.name else f"The choices of {best.rater}"
-    )
-    rating = f"a rating of {best.rating:.0f} (95% interval {best.ci[0]:.0f} to {best.ci[1]:.0f})"
-    rivals = [other.model for other in ratings[1:] if other.ranks[0] == 1]
-    if not rivals and best.ranks == (1, 1):
-        return f"{subject} rank {best.model} first of {len(ratings)} models, with {rating}."
-    return (
-        f"{subject} show no clear leader among {len(ratings)} models: {best.model} is ahead with "
-        f"{rating}, but {' or '.join(rivals) or ratings[1].model} could be first as well."
-    )

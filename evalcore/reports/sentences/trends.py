@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.trends import COST, LATENCY, Omission, Point
-from evalcore.records.text import count, dollars, duration
+from evalcore.analysis.trend_records import Omission, Point
+from evalcore.analysis.trends import COST, LATENCY
+from evalcore.records.text import count, dollars, duration, percent
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import left_out_text
 
@@ -11,6 +12,7 @@ _MAX_RUNS_NAMED = 5
 _WHY_OMITTED = {
     "running": "Not drawn until finished",
     "no value": "Not drawn, for lack of this figure",
+    "no votes": "Not drawn, for lack of votes against the baseline",
     "replayed": "Not drawn, because an earlier run has the same answers and the same result",
 }
 
@@ -19,6 +21,9 @@ def describe_point(point: Point) -> Point:
     """Return the point with its remarks, and with what its value leaves out."""
     left_out = left_out_text(point.counts)
     remarks = []
+    if point.pairs:
+        left_out = left_out.replace(" unscored", " without a usable vote")
+        remarks.append(f"Votes on {count(point.pairs, 'pair')}.")
     if point.drop:
         remarks.append(f"Clearly {worse_than([point])} the baseline.")
     if point.unchecked:
@@ -32,7 +37,7 @@ def describe_point(point: Point) -> Point:
     if left_out:
         remarks.append(f"Leaves out {left_out}.")
     elif point.partial:
-        remarks.append("Some results have no score.")
+        remarks.append("Some cases have no vote." if point.rater else "Some results have no score.")
     return point.replace(left_out=left_out, remarks=" ".join(remarks))
 
 
@@ -96,6 +101,45 @@ def trend_verdict(
             f"Many errors or unscored results are left out of {_runs_text(incomplete)}."
         )
     return " ".join(sentences)
+
+
+def preference_trend_verdict(
+    points: Sequence[Point], baseline: str, omitted: Sequence[Omission] = ()
+) -> str:
+    """Say whether the baseline is clearly preferred to a later run, and what has no votes."""
+    name = f"the baseline (run {baseline})"
+    voted = [point for point in points if point.pairs]
+    if not voted:
+        return f"No run has votes against {name} yet."
+    rater = f"By the votes of {voted[0].rater}"
+    checked = [point for point in voted if point.checked]
+    later_runs = count(len(checked), "later run")
+    if drops := [point for point in checked if point.drop]:
+        last = drops[-1]
+        sentences = [
+            f"{rater}, {name} is clearly preferred to {len(drops)} of {later_runs}, most recently "
+            f"{last.model} in run {last.run_id}, which has {_win_rate_text(last)}."
+        ]
+    elif checked:
+        last = checked[-1]
+        sentences = [
+            f"{rater}, there is no clear drop below {name} in {later_runs}. The latest of them, "
+            f"{last.model} in run {last.run_id}, has {_win_rate_text(last)}."
+        ]
+    else:
+        sentences = [f"{rater}, no later run can be held against {name} yet."]
+    if too_few := [point.run_id for point in points if point.unchecked]:
+        sentences.append(f"There are too few votes to test {_runs_text(too_few)}.")
+    if unvoted := [run.id for run, reason in omitted if reason == "no votes"]:
+        sentences.append(f"That leaves out {_runs_text(unvoted)}, with no such votes.")
+    if incomplete := [point.run_id for point in voted if point.left_out]:
+        sentences.append(f"Many errors or unusable votes are left out of {_runs_text(incomplete)}.")
+    return " ".join(sentences)
+
+
+def _win_rate_text(point: Point) -> str:
+    interval = Notation().values(point.ci)
+    return f"a win rate of {percent(point.value)} (95% interval {interval})"
 
 
 def _untested_sentences(

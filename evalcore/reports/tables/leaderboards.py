@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from evalcore.analysis.leaderboard import Leaderboard
-from evalcore.analysis.metrics import metric_title
-from evalcore.analysis.trends import Point
-from evalcore.records.text import dollars
+from evalcore.analysis.leaderboard_records import Leaderboard
+from evalcore.analysis.metrics import PREFERENCE_METRIC, metric_title
+from evalcore.analysis.rater_values import win_rate
+from evalcore.analysis.trend_records import Point
+from evalcore.records.text import dollars, percent
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.trends import value_text
 from evalcore.reports.tables.table import TextTable, when
@@ -14,6 +15,8 @@ from evalcore.reports.tables.votes import ranks_text
 
 def standings_table(board: Leaderboard) -> TextTable:
     """Tabulate each run's rank, value and cost."""
+    if board.rater:
+        return _ratings_table(board)
     write = Notation(board.scale)
     metric = metric_title(board.metric).capitalize() + write.basis
     header = ["Rank", "Model", metric, "95% interval", "Cost of 1,000 answers"]
@@ -34,8 +37,47 @@ def standings_table(board: Leaderboard) -> TextTable:
     return TextTable("Standings", header, rows)
 
 
+def _ratings_table(board: Leaderboard) -> TextTable:
+    header = ["Rank", "Model", "Rating", "95% interval", "Win rate against an average model"]
+    has_costs = any(standing.cost_per_1000_usd for standing in board.standings)
+    if has_costs:
+        header.append("Cost of 1,000 answers")
+    rows = []
+    for standing, rating in zip(board.standings, board.ratings, strict=True):
+        low, high = rating.ci
+        row = [
+            ranks_text(standing.ranks),
+            standing.model,
+            f"{rating.rating:.0f}",
+            f"{low:.0f} to {high:.0f}",
+            percent(standing.value),
+        ]
+        if has_costs:
+            row.append(dollars(standing.cost_per_1000_usd))
+        rows.append(row)
+    return TextTable("Standings", header, rows)
+
+
+def _win_rates_table(board: Leaderboard) -> TextTable:
+    cells = {}
+    for matchup in board.head_to_head:
+        assert matchup.votes
+        pairs = matchup.votes.wins_a + matchup.votes.wins_b + matchup.votes.ties
+        ending = f" of {pairs:,}{' ✓' if matchup.clear else ''}"
+        cells[matchup.b, matchup.a] = percent(win_rate(matchup.difference)) + ending
+        cells[matchup.a, matchup.b] = percent(win_rate(-matchup.difference)) + ending
+    models = [*(standing.model for standing in board.standings), *board.unranked]
+    rows = []
+    for model in models:
+        cells[model, model] = ""
+        rows.append([model] + [cells.get((model, other), "No votes") for other in models])
+    return TextTable("Head to head", ["Win rate of ↓ against →", *models], rows)
+
+
 def head_to_head_table(board: Leaderboard) -> TextTable:
     """Tabulate the lead of each model over each other, with a tick where it is clear."""
+    if board.rater:
+        return _win_rates_table(board)
     write = Notation(board.scale)
     # A lead is positive for the better model, even where its score is the lower one.
     sign = -1 if write.lower_is_better else 1
@@ -53,7 +95,8 @@ def head_to_head_table(board: Leaderboard) -> TextTable:
 
 def trend_table(trend: Sequence[Point], metric: str) -> TextTable:
     """Tabulate the points of a trend, with the newest answers first."""
-    header = ["Run", "Answered", "Model", "Value", "95% interval", "Remarks"]
+    value = "Win rate against the baseline" if metric == PREFERENCE_METRIC else "Value"
+    header = ["Run", "Answered", "Model", value, "95% interval", "Remarks"]
     rows = [
         [
             point.run_id,

@@ -20,7 +20,6 @@ from pages.common.navigation import link
 from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
 from pages.parts.runs import resume, run_actions, undecided
-from pages.parts.trust import choice_ranking
 
 _CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
 
@@ -68,9 +67,13 @@ def _show_heading(runs: Sequence[Run]) -> None:
 
 
 def _show_verdict(runs: Sequence[Run]) -> None:
-    if len(runs) > 2 and (ratings := workspace().reviews.ratings(runs)):
-        choice_ranking.show_ranking(ratings, runs)
-        return
+    if len(runs) > 2 and not all(has_scores(run) for run in runs):
+        with suppress(EvalcoreError):  # Without votes there is no ranking.
+            board = workspace().analysis.leaderboard(runs)
+            show.verdict(board.verdict)
+            show.table(tables.standings_table(board), titled=False)
+            link("leaderboard", "See the leaderboard", run=",".join(run.id for run in runs))
+            return
     if len(runs) == 1 or not all(has_scores(run) for run in runs):
         show.verdict(" ".join(run_verdict(run) for run in runs))
         return

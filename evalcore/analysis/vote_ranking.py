@@ -1,0 +1,203 @@
+"""Ranking several runs by the votes between them, whether cast here or read from their file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from evalcore.analysis.leader import Matchup, certain_wins
+from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
+from evalcore.analysis.matchups import (
+    find_rater,
+    main_raters,
+    raters_among,
+    values_by,
+    votes_among,
+)
+from evalcore.analysis.metrics import PREFERENCE_METRIC
+from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.pairing import distinct_names
+from evalcore.analysis.preference import no_votes_message, preference_values
+from evalcore.analysis.rater_values import preferences, win_rate
+from evalcore.analysis.raters import ModelRating
+from evalcore.analysis.summaries import result_counts
+from evalcore.records.errors import EvalcoreError, NoVotesError
+from evalcore.records.runs import Run
+from evalcore.stats.intervals import ALPHA, holm
+from evalcore.store import Store
+
+
+def rank_by_votes(store: Store, runs: Sequence[Run], rater_name: str | None = None) -> Leaderboard:
+    """Rank runs by one rater's votes. Models that those do not link with the most others are left out.
+
+    By default the rater is people, with a judge's help as in a comparison, unless a judge's votes
+    link more of the models.
+
+    Raises a NoVotesError if nobody has voted, and an EvalcoreError if none of the rater's votes count.
+    """
+    names = distinct_names(runs)
+    votes = votes_among(store, runs)
+    raters = raters_among(votes.values())
+    if not raters:
+        raise NoVotesError(no_votes_message(runs))
+    candidates = [find_rater(rater_name, raters)] if rater_name else main_raters(raters)
+    by_rater = {rater: values_by(rater, votes) for rater in candidates}
+    rater = max(candidates, key=lambda each: len(_largest_group(by_rater[each])))
+    values = by_rater[rater]
+    if not values:
+        raise EvalcoreError(_no_usable_votes_message(votes.values()))
+    if rater == ALL_PEOPLE and not rater_name:
+        values = {matchup: preference_values(votes[matchup].pairing) for matchup in values}
+
+    any_look = any(each.could_stop_early for each in values.values())
+    head_to_head = _head_to_head(names, values, any_look=any_look)
+    linked = _largest_group(values)
+    among_linked = {matchup: each for matchup, each in values.items() if matchup[0] in linked}
+    ratings = _ratings(rater, names, among_linked, votes)
+    if any_look:
+        # Resampled ranks hold only for a number of votes that was fixed beforehand.
+        ranks = {name: possible_ranks(name, head_to_head, len(ratings)) for name in names}
+    else:
+        ranks = {rating.model: _widened_ranks(rating, head_to_head) for rating in ratings}
+    ratings = [rating.replace(ranks=ranks[rating.model]) for rating in ratings]
+    ratings.sort(key=lambda rating: rating.ranks != (1, 1))
+
+    run_by_name = dict(zip(names, runs, strict=True))
+    pairs = sum(each.used_cases for each in among_linked.values())
+    return Leaderboard(
+        metric=PREFERENCE_METRIC,
+        cases=pairs,
+        distinct_questions=sum(each.distinct_questions for each in among_linked.values()),
+        overlap_scorers=(),
+        left_out=sum(int(each.missing.sum()) for each in among_linked.values()),
+        lacking=(),
+        standings=tuple(_standing(run_by_name[rating.model], rating) for rating in ratings),
+        head_to_head=head_to_head,
+        ratings=tuple(ratings),
+        unrated=(),
+        rater=rater.name,
+        rater_kind=rater.kind,
+        raters=tuple(dict.fromkeys(each.name for each in raters)),
+        assisting_judges=tuple(
+            dict.fromkeys(each.assistance.judge for each in values.values() if each.assistance)
+        ),
+        unranked=tuple(name for number, name in enumerate(names) if number not in linked),
+    )
+
+
+def ratings_of_main_raters(
+    store: Store, runs: Sequence[Run]
+) -> tuple[tuple[ModelRating, ...], tuple[str, ...]]:
+    """Return the ratings by all people and by each judge, and the raters whose votes give none."""
+    names = distinct_names(runs)
+    votes = votes_among(store, runs)
+    ratings: list[ModelRating] = []
+    unrated = []
+    for rater in main_raters(raters_among(votes.values())):
+        values = values_by(rater, votes)
+        if len(_largest_group(values)) < len(set().union(*values)):
+            unrated.append(rater.name)
+        elif values:
+            ratings += _ratings(rater, names, values, votes)
+    return tuple(ratings), tuple(unrated)
+
+
+def _largest_group(matchups: Iterable[Matchup]) -> set[int]:
+    """Return the most runs that meet each other, directly or through others."""
+    groups: list[set[int]] = []
+    for matchup in matchups:
+        touched = [group for group in groups if not group.isdisjoint(matchup)]
+        groups = [group for group in groups if group.isdisjoint(matchup)]
+        groups.append(set(matchup).union(*touched))
+    return max(groups, key=len, default=set())
+
+
+def _ratings(
+    rater: Rater,
+    names: Sequence[str],
+    values: Mapping[Matchup, PairedValues],
+    votes: Mapping[Matchup, PairVotes],
+) -> list[ModelRating]:
+    """Rate runs that all meet, best first. Each pair of answers is one battle."""
+    # This module loads scipy.sparse, which only ratings need.
+    from evalcore.stats.ratings import bradley_terry
+
+    rated = sorted(set().union(*values), key=lambda number: names[number])
+    sides_a, sides_b, b_won, inputs = [], [], [], []
+    for (a, b), each in values.items():
+        used, gaps = each.used.tolist(), each.gaps.tolist()
+        for pair, index in zip(votes[a, b].pairs, votes[a, b].index_by_place.tolist(), strict=True):
+            if used[index]:
+                sides_a.append(rated.index(a))
+                sides_b.append(rated.index(b))
+                b_won.append(win_rate(gaps[index]))
+                inputs.append(pair.input_key or pair.case_id)
+    _, cases = np.unique(inputs, return_inverse=True)
+    fitted = bradley_terry(np.array(sides_a), np.array(sides_b), np.array(b_won), cases)
+    assert fitted
+    ratings = [
+        ModelRating(
+            rater=rater.name, model=names[number], rating=fit.rating, ci=fit.ci, ranks=fit.ranks
+        )
+        for number, fit in zip(rated, fitted, strict=True)
+    ]
+    return sorted(ratings, key=lambda rating: -rating.rating)
+
+
+def _head_to_head(
+    names: Sequence[str], values: Mapping[Matchup, PairedValues], *, any_look: bool
+) -> tuple[HeadToHead, ...]:
+    """Test each two runs that have met. With `any_look`, by the rule that ends a review."""
+    estimates = {matchup: each.overall for matchup, each in values.items() if each.overall}
+    if any_look:
+        clear = {tuple(sorted(win)) for win in certain_wins(estimates, len(names))}
+    else:
+        p_values = holm([estimate.p_value for estimate in estimates.values()])
+        clear = {matchup for matchup, p in zip(estimates, p_values, strict=True) if p < ALPHA}
+    return tuple(
+        HeadToHead(
+            a=names[a],
+            b=names[b],
+            difference=estimate.value,
+            clear=(a, b) in clear,
+            votes=preferences(values[a, b]),
+        )
+        for (a, b), estimate in estimates.items()
+    )
+
+
+def _widened_ranks(rating: ModelRating, head_to_head: Sequence[HeadToHead]) -> tuple[int, int]:
+    """Return a rating's ranks. A model that another clearly beats is never certain to be first."""
+    best, worst = rating.ranks
+    is_beaten = possible_ranks(rating.model, head_to_head, worst)[0] > 1
+    return (best, max(worst, 2)) if is_beaten else (best, worst)
+
+
+def _standing(run: Run, rating: ModelRating) -> Standing:
+    low, high = rating.ci
+    return Standing(
+        run_id=run.id,
+        model=rating.model,
+        value=_win_rate_against_average(rating.rating),
+        ci=(_win_rate_against_average(low), _win_rate_against_average(high)),
+        ranks=rating.ranks,
+        cost_per_1000_usd=run.totals.cost_per_1000_usd,
+        counts=result_counts(run).replace(unscored=0),
+        rescored=False,
+    )
+
+
+def _win_rate_against_average(rating: float) -> float:
+    return float(1 / (1 + 10 ** ((1000 - rating) / 400)))
+
+
+def _no_usable_votes_message(matchups: Iterable[PairVotes]) -> str:
+    for votes in matchups:
+        for judge, by_place in votes.judges.items():
+            for vote in by_place.values():
+                if vote.choice == "unreadable" and vote.note:
+                    return f"The judge {judge} has given no usable vote. {vote.note}"
+    return (
+        "No vote on these runs counts yet. Votes count only in the random order of review, up to "
+        "the first pair that has none."
+    )

@@ -1,0 +1,1 @@
+"""The parts for the Trends page."""
