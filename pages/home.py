@@ -7,7 +7,7 @@ from pages.common import jobs, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.datasets import upload
-from pages.parts.home import first_steps, next_steps
+from pages.parts.home import first_steps, next_steps, stored_answers
 
 LATEST_RUNS = 4
 
@@ -18,6 +18,7 @@ st.markdown(
 )
 if upload.upload_form("home files", next_steps.offer):
     st.stop()
+stored_answers.forget()
 
 example_column, demo_column = st.columns([3, 2], gap="large")
 with example_column:

@@ -15,6 +15,7 @@ from evalcore.analysis.metrics import (
     file_score_of,
     is_preference,
 )
+from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import preference_values
@@ -24,6 +25,7 @@ from evalcore.records.datasets import Case
 from evalcore.records.errors import NoVotesError
 from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
+from evalcore.records.votes import Vote
 from evalcore.stats.intervals import Mask
 
 CaseOrder = Literal["dataset", "worst first", "best first"]
@@ -41,6 +43,15 @@ class CasePair:
     case: Case
     a: list[Result]
     b: list[Result]
+
+
+@dataclass(frozen=True)
+class CaseVotes:
+    """Every vote on one case, turned so that "a" means run A."""
+
+    choices: Sequence[Vote] = ()
+    marks_on_a: Sequence[Vote] = ()
+    marks_on_b: Sequence[Vote] = ()
 
 
 def values_behind(
@@ -127,6 +138,24 @@ def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
         CasePair(case, results_a.get(position_a, []), results_b.get(position_b, []))
         for case, position_a, position_b in zip(cases, positions_a, positions_b, strict=True)
     ]
+
+
+def votes_on(pairing: Pairing, indexes: Sequence[int]) -> list[CaseVotes]:
+    """Return the votes on a few cases, whether or not they enter an estimate."""
+    votes = pair_votes(pairing)
+    found = []
+    for index in indexes:
+        places = np.flatnonzero(votes.index_by_place == index)
+        if not len(places):
+            found.append(CaseVotes())
+            continue
+        place = int(places[0])
+        on_a, on_b = (
+            [by_place[place] for by_place in marks.values() if place in by_place]
+            for marks in votes.marks
+        )
+        found.append(CaseVotes(votes.at(place), on_a, on_b))
+    return found
 
 
 def is_too_long_to_diff(text: str) -> bool:

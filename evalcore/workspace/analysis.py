@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from evalcore.analysis.answer_origins import answer_origins
-from evalcore.analysis.cases import CaseOrder, CasePair, read_pairs, select_cases, values_behind
+from evalcore.analysis.cases import (
+    CaseOrder,
+    CasePair,
+    CaseVotes,
+    read_pairs,
+    select_cases,
+    values_behind,
+    votes_on,
+)
 from evalcore.analysis.classification import Classes, classes_by_scorer
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
@@ -178,6 +186,19 @@ class Analysis:
             A `CasePair` for each index, in the same order.
         """
         return read_pairs(self.pairings.of(a, b), indexes)
+
+    def votes_on(self, a: Run, b: Run, indexes: Sequence[int]) -> list[CaseVotes]:
+        """Read the choices and marks of people and judges on a few cases.
+
+        Args:
+            a: The first run that was given to `select`.
+            b: The second run.
+            indexes: Some of the indexes that `select` returned.
+
+        Returns:
+            The votes on each case, in the same order.
+        """
+        return votes_on(self.pairings.of(a, b), indexes)
 
     def usage(self, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
         """Add up the tokens, cost and time of some runs' calls.

@@ -96,6 +96,30 @@ class Runs:
         """Store a plan's dataset and runs, and return the job that is to make them."""
         return plan.create()
 
+    def made_by(self, plan: Plan) -> list[Run]:
+        """The runs that a plan of recorded answers would only repeat, or none unless all exist.
+
+        They may still be at work. Runs that were cut short do not count.
+        """
+        same_answers = [
+            run
+            for run in self.all()
+            if run.dataset.fingerprint == plan.dataset.fingerprint
+            and run.cases == plan.dataset.size
+            and (run.live or run.status in ("completed", "incomplete"))
+        ]
+        runs = []
+        for spec in plan.specs:
+            alike = [
+                run
+                for run in same_answers
+                if run.spec.model == spec.model and run.spec.scoring == spec.scoring
+            ]
+            if not alike:
+                return []
+            runs.append(alike[-1])
+        return runs
+
     def resume_notes(self, run_ids: Sequence[str], changes: Mapping[str, object]) -> list[str]:
         """Say which addresses and prices `reopen` would change, given the same arguments."""
         runs = [self.get(run_id) for run_id in run_ids]
@@ -127,15 +151,9 @@ class Runs:
         options = RunOptions(scorers=("answer",), tags=(DEMO,))
         file = load(BUNDLE / "data" / "demo" / "answers.csv")
         plan = self.plan(Upload(f"{DEMO}.csv", file.data), options)
-        finished = {
-            run.model: run
-            for run in self.all()
-            if run.dataset.fingerprint == plan.dataset.fingerprint
-            and run.status in ("completed", "incomplete")
-            and run.spec.scoring == plan.specs[0].scoring
-        }
-        if all(model in finished for model in plan.dataset.outputs):
-            return [finished[model] for model in plan.dataset.outputs]
+        earlier = self.made_by(plan)
+        if earlier and not any(run.live for run in earlier):
+            return earlier
         (job,) = self._jobs.execute(self.create(plan))
         return self._store.runs.of_job(job)
 

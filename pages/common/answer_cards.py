@@ -11,6 +11,7 @@ from evalcore.records.text import clip, count, dollars, duration
 from evalcore.records.whole_question import passages
 from evalcore.reports.tables import number
 from pages.common import hints, show
+from pages.common.vote_lines import VoteLine
 
 View = Literal["Text", "Differences", "Markdown"]
 VIEWS: tuple[View, ...] = ("Text", "Differences", "Markdown")
@@ -40,6 +41,8 @@ class Name(NamedTuple):
 
     text: str
     colour: str | None = None
+    model: str = ""
+    """The model's name alone, for sentences."""
 
 
 class _Side(NamedTuple):
@@ -69,12 +72,24 @@ class _Side(NamedTuple):
 
 
 def pair_card(
-    pair: CasePair, names: Sequence[Name], view: View, link: dict[str, str] | None
+    pair: CasePair,
+    names: Sequence[Name],
+    view: View,
+    link: dict[str, str] | None,
+    votes: Sequence[VoteLine] = (),
+    *,
+    with_scores: bool = True,
 ) -> None:
-    """Show a case with both answers side by side. Without a `link` to it, it is shown in full."""
+    """Show a case with both answers side by side, and the votes on them.
+
+    Without a `link` to it, it is shown in full. `with_scores` is False where "unscored" would
+    mean nothing.
+    """
     limit = _MAX_CHARS_IN_LIST if link else None
     in_full = not link
     a, b = _side(names[0], pair.a, in_full=in_full), _side(names[1], pair.b, in_full=in_full)
+    if not with_scores:
+        a, b = _without_status(a), _without_status(b)
     text_a, text_b = (a.text or "")[:limit], (b.text or "")[:limit]
     if view == "Differences" and text_a.strip() and text_b.strip():
         pieces_a, pieces_b = word_diff(text_a, text_b)
@@ -96,8 +111,14 @@ def pair_card(
         case=pair.case,
         asked=asked.with_contexts(shared),
         sides=[a, b],
+        votes=votes,
         limit=limit,
     )
+
+
+def _without_status(side: _Side) -> _Side:
+    unscored = _STATUS_BADGES["unscored"]
+    return side._replace(badges=[badge for badge in side.badges if badge != unscored])
 
 
 def _with_contexts(side: _Side, contexts: Sequence[tuple[str, str]], names: set[str]) -> _Side:

@@ -99,6 +99,20 @@ def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str, write: Notatio
     return figure.add_vline(0, line={"color": GREY, "width": 1.5})
 
 
+def win_rates(rows: Sequence[IntervalRow], model: str, rival: str) -> Figure:
+    """Draw a forest plot of a model's win rates, with 50% in the middle. The rows hold fractions."""
+    title = f"← {_escaped(rival, 22)} preferred · win rate of {_escaped(model, 22)} →"
+    figure = intervals(
+        rows,
+        range=[-0.03, 1.03],
+        tickformat=".0%",
+        dtick=0.25,
+        zeroline=False,
+        title={"text": title, "font": {"size": 12}},
+    )
+    return figure.add_vline(0.5, line={"color": GREY, "width": 1.5})
+
+
 def against_cost(rows: Sequence[IntervalRow], costs: Sequence[float], write: Notation) -> Figure:
     """Plot each row's quality against what a thousand of its answers cost."""
     figure = _figure(

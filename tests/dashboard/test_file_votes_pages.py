@@ -15,7 +15,7 @@ def test_choices_give_a_verdict_with_its_cases(app):
     evalcore.run(chosen_rows())
     app.open("compare", a=1, b=2)
     assert "People preferred output_b, with a win rate of 80.0%" in app.text
-    app.click("6 A preferred")
+    app.click(next(label for label in app.buttons if label.startswith("6 A won")))
     assert "Roses 30" in app.text
     assert "Roses 29" not in app.text
     app.open("leaderboard")

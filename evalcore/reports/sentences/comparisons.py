@@ -119,9 +119,10 @@ def early_stop_text(comparison: Comparison) -> str | None:
     )
 
 
-def unsliced_text(dataset: Dataset) -> str:
+def unsliced_text(dataset: Dataset, *, by_votes: bool = False) -> str:
     """Say which groups and columns are not searched for slices."""
-    text = f"A group with fewer than {MIN_CASES} scored cases is not a slice."
+    cases = "pairs with a vote" if by_votes else "scored cases"
+    text = f"A group with fewer than {MIN_CASES} {cases} is not a slice."
     needs_no_mention = {*dataset.groups, *part_columns(dataset.columns, dataset.metadata).columns}
     if unused := [column for column in dataset.metadata if column not in needs_no_mention]:
         text += (

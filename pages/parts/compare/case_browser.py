@@ -1,23 +1,31 @@
 """The cases of a comparison: filters, and a page of them side by side."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
 from evalcore.analysis.cases import CaseOrder
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.paired_values import CaseFilter, ScoreFilter
+from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores
+from evalcore.analysis.paired_values import CaseFilter
 from evalcore.records.runs import Run
+from evalcore.records.text import markdown_text
 from pages.common import address, answer_cards, show
 from pages.common.shell import explained, workspace
+from pages.common.vote_lines import vote_lines
 from pages.parts.compare import options
-from pages.parts.compare.overview import filter_label, show_cases, slice_label
+from pages.parts.compare.overview import case_filters, filter_label, show_cases, slice_label
 
 _ORDER_LABELS: dict[CaseOrder, str] = {
     "dataset": "Dataset order",
     "worst first": "B's biggest losses first",
     "best first": "B's biggest gains first",
+}
+_PREFERENCE_ORDER_LABELS: dict[CaseOrder, str] = {
+    "dataset": "Dataset order",
+    "worst first": "A's wins first",
+    "best first": "B's wins first",
 }
 
 
@@ -31,29 +39,59 @@ def _cached_selection(
 
 def names_of(a: str, b: str, colours: Mapping[str, str]) -> list[answer_cards.Name]:
     """Return the headings of the two models' answers. `colours` has theirs under "a" and "b"."""
-    return [answer_cards.Name(f"A: {a}", colours["a"]), answer_cards.Name(f"B: {b}", colours["b"])]
+    return [
+        answer_cards.Name(f"A: {a}", colours["a"], a),
+        answer_cards.Name(f"B: {b}", colours["b"], b),
+    ]
 
 
-def cards(
+def _cards(
     a: Run,
     b: Run,
     indexes: Sequence[int],
     names: Sequence[answer_cards.Name],
-    view: answer_cards.View = "Text",
+    view: answer_cards.View,
+    *,
+    in_full: bool = False,
 ) -> None:
-    """Show some cases with both answers, each with a link to itself."""
-    for pair in workspace().analysis.pairs(a, b, indexes):
-        link = {"a": a.id, "b": b.id, "case": pair.case.id, **options.in_address()}
-        answer_cards.pair_card(pair, names, view, link | address.current("view"))
+    """Show some cases with both answers and their votes. In a list, each has a link to itself."""
+    analysis = workspace().analysis
+    models, colours = [name.model for name in names], [name.colour for name in names]
+    query = {"a": a.id, "b": b.id, **options.in_address(), **address.current("rater", "view")}
+    pairs, votes = analysis.pairs(a, b, indexes), analysis.votes_on(a, b, indexes)
+    for pair, case_votes in zip(pairs, votes, strict=True):
+        answer_cards.pair_card(
+            pair,
+            names,
+            view,
+            link=None if in_full else {**query, "case": pair.case.id},
+            votes=vote_lines(case_votes, models, colours),
+            with_scores=has_scores(a) and has_scores(b),
+        )
 
 
-def first_cases(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name]) -> None:
-    """Show the first three regressions, or the first three cases if there are none."""
-    kind: CaseFilter = "regressions" if comparison.regressions else "all"
-    title = "The first cases that A won" if comparison.rater else "The first regressions"
-    st.subheader(title if comparison.regressions else "The first cases", anchor=False)
-    cards(a, b, workspace().analysis.select(a, b, kind, metric=comparison.metric)[:3], names)
+def first_cases(
+    a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name], rater: str | None
+) -> None:
+    """Show the first three regressions or, for preference, wins. With none, show any three."""
+    kind: CaseFilter = "all"
+    title = "The first cases"
+    if comparison.preference and comparison.improvements > comparison.regressions:
+        kind, title = "improvements", f"The first cases that {comparison.b.model} won"
+    elif comparison.preference and comparison.regressions:
+        kind, title = "regressions", f"The first cases that {comparison.a.model} won"
+    elif comparison.regressions:
+        kind, title = "regressions", "The first regressions"
+    st.subheader(markdown_text(title), anchor=False)
+    indexes = workspace().analysis.select(a, b, kind, metric=comparison.metric, rater=rater)
+    _cards(a, b, indexes[:3], names, _default_view(a, by_votes=bool(comparison.preference)))
     st.button("See them all", on_click=show_cases, args=(kind,))
+
+
+def _default_view(run: Run, *, by_votes: bool) -> answer_cards.View:
+    """Open-ended answers are read as their users would see them, and others as a scorer did."""
+    has_right_answers = run.dataset.columns.expected or run.dataset.has_checks
+    return "Text" if has_right_answers and not by_votes else "Markdown"
 
 
 def _search() -> str:
@@ -66,12 +104,12 @@ def _search() -> str:
     ).strip()
 
 
-def _choose_view() -> answer_cards.View:
+def _choose_view(default: answer_cards.View) -> answer_cards.View:
     return address.choice(
         "Show as",
         "view",
         answer_cards.VIEWS,
-        "Text",
+        default,
         widget=st.segmented_control,
         keeps_page=True,
         required=True,
@@ -81,7 +119,9 @@ def _choose_view() -> answer_cards.View:
 
 @st.fragment
 @explained()
-def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name]) -> None:
+def browse(
+    a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name], rater: str | None
+) -> None:
     """Show the filters, and a page of the cases that match them."""
     slices = {slice_label(slice_): (slice_.column, slice_.value) for slice_ in comparison.slices}
     warnings = st.container()
@@ -89,7 +129,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         kind: CaseFilter = address.choice(
             "Cases",
             "show",
-            get_args(ScoreFilter),
+            case_filters(comparison),
             "all",
             show=lambda kind: filter_label(kind, comparison),
             widget=st.segmented_control,
@@ -97,7 +137,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
             required=True,
             label_visibility="collapsed",
         )
-        view = _choose_view()
+        view = _choose_view(_default_view(a, by_votes=bool(comparison.preference)))
     with st.container(horizontal=True):
         search = _search()
         slice_name = address.choice(
@@ -114,7 +154,7 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
             "order",
             list(_ORDER_LABELS),
             "dataset",
-            show=_ORDER_LABELS.get,
+            show=(_PREFERENCE_ORDER_LABELS if comparison.preference else _ORDER_LABELS).get,
             warn_in=warnings,
             label_visibility="collapsed",
         )
@@ -128,9 +168,10 @@ def browse(a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.
         search=search,
         order=order,
         metric=comparison.metric,
+        rater=rater,
     )
     if indexes:
-        cards(a, b, show.paged(indexes), names, view)
+        _cards(a, b, show.paged(indexes), names, view)
     else:
         st.info("No case matches.")
 
@@ -139,15 +180,19 @@ def browse_unscored(a: Run, b: Run, names: Sequence[answer_cards.Name]) -> None:
     """Show a search, and a page of the cases that match it. No score is needed."""
     with st.container(horizontal=True):
         search = _search()
-        view = _choose_view()
-    indexes = _cached_selection(a, b, (a.revision, b.revision), "all", search=search)
+        view = _choose_view("Markdown")
+    indexes = _cached_selection(
+        a, b, (a.revision, b.revision), "all", search=search, metric=PREFERENCE_METRIC
+    )
     if indexes:
-        cards(a, b, show.paged(indexes), names, view)
+        _cards(a, b, show.paged(indexes), names, view)
     else:
         st.info("No case matches.")
 
 
-def one_case(a: Run, b: Run, case_id: str, names: Sequence[answer_cards.Name]) -> None:
+def one_case(
+    a: Run, b: Run, case_id: str, names: Sequence[answer_cards.Name], *, by_votes: bool
+) -> None:
     """Show the one case that a link names, in full."""
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.button(
@@ -155,9 +200,9 @@ def one_case(a: Run, b: Run, case_id: str, names: Sequence[answer_cards.Name]) -
             icon=":material/arrow_back:",
             on_click=lambda: address.update(case=None),
         )
-        view = _choose_view()
-    indexes = workspace().analysis.select(a, b, case_id=case_id)
-    for pair in workspace().analysis.pairs(a, b, indexes):
-        answer_cards.pair_card(pair, names, view, None)
+        view = _choose_view(_default_view(a, by_votes=by_votes))
+    metric = PREFERENCE_METRIC if by_votes else st.query_params.get("metric")
+    indexes = workspace().analysis.select(a, b, case_id=case_id, metric=metric)
+    _cards(a, b, indexes, names, view, in_full=True)
     if not indexes:
         show.warn([f"These two runs share no case “{case_id}”."])

@@ -5,8 +5,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.analysis.metrics import default_metric, metric_title
 from evalcore.records.runs import Run
+from evalcore.records.text import markdown_text
 from pages.common import address
 from pages.common.shell import workspace
+
+_DEPEND_ON_METRIC = ("rater", "show", "slice")
 
 
 def in_address() -> dict[str, str]:
@@ -29,7 +32,13 @@ def choose(a: Run, b: Run, warn_in: DeltaGenerator) -> tuple[str, str | None]:
         address.pin(**{name: value for name, value in last_used.items() if value in offered[name]})
     with st.popover("Options", icon=":material/tune:"):
         metric = address.choice(
-            "Compare on", "metric", offered["metric"], default, show=metric_title, warn_in=warn_in
+            "Compare on",
+            "metric",
+            offered["metric"],
+            default,
+            show=metric_title,
+            clears=_DEPEND_ON_METRIC,
+            warn_in=warn_in,
         )
         cluster_by = address.choice(
             "Cases are related by",
@@ -45,3 +54,18 @@ def choose(a: Run, b: Run, warn_in: DeltaGenerator) -> tuple[str, str | None]:
         )
     st.session_state[memory_key] = in_address()
     return metric, cluster_by
+
+
+def switch_button(metric: str) -> None:
+    """Draw a button that shows the verdict on another metric."""
+    cleared = dict.fromkeys([*_DEPEND_ON_METRIC, "tab"])
+    st.button(
+        markdown_text(f"Compare on {metric_title(metric)}"),
+        icon=":material/swap_horiz:",
+        on_click=lambda: address.update(metric=metric, **cleared),
+    )
+
+
+def switch_to_scores_button(a: Run, b: Run) -> None:
+    """Draw the button that leads from preference back to the runs' scores."""
+    switch_button(default_metric([a, b]))

@@ -2,60 +2,57 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
-from evalcore.analysis.comparison_records import Comparison, Slice
+from evalcore.analysis.comparison_records import Comparison, RaterResult, Slice
 from evalcore.analysis.metrics import metric_title
-from evalcore.analysis.paired_values import CaseFilter
+from evalcore.analysis.paired_values import CaseFilter, ScoreFilter
 from evalcore.records.runs import Run
-from evalcore.records.text import count
+from evalcore.records.text import count, markdown_text, percent, percent_range
 from evalcore.reports import tables
 from evalcore.reports.colours import GREY
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.comparisons import unsliced_text
+from evalcore.reports.win_rates import WinRates
 from pages.common import address, charts, show
 from pages.common.shell import workspace
+from pages.parts.compare.method import method_text
 
 _MAX_PLOTTED_SLICES = 24
 _PREFERENCE_LABELS: dict[CaseFilter, str] = {
-    "regressions": "A preferred",
-    "improvements": "B preferred",
-    "both wrong": "Tied",
-    "both right": "Evenly split",
+    "all": "All",
+    "improvements": "B won",
+    "regressions": "A won",
+    "ties": "Tie",
+    "flipped": "Flipped",
     "errors": "No choice",
 }
-METHOD = """
-Both models are scored on the same cases, and each case's difference is taken, so that hard cases
-weigh on both alike. The **95% interval** is the range of true gaps that fit these cases. If it
-spans zero, neither model is called better.
-
-The interval is a paired t interval, padded with one imagined win and one imagined loss so that
-few or all-equal cases never look certain. A run that could stop early gets a betting interval,
-which stays valid whenever one stops.
-
-**Slices** are the groups in your columns, and short, middling and long inputs. Try enough slices
-and one looks odd by luck, so a slice is called real only after Holm's correction for the number
-tried. Their drawn intervals are not corrected. The verdict names a slice only if its gap also
-differs from that of the other cases.
-
-**Repeated questions** count as one, however many rows ask them.
-"""
 
 
 @st.cache_data(max_entries=16, show_spinner="Comparing…")
 def _cached_comparison(
-    _a: Run, _b: Run, cache_key: object, metric: str | None, cluster_by: str | None
+    _a: Run,
+    _b: Run,
+    cache_key: object,
+    metric: str | None,
+    cluster_by: str | None,
+    rater: str | None,
 ) -> Comparison:
-    return workspace().analysis.compare(_a, _b, metric, cluster_by)
+    return workspace().analysis.compare(_a, _b, metric, cluster_by, rater=rater)
 
 
 def comparison(
-    a: Run, b: Run, metric: str | None = None, cluster_by: str | None = None
+    a: Run,
+    b: Run,
+    metric: str | None = None,
+    cluster_by: str | None = None,
+    rater: str | None = None,
 ) -> Comparison:
-    """Compare two runs. The result is cached until either run changes, or a judge votes."""
+    """Compare two runs. The result is cached until either run changes, or anybody votes."""
     cache_key = (a.revision, b.revision, a.model, b.model, workspace().reviews.revision())
-    return _cached_comparison(a, b, cache_key, metric=metric, cluster_by=cluster_by)
+    return _cached_comparison(a, b, cache_key, metric=metric, cluster_by=cluster_by, rater=rater)
 
 
 def show_cases(kind: CaseFilter, within: Slice | None = None) -> None:
@@ -69,10 +66,24 @@ def slice_label(slice_: Slice) -> str:
     return f"{slice_.column}: {slice_.value}"
 
 
+def case_filters(result: Comparison) -> Sequence[CaseFilter]:
+    """Return the kinds of case that mean something in a comparison."""
+    if not result.preference:
+        return get_args(ScoreFilter)
+    kinds: list[CaseFilter] = ["all", "improvements", "regressions", "ties"]
+    if result.preference.flip_rate is not None:
+        kinds.append("flipped")
+    if result.preference.unscored:
+        kinds.append("errors")
+    return kinds
+
+
 def filter_label(kind: CaseFilter, result: Comparison) -> str:
     """Return what the page calls a kind of case. With a file's ratings, two of the kinds are ties."""
-    if result.rater:
-        return _PREFERENCE_LABELS.get(kind, kind.capitalize())
+    if result.preference:
+        if kind == "errors" and result.preference.failure:
+            return "Failed"
+        return _PREFERENCE_LABELS[kind]
     if result.units and result.units.unit != "verdict":
         if kind == "both right":
             return "Tied and passing"
@@ -84,16 +95,24 @@ def filter_label(kind: CaseFilter, result: Comparison) -> str:
 def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]) -> None:
     """Show the Overview tab. `colours` holds the two models' colours, under "a" and "b"."""
     if not result.paired_cases:
+        show.table(tables.raters_table(result))
         return
+    if result.is_overruled:
+        st.subheader("By the automatic grading alone", anchor=False)
     left, right = st.columns([5, 3], gap="medium")
     with left:
         _forest_plot(result, colours)
-        show.verbatim_note(unsliced_text(runs[0].dataset))
+        show.verbatim_note(unsliced_text(runs[0].dataset, by_votes=bool(result.preference)))
     with right:
-        _outcome_square(result)
+        if result.preference:
+            _vote_counts(result, result.preference)
+        else:
+            _outcome_square(result)
         with st.popover("How is this worked out?", type="tertiary", icon=":material/help:"):
-            st.markdown(METHOD)
-    show.table(tables.gaps_table(result))
+            st.markdown(method_text(result))
+    if not result.preference:
+        show.table(tables.gaps_table(result))
+    show.table(tables.raters_table(result))
     show.table(tables.costs_table(result))
     usage, operations = workspace().analysis.usage(runs)
     if operations and usage.cost_usd != 0:
@@ -109,22 +128,26 @@ def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
         return
     strongest = sorted(result.slices, key=lambda slice_: slice_.p_adjusted)[:_MAX_PLOTTED_SLICES]
     slices = [slice_ for slice_ in result.slices if slice_ in strongest]
-    write = Notation(result.units)
-    all_cases = charts.IntervalRow(
-        label="All cases",
-        value=result.difference,
-        ci=result.ci,
-        colour=colours[result.winner] if result.winner else GREY,
-        detail=f"{write.gap(result.difference)}{write.points} ({write.gaps(result.ci)})",
-    )
-    rows = [all_cases] + [_slice_row(slice_, colours) for slice_ in slices]
+    overall_colour = colours[result.winner] if result.winner and not result.is_overruled else GREY
+    rows = [_row("All cases", result, overall_colour, result)]
+    for slice_ in slices:
+        leader = "b" if slice_.difference > 0 else "a"
+        colour = colours[leader] if slice_.flagged and not result.is_overruled else GREY
+        rows.append(_row(slice_label(slice_), slice_, colour, result))
+    if result.preference:
+        win_rates = WinRates.of(result)
+        figure = charts.win_rates(rows, win_rates.model, win_rates.rival)
+        subject = f"The win rate of {win_rates.model}"
+    else:
+        figure = charts.gaps(rows, result.a.model, result.b.model, Notation(result.units))
+        subject = f"The gap in {metric_title(result.metric)}"
     st.plotly_chart(
-        charts.gaps(rows, result.a.model, result.b.model, write),
+        figure,
         key="forest",
         on_select=partial(_open_clicked_slice, slices),
         selection_mode="points",
         config=charts.CONFIG,
-        alt=f"The gap in {metric_title(result.metric)} with its interval, overall and by slice",
+        alt=f"{subject} with its interval, overall and by slice",
     )
     st.caption(
         "Lines are 95% intervals. A filled dot is a real difference, allowing for the number of "
@@ -137,17 +160,19 @@ def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
         )
 
 
-def _slice_row(slice_: Slice, colours: Mapping[str, str]) -> charts.IntervalRow:
-    leader = "b" if slice_.difference > 0 else "a"
-    cases = count(slice_.paired_cases, "case")
-    write = Notation(slice_.units)
-    return charts.IntervalRow(
-        label=slice_label(slice_),
-        value=slice_.difference,
-        ci=slice_.ci,
-        colour=colours[leader] if slice_.flagged else GREY,
-        detail=f"{write.gap(slice_.difference)}{write.points} ({write.gaps(slice_.ci)}), {cases}",
-    )
+def _row(
+    label: str, gap: Slice | Comparison, colour: str, result: Comparison
+) -> charts.IntervalRow:
+    """Return one line of the plot: a gap, or for preference a win rate."""
+    assert gap.difference is not None
+    if result.preference:
+        value, ci = WinRates.of(result).of_gap(gap)
+        detail = f"{percent(value)} ({percent_range(ci)}), {count(gap.paired_cases, 'pair')}"
+    else:
+        value, ci, write = gap.difference, gap.ci, Notation(gap.units)
+        cases = count(gap.paired_cases, "case")
+        detail = f"{write.gap(value)}{write.points} ({write.gaps(ci)}), {cases}"
+    return charts.IntervalRow(label=label, value=value, ci=ci, colour=colour, detail=detail)
 
 
 def _open_clicked_slice(slices: list[Slice]) -> None:
@@ -160,12 +185,37 @@ def _open_clicked_slice(slices: list[Slice]) -> None:
             show_cases("all", slices[row - 1])
 
 
+def _vote_counts(result: Comparison, votes: RaterResult) -> None:
+    """Show buttons that count the pairs by how the rater chose."""
+    counts: dict[CaseFilter, int] = {
+        "improvements": votes.wins_b,
+        "regressions": votes.wins_a,
+        "ties": votes.ties,
+        "flipped": votes.flips,
+        "errors": votes.unscored,
+    }
+    winners: dict[CaseFilter, str] = {"improvements": result.b.model, "regressions": result.a.model}
+    kinds = [kind for kind in case_filters(result) if kind in counts]
+    for kind in kinds:
+        label = filter_label(kind, result)
+        label = f"{label}: {winners[kind]}" if kind in winners else label.lower()
+        st.button(
+            f"**{counts[kind]:,}** {markdown_text(label)}",
+            on_click=show_cases,
+            args=(kind,),
+            width="stretch",
+            wrap=True,
+        )
+    flips = "Flipped pairs are among the ties. " if "flipped" in kinds else ""
+    show.note(f"{flips}Click a count for its cases.")
+
+
 def _outcome_square(result: Comparison) -> None:
     """Show four buttons that count the cases by whether A passed and whether B passed."""
     # With repeats or a file's ratings a case does not simply pass or fail, so there are no labels.
     repeated = max(result.a.repeats, result.b.repeats) > 1
     graded = result.units is not None and result.units.unit != "verdict"
-    has_labels = not repeated and not graded and not result.rater
+    has_labels = not repeated and not graded
     widths = [3 if has_labels else 0.01, 6, 6]
     if has_labels:
         columns = st.columns(widths, gap="xsmall")
@@ -179,7 +229,7 @@ def _outcome_square(result: Comparison) -> None:
         for column, kind in zip(columns[1:], counts, strict=True):
             label = filter_label(kind, result)
             column.button(
-                f"**{counts[kind]:,}**  \n{label if result.rater else label.lower()}",
+                f"**{counts[kind]:,}**  \n{label.lower()}",
                 on_click=show_cases,
                 args=(kind,),
                 width="stretch",
@@ -191,6 +241,6 @@ def _outcome_square(result: Comparison) -> None:
     note = f"A is {result.a.model}, and B is {result.b.model}."
     if graded:
         note += " A regression has a worse score in B, and an improvement a better one."
-    elif repeated and not result.rater:
+    elif repeated:
         note += " Over its repeats, a regression passed less often in B, and an improvement more."
     show.note(f"{note} Click a square for its cases.")

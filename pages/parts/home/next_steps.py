@@ -1,9 +1,11 @@
-"""The way on from uploaded files: to a verdict if anything can grade them, or else to their answers."""
+"""The way on from uploaded files: to their scores, or else to people or a judge who choose."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
+from evalcore.analysis.metrics import has_scores
 from evalcore.datasets import Draft
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.datasets import Dataset
@@ -18,15 +20,19 @@ from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
 from pages.common import hints, show
 from pages.common.navigation import go
 from pages.common.shell import explained, show_error, workspace
+from pages.parts.compare import ways
 from pages.parts.datasets.reading import remembered
+from pages.parts.home import stored_answers
 from pages.parts.runs import scoring_form, start
 
 _SET_UP = "Set up models or a judge"
 
 
 def offer(draft: Draft) -> None:
-    """Draw one primary button, say what it will do, and offer the other ways on."""
+    """Draw the buttons that lead on from a dataset, and say what they will do."""
     dataset = draft.dataset
+    if stored_answers.go_on_when_stored(dataset.fingerprint):
+        return
     if not dataset.outputs:
         show.say("Drop a file of each model's answers as well, or have models answer them here.")
         if st.button("Have models answer", type="primary", icon=":material/play_arrow:"):
@@ -37,17 +43,17 @@ def offer(draft: Draft) -> None:
     options = _choose_scorers(draft)
     with main_place:
         try:
-            scoring = remembered(
+            scorings = remembered(
                 "upload scoring",
                 (dataset.fingerprint, dataset.columns, options),
-                lambda: workspace().runs.plan(draft, options).specs[0].scoring,
+                lambda: [spec.scoring for spec in workspace().runs.plan(draft, options).specs],
             )
         except EvalcoreError as error:
             show_error(error)
             if st.button(_SET_UP):
                 _set_up(draft)
         else:
-            _offer_buttons(draft, options, scoring)
+            _offer_buttons(draft, options, scorings)
 
 
 def _choose_scorers(draft: Draft) -> RunOptions:
@@ -64,30 +70,45 @@ def _choose_scorers(draft: Draft) -> RunOptions:
     return RunOptions(scorers=tuple(scorers) or ("none",))
 
 
-def _offer_buttons(draft: Draft, options: RunOptions, scoring: Scoring) -> None:
+def _offer_buttons(draft: Draft, options: RunOptions, scorings: Sequence[Scoring]) -> None:
+    """Offer what suits the answers. `scorings` has how each model's would be scored."""
     dataset = draft.dataset
-    rival = _earlier_rival(dataset, scoring)
+    rival = _earlier_rival(dataset, scorings[0])
+    all_scored = not any(scoring.is_empty for scoring in scorings)
+    if rival and not has_scores(rival):
+        all_scored = False
     needs_judge = (
-        not options.scorers
-        and bool(scoring.rules)
+        all_scored
+        and not options.scorers
+        and bool(scorings[0].rules)
         and workspace().datasets.expects_sentences(draft)
     )
-    show.say(SENTENCES_NEED_A_JUDGE if needs_judge else _what_will_happen(dataset, scoring))
+    has_verdict = all_scored or has_choices(dataset) or bool(dataset.without_text)
+    if needs_judge:
+        show.say(SENTENCES_NEED_A_JUDGE)
+    elif has_verdict and scorings[0].is_empty and has_choices(dataset):
+        show.say("The file's picks of the better answer decide.")
+    elif has_verdict:
+        show.say(grading_text(next((each for each in scorings if not each.is_empty), scorings[0])))
+    else:
+        show.say(_why_no_scores(dataset, scorings, rival))
     if advice := _other_files(dataset, rival):
         show.say(advice)
 
+    if has_verdict and not needs_judge:
+        _offer_verdict(draft, options, rival)
+        return
     is_comparison = len(dataset.outputs) > 1 or rival is not None
-    read_label = "Read the answers side by side" if is_comparison else "Read the answers"
+    offer_ways = _offer_grading if needs_judge else _offer_reviewing
+    if purpose := offer_ways(draft, is_comparison=is_comparison):
+        with explained(), st.spinner("Storing the dataset…"):
+            stored_answers.store(workspace().runs.plan(draft, options), rival, purpose)
+
+
+def _offer_verdict(draft: Draft, options: RunOptions, rival: Run | None) -> None:
     with st.container(horizontal=True):
-        if needs_judge:
-            set_up = st.button("Have a judge grade them", type="primary", icon=":material/gavel:")
-            run = st.button(read_label)
-        else:
-            if scoring.is_empty and not has_choices(dataset):
-                run = st.button(read_label, type="primary", icon=":material/view_column_2:")
-            else:
-                run = st.button("Get the verdict", type="primary", icon=":material/balance:")
-            set_up = bool(dataset.columns.input) and st.button(_SET_UP)
+        run = st.button("Get the verdict", type="primary", icon=":material/balance:")
+        set_up = bool(draft.dataset.columns.input) and st.button(_SET_UP)
     if run:
         with explained(), st.spinner("Storing the dataset…"):
             start.start_runs(workspace().runs.plan(draft, options), rival)
@@ -95,20 +116,56 @@ def _offer_buttons(draft: Draft, options: RunOptions, scoring: Scoring) -> None:
         _set_up(draft)
 
 
-def _what_will_happen(dataset: Dataset, scoring: Scoring) -> str:
-    if not scoring.is_empty:
-        return grading_text(scoring)
-    if has_choices(dataset):
-        return "The file's picks of the better answer decide."
+def _offer_grading(draft: Draft, *, is_comparison: bool) -> stored_answers.Purpose | None:
+    """Offer a judge that grades against the expected sentences, and then the other ways."""
+    with st.container(horizontal=True):
+        set_up = st.button("Have a judge grade them", type="primary", icon=":material/gavel:")
+        read = st.button(_read_label(is_comparison=is_comparison))
+        review = not is_comparison and st.button(ways.REVIEW_LABEL)
+    if set_up:
+        _set_up(draft)
+    way: ways.Way | None = "review" if review else None
+    if is_comparison:
+        show.say("Or find out whose answers are preferred:")
+        way = ways.choose(stands_out=False)
+    return "read" if read else way
+
+
+def _offer_reviewing(draft: Draft, *, is_comparison: bool) -> stored_answers.Purpose | None:
+    """Offer the ways to a verdict on answers that nothing scores."""
+    way = ways.choose() if is_comparison else None
+    with st.container(horizontal=True):
+        if not is_comparison and st.button(ways.REVIEW_LABEL, type="primary"):
+            way = "review"
+        read = st.button(_read_label(is_comparison=is_comparison), icon=":material/view_column_2:")
+        set_up = bool(draft.dataset.columns.input) and st.button(_SET_UP)
+    if set_up:
+        _set_up(draft)
+    return "read" if read else way
+
+
+def _read_label(*, is_comparison: bool) -> str:
+    return "Read the answers side by side" if is_comparison else "Read the answers"
+
+
+def _why_no_scores(dataset: Dataset, scorings: Sequence[Scoring], rival: Run | None) -> str:
+    is_scored = [not scoring.is_empty for scoring in scorings]
+    if any(is_scored) or (rival and has_scores(rival)):
+        return (
+            "Not every model's answers have scores, so the scores cannot say which is better. Who "
+            "should choose?"
+        )
     if dataset.grades:
         return (
             "People's grades only check a scorer or a judge, so the answers are stored without "
             "scores. For a verdict from those grades, give their column the role “Score” below."
         )
-    return (
-        "Nothing here says which answer is right, so they are stored without scores. You can then "
-        "review them yourself, or have a judge grade them."
-    )
+    if len(scorings) == 1 and not rival:
+        return (
+            "Nothing here says which answer is right, so they are stored without scores. You can "
+            "mark each as a pass or a fail yourself."
+        )
+    return "Nothing here says which answer is right. Who should choose the better one?"
 
 
 def _other_files(dataset: Dataset, rival: Run | None) -> str:
@@ -126,15 +183,26 @@ def _other_files(dataset: Dataset, rival: Run | None) -> str:
 
 
 def _earlier_rival(dataset: Dataset, scoring: Scoring) -> Run | None:
-    """For one model's file, find the latest run of another on the same cases, graded alike."""
+    """For one model's file, find the latest run of another on the same cases.
+
+    One that was graded alike comes first. Failing that, if either has no scores, people or a judge
+    can still choose between their answers.
+    """
     if len(dataset.outputs) != 1:
         return None
-    for run in workspace().runs.all():
-        if (
-            run.dataset.cases_fingerprint == dataset.cases_fingerprint
-            and run.dataset.fingerprint != dataset.fingerprint
-            and run.spec.scoring.fingerprint == scoring.fingerprint
-        ):
+    others = [
+        run
+        for run in workspace().runs.all()
+        if run.dataset.cases_fingerprint == dataset.cases_fingerprint
+        and run.dataset.fingerprint != dataset.fingerprint
+        # This model's file may have been dropped before, together with another's.
+        and not (len(run.dataset.outputs) > 1 and run.model in dataset.outputs)
+    ]
+    for run in others:
+        if run.spec.scoring.fingerprint == scoring.fingerprint:
+            return run
+    for run in others:
+        if run.has_text and not dataset.without_text and (scoring.is_empty or not has_scores(run)):
             return run
     return None
 

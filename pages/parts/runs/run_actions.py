@@ -27,12 +27,12 @@ def action_buttons(runs: Sequence[Run]) -> None:
     manage.buttons(runs)
 
 
-def score_again_button(runs: Sequence[Run]) -> None:
-    """Draw the button that scores stored answers. It stands out if a run has no scores."""
+def score_again_button(runs: Sequence[Run], *, stands_out: bool = True) -> None:
+    """Draw the button that scores stored answers. It may stand out if a run has no scores."""
     if st.button(
         "Score again",
         icon=":material/rule:",
-        type="secondary" if all(has_scores(run) for run in runs) else "primary",
+        type="primary" if stands_out and not all(has_scores(run) for run in runs) else "secondary",
         help="With other scorers or another rubric. Nothing is generated.",
         on_click=_reset_dialogs,
     ):

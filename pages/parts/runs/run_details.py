@@ -19,6 +19,7 @@ from pages.common.draft_form import DraftForm
 from pages.common.navigation import link
 from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
+from pages.parts.compare import ways
 from pages.parts.runs import resume, run_actions, undecided
 
 _CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
@@ -104,8 +105,10 @@ def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
             "trust", "See how far the grading agrees with the file's people", tab="run", run=run.id
         )
     if not all(has_scores(run) for run in runs):
-        if len(runs) == 2:
-            link("review", "Review which is better yourself", a=runs[0].id, b=run.id)
+        if len(runs) == 1 and run.has_text:
+            link("review", ways.REVIEW_LABEL, runs=run.id)
+        elif all(each.has_text for each in runs):
+            ways.offer(runs)
     elif len(runs) > 2:
         link("leaderboard", "Rank these models", dataset=run.dataset.ref)
     elif rival := _rival(runs, all_runs):

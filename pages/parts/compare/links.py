@@ -1,0 +1,35 @@
+"""The links from a comparison to the pages that check it or build on it."""
+
+import streamlit as st
+
+from evalcore.analysis.comparison_records import Comparison
+from evalcore.datasets.dataset_votes import has_votes
+from evalcore.records.runs import Run
+from pages.common.navigation import link
+from pages.parts.compare import options
+
+
+def show_next_steps(a: Run, b: Run, comparison: Comparison) -> None:
+    """Link to Trust, to a blind review and to a gate, as far as each can be of use."""
+    query = options.in_address()
+    kinds = {result.kind for result in comparison.raters if result.pairs}
+    with st.container(horizontal=True):
+        if has_votes(a.dataset):
+            link("trust", "See how far the grading agrees with the file's people", a=a.id, b=b.id)
+        elif {"people", "judge"} <= kinds:
+            link("trust", "See how far the judge agrees with people", a=a.id, b=b.id)
+        if a.has_text and b.has_text:
+            link("review", _review_label(comparison), a=a.id, b=b.id, **query)
+        if votes := comparison.preference:
+            query["metric"] = comparison.metric
+            if not votes.assisting_judge:  # A rater who is named counts without a judge's help.
+                query["rater"] = votes.rater
+        link("gates", "Turn this into a release gate", run=b.id, baseline=a.id, **query)
+
+
+def _review_label(comparison: Comparison) -> str:
+    if not comparison.preference:
+        return "Check the grading with a blind review"
+    if comparison.preference.kind == "judge":
+        return "Check the judge with a blind review"
+    return "Review more pairs"
