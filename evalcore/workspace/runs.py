@@ -30,6 +30,7 @@ from evalcore.scorers.batch import AnsweredCase
 from evalcore.store import Store
 from evalcore.workspace.bundle import BUNDLE
 from evalcore.workspace.jobs import Jobs
+from evalcore.workspace.repeated_runs import repeated_runs
 
 __all__ = ["Plan", "Runs"]
 DEMO = "demo"
@@ -101,24 +102,7 @@ class Runs:
 
         They may still be at work. Runs that were cut short do not count.
         """
-        same_answers = [
-            run
-            for run in self.all()
-            if run.dataset.fingerprint == plan.dataset.fingerprint
-            and run.cases == plan.dataset.size
-            and (run.live or run.status in ("completed", "incomplete"))
-        ]
-        runs = []
-        for spec in plan.specs:
-            alike = [
-                run
-                for run in same_answers
-                if run.spec.model == spec.model and run.spec.scoring == spec.scoring
-            ]
-            if not alike:
-                return []
-            runs.append(alike[-1])
-        return runs
+        return repeated_runs(plan, self.all())
 
     def resume_notes(self, run_ids: Sequence[str], changes: Mapping[str, object]) -> list[str]:
         """Say which addresses and prices `reopen` would change, given the same arguments."""

@@ -1,5 +1,6 @@
 """The Compare page when people or judges have chosen between the answers."""
 
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import pytest
@@ -24,7 +25,7 @@ def links(app):
     }
 
 
-def test_a_judges_counts_lead_to_cases_with_both_reasons(app, workspace, server, runs):
+def test_a_judges_counts_lead_to_their_cases(app, workspace, server, runs):
     judge(workspace, server, *runs, "large")
     app.open("compare", a=1, b=2)
     assert "The judge compatible:large preferred new" in app.text
@@ -35,9 +36,18 @@ def test_a_judges_counts_lead_to_cases_with_both_reasons(app, workspace, server,
     app.click("1 flipped")
     assert "1 case" in app.lines
     assert "changed its mind with the order" in app.text
-    for first, second in (("old", "new"), ("new", "old")):
-        title = f"Reason, in which “A” is {first} and “B” is {second}"
-        assert f"{title}\nlarge read {first} first." in app.text
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 2), (2, 1)])
+def test_each_reason_says_which_model_it_calls_a(app, workspace, runs, a, b):
+    task = workspace.reviews.queue(*runs, "large").task
+    vote = replace(task.vote("a"), by_judge=True, note="One.", reversed_note="Two.")
+    workspace.reviews.vote(replace(vote, shown_first="a"))
+    app.open("compare", a=a, b=b, case=vote.case_id)
+    first, second = vote.model_a, vote.model_b
+    assert f"The judge large chose {first}." in app.text
+    assert f"“A” is {first} and “B” is {second}\nOne." in app.text
+    assert f"“A” is {second} and “B” is {first}\nTwo." in app.text
 
 
 def test_the_chosen_rater_decides_the_verdict_and_the_cases(app, workspace, server, runs):
@@ -47,7 +57,8 @@ def test_the_chosen_rater_decides_the_verdict_and_the_cases(app, workspace, serv
     assert "People showed no clear preference" in app.text
     assert "Go on reviewing" in links(app)
     assert "compatible:large (judge) | A: old" in app.text
-    app.choose(RATER, "The judge compatible:large")
+    next(box for box in app.test.selectbox if box.label == RATER).set_value("compatible:large")
+    app.run()
     assert app.query["rater"] == "compatible:large"
     app.click("39 A won: old")
     assert "39 cases" in app.lines

@@ -30,7 +30,7 @@ from evalcore.records.options import RunOptions
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import find_name, listing
+from evalcore.records.text import find_name, listing, quoted
 from evalcore.reports.sentences.file_scores import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.proposal import NO_SCORER
@@ -82,6 +82,12 @@ def plan_runs(
     called = [*models, scoring.judge] if scoring.judge else models
     policy = call_policy(options, called, settings.monthly)
     seed = uuid.uuid4().hex if options.stop_early else None
+    left_unscored = [model for model in models if _file_gives_no_scores(plan, model, scoring)]
+    for model in left_unscored:
+        plan.cannot_score = True
+        plan.notes.append(
+            f"The file has no scores for {quoted(model.name)}, so its answers are stored without."
+        )
     for model in models:
         repeats = options.repeats
         if model.source == "recorded":
@@ -89,7 +95,7 @@ def plan_runs(
         plan.specs.append(
             RunSpec(
                 model=model,
-                scoring=_scoring_of(model, scoring),
+                scoring=Scoring() if model in left_unscored else _scoring_of(model, scoring),
                 calls=policy,
                 repeats=repeats,
                 stop_early_seed=seed,
@@ -161,6 +167,19 @@ def _choose_scoring(
     if scoring.file_scores:
         plan.notes.append(file_scores_note(scoring))
     return scoring
+
+
+def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
+    """Whether only the file's scores would grade a model's answers, and none of them has one."""
+    if model.source != "recorded" or not scoring.file_scores or scoring.has_own_grader:
+        return False
+    has_answers = False
+    for case in plan.unstored_cases or plan.store.datasets.cases(plan.dataset):
+        for sample in case.recorded(model.name):
+            if sample.scores:
+                return False
+            has_answers = has_answers or bool(sample.output)
+    return has_answers
 
 
 def _scoring_of(model: Model, scoring: Scoring) -> Scoring:

@@ -82,7 +82,7 @@ def _choose_rater(a: Run, b: Run, comparison: Comparison, warn_in: DeltaGenerato
         "rater",
         list(labels),
         _PEOPLE_WITH_JUDGE if default.assisting_judge else default.rater,
-        show=labels.get,
+        show=lambda name: labels.get(name, name),
         clears=["show", "slice"],
         warn_in=warn_in,
     )

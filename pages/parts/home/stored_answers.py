@@ -1,6 +1,7 @@
 """Storing dropped answers once, and going on to a review or a judge when they are stored."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, NoReturn
 
 import streamlit as st
 
@@ -44,6 +45,10 @@ def go_on_when_stored(dataset_fingerprint: str) -> bool:
         st.caption("Storing the answers. The next page opens when that is done.")
         jobs.follow(run.job_id for run in runs if run.live)
         return True
+    return _go_on(awaited, runs)
+
+
+def _go_on(awaited: _Awaited, runs: Sequence[Run]) -> NoReturn:
     forget()
     # The Runs page says why runs were cut short, and offers to resume them.
     was_cut_short = any(run.status not in ("completed", "incomplete") for run in runs)
