@@ -19,7 +19,7 @@ from evalcore.datasets.tools.registry import as_tool_export
 from evalcore.jobs.planning.input_resolver import DatasetSource
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
-from evalcore.records.errors import EvalcoreError
+from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.options import Function, ProviderOptions, RunOptions
 from evalcore.records.results import Answer, Result
@@ -231,8 +231,12 @@ def compare(
     b: RunRef,
     *,
     metric: str | None = None,
+    rater: str | None = None,
     cluster_by: str | None = None,
     judge: Model | None = None,
+    criteria: str | None = None,
+    rubric: str | Rubric | None = None,
+    stop_early: bool = False,
     judge_sample: int | None = None,
     workspace: Workspace | None = None,
     **options: Any,
@@ -244,19 +248,25 @@ def compare(
         b: The other run. Every difference is B − A.
         metric: "pass_rate", "score", "preference", or the name of a scorer, a criterion or a
             file's score. By default it is the pass rate, or the file's first score if that alone
-            graded a run, or preference if the file has only choices.
+            graded a run, or preference if a run has no scores.
+        rater: For preference, whose votes count: "people", one reviewer or one judge. By default
+            they are people's with the judge's help, or those of whichever has voted.
         cluster_by: A column. Cases with the same value in it are taken to be related.
-        judge: A model that also chooses between the two answers to each case, in both orders. If
-            it was stopped before, calling this again goes on where it left off.
+        judge: A model that chooses between the two answers to each case, in both orders. It is
+            asked only about the pairs that lack its vote, unless `no_cache` is set.
+        criteria: What the judge goes by, in your own words.
+        rubric: In place of `criteria`, a `Rubric`, a saved rubric's name, or a file.
+        stop_early: Whether the judge stops once the winner is certain.
         judge_sample: How many cases the judge sees, drawn at random. Left out, it sees all.
         workspace: Where the runs are.
         **options: Limits on the judge's calls, such as `budget_usd`.
 
     Returns:
-        The comparison over the cases that both runs have a score for.
+        The comparison over the cases that both runs have a score for, or that have a vote.
 
     Raises:
-        EvalcoreError: The runs share no case or no scorer, or an option is not valid.
+        EvalcoreError: The runs share no case or no scorer, there is no vote to compare them on, or
+            an option is not valid.
 
     Example:
         >>> import evalcore
@@ -268,14 +278,31 @@ def compare(
     workspace = workspace or Workspace()
     run_a, run_b = (workspace.runs.get(run_id) for run_id in _ids((a, b)))
     chosen = ProviderOptions.parse(options, "An option")
-    # Comparing comes first, so that no judge is paid for runs that cannot be compared.
-    comparison = workspace.analysis.compare(run_a, run_b, metric, cluster_by)
     if judge is None:
-        return comparison
-    job = workspace.pairwise.judge_pairs(run_a, run_b, judge, chosen, judge_sample)
+        if criteria or rubric or stop_early:
+            raise EvalcoreError("`criteria`, `rubric` and `stop_early` need a `judge`.")
+        return workspace.analysis.compare(run_a, run_b, metric, cluster_by, rater=rater)
+
+    pairwise = workspace.pairwise
+    plan = pairwise.plan(
+        run_a,
+        run_b,
+        judge,
+        chosen,
+        judge_sample,
+        criteria=criteria,
+        rubric=rubric,
+        stop_early=stop_early,
+    )
+    pairwise.check_comparison(plan, metric, cluster_by, rater)
+    (job,) = workspace.jobs.execute(pairwise.create(plan), functions=plan.functions)
+    try:
+        comparison = pairwise.comparison(plan, metric, cluster_by, rater)
+    except NoVotesError as error:
+        raise NoVotesError(f"{error} {job.reason}") from None
     if job.cut_short:
         warnings.warn(job.reason, stacklevel=2)
-    return workspace.analysis.compare(run_a, run_b, metric, cluster_by, job.models[0].label)
+    return comparison
 
 
 def gate(

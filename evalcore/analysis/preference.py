@@ -1,6 +1,6 @@
 """Whose votes a verdict on preference rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -91,11 +91,27 @@ def _assistance(votes: PairVotes, people: PairedValues, judge: PairedValues) -> 
     return Assistance(judge.rater or "", judged, np.nan_to_num(judge.gaps[judged]))
 
 
+def judges_named(wanted: str, judges: Iterable[str]) -> list[str]:
+    """Return the judges that a name may mean. It may leave out the provider and the criteria."""
+    found = []
+    for judge in judges:
+        model = judge.partition(" (")[0]
+        if any(find_name(wanted, [name]) for name in (judge, model, model.partition(":")[2])):
+            found.append(judge)
+    return found
+
+
 def _find_rater(votes: PairVotes, wanted: str) -> Rater:
     # Where a name is taken twice, all people come before a reviewer, and a reviewer before a judge.
     by_name = {rater.name: rater for rater in reversed(raters_of(votes))}
     if name := find_name(wanted, by_name):
         return by_name[name]
+    judges = judges_named(wanted, votes.judges)
+    if len(judges) == 1:
+        return Rater("judge", judges[0])
+    if judges:
+        names = ", ".join(f"“{name}”" for name in judges)
+        raise EvalcoreError(f"{quoted(wanted)} has judged in several ways. Name one of {names}.")
     pairing = votes.pairing
     raise EvalcoreError(
         f"There are no votes by {quoted(wanted)} on runs {pairing.a.id} and {pairing.b.id}. The "

@@ -44,19 +44,28 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
     return lines
 
 
-def ways_to_score(run_ids: Sequence[str]) -> list[str]:
+def ways_to_a_verdict(run_ids: Sequence[str]) -> list[str]:
     """The ways to a verdict on answers that are stored without scores."""
+    if len(run_ids) > 1:
+        return [*ways_to_choose(run_ids[0], run_ids[1]), *ways_to_score(run_ids)]
+    return ["  Review them yourself, with no key: evalcore dashboard", *ways_to_score(run_ids)]
+
+
+def ways_to_choose(a: str, b: str) -> list[str]:
+    """The ways to get votes on the answers of two runs."""
+    return [
+        f"  Have a judge choose between them: evalcore compare {a} {b} --judge PROVIDER:NAME",
+        "  Review them yourself, with no key: evalcore dashboard, and then Blind review",
+    ]
+
+
+def ways_to_score(run_ids: Sequence[str]) -> list[str]:
+    """The ways to score stored answers that have no expected one."""
     rescore = f"evalcore rescore {' '.join(run_ids)}"
-    lines = [
-        f"  Have a judge grade them: {rescore} --judge PROVIDER:NAME",
+    return [
+        f"  Have a judge grade each answer by a rubric: {rescore} --judge PROVIDER:NAME",
         f"  Use a scorer that needs no expected answer: {rescore} --scorer NAME",
     ]
-    if len(run_ids) > 1:
-        pair = " ".join(run_ids[:2])
-        lines.append(
-            f"  Have a judge choose between them: evalcore compare {pair} --judge PROVIDER:NAME"
-        )
-    return [*lines, "  Read or review them yourself: evalcore dashboard"]
 
 
 def _scoring_options(run: Run) -> list[str]:

@@ -2,24 +2,32 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evalcore.cli import options
-from evalcore.cli.advice import ways_forward
+from evalcore.cli.advice import ways_forward, ways_to_choose, ways_to_score
 from evalcore.cli.output import (
+    BAD_INPUT,
     INCOMPLETE,
     ReportTarget,
     progress_bar,
     say,
+    show_json,
 )
-from evalcore.records.jobs import Job
+from evalcore.records.errors import EvalcoreError, NoVotesError
+from evalcore.records.hints import Hint
+from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
+from evalcore.records.text import count, printable
 from evalcore.reports.sentences.jobs import job_cost_text
-from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.workspace import Workspace
+
+if TYPE_CHECKING:
+    from evalcore.analysis.comparison_records import Comparison
+    from evalcore.jobs.pairwise.plan import PairwisePlan
 
 
 def compare(
@@ -31,19 +39,38 @@ def compare(
         typer.Option(
             metavar="NAME",
             help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
-            "the pass rate, or else the file's first score, or else preference by its choices.",
+            "the pass rate, or else the file's first score, or else preference.",
+        ),
+    ] = None,
+    rater: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="For preference, whose votes count: people, one reviewer or one judge. By default, "
+            "people with the judge's help, or else whichever has voted.",
         ),
     ] = None,
     cluster_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cases with one value in it are related.")
     ] = None,
-    judge: options.Judge = None,
+    judge: Annotated[
+        str | None,
+        options.option(value="PROVIDER:NAME", help="A model that chooses between the answers."),
+    ] = None,
+    criteria: Annotated[
+        str | None, options.option(value="TEXT", help="What the judge goes by, in your own words.")
+    ] = None,
+    rubric: options.Rubric = None,
+    stop_early: options.StopEarly = False,
     judge_sample: options.JudgeSample = None,
     judge_max_tokens: options.JudgeMaxTokens = None,
     base_url: options.BaseUrl = None,
     concurrency: options.Concurrency = None,
     timeout: options.Timeout = None,
+    requests_per_minute: options.Rpm = None,
+    tokens_per_minute: options.Tpm = None,
     no_cache: options.NoCache = False,
+    dry_run: options.DryRun = False,
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
     price: options.Price = None,
@@ -54,34 +81,126 @@ def compare(
     """Say whether B is better than A, by how much, and how sure that is."""
     chosen = options.parse(context, ProviderOptions)
     target = ReportTarget(format, out, title)
+    target.protect(rubric)
     workspace = Workspace()
     a, b = workspace.runs.get(run_a), workspace.runs.get(run_b)
-    # Comparing comes first, so that no judge is paid for runs that cannot be compared.
-    comparison = workspace.analysis.compare(a, b, metric, cluster_by)
     problem = None
     if judge:
-        job = workspace.pairwise.create_job(a, b, judge, chosen, judge_sample)
-        problem = _judge_pairs(workspace, job, [a, b])
-        comparison = workspace.analysis.compare(a, b, metric, cluster_by, job.models[0].label)
+        plan = workspace.pairwise.plan(
+            a,
+            b,
+            judge,
+            chosen,
+            judge_sample,
+            criteria=criteria,
+            rubric=rubric,
+            stop_early=stop_early,
+        )
+        workspace.pairwise.check_comparison(plan, metric, cluster_by, rater)
+        _show_estimate(workspace, plan, target, dry_run=dry_run)
+        if dry_run:
+            return
+        problem = _judge_pairs(workspace, plan)
+        try:
+            comparison = workspace.pairwise.comparison(plan, metric, cluster_by, rater)
+        except NoVotesError as error:
+            say(f"Incomplete: {error} {problem}")
+            raise typer.Exit(INCOMPLETE) from None
+    elif criteria or rubric or stop_early or dry_run:
+        raise EvalcoreError(
+            "--criteria, --rubric, --stop-early and --dry-run are for a pairwise judge. "
+            f"Name one ({Hint.JUDGE})."
+        )
+    else:
+        comparison = _stored_comparison(workspace, a, b, metric, cluster_by, rater)
     report = workspace.reports.of_runs([a.id, b.id], title, comparison)
     target.deliver(report, default_format="text", as_json=comparison)
-    if problem or not report.complete:
-        problem = problem or "some cases have an error or no score."
-        say(f"Incomplete: {problem}", *ways_forward([a, b]))
-        raise typer.Exit(INCOMPLETE)
+    _exit_if_incomplete(comparison, [a, b], problem)
 
 
-def _judge_pairs(workspace: Workspace, job: Job, runs: Sequence[Run]) -> str | None:
-    """Work on a pairwise job, and return why it is incomplete, if it is."""
-    if warning := self_judging_warning(job.models[0], [run.spec.model for run in runs]):
-        say(warning)
+def _show_estimate(
+    workspace: Workspace, plan: "PairwisePlan", target: ReportTarget, *, dry_run: bool
+) -> None:
+    """Say what a judge will cost. In a dry run, that is the command's result."""
+    say(*plan.notes)
+    estimate = workspace.pairwise.estimate(plan)
+    text = workspace.pairwise.estimate_text([plan], estimate)
+    if not plan.to_ask and plan.queue.votes:
+        text += " To have it vote afresh, add --no-cache."
+    if not dry_run:
+        say(text)
+    elif target.format == "json":
+        show_json({"dry_run": True, "estimate": estimate, "notes": plan.notes, "rater": plan.rater})
+    else:
+        print(printable(text))
+
+
+def _judge_pairs(workspace: Workspace, plan: "PairwisePlan") -> str | None:
+    """Have a judge vote, and return why its work is incomplete, if it is."""
+    job = workspace.pairwise.create(plan)
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
-    say(job_cost_text(job, workspace.jobs.calls(job)))
+    if calls := workspace.jobs.calls(job):
+        say(job_cost_text(job, calls))
     if job.cut_short:
         return f"{job.reason} To go on, run this command again."
-    return job.reason or None
+    if job.status == "incomplete":
+        return f"{job.reason} To try only those again, run this command again."
+    if job.reason:
+        say(job.reason)
+    return None
+
+
+def _stored_comparison(
+    workspace: Workspace,
+    a: Run,
+    b: Run,
+    metric: str | None,
+    cluster_by: str | None,
+    rater: str | None,
+) -> "Comparison":
+    """Compare two runs on their scores or votes. If there are neither, name the ways forward."""
+    try:
+        return workspace.analysis.compare(a, b, metric, cluster_by, rater=rater)
+    except NoVotesError:
+        from evalcore.analysis.metrics import has_scores
+
+        if not a.has_text or not b.has_text:
+            raise
+        say(f"Error: Nobody has chosen between the answers of runs {a.id} and {b.id} yet.")
+        for job in workspace.pairwise.jobs(a, b):
+            if job.cut_short:
+                say(f"The judge {job.models[0].label} gave no vote. {job.reason}")
+        say(*ways_to_choose(a.id, b.id))
+        if unscored := [run.id for run in (a, b) if not has_scores(run)]:
+            say(*ways_to_score(unscored))
+        raise typer.Exit(BAD_INPUT) from None
+
+
+def _exit_if_incomplete(comparison: "Comparison", runs: Sequence[Run], problem: str | None) -> None:
+    """End the command as incomplete if a judge had a `problem`, or the verdict lacks some cases."""
+    problems = [problem] if problem else []
+    preference = comparison.preference
+    if preference is None:
+        unfinished = [run for run in runs if run.status != "completed"]
+        if unfinished:
+            problems.append("some cases have an error or no score.")
+    else:
+        # A verdict on preference needs every answer, and no score.
+        unfinished = [run for run in runs if run.totals.errors or run.status in (*LIVE, *CUT_SHORT)]
+        if unfinished:
+            problems.append("some cases have no answer.")
+        if preference.failure and not problem:
+            problems.append(
+                f"the judge failed on {count(preference.unscored, 'pair')}. Asking it again tries "
+                f"only those. {preference.failure}"
+            )
+    if problems:
+        say(*(f"Incomplete: {each}" for each in problems))
+        if unfinished:
+            say(*ways_forward(runs))
+        raise typer.Exit(INCOMPLETE)
 
 
 def report(

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from evalcore.cli import options
-from evalcore.cli.advice import resume_advice, ways_forward, ways_to_score
+from evalcore.cli.advice import resume_advice, ways_forward, ways_to_a_verdict
 from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
@@ -155,7 +155,7 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
     _execute(workspace, [job], plan.functions, job.run_ids)
     _deliver_report(workspace, job.run_ids, target)
     if plan.cannot_score:
-        say("Incomplete: nothing could score the answers.", *ways_to_score(job.run_ids))
+        say("Incomplete: nothing could score the answers.", *ways_to_a_verdict(job.run_ids))
         raise typer.Exit(INCOMPLETE)
 
 

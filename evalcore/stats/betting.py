@@ -27,9 +27,19 @@ class Bettor:
 
     def __init__(self) -> None:
         self._log_wealth = np.zeros(len(_SIGNED_STAKES))
+        self._sums: dict[int, tuple[float, int]] = {}
 
-    def certain_after(self, difference: float) -> bool:
-        """Bet on one more case, and return whether that settles the winner."""
+    def certain_after(self, difference: float, question: int | None = None) -> bool:
+        """Bet on one more case, and return whether that settles the winner.
+
+        If its `question` has come up before, that bet is replaced by one on the mean of its cases.
+        """
+        if question is not None:
+            total, copies = self._sums.get(question, (0.0, 0))
+            if copies:
+                self._log_wealth -= np.log1p(_SIGNED_STAKES * (total / copies))
+            self._sums[question] = (total + difference, copies + 1)
+            difference = (total + difference) / (copies + 1)
         self._log_wealth += np.log1p(_SIGNED_STAKES * difference)
         return bool(np.logaddexp.reduce(self._log_wealth) >= _CERTAIN_LOG_WEALTH)
 
@@ -48,15 +58,9 @@ def first_certain_case(differences: Floats, questions: Ints | None) -> int | Non
     """
     if questions is None:
         return stopping_point(differences)
-    log_wealth = np.zeros(len(_SIGNED_STAKES))
-    sums: dict[int, tuple[float, int]] = {}
+    bettor = Bettor()
     for turn, (difference, question) in enumerate(zip(differences, questions, strict=True), 1):
-        total, copies = sums.get(question, (0.0, 0))
-        if copies:
-            log_wealth -= np.log1p(_SIGNED_STAKES * total / copies)
-        total, copies = sums[question] = (total + difference, copies + 1)
-        log_wealth += np.log1p(_SIGNED_STAKES * total / copies)
-        if np.logaddexp.reduce(log_wealth) >= _CERTAIN_LOG_WEALTH:
+        if bettor.certain_after(difference, question):
             return turn
     return None
 

@@ -88,7 +88,7 @@ class Workspace:
         """Having a judge choose between the answers of two runs."""
         from evalcore.workspace.pairwise import PairwiseJudging
 
-        return PairwiseJudging(self._store, self.jobs)
+        return PairwiseJudging(self._store, self._inputs, self.analysis, self.jobs)
 
     @cached_property
     def reports(self) -> "Reports":

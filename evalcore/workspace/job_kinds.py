@@ -6,7 +6,7 @@ from evalcore.gates.job import GateJob
 from evalcore.jobs.benchmark import BenchmarkJob
 from evalcore.jobs.grading import GradingJob
 from evalcore.jobs.kind import JobKind
-from evalcore.jobs.pairwise import PairwiseJob
+from evalcore.jobs.pairwise.job import PairwiseJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 

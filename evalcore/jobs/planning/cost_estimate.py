@@ -2,97 +2,127 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.guard.caller import cache_key
 from evalcore.guard.charges import request_size, worst_case
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
-from evalcore.records.calls import Amount, Limit, Request
+from evalcore.records.calls import Amount, CallPolicy, Limit, Request
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
 from evalcore.records.models import Model
 from evalcore.records.runs import RunSpec
 from evalcore.records.thinking import split_thinking
 from evalcore.scorers.grader import Grader
+from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
 
-_SAMPLED_CASES = 200
+SAMPLED_CASES = 200
 _SAMPLED_REPEATS = 5
 _BYTES_A_TOKEN = 4
 
 
-@dataclass
-class _Totals:
-    """The calls of a whole command and their cost, scaled up from a sample."""
+class CallCounter:
+    """Adds up the calls of a whole command and their cost, from a sample of its requests."""
 
-    calls: Counter[str] = field(default_factory=Counter)
-    """By operation."""
-    cached_calls: float = 0.0
-    likely_usd: float = 0.0
-    most_usd: float = 0.0
+    def __init__(
+        self, store: Store, cache: ReplyCache, policy: CallPolicy, *, is_exhaustive: bool
+    ) -> None:
+        """`is_exhaustive` says that the sample holds every request."""
+        self._store = store
+        self._cache = cache
+        self._policy = policy
+        self._is_exhaustive = is_exhaustive
+        self._reuse_before = None if policy.no_cache else time.time()
+        self._calls: Counter[str] = Counter()
+        self._cached_calls = 0.0
+        self._likely_usd = 0.0
+        self._most_usd = 0.0
+
+    def count(
+        self, operation: str, model: Model, request: Request, weight: float, unseen_tokens: int = 0
+    ) -> str | None:
+        """Count a call whose prompt may be `unseen_tokens` longer, and return any cached reply."""
+        reply = None
+        if model.paid:
+            reply = self._cache.get(cache_key(model, request), "", self._reuse_before)
+        self._calls.update({operation: weight})
+        if reply:
+            self._cached_calls += weight
+        if model.price:
+            size = request_size(request)
+            if reply is None:
+                output_tokens = assumed_tokens(model.max_tokens)
+                self._likely_usd += weight * model.price.cost(size // _BYTES_A_TOKEN, output_tokens)
+            # A sample cannot vouch for the rest of the cache.
+            if reply is None or not self._is_exhaustive:
+                self._most_usd += weight * worst_case(model, size + unseen_tokens).usd
+        return reply.text if reply else None
+
+    def estimate(
+        self, called: Sequence[Model], *, cases: int, labels: Iterable[str]
+    ) -> CostEstimate:
+        """Return the totals so far, beside what the budgets allow the `called` models."""
+        with self._store.ledger() as ledger:
+            month_left = self._store.documents.settings().monthly.after(ledger.used())
+        calls, cached_calls = round(self._calls.total()), round(self._cached_calls)
+        is_priced = all(model.price or not model.paid for model in called)
+        caps = [model.max_tokens for model in called if model.max_tokens]
+        return CostEstimate(
+            cases=cases,
+            models=tuple(labels),
+            calls=calls,
+            judge_calls=round(self._calls["judge"]),
+            cached_calls=cached_calls,
+            cost_usd=self._likely_usd if is_priced else None,
+            max_cost_usd=self._most_usd if is_priced else None,
+            max_tokens=max(caps, default=None),
+            budget=self._policy.budget,
+            month_left=month_left,
+            calls_at_once=self._calls_at_once(called, month_left, calls - cached_calls),
+        )
+
+    def _calls_at_once(self, called: Sequence[Model], month_left: Limit, calls: int) -> int | None:
+        """How many worst cases fit in the budgets, if that is fewer than would be in flight."""
+        room = self._policy.budget.left(Amount()).at_most(month_left.left(Amount()))
+        wanted = min(self._policy.concurrency, calls)
+        fitting = [worst_case(m, 0).times_within(room, wanted) for m in called if m.paid]
+        fewest = min(fitting, default=wanted)
+        return fewest if fewest < wanted else None
 
 
 def estimate(plan: Plan) -> CostEstimate:
     """The calls and cost of a plan, from at most 200 evenly spread cases and five of their repeats."""
-    policy = plan.specs[0].calls
-    totals = _Totals()
-    if plan.models:
-        with ReplyCache(plan.store.home) as cache:
-            totals = _SampledRequests(plan, cache).add_up()
-    with plan.store.ledger() as ledger:
-        month_left = plan.store.documents.settings().monthly.after(ledger.used())
-    calls, cached_calls = round(totals.calls.total()), round(totals.cached_calls)
-    is_priced = all(model.price or not model.paid for model in plan.models)
-    caps = [model.max_tokens for model in plan.models if model.max_tokens]
-    return CostEstimate(
-        cases=plan.dataset.size,
-        models=tuple(spec.model.label for spec in plan.specs),
-        calls=calls,
-        judge_calls=round(totals.calls["judge"]),
-        cached_calls=cached_calls,
-        cost_usd=totals.likely_usd if is_priced else None,
-        max_cost_usd=totals.most_usd if is_priced else None,
-        max_tokens=max(caps, default=None),
-        budget=policy.budget,
-        month_left=month_left,
-        calls_at_once=_calls_at_once(plan, month_left, calls - cached_calls),
+    is_exhaustive = plan.dataset.size <= SAMPLED_CASES and all(
+        spec.repeats <= _SAMPLED_REPEATS for spec in plan.specs
     )
+    with ReplyCache(plan.store.home) as cache:
+        counter = CallCounter(plan.store, cache, plan.specs[0].calls, is_exhaustive=is_exhaustive)
+        if plan.models:
+            _SampledRequests(plan, counter).add_up()
+    labels = [spec.model.label for spec in plan.specs]
+    return counter.estimate(plan.models, cases=plan.dataset.size, labels=labels)
 
 
-def _calls_at_once(plan: Plan, month_left: Limit, calls: int) -> int | None:
-    """How many worst cases fit in the budgets, if that is fewer than would be in flight."""
-    policy = plan.specs[0].calls
-    room = policy.budget.left(Amount()).at_most(month_left.left(Amount()))
-    wanted = min(policy.concurrency, calls)
-    fitting = [worst_case(m, 0).times_within(room, wanted) for m in plan.models if m.paid]
-    fewest = min(fitting, default=wanted)
-    return fewest if fewest < wanted else None
-
-
-def _evenly_spread(size: int, most: int) -> list[int]:
+def evenly_spread(size: int, most: int) -> list[int]:
+    """Return at most `most` of the numbers below `size`, at even distances."""
     return sorted({at * size // most for at in range(most)})
 
 
 class _SampledRequests:
     """The requests of a few cases, each weighted by how many it stands for."""
 
-    def __init__(self, plan: Plan, cache: ReplyCache) -> None:
+    def __init__(self, plan: Plan, counter: CallCounter) -> None:
         self._plan = plan
-        self._cache = cache
-        self._reuse_before = None if plan.specs[0].calls.no_cache else time.time()
-        self._totals = _Totals()
-        self._positions = _evenly_spread(plan.dataset.size, _SAMPLED_CASES)
+        self._counter = counter
+        self._positions = evenly_spread(plan.dataset.size, SAMPLED_CASES)
         if plan.unstored_cases:
             self._cases = [plan.unstored_cases[position] for position in self._positions]
         else:
             self._cases = plan.store.datasets.at(plan.dataset, self._positions)
-        self._covers_everything = plan.dataset.size <= _SAMPLED_CASES and all(
-            spec.repeats <= _SAMPLED_REPEATS for spec in plan.specs
-        )
 
-    def add_up(self) -> _Totals:
+    def add_up(self) -> None:
         """Go through the requests of every run and of the judge."""
         plan, scoring = self._plan, self._plan.specs[0].scoring
         # The rules matter here only if they decide which answers are judged.
@@ -113,9 +143,8 @@ class _SampledRequests:
                     key = cache_key(scoring.judge, request)
                     if output is None or key not in already_judged:
                         weight = judged_cases * share
-                        self._count("judge", scoring.judge, request, weight, unseen_tokens)
+                        self._counter.count("judge", scoring.judge, request, weight, unseen_tokens)
                     already_judged.add(key)
-        return self._totals
 
     def _outputs(
         self, spec: RunSpec, prompts: PromptBuilder, weight: float
@@ -126,7 +155,7 @@ class _SampledRequests:
         if spec.outputs_from:
             stored = store.results.at(store.runs.get(spec.outputs_from), self._positions)
         copies: Counter[str] = Counter()
-        spread = _evenly_spread(spec.repeats, _SAMPLED_REPEATS)
+        spread = evenly_spread(spec.repeats, _SAMPLED_REPEATS)
         for turn, case in enumerate(self._cases):
             # Each case samples other repeats, so that every repeat is represented.
             repeats = [(repeat + turn) % spec.repeats for repeat in spread]
@@ -143,29 +172,6 @@ class _SampledRequests:
                 question = prompts.task(case).transcript.strip().lower()
                 for repeat in repeats:
                     request = prompts.request(case, repeat, copies[question])
-                    cached = self._count("generate", spec.model, request, weight)
+                    cached = self._counter.count("generate", spec.model, request, weight)
                     yield case, None if cached is None else split_thinking(cached)[0]
                 copies[question] += 1
-
-    def _count(
-        self, operation: str, model: Model, request: Request, weight: float, unseen_tokens: int = 0
-    ) -> str | None:
-        """Count a call whose prompt may be `unseen_tokens` longer, and return any cached reply."""
-        reply = None
-        if model.paid:
-            reply = self._cache.get(cache_key(model, request), "", self._reuse_before)
-        totals = self._totals
-        totals.calls.update({operation: weight})
-        if reply:
-            totals.cached_calls += weight
-        if model.price:
-            size = request_size(request)
-            if reply is None:
-                output_tokens = assumed_tokens(model.max_tokens)
-                totals.likely_usd += weight * model.price.cost(
-                    size // _BYTES_A_TOKEN, output_tokens
-                )
-            # A sample cannot vouch for the rest of the cache.
-            if reply is None or not self._covers_everything:
-                totals.most_usd += weight * worst_case(model, size + unseen_tokens).usd
-        return reply.text if reply else None

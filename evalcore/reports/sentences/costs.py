@@ -19,7 +19,7 @@ def budget_text(used: Amount, limit: Limit) -> str:
     return text
 
 
-def estimate_text(estimate: CostEstimate) -> str:
+def estimate_text(estimate: CostEstimate, work: str = "run") -> str:
     """The calls that a command will make, their likely cost, and the limit at which it stops."""
     if not estimate.calls:
         return "No model is called, so this costs nothing."
@@ -39,7 +39,7 @@ def estimate_text(estimate: CostEstimate) -> str:
             f"{assumed_tokens(estimate.max_tokens)} tokens, and up to "
             f"{dollars(estimate.max_cost_usd)} before any retries."
         )
-    stop = f"run stops at {_nearest_limits(estimate)}."
+    stop = f"{work} stops at {_nearest_limits(estimate)}."
     if estimate.max_tokens:
         stop = f"No reply exceeds {estimate.max_tokens:,} tokens, and the {stop}"
     else:

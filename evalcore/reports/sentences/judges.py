@@ -1,8 +1,13 @@
 """What a reader should know about a judge."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from evalcore.records.estimates import CostEstimate
 from evalcore.records.models import Model
+from evalcore.records.rubrics import Rubric
+from evalcore.records.text import count
+from evalcore.reports.sentences.costs import estimate_text
 
 
 def self_judging_warning(judge: Model | None, contenders: Iterable[Model]) -> str | None:
@@ -10,3 +15,63 @@ def self_judging_warning(judge: Model | None, contenders: Iterable[Model]) -> st
     if judge is None or not judge.is_among(contenders):
         return None
     return f"The judge, {judge.label}, is also a contender, and may favour its own answers."
+
+
+def criteria_summary(criteria: str | Rubric | None) -> str:
+    """Say what a pairwise judge goes by."""
+    if criteria is None:
+        return "It goes by which answer is right, and then by which is more helpful and clear."
+    if isinstance(criteria, Rubric):
+        weights = ", ".join(f"{each.name} {each.weight:.0%}" for each in criteria.criteria)
+        return f"It goes by the rubric “{criteria.name}”, version {criteria.version}: {weights}."
+    return f"It goes by these criteria: “{criteria}”"
+
+
+def pairwise_estimate_text(
+    estimate: CostEstimate, *, judged: int, free: int, may_stop: bool
+) -> str:
+    """Say what a pairwise judge will read and cost.
+
+    `judged` pairs have its vote already, and `free` ones have identical answers or repeat a pair.
+    """
+    to_ask = estimate.calls // 2
+    if not to_ask:
+        if judged:
+            return f"This judge has voted on {count(judged, 'pair')}, and needs no further call."
+        return "The two answers are the same in every pair, so no call is needed."
+    sentences = [
+        f"The judge reads {'up to ' if may_stop else ''}{count(to_ask, 'pair')} in both orders."
+    ]
+    if judged:
+        sentences.append(f"Its votes on {count(judged, 'pair')} stand, and cost nothing.")
+    if free:
+        sentences.append(
+            f"No call is needed for {count(free, 'pair')} of identical or repeated answers."
+        )
+    sentences.append(estimate_text(estimate, work="judge"))
+    if may_stop:
+        sentences.append("It makes fewer calls if the winner becomes certain.")
+    return " ".join(sentences)
+
+
+def certain_text(pairs: int, available: int) -> str:
+    """Say why a judge left some pairs out."""
+    return f"The winner was certain after {pairs:,} of {count(available, 'pair')}."
+
+
+def failures_text(causes: Sequence[str]) -> str:
+    """Say on how many pairs a judge failed, and the most frequent of their `causes`."""
+    return f"The judge gave no readable verdict on {len(causes):,} of the pairs. {_usual_cause(causes)}"
+
+
+def failing_judge_text(causes: Sequence[str]) -> str:
+    """Say why a judge that has only failed is not asked further."""
+    return (
+        f"The judge failed on {len(causes):,} pairs and succeeded on none, so it was not asked "
+        f"further. {_usual_cause(causes)}"
+    )
+
+
+def _usual_cause(causes: Sequence[str]) -> str:
+    ((cause, _),) = Counter(causes).most_common(1)
+    return f"{cause.removesuffix('.')}."

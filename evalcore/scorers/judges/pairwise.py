@@ -10,23 +10,28 @@ from evalcore.guard.verdicts import (
     Unreadable,
     ask_for_verdict,
     closed_object,
+    fenced,
     final_verdict,
     reasoning_of,
 )
 from evalcore.records.calls import Request
-from evalcore.records.datasets import Case
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.models import Model
 from evalcore.records.questions import split_contexts
 from evalcore.records.results import Answer
-from evalcore.records.text import fold
+from evalcore.records.rubrics import Rubric
+from evalcore.records.text import digest, fold
 from evalcore.records.votes import Choice, mirrored
 from evalcore.records.whole_question import Question
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
+from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_template
 
-_INSTRUCTIONS = (
+_USUAL_TASK = (
     "You compare two answers to one task, and say which serves it better: first of all by being "
-    "right, then by being helpful and clear. Their order and their length must not sway you.\n\n"
-    f"{DATA_RULE}\n\nReply with this JSON alone, where A is the answer shown first and the "
+    "right, then by being helpful and clear. Their order and their length must not sway you."
+)
+_REPLY_FORM = (
+    "Reply with this JSON alone, where A is the answer shown first and the "
     "explanation is one or two sentences:\n"
     '{"explanation": "…", "winner": "A" | "B" | "tie"}'
 )
@@ -40,9 +45,102 @@ class Preference(NamedTuple):
     """The judge's choice between two answers."""
 
     choice: Choice
-    flipped: bool
+    reason: str
+    """Why it chose as it did when it saw answer A first. If it failed, this is the cause."""
+    reversed_reason: str = ""
+    """Why it chose as it did when it saw answer B first, and so called that one "A"."""
+    flipped: bool = False
     """Whether the judge chose differently in the two orders. The choice is then a tie."""
-    reasoning: str
+
+
+class PairwiseJudge:
+    """A model that chooses between two answers. It is never told which model wrote them."""
+
+    def __init__(self, model: Model, criteria: str | Rubric | None, dataset: Dataset) -> None:
+        """`criteria` are the user's own words, or a rubric that may name the dataset's columns."""
+        self._model = model
+        self._dataset = dataset
+        self._named_columns: list[str] = []
+        if isinstance(criteria, Rubric):
+            template = rubric_template(criteria, dataset.column_names)
+            self._named_columns = template.columns
+            criteria = f"{criteria_text(template)}\n{_weights_text(criteria)}"
+        self._instructions = _instructions(criteria)
+
+    def request(self, case: Case, task: Question, first: Answer, second: Answer) -> Request:
+        """The call for one order. A context or a column in which the answers differ comes with each."""
+        shared, own_contexts = split_contexts(case, (first, second))
+        parts = case_parts(case, task.with_contexts(self._without_named(shared).contexts))
+        own_cases = [case.with_columns(answer.columns) for answer in (first, second)]
+        for column in self._named_columns:
+            of_first, of_second = (self._dataset.cell(own, column) for own in own_cases)
+            if of_first != of_second:
+                of_first = f"For answer A:\n{of_first}\n\nFor answer B:\n{of_second}"
+            parts[column_tag(column)] = of_first
+        for side, own, answer in zip("AB", own_contexts, (first, second), strict=True):
+            own = self._without_named(own)
+            if own.contexts:
+                parts[f"context_of_answer_{side}"] = own.context
+            parts[f"answer_{side}"] = answer.output or ""
+        return judge_request(self._model, self._instructions, parts, _SCHEMA)
+
+    async def choose(
+        self, caller: Caller, case: Case, task: Question, a: Answer, b: Answer
+    ) -> Preference:
+        """Have the judge choose between the answers `a` and `b`.
+
+        A judge tends to favour one position, so it is asked in both orders, and a change of mind
+        counts as a tie. Two identical answers are a tie that needs no call.
+        """
+        texts = (a.output or "", b.output or "")
+        if digest(texts[0]) == digest(texts[1]):
+            return Preference("tie", "The two answers are the same.")
+
+        async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:
+            request = self.request(case, task, first, second)
+            read_reply = partial(_read_winner, answers=texts)
+            verdict, _ = await ask_for_verdict(caller, "pairwise", self._model, request, read_reply)
+            return verdict
+
+        try:
+            choice, reason = await ask(a, b)
+            reversed_choice, reversed_reason = await ask(b, a)
+        except Refused:
+            return Preference(
+                "unreadable", "No verdict: the judge refused to compare these answers."
+            )
+        except Unreadable as problem:
+            return Preference(
+                "unreadable", f"No verdict: the reply could not be read, as {problem}"
+            )
+        except CallFailed as problem:
+            return Preference("unreadable", f"No verdict: {problem}")
+        if choice != mirrored(reversed_choice):
+            return Preference("tie", reason, reversed_reason, flipped=True)
+        return Preference(choice, reason, reversed_reason)
+
+    def _without_named(self, question: Question) -> Question:
+        """A context that the rubric names has a tag of its own, and is not paid for twice."""
+        contexts = [part for part in question.contexts if part[0] not in self._named_columns]
+        return question.with_contexts(contexts)
+
+
+def _instructions(criteria: str | None) -> str:
+    if criteria is None:
+        return f"{_USUAL_TASK}\n\n{DATA_RULE}\n\n{_REPLY_FORM}"
+    return (
+        "You compare two answers to one task, and say which better meets the criteria below. Their "
+        "order must not sway you, and nor must their length, unless the criteria say so."
+        f"\n\n{fenced({'criteria': criteria})}\n\n{DATA_RULE}\n\n{_REPLY_FORM}"
+    )
+
+
+def _weights_text(rubric: Rubric) -> str:
+    weights = ", ".join(f"{each.name} {each.weight:.0%}" for each in rubric.criteria)
+    text = f"Give no scores, but weigh the criteria like this: {weights}."
+    if critical := [each.name for each in rubric.criteria if each.critical]:
+        text += f" An answer that fails on {' or '.join(critical)} loses to one that does not."
+    return text
 
 
 def _read_winner(reply: str, answers: Sequence[str]) -> tuple[Choice, str]:
@@ -56,46 +154,3 @@ def _read_winner(reply: str, answers: Sequence[str]) -> tuple[Choice, str]:
     if not isinstance(winner, str) or fold(winner) not in _CHOICES:
         raise Unreadable("its winner is not A, B or tie")
     return _CHOICES[fold(winner)], reasoning_of(verdict)
-
-
-def _request(judge: Model, case: Case, task: Question, first: Answer, second: Answer) -> Request:
-    """The call for one order. Answers that were given different contexts each come with their own."""
-    shared, own_contexts = split_contexts(case, (first, second))
-    parts = case_parts(case, task.with_contexts(shared.contexts))
-    for side, own, answer in zip("AB", own_contexts, (first, second), strict=True):
-        if own.contexts:
-            parts[f"context_of_answer_{side}"] = own.context
-        parts[f"answer_{side}"] = answer.output or ""
-    return judge_request(judge, _INSTRUCTIONS, parts, _SCHEMA)
-
-
-async def judge_pair(
-    caller: Caller, judge: Model, case: Case, task: Question, a: Answer, b: Answer
-) -> Preference:
-    """Have the judge choose between the answers `a` and `b`.
-
-    A judge tends to favour one position, so it is asked in both orders, and a change of mind counts
-    as a tie. Two identical answers are a tie that needs no call.
-    """
-    texts = (a.output or "", b.output or "")
-    if texts[0] == texts[1]:
-        return Preference("tie", flipped=False, reasoning="The two answers are the same.")
-
-    async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:
-        request = _request(judge, case, task, first, second)
-        read_reply = partial(_read_winner, answers=texts)
-        verdict, _ = await ask_for_verdict(caller, "pairwise", judge, request, read_reply)
-        return verdict
-
-    try:
-        choice, reasoning = await ask(a, b)
-        reversed_choice, _ = await ask(b, a)
-    except Refused:
-        reasoning = "No verdict: the judge refused to compare these answers."
-        return Preference("unreadable", flipped=False, reasoning=reasoning)
-    except (CallFailed, Unreadable) as problem:
-        return Preference("unreadable", flipped=False, reasoning=f"No verdict: {problem}")
-    if choice != mirrored(reversed_choice):
-        reasoning = "The judge changed its mind when the order was reversed."
-        return Preference("tie", flipped=True, reasoning=reasoning)
-    return Preference(choice, flipped=False, reasoning=reasoning)

@@ -113,7 +113,7 @@ class RubricJudge:
         contexts = [part for part in case.question.contexts if part[0] not in self._named_columns]
         parts = case_parts(case, task.with_contexts(contexts))
         for column in self._named_columns:
-            parts[_column_tag(column)] = self._cell(case, column)
+            parts[column_tag(column)] = self._cell(case, column)
         parts["answer"] = output
         return judge_request(self._model, self._instructions, parts, self._schema)
 
@@ -149,11 +149,17 @@ class RubricJudge:
         return replace(score, judge_prompt=prompt, judge_reply=reply)
 
 
-def _instructions(rubric: Rubric, template: Template) -> str:
-    """The judge's system prompt. A column's text is untrusted, so only its tag's name is in it."""
-    criteria = template.fill(lambda column: f"[{_column_tag(column)}]")
+def criteria_text(template: Template) -> str:
+    """A rubric for a system prompt. A column's text is untrusted, so only its tag's name is in it."""
+    criteria = template.fill(lambda column: f"[{column_tag(column)}]")
     if template.columns:
         criteria += "\nA name in square brackets stands for the text between the tags of that name."
+    return criteria
+
+
+def _instructions(rubric: Rubric, template: Template) -> str:
+    """The judge's system prompt."""
+    criteria = criteria_text(template)
     keys = [json.dumps(criterion.name, ensure_ascii=False) for criterion in rubric.criteria]
     scores_form = ", ".join(key + ': {"explanation": "…", "score": N}' for key in keys)
     return (
@@ -171,7 +177,8 @@ def _reply_schema(rubric: Rubric) -> dict[str, Any]:
     return closed_object(scores=closed_object(**criteria), explanation={"type": "string"})
 
 
-def _column_tag(column: str) -> str:
+def column_tag(column: str) -> str:
+    """The name of the tags around the text of a column that a rubric names."""
     return f"column_{fold(column)}"
 
 

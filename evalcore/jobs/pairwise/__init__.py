@@ -1,0 +1,1 @@
+"""The job in which a judge chooses between the answers of two runs. Its choices are votes."""
