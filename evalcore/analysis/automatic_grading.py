@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from evalcore.analysis.metrics import SCORE, Metric, shared_scores
+from evalcore.analysis.metrics import SCORE, Metric, has_scores, shared_scores
 from evalcore.analysis.pair_votes import PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.rater_values import rater_values
+from evalcore.analysis.preference import values_of
 from evalcore.analysis.score_values import metric_values, score_values_or_blank
 from evalcore.records.results import JUDGE
 from evalcore.records.scoring import FileScore
@@ -20,16 +20,16 @@ JUDGE_ALONE = "the judge alone"
 def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
     """Return, by name, the values that people's choices are held against. The first is the main one.
 
-    That is the main pairwise judge, or else the rubric's judge, or else the runs' scores. The
-    choices in a file are also held against its other judges, and against the scores.
+    That is the main pairwise judge, or else the rubric's judge, or else the runs' scores. Every
+    other judge follows, even one that has only failed.
     """
     by_name = {}
-    for name in (votes.main_judge, *votes.file_judges):
-        if name and (values := rater_values(votes, Rater("judge", name))).counted.any():
-            by_name[name] = values
-    if by_name and not votes.in_file.choices:
-        return by_name
+    for name in dict.fromkeys([votes.main_judge, *votes.judges]):
+        if name:
+            by_name[name] = values_of(votes, Rater("judge", name))
     pairing = votes.pairing
+    if not has_scores(pairing.a) or not has_scores(pairing.b):
+        return by_name
     scoring = pairing.a.spec.scoring
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
         name, metric = f"{scoring.judge.label} (by the rubric)", JUDGE

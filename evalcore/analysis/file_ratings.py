@@ -8,8 +8,8 @@ from evalcore.analysis.raters import (
     Agreement,
     agreement,
     label_numbers,
+    most_reviewed,
 )
-from evalcore.analysis.trust import most_reviewed
 from evalcore.records.datasets import Dataset
 from evalcore.records.votes import Vote
 from evalcore.store import Store

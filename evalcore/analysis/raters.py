@@ -10,10 +10,11 @@ from pydantic import Field
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.rater_values import preferences, win_rate
+from evalcore.datasets.choices import is_summary_column
 from evalcore.records.base import Interval, Record
 from evalcore.records.votes import PREFERENCE, Vote, mirrored
 from evalcore.stats.agreement import cohen_kappa
-from evalcore.stats.intervals import Ints
+from evalcore.stats.intervals import Floats, Ints
 
 PAIR_LABELS = ("A", "tie", "B")
 LabelNumbers = dict[int, int]
@@ -47,7 +48,7 @@ class Agreement(Record):
         kappa_ci: Its 95% interval, or None if there are too few items or no disagreements.
         labels: The labels that they could give.
         confusion: The number of items, with a row for each label of the first rater and a column
-            for each label of the second.
+            for each label of the second. Several people on one item share it, which gives fractions.
     """
 
     raters: tuple[str, str]
@@ -56,7 +57,7 @@ class Agreement(Record):
     kappa: float | None
     kappa_ci: Interval | None
     labels: tuple[str, ...]
-    confusion: tuple[tuple[int, ...], ...]
+    confusion: tuple[tuple[int | float, ...], ...]
 
 
 class ModelRating(Record):
@@ -120,20 +121,33 @@ def agreement(
     shared_items = list(first.keys() & second.keys())
     if not shared_items:
         return None
-    table = np.zeros((len(labels), len(labels)), dtype=np.int64)
+    table = np.zeros((len(labels), len(labels)))
     for item in shared_items:
         table[first[item], second[item]] += 1
     distinct_questions = None if questions is None else len(np.unique(questions[shared_items]))
+    return agreement_of_table(raters, table, labels, distinct_questions)
+
+
+def agreement_of_table(
+    raters: tuple[str, str], table: Floats, labels: tuple[str, ...], distinct_questions: int | None
+) -> Agreement:
+    """Measure the agreement in a confusion matrix, in which each item has a weight of one."""
     kappa, kappa_ci = cohen_kappa(table, distinct_questions)
+    cells = np.round(table, 9).tolist()
     return Agreement(
         raters=raters,
-        n=len(shared_items),
+        n=round(table.sum()),
         observed=float(np.trace(table) / table.sum()),
         kappa=kappa,
         kappa_ci=kappa_ci,
         labels=labels,
-        confusion=table.tolist(),
+        confusion=[[int(cell) if cell.is_integer() else cell for cell in row] for row in cells],
     )
+
+
+def most_reviewed(agreements: Sequence[Agreement]) -> Agreement:
+    """Return the agreement that rests on the most reviews, if possible of all people together."""
+    return max(agreements, key=lambda measured: (measured.n, is_summary_column(measured.raters[0])))
 
 
 def agreements_among(

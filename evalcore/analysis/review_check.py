@@ -104,7 +104,7 @@ def outcome_of_marks(
     claimed, found = _sign(grading), _sign(people)
     is_same_measure = grading.name == PASS_RATE
     if found and found == claimed:
-        if is_same_measure and _falls_short(people, grading) and grading_favours(claimed):
+        if is_same_measure and grading_favours(claimed) and _falls_short(people, grading):
             return "overstated"
         return "confirmed"
     # One model can rightly have the better mean score while the other passes more often.

@@ -6,103 +6,101 @@ keyed by an answer number: twice the place for A's answer, and one more for B's.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import product
+from collections.abc import Sequence
 
 import numpy as np
 
 from evalcore.analysis.automatic_grading import automatic_passes, automatic_preferences
 from evalcore.analysis.corrected_estimates import (
-    MIN_REVIEWS,
+    Corrected,
     by_place,
     corrected_pass_rates,
     corrected_win_rate,
 )
+from evalcore.analysis.disagreements import disagreeing_choices, disagreeing_marks
 from evalcore.analysis.file_votes import versions_with_votes
-from evalcore.analysis.marked_values import MARK_VALUES
-from evalcore.analysis.metrics import PASS_RATE
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, pair_votes, voted_places
+from evalcore.analysis.metrics import PASS_RATE, has_scores
+from evalcore.analysis.pair_votes import PairVotes, VotesByRater, pair_votes, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import people_values
-from evalcore.analysis.rater_values import preferences, rater_values, without_duplicates
-from evalcore.analysis.raters import (
-    PAIR_LABELS,
-    Agreement,
-    LabelNumbers,
-    agreement,
-    agreements_among,
-    label_numbers,
-)
+from evalcore.analysis.rater_results import rater_result
+from evalcore.analysis.rater_values import without_duplicates
+from evalcore.analysis.raters import LabelNumbers
+from evalcore.analysis.review_panel import Panel, level_of, opposed_camps
 from evalcore.analysis.score_values import score_values_or_blank
-from evalcore.analysis.trust_records import Coverage, Disagreement, Trust, TrustLevel
-from evalcore.datasets.choices import is_summary_column
+from evalcore.analysis.trust_records import Coverage, GraderCheck, Trust, TrustLevel
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
-from evalcore.stats.agreement import has_constant_rater
-from evalcore.stats.intervals import Ints
+from evalcore.records.text import find_name, listing, quoted
+from evalcore.records.votes import PREFERENCE
 
-_FEW = 5
-MARK_LABELS = ("fail", "pass")
-Grader = tuple[str, LabelNumbers]
-"""The name of some automatic grading, and its labels."""
+_UNDECIDED: tuple[TrustLevel, ...] = ("unchecked", "too few", "too alike")
+GradesByName = dict[str, LabelNumbers]
+"""The labels of each automatic grading, with the main one first."""
 
 
-def trust(pairing: Pairing) -> Trust:
+def trust(pairing: Pairing, judge: str | None = None) -> Trust:
     """Hold the automatic grading of two runs against people's choices and marks.
 
-    For one run, pair it with itself.
+    For one run, pair it with itself. `judge` names the grader that the verdict is about, in place
+    of the main one. Raises an EvalcoreError if there is none of that name.
     """
     votes = pair_votes(pairing)
     scoring = pairing.a.spec.scoring
-    preferers = automatic_preferences(votes)
-    judge_name, judge = next(iter(preferers.items()))
-    people = people_values(votes) or rater_values(votes, ALL_PEOPLE)
+    preferers = {} if pairing.is_one_run else automatic_preferences(votes)
     passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
+    choices, marks = _panels(votes)
+    leanings = {name: _leanings(votes, values, choices) for name, values in preferers.items()}
+    grades: GradesByName = {}
+    if marks.deciding and has_scores(pairing.a) and has_scores(pairing.b):
+        gradings = automatic_passes(pairing, passes)
+        grades = {name: _passes_by_answer(votes, values) for name, values in gradings.items()}
 
-    choices = {
-        rater: label_numbers(without_duplicates(votes_by_place))
-        for rater, votes_by_place in votes.people.items()
-    }
-    reviewed = {place for labels in choices.values() for place in labels}
-    reviewed.intersection_update(votes.differing_places)
-    choosers = [(name, _leanings(votes, values, reviewed)) for name, values in preferers.items()]
-    marks = _marks_by_answer(votes)
-    gradings = automatic_passes(pairing, passes) if marks else {"": passes}
-    graders = [(name, _passes_by_answer(votes, values)) for name, values in gradings.items()]
+    of_choices = [_check(choices, name, labels) for name, labels in leanings.items()]
+    of_choices = [_with_failures(votes, check) for check in of_choices]
+    of_marks = [_check(marks, name, labels) for name, labels in grades.items()]
+    graders = [
+        check for check in of_choices + of_marks if check.agreement or check.name in votes.judges
+    ]
+    if judge:
+        judge = _find_grader(judge, graders)
+    main_chooser, main_marker = _main_check(of_choices, judge), _main_check(of_marks, judge)
+    checks = _headline_checks([check for check in (main_chooser, main_marker) if check])
 
-    pair_questions = answer_questions = None
-    if pairing.questions is not None:
-        pair_questions = pairing.questions[votes.index_by_place]
-        answer_questions = np.repeat(pair_questions, 2)
-
-    with_main = _agreements_with(choosers[:1], choices, PAIR_LABELS, pair_questions)
-    with_main += _agreements_with(graders[:1], marks, MARK_LABELS, answer_questions)
-    with_others = _agreements_with(choosers[1:], choices, PAIR_LABELS, pair_questions)
-    with_others += _agreements_with(graders[1:], marks, MARK_LABELS, answer_questions)
-    between_people = agreements_among(_independent(choices), PAIR_LABELS, pair_questions)
-    between_people += agreements_among(_independent(marks), MARK_LABELS, answer_questions)
-    headline = most_reviewed(with_main or with_others) if with_main or with_others else None
-
-    corrected = corrected_pass_rates(votes, passes)
-    # People's choices in a file stand alone, and are no correction of a judge.
-    if not votes.in_file.choices and (corrected_wins := corrected_win_rate(votes, people, judge)):
-        corrected.insert(0, corrected_wins)
-    disagreements = _disagreeing_choices(votes, _deciding(choices), choosers[0][1])
-    disagreements += _disagreeing_marks(votes, _deciding(marks), graders[0][1])
-    in_queue = reviewed & voted_places(votes.sampled.choices)
-    is_ungraded = not judge.used_cases and bool(reviewed or marks)
+    people = people_values(votes)
+    disagreements = []
+    if main_chooser:
+        disagreements += disagreeing_choices(votes, choices, leanings[main_chooser.name])
+    if main_marker:
+        disagreements += disagreeing_marks(votes, marks, grades[main_marker.name])
+    with_judge = [
+        measured
+        for panel, by_name in ((choices, leanings), (marks, grades))
+        for name, labels in by_name.items()
+        for measured in panel.each_with(name, labels)
+    ]
+    reviewers = tuple(dict.fromkeys([*choices.votes, *marks.votes]))
+    has_grading = any(values.used_cases for values in (passes, *preferers.values()))
     return Trust(
-        level="ungraded" if headline is None and is_ungraded else _trust_level(headline),
-        headline=headline,
+        level=_overall_level(checks, is_ungraded=bool(reviewers) and not has_grading),
+        headline=checks[0].agreement if checks else None,
+        checks=tuple(checks),
+        graders=tuple(graders),
+        reviewers=reviewers,
+        has_grading=has_grading,
         models=(pairing.name_a, pairing.name_b),
-        judge=judge_name,
-        people=preferences(people) if people.used_cases else None,
-        with_judge=(*with_main, *with_others),
-        between_people=tuple(between_people),
-        corrected=tuple(corrected),
+        judge=main_chooser.name if main_chooser else next(iter(preferers), "the scores"),
+        people=rater_result(votes, people) if people else None,
+        with_judge=tuple(with_judge),
+        between_people=(*choices.each_two(), *marks.each_two()),
+        corrected=(
+            *_win_rates(votes, people, preferers[main_chooser.name] if main_chooser else None),
+            *corrected_pass_rates(votes, passes),
+        ),
         disagreements=tuple(disagreements),
-        set_aside=sum(not people.counted[votes.index_by_place[place]] for place in in_queue),
+        set_aside=_set_aside(votes, choices, people),
         partly_voted=tuple(_partly_voted(votes)),
         grade_scales=_grade_scales(pairing) if any(votes.in_file.marks) else {},
         has_sampled_judge=scoring.judge is not None and JUDGE not in scoring.deciding,
@@ -110,44 +108,112 @@ def trust(pairing: Pairing) -> Trust:
     )
 
 
-def most_reviewed(agreements: Sequence[Agreement]) -> Agreement:
-    """Return the agreement that rests on the most reviews, if possible of all people together."""
-    return max(agreements, key=lambda measured: (measured.n, is_summary_column(measured.raters[0])))
+def _panels(votes: PairVotes) -> tuple[Panel, Panel]:
+    """Return people's choices, and their marks."""
+    pair_questions = answer_questions = None
+    if votes.pairing.questions is not None:
+        pair_questions = votes.pairing.questions[votes.index_by_place]
+        answer_questions = np.repeat(pair_questions, 2)
+    differing = set(votes.differing_places)
+    choices = {
+        rater: {
+            place: vote for place, vote in without_duplicates(own).items() if place in differing
+        }
+        for rater, own in votes.people.items()
+    }
+    return (
+        Panel("choices", choices, pair_questions),
+        Panel("marks", _marks_by_answer(votes), answer_questions),
+    )
 
 
-def _trust_level(measured: Agreement | None) -> TrustLevel:
-    if measured is None:
-        return "unchecked"
-    if measured.n < 2 * MIN_REVIEWS:
-        return "too few"
-    # Against a rater who always says the same, kappa is 0 however rarely the other one differs.
-    disagreements = round(measured.n * (1 - measured.observed))
-    has_few_exceptions = has_constant_rater(np.array(measured.confusion)) and disagreements < _FEW
-    if measured.kappa is None or has_few_exceptions:
-        return "too alike"
-    low, high = measured.kappa_ci or (measured.kappa, measured.kappa)
-    if measured.kappa >= 0.6 and low >= 0.4:
-        return "trusted"
-    if measured.kappa < 0.4 and high < 0.6:
-        return "distrusted"
-    return "partly"
+def _check(panel: Panel, name: str, grades: LabelNumbers) -> GraderCheck:
+    together = panel.together_with(name, grades)
+    camps = opposed_camps({each.raters[0]: each for each in panel.each_with(name, grades)})
+    is_divided = together is not None and (panel.is_divided or camps is not None)
+    return GraderCheck(
+        name=name,
+        basis=panel.basis,
+        level="divided" if is_divided else level_of(together),
+        agreement=together,
+        among_people=panel.among_themselves,
+        camps=None if panel.is_divided else camps,
+    )
 
 
-def _leanings(votes: PairVotes, values: PairedValues, places: set[int]) -> LabelNumbers:
-    """Return which answer has the higher value at some places, as positions in `PAIR_LABELS`."""
+def _with_failures(votes: PairVotes, check: GraderCheck) -> GraderCheck:
+    """Add how often a pairwise judge voted, and how often it failed."""
+    if check.name not in votes.judges:
+        return check
+    cast = votes.judges[check.name].values()
+    causes = [vote.note for vote in cast if vote.choice not in PREFERENCE]
+    return check.replace(
+        votes=len(cast) - len(causes),
+        failures=len(causes),
+        failure=next(filter(None, causes), None),
+    )
+
+
+def _find_grader(wanted: str, graders: Sequence[GraderCheck]) -> str:
+    names = list(dict.fromkeys(check.name for check in graders))
+    if name := find_name(wanted, names):
+        return name
+    known = f" The judge can be {listing(names)}." if names else ""
+    raise EvalcoreError(f"There is no judge {quoted(wanted)} to check on these answers.{known}")
+
+
+def _main_check(checks: Sequence[GraderCheck], judge: str | None) -> GraderCheck | None:
+    """Choose the grader that is asked for, or else the first that enough reviews bear on.
+
+    So a judge that failed, or saw only a few pairs, does not hide the others.
+    """
+    if judge:
+        return next((check for check in checks if check.name == judge), None)
+    for check in checks:
+        if check.level not in ("unchecked", "too few"):
+            return check
+    return max((check for check in checks if check.agreement), key=_reviews, default=None)
+
+
+def _reviews(check: GraderCheck) -> int:
+    return check.agreement.n if check.agreement else 0
+
+
+def _headline_checks(checks: Sequence[GraderCheck]) -> list[GraderCheck]:
+    """Choose between the check by choices and that by marks, or keep both if they are opposed."""
+    ranked = sorted(checks, key=lambda check: (check.level in _UNDECIDED, -_reviews(check)))
+    are_opposed = {check.level for check in ranked} == {"trusted", "distrusted"}
+    return ranked if are_opposed else ranked[:1]
+
+
+def _overall_level(checks: Sequence[GraderCheck], *, is_ungraded: bool) -> TrustLevel:
+    if not checks:
+        return "ungraded" if is_ungraded else "unchecked"
+    return "partly" if len(checks) > 1 else checks[0].level
+
+
+def _win_rates(
+    votes: PairVotes, people: PairedValues | None, judge: PairedValues | None
+) -> list[Corrected]:
+    # People's choices in a file stand alone, and are no correction of a judge.
+    if people is None or judge is None or votes.in_file.choices:
+        return []
+    corrected = corrected_win_rate(votes, people, judge)
+    return [corrected] if corrected else []
+
+
+def _set_aside(votes: PairVotes, choices: Panel, people: PairedValues | None) -> int:
+    """Count the reviewed pairs that lie beyond the random start of the queue."""
+    places = choices.deciding.keys() & voted_places(votes.sampled.choices)
+    if people is None:
+        return len(places)
+    return sum(not people.counted[votes.index_by_place[place]] for place in places)
+
+
+def _leanings(votes: PairVotes, values: PairedValues, choices: Panel) -> LabelNumbers:
+    """Return which answer of each reviewed pair has the higher value, as in `PAIR_LABELS`."""
     signs = by_place(votes, np.sign(values.gaps))
-    return {place: int(signs[place]) + 1 for place in places if place in signs}
-
-
-def _independent(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:
-    """Leave out a column such as "majority", which agrees with the raters that it was made from."""
-    return {rater: labels for rater, labels in by_rater.items() if not is_summary_column(rater)}
-
-
-def _deciding(by_rater: dict[str, LabelNumbers]) -> dict[str, LabelNumbers]:
-    """Keep only a column such as "majority" if there is one, so that a case is listed once."""
-    summaries = {rater: labels for rater, labels in by_rater.items() if is_summary_column(rater)}
-    return summaries or by_rater
+    return {place: int(signs[place]) + 1 for place in choices.deciding if place in signs}
 
 
 def _grade_scales(pairing: Pairing) -> dict[str, Scale]:
@@ -168,14 +234,14 @@ def _partly_voted(votes: PairVotes) -> list[Coverage]:
     return [part for part in parts if 0 < part.voted < part.total]
 
 
-def _marks_by_answer(votes: PairVotes) -> dict[str, LabelNumbers]:
+def _marks_by_answer(votes: PairVotes) -> VotesByRater:
     """Return each rater's marks by answer number. A mark on a text of both runs counts once."""
-    marks: dict[str, LabelNumbers] = defaultdict(dict)
+    marks: VotesByRater = defaultdict(dict)
     for side, by_rater in enumerate(votes.marks):
         for rater, votes_by_place in by_rater.items():
             for place, vote in without_duplicates(votes_by_place).items():
                 if side == 0 or vote != votes.marks[0].get(rater, {}).get(place):
-                    marks[rater][2 * place + side] = MARK_VALUES[vote.choice]
+                    marks[rater][2 * place + side] = vote
     return marks
 
 
@@ -186,63 +252,3 @@ def _passes_by_answer(votes: PairVotes, passes: PairedValues) -> LabelNumbers:
         for place, passed in by_place(votes, side_values.values).items():
             grades[2 * place + side] = round(passed)
     return grades
-
-
-def _agreements_with(
-    graders: Sequence[Grader],
-    by_person: Mapping[str, LabelNumbers],
-    labels: tuple[str, ...],
-    questions: Ints | None,
-) -> list[Agreement]:
-    """Measure each person's agreement with each grader."""
-    agreements = []
-    for (grader_name, grader_labels), (person, person_labels) in product(
-        graders, by_person.items()
-    ):
-        measured = agreement(
-            (person, grader_name), person_labels, grader_labels, labels=labels, questions=questions
-        )
-        if measured:
-            agreements.append(measured)
-    return agreements
-
-
-def _disagreeing_choices(
-    votes: PairVotes, choices: Mapping[str, LabelNumbers], judge_choices: LabelNumbers
-) -> list[Disagreement]:
-    label_names = (votes.pairing.name_a, "a tie", votes.pairing.name_b)
-    disagreements = []
-    for rater, labels in choices.items():
-        for place, label in labels.items():
-            if place in judge_choices and judge_choices[place] != label:
-                disagreement = Disagreement(
-                    index=int(votes.index_by_place[place]),
-                    marked_model=None,
-                    rater=rater,
-                    person=label_names[label],
-                    judge=label_names[judge_choices[place]],
-                    note=votes.people[rater][place].note,
-                )
-                disagreements.append(disagreement)
-    return disagreements
-
-
-def _disagreeing_marks(
-    votes: PairVotes, marks: Mapping[str, LabelNumbers], grades: LabelNumbers
-) -> list[Disagreement]:
-    models = (votes.pairing.name_a, votes.pairing.name_b)
-    disagreements = []
-    for rater, labels in marks.items():
-        for answer, label in labels.items():
-            if answer in grades and grades[answer] != label:
-                place, side = divmod(answer, 2)
-                disagreement = Disagreement(
-                    index=int(votes.index_by_place[place]),
-                    marked_model=models[side],
-                    rater=rater,
-                    person=MARK_LABELS[label],
-                    judge=MARK_LABELS[grades[answer]],
-                    note=votes.marks[side][rater][place].note,
-                )
-                disagreements.append(disagreement)
-    return disagreements

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.comparison_records import RaterResult
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement
 from evalcore.records.base import Record
 from evalcore.records.scales import Scale
 
 TrustLevel = Literal[
-    "unchecked", "ungraded", "too few", "too alike", "trusted", "partly", "distrusted"
+    "unchecked", "ungraded", "too few", "too alike", "divided", "trusted", "partly", "distrusted"
 ]
 
 
@@ -23,6 +23,7 @@ class Disagreement(Record):
         person: What the person said: a model's name, "a tie", "pass" or "fail".
         judge: What the automatic grading said.
         note: The person's remark.
+        shown_first: The model whose answer the person saw first, and so may call "A".
         about: What was being decided, in words.
     """
 
@@ -32,6 +33,7 @@ class Disagreement(Record):
     person: str
     judge: str
     note: str
+    shown_first: str | None = None
     about: str = ""
 
 
@@ -49,16 +51,48 @@ class Coverage(Record):
     total: int
 
 
+class GraderCheck(Record):
+    """One judge, scorer or score, held against all the people who reviewed in one way.
+
+    Attributes:
+        name: The grader's name.
+        basis: Whether the reviews are choices between two answers, or marks of pass or fail.
+        level: What the agreement shows.
+        agreement: Its agreement with people, in which each case counts once. None if no case has
+            both a review and a grade.
+        among_people: How far those people agree with each other, where several reviewed a case.
+        camps: If they split over this grader, who would trust it and who would not.
+        votes: For a pairwise judge, the number of pairs with a readable vote.
+        failures: For a pairwise judge, the number of pairs on which it failed.
+        failure: What its first failure said.
+    """
+
+    name: str
+    basis: Literal["choices", "marks"]
+    level: TrustLevel
+    agreement: Agreement | None
+    among_people: Agreement | None
+    camps: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    votes: int | None = None
+    failures: int = 0
+    failure: str | None = None
+
+
 class Trust(Record):
     """How far the automatic grading of one run, or of two, agrees with people.
 
     Attributes:
         level: What the `headline` shows. "unchecked", "ungraded", "too few" and "too alike" say
-            why it cannot tell yet.
-        headline: The agreement with the main automatic grading that has the most reviews.
+            why it cannot tell yet, and "divided" that the reviewers disagree with each other.
+        headline: The agreement of all the reviewers with the main grading, or with the chosen one.
+        checks: What the verdict rests on: the check behind `headline`, and then that by the other
+            kind of review, if it points the opposite way.
+        graders: The check of every judge, scorer and score.
+        reviewers: The names of the people who have reviewed.
+        has_grading: Whether any scorer or judge has graded the answers.
         models: Models A and B. For one run, both are its model.
         judge: The name of what people's choices between two answers are held against.
-        people: People's preferences on the random start of the queue, where the answers differ.
+        people: People's preferences, as a comparison on preference gives them.
         with_judge: Each person's agreement with the automatic grading.
         between_people: The agreement of each two people.
         corrected: The figures that there are enough reviews to correct.
@@ -76,9 +110,13 @@ class Trust(Record):
 
     level: TrustLevel
     headline: Agreement | None
+    checks: tuple[GraderCheck, ...]
+    graders: tuple[GraderCheck, ...]
+    reviewers: tuple[str, ...]
+    has_grading: bool
     models: tuple[str, str]
     judge: str
-    people: Preferences | None
+    people: RaterResult | None
     with_judge: tuple[Agreement, ...]
     between_people: tuple[Agreement, ...]
     corrected: tuple[Corrected, ...]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalcore.records.base import Interval
-from evalcore.stats.intervals import Floats, Ints
+from evalcore.stats.intervals import Floats
 
 _RESAMPLES = 2000
 _MIN_ITEMS_FOR_INTERVAL = 10
@@ -18,12 +18,14 @@ def _kappas(tables: Floats) -> Floats:
     return np.asarray((observed[defined] - chance[defined]) / (1 - chance[defined]))
 
 
-def has_constant_rater(table: Ints) -> bool:
+def has_constant_rater(table: Floats) -> bool:
     """Return whether either rater in a confusion matrix gave every item the same label."""
-    return bool(max(table.sum(axis=0).max(), table.sum(axis=1).max()) == table.sum())
+    return min(np.count_nonzero(table.sum(axis=axis)) for axis in (0, 1)) == 1
 
 
-def cohen_kappa(table: Ints, questions: int | None = None) -> tuple[float | None, Interval | None]:
+def cohen_kappa(
+    table: Floats, questions: int | None = None
+) -> tuple[float | None, Interval | None]:
     """Return Cohen's kappa of a confusion matrix, and its interval from a bootstrap over cases.
 
     Kappa is undefined when both raters always give one label. There is no interval when they never
@@ -35,15 +37,17 @@ def cohen_kappa(table: Ints, questions: int | None = None) -> tuple[float | None
     if not len(kappas):
         return None, None
     kappa = float(kappas[0])
-    items = int(table.sum())
+    items = round(table.sum())
     resample_size = questions or items
     if (
-        np.trace(table) == items
+        np.isclose(np.trace(table), items)
         or has_constant_rater(table)
         or resample_size < _MIN_ITEMS_FOR_INTERVAL
     ):
         return kappa, None
-    draws = np.random.default_rng(0).multinomial(resample_size, table.ravel() / items, _RESAMPLES)
+    draws = np.random.default_rng(0).multinomial(
+        resample_size, table.ravel() / table.sum(), _RESAMPLES
+    )
     resampled_tables = draws.reshape(-1, *table.shape).astype(float)
     low, high = np.quantile(_kappas(resampled_tables), [0.025, 0.975])
     return kappa, (float(low), float(high))

@@ -54,9 +54,12 @@ class Reviews(VoteFiles):
                 return vote
         return None
 
-    def trust(self, a: Run, b: Run | None = None) -> Trust:
-        """How far people agree with the automatic grading of one run or two, and corrected figures."""
-        return describe_trust(trust(self._pairings.of(a, b or a)))
+    def trust(self, a: Run, b: Run | None = None, judge: str | None = None) -> Trust:
+        """How far people agree with the automatic grading of one run or two, and corrected figures.
+
+        `judge` is the name of one of the result's `graders`, to be checked in place of the main one.
+        """
+        return describe_trust(trust(self._pairings.of(a, b or a), judge))
 
     def revision(self) -> tuple[int, int, int]:
         """Numbers that change whenever a vote is cast or removed, or a dataset brings some."""

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from evalcore.analysis.automatic_grading import JUDGE_ALONE
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, VoteFigures
-from evalcore.analysis.trust import most_reviewed
-from evalcore.analysis.trust_records import Coverage, Disagreement, Trust
+from evalcore.analysis.review_panel import MARK_LABELS
+from evalcore.analysis.trust_records import Coverage, Disagreement, GraderCheck, Trust
 from evalcore.records.scales import Scale
 from evalcore.records.text import count, listing, percent, percent_range
-from evalcore.reports.sentences.preferences import preference_verdict
+from evalcore.reports.sentences.preferences import rater_finding
 
 REVIEWS_IGNORE_CLUSTERS = (
     "The figures from reviews allow for repeated questions, but not for a column that relates the "
@@ -21,9 +21,7 @@ def describe_trust(trust: Trust) -> Trust:
     """Return the record with its verdicts, its notes and the names of its figures."""
     people_verdict = None
     if trust.people:
-        model_a, model_b = trust.models
-        subject = "Where the answers differ, people"
-        people_verdict = preference_verdict(subject, model_a, model_b, trust.people)
+        people_verdict = rater_finding(trust.people, *trust.models) + "."
     return trust.replace(
         verdict=_verdict(trust),
         people_verdict=people_verdict,
@@ -78,7 +76,9 @@ def disagreement_text(disagreement: Disagreement) -> str:
         f"{disagreement.about}: {disagreement.rater} said {disagreement.person}, and the automatic "
         f"grading said {disagreement.judge}."
     )
-    if disagreement.note:
+    if disagreement.note and disagreement.shown_first:
+        text += f" Note, in which A is {disagreement.shown_first}: {disagreement.note}"
+    elif disagreement.note:
         text += f" Note: {disagreement.note}"
     return text
 
@@ -90,14 +90,19 @@ def _agreement_clause(agreement: Agreement) -> str:
 
 
 def _verdict(trust: Trust) -> str:
+    if not trust.checks or trust.headline is None:
+        return _why_unchecked(trust)
+    if trust.level == "divided":
+        return _divided_verdict(trust.checks[0], trust.headline)
+    if len(trust.checks) > 1:
+        findings = [
+            f"In {check.basis}, {_agreement_clause(check.agreement)}{_kappa_text(check.agreement)}."
+            for check in trust.checks
+            if check.agreement
+        ]
+        opening = "The automatic grading is only partly confirmed: marks and choices differ."
+        return " ".join([opening, *findings])
     agreement = trust.headline
-    if trust.level == "ungraded":
-        return (
-            "People have voted on these answers, but no scorer or judge has graded them, so there "
-            "is no automatic grading to check."
-        )
-    if agreement is None:
-        return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
     clause = _agreement_clause(agreement)
     if trust.level in ("too few", "too alike"):
         return f"Too early to say: {clause}, which are {trust.level} to tell agreement from luck."
@@ -109,6 +114,69 @@ def _verdict(trust: Trust) -> str:
     verdict = f"The automatic grading is only partly confirmed: {evidence}"
     low, high = agreement.kappa_ci or (0, 1)
     return verdict if low >= 0.4 and high < 0.6 else f"{verdict} More reviews would tell."
+
+
+def _why_unchecked(trust: Trust) -> str:
+    if trust.checks and not trust.checks[0].votes:
+        return f"The judge {trust.checks[0].name} gave no usable vote, so it cannot be checked."
+    if not trust.has_grading and trust.reviewers:
+        return (
+            "Only people have assessed these answers, so their verdict stands by itself and there "
+            "is no judge to check."
+        )
+    if not trust.has_grading:
+        return (
+            "There is nothing to check yet. This page shows how far a judge agrees with people, and "
+            "neither has assessed these answers."
+        )
+    if trust.reviewers:
+        return "The reviews so far are of other cases than those that were graded automatically."
+    return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
+
+
+def _divided_verdict(check: GraderCheck, together: Agreement) -> str:
+    opening = "The reviewers disagree with each other, so they cannot settle whether to trust"
+    if check.camps:
+        trusting, distrusting = map(listing, check.camps)
+        evidence = f"the reviews of {trusting} confirm it, and those of {distrusting} do not"
+    else:
+        assert check.among_people
+        evidence = f"they agree on {_shared_text(check.among_people)}"
+    return (
+        f"{opening} the automatic grading: {evidence}. Taken together, "
+        f"{_agreement_clause(together)}. Agree on what a good answer is, and review again."
+    )
+
+
+def _shared_text(among: Agreement) -> str:
+    noun = "answer" if among.labels == MARK_LABELS else "pair"
+    return (
+        f"{percent(among.observed)} of the {count(among.n, noun)} that more than one of them "
+        f"reviewed{_kappa_text(among)}"
+    )
+
+
+def _dispute_notes(trust: Trust) -> list[str]:
+    """Say how far the reviewers agree with each other, unless the verdict does."""
+    check = trust.checks[0] if trust.checks else None
+    if (
+        check is None
+        or check.among_people is None
+        or (check.level == "divided" and not check.camps)
+    ):
+        return []
+    among = check.among_people
+    if among.kappa is not None and among.kappa < 0.4 and among.observed < 0.8:
+        return [
+            f"The reviewers often disagree with each other: they agree on {_shared_text(among)}."
+        ]
+    return [f"The reviewers agree with each other on {_shared_text(among)}."]
+
+
+def _failure_note(check: GraderCheck) -> str:
+    text = f"The judge {check.name} failed on {count(check.failures, 'pair')}"
+    cause = (check.failure or "").removeprefix("No verdict: ").removesuffix(".")
+    return f"{text}: {cause}." if cause else f"{text}."
 
 
 def _corrected_verdict(figures: tuple[Corrected, ...]) -> str | None:
@@ -131,12 +199,13 @@ def _corrected_verdict(figures: tuple[Corrected, ...]) -> str | None:
 
 
 def _notes(trust: Trust) -> tuple[str, ...]:
+    notes = [_failure_note(check) for check in trust.graders if check.failures]
     if not trust.with_judge:
-        return ()
-    notes = []
-    judge_alone = [agreement for agreement in trust.with_judge if JUDGE_ALONE in agreement.raters]
-    if judge_alone:
-        notes.append(f"Without the scorers, {_agreement_clause(most_reviewed(judge_alone))}.")
+        return tuple(notes)
+    notes += _dispute_notes(trust)
+    alone = next((check for check in trust.graders if check.name == JUDGE_ALONE), None)
+    if alone and alone.agreement:
+        notes.append(f"Without the scorers, {_agreement_clause(alone.agreement)}.")
     elif trust.has_sampled_judge:
         notes.append("The judge of the sample is unchecked: mark some of its answers pass or fail.")
     if trust.set_aside:
@@ -153,15 +222,12 @@ def _notes(trust: Trust) -> tuple[str, ...]:
 
 
 def _other_graders_notes(trust: Trust) -> list[str]:
-    """State the agreement of each further judge or score with the people of the verdict."""
-    if trust.headline is None:
-        return []
-    person, main_grader = trust.headline.raters
+    """State people's agreement with each further judge or score."""
     return [
-        f"Beside that, {_agreement_clause(agreement)}{_kappa_text(agreement)}."
-        for agreement in trust.with_judge
-        if (agreement.raters[0], agreement.labels) == (person, trust.headline.labels)
-        and agreement.raters[1] not in (main_grader, JUDGE_ALONE)
+        f"Beside that, {_agreement_clause(check.agreement)}{_kappa_text(check.agreement)}."
+        for check in trust.graders
+        if check.agreement and check not in trust.checks and check.name != JUDGE_ALONE
+        if trust.checks and check.basis == trust.checks[0].basis
     ]
 
 

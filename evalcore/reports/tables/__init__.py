@@ -22,6 +22,7 @@ from evalcore.reports.tables.votes import (
     agreement_table,
     confusion_table,
     corrected_table,
+    graders_table,
     ratings_table,
     votes_table,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "corrected_table",
     "costs_table",
     "gaps_table",
+    "graders_table",
     "head_to_head_table",
     "history_table",
     "number",

@@ -4,9 +4,20 @@ from collections.abc import Sequence
 
 from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import Agreement, ModelRating, PairFigures
+from evalcore.analysis.trust_records import GraderCheck, TrustLevel
 from evalcore.records.base import Interval
 from evalcore.records.text import UNKNOWN, percent, percent_range, points, points_range
 from evalcore.reports.tables.table import TextTable, number
+
+_LEVEL_TITLES: dict[TrustLevel, str] = {
+    "unchecked": "Not checked yet",
+    "too few": "Too few reviews",
+    "too alike": "Reviews too alike",
+    "divided": "Reviewers disagree",
+    "trusted": "Can be trusted",
+    "partly": "Partly confirmed",
+    "distrusted": "Do not trust",
+}
 
 
 def votes_table(pairs: Sequence[PairFigures]) -> TextTable:
@@ -41,17 +52,34 @@ def votes_table(pairs: Sequence[PairFigures]) -> TextTable:
 
 def agreement_table(agreements: Sequence[Agreement], title: str = "Agreement") -> TextTable:
     """Tabulate the agreement and kappa of pairs of raters."""
-    rows = [
-        [
-            " and ".join(agreement.raters),
-            number(agreement.n),
-            percent(agreement.observed),
-            number(agreement.kappa, ".2f"),
-            _range_text(agreement.kappa_ci, ".2f"),
-        ]
-        for agreement in agreements
-    ]
+    rows = [[" and ".join(each.raters), *_agreement_cells(each)] for each in agreements]
     return TextTable(title, ["Raters", "Items", "Agreement", "Kappa", "95% interval"], rows)
+
+
+def graders_table(checks: Sequence[GraderCheck]) -> TextTable:
+    """Tabulate how far each judge, scorer and score agrees with all the reviewers together."""
+    header = ["Judge", "Checked by", "Reviews", "Agreement", "Kappa", "95% interval", "Result"]
+    has_pairwise_judge = any(check.votes is not None for check in checks)
+    if has_pairwise_judge:
+        header += ["Pairs judged", "Failed"]
+    rows = []
+    for check in checks:
+        figures = _agreement_cells(check.agreement) if check.agreement else ["0", *[UNKNOWN] * 3]
+        result = "Failed" if check.failures and not check.votes else _LEVEL_TITLES[check.level]
+        row = [check.name, check.basis.capitalize(), *figures, result]
+        if has_pairwise_judge:
+            row += [number(check.votes), number(None if check.votes is None else check.failures)]
+        rows.append(row)
+    return TextTable("Each judge and all the reviewers", header, rows)
+
+
+def _agreement_cells(agreement: Agreement) -> list[str]:
+    return [
+        number(agreement.n),
+        percent(agreement.observed),
+        number(agreement.kappa, ".2f"),
+        _range_text(agreement.kappa_ci, ".2f"),
+    ]
 
 
 def confusion_table(agreement: Agreement) -> TextTable:

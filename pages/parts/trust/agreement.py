@@ -24,11 +24,13 @@ from pages.parts.compare import options
 DISAGREEMENTS_PER_PAGE = 5
 METHOD = """
 **Agreement** is the share of reviews on which both said the same. **Kappa** takes away the share
-that luck would give: 0 is no better than luck, and above 0.6 is substantial.
+that luck would give: 0 is no better than luck, and above 0.6 is substantial. Each case
+counts once: where several people reviewed it, they share its weight.
 
 The **corrected** figure starts from the judge's figure on all cases, and shifts it by how far the
 judge was off on the cases that people reviewed (prediction-powered inference). Only the cases that
-the review queue drew at random enter it, and a file's grades if they leave no answer out.
+the review queue drew at random enter it, and a file's grades if they leave no answer out. The
+intervals of a gap and of a win rate hold however often you look, and are those that Compare gives.
 """
 
 
@@ -36,13 +38,15 @@ def show_two_runs(runs: Sequence[Run]) -> None:
     """Draw the choice of two runs, and hold their grading against people's votes."""
     a, b = pickers.pair(runs)
     query = {"a": a.id, "b": b.id, **options.in_address()}
-    trust = workspace().reviews.trust(a, b)
+    trust = _chosen_trust(a, b)
     _show_verdict(trust)
+    has_votes = bool(trust.reviewers or trust.graders)
     with st.container(horizontal=True, vertical_alignment="center"):
         if a.has_text and b.has_text:
-            label = "Start a blind review" if trust.level == "unchecked" else "Review more"
-            link("review", label, **query)
-        if trust.level == "unchecked":
+            link("review", "Review more" if trust.reviewers else "Start a blind review", **query)
+            if not trust.has_grading:
+                link("compare", "Ask a judge", tab="pairwise", **query)
+        if not has_votes:
             return
         _draw_buttons(a, b)
     _show_figures(trust, a, b, model_colours(runs))
@@ -63,15 +67,27 @@ def show_one_run(runs: Sequence[Run]) -> None:
         "Run", "run", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
     )
     run = by_id[run_id]
-    trust = workspace().reviews.trust(run)
+    trust = _chosen_trust(run, run)
     _show_verdict(trust)
-    if trust.level == "unchecked":
+    if not trust.reviewers:
         st.caption("To check it, add a column of people's grades to its file, and upload it again.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         _draw_buttons(run, run)
     _show_figures(trust, run, run, model_colours(runs))
     link("runs", "Back to the run", run=run.id)
+
+
+def _chosen_trust(a: Run, b: Run) -> Trust:
+    """Draw the choice of a judge if there are several, and return how far to trust the chosen one."""
+    trust = workspace().reviews.trust(a, b)
+    names = list(dict.fromkeys(check.name for check in trust.graders))
+    if len(names) < 2:
+        return trust
+    judge = address.choice(
+        "Judge to check", "judge", names, None, placeholder="The main one", width=400
+    )
+    return workspace().reviews.trust(a, b, judge) if judge else trust
 
 
 def _show_verdict(trust: Trust) -> None:
@@ -92,7 +108,9 @@ def _show_figures(trust: Trust, a: Run, b: Run, colours: Mapping[str, str]) -> N
     show.table(tables.corrected_table(trust.corrected))
     if not trust.corrected and trust.level == "too few":
         st.caption(f"Corrected figures appear after {MIN_REVIEWS} blind reviews.")
-    show.table(tables.agreement_table(trust.with_judge, "People and the judge"))
+    show.table(tables.graders_table(trust.graders))
+    if len(trust.reviewers) > 1:
+        show.table(tables.agreement_table(trust.with_judge, "Each reviewer and each judge"))
     show.table(tables.agreement_table(trust.between_people, "Between people"))
     if agreements := trust.with_judge + trust.between_people:
         with st.expander("Who said what, as confusion matrices", type="compact"):
