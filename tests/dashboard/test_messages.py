@@ -192,16 +192,13 @@ def test_a_link_to_a_missing_run_names_the_list(app):
 
 
 @pytest.mark.browser
-def test_an_error_from_a_click_opens_a_control_above_it_and_stays(unpriced, page, url):
+def test_an_error_opens_a_control_above_it_and_stays(unpriced, page, url):
     visit(page, f"{url}/compare?a=1&b=2&tab=pairwise")
     choose(page, "Judge", "paid:small")
     field = page.get_by_label("Budget in output tokens")
-    expect(field).to_be_hidden()
-    click(page, "Ask the judge")
     expect(page.get_by_text("The price of")).to_be_visible()
     expect(field).to_be_visible()
     fill(page, "Token cap for the judge", "50")
     expect(field).to_be_visible()
-    click(page, "Ask the judge")
     click(page, "Set a price", "link")
     expect(page.get_by_role("tab", name="Prices")).to_have_attribute("aria-selected", "true")

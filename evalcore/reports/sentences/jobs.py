@@ -49,7 +49,12 @@ def calls_text(calls: Sequence[Call]) -> str:
 
 def job_cost_text(job: Job, calls: Sequence[Call]) -> str:
     """What a job's calls cost, and what its killed processes may have spent beside that."""
+    return jobs_cost_text([job], calls)
+
+
+def jobs_cost_text(jobs: Sequence[Job], calls: Sequence[Call]) -> str:
+    """The same for several jobs together."""
     text = calls_text(calls)
-    if lost := sum(job.lost_usd.values()):
+    if lost := sum(usd for job in jobs for usd in job.lost_usd.values()):
         text += f" Calls in flight when a process was killed, or could not write, may add {dollars(lost)}."
     return text

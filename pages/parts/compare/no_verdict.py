@@ -42,7 +42,7 @@ def offer_ways(a: Run, b: Run, names: Sequence[answer_cards.Name], judgings: Seq
     pairwise_judge.show_jobs(judgings)
     with st.container():
         if is_judging:
-            _wait_for_judge(a, b)
+            _wait_for_judge()
         elif not has_text:
             run_actions.score_again_button([a, b])
         elif asks_judge:
@@ -79,11 +79,9 @@ def _why_no_verdict(a: Run, b: Run) -> str:
     return f"{reason}, so there is no verdict yet. Who should choose the better one?"
 
 
-def _wait_for_judge(a: Run, b: Run) -> None:
+def _wait_for_judge() -> None:
     st.caption("The verdict comes when the judge has finished.")
-    if st.query_params.get("then") == "review":
-        link("review", "Meanwhile, review a random few yourself", a=a.id, b=b.id)
-    elif "tab" in st.query_params:
+    if "tab" in st.query_params:
         address.update(tab=None)  # The verdict then opens on its overview, and not on the form.
 
 

@@ -4,72 +4,126 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from evalcore.analysis.comparison_records import Comparison, Pairwise
+from evalcore.analysis.comparison_records import Comparison, RaterResult
+from evalcore.analysis.metrics import PREFERENCE_METRIC
+from evalcore.jobs.pairwise.plan import PairwisePlan
 from evalcore.records.jobs import Job
-from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
-from evalcore.reports import tables
-from evalcore.reports.sentences.jobs import job_cost_text
-from evalcore.reports.sentences.judges import self_judging_warning
-from pages.common import jobs, limits, pickers, show
+from evalcore.reports.sentences.jobs import jobs_cost_text
+from evalcore.reports.sentences.judges import criteria_summary
+from evalcore.reports.tables.comparisons import raters_table
+from pages.common import address, jobs, show
+from pages.common.navigation import go
 from pages.common.shell import explained, workspace
 from pages.common.starting import start_once, start_stored
+from pages.parts.compare import judge_fields, options
 
 
 def show_jobs(judgings: Sequence[Job]) -> None:
-    """Show each judge that is at work, or that has left its work unfinished."""
+    """Show each judge that is at work or has left its work unfinished. `judgings` are newest first."""
     with st.container():  # With it, the tabs below keep their place as jobs come and go.
         for job in judgings:
             if not job.imported:
                 jobs.show_job(job)
+        if _review_follows() and any(map(_covers_every_pair, judgings)):
+            _lead_to_review()
 
 
 def show_tab(a: Run, b: Run, comparison: Comparison, judgings: Sequence[Job]) -> None:
-    """Show what a judge preferred, and the form that asks one. `judgings` are newest first."""
+    """Show what each judge preferred, and the form that asks one."""
+    results = [result for result in comparison.raters if result.kind == "judge"]
+    for result in results:
+        _show_result(comparison, result, judgings)
+    if results:
+        st.caption(
+            "A flip is a pair on which the judge changed its mind with the order. It counts as a "
+            "tie. “At equal length” estimates the win rate if neither answer were longer."
+        )
     if any(job.live for job in judgings):
         st.caption("The judge's verdict comes when it has finished.")
         return
-    if comparison.pairwise:
-        _show_preference(comparison.pairwise, judgings)
-    st.caption(
-        "A judge reads both answers to each case, in both orders, and picks the better. If it "
-        "changes its mind with the order, that is a flip and counts as a tie. “At equal length” "
-        "estimates the win rate if neither answer were longer."
-    )
+    if results:
+        st.subheader("Ask again, or ask another judge", anchor=False)
     judge_form(a, b)
-
-
-def _show_preference(preference: Pairwise, newest_first: Sequence[Job]) -> None:
-    show.verdict(preference.verdict)
-    show.table(tables.pairwise_table(preference), titled=False)
-    for job in newest_first:
-        if job.models[0].label == preference.judge:
-            show.note(job_cost_text(job, workspace().jobs.calls(job)))
-            return
 
 
 def judge_form(a: Run, b: Run) -> None:
     """Show the form that asks a judge to choose between the answers of two runs."""
-    pairwise = workspace().pairwise
-    with st.container(horizontal=True):
-        judge = pickers.model("Judge", "pairwise judge", workspace().settings.judge)
-        sample = st.number_input(
-            "Judge only a random sample of", min_value=1, value=None, placeholder="All cases"
+    review_follows = _review_follows()
+    if review_follows:
+        st.markdown(
+            "The judge votes on every pair. Once it has started, you review a random few, and the "
+            "verdict is yours: the judge only helps to reach it in fewer votes."
         )
-        budget = limits.dollar_budget("pairwise")
-    if not judge:
+    else:
+        st.caption("A judge reads both answers to each case, in both orders, and picks the better.")
+    # A judge that may stop takes the pairs singly, which would be wrong for related cases.
+    offers_stop = not review_follows and not st.query_params.get("cluster_by")
+    choices = judge_fields.draw(
+        "pairwise", offers_stop=offers_stop, offers_sample=not review_follows
+    )
+    if choices is None:
+        _ask_button(disabled=True)
         return
-    address = pickers.server_address([judge], "pairwise url")
-    token_limits = limits.advanced_token_limits("pairwise")
-    options = ProviderOptions(base_url=address, budget_usd=budget, **token_limits)
     with explained():
-        model = pairwise.judge(judge, options)
-        if warning := self_judging_warning(model, [a.spec.model, b.spec.model]):
-            show.warn([warning])
-        show.note(f"Up to {2 * min(sample or a.cases, a.cases):,} calls.")
-        if st.button("Ask the judge", type="primary", icon=":material/gavel:"):
-            start_once(
-                (a.id, b.id, judge, options, sample),
-                lambda: start_stored(pairwise.create_job(a, b, judge, options, sample)),
-            )
+        plan = choices.plan(a, b)
+        if plan.queue.votes and st.checkbox("Have it vote afresh, in place of its earlier votes"):
+            choices = choices._replace(options=choices.options.replace(no_cache=True))
+            plan = choices.plan(a, b)
+        can_start = judge_fields.show_estimate([plan])
+        if _ask_button(disabled=not can_start or not _has_work(plan)):
+            pairwise = workspace().pairwise
+            start_once((a.id, b.id, choices), lambda: start_stored(pairwise.create(plan)))
             st.rerun()
+
+
+def _ask_button(*, disabled: bool) -> bool:
+    return st.button("Ask the judge", type="primary", icon=":material/gavel:", disabled=disabled)
+
+
+def _has_work(plan: PairwisePlan) -> bool:
+    """Without a call, a job may still give the ordinary interval to a judge that could stop."""
+    could_stop = any(vote.could_stop_early for vote in plan.queue.votes.values())
+    return bool(plan.queue.pending) or (could_stop and not plan.queue.may_stop)
+
+
+def _show_result(comparison: Comparison, result: RaterResult, judgings: Sequence[Job]) -> None:
+    with st.container(border=True):
+        if not result.pairs:
+            show.warn([result.verdict])
+        else:
+            show.say(result.verdict)
+            table = raters_table(comparison.replace(raters=(result,)))
+            show.table(
+                table._replace(header=table.header[1:], rows=[table.rows[0][1:]]), titled=False
+            )
+            if result.failure:
+                show.warn([result.failure])
+        if record := workspace().pairwise.judge_behind(result.rater):
+            show.verbatim_note(criteria_summary(record.criteria))
+        if its_jobs := [job for job in judgings if job.models[0].label == result.rater]:
+            calls = [call for job in its_jobs for call in workspace().jobs.calls(job)]
+            show.note(jobs_cost_text(its_jobs, calls))
+        if result.pairs and result.rater != comparison.rater:
+            st.button(
+                "Show this judge's verdict in full",
+                key=f"verdict of {result.rater}",
+                on_click=lambda: address.update(
+                    metric=PREFERENCE_METRIC, rater=result.rater, tab=None, show=None, slice=None
+                ),
+            )
+
+
+def _review_follows() -> bool:
+    return st.query_params.get("then") == "review"
+
+
+def _covers_every_pair(job: Job) -> bool:
+    return not (job.cut_short or job.spec.get("sample") or job.spec.get("stop_early"))
+
+
+def _lead_to_review() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Start the blind review", type="primary", icon=":material/rate_review:"):
+            go("review", **address.current("a", "b"), **options.in_address())
+        st.caption("Review a random few yourself. You need not wait for the judge.")

@@ -102,8 +102,6 @@ def _offer_more_votes(a: Run, b: Run, result: RaterResult) -> None:
     if result.kind == "judge":
         if result.pairs and has_pairs_left and not result.winner:
             st.button("Have it judge more", on_click=lambda: address.update(tab="pairwise"))
-        if st.query_params.get("then") == "review":
-            link("review", "Now review a random few yourself", **query)
     elif has_pairs_left and not result.winner:
         link("review", "Go on reviewing", **query)
 
