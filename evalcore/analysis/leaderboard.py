@@ -1,6 +1,6 @@
 """Ranking several runs: on the cases for which all of them have a score, or else by votes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +9,7 @@ from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Stand
 from evalcore.analysis.metrics import default_metric, is_preference, require_scores
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, distinct_names
+from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
@@ -58,6 +59,11 @@ def leaderboard(
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
 
     head_to_head = _head_to_head(names, table, binary=binary, questions=questions)
+    if any(may_have_reviews(store, run) for run in {run.dataset.id: run for run in runs}.values()):
+        run_by_name = dict(zip(names, runs, strict=True))
+        head_to_head = tuple(
+            _after_reviews(store, matchup, run_by_name, metric_name) for matchup in head_to_head
+        )
     standings = [
         Standing(
             run_id=run.id,
@@ -114,3 +120,12 @@ def _head_to_head(
         HeadToHead(a=names[a], b=names[b], difference=estimate.value, clear=p_value < ALPHA)
         for (a, b), estimate, p_value in zip(matchups, estimates, p_values, strict=True)
     )
+
+
+def _after_reviews(
+    store: Store, matchup: HeadToHead, run_by_name: Mapping[str, Run], metric: str
+) -> HeadToHead:
+    """Take back a clear lead, if people's reviews contradict it."""
+    if matchup.clear and is_refuted(store, run_by_name[matchup.a], run_by_name[matchup.b], metric):
+        return matchup.replace(clear=False, refuted=True)
+    return matchup

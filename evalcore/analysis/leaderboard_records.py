@@ -45,6 +45,7 @@ class HeadToHead(Record):
         b: The second model.
         difference: B − A.
         clear: Whether the difference holds after correcting for the number of pairs of runs.
+        refuted: Whether it would be clear, if people's reviews did not contradict it.
         votes: For preference, the wins and ties, and B's win rate.
     """
 
@@ -52,6 +53,7 @@ class HeadToHead(Record):
     b: str
     difference: float
     clear: bool
+    refuted: bool = False
     votes: Preferences | None = None
 
 

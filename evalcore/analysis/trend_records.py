@@ -29,6 +29,7 @@ class Point(Record):
         against: The run to compare it with: the baseline, or else the model's previous run.
         drop: Whether its answers are newer than the baseline's and clearly worse, after correcting
             for the number of runs.
+        refuted: Whether it would be a drop, if people's reviews did not contradict that.
         checked: Whether it was tested against the baseline.
         unchecked: Whether its answers are newer than the baseline's but were tested in no run,
             because they were scored another way, could stop early or share too few cases.
@@ -54,6 +55,7 @@ class Point(Record):
     drop: bool
     checked: bool
     unchecked: bool
+    refuted: bool = False
     scale: Scale | None = None
     rater: str | None = None
     pairs: int | None = None

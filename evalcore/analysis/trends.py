@@ -16,6 +16,7 @@ from evalcore.analysis.metrics import (
 )
 from evalcore.analysis.preference_trend import VotesAgainstBaseline, votes_against_baseline
 from evalcore.analysis.rater_values import preferences
+from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import gap_sums_against
 from evalcore.analysis.summaries import interval_of, result_counts
 from evalcore.analysis.trend_records import Omission, Point
@@ -80,12 +81,16 @@ def trend(
 
     drops = {}
     untested = set()
+    refuted = set()
     if baseline and metric not in (LATENCY, COST):
         later = [run for run in plotted if origins[run.id] > origins[baseline.id]]
         if votes:
             drops = _drops({run.id: votes.values[run.id].overall for run in later})
         else:
             drops = _drops(_score_gaps(store, baseline, later, metric))
+            dropped = [run for run in later if drops.get(run.id)]
+            if dropped and may_have_reviews(store, baseline):
+                refuted = {run.id for run in dropped if is_refuted(store, baseline, run, metric)}
         untested = {origins[run.id] for run in later} - {origins[run_id] for run_id in drops}
 
     points = []
@@ -114,7 +119,8 @@ def trend(
             answers_from=None if origin.run_number == int(run.id) else str(origin.run_number),
             continues=continues,
             against=against.id if against else None,
-            drop=drops.get(run.id, False),
+            drop=drops.get(run.id, False) and run.id not in refuted,
+            refuted=run.id in refuted,
             checked=run.id in drops,
             unchecked=origin in untested,
             scale=None if votes else scale_of(run, metric),

@@ -68,6 +68,17 @@ def pairwise_jobs_among(store: Store, runs: Sequence[Run]) -> list[Job]:
     return [job for job in reversed(store.jobs.all(PAIRWISE)) if ids.issuperset(job.run_ids)]
 
 
+def judging_job(store: Store, run: Run) -> Job | None:
+    """The job in which a gate's judge compared one of the gate's runs with its baseline."""
+    if "gate" not in run.tags or run.imported:
+        return None
+    for job in store.jobs.all(PAIRWISE):
+        is_of_run = job.parent_id is not None and job.run_ids[-1] == run.id
+        if is_of_run and job.parent_id == store.jobs.get(run.job_id).parent_id:
+            return job
+    return None
+
+
 def budget_of(
     store: Store, runs: Sequence[Run] = (), jobs: Sequence[Job] = ()
 ) -> tuple[Amount, Limit]:
@@ -87,6 +98,9 @@ def budget_of(
 def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
     """What the calls of these runs, and of pairwise judges between them, have used."""
     jobs = pairwise_jobs_among(store, runs)
+    for run in runs:
+        if (job := judging_job(store, run)) and job not in jobs:
+            jobs.append(job)
     totals = store.calls.totals(runs, jobs)
     used, limit = budget_of(store, runs, jobs)
     left = limit.left(used)

@@ -5,26 +5,30 @@ from dataclasses import replace
 
 from evalcore.analysis.baseline import strict_against_baseline
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
+from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.review_check import review_check
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.usage import Usage
+from evalcore.gates.baselines import MIN_BASELINE_COVERAGE
 from evalcore.gates.file_scores import baseline_metric, margin_of, mean_condition
 from evalcore.gates.plan import ReadyStage
+from evalcore.gates.preference_condition import preference_condition
 from evalcore.records.gates import Condition
+from evalcore.records.jobs import Job
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.text import dollars, duration
 from evalcore.reports.sentences import conditions as sentences
+from evalcore.reports.sentences.review_checks import describe_review_check
 from evalcore.reports.sentences.runs import unjudged_text
 from evalcore.safety.injection.detector import detector
 from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.store import Store
 from evalcore.store.queries import Measure
 
-MIN_BASELINE_COVERAGE = 0.9
-"""The share of a stage's cases that a baseline must have a score for."""
 _ROUNDING = 1e-9
 
 
@@ -35,9 +39,17 @@ def strict_rates(store: Store, run: Run) -> tuple[float, float]:
 
 
 def conditions(
-    store: Store, ready: ReadyStage, run: Run, usage: Usage, baseline: Run | None
+    store: Store,
+    ready: ReadyStage,
+    run: Run,
+    usage: Usage,
+    baseline: Run | None,
+    judging: Job | None = None,
 ) -> Iterator[Condition]:
-    """Yield each of the stage's conditions, met or missed."""
+    """Yield each of the stage's conditions, met or missed.
+
+    `judging` is the job in which a judge chose between the run's answers and the baseline's.
+    """
     stage = ready.stage
     pass_rate, mean_score = strict_rates(store, run)
     min_pass_rate = stage.min_pass_rate
@@ -73,13 +85,18 @@ def conditions(
         yield _at_most(
             "max_cost_usd", "Cost", value=usage.cost_usd, limit=stage.max_cost_usd, show=dollars
         )
-    if baseline:
+    if baseline and ready.is_on_preference:
+        yield preference_condition(ready, Pairing(store, baseline, run), judging)
+    elif baseline:
         pairing = Pairing(store, baseline, run)
         values = score_values(pairing, baseline_metric(stage, baseline, run))
         if stage.cluster_by:
             column = column_to_group_by(baseline.dataset, stage.cluster_by)
             values = replace(values, clusters=cluster_numbers(pairing, column))
-        yield baseline_condition(values, baseline, run, margin_of(stage, values.scale))
+        margin = margin_of(stage, values.scale)
+        yield baseline_condition(values, baseline, run, margin)
+        if reviews := _reviews_condition(pairing, values, margin):
+            yield reviews
     if stage.scanned:
         yield _no_injection(store, stage.scanned, ready.injection_rules, run)
     if unjudged := run.totals.unjudged:
@@ -90,7 +107,8 @@ def conditions(
     has_minimum = bool(
         min_pass_rate or stage.min_mean_score or (mean and run.spec.scoring.main_file_score)
     )
-    if run.without_score and not has_minimum and not _baseline_counts_missing(run, baseline):
+    is_counted = has_minimum or ready.is_on_preference or _baseline_counts_missing(run, baseline)
+    if run.without_score and not is_counted:
         text = sentences.uncounted_text(run.without_score)
         yield Condition(name="scored", passed=False, value=run.without_score, limit=0, text=text)
 
@@ -122,10 +140,20 @@ def baseline_condition(values: PairedValues, baseline: Run, run: Run, margin: fl
     )
 
 
+def _reviews_condition(pairing: Pairing, values: PairedValues, margin: float) -> Condition | None:
+    """Hold the corrected gap to the margin too, if people's reviews overrule the grading."""
+    check = review_check(pair_votes(pairing), values)
+    if check is None or not check.overrules:
+        return None
+    worst_gap = check.ci[0] if check.ci else None
+    met = worst_gap is not None and worst_gap >= -margin - _ROUNDING
+    finding = describe_review_check(check, pairing.name_a, pairing.name_b).text
+    text = sentences.reviews_text(finding, met=met)
+    return Condition(name="reviews", passed=met, value=worst_gap, limit=-margin, text=text)
+
+
 def _expected_cases(values: PairedValues, run: Run) -> int:
-    """Return how many cases should have a value. A rater or a sampled judge sees only some."""
-    if values.rater:
-        return int(values.in_sample.sum())
+    """Return how many cases should have a value. A sampled judge sees only some."""
     from_judge = values.name == JUDGE or values.name.startswith(f"{JUDGE}.")
     if from_judge and run.spec.scoring.judge_sample:
         return run.spec.scoring.judge_sample

@@ -8,7 +8,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from evalcore.gates.stage_writer import stage_options
+from evalcore.analysis.metrics import PREFERENCE_METRIC
+from evalcore.gates.judging import StageJudging
+from evalcore.gates.stage_writer import stage_options, with_judging, without_rubric_judge
 from evalcore.records.base import parse_yaml, to_yaml
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate
@@ -31,7 +33,14 @@ def with_title(text: str, title: str) -> str:
     return _edited_or_rewritten(edited if replaced else f"{line}\n{text}", gate | {"title": title})
 
 
-def with_stage(text: str, name: str, run: Run, conditions: Mapping[str, object], title: str) -> str:
+def with_stage(
+    text: str,
+    name: str,
+    run: Run,
+    conditions: Mapping[str, object],
+    title: str,
+    judging: StageJudging | None = None,
+) -> str:
     """A gate's text with one more stage, which repeats a run, unless it has that very stage.
 
     Args:
@@ -40,12 +49,17 @@ def with_stage(text: str, name: str, run: Run, conditions: Mapping[str, object],
         run: The run to repeat.
         conditions: The stage's conditions. Those that are None are left out.
         title: The gate's title, if this is its first stage and it has none.
+        judging: For a stage on preference, the judge that it is to ask.
     """
     gate = _parse(text)
     stages = list(gate.get("stages") or ())
     taken_names = {str(stage.get("name")) for stage in stages if isinstance(stage, dict)}
     stage: dict[str, Any] = {"name": name, "dataset": run.dataset.ref}
     stage |= stage_options(run.spec, portable=False)
+    if conditions.get("metric") == PREFERENCE_METRIC:
+        stage = without_rubric_judge(stage)
+    if judging:
+        stage = with_judging(stage, judging, portable=False)
     stage |= {key: value for key, value in conditions.items() if value is not None}
     if stage in stages:  # This is what the second click of a double click asks for.
         return text

@@ -4,15 +4,20 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
+from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.refuted_leads import may_have_reviews
+from evalcore.analysis.voted_runs import runs_voted_against
 from evalcore.datasets import Draft
 from evalcore.datasets.writing.export import CASE_ROLES, to_table
 from evalcore.datasets.writing.safe_csv import csv_bytes
 from evalcore.datasets.writing.snapshot import snapshot_bytes
 from evalcore.gates.plan import ReadyStage
-from evalcore.gates.stage_writer import is_vendors_own, stage_options
+from evalcore.gates.stage_writer import is_vendors_own, stage_options, with_judging
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.runs.rescoring import all_current
 from evalcore.providers.keys import KeyRing
 from evalcore.providers.named_variables import variable_pair
 from evalcore.providers.registry import ADDRESSES_VARIABLE, find_key, provider_definition
@@ -25,6 +30,7 @@ from evalcore.records.files import Upload
 from evalcore.records.gates import CONDITION_FIELDS, Gate
 from evalcore.records.models import Connection
 from evalcore.records.options import RunOptions
+from evalcore.records.runs import Run
 from evalcore.records.text import clip
 from evalcore.reports.content import ReportContent
 from evalcore.reports.report import Report
@@ -67,12 +73,40 @@ def _pack_stage(
     if stage.scanned:
         rules = ready.injection_rules or RuleSet()
         entry["injection_rules"] = rules.model_dump(mode="json", exclude_defaults=True)
+    if ready.judging:
+        entry = with_judging(entry, ready.judging, portable=True)
+    elif ready.is_on_preference and stage.judge_sample:
+        entry["judge_sample"] = stage.judge_sample
     if ready.baseline:
         entry["baseline"] = f"{folder}/{stem}-baseline.json"
-        entry.pop("baseline_model", None)  # The report holds only that run.
-        report = Report(ReportContent(store, [ready.baseline], f"Baseline of {stage.name}"))
+        runs = [ready.baseline, *_runs_with_votes(store, ready, ready.baseline)]
+        entry.pop("baseline_model", None)
+        if len(runs) > 1:
+            entry["baseline_model"] = ready.baseline.id
+        pairings = Pairings(store, partial(all_current, store))
+        report = Report(ReportContent(store, pairings, runs, f"Baseline of {stage.name}"))
         archive.writestr(entry["baseline"], report.to_bytes("json"))
     return entry
+
+
+def _runs_with_votes(store: Store, ready: ReadyStage, baseline: Run) -> list[Run]:
+    """The model's runs that must go with the baseline, since a report holds only its runs' votes."""
+    if ready.judging:
+        return []
+    model = ready.plan.specs[0].model
+    of_model = [
+        run
+        for run in store.runs.all()
+        if run.spec.model.name == model.name and run.id != baseline.id and not run.live
+    ]
+    if model.source != "recorded":
+        return runs_voted_against(store, baseline, of_model) if ready.is_on_preference else []
+    if not ready.is_on_preference and not may_have_reviews(store, baseline):
+        return []
+    # Every run of a file's answers has the same texts, so one is enough.
+    return [run for run in of_model if run.dataset.fingerprint == ready.plan.dataset.fingerprint][
+        :1
+    ]
 
 
 def _dataset_file(
@@ -111,7 +145,7 @@ def _variable_advice(stages: Sequence[ReadyStage], keys: KeyRing) -> Iterator[st
     """Name the variables that the machine which runs the gate must set."""
     connections: list[Connection] = []
     for ready in stages:
-        connections += [model.connection for model in ready.plan.models if model.connection]
+        connections += [model.connection for model in ready.models if model.connection]
     addresses = list(dict.fromkeys(connection.base_url for connection in connections))
     for connection in connections:
         definition, address = provider_definition(connection.kind), connection.base_url

@@ -1,6 +1,6 @@
 """The conditions of a stage that are written in the units of a file's own score."""
 
-from evalcore.analysis.metrics import default_metric, file_score_of
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, file_score_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Condition, Stage
 from evalcore.records.runs import Run
@@ -18,7 +18,7 @@ _UNLIKELY_MARGIN = 0.2
 
 def held_score(stage: Stage, run: Run) -> FileScore | None:
     """The file's score that `min_mean`, `max_mean` and `max_drop` are about."""
-    if stage.metric:
+    if stage.metric and stage.metric != PREFERENCE_METRIC:
         return file_score_of(run, stage.metric)
     return next(iter(run.spec.scoring.file_scores), None)
 

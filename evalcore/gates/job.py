@@ -10,13 +10,17 @@ from pathlib import Path
 
 from pydantic_core import PydanticSerializationError
 
+from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.usage import judging_job
 from evalcore.gates.outcomes import stage_outcome, with_stage
 from evalcore.gates.plan import GatePlan, ReadyStage, plan_gate
 from evalcore.guard import Stopped
-from evalcore.jobs.create import new_job
+from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.current_models import CurrentModels
 from evalcore.jobs.files import require_local_files
 from evalcore.jobs.kind import JobContext, JobKind, Task
+from evalcore.jobs.pairwise.job import PairwiseJob
+from evalcore.jobs.pairwise.plan import create_pairwise_job, plan_pairwise
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.resume import changed_policy, mark_starting, new_account_for, require_ready
@@ -27,7 +31,7 @@ from evalcore.records.base import Record
 from evalcore.records.calls import DEFAULT_BUDGET_USD, Amount, CallOptions, CallPolicy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, GateOutcome, Stage
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import CUT_SHORT, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
@@ -65,7 +69,7 @@ def create_gate_job(store: Store, plan: GatePlan) -> Job:
         budget_usd=DEFAULT_BUDGET_USD if gate.budget_usd is None else gate.budget_usd,
         budget_tokens=gate.budget_tokens,
     )
-    models = [model for ready in plan.stages for model in ready.plan.models]
+    models = [model for ready in plan.stages for model in ready.models]
     job = new_job(GateJob.name, gate.title, policy, spec=spec.model_dump(), models=models)
     with store.database.write():
         job = store.jobs.add(job.replace(total=len(gate.stages)))
@@ -133,6 +137,7 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
         context = replace(self._context, functions=item.plan.functions)
         try:
             run = await self._run_stage(item, context)
+            judging = await self._judge_stage(item, run, context)
             stage = stage_outcome(self.store, item, run, time.perf_counter() - started)
         except EvalcoreError as error:
             raise Stopped(str(error)) from None
@@ -141,13 +146,14 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
             raise
         self._outcome = with_stage(self._outcome, stage)
         if not stage.decided:
-            raise Stopped(_stop_reason(item.stage, run))
+            raise Stopped(_stop_reason(item.stage, judging or run))
         task.keep(self._outcome)
 
     async def _run_stage(self, ready: ReadyStage, context: JobContext) -> Run:
         """Make the stage's run, or finish the one that an earlier try left."""
         run = self._run_of(ready)
         if run is None:
+            require_servers(ready.models)
             (spec,) = ready.plan.specs
             ready.plan.specs = [spec.replace(calls=self._stage_policy(ready.stage, spec.calls))]
             child = ready.plan.create(parent=self.job)
@@ -159,6 +165,23 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
             child = reopen_job_of_runs(self.store, child, [run], child.policy)
         await execute_child(child, RunsJob, context)
         return self.store.runs.get(child.run_ids[0])
+
+    async def _judge_stage(self, ready: ReadyStage, run: Run, context: JobContext) -> Job | None:
+        """Have the stage's judge choose between its answers and the baseline's, if it must."""
+        if run.status in CUT_SHORT or not ready.needs_judge(self.store, run):
+            return None
+        assert ready.judging
+        assert ready.baseline
+        earlier = judging_job(self.store, run)
+        if earlier and earlier.status == "completed":
+            return earlier
+        # The run's job holds the stage's share of the gate's budget, also after a resume.
+        policy = self.store.jobs.get(run.job_id).policy
+        function = ready.stage.judge if callable(ready.stage.judge) else None
+        pairing = Pairing(self.store, ready.baseline, run)
+        plan = plan_pairwise(pairing, ready.judging.judge, ready.judging.asked, policy, function)
+        child = create_pairwise_job(plan, parent=self.job)
+        return await execute_child(child, PairwiseJob, replace(context, functions=plan.functions))
 
     def _run_of(self, ready: ReadyStage) -> Run | None:
         run_id = self.store.jobs.get(self.job.id).result.get(ready.stage.name)
@@ -226,7 +249,7 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
         remaining = plan.stages[outcome.completed_stages :]
         job = job.replace(models=tuple(CurrentModels(store, changes).judges(job.models)))
         _require_known_servers(job, remaining)
-        require_ready(store, [model for ready in remaining for model in ready.plan.models], changes)
+        require_ready(store, [model for ready in remaining for model in ready.models], changes)
         with store.database.locked():
             account = new_account_for(changes)
             policy = changed_policy(store, job, changes, account)
@@ -241,7 +264,7 @@ def _require_known_servers(job: Job, stages: Sequence[ReadyStage]) -> None:
     """Refuse to send cases to a vendor's own address, just because a variable is not set here."""
     addresses = {model.connection.base_url for model in job.models if model.connection}
     for ready in stages:
-        for model in ready.plan.models:
+        for model in ready.models:
             if model.connection and model.connection.base_url not in addresses:
                 raise EvalcoreError(
                     f"Stage “{ready.stage.name}” began with an address from an environment variable "
@@ -266,12 +289,12 @@ def _give_stage_new_budget(store: Store, job: Job, stage: Stage, changes: CallOp
     store.jobs.update(child.id, policy=policy, budget_used=Amount())
 
 
-def _stop_reason(stage: Stage, run: Run) -> str:
-    """Why a stage's run ended early, and where a limit that nobody wrote comes from."""
+def _stop_reason(stage: Stage, work: Run | Job) -> str:
+    """Why a stage's run or judge ended early, and where a limit that nobody wrote comes from."""
     has_own_budget = stage.budget_usd is not None or stage.budget_tokens is not None
-    if has_own_budget and run.status == "stopped":
+    if has_own_budget and work.status == "stopped":
         return (
-            f"{run.reason} Stage “{stage.name}” has a budget of its own, on top of what was used "
+            f"{work.reason} Stage “{stage.name}” has a budget of its own, on top of what was used "
             "before it."
         )
-    return run.reason
+    return work.reason

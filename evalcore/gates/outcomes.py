@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evalcore.analysis.usage import usage_and_metrics
+from evalcore.analysis.usage import judging_job, usage_and_metrics
 from evalcore.gates.conditions import conditions, strict_rates
 from evalcore.gates.plan import ReadyStage
 from evalcore.jobs.runs.rescoring import current
@@ -12,15 +12,18 @@ from evalcore.store import Store
 
 
 def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> StageOutcome:
-    """Hold a run to its stage's conditions. A run that was cut short decides nothing."""
+    """Hold a run to its stage's conditions. A run or a judge that was cut short decides nothing."""
+    judging = judging_job(store, run) if ready.judging else None
     usage, _ = usage_and_metrics(store, [run])
     decided = run.status in ("completed", "incomplete")
+    if decided and ready.needs_judge(store, run):
+        decided = judging is not None and judging.status in ("completed", "incomplete")
     checked: tuple[Condition, ...] = ()
     if decided:
         baseline = None
         if ready.baseline:  # It may have been corrected or resumed while the stage ran.
             baseline = current(store, store.runs.get(ready.baseline.id), beside=run)
-        checked = tuple(conditions(store, ready, run, usage, baseline))
+        checked = tuple(conditions(store, ready, run, usage, baseline, judging))
     pass_rate, score = strict_rates(store, run)
     return StageOutcome(
         input_tokens=usage.input_tokens,

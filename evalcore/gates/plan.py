@@ -4,27 +4,40 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evalcore.analysis.baseline_votes import newly_unanswered
 from evalcore.analysis.clusters import column_to_group_by
-from evalcore.analysis.metrics import PASS_RATE, SCORE, resolve_metric
+from evalcore.analysis.metrics import PASS_RATE, PREFERENCE_METRIC, SCORE, resolve_metric
+from evalcore.analysis.pairing import Pairing
 from evalcore.datasets import Draft
+from evalcore.gates.baselines import find_baseline
 from evalcore.gates.file_scores import baseline_metric, require_fitting_limits
+from evalcore.gates.judging import (
+    StageJudging,
+    options_without_judge,
+    pairwise_judge,
+    stage_judging,
+)
+from evalcore.gates.preference_checks import (
+    asks_for_preference,
+    defaults_to_preference,
+    require_votable,
+)
 from evalcore.gates.resolvers import StageInputs, StageModels
+from evalcore.guard import call_policy
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_runs
 from evalcore.jobs.runs.rescoring import current
 from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import load
 from evalcore.records.gates import Gate, Stage
+from evalcore.records.models import Model
 from evalcore.records.runs import Run
-from evalcore.records.text import digest, find_name, listing
-from evalcore.reports.importer import import_report, read_report
+from evalcore.records.text import digest, listing
 from evalcore.safety.injection.detector import detector
 from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.store import Store
 
-PINNED = "pinned"
 _MAY_CHANGE: dict[str, Any] = {
     "price": True,
     "price_given": True,
@@ -42,8 +55,27 @@ class ReadyStage:
     stage: Stage
     plan: Plan
     baseline: Run | None
-    injection_rules: RuleSet | None
+    injection_rules: RuleSet | None = None
     """The rules that `check_injection` applies, if it is on and they are not the built-in ones."""
+    judging: StageJudging | None = None
+    """How a judge is to choose between the stage's answers and the baseline's, if one is."""
+
+    @property
+    def is_on_preference(self) -> bool:
+        """Whether the stage is held against its baseline by votes, and not by scores."""
+        return self.stage.metric == PREFERENCE_METRIC
+
+    @property
+    def models(self) -> list[Model]:
+        """Every model that will be called, with either kind of judge."""
+        return [*self.plan.models, self.judging.judge] if self.judging else self.plan.models
+
+    def needs_judge(self, store: Store, run: Run) -> bool:
+        """Whether a judge's votes could change the outcome, now that the stage's run has ended."""
+        if self.judging is None or self.baseline is None:
+            return False
+        pairing = Pairing(store, self.baseline, run)
+        return bool(pairing.differing_places) and not newly_unanswered(pairing)
 
     @property
     def fingerprint(self) -> str:
@@ -57,6 +89,8 @@ class ReadyStage:
         parts = [self.plan.dataset.fingerprint, model, spec.scoring.fingerprint, baseline]
         if self.injection_rules:
             parts.append(self.injection_rules.model_dump_json())
+        if self.judging:
+            parts.append(self.judging.model_dump_json(exclude={"judge": _MAY_CHANGE}))
         return digest(*parts)
 
 
@@ -97,38 +131,86 @@ def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -
         detector(rules)  # It refuses a pattern that does not compile.
     else:
         rules = None
+    ready = None
+    if not asks_for_preference(stage):
+        ready = _plan_on_scores(store, inputs, stage, options)
+    ready = ready or _plan_on_preference(store, inputs, stage, options)
+    ready.injection_rules = rules
+    _require_measurable(ready)
+    if ready.baseline:
+        if stage.cluster_by:
+            column_to_group_by(ready.baseline.dataset, stage.cluster_by)
+        keys = {case.key for case in store.datasets.cases(ready.baseline.dataset, outputs=False)}
+        if not any(case.key in keys for case in ready.plan.cases()):
+            raise EvalcoreError("the baseline has none of this dataset's cases.")
+    return ready
+
+
+def _plan_on_scores(
+    store: Store, inputs: InputResolver, stage: Stage, options: Stage
+) -> ReadyStage | None:
+    """Plan a stage that is held to its scores. Return None if it turns out to be about preference."""
     if stage.scanned and _only_scans(inputs, stage):
         options = options.replace(scorers=(f"injection:{stage.scanned}",))
+    plan = _plan_one_run(store, inputs, stage, options)
+    run = _planned_run(stage, plan)
+    require_fitting_limits(stage, run)
+    baseline = find_baseline(store, inputs, stage, plan) if stage.baseline else None
+    if baseline and defaults_to_preference(stage, plan, baseline):
+        return None
+    if plan.specs[0].scoring.is_empty:
+        raise EvalcoreError("a gate needs scores to hold a run to, so choose a scorer or a judge.")
+    if baseline:
+        baseline = current(store, baseline, beside=run)
+        _require_comparable(stage, baseline, run)
+    return ReadyStage(stage, plan, baseline)
+
+
+def _plan_on_preference(
+    store: Store, inputs: InputResolver, stage: Stage, options: Stage
+) -> ReadyStage:
+    """Plan a stage whose judge grades nothing, and only chooses between two runs' answers."""
+    stage = stage.replace(metric=PREFERENCE_METRIC)
+    judge = pairwise_judge(store, stage, options)
+    plan = _plan_one_run(store, inputs, stage, options_without_judge(options, judge))
+    baseline = find_baseline(store, inputs, stage, plan)
+    run = _planned_run(stage, plan)
+    require_votable(stage, plan, run, baseline, has_judge=judge is not None)
+    require_fitting_limits(stage, run)
+    if judge is None:
+        return ReadyStage(stage, plan, baseline)
+    policy = call_policy(options, [*plan.models, judge], store.documents.settings().monthly)
+    plan.specs = [plan.specs[0].replace(calls=policy)]
+    return ReadyStage(stage, plan, baseline, judging=stage_judging(inputs, stage, baseline, judge))
+
+
+def _plan_one_run(store: Store, inputs: InputResolver, stage: Stage, options: Stage) -> Plan:
     plan = plan_runs(store, inputs, stage.dataset, options, StageModels(store, stage))
     if len(plan.specs) != 1:
         labels = listing(spec.model.label for spec in plan.specs)
         raise EvalcoreError(f"choose one model or output, not {labels}.")
-    (spec,) = plan.specs
-    if spec.scoring.is_empty:
-        raise EvalcoreError("a gate needs scores to hold a run to, so choose a scorer or a judge.")
+    return plan
+
+
+def _planned_run(stage: Stage, plan: Plan) -> Run:
+    """The stage's run as it will be. A message about it names the stage in place of an id."""
+    return plan.runs()[0].replace(id=f"“{stage.name}”")
+
+
+def _require_measurable(ready: ReadyStage) -> None:
+    """Refuse a condition on a latency, a cost or a text that the run will not have."""
+    stage, plan = ready.stage, ready.plan
+    model = plan.specs[0].model
     if (
         stage.max_p95_latency_ms is not None
-        and spec.model.source == "recorded"
-        and not plan.has_recorded(spec.model.name, "latency_ms")
+        and model.source == "recorded"
+        and not plan.has_recorded(model.name, "latency_ms")
     ):
         raise EvalcoreError("recorded outputs have no latency to hold to max_p95_latency_ms.")
-    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in plan.models):
+    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in ready.models):
         raise EvalcoreError("max_cost_usd needs the model's price.")
-    run = plan.runs()[0].replace(id=f"“{stage.name}”")  # A message then names the stage.
-    require_fitting_limits(stage, run)
-    if stage.scanned in ("output", "both") and not run.has_text:
+    if stage.scanned in ("output", "both") and not _planned_run(stage, plan).has_text:
         raise EvalcoreError("the file has scores and no answers, so there is no output to scan.")
-    if not stage.baseline:
-        return ReadyStage(stage, plan, baseline=None, injection_rules=rules)
-
-    baseline = current(store, _find_baseline(store, inputs, stage, plan), beside=run)
-    _require_comparable(stage, baseline, run)
-    if stage.cluster_by:
-        column_to_group_by(baseline.dataset, stage.cluster_by)
-    keys = {case.key for case in store.datasets.cases(baseline.dataset, outputs=False)}
-    if not any(case.key in keys for case in plan.cases()):
-        raise EvalcoreError("the baseline has none of this dataset's cases.")
-    return ReadyStage(stage, plan, baseline=baseline, injection_rules=rules)
 
 
 def _lower(first: float | None, second: float | None) -> float | None:
@@ -168,38 +250,3 @@ def _only_scans(inputs: InputResolver, stage: Stage) -> bool:
     )
     bars += (stage.min_mean, stage.max_mean)
     return not (dataset.columns.expected or dataset.scores) or all(bar is None for bar in bars)
-
-
-def _find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan) -> Run:
-    """The run that a stage's `baseline` names: in a report file, by its id, or as "pinned"."""
-    name = stage.baseline or ""
-    if path := inputs.file(name):
-        return _baseline_in_report(store, path, stage, plan)
-    if name == PINNED:
-        name = store.documents.settings().baselines.get(plan.dataset.name, "")
-        if not name:
-            raise EvalcoreError(f"no run is pinned as the baseline of {plan.dataset.name}.")
-    if not name.isdecimal():
-        raise EvalcoreError(f"the baseline “{name}” is neither a report file nor a run's id.")
-    return store.runs.get(name)
-
-
-def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:
-    """The report's only run, the run of its stage of the same name, or the run of a model."""
-    document = read_report(load(path))
-    runs = import_report(store, document)
-    if not stage.baseline_model:
-        if len(runs) == 1:
-            return runs[0]
-        if document.gate:
-            run_ids = {earlier.name: earlier.run_id for earlier in document.gate.stages}
-            for in_report, run in zip(document.runs, runs, strict=True):
-                if in_report.id == run_ids.get(stage.name):
-                    return run
-    models = [run.model for run in runs]
-    model = find_name(stage.baseline_model or plan.specs[0].model.label, models)
-    if model is None or models.count(model) > 1:
-        raise EvalcoreError(
-            f"{stage.baseline} holds {listing(models)}. Name one with baseline_model."
-        )
-    return runs[models.index(model)]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalcore.gates.judging import StageJudging
 from evalcore.providers.registry import provider_definition, takes_base_url
 from evalcore.records.calls import DEFAULT_CONCURRENCY
 from evalcore.records.errors import EvalcoreError
@@ -37,8 +38,36 @@ def stage_options(spec: RunSpec, *, portable: bool) -> dict[str, Any]:
     options |= spec.calls.model_dump(include=_CALL_OPTIONS, exclude_defaults=True)
     if spec.calls.concurrency_is_chosen or spec.calls.concurrency != DEFAULT_CONCURRENCY:
         options["concurrency"] = spec.calls.concurrency
+    return _without_blanks(options)
+
+
+def with_judging(
+    options: dict[str, Any], judging: StageJudging, *, portable: bool
+) -> dict[str, Any]:
+    """Add to a stage's options the judge that chooses between its answers and the baseline's."""
+    if judging.judge.source == "function":
+        raise EvalcoreError("This judge is a Python function. Write its gate in Python.")
+    options = options | _judge_options(judging.judge, portable=portable)
+    criteria = judging.asked.criteria
+    if isinstance(criteria, Rubric):
+        options["rubric"] = _rubric_option(criteria)
+    else:
+        options["criteria"] = criteria
+    return _without_blanks(options | {"judge_sample": judging.asked.sample})
+
+
+def without_rubric_judge(options: dict[str, Any]) -> dict[str, Any]:
+    """Take a rubric and its judge out of a stage's options, for a stage on preference."""
+    return {
+        name: value
+        for name, value in options.items()
+        if not name.startswith("judge") and name not in ("rubric", "case_rubrics")
+    }
+
+
+def _without_blanks(options: dict[str, Any]) -> dict[str, Any]:
     options = {name: value for name, value in options.items() if value is not None}
-    if judge and "price" in options:
+    if "judge" in options and "price" in options:
         options.setdefault("judge_price", None)  # The judge would otherwise take the model's price.
     return options
 

@@ -23,7 +23,7 @@ from evalcore.records.scoring import Fraction
 
 CONDITION_FIELDS = (
     "min_pass_rate min_mean_score max_p95_latency_ms max_cost_usd baseline baseline_model margin "
-    "metric cluster_by check_injection min_mean max_mean max_drop"
+    "metric rater cluster_by check_injection min_mean max_mean max_drop"
 ).split()
 """The fields of a stage that say what its run is held to."""
 
@@ -70,13 +70,17 @@ class Stage(RunOptions):
     baseline: str | None = None
     """A run's id, a JSON report, or "pinned"."""
     baseline_model: str | None = None
-    """Which run of a report that holds several."""
+    """Which run of a report that holds several: its model, or its id in the report."""
     margin: Fraction = 0.05
     """How much worse than the baseline it may be."""
     max_drop: NonNegativeFloat | None = None
     """The same for a file's own score, on that score's scale."""
     metric: str | None = None
     """What it is held to the baseline on. By default, that is what `compare` would choose."""
+    rater: str | None = Field(None, min_length=1)
+    """For preference, whose stored votes decide: "people", a reviewer or a judge."""
+    criteria: str | None = Field(None, min_length=1)
+    """For preference, what the stage's judge is to go by, in the user's own words."""
     cluster_by: str | None = None
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
@@ -126,6 +130,10 @@ class Stage(RunOptions):
             raise ValueError("max_drop needs a baseline, and takes the place of margin")
         if self.baseline is None and self.model_fields_set & about_baseline:
             raise ValueError("margin, metric, cluster_by and baseline_model need a baseline")
+        if self.baseline is None and (self.rater or self.criteria):
+            raise ValueError("rater and criteria need a baseline")
+        if self.rater and (self.judge or self.rubric or self.criteria):
+            raise ValueError("rater uses stored votes, so it takes no judge, rubric or criteria")
         if (self.label or self.connection) and not self.models:
             raise ValueError("label and connection need a model")
         if (self.judge_label or self.judge_connection or self.judge_settings) and not self.judge:

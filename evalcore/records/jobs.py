@@ -25,6 +25,8 @@ RUNS = "runs"
 """The kind of job that answers and grades the cases of runs."""
 PAIRWISE = "pairwise"
 """The kind of job in which a judge chooses between the answers of two runs."""
+TOURNAMENT = "tournament"
+"""The kind of job in which a judge does so for each two of several runs."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

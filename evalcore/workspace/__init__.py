@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.reports import Reports
     from evalcore.workspace.reviews import Reviews
     from evalcore.workspace.safety import Safety
+    from evalcore.workspace.tournaments import Tournaments
 
 
 def default_home() -> Path:
@@ -89,6 +90,13 @@ class Workspace:
         from evalcore.workspace.pairwise import PairwiseJudging
 
         return PairwiseJudging(self._store, self._inputs, self.analysis, self.jobs)
+
+    @cached_property
+    def tournaments(self) -> "Tournaments":
+        """Having one judge choose between each two of several runs."""
+        from evalcore.workspace.tournaments import Tournaments
+
+        return Tournaments(self._store, self._inputs)
 
     @cached_property
     def reports(self) -> "Reports":

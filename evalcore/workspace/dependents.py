@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from evalcore.gates.plan import PINNED
+from evalcore.gates.baselines import PINNED
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError

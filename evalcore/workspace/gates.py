@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from evalcore.gates import editing
+from evalcore.gates.estimate import stage_estimate
 from evalcore.gates.export import portable
 from evalcore.gates.job import GateJob, create_gate_job, outcome_of
+from evalcore.gates.judging import StageJudging
 from evalcore.gates.plan import GatePlan, plan_gate
 from evalcore.gates.reader import read_gate
 from evalcore.jobs.kind import JobContext
-from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.worker import execute
@@ -62,7 +63,7 @@ class Gates:
 
     def estimates(self, plan: GatePlan) -> dict[str, CostEstimate]:
         """The calls and the cost of each stage, by its name."""
-        return {ready.stage.name: estimate(ready.plan) for ready in plan.stages}
+        return {ready.stage.name: stage_estimate(ready) for ready in plan.stages}
 
     def run(self, plan: GatePlan, on_progress: OnProgress | None = None) -> GateOutcome:
         """Run to a decision, or until the budget, a provider or Ctrl-C stops the gate."""
@@ -127,13 +128,21 @@ class Gates:
         """The text of each gate that was saved, by title."""
         return {title: saved.text for title, saved in self._saved.all().items()}
 
-    def with_stage(self, text: str, name: str, run: Run, conditions: Mapping[str, object]) -> str:
+    def with_stage(
+        self,
+        text: str,
+        name: str,
+        run: Run,
+        conditions: Mapping[str, object],
+        judging: StageJudging | None = None,
+    ) -> str:
         """A gate's text with a stage added that repeats a run.
 
-        The text may be empty. The new gate then gets a title that no saved gate has.
+        The text may be empty. The new gate then gets a title that no saved gate has. A stage
+        on preference asks the judge in `judging`, if there is one.
         """
         title = editing.free_name(_FIRST_TITLE, set(self.saved()))
-        return editing.with_stage(text, name, run, conditions, title)
+        return editing.with_stage(text, name, run, conditions, title, judging)
 
     def portable(self, text: str) -> bytes:
         """A zip of the gate and the files that it needs in an empty workspace."""

@@ -9,11 +9,13 @@ from evalcore.jobs.kind import JobKind
 from evalcore.jobs.pairwise.job import PairwiseJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
+from evalcore.jobs.tournament import TournamentJob
 
 JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     RunsJob,
     GateJob,
     PairwiseJob,
+    TournamentJob,
     ScanJob,
     BenchmarkJob,
     GradingJob,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.records.jobs import PAIRWISE, RUNS, Job
+from evalcore.records.jobs import PAIRWISE, RUNS, TOURNAMENT, Job
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.jobs import run_progress_text
@@ -30,6 +30,7 @@ class _KindWords(NamedTuple):
 
 _KIND_WORDS = {
     PAIRWISE: _KindWords("pair", "The votes that the judge has given stay."),
+    TOURNAMENT: _KindWords("comparison", "The votes that the judge has given stay."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
     _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
@@ -83,7 +84,7 @@ def list_unfinished() -> None:
     unfinished = [
         job
         for job in workspace().jobs.unfinished()
-        if job.kind != RUNS and not job.live and not job.imported
+        if job.kind != RUNS and not job.live and not job.imported and not job.parent_id
     ]
     if not unfinished:
         return
@@ -127,6 +128,8 @@ def _link_to(job: Job, label: str) -> None:
         link("compare", label, **query)
     elif job.kind == RUNS:
         link("runs", label, run=",".join(job.run_ids))
+    elif job.kind == TOURNAMENT:
+        link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
     elif job.kind == _GATE:
         link("gates", label, outcome=job.spec["outcome_id"])
     elif job.kind == _SCAN:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evalcore.guard.caller import cache_key
 from evalcore.guard.charges import request_size, worst_case
@@ -92,8 +92,16 @@ class CallCounter:
         return fewest if fewest < wanted else None
 
 
-def estimate(plan: Plan) -> CostEstimate:
-    """The calls and cost of a plan, from at most 200 evenly spread cases and five of their repeats."""
+def estimate(
+    plan: Plan,
+    *,
+    other_models: Sequence[Model] = (),
+    count_others: Callable[[CallCounter], None] | None = None,
+) -> CostEstimate:
+    """The calls and cost of a plan, from at most 200 evenly spread cases and five of their repeats.
+
+    `count_others` adds the calls to `other_models` that will follow under the same budget.
+    """
     is_exhaustive = plan.dataset.size <= SAMPLED_CASES and all(
         spec.repeats <= _SAMPLED_REPEATS for spec in plan.specs
     )
@@ -101,8 +109,10 @@ def estimate(plan: Plan) -> CostEstimate:
         counter = CallCounter(plan.store, cache, plan.specs[0].calls, is_exhaustive=is_exhaustive)
         if plan.models:
             _SampledRequests(plan, counter).add_up()
+        if count_others:
+            count_others(counter)
     labels = [spec.model.label for spec in plan.specs]
-    return counter.estimate(plan.models, cases=plan.dataset.size, labels=labels)
+    return counter.estimate([*plan.models, *other_models], cases=plan.dataset.size, labels=labels)
 
 
 def evenly_spread(size: int, most: int) -> list[int]:

@@ -60,7 +60,7 @@ def baseline_text(
 ) -> str:
     """Say how far a run is from its baseline, and whether that rules out a drop."""
     cases = cases_text(values.used_cases, values.distinct_questions)
-    counting = "" if values.rater else _counting_clause(run, values.scale)
+    counting = _counting_clause(run, values.scale)
     write = Notation(values.scale)
     change = "rise" if write.lower_is_better else "drop"
     text = (
@@ -90,6 +90,13 @@ def baseline_notes(baseline: Run, *, compared: int, expected: int, enough: bool)
     if baseline.rescored_as:
         notes.append(rescored_note(baseline.id))
     return notes
+
+
+def reviews_text(finding: str, *, met: bool) -> str:
+    """Say whether the verdict that people's reviews correct still rules out a drop."""
+    return (
+        f"{finding} That {'still rules' if met else 'does not rule'} out a drop beyond the margin."
+    )
 
 
 def injection_text(scanned: str, detections: Mapping[str, str], unscanned: int) -> str:

@@ -68,6 +68,13 @@ def _verdict(board: Leaderboard) -> str:
             standing.model for standing in board.standings if standing.ranks[0] == 1
         )
         sentences = [f"No model is clearly the best {basis}: first place is open to {leaders}."]
+    refuted = [
+        f"{each.b} over {each.a}" if each.difference > 0 else f"{each.a} over {each.b}"
+        for each in board.head_to_head
+        if each.refuted
+    ]
+    if refuted:
+        sentences.append(f"People's reviews contradict the lead of {', and of '.join(refuted)}.")
     sentences += _left_out_sentences(board)
     if board.overlap_scorers:
         sentences.append(f"Note that {overlap_text(board.overlap_scorers)}.")

@@ -26,6 +26,8 @@ def describe_point(point: Point) -> Point:
         remarks.append(f"Votes on {count(point.pairs, 'pair')}.")
     if point.drop:
         remarks.append(f"Clearly {worse_than([point])} the baseline.")
+    if point.refuted:
+        remarks.append("People's reviews contradict this drop.")
     if point.unchecked:
         remarks.append("Not compared with the baseline.")
     if point.changes:
@@ -94,6 +96,8 @@ def trend_verdict(
         sentences = [f"No later run is comparable with {name}."]
     else:
         sentences = [f"Nothing to hold against {name} yet: no run here has newer answers."]
+    if refuted := [point.run_id for point in points if point.refuted]:
+        sentences.append(f"People's reviews contradict the graded drop of {_runs_text(refuted)}.")
     sentences += untested
     incomplete = [point.run_id for point in points if left_out_text(point.counts)]
     if checked and incomplete:

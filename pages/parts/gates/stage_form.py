@@ -6,14 +6,18 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from evalcore.analysis.metrics import default_metric, has_scores, scale_of
+from evalcore.analysis.contenders import can_be_voted_on
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, has_scores, scale_of
+from evalcore.analysis.rater_values import win_rate
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
+from evalcore.records.text import percent
 from pages.common import address, drafts, pickers
 from pages.common.draft_text import DraftText
 from pages.common.navigation import link
 from pages.common.shell import done, explained, workspace
 from pages.parts.compare import options
+from pages.parts.gates import preference_fields
 
 _DRAFT = "stage form"
 _USUAL_MARGIN = 0.05
@@ -21,10 +25,14 @@ _USUAL_MARGIN = 0.05
 
 def show_stage_form(gate: DraftText) -> None:
     """Draw the form, whose button adds a stage to the gate's text."""
-    runs = {run.id: run for run in workspace().runs.all() if not run.live and has_scores(run)}
+    runs = {
+        run.id: run
+        for run in workspace().runs.all()
+        if not run.live and (has_scores(run) or can_be_voted_on(run))
+    }
     if not runs:
         st.info(
-            "A stage repeats a scored run, so make one first. You can also paste a gate file below.",
+            "A stage repeats a run, so make one first. You can also paste a gate file below.",
             icon=":material/lightbulb:",
         )
         link("run", "Start a run")
@@ -36,6 +44,7 @@ def show_stage_form(gate: DraftText) -> None:
 def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
     left, right = st.columns([2, 1])
     run_ids = list(runs)
+    _propose_last_compared(runs)
     with left:
         run_id = address.choice(
             "Repeat this run's dataset, model and scoring",
@@ -43,27 +52,63 @@ def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
             run_ids,
             default=run_ids[0],
             show=lambda run_id: pickers.run_label(runs[run_id]),
-            clears=["baseline", "metric", "cluster_by"],
+            clears=["baseline", "metric", "cluster_by", "rater"],
         )
     run = runs[run_id]
     with right:
         name = _kept(st.text_input, "Stage name", run.dataset.name, of_run=run.id)
-    with st.container(horizontal=True):
-        conditions = _choose_bounds(run)
+    bounds_place = st.container(horizontal=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        conditions |= _choose_baseline(run, runs)
+        conditions = _choose_baseline(run, runs)
         if _kept(st.checkbox, "No prompt injection", default=False):
             conditions["check_injection"] = True
+    is_preference = conditions.get("metric") == PREFERENCE_METRIC
+    with bounds_place:
+        # On preference, the stage's judge grades nothing, so only other scorers give scores.
+        has_rules = not run.spec.scoring.replace(judge=None, rubric=None).is_empty
+        if has_rules or (has_scores(run) and not is_preference):
+            conditions = _choose_score_bounds(run) | conditions
+        conditions |= _choose_speed_and_cost()
+    voters = None
+    is_complete = has_scores(run) or is_preference
+    if is_preference:
+        with explained():
+            voters = preference_fields.choose(runs[conditions["baseline"]], run)
+        is_complete = voters is not None
+        conditions |= voters.keys if voters else {}
+        _explain_margin(conditions["margin"], is_complete=is_complete)
+    elif not is_complete:
+        st.caption("This run has no scores, so choose the run that it must not be worse than.")
     # Without a key, the button would lose its next click when it changes its colour.
     kind: Literal["primary", "secondary"] = "secondary" if gate.text else "primary"
-    if st.button("Add the stage", key="add stage", icon=":material/add:", type=kind):
+    if st.button(
+        "Add the stage", key="add stage", icon=":material/add:", type=kind, disabled=not is_complete
+    ):
         with explained():
-            text = workspace().gates.with_stage(gate.text, name, run, conditions)
+            judging = voters.judging if voters else None
+            text = workspace().gates.with_stage(gate.text, name, run, conditions, judging)
             message = (
                 "The gate has this stage already." if text == gate.text else "Added the stage."
             )
             gate.set(text)
             done(message)
+
+
+def _propose_last_compared(runs: Mapping[str, Run]) -> None:
+    """On arrival without a run, start from the two that Compare showed last."""
+    if address.was_drawn("run") or "run" in st.query_params:
+        return
+    a, b = st.session_state.get("last compared", ("", ""))
+    if a in runs and b in runs and runs[a].dataset.name == runs[b].dataset.name:
+        address.pin(run=b, baseline=a)
+
+
+def _explain_margin(margin: float | None, *, is_complete: bool) -> None:
+    least = win_rate(-(_USUAL_MARGIN if margin is None else margin))
+    text = (
+        f"The stage passes if its win rate against the baseline is clearly above {percent(least)}."
+    )
+    st.caption(text if is_complete else f"{text} Choose whose votes decide that.")
 
 
 def _kept(
@@ -80,8 +125,8 @@ def _kept(
     return value
 
 
-def _choose_bounds(run: Run) -> dict[str, Any]:
-    """Draw the bounds on a stage's figures. The least pass rate starts 5 points below the run's."""
+def _choose_score_bounds(run: Run) -> dict[str, Any]:
+    """Draw the bounds on a stage's scores. The least pass rate starts 5 points below the run's."""
     number = partial(st.number_input, value=None, placeholder="Any")
     percentage = partial(number, min_value=0, max_value=100)
     suggested = max(0, int(100 * (run.totals.passes.mean or 0)) - 5)
@@ -94,14 +139,14 @@ def _choose_bounds(run: Run) -> dict[str, Any]:
     else:
         mean_score = _kept(percentage, "Least mean score (%)", default=None)
         mean = {"min_mean_score": _as_fraction(mean_score)}
+    return {"min_pass_rate": _as_fraction(pass_rate), **mean}
+
+
+def _choose_speed_and_cost() -> dict[str, Any]:
+    number = partial(st.number_input, value=None, placeholder="Any")
     latency = _kept(number, "Most P95 latency (ms)", default=None, min_value=0)
     cost = _kept(number, "Most cost (dollars)", default=None, min_value=0.0)
-    return {
-        "min_pass_rate": _as_fraction(pass_rate),
-        **mean,
-        "max_p95_latency_ms": latency,
-        "max_cost_usd": cost,
-    }
+    return {"max_p95_latency_ms": latency, "max_cost_usd": cost}
 
 
 def _rating_scale(scale: Scale | None) -> Scale | None:
@@ -138,6 +183,7 @@ def _choose_baseline(run: Run, runs: Mapping[str, Run]) -> dict[str, Any]:
         default=None,
         show=lambda run_id: pickers.run_label(runs[run_id]),
         placeholder="No baseline",
+        clears=["rater"],
     )
     margin_place = st.container(width=200)
     if not baseline:
@@ -155,7 +201,8 @@ def _choose_baseline(run: Run, runs: Mapping[str, Run]) -> dict[str, Any]:
             conditions["max_drop"] = _in_units("By more than", _USUAL_MARGIN * span, 0, span, run)
         else:
             conditions["margin"] = _as_fraction(_choose_margin(disabled=False))
-    return conditions | {"metric": None if metric == default else metric, "cluster_by": cluster_by}
+    is_implied = metric == default and metric != PREFERENCE_METRIC
+    return conditions | {"metric": None if is_implied else metric, "cluster_by": cluster_by}
 
 
 def _choose_margin(*, disabled: bool) -> int | None:

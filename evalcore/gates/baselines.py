@@ -1,0 +1,55 @@
+"""Finding the run that a stage is held against."""
+
+from pathlib import Path
+
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.plan import Plan
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.files import load
+from evalcore.records.gates import Stage
+from evalcore.records.runs import Run
+from evalcore.records.text import find_name, listing
+from evalcore.reports.importer import import_report, read_report
+from evalcore.store import Store
+
+PINNED = "pinned"
+MIN_BASELINE_COVERAGE = 0.9
+"""The share of a stage's cases that a baseline must have a score for, or for preference an answer."""
+
+
+def find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan) -> Run:
+    """The run that a stage's `baseline` names: in a report file, by its id, or as "pinned"."""
+    name = stage.baseline or ""
+    if path := inputs.file(name):
+        return _baseline_in_report(store, path, stage, plan)
+    if name == PINNED:
+        name = store.documents.settings().baselines.get(plan.dataset.name, "")
+        if not name:
+            raise EvalcoreError(f"no run is pinned as the baseline of {plan.dataset.name}.")
+    if not name.isdecimal():
+        raise EvalcoreError(f"the baseline “{name}” is neither a report file nor a run's id.")
+    return store.runs.get(name)
+
+
+def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:
+    """The report's only run, the run of its stage of the same name, or the run of a model."""
+    document = read_report(load(path))
+    runs = import_report(store, document)
+    if not stage.baseline_model:
+        if len(runs) == 1:
+            return runs[0]
+        if document.gate:
+            run_ids = {earlier.name: earlier.run_id for earlier in document.gate.stages}
+            for in_report, run in zip(document.runs, runs, strict=True):
+                if in_report.id == run_ids.get(stage.name):
+                    return run
+    models = [run.model for run in runs]
+    model = find_name(stage.baseline_model or plan.specs[0].model.label, models)
+    ids_in_report = [run.id for run in document.runs]
+    if model is None and stage.baseline_model in ids_in_report:
+        return runs[ids_in_report.index(stage.baseline_model)]
+    if model is None or models.count(model) > 1:
+        raise EvalcoreError(
+            f"{stage.baseline} holds {listing(models)}. Name one with baseline_model."
+        )
+    return runs[models.index(model)]
