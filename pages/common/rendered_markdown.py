@@ -23,6 +23,8 @@ _MAX_QUOTE_MARKS_TIMES_LINES = 200_000
 _MARKS_AT_START_OF_LINE = re.compile(r"^[-+*>.)\d \t]+", re.MULTILINE)
 # A backslash before one of these only stops Markdown. Before any other, it may be LaTeX or a path.
 _ESCAPED_ONLY_FOR_MARKDOWN = "*_`"
+_START_OF_A_TERM = re.compile(r"[A-Za-z0-9(]")
+_END_OF_A_TERM = re.compile(r"[A-Za-z0-9)\]}/]")
 
 
 @lru_cache(maxsize=64)
@@ -95,6 +97,8 @@ def _keep_what_was_written(state: StateCore) -> None:
             token.hidden = False  # Paragraphs keep their line breaks, so lists need them too.
         elif token.type == "list_item_open" and token.info:
             token.attrSet("value", token.info)  # A browser would number the items afresh.
+        elif token.type == "list_item_open" and token.markup == "+":
+            token.attrSet("style", "list-style-type:'+ '")  # It may be a line of a diff.
         elif token.children:
             _keep_backslashes(token.children)
             _keep_literal_marks(token.children)
@@ -109,20 +113,21 @@ def _keep_backslashes(tokens: Sequence[Token]) -> None:
 
 
 def _keep_literal_marks(tokens: Sequence[Token]) -> None:
-    """Undo the emphasis in such texts as `2*3*4` and `__init__`."""
-    is_literal: list[bool] = []
-    last_character = ""
-    for token in tokens:
+    """Undo the emphasis in such texts as `2*3*4`, `*p = a*b` and `__init__`."""
+    openings = []
+    for index, token in enumerate(tokens):
         if token.type in ("em_open", "strong_open"):
-            follows_a_term = last_character.isascii() and last_character.isalnum()
-            follows_a_bracket = last_character in (")", "]", "}")
-            is_literal.append("_" in token.markup or follows_a_term or follows_a_bracket)
-            if is_literal[-1]:
+            openings.append(index)
+        elif token.type in ("em_close", "strong_close"):
+            start = openings.pop()
+            before = tokens[start - 1].content[-1:] if start else ""
+            after = tokens[index + 1].content[:1] if index + 1 < len(tokens) else ""
+            is_product = _END_OF_A_TERM.match(before) or (
+                token.type == "em_close" and _START_OF_A_TERM.match(after)
+            )
+            if "_" in token.markup or is_product:
+                _make_text(tokens[start], token.markup)
                 _make_text(token, token.markup)
-        elif token.type in ("em_close", "strong_close") and is_literal.pop():
-            _make_text(token, token.markup)
-        if token.content:
-            last_character = token.content[-1]
 
 
 def _make_text(token: Token, text: str) -> None:

@@ -30,6 +30,8 @@ def test_structure_is_rendered():
         ":red[hot] :material/home: costs $5 or $6 &amp; more",
         "2*3*4 and (a)**2 + (b)**2 in __init__",
         r"\(x\) and \[ \{1\} \] in C:\temp\.git",
+        "*p = a*b",
+        "src/*.py and lib/*.py",
         "def f():\n    return 1",
     ],
 )

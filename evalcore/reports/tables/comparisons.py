@@ -123,10 +123,11 @@ def costs_table(comparison: Comparison) -> TextTable:
 
 def _without_columns(table: TextTable, names: set[str]) -> TextTable:
     """Leave out the named columns, and those in which nothing is known."""
+    unknown = (UNKNOWN, dollars(None))
     kept = [
         index
         for index, name in enumerate(table.header)
-        if name not in names and any(row[index] != UNKNOWN for row in table.rows)
+        if name not in names and any(row[index] not in unknown for row in table.rows)
     ]
     rows = [[row[index] for index in kept] for row in table.rows]
     return TextTable(table.title, [table.header[index] for index in kept], rows)
@@ -139,7 +140,7 @@ def pairwise_table(pairwise: Pairwise) -> TextTable:
         "B wins": number(pairwise.wins_b),
         "Ties": number(pairwise.ties),
         "Flips": f"{pairwise.flips:,} ({percent(pairwise.flip_rate)})",
-        "Unscored": number(pairwise.unscored),
+        "No choice": number(pairwise.unscored),
         "B's win rate": percent(pairwise.win_rate_b),
         "95% interval": percent_range(pairwise.ci),
         "At equal length": percent(pairwise.length_adjusted_win_rate_b),

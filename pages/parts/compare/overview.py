@@ -196,16 +196,18 @@ def _vote_counts(result: Comparison, votes: RaterResult) -> None:
     }
     winners: dict[CaseFilter, str] = {"improvements": result.b.model, "regressions": result.a.model}
     kinds = [kind for kind in case_filters(result) if kind in counts]
-    for kind in kinds:
-        label = filter_label(kind, result)
-        label = f"{label}: {winners[kind]}" if kind in winners else label.lower()
-        st.button(
-            f"**{counts[kind]:,}** {markdown_text(label)}",
-            on_click=show_cases,
-            args=(kind,),
-            width="stretch",
-            wrap=True,
-        )
+    for start in range(0, len(kinds), 2):
+        row = kinds[start : start + 2]
+        for column, kind in zip(st.columns(len(row), gap="xsmall"), row, strict=True):
+            label = filter_label(kind, result)
+            label = f"{label}: {winners[kind]}" if kind in winners else label.lower()
+            column.button(
+                f"**{counts[kind]:,}**  \n{markdown_text(label)}",
+                on_click=show_cases,
+                args=(kind,),
+                width="stretch",
+                wrap=True,
+            )
     flips = "Flipped pairs are among the ties. " if "flipped" in kinds else ""
     show.note(f"{flips}Click a count for its cases.")
 
