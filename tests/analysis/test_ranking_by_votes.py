@@ -9,7 +9,8 @@ from evalcore import EvalcoreError
 from evalcore.analysis.leader import certain_leader
 from evalcore.analysis.preference import preference_values
 from evalcore.records.errors import NoVotesError
-from tests.support.qualities import cast, links, stored_runs
+from evalcore.records.options import ProviderOptions
+from tests.support.qualities import cast, fair_judge, links, stored_runs
 
 
 @pytest.fixture
@@ -95,3 +96,31 @@ def test_the_page_offers_review_and_then_links_each_win_rate(app, workspace, run
     assert "(compare?a=1&b=3&metric=preference&rater=people)" in app.text
     app.choose("Votes by", "Ann")
     assert "The choices of the reviewer Ann rank good first" in app.text
+
+
+def test_one_budget_covers_every_two_runs_and_nothing_is_paid_twice(workspace, server):
+    server.answer = fair_judge
+    runs = stored_runs(workspace, 10, x=lambda n: 1, y=lambda n: 2, z=lambda n: 3)
+    options = ProviderOptions(base_url=server.url, price="1,1", judge_max_tokens=20, concurrency=1)
+    workspace.pairwise.judge_pairs(runs[0], runs[1], "compatible:j", options)
+    plan = workspace.tournaments.plan(runs, "compatible:j", options.replace(budget_tokens=150))
+    assert workspace.pairwise.estimate(*plan.matchups).calls == 40
+    (job,) = workspace.jobs.execute(workspace.tournaments.create(plan))
+    assert (job.status, job.done, job.total) == ("stopped", 2, 3)
+    assert 40 < len(server.seen) <= 50
+    (job,) = workspace.jobs.execute(workspace.jobs.reopen(job.id, budget_tokens=1000))
+    assert (job.status, len(server.seen)) == ("completed", 60)
+    assert not workspace.jobs.unfinished()
+    assert [each.model for each in workspace.analysis.leaderboard(runs).standings] == list("zyx")
+
+
+def test_the_page_has_one_judge_vote_on_every_missing_pair(app, workspace, server):
+    server.answer = fair_judge
+    stored_runs(workspace, 12, x=lambda n: 1, y=lambda n: 2, z=lambda n: 3)
+    workspace.configure(judge="compatible:j")
+    app.open("leaderboard", run="1,2,3", metric="preference", ask="judge")
+    app.fill("Address of the compatible server", server.url)
+    assert "72 calls" in app.text
+    app.click("Ask the judge")
+    app.wait_for("The choices of the judge compatible:j rank z first of 3 models")
+    assert len(server.seen) == 72

@@ -19,13 +19,15 @@ from evalcore.reports import tables
 from evalcore.reports.sentences.leaderboards import absence_notes, verdict_with_absences
 from pages.common import address, show
 from pages.common.navigation import link
-from pages.parts.leaderboard import figures
+from pages.parts.leaderboard import figures, getting_votes
 
 _NO_VOTES = "Nobody has chosen between the answers of these runs yet."
 
 
 def show_board(chosen: list[Run], absent: Sequence[Absence], rater_place: DeltaGenerator) -> None:
     """Show which model the votes rank first. The choice of a rater is drawn in `rater_place`."""
+    if getting_votes.show_judge_at_work(chosen):
+        return
     try:
         board = figures.ranked(chosen, PREFERENCE_METRIC)
         with rater_place:
@@ -34,12 +36,12 @@ def show_board(chosen: list[Run], absent: Sequence[Absence], rater_place: DeltaG
             board = figures.ranked(chosen, PREFERENCE_METRIC, rater)
     except EvalcoreError as error:
         show.verdict(_NO_VOTES if isinstance(error, NoVotesError) else str(error))
-        _offer_votes(chosen, is_needed=True)
+        getting_votes.offer(chosen, is_needed=True)
         return
     runs = {run.id: run for run in chosen}
     show.verdict(verdict_with_absences(board, absent))
     show.warn(absence_notes(absent))
-    _offer_votes(chosen, is_needed=bool(board.unranked))
+    getting_votes.offer(chosen, is_needed=bool(board.unranked))
     figures.show_standings(board, runs)
     st.caption(
         "Ratings average 1000. A model that is 100 points ahead of another is preferred to it "
@@ -92,10 +94,3 @@ def _show_win_rates(board: Leaderboard, chosen: Sequence[Run], query: Mapping[st
         "Each cell has the win rate, with a tie as half, and the number of pairs. ✓ marks a clear "
         "preference, allowing for the number of models. Click a cell for its comparison."
     )
-
-
-def _offer_votes(chosen: list[Run], *, is_needed: bool) -> None:
-    """Offer people's review and a judge, unless some run has no answers to read."""
-    if not all(run.has_text for run in chosen):
-        return
-    link("review", "Review them myself", runs=",".join(run.id for run in chosen))
