@@ -193,11 +193,12 @@ class ReviewCheck(Record):
         outcome: "confirmed" if they name the grading's winner, and "overstated" if they do so with
             a clearly smaller lead. "contradicted" if they name a winner that it does not, or show
             that it favours a winner whom they do not name. Otherwise "open".
-        basis: Whether the reviews are marks of pass or fail, or choices between two answers.
+        basis: Whether the reviews are marks of pass or fail, choices between two answers, or a
+            file's grades on a longer scale.
         cases: The number of reviewed cases.
         winner: The winner of the corrected verdict, if it has one.
-        difference: The corrected gap, B − A: in pass rate for marks, and in the share of wins for
-            choices.
+        difference: The corrected gap, B − A: in pass rate for marks, in the share of wins for
+            choices, and as a share of their scale for grades.
         ci: Its 95% interval, which is valid however often the reviewers looked.
         grading_winner: The winner by the automatic grading alone.
         preference: For choices, people's result as a comparison on preference gives it.
@@ -205,7 +206,7 @@ class ReviewCheck(Record):
     """
 
     outcome: ReviewOutcome
-    basis: Literal["marks", "choices"]
+    basis: Literal["marks", "choices", "grades"]
     cases: int
     winner: Literal["a", "b"] | None
     difference: float

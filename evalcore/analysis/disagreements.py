@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from evalcore.analysis.pair_votes import PairVotes
-from evalcore.analysis.raters import LabelNumbers
-from evalcore.analysis.review_panel import MARK_LABELS, Panel, label_of
+from evalcore.analysis.raters import MARK_LABELS, LabelNumbers
+from evalcore.analysis.review_panel import Panel, label_of
 from evalcore.analysis.trust_records import Disagreement
 from evalcore.records.votes import Vote
 

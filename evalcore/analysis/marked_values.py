@@ -49,7 +49,7 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
         counted=counted,
         binary=True,
         questions=passes.questions,
-        could_stop_early=len(places) < len(votes.pairs) or _any_marked_here(votes),
+        could_stop_early=len(places) < len(votes.pairs) or _any_sequential(votes),
     )
     graded = votes.index_by_place[is_graded[votes.index_by_place]]
     # A run that stopped once it was certain overstates its lead, so its grading is no help.
@@ -58,9 +58,9 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
     return replace(values, assistance=Assistance("", graded, passes.gaps[graded]))
 
 
-def _any_marked_here(votes: PairVotes) -> bool:
+def _any_sequential(votes: PairVotes) -> bool:
     return any(
-        not vote.source
+        vote.is_sequential
         for by_rater in votes.sampled.marks
         for votes_by_place in by_rater.values()
         for vote in votes_by_place.values()

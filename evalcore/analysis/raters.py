@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 from pydantic import Field
 
 from evalcore.analysis.comparison_records import Preferences
+from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.rater_values import preferences, win_rate
 from evalcore.datasets.choices import is_summary_column
@@ -17,6 +19,8 @@ from evalcore.stats.agreement import cohen_kappa
 from evalcore.stats.intervals import Floats, Ints
 
 PAIR_LABELS = ("A", "tie", "B")
+MARK_LABELS = ("fail", "pass")
+_MOST_PEOPLE_SHOWN_APART = 20
 LabelNumbers = dict[int, int]
 """One rater's label for each item, as its position in a tuple of labels such as `PAIR_LABELS`."""
 
@@ -88,6 +92,8 @@ class VoteFigures(Record):
         notes: Sentences on what could not be worked out.
         unrated: The raters whose votes give no ratings, because some models never meet in them.
             The JSON has this only as `notes`.
+        pooled_raters: The number of people, if they are so many that they are shown as one rater.
+            The JSON has this too only as `notes`.
     """
 
     pairs: tuple[PairFigures, ...]
@@ -95,6 +101,7 @@ class VoteFigures(Record):
     leaderboard: tuple[ModelRating, ...]
     notes: tuple[str, ...] = ()
     unrated: tuple[str, ...] = Field(default=(), exclude=True)
+    pooled_raters: int = Field(default=0, exclude=True)
 
 
 def label_numbers(votes: Mapping[int, Vote]) -> LabelNumbers:
@@ -213,32 +220,42 @@ def _case_numbers(votes: Sequence[Vote]) -> Ints:
 
 def vote_figures(votes: Sequence[Vote]) -> VoteFigures:
     """Work out the figures of votes that came from one file."""
-    votes_by_rater: dict[str, dict[int, Vote]] = defaultdict(dict)
+    people = {vote.rater for vote in votes if not vote.by_judge}
+    is_crowd = len(people) > _MOST_PEOPLE_SHOWN_APART
+    votes_by_rater: dict[str, list[Vote]] = defaultdict(list)
+    marks: dict[str, LabelNumbers] = defaultdict(dict)
     # Two models keep the sides on which they first appear in the file, for every rater.
     first_sides: dict[frozenset[str], tuple[str, str]] = {}
     for vote in votes:
-        votes_by_rater[vote.rater][vote.row] = vote
+        rater = ALL_PEOPLE.name if is_crowd and not vote.by_judge else vote.rater
+        if vote.choice in MARK_LABELS:
+            marks[rater].setdefault(vote.row, MARK_LABELS.index(vote.choice))
+        if not vote.model_b:
+            continue
+        votes_by_rater[rater].append(vote)
         sides = (vote.model_a, vote.model_b)
         first_sides.setdefault(frozenset(sides), sides)
 
     pairs = []
-    for rater, votes_by_row in votes_by_rater.items():
+    for rater, own_votes in votes_by_rater.items():
         by_matchup = defaultdict(list)
-        for vote in votes_by_row.values():
+        for vote in own_votes:
             if vote.model_a != vote.model_b:
                 by_matchup[first_sides[frozenset((vote.model_a, vote.model_b))]].append(vote)
         for (a, b), matchup_votes in by_matchup.items():
             pairs.append(_pair_figures(rater, a, b, matchup_votes))
 
-    labels = {rater: label_numbers(by_row) for rater, by_row in votes_by_rater.items()}
-    ratings, unrated = ratings_by_rater(
-        {rater: list(by_row.values()) for rater, by_row in votes_by_rater.items()}
-    )
+    labels = {
+        rater: label_numbers({vote.row: vote for vote in reversed(own_votes)})
+        for rater, own_votes in votes_by_rater.items()
+    }
+    ratings, unrated = ratings_by_rater(votes_by_rater)
     return VoteFigures(
         pairs=tuple(pairs),
-        agreement=tuple(agreements_among(labels, PAIR_LABELS)),
+        agreement=(*agreements_among(labels, PAIR_LABELS), *agreements_among(marks, MARK_LABELS)),
         leaderboard=ratings,
         unrated=unrated,
+        pooled_raters=len(people) if is_crowd else 0,
     )
 
 
@@ -251,6 +268,7 @@ def _pair_figures(rater: str, a: str, b: str, votes: list[Vote]) -> PairFigures:
         binary=True,
         questions=_case_numbers(readable),
     )
+    values = replace(values, could_stop_early=any(vote.could_stop_early for vote in votes))
     return PairFigures(
         **preferences(values).model_dump(),
         rater=rater,

@@ -11,6 +11,7 @@ import numpy as np
 
 from evalcore.analysis.comparison_records import ReviewCheck, ReviewOutcome
 from evalcore.analysis.corrected_estimates import MIN_REVIEWS
+from evalcore.analysis.graded_values import graded_values
 from evalcore.analysis.marked_values import marked_values
 from evalcore.analysis.metrics import OVERALL_METRICS, PASS_RATE, default_metric, resolve_metric
 from evalcore.analysis.pair_votes import PairVotes
@@ -31,7 +32,8 @@ EXPECTED_SHARE_OF_LEAD = 0.75
 def review_check(votes: PairVotes, grading: PairedValues) -> ReviewCheck | None:
     """Return what people's reviews say of the verdict on `grading`, if there are enough of them.
 
-    Marks measure what the grading does, so choices are heard only where marks settle nothing.
+    The kind of review that comes nearest to the metric is heard first: marks for a pass rate, and
+    grades or choices for a score. The next is heard only if that leaves the question open.
     """
     if grading.rater or not (votes.people or any(votes.marks)):
         return None
@@ -39,13 +41,16 @@ def review_check(votes: PairVotes, grading: PairedValues) -> ReviewCheck | None:
         return None
     if votes.pairing.is_one_run or not _judges_whole_answers(votes.pairing, grading.name):
         return None
-    by_marks = _check_by_marks(votes, grading)
-    if by_marks and by_marks.outcome != "open":
-        return by_marks
-    by_choices = _check_by_choices(votes, grading)
-    if by_choices and by_choices.outcome != "open":
-        return by_choices
-    return by_marks or by_choices
+    ways = [_check_by_grades, _check_by_choices, _check_by_marks]
+    if grading.name == PASS_RATE:
+        ways = [_check_by_marks, _check_by_choices]
+    first_open = None
+    for way in ways:
+        check = way(votes, grading)
+        if check and check.outcome != "open":
+            return check
+        first_open = first_open or check
+    return first_open
 
 
 def _judges_whole_answers(pairing: Pairing, metric: str) -> bool:
@@ -87,6 +92,16 @@ def _check_by_choices(votes: PairVotes, grading: PairedValues) -> ReviewCheck | 
     return check.replace(basis="choices", preference=rater_result(votes, people))
 
 
+def _check_by_grades(votes: PairVotes, grading: PairedValues) -> ReviewCheck | None:
+    people = graded_values(votes)
+    if people is None or people.used_cases < MIN_REVIEWS:
+        return None
+    people = replace(people, clusters=grading.clusters)
+    first_answers = score_values(votes.pairing, grading.name, first_repeat=True)
+    outcome = outcome_of_choices(people, grading, first_answers.gaps, votes.index_by_place)
+    return _record(outcome, people, grading).replace(basis="grades")
+
+
 def outcome_of_marks(
     people: PairedValues, grading: PairedValues, pass_gaps: Floats, order: Ints
 ) -> ReviewOutcome:
@@ -118,12 +133,12 @@ def outcome_of_marks(
 def outcome_of_choices(
     people: PairedValues, grading: PairedValues, score_gaps: Floats, order: Ints
 ) -> ReviewOutcome:
-    """Hold a verdict against people's choices, which should mostly go to the higher score."""
+    """Hold a verdict against people's choices or grades, which should favour the higher score."""
     claimed, found = _sign(grading), _sign(people)
     if found:
         return "confirmed" if found == claimed else "contradicted"
     expected = EXPECTED_SHARE_OF_LEAD * np.sign(score_gaps)
-    shortfalls = claimed * (expected - people.gaps) / (1 + EXPECTED_SHARE_OF_LEAD)
+    shortfalls = claimed * (expected - np.sign(people.gaps)) / (1 + EXPECTED_SHARE_OF_LEAD)
     if claimed and _has_positive_mean(shortfalls, people, order):
         return "contradicted"
     return "open"

@@ -17,6 +17,7 @@ from evalcore.analysis.file_votes import deciding_votes
 from evalcore.analysis.marked_values import MARK_VALUES
 from evalcore.analysis.pair_votes import ALL_PEOPLE, VotesByRater
 from evalcore.analysis.raters import (
+    MARK_LABELS,
     PAIR_LABELS,
     Agreement,
     LabelNumbers,
@@ -30,7 +31,6 @@ from evalcore.records.votes import PREFERENCE, Vote
 from evalcore.stats.agreement import has_constant_rater
 from evalcore.stats.intervals import Ints
 
-MARK_LABELS = ("fail", "pass")
 ENOUGH_REVIEWS = 2 * MIN_REVIEWS
 _FEW_EXCEPTIONS = 5
 _SUBSTANTIAL_SHARE = 1 / 3

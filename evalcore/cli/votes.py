@@ -28,6 +28,12 @@ def votes(
         list[str] | None,
         typer.Option("--judge-column", metavar="COLUMN", help="A judge's votes. Repeatable."),
     ] = None,
+    rater: Annotated[
+        str | None,
+        typer.Option(
+            "--rater-column", metavar="COLUMN", help="The rater of each row, if a row is one vote."
+        ),
+    ] = None,
     input: options.Input = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -42,6 +48,7 @@ def votes(
     """Bring in votes made elsewhere (A, B, tie or 1, 2, 0): win rates, agreement and ratings.
 
     --model-a and --model-b are columns of model names; --output-a and --output-b, of outputs.
+    Columns with the usual names, and Evalcore's own export of votes, need no option.
     """
     columns = options.parse(context, VoteColumns)
     from evalcore.reports import tables

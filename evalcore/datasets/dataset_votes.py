@@ -14,12 +14,11 @@ from evalcore.datasets.choices import (
     read_choice,
 )
 from evalcore.datasets.scores.cells import cell_value
+from evalcore.datasets.vote_columns import names_a_judge, names_raters
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.text import clip, digest, find_name, fold, quoted
+from evalcore.records.text import clip, digest, find_name, quoted
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote
-
-_RATER_COLUMNS = ("judge", "judgemodel", "annotator", "rater", "evaluator")
 
 
 def has_choices(dataset: Dataset) -> bool:
@@ -99,9 +98,9 @@ def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
     columns = dataset.columns.having("choice")
     for column in columns:
         rater = dataset.columns.name_of(column)
-        if len(columns) == 1:
-            rater = _judge_of_row(case, rater) or rater
         by_judge = is_judge_column(rater)
+        if len(columns) == 1 and (judge := _judge_of_row(case, rater)):
+            rater, by_judge = judge, True
         choice = choice_between(dataset, case, column, (subject.model_a, subject.model_b))
         if choice is None and by_judge:
             choice = "unreadable"  # A judge was asked about every pair, and gave no verdict here.
@@ -113,8 +112,10 @@ def _judge_of_row(case: Case, column: str) -> str:
     """The judge model that a row names as the rater of its one choice, as MT-Bench's rows do."""
     if is_person_column(column):
         return ""
-    named = (cell for name, cell in case.metadata.items() if fold(name) in _RATER_COLUMNS)
-    return next((clip(cell) for cell in named if is_judge_column(cell)), "")
+    for name, cell in case.metadata.items():
+        if names_raters(name) and names_a_judge(name, cell):
+            return clip(cell.strip())
+    return ""
 
 
 def choice_between(

@@ -1,19 +1,19 @@
-"""Reading votes that were made elsewhere from a table, and writing our own as CSV."""
+"""Reading votes that were made elsewhere from a table."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evalcore.datasets import header_names
-from evalcore.datasets.choices import read_choice
+from evalcore.datasets.choices import is_person_column, read_choice
 from evalcore.datasets.dataset_votes import answer_key
 from evalcore.datasets.table import Table
-from evalcore.datasets.writing.safe_csv import csv_bytes
+from evalcore.datasets.vote_columns import names_a_judge
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.text import digest, fold, listing
 from evalcore.records.votes import Vote, VoteColumns
 
-_USUAL_VOTE_COLUMNS = ("human", "vote", "winner", "preference", "label", "choice")
 _MAX_MODEL_NAME_CHARS = 200
 
 
@@ -36,10 +36,12 @@ def read_votes(table: Table, columns: VoteColumns, source: str | None = None) ->
     case_ids = _case_ids(table)
 
     votes = []
-    for rater in dict.fromkeys(people + judges):
-        for row, cell in enumerate(table.values(rater)):
+    for column in dict.fromkeys(people + judges):
+        raters = _raters(table, column, columns.rater, by_judge=column in judges)
+        for row, cell in enumerate(table.values(column)):
             if not cell.strip():
                 continue
+            rater, by_judge = raters[row]
             choice = read_choice(cell, [models_a[row]], [models_b[row]])
             votes.append(
                 Vote(
@@ -51,7 +53,7 @@ def read_votes(table: Table, columns: VoteColumns, source: str | None = None) ->
                     model_a=spellings[models_a[row].casefold()],
                     model_b=spellings[models_b[row].casefold()],
                     case_id=case_ids[row],
-                    by_judge=rater in judges,
+                    by_judge=by_judge,
                     source=source or table.name,
                     row=row,
                 )
@@ -72,16 +74,39 @@ def _require_both_sides(table: Table, columns: VoteColumns) -> None:
 
 
 def _rater_columns(table: Table, columns: VoteColumns) -> tuple[list[str], list[str]]:
-    """The columns of people's votes and of judges' votes. If none is named, people's are guessed."""
+    """The columns of people's votes and of judges' votes."""
     people = [table.find(name) for name in columns.humans]
     judges = [table.find(name) for name in columns.judges]
-    if not people and not judges:
-        people = [name for name in table.columns if fold(name) in _USUAL_VOTE_COLUMNS]
+    if columns.rater and len(people + judges) > 1:
+        raise EvalcoreError(
+            f"With a column of raters' names, only one column can hold votes ({Hint.VOTE_RATERS})."
+        )
     if not people and not judges:
         raise EvalcoreError(
             f"Name the columns of votes ({Hint.VOTE_RATERS}) among {listing(table.columns)}."
         )
     return people, judges
+
+
+def _raters(
+    table: Table, vote_column: str, rater_column: str | None, *, by_judge: bool
+) -> list[tuple[str, bool]]:
+    """The name of each row's rater, and whether that is a judge. By default it is the column's."""
+    if not rater_column:
+        return [(vote_column, by_judge)] * len(table.rows)
+    rater_column = table.find(rater_column)
+    kind_column = header_names.first_match(table.columns, ["kind", "raterkind", "ratertype"])
+    kinds = table.values(kind_column) if kind_column else [""] * len(table.rows)
+    raters = []
+    for cell, kind in zip(table.values(rater_column), kinds, strict=True):
+        if by_judge or fold(kind) in ("judge", "model", "llm", "ai"):
+            is_judge = True
+        elif is_person_column(vote_column) or fold(kind) in ("person", "human"):
+            is_judge = False
+        else:
+            is_judge = names_a_judge(rater_column, cell)
+        raters.append((cell.strip() or vote_column, is_judge))
+    return raters
 
 
 def _model_names(table: Table, names_column: str | None, outputs_column: str | None) -> list[str]:
@@ -134,28 +159,43 @@ def lost_votes(stored: Sequence[Vote], new: Sequence[Vote]) -> int:
     """Count the stored votes that the new ones do not repeat, in whichever row."""
 
     def content(vote: Vote) -> tuple[object, ...]:
-        return (*_subject(vote), vote.a_key, vote.model_a, vote.model_b, vote.choice)
+        return (*subject_of(vote), vote.a_key, vote.model_a, vote.model_b, vote.choice)
 
     return (Counter(map(content, stored)) - Counter(map(content, new))).total()
 
 
 def repeated_votes(votes: Sequence[Vote], others: Sequence[Vote]) -> int:
     """Count the `others` that a rater in `votes` also cast on the same two outputs."""
-    subjects = {_subject(vote) for vote in votes if vote.a_key}
-    return sum(_subject(vote) in subjects for vote in others)
+    subjects = {subject_of(vote) for vote in votes if vote.a_key}
+    return sum(subject_of(vote) in subjects for vote in others)
 
 
-def _subject(vote: Vote) -> tuple[object, ...]:
+def subject_of(vote: Vote) -> tuple[object, ...]:
     """Who voted on which texts. Of the votes that share this, runs count only the latest."""
-    return (vote.rater, vote.by_judge, vote.input_key, *sorted([vote.a_key, vote.b_key]))
+    return (vote.voter, vote.input_key, *sorted([vote.a_key, vote.b_key]))
 
 
-def votes_csv(votes: Sequence[Vote]) -> bytes:
-    """Write a CSV with a row for each vote."""
-    header = ["id", "model_a", "model_b", "vote", "rater", "kind", "note"]
-    rows = []
+def with_one_spelling(votes: Sequence[Vote]) -> list[Vote]:
+    """Put each person's votes under their name as it was first written."""
+    spellings: dict[tuple[bool, str], str] = {}
+    return [replace(vote, rater=spellings.setdefault(vote.voter, vote.rater)) for vote in votes]
+
+
+def grouped_by_subject(votes: Sequence[Vote], turns: Sequence[str] = ()) -> list[Vote]:
+    """Give one `row` and the same sides to different raters' votes on the same answers.
+
+    This is for files with a row for each vote. A rater's second vote on them starts another row.
+    `turns` has the turn of the conversation in each of the file's rows, if the file says.
+    """
+    first_votes: dict[tuple[object, ...], Vote] = {}
+    earlier: Counter[tuple[object, ...]] = Counter()
+    grouped = []
     for vote in votes:
-        label = vote.choice.upper() if vote.choice in ("a", "b") else vote.choice
-        kind = "judge" if vote.by_judge else "person"
-        rows.append([vote.case_id, vote.model_a, vote.model_b, label, vote.rater, kind, vote.note])
-    return csv_bytes(header, rows)
+        sides = frozenset([(vote.model_a, vote.a_key), (vote.model_b, vote.b_key)])
+        subject = (vote.input_key or vote.case_id, turns[vote.row] if turns else "", sides)
+        earlier[subject, vote.voter] += 1
+        numbered = replace(vote, row=len(first_votes))
+        first = first_votes.setdefault((subject, earlier[subject, vote.voter]), numbered)
+        is_turned = (vote.model_a, vote.a_key) != (first.model_a, first.a_key)
+        grouped.append(replace(vote.turned() if is_turned else vote, row=first.row))
+    return grouped

@@ -43,7 +43,7 @@ class Vote:
     reversed_note: str = ""
     """A judge's reason when it saw the answers in the other order."""
     could_stop_early: bool = False
-    """The judge was to stop once the winner was certain, which calls for the betting interval."""
+    """A judge, or a reviewer in another workspace, could stop once the winner was certain."""
     cast_at: str = field(default="", compare=False)
     """When it was first stored, in ISO form and UTC, which sorts by time. Empty if not known."""
 
@@ -51,6 +51,11 @@ class Vote:
     def voter(self) -> tuple[bool, str]:
         """Who cast it. People's names that differ only in letter case are one person's."""
         return self.by_judge, self.rater if self.by_judge else self.rater.lower()
+
+    @property
+    def is_sequential(self) -> bool:
+        """Whether its rater could stop on seeing the result, as anyone who reviews here can."""
+        return self.could_stop_early or not (self.by_judge or self.source)
 
     def turned(self) -> "Vote":
         """Return the same vote with its sides exchanged."""
@@ -85,3 +90,5 @@ class VoteColumns(Record):
     input: str | None = None
     humans: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
+    rater: str | None = None
+    """In a file with a row for each vote, the column of the raters' names. Empty for none."""

@@ -16,6 +16,8 @@ from evalcore.store.sql import among, insert
 _COLUMNS = ", ".join(field.name for field in fields(Vote))
 _as_row = attrgetter(*(field.name for field in fields(Vote)))
 _CHUNK = 20_000
+_LISTED = "SELECT unnest(string_split(?, ' '))"
+"""The keys in a parameter, which is one text because DuckDB is slow to take a long list."""
 _SEED = "review"
 _NO_TEXT = digest("")
 
@@ -154,6 +156,19 @@ class VoteStore:
                 [judge, number],
             )
         )
+
+    def on_inputs(self, input_keys: Sequence[str]) -> list[Vote]:
+        """Every vote on some inputs, oldest first."""
+        query = f"SELECT {_COLUMNS} FROM votes WHERE input_key IN ({_LISTED}) ORDER BY id"
+        return [Vote(*row) for row in self._database.rows(query, [" ".join(set(input_keys))])]
+
+    def known_answers(self, votes: Sequence[Vote]) -> set[tuple[str, str]]:
+        """The keys of the input and the output, wherever a run has an output that is voted on."""
+        keys = {key for vote in votes for key in (vote.a_key, vote.b_key)}
+        query = f"""SELECT DISTINCT input_key, output_key FROM results
+            JOIN (SELECT DISTINCT case_key, input_key FROM cases) USING (case_key)
+            WHERE output_key IN ({_LISTED})"""
+        return set(self._database.rows(query, [" ".join(keys)]))
 
     def sources(self) -> list[str]:
         """The files that votes were imported from."""

@@ -118,6 +118,23 @@ def test_a_files_complete_grades_overrule_its_score(workspace):
     assert "gave output_b 8.40 against 6.60 out of 10" in found.verdict
 
 
+@pytest.mark.parametrize(
+    ("scores", "grades", "outcome"),
+    [((8, 10), (8, 8), "contradicted"), ((5, 8), (7, 9), "confirmed")],
+)
+def test_a_files_grades_are_compared_as_numbers_and_not_as_passes(
+    workspace, scores, grades, outcome
+):
+    cases = [
+        row
+        | {"score_a": scores[0] - n % 2, "score_b": scores[1]}
+        | {"human_a": grades[0] + n % 3 // 2, "human_b": grades[1] + (n % 3 == 0)}
+        for n, row in enumerate(rows(60))
+    ]
+    check = workspace.analysis.compare(*graded(workspace, cases, name="scored")).review_check
+    assert (check.basis, check.outcome) == ("grades", outcome)
+
+
 def test_one_aspect_among_several_is_not_held_against_reviews(workspace):
     runs = graded(workspace, rows(), scorers=["contains:ok", "regex:."])
     review(workspace, runs, rows(), 60, "marks")

@@ -32,16 +32,20 @@ def _corrected_verdict(check: ReviewCheck, model_a: str, model_b: str) -> str:
     if check.preference:
         return rater_finding(check.preference, model_a, model_b)
     basis = f"Corrected by their marks on {count(check.cases, 'case')}"
+    measure = "pass rate"
+    if check.basis == "grades":
+        basis = f"By their grades of {count(check.cases, 'case')}"
+        measure = "mean grade, as a percentage of its scale"
     if check.winner is None or check.ci is None:
         return (
-            f"{basis}, there is no clear difference on pass rate: the gap from {model_a} to "
+            f"{basis}, there is no clear difference on {measure}: the gap from {model_a} to "
             f"{model_b} is {points(check.difference)} points (95% interval {points_range(check.ci)})"
         )
     best, other = (model_a, model_b) if check.winner == "a" else (model_b, model_a)
     write = Notation()
     low, high = sorted(abs(end) for end in check.ci)
     return (
-        f"{basis}, {best} is better than {other} on pass rate, by {write.size(check.difference)} "
+        f"{basis}, {best} is better than {other} on {measure}, by {write.size(check.difference)} "
         f"points (95% interval {write.size(low)} to {write.size(high)})"
     )
 

@@ -1,11 +1,10 @@
-"""Sentences about how far the automatic grading agrees with people, and about files of votes."""
+"""Sentences about how far the automatic grading agrees with people."""
 
 from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.automatic_grading import JUDGE_ALONE
 from evalcore.analysis.corrected_estimates import Corrected
-from evalcore.analysis.raters import Agreement, VoteFigures
-from evalcore.analysis.review_panel import MARK_LABELS
+from evalcore.analysis.raters import MARK_LABELS, Agreement
 from evalcore.analysis.trust_records import Coverage, Disagreement, GraderCheck, Trust
 from evalcore.records.scales import Scale
 from evalcore.records.text import count, listing, percent, percent_range
@@ -30,15 +29,6 @@ def describe_trust(trust: Trust) -> Trust:
         corrected=tuple(figure.replace(what=_figure_name(figure)) for figure in trust.corrected),
         disagreements=tuple(item.replace(about=_topic(item)) for item in trust.disagreements),
     )
-
-
-def describe_vote_figures(figures: VoteFigures) -> VoteFigures:
-    """Return the figures of a file of votes with their notes."""
-    notes = tuple(
-        f"No ratings for {rater}: some models never meet, even through others."
-        for rater in figures.unrated
-    )
-    return figures.replace(notes=notes)
 
 
 def supporting_lines(trust: Trust) -> list[str]:

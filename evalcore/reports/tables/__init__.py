@@ -23,6 +23,7 @@ from evalcore.reports.tables.votes import (
     confusion_table,
     corrected_table,
     graders_table,
+    raters_text,
     ratings_table,
     votes_table,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "operations_table",
     "pairwise_table",
     "raters_table",
+    "raters_text",
     "ratings_table",
     "runs_table",
     "scorers_table",

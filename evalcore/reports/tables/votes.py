@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.corrected_estimates import Corrected
-from evalcore.analysis.raters import Agreement, ModelRating, PairFigures
+from evalcore.analysis.raters import MARK_LABELS, Agreement, ModelRating, PairFigures
 from evalcore.analysis.trust_records import GraderCheck, TrustLevel
 from evalcore.records.base import Interval
 from evalcore.records.text import UNKNOWN, percent, percent_range, points, points_range
@@ -52,8 +52,14 @@ def votes_table(pairs: Sequence[PairFigures]) -> TextTable:
 
 def agreement_table(agreements: Sequence[Agreement], title: str = "Agreement") -> TextTable:
     """Tabulate the agreement and kappa of pairs of raters."""
-    rows = [[" and ".join(each.raters), *_agreement_cells(each)] for each in agreements]
+    rows = [[raters_text(each), *_agreement_cells(each)] for each in agreements]
     return TextTable(title, ["Raters", "Items", "Agreement", "Kappa", "95% interval"], rows)
+
+
+def raters_text(agreement: Agreement) -> str:
+    """Name two raters, and say so if they marked single answers."""
+    names = " and ".join(agreement.raters)
+    return f"{names} (marks)" if agreement.labels == MARK_LABELS else names
 
 
 def graders_table(checks: Sequence[GraderCheck]) -> TextTable:

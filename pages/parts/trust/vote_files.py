@@ -1,15 +1,15 @@
 """Votes that were made elsewhere: importing them, and what they show."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from evalcore.analysis.raters import VoteFigures
-from evalcore.datasets import FILE_TYPES
+from evalcore.datasets import FILE_TYPES, Table
+from evalcore.datasets.vote_columns import with_guesses
+from evalcore.datasets.vote_exports import is_votes_export
 from evalcore.records.hints import Hint
-from evalcore.records.text import fold
 from evalcore.records.votes import VoteColumns
 from evalcore.reports import tables
 from evalcore.reports.sentences.trust import judge_agreement_lines
@@ -20,12 +20,14 @@ from pages.parts.datasets.reading import UploadedTable
 
 _IMPORT_COUNT = "vote files"
 """The session key that counts imports. It is in the uploader's key, so that an import empties it."""
+_IMPORT_NOTES = "vote file notes"
 
 
 def show_tab() -> None:
     """Draw the upload, and show the figures of one of the files imported so far."""
     st.caption(
-        "A row for each pair, and a column for each rater with A, B, tie or 1, 2, 0. "
+        "Votes that were downloaded from Evalcore, or a file with A, B, tie or 1, 2, 0 in a column "
+        "for each rater, or in a row for each vote beside its rater's name. "
         "Votes with their input and outputs also count for runs that have the same texts."
     )
     imports = st.session_state.setdefault(_IMPORT_COUNT, 0)
@@ -33,11 +35,12 @@ def show_tab() -> None:
         _import_form(file)
     else:
         st.session_state.pop("votes table", None)
-    _show_stored_votes()
+    _show_stored_votes(st.session_state.pop(_IMPORT_NOTES, ()))
 
 
-def _show_stored_votes() -> None:
+def _show_stored_votes(import_notes: Sequence[str]) -> None:
     """Show the figures of one file of votes, or of one dataset that has columns of choices."""
+    show.warn(import_notes)
     reviews = workspace().reviews
     files = reviews.sources()
     datasets = {dataset.ref: dataset for dataset in reviews.datasets_with_choices()}
@@ -58,7 +61,9 @@ def _show_stored_votes() -> None:
             managing.ask_to_delete(delete, afterwards=partial(address.update, tab="files"))
     with st.spinner("Counting…"):
         if source in files:
-            _show_figures(reviews.figures(source))
+            figures = reviews.figures(source)
+            other_notes = tuple(note for note in figures.notes if note not in import_notes)
+            _show_figures(figures.replace(notes=other_notes))
         else:
             for line in judge_agreement_lines(reviews.judge_agreements(datasets[source])):
                 show.say(line)
@@ -76,7 +81,7 @@ def _import_form(file: st.typing.UploadedFile) -> None:
         source.draw_choices()
     if table is None:
         return
-    choices = _choose_columns(table.columns)
+    choices = _choose_columns(table)
     typed_name = st.text_input(
         "Name of these votes", file.name, key=f"votes name {file.file_id}", width=400
     )
@@ -85,8 +90,11 @@ def _import_form(file: st.typing.UploadedFile) -> None:
     def save(replace: bool) -> str:
         columns = VoteColumns.parse(choices, "The choice of columns")
         with st.spinner("Counting…"):
-            workspace().reviews.import_votes(table, columns, name, replace=replace)
+            figures = workspace().reviews.import_votes(table, columns, name, replace=replace)
         st.session_state[_IMPORT_COUNT] += 1
+        st.session_state[_IMPORT_NOTES] = figures.notes
+        if name not in workspace().reviews.sources():
+            return f"{file.name} has no new votes."
         address.update(votes=name, raters=None)
         return f"Imported the votes in {file.name}."
 
@@ -94,36 +102,37 @@ def _import_form(file: st.typing.UploadedFile) -> None:
         save_or_ask(save, "Replace the earlier votes")
 
 
-def _choose_columns(columns: Sequence[str]) -> dict[str, object]:
-    def choose(label: str, usual_names: str) -> str | None:
-        index = _first_match(usual_names, columns)
-        return st.selectbox(label, columns, index=index, placeholder="None")
+def _choose_columns(table: Table) -> dict[str, object]:
+    if is_votes_export(table):
+        st.caption("This is Evalcore's own export of votes. It names its raters and their answers.")
+        return {}
+    columns = table.columns
+    guessed = with_guesses(table, VoteColumns())
+
+    def choose(label: str, guess: str | None) -> str | None:
+        # A selectbox can be emptied only if it starts without an index.
+        key = f"votes {label} {table.name} {columns}"
+        st.session_state.setdefault(key, guess)
+        return st.selectbox(label, columns, index=None, key=key, placeholder="None")
 
     choices: dict[str, object] = {}
     with st.container(horizontal=True):
-        choices["model_a"] = choose("Name of model A", "model[a1]")
-        choices["model_b"] = choose("Name of model B", "model[b2]")
-        choices["output_a"] = choose("Output A", "(output|response|answer)[a1]")
-        choices["output_b"] = choose("Output B", "(output|response|answer)[b2]")
+        choices["model_a"] = choose("Name of model A", guessed.model_a)
+        choices["model_b"] = choose("Name of model B", guessed.model_b)
+        choices["output_a"] = choose("Output A", guessed.output_a)
+        choices["output_b"] = choose("Output B", guessed.output_b)
     with st.container(horizontal=True):
-        choices["humans"] = st.multiselect("People's votes", columns)
-        choices["judges"] = st.multiselect("Judges' votes", columns)
+        choices["humans"] = st.multiselect("People's votes", columns, guessed.humans)
+        choices["judges"] = st.multiselect("Judges' votes", columns, guessed.judges)
+        choices["rater"] = choose("Name of each row's rater", guessed.rater) or ""
     return choices
-
-
-def _first_match(pattern: str, columns: Sequence[str]) -> int | None:
-    """Return the index of the first column whose folded name matches a regular expression."""
-    for index, name in enumerate(columns):
-        if re.fullmatch(pattern, fold(name)):
-            return index
-    return None
 
 
 def _show_figures(figures: VoteFigures) -> None:
     show.warn(figures.notes)
     show.table(tables.agreement_table(figures.agreement))
     if figures.agreement:
-        by_raters = {" and ".join(agreement.raters): agreement for agreement in figures.agreement}
+        by_raters = {tables.raters_text(agreement): agreement for agreement in figures.agreement}
         names = list(by_raters)
         agreement = by_raters[address.choice("Confusion matrix of", "raters", names, names[0])]
         show.table(tables.confusion_table(agreement), titled=False)
