@@ -20,7 +20,7 @@ def _kappas(tables: Floats) -> Floats:
 
 def has_constant_rater(table: Floats) -> bool:
     """Return whether either rater in a confusion matrix gave every item the same label."""
-    return min(np.count_nonzero(table.sum(axis=axis)) for axis in (0, 1)) == 1
+    return any(np.count_nonzero(table.sum(axis=axis)) == 1 for axis in (0, 1))
 
 
 def cohen_kappa(

@@ -120,7 +120,7 @@ def test_a_files_complete_grades_overrule_its_score(workspace):
 
 @pytest.mark.parametrize(
     ("scores", "grades", "outcome"),
-    [((8, 10), (8, 8), "contradicted"), ((5, 8), (7, 9), "confirmed")],
+    [((8, 10), (8, 8), "contradicted"), ((6, 8), (7, 9), "confirmed")],
 )
 def test_a_files_grades_are_compared_as_numbers_and_not_as_passes(
     workspace, scores, grades, outcome
