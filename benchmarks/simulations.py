@@ -11,7 +11,7 @@ from evalcore.analysis.paired_values import PairedValues, winner_of
 from evalcore.analysis.slices import CaseGroup, find_slices
 from evalcore.records.base import Interval
 from evalcore.reports.sentences.comparisons import worst_slice
-from evalcore.stats.assisted import assisted_estimate
+from evalcore.stats.assisted import assisted_wager
 from evalcore.stats.betting import betting_estimate, stopping_point
 from evalcore.stats.correction import corrected_rate
 from evalcore.stats.intervals import (
@@ -254,7 +254,7 @@ def correction(reviews: int, samples: int) -> Correction:
         judged_a, judged_b = passes(np.where(a, 0.95, 0.1)), passes(np.where(b, 0.95, 0.4))
         judged_gaps = judged_b - judged_a
         rate = corrected_rate(b[:reviews], judged_b[:reviews], judged_b[reviews:])
-        gap = assisted_estimate((b - a)[:reviews], judged_gaps)
+        gap = assisted_wager((b - a)[:reviews], judged_gaps).estimate()
         outcomes.append(
             Correction(
                 judge_rate=_covers(wilson(float(judged_b.mean()), cases), 0.7),
