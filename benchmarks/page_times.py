@@ -131,6 +131,7 @@ def _time_cases_tab(page: Page, case_filter: str, search: str) -> dict[str, floa
 def _time_round(page: Page, url: str, case_filter: str, vote_number: int) -> dict[str, float]:
     """Cast one more vote on the two large runs, then open every page from the sidebar."""
     page.goto(f"{url}/review?a=1&b=2&reviewer=Ann")
+    page.get_by_role("button", name="Continue as Ann").click()
     _wait_for_text(page, "Answer B")
     times = {"Voting": _time_click(page, "button:has-text('Tie')", f"{vote_number} of 100,000")}
     for name, text in PAGES.items():

@@ -26,7 +26,7 @@ SCREENSHOTS = {
     "compare": Screenshot("compare", "Each scorer"),
     "cases": Screenshot("compare", "10 cases", button="10 regressions"),
     "rubrics": Screenshot("rubrics", "The exact prompt"),
-    "review": Screenshot("review?reviewer=Ann", "Answer B"),
+    "review": Screenshot("review?reviewer=Ann", "Answer B", button="Continue as Ann"),
 }
 
 

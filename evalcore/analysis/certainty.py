@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 from evalcore.analysis.pair_votes import pair_votes
+from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import preference_values
 from evalcore.analysis.rater_results import votes_needed
@@ -43,10 +44,19 @@ class Certainty(Record):
 
 def certainty(pairing: Pairing) -> Certainty:
     """Say how sure the default verdict on preference is, if it is people's."""
-    votes = pair_votes(pairing)
+    return certainty_of(pairing, peoples_values(pairing))
+
+
+def peoples_values(pairing: Pairing) -> PairedValues | None:
+    """Return the values behind the default verdict on preference, if it is people's."""
+    values = preference_values(pairing) if pair_votes(pairing).people else None
+    return None if values is None or values.by_judge else values
+
+
+def certainty_of(pairing: Pairing, values: PairedValues | None) -> Certainty:
+    """Say how sure the verdict from `peoples_values` is."""
     pairs = len(pairing.differing_places)
-    values = preference_values(pairing) if votes.people else None
-    if values is None or values.by_judge or values.overall is None:
+    if values is None or values.overall is None:
         return Certainty(state="open", votes=0, pairs_left=pairs)
     estimate = values.overall
     pairs_left = max(0, pairs - values.used_cases)

@@ -9,7 +9,7 @@ import numpy as np
 
 from evalcore.analysis.file_votes import Subject, VotesBySubject, deciding_votes, file_votes
 from evalcore.analysis.pairing import Pairing
-from evalcore.records.votes import PREFERENCE, Vote
+from evalcore.records.votes import PREFERENCE, Vote, person_key
 from evalcore.store.votes import Pair
 
 VotesByRater = dict[str, dict[int, Vote]]
@@ -51,7 +51,7 @@ class PairVotes:
     """
 
     def __init__(self, pairing: Pairing) -> None:
-        stored = pairing.store.votes.on_inputs_of(pairing.a)
+        stored = pairing.store.votes.on_answers_of(pairing.a, pairing.b)
         of_a, of_b = file_votes(pairing.store, pairing.a), file_votes(pairing.store, pairing.b)
         has_votes = bool(stored or of_a or of_b)
         self.pairing = pairing
@@ -100,7 +100,7 @@ class PairVotes:
     def _with_one_spelling(self, votes: list[Vote]) -> list[Vote]:
         """Put each person's votes under their name as it was first written."""
         in_file = [*self.people, *self.marks[0], *self.marks[1]]
-        spellings = {(False, name.lower()): name for name in in_file}
+        spellings = {(False, person_key(name)): name for name in in_file}
         respelled = []
         for vote in votes:
             name = spellings.setdefault(vote.voter, vote.rater)

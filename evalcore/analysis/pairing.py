@@ -13,6 +13,7 @@ from evalcore.datasets.joining.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
+from evalcore.records.votes import Vote
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
@@ -146,6 +147,14 @@ class Pairing:
         for pair in self.pairs:
             by_input.setdefault(pair.input_key, []).append(pair)
         return by_input
+
+    def pairs_under(self, vote: Vote) -> list[Pair]:
+        """Return the pairs whose two texts a choice is between, or of which a mark is on one."""
+        pairs = self.pairs_by_input.get(vote.input_key, ())
+        if not vote.b_key:
+            return [pair for pair in pairs if vote.a_key in (pair.a_key, pair.b_key)]
+        either_way = ((vote.a_key, vote.b_key), (vote.b_key, vote.a_key))
+        return [pair for pair in pairs if (pair.a_key, pair.b_key) in either_way]
 
     @cached_property
     def index_by_place(self) -> Ints:

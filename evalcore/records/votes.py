@@ -1,6 +1,8 @@
 """Votes: a person's or a judge's choice between two outputs, or mark of one."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 from evalcore.records.base import Record
@@ -46,11 +48,13 @@ class Vote:
     """A judge, or a reviewer in another workspace, could stop once the winner was certain."""
     cast_at: str = field(default="", compare=False)
     """When it was first stored, in ISO form and UTC, which sorts by time. Empty if not known."""
+    cast_on: str = field(default="", compare=False)
+    """The uids of the runs that a person was reviewing, with a space between. Only Undo reads it."""
 
     @property
     def voter(self) -> tuple[bool, str]:
-        """Who cast it. People's names that differ only in letter case are one person's."""
-        return self.by_judge, self.rater if self.by_judge else self.rater.lower()
+        """Who cast it. People's names that differ in letter case or spacing are one person's."""
+        return self.by_judge, self.rater if self.by_judge else person_key(self.rater)
 
     @property
     def is_sequential(self) -> bool:
@@ -69,6 +73,12 @@ class Vote:
             model_b=self.model_a,
             shown_first=other_side[self.shown_first],
         )
+
+
+@lru_cache(maxsize=1024)
+def person_key(name: str) -> str:
+    """Return what the ways of writing one person's name share, whatever their case and spacing."""
+    return "".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def mirrored(choice: Choice) -> Choice:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
-from evalcore.records.votes import Vote
+from evalcore.records.votes import Vote, person_key
 from evalcore.store.database import Database
 from evalcore.store.sql import among, insert
 
@@ -20,6 +20,8 @@ _LISTED = "SELECT unnest(string_split(?, ' '))"
 """The keys in a parameter, which is one text because DuckDB is slow to take a long list."""
 _SEED = "review"
 _NO_TEXT = digest("")
+_IS_REVIEW = "source = '' AND NOT by_judge"
+"""Whether a person cast a vote on the review page."""
 
 
 class Pair(NamedTuple):
@@ -48,13 +50,14 @@ class FirstAnswer(NamedTuple):
     output_key: str
 
 
-def _standing(columns: str, runs: Sequence[Run]) -> str:
+def _standing(columns: str, runs: Sequence[Run], condition: str = "true") -> str:
     """The query for each rater's latest vote on the inputs of some runs, oldest first."""
     of_datasets = among([run.dataset.id for run in runs], "dataset_id")
     return f"""SELECT {columns} FROM votes
         WHERE a_key != '' AND input_key IN (SELECT input_key FROM cases WHERE {of_datasets})
+            AND {condition}
         QUALIFY 1 = row_number() OVER (
-            PARTITION BY if(by_judge, rater, lower(rater)), by_judge, input_key,
+            PARTITION BY if(by_judge, rater, replace(lower(rater), ' ', '')), by_judge, input_key,
                 least(a_key, b_key), greatest(a_key, b_key)
             ORDER BY choice = 'unreadable', id DESC)
         ORDER BY id"""
@@ -99,11 +102,12 @@ class VoteStore:
     def remove(self, vote: Vote) -> None:
         """Take back a rater's vote on these texts."""
         with self._database.write() as db:
-            db.execute(
-                """DELETE FROM votes WHERE source = '' AND NOT by_judge AND lower(rater) = lower($1)
-                AND input_key = $2 AND ((a_key = $3 AND b_key = $4) OR (a_key = $4 AND b_key = $3))""",
-                [vote.rater, vote.input_key, vote.a_key, vote.b_key],
-            )
+            rows = db.execute(
+                f"""SELECT id, rater FROM votes WHERE {_IS_REVIEW} AND input_key = $1
+                AND ((a_key = $2 AND b_key = $3) OR (a_key = $3 AND b_key = $2))""",
+                [vote.input_key, vote.a_key, vote.b_key],
+            ).fetchall()
+            self.delete([id_ for id_, rater in rows if person_key(rater) == person_key(vote.rater)])
 
     def delete(self, ids: Sequence[int]) -> None:
         """Remove the votes with these numbers."""
@@ -145,6 +149,14 @@ class VoteStore:
         """The count of votes, and the numbers of the latest vote and of the latest dataset."""
         query = "SELECT count(*), max(id), (SELECT max(id) FROM datasets) FROM votes"
         ((votes, latest_vote, latest_dataset),) = self._database.rows(query)
+        return votes, latest_vote or 0, latest_dataset or 0
+
+    def revision_without_reviews(self) -> tuple[int, int, int]:
+        """The same as `revision`, leaving out the votes that were cast on the review page."""
+        ((votes, latest_vote, latest_dataset),) = self._database.rows(
+            f"""SELECT count(*), max(id), (SELECT max(id) FROM datasets) FROM votes
+            WHERE NOT ({_IS_REVIEW})"""
+        )
         return votes, latest_vote or 0, latest_dataset or 0
 
     def judged_after(self, judge: str, number: int) -> set[tuple[str, str, str]]:
@@ -213,6 +225,17 @@ class VoteStore:
         An unreadable vote, such as a judge's failed call, never replaces a readable one.
         """
         return [Vote(*row) for row in self._database.rows(_standing(_COLUMNS, [run]))]
+
+    def on_answers_of(self, a: Run, b: Run) -> list[Vote]:
+        """The same, without the votes on texts that neither of two runs gave."""
+        of_runs = among([int(a.results_id), int(b.results_id)], "run_id")
+        texts = f"SELECT output_key FROM results WHERE {of_runs}"
+        condition = f"a_key IN ({texts}) AND b_key IN ({texts} UNION ALL SELECT '')"
+        return [Vote(*row) for row in self._database.rows(_standing(_COLUMNS, [a], condition))]
+
+    def reviews_on(self, runs: Sequence[Run]) -> list[Vote]:
+        """Each person's latest vote or mark from the review page on some runs' inputs, oldest first."""
+        return [Vote(*row) for row in self._database.rows(_standing(_COLUMNS, runs, _IS_REVIEW))]
 
     def numbered_on_inputs_of(self, runs: Sequence[Run]) -> Iterator[tuple[int, Vote]]:
         """Yield the same votes for several runs, each after its number, reading a chunk at a time."""

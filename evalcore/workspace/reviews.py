@@ -1,8 +1,11 @@
 """Blind review, and votes made elsewhere."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from evalcore.analysis.certainty import Certainty, certainty
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.review_queue import ReviewQueue, queue
+from evalcore.analysis.review_tasks import ReviewQueue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
 from evalcore.records.errors import EvalcoreError
@@ -11,7 +14,29 @@ from evalcore.records.votes import Vote
 from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.trust import describe_trust
 from evalcore.store import Store
+from evalcore.workspace.review_sessions import (
+    ChoosingSession,
+    DecidingSession,
+    MarkingSession,
+    ReviewSession,
+)
 from evalcore.workspace.vote_files import VoteFiles
+
+ReviewKind = Literal["choose", "mark", "decide"]
+_SESSIONS: dict[ReviewKind, type[ReviewSession]] = {
+    "choose": ChoosingSession,
+    "mark": MarkingSession,
+    "decide": DecidingSession,
+}
+
+
+def review_kinds(runs: Sequence[Run]) -> list[ReviewKind]:
+    """Return the kinds of review that suit this number of runs, the usual one first."""
+    if len(runs) == 1:
+        return ["mark", "decide"]
+    if len(runs) == 2:
+        return ["choose", "mark", "decide"]
+    return ["choose", "decide"] if runs else []
 
 
 class Reviews(VoteFiles):
@@ -21,17 +46,30 @@ class Reviews(VoteFiles):
         self._store = store
         self._pairings = pairings
 
+    def session(
+        self, runs: Sequence[Run], rater: str, kind: ReviewKind = "choose", *, shared: bool = False
+    ) -> ReviewSession:
+        """Begin or continue a person's review of some runs.
+
+        Args:
+            runs: The runs.
+            rater: The reviewer's name.
+            kind: "choose" the better of two answers, "mark" single answers as passes and fails, or
+                "decide" the answers that no rule could score.
+            shared: Whether to skip what anyone has reviewed.
+
+        Raises:
+            EvalcoreError: Nobody can review under that name, or the kind needs more or fewer runs.
+        """
+        if kind not in review_kinds(runs):
+            raise EvalcoreError("Choosing needs two runs or more, and marking one run or two.")
+        return _SESSIONS[kind](self._store, self._pairings, runs, rater, shared=shared)
+
     def queue(
         self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
     ) -> ReviewQueue:
-        """A reviewer's progress, with the next pair to choose between.
-
-        With `singly`, the reviewer marks one answer at a time. With `shared`, what anyone has
-        reviewed is skipped.
-        """
-        if not rater.strip():
-            raise EvalcoreError("A review needs the reviewer's name.")
-        return queue(self._pairings.of(a, b), rater.strip(), singly=singly, shared=shared)
+        """The queue of a `session` on two runs, in which the reviewer chooses or, `singly`, marks."""
+        return self.session([a, b], rater, "mark" if singly else "choose", shared=shared).queue()
 
     def certainty(self, a: Run, b: Run) -> Certainty:
         """How sure people's verdict on two runs is so far, without saying which of them leads."""
@@ -40,19 +78,6 @@ class Reviews(VoteFiles):
     def vote(self, vote: Vote) -> None:
         """Store a vote."""
         self._store.votes.add([vote])
-
-    def undo(self, vote: Vote) -> None:
-        """Take a vote back."""
-        self._store.votes.remove(vote)
-
-    def last_vote(self, run: Run, rater: str, *, singly: bool = False) -> Vote | None:
-        """The last vote that a reviewer cast on a run's cases, or with `singly`, the last mark."""
-        for vote in reversed(self._store.votes.on_inputs_of(run)):
-            cast_here = not vote.by_judge and not vote.source
-            is_mark = not vote.b_key
-            if cast_here and vote.rater == rater and is_mark == singly:
-                return vote
-        return None
 
     def trust(self, a: Run, b: Run | None = None, judge: str | None = None) -> Trust:
         """How far people agree with the automatic grading of one run or two, and corrected figures.

@@ -1,6 +1,6 @@
 """Choosing datasets, runs and models. The choice of runs is kept in the URL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -67,7 +67,7 @@ def blind_label(run: Run) -> str:
     return f"Run {run.id} · {run.dataset.ref} · {when(run.created_at)}"
 
 
-def pair(runs: Sequence[Run], label: Callable[[Run], str] = run_label) -> tuple[Run, Run]:
+def pair(runs: Sequence[Run]) -> tuple[Run, Run]:
     """Draw the choice of runs A and B, and end the page unless two different ones are chosen.
 
     At first they are those in the URL, or those chosen last, or the latest two on one dataset.
@@ -79,9 +79,7 @@ def pair(runs: Sequence[Run], label: Callable[[Run], str] = run_label) -> tuple[
             "Start on the home page",
         )
     by_id = {run.id: run for run in runs}
-    defaults = st.session_state.get("pair")
-    if not defaults or not set(defaults) <= by_id.keys():
-        defaults = _latest_pair(runs)
+    defaults = default_pair(runs)
     address.pin(a=defaults[0], b=defaults[1])
 
     def choose(title: str, name: str, default: str) -> str:
@@ -90,7 +88,7 @@ def pair(runs: Sequence[Run], label: Callable[[Run], str] = run_label) -> tuple[
             name,
             list(by_id),
             default,
-            show=lambda run_id: label(by_id[run_id]),
+            show=lambda run_id: run_label(by_id[run_id]),
         )
 
     left, right = st.columns(2)
@@ -103,6 +101,14 @@ def pair(runs: Sequence[Run], label: Callable[[Run], str] = run_label) -> tuple[
         st.info("Choose two different runs.")
         st.stop()
     return by_id[a_id], by_id[b_id]
+
+
+def default_pair(runs: Sequence[Run]) -> tuple[str, str]:
+    """Return the ids of the two runs that were chosen last, or else of the latest two."""
+    last: tuple[str, str] | None = st.session_state.get("pair")
+    if last and set(last) <= {run.id for run in runs}:
+        return last
+    return _latest_pair(runs)
 
 
 def _latest_pair(runs: Sequence[Run]) -> tuple[str, str]:

@@ -78,12 +78,14 @@ def test_sides_are_shuffled_and_each_vote_is_credited_to_the_right_model(pair, w
     }
 
 
-def test_votes_apply_to_the_same_outputs_in_a_later_run_and_can_be_undone(pair, workspace):
+def test_votes_apply_to_the_same_outputs_in_a_later_run_and_are_undone_where_they_were_cast(
+    pair, workspace
+):
     review(workspace, *pair, "Ann", 3, polite)
     later = [workspace.runs.get(run.id) for run in evalcore.run(TICKETS, scorers=["brevity"]).runs]
     assert workspace.reviews.queue(*later, "Ann").done == 3
-    last = workspace.reviews.last_vote(later[0], "Ann")
-    workspace.reviews.undo(last)
+    assert workspace.reviews.session(later, "Ann").undo() is None
+    last = workspace.reviews.session(pair, "Ann").undo()
     queue = workspace.reviews.queue(*pair, "Ann")
     assert (queue.done, queue.task.pair.case.id) == (2, last.case_id)
     assert (
@@ -263,9 +265,8 @@ def test_ratings_come_from_the_pairs_that_were_drawn_and_not_from_votes_that_car
         for n in range(30)
     ]
     runs = [workspace.runs.get(run.id) for run in evalcore.run(rows, scorers=["brevity"]).runs]
-    review(workspace, *runs[:2], "Ann", 1, polite)
-    start = workspace.reviews.last_vote(runs[0], "Ann").input_key
-    review(workspace, *runs[:2], "Ann", 29, polite)
+    start = workspace.reviews.queue(*runs[:2], "Ann").task.blank.input_key
+    review(workspace, *runs[:2], "Ann", 30, polite)
     rows = [r if digest(r["input"]) == start else r | {"output_c": r["output_b"]} for r in rows]
     runs[2] = workspace.runs.get(evalcore.run(rows, scorers=["brevity"]).runs[2].id)
     assert [r.model for r in workspace.analysis.leaderboard(runs).ratings] == [

@@ -91,10 +91,10 @@ def test_links_to_the_other_pages_hold_their_controls(related, app, shared):
     assert app.query == {"on": "dataset", "metric": "score", "model": "output_a", "by_time": "yes"}
     shared("trends")
     app.open("review", reviewer="Ada")
+    app.click("Continue as Ada")
     app.choose("Task", "Mark pass or fail")
     app.fill("Skip what others have reviewed", True)
-    assert app.query["skip_reviewed"] == "yes"
-    shared("review")
+    assert (app.query["task"], app.query["skip_reviewed"]) == ("Mark pass or fail", "yes")
     app.open("trust")
     app.open_tab("Votes made elsewhere")
     assert app.query["tab"] == "files"

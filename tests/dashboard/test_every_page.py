@@ -57,7 +57,10 @@ def test_pages_show_text_as_written_and_fetch_nothing(report_with_markup, page, 
         if view != "Markdown":
             assert MARKUP + "!" in main.inner_text()
         expect(main.locator("img, .katex, a[href*=':9/'], a[href*='x.example']")).to_have_count(0)
-    for path in ("review?reviewer=x", "runs?run=2", "leaderboard", "trends", ""):
+    visit(page, f"{url}/review?reviewer=x")
+    click(page, "Continue as")
+    expect(page.get_by_text("Answer B")).to_be_visible()
+    for path in ("runs?run=2", "leaderboard", "trends", ""):
         visit(page, f"{url}/{path}")
     assert not outside(requests, url)
 

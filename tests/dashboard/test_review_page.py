@@ -40,7 +40,11 @@ def test_twenty_pairs_by_keyboard_are_credited_to_the_right_model(runs, page, ur
         keys.add(key)
     wait_until_reviewed(page, 20)
     assert keys == {"a", "b"}
+    assert "Ann" not in page.url
     page.reload()
+    expect(page.get_by_role("button", name="Continue as Ann")).to_be_visible()
+    settle(page)
+    page.keyboard.press("Enter")
     wait_until_reviewed(page, 20)
     people = workspace.reviews.trust(*runs).people
     assert (people.wins_a, people.wins_b) == (20, 0)
@@ -52,6 +56,7 @@ def test_a_reviewer_looks_at_the_agreement_comes_back_and_undoes_a_vote(runs, pa
         task = workspace.reviews.queue(*runs, "Ann").task
         workspace.reviews.vote(task.vote("a" if "good" in task.answers[0] else "b", ""))
     visit(page, f"{url}/review?reviewer=Ann")
+    click(page, "Continue as Ann")
     click(page, "See whether the judge agrees", "link")
     expect(page.get_by_text("people preferred zebra")).to_be_visible()
     page.go_back()
@@ -64,4 +69,5 @@ def test_runs_of_different_datasets_cannot_be_reviewed(app):
     evalcore.run(TICKETS, scorers=["numeric"])
     evalcore.run([{"input": "q", "output_a": "1"}], scorers=["brevity"])
     app.open("review", a=2, b=3, reviewer="x")
+    app.click("Continue as x")
     assert "Runs 2 and 3 cannot be compared" in app.text

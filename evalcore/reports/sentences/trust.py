@@ -260,10 +260,3 @@ def _topic(disagreement: Disagreement) -> str:
     if disagreement.marked_model is None:
         return "Which is better"
     return f"The answer of {disagreement.marked_model}"
-
-
-def grading_agreement_text(agrees: bool | None) -> str:
-    """Say whether the automatic grading agreed with a vote, without naming a model."""
-    if agrees is None:
-        return ""
-    return f"The automatic grading {'agreed' if agrees else 'disagreed'}."

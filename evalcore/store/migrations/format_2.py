@@ -82,6 +82,7 @@ _TABLES = """
     ALTER TABLE votes ADD COLUMN reversed_note TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN could_stop_early BOOLEAN DEFAULT false;
     ALTER TABLE votes ADD COLUMN cast_at TEXT DEFAULT '';
+    ALTER TABLE votes ADD COLUMN cast_on TEXT DEFAULT '';
     UPDATE votes SET shown_first = 'a' WHERE by_judge AND source = '';
 
     -- The scores that stand, which is what totals and comparisons read.

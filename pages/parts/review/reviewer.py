@@ -1,34 +1,77 @@
-"""The name under which a visitor who is not signed in reviews."""
+"""The name under which a visitor who is not signed in reviews.
+
+It is never in the address, because whoever opened a copied link would vote as someone else. The
+browser remembers it, and a new session only proposes it.
+"""
+
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import markdown_text
+from evalcore.workspace.review_sessions import reviewer_name
+from pages.common import address
+from pages.common.shell import explained
+from pages.parts.review import browser
+
+_NAME = "reviewer"
+_PROPOSED = "proposed reviewer"
+_COOKIE = "evalcore_reviewer"
+_MAX_CHARS = 100
 
 
 def ask_name() -> str:
-    """Draw the field for the reviewer's name, and return the name, which may be empty.
-
-    Once there is a name, a button replaces the field, which would otherwise keep the focus and take
-    the voting keys.
-    """
-    name: str = st.query_params.get("reviewer", st.session_state.get("reviewer", "")).strip()
+    """Return the reviewer's name. If it is not known yet, ask for it and end the page."""
+    if not st.session_state.get(_PROPOSED):
+        remembered = unquote(st.context.cookies.get(_COOKIE, ""))
+        linked = st.query_params.get("reviewer", "")
+        st.session_state[_PROPOSED] = _usable(remembered) or _usable(linked)
+    if "reviewer" in st.query_params:
+        address.update(reviewer=None)
+    name: str = st.session_state.get(_NAME, "")
     if not name:
-        st.text_input(
-            "Your name",
-            key="name",
-            on_change=lambda: _set_name(st.session_state["name"]),
-            width=220,
-        )
-        return ""
-    st.session_state["reviewer"] = name
-    if "reviewer" not in st.query_params:
-        st.query_params["reviewer"] = name
-    label = markdown_text(f"Reviewing as {name}")
-    st.button(label, icon=":material/edit:", on_click=_set_name, args=("",))
+        _draw_form(st.session_state[_PROPOSED])
+        st.stop()
     return name
 
 
+def _draw_form(proposed: str) -> None:
+    with st.container(border=True, width=480):
+        st.markdown("**Who is reviewing?** Each vote is stored at once under that name.")
+        if proposed:
+            st.button(
+                markdown_text(f"Continue as {proposed}"),
+                type="primary",
+                shortcut="Enter",
+                on_click=_set_name,
+                args=(proposed,),
+            )
+        typed = st.text_input(
+            "Your name",
+            key="other-name" if proposed else "first-name",
+            placeholder="Type it, and press Enter",
+            max_chars=_MAX_CHARS,
+        )
+        if typed.strip():
+            with explained():
+                _set_name(reviewer_name(typed))
+                st.rerun()
+
+
+def show_name(name: str) -> None:
+    """Draw the button that names the reviewer, and that asks for another name when pressed."""
+    label = markdown_text(f"Reviewing as {name}")
+    st.button(label, icon=":material/edit:", on_click=lambda: st.session_state.pop(_NAME, None))
+    browser.set_cookie(_COOKIE, quote(name, safe=""))
+
+
+def _usable(name: str) -> str:
+    try:
+        return reviewer_name(name[:_MAX_CHARS])
+    except EvalcoreError:
+        return ""
+
+
 def _set_name(name: str) -> None:
-    """Keep the reviewer's name in the session for other pages, and in the URL for a reload."""
-    st.session_state["reviewer"] = name.strip()
-    st.query_params["reviewer"] = name.strip()
+    st.session_state[_NAME] = st.session_state[_PROPOSED] = name

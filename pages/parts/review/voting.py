@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.analysis.review_queue import ReviewTask
-from evalcore.records.runs import Run
+from evalcore.analysis.review_tasks import ReviewTask
 from evalcore.records.votes import Choice
-from evalcore.reports.sentences.trust import grading_agreement_text
-from pages.common import show
-from pages.common.shell import explained, workspace
-
-_ENOUGH_FOR_A_FIRST_CHECK = 30
-_LAST_ACTION = "last review"
+from evalcore.workspace.review_sessions import ReviewSession
+from evalcore.workspace.reviews import ReviewKind
+from pages.common import address, show
+from pages.common.shell import explained, show_error
+from pages.parts.review import browser, results
+from pages.parts.review.turns import Turns, note_key
 
 
 class _VoteButton(NamedTuple):
@@ -30,93 +29,97 @@ _PAIR_BUTTONS = (
     _VoteButton("both bad", "Both bad", "X"),
 )
 _SINGLE_BUTTONS = (_VoteButton("pass", "Pass", "P"), _VoteButton("fail", "Fail", "F"))
+_NOTHING_TO_DO: dict[ReviewKind, str] = {
+    "choose": "These runs have no two answers that differ, so there is nothing to choose between.",
+    "mark": "There is no answer to mark.",
+    "decide": "No answer is waiting for a decision.",
+}
 
 
 @st.fragment
 @explained()
-def show_next_task(a: Run, b: Run, rater: str, *, singly: bool, shared: bool) -> None:
-    """Show the reviewer's progress, the buttons, and the next answers to vote on.
-
-    With `singly`, one answer is marked at a time. With `shared`, cases that others have reviewed
-    are skipped.
-    """
-    queue = workspace().reviews.queue(a, b, rater, singly=singly, shared=shared)
-    _show_progress(queue.done, queue.total)
-    with st.container(horizontal=True, vertical_alignment="center"):
+def show_next_task(session: ReviewSession, kind: ReviewKind) -> None:
+    """Show the reviewer's progress, the buttons, and the next answers to vote on."""
+    turns = Turns.of(session, kind)
+    queue = turns.queue(session)
+    if not queue.total:
+        st.info(_NOTHING_TO_DO[kind])
+        return
+    certainty = session.certainty()
+    with st.container(key="review-bar", gap="xsmall"):
+        with st.container():
+            results.show_progress(session.runs, kind, queue, certainty)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _draw_buttons(session, turns, queue.task, can_undo=queue.done > 0)
+        hint = "Use the buttons or their keys."
+        if kind == "choose":
+            hint = f"Sides are shuffled for each case. {hint}"
+        with st.container(key="review-count"):
+            reviewed = f"{queue.done:,} of {queue.total:,} reviewed."
+            show.verbatim_note(f"{reviewed} {turns.last_action or hint}")
+        if turns.error:
+            show_error(turns.error)
+    with st.container(key="review-case"):
         if queue.task:
-            _vote_buttons(queue.task, singly=singly)
-        st.button(
-            "Undo",
-            shortcut="U",
-            type="tertiary",
-            disabled=not queue.done,
-            on_click=lambda: _undo(a, rater, singly=singly),
+            _show_case(queue.task, among_several=len(session.runs) > 2 and kind == "choose")
+    browser.mark_drawn(turns.turn)
+
+
+def _draw_buttons(
+    session: ReviewSession, turns: Turns, task: ReviewTask | None, *, can_undo: bool
+) -> None:
+    turn = turns.turn
+
+    def key(shortcut: str) -> str:
+        """The script in browser.html finds a button, and the turn that it is for, by this."""
+        return f"review-key-{shortcut.lower()}-turn-{turn}"
+
+    if task:
+        for button in _PAIR_BUTTONS if len(task.answers) == 2 else _SINGLE_BUTTONS:
+            st.button(
+                button.label,
+                shortcut=button.shortcut,
+                key=key(button.shortcut),
+                on_click=turns.cast,
+                args=(session, turn, task, button.choice),
+            )
+        st.text_input(
+            "Note",
+            turns.kept_note(task),
+            key=note_key(turn),
+            placeholder="A note, before you vote",
+            label_visibility="collapsed",
         )
-    instructions = "Sides are shuffled for each case. Use the buttons or their keys."
-    show.note(st.session_state.get(_LAST_ACTION, instructions))
-    if queue.task:
-        _show_answers(queue.task, singly=singly)
-    elif queue.total:
-        st.success("Nothing is left to review here.")
-    else:
-        st.success(
-            "These runs have no two answers that differ, so there is nothing to choose between."
-        )
-
-
-def _show_progress(reviewed: int, total: int) -> None:
-    text = f"{reviewed:,} of {total:,} reviewed."
-    goal = total
-    if reviewed < _ENOUGH_FOR_A_FIRST_CHECK < total:
-        goal = _ENOUGH_FOR_A_FIRST_CHECK
-        text += f" {goal} are enough for a first check."
-    st.progress(reviewed / max(1, goal), text)
-
-
-def _vote_buttons(task: ReviewTask, *, singly: bool) -> None:
-    # The keys name the task, so that a late click cannot land on the next one.
-    key = f"{task.blank.case_id} {task.blank.a_key} {singly}"
-    note_key = f"note {key}"
-    buttons = _SINGLE_BUTTONS if singly else _PAIR_BUTTONS
-    for button in buttons:
-        st.button(
-            button.label,
-            shortcut=button.shortcut,
-            key=f"{button.choice} {key}",
-            on_click=_cast_vote,
-            args=(task, button.choice, note_key),
-        )
-    st.text_input(
-        "Note", key=note_key, placeholder="A note, before you vote", label_visibility="collapsed"
+    st.button(
+        "Undo",
+        shortcut="U",
+        key=key("U"),
+        type="tertiary",
+        disabled=not can_undo,
+        on_click=turns.undo,
+        args=(session, turn),
     )
 
 
-def _cast_vote(task: ReviewTask, choice: Choice, note_key: str) -> None:
-    """Store a vote on the task that was on screen when the button was drawn."""
-    vote = task.vote(choice, st.session_state.get(note_key, ""))
-    workspace().reviews.vote(vote)
-    agreement = grading_agreement_text(task.grading_agrees(vote))
-    st.session_state[_LAST_ACTION] = f"Saved case {vote.case_id}. {agreement}"
-
-
-def _undo(run: Run, rater: str, *, singly: bool) -> None:
-    """Take back the reviewer's latest vote."""
-    if vote := workspace().reviews.last_vote(run, rater, singly=singly):
-        workspace().reviews.undo(vote)
-        st.session_state[_LAST_ACTION] = f"Took back your vote on case {vote.case_id}."
-
-
-def _show_answers(task: ReviewTask, *, singly: bool) -> None:
-    titles = ["Answer"] if singly else ["Answer A", "Answer B"]
-    with st.container(border=True):
-        show.verbatim_note(f"Case {task.pair.case.id}")
-        show.card("question", task.pair.case, asked=task.question)
-        columns = st.columns(len(titles), border=True)
-        for column, title, text, context in zip(
-            columns, titles, task.answers, task.contexts, strict=True
-        ):
-            with column, st.container(key=title.replace(" ", "-")):
-                st.markdown(f"**{title}**")
-                show.card("verbatim", text)
-                if context:
-                    show.card("aside", "The context of this answer", context)
+def _show_case(task: ReviewTask, *, among_several: bool) -> None:
+    heading = f"Case {task.pair.case.id}"
+    if among_several:
+        heading += ". It comes up once for each two models, with their answers."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.verbatim_note(heading)
+        is_plain = address.toggle("Plain text", "plain")
+    show.card("question", task.pair.case, asked=task.question, as_markdown=not is_plain)
+    if task.hides_prompts:
+        show.note("The models' own prompts differ. They are hidden, so as not to give them away.")
+    titles = ["Answer A", "Answer B"] if len(task.answers) == 2 else ["Answer"]
+    columns = st.columns(len(titles), border=True)
+    for column, title, text, context in zip(
+        columns, titles, task.answers, task.contexts, strict=True
+    ):
+        with column, st.container(key=title.replace(" ", "-")):
+            st.markdown(f"**{title}**")
+            show.card("verbatim" if is_plain else "rendered", text)
+            if context:
+                show.card("aside", "The context of this answer", context)
+    if task.doubts:
+        show.card("aside", "Why no rule can tell", "\n".join(task.doubts))

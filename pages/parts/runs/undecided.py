@@ -11,6 +11,7 @@ from evalcore.scorers.judges.presets import CORRECTNESS
 from pages.common import limits, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import explained, workspace
+from pages.parts.review.scope import UNDECIDED
 from pages.parts.runs.start import confirm_start
 
 
@@ -24,8 +25,8 @@ def offer(runs: Sequence[Run], show_cases: Callable[[], None]) -> None:
         st.button("Read them", icon=":material/visibility:", on_click=show_cases)
         if st.button("Have a judge decide", icon=":material/gavel:"):
             _judge_dialog(runs, undecided)
-        if len(runs) == 2:
-            link("review", "Review which is better yourself", a=runs[0].id, b=runs[1].id)
+        run_ids = ",".join(run.id for run in runs)
+        link("review", "Decide them yourself", runs=run_ids, task=UNDECIDED)
 
 
 @st.dialog("Have a judge decide")
