@@ -110,51 +110,6 @@ def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         if len(runs) > 1 and all(each.has_text for each in runs):
             ways.offer(runs)
     elif len(runs) > 2:
-        link("leaderboard", "See the leaderboard", run=",".join(run.id for run in runs))
-            return
-    if len(runs) == 1 or not all(has_scores(run) for run in runs):
-        show.verdict(" ".join(run_verdict(run) for run in runs))
-        return
-    with suppress(EvalcoreError):  # Runs that were scored differently have no ranking.
-        show.verdict(workspace().analysis.leaderboard(runs).verdict)
-
-
-def _open_unscored_cases(runs: Sequence[Run]) -> None:
-    run = next((run for run in runs if run.undecided), runs[0])
-    address.update(tab="cases", show="unscored", search=None, of=run.id if len(runs) > 1 else None)
-
-
-def _choose_run(runs: Sequence[Run]) -> Run:
-    """Draw the choice of the run whose cases are shown, if there are several."""
-    if len(runs) == 1:
-        return runs[0]
-    by_id = {run.id: run for run in runs}
-    chosen = address.choice(
-        "Run", "of", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
-    )
-    return by_id[chosen]
-
-
-def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
-    run = runs[-1]
-    if run.dataset.grades and has_scores(run):
-        link(
-            "trust", "See how far the grading agrees with the file's people", tab="run", run=run.id
-        )
-    if all(each.has_text for each in runs):
-        label = "Review which is better yourself" if runs[1:] else "Review these answers yourself"
-        link("review", label, runs=",".join(each.id for each in runs))
-    if not all(has_scores(run) for run in runs):
-<<<<<<< HEAD
-        if len(runs) == 1 and run.has_text:
-            link("review", ways.REVIEW_LABEL, runs=run.id)
-        elif all(each.has_text for each in runs):
-            ways.offer(runs)
-    elif len(runs) > 2:
-=======
-        return
-    if len(runs) > 2:
->>>>>>> ad9be89 (Tell reviewers when to stop, and review one run, several, or what no rule can tell)
         link("leaderboard", "Rank these models", dataset=run.dataset.ref)
     elif rival := _rival(runs, all_runs):
         link("compare", f"Compare with {rival.model} (run {rival.id})", a=rival.id, b=run.id)
