@@ -27,7 +27,7 @@ from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
-    from evalcore.jobs.pairwise.plan import PairwisePlan
+    from evalcore.workspace.pairwise import PairwisePlan
 
 
 def compare(
@@ -125,7 +125,7 @@ def _show_estimate(
     say(*plan.notes)
     estimate = workspace.pairwise.estimate(plan)
     text = workspace.pairwise.estimate_text([plan], estimate)
-    if not plan.to_ask and plan.queue.votes:
+    if not plan.queue.pending:
         text += " To have it vote afresh, add --no-cache."
     if not dry_run:
         say(text)

@@ -28,10 +28,12 @@ from evalcore.records.pairwise import JudgeRecord
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted
-from evalcore.reports.sentences.judges import pairwise_estimate_text
+from evalcore.reports.sentences.judges import ALREADY_CERTAIN, pairwise_estimate_text
 from evalcore.store import Store
 from evalcore.workspace.analysis import Analysis
 from evalcore.workspace.jobs import Jobs
+
+__all__ = ["PairwiseJudging", "PairwisePlan"]
 
 
 class PairwiseJudging:
@@ -96,6 +98,8 @@ class PairwiseJudging:
 
     def estimate_text(self, plans: Sequence[PairwisePlan], estimate: CostEstimate) -> str:
         """Put the estimate of some plans into sentences."""
+        if all(plan.is_settled for plan in plans):
+            return ALREADY_CERTAIN
         queues = [plan.queue for plan in plans]
         return pairwise_estimate_text(
             estimate,

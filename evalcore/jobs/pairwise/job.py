@@ -55,7 +55,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         record = names.get(job.models[0].label)
         job = super().reopen(job, changes, context)
         (model,) = job.models
-        if record and changes.base_url:
+        if record and model.connection:
             names.keep(model.label, record.replace(fingerprint=judge_fingerprint(model)))
         return job
 

@@ -56,6 +56,12 @@ class PairwisePlan:
         """The name under which the votes are stored."""
         return self.judge.label
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the judge is to stop once certain, and its earlier votes are certain already."""
+        unasked = any(pair.a_key != pair.b_key for pair in self.queue.pending)
+        return unasked and not self.to_ask
+
     def is_named(self, rater: str) -> bool:
         """Whether a name that a user gave is this judge's, or its model's."""
         return bool(judges_named(rater, [self.rater]))

@@ -3,6 +3,7 @@
 from functools import partial
 from urllib.parse import urlsplit
 
+from evalcore.providers.registry import takes_base_url
 from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.pairwise import JudgeRecord
@@ -32,16 +33,16 @@ class JudgeNames:
         It is the model's label, with the criteria if there are any. If a judge with other settings
         has voted under that name, this one's settings are added.
         """
+        holders = self._records.all()
+        for name, holder in holders.items():
+            if holder == record and f"{name} (".startswith(f"{judge.label} ("):
+                return name
         details = _criteria_words(record.criteria)
         plain = _with_details(judge.label, details)
-        details.append(f"{_settings_words(judge)} #{record.fingerprint[:_HASH_CHARS]}")
-        distinct = _with_details(judge.label, details)
-        if self._records.get(distinct):
-            return distinct
-        holder = self._records.get(plain)
-        if holder is None or holder.fingerprint == record.fingerprint or not self._is_in_use(plain):
+        if plain not in holders or not self._is_in_use(plain):
             return plain
-        return distinct
+        details.append(f"{_settings_words(judge)} #{record.fingerprint[:_HASH_CHARS]}")
+        return _with_details(judge.label, details)
 
     def keep(self, name: str, record: JudgeRecord) -> None:
         """Remember which judge has a name."""
@@ -64,10 +65,16 @@ def judge_fingerprint(judge: Model, function: Function | None = None) -> str:
     kind = address = ""
     if judge.connection:
         kind = judge.connection.kind
-        if judge.address_given:
-            address = judge.connection.base_url
+        address = _own_address(judge)
     code = _function_fingerprint(function) if function else ""
     return digest(judge.name, kind, address, repr(_verdict_settings(judge)), code)
+
+
+def _own_address(judge: Model) -> str:
+    """Return the address, unless a provider's or a connection's name already says which server it is."""
+    if judge.connection and (judge.address_given or takes_base_url(judge.connection.name)):
+        return judge.connection.base_url
+    return ""
 
 
 def _verdict_settings(judge: Model) -> dict[str, object]:
@@ -108,8 +115,8 @@ def _settings_words(judge: Model) -> str:
         words.append(judge.name)
     for name, value in _verdict_settings(judge).items():
         words.append("own system prompt" if name == "system" else f"{name} {value}")
-    if judge.address_given:
-        words.append(f"at {urlsplit(judge.connection.base_url).netloc.rpartition('@')[2]}")
+    if address := _own_address(judge):
+        words.append(f"at {urlsplit(address).netloc.rpartition('@')[2]}")
     return ", ".join(words) or "other settings"
 
 

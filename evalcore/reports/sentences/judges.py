@@ -9,6 +9,11 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count
 from evalcore.reports.sentences.costs import estimate_text
 
+ALREADY_CERTAIN = (
+    "This judge's votes already make the winner certain, so no call is needed. Without the stop, "
+    "it judges the other pairs too."
+)
+
 
 def self_judging_warning(judge: Model | None, contenders: Iterable[Model]) -> str | None:
     """A warning if the judge is one of the models whose answers it judges."""
@@ -39,9 +44,10 @@ def pairwise_estimate_text(
         if judged:
             return f"This judge has voted on {count(judged, 'pair')}, and needs no further call."
         return "The two answers are the same in every pair, so no call is needed."
-    sentences = [
-        f"The judge reads {'up to ' if may_stop else ''}{count(to_ask, 'pair')} in both orders."
-    ]
+    pairs = count(to_ask, "pair")
+    if may_stop:
+        pairs = f"up to {pairs}"
+    sentences = [f"The judge reads {pairs} in both orders."]
     if judged:
         sentences.append(f"Its votes on {count(judged, 'pair')} stand, and cost nothing.")
     if free:

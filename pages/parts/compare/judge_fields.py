@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.jobs.pairwise.plan import PairwisePlan
 from evalcore.records.options import ProviderOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.judges import criteria_summary
+from evalcore.workspace.pairwise import PairwisePlan
 from pages.common import limits, pickers, show
 from pages.common.draft_form import DraftForm
 from pages.common.navigation import link

@@ -6,12 +6,12 @@ import streamlit as st
 
 from evalcore.analysis.comparison_records import Comparison, RaterResult
 from evalcore.analysis.metrics import PREFERENCE_METRIC
-from evalcore.jobs.pairwise.plan import PairwisePlan
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.jobs import jobs_cost_text
 from evalcore.reports.sentences.judges import criteria_summary
 from evalcore.reports.tables.comparisons import raters_table
+from evalcore.workspace.pairwise import PairwisePlan
 from pages.common import address, jobs, show
 from pages.common.navigation import go
 from pages.common.shell import explained, workspace
@@ -82,8 +82,10 @@ def _ask_button(*, disabled: bool) -> bool:
 
 
 def _has_work(plan: PairwisePlan) -> bool:
-    """Without a call, a job may still give the ordinary interval to a judge that could stop."""
+    """Even without a call, a job may change whether the judge's votes end at an early stop."""
     could_stop = any(vote.could_stop_early for vote in plan.queue.votes.values())
+    if plan.is_settled:
+        return not could_stop
     return bool(plan.queue.pending) or (could_stop and not plan.queue.may_stop)
 
 
