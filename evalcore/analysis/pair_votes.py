@@ -86,11 +86,13 @@ class PairVotes:
     @cached_property
     def main_judge(self) -> str | None:
         """The judge with the most readable votes or, of several with as many, the first to vote."""
+        return max(self.judges, key=self.verdicts_of, default=None)
 
-        def readable_votes(judge: str) -> int:
-            return sum(vote.choice in PREFERENCE for vote in self.judges[judge].values())
-
-        return max(self.judges, key=readable_votes, default=None)
+    def verdicts_of(self, judge: str) -> int:
+        """Count a judge's readable votes, without the ties that identical answers get unasked."""
+        by_place = self.judges.get(judge, {})
+        votes = [by_place[place] for place in self.differing_places if place in by_place]
+        return sum(vote.choice in PREFERENCE for vote in votes)
 
     def at(self, place: int) -> list[Vote]:
         """Return every choice between the two answers at one place, people's before judges'."""

@@ -75,6 +75,9 @@ def _judge_values(votes: PairVotes, judge: str) -> PairedValues:
     by_place = votes.judges.get(judge, {})
     # A judge was asked in its turn, so its unreadable vote is a missing value and no break.
     counted = unbroken_start(range(len(votes.pairs)), by_place)
+    if votes.differing_places and not votes.verdicts_of(judge):
+        # The ties of identical answers would pass off a judge that only failed as an undecided one.
+        counted = [place for place in counted if by_place[place].choice not in PREFERENCE]
     could_stop_early = any(by_place[place].could_stop_early for place in counted)
     values = _shares_of_wins(votes, [by_place], counted, judge)
     stopped_early = False

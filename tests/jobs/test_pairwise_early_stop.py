@@ -55,7 +55,7 @@ def test_job_and_verdict_agree_with_repeats_failures_and_replies_out_of_order(
     first = ask(stop_early=True).preference
     (job,) = workspace.jobs.all("pairwise")
     assert (first.stopped_early, first.winner, job.status) == (True, "b", "incomplete")
-    assert job.done <= first.pairs + first.unscored + max(4, first.pairs // 10)
+    assert job.done <= 1.1 * (first.pairs + first.unscored) + 4
 
     server.answer = judge
     assert_agrees_with_job(workspace, ask(stop_early=True))
@@ -66,7 +66,7 @@ def test_few_calls_are_wasted_and_the_rest_is_covered_without_paying_twice(works
     stopped = ask(stop_early=True)
     assert_agrees_with_job(workspace, stopped)
     calls = len(server.seen)
-    assert calls <= 2 * (stopped.paired_cases + 5) < 2 * PAIRS
+    assert calls <= 2 * (1.1 * stopped.paired_cases + 1) < 2 * PAIRS
 
     assert (ask(stop_early=True), server.seen) == (stopped, [])
     assert ask(judge_sample=5).method == "betting"

@@ -203,6 +203,33 @@ def test_another_judges_verdict_does_not_pass_for_that_of_a_failed_one(workspace
     assert evalcore.compare("1", "2", rater="j").improvements == 2
 
 
+def test_identical_answers_do_not_turn_a_failed_judge_into_an_undecided_one(ask, cli, server):
+    rows = [
+        {"input": f"q{n}", "output_a": "good" if n % 5 else "poor", "output_b": "good"}
+        for n in range(50)
+    ]
+    evalcore.run(rows, scorers=["none"])
+    server.answer = lambda seen: error(400, "no such model")
+    verdict = ask().json["verdict"]
+    assert "gave no usable vote" in verdict and "no such model" in verdict
+
+    server.answer = prefers("good")
+    ask("--criteria", "Be kind", "--judge-sample", 20)
+    assert "Be kind" in cli("compare", 1, 2, "--format", "json").json["rater"]
+
+
+def test_another_server_is_another_judge_but_another_way_to_name_it_is_not(
+    workspace, ask, server, monkeypatch
+):
+    open_ended(workspace, "ab")
+    ask()
+    monkeypatch.setenv("COMPATIBLE_BASE_URL", server.url)
+    assert evalcore.compare("1", "2", judge="compatible:j").rater == "compatible:j"
+    assert len(server.seen) == 4
+    elsewhere = evalcore.compare("1", "2", judge="compatible:j", base_url=f"{server.root}/other/v1")
+    assert elsewhere.rater.startswith("compatible:j (at 127.0.0.1:") and len(server.seen) == 8
+
+
 @pytest.mark.reference
 def test_a_judge_that_replays_the_vicuna_scores(reference, ask, cli, server):
     folder = reference / "vicuna"
