@@ -7,7 +7,16 @@ import compileall
 import sys
 from pathlib import Path
 
-from benchmarks import contradictions, files, scale, scan, simulations, throughput, vote_simulations
+from benchmarks import (
+    contradictions,
+    files,
+    leader_simulations,
+    scale,
+    scan,
+    simulations,
+    throughput,
+    vote_simulations,
+)
 
 BENCHMARKS = {
     "throughput": throughput,
@@ -16,6 +25,7 @@ BENCHMARKS = {
     "scan": scan,
     "simulations": simulations,
     "votes": vote_simulations,
+    "leader": leader_simulations,
     "contradictions": contradictions,
 }
 

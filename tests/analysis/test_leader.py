@@ -1,5 +1,6 @@
 """The rule by which one of several models is certain to be the best."""
 
+from benchmarks.leader_simulations import LEAD, reviews
 from evalcore.analysis.leader import certain_leader, priorities
 from evalcore.stats.intervals import Estimate
 
@@ -29,3 +30,8 @@ def test_votes_go_first_to_the_models_that_can_still_lead():
     gaps = {(0, 1): gap(0.9, 0.001), (0, 2): gap(0.1, 0.5), (1, 2): None}
     ranks = priorities(gaps, 3)
     assert sorted(ranks, key=ranks.get) == [(1, 2), (0, 2), (0, 1)]
+
+
+def test_looking_after_every_vote_seldom_finds_a_false_leader_and_finds_a_true_one():
+    assert reviews([LEAD, LEAD, 0], 300, cases=50).false_leader <= 0.05
+    assert reviews([2 * LEAD, 0, 0], 50, cases=50).right_leader >= 0.9

@@ -67,6 +67,11 @@ def choose_runs(all_runs: Sequence[Run]) -> list[Run]:
             "read."
         )
         st.stop()
+    if live := [run.id for run in runs if run.live]:
+        st.warning(
+            f"Run {live[0]} is still answering. Your votes are kept, but reload this page once it "
+            "has ended, because the new answers may need votes before the result is certain."
+        )
     return runs
 
 
