@@ -30,6 +30,7 @@ def votes_against(
             votes = pair_votes(Pairing(store, runs[a], runs[b]))
             if raters_of(votes):
                 found[a, b] = votes
+                _ = votes.pairing.questions  # It is read sooner while the database is attached.
     return found
 
 

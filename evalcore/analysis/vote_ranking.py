@@ -47,7 +47,9 @@ def rank_by_votes(store: Store, runs: Sequence[Run], rater_name: str | None = No
     if not values:
         raise EvalcoreError(_no_usable_votes_message(votes.values()))
     if rater == ALL_PEOPLE and not rater_name:
-        values = {matchup: preference_values(votes[matchup].pairing) for matchup in values}
+        for matchup in values:
+            if votes[matchup].judges:
+                values[matchup] = preference_values(votes[matchup].pairing)
 
     any_look = any(each.could_stop_early for each in values.values())
     head_to_head = _head_to_head(names, values, any_look=any_look)

@@ -1,12 +1,14 @@
 """A gate that holds a run against its baseline on preference."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 import evalcore
 from evalcore import EvalcoreError, Workspace
+from tests.analysis.test_file_votes import chosen_rows
 from tests.gates.test_ci_zip import unzip
 from tests.support.qualities import answers, cast, fair_judge, stored_runs
 from tests.support.server import error
@@ -235,3 +237,21 @@ def test_a_gate_does_not_pass_on_a_lead_that_reviews_refute(workspace):
     evalcore.run(rows, outputs=["old"], scorers=["regex:by new"])
     latest = workspace.analysis.trend("dataset")[-1]
     assert (latest.drop, latest.remarks) == (False, "People's reviews contradict this drop.")
+
+
+def test_a_files_own_choices_decide_also_from_the_zip(workspace, tmp_path):
+    evalcore.run(chosen_rows())
+    assert not run_gate("output_a", baseline="2").passed
+    file = unzip(workspace, yaml.safe_dump(gate_of("output_b")), tmp_path / "zip")
+    gates = Workspace(tmp_path / "empty").gates
+    there = gates.run(gates.plan(gates.read(file), file.parent))
+    assert there.passed
+    assert baseline_of(there) == baseline_of(run_gate("output_b"))
+
+
+def test_a_function_can_be_the_judge_and_a_passed_gate_fails_no_test_case(workspace, runs):
+    outcome = run_gate(judge=lambda prompt: fair_judge(SimpleNamespace(prompt=prompt)))
+    assert outcome.passed
+    junit = workspace.reports.of_gate(outcome).to_bytes("junit").decode()
+    assert "<failure" not in junit
+    assert "<error" not in junit
