@@ -336,20 +336,28 @@ def gate(
 
 
 def report(
-    *of: RunRef | GateOutcome, title: str | None = None, workspace: Workspace | None = None
+    *of: RunRef | GateOutcome,
+    title: str | None = None,
+    metric: str | None = None,
+    rater: str | None = None,
+    workspace: Workspace | None = None,
 ) -> Report:
     """Make a report of stored runs, or of one gate's outcome.
 
     Args:
-        *of: The ids of runs, items of `Report.runs`, or one `GateOutcome`. Two runs are compared.
+        *of: The ids of runs, items of `Report.runs`, or one `GateOutcome`. Two runs are compared,
+            and more are ranked.
         title: Left out, it names the models and the dataset.
+        metric: What to compare or rank the runs on, as in `compare`.
+        rater: For preference, whose votes count alone: "people", one reviewer or one judge.
         workspace: Where the runs are.
 
     Returns:
         The report, which can be printed, saved in any format, or read as a DataFrame.
 
     Raises:
-        EvalcoreError: A run does not exist, or runs and a gate are mixed.
+        EvalcoreError: A run does not exist, runs and a gate are mixed, or the runs cannot be
+            compared on the metric or by the rater that was named.
 
     Example:
         >>> import evalcore
@@ -359,11 +367,13 @@ def report(
     """
     reports = (workspace or Workspace()).reports
     if len(of) == 1 and isinstance(of[0], GateOutcome):
+        if metric or rater:
+            raise EvalcoreError("A gate's report takes no metric or rater: its stages name those.")
         return reports.of_gate(of[0], title)
     runs = [item for item in of if not isinstance(item, GateOutcome)]
     if len(runs) < len(of):
         raise EvalcoreError("A report is of runs, or of one gate.")
-    return reports.of_runs(_ids(runs), title)
+    return reports.of_runs(_ids(runs), title, metric=metric, rater=rater)
 
 
 def detect_injection(text: str, **options: Any) -> Detection:

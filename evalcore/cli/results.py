@@ -29,27 +29,30 @@ if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
     from evalcore.workspace.pairwise import PairwisePlan
 
+_Metric = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
+        "the pass rate, or else the file's first score, or else preference.",
+    ),
+]
+_Rater = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="For preference, whose votes count: people, one reviewer or one judge. By default, "
+        "people with the judge's help, or else whichever has voted.",
+    ),
+]
+
 
 def compare(
     context: typer.Context,
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", show_default=False)],
     run_b: Annotated[str, typer.Argument(metavar="RUN_B", show_default=False)],
-    metric: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
-            "the pass rate, or else the file's first score, or else preference.",
-        ),
-    ] = None,
-    rater: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="For preference, whose votes count: people, one reviewer or one judge. By default, "
-            "people with the judge's help, or else whichever has voted.",
-        ),
-    ] = None,
+    metric: _Metric = None,
+    rater: _Rater = None,
     cluster_by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Cases with one value in it are related.")
     ] = None,
@@ -205,14 +208,16 @@ def _exit_if_incomplete(comparison: "Comparison", runs: Sequence[Run], problem: 
 
 def report(
     run_ids: options.RunIds,
+    metric: _Metric = None,
+    rater: _Rater = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
 ) -> None:
-    """Print or save a report of runs. Two runs are also compared."""
+    """Print or save a report of runs. Two runs are also compared, and more are ranked."""
     target = ReportTarget(format, out, title)
-    report = Workspace().reports.of_runs(run_ids, title)
+    report = Workspace().reports.of_runs(run_ids, title, metric=metric, rater=rater)
     target.deliver(report, default_format="text")
     if not report.complete:
-        say("Incomplete: some cases have an error or no score.")
+        say(f"Incomplete: {report.judge_failure or 'some cases have an error or no score.'}")
         raise typer.Exit(INCOMPLETE)

@@ -187,7 +187,7 @@ def _deliver_report(workspace: Workspace, run_ids: Sequence[str], target: Report
         from evalcore.reports.tables import usage_text
 
         say(usage_text(report.usage))
-    if report.complete:
+    if all(run.status == "completed" for run in report.runs):
         return
     runs = [workspace.runs.get(run_id) for run_id in run_ids]
     reasons = [

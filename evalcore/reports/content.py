@@ -1,20 +1,21 @@
 """What a report is about, before it takes any format."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from evalcore.analysis.cases import CasePair, read_pairs, select_cases, values_behind
+from evalcore.analysis.compare import ComparisonFacts, compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import has_scores
+from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.pairing import Pairings, distinct_names
 from evalcore.analysis.placed_votes import PlacedVote, placed_votes
-from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import summarise
 from evalcore.analysis.trust import trust
 from evalcore.analysis.usage import usage_and_metrics
-from evalcore.analysis.vote_ranking import rank_by_votes
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import GateOutcome
@@ -22,9 +23,13 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.version import __version__
 from evalcore.reports.documents import SCHEMA_VERSION, ReportHead, RunListing
+from evalcore.reports.sentences.comparisons import describe_comparison
+from evalcore.reports.sentences.leaderboards import describe_leaderboard
+from evalcore.reports.sentences.reports import judge_failure_text
 from evalcore.reports.sentences.runs import run_remarks
 from evalcore.reports.sentences.trust import describe_trust
 from evalcore.reports.vote_documents import RunsAgreement
+from evalcore.reports.vote_index import VoteIndex
 from evalcore.store import Store
 
 
@@ -46,7 +51,7 @@ def listing_of(run: Run) -> RunListing:
 
 @dataclass
 class ReportContent:
-    """The runs of a report, with their comparison or their gate if they have one.
+    """The runs of a report, with their comparison, ranking or gate if they have one.
 
     Results stay in the store, and are read a chunk at a time while a writer asks for them.
     """
@@ -57,7 +62,9 @@ class ReportContent:
     title: str
     comparison: Comparison | None = None
     gate: GateOutcome | None = None
-    notes: Sequence[str] = ()
+    ranking: Leaderboard | None = None
+    obstacle: str = ""
+    """Why several runs can be neither compared nor ranked."""
 
     @cached_property
     def head(self) -> ReportHead:
@@ -75,14 +82,81 @@ class ReportContent:
         )
 
     @cached_property
-    def ratings(self) -> tuple[ModelRating, ...]:
-        """For three or more runs without scores, the ratings that the votes between them give."""
-        if len(self.runs) < 3 or self.gate or all(has_scores(run) for run in self.runs):
-            return ()
+    def has_scores(self) -> bool:
+        """Whether any of the runs was meant to be scored."""
+        return any(has_scores(run) for run in self.runs)
+
+    @property
+    def rests_on_votes(self) -> bool:
+        """Whether the verdict is on preference."""
+        basis = self.comparison or self.ranking
+        return basis is not None and basis.rater is not None
+
+    @cached_property
+    def score_comparison(self) -> Comparison | None:
+        """The comparison by scores. Beside a verdict on preference, it is on the default metric."""
+        if self.comparison and not self.comparison.preference:
+            return self.comparison
+        return describe_comparison(self._score_facts) if self._score_facts else None
+
+    @property
+    def verdict_of_scores_alone(self) -> str:
+        """What scores that reviews have not overruled say, with no word on any vote."""
+        facts = self._score_facts
+        assert facts
+        alone = facts.figures.replace(raters=(), review_check=None)
+        return describe_comparison(replace(facts, figures=alone)).verdict
+
+    @cached_property
+    def _score_facts(self) -> ComparisonFacts | None:
+        if self.comparison is None or not all(has_scores(run) for run in self.runs[:2]):
+            return None
+        pairing = self.pairings.of(self.runs[0], self.runs[1])
         try:
-            return rank_by_votes(self.store, self.runs).ratings
-        except EvalcoreError:
-            return ()
+            return compare(pairing, values_on(pairing, None), cluster_by=self.comparison.cluster_by)
+        except EvalcoreError:  # Runs can be voted on although they share no scorer.
+            return None
+
+    @cached_property
+    def score_ranking(self) -> Leaderboard | None:
+        """The ranking by scores. Beside a ranking by votes, it is on the default metric."""
+        if self.ranking is None or not self.ranking.rater:
+            return self.ranking
+        return self._rank(None) if all(has_scores(run) for run in self.runs) else None
+
+    @cached_property
+    def vote_rankings(self) -> list[Leaderboard]:
+        """For three or more runs, the ranking by each judge and then that by people."""
+        if len(self.runs) < 3:
+            return []
+        raters = {
+            placed.vote.rater if placed.vote.by_judge else ALL_PEOPLE.name: placed.vote.by_judge
+            for placed in self.votes()
+            if placed.vote.b_key
+        }
+        boards = []
+        for rater in sorted(raters, key=lambda name: not raters[name]):
+            is_verdict = self.ranking is not None and self.ranking.rater == rater
+            if board := self.ranking if is_verdict else self._rank(rater):
+                boards.append(board)
+        return boards
+
+    def _rank(self, rater: str | None) -> Leaderboard | None:
+        try:
+            return describe_leaderboard(leaderboard(self.store, self.runs, rater=rater))
+        except EvalcoreError:  # A further ranking is left out where it cannot be made.
+            return None
+
+    @cached_property
+    def vote_index(self) -> VoteIndex:
+        """The votes by case."""
+        return VoteIndex(self.votes(), distinct_names(self.runs))
+
+    @property
+    def judge_failure(self) -> str | None:
+        """If the verdict is a judge's that failed on some pairs, a sentence that says so."""
+        result = self.comparison.preference if self.comparison else None
+        return judge_failure_text(result) if result and result.failure else None
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -105,9 +179,10 @@ class ReportContent:
             reviewed = {(0, 1)}  # The figures of a pair cover the marks on either run.
         figures = []
         for index_a, index_b in sorted(reviewed):
-            a, b = self.runs[index_a], self.runs[index_b]
-            measured = describe_trust(trust(self.pairings.of(a, b)))
-            figures.append(RunsAgreement(**dict(measured), runs=tuple(dict.fromkeys([a.id, b.id]))))
+            run_a, run_b = self.runs[index_a], self.runs[index_b]
+            measured = describe_trust(trust(self.pairings.of(run_a, run_b)))
+            run_ids = tuple(dict.fromkeys([run_a.id, run_b.id]))
+            figures.append(RunsAgreement(**dict(measured), runs=run_ids))
         return figures
 
     def cases(
@@ -121,13 +196,6 @@ class ReportContent:
         for case, results in self.cases(run):
             for result in results:
                 yield case, result
-
-    def regressions(self, limit: int) -> list[CasePair]:
-        """Return the worst of the cases that got worse from A to B."""
-        pairing = self.pairings.of(self.runs[0], self.runs[1])
-        values = values_behind(pairing, self.comparison.metric if self.comparison else None)
-        indexes = select_cases(pairing, "regressions", values=values, order="worst first")
-        return read_pairs(pairing, indexes[:limit])
 
     def examples(self, run: Run, status: str, limit: int) -> list[tuple[Case, Result]]:
         """Return the first cases that have a result of some status, each with one such result."""

@@ -16,7 +16,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
-from evalcore.reports.vote_documents import Reviewer, RunsAgreement, VoteDocument
+from evalcore.reports.vote_documents import JudgeDocument, Reviewer, RunsAgreement, VoteDocument
 
 SCHEMA_VERSION: Literal[1] = 1
 
@@ -204,6 +204,28 @@ class JobDocument(Record):
     calls: Annotated[tuple[Call, ...], FailFast()]
 
 
+class GradedAnswer(Record):
+    """A recorded answer, with the cell of each of its file's scores and of each person's grade."""
+
+    model: str
+    output: str
+    scores: dict[str, str]
+    grades: dict[str, str]
+
+
+class GradedCase(CaseDocument):
+    """A case with those of its recorded answers that the report's runs also have."""
+
+    answers: tuple[GradedAnswer, ...]
+
+
+class GradedVersion(Record):
+    """A version of a dataset whose grades or choices bear on the runs, cut down to their answers."""
+
+    dataset: Dataset
+    cases: Annotated[tuple[GradedCase, ...], FailFast()]
+
+
 class ReportDocument(ReportHead):
     """An Evalcore report. Rates are fractions, a difference is B − A, and the unknown is null."""
 
@@ -212,8 +234,12 @@ class ReportDocument(ReportHead):
     """The pairwise judging between these runs. Its calls count in `usage` and `metrics`."""
     votes: Annotated[tuple[VoteDocument, ...], FailFast()] = ()
     """Each rater's standing choices and marks on these runs' answers, in the order of casting."""
+    graded_versions: Annotated[tuple[GradedVersion, ...], FailFast()] = ()
+    """Where the votes that are `in_dataset` come from, if the runs' own cases do not hold them."""
     reviewers: Annotated[tuple[Reviewer, ...], FailFast()] = ()
     """The people among the raters."""
+    judges: Annotated[tuple[JudgeDocument, ...], FailFast()] = ()
+    """The judges among the raters, apart from those whose votes came in a file."""
     agreement: Annotated[tuple[RunsAgreement, ...], FailFast()] = ()
     """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
 

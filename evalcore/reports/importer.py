@@ -3,17 +3,15 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from evalcore.analysis.summaries import Summary, summarise
-from evalcore.datasets.builder import describe
 from evalcore.records.addresses import report_without_addresses
 from evalcore.records.base import explain
-from evalcore.records.datasets import Dataset, Recorded, Sample, outputs_and_samples
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.gates import GateOutcome
@@ -21,16 +19,16 @@ from evalcore.records.jobs import IMPORTING, LIVE, PAIRWISE, RUNS, Job, JobCall
 from evalcore.records.json_size import MAX_VALUES, require_few_values
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
+from evalcore.reports.dataset_importer import import_dataset, missing_graded_versions
 from evalcore.reports.documents import (
     SCHEMA_VERSION,
     JobDocument,
     ReportDocument,
-    ResultDocument,
     RunDocument,
 )
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.reports.sentences.reports import import_text
-from evalcore.reports.vote_importer import check_votes, import_votes
+from evalcore.reports.vote_importer import check_votes, import_judges, import_votes
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
 from evalcore.store.result_rows import result_chars
@@ -114,24 +112,28 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
     datasets: dict[str, Dataset] = {}
     wanted = [run.replace(uid=_uid(store, run, known)) for run in document.runs]
     new_runs = [run for run in wanted if run.uid not in known]
+    graded_versions = missing_graded_versions(store, document) if new_runs else []
     # Versions keep their order, because the newest has the say on a file's grades and choices.
     for run in sorted(new_runs, key=lambda run: run.dataset.version):
         fingerprint = run.dataset.fingerprint
         if fingerprint not in datasets:
             on_dataset = [each for each in document.runs if each.dataset.fingerprint == fingerprint]
-            datasets[fingerprint] = _dataset(store, on_dataset)
+            datasets[fingerprint] = import_dataset(store, on_dataset)
+    for dataset, cases in graded_versions:
+        store.datasets.add(dataset, cases)
     for run in new_runs:
         if run.uid not in known:
             known[run.uid] = _add_run(store, run, datasets[run.dataset.fingerprint])
     runs = ImportedRuns(known[run.uid] for run in wanted)
     by_their_id = {theirs.id: ours for theirs, ours in zip(document.runs, runs, strict=True)}
     runs.votes = len(document.votes)
-    runs.new_votes = import_votes(store, document.votes, by_their_id)
+    judge_names = import_judges(store, document.judges)
+    runs.new_votes = import_votes(store, document.votes, by_their_id, judge_names)
     new_ids = {run.id for run in new_runs}
     runs.new_votes += sum(vote.in_dataset and vote.run_a in new_ids for vote in document.votes)
     our_ids = {their_id: ours.id for their_id, ours in by_their_id.items()}
     for job in document.pairwise_jobs:
-        _add_pairwise_job(store, job, our_ids)
+        _add_pairwise_job(store, job, our_ids, judge_names)
     if document.gate and not _has_newer_outcome(store, document.gate):
         stages = tuple(
             stage.replace(run_id=our_ids.get(stage.run_id, "")) for stage in document.gate.stages
@@ -149,9 +151,13 @@ def _has_newer_outcome(store: Store, theirs: GateOutcome) -> bool:
     return ours.status == "decided" or runs_here
 
 
-def _add_pairwise_job(store: Store, theirs: JobDocument, our_ids: Mapping[str, str]) -> None:
+def _add_pairwise_job(
+    store: Store, theirs: JobDocument, our_ids: Mapping[str, str], judge_names: Mapping[str, str]
+) -> None:
     """Keep the account of a pairwise judge's calls, in place of one from an earlier report."""
+    (judge,) = theirs.job.models
     job = theirs.job.replace(
+        models=(judge.replace(label=judge_names.get(judge.label, judge.label)),),
         run_ids=tuple(our_ids[run_id] for run_id in theirs.job.run_ids),
         status="interrupted" if theirs.job.live else theirs.job.status,
         parent_id=None,
@@ -184,52 +190,6 @@ def _state(summary: Summary, correction_times: Sequence[datetime]) -> str:
     if correction_times:
         state += "-" + digest(*sorted(moment.isoformat() for moment in correction_times))
     return state
-
-
-def _dataset(store: Store, runs: Sequence[RunDocument]) -> Dataset:
-    """The dataset of some runs: the workspace's own if it has it, or else one made from them."""
-    theirs = runs[0].dataset
-    for ours in store.datasets.all():
-        if (ours.name, ours.fingerprint) == (theirs.name, theirs.fingerprint):
-            return ours
-    documents = {each.position: each for each in (*runs[0].results, *runs[0].cases_without_result)}
-    recorded: list[Recorded] = [{} for _ in range(theirs.size)]
-    by_model = {
-        run.settings.model.name: run for run in runs if run.settings.model.source == "recorded"
-    }
-    answers = [(model, result) for model, run in by_model.items() for result in run.results]
-    answers.sort(key=lambda answer: answer[1].in_file.side if answer[1].in_file else 0)
-    for model, result in answers:
-        sample = _sample(result, has_text=model not in theirs.without_text)
-        recorded[result.position].setdefault(model, []).append(sample)
-    blank_metadata = dict.fromkeys(theirs.metadata, "")
-    cases = []
-    for position, attempts in enumerate(recorded):
-        case = documents[position].case()
-        outputs, samples = outputs_and_samples(attempts)
-        metadata = blank_metadata | case.metadata
-        cases.append(replace(case, metadata=metadata, outputs=outputs, samples=samples))
-    draft = describe(
-        theirs.name, cases, theirs.columns, ["From a report."], [], theirs.outputs, theirs.tool
-    )
-    return store.datasets.add(draft.dataset, draft.cases)
-
-
-def _sample(result: ResultDocument, *, has_text: bool) -> Sample:
-    """The recorded answer behind a result."""
-    in_file = result.in_file
-    return Sample(
-        output=result.output,
-        error=result.error,
-        columns=tuple(result.columns.items()),
-        scores=tuple(in_file.scores.items()) if in_file else (),
-        grades=tuple(in_file.grades.items()) if in_file else (),
-        latency_ms=result.latency_ms,
-        cost_usd=result.cost_usd,
-        input_tokens=result.input_tokens,
-        output_tokens=result.output_tokens,
-        has_text=has_text,
-    )
 
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:

@@ -1,53 +1,74 @@
 """What a report says to a reader, in order, whatever its format."""
 
-from dataclasses import dataclass
-
 from evalcore.analysis.classification import classes_by_scorer
-from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_disagreement import file_disagreement
-from evalcore.analysis.leaderboard import leaderboard
-from evalcore.analysis.metrics import resolve_metric
 from evalcore.analysis.usage import pairwise_jobs_among
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import Result
-from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.content import ReportContent
+from evalcore.reports.example_cases import case_tables
+from evalcore.reports.sections import Outline, Section
 from evalcore.reports.sentences.comparisons import (
     changed_cases_text,
     early_stop_text,
     what_is_still_possible,
 )
 from evalcore.reports.sentences.file_scores import disagreement_sentences
-from evalcore.reports.sentences.leaderboards import describe_leaderboard
-from evalcore.reports.sentences.runs import reason_of, run_verdict
+from evalcore.reports.sentences.reports import GRADING_ALONE
+from evalcore.reports.sentences.review_checks import grading_alone_text
+from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.tables import TextTable
+from evalcore.reports.vote_sections import preference_lines, vote_sections
 
 
-@dataclass(kw_only=True)
-class Outline:
-    """The text of a report: the verdict, the lines that qualify it, then tables."""
+def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 0) -> Outline:
+    """Lay out a whole report: the verdict, the scores, the judges, people, and their agreement.
 
-    title: str
-    verdict: str
-    lines: list[str]
-    figures: list[TextTable]
-    cases: list[TextTable]
-
-
-def outline(content: ReportContent, *, detailed: bool, examples: int = 0) -> Outline:
-    """Lay out a report. `examples` is the greatest number of cases to show in each table."""
+    `examples` is the greatest number of cases in a table of regressions or failures, and
+    `voted_examples` in a table of cases that are chosen by their votes.
+    """
     verdict = _verdict(content)
-    figures = _main_tables(content)
-    if detailed:
-        figures += _detailed_tables(content)
-    cases = _case_tables(content, examples) if examples else []
+    lines = _verdict_lines(content)
+    by_votes = vote_sections(content)
+    scores = _scores_section(content)
+    runs = Section(lines=_run_lines(content, [verdict, *lines]), tables=_run_tables(content))
+    if by_votes or content.rests_on_votes:
+        scores.title = "What the scores say"
+        runs.title = "The runs"
+    else:
+        # With the scores as the only evidence, all the sentences follow the verdict.
+        lines += scores.lines + runs.lines
+        scores.lines, runs.lines = [], []
+    sections = [_verdict_section(content), scores, *by_votes, runs]
+    for section in sections:
+        section.tables = [table for table in section.tables if table.rows]
     return Outline(
         title=content.title,
         verdict=verdict,
-        lines=_lines(content, verdict),
-        figures=[table for table in figures if table.rows],
-        cases=[table for table in cases if table.rows],
+        lines=list(dict.fromkeys(lines)),
+        sections=[each for each in sections if each.lines or each.tables or each.charts],
+        cases=case_tables(content, examples, voted_examples) if examples else [],
+    )
+
+
+def summary_outline(content: ReportContent) -> Outline:
+    """Lay out the verdict, every sentence and the main tables, without headings."""
+    verdict = _verdict(content)
+    lines = _verdict_lines(content) + _score_lines(content)
+    for section in vote_sections(content):
+        lines += section.lines
+    lines += _run_lines(content, [verdict, *lines])
+    figures = [tables.stages_table(content.gate)] if content.gate else []
+    if content.ranking and content.ranking.rater:
+        figures.append(tables.standings_table(content.ranking))
+    if content.comparison:
+        figures.append(tables.raters_table(content.comparison))
+    figures.append(tables.runs_table(content.runs))
+    return Outline(
+        title=content.title,
+        verdict=verdict,
+        lines=list(dict.fromkeys(lines)),
+        sections=[Section(tables=[table for table in figures if table.rows])],
+        cases=[],
     )
 
 
@@ -56,30 +77,24 @@ def _verdict(content: ReportContent) -> str:
         return content.gate.verdict
     if content.comparison:
         return content.comparison.verdict
+    if content.ranking:
+        return content.ranking.verdict
     if len(content.runs) == 1:
         return run_verdict(content.runs[0])
-    try:
-        return describe_leaderboard(leaderboard(content.store, content.runs)).verdict
-    except EvalcoreError as error:
-        return f"No verdict. {error}"
+    return f"No verdict. {content.obstacle}"
 
 
-def _lines(content: ReportContent, verdict: str) -> list[str]:
+def _verdict_lines(content: ReportContent) -> list[str]:
+    """Return the sentences that qualify the verdict."""
     comparison = content.comparison
-    lines = _comparison_lines(comparison) if comparison else _disagreement_lines(content)
-    # The reason why two runs cannot be compared may already be the verdict.
-    lines += [note for note in content.notes if note not in verdict]
-    lines += [run.reason for run in content.runs if run.reason and run.status != "completed"]
-    already_said = "\n".join(lines)
-    for run in content.runs:
-        lines += [remark for remark in content.remarks(run) if remark not in already_said]
-    if content.head.metrics or content.head.usage.budget_usd_used:
-        usage = tables.usage_text(content.head.usage)
-        judges = [job.models[0].label for job in pairwise_jobs_among(content.store, content.runs)]
-        if comparison and comparison.pairwise and comparison.pairwise.judge not in judges:
-            usage += " The pairwise judge's calls are not on record with these runs, nor in this."
-        lines.append(usage)
-    return list(dict.fromkeys(lines))
+    if comparison is None:
+        return [*(content.ranking.notes if content.ranking else ()), *_disagreement_lines(content)]
+    lines = [what_is_still_possible(comparison), early_stop_text(comparison)]
+    if comparison.review_check and not comparison.is_overruled:
+        lines.append(comparison.review_check.text)
+    if comparison.preference:
+        lines += preference_lines(content, comparison, comparison.preference)
+    return [line for line in [*lines, *comparison.notes] if line]
 
 
 def _disagreement_lines(content: ReportContent) -> list[str]:
@@ -88,123 +103,71 @@ def _disagreement_lines(content: ReportContent) -> list[str]:
     return list(disagreement_sentences(by_model) or ())
 
 
-def _comparison_lines(comparison: Comparison) -> list[str]:
-    lines = []
-    if still_possible := what_is_still_possible(comparison):
-        lines.append(still_possible)
-    lines.append(changed_cases_text(comparison))
-    if early_stop := early_stop_text(comparison):
-        lines.append(early_stop)
-    if comparison.pairwise and comparison.pairwise.judge != comparison.rater:
-        lines.append(comparison.pairwise.verdict)
-    lines += comparison.notes
-    return lines
-
-
-def _main_tables(content: ReportContent) -> list[TextTable]:
-    figures = []
+def _verdict_section(content: ReportContent) -> Section:
+    """Return the figures behind a verdict that does not come from the scores."""
     if content.gate:
-        figures.append(tables.stages_table(content.gate))
-    figures.append(tables.ratings_table(content.ratings))
-    figures.append(tables.runs_table(content.runs))
-    if content.comparison and content.comparison.pairwise:
-        figures.append(tables.pairwise_table(content.comparison.pairwise))
-    return figures
+        return Section(tables=[tables.stages_table(content.gate)])
+    if content.comparison and content.comparison.preference:
+        return Section(tables=[tables.slices_table(content.comparison)], charts="preference")
+    if content.ranking and content.ranking.rater:
+        board = content.ranking
+        return Section(tables=[tables.standings_table(board), tables.head_to_head_table(board)])
+    return Section()
 
 
-def _detailed_tables(content: ReportContent) -> list[TextTable]:
-    if comparison := content.comparison:
-        figures = [
-            tables.gaps_table(comparison),
-            tables.slices_table(comparison),
-            tables.costs_table(comparison),
-        ]
+def _score_lines(content: ReportContent) -> list[str]:
+    if content.score_ranking and content.score_ranking is not content.ranking:
+        return [content.score_ranking.verdict]
+    scored = content.score_comparison
+    if scored is None:
+        return []
+    lines = []
+    if scored.is_overruled:
+        lines.append(GRADING_ALONE)
+    if scored is not content.comparison and scored.is_overruled:
+        lines.append(f"{grading_alone_text(scored)}.")
+    elif scored is not content.comparison:
+        lines.append(content.verdict_of_scores_alone)
+    return [*lines, changed_cases_text(scored)]
+
+
+def _scores_section(content: ReportContent) -> Section:
+    if not content.has_scores:
+        return Section()
+    figures = [tables.runs_table(content.runs)]
+    if scored := content.score_comparison:
+        slices = tables.slices_table(scored)
+        if scored.is_overruled:
+            slices = slices._replace(title=f"{slices.title}, by the automatic grading alone")
+        figures += [tables.gaps_table(scored), slices]
     else:
-        figures = [tables.scorers_table(content.runs)]
+        figures.append(tables.scorers_table(content.runs))
     for run in content.runs:
         for scorer, classes in classes_by_scorer(content.store, run).items():
             figures += tables.classes_tables(f"{content.names[run.id]}, {scorer}", classes)
-    figures.append(tables.operations_table(content.head.metrics))
-    return figures
+    return Section(lines=_score_lines(content), tables=figures, charts="scores")
 
 
-def _case_tables(content: ReportContent, limit: int) -> list[TextTable]:
+def _run_lines(content: ReportContent, said: list[str]) -> list[str]:
+    """Say what went wrong in the runs and what they cost, apart from what has been `said`."""
+    lines = [run.reason for run in content.runs if run.reason and run.status != "completed"]
+    already_said = "\n".join([*said, *lines])
+    for run in content.runs:
+        lines += [remark for remark in content.remarks(run) if remark not in already_said]
+    if content.head.metrics or content.head.usage.budget_usd_used:
+        usage = tables.usage_text(content.head.usage)
+        judges = [job.models[0].label for job in pairwise_jobs_among(content.store, content.runs)]
+        comparison = content.comparison
+        if comparison and comparison.pairwise and comparison.pairwise.judge not in judges:
+            usage += " The pairwise judge's calls are not on record with these runs, nor in this."
+        lines.append(usage)
+    return list(dict.fromkeys(lines))
+
+
+def _run_tables(content: ReportContent) -> list[TextTable]:
+    figures = []
+    if not content.has_scores:
+        figures.append(tables.runs_table(content.runs)._replace(title="Answers"))
     if content.comparison:
-        return [_regressions_table(content, content.comparison, limit)]
-    return [_failures_table(content, run, limit) for run in content.runs]
-
-
-def _regressions_table(content: ReportContent, comparison: Comparison, limit: int) -> TextTable:
-    if comparison.units:
-        return _worse_scores_table(content, comparison, limit)
-    better, worse = ("preferred", "not preferred") if comparison.rater else ("passed", "failed")
-    header = [
-        "Case",
-        "Input",
-        "Expected",
-        f"{comparison.a.model} ({better})",
-        f"{comparison.b.model} ({worse})",
-    ]
-    rows = [
-        [
-            pair.case.id,
-            pair.case.readable_input,
-            " or ".join(pair.case.readable_answers),
-            _output_with_status(pair.a, "passed"),
-            _output_with_status(pair.b, "failed"),
-        ]
-        for pair in content.regressions(limit)
-    ]
-    return TextTable(_title_with_count("Regressions", limit, comparison.regressions), header, rows)
-
-
-def _worse_scores_table(content: ReportContent, comparison: Comparison, limit: int) -> TextTable:
-    """Tabulate the cases in which a file's score is worse for B, each answer after its cell."""
-    header = ["Case", "Input", "Expected", comparison.a.model, comparison.b.model]
-    metric, _ = resolve_metric(content.runs[0], content.runs[1], comparison.metric)
-    rows = [
-        [
-            pair.case.id,
-            pair.case.readable_input,
-            " or ".join(pair.case.readable_answers),
-            _cells_and_output(pair.a, metric.a.scorers[0]),
-            _cells_and_output(pair.b, metric.b.scorers[0]),
-        ]
-        for pair in content.regressions(limit)
-    ]
-    return TextTable(_title_with_count("Regressions", limit, comparison.regressions), header, rows)
-
-
-def _cells_and_output(results: list[Result], score: str) -> str:
-    """Write the file's cell for each repeat, and then the first answer."""
-    scored = [result for result in results if score in result.scores]
-    cells = ", ".join(filter(None, (result.scores[score].extracted for result in scored)))
-    return f"[{cells}] {scored[0].answer.output or ''}".strip()
-
-
-def _failures_table(content: ReportContent, run: Run, limit: int) -> TextTable:
-    rows = [
-        [
-            case.id,
-            case.readable_input,
-            " or ".join(case.readable_answers),
-            result.answer.output or "",
-            reason_of(result),
-        ]
-        for case, result in content.examples(run, "failed", limit)
-    ]
-    failed_cases = len(content.store.results.positions(run.results_id, "failed"))
-    title = _title_with_count(f"Failures of {content.names[run.id]}", limit, failed_cases)
-    return TextTable(title, ["Case", "Input", "Expected", "Output", "Why"], rows)
-
-
-def _title_with_count(title: str, limit: int, total: int) -> str:
-    return f"{title} ({limit:,} of {total:,})" if total > limit else title
-
-
-def _output_with_status(results: list[Result], status: str) -> str:
-    """Return the output of the first repeat with this status, or else of the first repeat."""
-    for result in results:
-        if result.status == status:
-            return result.answer.output or ""
-    return results[0].answer.output or ""
+        figures.append(tables.costs_table(content.comparison))
+    return [*figures, tables.operations_table(content.head.metrics)]

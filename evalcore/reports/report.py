@@ -8,6 +8,7 @@ from evalcore.analysis.usage import Operation, Usage
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import write_whole
+from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
 from evalcore.reports.formats import format_of
@@ -67,8 +68,21 @@ class Report:
 
     @property
     def complete(self) -> bool:
-        """Whether every run finished, with no error and nothing unscored."""
-        return all(run.status == "completed" for run in self._content.runs)
+        """Whether every run finished with no error, and all that was to be scored or judged is.
+
+        Answers that were stored without a scorer need no score, nor do those in a verdict on
+        preference.
+        """
+        runs = self._content.runs
+        if not self._content.rests_on_votes:
+            return all(run.status == "completed" for run in runs)
+        lacks_answers = any(run.totals.errors or run.status in (*LIVE, *CUT_SHORT) for run in runs)
+        return not lacks_answers and not self.judge_failure
+
+    @property
+    def judge_failure(self) -> str | None:
+        """If the verdict is a pairwise judge's that failed on some pairs, a sentence on that."""
+        return self._content.judge_failure
 
     def write(self, file: BinaryIO, format: str) -> None:
         """Write the report to an open file.
@@ -141,7 +155,8 @@ class Report:
         """Read the results into pandas.
 
         Returns:
-            A row for each result of each run, with the case, the model, its output and its scores.
+            A row for each result of each run, with the case, the model, its output, its scores,
+            and each rater's vote and notes.
         """
         import pandas as pd
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import distinct_names
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.writing.export import CaseColumns
@@ -9,6 +10,7 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sentences.runs import reason_of
+from evalcore.reports.vote_rows import VoteColumns
 
 Cell = str | float | None
 
@@ -32,12 +34,14 @@ class ResultRows:
         self._file_scores = list(dict.fromkeys(file_scores))
         self._case_columns = list(dict.fromkeys(case_columns))
         self._scorers = list(dict.fromkeys(scorers))
+        self._votes = VoteColumns(content.vote_index)
         self.header = [*self._case_columns, "model", "output"]
         self.header += [RESULT_PREFIX + name for name in self._result_columns()]
 
     def __iter__(self) -> Iterator[list[Cell]]:
         runs = self._content.runs
-        for run, name in zip(runs, distinct_names(runs), strict=True):
+        no_votes = [""] * len(self._votes.header)
+        for index, (run, name) in enumerate(zip(runs, distinct_names(runs), strict=True)):
             layout = self._layouts[run.dataset.id]
             for case, result in self._content.results(run):
                 case_cells = dict(zip(layout.header, layout.row(case), strict=True))
@@ -45,26 +49,32 @@ class ResultRows:
                 row: list[Cell] = [case_cells.get(column, "") for column in self._case_columns]
                 row += [model, result.answer.output]
                 row += self._result_cells(run, result)
+                if no_votes:
+                    # Votes are cast on the first answer to a case.
+                    row += no_votes if result.repeat else self._votes.cells(case.id, index)
                 yield row
 
     def _result_columns(self) -> list[str]:
-        columns = ["status", "score"]
+        columns = ["status", "score"] if self._content.has_scores else ["status"]
         columns += [f"score_{scorer}" for scorer in self._scorers]
         columns += [f"value_{name}" for name in self._file_scores]
         columns += ["reason", "flags"]
         columns += ["latency_ms", "input_tokens", "output_tokens", "cost_usd"]
         columns += ["run", "trace_id"]
-        return columns
+        return columns + self._votes.header
 
     def _result_cells(self, run: Run, result: Result) -> list[Cell]:
-        """Return a cell for each of the `_result_columns`."""
+        """Return a cell for each of the `_result_columns` that is not about votes."""
         answer = result.answer
-        cells: list[Cell] = [result.status, result.score]
+        only_answered = result.status == "unscored" and not has_scores(run)
+        cells: list[Cell] = ["answered" if only_answered else result.status]
+        if self._content.has_scores:
+            cells.append(result.score)
         for scorer in self._scorers:
             score = result.scores.get(scorer)
             cells.append(score.score if score else None)
         cells += [_in_units(run, result, name) for name in self._file_scores]
-        cells += [reason_of(result), ", ".join(result.flags)]
+        cells += ["" if only_answered else reason_of(result), ", ".join(result.flags)]
         cells += [answer.latency_ms, answer.input_tokens, answer.output_tokens, answer.cost_usd]
         cells += [run.id, result.trace_id]
         return cells

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from evalcore.analysis.placed_votes import PlacedVote
 from evalcore.analysis.trust_records import Trust
 from evalcore.records.base import Record
+from evalcore.records.pairwise import JudgeRecord
 from evalcore.records.runs import Run
 from evalcore.records.votes import Choice, Vote
 
@@ -125,6 +126,20 @@ class Reviewer(Record):
     name: str
     choices: int
     marks: int
+
+
+class JudgeDocument(JudgeRecord):
+    """A pairwise judge that Evalcore asked, with what it went by.
+
+    Attributes:
+        name: The rater's name on its votes.
+    """
+
+    name: str
+
+    def record(self) -> JudgeRecord:
+        """Return what a workspace keeps under the judge's name."""
+        return JudgeRecord(fingerprint=self.fingerprint, criteria=self.criteria)
 
 
 class RunsAgreement(Trust):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.records.text import quoted
+from evalcore.records.text import digest, quoted
 from evalcore.records.votes import Vote
 from evalcore.reports.documents import ReportDocument
-from evalcore.reports.vote_documents import VoteDocument
+from evalcore.reports.vote_documents import JudgeDocument, VoteDocument
 from evalcore.store import Store
 
 _Subject = tuple[object, ...]
@@ -36,12 +36,46 @@ def check_votes(document: ReportDocument, file_name: str) -> None:
                 )
 
 
-def import_votes(store: Store, documents: Sequence[VoteDocument], runs: Mapping[str, Run]) -> int:
+def import_judges(store: Store, judges: Sequence[JudgeDocument]) -> dict[str, str]:
+    """Remember the report's judges, and return the name that each has in this workspace.
+
+    A judge whose name is held by one with other settings is renamed, so that their votes stay apart.
+    """
+    names = {}
+    with store.database.locked():
+        for judge in judges:
+            record = judge.record()
+            ending = f" (from a report #{digest(record.model_dump_json())[:4]})"
+            name = judge.name
+            ours = store.judges.get(name)
+            if store.judges.get(name.removesuffix(ending)) == record:
+                name = name.removesuffix(ending)  # It is ours, and has come back from a colleague.
+            elif (
+                ours
+                and ours.fingerprint != record.fingerprint
+                and store.votes.judged_after(name, 0)
+            ):
+                name += ending
+            store.judges.put(name, record)
+            names[judge.name] = name
+    return names
+
+
+def import_votes(
+    store: Store,
+    documents: Sequence[VoteDocument],
+    runs: Mapping[str, Run],
+    judge_names: Mapping[str, str],
+) -> int:
     """Store the votes that are new, or newer than those here, and return their number.
 
-    `runs` holds this workspace's runs under their ids in the report.
+    `runs` holds this workspace's runs under their ids in the report, and `judge_names` the
+    names that the report's judges have here.
     """
-    votes = _rebuilt(store, [each for each in documents if not each.in_dataset], runs)
+    votes = [
+        replace(vote, rater=judge_names.get(vote.rater, vote.rater)) if vote.by_judge else vote
+        for vote in _rebuilt(store, [each for each in documents if not each.in_dataset], runs)
+    ]
     if not votes:
         return 0
     with store.database.write():

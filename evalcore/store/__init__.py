@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.gates import GateOutcome
+from evalcore.records.pairwise import JudgeRecord
 from evalcore.store.calls import CallStore
 from evalcore.store.database import Database
 from evalcore.store.datasets import DatasetStore
@@ -42,6 +43,7 @@ class Store:
         self.queries = Queries(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
+        self.judges = self.documents.collection("pairwise judge", JudgeRecord)
         self.eraser = Eraser(self.database, self.jobs, self.runs)
         try:
             self.eraser.finish_abandoned()

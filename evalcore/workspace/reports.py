@@ -4,12 +4,8 @@ from collections.abc import Sequence
 
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.file_ratings import judge_agreements
-from evalcore.analysis.file_votes import versions_with_votes
-from evalcore.analysis.pair_votes import ALL_PEOPLE
+from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.trust import trust
-from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
@@ -19,13 +15,7 @@ from evalcore.reports.importer import ImportedRuns, import_report, is_report, re
 from evalcore.reports.report import Report
 from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
-from evalcore.reports.sentences.trust import (
-    REVIEWS_IGNORE_CLUSTERS,
-    corrected_rate_lines,
-    describe_trust,
-    judge_agreement_lines,
-    supporting_lines,
-)
+from evalcore.reports.sentences.leaderboards import describe_leaderboard
 from evalcore.store import Store
 
 
@@ -37,74 +27,57 @@ class Reports:
         self._pairings = pairings
 
     def of_runs(
-        self, run_ids: Sequence[str], title: str | None = None, comparison: Comparison | None = None
+        self,
+        run_ids: Sequence[str],
+        title: str | None = None,
+        comparison: Comparison | None = None,
+        *,
+        metric: str | None = None,
+        rater: str | None = None,
     ) -> Report:
         """Make a report of runs in their present state.
 
-        Two runs are compared on the default metric. If they cannot be, the report says why.
+        Two runs are compared, and more are ranked. If that cannot be done on the default metric, the
+        report says why.
 
         Args:
             run_ids: The ids of one or more runs.
             title: The report's title. By default, it names the models and the dataset.
-            comparison: A comparison of the first two runs, to show in place of the default one.
+            comparison: A comparison of the first two runs, to show in place of a new one.
+            metric: What to compare or rank the runs on, as in `analysis.compare`.
+            rater: For preference, whose votes count alone.
 
         Returns:
             The report. It reads the runs' results only when it is written.
 
         Raises:
-            EvalcoreError: If no id is given, or one is unknown.
+            EvalcoreError: If no id is given or one is unknown, or if the runs cannot be compared on
+                the metric or by the rater that was named.
         """
         runs = [self._store.runs.get(run_id) for run_id in run_ids]
         if not runs:
             raise EvalcoreError("A report needs at least one run.")
+        if len(runs) == 1 and (metric or rater):
+            raise EvalcoreError("A metric or a rater is for comparing runs. Name two or more.")
         if len(runs) > 1:
             runs = self._pairings.current(runs)
-        notes = []
-        if len(runs) == 2 and comparison is None:
-            try:
-                pairing = self._pairings.of(runs[0], runs[1])
-                comparison = describe_comparison(compare(pairing, values_on(pairing, None)))
-            except EvalcoreError as error:
-                notes.append(str(error))
-        if comparison:
-            review_notes = self._review_notes(runs[0], runs[1], comparison.rater)
-            notes += review_notes
-            if review_notes and comparison.cluster_by:
-                notes.append(REVIEWS_IGNORE_CLUSTERS)
-        else:
-            notes += self._agreement_notes(runs)
-            for run in runs:
-                prefix = f"For {run.model}: " if len(runs) > 1 else ""
-                notes += [prefix + note for note in self._review_notes(run, run)]
         content = ReportContent(
-            self._store,
-            self._pairings,
-            runs,
-            title or default_title(runs),
-            comparison=comparison,
-            notes=notes,
+            self._store, self._pairings, runs, title or default_title(runs), comparison=comparison
         )
+        try:
+            if len(runs) == 2 and comparison is None:
+                pairing = self._pairings.of(runs[0], runs[1])
+                facts = compare(pairing, values_on(pairing, metric, rater))
+                content.comparison = describe_comparison(facts)
+            elif len(runs) > 2 and comparison is None:
+                content.ranking = describe_leaderboard(
+                    leaderboard(self._store, runs, metric, rater)
+                )
+        except EvalcoreError as error:
+            if metric or rater:
+                raise
+            content.obstacle = str(error)
         return Report(content)
-
-    def _review_notes(self, a: Run, b: Run, rater: str | None = None) -> list[str]:
-        """Return what people's reviews say of the grading. `rater` is that of the verdict."""
-        versions = [*versions_with_votes(self._store, a), *versions_with_votes(self._store, b)]
-        in_file = any(dataset.grades or a.id != b.id for dataset in versions)
-        if not in_file and all(vote.by_judge for vote in self._store.votes.on_inputs_of(a)):
-            return []
-        reviews = describe_trust(trust(self._pairings.of(a, b)))
-        if not reviews.with_judge:
-            return []
-        if rater == ALL_PEOPLE.name:
-            reviews = reviews.replace(people_verdict=None)
-        return [reviews.verdict, *supporting_lines(reviews), *corrected_rate_lines(reviews)]
-
-    def _agreement_notes(self, runs: Sequence[Run]) -> list[str]:
-        """Return how far the judges in the runs' file agree with its people, over all its pairs."""
-        dataset = runs[0].dataset
-        if len(runs) < 3 or not has_choices(dataset) or any(run.dataset != dataset for run in runs):
-            return []
-        return judge_agreement_lines(judge_agreements(self._store, dataset))
 
     def remarks(self, run: Run) -> list[str]:
         """Say what a reader should know of a run, beside its figures.

@@ -1,6 +1,7 @@
 """Votes travel in the JSON report, and give the same figures in another workspace."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import jsonschema
@@ -11,6 +12,7 @@ from evalcore import EvalcoreError, Workspace
 from evalcore.records.files import Upload
 from evalcore.records.votes import VoteColumns
 from evalcore.reports.documents import json_schema
+from tests.support.server import Server
 from tests.support.voting import as_file, judge, mark, open_rows, review, stored_runs
 
 
@@ -58,8 +60,25 @@ def test_people_and_two_judges_give_the_same_figures(workspace, other, server):
     (agreement,) = report["agreement"]
     assert agreement["between_people"][0]["observed"] == 0
     by_zeta = next(vote for vote in report["votes"] if vote["case_id"] == "c1")
-    assert (by_zeta["model_b"], by_zeta["choice"]) == ("new", "b")
+    assert (by_zeta["model_b"], by_zeta["choice"], by_zeta["shown_first"]) == ("new", "b", "b")
     assert other.analysis.usage(imported)[0].input_tokens == report["usage"]["input_tokens"] > 0
+
+
+def test_judges_keep_their_criteria_and_stay_apart_from_namesakes(workspace, other, server):
+    a, b = stored_runs(workspace, open_rows(6))
+    theirs = other.reports.import_report(as_file(workspace, a, b))
+    criteria = "Prefer the answer that a tired reader would understand at once."
+    judge(workspace, server, a, b, "wise", criteria=criteria)
+    with closing(Server()) as elsewhere:
+        judge(other, elsewhere, *theirs, "wise", prefers="old", criteria=criteria)
+
+    for _ in range(2):
+        other.reports.import_report(as_file(workspace, a, b))
+        workspace.reports.import_report(as_file(other, *theirs))
+    for each, runs, wins in ((workspace, (a, b), [5, 0]), (other, theirs, [0, 5])):
+        comparison = each.analysis.compare(*runs)
+        assert [result.wins_b for result in comparison.raters] == wins
+        assert each.reports.of_runs([run.id for run in runs]).render().count(criteria) == 2
 
 
 def test_votes_against_other_runs_stay_behind(workspace, other):
@@ -110,6 +129,43 @@ def test_a_files_own_choices_count_once(workspace, other):
     review(workspace, a, b, "Ann", 3)
     imported = assert_same_after_import(workspace, other, a, b)
     assert (imported.new_votes, other.reviews.revision()[0]) == (43, 3)
+
+
+def test_choices_and_grades_that_were_added_in_a_later_version(workspace, other):
+    models = ("old", "new", "secret")
+    a, b, _ = stored_runs(workspace, open_rows(30, models), models)
+    added = [
+        row
+        | {"human_choice": ["old", "new", "new", "tie", "secret"][n % 5]}
+        | {"old_human": ["pass", "fail"][n % 2], "new_human": "pass", "secret_human": "fail"}
+        for n, row in enumerate(open_rows(32, models))
+    ]
+    file = Upload("dataset.json", json.dumps(added).encode())
+    assert workspace.datasets.add(file, outputs=list(models), replace=True).grades
+    assert workspace.analysis.compare(a, b).preference.pairs == 18
+    imported = assert_same_after_import(workspace, other, a, b)
+    assert b"secret says" not in as_file(workspace, a, b).data
+    assert imported.votes == 18 + 60
+    versions = len(other.datasets.all())
+    other.reports.import_report(as_file(workspace, a, b))
+    assert len(other.datasets.all()) == versions
+
+
+def test_a_choice_among_three_is_not_read_as_one_between_two(workspace, other):
+    models = ("old", "new", "secret")
+    choices = ["old", "new", "new", "tie", "secret"]
+    rows = [row | {"human_choice": choices[n % 5]} for n, row in enumerate(open_rows(20, models))]
+    a, b, _ = stored_runs(workspace, rows, models)
+    assert_same_after_import(workspace, other, a, b)
+
+
+@pytest.mark.reference
+@pytest.mark.filterwarnings("ignore")
+def test_a_files_leaderboard_is_the_same(workspace, other, reference):
+    report = evalcore.run(reference / "pandalm" / "pandalm_pairs.csv", scorers=["none"])
+    runs = [workspace.runs.get(run.id) for run in report.runs]
+    imported = other.reports.import_report(as_file(workspace, *runs))
+    assert other.analysis.leaderboard(imported) == workspace.analysis.leaderboard(runs)
 
 
 def vote_file(workspace, rows):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import evalcore
 from evalcore.records.files import Upload
@@ -28,11 +29,14 @@ def stored_runs(workspace, rows, models=("old", "new"), **options):
 
 def review(workspace, a, b, rater, pairs, prefers="new", note=""):
     """Vote on the next pairs of a reviewer's queue. Every fifth case goes to the other model."""
-    for _ in range(pairs):
-        task = workspace.reviews.queue(a, b, rater).task
-        is_exception = task.pair.case.position % 5 == 0
-        first_wins = task.answers[0].startswith(prefers) != is_exception
-        workspace.reviews.vote(task.vote("a" if first_wins else "b", note))
+    queue = workspace.reviews.queue(a, b, rater)
+    votes = []
+    for pair in workspace._store.votes.pairs(a, b)[queue.done :][:pairs]:
+        a_wins = a.model.endswith(prefers) != (pair.a % 5 == 0)
+        texts = {"input_key": pair.input_key, "a_key": pair.a_key, "b_key": pair.b_key}
+        vote = replace(queue.task.vote("a", note), case_id=pair.case_id, **texts)
+        votes.append(replace(vote, choice="a" if a_wins else "b"))
+    workspace._store.votes.add(votes)  # One write is far quicker than a turn for each vote.
 
 
 def mark(workspace, run, rater, answers, choice="pass"):
@@ -41,7 +45,7 @@ def mark(workspace, run, rater, answers, choice="pass"):
         workspace.reviews.vote(task.vote(choice, "Checked."))
 
 
-def judge(workspace, server, a, b, name, prefers="new"):
+def judge(workspace, server, a, b, name, prefers="new", **judging):
     """Have a judge choose. It flips on case 3, and otherwise always prefers one model."""
 
     def answer(seen):
@@ -51,7 +55,7 @@ def judge(workspace, server, a, b, name, prefers="new"):
 
     server.answer = answer
     options = ProviderOptions(base_url=server.url, no_cache=True)
-    return workspace.pairwise.judge_pairs(a, b, f"compatible:{name}", options)
+    return workspace.pairwise.judge_pairs(a, b, f"compatible:{name}", options, **judging)
 
 
 def as_file(workspace, *runs):

@@ -21,7 +21,7 @@ class JudgeNames:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._records = store.documents.collection("pairwise judge", JudgeRecord)
+        self._records = store.judges
 
     def get(self, name: str) -> JudgeRecord | None:
         """Return the judge behind a rater's name, unless its votes were cast elsewhere."""

@@ -75,7 +75,7 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
             f"{name} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "
             "refused, only a tool call, or addressing the judge."
         )
-    if run.spec.repeats > 1:
+    if run.spec.repeats > 1 and not run.spec.scoring.is_empty:
         remarks.append(
             f"{name}: {totals.unstable:,} of {count(run.cases, 'case')} both passed "
             f"and failed over {run.spec.repeats} repeats."

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.classification import Classes
+from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.summaries import Rates, summarise
 from evalcore.analysis.usage import Operation, Usage
@@ -21,6 +22,8 @@ def _status_text(run: Run) -> str:
 
 def runs_table(runs: Sequence[Run]) -> TextTable:
     """Tabulate each run's pass rate, always beside its errors and unscored results."""
+    if not any(has_scores(run) for run in runs):
+        return _answers_table(runs)
     header = [
         "Run",
         "Model",
@@ -36,9 +39,7 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
     rows = []
     for run in runs:
         summary = summarise(run)
-        status = _status_text(run)
-        if summary.missing:
-            status += f", {summary.missing:,} not run"
+        is_scored = has_scores(run)
         rows.append(
             [
                 run.id,
@@ -46,14 +47,29 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
                 percent(summary.pass_rate),
                 percent_range(summary.pass_rate_ci),
                 _mean_text(summary),
-                number(summary.passed),
-                number(summary.failed),
+                number(summary.passed if is_scored else None),
+                number(summary.failed if is_scored else None),
                 number(summary.errors),
                 _unscored_text(run),
-                status,
+                _progress_text(run),
             ]
         )
     return TextTable("Runs", header, rows)
+
+
+def _answers_table(runs: Sequence[Run]) -> TextTable:
+    """Tabulate runs that only store answers."""
+    rows = []
+    for run in runs:
+        totals = run.totals
+        counts = [number(totals.results - totals.errors), number(totals.errors)]
+        rows.append([run.id, run.model, *counts, _progress_text(run)])
+    return TextTable("Runs", ["Run", "Model", "Answers", "Errors", "Status"], rows)
+
+
+def _progress_text(run: Run) -> str:
+    missing = summarise(run).missing
+    return f"{_status_text(run)}, {missing:,} not run" if missing else _status_text(run)
 
 
 def _mean_text(rates: Rates) -> str:
@@ -172,6 +188,10 @@ def operations_table(metrics: Mapping[str, Operation]) -> TextTable:
         ]
         for name, operation in metrics.items()
     ]
+    if not any(operation.passed or operation.failed for operation in metrics.values()):
+        # None of these calls made or judged an answer that has a score.
+        kept = [at for at, name in enumerate(header) if name not in ("Passed", "Failed", "Score")]
+        header, *rows = ([cells[at] for at in kept] for cells in (header, *rows))
     return TextTable("Calls", header, rows)
 
 

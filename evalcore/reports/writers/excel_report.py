@@ -1,4 +1,4 @@
-"""An Excel workbook, with one sheet for the verdict and figures, and one for the results."""
+"""An Excel workbook, with sheets for the verdict and figures, the results, and any votes."""
 
 import io
 import tempfile
@@ -9,9 +9,12 @@ from typing import Any, BinaryIO
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
 from evalcore.reports.content import ReportContent
-from evalcore.reports.outline import Outline, outline
+from evalcore.reports.outline import outline
 from evalcore.reports.result_rows import Cell, ResultRows
+from evalcore.reports.sections import Outline
 from evalcore.reports.sentences.hints import without_hints
+from evalcore.reports.vote_index import VoteIndex
+from evalcore.reports.vote_rows import VOTES_HEADER, vote_rows
 from evalcore.reports.writers.report_format import ReportFormat
 
 _MAX_CELL_CHARS = 32_767
@@ -22,7 +25,8 @@ def write_excel(content: ReportContent, file: BinaryIO) -> None:
     """Write the workbook. Every text is stored as a string, so that none becomes a formula."""
     from xlsxwriter.exceptions import FileCreateError
 
-    if sum(run.totals.results for run in content.runs) >= _MAX_ROWS:
+    results = sum(run.totals.results for run in content.runs)
+    if max(results, sum(1 for _ in content.vote_index.all())) >= _MAX_ROWS:
         raise EvalcoreError(
             f"An Excel sheet holds {_MAX_ROWS:,} rows. Export these results as CSV."
         )
@@ -42,13 +46,15 @@ def _build_workbook(content: ReportContent, zipped: BinaryIO, temporary_folder: 
     """Build the sheets as files, which XlsxWriter leaves behind if it fails, and zip them."""
     import xlsxwriter
 
-    report = outline(content, detailed=True)
+    report = outline(content)
     options = {"constant_memory": True, "use_zip64": True, "tmpdir": temporary_folder}
     book = xlsxwriter.Workbook(zipped, options)
     try:
         bold = book.add_format({"bold": True})
         _write_summary(book.add_worksheet("Summary"), report, bold)
         _write_results(book.add_worksheet("Results"), ResultRows(content), bold)
+        if content.vote_index.cases():
+            _write_votes(book.add_worksheet("Votes"), content.vote_index, bold)
         book.close()
     finally:
         # An open file would keep its space on the disk, even once its folder is gone.
@@ -97,12 +103,19 @@ def _write_summary(sheet: Any, report: Outline, bold: Any) -> None:
     writer.append([without_hints(report.verdict)], bold)
     for line in report.lines:
         writer.append([without_hints(line)])
-    for table in report.figures:
-        writer.append([])
-        writer.append([table.title], bold)
-        writer.append(table.header, bold)
-        for row in table.rows:
-            writer.append(row)
+    for section in report.sections:
+        if section.title:
+            writer.append([])
+            writer.append([section.title], bold)
+        for line in section.lines:
+            writer.append([without_hints(line)])
+        for table in section.tables:
+            writer.append([])
+            if table.title:
+                writer.append([table.title], bold)
+            writer.append(table.header, bold)
+            for row in table.rows:
+                writer.append(row)
 
 
 def _write_results(sheet: Any, rows: ResultRows, bold: Any) -> None:
@@ -113,6 +126,15 @@ def _write_results(sheet: Any, rows: ResultRows, bold: Any) -> None:
     reason_column = rows.header.index(f"{RESULT_PREFIX}reason")
     for row in rows:
         row[reason_column] = without_hints(str(row[reason_column]))
+        writer.append(row)
+
+
+def _write_votes(sheet: Any, votes: VoteIndex, bold: Any) -> None:
+    sheet.set_column(0, len(VOTES_HEADER), 22)
+    sheet.freeze_panes(1, 0)
+    writer = _RowWriter(sheet)
+    writer.append(VOTES_HEADER, bold)
+    for row in vote_rows(votes):
         writer.append(row)
 
 

@@ -12,7 +12,8 @@ from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
-from evalcore.reports.vote_documents import Reviewer, vote_fields
+from evalcore.reports.graded_versions import graded_cases, versions_to_carry
+from evalcore.reports.vote_documents import JudgeDocument, Reviewer, vote_fields
 from evalcore.reports.writers.report_format import ReportFormat
 
 
@@ -27,19 +28,33 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     jobs = pairwise_jobs_among(content.store, content.runs)
     documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
     _write_list("pairwise_jobs", documents, file)
+    _write_graded_versions(content, file)
     _write_votes(content, file)
     _write_list("agreement", content.agreement, file)
     file.write(b"\n}\n")
 
 
+def _write_graded_versions(content: ReportContent, file: BinaryIO) -> None:
+    file.write(b',\n"graded_versions": [')
+    for index, dataset in enumerate(versions_to_carry(content.store, content.runs)):
+        file.write(b",\n" if index else b"\n")
+        file.write(b'{"dataset": ' + to_json(dataset))
+        _write_list("cases", graded_cases(content.store, dataset, content.runs), file)
+        file.write(b"}")
+    file.write(b"]")
+
+
 def _write_votes(content: ReportContent, file: BinaryIO) -> None:
-    """Write the votes, and then the reviewers who were counted on the way."""
+    """Write the votes, and then the reviewers and the judges that were met on the way."""
     choices: Counter[str] = Counter()
     marks: Counter[str] = Counter()
+    judges: dict[str, None] = {}
 
     def votes() -> Iterator[object]:
         for placed in content.votes():
-            if not placed.vote.by_judge:
+            if placed.vote.by_judge:
+                judges[placed.vote.rater] = None
+            else:
                 counter = choices if placed.vote.b_key else marks
                 counter[placed.vote.rater] += 1
             yield vote_fields(placed, content.runs)
@@ -49,6 +64,9 @@ def _write_votes(content: ReportContent, file: BinaryIO) -> None:
         Reviewer(name=name, choices=choices[name], marks=marks[name]) for name in choices + marks
     ]
     _write_list("reviewers", reviewers, file)
+    records = content.store.judges.all()
+    known = [JudgeDocument(name=name, **dict(records[name])) for name in judges if name in records]
+    _write_list("judges", known, file)
 
 
 def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:

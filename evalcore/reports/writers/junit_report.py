@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO, Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores
 from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, printable
 from evalcore.reports.content import ReportContent
+from evalcore.reports.outline import summary_outline
 from evalcore.reports.sentences.runs import reason_of, unjudged_text
 from evalcore.reports.writers.report_format import ReportFormat
 
@@ -22,6 +24,7 @@ def write_junit(content: ReportContent, file: BinaryIO) -> None:
     """Write a test for each result of each run or, for a gate, for each stage.
 
     A gate's results are not tests, because a gate may pass although some of its cases fail.
+    A verdict on preference is a test too. It has an error if its judge failed on some pairs.
     """
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
     file.write(f"<testsuites name={_quoted(content.title)}>\n".encode())
@@ -30,6 +33,8 @@ def write_junit(content: ReportContent, file: BinaryIO) -> None:
     else:
         for run in content.runs:
             _write_run(file, content, run)
+        if content.rests_on_votes:
+            _write_preference(file, content)
     file.write(b"</testsuites>\n")
 
 
@@ -48,12 +53,22 @@ def _write_gate(file: BinaryIO, title: str, gate: GateOutcome) -> None:
     _write_suite(file, title, tests, counts)
 
 
+def _write_preference(file: BinaryIO, content: ReportContent) -> None:
+    test = _test(PREFERENCE_METRIC, "the verdict")
+    if content.judge_failure:
+        _add_problem(test, "error", content.judge_failure)
+    summary = summary_outline(content)
+    SubElement(test, "system-out").text = printable("\n".join([summary.verdict, *summary.lines]))
+    counts = {"tests": 1, "failures": 0, "errors": 1 if content.judge_failure else 0}
+    _write_suite(file, PREFERENCE_METRIC, [test], counts)
+
+
 def _write_run(file: BinaryIO, content: ReportContent, run: Run) -> None:
     totals = run.totals
     counts = {
         "tests": totals.results,
         "failures": totals.failed,
-        "errors": totals.errors + totals.unscored,
+        "errors": totals.errors + (totals.unscored if has_scores(run) else 0),
     }
     shortfall = _shortfall(run)
     if shortfall:
@@ -129,7 +144,8 @@ def _run_tests(content: ReportContent, run: Run, shortfall: str | None) -> Itera
 def _result_test(suite: str, run: Run, case: Case, result: Result) -> Element:
     name = f"{case.id} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else case.id
     test = _test(suite, name, (result.answer.latency_ms or 0) / 1000)
-    if result.status != "passed":
+    needs_no_score = result.status == "unscored" and not has_scores(run)
+    if result.status != "passed" and not needs_no_score:
         texts = {
             "Input": case.readable_input,
             "Expected": " or ".join(case.readable_answers),

@@ -8,21 +8,35 @@ from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import outline
 from evalcore.reports.tables import TextTable
 from evalcore.reports.writers.report_format import ReportFormat
+from evalcore.reports.writers.short_votes import short_vote_lines
 
 _EXAMPLES = 10
+_VOTED_EXAMPLES = 3
 
 
 def write_markdown(content: ReportContent, file: BinaryIO) -> None:
     """Write the verdict, every figure, and a few cases."""
-    report = outline(content, detailed=True, examples=_EXAMPLES)
+    report = outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES)
     lines = [f"## {_escaped(report.title)}", "", f"**{_escaped(report.verdict)}**", ""]
     lines += [f"- {_escaped(line)}" for line in report.lines]
-    for table in report.figures + report.cases:
-        lines += ["", f"### {_escaped(table.title)}", ""]
-        lines.append(_table_row(table, table.header))
-        lines.append("|" + " --- |" * len(table.header))
-        lines += [_table_row(table, row) for row in table.rows]
+    for section in report.sections:
+        if section.title:
+            lines += ["", f"### {_escaped(section.title)}"]
+        if section.lines:
+            lines += ["", *(f"- {_escaped(line)}" for line in section.lines)]
+        for table in section.tables:
+            lines += _table_lines(table, heading="####" if section.title else "###")
+    for cases in report.cases:
+        lines += _table_lines(cases.table, heading="###")
+        if items := list(short_vote_lines(cases)):
+            lines += ["", *(f"{'  ' * item.depth}- {_escaped(item.text)}" for item in items)]
     file.write(("\n".join(lines) + "\n").encode())
+
+
+def _table_lines(table: TextTable, heading: str) -> list[str]:
+    lines = ["", f"{heading} {_escaped(table.title)}"] if table.title else []
+    lines += ["", _table_row(table, table.header), "|" + " --- |" * len(table.header)]
+    return lines + [_table_row(table, row) for row in table.rows]
 
 
 def _table_row(table: TextTable, row: Sequence[str]) -> str:

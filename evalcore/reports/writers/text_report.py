@@ -3,26 +3,37 @@
 from typing import BinaryIO
 
 from evalcore.reports.content import ReportContent
-from evalcore.reports.outline import Outline, outline
+from evalcore.reports.outline import outline, summary_outline
+from evalcore.reports.sections import Outline
 from evalcore.reports.text_layout import as_text
 from evalcore.reports.writers.report_format import ReportFormat
+from evalcore.reports.writers.short_votes import short_vote_lines
 
 _EXAMPLES = 10
+_VOTED_EXAMPLES = 3
 
 
 def write_text(content: ReportContent, file: BinaryIO) -> None:
     """Write the verdict, every figure, and a few cases."""
-    _write(outline(content, detailed=True, examples=_EXAMPLES), file)
+    _write(outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES), file)
 
 
 def write_summary(content: ReportContent, file: BinaryIO) -> None:
     """Write the verdict and the main table."""
-    _write(outline(content, detailed=False), file)
+    _write(summary_outline(content), file)
 
 
 def _write(report: Outline, file: BinaryIO) -> None:
-    paragraphs = [report.title, "", report.verdict, *report.lines]
-    file.write(as_text(paragraphs, report.figures + report.cases).encode())
+    blocks = [as_text([report.title, "", report.verdict, *report.lines])]
+    for section in report.sections:
+        heading = [section.title, "=" * len(section.title)] if section.title else []
+        if section.lines or section.tables:
+            blocks.append(as_text([*heading, *section.lines], section.tables))
+    for cases in report.cases:
+        blocks.append(as_text([], [cases.table]))
+        if lines := [("  " * line.depth) + line.text for line in short_vote_lines(cases)]:
+            blocks.append(as_text(lines))
+    file.write("\n".join(blocks).encode())
 
 
 TEXT = ReportFormat(name="text", title="Text", suffix=".txt", mime="text/plain", write=write_text)

@@ -1,0 +1,48 @@
+"""The parts from which a report's text is laid out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from evalcore.reports.tables import TextTable
+
+
+@dataclass
+class Section:
+    """One step of a report's story.
+
+    Attributes:
+        title: Its heading. It is empty in a part that needs none.
+        lines: Its sentences.
+        tables: Its figures.
+        charts: What it is about, if the HTML report has charts for that.
+    """
+
+    title: str = ""
+    lines: list[str] = field(default_factory=list)
+    tables: list[TextTable] = field(default_factory=list)
+    charts: Literal["scores", "preference", ""] = ""
+
+
+class VoteLines(NamedTuple):
+    """One rater's vote on a case in words, with each reason or note after its title."""
+
+    vote: str
+    notes: list[tuple[str, str]]
+
+
+class CaseTable(NamedTuple):
+    """Example cases, with a list of the votes on each row. A row begins with the case's id."""
+
+    table: TextTable
+    votes: list[list[VoteLines]]
+
+
+@dataclass(kw_only=True)
+class Outline:
+    """The text of a report: the verdict, the lines that qualify it, the sections, and cases."""
+
+    title: str
+    verdict: str
+    lines: list[str]
+    sections: list[Section]
+    cases: list[CaseTable]
