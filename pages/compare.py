@@ -47,7 +47,8 @@ try:
     rater = preference.linked_rater(a, b) if metric == PREFERENCE_METRIC else None
     comparison = overview.comparison(a, b, metric, cluster_by, rater)
 except NoVotesError:
-    no_verdict.offer_ways(a, b, case_browser.names_of(*distinct_names([a, b]), colours), judgings)
+    name_a, name_b = distinct_names([a, b])
+    no_verdict.offer_ways(a, b, case_browser.names_of(name_a, name_b, colours), judgings)
     st.stop()
 except EvalcoreError as error:
     no_verdict.explain(error, a, b)

@@ -112,13 +112,16 @@ def default_pair(runs: Sequence[Run]) -> tuple[str, str]:
 
 
 def _latest_pair(runs: Sequence[Run]) -> tuple[str, str]:
-    """Return the ids of the latest two runs on one dataset, older first. Scored runs go first."""
-    scored = [run for run in runs if has_scores(run)]
-    for candidates in (scored, runs):
-        ids_by_dataset: dict[str, list[str]] = {}
-        for run in candidates:
-            ids_by_dataset.setdefault(run.dataset.name, []).append(run.id)
-        for ids in ids_by_dataset.values():
+    """Return the ids of the latest two runs on one dataset, older first.
+
+    Two that both have scores, or both have none, go before a mixed pair.
+    """
+    for may_be_mixed in (False, True):
+        ids_by_group: dict[tuple[str, bool], list[str]] = {}
+        for run in runs:
+            group = (run.dataset.name, may_be_mixed or has_scores(run))
+            ids_by_group.setdefault(group, []).append(run.id)
+        for ids in ids_by_group.values():
             if len(ids) > 1:
                 return ids[1], ids[0]
     return runs[1].id, runs[0].id

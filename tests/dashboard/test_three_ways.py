@@ -107,3 +107,12 @@ def test_stored_runs_without_votes_offer_the_ways(app, workspace):
     app.click("Ask a judge")
     app.click("Choose another way")
     assert set(app.buttons) >= WAYS
+
+
+def test_compare_opens_on_the_latest_runs_although_they_have_no_scores(app, workspace):
+    stored_runs(
+        workspace, [row | {"expected": "says"} for row in open_rows(3)], scorers=["contains"]
+    )
+    stored_runs(workspace, open_rows(4))
+    app.open("compare")
+    assert (app.query["a"], app.query["b"]) == ("3", "4")

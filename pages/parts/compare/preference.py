@@ -19,7 +19,7 @@ from evalcore.reports.sentences.preferences import (
 from pages.common import address, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
-from pages.parts.compare import options, overview
+from pages.parts.compare import options, overview, ways
 
 _PEOPLE_WITH_JUDGE = ""
 """People's votes with a judge's help have no name in the address, because they are the default."""
@@ -61,12 +61,14 @@ def show_rater(a: Run, b: Run, comparison: Comparison, warn_in: DeltaGenerator) 
         if remarks:
             show.note(" ".join(remarks))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if needed := votes_needed_text(result):
+        if result.pairs and (needed := votes_needed_text(result)):
             show.say(needed)
         _offer_more_votes(a, b, result)
         if has_scores(a) and has_scores(b):
             options.switch_to_scores_button(a, b)
-    return [note for note in comparison.notes if note not in remarks]
+    # Of a judge that only failed, the verdict says all that there is to say.
+    said = remarks if result.pairs else preference_notes(result)
+    return [note for note in comparison.notes if note not in said]
 
 
 def _choose_rater(a: Run, b: Run, comparison: Comparison, warn_in: DeltaGenerator) -> None:
@@ -100,7 +102,9 @@ def _offer_more_votes(a: Run, b: Run, result: RaterResult) -> None:
     query = {"a": a.id, "b": b.id, **options.in_address()}
     has_pairs_left = result.pairs + result.unscored < result.pairs_available
     if result.kind == "judge":
-        if result.pairs and has_pairs_left and not result.winner:
+        if not result.pairs:
+            link("review", ways.REVIEW_LABEL, **query)
+        elif has_pairs_left and not result.winner:
             st.button("Have it judge more", on_click=lambda: address.update(tab="pairwise"))
     elif has_pairs_left and not result.winner:
         link("review", "Go on reviewing", **query)
