@@ -137,11 +137,16 @@ def test_choices_and_grades_that_were_added_in_a_later_version(workspace, other)
     added = [
         row
         | {"human_choice": ["old", "new", "new", "tie", "secret"][n % 5]}
-        | {"old_human": ["pass", "fail"][n % 2], "new_human": "pass", "secret_human": "fail"}
+        | {
+            "old_human_grade": ["pass", "fail"][n % 2],
+            "new_human_grade": "pass",
+            "secret_human_grade": "fail",
+        }
         for n, row in enumerate(open_rows(32, models))
     ]
     file = Upload("dataset.json", json.dumps(added).encode())
-    assert workspace.datasets.add(file, outputs=list(models), replace=True).grades
+    humans = ["human_choice", *(f"{model}_human_grade" for model in models)]
+    workspace.datasets.add(file, outputs=list(models), humans=humans, replace=True)
     assert workspace.analysis.compare(a, b).preference.pairs == 18
     imported = assert_same_after_import(workspace, other, a, b)
     assert b"secret says" not in as_file(workspace, a, b).data
