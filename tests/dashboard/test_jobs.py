@@ -67,7 +67,7 @@ def test_a_double_click_starts_one_pairwise_judge_that_finishes_with_its_tab_clo
     wait_for(lambda: not workspace.jobs.live(), interval=0.2)
     page = new_page(browser)
     visit(page, f"{url}/compare?a=1&b=2&tab=pairwise")
-    expect(page.get_by_text("preferred output_a")).to_be_visible()
+    expect(page.get_by_test_id("stTabs").get_by_text("preferred output_a")).to_be_visible()
     assert len(workspace.jobs.all("pairwise")) == 1
     assert len(server.seen) == 2 * PAIRS
 
@@ -102,7 +102,7 @@ def test_a_killed_pairwise_judge_is_found_and_resumed_and_no_call_is_answered_tw
     visit(page, f"{url}/runs")
     click(page, "Open to resume", "link")
     page.get_by_role("button", name="Resume").dblclick(delay=20)
-    expect(page.get_by_text(f"100.0% over {PAIRS} pairs")).to_be_visible()
+    expect(page.get_by_test_id("stTabs").get_by_text(f"100.0% over {PAIRS} pairs")).to_be_visible()
     settle(page)
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     assert list(answered.values()) == [1] * (2 * PAIRS)
