@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
-from evalcore.analysis.metrics import SCORE, Metric, has_scores, shared_scores
+import numpy as np
+
+from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, resolve_metric, shared_scores
 from evalcore.analysis.pair_votes import PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import values_of
-from evalcore.analysis.score_values import metric_values, score_values_or_blank
+from evalcore.analysis.score_values import metric_values, score_values
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.scoring import FileScore
 from evalcore.records.text import quoted
@@ -15,6 +18,23 @@ from evalcore.store.queries import Measure
 
 JUDGE_ALONE = "the judge alone"
 """The rater's name for a rubric's judge, when scorers also decide whether a case passes."""
+
+
+def are_graded_alike(pairing: Pairing, metric: str | None) -> bool:
+    """Return whether two runs can be compared on a metric, or on the default one for None."""
+    try:
+        resolve_metric(pairing.a, pairing.b, metric)
+    except EvalcoreError:
+        return False
+    return True
+
+
+def first_passes(pairing: Pairing) -> PairedValues:
+    """Return whether each first answer passes. All are missing if the runs are not graded alike."""
+    if are_graded_alike(pairing, PASS_RATE):
+        return score_values(pairing, PASS_RATE, first_repeat=True)
+    missing = np.full(pairing.size, np.nan)
+    return PairedValues.of_arrays(missing, missing, binary=True)
 
 
 def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
@@ -28,7 +48,7 @@ def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
         if name:
             by_name[name] = values_of(votes, Rater("judge", name))
     pairing = votes.pairing
-    if not has_scores(pairing.a) or not has_scores(pairing.b):
+    if not are_graded_alike(pairing, SCORE):
         return by_name
     scoring = pairing.a.spec.scoring
     if scoring.judge and JUDGE in scoring.deciding and JUDGE in shared_scores(pairing.a, pairing.b):
@@ -37,7 +57,7 @@ def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
         name, metric = _title(scoring.main_file_score), SCORE
     else:
         name, metric = "the scores", SCORE
-    by_name[name] = score_values_or_blank(pairing, metric, first_repeat=True)
+    by_name[name] = score_values(pairing, metric, first_repeat=True)
     return by_name | _file_scores(pairing, graded=True)
 
 

@@ -6,11 +6,15 @@ keyed by an answer number: twice the place for A's answer, and one more for B's.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
-from evalcore.analysis.automatic_grading import automatic_passes, automatic_preferences
+from evalcore.analysis.automatic_grading import (
+    are_graded_alike,
+    automatic_passes,
+    automatic_preferences,
+    first_passes,
+)
 from evalcore.analysis.corrected_estimates import (
     Corrected,
     by_place,
@@ -19,7 +23,15 @@ from evalcore.analysis.corrected_estimates import (
 )
 from evalcore.analysis.disagreements import disagreeing_choices, disagreeing_marks
 from evalcore.analysis.file_votes import versions_with_votes
-from evalcore.analysis.metrics import PASS_RATE, has_scores
+from evalcore.analysis.grader_checks import (
+    find_grader,
+    grader_check,
+    headline_checks,
+    main_check,
+    overall_level,
+    with_failures,
+)
+from evalcore.analysis.metrics import PASS_RATE
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater, pair_votes, voted_places
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
@@ -27,16 +39,13 @@ from evalcore.analysis.preference import people_values
 from evalcore.analysis.rater_results import rater_result
 from evalcore.analysis.rater_values import without_duplicates
 from evalcore.analysis.raters import LabelNumbers
-from evalcore.analysis.review_panel import Panel, level_of, opposed_camps
-from evalcore.analysis.score_values import score_values_or_blank
-from evalcore.analysis.trust_records import Coverage, GraderCheck, Trust, TrustLevel
-from evalcore.records.errors import EvalcoreError
+from evalcore.analysis.review_check import review_check
+from evalcore.analysis.review_panel import Panel
+from evalcore.analysis.score_values import score_values
+from evalcore.analysis.trust_records import Coverage, Trust
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
-from evalcore.records.text import find_name, listing, quoted
-from evalcore.records.votes import PREFERENCE
 
-_UNDECIDED: tuple[TrustLevel, ...] = ("unchecked", "too few", "too alike")
 GradesByName = dict[str, LabelNumbers]
 """The labels of each automatic grading, with the main one first."""
 
@@ -50,24 +59,24 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
     votes = pair_votes(pairing)
     scoring = pairing.a.spec.scoring
     preferers = {} if pairing.is_one_run else automatic_preferences(votes)
-    passes = score_values_or_blank(pairing, PASS_RATE, first_repeat=True)
+    passes = first_passes(pairing)
     choices, marks = _panels(votes)
     leanings = {name: _leanings(votes, values, choices) for name, values in preferers.items()}
     grades: GradesByName = {}
-    if marks.deciding and has_scores(pairing.a) and has_scores(pairing.b):
+    if marks.deciding and are_graded_alike(pairing, PASS_RATE):
         gradings = automatic_passes(pairing, passes)
         grades = {name: _passes_by_answer(votes, values) for name, values in gradings.items()}
 
-    of_choices = [_check(choices, name, labels) for name, labels in leanings.items()]
-    of_choices = [_with_failures(votes, check) for check in of_choices]
-    of_marks = [_check(marks, name, labels) for name, labels in grades.items()]
+    of_choices = [grader_check(choices, name, labels) for name, labels in leanings.items()]
+    of_choices = [with_failures(votes, check) for check in of_choices]
+    of_marks = [grader_check(marks, name, labels) for name, labels in grades.items()]
     graders = [
         check for check in of_choices + of_marks if check.agreement or check.name in votes.judges
     ]
     if judge:
-        judge = _find_grader(judge, graders)
-    main_chooser, main_marker = _main_check(of_choices, judge), _main_check(of_marks, judge)
-    checks = _headline_checks([check for check in (main_chooser, main_marker) if check])
+        judge = find_grader(judge, graders)
+    main_chooser, main_marker = main_check(of_choices, judge), main_check(of_marks, judge)
+    checks = headline_checks([check for check in (main_chooser, main_marker) if check])
 
     people = people_values(votes)
     disagreements = []
@@ -83,8 +92,13 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
     ]
     reviewers = tuple(dict.fromkeys([*choices.votes, *marks.votes]))
     has_grading = any(values.used_cases for values in (passes, *preferers.values()))
+    is_overruled = bool(reviewers) and _is_overruled(votes)
+    level = overall_level(checks, is_ungraded=bool(reviewers) and not has_grading)
+    if is_overruled and level == "trusted" and checks[0].name not in votes.judges:
+        level = "partly"
     return Trust(
-        level=_overall_level(checks, is_ungraded=bool(reviewers) and not has_grading),
+        level=level,
+        is_overruled=is_overruled,
         headline=checks[0].agreement if checks else None,
         checks=tuple(checks),
         graders=tuple(graders),
@@ -127,69 +141,12 @@ def _panels(votes: PairVotes) -> tuple[Panel, Panel]:
     )
 
 
-def _check(panel: Panel, name: str, grades: LabelNumbers) -> GraderCheck:
-    together = panel.together_with(name, grades)
-    camps = opposed_camps({each.raters[0]: each for each in panel.each_with(name, grades)})
-    is_divided = together is not None and (panel.is_divided or camps is not None)
-    return GraderCheck(
-        name=name,
-        basis=panel.basis,
-        level="divided" if is_divided else level_of(together),
-        agreement=together,
-        among_people=panel.among_themselves,
-        camps=None if panel.is_divided else camps,
-    )
-
-
-def _with_failures(votes: PairVotes, check: GraderCheck) -> GraderCheck:
-    """Add how often a pairwise judge voted, and how often it failed."""
-    if check.name not in votes.judges:
-        return check
-    cast = votes.judges[check.name].values()
-    causes = [vote.note for vote in cast if vote.choice not in PREFERENCE]
-    return check.replace(
-        votes=len(cast) - len(causes),
-        failures=len(causes),
-        failure=next(filter(None, causes), None),
-    )
-
-
-def _find_grader(wanted: str, graders: Sequence[GraderCheck]) -> str:
-    names = list(dict.fromkeys(check.name for check in graders))
-    if name := find_name(wanted, names):
-        return name
-    known = f" The judge can be {listing(names)}." if names else ""
-    raise EvalcoreError(f"There is no judge {quoted(wanted)} to check on these answers.{known}")
-
-
-def _main_check(checks: Sequence[GraderCheck], judge: str | None) -> GraderCheck | None:
-    """Choose the grader that is asked for, or else the first that enough reviews bear on.
-
-    So a judge that failed, or saw only a few pairs, does not hide the others.
-    """
-    if judge:
-        return next((check for check in checks if check.name == judge), None)
-    for check in checks:
-        if check.level not in ("unchecked", "too few"):
-            return check
-    return max((check for check in checks if check.agreement), key=_reviews, default=None)
-
-
-def _reviews(check: GraderCheck) -> int:
-    return check.agreement.n if check.agreement else 0
-
-
-def _headline_checks(checks: Sequence[GraderCheck]) -> list[GraderCheck]:
-    """Choose between the check by choices and that by marks, or keep both if they are opposed."""
-    ranked = sorted(checks, key=lambda check: (check.level in _UNDECIDED, -_reviews(check)))
-    are_opposed = {check.level for check in ranked} == {"trusted", "distrusted"}
-    return ranked if are_opposed else ranked[:1]
-
-
-def _overall_level(checks: Sequence[GraderCheck], *, is_ungraded: bool) -> TrustLevel:
-    if not checks:
-        return "ungraded" if is_ungraded else "unchecked"
-    return "partly" if len(checks) > 1 else checks[0].level
+def _is_overruled(votes: PairVotes) -> bool:
+    pairing = votes.pairing
+    if pairing.is_one_run or not are_graded_alike(pairing, None):
+        return False
+    check = review_check(votes, score_values(pairing, None))
+    return check is not None and check.overrules
 
 
 def _win_rates(

@@ -88,6 +88,8 @@ class Trust(Record):
         checks: What the verdict rests on: the check behind `headline`, and then that by the other
             kind of review, if it points the opposite way.
         graders: The check of every judge, scorer and score.
+        is_overruled: Whether the reviews overrule the verdict that the runs' scores give. A grading
+            that mostly agrees with people can still err in one model's favour.
         reviewers: The names of the people who have reviewed.
         has_grading: Whether any scorer or judge has graded the answers.
         models: Models A and B. For one run, both are its model.
@@ -112,6 +114,7 @@ class Trust(Record):
     headline: Agreement | None
     checks: tuple[GraderCheck, ...]
     graders: tuple[GraderCheck, ...]
+    is_overruled: bool
     reviewers: tuple[str, ...]
     has_grading: bool
     models: tuple[str, str]

@@ -97,7 +97,7 @@ class VoteFiles:
         notes = []
         if len(new) < len(votes):
             notes.append(already_here_note(len(votes) - len(new), len(votes)))
-        if is_export and not as_read[0].a_key:
+        if new and is_export and not as_read[0].a_key:
             notes.append(matched_by_id_note(is_matched=bool(votes[0].a_key)))
         return figures.replace(notes=(*notes, *figures.notes))
 

@@ -95,6 +95,15 @@ def test_reviews_show_a_difference_that_the_grading_misses(workspace, basis):
     assert ("output_a is better" if basis == "marks" else "preferred output_a") in found.verdict
 
 
+def test_a_grading_that_mostly_agrees_is_not_trusted_once_it_is_overruled(workspace):
+    cases = rows(false_passes=(6, 7))
+    runs = graded(workspace, cases)
+    review(workspace, runs, cases, 120, "marks")
+    found = workspace.reviews.trust(*runs)
+    assert found.headline.kappa > 0.7 and found.level == "partly"
+    assert found.verdict.endswith("the reviews overrule its verdict.")
+
+
 def test_an_overstated_lead_keeps_its_winner_and_is_corrected(workspace):
     cases = rows(400, true_b=8, false_passes=(8, 9))
     runs = graded(workspace, cases)

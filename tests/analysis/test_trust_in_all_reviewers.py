@@ -117,6 +117,13 @@ def test_scores_in_place_of_a_judge_give_the_win_rate_of_compare(workspace, runs
     )
 
 
+def test_runs_that_share_no_scorer_still_show_their_votes(workspace, runs):
+    runs[1] = graded(workspace, CASES, scorers=["brevity"])[1]
+    cast(workspace, runs, "Ann", slice(30), rightly)
+    cast(workspace, runs, "good", slice(80), rightly, by_judge=True)
+    assert workspace.reviews.trust(*runs).level == "trusted"
+
+
 def test_runs_without_scores_or_a_judge_are_explained(workspace):
     runs = graded(workspace, CASES, scorers=["none"])
     assert workspace.reviews.trust(*runs).verdict.startswith("There is nothing to check yet.")

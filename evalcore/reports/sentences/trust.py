@@ -102,6 +102,8 @@ def _verdict(trust: Trust) -> str:
     if trust.level == "distrusted":
         return f"Do not trust the automatic grading alone: {evidence}"
     verdict = f"The automatic grading is only partly confirmed: {evidence}"
+    if trust.is_overruled and trust.checks[0].votes is None:
+        return f"{verdict} Its errors are one-sided enough that the reviews overrule its verdict."
     low, high = agreement.kappa_ci or (0, 1)
     return verdict if low >= 0.4 and high < 0.6 else f"{verdict} More reviews would tell."
 
@@ -111,13 +113,13 @@ def _why_unchecked(trust: Trust) -> str:
         return f"The judge {trust.checks[0].name} gave no usable vote, so it cannot be checked."
     if not trust.has_grading and trust.reviewers:
         return (
-            "Only people have assessed these answers, so their verdict stands by itself and there "
+            "Only people have compared these answers, so their verdict stands by itself and there "
             "is no judge to check."
         )
     if not trust.has_grading:
         return (
             "There is nothing to check yet. This page shows how far a judge agrees with people, and "
-            "neither has assessed these answers."
+            "neither has compared these answers."
         )
     if trust.reviewers:
         return "The reviews so far are of other cases than those that were graded automatically."
