@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from evalcore.analysis.certainty import Certainty, certainty
+from evalcore.analysis.marked_rates import marked_rate
+from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.review_tasks import ReviewQueue
 from evalcore.analysis.trust import trust
@@ -12,6 +14,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.certainty import describe_certainty
+from evalcore.reports.sentences.marked_rates import marked_rate_text
 from evalcore.reports.sentences.trust import describe_trust
 from evalcore.store import Store
 from evalcore.workspace.review_sessions import (
@@ -74,6 +77,11 @@ class Reviews(VoteFiles):
     def certainty(self, a: Run, b: Run) -> Certainty:
         """How sure people's verdict on two runs is so far, without saying which of them leads."""
         return describe_certainty(certainty(self._pairings.of(a, b)))
+
+    def marked_rates(self, runs: Sequence[Run]) -> list[str]:
+        """State the pass rate by people's marks of each run that has marks and no scores."""
+        rates = [marked_rate(self._pairings.of(run, run)) for run in runs if not has_scores(run)]
+        return [marked_rate_text(rate) for rate in rates if rate]
 
     def vote(self, vote: Vote) -> None:
         """Store a vote."""

@@ -169,3 +169,16 @@ def test_the_reviewer_sees_the_prompts_unless_they_tell_the_models_apart(workspa
     task = workspace.reviews.session(runs, "Ann").queue().task
     assert task.question.background == [("product", "Kettle")]
     assert (task.question.foreground, task.hides_prompts) == ("Is it safe?", True)
+
+
+def test_one_mark_decides_every_repeat_and_leaves_the_other_scores(workspace, server):
+    server.answer = lambda seen: "It is either 4 or 5."
+    options = {"models": ["compatible:m"], "base_url": server.url, "repeats": 2}
+    rows = [{"input": "q", "expected": "4"}]
+    runs = stored(workspace, rows, outputs=[], scorers=["answer", "contains:sure"], **options)
+    session = workspace.reviews.session(runs, "Ann", "decide")
+    session.cast(session.queue().task.vote("pass"))
+    ((_, results),) = workspace.runs.results(workspace.runs.get("1"), [0])
+    assert [(each.scores["answer"].passed, each.status) for each in results] == [
+        (True, "failed")
+    ] * 2

@@ -112,7 +112,7 @@ def test_a_link_only_proposes_a_name_and_people_is_no_name(app):
     assert app.query == {"a": "1", "b": "2"}
 
 
-def test_the_only_run_of_a_workspace_is_marked_alone(app, workspace):
+def test_the_only_run_of_a_workspace_is_marked_alone(app):
     store(zebra="**good**")
     start(app)
     assert "<strong>good</strong>" in "".join(card.value for card in app.cards)
@@ -120,7 +120,15 @@ def test_the_only_run_of_a_workspace_is_marked_alone(app, workspace):
     assert any(line.startswith("**good**") for line in app.lines)
     app.click("Pass")
     assert "1 of 40 reviewed" in app.text
-    assert b"zebra" in workspace.reviews.export(workspace.runs.get("1"))
+    for label in ("Pass", "Pass", "Fail"):
+        app.click(label)
+    rate = (
+        "People passed 75.0% of 4 answers by zebra, drawn at random (95% interval 30.1% to 95.4%)."
+    )
+    app.open("runs", run=1)
+    assert rate in app.lines
+    app.open("trust", tab="run", run=1)
+    assert rate in app.lines
 
 
 def test_what_no_rule_can_tell_is_decided_from_where_it_is_announced(app):

@@ -25,7 +25,7 @@ def _text(certainty: Certainty) -> str:
         return text
     if not certainty.votes:
         return "Vote until the best model is certain. It has to beat each of the others."
-    return (
-        f"After {so_far}, you have {math.floor(100 * certainty.progress)}% of the evidence that "
-        "one model beats all the others."
-    )
+    share = math.floor(100 * certainty.progress)
+    if not share:
+        return f"After {so_far}, there is no sign yet that one model beats all the others."
+    return f"After {so_far}, you have {share}% of the evidence that one model beats all the others."

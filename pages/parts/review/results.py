@@ -68,7 +68,7 @@ def _result_page(runs: Sequence[Run], kind: ReviewKind) -> tuple[str, dict[str, 
     """Return the page that shows what a review has found, and its parameters."""
     first = runs[0]
     if len(runs) == 1:
-        if kind == "mark":
+        if kind == "mark" and has_scores(first):
             return "trust", {"tab": "run", "run": first.id}
         return "runs", {"run": first.id}
     query = address.current("metric", "cluster_by")

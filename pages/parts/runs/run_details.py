@@ -33,6 +33,8 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         return
     hints.offer(Hint.RESCORE)
     _show_verdict(runs)
+    for line in workspace().reviews.marked_rates(runs):
+        show.say(line)
     resume.offer_resume(runs)
     undecided.offer(runs, lambda: _open_unscored_cases(runs))
     with st.container(horizontal=True):

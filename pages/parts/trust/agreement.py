@@ -39,7 +39,7 @@ def show_two_runs(runs: Sequence[Run]) -> None:
     a, b = pickers.pair(runs)
     query = {"a": a.id, "b": b.id, **options.in_address()}
     trust = _chosen_trust(a, b)
-    _show_verdict(trust)
+    _show_verdict(trust, [a, b])
     has_votes = bool(trust.reviewers or trust.graders)
     with st.container(horizontal=True, vertical_alignment="center"):
         if a.has_text and b.has_text:
@@ -68,8 +68,10 @@ def show_one_run(runs: Sequence[Run]) -> None:
     )
     run = by_id[run_id]
     trust = _chosen_trust(run, run)
-    _show_verdict(trust)
+    _show_verdict(trust, [run])
     if not trust.reviewers:
+        if run.has_text:
+            link("review", "Start a blind review", runs=run.id)
         st.caption("To check it, add a column of people's grades to its file, and upload it again.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -90,9 +92,9 @@ def _chosen_trust(a: Run, b: Run) -> Trust:
     return workspace().reviews.trust(a, b, judge) if judge else trust
 
 
-def _show_verdict(trust: Trust) -> None:
+def _show_verdict(trust: Trust, runs: Sequence[Run]) -> None:
     show.verdict(trust.verdict)
-    for line in supporting_lines(trust):
+    for line in (*workspace().reviews.marked_rates(runs), *supporting_lines(trust)):
         show.say(line)
     if trust.with_judge and "cluster_by" in options.in_address():
         show.warn([REVIEWS_IGNORE_CLUSTERS])
