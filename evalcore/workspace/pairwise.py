@@ -112,13 +112,17 @@ class PairwiseJudging:
         """Store a plan's job. If the same judge left one unfinished, that one is made ready again."""
         return create_pairwise_job(plan)
 
-    def create_job(self, *arguments: Any, **judging: Any) -> Job:
-        """Make a `plan` from these arguments, and store its job."""
-        return self.create(self.plan(*arguments, **judging))
-
-    def judge_pairs(self, *arguments: Any, **judging: Any) -> Job:
+    def judge_pairs(
+        self,
+        a: Run,
+        b: Run,
+        judge: str | Function,
+        options: ProviderOptions,
+        sample: int | None = None,
+        **judging: Any,
+    ) -> Job:
         """Make a `plan` from these arguments, work on it in this process, and return its job."""
-        plan = self.plan(*arguments, **judging)
+        plan = self.plan(a, b, judge, options, sample, **judging)
         return self._jobs.execute(self.create(plan), functions=plan.functions)[0]
 
     def jobs(self, a: Run, b: Run) -> list[Job]:

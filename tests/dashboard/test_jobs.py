@@ -123,7 +123,8 @@ def test_cancel_stops_one_job_and_not_another(two_runs, app, server, workspace, 
     server.answer = lambda seen: seen.prompt
     server.hold()
     a, b = workspace.runs.get("1"), workspace.runs.get("2")
-    judging = workspace.pairwise.create_job(a, b, "lab:large", ProviderOptions())
+    plan = workspace.pairwise.plan(a, b, "lab:large", ProviderOptions())
+    judging = workspace.pairwise.create(plan)
     dataset = workspace.datasets.add(numbers(tmp_path, 5))
     running = workspace.runs.create(workspace.runs.plan(dataset, RunOptions(models=("lab:small",))))
     workspace.jobs.start(judging)

@@ -52,7 +52,8 @@ def create_gate(workspace, tmp_path, calls):
 
 def create_pairwise(workspace, tmp_path, calls):
     options = ProviderOptions(judge_max_tokens=5, **calls)
-    return workspace.pairwise.create_job(*two_runs(workspace), "compatible:m", options, CASES // 2)
+    plan = workspace.pairwise.plan(*two_runs(workspace), "compatible:m", options, CASES // 2)
+    return workspace.pairwise.create(plan)
 
 
 def create_scan(workspace, tmp_path, calls):

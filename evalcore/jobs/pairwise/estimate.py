@@ -18,11 +18,12 @@ def estimate_pairwise(plans: Sequence[PairwisePlan]) -> CostEstimate:
         for plan in plans:
             if plan.to_ask:
                 _count_calls(plan, counter)
-    return counter.estimate(
+    estimate = counter.estimate(
         [plan.judge for plan in plans],
         cases=sum(len(plan.queue.drawn) for plan in plans),
         labels=dict.fromkeys(plan.rater for plan in plans),
     )
+    return estimate.replace(judge_calls=estimate.calls)
 
 
 def _count_calls(plan: PairwisePlan, counter: CallCounter) -> None:

@@ -54,7 +54,8 @@ def pairwise_estimate_text(
         sentences.append(
             f"No call is needed for {count(free, 'pair')} of identical or repeated answers."
         )
-    sentences.append(estimate_text(estimate, work="judge"))
+    # Every call is to the judge, which need not be said again.
+    sentences.append(estimate_text(estimate.replace(judge_calls=0), work="judge"))
     if may_stop:
         sentences.append("It makes fewer calls if the winner becomes certain.")
     return " ".join(sentences)
