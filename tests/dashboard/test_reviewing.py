@@ -229,3 +229,11 @@ def test_a_verdict_reached_by_keyboard_with_no_key_is_the_same_in_another_worksp
     expect(page.get_by_text(f"Imported 2 runs and {votes} votes.")).to_be_visible()
     visit(page, f"{url}/compare")
     expect(page.get_by_text(verdict)).to_be_visible()
+
+
+def test_a_visitor_who_is_signed_in_is_not_asked_for_a_name(app, workspace):
+    store(zebra="good", quokka="poor")
+    app.test.session_state["signed_in_as"] = "ann@example.org"
+    app.open("review", a=1, b=2, reviewer="Bo")
+    app.click("Tie")
+    assert workspace.reviews.queue(*workspace.runs.all(), "ann@example.org").done == 1

@@ -135,3 +135,17 @@ def test_a_gate_reads_its_baseline_as_it_is_when_the_stage_ends(run_by_old_rules
     stage = {"name": "s", "dataset": "dataset", "model": model, "scorers": ["numeric"]}
     (condition,) = evalcore.gate({"stages": [stage | {"baseline": "1"}]}).stages[0].conditions
     assert "is +1.3 points from the baseline over 80 cases" in condition.text
+
+
+def test_a_reviewer_decides_what_only_todays_rules_cannot_tell(
+    run_by_old_rules, workspace, monkeypatch
+):
+    monkeypatch.setitem(ROWS[4], "output", "It is either 4 or 5.")
+    run_by_old_rules()
+    evalcore.run(ROWS)
+    session = workspace.reviews.session(workspace.runs.all(), "Ann", "decide")
+    session.cast(session.queue().task.vote("fail"))
+    found = evalcore.compare("1", "2")
+    assert (found.a.value, found.b.value) == (79 / 80, 79 / 80)
+    session.undo()
+    assert evalcore.compare("1", "2").a.value == 1
