@@ -84,7 +84,7 @@ def test_scores_for_only_one_model_give_no_verdict(app, tmp_path, scored):
 def test_three_models_are_reviewed_or_judged_together(app, tmp_path):
     files = [answers(tmp_path, model) for model in ("old", "new", "next")]
     drop(app, *files)
-    assert take(app, "Review them myself")["runs"] == "1,2,3"
+    assert take(app, "Review them myself")["runs"] == ["1", "2", "3"]
     drop(app, *files)
     assert take(app, "Ask a judge")["ask"] == "judge"
     assert "Leaderboard" in app.lines

@@ -86,7 +86,7 @@ def plan_runs(
     for model in left_unscored:
         plan.cannot_score = True
         plan.notes.append(
-            f"The file has no scores for {quoted(model.name)}, so its answers are stored without."
+            f"The file does not score {quoted(model.name)}, so its answers are stored without scores."
         )
     for model in models:
         repeats = options.repeats

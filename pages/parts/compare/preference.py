@@ -113,13 +113,18 @@ def _offer_more_votes(a: Run, b: Run, result: RaterResult) -> None:
 def show_beside_scores(comparison: Comparison) -> None:
     """Under a verdict on scores, say what people and each judge preferred, and lead to that."""
     models = (comparison.a.model, comparison.b.model)
+    if not comparison.raters:
+        return
+    check = comparison.review_check
+    # The check of the grading has already said what people chose.
+    shown_kinds = ("judge",) if check and check.basis == "choices" else ("people", "judge")
     findings = [
         rater_finding(result, *models) + "."
         for result in comparison.raters
-        if result.kind != "reviewer"
+        if result.kind in shown_kinds
     ]
-    if findings:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
+    with st.container(horizontal=True, vertical_alignment="center", border=bool(findings)):
+        if findings:
             with st.container():
                 show.say(" ".join(findings))
-            options.switch_button(PREFERENCE_METRIC)
+        options.switch_button(PREFERENCE_METRIC)
