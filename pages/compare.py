@@ -81,7 +81,7 @@ with st.container():  # With it, the tabs below keep their place whatever is sai
             show.say(still_possible)
         if early_stop := early_stop_text(comparison):
             show.say(early_stop)
-        preference.show_beside_scores(comparison)
+        preference.show_beside_scores(a, b, comparison)
         resume.offer_resume(scored, comparison.notes)
         undecided.offer(scored, lambda: overview.show_cases("errors"))
 pairwise_judge.show_jobs(judgings)

@@ -8,7 +8,7 @@ from evalcore.datasets.choices import read_choice
 from evalcore.datasets.table import Table
 from evalcore.datasets.writing.safe_csv import csv_bytes, is_altered_by_spreadsheets
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.text import clip, fold, quoted
+from evalcore.records.text import clip, fold, listing, quoted
 from evalcore.records.votes import Choice, Vote
 
 _Value = TypeVar("_Value")
@@ -62,6 +62,8 @@ def _yes_or_no(is_true: bool) -> str:
 def is_votes_export(table: Table) -> bool:
     """Return whether a table is an export of votes, whose columns need no explaining."""
     names = set(map(fold, table.columns))
+    if "texts" in names and any(_TEXTS.fullmatch(cell) for cell in table.values("texts")):
+        return True
     if not names.issuperset(map(fold, _BASIC_COLUMNS)):
         return False
     if "texts" in names:
@@ -76,6 +78,11 @@ def read_export(table: Table, source: str) -> list[Vote]:
     Raises an EvalcoreError that names the row, if a cell holds what no export would.
     """
     names = [fold(name) for name in table.columns]
+    if missing := [name for name in _BASIC_COLUMNS if fold(name) not in names]:
+        raise EvalcoreError(
+            f"{table.name} is an export of votes that has lost {listing(missing)}. Import the file "
+            "with all of its columns."
+        )
     votes = []
     for index, cells in enumerate(table.rows):
         row = dict(zip(names, cells, strict=True))

@@ -3,6 +3,7 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 
 import evalcore
@@ -131,6 +132,23 @@ def test_a_damaged_cell_is_named_and_nothing_is_stored(workspace, runs, column):
         load(workspace, data)
 
 
+def test_an_export_that_has_lost_a_column_is_refused(workspace, runs):
+    data = workspace.reviews.export(*runs).replace(b",kind,", b",sort,", 1)
+    with pytest.raises(EvalcoreError, match="has lost “kind”"):
+        load(workspace, data)
+
+
+def test_an_export_that_was_saved_as_a_workbook_keeps_its_notes(workspace, runs, move):
+    data, before = workspace.reviews.export(*runs), everything(workspace, runs)
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")):
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in row])
+    book.save(file)
+    other, others = move()
+    load(other, file.getvalue(), "votes.xlsx")
+    assert everything(other, others) == before
+
+
 def test_a_long_file_keeps_raters_apart_and_their_sides_straight(workspace):
     rows = []
     for n in range(12):
@@ -193,6 +211,10 @@ def test_the_page_imports_an_export_and_offers_each_judge(app, workspace, runs, 
     assert "Nothing was added or changed" in app.text
     app.open("trust", a=1, b=2)
     assert "The judge lab:j failed on 2 pairs: 500." in app.text
+    people = workspace.reviews.trust(*runs).people_verdict
+    assert people in app.text
     app.choose("Judge to check", "the scorers")
     assert app.query["judge"] == "the scorers"
     assert "Ann and the scorers agree on 100.0% of 24 reviews" in app.text
+    app.open("compare", a=1, b=2)
+    assert people in app.text

@@ -113,13 +113,13 @@ def _why_unchecked(trust: Trust) -> str:
         return f"The judge {trust.checks[0].name} gave no usable vote, so it cannot be checked."
     if not trust.has_grading and trust.reviewers:
         return (
-            "Only people have compared these answers, so their verdict stands by itself and there "
+            "Only people have assessed these answers, so their verdict stands by itself and there "
             "is no judge to check."
         )
     if not trust.has_grading:
         return (
             "There is nothing to check yet. This page shows how far a judge agrees with people, and "
-            "neither has compared these answers."
+            "neither has assessed these answers."
         )
     if trust.reviewers:
         return "The reviews so far are of other cases than those that were graded automatically."

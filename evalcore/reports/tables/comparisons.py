@@ -61,7 +61,7 @@ def raters_table(comparison: Comparison) -> TextTable:
     if any(result.unscored for result in results):
         columns["No choice"] = [_without_choice(result) for result in results]
     rows = [list(cells) for cells in zip(*columns.values(), strict=True)]
-    return TextTable("What each rater preferred", list(columns), rows)
+    return TextTable("What each rater preferred, taken alone", list(columns), rows)
 
 
 def rater_label(result: RaterResult) -> str:

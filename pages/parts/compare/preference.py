@@ -110,19 +110,22 @@ def _offer_more_votes(a: Run, b: Run, result: RaterResult) -> None:
         link("review", "Go on reviewing", **query)
 
 
-def show_beside_scores(comparison: Comparison) -> None:
+def show_beside_scores(a: Run, b: Run, comparison: Comparison) -> None:
     """Under a verdict on scores, say what people and each judge preferred, and lead to that."""
     models = (comparison.a.model, comparison.b.model)
     if not comparison.raters:
         return
+    results = [result for result in comparison.raters if result.kind == "judge"]
+    people = next((result for result in comparison.raters if result.kind == "people"), None)
     check = comparison.review_check
-    # The check of the grading has already said what people chose.
-    shown_kinds = ("judge",) if check and check.basis == "choices" else ("people", "judge")
-    findings = [
-        rater_finding(result, *models) + "."
-        for result in comparison.raters
-        if result.kind in shown_kinds
-    ]
+    # The check of the grading may already have said what people chose.
+    if people and not (check and check.basis == "choices"):
+        if results and people.pairs:
+            # People's verdict is the one that a judge's votes sharpen, as on every other page.
+            default = workspace().analysis.compare(a, b, PREFERENCE_METRIC, comparison.cluster_by)
+            people = default.preference or people
+        results.insert(0, people)
+    findings = [rater_finding(result, *models) + "." for result in results]
     with st.container(horizontal=True, vertical_alignment="center", border=bool(findings)):
         if findings:
             with st.container():
