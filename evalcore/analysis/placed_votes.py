@@ -58,7 +58,7 @@ class _Answers:
             Placement(a.case_id, a.run, b.run)
             for a in answers_a
             for b in self._with_keys(vote.input_key, vote.b_key)
-            if a.case_key == b.case_key and a.run != b.run
+            if a.case_key == b.case_key and self._runs[a.run].id != self._runs[b.run].id
         ]
 
     def _with_keys(self, input_key: str, output_key: str) -> list[_Answer]:

@@ -34,20 +34,23 @@ def find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan)
 def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:
     """The report's only run, the run of its stage of the same name, or the run of a model."""
     document = read_report(load(path))
-    runs = import_report(store, document)
+    imported = import_report(store, document)
+    by_id = {theirs.id: ours for theirs, ours in zip(document.runs, imported, strict=True)}
+    run_ids = {}
+    if document.gate:
+        run_ids = {earlier.name: earlier.run_id for earlier in document.gate.stages}
+        # A gate's report may also hold its own baselines, which its stages have replaced.
+        by_id = {id_: run for id_, run in by_id.items() if id_ in run_ids.values()}
+    runs = list(by_id.values())
     if not stage.baseline_model:
         if len(runs) == 1:
             return runs[0]
-        if document.gate:
-            run_ids = {earlier.name: earlier.run_id for earlier in document.gate.stages}
-            for in_report, run in zip(document.runs, runs, strict=True):
-                if in_report.id == run_ids.get(stage.name):
-                    return run
+        if run_ids.get(stage.name) in by_id:
+            return by_id[run_ids[stage.name]]
     models = [run.model for run in runs]
     model = find_name(stage.baseline_model or plan.specs[0].model.label, models)
-    ids_in_report = [run.id for run in document.runs]
-    if model is None and stage.baseline_model in ids_in_report:
-        return runs[ids_in_report.index(stage.baseline_model)]
+    if model is None and stage.baseline_model in by_id:
+        return by_id[stage.baseline_model]
     if model is None or models.count(model) > 1:
         raise EvalcoreError(
             f"{stage.baseline} holds {listing(models)}. Name one with baseline_model."

@@ -41,6 +41,7 @@ def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> 
         pass_rate=pass_rate,
         avg_score=score,
         conditions=checked,
+        rival_run_id=ready.baseline.id if ready.baseline and ready.is_on_preference else None,
     )
 
 

@@ -198,6 +198,8 @@ class StageOutcome(Spending):
     pass_rate: float
     avg_score: float
     conditions: tuple[Condition, ...]
+    rival_run_id: str | None = None
+    """In a stage on preference, the baseline's run, against whose answers the votes were cast."""
 
 
 class GateOutcome(Spending):

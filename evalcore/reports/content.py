@@ -69,7 +69,11 @@ class ReportContent:
     @cached_property
     def head(self) -> ReportHead:
         """All of the JSON report apart from its runs."""
-        usage, metrics = usage_and_metrics(self.store, self.runs)
+        spenders = self.runs
+        if self.gate:  # What a baseline once cost is no part of the gate's cost.
+            stage_run_ids = {stage.run_id for stage in self.gate.stages}
+            spenders = [run for run in self.runs if run.id in stage_run_ids]
+        usage, metrics = usage_and_metrics(self.store, spenders)
         return ReportHead(
             schema_version=SCHEMA_VERSION,
             title=self.title,

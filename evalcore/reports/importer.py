@@ -136,7 +136,11 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
         _add_pairwise_job(store, job, our_ids, judge_names)
     if document.gate and not _has_newer_outcome(store, document.gate):
         stages = tuple(
-            stage.replace(run_id=our_ids.get(stage.run_id, "")) for stage in document.gate.stages
+            stage.replace(
+                run_id=our_ids.get(stage.run_id, ""),
+                rival_run_id=our_ids.get(stage.rival_run_id or ""),
+            )
+            for stage in document.gate.stages
         )
         store.gate_outcomes.put(document.gate.id, document.gate.replace(stages=stages))
     return runs

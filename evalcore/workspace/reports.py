@@ -98,11 +98,14 @@ class Reports:
             title: The report's title. By default, it is the gate's.
 
         Returns:
-            The report, with those of the gate's runs that have not been deleted.
+            The report, with those of the gate's runs that have not been deleted. The baseline of a
+            stage on preference follows them, so that the votes are in the report too.
         """
         outcome = describe_outcome(outcome)
         stored = {run.id: run for run in self._store.runs.all()}
-        runs = [stored[stage.run_id] for stage in outcome.stages if stage.run_id in stored]
+        run_ids = [stage.run_id for stage in outcome.stages]
+        run_ids += [stage.rival_run_id for stage in outcome.stages if stage.rival_run_id]
+        runs = [stored[run_id] for run_id in dict.fromkeys(run_ids) if run_id in stored]
         title = title or outcome.title
         return Report(ReportContent(self._store, self._pairings, runs, title, gate=outcome))
 

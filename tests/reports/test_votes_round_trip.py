@@ -123,6 +123,35 @@ def test_runs_with_repeats(workspace, other, server):
     assert_same_after_import(workspace, other, a, b)
 
 
+def test_a_gates_report_has_the_votes_against_its_baseline(workspace, other, server, tmp_path):
+    a, b = stored_runs(workspace, open_rows(12))
+    judge(workspace, server, a, b, "wise")
+    stage = {"name": "poems", "dataset": "dataset", "output": "new", "rater": "compatible:wise"}
+    outcome = evalcore.gate({"stages": [stage | {"baseline": a.id}]})
+    report = evalcore.report(outcome)
+    assert report.render("html").count("wise read new first.") == 12
+    report.save(tmp_path / "gate.json")
+    new, old = other.reports.import_report(tmp_path / "gate.json")
+    assert figures(other, old, new) == figures(workspace, a, b)
+    assert other.gates.outcomes()[0].stages[0].rival_run_id == old.id
+
+    # As the next baseline, the report stands for its stage's run.
+    stage |= {"name": "renamed", "baseline": str(tmp_path / "gate.json")}
+    assert evalcore.gate({"stages": [stage]}).stages[0].rival_run_id == outcome.stages[0].run_id
+
+
+def test_runs_that_stopped_early_and_a_judge_that_did(workspace, other, server):
+    server.answer = lambda seen: f"{seen.model} says {seen.prompt.split()[-1]}"
+    rows = [{"input": f"Question {n}"} for n in range(150)]
+    options = {"base_url": server.url, "scorers": ["regex:^new"], "stop_early": True}
+    report = evalcore.run(rows, models=["compatible:old", "compatible:new"], **options)
+    a, b = (workspace.runs.get(run.id) for run in report.runs)
+    assert a.totals.results < 150
+    judge(workspace, server, a, b, "wise", stop_early=True)
+    review(workspace, a, b, "Ann", 5)
+    assert_same_after_import(workspace, other, a, b)
+
+
 def test_a_files_own_choices_count_once(workspace, other):
     rows = [row | {"human_choice": "old" if n % 4 else "new"} for n, row in enumerate(open_rows())]
     a, b = stored_runs(workspace, rows)
