@@ -20,8 +20,9 @@ def like_gpt4(random: Random, people: Floats) -> Floats:
     It agreed with people on 149, flipped on 26, and opposed them on 25. Those labels have no ties,
     so where people tie, this judge takes either side at random.
     """
-    leaning = np.where(people == 0, random.choice([-1.0, 1.0], len(people)), people)
-    return leaning * random.choice([1.0, 0.0, -1.0], len(people), p=[0.745, 0.13, 0.125])
+    side = np.where(people == 0, random.choice([-1.0, 1.0], len(people)), people)
+    votes: Floats = side * random.choice([1.0, 0.0, -1.0], len(people), p=[0.745, 0.13, 0.125])
+    return votes
 
 
 def biased(random: Random, people: Floats) -> Floats:
