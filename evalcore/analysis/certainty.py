@@ -6,21 +6,23 @@ from typing import Literal
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preference import preference_values
+from evalcore.analysis.preference import people_values
 from evalcore.analysis.rater_results import votes_needed
 from evalcore.records.base import Record
-from evalcore.stats.intervals import ALPHA
+from evalcore.stats.betting import bets_needed
+from evalcore.stats.intervals import ALPHA, SMALLEST_GAP, Estimate
 
 VOTES_BEFORE_A_FORECAST = 30
 """With fewer votes, the gap is too uncertain to say how many more it needs."""
+_MORE_VOTES_THAN_ANYONE_CASTS = 1000
 
 
 class Certainty(Record):
     """How far people's votes on two runs are from a winner.
 
     Attributes:
-        state: "certain" once there is a winner. "too close" if the gap so far would need more
-            votes than there are pairs left, which is also so when none is left. Otherwise "open".
+        state: "certain" once there is a winner. "too close" if no pair is left, or if even a
+            gap somewhat wider than the present one could not be settled. Otherwise "open".
         votes: The number of pairs whose votes count.
         pairs_left: The number of pairs that could still be voted on.
         confidence: The highest level, from 0 to 1, at which the interval leaves out a draw.
@@ -44,17 +46,11 @@ class Certainty(Record):
 
 def certainty(pairing: Pairing) -> Certainty:
     """Say how sure the default verdict on preference is, if it is people's."""
-    return certainty_of(pairing, peoples_values(pairing))
-
-
-def peoples_values(pairing: Pairing) -> PairedValues | None:
-    """Return the values behind the default verdict on preference, if it is people's."""
-    values = preference_values(pairing) if pair_votes(pairing).people else None
-    return None if values is None or values.by_judge else values
+    return certainty_of(pairing, people_values(pair_votes(pairing)))
 
 
 def certainty_of(pairing: Pairing, values: PairedValues | None) -> Certainty:
-    """Say how sure the verdict from `peoples_values` is."""
+    """Say how sure the verdict from `people_values` is."""
     pairs = len(pairing.differing_places)
     if values is None or values.overall is None:
         return Certainty(state="open", votes=0, pairs_left=pairs)
@@ -66,7 +62,7 @@ def certainty_of(pairing: Pairing, values: PairedValues | None) -> Certainty:
     state: Literal["open", "certain", "too close"] = "open"
     if estimate.sign:
         state = "certain"
-    elif not pairs_left or (needed or 0) > pairs_left:
+    elif not pairs_left or (needed and _is_out_of_reach(values, estimate, pairs_left)):
         state = "too close"
     p_value = 1.0 if estimate.p_value is None else max(estimate.p_value, 1e-300)
     return Certainty(
@@ -79,3 +75,13 @@ def certainty_of(pairing: Pairing, values: PairedValues | None) -> Certainty:
         votes_needed=needed,
         assisting_judge=values.assistance.judge if values.assistance else None,
     )
+
+
+def _is_out_of_reach(values: PairedValues, estimate: Estimate, pairs_left: int) -> bool:
+    """Return whether a gap that is one standard error wider would still need too many votes.
+
+    The gap so far is small by chance in many reviews that do go on to find a winner.
+    """
+    hoped_for = max(SMALLEST_GAP, abs(estimate.value) + (estimate.standard_error or 0))
+    needed = bets_needed(estimate, values.distinct_questions, hoped_for)
+    return needed > min(pairs_left, _MORE_VOTES_THAN_ANYONE_CASTS)

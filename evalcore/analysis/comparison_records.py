@@ -125,6 +125,7 @@ class Tally(Preferences):
         unscored: The number of pairs without a readable vote. They are left out of the rates.
         length_adjusted_win_rate_b: B's win rate if both answers were equally long, or None if
             length cannot be told from model.
+        length_adjusted_ci: Its 95% interval, which is valid for one look and names no winner.
         verdict: The result in words.
     """
 
@@ -133,6 +134,7 @@ class Tally(Preferences):
     flagged: int
     unscored: int
     length_adjusted_win_rate_b: float | None
+    length_adjusted_ci: Interval | None = None
     verdict: str
 
 

@@ -11,7 +11,7 @@ from evalcore.analysis.preference import raters_of, values_of
 from evalcore.analysis.rater_values import preferences, win_rate
 from evalcore.records.votes import PREFERENCE
 from evalcore.stats.betting import bets_needed
-from evalcore.stats.intervals import SMALLEST_GAP, Ints, cases_needed
+from evalcore.stats.intervals import SMALLEST_GAP, Estimate, Ints, cases_needed
 
 
 def rater_results(votes: PairVotes, clusters: Ints | None = None) -> tuple[RaterResult, ...]:
@@ -55,6 +55,7 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
             set(votes.differing_places).union(_places(votes, values))
         )
     beyond = sum(len(by_place) for by_place in voters.values()) - len(counted)
+    at_equal_length = _win_rate_at_equal_length(votes, values)
     return RaterResult(
         **preferences(values).model_dump(),
         rater=rater.name,
@@ -66,7 +67,8 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
         flip_rate=flips / could_flip if could_flip else None,
         flagged=sum(vote.flagged for vote in readable),
         unscored=int(values.missing.sum()),
-        length_adjusted_win_rate_b=_win_rate_at_equal_length(votes, values),
+        length_adjusted_win_rate_b=at_equal_length.value if at_equal_length else None,
+        length_adjusted_ci=at_equal_length.ci if at_equal_length else None,
         pairs_available=len(votes.pairs) - identical,
         identical=identical,
         set_aside=0 if values.stopped_early else beyond,
@@ -101,7 +103,7 @@ def _places(votes: PairVotes, values: PairedValues) -> list[int]:
     return list(np.flatnonzero(values.used[votes.index_by_place]).tolist())
 
 
-def _win_rate_at_equal_length(votes: PairVotes, values: PairedValues) -> float | None:
+def _win_rate_at_equal_length(votes: PairVotes, values: PairedValues) -> Estimate | None:
     places = _places(votes, values)
     if not places:
         return None
@@ -111,4 +113,4 @@ def _win_rate_at_equal_length(votes: PairVotes, values: PairedValues) -> float |
     gaps = values.gaps[votes.index_by_place[places]]
     b_won = np.array([win_rate(gap) for gap in gaps.tolist()])
     length_gaps = np.array([votes.pairs[place].length_gap for place in places], dtype=float)
-    return length_adjusted(b_won, length_gaps)
+    return length_adjusted(b_won, length_gaps, values.distinct_questions)

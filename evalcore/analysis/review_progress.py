@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from evalcore.analysis.certainty import Certainty, certainty_of, peoples_values
+from evalcore.analysis.certainty import Certainty, certainty_of
 from evalcore.analysis.leader import Matchup, certain_leader, certain_wins, level
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.preference import people_values
 from evalcore.stats.intervals import Estimate
 
 
@@ -49,7 +50,7 @@ def progress_among(pairings: Mapping[Matchup, Pairing]) -> dict[Matchup, PairPro
 
 def _progress(pairing: Pairing) -> PairProgress:
     choices = pair_votes(pairing).sampled.choices
-    values = peoples_values(pairing)
+    values = people_values(pair_votes(pairing))
     return PairProgress(
         reviewed={name: set(by_place) for name, by_place in choices.items()},
         gap=values.overall if values else None,

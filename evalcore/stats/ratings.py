@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from evalcore.records.base import Interval
-from evalcore.stats.intervals import Floats, Ints
+from evalcore.stats.intervals import Estimate, Floats, Ints, wilson
 
 _RESAMPLES = 500
 _RIDGE = 0.01
@@ -88,17 +88,24 @@ def bradley_terry(a: Ints, b: Ints, b_won: Floats, cases: Ints) -> list[Rating] 
     ]
 
 
-def length_adjusted(b_won: Floats, length_gap: Floats) -> float | None:
+def length_adjusted(b_won: Floats, length_gap: Floats, questions: int) -> Estimate | None:
     """Estimate B's win rate if both answers were equally long, as AlpacaEval's length control does.
 
-    Return None when length cannot be told from model, because there are too few pairs or one side
-    is nearly always the longer.
+    `questions` is the number of distinct questions among the pairs. Return None when length cannot
+    be told from model, because there are too few pairs or one side is nearly always the longer.
     """
     if not length_gap.any():
-        return float(b_won.mean())
+        return Estimate(float(b_won.mean()), wilson(float(b_won.mean()), questions))
     if min((length_gap >= 0).sum(), (length_gap <= 0).sum()) < _MIN_PAIRS_EACH_WAY:
         return None
     ones = np.ones(len(b_won))
     features = np.column_stack([ones, np.tanh(length_gap / length_gap.std())])
-    intercept, _ = _fit_logistic(features, b_won, ones, np.array([1e-6, _RIDGE]))
-    return float(expit(intercept))
+    ridge = np.array([1e-6, _RIDGE])
+    weights = _fit_logistic(features, b_won, ones, ridge)
+    rate = float(expit(weights[0]))
+    # Wilson's interval is taken at the number of equally long pairs that would tell as much.
+    chance = expit(features @ weights)
+    curvature = (features.T * (chance * (1 - chance))) @ features + np.diag(ridge)
+    variance = float(np.linalg.inv(curvature)[0, 0])
+    equally_long_pairs = min(len(b_won), 1 / max(1e-12, variance * rate * (1 - rate)))
+    return Estimate(rate, wilson(rate, equally_long_pairs * questions / len(b_won)))

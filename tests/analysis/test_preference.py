@@ -84,12 +84,19 @@ def test_how_sure_it_is_does_not_tell_which_side_leads(answers):
 def test_a_gap_that_the_pairs_left_cannot_settle_is_called_too_small(answers):
     answers.cast("Ann", EVEN[:20])
     assert answers.certainty().state == "open"
-    answers.cast("Ann", ["b"] * 33 + ["a"] * 27)
+    answers.cast("Ann", ["b"] * 32 + ["a"] * 28)
     certainty = answers.certainty()
     assert (certainty.state, certainty.pairs_left) == ("too close", 140)
-    assert (
-        f"about {certainty.votes_needed:,} more votes, with only 140 pairs left" in certainty.text
-    )
+    assert f"about {certainty.votes_needed:,} more votes, with 140 pairs left" in certainty.text
+
+
+def test_a_reviewer_is_not_sent_away_while_the_gap_may_still_be_wide_enough(workspace):
+    answers = Answers(workspace, cases=500)
+    answers.cast("Ann", EVEN[:30])
+    assert answers.certainty().state == "open"
+    assert "It may still turn out wider." in answers.certainty().text
+    answers.cast("Ann", EVEN[:80])
+    assert answers.certainty().state == "too close"
 
 
 def test_a_biased_judge_does_not_decide_once_people_vote(answers):

@@ -168,5 +168,17 @@ def test_a_preference_for_length_alone_is_adjusted_away():
     gap = random.normal(80, 100, 4000)
     won = (random.random(4000) < 1 / (1 + np.exp(-2 * np.tanh(gap / 100)))).astype(float)
     assert won.mean() > 0.65
-    assert length_adjusted(won, gap) == pytest.approx(0.5, abs=0.03)
-    assert length_adjusted(won, np.abs(gap) + 1) is None
+    assert length_adjusted(won, gap, len(won)).value == pytest.approx(0.5, abs=0.03)
+    assert length_adjusted(won, np.abs(gap) + 1, len(won)) is None
+
+
+@pytest.mark.parametrize("pairs", [40, 200])
+def test_the_interval_at_equal_length_holds_the_truth(pairs):
+    random = np.random.default_rng(pairs)
+    covered = []
+    for _ in range(400):
+        gap = random.normal(200, 400, pairs)
+        won = random.random(pairs) < 1 / (1 + np.exp(-0.4 - 2 * np.tanh(gap / 400)))
+        if estimate := length_adjusted(won.astype(float), gap, pairs):
+            covered.append(estimate.ci[0] <= 1 / (1 + np.exp(-0.4)) <= estimate.ci[1])
+    assert np.mean(covered) >= 0.93

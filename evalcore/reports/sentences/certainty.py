@@ -26,7 +26,12 @@ def _text(certainty: Certainty) -> str:
     text = f"After {so_far}, it is {sure}% sure that one model is better. A winner needs 95%."
     if not sure:
         text = f"After {so_far}, there is no sign yet that one model is better."
-    if certainty.votes_needed:
+    if (certainty.votes_needed or 0) > certainty.pairs_left:
+        text += (
+            f" The gap so far is too small to settle, and would take about "
+            f"{certainty.votes_needed:,} more votes. It may still turn out wider."
+        )
+    elif certainty.votes_needed:
         text += f" If the gap holds, it takes about {certainty.votes_needed:,} more votes."
     return text
 
@@ -34,7 +39,7 @@ def _text(certainty: Certainty) -> str:
 def _too_close_text(certainty: Certainty, so_far: str) -> str:
     text = f"The gap is too small to settle after {so_far}."
     if certainty.votes_needed:
-        left = f"only {count(certainty.pairs_left, 'pair')}" if certainty.pairs_left else "no pair"
+        left = f"{count(certainty.pairs_left, 'pair')}" if certainty.pairs_left else "no pair"
         text += (
             f" At this size it would take about {certainty.votes_needed:,} more votes, with {left} "
             "left."

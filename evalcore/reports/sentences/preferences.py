@@ -89,13 +89,16 @@ def wins_text(comparison: Comparison, result: RaterResult) -> str:
 
 def equal_length_text(comparison: Comparison, result: RaterResult) -> str | None:
     """Say what the win rate would be if neither answer were longer, for the verdict's model."""
-    rate = result.length_adjusted_win_rate_b
-    if rate is None:
+    rate, ci = result.length_adjusted_win_rate_b, result.length_adjusted_ci
+    if rate is None or ci is None:
         return None
     model = comparison.b.model
     if result.winner == "a":
-        model, rate = comparison.a.model, 1 - rate
-    return f"At equal length, {model} would have a win rate of about {percent(rate)}."
+        model, rate, ci = comparison.a.model, 1 - rate, (1 - ci[1], 1 - ci[0])
+    return (
+        f"At equal length, {model} would have a win rate of about {percent(rate)} (95% interval "
+        f"{percent_range(ci)})."
+    )
 
 
 def votes_needed_text(result: RaterResult) -> str | None:
