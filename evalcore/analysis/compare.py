@@ -180,8 +180,14 @@ def _sides(pairing: Pairing, values: PairedValues) -> tuple[Side, Side]:
     used = values.used
     a = _side(pairing, pairing.a, values.a.values[used], pairing.positions_a[used])
     b = _side(pairing, pairing.b, values.b.values[used], pairing.positions_b[used])
-    if values.assistance and values.overall and a.value is not None and b.value is not None:
-        # The judge's help moves the gap, and the two shares of wins must still differ by it.
+    if (
+        values.rater
+        and values.could_stop_early
+        and values.overall
+        and a.value is not None
+        and b.value is not None
+    ):
+        # A judge's help and repeated questions move the gap, by which the shares must still differ.
         gap = values.overall.value
         decided = max(a.value + b.value, abs(gap))
         a, b = a.replace(value=(decided - gap) / 2), b.replace(value=(decided + gap) / 2)

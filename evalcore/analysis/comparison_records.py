@@ -158,6 +158,8 @@ class RaterResult(Tally):
         assisting_judge: The judge whose votes on more pairs sharpen people's win rate. The rate is
             then an estimate for all those pairs, and may differ from the share of the votes.
         reviewers: The names of the people whose votes count.
+        distinct_questions: How many different questions the pairs ask. The copies of a question
+            count as one in the interval and, if the voting could stop early, in the win rate.
         pairs_available: The number of pairs that the rater could vote on.
         identical: The number of pairs with the same two answers, if they are left out. People are
             not shown those, and a judge ties them without a call.
@@ -172,6 +174,7 @@ class RaterResult(Tally):
     winner: Literal["a", "b"] | None
     assisting_judge: str | None = None
     reviewers: tuple[str, ...] = ()
+    distinct_questions: int
     pairs_available: int
     identical: int = 0
     set_aside: int = 0

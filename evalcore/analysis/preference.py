@@ -73,7 +73,25 @@ def values_of(votes: PairVotes, rater: Rater) -> PairedValues:
         for name, by_place in votes.sampled.choices.items():
             voters[name] = voters.get(name, {}) | by_place
         return file_values(votes, list(voters.values()), rater.name)
-    return rater_values(votes, rater)
+    sample = rater_values(votes, rater)
+    return _conclusive_values(votes, rater, sample) or sample
+
+
+def _conclusive_values(votes: PairVotes, rater: Rater, sample: PairedValues) -> PairedValues | None:
+    """Return votes that are no random sample, if the pairs without one could not change the outcome.
+
+    A file with votes on nearly every pair is such a case.
+    """
+    has_votes_beyond_sample = (~np.isnan(sample.gaps) & ~sample.counted).any()
+    if sample.stopped_early or not has_votes_beyond_sample:
+        return None
+    voters = votes.cast_by(rater)
+    unvoted = set(votes.differing_places).difference(*voters)
+    if 2 * len(unvoted) >= len(votes.differing_places):
+        return None
+    whole = file_values(votes, voters, rater.name)
+    whole = replace(whole, by_judge=sample.by_judge, flipped=sample.flipped)
+    return None if whole.could_be_overturned() else whole
 
 
 def _assistance(votes: PairVotes, people: PairedValues, judge: PairedValues) -> Assistance | None:
@@ -81,7 +99,9 @@ def _assistance(votes: PairVotes, people: PairedValues, judge: PairedValues) -> 
 
     A judge that stopped once it was certain is no help, because such a stop overstates its lead.
     """
-    if votes.in_file.choices or judge.stopped_early or not judge.used_cases:
+    if votes.in_file.choices or people.missing.any():
+        return None  # These votes do not follow the random order.
+    if judge.stopped_early or not judge.used_cases:
         return None
     queue = votes.index_by_place[votes.differing_places]
     judged = queue[judge.counted[queue]]
@@ -124,7 +144,7 @@ def no_votes_message(runs: Sequence[Run]) -> str:
     ids = f"{', '.join(run.id for run in runs[:-1])} and {runs[-1].id}"
     message = (
         f"Nobody has chosen between the answers of runs {ids} yet. Review them on the "
-        f"Blind review page, or have a judge choose ({Hint.JUDGE})."
+        "Blind review page, or have a judge choose between two runs."
     )
     if unscored := [run.id for run in runs if not has_scores(run)]:
         message += (

@@ -69,6 +69,7 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
         unscored=int(values.missing.sum()),
         length_adjusted_win_rate_b=at_equal_length.value if at_equal_length else None,
         length_adjusted_ci=at_equal_length.ci if at_equal_length else None,
+        distinct_questions=values.distinct_questions,
         pairs_available=len(votes.pairs) - identical,
         identical=identical,
         set_aside=0 if values.stopped_early else beyond,
@@ -105,12 +106,23 @@ def _places(votes: PairVotes, values: PairedValues) -> list[int]:
 
 def _win_rate_at_equal_length(votes: PairVotes, values: PairedValues) -> Estimate | None:
     places = _places(votes, values)
-    if not places:
+    # Identical answers tie whatever the rater thinks of length, so they stay out of the fit.
+    differing = sorted(set(places).intersection(votes.differing_places))
+    if not differing:
         return None
     # This module loads scipy.sparse, which a comparison without votes should not wait for.
     from evalcore.stats.ratings import length_adjusted
 
-    gaps = values.gaps[votes.index_by_place[places]]
-    b_won = np.array([win_rate(gap) for gap in gaps.tolist()])
-    length_gaps = np.array([votes.pairs[place].length_gap for place in places], dtype=float)
-    return length_adjusted(b_won, length_gaps, values.distinct_questions)
+    indexes = votes.index_by_place[differing]
+    b_won = np.array([win_rate(gap) for gap in values.gaps[indexes].tolist()])
+    length_gaps = np.array([votes.pairs[place].length_gap for place in differing], dtype=float)
+    questions = indexes if values.questions is None else np.unique(values.questions[indexes])
+    estimate = length_adjusted(b_won, length_gaps, len(questions))
+    if estimate is None or estimate.ci is None:
+        return None
+
+    def with_identical(rate: float) -> float:
+        return 0.5 + (rate - 0.5) * len(differing) / len(places)
+
+    low, high = estimate.ci
+    return Estimate(with_identical(estimate.value), (with_identical(low), with_identical(high)))

@@ -48,14 +48,14 @@ def ways_to_a_verdict(run_ids: Sequence[str]) -> list[str]:
     """The ways to a verdict on answers that are stored without scores."""
     if len(run_ids) > 1:
         return [*ways_to_choose(run_ids[0], run_ids[1]), *ways_to_score(run_ids)]
-    return ["  Review them yourself, with no key: evalcore dashboard", *ways_to_score(run_ids)]
+    return ["  Review them yourself, with no key: evalcore app", *ways_to_score(run_ids)]
 
 
 def ways_to_choose(a: str, b: str) -> list[str]:
     """The ways to get votes on the answers of two runs."""
     return [
         f"  Have a judge choose between them: evalcore compare {a} {b} --judge PROVIDER:NAME",
-        "  Review them yourself, with no key: evalcore dashboard, and then Blind review",
+        "  Review them yourself, with no key: evalcore app, and then Blind review",
     ]
 
 

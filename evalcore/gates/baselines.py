@@ -8,7 +8,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import load
 from evalcore.records.gates import Stage
 from evalcore.records.runs import Run
-from evalcore.records.text import find_name, listing
+from evalcore.records.text import find_name, listing, quoted
 from evalcore.reports.importer import import_report, read_report
 from evalcore.store import Store
 
@@ -29,6 +29,25 @@ def find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan)
     if not name.isdecimal():
         raise EvalcoreError(f"the baseline “{name}” is neither a report file nor a run's id.")
     return store.runs.get(name)
+
+
+def require_other_answers(stage: Stage, plan: Plan, baseline: Run) -> None:
+    """Refuse a baseline that is the stage's own recorded answers, and was not named as such.
+
+    A report that carries votes holds both sides of them, and the stage's name finds its own side.
+    """
+    model, theirs = plan.specs[0].model, baseline.spec.model
+    is_same = (
+        model.source == theirs.source == "recorded"
+        and model.name == theirs.name
+        and plan.dataset.fingerprint == baseline.dataset.fingerprint
+    )
+    is_in_report = not (stage.baseline == PINNED or (stage.baseline or "").isdecimal())
+    if is_same and is_in_report and not stage.baseline_model and len(plan.dataset.outputs) > 1:
+        raise EvalcoreError(
+            f"the run of {quoted(model.label)} in {stage.baseline} has this stage's own answers, so "
+            "no vote would count. Name the model to hold them against with baseline_model."
+        )
 
 
 def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:

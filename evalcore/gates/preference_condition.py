@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from evalcore.analysis.baseline_votes import BaselineVotes, baseline_votes, newly_unanswered
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
+from evalcore.analysis.comparison_records import RaterResult
 from evalcore.analysis.pair_votes import PairVotes, Rater, pair_votes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import preference_values, raters_of
-from evalcore.analysis.rater_results import rater_result
+from evalcore.analysis.rater_results import rater_result, rater_results
 from evalcore.analysis.rater_values import rater_values
 from evalcore.gates.plan import ReadyStage
 from evalcore.records.errors import EvalcoreError
@@ -57,6 +58,9 @@ def preference_condition(ready: ReadyStage, pairing: Pairing, judging: Job | Non
     if met and _rests_on_flips(counted, limit):
         met = False
         text += f" {sentences.flips_text(counted)}"
+    if met and result and (objector := _objector(ready, votes, result)):
+        met = False
+        text += f" {sentences.objection_text(objector)}"
     return Condition(name="baseline", passed=met, value=worst_gap, limit=limit, text=text)
 
 
@@ -68,6 +72,25 @@ def _values(ready: ReadyStage, votes: PairVotes, judging: Job | None) -> PairedV
         return preference_values(votes.pairing, ready.stage.rater)
     except EvalcoreError:
         return None
+
+
+def _objector(ready: ReadyStage, votes: PairVotes, deciding: RaterResult) -> RaterResult | None:
+    """Return a rater who is certain that the run loses, and whom the deciding judge cannot overrule.
+
+    People always are such a rater. So is another judge, if the stage names none.
+    """
+    if deciding.kind != "judge":
+        return None
+    names_its_rater = bool(ready.judging or ready.stage.rater)
+    for other in rater_results(votes):
+        is_heard = other.kind == "people" or (other.kind == "judge" and not names_its_rater)
+        if not is_heard or other.rater == deciding.rater or other.winner != "a" or not other.ci:
+            continue
+        # People's win rate leaves out identical answers, which the margin counts as ties.
+        share = other.pairs_available / (other.pairs_available + other.identical)
+        if (2 * other.ci[0] - 1) * share < -ready.stage.margin:
+            return other
+    return None
 
 
 def _rests_on_flips(counted: BaselineVotes, limit: float) -> bool:

@@ -27,6 +27,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count, find_name
 from evalcore.records.votes import Vote, VoteColumns
 from evalcore.reports.sentences.vote_files import (
+    VOTES_WITHOUT_TEXTS,
     already_here_note,
     describe_vote_figures,
     matched_by_id_note,
@@ -99,6 +100,8 @@ class VoteFiles:
             notes.append(already_here_note(len(votes) - len(new), len(votes)))
         if new and is_export and not as_read[0].a_key:
             notes.append(matched_by_id_note(is_matched=bool(votes[0].a_key)))
+        if not is_export and not votes[0].a_key and self._store.runs.all():
+            notes.append(VOTES_WITHOUT_TEXTS)
         return figures.replace(notes=(*notes, *figures.notes))
 
     def _read_export(self, table: Table, source: str) -> tuple[list[Vote], list[Vote]]:

@@ -11,7 +11,6 @@ from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.preference import preference_values
 from evalcore.analysis.rater_values import rater_values
 from evalcore.analysis.score_values import gap_sums_against, score_values
-from evalcore.gates.conditions import baseline_condition
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.store.queries import Measure
@@ -135,24 +134,6 @@ def test_a_rater_is_one_reviewer_or_one_judge_or_all_people(pairing):
     people = values_of(pairing, ALL_PEOPLE)
     assert (people.used_cases, people.overall.value) == (20, 0.25)
     assert values_of(pairing, Rater("reviewer", "Nobody")).overall is None
-
-
-@pytest.mark.parametrize(("choice", "passed"), [("b", True), ("a", False)])
-def test_a_baseline_condition_holds_a_raters_values(pairing, choice, passed):
-    cast(pairing, JUDGE, lambda case: choice if case % 4 else "tie", range(50))
-    values = values_of(pairing, JUDGE)
-    condition = baseline_condition(values, pairing.a, pairing.b, margin=0.05)
-    assert (condition.passed, condition.value) == (passed, values.overall.ci[0])
-    assert condition.text.startswith("The share of wins is") and "over 50 cases" in condition.text
-
-
-def test_a_baseline_condition_fails_on_many_unreadable_votes_or_none(pairing):
-    def holds():
-        return baseline_condition(values_of(pairing, JUDGE), pairing.a, pairing.b, 0.05).passed
-
-    assert not holds()
-    cast(pairing, JUDGE, lambda case: "b" if case % 2 else "unreadable")
-    assert not holds()
 
 
 def test_unreadable_votes_can_overturn_a_raters_verdict(pairing):

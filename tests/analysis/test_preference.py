@@ -1,5 +1,7 @@
 """Whose votes a verdict on preference rests on, and what it says."""
 
+import json
+
 import pytest
 
 import evalcore
@@ -178,3 +180,37 @@ def test_peoples_verdict_says_when_most_answers_are_the_same(workspace):
     verdict = answers.compare().verdict
     assert "win rate of 100.0% over 20 pairs" in verdict
     assert "leaves out 160 of 200 pairs, in which the two answers are the same" in verdict
+
+
+def test_votes_that_skip_pairs_count_only_if_the_rest_could_not_matter(answers):
+    answers.judge("j", MOSTLY_B)
+    answers.cast("Ann", ["a"] * 110, start=1, source="votes.csv")
+    assert answers.compare().rater == "j"
+    answers.cast("Ann", ["a"] * 150, start=1, source="votes.csv")
+    comparison = answers.compare()
+    assert (comparison.rater, comparison.winner, comparison.paired_cases) == ("people", "a", 150)
+    assert "Left out 50 pairs without a choice." in comparison.notes
+
+
+def test_identical_answers_say_nothing_about_length(workspace):
+    rows = [{"input": f"q{n}", "a": "Yes", "b": "Yes" + "!" * (n % 2 * n)} for n in range(60)]
+    runs = evalcore.run(rows, outputs=["a", "b"], scorers=["none"]).runs
+
+    def likes_b(prompt):
+        first = prompt[prompt.index("<answer_A") : prompt.index("<answer_B")]
+        return json.dumps({"explanation": "", "winner": "A" if "!" in first else "B"})
+
+    result = evalcore.compare(*runs, judge=likes_b).preference
+    assert (result.wins_b, result.ties, result.length_adjusted_win_rate_b) == (30, 30, None)
+
+
+def test_a_function_that_has_changed_its_mind_votes_afresh(answers):
+    favourite = ["first"]
+
+    def judge(prompt):
+        first = prompt[prompt.index("<answer_A") : prompt.index("<answer_B")]
+        return json.dumps({"explanation": "", "winner": "A" if favourite[0] in first else "B"})
+
+    assert evalcore.compare(*(run.id for run in answers.runs), judge=judge).winner == "a"
+    favourite[0] = "other"
+    assert evalcore.compare(*(run.id for run in answers.runs), judge=judge).winner == "b"

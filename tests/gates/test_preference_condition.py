@@ -8,6 +8,7 @@ import yaml
 
 import evalcore
 from evalcore import EvalcoreError, Workspace
+from evalcore.records.votes import Vote
 from tests.analysis.test_file_votes import chosen_rows
 from tests.gates.test_ci_zip import unzip
 from tests.support.qualities import answers, cast, fair_judge, stored_runs
@@ -255,3 +256,36 @@ def test_a_function_can_be_the_judge_and_a_passed_gate_fails_no_test_case(worksp
     junit = workspace.reports.of_gate(outcome).to_bytes("junit").decode()
     assert "<failure" not in junit
     assert "<error" not in junit
+
+
+def test_a_report_of_votes_does_not_hold_a_run_against_itself(workspace, runs, tmp_path):
+    cast(workspace, runs[0], runs[2])
+    path = tmp_path / "votes.json"
+    workspace.reports.of_runs([runs[0].id, runs[2].id]).save(path)
+    with pytest.raises(EvalcoreError, match="own answers.*baseline_model"):
+        run_gate("worse", baseline=str(path), rater="people")
+    assert not run_gate("worse", baseline=str(path), rater="people", baseline_model="old").passed
+
+
+def vote_for(workspace, runs, rater, choice, *, by_judge):
+    pairing = workspace.analysis.pairings.of(runs[0], runs[1])
+    votes = [
+        Vote(rater, choice, p.input_key, p.a_key, p.b_key, "old", "better", p.case_id, by_judge)
+        for p in pairing.pairs
+    ]
+    pairing.store.votes.add(votes)
+
+
+@pytest.mark.parametrize("choices", ["ab", "ba"])
+def test_judges_that_disagree_pass_nothing_until_one_is_named(workspace, runs, choices):
+    for choice in choices:
+        vote_for(workspace, runs, f"likes {choice}", choice, by_judge=True)
+    assert not run_gate(metric="preference").passed
+    assert run_gate(rater="likes b").passed
+
+
+def test_a_judge_does_not_pass_a_run_that_people_clearly_reject(workspace, runs, judge):
+    vote_for(workspace, runs, "Ann", "a", by_judge=False)
+    outcome = run_gate(**judge)
+    assert not outcome.passed
+    assert "But people's votes clearly favour the baseline" in outcome.verdict

@@ -1,5 +1,7 @@
 """A small workspace with every kind of record. `python -m tests.store.sample` saves today's."""
 
+import csv
+import io
 import json
 import os
 import tempfile
@@ -27,10 +29,11 @@ def contents(workspace):
     reports = [
         json.loads(evalcore.report(run.id, workspace=workspace).render("json")) for run in runs
     ]
+    votes = workspace.reviews.export(*runs[-2:]).decode("utf-8-sig")
     everything = {
         "datasets": [[dataset, workspace.datasets.cases(dataset)] for dataset in datasets],
         "runs": [[report[part] for part in ("runs", "usage")] for report in reports],
-        "votes": workspace.reviews.export(*runs[-2:]).decode(),
+        "votes": list(csv.DictReader(io.StringIO(votes))),
         "vote files": [
             workspace.reviews.figures(source).pairs for source in workspace.reviews.sources()
         ],

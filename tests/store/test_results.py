@@ -165,7 +165,7 @@ def test_a_run_may_have_no_scores_and_be_scored_later(cli, tmp_path):
     for name in ("summary", "text", "markdown", "html", "csv", "junit", "xlsx"):
         assert cli("report", 1, 2, "--format", name, "--out", tmp_path / name).code == 0
     compared = cli("compare", 1, 2)
-    assert (compared.code, "no scores" in compared.err) == (2, True)
+    assert (compared.code, "evalcore rescore 1 2" in compared.err) == (2, True)
     scored = cli("rescore", 1, 2, "--scorer", "numeric", "--format", "json")
     assert [run["summary"]["passed"] for run in scored.json["runs"]] == [169, 164]
     assert "cannot be combined" in cli("run", TICKETS, "--scorer", "none", "--scorer", "exact").err

@@ -100,7 +100,8 @@ def plan_pairwise(
 ) -> PairwisePlan:
     """Work out what a judge has still to do on two runs. `function` is the judge, if it is one.
 
-    Its earlier votes stand, unless the policy says to reuse no reply.
+    Its earlier votes stand, unless the policy says to reuse no reply. Those of a function stand only
+    in an unfinished job, because nothing tells whether it would still vote the same.
     """
     store, a, b = pairing.store, pairing.a, pairing.b
     _require_answers(pairing)
@@ -110,7 +111,8 @@ def plan_pairwise(
 
     unfinished = _unfinished_job(store, a, b, judge)
     last_earlier_vote = None
-    if policy.no_cache:
+    votes_afresh = policy.no_cache or function is not None
+    if votes_afresh:
         if unfinished:
             last_earlier_vote = unfinished.spec.get("last_earlier_vote")
         if last_earlier_vote is None:
@@ -119,7 +121,7 @@ def plan_pairwise(
 
     queue = JudgesQueue(pairing, judge, spec)
     needed = queue.pending
-    if queue.may_stop and not policy.no_cache:
+    if queue.may_stop and not votes_afresh:
         needed = EarlyStop(queue).likely_needed
     return PairwisePlan(
         judge=judge,

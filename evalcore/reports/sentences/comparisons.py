@@ -255,7 +255,12 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
             f"{facts.run_b.dataset.ref} do not share unchanged."
         )
     if facts.figures.preference:
-        notes += preference_notes(facts.figures.preference)
+        result = facts.figures.preference
+        notes += preference_notes(result)
+        if facts.figures.method == "betting" and result.distinct_questions < result.pairs:
+            notes.append(
+                "In the win rate, each question counts once, however often it is repeated."
+            )
     elif facts.cases_without_value:
         cases = count(facts.cases_without_value, "case")
         notes.append(f"Left out {cases} with an error or no score in either run.")

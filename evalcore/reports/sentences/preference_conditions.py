@@ -44,11 +44,18 @@ def win_rate_text(
     ]
     if identical:
         sentences.append(f"The same answer in both counts as a tie, in {count(identical, 'pair')}.")
+    if counted.flips:
+        sentences.append(
+            f"A change of mind with the order counts as a tie, in {count(counted.flips, 'pair')}."
+        )
     if not met and high > -margin:
         more = "votes" if counted.voted < counted.differing else "cases"
         sentences.append(f"More {more} could settle it.")
     if result.flagged:
         sentences.append(f"In {count(result.flagged, 'pair')}, an answer addresses its judge.")
+    if pairing.size < pairing.a.cases:
+        lacking = count(pairing.a.cases - pairing.size, "more case")
+        sentences.append(f"The baseline has {lacking}, which this stage lacks.")
     return " ".join(sentences)
 
 
@@ -102,6 +109,17 @@ def flips_text(counted: BaselineVotes) -> str:
         f"But the judge changed its mind with the order in {counted.flips:,} of "
         f"{count(counted.voted, 'pair')}, so its ties cannot be relied on. Choose another judge."
     )
+
+
+def objection_text(objector: RaterResult) -> str:
+    """Say that another rater clearly prefers the baseline."""
+    text = (
+        f"But {_votes_of(objector)} clearly favour the baseline, with a win rate of "
+        f"{percent(objector.win_rate_b)} for this run (95% interval {percent_range(objector.ci)})."
+    )
+    if objector.kind == "judge":
+        text += " To go by one judge, name it as the stage's rater."
+    return text
 
 
 def _votes_of(result: RaterResult) -> str:

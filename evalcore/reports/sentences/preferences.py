@@ -43,6 +43,8 @@ def rater_finding(result: RaterResult, model_a: str, model_b: str) -> str:
         failed = f"{subject} gave no usable vote, and failed on {count(result.unscored, 'pair')}"
         return f"{failed}: {cause}" if cause else failed
     finding = preference_verdict(subject, model_a, model_b, result).removesuffix(".")
+    if result.distinct_questions < result.pairs:
+        finding += f", on {count(result.distinct_questions, 'distinct question')}"
     if result.assisting_judge:
         finding += f", as sharpened by the votes of the judge {result.assisting_judge}"
     return finding
@@ -65,7 +67,7 @@ def _judge_remarks(result: RaterResult) -> list[str]:
             f"It stopped once the winner was certain, after a random {judged:,} of {available}. "
             "The interval allows for the stop; the win rate itself tends to overstate the gap."
         )
-    elif judged < result.pairs_available:
+    elif result.pairs and judged < result.pairs_available:
         remarks.append(
             f"It has judged a random {judged:,} of {available}; asking it again covers the rest."
         )

@@ -3,6 +3,11 @@
 from evalcore.analysis.raters import VoteFigures
 from evalcore.records.text import count
 
+VOTES_WITHOUT_TEXTS = (
+    "These votes come without their questions and answers, so they count in no comparison of runs. "
+    "For that, add those columns to the file, and import it again."
+)
+
 
 def describe_vote_figures(figures: VoteFigures) -> VoteFigures:
     """Return the figures of a file of votes with their notes."""

@@ -46,11 +46,19 @@ def show_next_task(session: ReviewSession, kind: ReviewKind) -> None:
         st.info(_NOTHING_TO_DO[kind])
         return
     certainty = session.certainty()
-    with st.container(key="review-bar", gap="xsmall"):
+    # The case is sent first and the count last, so that no button works before its case is in view,
+    # and every button works once the count is.
+    bar = st.container(key="review-bar", gap="xsmall")
+    with st.container(key="review-case"):
+        if queue.task:
+            _show_case(queue.task, among_several=len(session.runs) > 2 and kind == "choose")
+    with bar:
         with st.container():
             results.show_progress(session.runs, kind, queue, certainty)
         with st.container(horizontal=True, vertical_alignment="center"):
             _draw_buttons(session, turns, queue.task, can_undo=queue.done > 0)
+    browser.mark_drawn(turns.turn)
+    with bar:
         hint = "Use the buttons or their keys."
         if kind == "choose":
             hint = f"Sides are shuffled for each case. {hint}"
@@ -59,10 +67,6 @@ def show_next_task(session: ReviewSession, kind: ReviewKind) -> None:
             show.verbatim_note(f"{reviewed} {turns.last_action or hint}")
         if turns.error:
             show_error(turns.error)
-    with st.container(key="review-case"):
-        if queue.task:
-            _show_case(queue.task, among_several=len(session.runs) > 2 and kind == "choose")
-    browser.mark_drawn(turns.turn)
 
 
 def _draw_buttons(
