@@ -43,6 +43,9 @@ colours_by_model = model_colours(runs)
 colours = {"a": colours_by_model[a.model], "b": colours_by_model[b.model]}
 # These are read first. A judge that ends meanwhile is then still followed, and its votes appear.
 judgings = workspace().pairwise.jobs(a, b)
+if pairwise_judge.review_follows() and a.has_text and b.has_text:
+    pairwise_judge.show_before_review(a, b, judgings)
+    st.stop()
 try:
     rater = preference.linked_rater(a, b) if metric == PREFERENCE_METRIC else None
     comparison = overview.comparison(a, b, metric, cluster_by, rater)

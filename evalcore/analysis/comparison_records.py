@@ -158,6 +158,8 @@ class RaterResult(Tally):
         assisting_judge: The judge whose votes on more pairs sharpen people's win rate. The rate is
             then an estimate for all those pairs, and may differ from the share of the votes.
         reviewers: The names of the people whose votes count.
+        shared: The number of pairs on which several reviewers voted.
+        opposed: The number of those in which one reviewer chose A and another B.
         distinct_questions: How many different questions the pairs ask. The copies of a question
             count as one in the interval and, if the voting could stop early, in the win rate.
         pairs_available: The number of pairs that the rater could vote on.
@@ -174,6 +176,8 @@ class RaterResult(Tally):
     winner: Literal["a", "b"] | None
     assisting_judge: str | None = None
     reviewers: tuple[str, ...] = ()
+    shared: int = 0
+    opposed: int = 0
     distinct_questions: int
     pairs_available: int
     identical: int = 0
@@ -186,6 +190,11 @@ class RaterResult(Tally):
     def pairs(self) -> int:
         """The number of pairs with a readable vote that counts."""
         return self.wins_a + self.wins_b + self.ties
+
+    @property
+    def goes_by_order(self) -> bool:
+        """Whether a judge changed its mind with the order on most pairs."""
+        return (self.flip_rate or 0) > 0.5
 
 
 ReviewOutcome = Literal["confirmed", "open", "overstated", "contradicted"]

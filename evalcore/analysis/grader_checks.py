@@ -34,11 +34,14 @@ def with_failures(votes: PairVotes, check: GraderCheck) -> GraderCheck:
         return check
     cast = votes.judges[check.name].values()
     causes = [vote.note for vote in cast if vote.choice not in PREFERENCE]
-    return check.replace(
+    check = check.replace(
         votes=len(cast) - len(causes),
         failures=len(causes),
         failure=next(filter(None, causes), None),
     )
+    if check.level == "trusted" and check.fails_often:
+        return check.replace(level="partly")
+    return check
 
 
 def find_grader(wanted: str, graders: Sequence[GraderCheck]) -> str:

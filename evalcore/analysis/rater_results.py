@@ -1,5 +1,6 @@
 """What each rater made of two runs' answers."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +56,8 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
             set(votes.differing_places).union(_places(votes, values))
         )
     beyond = sum(len(by_place) for by_place in voters.values()) - len(counted)
+    voters_by_place = Counter(place for by_place in voters.values() for place in by_place)
+    shared = sum(is_counted[place] for place, n in voters_by_place.items() if n > 1)
     at_equal_length = _win_rate_at_equal_length(votes, values)
     return RaterResult(
         **preferences(values).model_dump(),
@@ -69,6 +72,8 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
         unscored=int(values.missing.sum()),
         length_adjusted_win_rate_b=at_equal_length.value if at_equal_length else None,
         length_adjusted_ci=at_equal_length.ci if at_equal_length else None,
+        shared=shared,
+        opposed=int((values.used & (values.a.values > 0) & (values.b.values > 0)).sum()),
         distinct_questions=values.distinct_questions,
         pairs_available=len(votes.pairs) - identical,
         identical=identical,

@@ -226,7 +226,7 @@ def vote_figures(votes: Sequence[Vote]) -> VoteFigures:
     marks: dict[str, LabelNumbers] = defaultdict(dict)
     # Two models keep the sides on which they first appear in the file, for every rater.
     first_sides: dict[frozenset[str], tuple[str, str]] = {}
-    for vote in votes:
+    for vote in _without_ties_of_failed_judges(votes):
         rater = ALL_PEOPLE.name if is_crowd and not vote.by_judge else vote.rater
         if vote.choice in MARK_LABELS:
             marks[rater].setdefault(vote.row, MARK_LABELS.index(vote.choice))
@@ -257,6 +257,18 @@ def vote_figures(votes: Sequence[Vote]) -> VoteFigures:
         unrated=unrated,
         pooled_raters=len(people) if is_crowd else 0,
     )
+
+
+def _without_ties_of_failed_judges(votes: Sequence[Vote]) -> list[Vote]:
+    """Leave out the ties that identical answers get unasked, if they are all that a judge has."""
+
+    def is_unasked(vote: Vote) -> bool:
+        return vote.by_judge and bool(vote.a_key) and vote.a_key == vote.b_key
+
+    asked = [vote for vote in votes if vote.by_judge and not is_unasked(vote)]
+    failed = {vote.rater for vote in asked}
+    failed -= {vote.rater for vote in asked if vote.choice in PREFERENCE}
+    return [vote for vote in votes if not (vote.rater in failed and is_unasked(vote))]
 
 
 def _pair_figures(rater: str, a: str, b: str, votes: list[Vote]) -> PairFigures:

@@ -77,6 +77,11 @@ class GraderCheck(Record):
     failures: int = 0
     failure: str | None = None
 
+    @property
+    def fails_often(self) -> bool:
+        """Whether a judge failed on over a tenth of its pairs, which may all favour one model."""
+        return 10 * self.failures > self.failures + (self.votes or 0)
+
 
 class Trust(Record):
     """How far the automatic grading of one run, or of two, agrees with people.

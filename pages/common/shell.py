@@ -52,9 +52,14 @@ def show_page(page: _Page) -> None:
         page.run()
 
 
+def announce(message: str) -> None:
+    """Say what was done, on the next page that is drawn."""
+    st.session_state["flash"] = message
+
+
 def done(message: str) -> NoReturn:
     """Show the page afresh, saying what was done."""
-    st.session_state["flash"] = message
+    announce(message)
     st.rerun()
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import evalcore
+from evalcore.analysis.raters import vote_figures
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.votes import Vote
 
@@ -214,3 +215,38 @@ def test_a_function_that_has_changed_its_mind_votes_afresh(answers):
     assert evalcore.compare(*(run.id for run in answers.runs), judge=judge).winner == "a"
     favourite[0] = "other"
     assert evalcore.compare(*(run.id for run in answers.runs), judge=judge).winner == "b"
+
+
+def test_a_judge_that_goes_by_the_order_shows_no_draw(answers):
+    answers.judge("j", ["tie"] * 200, flipped=True, shown_first="a")
+    verdict = answers.compare().verdict
+    assert verdict.startswith(
+        "The judge j gives no verdict: it changed its mind with the order in 200"
+    )
+    assert "interval" not in verdict
+
+
+def test_the_verdict_says_when_reviewers_oppose_each_other(answers):
+    answers.cast("Ann", ["b"] * 80)
+    answers.cast("Bob", ["b"] * 38 + ["a"] * 2)
+    assert "opposite" not in answers.compare().verdict
+    answers.cast("Bob", ["a"] * 40)
+    assert "chose opposite answers in 40 of the 40 pairs that several" in answers.compare().verdict
+
+
+def test_a_judge_that_often_fails_is_not_called_trusted(answers):
+    votes = ["a", "b", "b", "b"] * 50
+    answers.cast("Ann", votes)
+    answers.judge("j", ["a", "b", "unreadable", "unreadable"] * 50)
+    trust = answers.workspace.reviews.trust(*answers.runs)
+    assert trust.level == "partly"
+    assert "But it failed on 100 of 200 pairs" in trust.verdict
+
+
+def test_an_imported_judge_that_only_failed_agrees_with_nobody():
+    votes = [
+        Vote(rater, choice, "q", "x", b_key, "a", "b", str(row), by_judge=rater == "j", row=row)
+        for row, b_key, choices in ((0, "x", ("tie", "tie")), (1, "y", ("a", "unreadable")))
+        for rater, choice in zip(("Ann", "j"), choices, strict=True)
+    ]
+    assert vote_figures(votes).agreement == ()

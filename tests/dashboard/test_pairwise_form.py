@@ -6,6 +6,7 @@ import evalcore
 from evalcore.records.models import Price
 from tests.support.pairwise import open_ended, prefers
 from tests.support.server import error
+from tests.support.tools import wait_for
 
 
 @pytest.fixture
@@ -68,6 +69,11 @@ def test_before_a_review_the_judge_votes_on_everything(judge, app, workspace):
     assert "Start the blind review" not in app.buttons
     app.click("Ask the judge")
     assert "Start the blind review" in app.buttons
-    app.wait_for("over 30 pairs")
+    wait_for(lambda: not any(job.live for job in workspace.jobs.all()))
+    app.open("compare", a=1, b=2, tab="pairwise", then="review")
+    assert "win rate" not in app.text
+    app.click("Show the result now")
+    assert "over 30 pairs" in app.text
+    app.open("compare", a=1, b=2, tab="pairwise", then="review")
     app.click("Start the blind review")
     assert "Blind review" in app.lines

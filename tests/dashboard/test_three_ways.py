@@ -2,6 +2,7 @@
 
 import pytest
 
+import evalcore
 from tests.support.tools import FAULTS, wait_for, write_csv
 from tests.support.voting import open_rows, review, stored_runs
 
@@ -116,3 +117,15 @@ def test_compare_opens_on_the_latest_runs_although_they_have_no_scores(app, work
     stored_runs(workspace, open_rows(4))
     app.open("compare")
     assert (app.query["a"], app.query["b"]) == ("3", "4")
+
+
+def test_a_report_that_is_dropped_on_home_leads_to_its_verdict(app, workspace, tmp_path):
+    elsewhere = evalcore.Workspace(tmp_path / "elsewhere")
+    files = [answers(tmp_path, "old"), answers(tmp_path, "new")]
+    evalcore.run(files, scorers=["none"], workspace=elsewhere)
+    review(elsewhere, elsewhere.runs.get("1"), elsewhere.runs.get("2"), "Ann", 5)
+    report = elsewhere.reports.of_runs(["1", "2"])
+    report.save(tmp_path / "report.json")
+    drop(app, tmp_path / "report.json")
+    assert take(app, "Import").items() >= {"a": "1", "b": "2"}.items()
+    assert "over 5 pairs" in report.comparison.verdict and "over 5 pairs" in app.text

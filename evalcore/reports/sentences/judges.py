@@ -74,7 +74,7 @@ def failures_text(causes: Sequence[str]) -> str:
 def failing_judge_text(causes: Sequence[str]) -> str:
     """Say why a judge that has only failed is not asked further."""
     return (
-        f"The judge failed on {len(causes):,} pairs and succeeded on none, so it was not asked "
+        f"The judge failed on its first {len(causes):,} pairs, so it was not asked "
         f"further. {_usual_cause(causes)}"
     )
 

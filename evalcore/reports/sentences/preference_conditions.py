@@ -28,6 +28,8 @@ def win_rate_text(
     finding = (
         f"{'rules' if met else 'does not rule'} out a win rate below {percent(win_rate(-margin))}"
     )
+    if high < -margin:
+        finding = f"is clearly below the {percent(win_rate(-margin))} that is needed"
     if result is None or not counted.differing:
         text = (
             f"Every answer is the same as that of {baseline}, over {count(counted.pairs, 'pair')}. "

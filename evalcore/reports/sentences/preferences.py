@@ -5,6 +5,8 @@ from evalcore.analysis.comparison_records import Comparison, Preferences, RaterR
 from evalcore.records.text import count, listing, percent, percent_range
 
 _NOTABLE_SHARE = 0.05
+_FEWEST_OPPOSED = 5
+_NOTABLE_OPPOSITION = 1 / 3
 
 
 def preference_verdict(subject: str, model_a: str, model_b: str, votes: Preferences) -> str:
@@ -42,11 +44,21 @@ def rater_finding(result: RaterResult, model_a: str, model_b: str) -> str:
         cause = (result.failure or "").removeprefix("No verdict: ").removesuffix(".")
         failed = f"{subject} gave no usable vote, and failed on {count(result.unscored, 'pair')}"
         return f"{failed}: {cause}" if cause else failed
+    flips = f"changed its mind with the order in {result.flips:,} of {count(result.pairs, 'pair')}"
+    if result.goes_by_order and not result.winner:
+        return f"{subject} gives no verdict: it {flips}, so its ties do not mean that the models are equal"
     finding = preference_verdict(subject, model_a, model_b, result).removesuffix(".")
     if result.distinct_questions < result.pairs:
         finding += f", on {count(result.distinct_questions, 'distinct question')}"
     if result.assisting_judge:
         finding += f", as sharpened by the votes of the judge {result.assisting_judge}"
+    if result.goes_by_order:
+        finding += f"; but it {flips}"
+    if result.opposed >= max(_FEWEST_OPPOSED, _NOTABLE_OPPOSITION * result.shared):
+        finding += (
+            f"; but the reviewers chose opposite answers in {result.opposed:,} of the "
+            f"{result.shared:,} pairs that several of them saw"
+        )
     return finding
 
 
@@ -86,6 +98,11 @@ def wins_text(comparison: Comparison, result: RaterResult) -> str:
     )
     if result.flips:
         text += f", in {result.flips:,} of which the judge changed its mind with the order"
+    if result.opposed:
+        text += (
+            f". In {count(result.opposed, 'pair')} the reviewers chose opposite answers, and an "
+            "even split counts as a tie"
+        )
     return text + "."
 
 
@@ -105,7 +122,7 @@ def equal_length_text(comparison: Comparison, result: RaterResult) -> str | None
 
 def votes_needed_text(result: RaterResult) -> str | None:
     """With no clear preference, say what would settle it."""
-    if result.winner:
+    if result.winner or result.goes_by_order:
         return None
     left = result.pairs_available - result.pairs - result.unscored
     if result.pairs < VOTES_BEFORE_A_FORECAST and left > 0:
@@ -115,7 +132,9 @@ def votes_needed_text(result: RaterResult) -> str | None:
     text = f"A gap of this size would take about {result.votes_needed:,} more votes to settle"
     if result.votes_needed <= left:
         return text + "."
-    return f"{text}, which is more than these answers allow."
+    if left <= 0:
+        return f"{text}, and no pair is left."
+    return f"{text}. Only {left:,} can still be cast, but the gap may yet turn out wider."
 
 
 def opposing_rater_clauses(comparison: Comparison) -> list[str]:

@@ -102,7 +102,10 @@ def _verdict(trust: Trust) -> str:
     if trust.level == "distrusted":
         return f"Do not trust the automatic grading alone: {evidence}"
     verdict = f"The automatic grading is only partly confirmed: {evidence}"
-    if trust.is_overruled and trust.checks[0].votes is None:
+    if (check := trust.checks[0]).fails_often:
+        pairs = count(check.failures + (check.votes or 0), "pair")
+        return f"{verdict} But it failed on {check.failures:,} of {pairs}, which may be one-sided."
+    if trust.is_overruled and check.votes is None:
         return f"{verdict} Its errors are one-sided enough that the reviews overrule its verdict."
     low, high = agreement.kappa_ci or (0, 1)
     return verdict if low >= 0.4 and high < 0.6 else f"{verdict} More reviews would tell."

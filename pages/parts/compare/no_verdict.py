@@ -52,13 +52,11 @@ def offer_ways(a: Run, b: Run, names: Sequence[answer_cards.Name], judgings: Seq
                 "Choose another way",
                 icon=":material/arrow_back:",
                 type="tertiary",
-                on_click=lambda: address.update(tab=None, then=None),
+                on_click=lambda: address.update(tab=None),
             )
         else:
             ways.offer([a, b])
             _offer_further_ways(a, b)
-    if st.query_params.get("then") == "review":
-        return  # A blind review follows, which answers under their models' names would spoil.
     if case_id := st.query_params.get("case"):
         case_browser.one_case(a, b, case_id, names, by_votes=True)
     else:

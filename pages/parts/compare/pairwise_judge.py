@@ -17,6 +17,7 @@ from pages.common.navigation import go
 from pages.common.shell import explained, workspace
 from pages.common.starting import start_once, start_stored
 from pages.parts.compare import judge_fields, options
+from pages.parts.runs import resume
 
 
 def show_jobs(judgings: Sequence[Job]) -> None:
@@ -25,8 +26,24 @@ def show_jobs(judgings: Sequence[Job]) -> None:
         for job in judgings:
             if not job.imported:
                 jobs.show_job(job)
-        if _review_follows() and any(map(_covers_every_pair, judgings)):
-            _lead_to_review()
+
+
+def show_before_review(a: Run, b: Run, judgings: Sequence[Job]) -> None:
+    """Ask a judge, and then lead to the review. No result and no named answer is shown before it."""
+    resume.offer_resume([a, b])
+    show_jobs(judgings)
+    with st.container():
+        if any(map(_covers_every_pair, judgings)):
+            show_way_to_review(**address.current("a", "b"), **options.in_address())
+            return
+        st.subheader("Ask a judge", anchor=False)
+        judge_form(a, b)
+        st.button(
+            "Choose another way",
+            icon=":material/arrow_back:",
+            type="tertiary",
+            on_click=lambda: address.update(tab=None, then=None),
+        )
 
 
 def show_tab(a: Run, b: Run, comparison: Comparison, judgings: Sequence[Job]) -> None:
@@ -49,8 +66,8 @@ def show_tab(a: Run, b: Run, comparison: Comparison, judgings: Sequence[Job]) ->
 
 def judge_form(a: Run, b: Run) -> None:
     """Show the form that asks a judge to choose between the answers of two runs."""
-    review_follows = _review_follows()
-    if review_follows:
+    before_review = review_follows()
+    if before_review:
         st.markdown(
             "The judge votes on every pair. Once it has started, you review a random few, and the "
             "verdict is yours: the judge only helps to reach it in fewer votes."
@@ -58,9 +75,9 @@ def judge_form(a: Run, b: Run) -> None:
     else:
         st.caption("A judge reads both answers to each case, in both orders, and picks the better.")
     # A judge that may stop takes the pairs singly, which would be wrong for related cases.
-    offers_stop = not review_follows and not st.query_params.get("cluster_by")
+    offers_stop = not before_review and not st.query_params.get("cluster_by")
     choices = judge_fields.draw(
-        "pairwise", offers_stop=offers_stop, offers_sample=not review_follows
+        "pairwise", offers_stop=offers_stop, offers_sample=not before_review
     )
     if choices is None:
         _ask_button(disabled=True)
@@ -116,7 +133,8 @@ def _show_result(comparison: Comparison, result: RaterResult, judgings: Sequence
             )
 
 
-def _review_follows() -> bool:
+def review_follows() -> bool:
+    """Return whether the visitor has chosen both a judge and a review, and is still to review."""
     return st.query_params.get("then") == "review"
 
 
@@ -124,8 +142,17 @@ def _covers_every_pair(job: Job) -> bool:
     return not (job.cut_short or job.spec.get("sample") or job.spec.get("stop_early"))
 
 
-def _lead_to_review() -> None:
+def show_way_to_review(**review_address: str) -> None:
+    """Lead to the blind review, and offer to show the judge's result before it."""
+    st.markdown(
+        "Now review a random few yourself. You need not wait for the judge. Its result is kept "
+        "back, so that it cannot sway you."
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Start the blind review", type="primary", icon=":material/rate_review:"):
-            go("review", **address.current("a", "b"), **options.in_address())
-        st.caption("Review a random few yourself. You need not wait for the judge.")
+            go("review", **review_address)
+        st.button(
+            "Show the result now",
+            type="tertiary",
+            on_click=lambda: address.update(tab=None, ask=None, then=None),
+        )

@@ -12,6 +12,7 @@ from pages.common import address, hints, show
 from pages.common.shell import done, explained, show_error, workspace
 from pages.parts.datasets import column_cards, dropped_files, questions, reading, shared_choices
 from pages.parts.datasets.dropped_files import DroppedFile, DroppedFiles
+from pages.parts.runs import report_import
 
 
 def add_dataset_form(*, expanded: bool) -> None:
@@ -60,6 +61,9 @@ def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
     if not uploads:
         dropped_files.forget_all()
         return False
+    if report_import.are_reports(uploads):
+        report_import.offer_import(uploads)
+        return True
     hints.offer(*hints.COLUMN_HINTS, Hint.MATCH, Hint.MODEL_NAME, Hint.SCALE, Hint.DIRECTION)
     hints.offer(labelled={Hint.OUTPUT: "Columns"})
     # Each container keeps the controls below it in their places, whatever appears within it.

@@ -9,15 +9,21 @@ from pages.common import address, jobs
 from pages.common.navigation import link
 from pages.common.shell import explained, workspace
 from pages.common.starting import start_once, start_stored
-from pages.parts.compare import judge_fields
+from pages.parts.compare import judge_fields, pairwise_judge
 
 
 def show_judge_at_work(runs: Sequence[Run]) -> bool:
-    """Show the latest judge on these runs, unless it has completed. Return whether it is at work."""
+    """Show the latest judge on these runs, unless it has completed.
+
+    Return whether the ranking must wait, for the judge or for the review that is to follow it.
+    """
     latest = next(iter(workspace().tournaments.jobs(runs)), None)
     with st.container():  # With it, what follows keeps its place as the job comes and goes.
         if latest:
             jobs.show_job(latest)
+    if latest and not latest.cut_short and pairwise_judge.review_follows():
+        pairwise_judge.show_way_to_review(runs=",".join(run.id for run in runs))
+        return True
     if latest is None or not latest.live:
         return False
     st.caption("The ranking comes when the judge has finished. You need not wait to review.")
@@ -55,7 +61,7 @@ def _judge_form(runs: Sequence[Run]) -> None:
         "Pairs that have its vote already are not paid for again."
     )
     # People's votes get a judge's help only where it has seen more pairs than they have.
-    review_follows = st.query_params.get("then") == "review"
+    review_follows = pairwise_judge.review_follows()
     choices = judge_fields.draw("pairwise", offers_stop=False, offers_sample=not review_follows)
     if choices is None:
         _ask_button(disabled=True)
