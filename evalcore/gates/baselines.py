@@ -1,7 +1,5 @@
 """Finding the run that a stage is held against."""
 
-from pathlib import Path
-
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.records.errors import EvalcoreError
@@ -9,6 +7,7 @@ from evalcore.records.files import load
 from evalcore.records.gates import Stage
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing, quoted
+from evalcore.reports.documents import ReportDocument
 from evalcore.reports.importer import import_report, read_report
 from evalcore.store import Store
 
@@ -17,11 +16,20 @@ MIN_BASELINE_COVERAGE = 0.9
 """The share of a stage's cases that a baseline must have a score for, or for preference an answer."""
 
 
-def find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan) -> Run:
-    """The run that a stage's `baseline` names: in a report file, by its id, or as "pinned"."""
+def find_baseline(
+    store: Store, inputs: InputResolver, stage: Stage, plan: Plan, *, by_stored_votes: bool = False
+) -> Run:
+    """The run that a stage's `baseline` names: in a report file, by its id, or as "pinned".
+
+    `by_stored_votes` says that the stage rests on votes that have already been cast.
+    """
     name = stage.baseline or ""
     if path := inputs.file(name):
-        return _baseline_in_report(store, path, stage, plan)
+        document = read_report(load(path))
+        baseline = _baseline_in_report(store, document, stage, plan)
+        if by_stored_votes and document.gate is None and len(document.runs) > 1:
+            _require_other_answers(stage, plan, baseline)
+        return baseline
     if name == PINNED:
         name = store.documents.settings().baselines.get(plan.dataset.name, "")
         if not name:
@@ -31,7 +39,7 @@ def find_baseline(store: Store, inputs: InputResolver, stage: Stage, plan: Plan)
     return store.runs.get(name)
 
 
-def require_other_answers(stage: Stage, plan: Plan, baseline: Run) -> None:
+def _require_other_answers(stage: Stage, plan: Plan, baseline: Run) -> None:
     """Refuse a baseline that is the stage's own recorded answers, and was not named as such.
 
     A report that carries votes holds both sides of them, and the stage's name finds its own side.
@@ -42,17 +50,15 @@ def require_other_answers(stage: Stage, plan: Plan, baseline: Run) -> None:
         and model.name == theirs.name
         and plan.dataset.fingerprint == baseline.dataset.fingerprint
     )
-    is_in_report = not (stage.baseline == PINNED or (stage.baseline or "").isdecimal())
-    if is_same and is_in_report and not stage.baseline_model and len(plan.dataset.outputs) > 1:
+    if is_same and not stage.baseline_model:
         raise EvalcoreError(
             f"the run of {quoted(model.label)} in {stage.baseline} has this stage's own answers, so "
             "no vote would count. Name the model to hold them against with baseline_model."
         )
 
 
-def _baseline_in_report(store: Store, path: Path, stage: Stage, plan: Plan) -> Run:
+def _baseline_in_report(store: Store, document: ReportDocument, stage: Stage, plan: Plan) -> Run:
     """The report's only run, the run of its stage of the same name, or the run of a model."""
-    document = read_report(load(path))
     imported = import_report(store, document)
     by_id = {theirs.id: ours for theirs, ours in zip(document.runs, imported, strict=True)}
     run_ids = {}

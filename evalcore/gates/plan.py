@@ -9,7 +9,7 @@ from evalcore.analysis.clusters import column_to_group_by
 from evalcore.analysis.metrics import PASS_RATE, PREFERENCE_METRIC, SCORE, resolve_metric
 from evalcore.analysis.pairing import Pairing
 from evalcore.datasets import Draft
-from evalcore.gates.baselines import find_baseline, require_other_answers
+from evalcore.gates.baselines import find_baseline
 from evalcore.gates.file_scores import baseline_metric, require_fitting_limits
 from evalcore.gates.judging import (
     StageJudging,
@@ -173,12 +173,11 @@ def _plan_on_preference(
     stage = stage.replace(metric=PREFERENCE_METRIC)
     judge = pairwise_judge(store, stage, options)
     plan = _plan_one_run(store, inputs, stage, options_without_judge(options, judge))
-    baseline = find_baseline(store, inputs, stage, plan)
+    baseline = find_baseline(store, inputs, stage, plan, by_stored_votes=judge is None)
     run = _planned_run(stage, plan)
     require_votable(stage, plan, run, baseline, has_judge=judge is not None)
     require_fitting_limits(stage, run)
     if judge is None:
-        require_other_answers(stage, plan, baseline)
         return ReadyStage(stage, plan, baseline)
     policy = call_policy(options, [*plan.models, judge], store.documents.settings().monthly)
     plan.specs = [plan.specs[0].replace(calls=policy)]

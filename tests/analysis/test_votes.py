@@ -42,7 +42,7 @@ def test_a_judge_that_always_picks_the_first_only_flips(pair, cli, server):
     assert [
         found[name] for name in ("wins_a", "wins_b", "ties", "flips", "unscored", "win_rate_b")
     ] == [0, 0, 200, 200, 0, 0.5]
-    assert (ended.code, len(server.seen), "no clear preference" in found["verdict"]) == (
+    assert (ended.code, len(server.seen), "gives no verdict" in found["verdict"]) == (
         0,
         400,
         True,
@@ -267,7 +267,9 @@ def test_ratings_come_from_the_pairs_that_were_drawn_and_not_from_votes_that_car
     runs = [workspace.runs.get(run.id) for run in evalcore.run(rows, scorers=["brevity"]).runs]
     start = workspace.reviews.queue(*runs[:2], "Ann").task.blank.input_key
     review(workspace, *runs[:2], "Ann", 30, polite)
-    rows = [r if digest(r["input"]) == start else r | {"output_c": r["output_b"]} for r in rows]
+    for row in rows[:18]:
+        if digest(row["input"]) != start:
+            row["output_c"] = row["output_b"]
     runs[2] = workspace.runs.get(evalcore.run(rows, scorers=["brevity"]).runs[2].id)
     assert [r.model for r in workspace.analysis.leaderboard(runs).ratings] == [
         "output_b",

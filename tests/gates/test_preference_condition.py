@@ -204,7 +204,7 @@ def test_a_pinned_run_or_a_report_can_be_the_baseline(workspace, runs, judge, cl
     (tmp_path / "gate.yaml").write_text(yaml.safe_dump(gate))
     ended = cli("gate", tmp_path / "gate.yaml", "--out", tmp_path / "gate.xml")
     assert ended.code == 1
-    assert "does not rule out a win rate below 47.5%" in (tmp_path / "gate.xml").read_text()
+    assert "is clearly below the 47.5% that is needed" in (tmp_path / "gate.xml").read_text()
 
 
 @pytest.mark.parametrize("asks_judge", [True, False])
