@@ -11,6 +11,7 @@ from benchmarks import (
     contradictions,
     files,
     leader_simulations,
+    pairwise,
     scale,
     scan,
     simulations,
@@ -20,6 +21,7 @@ from benchmarks import (
 
 BENCHMARKS = {
     "throughput": throughput,
+    "pairwise": pairwise,
     "files": files,
     "scale": scale,
     "scan": scan,

@@ -17,11 +17,16 @@ _VERDICT = json.dumps({"scores": _SCORES, "reasoning": "A good answer."})
 
 
 async def complete(request: web.Request) -> web.Response:
-    """Reply to a chat completion. The model named "judge" always gives the same verdict."""
+    """Reply to a chat completion. The models named "judge" and "chooser" give verdicts."""
     body = await request.json()
     await asyncio.sleep(_LATENCY_SECONDS)
     if body["model"] == "judge":
         content = _VERDICT
+    elif body["model"] == "chooser":
+        # It prefers the answer that says "gladly", so its verdict is the same in both orders.
+        prompt = body["messages"][-1]["content"]
+        winner = "A" if prompt.find("gladly") < prompt.find("<answer_B") else "B"
+        content = json.dumps({"explanation": "It is friendlier.", "winner": winner})
     else:
         # Every answer differs, so that no two calls to the judge are the same.
         question = body["messages"][-1]["content"]

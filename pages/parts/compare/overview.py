@@ -118,7 +118,7 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
     if operations and usage.cost_usd != 0:
         show.note(f"Both runs, judging included. {tables.usage_text(usage)}")
     if result.slices:
-        with st.expander(f"All {len(result.slices)} slices, as a table", type="compact"):
+        with st.expander(f"{count(len(result.slices), 'slice')}, as a table", type="compact"):
             show.table(tables.slices_table(result), titled=False)
 
 
