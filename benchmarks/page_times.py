@@ -28,7 +28,7 @@ PAGES = {
     "Runs": "Tick runs to compare",
     "Compare": "The first regressions",
     "Blind review": "Answer B",
-    "Trust in the judge": "People and the judge",
+    "Trust in the judge": "Back to the verdict",
     "Leaderboard": "Head to head",
     "Trends": "The runs in the chart",
     "Gates": "Add the stage",

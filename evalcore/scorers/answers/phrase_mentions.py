@@ -25,7 +25,7 @@ _DIRECTLY_LINKED = re.compile(
 _CONTRAST = re.compile(r",? \b(?:but|however|whereas)\b,? |; ", re.IGNORECASE)
 _NOT_ASSERTED = re.compile(
     r"\b(?:(?:many|some|people|you|one)(?: \w+)? (?:think|believe|assume|say|guess|expect|suspect)|although"
-    r"|aunque|obwohl|bien que"
+    r"|aunque|obwohl|bien que|(?<!the )(?<!all )(?<!among )others|other sources|according to some"
     r"|though|while|unlike|whether|if|near|than|mistaken\w*|used to|formerly|previously"
     r"|wrongly|falsely|incorrectly|confused|(?:might|may|could) (?:be|seem)"
     r"|seems?|looks?|except|instead of)\b[^,]*\Z",
