@@ -11,6 +11,7 @@ from evalcore.analysis.preference import preference_values
 from evalcore.records.errors import NoVotesError
 from evalcore.records.options import ProviderOptions
 from tests.support.qualities import cast, fair_judge, links, stored_runs
+from tests.support.tools import wait_for
 
 
 @pytest.fixture
@@ -124,3 +125,17 @@ def test_the_page_has_one_judge_vote_on_every_missing_pair(app, workspace, serve
     app.click("Ask the judge")
     app.wait_for("The choices of the judge compatible:j rank z first of 3 models")
     assert len(server.seen) == 72
+
+
+def test_the_judges_ranking_is_kept_back_before_a_review(app, workspace, server):
+    server.answer = fair_judge
+    stored_runs(workspace, 12, x=lambda n: 1, y=lambda n: 2, z=lambda n: 3)
+    workspace.configure(judge="compatible:j")
+    app.open("leaderboard", run="1,2,3", metric="preference", ask="judge", then="review")
+    app.fill("Address of the compatible server", server.url)
+    app.click("Ask the judge")
+    wait_for(lambda: not any(job.live for job in workspace.jobs.all()))
+    app.run()
+    assert "Start the blind review" in app.buttons and "rank z first" not in app.text
+    app.click("Show the result now")
+    assert "rank z first" in app.text
