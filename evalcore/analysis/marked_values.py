@@ -9,7 +9,7 @@ import numpy as np
 from evalcore.analysis.metrics import PASS_RATE
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater
 from evalcore.analysis.paired_values import Assistance, CaseValues, PairedValues
-from evalcore.analysis.rater_values import unbroken_start
+from evalcore.analysis.rater_values import any_sequential, unbroken_start
 from evalcore.records.votes import Choice
 
 MARK_VALUES: dict[Choice, int] = {"fail": 0, "pass": 1}
@@ -38,6 +38,7 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
     a[indexes] = [marks_a[place] for place in places]
     b[indexes] = [marks_b[place] for place in places]
 
+    markers = [marks for by_rater in votes.sampled.marks for marks in by_rater.values()]
     is_graded = ~np.isnan(passes.gaps)
     counted = is_graded & ~np.isnan(a)
     values = PairedValues(
@@ -49,19 +50,10 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
         counted=counted,
         binary=True,
         questions=passes.questions,
-        could_stop_early=len(places) < len(votes.pairs) or _any_sequential(votes),
+        could_stop_early=len(places) < len(votes.pairs) or any_sequential(markers),
     )
     graded = votes.index_by_place[is_graded[votes.index_by_place]]
     # A run that stopped once it was certain overstates its lead, so its grading is no help.
     if len(graded) == values.used_cases or passes.stopped_early:
         return values
     return replace(values, assistance=Assistance("", graded, passes.gaps[graded]))
-
-
-def _any_sequential(votes: PairVotes) -> bool:
-    return any(
-        vote.is_sequential
-        for by_rater in votes.sampled.marks
-        for votes_by_place in by_rater.values()
-        for vote in votes_by_place.values()
-    )

@@ -13,7 +13,7 @@ from evalcore.analysis.rater_values import file_values, rater_values
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
-from evalcore.records.text import find_name, listing, quoted
+from evalcore.records.text import find_name, listing, quoted, with_and
 
 
 def raters_of(votes: PairVotes) -> list[Rater]:
@@ -141,7 +141,7 @@ def _find_rater(votes: PairVotes, wanted: str) -> Rater:
 
 def no_votes_message(runs: Sequence[Run]) -> str:
     """Say that nobody has voted on some runs, and name the ways to a verdict."""
-    ids = f"{', '.join(run.id for run in runs[:-1])} and {runs[-1].id}"
+    ids = with_and([run.id for run in runs])
     message = (
         f"Nobody has chosen between the answers of runs {ids} yet. Review them on the "
         "Blind review page, or have a judge choose between two runs."

@@ -12,7 +12,7 @@ from evalcore.analysis.preference import raters_of, values_of
 from evalcore.analysis.rater_values import preferences, win_rate
 from evalcore.records.votes import PREFERENCE
 from evalcore.stats.betting import bets_needed
-from evalcore.stats.intervals import SMALLEST_GAP, Estimate, Ints, cases_needed
+from evalcore.stats.intervals import SMALLEST_GAP, Estimate, Ints, cases_needed, roughly
 
 
 def rater_results(votes: PairVotes, clusters: Ints | None = None) -> tuple[RaterResult, ...]:
@@ -94,7 +94,7 @@ def votes_needed(values: PairedValues) -> int | None:
     if values.could_stop_early:
         return bets_needed(overall, values.distinct_questions, gap)
     more = cases_needed(values.sums(), gap) - values.distinct_questions
-    return int(float(f"{more:.2g}")) if more > 0 else None
+    return roughly(more) if more > 0 else None
 
 
 def _rater_of(values: PairedValues) -> Rater:

@@ -57,7 +57,7 @@ def rater_values(votes: PairVotes, rater: Rater) -> PairedValues:
     counted = [place for place in reviewed if place in own_places]
     values = _shares_of_wins(votes, voters, counted, rater.name)
     # A reviewer sees the result after each vote. Only a whole file of votes had no such looks.
-    is_whole_file = len(reviewed) == len(votes.differing_places) and not _any_sequential(voters)
+    is_whole_file = len(reviewed) == len(votes.differing_places) and not any_sequential(voters)
     return replace(values, could_stop_early=not is_whole_file)
 
 
@@ -68,7 +68,7 @@ def file_values(votes: PairVotes, voters: Sequence[Mapping[int, Vote]], rater: s
     """
     places = set(votes.differing_places).union(*voters)
     values = _shares_of_wins(votes, voters, sorted(places), rater)
-    return replace(values, could_stop_early=_any_sequential(voters))
+    return replace(values, could_stop_early=any_sequential(voters))
 
 
 def _judge_values(votes: PairVotes, judge: str) -> PairedValues:
@@ -115,7 +115,8 @@ def _readable_places(voters: Iterable[Mapping[int, Vote]]) -> set[int]:
     }
 
 
-def _any_sequential(voters: Iterable[Mapping[int, Vote]]) -> bool:
+def any_sequential(voters: Iterable[Mapping[int, Vote]]) -> bool:
+    """Return whether any of these raters could stop on seeing the result."""
     return any(vote.is_sequential for by_place in voters for vote in by_place.values())
 
 

@@ -49,8 +49,9 @@ def progress_among(pairings: Mapping[Matchup, Pairing]) -> dict[Matchup, PairPro
 
 
 def _progress(pairing: Pairing) -> PairProgress:
-    choices = pair_votes(pairing).sampled.choices
-    values = people_values(pair_votes(pairing))
+    votes = pair_votes(pairing)
+    choices = votes.sampled.choices
+    values = people_values(votes)
     return PairProgress(
         reviewed={name: set(by_place) for name, by_place in choices.items()},
         gap=values.overall if values else None,

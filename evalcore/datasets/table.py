@@ -11,7 +11,7 @@ from evalcore.records.columns import Columns
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import MAX_FILE_BYTES, file_stem
 from evalcore.records.hints import Hint
-from evalcore.records.text import find_name, listing
+from evalcore.records.text import find_name, listing, with_and
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
@@ -124,7 +124,7 @@ class Table:
             return f"{self.row_noun} {numbers[0]}"
         if len(lines) > _MAX_PLACES:
             numbers.append(f"{len(lines) - _MAX_PLACES:,} more")
-        return f"{self.row_noun}s {', '.join(numbers[:-1])} and {numbers[-1]}"
+        return f"{self.row_noun}s {with_and(numbers)}"
 
     def find(self, column: str) -> str:
         """Find a column's exact name, ignoring letter case and punctuation.

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from evalcore.records.base import Interval
@@ -87,6 +87,12 @@ def listing(items: Iterable[str], limit: int = 12) -> str:
     if len(names) > limit:
         return f"{shown} and {len(names) - limit:,} more"
     return shown
+
+
+def with_and(items: Sequence[str]) -> str:
+    """Join items as a sentence does: "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def count(n: int, noun: str) -> str:

@@ -10,6 +10,8 @@ from evalcore.records.base import Record
 Choice = Literal["a", "b", "tie", "both bad", "pass", "fail", "unreadable"]
 PREFERENCE: dict[Choice, int] = {"a": -1, "tie": 0, "both bad": 0, "b": 1}
 """How far each readable choice leans towards B."""
+FAILURE_PREFIX = "No verdict: "
+"""How the note of a judge's failure begins."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,11 @@ class Vote:
 def person_key(name: str) -> str:
     """Return what the ways of writing one person's name share, whatever their case and spacing."""
     return "".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def failure_cause(note: str | None) -> str:
+    """Return the cause that the note of a judge's failure gives."""
+    return (note or "").removeprefix(FAILURE_PREFIX)
 
 
 def mirrored(choice: Choice) -> Choice:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, paired_estimate
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, paired_estimate, roughly
 
 _STAKES = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
 _SIGNED_STAKES = np.concatenate([_STAKES, -_STAKES])
@@ -113,7 +113,7 @@ def bets_needed(estimate: Estimate, bets: int, gap: float) -> int:
     """
     variance = bets * (estimate.standard_error or 1.0) ** 2
     in_all = 2 * _LOG_WEALTH_OF_BEST_GAMBLER * (variance + gap**2) / gap**2
-    return int(float(f"{max(_FEWEST_MORE_BETS, math.ceil(in_all - bets)):.2g}"))
+    return roughly(max(_FEWEST_MORE_BETS, math.ceil(in_all - bets)))
 
 
 def _interval_end(p_value_of: Callable[[float], float], *, inside: float, outside: float) -> float:

@@ -213,4 +213,9 @@ def cases_needed(sums: Sums, gap: float) -> int:
     """
     variance = (sums.squares + 2) / (sums.n + 2) - (sums.total / (sums.n + 2)) ** 2
     cases = math.ceil(_POWER_FACTOR * variance / gap**2)
-    return int(float(f"{cases:.2g}"))
+    return roughly(cases)
+
+
+def roughly(number: int) -> int:
+    """Round a forecast to two significant digits."""
+    return int(float(f"{number:.2g}"))

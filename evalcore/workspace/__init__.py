@@ -89,7 +89,7 @@ class Workspace:
         """Having a judge choose between the answers of two runs."""
         from evalcore.workspace.pairwise import PairwiseJudging
 
-        return PairwiseJudging(self._store, self._inputs, self.analysis, self.jobs)
+        return PairwiseJudging(self._store, self._inputs, self.analysis)
 
     @cached_property
     def tournaments(self) -> "Tournaments":

@@ -1,7 +1,6 @@
 """The part of the workspace in which a judge chooses between the answers of two runs."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from evalcore.analysis.clusters import column_to_group_by
 from evalcore.analysis.comparison_records import Comparison
@@ -31,7 +30,6 @@ from evalcore.records.text import quoted
 from evalcore.reports.sentences.judges import ALREADY_CERTAIN, pairwise_estimate_text
 from evalcore.store import Store
 from evalcore.workspace.analysis import Analysis
-from evalcore.workspace.jobs import Jobs
 
 __all__ = ["PairwiseJudging", "PairwisePlan"]
 
@@ -42,11 +40,10 @@ class PairwiseJudging:
     `plan` checks a request, `estimate` says what it would cost, and `create` stores its job.
     """
 
-    def __init__(self, store: Store, inputs: InputResolver, analysis: Analysis, jobs: Jobs) -> None:
+    def __init__(self, store: Store, inputs: InputResolver, analysis: Analysis) -> None:
         self._store = store
         self._inputs = inputs
         self._analysis = analysis
-        self._jobs = jobs
 
     def judge(self, judge: str | Function, options: ProviderOptions) -> Model:
         """Resolve a judge's name."""
@@ -111,19 +108,6 @@ class PairwiseJudging:
     def create(self, plan: PairwisePlan) -> Job:
         """Store a plan's job. If the same judge left one unfinished, that one is made ready again."""
         return create_pairwise_job(plan)
-
-    def judge_pairs(
-        self,
-        a: Run,
-        b: Run,
-        judge: str | Function,
-        options: ProviderOptions,
-        sample: int | None = None,
-        **judging: Any,
-    ) -> Job:
-        """Make a `plan` from these arguments, work on it in this process, and return its job."""
-        plan = self.plan(a, b, judge, options, sample, **judging)
-        return self._jobs.execute(self.create(plan), functions=plan.functions)[0]
 
     def jobs(self, a: Run, b: Run) -> list[Job]:
         """The jobs in which judges compare two runs, newest first."""

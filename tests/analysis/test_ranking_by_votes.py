@@ -10,6 +10,7 @@ from evalcore.analysis.leader import certain_leader
 from evalcore.analysis.preference import preference_values
 from evalcore.records.errors import NoVotesError
 from evalcore.records.options import ProviderOptions
+from tests.support.pairwise import judge_pairs
 from tests.support.qualities import cast, fair_judge, links, stored_runs
 from tests.support.tools import wait_for
 
@@ -103,7 +104,7 @@ def test_one_budget_covers_every_two_runs_and_nothing_is_paid_twice(workspace, s
     server.answer = fair_judge
     runs = stored_runs(workspace, 10, x=lambda n: 1, y=lambda n: 2, z=lambda n: 3)
     options = ProviderOptions(base_url=server.url, price="1,1", judge_max_tokens=20, concurrency=1)
-    workspace.pairwise.judge_pairs(runs[0], runs[1], "compatible:j", options)
+    judge_pairs(workspace, runs[0], runs[1], "compatible:j", options)
     plan = workspace.tournaments.plan(runs, "compatible:j", options.replace(budget_tokens=150))
     assert workspace.pairwise.estimate(*plan.matchups).calls == 40
     (job,) = workspace.jobs.execute(workspace.tournaments.create(plan))

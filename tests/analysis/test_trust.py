@@ -7,6 +7,7 @@ import pytest
 
 import evalcore
 from evalcore.records.options import ProviderOptions
+from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
 
 CASES = [{"id": str(n), "input": f"case {n}", "expected": "1"} for n in range(30)]
@@ -70,7 +71,7 @@ def test_a_judge_that_saw_a_sample_is_corrected_as_on_compare(workspace):
         first = prompt.rindex("says 1") < prompt.rindex("says 0")
         return json.dumps({"reasoning": "so", "winner": "A" if first else "B"})
 
-    workspace.pairwise.judge_pairs(*runs, judge, ProviderOptions(), sample=40)
+    judge_pairs(workspace, *runs, judge, ProviderOptions(), sample=40)
     assert "a random 40 of 120 pairs" in evalcore.compare("1", "2").pairwise.verdict
     review_truly(workspace, runs, 12, singly=False)
     found = workspace.reviews.trust(*runs)

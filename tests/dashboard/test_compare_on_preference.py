@@ -7,6 +7,7 @@ import pytest
 
 from evalcore.records.options import ProviderOptions
 from evalcore.reports import tables
+from tests.support.pairwise import judge_pairs
 from tests.support.server import error
 from tests.support.voting import judge, mark, open_rows, review, stored_runs
 
@@ -75,7 +76,7 @@ def test_a_failed_judge_is_shown_as_a_failure_beside_the_first(app, workspace, s
     runs = stored_runs(workspace, open_rows(4))
     judge(workspace, server, *runs, "large")
     server.answer = lambda seen: error(400, "too long")
-    workspace.pairwise.judge_pairs(*runs, "compatible:small", ProviderOptions(base_url=server.url))
+    judge_pairs(workspace, *runs, "compatible:small", ProviderOptions(base_url=server.url))
     app.open("compare", a=1, b=2, tab="overview")
     assert "compatible:small (judge) | no usable vote" in app.text
     assert "The judge compatible:large chose new." in app.text

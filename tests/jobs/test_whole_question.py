@@ -7,6 +7,7 @@ import pytest
 
 import evalcore
 from evalcore.records.options import ProviderOptions
+from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
@@ -161,7 +162,7 @@ def test_a_pairwise_judge_and_a_reviewer_see_each_answers_context(cli, server, w
     server.answer = lambda seen: '{"explanation": "", "winner": "tie"}'
     options = ProviderOptions(base_url=server.url)
     a, b = workspace.runs.get("1"), workspace.runs.get("2")
-    workspace.pairwise.judge_pairs(a, b, "compatible:judge", options, sample=1)
+    judge_pairs(workspace, a, b, "compatible:judge", options, sample=1)
     assert {seen.fenced("answer_A") for seen in server.seen} == {RETURNS, REFUNDS}
     for seen in server.seen:
         assert seen.fenced("task").startswith("Policy question")

@@ -12,6 +12,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.records.options import ProviderOptions
+from tests.support.pairwise import judge_pairs
 from tests.support.server import error
 from tests.support.voting import judge, mark, open_rows, review, stored_runs
 
@@ -137,7 +138,7 @@ def test_a_rater_can_be_chosen(workspace, voted, cli):
 def test_a_judges_failures_make_its_verdict_incomplete(workspace, server, cli):
     a, b = stored_runs(workspace, open_rows(6))
     server.answer = lambda seen: error(400) if "says 2" in seen.prompt else '{"winner": "tie"}'
-    workspace.pairwise.judge_pairs(a, b, "compatible:shaky", ProviderOptions(base_url=server.url))
+    judge_pairs(workspace, a, b, "compatible:shaky", ProviderOptions(base_url=server.url))
     report = evalcore.report(a.id, b.id)
     assert not report.complete
     (problem,) = ElementTree.fromstring(report.render("junit")).findall(".//error")

@@ -19,6 +19,7 @@ from evalcore.store import Store
 from evalcore.store.database import Database
 from evalcore.workspace import restore
 from tests.store.sample import FORMATS
+from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
 from tests.support.tools import wait_for
 
@@ -102,7 +103,7 @@ def test_a_deleted_dataset_is_in_no_byte_of_the_workspace_or_of_a_new_backup(
     edited = workspace.datasets.edit(a.dataset, {0: {"input": f"{SECRET} edited"}})
     evalcore.run(edited.ref, models=["compatible:small"], judge="compatible:judge", **called)
     options = ProviderOptions(base_url=server.url, judge_price="1,1")
-    workspace.pairwise.judge_pairs(a, b, "compatible:judge", options)
+    judge_pairs(workspace, a, b, "compatible:judge", options)
     trial = RunOptions(judge="compatible:judge", base_url=server.url, judge_price="1,1")
     workspace.runs.try_out(edited, workspace.runs.sample_answers(edited), trial)
     stage = {"name": "s", "dataset": "patients", "output": "output_a", "scorers": ["numeric"]}

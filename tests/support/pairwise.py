@@ -20,6 +20,12 @@ def open_ended(workspace, winners):
     return [workspace.runs.get(run.id) for run in report.runs]
 
 
+def judge_pairs(workspace, a, b, judge, options, **judging):
+    """Have a judge vote on two runs in this process, and return its job."""
+    plan = workspace.pairwise.plan(a, b, judge, options, **judging)
+    return workspace.jobs.execute(workspace.pairwise.create(plan), functions=plan.functions)[0]
+
+
 def prefers(word):
     """A server's answer as a judge that prefers whichever answer has the word, if only one has."""
 

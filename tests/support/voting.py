@@ -7,6 +7,7 @@ from dataclasses import replace
 import evalcore
 from evalcore.records.files import Upload
 from evalcore.records.options import ProviderOptions
+from tests.support.pairwise import judge_pairs
 
 
 def open_rows(size=40, models=("old", "new")):
@@ -55,7 +56,7 @@ def judge(workspace, server, a, b, name, prefers="new", **judging):
 
     server.answer = answer
     options = ProviderOptions(base_url=server.url, no_cache=True)
-    return workspace.pairwise.judge_pairs(a, b, f"compatible:{name}", options, **judging)
+    return judge_pairs(workspace, a, b, f"compatible:{name}", options, **judging)
 
 
 def as_file(workspace, *runs):

@@ -1,6 +1,6 @@
 """Sentences about the votes on one case. The votes are turned so that "a" means run A."""
 
-from evalcore.records.votes import Vote
+from evalcore.records.votes import Vote, failure_cause
 
 
 def vote_text(vote: Vote, model_a: str, model_b: str) -> str:
@@ -26,7 +26,7 @@ def vote_notes(vote: Vote, model_a: str, model_b: str) -> list[tuple[str, str]]:
     which model each letter stands for.
     """
     if vote.choice == "unreadable":
-        cause = vote.note.removeprefix("No verdict: ")
+        cause = failure_cause(vote.note)
         return [("Cause", cause)] if cause else []
     noun = "Reason" if vote.by_judge else "Note"
     if vote.a_key == vote.b_key:

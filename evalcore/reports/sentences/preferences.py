@@ -3,6 +3,7 @@
 from evalcore.analysis.certainty import VOTES_BEFORE_A_FORECAST
 from evalcore.analysis.comparison_records import Comparison, Preferences, RaterResult
 from evalcore.records.text import count, listing, percent, percent_range
+from evalcore.records.votes import failure_cause
 
 _NOTABLE_SHARE = 0.05
 _FEWEST_OPPOSED = 5
@@ -41,7 +42,7 @@ def rater_finding(result: RaterResult, model_a: str, model_b: str) -> str:
     """Say which model a rater preferred, without the closing full stop."""
     subject = rater_title(result)
     if not result.pairs and result.unscored and result.kind == "judge":
-        cause = (result.failure or "").removeprefix("No verdict: ").removesuffix(".")
+        cause = failure_cause(result.failure).removesuffix(".")
         failed = f"{subject} gave no usable vote, and failed on {count(result.unscored, 'pair')}"
         return f"{failed}: {cause}" if cause else failed
     flips = f"changed its mind with the order in {result.flips:,} of {count(result.pairs, 'pair')}"

@@ -1,7 +1,8 @@
 """Sentences that join the parts of a report into one story, and on importing one."""
 
 from evalcore.analysis.comparison_records import Comparison, RaterResult
-from evalcore.records.text import count
+from evalcore.records.text import count, with_and
+from evalcore.records.votes import failure_cause
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.preferences import rater_title
 
@@ -27,7 +28,7 @@ def unassisted_text(result: RaterResult) -> str:
 
 def judge_failure_text(result: RaterResult) -> str:
     """Say on how many pairs a judge failed, and why."""
-    cause = (result.failure or "").removeprefix("No verdict: ").removesuffix(".")
+    cause = failure_cause(result.failure).removesuffix(".")
     return f"{rater_title(result)} failed on {count(result.unscored, 'pair')}: {cause}."
 
 
@@ -47,11 +48,11 @@ def conclusion(comparison: Comparison, scored: Comparison | None) -> str | None:
     sentences = []
     for winner, outcome in outcomes.items():
         if sources := [source for source, own in winners.items() if own == winner]:
-            sentences.append(f"{outcome}: {_joined(sources)}.")
+            sentences.append(f"{outcome}: {with_and(sources)}.")
     if len(sentences) > 1:
         return " ".join([*sentences, _whom_the_verdict_follows(comparison)])
     (winner,) = set(winners.values())
-    everyone = f"{_joined(list(winners))} {'both' if len(winners) == 2 else 'all'}"
+    everyone = f"{with_and(list(winners))} {'both' if len(winners) == 2 else 'all'}"
     if winner is None:
         return f"In sum, {everyone} show no clear difference."
     return (
@@ -92,11 +93,6 @@ def _rater_name(result: RaterResult) -> str:
 
 def _uncapitalised(sentence: str) -> str:
     return sentence[:1].lower() + sentence[1:]
-
-
-def _joined(names: list[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def import_text(runs: int, votes: int, new_votes: int) -> str:

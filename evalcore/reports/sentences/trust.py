@@ -8,6 +8,7 @@ from evalcore.analysis.raters import MARK_LABELS, Agreement
 from evalcore.analysis.trust_records import Coverage, Disagreement, GraderCheck, Trust
 from evalcore.records.scales import Scale
 from evalcore.records.text import count, listing, percent, percent_range
+from evalcore.records.votes import failure_cause
 from evalcore.reports.sentences.preferences import rater_finding
 
 REVIEWS_IGNORE_CLUSTERS = (
@@ -170,7 +171,7 @@ def _dispute_notes(trust: Trust) -> list[str]:
 
 def _failure_note(check: GraderCheck) -> str:
     text = f"The judge {check.name} failed on {count(check.failures, 'pair')}"
-    cause = (check.failure or "").removeprefix("No verdict: ").removesuffix(".")
+    cause = failure_cause(check.failure).removesuffix(".")
     return f"{text}: {cause}." if cause else f"{text}."
 
 

@@ -21,7 +21,7 @@ from evalcore.records.questions import split_contexts
 from evalcore.records.results import Answer
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import digest, fold
-from evalcore.records.votes import Choice, mirrored
+from evalcore.records.votes import FAILURE_PREFIX, Choice, mirrored
 from evalcore.records.whole_question import Question
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_template
@@ -107,14 +107,14 @@ class PairwiseJudge:
             reversed_choice, reversed_reason = await ask(b, a)
         except Refused:
             return Preference(
-                "unreadable", "No verdict: the judge refused to compare these answers."
+                "unreadable", f"{FAILURE_PREFIX}the judge refused to compare these answers."
             )
         except Unreadable as problem:
             return Preference(
-                "unreadable", f"No verdict: the reply could not be read, as {problem}"
+                "unreadable", f"{FAILURE_PREFIX}the reply could not be read, as {problem}"
             )
         except CallFailed as problem:
-            return Preference("unreadable", f"No verdict: {problem}")
+            return Preference("unreadable", f"{FAILURE_PREFIX}{problem}")
         if choice != mirrored(reversed_choice):
             return Preference("tie", reason, reversed_reason, flipped=True)
         return Preference(choice, reason, reversed_reason)

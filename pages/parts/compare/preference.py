@@ -122,7 +122,7 @@ def show_beside_scores(a: Run, b: Run, comparison: Comparison) -> None:
     if people and not (check and check.basis == "choices"):
         if results and people.pairs:
             # People's verdict is the one that a judge's votes sharpen, as on every other page.
-            default = workspace().analysis.compare(a, b, PREFERENCE_METRIC, comparison.cluster_by)
+            default = overview.comparison(a, b, PREFERENCE_METRIC, comparison.cluster_by)
             people = default.preference or people
         results.insert(0, people)
     findings = [rater_finding(result, *models) + "." for result in results]
