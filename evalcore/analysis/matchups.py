@@ -12,7 +12,7 @@ from evalcore.analysis.preference import raters_of, values_of
 from evalcore.analysis.voted_runs import runs_voted_against
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.records.text import find_name, listing, quoted
+from evalcore.records.votes import person_key
 from evalcore.store import Store
 
 
@@ -57,17 +57,6 @@ def raters_among(matchups: Iterable[PairVotes]) -> list[Rater]:
     )
 
 
-def find_rater(wanted: str, raters: Sequence[Rater]) -> Rater:
-    """Return the rater of a name. Raises an EvalcoreError if none of the `raters` has it."""
-    by_name = {rater.name: rater for rater in reversed(raters)}
-    if name := find_name(wanted, by_name):
-        return by_name[name]
-    raise EvalcoreError(
-        f"There are no votes by {quoted(wanted)} on these runs. The rater can be "
-        f"{listing(reversed(by_name))}."
-    )
-
-
 def values_by(rater: Rater, matchups: Mapping[Matchup, PairVotes]) -> dict[Matchup, PairedValues]:
     """Return a rater's values on each two runs on which some of their votes count."""
     found = {}
@@ -86,5 +75,5 @@ def main_raters(raters: Iterable[Rater]) -> list[Rater]:
 
 
 def _identity(rater: Rater) -> tuple[str, str]:
-    """A reviewer is the same person in any letter case."""
-    return rater.kind, rater.name.lower() if rater.kind == "reviewer" else rater.name
+    """A reviewer is the same person in any letter case or spacing."""
+    return rater.kind, person_key(rater.name) if rater.kind == "reviewer" else rater.name

@@ -39,7 +39,8 @@ def preference_values(
     if not raters_of(votes):
         raise NoVotesError(no_votes_message([pairing.a, pairing.b]))
     if rater:
-        return values_of(votes, _find_rater(votes, rater))
+        runs = f"runs {pairing.a.id} and {pairing.b.id}"
+        return values_of(votes, find_rater(rater, raters_of(votes), runs))
     judge = judge if judge in votes.judges else votes.main_judge
     people = values_of(votes, ALL_PEOPLE)
     if judge is None:
@@ -121,21 +122,21 @@ def judges_named(wanted: str, judges: Iterable[str]) -> list[str]:
     return found
 
 
-def _find_rater(votes: PairVotes, wanted: str) -> Rater:
+def find_rater(wanted: str, raters: Sequence[Rater], runs: str = "these runs") -> Rater:
+    """Return the rater of a name, or raise an EvalcoreError. `runs` says what they voted on."""
     # Where a name is taken twice, all people come before a reviewer, and a reviewer before a judge.
-    by_name = {rater.name: rater for rater in reversed(raters_of(votes))}
+    by_name = {rater.name: rater for rater in reversed(raters)}
     if name := find_name(wanted, by_name):
         return by_name[name]
-    judges = judges_named(wanted, votes.judges)
+    judges = judges_named(wanted, [rater.name for rater in raters if rater.kind == "judge"])
     if len(judges) == 1:
         return Rater("judge", judges[0])
     if judges:
         names = ", ".join(f"“{name}”" for name in judges)
         raise EvalcoreError(f"{quoted(wanted)} has judged in several ways. Name one of {names}.")
-    pairing = votes.pairing
     raise EvalcoreError(
-        f"There are no votes by {quoted(wanted)} on runs {pairing.a.id} and {pairing.b.id}. The "
-        f"rater can be {listing(dict.fromkeys(rater.name for rater in raters_of(votes)))}."
+        f"There are no votes by {quoted(wanted)} on {runs}. The rater can be "
+        f"{listing(dict.fromkeys(rater.name for rater in raters))}."
     )
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalcore.analysis.matchups import find_rater, raters_among, values_by, votes_against
+from evalcore.analysis.matchups import raters_among, values_by, votes_against
 from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.preference import find_rater
 from evalcore.records.runs import Run
 from evalcore.store import Store
 

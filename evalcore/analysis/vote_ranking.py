@@ -7,7 +7,6 @@ import numpy as np
 from evalcore.analysis.leader import Matchup, certain_wins
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
 from evalcore.analysis.matchups import (
-    find_rater,
     main_raters,
     raters_among,
     values_by,
@@ -17,7 +16,7 @@ from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import distinct_names
-from evalcore.analysis.preference import no_votes_message, preference_values
+from evalcore.analysis.preference import find_rater, no_votes_message, preference_values
 from evalcore.analysis.rater_values import preferences, win_rate
 from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import result_counts

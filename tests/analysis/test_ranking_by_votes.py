@@ -140,3 +140,14 @@ def test_the_judges_ranking_is_kept_back_before_a_review(app, workspace, server)
     assert "Start the blind review" in app.buttons and "rank z first" not in app.text
     app.click("Show the result now")
     assert "rank z first" in app.text
+
+
+def test_raters_are_named_as_in_a_comparison(workspace, runs):
+    for (a, b), spelling in zip(
+        combinations(runs, 2), ["Ann Lee", "ann lee", "AnnLee"], strict=True
+    ):
+        cast(workspace, a, b, spelling)
+        cast(workspace, a, b, "openai:wise", by_judge=True)
+    assert workspace.analysis.leaderboard(runs, rater="wise").rater == "openai:wise"
+    board = workspace.analysis.leaderboard(runs, rater="Ann Lee")
+    assert (board.raters, len(board.head_to_head)) == (("people", "Ann Lee", "openai:wise"), 3)
