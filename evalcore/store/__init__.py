@@ -21,6 +21,7 @@ from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
+from evalcore.store.texts import Texts
 from evalcore.store.votes import VoteStore
 
 _OWN_FILES = ("evalcore.*duckdb*", "*.sqlite*", "keys.json", "team.toml", "before-restore-*")
@@ -41,6 +42,7 @@ class Store:
         self.results = ResultStore(self.database, self.datasets)
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
+        self.texts = Texts(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)

@@ -61,6 +61,11 @@ def show_cases(kind: CaseFilter, within: Slice | None = None) -> None:
     address.update(tab="cases", show=kind, slice=slice_name, search=None, case=None)
 
 
+def show_finding(key: str) -> None:
+    """Open the Cases tab on the cases of a trait, a topic, a theme or a field."""
+    address.update(tab="cases", finding=key, show=None, slice=None, search=None, case=None)
+
+
 def slice_label(slice_: Slice) -> str:
     """Return what the page and its address call a slice."""
     return f"{slice_.column}: {slice_.value}"

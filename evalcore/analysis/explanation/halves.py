@@ -1,0 +1,94 @@
+"""Splitting two runs' pairs of answers into a half to search, and a half to confirm on."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evalcore.analysis.pairing import Pairing
+from evalcore.stats.intervals import Ints, Mask
+from evalcore.stats.questions import coarsest
+
+MAX_PAIRS = 2_000
+MAX_CHARS = 8_000_000
+MIN_PAIRS = 100
+"""A sample has up to `MAX_PAIRS`. Long answers make it smaller, but not smaller than this."""
+
+
+class TextPairs(NamedTuple):
+    """Some pairs of answers. Every field has an entry for each pair."""
+
+    indexes: Ints
+    """The cases' indexes in the pairing."""
+    a: list[str]
+    b: list[str]
+    groups: Ints | None
+    """A number shared by related pairs, such as the copies of a question. None if there are none."""
+
+
+@dataclass(frozen=True)
+class Halves:
+    """The indexes of all the cases that both runs answered, in two halves and in random order.
+
+    The split depends on the cases alone, so it is the same each time, and with A and B exchanged.
+    Related cases are in the same half. The start of either half is a random sample of it.
+    """
+
+    pairing: Pairing
+    searched: Ints
+    held_out: Ints
+    groups: Ints | None
+    """For each case of the pairing, a number that it shares with related cases."""
+    chars: Ints
+    """For each case of the pairing, the length of its two answers together."""
+
+    @property
+    def size(self) -> int:
+        """The number of pairs in both halves."""
+        return len(self.searched) + len(self.held_out)
+
+    def start_of(self, indexes: Ints, share: float = 0.5) -> Ints:
+        """Return as many of the first indexes as fit in a share of the limits on a sample."""
+        fitting = int((np.cumsum(self.chars[indexes]) <= MAX_CHARS * share).sum())
+        return indexes[: int(np.clip(fitting, MIN_PAIRS * share, MAX_PAIRS * share))]
+
+    def read(self, indexes: Ints) -> TextPairs:
+        """Read the two answers of some cases. With repeats, they are the first of each run."""
+        texts = self.pairing.store.texts
+        with self.pairing.store.database.read():
+            a, b = (texts.answers(run, at[indexes].tolist()) for run, at in self.pairing.sides)
+        return TextPairs(indexes, a, b, None if self.groups is None else self.groups[indexes])
+
+
+def shuffled_indexes(pairing: Pairing) -> Ints:
+    """Return the index of every case of a pairing, in a random order that the cases fix."""
+    positions = pairing.store.texts.shuffled_positions(pairing.a)["position"]
+    shared = positions[np.isin(positions, pairing.positions_a)]
+    return np.searchsorted(pairing.positions_a, shared)
+
+
+def split_in_halves(pairing: Pairing, clusters: Ints | None = None) -> Halves:
+    """Split the cases that both runs answered. `clusters` numbers those that a user calls related."""
+    is_answered, chars = _answered(pairing)
+    order = shuffled_indexes(pairing)
+    order = order[is_answered[order]]
+    groups = coarsest(pairing.questions, clusters)
+    turns = np.arange(len(order))
+    if groups is not None:
+        # A group takes one turn, when its first case comes up.
+        _, first_turns, members = np.unique(groups[order], return_index=True, return_inverse=True)
+        turns = np.argsort(np.argsort(first_turns))[members]
+    return Halves(pairing, order[turns % 2 == 0], order[turns % 2 == 1], groups, chars)
+
+
+def _answered(pairing: Pairing) -> tuple[Mask, Ints]:
+    """Return which cases both runs answered, and the length of the two answers together."""
+    is_answered = np.full(pairing.size, pairing.a.has_text and pairing.b.has_text)
+    chars = np.zeros(pairing.size, dtype=np.int64)
+    for run, positions in pairing.sides:
+        sizes = pairing.store.texts.answer_sizes(run)
+        by_position = np.full(run.dataset.size, -1)
+        by_position[sizes["position"]] = sizes["chars"]
+        is_answered &= by_position[positions] >= 0
+        chars += np.maximum(by_position[positions], 0)
+    return is_answered, chars

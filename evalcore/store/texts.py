@@ -1,0 +1,47 @@
+"""Reading the inputs and answers of many cases at once, without their scores."""
+
+from collections.abc import Sequence
+
+from evalcore.records.runs import Run
+from evalcore.store.database import Database
+from evalcore.store.queries import Arrays
+from evalcore.store.sql import among
+
+
+class Texts:
+    """Bare texts, for analyses that read thousands of them."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def shuffled_positions(self, run: Run) -> Arrays:
+        """Return each `position` of a run's dataset, in a random order that its cases fix."""
+        with self._database.read() as db:
+            query = (
+                "SELECT position FROM cases WHERE dataset_id = ? "
+                "ORDER BY md5_number('explanation' || case_key), position"
+            )
+            return dict(db.execute(query, [run.dataset.id]).fetchnumpy())
+
+    def answer_sizes(self, run: Run) -> Arrays:
+        """Return the `position` and `chars` of each case whose first attempt gave an answer."""
+        with self._database.read() as db:
+            query = """SELECT position, coalesce(output_chars, 0) AS chars FROM results
+                WHERE run_id = ? AND repeat = 0 AND status != 'error'"""
+            return dict(db.execute(query, [int(run.results_id)]).fetchnumpy())
+
+    def answers(self, run: Run, positions: Sequence[int]) -> list[str]:
+        """Return the first answer at each position. It is empty where there is none."""
+        where = f"repeat = 0 AND {among(positions)}"
+        with self._database.read() as db:
+            query = f"SELECT position, in_dataset, output FROM answers WHERE run_id = ? AND {where}"
+            rows = db.execute(query, [int(run.results_id)]).fetchall()
+            outputs = {position: output for position, in_dataset, output in rows if not in_dataset}
+            if len(outputs) < len(rows):
+                recorded = db.execute(
+                    "SELECT position, output FROM recorded "
+                    f"WHERE dataset_id = ? AND model = ? AND {where}",
+                    [run.dataset.id, run.spec.model.name],
+                ).fetchall()
+                outputs = dict(recorded) | outputs
+        return [outputs.get(position) or "" for position in positions]
