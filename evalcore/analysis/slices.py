@@ -60,11 +60,14 @@ def case_groups(pairing: Pairing, skip_column: str | None = None) -> list[CaseGr
     return groups
 
 
-def find_slices(values: PairedValues, groups: Sequence[CaseGroup]) -> tuple[Slice, ...]:
+def find_slices(
+    values: PairedValues, groups: Sequence[CaseGroup], families: int = 1
+) -> tuple[Slice, ...]:
     """Test each group's gap against zero, and against the gap of the other cases.
 
     A group is tested if it has enough of the used cases, but not all of them. Both tests have Holm's
-    correction for the number of groups tested.
+    correction for the number of groups tested. Where these tests are one of several `families`
+    that share the chance of a false finding, the p-values are multiplied by that number too.
     """
     tested = []
     for group in groups:
@@ -79,8 +82,8 @@ def find_slices(values: PairedValues, groups: Sequence[CaseGroup]) -> tuple[Slic
         rest = values.estimate(values.used & ~group.cases)
         estimates.append(estimate)
         p_values_against_rest.append(p_value_of_difference(estimate, rest))
-    against_zero = holm([estimate.p_value for estimate in estimates])
-    against_rest = holm(p_values_against_rest)
+    against_zero = _corrected([estimate.p_value for estimate in estimates], families)
+    against_rest = _corrected(p_values_against_rest, families)
 
     return tuple(
         Slice(
@@ -98,3 +101,7 @@ def find_slices(values: PairedValues, groups: Sequence[CaseGroup]) -> tuple[Slic
         )
         for index, group in enumerate(tested)
     )
+
+
+def _corrected(p_values: Sequence[float | None], families: int) -> list[float]:
+    return [min(1.0, families * p_value) for p_value in holm(p_values)]

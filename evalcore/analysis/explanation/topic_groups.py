@@ -1,0 +1,155 @@
+"""Grouping texts into a few topics by the words that they share, and naming the topics.
+
+The texts become TF-IDF vectors. K-means cuts them into more groups than are wanted, and groups are
+then merged for as long as that raises the modularity of the texts' similarities. So the number of
+topics comes from the data.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evalcore.analysis.explanation.topic_names import topic_name
+from evalcore.analysis.explanation.topic_words import WordTable, normalised, telling_words
+from evalcore.analysis.slices import MIN_CASES
+from evalcore.stats.intervals import Floats, Ints, Mask
+
+MAX_TOPICS = 12
+MIN_TEXTS = 3 * MIN_CASES
+"""Fewer different texts than this are not grouped."""
+NO_TOPIC = -1
+_FIRST_GROUPS = 30
+_DIMENSIONS = 30
+_REFINEMENTS = 8
+_RESOLUTION = 1.1
+"""Two groups are merged if they are this many times as alike as chance would make them."""
+_ABOVE_BACKGROUND = 1.5
+_PHRASE_WORDS = 1.5
+"""Words that always come together weigh no more than this many, however many they are."""
+_COMMON_WORDS = 600
+
+
+class TextTopics(NamedTuple):
+    """The topics of some texts."""
+
+    numbers: Ints
+    """For each text, the index of its topic's name, or `NO_TOPIC` if it fits none."""
+    names: list[str]
+
+
+def group_texts(texts: Sequence[str]) -> TextTopics:
+    """Group texts by topic. Neither their order nor any copies of a text change the result."""
+    from threadpoolctl import threadpool_limits
+
+    texts = [normalised(text) for text in texts]
+    distinct = sorted(set(texts))
+    no_topics = TextTopics(np.full(len(texts), NO_TOPIC), [])
+    table = telling_words(distinct) if len(distinct) >= MIN_TEXTS else None
+    if table is None:
+        return no_topics
+    # One thread is quicker on so little data, and always adds numbers in the same order.
+    with threadpool_limits(1):
+        groups = _groups(_vectors(table))
+
+    names: list[str] = []
+    numbers = np.full(len(distinct), NO_TOPIC)
+    sizes = np.bincount(groups[groups != NO_TOPIC])
+    for group in np.argsort(-sizes, kind="stable")[:MAX_TOPICS]:
+        members = groups == group
+        if sizes[group] < MIN_CASES:
+            break
+        if name := topic_name(table, members, distinct):
+            if name not in names:
+                names.append(name)
+            numbers[members] = names.index(name)
+    if not names:
+        return no_topics
+    number_of_text = dict(zip(distinct, numbers.tolist(), strict=True))
+    return TextTopics(np.array([number_of_text[text] for text in texts]), names)
+
+
+def _vectors(table: WordTable) -> Any:
+    """Return each text's TF-IDF vector, of length 1, in which a long stock phrase counts for less."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+    from sklearn.preprocessing import normalize
+
+    holds = table.holds
+    counts = np.asarray(holds.sum(axis=0)).ravel()
+    common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
+    together = (holds[:, common].T @ holds[:, common]).toarray()
+    companions = (together >= 0.9 * np.maximum.outer(counts[common], counts[common])).sum(axis=1)
+    weights = table.weights.copy()
+    weights[common] *= np.sqrt(np.minimum(1, _PHRASE_WORDS / companions))
+    return normalize(TfidfTransformer(norm=None).fit_transform(holds).multiply(weights).tocsr())
+
+
+def _groups(vectors: Any) -> Ints:
+    """Return a group number for each vector, or `NO_TOPIC` for a text without a telling word."""
+    has_words = vectors.getnnz(axis=1) > 0
+    vectors = vectors[has_words]
+    groups = _first_groups(vectors)
+    for _ in range(2):
+        groups = _refined(vectors, _merged(vectors, groups))
+    numbers = np.full(len(has_words), NO_TOPIC)
+    numbers[has_words] = groups
+    return numbers
+
+
+def _first_groups(vectors: Any) -> Ints:
+    """Cut the texts into many small groups, by k-means on their latent semantic dimensions."""
+    from sklearn.cluster import KMeans
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
+    left, strengths, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)
+    points = normalize(left * strengths).round(6)
+    count = min(_FIRST_GROUPS, len(np.unique(points.round(3), axis=0)), len(points) // 5 + 1)
+    groups: Ints = KMeans(count, n_init=2, random_state=0).fit_predict(points)
+    return groups
+
+
+def _sums(vectors: Any, groups: Ints) -> Floats:
+    """Return the sum of each group's vectors."""
+    members = np.eye(groups.max() + 1)[groups]
+    return np.asarray((vectors.T @ members).T)
+
+
+def _merged(vectors: Any, groups: Ints) -> Ints:
+    """Merge groups, the closest first, while two are more alike than chance would make them."""
+    while True:
+        _, groups = np.unique(groups, return_inverse=True)
+        sums = _sums(vectors, groups)
+        similarity = sums @ sums.T
+        totals = similarity.sum(axis=1)
+        closeness = similarity * totals.sum() / np.outer(totals, totals)
+        closeness[~_stand_out(similarity, np.bincount(groups))] = 0
+        np.fill_diagonal(closeness, 0)
+        first, second = np.unravel_index(closeness.argmax(), closeness.shape)
+        if closeness[first, second] <= _RESOLUTION:
+            return groups
+        groups = np.where(groups == second, first, groups)
+
+
+def _stand_out(similarity: Floats, sizes: Ints) -> Mask:
+    """Return which two groups share more than the everyday words that each shares with any group.
+
+    Beside one large topic, modularity alone would merge all the small ones.
+    """
+    mean_similarity = similarity / np.outer(sizes, sizes)
+    background = mean_similarity.min(axis=1)
+    return mean_similarity > _ABOVE_BACKGROUND * np.maximum.outer(background, background)
+
+
+def _refined(vectors: Any, groups: Ints) -> Ints:
+    """Move each text to the group whose other texts it is most like, for a few rounds."""
+    rows = np.arange(len(groups))
+    for _ in range(_REFINEMENTS):
+        sums = _sums(vectors, groups)
+        similarity = vectors @ sums.T
+        similarity[rows, groups] -= 1  # A text's likeness to itself would keep it where it is.
+        nearest = (similarity / np.linalg.norm(sums, axis=1)).argmax(axis=1)
+        if (nearest == groups).all():
+            break
+        _, groups = np.unique(nearest, return_inverse=True)
+    return groups
