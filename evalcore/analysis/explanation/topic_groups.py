@@ -5,7 +5,7 @@ then merged for as long as that raises the modularity of the texts' similarities
 topics comes from the data.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,11 +20,16 @@ MIN_TEXTS = 3 * MIN_CASES
 """Fewer different texts than this are not grouped."""
 NO_TOPIC = -1
 _FIRST_GROUPS = 30
-_DIMENSIONS = 30
+_DIMENSIONS = (6, 12, 20, 30)
+"""A grouping is made in each of these numbers of dimensions, and the best one is kept."""
 _REFINEMENTS = 8
 _RESOLUTION = 1.1
 """Two groups are merged if they are this many times as alike as chance would make them."""
+_LOOSE_RESOLUTION = 0.7
+"""The same, while there are too many groups."""
 _ABOVE_BACKGROUND = 1.5
+_MIN_COSINE = 0.35
+_LARGE_GROUP = 40
 _PHRASE_WORDS = 1.5
 """Words that always come together weigh no more than this many, however many they are."""
 _COMMON_WORDS = 600
@@ -88,25 +93,35 @@ def _groups(vectors: Any) -> Ints:
     """Return a group number for each vector, or `NO_TOPIC` for a text without a telling word."""
     has_words = vectors.getnnz(axis=1) > 0
     vectors = vectors[has_words]
-    groups = _first_groups(vectors)
-    for _ in range(2):
-        groups = _refined(vectors, _merged(vectors, groups))
+    attempts = []
+    for groups in _first_groupings(vectors):
+        merged = _refined(vectors, _merged(vectors, groups))
+        attempts.append(_refined(vectors, _merged(vectors, merged)))
     numbers = np.full(len(has_words), NO_TOPIC)
-    numbers[has_words] = groups
+    numbers[has_words] = max(attempts, key=lambda groups: _modularity(vectors, groups))
     return numbers
 
 
-def _first_groups(vectors: Any) -> Ints:
+def _first_groupings(vectors: Any) -> Iterator[Ints]:
     """Cut the texts into many small groups, by k-means on their latent semantic dimensions."""
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    left, strengths, _ = randomized_svd(vectors, min(_DIMENSIONS, *vectors.shape), random_state=0)
-    points = normalize(left * strengths).round(6)
-    count = min(_FIRST_GROUPS, len(np.unique(points.round(3), axis=0)), len(points) // 5 + 1)
-    groups: Ints = KMeans(count, n_init=2, random_state=0).fit_predict(points)
-    return groups
+    most = min(max(_DIMENSIONS), *vectors.shape)
+    left, strengths, _ = randomized_svd(vectors, most, random_state=0)
+    for dimensions in _DIMENSIONS:
+        points = normalize((left * strengths)[:, :dimensions]).round(3)
+        count = min(_FIRST_GROUPS, len(np.unique(points, axis=0)), len(points) // 5 + 1)
+        yield KMeans(count, random_state=0).fit_predict(points)
+
+
+def _modularity(vectors: Any, groups: Ints) -> float:
+    """Return the share of all similarity that is within groups, less what chance would put there."""
+    sums = _sums(vectors, groups)
+    shares = sums @ sums.T
+    shares /= shares.sum()
+    return float(shares.trace() - _RESOLUTION * (shares.sum(axis=1) ** 2).sum())
 
 
 def _sums(vectors: Any, groups: Ints) -> Floats:
@@ -119,26 +134,33 @@ def _merged(vectors: Any, groups: Ints) -> Ints:
     """Merge groups, the closest first, while two are more alike than chance would make them."""
     while True:
         _, groups = np.unique(groups, return_inverse=True)
-        sums = _sums(vectors, groups)
+        sums, sizes = _sums(vectors, groups), np.bincount(groups)
         similarity = sums @ sums.T
         totals = similarity.sum(axis=1)
         closeness = similarity * totals.sum() / np.outer(totals, totals)
-        closeness[~_stand_out(similarity, np.bincount(groups))] = 0
         np.fill_diagonal(closeness, 0)
-        first, second = np.unravel_index(closeness.argmax(), closeness.shape)
-        if closeness[first, second] <= _RESOLUTION:
+        can_merge = (closeness > _RESOLUTION) & ~_are_distinct(similarity, sizes)
+        if not can_merge.any() and len(sizes) > MAX_TOPICS:
+            can_merge = closeness > _LOOSE_RESOLUTION
+        if not can_merge.any():
             return groups
+        first, second = np.unravel_index((closeness * can_merge).argmax(), closeness.shape)
         groups = np.where(groups == second, first, groups)
 
 
-def _stand_out(similarity: Floats, sizes: Ints) -> Mask:
-    """Return which two groups share more than the everyday words that each shares with any group.
+def _are_distinct(similarity: Floats, sizes: Ints) -> Mask:
+    """Return which two groups must stay apart, although merging them would raise the modularity.
 
-    Beside one large topic, modularity alone would merge all the small ones.
+    That is so if they share no more than the everyday words that each shares with any group, or if
+    both are large enough to be topics and most of their words differ.
     """
     mean_similarity = similarity / np.outer(sizes, sizes)
-    background = mean_similarity.min(axis=1)
-    return mean_similarity > _ABOVE_BACKGROUND * np.maximum.outer(background, background)
+    background = _ABOVE_BACKGROUND * mean_similarity.min(axis=1)
+    are_unrelated = mean_similarity <= np.maximum.outer(background, background)
+    lengths = np.sqrt(similarity.diagonal())
+    are_unlike = similarity / np.outer(lengths, lengths) < _MIN_COSINE
+    is_large = sizes >= max(_LARGE_GROUP, sizes.sum() / MAX_TOPICS)
+    return are_unrelated | (are_unlike & np.outer(is_large, is_large))
 
 
 def _refined(vectors: Any, groups: Ints) -> Ints:

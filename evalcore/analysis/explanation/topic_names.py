@@ -10,7 +10,7 @@ from evalcore.stats.intervals import Mask
 
 _NAME_WORDS = 3
 _CANDIDATES = 30
-_MIN_LEAD = 0.1
+_MIN_LEAD = 0.15
 """A telling word's share of the group's texts exceeds its share of the others by at least this."""
 _MAX_FRAGMENT_CHARS = 8
 _EXAMPLES = 50
@@ -26,7 +26,7 @@ def topic_name(table: WordTable, members: Mask, texts: Sequence[str]) -> str:
     # A word tells most if it is common in the group, and seldom found elsewhere.
     scores = table.weights * (inside - outside) * inside / (inside + 3 * outside)
     best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
-    if inside[best[0]] - outside[best[0]] < _MIN_LEAD:
+    if (inside - outside)[best[:_NAME_WORDS]].max() < _MIN_LEAD:
         return ""
     candidates = [
         column
