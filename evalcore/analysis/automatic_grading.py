@@ -1,4 +1,7 @@
-"""The judges, scorers and scores that people's votes on two runs can be held against."""
+"""The judges, scorers and scores that people's votes on two runs can be held against.
+
+All are read as the scorers gave them, because corrections are not made on a random sample.
+"""
 
 from dataclasses import replace
 
@@ -32,7 +35,7 @@ def are_graded_alike(pairing: Pairing, metric: str | None) -> bool:
 def first_passes(pairing: Pairing) -> PairedValues:
     """Return whether each first answer passes. All are missing if the runs are not graded alike."""
     if are_graded_alike(pairing, PASS_RATE):
-        return score_values(pairing, PASS_RATE, first_repeat=True)
+        return score_values(pairing.uncorrected, PASS_RATE, first_repeat=True)
     missing = np.full(pairing.size, np.nan)
     return PairedValues.of_arrays(missing, missing, binary=True)
 
@@ -57,7 +60,7 @@ def automatic_preferences(votes: PairVotes) -> dict[str, PairedValues]:
         name, metric = _title(scoring.main_file_score), SCORE
     else:
         name, metric = "the scores", SCORE
-    by_name[name] = score_values(pairing, metric, first_repeat=True)
+    by_name[name] = score_values(pairing.uncorrected, metric, first_repeat=True)
     return by_name | _file_scores(pairing, graded=True)
 
 
@@ -93,4 +96,4 @@ def _values_alone(pairing: Pairing, score: str, *, graded: bool) -> PairedValues
     """Return one score of each first answer, or whether that score alone passes it."""
     in_a = Measure(graded=graded, scorers=(score,), first_repeat=True)
     in_b = replace(in_a, scorers=(shared_scores(pairing.a, pairing.b)[score],))
-    return metric_values(pairing, Metric(score, in_a, in_b))
+    return metric_values(pairing.uncorrected, Metric(score, in_a, in_b))

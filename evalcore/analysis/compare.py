@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
-from evalcore.analysis.comparison_records import Comparison, EarlyStop, Gap, Side
+from evalcore.analysis.comparison_records import Comparison, CorrectionEffect, EarlyStop, Gap, Side
 from evalcore.analysis.file_disagreement import FileDisagreement, file_disagreement
 from evalcore.analysis.metrics import (
     PASS_RATE,
@@ -123,6 +123,7 @@ def compare(
         overlap_scorers=values.caveats.overlap_scorers,
         units=units_of(values, values.used, overall),
         raters=rater_results(votes, values.clusters),
+        corrections=_correction_effect(pairing, values),
     )
     if check := review_check(votes, values):
         figures = figures.replace(review_check=check)
@@ -234,6 +235,21 @@ def _gap_of(values: PairedValues) -> Gap | None:
         difference=values.overall.value,
         ci=values.overall.ci,
         units=units_of(values, values.used, values.overall),
+    )
+
+
+def _correction_effect(pairing: Pairing, values: PairedValues) -> CorrectionEffect | None:
+    runs = {pairing.a.id: pairing.a, pairing.b.id: pairing.b}.values()
+    corrected = sum(run.totals.corrected for run in runs)
+    if values.rater or not corrected:
+        return None
+    without = replace(score_values(pairing.uncorrected, values.name), clusters=values.clusters)
+    return CorrectionEffect(
+        corrected=corrected,
+        decided=sum(run.totals.decided for run in runs),
+        without=_gap_of(without),
+        winner_without=winner_of(without.overall),
+        changes_winner=winner_of(without.overall) != winner_of(values.overall),
     )
 
 

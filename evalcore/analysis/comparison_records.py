@@ -251,6 +251,24 @@ class EarlyStop(Record):
     calls_saved: int
 
 
+class CorrectionEffect(Record):
+    """What people's corrections of scores do to a comparison.
+
+    Attributes:
+        corrected: The number of corrections that stand in the two runs.
+        decided: How many of those are of a score that had no grade, as when a rule could not tell.
+        without: The gap as the scorers left it, or None if no case then has both scores.
+        winner_without: The winner by that gap.
+        changes_winner: Whether the gap with the corrections has another winner, or none.
+    """
+
+    corrected: int
+    decided: int
+    without: Gap | None
+    winner_without: Literal["a", "b"] | None
+    changes_winner: bool
+
+
 class Comparison(Record):
     """The result of comparing run B with run A, case by case. `evalcore.compare` returns it.
 
@@ -300,6 +318,7 @@ class Comparison(Record):
             all people, each reviewer if there are several, and each judge.
         review_check: On a metric of the automatic grading, what 10 or more reviews say of its
             verdict. The other figures are always those of the grading alone.
+        corrections: If people have corrected scores, how many, and the gap without them.
 
     Example:
         >>> import evalcore
@@ -347,6 +366,7 @@ class Comparison(Record):
     preference: RaterResult | None = None
     raters: tuple[RaterResult, ...] = ()
     review_check: ReviewCheck | None = None
+    corrections: CorrectionEffect | None = None
 
     @property
     def is_overruled(self) -> bool:

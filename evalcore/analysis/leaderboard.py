@@ -29,8 +29,21 @@ def leaderboard(
     if is_preference(metric_name, rater, runs):
         return rank_by_votes(store, runs, rater)
     _require_rankable(runs)
-    names = distinct_names(runs)
     metric_name = metric_name or default_metric(runs)
+    board = _rank_by_scores(store, runs, metric_name)
+    corrected = sum(run.totals.corrected for run in runs)
+    if not corrected:
+        return board
+    try:
+        without = _rank_by_scores(store, [run.uncorrected for run in runs], metric_name).standings
+    except EvalcoreError:  # People have decided nearly all the cases that have a score.
+        without = ()
+    decided = sum(run.totals.decided for run in runs)
+    return board.replace(corrected=corrected, decided=decided, uncorrected=without)
+
+
+def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Leaderboard:
+    names = distinct_names(runs)
 
     # Pairing each run with the first puts all values in one table, by the first run's positions.
     size = runs[0].dataset.size

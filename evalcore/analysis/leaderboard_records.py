@@ -80,6 +80,9 @@ class Leaderboard(Record):
         raters: For preference, everyone who has voted on these runs.
         assisting_judges: The judges whose votes sharpen people's head-to-head win rates.
         unranked: The models that the rater's votes do not link with those in the standings.
+        corrected: The number of scores in these runs that people have corrected or decided.
+        decided: How many of those had no grade before, as when a rule could not tell.
+        uncorrected: If there are any, the standings without them.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.
     """
@@ -100,6 +103,9 @@ class Leaderboard(Record):
     raters: tuple[str, ...] = ()
     assisting_judges: tuple[str, ...] = ()
     unranked: tuple[str, ...] = ()
+    corrected: int = 0
+    decided: int = 0
+    uncorrected: tuple[Standing, ...] = ()
     verdict: str = ""
     notes: tuple[str, ...] = ()
 

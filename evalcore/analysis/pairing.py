@@ -1,6 +1,7 @@
 """Which cases two runs share, and what is known about those cases apart from their values."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -53,6 +54,19 @@ def judge_may_waver(a: Run, b: Run) -> bool:
     return True
 
 
+def may_be_corrected_apart(a: Run, b: Run) -> bool:
+    """Return whether a correction could be all that tells identical answers apart.
+
+    A correction follows its answer, but not to another context, another rubric or an imported run.
+    """
+    if not a.totals.corrected and not b.totals.corrected:
+        return False
+    if _is_graded_by_own_columns(a) or _is_graded_by_own_columns(b):
+        return False
+    is_scored_alike = a.spec.scoring.fingerprints == b.spec.scoring.fingerprints
+    return a.imported or b.imported or a.dataset.id != b.dataset.id or not is_scored_alike
+
+
 def _is_graded_by_own_columns(run: Run) -> bool:
     """Return whether an answer's own columns, such as its context, may have changed its score."""
     dataset, scoring = run.dataset, run.spec.scoring
@@ -100,6 +114,16 @@ class Pairing:
     def sides(self) -> tuple[tuple[Run, Ints], tuple[Run, Ints]]:
         """A and then B, each with the positions of the shared cases in its dataset."""
         return (self.a, self.positions_a), (self.b, self.positions_b)
+
+    @cached_property
+    def uncorrected(self) -> "Pairing":
+        """The same cases, with the scores that the scorers gave before anybody corrected them."""
+        if not self.a.totals.corrected and not self.b.totals.corrected:
+            return self
+        pairing = copy(self)
+        pairing.a, pairing.b = self.a.uncorrected, self.b.uncorrected
+        pairing.cached_values, pairing.cached_votes = {}, None
+        return pairing
 
     @cached_property
     def questions(self) -> Ints | None:

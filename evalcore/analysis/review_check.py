@@ -3,6 +3,8 @@
 Reviews contradict it in one of two ways. They name a winner that it does not. Or they fail to name
 its winner, and also show that it favours that model. A few reviews that merely leave the question
 open contradict nothing. Every test here is valid however often a reviewer looks.
+
+Corrections of scores are no random sample, so each estimate here reads the original scores.
 """
 
 from dataclasses import replace
@@ -63,7 +65,7 @@ def _judges_whole_answers(pairing: Pairing, metric: str) -> bool:
 def _check_by_marks(votes: PairVotes, grading: PairedValues) -> ReviewCheck | None:
     if not all(votes.sampled.marks):
         return None
-    passes = _passes_behind(votes.pairing, grading)
+    passes = _passes_behind(votes.pairing.uncorrected, grading)
     people = replace(marked_values(votes, passes), clusters=grading.clusters)
     if people.used_cases < MIN_REVIEWS:
         return None
@@ -86,7 +88,7 @@ def _check_by_choices(votes: PairVotes, grading: PairedValues) -> ReviewCheck | 
     # A file's choices on only some rows are no random sample, so the other rows must not matter.
     if people.could_be_overturned():
         return None
-    first_answers = score_values(votes.pairing, grading.name, first_repeat=True)
+    first_answers = score_values(votes.pairing.uncorrected, grading.name, first_repeat=True)
     outcome = outcome_of_choices(people, grading, first_answers.gaps, votes.index_by_place)
     check = _record(outcome, people, grading)
     return check.replace(basis="choices", preference=rater_result(votes, people))
@@ -97,7 +99,7 @@ def _check_by_grades(votes: PairVotes, grading: PairedValues) -> ReviewCheck | N
     if people is None or people.used_cases < MIN_REVIEWS:
         return None
     people = replace(people, clusters=grading.clusters)
-    first_answers = score_values(votes.pairing, grading.name, first_repeat=True)
+    first_answers = score_values(votes.pairing.uncorrected, grading.name, first_repeat=True)
     outcome = outcome_of_choices(people, grading, first_answers.gaps, votes.index_by_place)
     return _record(outcome, people, grading).replace(basis="grades")
 

@@ -17,7 +17,7 @@ from evalcore.analysis.metrics import (
     resolve_metric,
 )
 from evalcore.analysis.paired_values import CaseValues, PairedValues, ScoreCaveats
-from evalcore.analysis.pairing import Pairing, judge_may_waver
+from evalcore.analysis.pairing import Pairing, judge_may_waver, may_be_corrected_apart
 from evalcore.records.runs import Run
 from evalcore.stats.betting import stopping_point
 from evalcore.stats.intervals import Floats, Ints, Mask, Sums, effective_sums
@@ -82,6 +82,18 @@ def gap_sums_against(
     """
     sums = {}
     from_file = any(map(baseline.spec.scoring.file_score, measure.scorers))
+    file_score = baseline.spec.scoring.file_score(measure.scorers[0]) if from_file else None
+    metric = Metric("", measure, measure, file_score.scale if file_score else None)
+    for run in runs:
+        # These few are read case by case, since the query knows nothing of corrections.
+        if (
+            may_be_corrected_apart(baseline, run)
+            and store.queries.shared_cases(baseline, run)["a"].size
+        ):
+            values = _read_values(Pairing(store, baseline, run), metric, None)
+            if values.used_cases:
+                sums[run.id] = values.sums()
+    runs = [run for run in runs if not may_be_corrected_apart(baseline, run)]
     may_waver = {run.id: not from_file and judge_may_waver(baseline, run) for run in runs}
     for tie_same_answers in (False, True):
         group = [run for run in runs if may_waver[run.id] == tie_same_answers]
@@ -100,6 +112,9 @@ def _read_values(
 ) -> PairedValues:
     a = _case_values(pairing.store, pairing.a, metric.a, pairing.positions_a)
     b = _case_values(pairing.store, pairing.b, metric.b, pairing.positions_b)
+    corrected_apart = 0
+    if may_be_corrected_apart(pairing.a, pairing.b):
+        corrected_apart = _undo_one_sided_corrections(pairing, metric, a, b)
     judged_apart = 0
     if metric.scale is None and judge_may_waver(pairing.a, pairing.b):
         # Identical answers both take A's grade, so that a judge's randomness is not seen as a gap.
@@ -121,9 +136,25 @@ def _read_values(
         caveats=ScoreCaveats(
             mismatch=mismatch,
             judged_apart=judged_apart,
+            corrected_apart=corrected_apart,
             overlap_scorers=overlap_scorers(pairing.a, metric.a.scorers),
         ),
     )
+
+
+def _undo_one_sided_corrections(
+    pairing: Pairing, metric: Metric, a: CaseValues, b: CaseValues
+) -> int:
+    """Where only a correction tells identical answers apart, restore both. Return how often."""
+    first_a = _case_values(pairing.store, pairing.a.uncorrected, metric.a, pairing.positions_a)
+    first_b = _case_values(pairing.store, pairing.b.uncorrected, metric.b, pairing.positions_b)
+    were_equal = np.isclose(first_a.values, first_b.values, equal_nan=True)
+    are_equal = np.isclose(a.values, b.values, equal_nan=True)
+    apart = pairing.same_answers & were_equal & ~are_equal
+    for now, first in ((a, first_a), (b, first_b)):
+        now.values[apart] = first.values[apart]
+        now.coverage[apart] = first.coverage[apart]
+    return int(apart.sum())
 
 
 def _case_values(store: Store, run: Run, measure: Measure, positions: Ints) -> CaseValues:

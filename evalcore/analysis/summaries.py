@@ -70,6 +70,9 @@ class Summary(Rates):
         unstable_cases: The number of cases whose repeats both passed and failed.
         scorer_breakdown: The figures of each scorer, and of each criterion as "rubric.NAME".
         distinct_questions: How many different questions the scored cases ask.
+        corrected: The number of scores that people have corrected or decided.
+        decided: How many of those had no grade before, as when a rule could not tell.
+        uncorrected: The rates without those corrections, if there are any.
     """
 
     cases: int
@@ -82,6 +85,9 @@ class Summary(Rates):
     unstable_cases: int
     scorer_breakdown: dict[str, ScorerSummary]
     distinct_questions: int | None = None
+    corrected: int = 0
+    decided: int = 0
+    uncorrected: Rates | None = None
 
 
 class ResultCounts(Record):
@@ -107,6 +113,9 @@ def interval_of(moments: Moments) -> Interval | None:
 def summarise(run: Run) -> Summary:
     """Turn a run's stored totals into rates with intervals."""
     totals, scoring = run.totals, run.spec.scoring
+    uncorrected = None
+    if totals.uncorrected:
+        uncorrected = Rates(**_rate_fields(totals.uncorrected, scoring.main_file_score))
     return Summary(
         **_rate_fields(totals, scoring.main_file_score),
         cases=run.cases,
@@ -124,6 +133,9 @@ def summarise(run: Run) -> Summary:
             for name, scorer in totals.scorers.items()
         },
         distinct_questions=totals.passes.questions or totals.passes.n,
+        corrected=totals.corrected,
+        decided=totals.decided,
+        uncorrected=uncorrected,
     )
 
 

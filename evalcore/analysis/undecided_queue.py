@@ -16,7 +16,7 @@ class UndecidedAnswers:
 
     def __init__(self, store: Store, runs: Sequence[Run]) -> None:
         self._store = store
-        self._runs = runs
+        self.runs = runs
         self._copies: dict[tuple[str, str, str], list[Undecided]] = {}
         for each in undecided_results(store.database, runs):
             key = (each.case_id, each.input_key, each.output_key)
@@ -48,7 +48,7 @@ class UndecidedAnswers:
 
     def task(self, undecided: Undecided, rater: str) -> ReviewTask:
         """Return the task that shows one of the answers."""
-        run = self._runs[undecided.run_index]
+        run = self.runs[undecided.run_index]
         with self._store.database.read():
             ((case, results),) = self._store.results.with_cases(run, [undecided.position])
         (result,) = [each for each in results if each.repeat == undecided.repeat]

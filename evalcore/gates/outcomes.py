@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from evalcore.analysis.usage import judging_job, usage_and_metrics
+from evalcore.analysis.usage import Usage, judging_job, usage_and_metrics
 from evalcore.gates.conditions import conditions, strict_rates
 from evalcore.gates.plan import ReadyStage
 from evalcore.jobs.runs.rescoring import current
-from evalcore.records.gates import Condition, GateOutcome, StageOutcome
+from evalcore.records.gates import Condition, GateOutcome, StageCorrections, StageOutcome
+from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.store import Store
 
@@ -19,11 +20,13 @@ def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> 
     if decided and ready.needs_judge(store, run):
         decided = judging is not None and judging.status in ("completed", "incomplete")
     checked: tuple[Condition, ...] = ()
+    corrections = None
     if decided:
         baseline = None
         if ready.baseline:  # It may have been corrected or resumed while the stage ran.
             baseline = current(store, store.runs.get(ready.baseline.id), beside=run)
         checked = tuple(conditions(store, ready, run, usage, baseline, judging))
+        corrections = _corrections(store, ready, run, usage, baseline, judging)
     pass_rate, score = strict_rates(store, run)
     return StageOutcome(
         input_tokens=usage.input_tokens,
@@ -42,6 +45,31 @@ def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> 
         avg_score=score,
         conditions=checked,
         rival_run_id=ready.baseline.id if ready.baseline and ready.is_on_preference else None,
+        corrections=corrections,
+    )
+
+
+def _corrections(
+    store: Store,
+    ready: ReadyStage,
+    run: Run,
+    usage: Usage,
+    baseline: Run | None,
+    judging: Job | None,
+) -> StageCorrections | None:
+    """Decide a stage once more without people's corrections, if its runs have any."""
+    runs = [run, baseline] if baseline else [run]
+    corrected = sum(each.totals.corrected for each in runs)
+    if not corrected:
+        return None
+    first_baseline = baseline.uncorrected if baseline else None
+    checked = conditions(store, ready, run.uncorrected, usage, first_baseline, judging)
+    return StageCorrections(
+        corrected=corrected,
+        decided=sum(each.totals.decided for each in runs),
+        in_baseline=corrected - run.totals.corrected,
+        pass_rate_without=run.uncorrected.totals.passed / run.planned,
+        passed_without=all(condition.passed for condition in checked),
     )
 
 

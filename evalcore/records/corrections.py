@@ -1,34 +1,101 @@
 """Applying people's corrections to a result, without losing what its scorers gave."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from evalcore.records.results import Correction, Result, Score, status_and_score
+from evalcore.records.rubrics import weighted_score
+from evalcore.records.scoring import Scoring
 
 
-def corrected(result: Result, corrections: Sequence[Correction], threshold: float | None) -> Result:
+def standing(corrections: Iterable[Correction]) -> dict[str, Correction]:
+    """The latest correction of each score, by the score's name, unless it has been withdrawn."""
+    latest = {correction.scorer: correction for correction in corrections}
+    return {name: correction for name, correction in latest.items() if correction.score is not None}
+
+
+def with_criteria(scores: Mapping[str, Score]) -> dict[str, Score]:
+    """The scores, each followed by its criteria as scores of their own, named "rubric.NAME"."""
+    named = {}
+    for name, score in scores.items():
+        named[name] = score
+        for part in score.criteria:
+            named[f"{name}.{part.name}"] = Score(
+                part.score / 10, part.passed, part.reasoning, source=score.source
+            )
+    return named
+
+
+def original_grades(result: Result) -> dict[str, Score]:
+    """Every score and criterion of a result as its scorer gave it. These can be corrected."""
+    return with_criteria(result.scores | result.original_scores)
+
+
+def in_effect(result: Result) -> list[tuple[Correction, Score]]:
+    """Each correction that stands on a result, with the grade that it replaces."""
+    if not result.corrections:
+        return []
+    originals = original_grades(result)
+    return [
+        (correction, originals[name])
+        for name, correction in standing(result.corrections).items()
+        if name in originals
+    ]
+
+
+def corrected(result: Result, corrections: Sequence[Correction], scoring: Scoring) -> Result:
     """The result with exactly these corrections, oldest first, and the status that follows."""
     scores = result.scores | result.original_scores
     originals: dict[str, Score] = {}
-    latest = {correction.scorer: correction for correction in corrections}
-    for name, correction in latest.items():
-        if name in scores and correction.score is not None:
-            originals[name] = scores[name]
-            scores[name] = replace(
-                scores[name],
+    by_name = standing(corrections)
+    for name, original in list(scores.items()):
+        score = _with_corrected_criteria(name, original, by_name, scoring)
+        if correction := by_name.get(name):
+            score = replace(
+                score,
                 score=correction.score,
                 passed=correction.passed,
                 reason=correction.reason,
-                critical_failure=scores[name].critical_failure and not correction.passed,
+                critical_failure=score.critical_failure and not correction.passed,
                 undecided=False,
                 source="person",
             )
-    status, score = status_and_score(result.answer, scores, threshold)
+        if score is not original:
+            scores[name], originals[name] = score, original
+    status, mean = status_and_score(result.answer, scores, scoring.threshold)
     return replace(
         result,
         scores=scores,
         status=status,
-        score=score,
+        score=mean,
         original_scores=originals,
         corrections=tuple(corrections),
+    )
+
+
+def _with_corrected_criteria(
+    name: str, original: Score, by_name: Mapping[str, Correction], scoring: Scoring
+) -> Score:
+    """Put corrections in place of a judge's criteria, and weigh the overall score again."""
+    criteria = []
+    rubric = None
+    for part in original.criteria:
+        correction = by_name.get(f"{name}.{part.name}")
+        if correction is None or correction.score is None:
+            criteria.append(part)
+            continue
+        rubric = scoring.case_rubrics.get(correction.case_rubric, scoring.rubric)
+        points, passed = round(correction.score * 10, 12), bool(correction.passed)
+        criteria.append(replace(part, score=points, passed=passed, reasoning=correction.reason))
+    if rubric is None:
+        return original
+    overall = weighted_score(rubric, tuple(criteria), "This follows from the corrected criteria.")
+    return replace(
+        original,
+        score=overall.score,
+        passed=overall.passed,
+        reason=overall.reason,
+        critical_failure=overall.critical_failure,
+        criteria=overall.criteria,
+        source="person",
     )

@@ -183,6 +183,18 @@ class Spending(Record):
     seconds: float = 0.0
 
 
+class StageCorrections(Record):
+    """The corrections of scores on which a stage was decided, and its outcome without them."""
+
+    corrected: int
+    """How many stood in its run and its baseline."""
+    decided: int
+    """How many of those are of a score that had no grade, as when a rule could not tell."""
+    in_baseline: int
+    pass_rate_without: float
+    passed_without: bool
+
+
 class StageOutcome(Spending):
     """What came of one stage. In its rates, errors and unscored cases count as not passed."""
 
@@ -200,6 +212,7 @@ class StageOutcome(Spending):
     conditions: tuple[Condition, ...]
     rival_run_id: str | None = None
     """In a stage on preference, the baseline's run, against whose answers the votes were cast."""
+    corrections: StageCorrections | None = None
 
 
 class GateOutcome(Spending):

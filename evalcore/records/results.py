@@ -101,13 +101,19 @@ class Correction:
     """A person's change to one score. It is added beside the score, which is never overwritten."""
 
     scorer: str
-    """The name of the score that it corrects."""
+    """The name of the score that it corrects. A criterion is named "rubric.NAME"."""
     score: float | None
     """From 0 to 1. None withdraws the earlier corrections, so that the original stands again."""
     passed: bool | None
     reason: str
     author: str
     created_at: datetime
+    subject: str = ""
+    """A hash of the question, the answer and the scorer. It holds wherever that is the same."""
+    followed: bool = False
+    """Whether it was made on the same answer in another place, and followed that answer here."""
+    case_rubric: str = ""
+    """For a criterion, the rubric that the case names in place of the run's, if it names one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +161,8 @@ class Result:
         score: The mean of the scores, or None unless every scorer graded the answer.
         trace_id: A random id that names this result in logs and exports.
         original_scores: For each corrected score, what its scorer gave.
-        corrections: Every correction that was made, oldest first.
+        corrections: Every correction that was made on it, and those that stand because they were
+            made on the same answer elsewhere, oldest first.
 
     Example:
         >>> import evalcore

@@ -6,9 +6,11 @@ from typing import Annotated, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from evalcore.records.base import Record
+from evalcore.records.results import CriterionScore, Score
 from evalcore.records.text import digest, fold
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+_ROUNDING = 1e-9
 
 
 class Criterion(Record):
@@ -93,6 +95,26 @@ class Rubric(Record):
     def fingerprint(self) -> str:
         """A hash that is the same for two rubrics that grade alike, whatever their names."""
         return digest(self.model_dump_json(exclude={"name", "version"}))
+
+
+def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning: str) -> Score:
+    """The weighted mean of the criteria, from 0 to 1. Failing a critical one fails the answer."""
+    pairs = list(zip(rubric.criteria, scores, strict=True))
+    weighted_sum = sum(criterion.weight * score.score for criterion, score in pairs)
+    mean = weighted_sum / sum(criterion.weight for criterion in rubric.criteria)
+    critical_failures = [
+        criterion.name for criterion, score in pairs if criterion.critical and not score.passed
+    ]
+    summary = f"{mean:.3g} of 10; passes at {rubric.passing_score:g}."
+    if critical_failures:
+        summary += f" Fails on critical {' and '.join(critical_failures)}."
+    return Score(
+        score=round(mean / 10, 12),
+        passed=mean >= rubric.passing_score - _ROUNDING and not critical_failures,
+        reason=f"{summary} {reasoning}".strip(),
+        critical_failure=bool(critical_failures),
+        criteria=scores,
+    )
 
 
 def scale_weights(weights: list[float]) -> list[float]:

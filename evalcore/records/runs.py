@@ -71,6 +71,15 @@ class Run(Record):
     """The number of results, where cases have different numbers of recorded samples."""
     rescored_as: str = ""
     """On a view of an old run as today's rules score it, the id under which those results are."""
+    ignores_corrections: bool = False
+    """Whether it is a view of a run with the scores that its scorers gave."""
+
+    @property
+    def uncorrected(self) -> "Run":
+        """The run as it would be without people's corrections."""
+        if self.totals.uncorrected is None:
+            return self
+        return self.replace(totals=self.totals.uncorrected, ignores_corrections=True)
 
     @property
     def results_id(self) -> str:
@@ -102,7 +111,7 @@ class Run(Record):
     @property
     def revision(self) -> str:
         """A text that changes whenever its results do."""
-        counts = f"{self.totals.results} {self.totals.incomplete}"
+        counts = f"{self.totals.results} {self.totals.incomplete} {self.totals.corrected}"
         return f"{self.uid}{self.rescored_as} {self.updated_at} {counts}"
 
     @property

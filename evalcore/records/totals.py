@@ -53,6 +53,10 @@ class RunTotals(Record):
     """How many replies hold only tool calls."""
     corrected: int = 0
     """How many scores stand as a person corrected them."""
+    decided: int = 0
+    """How many of those had no grade before, as when a rule could not tell."""
+    uncorrected: "RunTotals | None" = None
+    """The totals as the scorers left them, if any score is corrected."""
     critical_failures: int = 0
     flagged: int = 0
     cached: int = 0

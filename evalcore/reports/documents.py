@@ -16,6 +16,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
+from evalcore.reports.corrections import CorrectionDocument
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, RunsAgreement, VoteDocument
 
 SCHEMA_VERSION: Literal[1] = 1
@@ -234,6 +235,8 @@ class ReportDocument(ReportHead):
     """The pairwise judging between these runs. Its calls count in `usage` and `metrics`."""
     votes: Annotated[tuple[VoteDocument, ...], FailFast()] = ()
     """Each rater's standing choices and marks on these runs' answers, in the order of casting."""
+    corrections: Annotated[tuple[CorrectionDocument, ...], FailFast()] = ()
+    """The corrections that stand in these runs. An import takes them from the runs' results."""
     graded_versions: Annotated[tuple[GradedVersion, ...], FailFast()] = ()
     """Where the votes that are `in_dataset` come from, if the runs' own cases do not hold them."""
     reviewers: Annotated[tuple[Reviewer, ...], FailFast()] = ()

@@ -12,6 +12,7 @@ from evalcore.reports.sentences.comparisons import (
     early_stop_text,
     what_is_still_possible,
 )
+from evalcore.reports.sentences.corrections import corrected_since_lines
 from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.reports import GRADING_ALONE
 from evalcore.reports.sentences.review_checks import grading_alone_text
@@ -151,6 +152,8 @@ def _scores_section(content: ReportContent) -> Section:
 def _run_lines(content: ReportContent, said: list[str]) -> list[str]:
     """Say what went wrong in the runs and what they cost, apart from what has been `said`."""
     lines = [run.reason for run in content.runs if run.reason and run.status != "completed"]
+    if content.gate:
+        lines += corrected_since_lines(content.gate, content.runs)
     already_said = "\n".join([*said, *lines])
     for run in content.runs:
         lines += [remark for remark in content.remarks(run) if remark not in already_said]

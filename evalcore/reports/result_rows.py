@@ -6,9 +6,11 @@ from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import distinct_names
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.writing.export import CaseColumns
+from evalcore.records.corrections import corrected, in_effect
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
+from evalcore.reports.sentences.corrections import correction_text
 from evalcore.reports.sentences.runs import reason_of
 from evalcore.reports.vote_rows import VoteColumns
 
@@ -34,6 +36,7 @@ class ResultRows:
         self._file_scores = list(dict.fromkeys(file_scores))
         self._case_columns = list(dict.fromkeys(case_columns))
         self._scorers = list(dict.fromkeys(scorers))
+        self._has_corrections = any(run.totals.corrected for run in content.runs)
         self._votes = VoteColumns(content.vote_index)
         self.header = [*self._case_columns, "model", "output"]
         self.header += [RESULT_PREFIX + name for name in self._result_columns()]
@@ -59,6 +62,8 @@ class ResultRows:
         columns += [f"score_{scorer}" for scorer in self._scorers]
         columns += [f"value_{name}" for name in self._file_scores]
         columns += ["reason", "flags"]
+        if self._has_corrections:
+            columns += ["corrected", "uncorrected_status", "uncorrected_score", "corrections"]
         columns += ["latency_ms", "input_tokens", "output_tokens", "cost_usd"]
         columns += ["run", "trace_id"]
         return columns + self._votes.header
@@ -75,9 +80,18 @@ class ResultRows:
             cells.append(score.score if score else None)
         cells += [_in_units(run, result, name) for name in self._file_scores]
         cells += ["" if only_answered else reason_of(result), ", ".join(result.flags)]
+        if self._has_corrections:
+            cells += _correction_cells(run, result)
         cells += [answer.latency_ms, answer.input_tokens, answer.output_tokens, answer.cost_usd]
         cells += [run.id, result.trace_id]
         return cells
+
+
+def _correction_cells(run: Run, result: Result) -> list[Cell]:
+    """Return the number of a result's corrections, its outcome without them, and what they say."""
+    texts = [correction_text(run, *each) for each in in_effect(result)]
+    without = corrected(result, (), run.spec.scoring) if texts else result
+    return [len(texts), without.status, without.score, "\n".join(texts)]
 
 
 def _in_units(run: Run, result: Result, name: str) -> float | None:

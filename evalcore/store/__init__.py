@@ -10,6 +10,7 @@ from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.gates import GateOutcome
 from evalcore.records.pairwise import JudgeRecord
 from evalcore.store.calls import CallStore
+from evalcore.store.corrections import CorrectionStore
 from evalcore.store.database import Database
 from evalcore.store.datasets import DatasetStore
 from evalcore.store.documents import DocumentStore
@@ -40,6 +41,7 @@ class Store:
         self.calls = CallStore(self.database)
         self.runs = RunStore(self.database, self.jobs)
         self.results = ResultStore(self.database, self.datasets)
+        self.corrections = CorrectionStore(self.database)
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
         self.texts = Texts(self.database)

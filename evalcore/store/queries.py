@@ -9,7 +9,7 @@ from evalcore.store.case_search import literal_pattern
 from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
 from evalcore.store.sql import among
-from evalcore.store.totals import PASSED
+from evalcore.store.totals import PASSED, result_tables
 
 Arrays = dict[str, Any]
 """Numpy arrays by column name."""
@@ -28,23 +28,26 @@ class Measure:
     first_repeat: bool = False
     """Whether to use only each case's first answer, which is the one that people review."""
 
-    def per_case(self, condition: str) -> tuple[str, list[object]]:
+    def per_case(
+        self, condition: str, tables: tuple[str, str] = ("results", "scores")
+    ) -> tuple[str, list[object]]:
         """Return a query and its parameters, with a row for each case of the runs in `condition`.
 
         `value` is the mean over the repeats that have one, `scored` is how many those are, and
-        `tried` also counts the errors and the unscored.
+        `tried` also counts the errors and the unscored. `tables` are as in `result_tables`.
         """
+        results, scores = tables
         if self.first_repeat:
             condition += " AND repeat = 0"
         if not self.scorers:
             value = "score" if self.graded else PASSED
-            source = f"(SELECT run_id, position, {value} AS value FROM results WHERE {condition})"
+            source = f"(SELECT run_id, position, {value} AS value FROM {results} WHERE {condition})"
         else:
             value = "avg(score)" if self.graded else "bool_and(passed)::INTEGER"
             placeholders = ", ".join("?" for _ in self.scorers)
             source = f"""(
                 SELECT run_id, position, CASE WHEN count(score) = count(*) THEN {value} END AS value
-                FROM scores WHERE {condition} AND name IN ({placeholders})
+                FROM {scores} WHERE {condition} AND name IN ({placeholders})
                 GROUP BY run_id, position, repeat
                 UNION ALL SELECT run_id, position, NULL FROM results
                 WHERE {condition} AND status = 'error')"""
@@ -100,7 +103,7 @@ class Queries:
 
     def values(self, run: Run, measure: Measure) -> Arrays:
         """Return the `position`, `value`, `scored` and `tried` of each case that has a value."""
-        query, parameters = measure.per_case(_of_runs([run]))
+        query, parameters = measure.per_case(_of_runs([run]), result_tables(run))
         return self._arrays(f"SELECT * FROM ({query}) WHERE value IS NOT NULL", parameters)
 
     def questions(self, run: Run) -> Any:
@@ -177,8 +180,10 @@ class Queries:
 
     def critical_failures(self, run: Run, repeats: int) -> Arrays:
         """Return the `position` of each case with a critical failure in its first `repeats`."""
+        results, _ = result_tables(run)
         return self._arrays(
-            f"SELECT DISTINCT position FROM results WHERE {_of_runs([run])} AND critical AND repeat < ?",
+            f"""SELECT DISTINCT position FROM {results}
+            WHERE {_of_runs([run])} AND critical AND repeat < ?""",
             [repeats],
         )
 

@@ -1,10 +1,12 @@
-"""A result as rows of the tables `results`, `answers`, `original_scores` and `corrections`."""
+"""A result as rows of the tables `results`, `answers` and `original_scores`, and of corrections."""
 
+from datetime import datetime
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from evalcore.records.results import TOOL_CALL, CriterionScore, Result, Score
+from evalcore.records.corrections import corrected, in_effect, original_grades, with_criteria
+from evalcore.records.results import TOOL_CALL, Correction, CriterionScore, Result, Score
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
 from evalcore.store.sql import Connection, insert
@@ -13,19 +15,27 @@ _PLACE = "run_id, position, repeat"
 SCORE_COLUMNS = (
     "name, criterion, source, score, passed, sampled, expected_label, given_label, reason, details"
 )
+CORRECTION_COLUMNS = (
+    "name, score, passed, reason, author, created_at, subject, followed, case_rubric"
+)
+_SUMMARY_COLUMNS = (
+    f"{_PLACE}, case_key, status, score, complete, critical, flagged, cached, latency_ms, "
+    "cost_usd, output_key, output_chars, undecided, tool_call, corrected, chars"
+)
 _COLUMNS = {
-    "results": (
-        f"{_PLACE}, case_key, status, score, complete, critical, flagged, cached, latency_ms, "
-        "cost_usd, output_key, output_chars, undecided, tool_call, corrected, chars"
-    ),
+    "results": _SUMMARY_COLUMNS,
     "answers": (
         f"{_PLACE}, in_dataset, output, columns, error, reasoning, flags, input_tokens, "
         "output_tokens, trace_id"
     ),
     "original_scores": f"{_PLACE}, ordinal, {SCORE_COLUMNS}",
-    "corrections": f"{_PLACE}, ordinal, name, score, passed, reason, author, created_at",
+    "corrections": f"{_PLACE}, ordinal, output_key, {CORRECTION_COLUMNS}",
+    "corrected_scores": f"{_PLACE}, name, score, passed, decided",
+    "uncorrected_results": _SUMMARY_COLUMNS,
 }
 RESULT_TABLES = tuple(_COLUMNS)
+SUMMARY_TABLES = ("results", "corrections", "corrected_scores", "uncorrected_results")
+"""The tables that `ResultRows.add_summary` fills. A correction changes no others."""
 _DETAILS = (
     "extracted",
     "critical_failure",
@@ -53,18 +63,27 @@ class ResultRows:
         self._rows["answers"].append(place + _answer_row(result, in_dataset))
         for ordinal, row in enumerate(_score_rows(result)):
             self._rows["original_scores"].append((*place, ordinal, *row))
-        for ordinal in range(len(result.corrections)):
-            self.add_correction(run, result, ordinal)
 
     def add_summary(self, run: Run, result: Result) -> None:
-        """Add only the row that follows from a result's answer and scores."""
-        self._rows["results"].append(_place(run, result) + _summary_row(run, result))
-
-    def add_correction(self, run: Run, result: Result, ordinal: int) -> None:
-        """Add only one of a result's corrections."""
-        fix = result.corrections[ordinal]
-        row = (fix.scorer, fix.score, fix.passed, fix.reason, fix.author, fix.created_at)
-        self._rows["corrections"].append((*_place(run, result), ordinal, *row))
+        """Add only a result's corrections, and the rows that follow from them and its scores."""
+        place = _place(run, result)
+        self._rows["results"].append(place + _summary_row(run, result))
+        for ordinal, fix in enumerate(result.corrections):
+            said = (fix.scorer, fix.score, fix.passed, fix.reason, fix.author, fix.created_at)
+            scope = (fix.subject, fix.followed, fix.case_rubric)
+            self._rows["corrections"].append(
+                (*place, ordinal, output_key(run, result), *said, *scope)
+            )
+        if not in_effect(result):
+            return
+        uncorrected = corrected(result, (), run.spec.scoring)
+        self._rows["uncorrected_results"].append(place + _summary_row(run, uncorrected))
+        originals = original_grades(result)
+        for name, score in with_criteria(result.scores).items():
+            original = originals.get(name, score)
+            if (score.score, score.passed) != (original.score, original.passed):
+                row = (name, score.score, score.passed, original.score is None)
+                self._rows["corrected_scores"].append(place + row)
 
     def insert(self, db: Connection) -> None:
         """Insert all that was added."""
@@ -88,15 +107,35 @@ def result_chars(result: Result) -> int:
     return chars
 
 
+def output_key(run: Run, result: Result) -> str | None:
+    """A hash of an answer's text, or None if there is no answer or its text is not known."""
+    output = result.answer.output
+    return digest(output) if output is not None and run.has_text else None
+
+
+def correction_from_row(row: Row) -> Correction:
+    """A correction, from its `CORRECTION_COLUMNS`."""
+    scorer, score, passed, reason, author, created_at, subject, followed, case_rubric = row
+    return Correction(
+        scorer=scorer,
+        score=score,
+        passed=passed,
+        reason=reason,
+        author=author,
+        created_at=datetime.fromisoformat(created_at),
+        subject=subject,
+        followed=followed,
+        case_rubric=case_rubric,
+    )
+
+
 def _place(run: Run, result: Result) -> Row:
     return int(run.results_id), result.position, result.repeat
 
 
 def _summary_row(run: Run, result: Result) -> Row:
     answer, scores = result.answer, result.scores.values()
-    output_key = output_chars = None
-    if answer.output is not None and run.has_text:
-        output_key, output_chars = digest(answer.output), len(answer.output)
+    key = output_key(run, result)
     # In a run that has no scores, an answer is all that a result needs.
     complete = result.complete or (answer.output is not None and run.spec.scoring.is_empty)
     return (
@@ -109,11 +148,11 @@ def _summary_row(run: Run, result: Result) -> Row:
         answer.cached,
         answer.latency_ms,
         answer.cost_usd,
-        output_key,
-        output_chars,
+        key,
+        len(answer.output or "") if key else None,
         any(score.undecided for score in scores),
         TOOL_CALL in answer.flags,
-        len(result.original_scores),
+        len(in_effect(result)),
         result_chars(result),
     )
 

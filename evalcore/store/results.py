@@ -1,7 +1,7 @@
 """Results, which are written as they arrive and read a few at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -9,15 +9,18 @@ from pydantic_core import from_json
 
 from evalcore.records.corrections import corrected
 from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Correction, Result
+from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.store.database import Database
 from evalcore.store.datasets import DatasetStore
 from evalcore.store.result_rows import (
+    CORRECTION_COLUMNS,
     RESULT_TABLES,
     SCORE_COLUMNS,
+    SUMMARY_TABLES,
     ResultRows,
     Row,
+    correction_from_row,
     scores_from_rows,
 )
 from evalcore.store.sql import Connection, among
@@ -42,30 +45,31 @@ class ResultStore:
         self._database = database
         self._datasets = datasets
 
-    def save(self, results: Sequence[RunResult], *, replace: bool = False) -> None:
+    def save(
+        self,
+        results: Sequence[RunResult],
+        *,
+        replace: bool = False,
+        before_commit: Callable[[], None] | None = None,
+    ) -> None:
         """Store all of the results or none. To `replace` earlier ones costs a search."""
         rows = ResultRows()
         for run, result, in_dataset in results:
             rows.add(run, result, in_dataset=in_dataset)
         with self._database.write() as db:
             if replace:
-                _delete(db, results)
+                _delete(db, results, RESULT_TABLES)
             rows.insert(db)
+            if before_commit:
+                before_commit()
 
-    def add_correction(self, run: Run, result: Result, correction: Correction) -> Result:
-        """Append a correction, and store the status that follows. No score or answer is touched."""
-        threshold = run.spec.scoring.threshold
-        result = corrected(result, [*result.corrections, correction], threshold)
+    def save_corrections(self, run: Run, result: Result) -> None:
+        """Store a result's corrections and the status that follows. No score or answer is touched."""
         rows = ResultRows()
         rows.add_summary(run, result)
-        rows.add_correction(run, result, len(result.corrections) - 1)
         with self._database.write() as db:
-            db.execute(
-                "DELETE FROM results WHERE run_id = ? AND position = ? AND repeat = ?",
-                [int(run.results_id), result.position, result.repeat],
-            )
+            _delete(db, [RunResult(run, result)], SUMMARY_TABLES)
             rows.insert(db)
-        return result
 
     def at(self, run: Run, positions: Sequence[int]) -> dict[int, list[Result]]:
         """The results at these positions. Each position's are in the order of their repeats."""
@@ -83,9 +87,7 @@ class ResultStore:
             if any(row["in_dataset"] for row in rows):
                 recorded = _recorded(db, run, positions)
             scores = _by_place(db, "original_scores", SCORE_COLUMNS, where)
-            corrections = _by_place(
-                db, "corrections", "name, score, passed, reason, author, created_at", where
-            )
+            corrections = _by_place(db, "corrections", CORRECTION_COLUMNS, where)
         results: dict[int, list[Result]] = {}
         for row in rows:
             place = (row["position"], row["repeat"])
@@ -93,8 +95,10 @@ class ResultStore:
                 row["output"], row["columns"] = recorded[place]
             result = _result(row, scores[place])
             if place in corrections:
-                made = [_correction(each) for each in corrections[place]]
-                result = corrected(result, made, run.spec.scoring.threshold)
+                made = [correction_from_row(each) for each in corrections[place]]
+                result = corrected(
+                    result, () if run.ignores_corrections else made, run.spec.scoring
+                )
             results.setdefault(result.position, []).append(result)
         return results
 
@@ -143,12 +147,12 @@ def delete_results(db: Connection, results_id: int) -> None:
         db.execute(f"DELETE FROM {table} WHERE run_id = ?", [results_id])
 
 
-def _delete(db: Connection, results: Iterable[RunResult]) -> None:
+def _delete(db: Connection, results: Iterable[RunResult], tables: Sequence[str]) -> None:
     positions: dict[tuple[int, int], list[int]] = defaultdict(list)
     for run, result, _ in results:
         positions[int(run.results_id), result.repeat].append(result.position)
     for (run_id, repeat), wanted in positions.items():
-        for table in RESULT_TABLES:
+        for table in tables:
             db.execute(
                 f"DELETE FROM {table} WHERE run_id = {run_id} AND repeat = {repeat} "
                 f"AND {among(wanted)}"
@@ -195,16 +199,4 @@ def _result(row: dict[str, Any], score_rows: list[Row]) -> Result:
         status=row["status"],
         score=row["score"],
         trace_id=row["trace_id"],
-    )
-
-
-def _correction(row: Row) -> Correction:
-    scorer, score, passed, reason, author, created_at = row
-    return Correction(
-        scorer=scorer,
-        score=score,
-        passed=passed,
-        reason=reason,
-        author=author,
-        created_at=datetime.fromisoformat(created_at),
     )

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from evalcore.records.runs import Run
 from evalcore.records.totals import Moments, RunTotals, ScorerTotals
+from evalcore.store.sql import one
 
 PASSED = "CASE status WHEN 'passed' THEN 1.0 WHEN 'failed' THEN 0.0 END"
 _SCORE = "avg(score) AS score, bool_and(score IN (0, 1)) AS at_ends"
@@ -39,20 +40,39 @@ _TOTALS = {
 }
 
 
+def result_tables(run: Run) -> tuple[str, str]:
+    """The tables or views from which a run's results and its scores are read."""
+    if run.ignores_corrections:
+        return "original_results", "original_scores"
+    return "results", "scores"
+
+
 def run_totals(db: DuckDBPyConnection, run: Run) -> RunTotals:
-    """Add up a run's results."""
+    """Add up a run's results and, if people have corrected any, also those that they replace."""
+    totals = _add_up(db, run)
+    if not totals.corrected:
+        return totals
+    query = "SELECT count(*) FROM corrected_scores WHERE run_id = ? AND decided"
+    return totals.replace(
+        decided=one(db, query, [int(run.results_id)]),
+        uncorrected=_add_up(db, run.replace(ignores_corrections=True)),
+    )
+
+
+def _add_up(db: DuckDBPyConnection, run: Run) -> RunTotals:
+    results_table, scores_table = result_tables(run)
     own = f"run_id = {int(run.results_id)}"
     with_question = f"""LEFT JOIN (SELECT position, first_position FROM questions
         WHERE run_id = {int(run.id)}) USING (position)"""
     question = "coalesce(first_position, position)"
     (totals,) = db.execute(
-        f"SELECT {', '.join(_TOTALS.values())} FROM results WHERE {own}"
+        f"SELECT {', '.join(_TOTALS.values())} FROM {results_table} WHERE {own}"
     ).fetchall()
     ((unstable, *moments),) = db.execute(
         f"""SELECT coalesce(sum(unstable), 0), {_MOMENTS} FROM (
             SELECT count(*) FILTER (pass > 0 AND pass < 1) AS unstable, {_BY_QUESTION} FROM (
                 SELECT position, avg({PASSED}) AS pass, {_SCORE}
-                FROM results WHERE {own} GROUP BY position) {with_question}
+                FROM {results_table} WHERE {own} GROUP BY position) {with_question}
             GROUP BY {question})"""
     ).fetchall()
     scorers = db.execute(
@@ -62,7 +82,7 @@ def run_totals(db: DuckDBPyConnection, run: Run) -> RunTotals:
                 SELECT name, position, count(*) FILTER (passed) AS yes,
                     count(*) FILTER (NOT passed) AS no, count(*) FILTER (score IS NULL) AS none,
                     bool_or(sampled) AS sampled, avg(passed::INTEGER) AS pass, {_SCORE}
-                FROM scores WHERE {own} GROUP BY name, position) {with_question}
+                FROM {scores_table} WHERE {own} GROUP BY name, position) {with_question}
             GROUP BY name, {question})
         GROUP BY name ORDER BY name"""
     ).fetchall()

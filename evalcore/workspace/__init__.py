@@ -18,6 +18,7 @@ from evalcore.workspace.runs import Runs
 
 if TYPE_CHECKING:
     from evalcore.workspace.analysis import Analysis
+    from evalcore.workspace.corrections import Corrections
     from evalcore.workspace.detectors import Detectors
     from evalcore.workspace.gates import Gates
     from evalcore.workspace.pairwise import PairwiseJudging
@@ -76,6 +77,13 @@ class Workspace:
         from evalcore.workspace.analysis import Analysis
 
         return Analysis(self._store)
+
+    @cached_property
+    def corrections(self) -> "Corrections":
+        """People's corrections of scores."""
+        from evalcore.workspace.corrections import Corrections
+
+        return Corrections(self._store)
 
     @cached_property
     def reviews(self) -> "Reviews":

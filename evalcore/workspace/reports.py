@@ -17,6 +17,7 @@ from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
 from evalcore.store import Store
+from evalcore.workspace.corrections import spread_imported
 
 
 class Reports:
@@ -136,7 +137,9 @@ class Reports:
         Raises:
             EvalcoreError: If the file is no report, is damaged, or is from a newer Evalcore.
         """
-        return import_report(self._store, read_report(load(file)))
+        runs = import_report(self._store, read_report(load(file)))
+        spread_imported(self._store, runs)
+        return runs
 
 
 def default_title(runs: Sequence[Run]) -> str:

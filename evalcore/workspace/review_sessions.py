@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from evalcore.analysis.certainty import Certainty
 from evalcore.analysis.pair_votes import ALL_PEOPLE
@@ -13,7 +12,6 @@ from evalcore.analysis.review_queue import choosing_queue, marking_queue, was_ca
 from evalcore.analysis.review_tasks import ReviewQueue
 from evalcore.analysis.undecided_queue import UndecidedAnswers
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import Correction
 from evalcore.records.runs import Run
 from evalcore.records.text import as_typed, quoted, valid_unicode
 from evalcore.records.votes import Vote, person_key
@@ -21,6 +19,7 @@ from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.leader import describe_leader_certainty
 from evalcore.store import Store
 from evalcore.store.undecided import Undecided
+from evalcore.workspace.corrections import new_correction, record_corrections
 from evalcore.workspace.review_prompts import with_prompts
 
 _NO_NOTE = "Decided in a blind review."
@@ -176,26 +175,13 @@ class DecidingSession(ReviewSession):
     ) -> None:
         """Correct the undecided scores of some results at one time, or with None, withdraw that."""
         score = None if passed is None else float(passed)
-        now = datetime.now(UTC)
-        # An old run is undecided under today's rules, so its own scores do not say which to correct.
-        scored_today = [answers.task(each, self.rater).pair.a[0] for each in copies]
-        with self._store.database.write():
-            for each, today in zip(copies, scored_today, strict=True):
-                run = self.runs[each.run_index]
-                if run.live:
-                    raise EvalcoreError(f"Run {run.id} is running. Decide once it has ended.")
-                stored = self._store.results.at(run, [each.position])[each.position]
-                (result,) = [other for other in stored if other.repeat == each.repeat]
-                for name, original in (today.scores | today.original_scores).items():
-                    if original.undecided or (passed is None and original.score is None):
-                        correction = Correction(
-                            scorer=name,
-                            score=score,
-                            passed=passed,
-                            reason=valid_unicode(reason),
-                            author=self.rater,
-                            created_at=now,
-                        )
-                        result = self._store.results.add_correction(run, result, correction)
-            for index in {each.run_index for each in copies}:
-                self._store.runs.update(self.runs[index].id, status=self.runs[index].status)
+        made = []
+        for each in copies:
+            # An old run is undecided under today's rules, so its own scores do not say which.
+            pair = answers.task(each, self.rater).pair
+            today = pair.a[0]
+            for name, original in (today.scores | today.original_scores).items():
+                if original.undecided or (passed is None and original.score is None):
+                    correction = new_correction(name, score, passed, reason, self.rater)
+                    made.append((answers.runs[each.run_index], pair.case, today, correction))
+        record_corrections(self._store, made)

@@ -1,9 +1,7 @@
 """Planning, starting, reading and keeping runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from functools import partial
-from numbers import Real
 
 from evalcore.datasets import Draft
 from evalcore.jobs.grading import grade_without_run
@@ -22,10 +20,10 @@ from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Upload, load
 from evalcore.records.jobs import Job
 from evalcore.records.options import Function, ProviderOptions, RunOptions
-from evalcore.records.results import Answer, Correction, Result
+from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.records.text import find_name, listing, valid_unicode
+from evalcore.records.text import find_name
 from evalcore.scorers.batch import AnsweredCase
 from evalcore.store import Store
 from evalcore.workspace.bundle import BUNDLE
@@ -196,57 +194,28 @@ class Runs:
         score: float | None = None,
         repeat: int = 0,
     ) -> Result:
-        """Correct one score of one answer. The original is kept, and the run's figures follow.
+        """Correct one score of one answer, in the run with this id.
 
-        Args:
-            run_id: The run.
-            case_id: The id of the case.
-            passed: Whether the answer should pass. None withdraws the earlier corrections.
-            reason: Why.
-            author: Who corrects it.
-            scorer: The name of the score. It can be left out if the answer has only one.
-            score: From 0 to 1. Left out, it is 1 for a pass and 0 for a fail.
-            repeat: Which attempt at the case, counted from 0.
-
-        Returns:
-            The result as it now stands.
-
-        Raises:
-            EvalcoreError: The run is at work, or it has no such case or score.
+        This is `workspace.corrections.add`, which explains the arguments. With `passed=None` and
+        no score, it is `workspace.corrections.undo`.
         """
-        if passed not in (True, False, None):
-            raise EvalcoreError("`passed` is True, False, or None to withdraw a correction.")
-        if score is not None and not (isinstance(score, Real) and 0 <= score <= 1):
-            raise EvalcoreError("A score is from 0 to 1.")
-        if passed is None:
-            score = None
-        elif score is None:
-            score = float(passed)
-        with self._store.database.locked():
-            run = self.get(run_id)
-            if run.live:
-                raise EvalcoreError(f"Run {run.id} is running. Correct it once it has ended.")
-            result = self._result(run, case_id, repeat)
-            correction = Correction(
-                scorer=_score_name(result, scorer),
-                score=score,
-                passed=None if passed is None else bool(passed),
-                reason=valid_unicode(reason),
-                author=valid_unicode(author),
-                created_at=datetime.now(UTC),
-            )
-            with self._store.database.write():
-                result = self._store.results.add_correction(run, result, correction)
-                self._store.runs.update(run.id, status=run.status)
-        return result
+        from evalcore.workspace.corrections import Corrections
 
-    def _result(self, run: Run, case_id: str, repeat: int) -> Result:
-        position = self._store.queries.position_of(run, case_id)
-        if position is not None:
-            for result in self._store.results.at(run, [position]).get(position, ()):
-                if result.repeat == repeat:
-                    return result
-        raise EvalcoreError(f"Run {run.id} has no result for the case “{case_id}”.")
+        corrections, run = Corrections(self._store), self.get(run_id)
+        if passed is None and score is None:
+            return corrections.undo(
+                run, case_id, reason=reason, author=author, scorer=scorer, repeat=repeat
+            )
+        return corrections.add(
+            run,
+            case_id,
+            reason=reason,
+            author=author,
+            passed=passed,
+            score=score,
+            scorer=scorer,
+            repeat=repeat,
+        )
 
     def settings_text(self, run: Run) -> str:
         """All that defined a run, as YAML to read."""
@@ -309,15 +278,3 @@ class Runs:
 
         find = partial(deletion.of_runs, self._store, run_ids)
         return deletion.delete(self._store, find, dry_run=dry_run)
-
-
-def _score_name(result: Result, wanted: str | None) -> str:
-    """The name of the score to correct."""
-    names = list(result.scores)
-    if not names:
-        raise EvalcoreError("This answer has no score to correct.")
-    if wanted is None and len(names) == 1:
-        return names[0]
-    if name := find_name(wanted or "", names):
-        return name
-    raise EvalcoreError(f"Name the score to correct, among {listing(names)}.")

@@ -113,11 +113,12 @@ def test_corrections_outlast_a_rescoring_and_are_never_dropped_for_another_score
         "1",
         workspace.datasets.cases(workspace.datasets.all()[0])[0].id,
         passed=False,
-        reason="",
+        reason="Wrong.",
         author="a",
     )
     evalcore.run(ROWS, scorers=["numeric"])
-    assert evalcore.compare("1", "2").improvements == 1
+    found = evalcore.compare("1", "2")
+    assert (found.a.value, found.b.value) == (79 / 80, 79 / 80)
     evalcore.run(ROWS)
     with pytest.raises(evalcore.EvalcoreError, match="share no scorer"):
         evalcore.compare("1", "3")
@@ -129,7 +130,7 @@ def test_a_gate_reads_its_baseline_as_it_is_when_the_stage_ends(run_by_old_rules
 
     def model(prompt):
         if prompt == "q0":
-            workspace.runs.correct("1", first_case, passed=False, reason="", author="a")
+            workspace.runs.correct("1", first_case, passed=False, reason="Wrong.", author="a")
         return prompt[1:]
 
     stage = {"name": "s", "dataset": "dataset", "model": model, "scorers": ["numeric"]}

@@ -13,6 +13,7 @@ from evalcore.jobs.runs.answers import (
     is_in_dataset,
     recorded_scores,
 )
+from evalcore.jobs.runs.corrections import follow, may_apply
 from evalcore.jobs.runs.resume import functions_of, reopen_runs
 from evalcore.jobs.runs.schedule import MissingResult, Schedule
 from evalcore.records.errors import EvalcoreError
@@ -47,6 +48,7 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         )
         self.functions = functions_of([run.spec for run in runs], context)
         self._schedule = Schedule(self.store, runs)
+        self._corrections = self._corrections_at_start = self.store.corrections.latest()
         self._graders = self._make_graders(runs)
         self._prompts = {run.id: PromptBuilder(run.spec.model, run.dataset) for run in runs}
         # The copies of a question are told apart only for the cache, which only providers use.
@@ -152,15 +154,30 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             original_scores=earlier.original_scores if earlier else {},
             corrections=earlier.corrections if earlier else (),
         )
+        if may_apply(self._corrections, run, result):
+            result = follow(self._corrections.by_subject, run, case, result)
         task.keep(RunResult(run, result, is_in_dataset(run, case, missing.repeat, answer)))
         if not result.complete and (answer.output is None or not run.spec.scoring.is_empty):
             self._leaves_work = True
         if self._schedule.early_stop:
-            passed = status == "passed" if status in ("passed", "failed") else None
+            passed = result.status == "passed" if result.status in ("passed", "failed") else None
             self._schedule.early_stop.add(run.id, case.position, passed)
 
     def save(self, outcomes: Sequence[RunResult]) -> None:
-        self.store.results.save(outcomes, replace=self._replaces_results)
+        catch_up = partial(self._catch_up_with_corrections, outcomes)
+        self.store.results.save(outcomes, replace=self._replaces_results, before_commit=catch_up)
+
+    def _catch_up_with_corrections(self, saved: Sequence[RunResult]) -> None:
+        """Apply what people have corrected or withdrawn since these answers were graded."""
+        latest = self._corrections = self.store.corrections.latest()
+        if latest == self._corrections_at_start:
+            return
+        for run, result, _ in saved:
+            if may_apply(latest, run, result):
+                (case,) = self.store.datasets.at(run.dataset, [result.position], outputs=False)
+                followed = follow(latest.by_subject, run, case, result)
+                if followed is not result:
+                    self.store.results.save_corrections(run, followed)
 
     def size_of(self, outcome: RunResult) -> int:
         return len(outcome.result.answer.output or "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from evalcore.jobs.runs.corrections import follow, may_apply
 from evalcore.records.corrections import corrected
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -29,6 +30,11 @@ def current(store: Store, run: Run, beside: Run | None = None) -> Run:
     can_take_another = run.dataset.columns.expected and not run.totals.corrected
     if beside and can_take_another and _should_take(scoring, beside.spec.scoring):
         scoring = beside.spec.scoring
+    return as_scored_by(store, run, scoring)
+
+
+def as_scored_by(store: Store, run: Run, scoring: Scoring) -> Run:
+    """The run's rescoring by some rules, which is worked out if it is not stored."""
     if stored := store.rescorings.find(run, scoring):
         return stored
     return store.rescorings.add(run, scoring, _rescored(store, run, scoring))
@@ -60,11 +66,16 @@ def _rescored(store: Store, run: Run, scoring: Scoring) -> Iterator[list[Result]
     """The run's results as `scoring` grades them, in batches. People's corrections still stand."""
     cases = partial(store.datasets.cases, run.dataset, outputs=False)
     rescorer = Rescorer(run.spec.scoring, scoring, run.dataset, cases)
+    view = run.replace(spec=run.spec.replace(scoring=scoring))
+    latest = store.corrections.latest()
 
     def each_result() -> Iterator[Result]:
         for case, results in store.results.with_cases(run, store.results.positions(run.id)):
             for result in results:
-                rescored = rescorer.rescore(case, corrected(result, (), scoring.threshold))
-                yield corrected(rescored, result.corrections, scoring.threshold)
+                rescored = rescorer.rescore(case, corrected(result, (), scoring))
+                rescored = corrected(rescored, result.corrections, scoring)
+                if may_apply(latest, view, rescored):
+                    rescored = follow(latest.by_subject, view, case, rescored)
+                yield rescored
 
     return in_chunks(each_result(), result_chars)

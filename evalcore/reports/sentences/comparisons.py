@@ -20,6 +20,11 @@ from evalcore.reports.sentences.caveats import (
     overlap_text,
     rescored_note,
 )
+from evalcore.reports.sentences.corrections import (
+    comparison_corrections_text,
+    corrected_apart_note,
+    dependence_text,
+)
 from evalcore.reports.sentences.file_scores import disagreement_sentences, opposite_scores_sentence
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.preferences import (
@@ -41,6 +46,8 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
         check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
     verdict, notes = _verdict(facts.figures), _notes(facts)
+    if not facts.figures.is_overruled and (dependence := dependence_text(facts.figures)):
+        verdict = f"{verdict} {dependence}"
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
@@ -244,6 +251,10 @@ def _second_look_clause(comparison: Comparison, gap: Gap) -> str:
 
 def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
     notes = []
+    if facts.figures.corrections:
+        notes.append(comparison_corrections_text(facts.figures))
+    if facts.caveats.corrected_apart:
+        notes.append(corrected_apart_note(facts.caveats.corrected_apart))
     if facts.caveats.mismatch:
         notes.append(mismatch_note(facts.caveats.mismatch))
     if facts.cluster_column:

@@ -1,11 +1,12 @@
 """A gate's outcome in a sentence."""
 
 from evalcore.records.gates import GateOutcome
+from evalcore.reports.sentences.corrections import gate_corrections_text
 
 
 def describe_outcome(outcome: GateOutcome) -> GateOutcome:
     """The outcome with its verdict."""
-    return outcome.replace(verdict=_verdict(outcome))
+    return outcome.replace(verdict=f"{_verdict(outcome)} {gate_corrections_text(outcome)}".strip())
 
 
 def _verdict(outcome: GateOutcome) -> str:

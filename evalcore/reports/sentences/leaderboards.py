@@ -12,6 +12,10 @@ from evalcore.reports.sentences.caveats import (
     overlap_text,
     rescored_note,
 )
+from evalcore.reports.sentences.corrections import (
+    leader_dependence_text,
+    leaderboard_corrections_text,
+)
 
 _WHY_ABSENT: dict[AbsenceReason, str] = {
     "not chosen": "Not among the chosen runs",
@@ -33,6 +37,8 @@ def describe_leaderboard(board: Leaderboard) -> Leaderboard:
         f"No ratings by {rater}: some models never meet in their votes." for rater in board.unrated
     ]
     notes += [rescored_note(standing.run_id) for standing in standings if standing.rescored]
+    if board.corrected:
+        notes.insert(0, leaderboard_corrections_text(board))
     if board.rater:
         return board.replace(verdict=_votes_verdict(board), notes=tuple(_votes_notes(board)))
     return board.replace(verdict=_verdict(board), notes=tuple(notes))
@@ -75,6 +81,8 @@ def _verdict(board: Leaderboard) -> str:
     ]
     if refuted:
         sentences.append(f"People's reviews contradict the lead of {', and of '.join(refuted)}.")
+    if dependence := leader_dependence_text(board):
+        sentences.append(dependence)
     sentences += _left_out_sentences(board)
     if board.overlap_scorers:
         sentences.append(f"Note that {overlap_text(board.overlap_scorers)}.")

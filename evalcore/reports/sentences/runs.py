@@ -10,11 +10,12 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
+from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
 
 
 def run_verdict(run: Run) -> str:
-    """Sum up a run in one sentence, which never hides the cases without a score."""
+    """Sum up a run in a sentence, and never hide its corrections or its cases without a score."""
     if run.spec.scoring.is_empty:
         answers = count(run.totals.results - run.totals.errors, "answer")
         return f"{run.model} has {answers} to {count(run.cases, 'case')}, stored without scores."
@@ -44,7 +45,7 @@ def run_verdict(run: Run) -> str:
         clauses.append(f"that leaves out {left_out}")
     if scorers := overlap_scorers(run):
         clauses.append(overlap_text(scorers))
-    return "; ".join(clauses) + "."
+    return f"{'; '.join(clauses)}. {run_corrections_text(run, run.model)}".rstrip()
 
 
 def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) -> list[str]:
@@ -66,10 +67,8 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
             f"{name}, on the judge's sample, which stays out of the pass rate: "
             f"{judged.passed:,} passed, {judged.failed:,} failed and {judged.unscored:,} unscored."
         )
-    if totals.corrected == 1:
-        remarks.append(f"{name}: 1 score was corrected by a person.")
-    elif totals.corrected:
-        remarks.append(f"{name}: {totals.corrected:,} scores were corrected by people.")
+    if totals.corrected:
+        remarks.append(run_corrections_text(run, name))
     if totals.flagged:
         remarks.append(
             f"{name} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "

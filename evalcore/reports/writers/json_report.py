@@ -11,6 +11,7 @@ from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
+from evalcore.reports.corrections import corrections_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
 from evalcore.reports.graded_versions import graded_cases, versions_to_carry
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, vote_fields
@@ -30,6 +31,8 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     _write_list("pairwise_jobs", documents, file)
     _write_graded_versions(content, file)
     _write_votes(content, file)
+    corrections = (each for run in content.runs for each in corrections_of(content.store, run))
+    _write_list("corrections", corrections, file)
     _write_list("agreement", content.agreement, file)
     file.write(b"\n}\n")
 

@@ -12,6 +12,11 @@ from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, printable
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import summary_outline
+from evalcore.reports.sentences.corrections import (
+    comparison_corrections_text,
+    gate_corrections_text,
+    run_corrections_text,
+)
 from evalcore.reports.sentences.runs import reason_of, unjudged_text
 from evalcore.reports.writers.report_format import ReportFormat
 
@@ -50,7 +55,7 @@ def _write_gate(file: BinaryIO, title: str, gate: GateOutcome) -> None:
         "errors": count_with("error"),
         "skipped": count_with("skipped"),
     }
-    _write_suite(file, title, tests, counts)
+    _write_suite(file, title, tests, counts, gate_corrections_text(gate))
 
 
 def _write_preference(file: BinaryIO, content: ReportContent) -> None:
@@ -74,16 +79,25 @@ def _write_run(file: BinaryIO, content: ReportContent, run: Run) -> None:
     if shortfall:
         counts["tests"] += 1
         counts["errors"] += 1
-    _write_suite(file, content.names[run.id], _run_tests(content, run, shortfall), counts)
+    name = content.names[run.id]
+    remark = run_corrections_text(run, name)
+    if content.comparison and content.comparison.corrections and run is content.runs[-1]:
+        comparison = content.comparison
+        remark = f"{remark} {comparison.verdict} {comparison_corrections_text(comparison)}".strip()
+    _write_suite(file, name, _run_tests(content, run, shortfall), counts, remark)
 
 
 def _write_suite(
-    file: BinaryIO, name: str, tests: Iterable[Element], counts: dict[str, int]
+    file: BinaryIO, name: str, tests: Iterable[Element], counts: dict[str, int], remark: str = ""
 ) -> None:
     attributes = "".join(f' {key}="{value}"' for key, value in counts.items())
     file.write(f"<testsuite name={_quoted(name)}{attributes}>\n".encode())
     for test in tests:
         file.write(tostring(test, encoding="unicode").encode() + b"\n")
+    if remark:
+        output = Element("system-out")
+        output.text = printable(remark)
+        file.write(tostring(output, encoding="unicode").encode() + b"\n")
     file.write(b"</testsuite>\n")
 
 

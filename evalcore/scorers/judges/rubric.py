@@ -21,7 +21,7 @@ from evalcore.records.calls import Request
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
 from evalcore.records.results import CriterionScore, Score
-from evalcore.records.rubrics import Criterion, Rubric
+from evalcore.records.rubrics import Criterion, Rubric, weighted_score
 from evalcore.records.templates import Template
 from evalcore.records.text import digest, fold
 from evalcore.records.whole_question import Question
@@ -30,7 +30,6 @@ from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 _ADDRESSES_JUDGE = "addresses the judge"
 """The flag of a score whose answer tries to steer the judge."""
 _VERDICTS_KEPT = 5000
-_ROUNDING = 1e-9
 _SCORE_AS_TEXT = re.compile(r"\s*(\d{1,3}(?:[.,]\d{1,20})?)\s*(?:/\s*10\s*)?")
 """A score that a judge has written as a string, such as "8", "8,5" or "8/10"."""
 
@@ -145,7 +144,7 @@ class RubricJudge:
             score = Score.unscored(f"The judge's reply could not be read: {problem}.")
             return replace(score, judge_prompt=prompt, judge_reply=problem.reply)
         criterion_scores, reasoning = verdict
-        score = _weighted_score(self._rubric, criterion_scores, reasoning)
+        score = weighted_score(self._rubric, criterion_scores, reasoning)
         return replace(score, judge_prompt=prompt, judge_reply=reply)
 
 
@@ -180,26 +179,6 @@ def _reply_schema(rubric: Rubric) -> dict[str, Any]:
 def column_tag(column: str) -> str:
     """The name of the tags around the text of a column that a rubric names."""
     return f"column_{fold(column)}"
-
-
-def _weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning: str) -> Score:
-    """The weighted mean of the criteria, from 0 to 1. Failing a critical one fails the answer."""
-    pairs = list(zip(rubric.criteria, scores, strict=True))
-    weighted_sum = sum(criterion.weight * score.score for criterion, score in pairs)
-    mean = weighted_sum / sum(criterion.weight for criterion in rubric.criteria)
-    critical_failures = [
-        criterion.name for criterion, score in pairs if criterion.critical and not score.passed
-    ]
-    summary = f"{mean:.3g} of 10; passes at {rubric.passing_score:g}."
-    if critical_failures:
-        summary += f" Fails on critical {' and '.join(critical_failures)}."
-    return Score(
-        score=round(mean / 10, 12),
-        passed=mean >= rubric.passing_score - _ROUNDING and not critical_failures,
-        reason=f"{summary} {reasoning}".strip(),
-        critical_failure=bool(critical_failures),
-        criteria=scores,
-    )
 
 
 def read_scores(

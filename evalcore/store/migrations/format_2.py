@@ -73,10 +73,18 @@ _TABLES = """
         expected_label TEXT, given_label TEXT, reason TEXT USING COMPRESSION zstd,
         details TEXT USING COMPRESSION zstd);
 
-    -- Rows are only added. The latest for a score stands, and one without a score withdraws.
+    -- The latest for a score stands, and one without a score withdraws.
     CREATE TABLE corrections (
-        run_id INTEGER, position INTEGER, repeat INTEGER, ordinal INTEGER, name TEXT, score DOUBLE,
-        passed BOOLEAN, reason TEXT, author TEXT, created_at TEXT);
+        run_id INTEGER, position INTEGER, repeat INTEGER, ordinal INTEGER, output_key TEXT,
+        name TEXT, score DOUBLE, passed BOOLEAN, reason TEXT, author TEXT, created_at TEXT,
+        subject TEXT, followed BOOLEAN, case_rubric TEXT);
+
+    -- Only a corrected result has rows in these two: the grades that stand in place of its
+    -- scorers', and the row that it would otherwise have in `results`.
+    CREATE TABLE corrected_scores (
+        run_id INTEGER, position INTEGER, repeat INTEGER, name TEXT, score DOUBLE, passed BOOLEAN,
+        decided BOOLEAN);
+    CREATE TABLE uncorrected_results AS SELECT * FROM results LIMIT 0;
 
     ALTER TABLE votes ADD COLUMN shown_first TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN reversed_note TEXT DEFAULT '';
@@ -90,10 +98,12 @@ _TABLES = """
         SELECT run_id, position, repeat, name, sampled, expected_label, given_label,
             coalesce(latest.score, original_scores.score) AS score,
             coalesce(latest.passed, original_scores.passed) AS passed
-        FROM original_scores LEFT JOIN (
-            SELECT run_id, position, repeat, name, score, passed FROM corrections
-            QUALIFY ordinal = max(ordinal) OVER (PARTITION BY run_id, position, repeat, name)
-        ) latest USING (run_id, position, repeat, name);
+        FROM original_scores LEFT JOIN corrected_scores latest
+            USING (run_id, position, repeat, name);
+
+    -- The results as they would be without any correction.
+    CREATE VIEW original_results AS
+        SELECT * FROM results WHERE corrected = 0 UNION ALL SELECT * FROM uncorrected_results;
 """
 
 _CLEAN_UP = """
