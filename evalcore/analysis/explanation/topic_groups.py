@@ -20,13 +20,15 @@ MIN_TEXTS = 3 * MIN_CASES
 """Fewer different texts than this are not grouped."""
 NO_TOPIC = -1
 _FIRST_GROUPS = 30
-_DIMENSIONS = (6, 12, 20, 30)
+_DIMENSIONS = (12, 20, 30)
 """A grouping is made in each of these numbers of dimensions, and the best one is kept."""
 _REFINEMENTS = 8
 _RESOLUTION = 1.1
 """Two groups are merged if they are this many times as alike as chance would make them."""
 _LOOSE_RESOLUTION = 0.7
 """The same, while there are too many groups."""
+_FINE_RESOLUTION = 2.0
+"""Whole groupings are compared at this resolution, which favours pure topics over large ones."""
 _ABOVE_BACKGROUND = 1.5
 _MIN_COSINE = 0.35
 _LARGE_GROUP = 40
@@ -121,7 +123,7 @@ def _modularity(vectors: Any, groups: Ints) -> float:
     sums = _sums(vectors, groups)
     shares = sums @ sums.T
     shares /= shares.sum()
-    return float(shares.trace() - _RESOLUTION * (shares.sum(axis=1) ** 2).sum())
+    return float(shares.trace() - _FINE_RESOLUTION * (shares.sum(axis=1) ** 2).sum())
 
 
 def _sums(vectors: Any, groups: Ints) -> Floats:

@@ -10,7 +10,7 @@ from evalcore.stats.intervals import Mask
 
 _NAME_WORDS = 3
 _CANDIDATES = 30
-_MIN_LEAD = 0.15
+_MIN_LEAD = 0.1
 """A telling word's share of the group's texts exceeds its share of the others by at least this."""
 _MAX_FRAGMENT_CHARS = 8
 _EXAMPLES = 50
