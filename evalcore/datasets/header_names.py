@@ -5,7 +5,7 @@ or punctuation.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evalcore.records.text import fold
 
@@ -66,8 +66,20 @@ METADATA_PREFIX = "__metadata:"
 """The prefix that marks a column as metadata, whatever the rest of its name suggests."""
 RESULT_PREFIX = "result_"
 """The prefix of the columns that an export of results adds to the cases."""
+TAGS = "result_tags"
+CASE_TAGS = "result_case_tags"
+NOTES = "result_notes"
+CASE_NOTES = "result_case_notes"
+"""The columns in which an export has the tags and notes on answers, and on cases as wholes."""
 ESCAPED = "apostrophe_added_to"
 """In an exported CSV, the column that says which cells were kept from being formulas."""
+
+
+def hand_picked(header: Collection[str]) -> set[str]:
+    """The columns of an export's tags and notes. They are never read, so that none is a slice."""
+    if TAGS not in header and CASE_TAGS not in header:
+        return set()
+    return {TAGS, CASE_TAGS, NOTES, CASE_NOTES}.intersection(header)
 
 
 def is_output(name: str) -> bool:

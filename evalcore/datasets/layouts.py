@@ -7,7 +7,7 @@ output, and a column that names its model.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from evalcore.datasets.header_names import RESULT_PREFIX
+from evalcore.datasets.header_names import RESULT_PREFIX, hand_picked
 from evalcore.datasets.long_layout import CaseGatherer
 from evalcore.datasets.samples import answers_in_a_row, describes_answers, read_samples
 from evalcore.datasets.table import Table
@@ -24,6 +24,7 @@ Outputs = list[Recorded]
 def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:
     """Split a table into one with a row for each case and no outputs, and each row's outputs."""
     dropped = {name for name in table.columns if describes_answers(columns, name)}
+    dropped.update(hand_picked(table.columns))
     is_our_export = {RESULT_PREFIX + "status", RESULT_PREFIX + "trace_id"} <= set(table.columns)
     if is_our_export:
         dropped.update(name for name in table.columns if name.startswith(RESULT_PREFIX))

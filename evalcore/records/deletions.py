@@ -43,6 +43,8 @@ class Deletion(Record):
         run_ids: The runs that go, with their `results`.
         job_ids: The jobs that go, with their cached replies.
         votes: How many votes and marks go.
+        tags: How many tags on cases and answers go.
+        case_notes: How many notes on cases and answers go.
         dependents: What stays, and is affected.
         copies: The workspace's own copies from before an upgrade or a restore. They may hold the
             same text, until `Workspace.delete_copies` removes them.
@@ -58,6 +60,8 @@ class Deletion(Record):
     results: int = 0
     job_ids: tuple[str, ...] = ()
     votes: int = 0
+    tags: int = 0
+    case_notes: int = 0
     dependents: Dependents = Dependents()
     copies: tuple[str, ...] = ()
     summary: str = ""

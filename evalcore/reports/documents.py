@@ -17,6 +17,7 @@ from evalcore.records.jobs import Job, JobStatus
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
 from evalcore.reports.corrections import CorrectionDocument
+from evalcore.reports.tag_documents import TagDocument
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, RunsAgreement, VoteDocument
 
 SCHEMA_VERSION: Literal[1] = 1
@@ -245,6 +246,8 @@ class ReportDocument(ReportHead):
     """The judges among the raters, apart from those whose votes came in a file."""
     agreement: Annotated[tuple[RunsAgreement, ...], FailFast()] = ()
     """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
+    tags: Annotated[tuple[TagDocument, ...], FailFast()] = ()
+    """The tags and notes on the runs' cases and answers. A run's own tags are in the run."""
 
 
 def json_schema() -> dict[str, Any]:

@@ -28,6 +28,7 @@ from evalcore.reports.documents import (
 )
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.reports.sentences.reports import import_text
+from evalcore.reports.tag_importer import check_tags, import_tags
 from evalcore.reports.vote_importer import check_votes, import_judges, import_votes
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
@@ -45,15 +46,20 @@ class ImportedRuns(list[Run]):
     Attributes:
         votes: The number of votes in the report.
         new_votes: How many of them this workspace lacked, or had only in an older state.
+        new_tags: The same count for the report's tags and notes on cases and answers.
     """
 
     votes = 0
     new_votes = 0
+    new_tags = 0
 
     @property
     def text(self) -> str:
         """What the import brought, in words."""
-        return import_text(len(self), self.votes, self.new_votes)
+        text = import_text(len(self), self.votes, self.new_votes)
+        if self.new_tags:
+            text += f" Tags and notes that are new here: {self.new_tags:,}."
+        return text
 
 
 def is_report(file: Upload) -> bool:
@@ -94,6 +100,7 @@ def read_report(file: Upload) -> ReportDocument:
         if job.kind != PAIRWISE or len(job.models) != 1 or not is_of_two_runs:
             raise EvalcoreError(f"{file.name} has been changed: job {job.id} is not of its runs.")
     check_votes(document, file.name)
+    check_tags(document, file.name)
     return document
 
 
@@ -131,6 +138,7 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
     runs.new_votes = import_votes(store, document.votes, by_their_id, judge_names)
     new_ids = {run.id for run in new_runs}
     runs.new_votes += sum(vote.in_dataset and vote.run_a in new_ids for vote in document.votes)
+    runs.new_tags = import_tags(store, document.tags, by_their_id)
     our_ids = {their_id: ours.id for their_id, ours in by_their_id.items()}
     for job in document.pairwise_jobs:
         _add_pairwise_job(store, job, our_ids, judge_names)

@@ -18,6 +18,7 @@ from evalcore.reports.sentences.reports import GRADING_ALONE
 from evalcore.reports.sentences.review_checks import grading_alone_text
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.tables import TextTable
+from evalcore.reports.tables.tags import HAND_PICKED, tags_table
 from evalcore.reports.vote_sections import preference_lines, vote_sections
 
 
@@ -39,7 +40,7 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         # With the scores as the only evidence, all the sentences follow the verdict.
         lines += scores.lines + runs.lines
         scores.lines, runs.lines = [], []
-    sections = [_verdict_section(content), scores, *by_votes, runs]
+    sections = [_verdict_section(content), scores, *by_votes, runs, _tags_section(content)]
     for section in sections:
         section.tables = [table for table in section.tables if table.rows]
     return Outline(
@@ -147,6 +148,13 @@ def _scores_section(content: ReportContent) -> Section:
         for scorer, classes in classes_by_scorer(content.store, run).items():
             figures += tables.classes_tables(f"{content.names[run.id]}, {scorer}", classes)
     return Section(lines=_score_lines(content), tables=figures, charts="scores")
+
+
+def _tags_section(content: ReportContent) -> Section:
+    counts = content.store.tags.counts(content.runs)
+    if not counts:
+        return Section()
+    return Section(title="Tags", lines=[HAND_PICKED], tables=[tags_table(counts, content.names)])
 
 
 def _run_lines(content: ReportContent, said: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sentences.corrections import correction_text
 from evalcore.reports.sentences.runs import reason_of
+from evalcore.reports.tag_columns import TagColumns
 from evalcore.reports.vote_rows import VoteColumns
 
 Cell = str | float | None
@@ -40,6 +41,8 @@ class ResultRows:
         self._votes = VoteColumns(content.vote_index)
         self.header = [*self._case_columns, "model", "output"]
         self.header += [RESULT_PREFIX + name for name in self._result_columns()]
+        self._tags = TagColumns(content.store, content.runs)
+        self.header += self._tags.header
 
     def __iter__(self) -> Iterator[list[Cell]]:
         runs = self._content.runs
@@ -55,6 +58,7 @@ class ResultRows:
                 if no_votes:
                     # Votes are cast on the first answer to a case.
                     row += no_votes if result.repeat else self._votes.cells(case.id, index)
+                row += self._tags.cells(run, result)
                 yield row
 
     def _result_columns(self) -> list[str]:

@@ -22,6 +22,7 @@ from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
+from evalcore.store.tags import TagStore
 from evalcore.store.texts import Texts
 from evalcore.store.votes import VoteStore
 
@@ -45,6 +46,7 @@ class Store:
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
         self.texts = Texts(self.database)
+        self.tags = TagStore(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)

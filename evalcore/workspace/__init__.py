@@ -15,6 +15,7 @@ from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.models import Models
 from evalcore.workspace.rubrics import Rubrics
 from evalcore.workspace.runs import Runs
+from evalcore.workspace.tags import Tags
 
 if TYPE_CHECKING:
     from evalcore.workspace.analysis import Analysis
@@ -68,6 +69,7 @@ class Workspace:
         self.models = Models(self._store)
         self.jobs = Jobs(self._store, self._inputs)
         self.runs = Runs(self._store, self._inputs, self.jobs)
+        self.tags = Tags(self._store)
 
     # The parts below load on first use. They need numpy, and a run starts calling sooner without it.
 

@@ -1,6 +1,7 @@
 """Adding versions to datasets, without pushing aside what the name stood for until then."""
 
 import dataclasses
+from collections.abc import Sequence
 
 from evalcore.datasets import Draft
 from evalcore.datasets.builder import describe
@@ -95,25 +96,43 @@ class DatasetVersions:
 
     def save_failures(self, run: Run, name: str, *, replace: bool) -> Dataset:
         """Store a run's failed cases under a name that no other cases have."""
+        positions = self._store.results.positions(run.id, "failed")
+        if not positions:
+            raise EvalcoreError(f"No case failed in run {run.id}.")
+        note = f"The failures of {run.model} in run {run.id}."
+        return self.save_some(
+            run.dataset, positions, name, noun="failure", note=note, replace=replace
+        )
+
+    def save_some(
+        self,
+        origin: Dataset,
+        positions: Sequence[int],
+        name: str,
+        *,
+        noun: str,
+        note: str,
+        replace: bool,
+    ) -> Dataset:
+        """Store some of a dataset's cases under a name that no other cases have.
+
+        `noun` is what a message calls one of them, and `note` says where they came from.
+        """
         name = name.strip().replace("@", "-")
         if not name:
-            raise EvalcoreError("The dataset of failures needs a name.")
-        failed_positions = set(self._store.results.positions(run.id, "failed"))
-        if not failed_positions:
-            raise EvalcoreError(f"No case failed in run {run.id}.")
+            raise EvalcoreError(f"The dataset of {noun}s needs a name.")
         cases: list[Case] = []
-        for case in self._store.datasets.cases(run.dataset):
-            if case.position in failed_positions:
+        for chunk in self._store.datasets.chunks(origin, positions):
+            for case in self._store.datasets.at(origin, chunk):
                 cases.append(dataclasses.replace(case, position=len(cases)))
         latest = self._latest_versions()
         name = find_name(name, latest) or name
-        note = f"The failures of {run.model} in run {run.id}."
-        draft = _derived(run.dataset, name=name, cases=cases, note=note)
+        draft = _derived(origin, name=name, cases=cases, note=note)
         holder = latest.get(name)
         if holder and holder.fingerprint != draft.dataset.fingerprint and not replace:
             raise NameTakenError(
                 f"There is already a dataset “{name}”, with {count(holder.size, 'case')}. The "
-                f"{count(len(cases), 'failure')} would become its version {holder.version + 1}, "
+                f"{count(len(cases), noun)} would become its version {holder.version + 1}, "
                 "which new runs and gates would use in its place."
             )
         return self._add(draft)

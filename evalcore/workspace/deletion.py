@@ -13,6 +13,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
+from evalcore.records.tags import AnnotationKind
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.deletions import REMOVED_DETAILS, describe_deletion
 from evalcore.scorers.judges.presets import PRESETS
@@ -31,6 +32,7 @@ class Removal:
     runs: Sequence[Run] = ()
     jobs: Sequence[Job] = ()
     vote_ids: Sequence[int] = ()
+    annotation_ids: Sequence[int] = ()
     rubric: str | None = None
 
 
@@ -142,6 +144,7 @@ def _with_runs(
     with_own_answers = [run for run in runs if datasets or run.spec.model.source != "recorded"]
     votes = store.votes.only_on(datasets, with_own_answers)
     vote_ids = [id_ for id_, source in votes if not source]
+    annotations = _annotations_only_on(store, datasets, runs)
     baselines = store.documents.settings().baselines
     unpinned = [name for name, run_id in baselines.items() if run_id in run_ids]
     goes_whole = deletion.names if datasets else ()
@@ -150,6 +153,8 @@ def _with_runs(
         results=sum(run.totals.results for run in runs),
         job_ids=tuple(job.id for job in jobs),
         votes=deletion.votes + len(vote_ids),
+        tags=sum(kind == "tag" for _, kind in annotations),
+        case_notes=sum(kind == "note" for _, kind in annotations),
         dependents=Dependents(
             gates=tuple(dependents.gates_needing(store, datasets, run_ids, unpinned)),
             baselines=tuple(name for name in unpinned if name not in goes_whole),
@@ -161,7 +166,28 @@ def _with_runs(
             vote_files=tuple(sorted({source for _, source in votes if source})),
         ),
     )
-    return Removal(deletion, datasets=datasets, runs=runs, jobs=jobs, vote_ids=vote_ids)
+    return Removal(
+        deletion,
+        datasets=datasets,
+        runs=runs,
+        jobs=jobs,
+        vote_ids=vote_ids,
+        annotation_ids=[id_ for id_, _ in annotations],
+    )
+
+
+def _annotations_only_on(
+    store: Store, datasets: Sequence[Dataset], runs: Sequence[Run]
+) -> list[tuple[int, AnnotationKind]]:
+    """The number and the kind of each tag and note that no remaining case or answer has."""
+    dataset_ids, run_ids = {each.id for each in datasets}, {run.id for run in runs}
+    remaining_datasets = [each for each in store.datasets.all() if each.id not in dataset_ids]
+    remaining_runs = [run for run in store.runs.all() if run.id not in run_ids]
+    found = []
+    for name in {each.name for each in datasets} | {run.dataset.name for run in runs}:
+        versions = [each for each in remaining_datasets if each.name == name]
+        found += store.tags.without_owner(name, versions, remaining_runs)
+    return found
 
 
 def _remove(store: Store, removal: Removal) -> None:
@@ -177,6 +203,7 @@ def _remove(store: Store, removal: Removal) -> None:
         if removal.deletion.dependents.gates or dataset.name in remaining_names:
             store.datasets.retire_version(dataset)
     store.votes.delete(removal.vote_ids)
+    store.tags.delete(removal.annotation_ids)
     if removal.rubric:
         InputResolver(store, None).saved_rubrics.delete(removal.rubric)
 

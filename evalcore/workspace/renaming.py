@@ -41,6 +41,7 @@ def rename_dataset(store: Store, inputs: InputResolver, old: str, new: str) -> D
         versions = [each for each in everything if each.name == old]
         for version in versions:
             store.datasets.update(version.replace(name=new))
+        store.tags.rename_dataset(old, new)
         runs = _runs_on(store, versions)
         _store_runs(store, [run.replace(dataset=run.dataset.replace(name=new)) for run in runs])
         store.documents.change_settings(

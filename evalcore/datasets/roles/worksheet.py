@@ -56,10 +56,11 @@ class Worksheet:
             for column in self._all.values():
                 column.go_by(" ".join(_RIGHT_AS_A_SIDE.get(word, word) for word in column.words))
         reserved_prefixes = ("__", header_names.RESULT_PREFIX) if _is_ours(table) else ("__",)
+        taken = {*self.chosen.named_columns, *header_names.hand_picked(table.columns)}
         self.free = [
             column
             for name, column in self._all.items()
-            if name not in self.chosen.named_columns and not name.startswith(reserved_prefixes)
+            if name not in taken and not name.startswith(reserved_prefixes)
         ]
 
     def __getitem__(self, name: str) -> Column:

@@ -45,8 +45,13 @@ def _summary(deletion: Deletion) -> str:
         parts.append(count(deletion.results, "result"))
     if deletion.votes:
         parts.append(count(deletion.votes, "vote"))
+    if deletion.tags:
+        parts.append(count(deletion.tags, "tag"))
+    if deletion.case_notes:
+        parts.append(f"{count(deletion.case_notes, 'note')} on cases or answers")
     if deletion.job_ids:
-        parts.append("any notes and cached replies")
+        other = "other " if deletion.case_notes else ""
+        parts.append(f"any {other}notes and cached replies")
     if not parts:
         return subject
     if len(parts) > 1:

@@ -14,6 +14,7 @@ from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.corrections import corrections_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
 from evalcore.reports.graded_versions import graded_cases, versions_to_carry
+from evalcore.reports.tag_documents import tag_fields
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, vote_fields
 from evalcore.reports.writers.report_format import ReportFormat
 
@@ -34,6 +35,7 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     corrections = (each for run in content.runs for each in corrections_of(content.store, run))
     _write_list("corrections", corrections, file)
     _write_list("agreement", content.agreement, file)
+    _write_list("tags", tag_fields(content.store, content.runs), file)
     file.write(b"\n}\n")
 
 

@@ -86,6 +86,11 @@ _TABLES = """
         decided BOOLEAN);
     CREATE TABLE uncorrected_results AS SELECT * FROM results LIMIT 0;
 
+    -- Tags and notes. `answer_key` is empty for one that is on a case as a whole.
+    CREATE TABLE annotations (
+        dataset TEXT, input_key TEXT, case_id TEXT, is_only_case BOOLEAN, answer_key TEXT,
+        kind TEXT, key TEXT, text TEXT, created_at TEXT, updated_at TEXT);
+
     ALTER TABLE votes ADD COLUMN shown_first TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN reversed_note TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN could_stop_early BOOLEAN DEFAULT false;
