@@ -38,8 +38,8 @@ class Workspace:
     """A folder with a database, a cache and keys, and all that can be done with them.
 
     It does everything that the dashboard's pages do, through its parts `datasets`, `rubrics`,
-    `models`, `runs`, `jobs`, `analysis`, `reviews`, `pairwise`, `reports`, `gates`, `safety` and
-    `detectors`. Any number of threads and processes can use one workspace at once.
+    `models`, `runs`, `jobs`, `analysis`, `reviews`, `tags`, `pairwise`, `reports`, `gates`,
+    `safety` and `detectors`. Any number of threads and processes can use one workspace at once.
 
     Args:
         home: The folder. Left out, it is `EVALCORE_HOME`, or else the user's data folder. It is
