@@ -8,6 +8,7 @@ import numpy as np
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison, CorrectionEffect, EarlyStop, Gap, Side
 from evalcore.analysis.file_disagreement import FileDisagreement, file_disagreement
+from evalcore.analysis.json_fields import field_gaps
 from evalcore.analysis.metrics import (
     PASS_RATE,
     SCORE,
@@ -94,6 +95,7 @@ def compare(
     side_a, side_b = _sides(pairing, values)
     votes = pair_votes(pairing)
     cases_without_value = int(values.missing.sum())
+    fields, field_coverage = field_gaps(pairing, values)
     figures = Comparison(
         verdict="",
         metric=values.name,
@@ -123,6 +125,8 @@ def compare(
         overlap_scorers=values.caveats.overlap_scorers,
         units=units_of(values, values.used, overall),
         raters=rater_results(votes, values.clusters),
+        fields=fields,
+        field_coverage=field_coverage,
         corrections=_correction_effect(pairing, values),
     )
     if check := review_check(votes, values):

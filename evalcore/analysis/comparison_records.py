@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from evalcore.analysis.field_records import FieldCoverage
 from evalcore.records.base import Interval, Record
 from evalcore.records.scales import Scale
 
@@ -94,6 +95,23 @@ class Slice(Gap):
     p_adjusted: float
     flagged: bool
     differs_from_rest: bool = False
+
+
+class FieldGap(Gap):
+    """The gap in accuracy on one field of JSON answers, over the cases that expect the field.
+
+    Attributes:
+        name: The keys that lead to the field, with dots between them, as in "customer.city".
+        key: What finds the cases in which either run has it wrong.
+        p_adjusted: The p-value of the gap, corrected for the number of fields. The interval is
+            not corrected.
+        flagged: Whether the gap is clearly not zero.
+    """
+
+    name: str
+    key: str
+    p_adjusted: float = 1.0
+    flagged: bool = False
 
 
 class Preferences(Record):
@@ -318,6 +336,8 @@ class Comparison(Record):
             all people, each reviewer if there are several, and each judge.
         review_check: On a metric of the automatic grading, what 10 or more reviews say of its
             verdict. The other figures are always those of the grading alone.
+        fields: Where the expected answers are JSON objects, the gap in accuracy on each field.
+        field_coverage: What those gaps rest on, if there are any.
         corrections: If people have corrected scores, how many, and the gap without them.
 
     Example:
@@ -366,6 +386,8 @@ class Comparison(Record):
     preference: RaterResult | None = None
     raters: tuple[RaterResult, ...] = ()
     review_check: ReviewCheck | None = None
+    fields: tuple[FieldGap, ...] = ()
+    field_coverage: FieldCoverage | None = None
     corrections: CorrectionEffect | None = None
 
     @property

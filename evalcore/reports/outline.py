@@ -6,6 +6,7 @@ from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.reports import tables
 from evalcore.reports.content import ReportContent
 from evalcore.reports.example_cases import case_tables
+from evalcore.reports.field_section import field_section
 from evalcore.reports.sections import Outline, Section
 from evalcore.reports.sentences.comparisons import (
     changed_cases_text,
@@ -40,7 +41,8 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         # With the scores as the only evidence, all the sentences follow the verdict.
         lines += scores.lines + runs.lines
         scores.lines, runs.lines = [], []
-    sections = [_verdict_section(content), scores, *by_votes, runs, _tags_section(content)]
+    sections = [_verdict_section(content), field_section(content), scores, *by_votes, runs]
+    sections.append(_tags_section(content))
     for section in sections:
         section.tables = [table for table in section.tables if table.rows]
     return Outline(
@@ -65,6 +67,9 @@ def summary_outline(content: ReportContent) -> Outline:
     if content.comparison:
         figures.append(tables.raters_table(content.comparison))
     figures.append(tables.runs_table(content.runs))
+    fields = field_section(content)
+    lines += fields.lines
+    figures += fields.tables
     return Outline(
         title=content.title,
         verdict=verdict,

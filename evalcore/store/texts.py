@@ -45,3 +45,12 @@ class Texts:
                 ).fetchall()
                 outputs = dict(recorded) | outputs
         return [outputs.get(position) or "" for position in positions]
+
+    def positions_expecting_objects(self, run: Run) -> Arrays:
+        """Return each `position` whose expected answer starts like a JSON object, or like several."""
+        with self._database.read() as db:
+            query = (
+                "SELECT position FROM cases WHERE dataset_id = ? AND regexp_matches(expected, ?)"
+            )
+            opening = r'^\s*(```\w*)?[\["\s]*\{\s*\\?"'
+            return dict(db.execute(query, [run.dataset.id, opening]).fetchnumpy())

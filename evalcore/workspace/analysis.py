@@ -16,6 +16,8 @@ from evalcore.analysis.cases import (
 from evalcore.analysis.classification import Classes, classes_by_scorer
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.field_records import RunFields
+from evalcore.analysis.json_fields import run_fields
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import (
@@ -232,6 +234,17 @@ class Analysis:
             The figures of each of its scorers that reads labels, by the scorer's name.
         """
         return classes_by_scorer(self._store, run)
+
+    def fields(self, run: Run) -> RunFields | None:
+        """Work out a run's accuracy on each field of its JSON answers.
+
+        Args:
+            run: Any run. For the gaps between two runs, see `fields` in the result of `compare`.
+
+        Returns:
+            The fields, or None if no expected answer is a JSON object.
+        """
+        return run_fields(self._store, self.pairings, run)
 
     def newest_answers_first(self, runs: Sequence[Run]) -> list[Run]:
         """Order runs by when their answers were made, which scoring them again does not change.

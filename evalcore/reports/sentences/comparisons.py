@@ -26,6 +26,7 @@ from evalcore.reports.sentences.corrections import (
     dependence_text,
 )
 from evalcore.reports.sentences.file_scores import disagreement_sentences, opposite_scores_sentence
+from evalcore.reports.sentences.json_fields import fields_clause
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.preferences import (
     describe_rater,
@@ -168,7 +169,7 @@ def _verdict(comparison: Comparison) -> str:
     if (check := comparison.review_check) and check.overrules:
         # Slices would only repeat the grading's fault, and the check has given people's choices.
         raters = () if check.preference else comparison.raters
-        reservations = _reservations(comparison.replace(slices=(), raters=raters))
+        reservations = _reservations(comparison.replace(slices=(), fields=(), raters=raters))
         return f"{check.text} " + "; ".join([grading_alone_text(comparison), *reservations]) + "."
     if not comparison.paired_cases:
         return f"No verdict on {metric}: no case has a score in both runs."
@@ -207,6 +208,8 @@ def _reservations(comparison: Comparison) -> list[str]:
         clauses.append(_second_look_clause(comparison, comparison.second_look))
     if worst := worst_slice(comparison.slices, comparison.winner, comparison.difference or 0):
         clauses.append(_slice_clause(comparison, worst))
+    if fields := fields_clause(comparison):
+        clauses.append(fields)
     critical_a, critical_b = a.critical_failures or 0, b.critical_failures or 0
     if critical_b > critical_a:
         clauses.append(f"critical failures rise from {critical_a} to {critical_b} in {b.model}")

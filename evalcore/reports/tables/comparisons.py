@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, RaterResult, Slice
+from evalcore.records.base import Interval
 from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.tables.table import TextTable, number
@@ -12,8 +13,8 @@ from evalcore.reports.win_rates import WinRates
 def gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap on each scorer and criterion."""
     gaps = comparison.scorers
-    header = ["Scorer", *_gap_header(comparison, gaps.values())]
-    rows = [[name + Notation(gap.units).basis, *_gap_cells(gap)] for name, gap in gaps.items()]
+    header = ["Scorer", *gap_header(comparison, gaps.values())]
+    rows = [[name + Notation(gap.units).basis, *gap_cells(gap)] for name, gap in gaps.items()]
     return TextTable("Mean score on each scorer and criterion", header, rows)
 
 
@@ -21,9 +22,9 @@ def slices_table(comparison: Comparison) -> TextTable:
     """Tabulate each slice's gap or win rate, and whether it holds allowing for their number."""
     if comparison.preference:
         return _win_rates_by_slice(comparison)
-    header = ["Slice", *_gap_header(comparison, comparison.slices), "Finding"]
+    header = ["Slice", *gap_header(comparison, comparison.slices), "Finding"]
     rows = [
-        [f"{slice_.column}: {slice_.value}", *_gap_cells(slice_), _finding(slice_)]
+        [f"{slice_.column}: {slice_.value}", *gap_cells(slice_), _finding(slice_)]
         for slice_ in comparison.slices
     ]
     return TextTable("Where they differ", header, rows)
@@ -148,7 +149,8 @@ def pairwise_table(pairwise: Pairwise) -> TextTable:
     return TextTable("Pairwise judge", list(cells), [list(cells.values())])
 
 
-def _gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:
+def gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:
+    """Return the titles of the columns that `gap_cells` fills."""
     a, b = comparison.a.model, comparison.b.model
     in_points = all(Notation(gap.units).is_percentage for gap in gaps)
     return [
@@ -160,7 +162,8 @@ def _gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:
     ]
 
 
-def _gap_cells(gap: Gap) -> list[str]:
+def gap_cells(gap: Gap) -> list[str]:
+    """Write a gap's number of cases, both means, their difference and its interval."""
     write = Notation(gap.units)
     return [
         number(gap.paired_cases),
@@ -174,9 +177,14 @@ def _gap_cells(gap: Gap) -> list[str]:
 def _finding(slice_: Slice) -> str:
     if slice_.differs_from_rest:
         return "real, and unlike the rest" if slice_.flagged else "unlike the rest"
-    if slice_.flagged:
+    return finding_text(slice_.ci, flagged=slice_.flagged)
+
+
+def finding_text(ci: Interval | None, *, flagged: bool) -> str:
+    """Say whether one of several gaps holds when their number is allowed for."""
+    if flagged:
         return "real"
-    if slice_.ci and not slice_.ci[0] <= 0 <= slice_.ci[1]:
+    if ci and not ci[0] <= 0 <= ci[1]:
         # Its uncorrected interval leaves out zero, so a reader would take it for real.
         return "could be luck"
     return ""

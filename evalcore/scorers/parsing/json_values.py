@@ -14,7 +14,7 @@ _MAX_DEPTH = 64
 _MAX_BROKEN_VALUES = 50
 _OPENING = re.compile(r"[{\[]")
 _MISSING = object()
-_FieldPath = tuple[str, ...]
+FieldPath = tuple[str, ...]
 """The keys that lead to a field in nested objects."""
 
 
@@ -60,20 +60,23 @@ def match_json(text: str, expected: str) -> Score:
     """The share of the expected JSON's fields that the JSON in `text` has right."""
     try:
         wanted = parse_json(expected)
-        fields = dict(_leaf_fields(wanted))
     except ValueError:
         return Score.unscored(f"The expected answer {quoted(expected)} is not JSON.")
     try:
-        given = _given_json(wanted, text)
-        wrong = [
-            path for path, value in fields.items() if not _matches(value, _value_at(given, path))
-        ]
+        fields = right_fields(wanted, text)
     except ValueError as error:
         return Score.of(False, f"Not valid JSON: {error}.")
+    wrong = [path for path, is_right in fields.items() if not is_right]
     if not wrong:
         return Score.of(True, "Every field is right.")
     names = [".".join(path) or "the value" for path in wrong]
     return Score(1 - len(wrong) / len(fields), False, f"Wrong or missing: {listing(names)}.")
+
+
+def right_fields(wanted: Any, text: str) -> dict[FieldPath, bool]:
+    """Whether the JSON in a text has each of the wanted fields right. Raises ValueError without JSON."""
+    given = _given_json(wanted, text)
+    return {path: _matches(value, _value_at(given, path)) for path, value in leaf_fields(wanted)}
 
 
 def _given_json(wanted: Any, text: str) -> Any:
@@ -87,16 +90,16 @@ def _given_json(wanted: Any, text: str) -> Any:
         return same_type[-1]
 
 
-def _leaf_fields(value: Any, path: _FieldPath = ()) -> Iterator[tuple[_FieldPath, Any]]:
+def leaf_fields(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
     """Every leaf with its path. A list is one field, so that an extra item makes it wrong."""
     if isinstance(value, dict) and value and len(path) < _MAX_DEPTH:
         for key, item in value.items():
-            yield from _leaf_fields(item, (*path, key))
+            yield from leaf_fields(item, (*path, key))
     else:
         yield path, value
 
 
-def _value_at(value: Any, path: _FieldPath) -> Any:
+def _value_at(value: Any, path: FieldPath) -> Any:
     for key in path:
         value = value.get(key, _MISSING) if isinstance(value, dict) else _MISSING
     return value

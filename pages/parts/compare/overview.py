@@ -18,6 +18,7 @@ from evalcore.reports.sentences.comparisons import unsliced_text
 from evalcore.reports.win_rates import WinRates
 from pages.common import address, charts, show
 from pages.common.shell import workspace
+from pages.parts.compare.json_fields import show_fields
 from pages.parts.compare.method import method_text
 
 _MAX_PLOTTED_SLICES = 24
@@ -104,6 +105,10 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
         return
     if result.is_overruled:
         st.subheader("By the automatic grading alone", anchor=False)
+    # A field that clearly differs is named in the verdict, so its figures come first.
+    fields_come_first = any(field.flagged for field in result.fields)
+    if fields_come_first:
+        show_fields(result, show_finding)
     left, right = st.columns([5, 3], gap="medium")
     with left:
         _forest_plot(result, colours)
@@ -115,6 +120,8 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
             _outcome_square(result)
         with st.popover("How is this worked out?", type="tertiary", icon=":material/help:"):
             st.markdown(method_text(result))
+    if not fields_come_first:
+        show_fields(result, show_finding)
     if not result.preference:
         show.table(tables.gaps_table(result))
     show.table(tables.raters_table(result))

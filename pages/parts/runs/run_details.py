@@ -21,6 +21,7 @@ from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
 from pages.parts.compare import ways
 from pages.parts.runs import resume, run_actions, undecided
+from pages.parts.runs.json_fields import show_fields
 
 _CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
 
@@ -147,6 +148,7 @@ def _show_figures(runs: Sequence[Run]) -> None:
     for run in runs:
         for remark in workspace().reports.remarks(run):
             show.note(remark)
+    show_fields(runs)
     show.table(tables.scorers_table(scored))
     for run in scored:
         for scorer, classes in workspace().analysis.classes(run).items():
