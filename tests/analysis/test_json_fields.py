@@ -33,7 +33,7 @@ def test_fields_show_what_no_clear_difference_hides(workspace, scorer):
     }
     assert result.verdict.startswith("No clear difference")
     assert result.verdict.endswith(
-        "; but field by field, old is better on “total” (100.0% right against 50.0%), and new is "
+        "; field by field, old is better on “total” (100.0% right against 50.0%), and new is "
         "better on “date” (100.0% right against 50.0%)."
     )
 

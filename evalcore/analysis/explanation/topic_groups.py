@@ -26,11 +26,12 @@ _REFINEMENTS = 8
 _RESOLUTION = 1.1
 """Two groups are merged if they are this many times as alike as chance would make them."""
 _LOOSE_RESOLUTION = 0.7
-"""The same, while there are too many groups."""
+"""The same, while there are too many groups, and for two groups with nearly the same words."""
 _FINE_RESOLUTION = 2.0
 """Whole groupings are compared at this resolution, which favours pure topics over large ones."""
-_ABOVE_BACKGROUND = 1.5
+_ABOVE_BACKGROUND = 1.4
 _MIN_COSINE = 0.35
+_SAME_COSINE = 0.6
 _LARGE_GROUP = 40
 _PHRASE_WORDS = 1.5
 """Words that always come together weigh no more than this many, however many they are."""
@@ -141,7 +142,9 @@ def _merged(vectors: Any, groups: Ints) -> Ints:
         totals = similarity.sum(axis=1)
         closeness = similarity * totals.sum() / np.outer(totals, totals)
         np.fill_diagonal(closeness, 0)
-        can_merge = (closeness > _RESOLUTION) & ~_are_distinct(similarity, sizes)
+        # The parts of a topic that holds most of the texts are hardly closer than chance.
+        are_same = (closeness > _LOOSE_RESOLUTION) & (_cosines(similarity) > _SAME_COSINE)
+        can_merge = (are_same | (closeness > _RESOLUTION)) & ~_are_distinct(similarity, sizes)
         if not can_merge.any() and len(sizes) > MAX_TOPICS:
             can_merge = closeness > _LOOSE_RESOLUTION
         if not can_merge.any():
@@ -159,10 +162,15 @@ def _are_distinct(similarity: Floats, sizes: Ints) -> Mask:
     mean_similarity = similarity / np.outer(sizes, sizes)
     background = _ABOVE_BACKGROUND * mean_similarity.min(axis=1)
     are_unrelated = mean_similarity <= np.maximum.outer(background, background)
-    lengths = np.sqrt(similarity.diagonal())
-    are_unlike = similarity / np.outer(lengths, lengths) < _MIN_COSINE
+    are_unlike = _cosines(similarity) < _MIN_COSINE
     is_large = sizes >= max(_LARGE_GROUP, sizes.sum() / MAX_TOPICS)
     return are_unrelated | (are_unlike & np.outer(is_large, is_large))
+
+
+def _cosines(similarity: Floats) -> Floats:
+    lengths = np.sqrt(similarity.diagonal())
+    cosines: Floats = similarity / np.outer(lengths, lengths)
+    return cosines
 
 
 def _refined(vectors: Any, groups: Ints) -> Ints:

@@ -17,8 +17,7 @@ def fields_clause(comparison: Comparison) -> str | None:
     parts = [_lead(model, fields) for model, fields in leads.items() if fields]
     if not parts:
         return None
-    opening = "field by field" if comparison.winner else "but field by field"
-    return f"{opening}, {', and '.join(parts)}"
+    return f"field by field, {', and '.join(parts)}"
 
 
 def _lead(model: str, fields: Sequence[FieldGap]) -> str:
