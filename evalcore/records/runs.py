@@ -26,6 +26,8 @@ class RunSpec(Record):
     """Set when the run may end once the winner is certain. It decides the order of the cases."""
     outputs_from: str | None = None
     """The id of the run whose outputs this one scores again."""
+    verdicts_from: str | None = None
+    """The id of a run on another dataset version, whose judge's verdicts hold for unchanged cases."""
     evalcore_version: str = __version__
 
     @property

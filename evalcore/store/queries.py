@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from evalcore.records.runs import Run
 from evalcore.store.case_search import literal_pattern
+from evalcore.store.counterparts import position_of
 from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
 from evalcore.store.sql import among
@@ -221,9 +222,7 @@ class Queries:
 
     def position_of(self, run: Run, case_id: str) -> int | None:
         """Return the position of the case with this id, or None if the dataset has no such case."""
-        query = "SELECT position FROM cases WHERE dataset_id = ? AND case_id = ?"
-        rows = self._database.rows(query, [run.dataset.id, case_id])
-        return int(rows[0][0]) if rows else None
+        return position_of(self._database, run.dataset, case_id)
 
     def gap_totals(
         self, baseline: Run, runs: Sequence[Run], measure: Measure, *, tie_same_answers: bool

@@ -12,8 +12,9 @@ from evalcore.datasets.overlap import Overlap, overlap
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.runs import Run
-from evalcore.records.text import count, find_name, listing
+from evalcore.records.text import count, find_name, listing, quoted, valid_unicode
 from evalcore.store import Store
+from evalcore.store.counterparts import counterparts, position_of
 
 _MAX_CONFLICTS_NAMED = 3
 
@@ -55,9 +56,7 @@ class DatasetVersions:
         _require_cases_and_columns(dataset, edits)
         # Without the lock, two edits at once would start from one version, and one would be lost.
         with self._store.locks.hold("dataset-edits"):
-            latest = self._latest_versions().get(dataset.name)
-            if latest is None:
-                raise EvalcoreError(f"There is no dataset “{dataset.name}” any more.")
+            latest = self.latest(dataset)
             if latest.id != dataset.id:
                 dataset, edits = self._carry_over(dataset, latest, edits, replace=replace)
             cases = apply_edits(dataset, self._store.datasets.cases(dataset), edits)
@@ -70,6 +69,37 @@ class DatasetVersions:
                     " An edited answer does not keep the scores, grades and choices of the old one."
                 )
             return self._add(_derived(dataset, name=dataset.name, cases=cases, note=note))
+
+    def latest(self, dataset: Dataset) -> Dataset:
+        """The newest version under a dataset's name."""
+        latest = self._latest_versions().get(dataset.name)
+        if latest is None:
+            raise EvalcoreError(f"There is no dataset “{dataset.name}” any more.")
+        return latest
+
+    def latest_case(self, dataset: Dataset, case_id: str) -> tuple[Dataset, Case | None]:
+        """The newest version of a dataset, and a case as it has it, unless its question is gone."""
+        position = position_of(self._store.database, dataset, case_id)
+        if position is None:
+            raise EvalcoreError(f"{dataset.ref} has no case {quoted(case_id)}.")
+        latest = self.latest(dataset)
+        found = counterparts(self._store.database, dataset, [position], latest)
+        cases = self._store.datasets.at(latest, list(found.values()), outputs=False)
+        return latest, cases[0] if cases else None
+
+    def fix_expected(self, dataset: Dataset, case_id: str, expected: str) -> Dataset:
+        """Store the latest version of a dataset with another expected answer in one case."""
+        if not expected.strip():
+            raise EvalcoreError("Give the right expected answer.")
+        latest, case = self.latest_case(dataset, case_id)
+        if latest.columns.expected is None:
+            raise EvalcoreError(f"{latest.ref} has no column of expected answers.")
+        if case is None:
+            raise EvalcoreError(f"{latest.ref}, the latest version, no longer has this question.")
+        if expected == case.expected:
+            return latest
+        edits = Edits(changed={case.position: {latest.columns.expected: valid_unicode(expected)}})
+        return self.edit(latest, edits, replace=False)
 
     def _carry_over(
         self, old: Dataset, latest: Dataset, edits: Edits, *, replace: bool

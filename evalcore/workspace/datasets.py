@@ -344,6 +344,29 @@ class Datasets:
         )
         return self._versions.edit(dataset, edits, replace=replace)
 
+    def fix_expected(self, dataset: Dataset, case_id: str, expected: str) -> Dataset:
+        """Store a new version in which one case has another expected answer.
+
+        It is made from the latest version, so that several fixes in a row are all kept.
+        `workspace.runs.plan_on_latest_version` then scores stored answers against it.
+
+        Args:
+            dataset: The version that `case_id` refers to.
+            case_id: The id of the case.
+            expected: The right answer, written as the file would write it.
+
+        Returns:
+            The new version, or the latest one if it has that answer already.
+
+        Raises:
+            EvalcoreError: The answer is empty, or the latest version lacks the case.
+        """
+        return self._versions.fix_expected(dataset, case_id, expected)
+
+    def latest_case(self, dataset: Dataset, case_id: str) -> tuple[Dataset, Case | None]:
+        """Return the latest version of a dataset, and a case as that has it, or None if it is gone."""
+        return self._versions.latest_case(dataset, case_id)
+
     def save_failures(self, run: Run, name: str, *, replace: bool = False) -> Dataset:
         """Store the cases that failed in a run as a dataset of their own.
 

@@ -117,6 +117,7 @@ def _with_runs(
 ) -> Removal:
     run_ids = [run.id for run in runs]
     copying_ids = store.runs.sharing_answers(runs)
+    copying_ids |= {run.id for run in store.runs.all() if run.spec.verdicts_from in run_ids}
     with_copies = [
         run
         for run in reversed(store.runs.all())

@@ -21,6 +21,7 @@ def repeated_runs(plan: Plan, newest_first: Sequence[Run]) -> list[Run]:
         for run in usable:
             is_planned = any(
                 (run.spec.model, run.spec.scoring) == (spec.model, spec.scoring)
+                and spec.outputs_from in (None, run.spec.outputs_from)
                 for spec in plan.specs
             )
             if run.dataset.id == dataset.id and is_planned:

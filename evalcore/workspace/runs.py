@@ -11,6 +11,8 @@ from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_rescoring, plan_runs
 from evalcore.jobs.runs.again import plan_again, plan_with_own_judge
+from evalcore.jobs.runs.new_version import plan_on_version
+from evalcore.jobs.runs.rescoring import all_current
 from evalcore.jobs.runs.resume import reopen_runs, resume_notes
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset
@@ -27,6 +29,7 @@ from evalcore.records.text import find_name
 from evalcore.scorers.batch import AnsweredCase
 from evalcore.store import Store
 from evalcore.workspace.bundle import BUNDLE
+from evalcore.workspace.dataset_versions import DatasetVersions
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.repeated_runs import repeated_runs
 
@@ -86,6 +89,33 @@ class Runs:
         runs = [self.get(run_id) for run_id in run_ids]
         options = ProviderOptions.parse(changes, "An option")
         return plan_again(runs, options, JobContext(self._store, self._inputs))
+
+    def plan_on_latest_version(
+        self,
+        run_ids: Sequence[str],
+        functions: Mapping[str, Function] | None = None,
+        **changes: object,
+    ) -> Plan:
+        """Plan new runs that score these runs' answers on the latest version of their dataset.
+
+        Use it after `workspace.datasets.fix_expected`. Each run keeps its scorers and its judge.
+        No model is asked again, and the judge only about the cases that have changed.
+
+        Args:
+            run_ids: Runs on any versions of one dataset.
+            functions: The user's scorers and judge that the runs used, by name.
+            **changes: New limits, such as `budget_usd`.
+
+        Raises:
+            EvalcoreError: A run is at work or is on another dataset, or a judge's key is missing.
+        """
+        runs = [self.get(run_id) for run_id in run_ids]
+        if not runs:
+            raise EvalcoreError("Name the runs to score.")
+        latest = DatasetVersions(self._store).latest(runs[0].dataset)
+        options = ProviderOptions.parse(changes, "An option")
+        context = JobContext(self._store, self._inputs, functions or {})
+        return plan_on_version(all_current(self._store, runs), latest, options, context)
 
     def estimate(self, plan: Plan) -> CostEstimate:
         """The calls that a plan would make, and their cost."""

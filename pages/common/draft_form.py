@@ -41,6 +41,11 @@ class DraftForm:
             drawn[key] = _Field(stored_value, value)
         drafts.keep(self._name, self._edits)
 
+    @property
+    def is_edited(self) -> bool:
+        """Whether a field differs from what is stored."""
+        return bool(self._edits)
+
     def _note_edit(self, key: str, drawn: _Field, value: Any) -> None:
         if not _is_same(value, drawn.value):
             self._edits[key] = _Field(self._edits.get(key, drawn).stored, value)

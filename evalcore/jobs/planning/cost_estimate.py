@@ -3,11 +3,14 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from evalcore.guard.caller import cache_key
 from evalcore.guard.charges import request_size, worst_case
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.stored_answers import stored_results
+from evalcore.jobs.planning.stored_verdicts import positions_to_judge
 from evalcore.records.calls import Amount, CallPolicy, Limit, Request
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
@@ -107,7 +110,13 @@ def estimate(
     )
     with ReplyCache(plan.store.home) as cache:
         counter = CallCounter(plan.store, cache, plan.specs[0].calls, is_exhaustive=is_exhaustive)
-        if plan.models:
+        if any(spec.verdicts_from for spec in plan.specs):
+            for spec in plan.specs:
+                if spec.verdicts_from and (
+                    positions := positions_to_judge(plan.store, spec, plan.dataset)
+                ):
+                    _SampledRequests(replace(plan, specs=[spec]), counter, positions).add_up()
+        elif plan.models:
             _SampledRequests(plan, counter).add_up()
         if count_others:
             count_others(counter)
@@ -123,10 +132,13 @@ def evenly_spread(size: int, most: int) -> list[int]:
 class _SampledRequests:
     """The requests of a few cases, each weighted by how many it stands for."""
 
-    def __init__(self, plan: Plan, counter: CallCounter) -> None:
+    def __init__(self, plan: Plan, counter: CallCounter, among: Sequence[int] = ()) -> None:
+        """`among` holds the positions of the cases that need a call, unless all do."""
         self._plan = plan
         self._counter = counter
-        self._positions = evenly_spread(plan.dataset.size, SAMPLED_CASES)
+        among = among or range(plan.dataset.size)
+        self._size = len(among)
+        self._positions = [among[index] for index in evenly_spread(len(among), SAMPLED_CASES)]
         if plan.unstored_cases:
             self._cases = [plan.unstored_cases[position] for position in self._positions]
         else:
@@ -139,8 +151,8 @@ class _SampledRequests:
         rules = tuple(scoring.rules) if scoring.judge_unscored else ()
         grader = Grader(scoring.replace(scorers=rules), plan.dataset, plan.cases, {})
         already_judged: set[str] = set()
-        judged_cases = scoring.judge_sample or plan.dataset.size
-        asked_cases = plan.dataset.size if scoring.scorers else judged_cases
+        judged_cases = min(scoring.judge_sample or self._size, self._size)
+        asked_cases = self._size if scoring.scorers else judged_cases
         for spec in plan.specs:
             prompts = PromptBuilder(spec.model, plan.dataset)
             share = spec.repeats / min(spec.repeats, _SAMPLED_REPEATS) / len(self._cases)
@@ -163,7 +175,8 @@ class _SampledRequests:
         store = self._plan.store
         stored = {}
         if spec.outputs_from:
-            stored = store.results.at(store.runs.get(spec.outputs_from), self._positions)
+            source = store.runs.get(spec.outputs_from)
+            stored = stored_results(store, source, self._plan.dataset, self._positions)
         copies: Counter[str] = Counter()
         spread = evenly_spread(spec.repeats, _SAMPLED_REPEATS)
         for turn, case in enumerate(self._cases):

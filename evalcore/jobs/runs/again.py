@@ -12,7 +12,8 @@ from evalcore.jobs.planning.planner import plan_rescoring
 from evalcore.jobs.resume import missing_function, require_ready, with_token_budget
 from evalcore.jobs.runs.resume import functions_of, require_not_imported
 from evalcore.providers.registry import takes_base_url
-from evalcore.records.calls import CallOptions
+from evalcore.records.calls import CallOptions, CallPolicy
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import ProviderOptions, RunOptions
 from evalcore.records.runs import Run, RunSpec
@@ -26,7 +27,7 @@ def plan_again(runs: Sequence[Run], changes: ProviderOptions, context: JobContex
     if len({run.job_id for run in runs}) > 1:
         raise EvalcoreError("Only runs that were started together can be run again together.")
     require_not_imported(runs)
-    store, first = context.store, runs[0]
+    first = runs[0]
     seed = None
     if first.spec.stop_early_seed and len(runs) == 2:
         seed = uuid.uuid4().hex
@@ -40,6 +41,22 @@ def plan_again(runs: Sequence[Run], changes: ProviderOptions, context: JobContex
         )
         for run in runs
     ]
+    plan = plan_from_specs(
+        first.dataset, stored, first.spec.calls, changes.replace(no_cache=True), context
+    )
+    plan.tags = first.tags
+    return plan
+
+
+def plan_from_specs(
+    dataset: Dataset,
+    stored: Sequence[RunSpec],
+    calls: CallPolicy,
+    changes: ProviderOptions,
+    context: JobContext,
+) -> Plan:
+    """Plan runs with earlier settings, at today's addresses and prices and under a new budget."""
+    store = context.store
     current = CurrentModels(store, changes)
     specs = [current.spec(spec) for spec in stored]
     models = called_models(specs)
@@ -49,16 +66,15 @@ def plan_again(runs: Sequence[Run], changes: ProviderOptions, context: JobContex
     new_limits = changes.model_dump(include=set(CallOptions.model_fields), exclude_unset=True)
     if concurrency := new_limits.pop("concurrency", None):
         new_limits |= {"concurrency": concurrency, "concurrency_is_chosen": True}
-    options = first.spec.calls.replace(**new_limits).replace(no_cache=True)
+    options = calls.replace(**new_limits)
     policy = with_token_budget(call_policy(options, [], store.documents.settings().monthly), models)
     return Plan(
         store=store,
-        dataset=first.dataset,
+        dataset=dataset,
         unstored_cases=None,
         specs=[spec.replace(calls=policy) for spec in specs],
         functions=functions_of(specs, context),
         notes=model_changes(called_models(stored), models),
-        tags=first.tags,
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.stored_verdicts import verdicts_on
 from evalcore.jobs.runs.answers import (
     EMPTY_INPUT,
     existing_answer,
@@ -214,4 +215,7 @@ def _file_scores(missing: MissingResult) -> dict[str, Score]:
 
 
 def _answered(missing: MissingResult, answer: Answer) -> AnsweredCase:
-    return AnsweredCase(missing.case, answer, missing.earlier.scores if missing.earlier else {})
+    known = missing.earlier.scores if missing.earlier else {}
+    if missing.judged and not known:
+        known = verdicts_on(answer, missing.judged)
+    return AnsweredCase(missing.case, answer, known)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from evalcore.jobs.planning.stored_answers import stored_results
+from evalcore.jobs.planning.stored_verdicts import unchanged_results
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
@@ -27,6 +29,8 @@ class MissingResult:
     """What an earlier try of this run left."""
     answer: Answer | None
     """The answer that is already there: in `earlier`, or in the run that this one scores again."""
+    judged: Result | None = None
+    """The result on another version of the dataset, if the judge's verdicts in it still hold."""
 
 
 class Schedule:
@@ -74,16 +78,29 @@ class Schedule:
             positions = [position for position in chunk if self._lacks_any(position)]
             earlier = {run.id: self._earlier_results(run, positions) for run in self._runs}
             sources = {run.id: self._source_results(run, positions) for run in self._runs}
+            judged = {
+                run.id: _by_place(
+                    unchanged_results(self._store, run.spec, self._dataset, positions)
+                )
+                for run in self._runs
+            }
             by_case = []
             for case in self._store.datasets.at(self._dataset, positions):
                 missing: list[MissingResult] = []
                 for run in self._runs:
-                    missing += self._missing_of(run, case, earlier[run.id], sources[run.id])
+                    missing += self._missing_of(
+                        run, case, earlier[run.id], sources[run.id], judged[run.id]
+                    )
                 by_case.append(missing)
             yield by_case
 
     def _missing_of(
-        self, run: Run, case: Case, earlier: dict[Place, Result], source: dict[Place, Result]
+        self,
+        run: Run,
+        case: Case,
+        earlier: dict[Place, Result],
+        source: dict[Place, Result],
+        judged: dict[Place, Result],
     ) -> Iterator[MissingResult]:
         for repeat in self._missing_repeats(run, case.position):
             place = (case.position, repeat)
@@ -95,7 +112,9 @@ class Schedule:
                 answer = source[place].answer
             elif run.spec.outputs_from and self._spec.stop_early_seed and not tried:
                 continue  # That run stopped early, before this case.
-            yield MissingResult(run, case, repeat, earlier=tried, answer=answer)
+            yield MissingResult(
+                run, case, repeat, earlier=tried, answer=answer, judged=judged.get(place)
+            )
 
     def _lacks_any(self, position: int) -> bool:
         return any(self._missing_repeats(run, position) for run in self._runs)
@@ -122,11 +141,7 @@ class Schedule:
         return self._results_by_place(source, positions) if source else {}
 
     def _results_by_place(self, run: Run, positions: list[int]) -> dict[Place, Result]:
-        return {
-            (result.position, result.repeat): result
-            for results in self._store.results.at(run, positions).values()
-            for result in results
-        }
+        return _by_place(stored_results(self._store, run, self._dataset, positions))
 
     def _draw_judge_sample(self) -> set[int] | None:
         size = self._spec.scoring.judge_sample
@@ -153,3 +168,11 @@ class Schedule:
             for (position, _), passed in results.items():
                 early_stop.add(run_id, position, passed)
         return early_stop
+
+
+def _by_place(by_position: dict[int, list[Result]]) -> dict[Place, Result]:
+    return {
+        (position, result.repeat): result
+        for position, results in by_position.items()
+        for result in results
+    }

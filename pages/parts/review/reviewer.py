@@ -12,6 +12,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import markdown_text
 from evalcore.workspace.review_sessions import reviewer_name
 from pages.common import address
+from pages.common.draft_form import DraftForm
 from pages.common.shell import explained
 from pages.parts.review import browser
 
@@ -64,6 +65,29 @@ def show_name(name: str) -> None:
     label = markdown_text(f"Reviewing as {name}")
     st.button(label, icon=":material/edit:", on_click=lambda: st.session_state.pop(_NAME, None))
     browser.set_cookie(_COOKIE, quote(name, safe=""))
+
+
+def known_name() -> str:
+    """Return the name that the visitor has signed in under or has given, or else an empty text."""
+    return str(st.session_state.get("signed_in_as") or st.session_state.get(_NAME, ""))
+
+
+def name_field() -> str:
+    """In a form on another page, draw a field that proposes the name, and return what it holds."""
+    if signed_in_as := st.session_state.get("signed_in_as"):
+        return str(signed_in_as)
+    if name := known_name():
+        browser.set_cookie(_COOKIE, quote(name, safe=""))
+    proposed = name or _usable(unquote(st.context.cookies.get(_COOKIE, "")))
+    key = "name of the reviewer"
+    DraftForm(key, {key: proposed})
+    return st.text_input("Your name", key=key, max_chars=_MAX_CHARS, width=240)
+
+
+def remember(name: str) -> None:
+    """Keep the name from `name_field` for the next form, and for Blind review."""
+    if not st.session_state.get("signed_in_as"):
+        _set_name(reviewer_name(name))
 
 
 def _usable(name: str) -> str:
