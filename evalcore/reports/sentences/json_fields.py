@@ -17,7 +17,10 @@ def fields_clause(comparison: Comparison) -> str | None:
     parts = [_lead(model, fields) for model, fields in leads.items() if fields]
     if not parts:
         return None
-    return f"field by field, {', and '.join(parts)}"
+    opening = "field by field"
+    if (coverage := comparison.field_coverage) and coverage.cases_read < coverage.cases:
+        opening += f" in a sample of {coverage.cases_read:,} cases"
+    return f"{opening}, {', and '.join(parts)}"
 
 
 def _lead(model: str, fields: Sequence[FieldGap]) -> str:

@@ -109,6 +109,7 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
     fields_come_first = any(field.flagged for field in result.fields)
     if fields_come_first:
         show_fields(result, show_finding)
+        st.subheader("Whole answers", anchor=False)
     left, right = st.columns([5, 3], gap="medium")
     with left:
         _forest_plot(result, colours)
