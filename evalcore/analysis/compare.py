@@ -292,6 +292,8 @@ def _early_stop(pairing: Pairing, values: PairedValues) -> EarlyStop | None:
         cases_used=values.used_cases,
         cases_available=pairing.a.cases,
         calls_saved=_calls_not_made(pairing.a) + _calls_not_made(pairing.b) if stopped else 0,
+        cases_left=max(run.planned - run.totals.results for run in (pairing.a, pairing.b))
+        // pairing.a.spec.repeats,
     )
 
 

@@ -261,12 +261,14 @@ class EarlyStop(Record):
         cases_used: The number of cases behind the verdict.
         cases_available: The number of cases that it could have used.
         calls_saved: About how many calls to models and judges the stop saved.
+        cases_left: How many cases the runs never reached.
     """
 
     stopped: bool
     cases_used: int
     cases_available: int
     calls_saved: int
+    cases_left: int = 0
 
 
 class CorrectionEffect(Record):

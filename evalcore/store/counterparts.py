@@ -34,7 +34,7 @@ def counterparts(
     )
     found = {}
     for position, with_same_id, with_new_id in rows:
-        matches = with_same_id or with_new_id or ()
+        matches = with_same_id or with_new_id or []
         if len(matches) == 1:
             found[position] = matches[0]
     return found

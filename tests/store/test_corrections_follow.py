@@ -183,6 +183,7 @@ def test_an_early_stop_bets_on_the_corrected_scores(workspace):
     found = evalcore.run(rows, stop_early=True, **options).comparison
     assert (found.winner, found.paired_cases) == (None, 24)
     assert evalcore.compare("1", "2").winner is None
+    assert "Run them again to settle it" in evalcore.report("1", "2").render("text")
 
 
 def holds_reason(workspace):

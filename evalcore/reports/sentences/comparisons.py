@@ -118,6 +118,11 @@ def early_stop_text(comparison: Comparison) -> str | None:
     stop = comparison.early_stop
     if stop is None:
         return None
+    if comparison.corrections and not comparison.winner and stop.cases_left:
+        return (
+            f"The runs ended {count(stop.cases_left, 'case')} early, and with the corrections the "
+            "winner is not certain. Run them again to settle it."
+        )
     if not stop.stopped:
         return "The run could stop early, so the interval is the wider one that allows for that."
     return (

@@ -1,6 +1,7 @@
 """Fixing the expected answer of the selected case, and scoring the runs on the version with the fix."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -70,7 +71,7 @@ def _rescoring_dialog(runs: Sequence[Run], latest: Dataset) -> None:
         "as new runs. The models are not asked again."
     )
     is_judged = any(run.spec.scoring.judge for run in outdated)
-    changes = {}
+    changes: dict[str, Any] = {}
     if is_judged:
         changes["budget_usd"] = limits.dollar_budget("new version", width=200)
     with explained():
