@@ -27,6 +27,8 @@ PAIRWISE = "pairwise"
 """The kind of job in which a judge chooses between the answers of two runs."""
 TOURNAMENT = "tournament"
 """The kind of job in which a judge does so for each two of several runs."""
+REASONS = "reasons"
+"""The kind of job in which a model finds themes in two runs' answers, or in one run's failures."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

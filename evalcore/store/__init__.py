@@ -24,6 +24,7 @@ from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
 from evalcore.store.tags import TagStore
 from evalcore.store.texts import Texts
+from evalcore.store.themes import ThemeStore
 from evalcore.store.votes import VoteStore
 
 _OWN_FILES = ("evalcore.*duckdb*", "*.sqlite*", "keys.json", "team.toml", "before-restore-*")
@@ -47,6 +48,7 @@ class Store:
         self.queries = Queries(self.database)
         self.texts = Texts(self.database)
         self.tags = TagStore(self.database)
+        self.themes = ThemeStore(self.database, self.documents)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)

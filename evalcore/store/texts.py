@@ -30,6 +30,16 @@ class Texts:
                 WHERE run_id = ? AND repeat = 0 AND status != 'error'"""
             return dict(db.execute(query, [int(run.results_id)]).fetchnumpy())
 
+    def first_results(self, run: Run, positions: Sequence[int] | None = None) -> Arrays:
+        """Return the `position`, `status`, `output_key` and `chars` of a run's first answers."""
+        wanted = "true" if positions is None else among(positions)
+        with self._database.read() as db:
+            query = f"""SELECT position, status::TEXT AS status, output_key,
+                    coalesce(output_chars, 0) AS chars
+                FROM results WHERE run_id = ? AND repeat = 0 AND output_key IS NOT NULL
+                    AND {wanted}"""
+            return dict(db.execute(query, [int(run.results_id)]).fetchnumpy())
+
     def answers(self, run: Run, positions: Sequence[int]) -> list[str]:
         """Return the first answer at each position. It is empty where there is none."""
         where = f"repeat = 0 AND {among(positions)}"

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.detectors import Detectors
     from evalcore.workspace.gates import Gates
     from evalcore.workspace.pairwise import PairwiseJudging
+    from evalcore.workspace.reasons import Reasons
     from evalcore.workspace.reports import Reports
     from evalcore.workspace.reviews import Reviews
     from evalcore.workspace.safety import Safety
@@ -100,6 +101,13 @@ class Workspace:
         from evalcore.workspace.pairwise import PairwiseJudging
 
         return PairwiseJudging(self._store, self._inputs, self.analysis)
+
+    @cached_property
+    def reasons(self) -> "Reasons":
+        """Having a model find why two runs differ, or how one fails."""
+        from evalcore.workspace.reasons import Reasons
+
+        return Reasons(self._store, self.analysis.pairings)
 
     @cached_property
     def tournaments(self) -> "Tournaments":

@@ -196,6 +196,7 @@ def _remove(store: Store, removal: Removal) -> None:
     _remove_from_gate_outcomes(store, run_ids)
     for run_id in run_ids:
         store.runs.delete(run_id)
+        store.themes.delete_on(run_id)
     for dataset in removal.datasets:
         store.datasets.delete(dataset)
     # A gate, or a link to a dataset that lives on, must not come to mean other cases.

@@ -7,6 +7,7 @@ from evalcore.jobs.benchmark import BenchmarkJob
 from evalcore.jobs.grading import GradingJob
 from evalcore.jobs.kind import JobKind
 from evalcore.jobs.pairwise.job import PairwiseJob
+from evalcore.jobs.reasons.job import ReasonsJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 from evalcore.jobs.tournament import TournamentJob
@@ -19,4 +20,5 @@ JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     ScanJob,
     BenchmarkJob,
     GradingJob,
+    ReasonsJob,
 ]

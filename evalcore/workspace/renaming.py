@@ -13,13 +13,13 @@ from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError, NameTakenError
-from evalcore.records.jobs import PAIRWISE, RUNS
+from evalcore.records.jobs import PAIRWISE, REASONS, RUNS
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.templates import Template
 from evalcore.records.text import find_name, listing, printable
-from evalcore.reports.sentences.jobs import pairwise_title, runs_title
+from evalcore.reports.sentences.jobs import pairwise_title, reasons_title, runs_title
 from evalcore.scorers.judges.presets import PRESETS
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
@@ -196,6 +196,8 @@ def _store_runs(store: Store, runs: Sequence[Run]) -> None:
             store.jobs.rename(job, runs_title(its_runs), called)
         elif job.kind == PAIRWISE:
             store.jobs.rename(job, pairwise_title(job.models[0], *its_runs), job.models)
+        elif job.kind == REASONS:
+            store.jobs.rename(job, reasons_title(job.models[0], its_runs), job.models)
 
 
 def _rename_in_stages(store: Store, key: str, old: str, new: str) -> None:

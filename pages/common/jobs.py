@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.records.jobs import PAIRWISE, RUNS, TOURNAMENT, Job
+from evalcore.records.jobs import PAIRWISE, REASONS, RUNS, TOURNAMENT, Job
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.jobs import run_progress_text
@@ -31,6 +31,7 @@ class _KindWords(NamedTuple):
 _KIND_WORDS = {
     PAIRWISE: _KindWords("pair", "The votes that the judge has given stay."),
     TOURNAMENT: _KindWords("comparison", "The votes that the judge has given stay."),
+    REASONS: _KindWords("case", "Any themes that it has confirmed stay."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
     _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
@@ -126,6 +127,10 @@ def _link_to(job: Job, label: str) -> None:
         if job.kind == PAIRWISE:
             query["tab"] = "pairwise"
         link("compare", label, **query)
+    elif job.kind == REASONS and len(job.run_ids) == 2:
+        link("compare", label, a=job.run_ids[0], b=job.run_ids[1], tab="why")
+    elif job.kind == REASONS:
+        link("runs", label, run=job.run_ids[0], tab="failures")
     elif job.kind == RUNS:
         link("runs", label, run=",".join(job.run_ids))
     elif job.kind == TOURNAMENT:

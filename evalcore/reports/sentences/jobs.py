@@ -19,6 +19,13 @@ def pairwise_title(judge: Model, a: Run, b: Run) -> str:
     return f"{judge.label} judging {a.model} against {b.model}"
 
 
+def reasons_title(model: Model, runs: Sequence[Run]) -> str:
+    """The title of the job in which a model looks for themes in one run or two."""
+    if len(runs) == 1:
+        return f"{model.label} finding the kinds of failure of {runs[0].model}"
+    return f"{model.label} finding why {runs[0].model} and {runs[1].model} differ"
+
+
 def job_progress_text(job: Job) -> str:
     """A job's title, and how much of it is done."""
     if not job.total:

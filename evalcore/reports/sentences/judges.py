@@ -68,17 +68,20 @@ def certain_text(pairs: int, available: int) -> str:
 
 def failures_text(causes: Sequence[str]) -> str:
     """Say on how many pairs a judge failed, and the most frequent of their `causes`."""
-    return f"The judge gave no readable verdict on {len(causes):,} of the pairs. {_usual_cause(causes)}"
+    return (
+        f"The judge gave no readable verdict on {len(causes):,} of the pairs. {usual_cause(causes)}"
+    )
 
 
 def failing_judge_text(causes: Sequence[str]) -> str:
     """Say why a judge that has only failed is not asked further."""
     return (
         f"The judge failed on its first {len(causes):,} pairs, so it was not asked "
-        f"further. {_usual_cause(causes)}"
+        f"further. {usual_cause(causes)}"
     )
 
 
-def _usual_cause(causes: Sequence[str]) -> str:
+def usual_cause(causes: Sequence[str]) -> str:
+    """Return the most frequent of some causes, as a sentence."""
     ((cause, _),) = Counter(causes).most_common(1)
     return f"{cause.removesuffix('.')}."
