@@ -16,6 +16,7 @@ from benchmarks import (
     scan,
     simulations,
     throughput,
+    topics,
     vote_simulations,
 )
 
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "votes": vote_simulations,
     "leader": leader_simulations,
     "contradictions": contradictions,
+    "topics": topics,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

@@ -64,7 +64,8 @@ def rates(texts: Sequence[str], labels: Sequence[str], samples: int) -> Rates:
     for sample in range(samples):
         in_subject = np.array(labels) == subjects[sample % len(subjects)]
         a = (random.random(len(texts)) < PASS_RATE).astype(float)
-        b = (random.random(len(texts)) < np.where(in_subject, PASS_RATE_IN_LOSS, PASS_RATE)) * 1.0
+        pass_rates = np.where(in_subject, PASS_RATE_IN_LOSS, PASS_RATE)
+        b = (random.random(len(texts)) < pass_rates).astype(float)
         topics = tested_topics(cases_by_name, PairedValues.of_arrays(a, b, binary=True), [])
         flagged = [cases_by_name[topic.name] for topic in topics if topic.flagged]
         found += any(in_subject[cases].mean() > 0.5 for cases in flagged)
@@ -81,7 +82,3 @@ def main() -> None:
         seeds = [rates(*questions(subjects, cases, seed), samples=100) for seed in range(10)]
         found, false_alarms = np.mean(seeds, axis=0)
         print(f"| {subjects} | {cases:,} | {found:.1%} | {false_alarms:.1%} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

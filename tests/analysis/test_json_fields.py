@@ -69,6 +69,17 @@ def test_fields_are_compared_as_the_scorer_compares_them(workspace, answer, wron
     assert sum(field.accuracy for field in fields) / 3 == pytest.approx(result.score)
 
 
+@pytest.mark.parametrize("note", ["He said “hi”", "x^2 = \\frac{1}{2}", "Answer: 5"])
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```"])
+def test_the_default_scorer_reads_any_expected_object_as_json(workspace, note, form):
+    right = json.dumps({"answer": 1, "note": note}, ensure_ascii=False)
+    wrong = json.dumps({"note": note, "answer": 2})
+    row = {"input": "Read it.", "expected": form.format(right), "old": right, "new": wrong}
+    result = workspace.analysis.compare(*stored_runs(workspace, [row], scorers=["answer"]))
+    assert (result.a.value, result.b.value) == (1, 0)
+    assert [(field.a, field.b) for field in result.fields] == [(1, 0), (1, 1)]
+
+
 def test_the_scorers_way_of_extracting_is_followed(workspace):
     answer = 'Result: {"a": 1, "b": 0}\nI was shown {"a": 0, "b": 2}'
     scorer = {"name": "json_match", "extract": "regex:Result: (.*)"}

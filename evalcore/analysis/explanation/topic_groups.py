@@ -164,7 +164,8 @@ def _are_distinct(similarity: Floats, sizes: Ints) -> Mask:
     are_unrelated = mean_similarity <= np.maximum.outer(background, background)
     are_unlike = _cosines(similarity) < _MIN_COSINE
     is_large = sizes >= max(_LARGE_GROUP, sizes.sum() / MAX_TOPICS)
-    return are_unrelated | (are_unlike & np.outer(is_large, is_large))
+    are_distinct: Mask = are_unrelated | (are_unlike & np.outer(is_large, is_large))
+    return are_distinct
 
 
 def _cosines(similarity: Floats) -> Floats:

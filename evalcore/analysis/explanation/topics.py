@@ -25,9 +25,9 @@ MAX_CASES = 4_000
 """Topics are found in a random sample of this size, where there are more cases."""
 OTHER = "other inputs"
 """The name of the cases that fit no topic."""
-_MAX_CHARS = 3_000_000
-"""The characters that are read in all. Long inputs are shortened to fit."""
-_MAX_INPUT_CHARS = 4_000
+_MAX_BYTES = 3_000_000
+"""How much text is grouped in all. It is in bytes, because an ideograph is more work than a letter."""
+_MAX_INPUT_BYTES = 4_000
 _KEY_PREFIX = "topic:"
 
 
@@ -124,12 +124,14 @@ def _group_inputs(pairing: Pairing) -> _Grouping:
 def _read_inputs(pairing: Pairing, indexes: Ints) -> list[str]:
     """Return what each case asks. Of a long input, only the start and the end are kept."""
     datasets, dataset = pairing.store.datasets, pairing.a.dataset
-    half = min(_MAX_INPUT_CHARS, _MAX_CHARS // max(1, len(indexes))) // 2
+    half = min(_MAX_INPUT_BYTES, _MAX_BYTES // max(1, len(indexes))) // 2
     texts = []
     for chunk in datasets.chunks(dataset, pairing.positions_a[indexes].tolist()):
         for case in datasets.at(dataset, chunk, outputs=False):
-            text = _asked(case)
-            texts.append(f"{text[:half]} {text[-half:]}" if len(text) > 2 * half else text)
+            text = _asked(case).encode()
+            if len(text) > 2 * half:
+                text = text[:half] + b" " + text[-half:]
+            texts.append(text.decode(errors="ignore"))
     return texts
 
 

@@ -76,6 +76,9 @@ class Kind(Enum):
 
 def expected_passage(expected: str) -> Passage:
     """The answer in an expected cell, which may be a worked solution that ends by stating it."""
+    if "{" in expected and _is_json(expected.strip()):
+        # Normalising would turn a curly quotation mark in a value into one that ends the value.
+        return Passage(expected.strip())
     if not expected.isalnum() and not expected.lstrip().startswith(("{", "[")):
         solution = Output(expected)
         stated = solution.stated
@@ -114,12 +117,15 @@ def kind_of(expected: Passage, question: str) -> Kind:
 
 
 def _is_json(text: str) -> bool:
-    if not text.startswith(("{", "[", "```")) or looks_like_formula(text):
+    if not text.startswith(("{", "[", "```")):
         return False
     try:
-        return isinstance(parse_json(text), dict | list)
+        value = parse_json(text)
     except ValueError:
         return False
+    if isinstance(value, dict) and value:
+        return True
+    return isinstance(value, dict | list) and not looks_like_formula(text)
 
 
 def _is_sentence(expected: Passage) -> bool:
@@ -146,7 +152,7 @@ def _is_sentence(expected: Passage) -> bool:
 
 def grade(output: Output, expected: Passage, kind: Kind, case: Case) -> Score:
     """Grade an output against one expected answer: a pass, a fail, or unscored with the reason."""
-    if kind is Kind.JSON and (expected.written.startswith("{") or json_values(output.text)):
+    if kind is Kind.JSON and (expected.written.startswith("{") or json_values(output.written)):
         score = match_json(output.written, expected.written)
         # This scorer gives no partial credit.
         return replace(score, score=None if score.passed is None else float(score.passed))
