@@ -3,7 +3,6 @@
 import streamlit as st
 
 from evalcore.analysis.metrics import PREFERENCE_METRIC
-from evalcore.analysis.pairing import distinct_names
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
@@ -11,6 +10,7 @@ from evalcore.workspace.reports import default_title
 from pages.common import address, downloads, jobs, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
+from pages.parts.cases.table import show_table
 from pages.parts.compare import (
     case_browser,
     links,
@@ -50,8 +50,7 @@ try:
     rater = preference.linked_rater(a, b) if metric == PREFERENCE_METRIC else None
     comparison = overview.comparison(a, b, metric, cluster_by, rater)
 except NoVotesError:
-    name_a, name_b = distinct_names([a, b])
-    no_verdict.offer_ways(a, b, case_browser.names_of(name_a, name_b, colours), judgings)
+    no_verdict.offer_ways(a, b, judgings)
     st.stop()
 except EvalcoreError as error:
     no_verdict.explain(error, a, b)
@@ -60,7 +59,7 @@ except EvalcoreError as error:
 
 names = case_browser.names_of(comparison.a.model, comparison.b.model, colours)
 if comparison.preference and preference.is_at_work(comparison.preference, judgings):
-    no_verdict.offer_ways(a, b, names, judgings)
+    no_verdict.offer_ways(a, b, judgings)
     st.stop()
 finished = [result for result in comparison.raters if not preference.is_at_work(result, judgings)]
 comparison = comparison.replace(raters=tuple(finished))
@@ -89,10 +88,8 @@ with st.container():  # With it, the tabs below keep their place whatever is sai
         undecided.offer(scored, lambda: overview.show_cases("errors"))
 pairwise_judge.show_jobs(judgings)
 
-if case_id := st.query_params.get("case"):
-    case_browser.one_case(a, b, case_id, names, by_votes=bool(comparison.preference))
-    st.stop()
-
+if st.query_params.get("case"):
+    address.pin(tab="cases")
 # After a judge that only failed, the way on is to ask again.
 has_only_failures = comparison.preference and comparison.pairwise and not comparison.paired_cases
 overview_tab, cases_tab, pairwise_tab = address.tabs(
@@ -105,7 +102,11 @@ if overview_tab.open:
         case_browser.first_cases(a, b, comparison, names, rater)
 if cases_tab.open:
     with cases_tab:
-        case_browser.browse(a, b, comparison, names, rater)
+        kinds = {
+            kind: overview.filter_label(kind, comparison)
+            for kind in overview.case_filters(comparison)
+        }
+        show_table([a, b], compare=True, kinds=kinds, metric=comparison.metric, rater=rater)
 if pairwise_tab.open:
     with pairwise_tab:
         if a.has_text and b.has_text:

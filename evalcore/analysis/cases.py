@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from evalcore.analysis.found_cases import Span
 from evalcore.analysis.metrics import (
     PASS_RATE,
     SCORE,
@@ -25,8 +26,10 @@ from evalcore.records.datasets import Case
 from evalcore.records.errors import NoVotesError
 from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
+from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.stats.intervals import Mask
+from evalcore.store import Store
 
 CaseOrder = Literal["dataset", "worst first", "best first"]
 MarkedText = list[tuple[str, bool]]
@@ -125,19 +128,29 @@ def read_pairs(pairing: Pairing, indexes: Sequence[int]) -> list[CasePair]:
     positions_b = [int(pairing.positions_b[index]) for index in indexes]
     with store.database.read():
         cases = store.datasets.at(pairing.a.dataset, positions_a, outputs=False)
-        results_a = store.results.at(pairing.a, positions_a)
-        results_b = store.results.at(pairing.b, positions_b)
-        if pairing.b.dataset.id != pairing.a.dataset.id:
-            cases_b = store.datasets.at(pairing.b.dataset, positions_b, outputs=False)
-            for case, case_b in zip(cases, cases_b, strict=True):
-                results_b[case_b.position] = [
-                    replace(result, answer=with_own_context(result.answer, case, case_b))
-                    for result in results_b.get(case_b.position, [])
-                ]
-    return [
-        CasePair(case, results_a.get(position_a, []), results_b.get(position_b, []))
-        for case, position_a, position_b in zip(cases, positions_a, positions_b, strict=True)
-    ]
+        results_a = read_results(store, pairing.a, positions_a, pairing.a, cases)
+        results_b = read_results(store, pairing.b, positions_b, pairing.a, cases)
+    return [CasePair(*parts) for parts in zip(cases, results_a, results_b, strict=True)]
+
+
+def read_results(
+    store: Store, run: Run, positions: Sequence[int], first: Run, cases: Sequence[Case]
+) -> list[list[Result]]:
+    """Read a run's results for some `cases` of the `first` run's dataset.
+
+    `positions` are those of the same cases in the run's own dataset, and negative where it lacks
+    one. An answer to another version of a case is given the context of its own version.
+    """
+    present = [position for position in positions if position >= 0]
+    results = store.results.at(run, present)
+    if run.dataset.id != first.dataset.id:
+        shown = dict(zip(positions, cases, strict=True))
+        for own in store.datasets.at(run.dataset, present, outputs=False):
+            results[own.position] = [
+                replace(result, answer=with_own_context(result.answer, shown[own.position], own))
+                for result in results.get(own.position, [])
+            ]
+    return [results.get(position, []) for position in positions]
 
 
 def votes_on(pairing: Pairing, indexes: Sequence[int]) -> list[CaseVotes]:
@@ -182,12 +195,15 @@ def word_diff(a: str, b: str) -> tuple[MarkedText, MarkedText]:
 
 def _marked(text: str, phrases: Sequence[Sequence[re.Match[str]]]) -> MarkedText:
     """Split a text so that each phrase, which is given as its words, is a marked piece."""
+    return marked_spans(text, [(words[0].start(), words[-1].end()) for words in phrases if words])
+
+
+def marked_spans(text: str, spans: Sequence[Span]) -> MarkedText:
+    """Split a text so that each of some spans, which are in order, is a marked piece."""
     pieces = []
     done = 0
-    for words in phrases:
-        if words:
-            start, end = words[0].start(), words[-1].end()
-            pieces += [(text[done:start], False), (text[start:end], True)]
-            done = end
+    for start, end in spans:
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
     pieces.append((text[done:], False))
     return pieces

@@ -22,6 +22,7 @@ from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
+from evalcore.store.table_queries import TableQueries
 from evalcore.store.tags import TagStore
 from evalcore.store.texts import Texts
 from evalcore.store.themes import ThemeStore
@@ -46,6 +47,7 @@ class Store:
         self.corrections = CorrectionStore(self.database)
         self.rescorings = RescoringStore(self.database, self.results)
         self.queries = Queries(self.database)
+        self.table = TableQueries(self.database)
         self.texts = Texts(self.database)
         self.tags = TagStore(self.database)
         self.themes = ThemeStore(self.database, self.documents)

@@ -19,6 +19,7 @@ from evalcore.workspace.tags import Tags
 
 if TYPE_CHECKING:
     from evalcore.workspace.analysis import Analysis
+    from evalcore.workspace.case_table import CaseTables
     from evalcore.workspace.corrections import Corrections
     from evalcore.workspace.detectors import Detectors
     from evalcore.workspace.gates import Gates
@@ -87,6 +88,13 @@ class Workspace:
         from evalcore.workspace.corrections import Corrections
 
         return Corrections(self._store)
+
+    @cached_property
+    def case_table(self) -> "CaseTables":
+        """The cases of any runs as a table, to filter, sort and export."""
+        from evalcore.workspace.case_table import CaseTables
+
+        return CaseTables(self._store, self)
 
     @cached_property
     def reviews(self) -> "Reviews":

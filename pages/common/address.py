@@ -119,6 +119,7 @@ def choices(
     default: Sequence[str] = (),
     *,
     show: Callable[[str], str] = str,
+    clears: Sequence[str] = (),
     warn_in: DeltaGenerator | None = None,
     **settings: Any,
 ) -> list[str]:
@@ -134,13 +135,13 @@ def choices(
     def on_change() -> None:
         # An empty parameter stands for an empty choice, where no parameter means the default.
         empty = "" if default else None
-        update(**{name: st.session_state[key] or empty})
+        update(**{**dict.fromkeys(clears), name: st.session_state[key] or empty})
 
     st.multiselect(label, options, key=key, format_func=show, on_change=on_change, **settings)
     return chosen
 
 
-def text(label: str, name: str, **settings: Any) -> str:
+def text(label: str, name: str, *, clears: Sequence[str] = (), **settings: Any) -> str:
     """Draw a field for a short text, such as a search. Never use it for a secret."""
     key = _key(name)
     value = st.query_params.get(name, "")
@@ -155,23 +156,22 @@ def text(label: str, name: str, **settings: Any) -> str:
         st.session_state[key] = value
 
     def on_change() -> None:
-        update(**{name: st.session_state[key] or None})
+        update(**{**dict.fromkeys(clears), name: st.session_state[key] or None})
         st.session_state[_typed_key(name)] = (value, st.session_state[key])
 
     st.text_input(label, key=key, on_change=on_change, **settings)
     return value
 
 
-def toggle(label: str, name: str, **settings: Any) -> bool:
+def toggle(label: str, name: str, *, clears: Sequence[str] = (), **settings: Any) -> bool:
     """Draw a switch that is off by default."""
     is_on = st.query_params.get(name) == "yes"
     key = _set_widget(name, is_on)
-    st.toggle(
-        label,
-        key=key,
-        on_change=lambda: update(**{name: "yes" if st.session_state[key] else None}),
-        **settings,
-    )
+
+    def on_change() -> None:
+        update(**{**dict.fromkeys(clears), name: "yes" if st.session_state[key] else None})
+
+    st.toggle(label, key=key, on_change=on_change, **settings)
     return is_on
 
 
@@ -191,13 +191,18 @@ def tabs(labels: Mapping[str, str], name: str = "tab", default: str | None = Non
     )
 
 
-def page_number(pages: int, **settings: Any) -> int:
-    """Draw the choice among a list's pages, and return its number, counted from 1."""
-    linked = st.query_params.get(PAGE, "")
+def linked_page(pages: int, default: int = 1) -> int:
+    """Return the number of a list's page, counted from 1, without drawing the choice of it."""
     try:
-        number = min(max(int(linked), 1), pages)
+        number = int(st.query_params.get(PAGE, ""))
     except ValueError:
-        number = 1
+        number = default
+    return max(min(number, pages), 1)
+
+
+def page_number(pages: int, default: int = 1, **settings: Any) -> int:
+    """Draw the choice among a list's pages, and return its number, counted from 1."""
+    number = linked_page(pages, default)
     key = _set_widget(f"{PAGE} of {pages}", number)
     st.pagination(
         pages, key=key, on_change=lambda: _write({PAGE: str(st.session_state[key])}), **settings

@@ -1,12 +1,14 @@
 """Cases and their answers, as cards."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from evalcore.analysis.cases import CasePair, is_too_long_to_diff, word_diff
+from evalcore.analysis.cases import CasePair, is_too_long_to_diff, marked_spans, word_diff
+from evalcore.analysis.found_cases import Span
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Result, Score
+from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, dollars, duration
 from evalcore.records.whole_question import passages
 from evalcore.reports.tables import number
@@ -56,7 +58,7 @@ class _Side(NamedTuple):
         columns: The answer's own columns, each as its name and its text.
         call: The latency, the tokens and the cost.
         details: The texts that are hidden at first, each as its title and its text.
-        pieces: In the Differences view, the pieces of the text, and whether each differs.
+        pieces: If a part of the text is highlighted, its pieces, and whether each is.
         as_markdown: Whether the text is rendered, as in the Markdown view.
     """
 
@@ -71,6 +73,12 @@ class _Side(NamedTuple):
     as_markdown: bool = False
 
 
+def default_view(run: Run, *, by_votes: bool) -> View:
+    """Open-ended answers are read as their users would see them, and others as a scorer did."""
+    has_right_answers = run.dataset.columns.expected or run.dataset.has_checks
+    return "Text" if has_right_answers and not by_votes else "Markdown"
+
+
 def pair_card(
     pair: CasePair,
     names: Sequence[Name],
@@ -80,40 +88,67 @@ def pair_card(
     *,
     with_scores: bool = True,
 ) -> None:
-    """Show a case with both answers side by side, and the votes on them.
+    """Show a case with the answers of A and B, as `case_card` does."""
+    case_card(pair.case, [pair.a, pair.b], names, view, link, votes, with_scores=[with_scores] * 2)
 
-    Without a `link` to it, it is shown in full. `with_scores` is False where "unscored" would
-    mean nothing.
+
+def case_card(
+    case: Case,
+    results: Sequence[Sequence[Result]],
+    names: Sequence[Name],
+    view: View,
+    link: dict[str, str] | None,
+    votes: Sequence[VoteLine] = (),
+    *,
+    with_scores: Sequence[bool],
+    spans: Callable[[str], list[Span]] | None = None,
+) -> None:
+    """Show a case with each run's answer side by side, and the votes on them.
+
+    Without a `link` to it, it is shown in full. `with_scores` is False for a run where "unscored"
+    would mean nothing. In the Text view, the pieces of an answer that `spans` finds are highlighted.
     """
     limit = _MAX_CHARS_IN_LIST if link else None
     in_full = not link
-    a, b = _side(names[0], pair.a, in_full=in_full), _side(names[1], pair.b, in_full=in_full)
-    if not with_scores:
-        a, b = _without_status(a), _without_status(b)
-    text_a, text_b = (a.text or "")[:limit], (b.text or "")[:limit]
-    if view == "Differences" and text_a.strip() and text_b.strip():
-        pieces_a, pieces_b = word_diff(text_a, text_b)
-        a, b = a._replace(pieces=pieces_a), b._replace(pieces=pieces_b)
-        if is_too_long_to_diff(text_a) or is_too_long_to_diff(text_b):
-            b = b._replace(reasons=[_ONLY_START_COMPARED, *b.reasons])
+    sides = []
+    for name, repeats, is_scored in zip(names, results, with_scores, strict=True):
+        side = _side(name, repeats, in_full=in_full, spans=spans if view == "Text" else None)
+        sides.append(side if is_scored else _without_status(side))
+    if view == "Differences":
+        sides = _with_differences(sides, limit)
     elif view == "Markdown":
-        a, b = a._replace(as_markdown=True), b._replace(as_markdown=True)
-    heading = _heading(pair.case, in_full=in_full)
-    asked = pair.case.question
-    own_columns = {name for side in (a, b) for name, _ in side.columns}
+        sides = [side._replace(as_markdown=True) for side in sides]
+    asked = case.question
+    own_columns = {name for side in sides for name, _ in side.columns}
     shared = [context for context in asked.contexts if context[0] not in own_columns]
-    # Where one answer has a context of its own, the case's is that of the other answer.
-    a, b = (_with_contexts(side, asked.contexts, own_columns) for side in (a, b))
     show.card(
-        "pair",
-        heading=heading,
+        "side_by_side",
+        heading=_heading(case, in_full=in_full),
         link=link,
-        case=pair.case,
+        case=case,
         asked=asked.with_contexts(shared),
-        sides=[a, b],
+        # Where one answer has a context of its own, the case's is that of the other answers.
+        sides=[_with_contexts(side, asked.contexts, own_columns) for side in sides],
         votes=votes,
         limit=limit,
     )
+
+
+def _with_differences(sides: Sequence[_Side], limit: int | None) -> list[_Side]:
+    """Mark how each answer differs from the first, and how the first differs from the next."""
+    marked = list(sides)
+    texts = [(side.text or "")[:limit] for side in sides]
+    for index in range(1, len(sides)):
+        if not texts[0].strip() or not texts[index].strip():
+            continue
+        of_first, of_other = word_diff(texts[0], texts[index])
+        reasons = sides[index].reasons
+        if is_too_long_to_diff(texts[0]) or is_too_long_to_diff(texts[index]):
+            reasons = [_ONLY_START_COMPARED, *reasons]
+        marked[index] = sides[index]._replace(pieces=of_other, reasons=reasons)
+        if not marked[0].pieces:
+            marked[0] = sides[0]._replace(pieces=of_first)
+    return marked
 
 
 def _without_status(side: _Side) -> _Side:
@@ -150,13 +185,20 @@ def _heading(case: Case, *, in_full: bool) -> str:
     return " · ".join([f"Case {case.id}", *columns])
 
 
-def _side(name: Name, results: Sequence[Result], *, in_full: bool) -> _Side:
+def _side(
+    name: Name,
+    results: Sequence[Result],
+    *,
+    in_full: bool,
+    spans: Callable[[str], list[Span]] | None = None,
+) -> _Side:
     """Describe a model's answer. Among repeats, it is the first that did not pass."""
     if not results:
         return _Side(name, [_Badge("not run", "plain")])
     not_passed = [result for result in results if result.status != "passed"]
     shown = not_passed[0] if not_passed else results[0]
     other_repeats = [result for result in results if result is not shown]
+    output = shown.answer.output
     reasons = _reasons(shown)
     if not in_full:
         reasons = [clip(reason, _MAX_REASON_CHARS) for reason in reasons]
@@ -172,6 +214,7 @@ def _side(name: Name, results: Sequence[Result], *, in_full: bool) -> _Side:
         ],
         call=_call_text(shown),
         details=_details(shown, other_repeats),
+        pieces=marked_spans(output, spans(output)) if spans and output else (),
     )
 
 

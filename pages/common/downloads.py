@@ -62,7 +62,7 @@ def button(
 ) -> None:
     """Draw a button that saves what `make` returns as the file `name`, or says why it cannot."""
     if st.button(label, key=key, help=help, icon=icon, disabled=disabled, width=width):
-        _deliver(make, name, mime)
+        deliver(make, name, mime)
 
 
 def report_buttons(make_report: Callable[[str], Report], title: str) -> None:
@@ -79,14 +79,14 @@ def report_buttons(make_report: Callable[[str], Report], title: str) -> None:
                 chosen = report_format
     # This is outside the menu, which the visitor may close while a large report is being built.
     if chosen:
-        _deliver(
+        deliver(
             lambda: make_report(title).to_bytes(chosen.name),
             file_name(title, chosen.suffix),
             chosen.mime,
         )
 
 
-def _deliver(make: Callable[[], bytes | str], name: str, mime: str | None) -> None:
+def deliver(make: Callable[[], bytes | str], name: str, mime: str | None) -> None:
     """Build the file and have the browser save it, or else show why it could not be built."""
     try:
         with st.spinner("Preparing the file…"):

@@ -61,9 +61,13 @@ def test_a_link_to_compare_holds_its_options_filters_and_page(related, app, shar
     assert "10 cases" in app.lines
     shared("compare")
     app.fill("Search", "")
-    app.test.query_params = {"tab": "cases", "slice": "document: d1", "page": "2"}
+    app.test.query_params = {
+        "tab": "cases",
+        "slice": ["document: d1", "document: d2", "document: d4"],
+        "page": "2",
+    }
     app.run()
-    assert "Case c30 · document: d1" in app.lines
+    assert app.case_ids == [f"c{n}" for n in range(90, 100)]
 
 
 def test_the_options_outlast_a_visit_to_another_page(related, app):

@@ -36,6 +36,7 @@ def test_a_judges_counts_lead_to_their_cases(app, workspace, server, runs):
     assert links(app)["Turn this into a release gate"]["rater"] == "compatible:large"
     app.click("1 flipped")
     assert "1 case" in app.lines
+    app.open_case()
     assert "changed its mind with the order" in app.text
 
 
@@ -61,11 +62,13 @@ def test_the_chosen_rater_decides_the_verdict_and_the_cases(app, workspace, serv
     next(box for box in app.test.selectbox if box.label == RATER).set_value("compatible:large")
     app.run()
     assert app.query["rater"] == "compatible:large"
+    assert "rater=compatible%3Alarge" in app.cards[-1].value
     app.click("39 A won: old")
     assert "39 cases" in app.lines
-    assert "rater=compatible%3Alarge" in app.cards[-1].value
+    assert app.text.count(" A won ") == 39
     app.open("compare", a=1, b=2, rater="ann", tab="cases", show="improvements")
     assert "The reviewer Ann showed" in app.text
+    app.open_case()
     assert "Ann chose new." in app.text
     assert "Clearer." in app.text
     app.open("compare", a=1, b=2, rater="Nobody")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import evalcore
-from tests.support.browser import click, click_point, settle, visit
+from tests.support.browser import click, click_point, visit
 from tests.support.dashboard import fresh_dashboard
 from tests.support.tools import TICKETS
 
@@ -27,13 +27,12 @@ def test_a_click_on_a_slice_lists_its_cases_and_one_opens_in_a_new_tab(page, url
     visit(page, f"{url}/compare?a=2&b=1")
     click_point(page, page.locator(".scatterlayer .trace").last.locator(".point"))
     expect(page.get_by_text("50 cases", exact=True)).to_be_visible()
-    expect(page.get_by_text(re.compile("Case Q.* · category: refunds"))).to_have_count(10)
-    settle(page)
+    expect(page.locator("[data-case]", has_text="refunds")).to_have_count(50)
+    click(page, "Overview", "tab")
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Open").first.click()
     new_tab = opened.value
-    expect(new_tab.get_by_role("button", name="Back to the comparison")).to_be_visible()
-    expect(new_tab.get_by_text("Case Q003")).to_be_visible()
+    expect(new_tab.get_by_text("Case Q003")).to_be_in_viewport()
     assert "a=2&b=1&case=Q003" in new_tab.url
 
 
@@ -69,7 +68,7 @@ def test_a_hundred_whole_html_pages_are_paged_and_none_is_left_out(app):
     assert "100 both right" in app.buttons
     app.open_tab("Cases")
     assert "100 cases" in app.lines
-    assert len(re.findall(r"^Case c\d+", app.text, re.MULTILINE)) == 10
+    assert app.case_ids == [f"c{n}" for n in range(50)]
     app.open("compare", a=1, b=2, case="c99")
     assert app.text.count("THE END</body></html>99") == 1
 

@@ -50,6 +50,7 @@ def test_pages_show_text_as_written_and_fetch_nothing(report_with_markup, page, 
     visit(page, f"{url}/compare")
     assert MARKUP in page.get_by_text("No clear difference").inner_text().replace("\u2060", "")
     click(page, "Cases", "tab")
+    page.locator("[data-case]").first.click()
     main = page.get_by_test_id("stMain")
     for view in ("Text", "Differences", "Markdown"):
         page.get_by_text(view, exact=True).click()

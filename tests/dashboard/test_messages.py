@@ -168,6 +168,7 @@ def test_a_judge_that_was_cut_off_opens_its_cap_and_the_answer_stays_as_written(
     assert "was too low (see “The judge's token cap”)" in app.text
     assert is_open(app, "With new limits")
     app.open("runs", run=1, tab="cases")
+    app.open_case()
     assert "was too low (see “The judge's token cap”)" in app.text
     assert {"Run it (--input).", "Use it (--budget-usd)."} <= set(app.lines)
 

@@ -22,5 +22,6 @@ def test_a_new_run_shows_its_first_prompt(app, workspace, server):
 def test_a_card_shows_the_lettered_options_and_the_right_one(app):
     evalcore.run(FAULTS / "answer_index.jsonl")
     app.open("runs", run=1, tab="cases")
+    app.open_case()
     assert "A. Mars" in app.text
     assert "Expected: B. Jupiter" in " ".join(app.text.split())

@@ -14,6 +14,7 @@ what a browser fetches need Chromium: see `tests.support.browser`.
 
 import html
 import re
+from urllib.parse import unquote
 
 import streamlit as st
 from streamlit.runtime.pages_manager import PagesManager
@@ -119,6 +120,11 @@ class App:
                 return
         raise AssertionError(f"There is no tab “{label}”.")
 
+    def open_case(self, number=0):
+        """Open a row of the table of cases, as a click on it does."""
+        self.test.query_params = {**self.query, "case": self.case_ids[number]}
+        self.run()
+
     def wait_for(self, text):
         """Run the page again until it shows `text`, as a browser does while it follows a job."""
 
@@ -148,6 +154,12 @@ class App:
         """The HTML elements in view, without the page's own script."""
         html_elements = [node for node in self._in_view() if node.type == "html"]
         return [node for node in html_elements if "<script>" not in node.value]
+
+    @property
+    def case_ids(self):
+        """The id in each row of the table of cases."""
+        markup = "".join(card.value for card in self.cards)
+        return [unquote(quoted) for quoted in re.findall(r'<tr data-case="([^"]*)"', markup)]
 
     @property
     def lines(self):

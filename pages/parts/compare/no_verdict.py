@@ -9,10 +9,11 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
-from pages.common import address, answer_cards, hints, show
+from pages.common import address, hints, show
 from pages.common.navigation import link
 from pages.common.shell import show_error, workspace
-from pages.parts.compare import case_browser, options, pairwise_judge, ways
+from pages.parts.cases.table import show_table
+from pages.parts.compare import options, pairwise_judge, ways
 from pages.parts.runs import resume, run_actions
 
 
@@ -29,7 +30,7 @@ def explain(error: EvalcoreError, a: Run, b: Run) -> None:
             options.switch_button(PREFERENCE_METRIC)
 
 
-def offer_ways(a: Run, b: Run, names: Sequence[answer_cards.Name], judgings: Sequence[Job]) -> None:
+def offer_ways(a: Run, b: Run, judgings: Sequence[Job]) -> None:
     """Show the ways to a first vote, or the judge that is casting it, and then the answers."""
     hints.offer(Hint.RESCORE)
     is_judging = any(job.live for job in judgings)
@@ -57,10 +58,7 @@ def offer_ways(a: Run, b: Run, names: Sequence[answer_cards.Name], judgings: Seq
         else:
             ways.offer([a, b])
             _offer_further_ways(a, b)
-    if case_id := st.query_params.get("case"):
-        case_browser.one_case(a, b, case_id, names, by_votes=True)
-    else:
-        case_browser.browse_unscored(a, b, names)
+    show_table([a, b], compare=True, metric=PREFERENCE_METRIC)
 
 
 def _why_no_verdict(a: Run, b: Run) -> str:

@@ -16,8 +16,9 @@ from evalcore.reports.colours import GREY
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.comparisons import unsliced_text
 from evalcore.reports.win_rates import WinRates
-from pages.common import address, charts, show
+from pages.common import charts, show
 from pages.common.shell import workspace
+from pages.parts.cases.controls import show_only
 from pages.parts.compare.json_fields import show_fields
 from pages.parts.compare.method import method_text
 
@@ -59,12 +60,12 @@ def comparison(
 def show_cases(kind: CaseFilter, within: Slice | None = None) -> None:
     """Open the Cases tab on the cases of one kind, perhaps within one slice."""
     slice_name = slice_label(within) if within else None
-    address.update(tab="cases", show=kind, slice=slice_name, search=None, case=None)
+    show_only(show=kind, slice=slice_name)
 
 
 def show_finding(key: str) -> None:
     """Open the Cases tab on the cases of a trait, a topic, a theme or a field."""
-    address.update(tab="cases", finding=key, show=None, slice=None, search=None, case=None)
+    show_only(finding=key)
 
 
 def slice_label(slice_: Slice) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from evalcore.analysis.contenders import Absence
+from evalcore.analysis.metrics import OVERALL_METRICS
 from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.notation import Notation
@@ -32,4 +33,9 @@ def show_board(chosen: list[Run], metric: str, absent: Sequence[Absence]) -> Non
         st.caption("To have people or a judge choose between the answers, rank by preference.")
     figures.show_quality_against_cost(board, runs)
     first, second = board.standings[:2]
-    link("compare", "Compare the top two", a=second.run_id, b=first.run_id, metric=metric)
+    cases = {"run": ",".join(each.run_id for each in board.standings), "tab": "cases"}
+    if metric not in OVERALL_METRICS:
+        cases["scorer"] = metric
+    with st.container(horizontal=True):
+        link("compare", "Compare the top two", a=second.run_id, b=first.run_id, metric=metric)
+        link("runs", "See every model's answers, case by case", **cases)

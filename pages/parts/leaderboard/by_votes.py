@@ -60,6 +60,8 @@ def show_board(chosen: list[Run], absent: Sequence[Absence], rater_place: DeltaG
     with st.container(horizontal=True):
         if any({each.a, each.b} == {first.model, second.model} for each in board.head_to_head):
             link("compare", "Compare the top two", a=second.run_id, b=first.run_id, **query)
+        every_run = ",".join(each.run_id for each in board.standings)
+        link("runs", "See every model's answers, case by case", run=every_run, tab="cases")
         if has_choices(dataset):
             link("trust", "See how far the raters agree", tab="files", votes=dataset.ref)
 

@@ -6,24 +6,24 @@ from contextlib import suppress
 import streamlit as st
 
 from evalcore.analysis.metrics import has_scores
+from evalcore.analysis.pairing import distinct_names
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
 from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
-from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.workspace.reports import default_title
-from pages.common import address, answer_cards, downloads, hints, jobs, pickers, show
+from pages.common import address, downloads, hints, jobs, pickers, show
 from pages.common.draft_form import DraftForm
 from pages.common.navigation import link
 from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
+from pages.parts.cases.controls import show_only
+from pages.parts.cases.table import show_table
 from pages.parts.compare import ways
 from pages.parts.runs import resume, run_actions, undecided
 from pages.parts.runs.json_fields import show_fields
-
-_CASE_FILTERS = ("all", "failed", "passed", "error", "unscored")
 
 
 def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
@@ -46,6 +46,8 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         run_actions.action_buttons(runs)
     _link_to_next_step(runs, all_runs)
 
+    if st.query_params.get("case"):
+        address.pin(tab="cases")
     figures_tab, cases_tab, settings_tab = address.tabs(
         {"figures": "Figures", "cases": "Cases", "settings": "Settings and notes"}
     )
@@ -54,8 +56,7 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
             _show_figures(runs)
     if cases_tab.open:
         with cases_tab:
-            run = _choose_run(runs)
-            _show_cases(run, model_colours(all_runs)[run.model])
+            _show_cases(runs)
     if settings_tab.open:
         with settings_tab:
             for run in runs:
@@ -87,18 +88,7 @@ def _show_verdict(runs: Sequence[Run]) -> None:
 
 def _open_unscored_cases(runs: Sequence[Run]) -> None:
     run = next((run for run in runs if run.undecided), runs[0])
-    address.update(tab="cases", show="unscored", search=None, of=run.id if len(runs) > 1 else None)
-
-
-def _choose_run(runs: Sequence[Run]) -> Run:
-    """Draw the choice of the run whose cases are shown, if there are several."""
-    if len(runs) == 1:
-        return runs[0]
-    by_id = {run.id: run for run in runs}
-    chosen = address.choice(
-        "Run", "of", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
-    )
-    return by_id[chosen]
+    show_only(show="unscored", of=run.id if len(runs) > 1 else None)
 
 
 def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
@@ -161,36 +151,20 @@ def _show_figures(runs: Sequence[Run]) -> None:
         show.note(tables.usage_text(usage))
 
 
-def _show_cases(run: Run, colour: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        status = address.choice(
-            "Cases",
-            "show",
-            _CASE_FILTERS,
-            "all",
-            widget=st.segmented_control,
-            required=True,
-            show=str.capitalize,
-            label_visibility="collapsed",
-        )
-        search = address.text(
-            "Search",
-            "search",
-            type="search",
-            placeholder="Search inputs and answers",
-            label_visibility="collapsed",
-        )
-        _save_failures_button(run)
-    positions = workspace().runs.find(run, None if status == "all" else status, search.strip())
-    page = show.paged(positions)
-    for case, results in workspace().runs.results(run, page):
-        answer_cards.result_card(case, answer_cards.Name(run.model, colour), results)
+def _show_cases(runs: Sequence[Run]) -> None:
+    show_table(runs)
+    with st.container(horizontal=True):
+        for run, name in zip(runs, distinct_names(runs), strict=True):
+            whose = f" of {name}" if len(runs) > 1 else ""
+            if has_scores(run):
+                _save_failures_button(run, f"Save failures{whose} as a dataset")
 
 
-def _save_failures_button(run: Run) -> None:
-    with st.popover("Save failures as a dataset", disabled=not run.totals.failed):
-        name = st.text_input("Name", f"{run.dataset.name} failures of run {run.id}")
-        pressed = st.button("Save")
+def _save_failures_button(run: Run, label: str) -> None:
+    with st.popover(markdown_text(label), disabled=not run.totals.failed):
+        default = f"{run.dataset.name} failures of run {run.id}"
+        name = st.text_input("Name", default, key=f"name of failures {run.uid} {default}")
+        pressed = st.button("Save", key=f"save failures {run.uid}")
 
     def save(replace: bool) -> str:
         saved = workspace().datasets.save_failures(run, name, replace=replace)

@@ -1,0 +1,106 @@
+"""The rows that a table of cases lists, as a file with whole answers."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from evalcore.analysis.case_table.selection import CaseRow, CaseSelection, RunCell
+from evalcore.analysis.metrics import has_scores
+from evalcore.datasets.writing.marked_header import free_name
+from evalcore.datasets.writing.safe_csv import write_csv
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.results import Result
+from evalcore.records.runs import Run
+from evalcore.records.text import quoted
+from evalcore.reports.result_rows import Cell
+from evalcore.reports.sentences.hints import without_hints
+from evalcore.reports.sentences.runs import reason_of
+from evalcore.reports.writers.workbook import RowWriter, require_room_for, write_workbook
+
+ExportFormat = Literal["csv", "xlsx"]
+
+
+class CaseExport:
+    """A row for each listed case, in order, with columns for each run. Iterating reads the rows."""
+
+    def __init__(self, selection: CaseSelection) -> None:
+        self._selection = selection
+        self._table = table = selection.table
+        self._dataset = table.runs[0].dataset
+        self._repeats = [int(each.attempts.max(initial=1)) for each in table.outcomes(None)]
+        names = ["id", "input"]
+        if self._dataset.columns.expected:
+            names.append("expected")
+        names += self._dataset.metadata
+        if table.is_by_votes:
+            names.append("preferred")
+        for run, name, repeats in zip(table.runs, table.names, self._repeats, strict=True):
+            names += [f"{name}: {column}" for column in self._run_columns(run, repeats)]
+        self.header: list[str] = []
+        for name in [*names, "tags", "notes"]:
+            self.header.append(free_name(name, self.header))
+
+    def __iter__(self) -> Iterator[list[Cell]]:
+        for row, results in self._selection.whole_rows():
+            cells: list[Cell] = [row.case.id, row.case.input]
+            if self._dataset.columns.expected:
+                cells.append(row.case.expected)
+            cells += [row.case.metadata.get(name, "") for name in self._dataset.metadata]
+            if self._table.is_by_votes:
+                cells.append(self._preferred(row))
+            for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
+                cells += _run_cells(*parts)
+            yield [*cells, ", ".join(row.annotation.tags), "\n".join(row.annotation.notes)]
+
+    def to_bytes(self, file_format: ExportFormat) -> bytes:
+        """Return the rows as a CSV file or an Excel workbook, in which no text is a formula."""
+        file = io.BytesIO()
+        if file_format == "csv":
+            write_csv(file, self.header, self._text_rows)
+        elif file_format == "xlsx":
+            require_room_for(len(self._selection))
+            write_workbook(file, self._add_sheet)
+        else:
+            raise EvalcoreError(
+                f"Cases can be exported as “csv” or “xlsx”, not as {quoted(file_format)}."
+            )
+        return file.getvalue()
+
+    def _run_columns(self, run: Run, repeats: int) -> list[str]:
+        scorer = self._selection.view.scorer
+        by_scorer = f" by {scorer}" if scorer else ""
+        columns = [f"outcome{by_scorer}"]
+        if has_scores(run):
+            columns += [f"score{by_scorer}", "corrected"]
+        for repeat in range(repeats):
+            number = f" {repeat + 1}" if repeats > 1 else ""
+            columns += [f"answer{number}", f"reason{number}"]
+        return columns
+
+    def _preferred(self, row: CaseRow) -> str:
+        name_a, name_b = self._table.names[:2]
+        return {"A": name_a, "B": name_b}.get(row.preferred, row.preferred)
+
+    def _text_rows(self) -> Iterator[list[str]]:
+        for row in self:
+            yield ["" if cell is None else str(cell) for cell in row]
+
+    def _add_sheet(self, book: Any) -> None:
+        sheet = book.add_worksheet("Cases")
+        sheet.set_column(0, len(self.header), 22)
+        sheet.freeze_panes(1, 1)
+        writer = RowWriter(sheet)
+        writer.append(self.header, book.add_format({"bold": True}))
+        for row in self:
+            writer.append(row)
+
+
+def _run_cells(run: Run, cell: RunCell, results: Sequence[Result], repeats: int) -> list[Cell]:
+    """Return a cell for each of a run's columns."""
+    cells: list[Cell] = [cell.outcome]
+    if has_scores(run):
+        cells += [cell.score, "yes" if cell.corrected else ""]
+    for result in results[:repeats]:
+        has_reason = has_scores(run) or result.answer.error
+        cells += [result.answer.output, without_hints(reason_of(result)) if has_reason else ""]
+    return cells + [None, None] * (repeats - len(results))

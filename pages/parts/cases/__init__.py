@@ -1,0 +1,1 @@
+"""The table of cases, and the case that is open under it."""
