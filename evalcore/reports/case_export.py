@@ -12,6 +12,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted
+from evalcore.reports import tag_columns
 from evalcore.reports.result_rows import Cell
 from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.sentences.runs import reason_of
@@ -37,7 +38,7 @@ class CaseExport:
         for run, name, repeats in zip(table.runs, table.names, self._repeats, strict=True):
             names += [f"{name}: {column}" for column in self._run_columns(run, repeats)]
         self.header: list[str] = []
-        for name in [*names, "tags", "notes"]:
+        for name in [*names, *tag_columns.HEADER]:
             self.header.append(free_name(name, self.header))
 
     def __iter__(self) -> Iterator[list[Cell]]:
@@ -50,7 +51,7 @@ class CaseExport:
                 cells.append(self._preferred(row))
             for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
                 cells += _run_cells(*parts)
-            yield [*cells, ", ".join(row.annotation.tags), "\n".join(row.annotation.notes)]
+            yield [*cells, *tag_columns.cells(row.annotations, self._table.names_by_id)]
 
     def to_bytes(self, file_format: ExportFormat) -> bytes:
         """Return the rows as a CSV file or an Excel workbook, in which no text is a formula."""

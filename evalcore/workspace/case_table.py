@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from evalcore.analysis.case_table.filters import matching
-from evalcore.analysis.case_table.selection import Annotation, CaseSelection
+from evalcore.analysis.case_table.selection import CaseSelection
 from evalcore.analysis.case_table.sorting import in_order, sort_keys
 from evalcore.analysis.case_table.table import CaseTable
 from evalcore.analysis.case_table.view import CaseView
@@ -97,9 +97,7 @@ class CaseTables:
         wanted = CaseView(**view)
         cases = matching(table, wanted)
         order = in_order(sort_keys(table, wanted), descending=wanted.descending)
-        return CaseSelection(
-            table, wanted, order, cases, None, lambda cases: [Annotation()] * len(cases)
-        )
+        return CaseSelection(table, wanted, order, cases, None)
 
     def export(self, selection: CaseSelection, file_format: ExportFormat = "csv") -> bytes:
         """Write every row of a selection, in its order, with whole answers, tags and notes.

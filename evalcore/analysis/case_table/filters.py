@@ -1,4 +1,4 @@
-"""Which cases of a table pass the filters on outcomes, slices and text."""
+"""Which cases of a table pass the filters on outcomes, slices, tags and text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +12,7 @@ from evalcore.analysis.case_table.view import ALL, ANY_RUN, DIFFERENT, EVERY_RUN
 from evalcore.analysis.cases import select_cases
 from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.tags import tag_key
 from evalcore.records.text import listing, quoted
 from evalcore.stats.intervals import Mask
 
@@ -19,7 +20,7 @@ _COMPARED_KINDS: dict[str, CaseFilter] = {kind: kind for kind in get_args(CaseFi
 
 
 def matching(table: CaseTable, view: CaseView) -> Mask:
-    """Return the cases that pass all of a view's filters, apart from its finding and its tags."""
+    """Return the cases that pass all of a view's filters, apart from its finding."""
     if view.scorer:
         require_one_of(view.scorer, table.scorers, "scorer")
     cases = table.covered & _of_kind(table, view)
@@ -27,6 +28,9 @@ def matching(table: CaseTable, view: CaseView) -> Mask:
         cases &= either
     for either in _either_of_each(_slice_masks(table, view)):
         cases &= either
+    place = "" if view.tags_on == "case" else view.tags_on
+    for tag in view.tags:
+        cases &= table.at_positions(table.store.tags.positions(table.runs, tag_key(tag), place))
     if search := view.search.strip():
         cases &= table.with_text(search)
     return cases

@@ -1,6 +1,7 @@
 """The cases that a view lists, in its order, and the reading of their rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,19 +13,12 @@ from evalcore.analysis.cases import CaseVotes, read_results, votes_on
 from evalcore.analysis.found_cases import FoundCases
 from evalcore.records.datasets import Case
 from evalcore.records.results import Result
+from evalcore.records.tags import Annotation
 from evalcore.records.text import clip
 from evalcore.stats.intervals import Ints, Mask
 
 START_CHARS = 160
 """How much of an answer a row holds."""
-
-
-@dataclass(frozen=True)
-class Annotation:
-    """The tags and the notes that people have put on a case, each as a line of text."""
-
-    tags: Sequence[str] = ()
-    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,13 +50,13 @@ class CaseRow:
         case: The case, as the first run's dataset has it.
         cells: A cell for each run.
         preferred: In a comparison on votes, "A", "B" or "tie". It is empty without a vote.
-        annotation: The case's tags and notes.
+        annotations: The tags and notes on the case and on its answers.
     """
 
     case: Case
     cells: Sequence[RunCell]
     preferred: str
-    annotation: Annotation
+    annotations: Sequence[Annotation]
 
 
 @dataclass(frozen=True)
@@ -90,7 +84,6 @@ class CaseSelection:
         order: Ints,
         matching: Mask,
         found: FoundCases | None,
-        annotations_of: Callable[[Sequence[Case]], list[Annotation]],
     ) -> None:
         """`order` has the index of every case of the table, whether or not it is `matching`."""
         self.table = table
@@ -99,10 +92,14 @@ class CaseSelection:
         self._order = order
         self._is_listed = matching[order]
         self._indexes = order[self._is_listed]
-        self._annotations_of = annotations_of
 
     def __len__(self) -> int:
         return len(self._indexes)
+
+    @property
+    def positions(self) -> list[int]:
+        """The position of each listed case in the first run's dataset, in the order of the rows."""
+        return list(self.table.positions[0][self._indexes].tolist())
 
     def rows(self, start: int = 0, stop: int | None = None) -> list[CaseRow]:
         """Read the rows from `start` up to `stop`, counted from 0. By default, read them all."""
@@ -184,14 +181,17 @@ class CaseSelection:
     def _rows(
         self, indexes: Ints, cases: Sequence[Case], starts: Sequence[Sequence[str]]
     ) -> list[CaseRow]:
-        every_run, annotations = self._outcomes, self._annotations_of(cases)
+        every_run = self._outcomes
+        annotations = defaultdict(list)
+        for each in self.table.store.tags.find(self.table.runs, [case.position for case in cases]):
+            annotations[each.position].append(each)
         rows = []
-        for number, index in enumerate(indexes.tolist()):
+        for number, (index, case) in enumerate(zip(indexes.tolist(), cases, strict=True)):
             cells = [
                 _cell(outcomes, index, of_run[number])
                 for outcomes, of_run in zip(every_run, starts, strict=True)
             ]
-            rows.append(CaseRow(cases[number], cells, self._preferred(index), annotations[number]))
+            rows.append(CaseRow(case, cells, self._preferred(index), annotations[case.position]))
         return rows
 
     def _preferred(self, index: int) -> str:

@@ -16,7 +16,7 @@ _CASE_TEXTS: dict[str, CaseText] = {"id": "case_id", "input": "input", "expected
 
 
 def orders_of(table: CaseTable) -> list[str]:
-    """List the orders that mean something for a table, apart from those by tags and findings."""
+    """List the orders that mean something for a table, apart from those by a finding."""
     dataset = table.runs[0].dataset
     orders = ["dataset"]
     if table.is_comparison:
@@ -30,7 +30,7 @@ def orders_of(table: CaseTable) -> list[str]:
             orders.append(f"score:{run.id}")
         if run.has_text:
             orders += [f"answer:{run.id}", f"length:{run.id}"]
-    return orders + [f"column:{name}" for name in dataset.metadata]
+    return [*orders, *(f"column:{name}" for name in dataset.metadata), "tags"]
 
 
 def in_order(keys: Floats, *, descending: bool) -> Ints:
@@ -41,6 +41,8 @@ def in_order(keys: Floats, *, descending: bool) -> Ints:
 def sort_keys(table: CaseTable, view: CaseView) -> Floats:
     """Return a number for each case that puts it in the view's order, or NaN if it has no value."""
     require_one_of(view.order, orders_of(table), "order")
+    if view.order == "tags":
+        return _first_tags(table)
     return table.remember(("order", view.order, view.scorer), lambda: _read_keys(table, view))
 
 
@@ -60,6 +62,17 @@ def _read_keys(table: CaseTable, view: CaseView) -> Floats:
     if kind == "column":
         return _ranks_at(queries.column_ranks(first, subject), table.positions[0])
     return _keys_of_run(table, outcomes_of_run(table, view, subject), kind)
+
+
+def _first_tags(table: CaseTable) -> Floats:
+    """Return the rank of each case's first tag in alphabetical order."""
+    tags = table.store.tags.find(table.runs, None, "tag")
+    names = table.store.table.in_order(list({tag.key for tag in tags}))
+    ranks = {name: rank for rank, name in enumerate(names)}
+    by_position = np.full(table.runs[0].dataset.size, np.nan)
+    for tag in sorted(tags, key=lambda tag: ranks[tag.key], reverse=True):
+        by_position[tag.position] = ranks[tag.key]
+    return by_position[table.positions[0]]
 
 
 def _gains(table: CaseTable, view: CaseView) -> Floats:

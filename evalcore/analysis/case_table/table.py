@@ -55,6 +55,11 @@ class CaseTable:
         return value
 
     @property
+    def names_by_id(self) -> dict[str, str]:
+        """What each run is called, by its id."""
+        return {run.id: name for run, name in zip(self.runs, self.names, strict=True)}
+
+    @property
     def is_by_votes(self) -> bool:
         """Whether the comparison rests on somebody's choices between the two answers."""
         return self.values is not None and self.values.rater is not None

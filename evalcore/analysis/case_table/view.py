@@ -29,6 +29,7 @@ class CaseView:
         slices: Pairs of a column and a value. A case needs one of the values given for each column.
         finding: The key of a trait, a topic or another finding that a case must have.
         tags: The tags that a case must all have.
+        tags_on: "case" or a run's id, to count only the tags on whole cases or on its answers.
         search: A text that the id, the input, the expected answer or an answer must hold.
         order: "dataset", "id", "input", "input length", "expected", "tags", "column:NAME", or
             "finding:KEY"; or "outcome:RUN", "score:RUN", "answer:RUN" or "length:RUN" with a run's
@@ -43,6 +44,7 @@ class CaseView:
     slices: Sequence[tuple[str, str]] = ()
     finding: str | None = None
     tags: Sequence[str] = ()
+    tags_on: str | None = None
     search: str = ""
     order: str = "dataset"
     descending: bool = False

@@ -12,12 +12,13 @@ from evalcore.analysis.case_table.table import CaseTable
 from evalcore.analysis.case_table.view import ALL, ANY_RUN, DIFFERENT, EVERY_RUN, OUTCOMES
 from evalcore.analysis.metrics import has_scores
 from evalcore.records.runs import Run
+from evalcore.records.tags import tag_key
 from evalcore.records.text import clip, markdown_text
 from pages.common import address, pickers
 from pages.common.shell import workspace
 from pages.parts.cases import labels
 
-FILTERS = ("show", "of", "search", "outcome", "scorer", "slice", "finding", "tag")
+FILTERS = ("show", "of", "search", "outcome", "scorer", "slice", "finding", "tag", "tag_on")
 """The parameters that narrow the table."""
 _CLOSES_CASE = ("case",)
 
@@ -129,7 +130,13 @@ def filter_menu(table: CaseTable, warn_in: DeltaGenerator, chips: DeltaGenerator
         slice_names = address.choices(
             "Slice", "slice", list(slices), placeholder="Every slice", **shared
         )
+        tags = _choose_tags(table, warn_in)
+    places = {**labels.run_names(table), "case": "the whole case"}
+    tags_on = st.query_params.get("tag_on") if st.query_params.get("tag_on") in places else None
     with chips:
+        for tag in tags:
+            where = f", on {places[tags_on]}" if tags_on else ""
+            _chip("tag", tag, f"Tag: {tag}{where}", clears=["tag_on"])
         for outcome in outcomes:
             _chip("outcome", outcome, outcome_label(outcome))
         if scorer:
@@ -140,15 +147,34 @@ def filter_menu(table: CaseTable, warn_in: DeltaGenerator, chips: DeltaGenerator
         "outcomes": [tuple(outcome.split(":")) for outcome in outcomes],
         "scorer": scorer,
         "slices": [slices[name] for name in slice_names],
+        "tags": tags,
+        "tags_on": tags_on,
     }
 
 
-def _chip(parameter: str, value: str, label: str) -> None:
+def _choose_tags(table: CaseTable, warn_in: DeltaGenerator) -> list[str]:
+    # A tag in the address stays a filter when its last case has lost it, and then matches nothing.
+    linked = st.query_params.get_all("tag")
+    names = {tag_key(name): name for name in [*workspace().tags.names(table.runs), *linked]}
+    if not names:
+        return []
+    return address.choices(
+        "Tag",
+        "tag",
+        [name for name in names.values() if name],
+        clears=[*_CLOSES_CASE, "tag_on"],
+        warn_in=warn_in,
+        placeholder="Any tag, or none",
+        width=380,
+    )
+
+
+def _chip(parameter: str, value: str, label: str, clears: Sequence[str] = ()) -> None:
     """Draw a filter that is in use, as a button that removes it."""
 
     def remove() -> None:
         others = [each for each in st.query_params.get_all(parameter) if each != value]
-        address.update(**{parameter: others or None, "case": None})
+        address.update(**dict.fromkeys([*clears, *_CLOSES_CASE]), **{parameter: others or None})
 
     st.button(
         markdown_text(clip(label, 70)),

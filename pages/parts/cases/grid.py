@@ -4,7 +4,7 @@
 a row's number, which then names another case. Here a row names its case, and a heading its order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,19 +16,15 @@ from evalcore.analysis.case_table.outcomes import RunOutcomes
 from evalcore.analysis.case_table.selection import START_CHARS, CaseRow, CaseSelection, RunCell
 from evalcore.analysis.metrics import has_scores
 from evalcore.records.text import clip
+from evalcore.reports import tag_columns
 from pages.common import address, hints
 from pages.common.answer_cards import Name
 
 _FOLDER = Path(__file__).parent
 _EVENTS_KEY = "case-events"
-_MAX_RUNS_WITH_EXPECTED = 2
-_OUTCOMES = {
-    "passed": ("✓ passed", "good"),
-    "failed": ("✕ failed", "bad"),
-    "error": ("error", "warning"),
-    "answered": ("", ""),
-}
-"""The words and the tone of an outcome. Any other is shown as it is."""
+_MAX_RUNS_WITH_ROOM = 2
+"""With more runs, some columns are left out, and a run's outcome and score share one."""
+_MARKS_AND_TONES = {"passed": ("✓", "good"), "failed": ("✕", "bad"), "error": ("", "warning")}
 
 
 class _Column(NamedTuple):
@@ -55,11 +51,17 @@ def show_rows(
     case_columns = len(columns)
     groups = []
     for number, outcomes in enumerate(selection.table.outcomes(selection.view.scorer)):
-        of_run = _run_columns(outcomes, [row.cells[number] for row in rows])
+        of_run = _run_columns(
+            outcomes,
+            [row.cells[number] for row in rows],
+            has_room=len(names) <= _MAX_RUNS_WITH_ROOM,
+        )
         groups.append((names[number], len(of_run)))
         columns |= of_run
-    if any(row.annotation.tags or row.annotation.notes for row in rows):
-        columns[_Column("Tags", "tags", "short")] = [_annotation_cell(row) for row in rows]
+    if any(row.annotations for row in rows):
+        columns[_Column("Tags", "tags", "short")] = [
+            _annotation_cell(row, selection.table.names_by_id) for row in rows
+        ]
     order, descending = selection.view.order, selection.view.descending
     if order == "best first":
         order, descending = "worst first", not descending
@@ -82,7 +84,7 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
     """Return the columns that describe the cases. One that the rows are sorted by is among them."""
     table, order = selection.table, selection.view.order
     dataset = table.runs[0].dataset
-    has_room = len(table.runs) <= _MAX_RUNS_WITH_EXPECTED
+    has_room = len(table.runs) <= _MAX_RUNS_WITH_ROOM
     texts = {
         _Column("Case", "id", "short"): [row.case.id for row in rows],
         _Column("Input", "input", "long"): [row.case.question.foreground for row in rows],
@@ -106,18 +108,18 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
     return columns
 
 
-def _run_columns(outcomes: RunOutcomes, cells: Sequence[RunCell]) -> dict[_Column, list[_Cell]]:
+def _run_columns(
+    outcomes: RunOutcomes, cells: Sequence[RunCell], *, has_room: bool
+) -> dict[_Column, list[_Cell]]:
     run = outcomes.run
+    scores = [_score_text(cell.score, outcomes) for cell in cells]
     columns = {}
-    if has_scores(run) or not run.has_text or any(cell.outcome != "answered" for cell in cells):
-        columns[_Column("Outcome", f"outcome:{run.id}", "fit")] = [
-            _Cell(*_OUTCOMES.get(cell.outcome, (cell.outcome, "plain")), corrected=cell.corrected)
-            for cell in cells
-        ]
-    if has_scores(run):
-        columns[_Column("Score", f"score:{run.id}", "fit number")] = [
-            _Cell(_score_text(cell.score, outcomes)) for cell in cells
-        ]
+    if has_scores(run) and not has_room:
+        columns[_Column("Score", f"score:{run.id}", "fit")] = list(map(_badge, cells, scores))
+    elif has_scores(run) or any(cell.outcome != "answered" for cell in cells):
+        columns[_Column("Outcome", f"outcome:{run.id}", "fit")] = list(map(_badge, cells))
+    if has_scores(run) and has_room:
+        columns[_Column("Score", f"score:{run.id}", "fit number")] = list(map(_Cell, scores))
     if run.has_text:
         columns[_Column("Answer", f"answer:{run.id}", "long")] = [
             # Only an error is a message of ours.
@@ -125,6 +127,15 @@ def _run_columns(outcomes: RunOutcomes, cells: Sequence[RunCell]) -> dict[_Colum
             for cell in cells
         ]
     return columns
+
+
+def _badge(cell: RunCell, score: str = "") -> _Cell:
+    """Return an outcome as a badge. A `score` takes the place of the word for a pass or a fail."""
+    if cell.outcome == "answered":
+        return _Cell("")
+    mark, tone = _MARKS_AND_TONES.get(cell.outcome, ("", "plain"))
+    text = f"{mark} {score or cell.outcome}" if mark else f"{cell.outcome} {score}"
+    return _Cell(text.strip(), tone, corrected=cell.corrected)
 
 
 def _score_text(score: float | None, outcomes: RunOutcomes) -> str:
@@ -135,9 +146,11 @@ def _score_text(score: float | None, outcomes: RunOutcomes) -> str:
     return f"{round(score, 3 if outcomes.scale else 2):g}"
 
 
-def _annotation_cell(row: CaseRow) -> _Cell:
-    notes = [f"✎ {note}" for note in row.annotation.notes]
-    return _Cell(clip(", ".join([*row.annotation.tags, *notes]), START_CHARS))
+def _annotation_cell(row: CaseRow, names: Mapping[str, str]) -> _Cell:
+    text = tag_columns.cell(row.annotations, "tag")
+    if notes := tag_columns.cell(row.annotations, "note", names):
+        text += f" ✎ {notes}"
+    return _Cell(clip(text, START_CHARS))
 
 
 @cache

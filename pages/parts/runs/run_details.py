@@ -6,7 +6,6 @@ from contextlib import suppress
 import streamlit as st
 
 from evalcore.analysis.metrics import has_scores
-from evalcore.analysis.pairing import distinct_names
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
@@ -153,18 +152,27 @@ def _show_figures(runs: Sequence[Run]) -> None:
 
 def _show_cases(runs: Sequence[Run]) -> None:
     show_table(runs)
-    with st.container(horizontal=True):
-        for run, name in zip(runs, distinct_names(runs), strict=True):
-            whose = f" of {name}" if len(runs) > 1 else ""
-            if has_scores(run):
-                _save_failures_button(run, f"Save failures{whose} as a dataset")
+    scored = [run for run in runs if has_scores(run)]
+    if scored:
+        _save_failures_button(scored)
 
 
-def _save_failures_button(run: Run, label: str) -> None:
-    with st.popover(markdown_text(label), disabled=not run.totals.failed):
-        default = f"{run.dataset.name} failures of run {run.id}"
-        name = st.text_input("Name", default, key=f"name of failures {run.uid} {default}")
-        pressed = st.button("Save", key=f"save failures {run.uid}")
+def _save_failures_button(runs: Sequence[Run]) -> None:
+    has_failures = any(run.totals.failed for run in runs)
+    with st.popover("Save failures as a dataset", disabled=not has_failures):
+        run = runs[0]
+        if len(runs) > 1:
+            by_id = {run.id: run for run in runs}
+            linked = by_id.get(st.query_params.get("of", ""), run)
+            run_id = st.selectbox(
+                "The failures of",
+                list(by_id),
+                index=runs.index(linked),
+                format_func=lambda run_id: pickers.run_label(by_id[run_id]),
+            )
+            run = by_id[run_id]
+        name = st.text_input("Name", f"{run.dataset.name} failures of run {run.id}")
+        pressed = st.button("Save")
 
     def save(replace: bool) -> str:
         saved = workspace().datasets.save_failures(run, name, replace=replace)
