@@ -14,7 +14,7 @@ def test_regressions_are_the_cases_that_score_worse_even_if_they_still_pass(app,
     assert "8.50 against 6.50 out of 10" in app.text
     app.click("40 regressions")
     assert "40 cases" in app.lines
-    app.open_case()
+    app.open_case(1)
     assert "score: 9" in app.text
     assert "score: 7" in app.text
 
