@@ -173,12 +173,15 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         latest = self._corrections = self.store.corrections.latest()
         if latest == self._corrections_at_start:
             return
-        for run, result, _ in saved:
-            if may_apply(latest, run, result):
-                (case,) = self.store.datasets.at(run.dataset, [result.position], outputs=False)
-                followed = follow(latest.by_subject, run, case, result)
-                if followed is not result:
-                    self.store.results.save_corrections(run, followed)
+        concerned = [each for each in saved if may_apply(latest, each.run, each.result)]
+        if not concerned:
+            return
+        positions = [each.result.position for each in concerned]
+        cases = self.store.datasets.at(concerned[0].run.dataset, positions, outputs=False)
+        for (run, result, _), case in zip(concerned, cases, strict=True):
+            followed = follow(latest.by_subject, run, case, result)
+            if followed is not result:
+                self.store.results.save_corrections(run, followed)
 
     def size_of(self, outcome: RunResult) -> int:
         return len(outcome.result.answer.output or "")
