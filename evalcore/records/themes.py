@@ -71,6 +71,8 @@ class ThemeSearch(Record):
         themes = self.themes or ()
         if len(themes) > MAX_THEMES or any(len(theme) > MAX_THEME_CHARS for theme in themes):
             raise ValueError("it has too many themes, or one that is too long")
+        if len(set(themes)) < len(themes):
+            raise ValueError("it has a theme twice")
         if len(set(self.run_ids)) != len(self.run_ids) or len(self.run_ids) not in (1, 2):
             raise ValueError("it must be of one run or of two")
         if any(len(case) != len(self.run_ids) for case in (*self.held_out, *self.labels)):

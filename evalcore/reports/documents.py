@@ -16,6 +16,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
+from evalcore.records.themes import ThemeSearch
 from evalcore.reports.corrections import CorrectionDocument
 from evalcore.reports.tag_documents import TagDocument
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, RunsAgreement, VoteDocument
@@ -248,6 +249,8 @@ class ReportDocument(ReportHead):
     """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
     tags: Annotated[tuple[TagDocument, ...], FailFast()] = ()
     """The tags and notes on the runs' cases and answers. A run's own tags are in the run."""
+    theme_searches: Annotated[tuple[ThemeSearch, ...], FailFast()] = ()
+    """The labels from which these runs' reasons and kinds of failure are worked out."""
 
 
 def json_schema() -> dict[str, Any]:

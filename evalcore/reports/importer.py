@@ -29,6 +29,7 @@ from evalcore.reports.documents import (
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.reports.sentences.reports import import_text
 from evalcore.reports.tag_importer import check_tags, import_tags
+from evalcore.reports.theme_importer import check_themes, import_themes
 from evalcore.reports.vote_importer import check_votes, import_judges, import_votes
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
@@ -101,6 +102,7 @@ def read_report(file: Upload) -> ReportDocument:
             raise EvalcoreError(f"{file.name} has been changed: job {job.id} is not of its runs.")
     check_votes(document, file.name)
     check_tags(document, file.name)
+    check_themes(document, file.name)
     return document
 
 
@@ -140,6 +142,7 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
     runs.new_votes += sum(vote.in_dataset and vote.run_a in new_ids for vote in document.votes)
     runs.new_tags = import_tags(store, document.tags, by_their_id)
     our_ids = {their_id: ours.id for their_id, ours in by_their_id.items()}
+    import_themes(store, document, our_ids)
     for job in document.pairwise_jobs:
         _add_pairwise_job(store, job, our_ids, judge_names)
     if document.gate and not _has_newer_outcome(store, document.gate):

@@ -63,3 +63,19 @@ def test_a_run_on_which_nothing_could_be_confirmed_is_refused(
 def test_a_run_without_scores_is_refused(workspace, server):
     with pytest.raises(EvalcoreError, match="has no scores"):
         ask(workspace, server, two_runs(workspace, 30)[:1])
+
+
+def test_peoples_notes_and_corrections_reach_only_the_proposal(workspace, server):
+    run = failing_run(workspace, 12, 20)
+    for number, case_id in enumerate(workspace.tags.case_ids(run, range(12))):
+        workspace.tags.add_note(f"Seen on Sum {number} too", run, case_id, on="answer")
+        workspace.corrections.add(
+            run, case_id, passed=False, score=0.1, reason="Sloppy", author="Al"
+        )
+    server.answer = reader(THEMES)
+    ask(workspace, server, [workspace.runs.get(run.id)])
+    proposal, *labelling = server.seen
+    assert "A person noted on the answer: Seen on Sum" in proposal.prompt
+    assert "A person failed the answer: Sloppy" in proposal.prompt
+    assert sums_in([proposal]).isdisjoint(sums_in(labelling))
+    assert not any("Seen on" in seen.prompt or "Sloppy" in seen.prompt for seen in labelling)

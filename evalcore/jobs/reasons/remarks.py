@@ -29,10 +29,10 @@ class Remarks:
 
     def __init__(self, store: Store, runs: Sequence[Run], pairing: Pairing | None = None) -> None:
         """`pairing` is that of two runs, if it is at hand."""
-        self._store = store
         self._runs = runs
         self._by_people: dict[int, list[str]] = {}
         self._by_judges: dict[int, list[str]] = {}
+        self._add_notes(store)
         self._add_votes(pairing or Pairing(store, runs[0], runs[-1]))
 
     def most_remarked_on(self, cases: Sequence[Positions], size: int) -> list[Positions]:
@@ -68,6 +68,14 @@ class Remarks:
         who = {"person": "A person", "judge": "A judge"}.get(score.source, "A scorer")
         verdict = "passed" if score.passed else "failed"
         return f"{who} {verdict} {self._answer(side)}: {reason}"
+
+    def _add_notes(self, store: Store) -> None:
+        subjects: dict[str | None, str] = {None: "the case"}
+        subjects |= {run.id: self._answer(side) for side, run in enumerate(self._runs)}
+        for note in store.tags.find(self._runs, kind="note"):
+            if not note.repeat and note.run_id in subjects:
+                remark = f"A person noted on {subjects[note.run_id]}: {note.text}"
+                self._by_people.setdefault(note.position, []).append(remark)
 
     def _add_votes(self, pairing: Pairing) -> None:
         votes = pair_votes(pairing)

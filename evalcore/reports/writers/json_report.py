@@ -36,6 +36,8 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     _write_list("corrections", corrections, file)
     _write_list("agreement", content.agreement, file)
     _write_list("tags", tag_fields(content.store, content.runs), file)
+    searches = content.store.themes.among([run.id for run in content.runs])
+    _write_list("theme_searches", searches, file)
     file.write(b"\n}\n")
 
 

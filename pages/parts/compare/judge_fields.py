@@ -8,12 +8,10 @@ import streamlit as st
 from evalcore.records.options import ProviderOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
-from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.judges import criteria_summary
 from evalcore.workspace.pairwise import PairwisePlan
-from pages.common import limits, pickers, show
+from pages.common import limits, model_fields, pickers, show
 from pages.common.draft_form import DraftForm
-from pages.common.navigation import link
 from pages.common.shell import workspace
 
 _USUAL, _OWN, _RUBRIC = "Overall quality", "My own criteria", "A saved rubric"
@@ -57,7 +55,12 @@ def draw(key: str, *, offers_stop: bool = True, offers_sample: bool = True) -> J
         "stop": False,
     }
     DraftForm(key, {f"{key} {name}": value for name, value in first_values.items()})
-    _offer_to_set_up(is_chosen=bool(st.session_state[f"{key} judge"]))
+    model_fields.offer_to_set_up(
+        "judge",
+        "A judge is a language model, and none is set up yet. Add a provider's key or a server of "
+        "your own, and come back. Reviewing the answers yourself needs neither.",
+        is_chosen=bool(st.session_state[f"{key} judge"]),
+    )
 
     sample = None
     with st.container(horizontal=True):
@@ -108,25 +111,5 @@ def show_estimate(plans: Sequence[PairwisePlan]) -> bool:
     pairwise = workspace().pairwise
     show.warn(dict.fromkeys(note for plan in plans for note in plan.notes))
     estimate = pairwise.estimate(*plans)
-    box = st.info if estimate.can_start else st.warning
-    box(markdown_text(pairwise.estimate_text(plans, estimate)), icon=":material/payments:")
-    if estimate.calls and estimate.cost_usd is None:
-        link("models", "Set its price, to see the cost in dollars", tab="prices")
+    model_fields.show_cost(estimate, pairwise.estimate_text(plans, estimate))
     return estimate.can_start
-
-
-def _offer_to_set_up(*, is_chosen: bool) -> None:
-    """In a workspace that has no model to pick, say how to get one."""
-    models = workspace().models
-    with st.container():  # With it, the fields below keep their place.
-        if is_chosen or models.choices():
-            return
-        if connections := list(models.connections()):
-            message = f"Type the judge's name below, as {connections[0]}:NAME, or list the models on offer."
-        else:
-            message = (
-                "A judge is a language model, and none is set up yet. Add a provider's key or a "
-                "server of your own, and come back. Reviewing the answers yourself needs neither."
-            )
-        st.info(markdown_text(message), icon=":material/lightbulb:")
-        link("models", "Set up a model")

@@ -22,6 +22,7 @@ from pages.parts.cases.controls import show_only
 from pages.parts.cases.table import show_table
 from pages.parts.compare import ways
 from pages.parts.runs import resume, run_actions, undecided
+from pages.parts.runs.failure_kinds import show_kinds
 from pages.parts.runs.json_fields import show_fields
 
 
@@ -47,8 +48,13 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
 
     if st.query_params.get("case"):
         address.pin(tab="cases")
-    figures_tab, cases_tab, settings_tab = address.tabs(
-        {"figures": "Figures", "cases": "Cases", "settings": "Settings and notes"}
+    figures_tab, cases_tab, failures_tab, settings_tab = address.tabs(
+        {
+            "figures": "Figures",
+            "cases": "Cases",
+            "failures": "Kinds of failure",
+            "settings": "Settings and notes",
+        }
     )
     if figures_tab.open:
         with figures_tab:
@@ -56,6 +62,9 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     if cases_tab.open:
         with cases_tab:
             _show_cases(runs)
+    if failures_tab.open:
+        with failures_tab:
+            show_kinds(runs)
     if settings_tab.open:
         with settings_tab:
             for run in runs:
