@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from evalcore.analysis.cases import CasePair, is_too_long_to_diff, marked_spans, word_diff
 from evalcore.analysis.found_cases import Span
+from evalcore.records.corrections import standing
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Result, Score
 from evalcore.records.runs import Run
@@ -246,7 +247,10 @@ def _answer_text(answer: Answer) -> str:
 
 
 def _reasons(result: Result) -> list[str]:
-    authors = {correction.scorer: correction.author for correction in result.corrections}
+    authors = {}
+    for name, correction in standing(result.corrections).items():
+        authors[name] = correction.author
+        authors.setdefault(name.partition(".")[0], correction.author)  # A criterion's rubric.
     lines = []
     for scorer, score in result.scores.items():
         if original := result.original_scores.get(scorer):

@@ -14,15 +14,16 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
-from evalcore.records.text import markdown_text
+from evalcore.records.text import clip, markdown_text
 from evalcore.reports.sentences.corrections import correction_text, grade_text
 from evalcore.workspace.review_sessions import reviewer_name
-from pages.common import drafts
+from pages.common import drafts, show
 from pages.common.draft_form import DraftForm
 from pages.common.shell import done, explained, workspace
 from pages.parts.review import reviewer
 
 _PASSES, _FAILS = "Passes", "Fails"
+_MAX_SHOWN_CHARS = 2000
 _OUT_OF_TEN = Scale(low=0, high=10, passing=0)
 
 
@@ -100,7 +101,10 @@ def _draw_form(answers: Sequence[_Answer]) -> None:
             names = {name: name for name in original_grades(answer.result)}
             name = _choose("Score", names, first_name, key=f"score of {answer.key}")
         form = _ScoreForm(answer, name)
+        if answer.run.spec.repeats > 1:  # The card above shows only one repeat.
+            show.verbatim_note(clip(answer.result.answer.output or "", _MAX_SHOWN_CHARS))
         form.draw(row)
+        reviewer.keep_in_browser()
         drafts.keep(draft_name, (answer.key, name) if form.is_edited else None)
 
 
@@ -161,7 +165,7 @@ class _ScoreForm:
         reason = st.text_input(
             "Reason",
             key=self._keys["reason"],
-            placeholder="Why the score is wrong. Reports quote it.",
+            placeholder="Why the score is wrong",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             author = reviewer.name_field()

@@ -9,6 +9,7 @@ from evalcore.analysis.metrics import has_scores
 from evalcore.records.text import quoted
 from pages.common import address, answer_cards, show
 from pages.common.vote_lines import vote_lines
+from pages.parts.cases import correcting, expected_answer
 
 
 def show_case(
@@ -45,6 +46,8 @@ def show_case(
         with_scores=[has_scores(run) for run in table.runs],
         spans=spans,
     )
+    correcting.show_corrections(table.runs, opened.case, opened.results)
+    expected_answer.show_expected_answer(table.runs, opened.case)
 
 
 def _step_buttons(selection: CaseSelection, case_id: str) -> None:

@@ -64,7 +64,7 @@ def show_name(name: str) -> None:
     """Draw the button that names the reviewer, and that asks for another name when pressed."""
     label = markdown_text(f"Reviewing as {name}")
     st.button(label, icon=":material/edit:", on_click=lambda: st.session_state.pop(_NAME, None))
-    browser.set_cookie(_COOKIE, quote(name, safe=""))
+    keep_in_browser()
 
 
 def known_name() -> str:
@@ -76,12 +76,16 @@ def name_field() -> str:
     """In a form on another page, draw a field that proposes the name, and return what it holds."""
     if signed_in_as := st.session_state.get("signed_in_as"):
         return str(signed_in_as)
-    if name := known_name():
-        browser.set_cookie(_COOKIE, quote(name, safe=""))
-    proposed = name or _usable(unquote(st.context.cookies.get(_COOKIE, "")))
+    proposed = known_name() or _usable(unquote(st.context.cookies.get(_COOKIE, "")))
     key = "name of the reviewer"
     DraftForm(key, {key: proposed})
     return st.text_input("Your name", key=key, max_chars=_MAX_CHARS, width=240)
+
+
+def keep_in_browser() -> None:
+    """Have the browser remember the name that the visitor has given, for the next session."""
+    if name := st.session_state.get(_NAME):
+        browser.set_cookie(_COOKIE, quote(name, safe=""))
 
 
 def remember(name: str) -> None:
