@@ -6,10 +6,11 @@ from scipy.special import bdtr
 from evalcore.stats.intervals import Floats, Ints
 
 
-def sign_test(differences: Floats, groups: Ints | None = None) -> float:
+def sign_test(differences: Floats, groups: Ints | None = None, chance: float = 0.5) -> float:
     """Return the one-sided p-value that differences are more often positive than negative.
 
-    Pairs with one number in `groups` are related, so they cast one vote together.
+    Pairs with one number in `groups` are related, so they cast one vote together. `chance` is
+    the share of the differences that would be positive if there were nothing to find.
     """
     signs = np.sign(differences)
     if groups is not None:
@@ -17,4 +18,4 @@ def sign_test(differences: Floats, groups: Ints | None = None) -> float:
     positive, negative = int((signs > 0).sum()), int((signs < 0).sum())
     if not positive:
         return 1.0
-    return float(bdtr(negative, positive + negative, 0.5))
+    return float(bdtr(negative, positive + negative, 1 - chance))

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic_core import from_json
+
 from evalcore.records.runs import Run
 from evalcore.store.database import Database
 from evalcore.store.queries import Arrays
@@ -39,6 +41,24 @@ class Texts:
                 FROM results WHERE run_id = ? AND repeat = 0 AND output_key IS NOT NULL
                     AND {wanted}"""
             return dict(db.execute(query, [int(run.results_id)]).fetchnumpy())
+
+    def input_starts(self, run: Run, positions: Sequence[int]) -> list[str]:
+        """Return the first 4,000 characters of the input at each position."""
+        query = (
+            "SELECT position, left(input, 4000) FROM cases "
+            f"WHERE dataset_id = ? AND {among(positions)}"
+        )
+        inputs = dict(self._database.rows(query, [run.dataset.id]))
+        return [inputs.get(position) or "" for position in positions]
+
+    def flags(self, run: Run, positions: Sequence[int]) -> list[list[str]]:
+        """Return the flags of the first answer at each position, such as that it was cut off."""
+        query = (
+            "SELECT position, flags FROM answers "
+            f"WHERE run_id = ? AND repeat = 0 AND flags IS NOT NULL AND {among(positions)}"
+        )
+        flags = dict(self._database.rows(query, [int(run.results_id)]))
+        return [from_json(flags.get(position, "[]")) for position in positions]
 
     def answers(self, run: Run, positions: Sequence[int]) -> list[str]:
         """Return the first answer at each position. It is empty where there is none."""

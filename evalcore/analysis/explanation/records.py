@@ -54,9 +54,11 @@ class Trait(Finding):
 
     Attributes:
         unit: What `a` and `b` count in an answer, such as "words". It is None if they are shares.
+        predicate: What the model with more of it does, such as "writes longer answers".
     """
 
     unit: str | None = None
+    predicate: str = ""
 
 
 class Reason(Finding):
