@@ -7,10 +7,12 @@ from evalcore.records.version import __version__
 
 if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
+    from evalcore.analysis.explanation.records import Explanation
     from evalcore.api import (
         benchmark_detector,
         compare,
         detect_injection,
+        explain,
         gate,
         judge,
         judge_many,
@@ -38,6 +40,7 @@ __all__ = [
     "Criterion",
     "Detection",
     "EvalcoreError",
+    "Explanation",
     "GateOutcome",
     "NameTakenError",
     "Report",
@@ -52,6 +55,7 @@ __all__ = [
     "benchmark_detector",
     "compare",
     "detect_injection",
+    "explain",
     "gate",
     "judge",
     "judge_many",

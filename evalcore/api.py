@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.records import Explanation
 from evalcore.datasets import Table, build
 from evalcore.datasets.conversations import with_conversations_split
 from evalcore.datasets.reshaping import reshaped
@@ -91,7 +92,7 @@ def run(
         warnings.warn(note, stacklevel=2)
     job = workspace.runs.create(plan)
     workspace.jobs.execute(job, functions=plan.functions)
-    return workspace.reports.of_runs(job.run_ids)
+    return workspace.reports.of_runs(job.run_ids, explains_in_json=False)
 
 
 def resume(
@@ -134,7 +135,7 @@ def resume(
     for note in notes:
         warnings.warn(note, stacklevel=2)
     workspace.jobs.execute(*jobs, functions=by_name)
-    return workspace.reports.of_runs(run_ids)
+    return workspace.reports.of_runs(run_ids, explains_in_json=False)
 
 
 def judge(
@@ -303,6 +304,43 @@ def compare(
     if job.cut_short:
         warnings.warn(job.reason, stacklevel=2)
     return comparison
+
+
+def explain(
+    a: RunRef,
+    b: RunRef,
+    *,
+    metric: str | None = None,
+    rater: str | None = None,
+    cluster_by: str | None = None,
+    workspace: Workspace | None = None,
+) -> Explanation:
+    """Say who wins, where and why, with only what held on cases that it was not found on.
+
+    Args:
+        a: A run's id, or an item of `Report.runs`.
+        b: The other run. Every difference is B − A.
+        metric: What winning means, as in `compare`.
+        rater: For preference, whose votes count, as in `compare`.
+        cluster_by: A column. Cases with the same value in it are taken to be related.
+        workspace: Where the runs are.
+
+    Returns:
+        The explanation. Runs without scores or votes still get their traits and topics.
+
+    Raises:
+        EvalcoreError: The runs share no case or no scorer, or an option is not valid.
+
+    Example:
+        >>> import evalcore
+        >>> a, b = evalcore.run("examples/tickets.csv", scorers=["numeric"]).runs
+        >>> who, where, why = evalcore.explain(a, b).summary
+        >>> print(why)
+        How their answers differ cannot be confirmed on only 10 pairs.
+    """
+    workspace = workspace or Workspace()
+    run_a, run_b = (workspace.runs.get(run_id) for run_id in _ids((a, b)))
+    return workspace.explanations.explain(run_a, run_b, metric, cluster_by, rater)
 
 
 def gate(

@@ -21,6 +21,7 @@ from pages.parts.compare import (
     preference,
 )
 from pages.parts.runs import resume, undecided
+from pages.parts.why import tab as why
 
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Compare", anchor=False, width="stretch")
@@ -50,7 +51,7 @@ try:
     rater = preference.linked_rater(a, b) if metric == PREFERENCE_METRIC else None
     comparison = overview.comparison(a, b, metric, cluster_by, rater)
 except NoVotesError:
-    no_verdict.offer_ways(a, b, judgings)
+    no_verdict.offer_ways(a, b, judgings, cluster_by, colours)
     st.stop()
 except EvalcoreError as error:
     no_verdict.explain(error, a, b)
@@ -59,7 +60,7 @@ except EvalcoreError as error:
 
 names = case_browser.names_of(comparison.a.model, comparison.b.model, colours)
 if comparison.preference and preference.is_at_work(comparison.preference, judgings):
-    no_verdict.offer_ways(a, b, judgings)
+    no_verdict.offer_ways(a, b, judgings, cluster_by, colours)
     st.stop()
 finished = [result for result in comparison.raters if not preference.is_at_work(result, judgings)]
 comparison = comparison.replace(raters=tuple(finished))
@@ -92,14 +93,17 @@ if st.query_params.get("case"):
     address.pin(tab="cases")
 # After a judge that only failed, the way on is to ask again.
 has_only_failures = comparison.preference and comparison.pairwise and not comparison.paired_cases
-overview_tab, cases_tab, pairwise_tab = address.tabs(
-    {"overview": "Overview", "cases": "Cases", "pairwise": "Pairwise judge"},
+overview_tab, why_tab, cases_tab, pairwise_tab = address.tabs(
+    {"overview": "Overview", "why": "Why", "cases": "Cases", "pairwise": "Pairwise judge"},
     default="pairwise" if has_only_failures else None,
 )
 if overview_tab.open:
     with overview_tab:
         overview.overview(comparison, [a, b], colours)
         case_browser.first_cases(a, b, comparison, names, rater)
+if why_tab.open:
+    with why_tab:
+        why.show_tab(a, b, comparison, cluster_by, colours)
 if cases_tab.open:
     with cases_tab:
         kinds = {

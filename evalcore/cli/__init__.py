@@ -12,6 +12,7 @@ from evalcore.cli import (
     data,
     delete,
     detectors,
+    explain,
     gate,
     jobs,
     rename,
@@ -42,6 +43,7 @@ cli.command("runs")(data.list_runs)
 cli.command("resume")(runs.resume)
 cli.command("rescore")(runs.rescore)
 cli.command("compare")(results.compare)
+cli.command("explain")(explain.explain)
 cli.command("report")(results.report)
 cli.command("votes")(votes.votes)
 cli.command("gate")(gate.gate)

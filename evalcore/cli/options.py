@@ -44,6 +44,25 @@ Format = Annotated[
     Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
 ]
 Out = Annotated[Path | None, option(value="FILE", help="Write the report to a file.")]
+Metric = Annotated[
+    str | None,
+    option(
+        value="NAME",
+        help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
+        "the pass rate, or else the file's first score, or else preference.",
+    ),
+]
+Rater = Annotated[
+    str | None,
+    option(
+        value="NAME",
+        help="For preference, whose votes count: people, one reviewer or one judge. By default, "
+        "people with the judge's help, or else whichever has voted.",
+    ),
+]
+ClusterBy = Annotated[
+    str | None, option(value="COLUMN", help="Cases with one value in it are related.")
+]
 Title = Annotated[str | None, option(value="TEXT", help="The report's title.")]
 
 Input = Annotated[

@@ -29,33 +29,14 @@ if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
     from evalcore.workspace.pairwise import PairwisePlan
 
-_Metric = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="pass_rate, score, preference, a scorer, a criterion or a file's score. By default, "
-        "the pass rate, or else the file's first score, or else preference.",
-    ),
-]
-_Rater = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help="For preference, whose votes count: people, one reviewer or one judge. By default, "
-        "people with the judge's help, or else whichever has voted.",
-    ),
-]
-
 
 def compare(
     context: typer.Context,
     run_a: Annotated[str, typer.Argument(metavar="RUN_A", show_default=False)],
     run_b: Annotated[str, typer.Argument(metavar="RUN_B", show_default=False)],
-    metric: _Metric = None,
-    rater: _Rater = None,
-    cluster_by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Cases with one value in it are related.")
-    ] = None,
+    metric: options.Metric = None,
+    rater: options.Rater = None,
+    cluster_by: options.ClusterBy = None,
     judge: Annotated[
         str | None,
         options.option(value="PROVIDER:NAME", help="A model that chooses between the answers."),
@@ -118,7 +99,7 @@ def compare(
         comparison = _stored_comparison(workspace, a, b, metric, cluster_by, rater)
     report = workspace.reports.of_runs([a.id, b.id], title, comparison)
     target.deliver(report, default_format="text", as_json=comparison)
-    _exit_if_incomplete(comparison, [a, b], problem)
+    exit_if_incomplete(comparison, [a, b], problem)
 
 
 def _show_estimate(
@@ -181,11 +162,13 @@ def _stored_comparison(
         raise typer.Exit(BAD_INPUT) from None
 
 
-def _exit_if_incomplete(comparison: "Comparison", runs: Sequence[Run], problem: str | None) -> None:
+def exit_if_incomplete(
+    comparison: "Comparison | None", runs: Sequence[Run], problem: str | None = None
+) -> None:
     """End the command as incomplete if a judge had a `problem`, or the verdict lacks some cases."""
     problems = [problem] if problem else []
-    preference = comparison.preference
-    if preference is None:
+    preference = comparison.preference if comparison else None
+    if comparison and preference is None:
         unfinished = [run for run in runs if run.status != "completed"]
         if unfinished:
             problems.append("some cases have an error or no score.")
@@ -194,7 +177,7 @@ def _exit_if_incomplete(comparison: "Comparison", runs: Sequence[Run], problem: 
         unfinished = [run for run in runs if run.totals.errors or run.status in (*LIVE, *CUT_SHORT)]
         if unfinished:
             problems.append("some cases have no answer.")
-        if preference.failure and not problem:
+        if preference and preference.failure and not problem:
             problems.append(
                 f"the judge failed on {count(preference.unscored, 'pair')}. Asking it again tries "
                 f"only those. {preference.failure}"
@@ -208,8 +191,8 @@ def _exit_if_incomplete(comparison: "Comparison", runs: Sequence[Run], problem: 
 
 def report(
     run_ids: options.RunIds,
-    metric: _Metric = None,
-    rater: _Rater = None,
+    metric: options.Metric = None,
+    rater: options.Rater = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,

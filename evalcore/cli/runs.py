@@ -181,7 +181,7 @@ def _execute(
 
 def _deliver_report(workspace: Workspace, run_ids: Sequence[str], target: ReportTarget) -> None:
     """Deliver the report of some runs. If they are incomplete, say why and what can be done."""
-    report = workspace.reports.of_runs(run_ids, target.title)
+    report = workspace.reports.of_runs(run_ids, target.title, explains_in_json=False)
     target.deliver(report, default_format="summary")
     if target.format not in (None, "summary", "text") and report.metrics:
         from evalcore.reports.tables import usage_text

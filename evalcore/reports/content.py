@@ -1,12 +1,13 @@
 """What a report is about, before it takes any format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 from evalcore.analysis.compare import ComparisonFacts, compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import has_scores
@@ -65,6 +66,14 @@ class ReportContent:
     ranking: Leaderboard | None = None
     obstacle: str = ""
     """Why several runs can be neither compared nor ranked."""
+    explain: Callable[[], Explanation] | None = None
+    """Works out why two runs differ. It takes seconds, so only some formats call it."""
+    explains_in_json: bool = False
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        """Why the runs differ, if there are two that can be compared or voted on."""
+        return self.explain() if self.explain else None
 
     @cached_property
     def head(self) -> ReportHead:

@@ -7,6 +7,7 @@ from pydantic import FailFast, Field
 
 from evalcore.analysis.classification import Classes
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.summaries import Summary
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.base import Record
@@ -233,6 +234,8 @@ class ReportDocument(ReportHead):
     """An Evalcore report. Rates are fractions, a difference is B − A, and the unknown is null."""
 
     runs: Annotated[tuple[RunDocument, ...], FailFast()]
+    explanation: Explanation | None = None
+    """Why two runs differ. The report that a run itself ends with leaves it out."""
     pairwise_jobs: Annotated[tuple[JobDocument, ...], FailFast()] = ()
     """The pairwise judging between these runs. Its calls count in `usage` and `metrics`."""
     votes: Annotated[tuple[VoteDocument, ...], FailFast()] = ()

@@ -1,11 +1,14 @@
 """What a report says to a reader, in order, whatever its format."""
 
+from itertools import takewhile
+
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.file_disagreement import file_disagreement
 from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.reports import tables
 from evalcore.reports.content import ReportContent
 from evalcore.reports.example_cases import case_tables
+from evalcore.reports.explanation_section import explanation_section
 from evalcore.reports.field_section import field_section
 from evalcore.reports.sections import Outline, Section
 from evalcore.reports.sentences.comparisons import (
@@ -52,6 +55,19 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         sections=[each for each in sections if each.lines or each.tables or each.charts],
         cases=case_tables(content, examples, voted_examples) if examples else [],
     )
+
+
+def explained_outline(content: ReportContent, *, examples: int, voted_examples: int) -> Outline:
+    """Lay out a whole report that opens with who wins, where and why, if it is of two runs."""
+    report = outline(content, examples=examples, voted_examples=voted_examples)
+    if explanation := content.explanation:
+        report.verdict, *report.where_and_why = explanation.summary
+        section = explanation_section(explanation, content.comparison)
+        if section.tables:
+            # It follows the figures behind the verdict, which have no heading.
+            untitled = len(list(takewhile(lambda each: not each.title, report.sections)))
+            report.sections.insert(untitled, section)
+    return report
 
 
 def summary_outline(content: ReportContent) -> Outline:

@@ -46,3 +46,5 @@ class Outline:
     lines: list[str]
     sections: list[Section]
     cases: list[CaseTable]
+    where_and_why: list[str] = field(default_factory=list)
+    """The two sentences that follow the verdict, in a report that explains it."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.case_table import CaseTables
     from evalcore.workspace.corrections import Corrections
     from evalcore.workspace.detectors import Detectors
+    from evalcore.workspace.explanations import Explanations
     from evalcore.workspace.gates import Gates
     from evalcore.workspace.pairwise import PairwiseJudging
     from evalcore.workspace.reasons import Reasons
@@ -97,6 +98,13 @@ class Workspace:
         return CaseTables(self._store, self)
 
     @cached_property
+    def explanations(self) -> "Explanations":
+        """Why one model wins."""
+        from evalcore.workspace.explanations import Explanations
+
+        return Explanations(self._store, self.analysis, self.reasons)
+
+    @cached_property
     def reviews(self) -> "Reviews":
         """Votes, and what they say about the judge."""
         from evalcore.workspace.reviews import Reviews
@@ -129,7 +137,7 @@ class Workspace:
         """Making reports, and importing them."""
         from evalcore.workspace.reports import Reports
 
-        return Reports(self._store, self.analysis.pairings)
+        return Reports(self._store, self.analysis.pairings, lambda: self.explanations)
 
     @cached_property
     def gates(self) -> "Gates":

@@ -1,12 +1,14 @@
 """The part of the workspace that makes reports, and imports them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.pairing import Pairings
-from evalcore.records.errors import EvalcoreError
+from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
 from evalcore.records.runs import Run
@@ -19,11 +21,18 @@ from evalcore.reports.sentences.leaderboards import describe_leaderboard
 from evalcore.store import Store
 from evalcore.workspace.corrections import spread_imported
 
+if TYPE_CHECKING:
+    from evalcore.workspace.explanations import Explanations
+
 
 class Reports:
     """Reports of runs and gates, as `Workspace.reports`."""
 
-    def __init__(self, store: Store, pairings: Pairings) -> None:
+    def __init__(
+        self, store: Store, pairings: Pairings, explanations: Callable[[], "Explanations"]
+    ) -> None:
+        """`explanations` is called only when a report needs one, since it is slow to load."""
+        self._explanations = explanations
         self._store = store
         self._pairings = pairings
 
@@ -35,6 +44,8 @@ class Reports:
         *,
         metric: str | None = None,
         rater: str | None = None,
+        explanation: Explanation | None = None,
+        explains_in_json: bool = True,
     ) -> Report:
         """Make a report of runs in their present state.
 
@@ -47,6 +58,9 @@ class Reports:
             comparison: A comparison of the first two runs, to show in place of a new one.
             metric: What to compare or rank the runs on, as in `analysis.compare`.
             rater: For preference, whose votes count alone.
+            explanation: An explanation of the two runs, to show in place of a new one.
+            explains_in_json: Whether the JSON of two runs holds their explanation, which takes a
+                few seconds to work out. HTML and Markdown always do.
 
         Returns:
             The report. It reads the runs' results only when it is written.
@@ -65,6 +79,7 @@ class Reports:
         content = ReportContent(
             self._store, self._pairings, runs, title or default_title(runs), comparison=comparison
         )
+        lacks_only_votes = False
         try:
             if len(runs) == 2 and comparison is None:
                 pairing = self._pairings.of(runs[0], runs[1])
@@ -78,6 +93,13 @@ class Reports:
             if metric or rater:
                 raise
             content.obstacle = str(error)
+            lacks_only_votes = isinstance(error, NoVotesError)
+        if len(runs) == 2 and (content.comparison or lacks_only_votes):
+            a, b = runs
+            content.explain = lambda: (
+                explanation or self._explanations().of(a, b, content.comparison)
+            )
+            content.explains_in_json = explains_in_json
         return Report(content)
 
     def remarks(self, run: Run) -> list[str]:

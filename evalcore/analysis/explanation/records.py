@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from evalcore.analysis.comparison_records import Units
+from evalcore.analysis.comparison_records import Slice, Units
 from evalcore.records.base import Interval, Record
 
 
@@ -104,6 +104,16 @@ class Topic(Record):
     flagged: bool = False
     differs_from_rest: bool = False
 
+    @property
+    def stands_out(self) -> bool:
+        """Whether one model is clearly ahead here, and not merely as much as elsewhere."""
+        return self.flagged and self.differs_from_rest
+
+    def as_slice(self) -> Slice:
+        """Return a topic that was tested as a slice, so that it can be shown like one."""
+        figures = {name: value for name, value in self if name in Slice.model_fields}
+        return Slice(column="topic", value=self.name, **figures)
+
 
 class Explanation(Record):
     """Why run B differs from run A. `evalcore.explain` returns it.
@@ -134,3 +144,8 @@ class Explanation(Record):
     pairs_read: int
     held_out: int
     notes: tuple[str, ...] = ()
+
+    @property
+    def tests_topics(self) -> bool:
+        """Whether any topic has enough scores or votes to be tested."""
+        return any(topic.ci for topic in self.topics)

@@ -1,7 +1,7 @@
 """The table of the topics that were found in two runs' inputs."""
 
-from evalcore.analysis.comparison_records import Comparison, Slice
-from evalcore.analysis.explanation.records import Explanation, Topic
+from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.records import Explanation
 from evalcore.records.text import UNKNOWN
 from evalcore.reports.tables.comparisons import slices_table
 from evalcore.reports.tables.table import TextTable, number
@@ -12,7 +12,7 @@ _TITLE = "Topics of the inputs"
 def topics_table(explanation: Explanation, comparison: Comparison | None) -> TextTable:
     """Tabulate the topics in their order, with the figures of a slice if there is a comparison."""
     topics = explanation.topics
-    slices = tuple(_as_slice(topic) for topic in topics if topic.difference is not None)
+    slices = tuple(topic.as_slice() for topic in topics if topic.difference is not None)
     if comparison is None or not slices:
         rows = [[topic.name, number(topic.cases)] for topic in topics]
         return TextTable(_TITLE, ["Topic", "Cases"], rows)
@@ -26,8 +26,3 @@ def topics_table(explanation: Explanation, comparison: Comparison | None) -> Tex
         else:
             rows.append([topic.name, *next(tested_rows)[1:]])
     return TextTable(_TITLE, ["Topic", *tested.header[1:]], rows)
-
-
-def _as_slice(topic: Topic) -> Slice:
-    figures = {name: value for name, value in topic if name in Slice.model_fields}
-    return Slice(column="topic", value=topic.name, **figures)

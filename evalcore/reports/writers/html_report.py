@@ -5,7 +5,7 @@ from typing import BinaryIO
 from evalcore.records.text import clip, printable
 from evalcore.reports.colours import GREY
 from evalcore.reports.content import ReportContent
-from evalcore.reports.outline import outline
+from evalcore.reports.outline import explained_outline
 from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.writers.html_charts import charts_by_subject
 from evalcore.reports.writers.report_format import ReportFormat
@@ -30,7 +30,7 @@ def write_html(content: ReportContent, file: BinaryIO) -> None:
     environment.filters["without_hints"] = without_hints
     datasets = [f"{run.dataset.name}, version {run.dataset.version}" for run in content.runs]
     page = environment.get_template("report.html").render(
-        report=outline(content, examples=_EXAMPLES, voted_examples=_EXAMPLES),
+        report=explained_outline(content, examples=_EXAMPLES, voted_examples=_EXAMPLES),
         charts=charts_by_subject(content),
         head=content.head,
         datasets=dict.fromkeys(datasets),

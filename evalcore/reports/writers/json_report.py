@@ -22,6 +22,7 @@ from evalcore.reports.writers.report_format import ReportFormat
 def write_json(content: ReportContent, file: BinaryIO) -> None:
     """Write a `ReportDocument`, with each result on a line of its own."""
     file.write(_without_closing_brace(content.head.model_dump_json(indent=1)))
+    _write_value("explanation", content.explanation if content.explains_in_json else None, file)
     file.write(b',\n"runs": [')
     for index, run in enumerate(content.runs):
         file.write(b",\n" if index else b"\n")

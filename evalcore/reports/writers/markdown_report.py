@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from evalcore.records.text import markdown_text
 from evalcore.reports.content import ReportContent
-from evalcore.reports.outline import outline
+from evalcore.reports.outline import explained_outline
 from evalcore.reports.tables import TextTable
 from evalcore.reports.writers.report_format import ReportFormat
 from evalcore.reports.writers.short_votes import short_vote_lines
@@ -16,8 +16,10 @@ _VOTED_EXAMPLES = 3
 
 def write_markdown(content: ReportContent, file: BinaryIO) -> None:
     """Write the verdict, every figure, and a few cases."""
-    report = outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES)
+    report = explained_outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES)
     lines = [f"## {_escaped(report.title)}", "", f"**{_escaped(report.verdict)}**", ""]
+    for sentence in report.where_and_why:
+        lines += [_escaped(sentence), ""]
     lines += [f"- {_escaped(line)}" for line in report.lines]
     for section in report.sections:
         if section.title:

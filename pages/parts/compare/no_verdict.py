@@ -1,6 +1,6 @@
 """What the Compare page shows for two runs that have no verdict: why, and the ways to one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
@@ -15,6 +15,7 @@ from pages.common.shell import show_error, workspace
 from pages.parts.cases.table import show_table
 from pages.parts.compare import options, pairwise_judge, ways
 from pages.parts.runs import resume, run_actions
+from pages.parts.why import tab as why
 
 
 def explain(error: EvalcoreError, a: Run, b: Run) -> None:
@@ -30,7 +31,9 @@ def explain(error: EvalcoreError, a: Run, b: Run) -> None:
             options.switch_button(PREFERENCE_METRIC)
 
 
-def offer_ways(a: Run, b: Run, judgings: Sequence[Job]) -> None:
+def offer_ways(
+    a: Run, b: Run, judgings: Sequence[Job], cluster_by: str | None, colours: Mapping[str, str]
+) -> None:
     """Show the ways to a first vote, or the judge that is casting it, and then the answers."""
     hints.offer(Hint.RESCORE)
     is_judging = any(job.live for job in judgings)
@@ -58,7 +61,13 @@ def offer_ways(a: Run, b: Run, judgings: Sequence[Job]) -> None:
         else:
             ways.offer([a, b])
             _offer_further_ways(a, b)
-    show_table([a, b], compare=True, metric=PREFERENCE_METRIC)
+    cases_tab, why_tab = address.tabs({"cases": "Cases", "why": "Why"})
+    if cases_tab.open:
+        with cases_tab:
+            show_table([a, b], compare=True, metric=PREFERENCE_METRIC)
+    if why_tab.open:
+        with why_tab:
+            why.show_tab(a, b, None, cluster_by, colours)
 
 
 def _why_no_verdict(a: Run, b: Run) -> str:
@@ -79,7 +88,7 @@ def _why_no_verdict(a: Run, b: Run) -> str:
 
 def _wait_for_judge() -> None:
     st.caption("The verdict comes when the judge has finished.")
-    if "tab" in st.query_params:
+    if st.query_params.get("tab") == "pairwise":
         address.update(tab=None)  # The verdict then opens on its overview, and not on the form.
 
 

@@ -1,0 +1,210 @@
+"""The three sentences for a manager, and the notes that go with an explanation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalcore.analysis.comparison_records import Comparison, Slice
+from evalcore.analysis.explanation.records import Explanation, Finding, Reason, Topic, Trait
+from evalcore.analysis.explanation.topics import FoundTopics
+from evalcore.analysis.explanation.traits import FoundTraits
+from evalcore.analysis.rater_values import win_rate
+from evalcore.records.text import count, percent, quoted, with_and
+from evalcore.reports.notation import Notation
+from evalcore.reports.sentences.comparisons import worst_slice
+from evalcore.reports.sentences.reasons import reason_clause
+from evalcore.reports.sentences.traits import describe_trait, trait_clause
+
+_MOST_CLAUSES = 3
+_FEWEST_HELD_OUT = 20
+"""With fewer held-out pairs than this, finding no trait says little about the models."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplanationFacts:
+    """All that an explanation states, before it has any sentence."""
+
+    comparison: Comparison | None
+    model_a: str
+    model_b: str
+    cases: int
+    """The number of cases that the runs share."""
+    pairs: int
+    """The number of those that both answered."""
+    has_values: bool
+    """Whether there are scores or votes that can be trusted."""
+    has_repeats: bool
+    traits: FoundTraits
+    topics: FoundTopics
+    reasons: Sequence[Reason] = ()
+    reason_notes: Sequence[str] = ()
+
+
+def describe_explanation(facts: ExplanationFacts) -> Explanation:
+    """Return the explanation, with its summary, its notes and a sentence for each trait."""
+    models = (facts.model_a, facts.model_b)
+    return Explanation(
+        summary=(_who(facts), _where(facts), _why(facts)),
+        identified=facts.traits.identified,
+        traits=tuple(describe_trait(trait, *models) for trait in facts.traits.traits),
+        topics=tuple(facts.topics.topics),
+        reasons=tuple(facts.reasons),
+        model_a=facts.model_a,
+        model_b=facts.model_b,
+        pairs=facts.pairs,
+        pairs_read=facts.traits.pairs_read,
+        held_out=facts.traits.held_out,
+        notes=(*_trait_notes(facts), *_topic_notes(facts), *facts.reason_notes),
+    )
+
+
+def _who(facts: ExplanationFacts) -> str:
+    if facts.comparison:
+        return facts.comparison.verdict
+    return (
+        f"There is no verdict yet on {facts.model_a} and {facts.model_b}, because no scores or "
+        "votes say whose answers are better."
+    )
+
+
+def _where(facts: ExplanationFacts) -> str:
+    comparison = facts.comparison
+    if comparison and comparison.is_overruled:
+        return (
+            "Where either does better is not known, because people's reviews overrule the scores."
+        )
+    if comparison is None or not facts.has_values:
+        return "Where either does better cannot be said without scores or votes."
+
+    topics = [topic.as_slice() for topic in facts.topics.topics if topic.ci]
+    overall = comparison.difference or 0
+    clauses = []
+    if slice_ := worst_slice(comparison.slices, comparison.winner, overall):
+        place = f"where {slice_.column} is {quoted(slice_.value)}"
+        clauses.append(_place_clause(comparison, slice_, place))
+    if topic := worst_slice(topics, comparison.winner, overall):
+        clauses.append(_place_clause(comparison, topic, f"on the topic {quoted(topic.value)}"))
+    if clauses:
+        return ", and ".join(clauses) + "."
+
+    tested = [
+        count(len(groups), noun)
+        for noun, groups in (("slice", comparison.slices), ("topic", topics))
+        if groups
+    ]
+    if not tested:
+        return "There are too few cases with a result to say where either does better."
+    finding = (
+        "is the lead clearly larger, or reversed" if comparison.winner else "does either stand out"
+    )
+    return f"In none of the {with_and(tested)} tested {finding}."
+
+
+def _place_clause(comparison: Comparison, slice_: Slice, place: str) -> str:
+    model, figures = _leader_in(comparison, slice_)
+    is_winner = comparison.winner == ("b" if slice_.difference > 0 else "a")
+    return f"{model} {'leads most' if is_winner else 'is ahead'} {place} ({figures})"
+
+
+def _leader_in(comparison: Comparison, slice_: Slice) -> tuple[str, str]:
+    """Return the model with the better result in a slice, and that result in words."""
+    model = comparison.b.model if slice_.difference > 0 else comparison.a.model
+    if comparison.preference:
+        rate = percent(win_rate(abs(slice_.difference)))
+        return model, f"a win rate of {rate} over {count(slice_.paired_cases, 'pair')}"
+    write = Notation(slice_.units)
+    better, worse = max(slice_.a, slice_.b), min(slice_.a, slice_.b)
+    cases = count(slice_.paired_cases, "case")
+    return model, f"{write.value(better)} against {write.value(worse)} over {cases}"
+
+
+def _why(facts: ExplanationFacts) -> str:
+    if not facts.pairs:
+        return "Why they differ cannot be said, because no case has the text of both answers."
+    findings: list[Trait | Reason] = [*facts.reasons, *facts.traits.traits]
+    if not findings and facts.traits.held_out < _FEWEST_HELD_OUT:
+        return f"How their answers differ cannot be confirmed on only {count(facts.pairs, 'pair')}."
+    if not findings:
+        return "No difference in the form or wording of their answers held up when it was checked."
+
+    # What goes with the result comes first, and a model's themes say more than traits do.
+    chosen = sorted(findings, key=lambda finding: _goes_with(finding) is None)[:_MOST_CLAUSES]
+    leaders = dict.fromkeys(_leader(finding, facts) for finding in chosen)
+    parts = []
+    for model in leaders:
+        own = [finding for finding in chosen if _leader(finding, facts) == model]
+        clauses = [_clause(finding, model) for finding in own]
+        parts.append(f"{model} {with_and(clauses)}")
+    text = "In their answers, " + ", while ".join(parts)
+    if facts.has_values and not _goes_with(chosen[0]):
+        text += ", but none of this is shown to go with winning"
+    return text + "."
+
+
+def _goes_with(finding: Finding) -> str | None:
+    return finding.association.goes_with if finding.association else None
+
+
+def _leader(finding: Finding, facts: ExplanationFacts) -> str:
+    """Return the model whose answers have more of a trait or a theme."""
+    return facts.model_b if finding.b > finding.a else facts.model_a
+
+
+def _clause(finding: Trait | Reason, model: str) -> str:
+    if isinstance(finding, Trait):
+        clause = trait_clause(finding, model)
+    else:
+        clause = reason_clause(finding, model)
+    if goes_with := _goes_with(finding):
+        return f"{clause.removesuffix(')')}; this goes with {goes_with})"
+    return clause
+
+
+def _trait_notes(facts: ExplanationFacts) -> list[str]:
+    found = facts.traits
+    if not found.held_out:
+        return []
+    pairs = f"the {count(facts.pairs, 'pair')} of answers"
+    if found.pairs_read < facts.pairs:
+        pairs = f"a random sample of {found.pairs_read:,} of {pairs}"
+    notes = [
+        f"Traits were searched for in half of {pairs}, and checked on the other "
+        f"{found.held_out:,}. The figures are from those."
+    ]
+    if facts.has_repeats:
+        notes.append("Of a case's repeats, only the first answer is read.")
+    if any(_goes_with(finding) for finding in [*found.traits, *facts.reasons]):
+        notes.append("What goes with winning or losing is not shown to cause it.")
+    return notes
+
+
+def _topic_notes(facts: ExplanationFacts) -> list[str]:
+    if not facts.topics.topics or facts.topics.cases_read >= facts.cases:
+        return []
+    return [
+        f"Topics come from a random sample of {facts.topics.cases_read:,} of the "
+        f"{count(facts.cases, 'case')}."
+    ]
+
+
+def identified_text(explanation: Explanation) -> str | None:
+    """Say how well the traits tell the two models apart."""
+    if explanation.identified is None:
+        return None
+    subject = "This trait tells" if len(explanation.traits) == 1 else "Together, these traits tell"
+    return (
+        f"{subject} which model wrote which answer in {percent(explanation.identified)} of the "
+        "pairs that were checked. A guess would be right in half."
+    )
+
+
+def topic_text(topic: Topic, comparison: Comparison) -> str:
+    """Say how the two models did on a topic."""
+    if topic.ci is None:
+        return "Too few of its cases have a result."
+    slice_ = topic.as_slice()
+    model, figures = _leader_in(comparison, slice_)
+    if topic.stands_out:
+        return f"This topic stands out: {model} is ahead, with {figures}."
+    if topic.flagged:
+        return f"{model} is ahead, with {figures}, which is not clearly unlike the other cases."
+    return f"No clear difference: {model} has {figures}."

@@ -1,0 +1,1 @@
+"""The parts of the Why tab on the Compare page."""
