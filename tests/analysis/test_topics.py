@@ -200,6 +200,10 @@ def test_real_prompts(reference):
     with (reference / "tickets.csv").open(encoding="utf-8") as file:
         assert group_texts([row["question"] for row in csv.DictReader(file)]).names == []
     lines = (reference / "arena-hard" / "question.jsonl").read_text("utf-8").splitlines()
-    names = group_texts([json.loads(line)["prompt"] for line in lines]).names
+    prompts = np.array([json.loads(line)["prompt"].lower() for line in lines])
+    numbers, names = group_texts(prompts.tolist())
     assert 5 <= len(names) == len(set(names)) <= 12
     assert any("python" in name for name in names)
+    for number, name in enumerate(names):
+        for word in name.split(", "):
+            assert np.mean([word in prompt for prompt in prompts[numbers == number]]) >= 0.15

@@ -10,14 +10,16 @@ from evalcore.stats.intervals import Mask
 
 _NAME_WORDS = 3
 _CANDIDATES = 30
-_MIN_LEAD = 0.1
-"""A telling word's share of the group's texts exceeds its share of the others by at least this."""
+_MIN_WORD_SHARE = 0.15
+"""Each word of a name is in at least this share of the group's texts."""
+_MIN_NAMED_SHARE = 0.35
+"""At least this share of the group's texts hold some word of its name."""
 _MAX_FRAGMENT_CHARS = 8
 _EXAMPLES = 50
 
 
 def topic_name(table: WordTable, members: Mask, texts: Sequence[str]) -> str:
-    """Return a group's most telling words. The name is empty if it has none."""
+    """Return a group's most telling words. The name is empty if no few words stand for it."""
     if members.all():
         return ""
     holds = table.holds[members]
@@ -25,13 +27,12 @@ def topic_name(table: WordTable, members: Mask, texts: Sequence[str]) -> str:
     outside = np.asarray(table.holds[~members].mean(axis=0)).ravel()
     # A word tells most if it is common in the group, and seldom found elsewhere.
     scores = table.weights * (inside - outside) * inside / (inside + 3 * outside)
+    scores[inside < _MIN_WORD_SHARE] = 0
     best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
-    if (inside - outside)[best[:_NAME_WORDS]].max() < _MIN_LEAD:
-        return ""
     candidates = [
         column
         for column in best.tolist()
-        if inside[column] > 2 * outside[column] and scores[column] >= scores[best[0]] / 5
+        if inside[column] > 2 * outside[column] and scores[column] > scores[best[0]] / 5
     ]
     own_texts = [text for text, is_member in zip(texts, members, strict=True) if is_member]
     words: list[str] = []
@@ -47,7 +48,7 @@ def topic_name(table: WordTable, members: Mask, texts: Sequence[str]) -> str:
         if not any(_is_same_word(word, earlier) for earlier in words):
             words.append(word)
             is_named |= found_in[:, chosen]
-    return ", ".join(words)
+    return ", ".join(words) if is_named.mean() >= _MIN_NAMED_SHARE else ""
 
 
 def _is_same_word(word: str, other: str) -> bool:

@@ -9,9 +9,9 @@ from evalcore.analysis.field_records import RunFields
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.json_fields import coverage_sentences
 from evalcore.reports.tables.json_fields import run_fields_table
-from pages.common import address
 from pages.common.json_fields import field_rows
 from pages.common.shell import workspace
+from pages.parts.cases.controls import show_only
 
 
 def show_fields(runs: Sequence[Run]) -> None:
@@ -36,4 +36,4 @@ def _cached_fields(_run: Run, revision: str) -> RunFields | None:
 
 
 def _open_cases(run_id: str | None, key: str) -> None:
-    address.update(tab="cases", finding=key, of=run_id, show=None, search=None, case=None)
+    show_only(finding=key, finding_of=run_id)
