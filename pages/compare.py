@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.reports.colours import model_colours
@@ -22,6 +23,14 @@ from pages.parts.compare import (
 )
 from pages.parts.runs import resume, undecided
 from pages.parts.why import tab as why
+
+
+def _offer_reports(comparison: Comparison | None) -> None:
+    downloads.report_buttons(
+        lambda title: workspace().reports.of_runs([a.id, b.id], title, comparison),
+        default_title([a, b]),
+    )
+
 
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Compare", anchor=False, width="stretch")
@@ -51,6 +60,8 @@ try:
     rater = preference.linked_rater(a, b) if metric == PREFERENCE_METRIC else None
     comparison = overview.comparison(a, b, metric, cluster_by, rater)
 except NoVotesError:
+    with top:
+        _offer_reports(None)
     no_verdict.offer_ways(a, b, judgings, cluster_by, colours)
     st.stop()
 except EvalcoreError as error:
@@ -66,10 +77,7 @@ finished = [result for result in comparison.raters if not preference.is_at_work(
 comparison = comparison.replace(raters=tuple(finished))
 
 with top:
-    downloads.report_buttons(
-        lambda title: workspace().reports.of_runs([a.id, b.id], title, comparison),
-        default_title([a, b]),
-    )
+    _offer_reports(comparison)
 show.verdict(comparison.verdict)
 if comparison.is_overruled:
     link("trust", "See where people and the grading disagree", a=a.id, b=b.id)

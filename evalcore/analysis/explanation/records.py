@@ -144,8 +144,3 @@ class Explanation(Record):
     pairs_read: int
     held_out: int
     notes: tuple[str, ...] = ()
-
-    @property
-    def tests_topics(self) -> bool:
-        """Whether any topic has enough scores or votes to be tested."""
-        return any(topic.ci for topic in self.topics)

@@ -11,6 +11,7 @@ from evalcore.analysis.rater_values import win_rate
 from evalcore.records.text import count, percent, quoted, with_and
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.comparisons import worst_slice
+from evalcore.reports.sentences.json_fields import fields_clause
 from evalcore.reports.sentences.reasons import reason_clause
 from evalcore.reports.sentences.traits import describe_trait, trait_clause
 
@@ -76,13 +77,9 @@ def _where(facts: ExplanationFacts) -> str:
         return "Where either does better cannot be said without scores or votes."
 
     topics = [topic.as_slice() for topic in facts.topics.topics if topic.ci]
-    overall = comparison.difference or 0
-    clauses = []
-    if slice_ := worst_slice(comparison.slices, comparison.winner, overall):
-        place = f"where {slice_.column} is {quoted(slice_.value)}"
-        clauses.append(_place_clause(comparison, slice_, place))
-    if topic := worst_slice(topics, comparison.winner, overall):
-        clauses.append(_place_clause(comparison, topic, f"on the topic {quoted(topic.value)}"))
+    clauses = _place_clauses(comparison, topics)
+    if by_field := fields_clause(comparison):
+        clauses.append(by_field if clauses else by_field.replace("field", "Field", 1))
     if clauses:
         return ", and ".join(clauses) + "."
 
@@ -93,16 +90,27 @@ def _where(facts: ExplanationFacts) -> str:
     ]
     if not tested:
         return "There are too few cases with a result to say where either does better."
-    finding = (
-        "is the lead clearly larger, or reversed" if comparison.winner else "does either stand out"
-    )
-    return f"In none of the {with_and(tested)} tested {finding}."
+    places = f"any of the {with_and(tested)} tested"
+    if comparison.winner:
+        return f"The lead is not clearly larger, or reversed, in {places}."
+    return f"Neither model stands out in {places}."
 
 
-def _place_clause(comparison: Comparison, slice_: Slice, place: str) -> str:
-    model, figures = _leader_in(comparison, slice_)
-    is_winner = comparison.winner == ("b" if slice_.difference > 0 else "a")
-    return f"{model} {'leads most' if is_winner else 'is ahead'} {place} ({figures})"
+def _place_clauses(comparison: Comparison, topics: Sequence[Slice]) -> list[str]:
+    """Name the slice and the topic that stand out most, the wider gap first."""
+    overall = comparison.difference or 0
+    places = []
+    if slice_ := worst_slice(comparison.slices, comparison.winner, overall):
+        places.append((slice_, f"where {slice_.column} is {quoted(slice_.value)}"))
+    if topic := worst_slice(topics, comparison.winner, overall):
+        places.append((topic, f"on the topic {quoted(topic.value)}"))
+    by_opening: dict[str, list[str]] = {}
+    for gap, place in sorted(places, key=lambda each: -abs(each[0].difference)):
+        model, figures = _leader_in(comparison, gap)
+        is_winner = comparison.winner == ("b" if gap.difference > 0 else "a")
+        opening = f"{model} is furthest ahead" if is_winner else f"{model} is ahead"
+        by_opening.setdefault(opening, []).append(f"{place} ({figures})")
+    return [f"{opening} {with_and(its_places)}" for opening, its_places in by_opening.items()]
 
 
 def _leader_in(comparison: Comparison, slice_: Slice) -> tuple[str, str]:
@@ -198,13 +206,6 @@ def identified_text(explanation: Explanation) -> str | None:
 
 
 def topic_text(topic: Topic, comparison: Comparison) -> str:
-    """Say how the two models did on a topic."""
-    if topic.ci is None:
-        return "Too few of its cases have a result."
-    slice_ = topic.as_slice()
-    model, figures = _leader_in(comparison, slice_)
-    if topic.stands_out:
-        return f"This topic stands out: {model} is ahead, with {figures}."
-    if topic.flagged:
-        return f"{model} is ahead, with {figures}, which is not clearly unlike the other cases."
-    return f"No clear difference: {model} has {figures}."
+    """Say who is ahead on a topic that stands out."""
+    model, figures = _leader_in(comparison, topic.as_slice())
+    return f"The topic {quoted(topic.name)} stands out: {model} is ahead, with {figures}."

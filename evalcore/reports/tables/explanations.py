@@ -19,7 +19,7 @@ def _table(
     title: str, noun: str, explanation: Explanation, findings: tuple[Finding, ...]
 ) -> TextTable:
     header = [noun, explanation.model_a, explanation.model_b]
-    rows = [[finding.name, *amounts(finding)] for finding in findings]
+    rows = [[_name(finding), *amounts(finding)] for finding in findings]
     if any(finding.association for finding in findings):
         header.append("Goes with")
         for row, finding in zip(rows, findings, strict=True):
@@ -27,12 +27,17 @@ def _table(
     return TextTable(title, header, rows)
 
 
+def _name(finding: Finding) -> str:
+    if isinstance(finding, Trait) and finding.unit:
+        return f"{finding.name} (mean {finding.unit})"
+    return finding.name
+
+
 def amounts(finding: Finding) -> tuple[str, str]:
     """Write how much of a trait or a theme A's answers have, and B's."""
     if isinstance(finding, Trait) and finding.unit:
         decimals = 0 if min(finding.a, finding.b) >= 20 else 1
-        a, b = (f"{mean:,.{decimals}f} {finding.unit}" for mean in (finding.a, finding.b))
-        return a, b
+        return f"{finding.a:,.{decimals}f}", f"{finding.b:,.{decimals}f}"
     return percent(finding.a), percent(finding.b)
 
 

@@ -7,18 +7,15 @@ from typing import get_args
 import streamlit as st
 
 from evalcore.analysis.comparison_records import Comparison, RaterResult, Slice
-from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.paired_values import CaseFilter, ScoreFilter
 from evalcore.records.runs import Run
-from evalcore.records.text import count, markdown_text, percent, percent_range
+from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
-from evalcore.reports.colours import GREY
-from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.comparisons import unsliced_text
-from evalcore.reports.win_rates import WinRates
-from pages.common import charts, show
+from pages.common import show
 from pages.common.shell import workspace
 from pages.parts.cases.controls import show_only
+from pages.parts.compare import forest_plot
 from pages.parts.compare.json_fields import show_fields
 from pages.parts.compare.method import method_text
 
@@ -142,61 +139,16 @@ def _forest_plot(result: Comparison, colours: Mapping[str, str]) -> None:
         return
     strongest = sorted(result.slices, key=lambda slice_: slice_.p_adjusted)[:_MAX_PLOTTED_SLICES]
     slices = [slice_ for slice_ in result.slices if slice_ in strongest]
-    overall_colour = colours[result.winner] if result.winner and not result.is_overruled else GREY
-    rows = [_row("All cases", result, overall_colour, result)]
-    for slice_ in slices:
-        leader = "b" if slice_.difference > 0 else "a"
-        colour = colours[leader] if slice_.flagged and not result.is_overruled else GREY
-        rows.append(_row(slice_label(slice_), slice_, colour, result))
-    if result.preference:
-        win_rates = WinRates.of(result)
-        figure = charts.win_rates(rows, win_rates.model, win_rates.rival)
-        subject = f"The win rate of {win_rates.model}"
-    else:
-        figure = charts.gaps(rows, result.a.model, result.b.model, Notation(result.units))
-        subject = f"The gap in {metric_title(result.metric)}"
-    st.plotly_chart(
-        figure,
-        key="forest",
-        on_select=partial(_open_clicked_slice, slices),
-        selection_mode="points",
-        config=charts.CONFIG,
-        alt=f"{subject} with its interval, overall and by slice",
-    )
-    st.caption(
-        "Lines are 95% intervals. A filled dot is a real difference, allowing for the number of "
-        "slices tried. Click a dot for its cases."
-    )
+    groups = [
+        forest_plot.Group(slice_label(slice_), slice_, partial(show_cases, "all", slice_))
+        for slice_ in slices
+    ]
+    forest_plot.show_plot(result, groups, colours, "slice")
     if len(slices) < len(result.slices):
         st.caption(
             f"These are the {len(slices)} clearest of {len(result.slices)} slices. The table at "
             "the end of this tab has them all."
         )
-
-
-def _row(
-    label: str, gap: Slice | Comparison, colour: str, result: Comparison
-) -> charts.IntervalRow:
-    """Return one line of the plot: a gap, or for preference a win rate."""
-    assert gap.difference is not None
-    if result.preference:
-        value, ci = WinRates.of(result).of_gap(gap)
-        detail = f"{percent(value)} ({percent_range(ci)}), {count(gap.paired_cases, 'pair')}"
-    else:
-        value, ci, write = gap.difference, gap.ci, Notation(gap.units)
-        cases = count(gap.paired_cases, "case")
-        detail = f"{write.gap(value)}{write.points} ({write.gaps(ci)}), {cases}"
-    return charts.IntervalRow(label=label, value=value, ci=ci, colour=colour, detail=detail)
-
-
-def _open_clicked_slice(slices: list[Slice]) -> None:
-    for point in st.session_state["forest"].selection.points:
-        row = point["customdata"]
-        if row == 0:
-            show_cases("all")
-        else:
-            # The first row is "All cases", so the slices start at row 1.
-            show_cases("all", slices[row - 1])
 
 
 def _vote_counts(result: Comparison, votes: RaterResult) -> None:

@@ -26,7 +26,7 @@ def show_tab(
         explanation = workspace().explanations.of(a, b, comparison, cluster_by)
     show.card("summary", zip(("Who wins", "Where", "Why"), explanation.summary, strict=True))
     _traits(explanation, colours)
-    topics.show_topics(explanation, comparison if explanation.tests_topics else None)
+    topics.show_topics(explanation, comparison, colours)
     for note in explanation.notes:
         show.note(note)
 
