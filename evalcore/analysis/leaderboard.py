@@ -8,14 +8,14 @@ import numpy as np
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
 from evalcore.analysis.metrics import default_metric, is_preference, require_scores
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.pairing import Pairing, distinct_names
+from evalcore.analysis.pairing import Pairing, distinct_names, may_be_corrected_apart
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.stats.intervals import ALPHA, Floats, Ints, holm, mean_interval, sums_of
+from evalcore.stats.intervals import ALPHA, Floats, Ints, Mask, holm, mean_interval, sums_of
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 
@@ -50,10 +50,15 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     table = np.full((len(runs), size), np.nan)
     binary = True
     groupings = []
+    corrected_apart = _corrected_apart(store, runs, metric_name)
     for row, run in enumerate(runs):
         pairing = Pairing(store, runs[0], run)
         values = score_values(pairing, metric_name)
         table[row, pairing.positions_a] = values.b.values
+        if corrected_apart.any():
+            first_scored = score_values(pairing.uncorrected, metric_name).b.values
+            restored = corrected_apart[pairing.positions_a]
+            table[row, pairing.positions_a[restored]] = first_scored[restored]
         binary = binary and values.binary
         if values.questions is not None:
             # Negative numbers make each case that this run lacks a question of its own.
@@ -104,6 +109,18 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         unrated=unrated,
         scale=values.scale,
     )
+
+
+def _corrected_apart(store: Store, runs: Sequence[Run], metric_name: str) -> Mask:
+    """By the first run's positions, where only a correction tells two runs' same answers apart."""
+    apart = np.zeros(runs[0].dataset.size, dtype=bool)
+    for a, b in combinations(runs, 2):
+        if may_be_corrected_apart(a, b):
+            pairing = Pairing(store, a, b)
+            indexes = list(score_values(pairing, metric_name).caveats.corrected_apart)
+            shared = store.queries.shared_cases(runs[0], a)
+            apart[shared["a"][np.isin(shared["b"], pairing.positions_a[indexes])]] = True
+    return apart
 
 
 def _require_rankable(runs: Sequence[Run]) -> None:

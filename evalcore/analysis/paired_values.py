@@ -44,8 +44,8 @@ class ScoreCaveats:
     mismatch: ScoringMismatch | None = None
     judged_apart: int = 0
     """The number of cases in which a judge graded the same answer differently in the two runs."""
-    corrected_apart: int = 0
-    """The number of cases in which only a correction tells the same answer apart in the two runs."""
+    corrected_apart: tuple[int, ...] = ()
+    """The indexes of the cases in which only a correction tells the same answer apart in the two runs."""
     overlap_scorers: tuple[str, ...] = ()
     """The scorers that count shared words, and so cannot see meaning."""
 

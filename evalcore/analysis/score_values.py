@@ -112,7 +112,7 @@ def _read_values(
 ) -> PairedValues:
     a = _case_values(pairing.store, pairing.a, metric.a, pairing.positions_a)
     b = _case_values(pairing.store, pairing.b, metric.b, pairing.positions_b)
-    corrected_apart = 0
+    corrected_apart: tuple[int, ...] = ()
     if may_be_corrected_apart(pairing.a, pairing.b):
         corrected_apart = _undo_one_sided_corrections(pairing, metric, a, b)
     judged_apart = 0
@@ -144,8 +144,8 @@ def _read_values(
 
 def _undo_one_sided_corrections(
     pairing: Pairing, metric: Metric, a: CaseValues, b: CaseValues
-) -> int:
-    """Where only a correction tells identical answers apart, restore both. Return how often."""
+) -> tuple[int, ...]:
+    """Where only a correction tells identical answers apart, restore both. Return the indexes."""
     first_a = _case_values(pairing.store, pairing.a.uncorrected, metric.a, pairing.positions_a)
     first_b = _case_values(pairing.store, pairing.b.uncorrected, metric.b, pairing.positions_b)
     were_equal = np.isclose(first_a.values, first_b.values, equal_nan=True)
@@ -154,7 +154,7 @@ def _undo_one_sided_corrections(
     for now, first in ((a, first_a), (b, first_b)):
         now.values[apart] = first.values[apart]
         now.coverage[apart] = first.coverage[apart]
-    return int(apart.sum())
+    return tuple(np.flatnonzero(apart).tolist())
 
 
 def _case_values(store: Store, run: Run, measure: Measure, positions: Ints) -> CaseValues:

@@ -89,6 +89,8 @@ def _with_corrected_criteria(
         criteria.append(replace(part, score=points, passed=passed, reasoning=correction.reason))
     if rubric is None:
         return original
+    if len(rubric.criteria) != len(criteria):  # Only a report that was edited by hand can do this.
+        return original
     overall = weighted_score(rubric, tuple(criteria), "This follows from the corrected criteria.")
     return replace(
         original,

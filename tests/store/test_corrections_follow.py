@@ -93,6 +93,8 @@ def test_a_correction_that_does_not_follow_makes_no_regression(workspace):
     assert (found.regressions, found.difference) == (0, 0)
     assert any("holds for only one of them" in note for note in found.notes)
     later, baseline = workspace.runs.all()
+    for runs in ([later, baseline], [baseline, later]):
+        assert workspace.analysis.leaderboard(runs).head_to_head[0].difference == 0
     assert gap_sums_against(workspace._store, baseline, [later], Measure())["2"].total == 0
 
 
@@ -217,3 +219,23 @@ def test_an_imported_correction_reaches_the_workspaces_own_runs(workspace, tmp_p
     assert passed(other) == [1, 1, 1]
     other.corrections.undo(other.runs.get("1"), "c1", author="Bo")
     assert passed(other) == [0, 0, 0]
+
+
+def test_it_still_follows_after_renaming_and_reaches_a_resumed_run(workspace):
+    evalcore.run(ROWS, scorers=["exact"])
+    is_down = True
+
+    def model(prompt):
+        if is_down:
+            raise ValueError("down")
+        return "no"
+
+    evalcore.run("dataset", models=[model], scorers=["exact"])
+    workspace.runs.correct("1", "c1", passed=True, **BY)
+    workspace.datasets.rename("dataset", "renamed")
+    workspace.datasets.rename_model("renamed", "output", "first")
+    is_down = False
+    for job in workspace.runs.reopen(["2"], {}, {"model": model}):
+        workspace.jobs.execute(job, functions={"model": model})
+    evalcore.run("renamed", scorers=["exact"])
+    assert passed(workspace) == [1, 1, 1]

@@ -262,7 +262,7 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
     if facts.figures.corrections:
         notes.append(comparison_corrections_text(facts.figures))
     if facts.caveats.corrected_apart:
-        notes.append(corrected_apart_note(facts.caveats.corrected_apart))
+        notes.append(corrected_apart_note(len(facts.caveats.corrected_apart)))
     if facts.caveats.mismatch:
         notes.append(mismatch_note(facts.caveats.mismatch))
     if facts.cluster_column:

@@ -56,7 +56,7 @@ def run_corrections_text(run: Run, name: str) -> str:
     totals, without = run.totals, run.totals.uncorrected
     if without is None:
         return ""
-    counts = f"{name}: {counts_text(totals.corrected, totals.decided)}."
+    counts = f"For {name}, {counts_text(totals.corrected, totals.decided)}."
     if not without.passes.n:
         return f"{counts} Without corrections, no case has a score."
     figures = f"its pass rate is {percent(without.passes.mean)}"

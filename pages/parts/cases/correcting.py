@@ -99,13 +99,22 @@ def _draw_form(answers: Sequence[_Answer]) -> None:
             titles = {key: answer.title for key, answer in by_key.items()}
             answer = by_key[_choose("Answer", titles, first_key, key=f"answer of {draft_name}")]
             names = {name: name for name in original_grades(answer.result)}
-            name = _choose("Score", names, first_name, key=f"score of {answer.key}")
+            name = _choose(
+                "Score",
+                names,
+                first_name or _first_not_passed(answer.result),
+                key=f"score of {answer.key}",
+            )
         form = _ScoreForm(answer, name)
         if answer.run.spec.repeats > 1:  # The card above shows only one repeat.
             show.verbatim_note(clip(answer.result.answer.output or "", _MAX_SHOWN_CHARS))
         form.draw(row)
         reviewer.keep_in_browser()
         drafts.keep(draft_name, (answer.key, name) if form.is_edited else None)
+
+
+def _first_not_passed(result: Result) -> str | None:
+    return next((name for name, score in result.scores.items() if not score.passed), None)
 
 
 def _choose(label: str, titles: Mapping[str, str], first: str | None, *, key: str) -> str:
@@ -211,6 +220,8 @@ class _ScoreForm:
     def _rule_text(self) -> str:
         text = "The correction holds in every run that gave this same answer."
         if self._name.startswith(f"{JUDGE}."):
+            if JUDGE in standing(self._answer.result.corrections):
+                return f"The rubric's overall score stays as it was corrected. {text}"
             return f"The rubric's overall score is worked out again. {text}"
         return text
 
