@@ -14,7 +14,7 @@ from evalcore.analysis.paired_values import CaseFilter, PairedValues
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.tags import tag_key
 from evalcore.records.text import listing, quoted
-from evalcore.stats.intervals import Mask
+from evalcore.stats.intervals import Ints, Mask
 
 _COMPARED_KINDS: dict[str, CaseFilter] = {kind: kind for kind in get_args(CaseFilter)}
 
@@ -59,9 +59,10 @@ def _of_kind(table: CaseTable, view: CaseView) -> Mask:
     every_run = table.outcomes(view.scorer)
     if view.show == DIFFERENT:
         shares = [each.share_passed for each in every_run]
-        return np.greater(np.fmax.reduce(shares), np.fmin.reduce(shares))  # type: ignore[no-any-return]
+        differ: Mask = np.fmax.reduce(shares) > np.fmin.reduce(shares)
+        return differ
     if view.of in (ANY_RUN, EVERY_RUN):
-        runs_with_it: Mask = np.sum([each.having(view.show) for each in every_run], axis=0)
+        runs_with_it: Ints = np.sum([each.having(view.show) for each in every_run], axis=0)
         return runs_with_it >= (1 if view.of == ANY_RUN else len(every_run))
     return outcomes_of_run(table, view, view.of or table.runs[0].id).having(view.show)
 
@@ -83,8 +84,10 @@ def _outcome_masks(table: CaseTable, view: CaseView) -> Iterator[tuple[str, Mask
 
 def _slice_masks(table: CaseTable, view: CaseView) -> Iterator[tuple[str, Mask]]:
     for column, value in view.slices:
-        labels = [f"{column}: {value}" for column, value in table.slices]
-        require_one_of(f"{column}: {value}", labels, "slice")
+        if (column, value) not in table.slices:
+            raise EvalcoreError(
+                f"No case has {quoted(value)} in a column {quoted(column)} to slice by."
+            )
         yield column, table.slices[column, value]
 
 

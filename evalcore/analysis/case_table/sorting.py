@@ -19,7 +19,7 @@ def orders_of(table: CaseTable) -> list[str]:
     """List the orders that mean something for a table, apart from those by a finding."""
     dataset = table.runs[0].dataset
     orders = ["dataset"]
-    if table.is_comparison:
+    if table.has_gaps:
         orders += ["worst first", "best first"]
     orders += ["id", "input", "input length"]
     if dataset.columns.expected:

@@ -9,7 +9,7 @@ import numpy as np
 
 from evalcore.analysis.case_table.outcomes import ABSENT, RunOutcomes, scorer_names, spread
 from evalcore.analysis.cases import select_cases, values_behind
-from evalcore.analysis.metrics import file_score_of
+from evalcore.analysis.metrics import file_score_of, is_preference
 from evalcore.analysis.pairing import Pairing, distinct_names
 from evalcore.analysis.slices import BLANK, INPUT_LENGTH, case_groups
 from evalcore.records.runs import Run
@@ -42,14 +42,14 @@ class CaseTable:
         self.names = distinct_names(runs)
         self.is_comparison = not pairing.is_one_run
         self.values = values_behind(pairing, metric, rater) if self.is_comparison else None
+        self._is_on_preference = self.is_comparison and is_preference(metric, rater, runs[:2])
         self._remembered: dict[object, Any] = {}
 
     def remember(self, key: object, read: Callable[[], Value]) -> Value:
         """Return what `read` gives, which is kept under a key for the next few dozen calls."""
         # The dashboard's threads share this, so it is replaced whole and never changed in place.
-        value: Value = self._remembered.get(key)  # type: ignore[assignment]
-        if value is None:
-            value = read()
+        remembered = self._remembered
+        value: Value = remembered[key] if key in remembered else read()
         others = [item for item in self._remembered.items() if item[0] != key]
         self._remembered = dict([*others[-_MAX_REMEMBERED:], (key, value)])
         return value
@@ -63,6 +63,11 @@ class CaseTable:
     def is_by_votes(self) -> bool:
         """Whether the comparison rests on somebody's choices between the two answers."""
         return self.values is not None and self.values.rater is not None
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether there is a comparison with scores or votes that say who did better in a case."""
+        return self.is_by_votes if self._is_on_preference else self.is_comparison
 
     @cached_property
     def scorers(self) -> list[str]:
@@ -103,9 +108,12 @@ class CaseTable:
     @cached_property
     def covered(self) -> Mask:
         """The cases that have a row: those that a comparison is about, or that any run covers."""
+        if self._is_on_preference:
+            return self.pairing.in_sample  # The pairs that nobody has voted on can be read as well.
         if self.is_comparison:
             return self.mask_of(select_cases(self.pairing, "all", values=self.values))
-        return np.any([each.attempts > 0 for each in self.outcomes(None)], axis=0)  # type: ignore[no-any-return]
+        attempts: Ints = np.sum([each.attempts for each in self.outcomes(None)], axis=0)
+        return attempts > 0
 
     @cached_property
     def unshared(self) -> list[int]:

@@ -50,6 +50,20 @@ def further_runs(runs: Sequence[Run], warn_in: DeltaGenerator) -> list[Run]:
     return [by_id[run_id] for run_id in chosen]
 
 
+def forget_other_runs(table: CaseTable) -> None:
+    """Drop the filters and the order that name a run which the visitor has just taken away."""
+    if not address.was_drawn("order"):
+        return  # On arrival, each control says so if the link names something that is not here.
+    run_ids = [run.id for run in table.runs]
+    outcomes = st.query_params.get_all("outcome")
+    kept = [outcome for outcome in outcomes if outcome.partition(":")[0] in run_ids]
+    if kept != outcomes:
+        address.update(outcome=kept or None)
+    kind, _, run_id = st.query_params.get("order", "").partition(":")
+    if kind in labels.ORDERS_OF_A_RUN and run_id not in run_ids:
+        address.update(order=None, descending=None)
+
+
 def kind_and_search(
     table: CaseTable, kinds: Mapping[str, str] | None, warn_in: DeltaGenerator
 ) -> dict[str, Any]:

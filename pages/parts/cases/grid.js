@@ -27,8 +27,9 @@ function stepOf(event) {
 class Listener {
   open = null;  // The case that the page has opened.
   asked = null;  // The case that was asked for last, until the page opens it.
-  inView = null;  // The row and the size of box that were last scrolled to.
+  inView = null;  // The row that was last scrolled to.
   hadFocus = false;
+  needsScrolling = false;
 
   constructor() {
     this.stopping = new AbortController();
@@ -66,13 +67,14 @@ class Listener {
   }
 
   onClick(event) {
-    this.hadFocus = Boolean(event.target.closest?.(".case-grid")) || (this.hadFocus && !event.isTrusted);
+    if (event.isTrusted) this.hadFocus = Boolean(event.target.closest?.(".case-grid"));
     const heading = event.target.closest?.(".case-grid [data-order]");
     const row = event.target.closest?.(".case-grid [data-case]");
     if (heading) {
       const descending = heading.parentElement.getAttribute("aria-sort") === "ascending";
       this.send("sort", { order: heading.dataset.order, descending });
-    } else if (row) {
+    } else if (row && event.detail < 2) {
+      // The first of a double click moves the table, so the second would open another row.
       this.ask(row);
     }
   }

@@ -14,7 +14,7 @@ _ORDERS = {
     "tags": "Tags",
 }
 _ORDERS_BY_VOTES = {"worst first": "A's wins first", "best first": "B's wins first"}
-_OF_A_RUN = {"outcome": "Outcome", "score": "Score", "answer": "Answer", "length": "Length"}
+ORDERS_OF_A_RUN = {"outcome": "Outcome", "score": "Score", "answer": "Answer", "length": "Length"}
 
 
 def run_names(table: CaseTable) -> dict[str, str]:
@@ -30,8 +30,8 @@ def order_label(order: str, table: CaseTable) -> str:
     kind, _, subject = order.partition(":")
     if kind == "column":
         return subject
-    if kind in _OF_A_RUN:
-        return f"{_OF_A_RUN[kind]} of {run_names(table)[subject]}"
+    if kind in ORDERS_OF_A_RUN:
+        return f"{ORDERS_OF_A_RUN[kind]} of {run_names(table)[subject]}"
     if table.is_by_votes and order in _ORDERS_BY_VOTES:
         return _ORDERS_BY_VOTES[order]
     return _ORDERS[order]

@@ -48,6 +48,7 @@ def show_table(
     chips = st.container(horizontal=True)
     tables = workspace().case_table
     table = tables.of([*runs, *further], compare=compare, metric=metric, rater=rater)
+    controls.forget_other_runs(table)
     with top:
         view = controls.kind_and_search(table, kinds, warnings)
     with menus:
