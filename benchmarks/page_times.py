@@ -35,7 +35,7 @@ PAGES = {
     "Safety": "Benchmark a detector",
 }
 """Each page, and a text that comes only once its content is there."""
-QUICK_ACTIONS = ("Filtering", "Searching", "Paging", "Voting")
+QUICK_ACTIONS = ("Filtering", "Searching", "Paging", "The next case", "Voting")
 """What is done within a page, and has a tighter limit than opening one."""
 FILTERS = ("Regressions", "Improvements", "Both wrong")
 """The filter that each of the three rounds applies."""
@@ -111,6 +111,7 @@ def _time(page: Page, action: Callable[[], object], text: str, *, gone: bool = F
 def _time_click(page: Page, selector: str, text: str, *, gone: bool = False) -> float:
     """Time a click. It goes by position, which leaves Playwright's own checks out of the time."""
     settle(page)
+    page.locator(selector).first.scroll_into_view_if_needed()
     box = page.locator(selector).first.bounding_box()
     assert box
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -118,14 +119,23 @@ def _time_click(page: Page, selector: str, text: str, *, gone: bool = False) -> 
 
 
 def _time_cases_tab(page: Page, case_filter: str, search: str) -> dict[str, float]:
-    """Time paging, filtering and searching among the cases of the Compare page."""
+    """Time paging, opening, filtering, sorting and searching in the Compare page's table."""
+    times = {}
     _time_click(page, "[role=tab]:has-text('Cases')", "100,000 cases")
-    paging = _time_click(page, "button[aria-label='Next page']", "Case c19 ")
-    filtering = _time_click(page, f"button:has-text('{case_filter}')", "Case c19 ", gone=True)
+    times["Paging"] = _time_click(page, "button[aria-label='Next page']", "c99 ")
+    times["Opening a case"] = _time_click(page, "[data-case=c50]", "Case c50 ")
+    settle(page)
+    times["The next case"] = _time(page, lambda: page.keyboard.press("j"), "Case c51 ")
+    page.get_by_role("button", name="Close").click()
+    settle(page)
+    rows = page.locator(".case-grid tbody").text_content() or ""
+    filter_button = f"button:has-text('{case_filter}')"
+    times["Filtering"] = _time_click(page, filter_button, rows, gone=True)
+    times["Sorting"] = _time_click(page, "[data-order=input]", "Input ↑")
     page.get_by_placeholder("Search inputs").fill(search)
     settle(page)
-    searching = _time(page, lambda: page.keyboard.press("Enter"), "No case matches")
-    return {"Paging": paging, "Filtering": filtering, "Searching": searching}
+    times["Searching"] = _time(page, lambda: page.keyboard.press("Enter"), "No case matches")
+    return times
 
 
 def _time_round(page: Page, url: str, case_filter: str, vote_number: int) -> dict[str, float]:

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from evalcore.analysis.case_table.filters import matching
+import numpy as np
+
+from evalcore.analysis.case_table.filters import matching, run_number
 from evalcore.analysis.case_table.selection import CaseSelection
 from evalcore.analysis.case_table.sorting import in_order, sort_keys
-from evalcore.analysis.case_table.table import CaseTable
-from evalcore.analysis.case_table.view import CaseView
+from evalcore.analysis.case_table.table import CaseTable, TableFinding
+from evalcore.analysis.case_table.view import BY_FINDING, CaseView
+from evalcore.analysis.explanation.traits import standard_traits
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.reports.case_export import CaseExport, ExportFormat
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     from evalcore.workspace import Workspace
 
 _TABLES_KEPT = 3
+_FOUND_BY_JOBS = ("reason", "failure")
+"""The kinds of finding that can change while their runs stay the same."""
 
 
 class CaseTables:
@@ -85,7 +90,7 @@ class CaseTables:
         Args:
             table: What `of` returned.
             **view: The fields of `CaseView`: `show`, `of`, `outcomes`, `scorer`, `slices`,
-                `finding`, `tags`, `search`, `order` and `descending`.
+                `finding`, `finding_of`, `tags`, `tags_on`, `search`, `order` and `descending`.
 
         Returns:
             The matching cases in order. Its `rows(start, stop)` reads some, and `open(case_id)` one
@@ -96,8 +101,55 @@ class CaseTables:
         """
         wanted = CaseView(**view)
         cases = matching(table, wanted)
-        order = in_order(sort_keys(table, wanted), descending=wanted.descending)
-        return CaseSelection(table, wanted, order, cases, None)
+        finding = sorted_by = None
+        if wanted.finding:
+            finding = self.finding(table, wanted.finding, wanted.finding_of)
+            cases &= finding.cases
+        if wanted.order.startswith(BY_FINDING):
+            sorted_by = self.finding(table, wanted.order.removeprefix(BY_FINDING))
+            keys = np.where(sorted_by.cases, 0.0, 1.0)
+        else:
+            keys = sort_keys(table, wanted)
+        order = in_order(keys, descending=wanted.descending)
+        return CaseSelection(table, wanted, order, cases, finding=finding, sorted_by=sorted_by)
+
+    def finding(self, table: CaseTable, key: str, run_id: str | None = None) -> TableFinding:
+        """Find the cases of a table that have a trait, a topic, a theme or a wrong field.
+
+        Args:
+            table: What `of` returned.
+            key: The finding's key. `traits` lists some, and an explanation has others.
+            run_id: The one run in whose answers to look. By default, those of all the runs count.
+
+        Returns:
+            The finding, and whether each case has it.
+
+        Raises:
+            EvalcoreError: If these runs have no such finding.
+        """
+        runs, positions = table.runs, table.positions[0]
+        if run_id:
+            number = run_number(table, run_id)
+            runs, positions = [table.runs[number]], table.positions[number]
+
+        def find() -> TableFinding:
+            found = self._workspace.explanations.cases_of(runs, key)
+            return TableFinding(found, np.isin(positions, found.positions))
+
+        if key.partition(":")[0] in _FOUND_BY_JOBS:
+            return find()
+        return table.remember(("finding", key, run_id), find)
+
+    def traits(self, table: CaseTable) -> dict[str, str]:
+        """List the traits that a table can be filtered and sorted by without a search for traits.
+
+        Args:
+            table: What `of` returned.
+
+        Returns:
+            The name of each by its key. There are none if the runs have scores but no answers.
+        """
+        return standard_traits() if any(run.has_text for run in table.runs) else {}
 
     def export(self, selection: CaseSelection, file_format: ExportFormat = "csv") -> bytes:
         """Write every row of a selection, in its order, with whole answers, tags and notes.

@@ -176,7 +176,10 @@ def test_runs_on_other_versions_and_on_a_sample(workspace):
     evalcore.run(rows, scorers=["numeric"])
     changed = [{**row, "output": f"Now {row['output']}"} for row in rows[:0:-1]]
     evalcore.run([*changed, {**rows[0], "id": "new", "input": "new"}], scorers=["numeric"])
-    evalcore.run("dataset@1", scorers=["numeric"], limit=2)
+    rubric = Rubric(name="right", criteria=[Criterion(name="right", weight=1)])
+    evalcore.run(
+        "dataset@1", judge=lambda _: '{"scores": {"right": 9}}', rubric=rubric, judge_sample=2
+    )
     table = table_of(workspace, 1, 2, 3)
     selection = workspace.case_table.select(table)
     found = selection.rows()
@@ -198,10 +201,10 @@ def test_on_preference_each_row_says_who_won(workspace):
     review(workspace, *runs, "Ann", 6)
     table = workspace.case_table.of(runs, compare=True)
     rows = workspace.case_table.select(table, order="best first").rows()
-    assert [row.preferred for row in rows] == ["B"] * 6 + [""] * 34
+    assert [row.preferred for row in rows] == ["B"] * 5 + ["A"] + [""] * 34
     assert rows[0].cells[0].outcome == "answered"
     exported = read_csv(workspace.case_table.export(workspace.case_table.select(table)))
-    assert {row["preferred"] for row in exported} == {"new", ""}
+    assert {row["preferred"] for row in exported} == {"new", "old", ""}
 
 
 def test_a_corrected_case_is_marked_and_keeps_its_place_when_it_leaves_the_list(
@@ -227,6 +230,29 @@ def test_tagged_cases_sort_by_their_first_tag(workspace, three_runs):
     workspace.tags.add("step 10", table.runs[0], ["c001", "c111"])
     workspace.tags.add("step 9", table.runs[0], ["c111"])
     assert listed(workspace, table, order="tags")[:3] == ["c111", "c001", "c000"]
+
+
+def test_a_trait_filters_and_sorts_by_any_runs_answers_or_by_one(workspace):
+    rows = [
+        {"id": f"c{n}", "input": f"q{n}", "output_a": a, "output_b": b}
+        for n, (a, b) in enumerate([("No.", "No."), ("No.", "**Yes**."), ("**Yes**.", "No.")])
+    ]
+    evalcore.run(rows, scorers=["none"])
+    table = table_of(workspace, 1, 2, compare=True)
+    assert "trait:bold-text" in workspace.case_table.traits(table)
+    assert listed(workspace, table, finding="trait:bold-text") == ["c1", "c2"]
+    assert listed(workspace, table, finding="trait:bold-text", finding_of="2") == ["c1"]
+    assert listed(workspace, table, order="finding:trait:bold-text") == ["c1", "c2", "c0"]
+
+
+def test_a_renamed_model_keeps_its_answers_under_its_new_name(workspace, three_runs):
+    listed(workspace, table_of(workspace, 4, 5, compare=True))
+    workspace.runs.rename("4", "Old")
+    workspace.datasets.rename_model("dataset", "output_b", "New")
+    table = table_of(workspace, 4, 5, compare=True)
+    assert table.names == ["Old", "New"]
+    (row,) = workspace.case_table.select(table).rows(0, 1)
+    assert [cell.start for cell in row.cells] == ["A says 0", "B says 0"]
 
 
 def read_csv(data):

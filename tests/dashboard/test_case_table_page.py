@@ -77,6 +77,22 @@ def test_the_leaderboard_leads_to_the_cases_of_all_its_runs(runs, app):
     assert "● output_a ● output_c ● output_b" in app.lines
 
 
+def test_a_finding_lists_its_cases_and_is_highlighted_as_text(app):
+    rows = [
+        {"id": f"c{n}", "input": f"q{n}", "output_a": "Plain.", "output_b": answer}
+        for n, answer in enumerate(["Plain.", "It is **<i>bold</i>** here."])
+    ]
+    evalcore.run(rows, scorers=["none"])
+    app.open("compare", a=1, b=2, tab="cases")
+    pick(app, "finding", "trait:bold-text")
+    assert app.case_ids == ["c1"]
+    app.open_case()
+    assert ">**&lt;i&gt;bold&lt;/i&gt;**</mark> here." in "".join(card.value for card in app.cards)
+    app.open("compare", a=1, b=2, tab="cases", finding="reason:gone")
+    assert len(app.test.warning) == 1
+    assert app.case_ids == ["c0", "c1"]
+
+
 @pytest.mark.browser
 def test_clicks_and_keys_move_through_all_the_sorted_cases(runs, page, url):
     def expect_open(case_id):

@@ -43,11 +43,16 @@ def require_one_of(wanted: str, options: Sequence[str], noun: str) -> None:
         raise EvalcoreError(f"The table of cases has no {noun} {quoted(wanted)}.{choices}")
 
 
-def outcomes_of_run(table: CaseTable, view: CaseView, run_id: str) -> RunOutcomes:
-    """Return the outcomes of the run with an id, by the view's scorer."""
+def run_number(table: CaseTable, run_id: str) -> int:
+    """Return which of the table's runs has an id, counted from 0."""
     run_ids = [run.id for run in table.runs]
     require_one_of(str(run_id), run_ids, "run")
-    return table.outcomes(view.scorer)[run_ids.index(str(run_id))]
+    return run_ids.index(str(run_id))
+
+
+def outcomes_of_run(table: CaseTable, view: CaseView, run_id: str) -> RunOutcomes:
+    """Return the outcomes of the run with an id, by the view's scorer."""
+    return table.outcomes(view.scorer)[run_number(table, run_id)]
 
 
 def _of_kind(table: CaseTable, view: CaseView) -> Mask:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.analysis.case_table.outcomes import ABSENT, RunOutcomes
-from evalcore.analysis.case_table.table import CaseTable
+from evalcore.analysis.case_table.table import CaseTable, TableFinding
 from evalcore.analysis.case_table.view import CaseView
 from evalcore.analysis.cases import CaseVotes, read_results, votes_on
-from evalcore.analysis.found_cases import FoundCases
 from evalcore.records.datasets import Case
 from evalcore.records.results import Result
 from evalcore.records.tags import Annotation
@@ -75,6 +74,7 @@ class CaseSelection:
         table: The table that it selects from.
         view: The filters and the order.
         found: The finding that the view is narrowed to, if there is one.
+        sorted_by: The finding whose cases come first, if there is one.
     """
 
     def __init__(
@@ -83,12 +83,15 @@ class CaseSelection:
         view: CaseView,
         order: Ints,
         matching: Mask,
-        found: FoundCases | None,
+        *,
+        finding: TableFinding | None,
+        sorted_by: TableFinding | None,
     ) -> None:
         """`order` has the index of every case of the table, whether or not it is `matching`."""
         self.table = table
         self.view = view
-        self.found = found
+        self.found = finding.found if finding else None
+        self.sorted_by = sorted_by
         self._order = order
         self._is_listed = matching[order]
         self._indexes = order[self._is_listed]
@@ -100,6 +103,10 @@ class CaseSelection:
     def positions(self) -> list[int]:
         """The position of each listed case in the first run's dataset, in the order of the rows."""
         return list(self.table.positions[0][self._indexes].tolist())
+
+    def has_sorted_finding(self, case: Case) -> bool:
+        """Return whether a case has the finding that the rows are sorted by."""
+        return self.sorted_by is not None and case.position in self.sorted_by.found.positions
 
     def rows(self, start: int = 0, stop: int | None = None) -> list[CaseRow]:
         """Read the rows from `start` up to `stop`, counted from 0. By default, read them all."""

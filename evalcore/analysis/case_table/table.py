@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from evalcore.analysis.case_table.outcomes import ABSENT, RunOutcomes, scorer_names, spread
 from evalcore.analysis.cases import select_cases, values_behind
+from evalcore.analysis.found_cases import FoundCases
 from evalcore.analysis.metrics import file_score_of, is_preference
 from evalcore.analysis.pairing import Pairing, distinct_names
 from evalcore.analysis.slices import BLANK, INPUT_LENGTH, case_groups
@@ -17,6 +18,13 @@ from evalcore.stats.intervals import Ints, Mask
 
 Value = TypeVar("Value")
 _MAX_REMEMBERED = 64
+
+
+class TableFinding(NamedTuple):
+    """A finding, with the cases of a table that have it."""
+
+    found: FoundCases
+    cases: Mask
 
 
 class CaseTable:

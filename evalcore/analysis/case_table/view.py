@@ -10,6 +10,8 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 ALL = "all"
 DIFFERENT = "different"
 """The kind of case that some runs passed and others failed."""
+BY_FINDING = "finding:"
+"""The start of an order that lists the cases with a finding first. The finding's key follows."""
 ANY_RUN = "any"
 EVERY_RUN = "every"
 
@@ -28,6 +30,7 @@ class CaseView:
         scorer: The scorer or criterion that outcomes and scores go by, in place of the overall ones.
         slices: Pairs of a column and a value. A case needs one of the values given for each column.
         finding: The key of a trait, a topic or another finding that a case must have.
+        finding_of: The id of the one run in whose answers to look for it. By default, any counts.
         tags: The tags that a case must all have.
         tags_on: "case" or a run's id, to count only the tags on whole cases or on its answers.
         search: A text that the id, the input, the expected answer or an answer must hold.
@@ -43,6 +46,7 @@ class CaseView:
     scorer: str | None = None
     slices: Sequence[tuple[str, str]] = ()
     finding: str | None = None
+    finding_of: str | None = None
     tags: Sequence[str] = ()
     tags_on: str | None = None
     search: str = ""

@@ -1,7 +1,6 @@
 """The controls that choose a table's runs, filters and order. All of them are in the address."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,23 +8,41 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.analysis.case_table.sorting import orders_of
 from evalcore.analysis.case_table.table import CaseTable
-from evalcore.analysis.case_table.view import ALL, ANY_RUN, DIFFERENT, EVERY_RUN, OUTCOMES
+from evalcore.analysis.case_table.view import (
+    ALL,
+    ANY_RUN,
+    BY_FINDING,
+    DIFFERENT,
+    EVERY_RUN,
+    OUTCOMES,
+)
 from evalcore.analysis.metrics import has_scores
 from evalcore.records.runs import Run
-from evalcore.records.tags import tag_key
-from evalcore.records.text import clip, markdown_text
 from pages.common import address, pickers
 from pages.common.shell import workspace
 from pages.parts.cases import labels
 
-FILTERS = ("show", "of", "search", "outcome", "scorer", "slice", "finding", "tag", "tag_on")
+FILTERS = (
+    "show",
+    "of",
+    "search",
+    "outcome",
+    "scorer",
+    "slice",
+    "finding",
+    "finding_of",
+    "tag",
+    "tag_on",
+)
 """The parameters that narrow the table."""
-_CLOSES_CASE = ("case",)
+CLOSES_CASE = ("case",)
+"""A change of the rows closes the open case, so that the new list is seen from its top."""
 
 
 def show_only(**filters: str | None) -> None:
     """Open the Cases tab with these filters, and no others."""
-    address.update(**{**dict.fromkeys(FILTERS), "tab": "cases", "case": None, **filters})
+    # The choice of a view goes too, because it could hide a finding's highlights.
+    address.update(**{**dict.fromkeys([*FILTERS, "case", "view"]), "tab": "cases", **filters})
 
 
 def further_runs(runs: Sequence[Run], warn_in: DeltaGenerator) -> list[Run]:
@@ -59,6 +76,9 @@ def forget_other_runs(table: CaseTable) -> None:
     kept = [outcome for outcome in outcomes if outcome.partition(":")[0] in run_ids]
     if kept != outcomes:
         address.update(outcome=kept or None)
+    for name in ("of", "finding_of", "tag_on"):
+        if (run_id := st.query_params.get(name, "")).isdigit() and run_id not in run_ids:
+            address.update(**{name: None})
     kind, _, run_id = st.query_params.get("order", "").partition(":")
     if kind in labels.ORDERS_OF_A_RUN and run_id not in run_ids:
         address.update(order=None, descending=None)
@@ -79,7 +99,7 @@ def kind_and_search(
             ALL,
             show=kinds.__getitem__,
             widget=st.segmented_control,
-            clears=_CLOSES_CASE,
+            clears=CLOSES_CASE,
             warn_in=warn_in,
             required=True,
             label_visibility="collapsed",
@@ -92,7 +112,7 @@ def kind_and_search(
             list(names),
             table.runs[0].id,
             show=lambda run_id: f"in {names[run_id]}",
-            clears=_CLOSES_CASE,
+            clears=CLOSES_CASE,
             warn_in=warn_in,
             label_visibility="collapsed",
             width=220,
@@ -100,7 +120,7 @@ def kind_and_search(
     view["search"] = address.text(
         "Search",
         "search",
-        clears=_CLOSES_CASE,
+        clears=CLOSES_CASE,
         type="search",
         placeholder="Search inputs and answers",
         label_visibility="collapsed",
@@ -117,91 +137,11 @@ def _kinds_of_outcome(table: CaseTable) -> dict[str, str]:
     return kinds | {kind: kind.capitalize() for kind in ("failed", "passed", "error", "unscored")}
 
 
-def filter_menu(table: CaseTable, warn_in: DeltaGenerator, chips: DeltaGenerator) -> dict[str, Any]:
-    """Draw the menu of further filters, and in `chips` a button that removes each one in use."""
-    shared: dict[str, Any] = {"clears": _CLOSES_CASE, "warn_in": warn_in, "width": 380}
-    slices = {f"{column}: {value}": (column, value) for column, value in table.slices}
-    outcome_label = partial(labels.outcome_label, table=table)
-    with st.popover("Filter", icon=":material/filter_list:"):
-        outcomes = address.choices(
-            "Outcome",
-            "outcome",
-            [f"{run.id}:{outcome}" for run in table.runs for outcome in OUTCOMES],
-            show=outcome_label,
-            placeholder="Any outcome",
-            **shared,
-        )
-        scorer = address.choice(
-            "Scorer or criterion",
-            "scorer",
-            table.scorers,
-            None,
-            show=labels.scorer_label,
-            placeholder="All together",
-            help="The table's outcomes and scores, and its filters on them, then go by this alone.",
-            **shared,
-        )
-        slice_names = address.choices(
-            "Slice", "slice", list(slices), placeholder="Every slice", **shared
-        )
-        tags = _choose_tags(table, warn_in)
-    places = {**labels.run_names(table), "case": "the whole case"}
-    tags_on = st.query_params.get("tag_on") if st.query_params.get("tag_on") in places else None
-    with chips:
-        for tag in tags:
-            where = f", on {places[tags_on]}" if tags_on else ""
-            _chip("tag", tag, f"Tag: {tag}{where}", clears=["tag_on"])
-        for outcome in outcomes:
-            _chip("outcome", outcome, outcome_label(outcome))
-        if scorer:
-            _chip("scorer", scorer, f"Graded by {labels.scorer_label(scorer)}")
-        for name in slice_names:
-            _chip("slice", name, name)
-    return {
-        "outcomes": [tuple(outcome.split(":")) for outcome in outcomes],
-        "scorer": scorer,
-        "slices": [slices[name] for name in slice_names],
-        "tags": tags,
-        "tags_on": tags_on,
-    }
-
-
-def _choose_tags(table: CaseTable, warn_in: DeltaGenerator) -> list[str]:
-    # A tag in the address stays a filter when its last case has lost it, and then matches nothing.
-    linked = st.query_params.get_all("tag")
-    names = {tag_key(name): name for name in [*workspace().tags.names(table.runs), *linked]}
-    if not names:
-        return []
-    return address.choices(
-        "Tag",
-        "tag",
-        [name for name in names.values() if name],
-        clears=[*_CLOSES_CASE, "tag_on"],
-        warn_in=warn_in,
-        placeholder="Any tag, or none",
-        width=380,
-    )
-
-
-def _chip(parameter: str, value: str, label: str, clears: Sequence[str] = ()) -> None:
-    """Draw a filter that is in use, as a button that removes it."""
-
-    def remove() -> None:
-        others = [each for each in st.query_params.get_all(parameter) if each != value]
-        address.update(**dict.fromkeys([*clears, *_CLOSES_CASE]), **{parameter: others or None})
-
-    st.button(
-        markdown_text(clip(label, 70)),
-        key=f"chip {parameter} {value}",
-        icon=":material/close:",
-        icon_position="right",
-        on_click=remove,
-    )
-
-
 def sort_menu(table: CaseTable, warn_in: DeltaGenerator) -> dict[str, Any]:
     """Draw the menu of orders. A click on a column's heading chooses one of them too."""
     orders = {order: labels.order_label(order, table) for order in orders_of(table)}
+    for key, name in workspace().case_table.traits(table).items():
+        orders[BY_FINDING + key] = f"Trait: {name}"
     with st.popover("Sort", icon=":material/swap_vert:"):
         order = address.choice(
             "Order",
@@ -209,9 +149,9 @@ def sort_menu(table: CaseTable, warn_in: DeltaGenerator) -> dict[str, Any]:
             list(orders),
             "dataset",
             show=orders.__getitem__,
-            clears=_CLOSES_CASE,
+            clears=CLOSES_CASE,
             warn_in=warn_in,
             width=380,
         )
-        descending = address.toggle("Reverse the order", "descending", clears=_CLOSES_CASE)
+        descending = address.toggle("Reverse the order", "descending", clears=CLOSES_CASE)
     return {"order": order, "descending": descending}

@@ -96,6 +96,9 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
     if dataset.columns.expected and (has_room or order == "expected"):
         cells = [" or ".join(row.case.readable_answers) for row in rows]
         texts[_Column("Expected", "expected", "short")] = cells
+    if selection.sorted_by:
+        cells = ["yes" if selection.has_sorted_finding(row.case) else "" for row in rows]
+        texts[_Column(selection.sorted_by.found.name, order, "short")] = cells
     columns = {
         column: [_Cell(clip(text, START_CHARS)) for text in cells]
         for column, cells in texts.items()

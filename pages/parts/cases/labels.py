@@ -37,12 +37,6 @@ def order_label(order: str, table: CaseTable) -> str:
     return _ORDERS[order]
 
 
-def outcome_label(run_and_outcome: str, table: CaseTable) -> str:
-    """Return what the page calls a filter such as "2:failed"."""
-    run_id, _, outcome = run_and_outcome.partition(":")
-    return f"{run_names(table)[run_id]} · {outcome}"
-
-
 def scorer_label(scorer: str) -> str:
     """Return what the page calls a scorer or a criterion."""
     criterion = scorer.removeprefix(f"{JUDGE}.")

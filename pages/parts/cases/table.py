@@ -15,7 +15,7 @@ from evalcore.reports.colours import model_colours
 from evalcore.reports.formats import FORMATS
 from pages.common import address, answer_cards, downloads, show
 from pages.common.shell import explained, workspace
-from pages.parts.cases import controls, grid, labels, panel
+from pages.parts.cases import controls, filter_menu, grid, labels, panel
 
 PAGE_SIZE = 50
 
@@ -52,7 +52,7 @@ def show_table(
     with top:
         view = controls.kind_and_search(table, kinds, warnings)
     with menus:
-        view |= controls.filter_menu(table, warnings, chips)
+        view |= filter_menu.show_filters(table, warnings, chips)
         view |= controls.sort_menu(table, warnings)
     selection = tables.select(table, **view)
     case_id = st.query_params.get("case") or None
@@ -98,7 +98,7 @@ def _choose_page(selection: CaseSelection, case_id: str | None) -> int:
 
 def _notes(selection: CaseSelection) -> list[str]:
     """Say which cases the table could not list."""
-    table, found = selection.table, selection.found
+    table = selection.table
     notes = []
     for name, unshared in zip(table.names, table.unshared, strict=True):
         if unshared:
@@ -106,12 +106,13 @@ def _notes(selection: CaseSelection) -> list[str]:
                 f"The rows are the cases of {table.runs[0].dataset.ref}. That leaves out "
                 f"{count(unshared, 'case')} of {name}, whose dataset differs."
             )
-    if found and found.sample_size is not None:
-        notes.append(
-            f"Only a sample of {count(found.sample_size, 'case')} was looked through for "
-            f"“{found.name}”, so other cases may have it too."
-        )
-    return notes
+    for found in (selection.found, selection.sorted_by and selection.sorted_by.found):
+        if found and found.sample_size is not None:
+            notes.append(
+                f"Only a random sample of {count(found.sample_size, 'case')} was looked through "
+                f"for “{found.name}”, so other cases may have it too."
+            )
+    return list(dict.fromkeys(notes))
 
 
 def _export_menu(selection: CaseSelection, deliver_in: DeltaGenerator) -> None:
