@@ -114,7 +114,7 @@ if why_tab.open:
         why.show_tab(a, b, comparison, cluster_by, colours)
 if cases_tab.open:
     with cases_tab:
-        kinds = {
+        kinds: dict[str, str] = {
             kind: overview.filter_label(kind, comparison)
             for kind in overview.case_filters(comparison)
         }
