@@ -10,6 +10,7 @@ from evalcore.analysis.explanation.traits import cases, find_traits, standard_tr
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.records.errors import EvalcoreError
 from evalcore.reports.sentences.traits import describe_trait
+from tests.support.server import chat
 from tests.support.voting import stored_runs
 
 
@@ -89,3 +90,20 @@ def test_the_arena_hard_models_are_told_apart(reference, workspace):
     assert len(found.traits) >= 5
     assert {"Length", "Bold text"} <= {trait.name for trait in found.traits}
     assert found.identified >= 0.8
+
+
+@pytest.mark.filterwarnings("ignore:Empty output")
+def test_empty_cells_and_runs_of_one_case(workspace):
+    a, b = answers(3, 100)
+    runs = stored_runs(workspace, rows_of(a, [text * (n % 3 > 0) for n, text in enumerate(b)]))
+    assert "Empty answers" in [trait.name for trait in found_in(workspace, *runs).traits]
+    single = stored_runs(workspace, rows_of(["Yes"], ["No"]), name="single")
+    assert found_in(workspace, *single) == ((), None, 1, 0)
+
+
+def test_an_answer_that_reached_its_cap_on_tokens_is_cut_off(workspace, server):
+    server.answer = lambda seen: chat("42", "length" if seen.prompt == "Second" else "stop")
+    rows = [{"input": "First"}, {"input": "Second"}]
+    options = {"models": ["compatible:m"], "base_url": server.url, "scorers": ["none"]}
+    run = workspace.runs.get(evalcore.run(rows, workspace=workspace, **options).runs[0].id)
+    assert list(trait_cases(workspace._store, [run], "trait:cut-off-endings").positions) == [1]

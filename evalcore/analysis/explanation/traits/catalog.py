@@ -22,6 +22,7 @@ from evalcore.stats.intervals import Floats
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
 _MIN_SENTENCE_WORDS = 3
 _MIN_SENTENCES = 2
+_MIN_WORDS = 15
 
 
 def _key(name: str) -> str:
@@ -114,6 +115,16 @@ def _sentence_lengths(answers: Answers) -> Floats:
     return means
 
 
+def _word_lengths(answers: Answers) -> Floats:
+    """Return the mean number of letters in the words of each answer that has enough of them."""
+    means = np.full(len(answers), np.nan)
+    for index, prose in enumerate(answers.prose):
+        words = [word for word in prose.split() if word.isalpha()]
+        if len(words) >= _MIN_WORDS:
+            means[index] = len("".join(words)) / len(words)
+    return means
+
+
 LENGTH = Measure(
     key=_key("Length"),
     name="Length",
@@ -127,6 +138,7 @@ LENGTH_IN_CHARACTERS = replace(
     LENGTH, key=_key("Characters"), compute=lambda answers: answers.chars, unit="characters"
 )
 REFUSALS = _failure("Refusals", "refuses", _refusals, patterns.REFUSAL.spans)
+CUT_OFF_ENDINGS = _failure("Cut-off endings", "is cut off", _cut_off, defects.ending)
 
 MAIN_TRAITS = (
     LENGTH,
@@ -141,7 +153,7 @@ MAIN_TRAITS = (
     _feature("Apologies", "apologises", patterns.APOLOGY),
     _feature("Hedges", "hedges", patterns.HEDGE),
     _feature("Questions back", "asks a question back", patterns.QUESTION),
-    _failure("Cut-off endings", "is cut off", _cut_off, defects.ending),
+    CUT_OFF_ENDINGS,
     replace(
         _failure(
             "Repetition", "repeats itself", _repeating, lambda text: defects.loops(prose_of(text))
@@ -161,6 +173,15 @@ _OTHER_TRAITS = (
         rank=Rank.HABIT,
         compute=_sentence_lengths,
         unit="words a sentence",
+    ),
+    Measure(
+        key=_key("Word length"),
+        name="Word length",
+        predicate="uses longer words",
+        rank=Rank.HABIT,
+        compute=_word_lengths,
+        unit="letters a word",
+        min_ratio=1.02,
     ),
     Measure(
         key=_key("JSON"),

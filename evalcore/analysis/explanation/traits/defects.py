@@ -12,17 +12,18 @@ from evalcore.analysis.explanation.traits.answers import (
 from evalcore.analysis.found_cases import Span
 
 _ENDING_CHARS = 40
-_MIN_WORDS = 5
+_MIN_WORDS = 3
 _MIN_UNSPACED_CHARS = 12
 _UNSPACED_END = re.compile(f"[{UNSPACED}]$")
 _SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?]\s|[。！？]")
 _DANGLING = re.compile(r"(?:[,，、(]|\s(?:the|an?|and|or|but|of|because|which|your|their))$")
+_CHOICE = re.compile(r"(?:is|option|answer|:) a$", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
 _NEEDS_NO_STOP = re.compile(
-    r"^\s*[#|>]|[=@]|://|www\.|\banswer(?: is\b|:)|[:：][^:：]{1,30}$|答案", re.IGNORECASE
+    r"^\s*[#|>]|[=@]|#\w+$|://|www\.|\banswer(?: is\b|:)|[:：][^:：]{1,30}$|答案", re.IGNORECASE
 )
 
-_SENTENCE = re.compile(rf"[^.!?。！？\n{HIDDEN}]{{8,}}")
+_SENTENCE = re.compile(r"[^.!?。！？\n]{8,}")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 _RUN_ON_CHARS = 60
 _PROBE_CHARS = 16
@@ -51,23 +52,27 @@ def looks_cut_off(text: str) -> bool:
         if last.end() == len(text):
             return not text.endswith(last[1])
     earlier, _, line = prose_of(text)[-2000:].rpartition("\n")
-    words = len(line.split())
-    if words >= 3 and _DANGLING.search(line[-12:]) and _words_run_on(line):
+    return _stops_in_sentence(earlier.rstrip(), line)
+
+
+def _stops_in_sentence(earlier: str, line: str) -> bool:
+    """Return whether an answer's last line is unfinished, given the text that comes before it."""
+    words = line.split()
+    if len(words) >= _MIN_WORDS and _DANGLING.search(line[-12:]) and not _CHOICE.search(line[-12:]):
         return True
     if not line[-1:].isalpha() or _NEEDS_NO_STOP.search(line[-200:]):
         return False
-    is_unspaced = _UNSPACED_END.search(line[-1]) is not None
-    if len(line) < _MIN_UNSPACED_CHARS or (words < _MIN_WORDS and not is_unspaced):
+    if _UNSPACED_END.search(line[-1]):
+        is_sentence = len(line) >= _MIN_UNSPACED_CHARS
+    else:
+        # A short line that ends in a name is more likely a signature or a label.
+        is_sentence = len(words) >= (_MIN_WORDS if words[-1].islower() else 2 * _MIN_WORDS)
+    if not is_sentence:
         return False
     if _SENTENCE_END.search(line):
         return True
-    stops = tuple(".!?。！？") if _LIST_ITEM.match(line) else tuple(".!?。！？:：")
-    return earlier.rstrip().endswith(stops)
-
-
-def _words_run_on(line: str) -> bool:
-    """Return whether a line's last word needs another. After "is", an "a" may be a choice."""
-    return not line.lower().endswith(("is a", "option a", ": a", "answer a"))
+    stops = ".!?。！？" if _LIST_ITEM.match(line) else f".!?。！？:：{HIDDEN}"
+    return earlier.endswith(tuple(stops))
 
 
 def loops(prose: str) -> list[Span]:
@@ -92,16 +97,21 @@ def _repeated_sentences(sentences: list[str]) -> list[int]:
     repeats: list[int] = []
     period = 0
     for index, sentence in enumerate([*sentences, ""]):
-        if repeats and sentence == sentences[index - period]:
+        if repeats and sentence == sentences[index - period] and _is_wording(sentence):
             repeats.append(index)
         elif len(repeats) >= max(period, 2):
             return repeats
-        elif sentence in last_seen and _LETTERS.search(sentence) and "|" not in sentence:
+        elif sentence in last_seen and _is_wording(sentence):
             repeats, period = [index], index - last_seen[sentence]
         else:
             repeats = []
         last_seen[sentence] = index
     return []
+
+
+def _is_wording(text: str) -> bool:
+    """Return whether a text is words. Rows of a table, and hidden code, may be alike by nature."""
+    return "|" not in text and HIDDEN not in text and _LETTERS.search(text) is not None
 
 
 def _repeated_words(sentence: str) -> str:
@@ -111,4 +121,4 @@ def _repeated_words(sentence: str) -> str:
     if before < 0:
         return ""
     turns = sentence[before:start] * _WORD_LOOP_TURNS
-    return turns if turns in sentence and _LETTERS.search(turns) and "|" not in turns else ""
+    return turns if turns in sentence and _is_wording(turns) else ""

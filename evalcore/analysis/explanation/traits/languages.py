@@ -17,22 +17,23 @@ _NAMES = dict(
     ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek en:English es:Spanish et:Estonian
     eu:Basque fa:Persian fi:Finnish fr:French ga:Irish gu:Gujarati ha:Hausa he:Hebrew hi:Hindi
     hr:Croatian hu:Hungarian hy:Armenian id:Indonesian is:Icelandic it:Italian ja:Japanese
-    ka:Georgian kk:Kazakh km:Khmer kn:Kannada ko:Korean la:Latin lo:Lao lt:Lithuanian lv:Latvian
+    ka:Georgian kk:Kazakh km:Khmer kn:Kannada ko:Korean lo:Lao lt:Lithuanian lv:Latvian
     mk:Macedonian ml:Malayalam mn:Mongolian mr:Marathi my:Burmese ne:Nepali nl:Dutch no:Norwegian
     pa:Punjabi pl:Polish pt:Portuguese ro:Romanian ru:Russian si:Sinhala sk:Slovak sl:Slovene
     so:Somali sq:Albanian sr:Serbian sv:Swedish sw:Swahili ta:Tamil te:Telugu th:Thai tl:Tagalog
     tr:Turkish uk:Ukrainian ur:Urdu uz:Uzbek vi:Vietnamese yo:Yoruba zh:Chinese zu:Zulu""".split()
 )
-_NO_LANGUAGE = "zxx"
+_NO_LANGUAGE = ("zxx", "la")
+"""The model's classes for code, and for Latin, which in an answer is names or filler text."""
 _SAMPLE_CHARS = 240
 _MIN_WORDS = 5
-_MIN_UNSPACED_CHARS = 8
-_MIN_CONFIDENCE = 0.7
+_MIN_DENSE_CHARS = 8
+_MIN_CONFIDENCE = 0.55
 _ENGLISH_WORDS = frozenset(
     "the and that with this you your are from which have can it be how what".split()
 )
 _CODE_MARK = re.compile(r"[{}=\\|<>_]|\w\(|;\s*$")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_DENSE = re.compile(f"[{UNSPACED}가-힣]")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -41,7 +42,7 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages([*_NAMES, _NO_LANGUAGE])
+    identifier.set_languages([*_NAMES, *_NO_LANGUAGE])
     return identifier
 
 
@@ -55,7 +56,8 @@ def language_of(prose: str) -> str:
     if sample.isascii() and len(_ENGLISH_WORDS.intersection(words)) >= 3:
         return "en"
     has_words = sum(1 for word in words if _LETTER.match(word)) >= _MIN_WORDS
-    if not has_words and len(_UNSPACED.findall(sample)) < _MIN_UNSPACED_CHARS:
+    is_list_of_names = 3 * sample.count(",") > len(words) - 3 and sample.count(",") > 1
+    if (is_list_of_names or not has_words) and len(_DENSE.findall(sample)) < _MIN_DENSE_CHARS:
         return ""
     code, confidence = _identifier().classify(sample)
     return code if confidence >= _MIN_CONFIDENCE and code in _NAMES else ""

@@ -40,6 +40,8 @@ class Measure:
     """Gives 0 or 1 for each answer, or an amount of `unit`. It is NaN where there is no telling."""
     spans: Callable[[str], list[Span]] | None = None
     unit: str | None = None
+    min_ratio: float = 1.05
+    """The smallest ratio of two models' mean amounts that a reader could notice."""
     grows_with: Literal["text", "prose"] | None = None
     """The part of an answer whose mere length gives it more of the trait, if any does."""
     family: str = ""

@@ -6,7 +6,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from evalcore.analysis.explanation.traits import languages, rule
-from evalcore.analysis.explanation.traits.catalog import CATALOG, LENGTH, LENGTH_IN_CHARACTERS
+from evalcore.analysis.explanation.traits.catalog import (
+    CATALOG,
+    CUT_OFF_ENDINGS,
+    LENGTH,
+    LENGTH_IN_CHARACTERS,
+)
 from evalcore.analysis.explanation.traits.duplicates import Duplicates
 from evalcore.analysis.explanation.traits.evidence import Evidence, Sample
 from evalcore.analysis.explanation.traits.measures import Measure, Rank
@@ -17,7 +22,6 @@ MAX_TRAITS = 10
 _PROMISING = {Rank.FAILURE: 0.04, Rank.FEATURE: 0.04, Rank.PHRASE: 0.008, Rank.HABIT: 0.01}
 """The p-value that a candidate needs. Each one that is tested makes the others harder to confirm."""
 _MIN_GAP_IN_SHARES = {Rank.FAILURE: 0.01, Rank.FEATURE: 0.02, Rank.PHRASE: 0.04, Rank.HABIT: 0.04}
-_MIN_RATIO_OF_MEANS = 1.05
 _NEARLY_AS_CLEAR = 0.75
 _MAX_WORD_CHARS = 12
 _RARE = 0.03
@@ -86,7 +90,7 @@ def _promising(measures: list[Measure], sample: Sample) -> list[Candidate]:
         if measure.unit is None:
             is_sizeable = high - low >= _MIN_GAP_IN_SHARES[measure.rank]
         else:
-            is_sizeable = high >= low * _MIN_RATIO_OF_MEANS
+            is_sizeable = high >= low * measure.min_ratio
         p_value = evidence.p_value(evidence.direction)
         if is_sizeable and p_value < _PROMISING[measure.rank]:
             candidates.append(Candidate(evidence, -float(ndtri(max(p_value, 1e-300)))))
@@ -134,6 +138,9 @@ def _best_of_group(leader: Candidate) -> Candidate:
     clear = [each for each in group if each.clarity >= _NEARLY_AS_CLEAR * leader.clarity]
     best = min(clear, key=_plainness)
     wordings = [each for each in clear if _is_long_phrase(each.measure)]
+    if wordings and best.measure is CUT_OFF_ENDINGS:
+        # Answers that all stop at the same words have a closing phrase without a full stop.
+        return min(wordings, key=_plainness)
     if wordings and not best.measure.phrase and best.measure.family != languages.FAMILY:
         best.example = min(wordings, key=_plainness).measure.phrase
     return best
