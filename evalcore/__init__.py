@@ -7,6 +7,7 @@ from evalcore.records.version import __version__
 
 if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
+    from evalcore.analysis.explanation.reasons.records import FailureExplanation
     from evalcore.analysis.explanation.records import Explanation
     from evalcore.api import (
         benchmark_detector,
@@ -41,6 +42,7 @@ __all__ = [
     "Detection",
     "EvalcoreError",
     "Explanation",
+    "FailureExplanation",
     "GateOutcome",
     "NameTakenError",
     "Report",

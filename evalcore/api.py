@@ -8,9 +8,10 @@ comes as a warning.
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.explanation.reasons.records import FailureExplanation
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.datasets import Table, build
 from evalcore.datasets.conversations import with_conversations_split
@@ -306,30 +307,43 @@ def compare(
     return comparison
 
 
+@overload
+def explain(a: RunRef, b: RunRef, **options: Any) -> Explanation: ...
+@overload
+def explain(a: RunRef, b: None = None, **options: Any) -> FailureExplanation: ...
 def explain(
     a: RunRef,
-    b: RunRef,
+    b: RunRef | None = None,
     *,
     metric: str | None = None,
     rater: str | None = None,
     cluster_by: str | None = None,
+    judge: Model | None = None,
+    judge_sample: int | None = None,
     workspace: Workspace | None = None,
-) -> Explanation:
+    **options: Any,
+) -> Explanation | FailureExplanation:
     """Say who wins, where and why, with only what held on cases that it was not found on.
 
     Args:
         a: A run's id, or an item of `Report.runs`.
-        b: The other run. Every difference is B − A.
+        b: The other run. Every difference is B − A. Left out, the failures of `a` are explained.
         metric: What winning means, as in `compare`.
         rater: For preference, whose votes count, as in `compare`.
         cluster_by: A column. Cases with the same value in it are taken to be related.
+        judge: A model that proposes themes, and labels held-out cases with them. Left out, the
+            themes that were confirmed before are returned, at no cost.
+        judge_sample: How many held-out cases it labels. By default it is 100.
         workspace: Where the runs are.
+        **options: Limits on that model's calls, such as `budget_usd`.
 
     Returns:
-        The explanation. Runs without scores or votes still get their traits and topics.
+        The explanation. Runs without scores or votes still get their traits and topics. For one
+        run, its `reasons` are the kinds of failure.
 
     Raises:
-        EvalcoreError: The runs share no case or no scorer, or an option is not valid.
+        EvalcoreError: The runs share no case or no scorer, the cases are too few for a `judge` to
+            confirm anything, or an option is not valid.
 
     Example:
         >>> import evalcore
@@ -339,8 +353,25 @@ def explain(
         How their answers differ cannot be confirmed on only 10 pairs.
     """
     workspace = workspace or Workspace()
-    run_a, run_b = (workspace.runs.get(run_id) for run_id in _ids((a, b)))
-    return workspace.explanations.explain(run_a, run_b, metric, cluster_by, rater)
+    runs = [workspace.runs.get(run_id) for run_id in _ids([a] if b is None else [a, b])]
+    chosen = ProviderOptions.parse(options, "An option")
+    comparison = None
+    if b is not None:
+        comparison = workspace.explanations.comparison(runs[0], runs[1], metric, cluster_by, rater)
+    elif metric or rater or cluster_by:
+        raise EvalcoreError("`metric`, `rater` and `cluster_by` are for comparing runs. Name two.")
+    if judge is not None:
+        plan = workspace.reasons.plan(runs, judge, chosen, judge_sample, cluster_by=cluster_by)
+        if not plan.is_done:
+            job = workspace.reasons.create(plan)
+            (job,) = workspace.jobs.execute(job, functions=plan.functions)
+            if job.status != "completed":
+                warnings.warn(job.reason, stacklevel=2)
+    elif judge_sample is not None:
+        raise EvalcoreError("`judge_sample` needs a `judge`.")
+    if b is None:
+        return workspace.reasons.failure_kinds(runs[0])
+    return workspace.explanations.of(runs[0], runs[1], comparison, cluster_by)
 
 
 def gate(

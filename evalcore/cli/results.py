@@ -1,28 +1,19 @@
 """The commands that compare runs and report on them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcore.cli import options
+from evalcore.cli import judge_jobs, options
 from evalcore.cli.advice import ways_forward, ways_to_choose, ways_to_score
-from evalcore.cli.output import (
-    BAD_INPUT,
-    INCOMPLETE,
-    ReportTarget,
-    progress_bar,
-    say,
-    show_json,
-)
+from evalcore.cli.output import BAD_INPUT, INCOMPLETE, ReportTarget, say
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
-from evalcore.records.text import count, printable
-from evalcore.reports.sentences.jobs import job_cost_text
+from evalcore.records.text import count
 from evalcore.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -84,7 +75,7 @@ def compare(
         _show_estimate(workspace, plan, target, dry_run=dry_run)
         if dry_run:
             return
-        problem = _judge_pairs(workspace, plan)
+        problem = judge_jobs.work_on(workspace, workspace.pairwise.create(plan))
         try:
             comparison = workspace.pairwise.comparison(plan, metric, cluster_by, rater)
         except NoVotesError as error:
@@ -111,29 +102,8 @@ def _show_estimate(
     text = workspace.pairwise.estimate_text([plan], estimate)
     if not plan.queue.pending:
         text += " To have it vote afresh, add --no-cache."
-    if not dry_run:
-        say(text)
-    elif target.format == "json":
-        show_json({"dry_run": True, "estimate": estimate, "notes": plan.notes, "rater": plan.rater})
-    else:
-        print(printable(text))
-
-
-def _judge_pairs(workspace: Workspace, plan: "PairwisePlan") -> str | None:
-    """Have a judge vote, and return why its work is incomplete, if it is."""
-    job = workspace.pairwise.create(plan)
-    with suppress(KeyboardInterrupt), progress_bar() as on_progress:
-        workspace.jobs.execute(job, on_progress=on_progress)
-    job = workspace.jobs.get(job.id)
-    if calls := workspace.jobs.calls(job):
-        say(job_cost_text(job, calls))
-    if job.cut_short:
-        return f"{job.reason} To go on, run this command again."
-    if job.status == "incomplete":
-        return f"{job.reason} To try only those again, run this command again."
-    if job.reason:
-        say(job.reason)
-    return None
+    as_json = {"estimate": estimate, "notes": plan.notes, "rater": plan.rater}
+    judge_jobs.show_estimate(text, as_json, target, dry_run=dry_run)
 
 
 def _stored_comparison(

@@ -9,6 +9,7 @@ from evalcore.reports import tables
 from evalcore.reports.content import ReportContent
 from evalcore.reports.example_cases import case_tables
 from evalcore.reports.explanation_section import explanation_section
+from evalcore.reports.failure_section import failure_section
 from evalcore.reports.field_section import field_section
 from evalcore.reports.sections import Outline, Section
 from evalcore.reports.sentences.comparisons import (
@@ -45,7 +46,7 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         lines += scores.lines + runs.lines
         scores.lines, runs.lines = [], []
     sections = [_verdict_section(content), field_section(content), scores, *by_votes, runs]
-    sections.append(_tags_section(content))
+    sections += [failure_section(content), _tags_section(content)]
     for section in sections:
         section.tables = [table for table in section.tables if table.rows]
     return Outline(

@@ -131,6 +131,8 @@ class Explanation(Record):
         pairs_read: The number of those in the sample that the traits come from.
         held_out: The number of the sample's pairs that were kept for confirming the traits.
         notes: Sentences on the sample, and on anything else that limits the explanation.
+        reason_notes: Those of the notes that say how the reasons were found. There are none until
+            a model has been asked.
     """
 
     summary: tuple[str, ...]
@@ -144,3 +146,9 @@ class Explanation(Record):
     pairs_read: int
     held_out: int
     notes: tuple[str, ...] = ()
+    reason_notes: tuple[str, ...] = ()
+
+    @property
+    def tests_topics(self) -> bool:
+        """Whether any topic has enough scores or votes to be tested."""
+        return any(topic.ci for topic in self.topics)

@@ -95,6 +95,7 @@ class Proposer:
             return None
         line = clip(valid_unicode(proposed), 2 * MAX_THEME_CHARS)
         line = "".join(character for character in line if character.isprintable())
+        line = line.replace("“", "‘").replace("”", "’")  # Sentences put a theme between these.
         theme = self._names.anonymous_theme(line.strip(" ."))
         if theme is None or not fold(theme):
             return None

@@ -55,6 +55,7 @@ def describe_explanation(facts: ExplanationFacts) -> Explanation:
         pairs_read=facts.traits.pairs_read,
         held_out=facts.traits.held_out,
         notes=(*_trait_notes(facts), *_topic_notes(facts), *facts.reason_notes),
+        reason_notes=tuple(facts.reason_notes),
     )
 
 

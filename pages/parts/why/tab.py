@@ -10,7 +10,7 @@ from evalcore.records.runs import Run
 from evalcore.reports.sentences.explanations import identified_text
 from pages.common import show
 from pages.common.shell import explained, workspace
-from pages.parts.why import findings, topics
+from pages.parts.why import findings, reasons, topics
 
 
 @explained()
@@ -28,7 +28,9 @@ def show_tab(
     _traits(explanation, colours)
     topics.show_topics(explanation, comparison, colours)
     for note in explanation.notes:
-        show.note(note)
+        if note not in explanation.reason_notes:
+            show.note(note)
+    reasons.show(a, b, explanation, colours, cluster_by)
 
 
 def _traits(explanation: Explanation, colours: Mapping[str, str]) -> None:
