@@ -9,6 +9,7 @@ def test_a_field_on_compare_opens_its_cases(app, workspace):
     assert "Accuracy on each field" in app.text
     app.click("date")
     assert (app.query["tab"], app.query["finding"]) == ("cases", "field:date")
+    assert len(app.case_ids) == 20
 
 
 def test_a_single_run_shows_its_worst_field_first(app, workspace):
@@ -18,3 +19,4 @@ def test_a_single_run_shows_its_worst_field_first(app, workspace):
     assert app.buttons.index("total") < app.buttons.index("date")
     app.click("total")
     assert (app.query["tab"], app.query["finding"]) == ("cases", "field:total")
+    assert len(app.case_ids) == 20
