@@ -14,7 +14,7 @@ if linked_ids := st.query_params.get("run"):
         "All runs",
         icon=":material/arrow_back:",
         type="tertiary",
-        on_click=lambda: st.query_params.from_dict(address.current("find")),
+        on_click=lambda: st.query_params.from_dict(address.current("find", "sort")),
     )
     chosen = [workspace().runs.get(run_id) for run_id in dict.fromkeys(linked_ids.split(","))]
     run_details.show_runs(chosen, runs)
@@ -36,4 +36,4 @@ if not runs:
     stop_with_link(
         "No runs yet. Each model that you run on a dataset is kept here.", "run", "Start a run"
     )
-history.show_history([run for run in runs if run.matches(search)], key=f"{search} {len(runs)}")
+history.show_history([run for run in runs if run.matches(search)])

@@ -14,17 +14,17 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader
 from jinja2.environment import TemplateModule
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.errors import StreamlitDuplicateElementKey
 
-from evalcore.datasets.writing.safe_csv import is_formula
-from evalcore.records.text import count, markdown_text
+from evalcore.records.text import count, digest, markdown_text
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints
+from pages.common.grid import Grid, distinct
 from pages.common.rendered_markdown import markdown_html
 
 T = TypeVar("T")
 PAGE_SIZE = 10
 _MAX_ROWS_WITHOUT_SCROLLING = 25
-_ZERO_WIDTH_SPACE = "\u200b"
 _HIDE_TABLE_TOOLS = """<style>
   [class*="st-key-excerpt-"] [data-testid="stElementToolbarButton"]:has(
     button[aria-label^="Download"], button[aria-label^="Search"]
@@ -83,25 +83,31 @@ def table(table: TextTable, *, titled: bool = True, message_columns: Collection[
         column = table.header.index(name)
         for row in rows:
             row[column] = hints.reworded(row[column])
-    header = _distinct(table.header)
+    header = distinct(table.header)
     if len(rows) > _MAX_ROWS_WITHOUT_SCROLLING:
-        st.dataframe(scrolling_frame(header, rows), hide_index=True, alt=table.title)
+        parameter, place = _unused_parameter(table)
+        with place:
+            _scrolling_table(header, rows, table.title, parameter)
         return
     escaped_rows = [[markdown_text(cell) for cell in row] for row in rows]
     frame = pd.DataFrame(escaped_rows, columns=[markdown_text(name) for name in header])
     st.table(frame, hide_index=True, border="horizontal", alt=table.title)
 
 
-def scrolling_frame(header: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame:
-    """Return text for `st.dataframe`, whose own download would let a spreadsheet run a formula.
+def _unused_parameter(table: TextTable) -> tuple[str, DeltaGenerator]:
+    """Return the name under which the address holds a table's order, and a place for the table."""
+    name = "sort-" + digest(table.title, *table.header)[:6]
+    while True:
+        try:
+            return name, st.container(key=name)
+        except StreamlitDuplicateElementKey:  # The page has another table like it.
+            name += "x"
 
-    A cell that reads as a formula gets an invisible first character, and so stays text.
-    """
 
-    def as_text(cells: Sequence[str]) -> list[str]:
-        return [_ZERO_WIDTH_SPACE + cell if is_formula(cell) else cell for cell in cells]
-
-    return pd.DataFrame([as_text(row) for row in rows], columns=as_text(header))
+@st.fragment
+def _scrolling_table(header: list[str], rows: list[list[str]], title: str, parameter: str) -> None:
+    table = Grid(header, parameter)
+    table.draw([rows[index] for index in table.sorted_indexes(rows)], alt=title)
 
 
 def excerpt(key: str) -> DeltaGenerator:
@@ -111,16 +117,6 @@ def excerpt(key: str) -> DeltaGenerator:
     """
     st.html(_HIDE_TABLE_TOOLS)
     return st.container(key=f"excerpt-{key}")
-
-
-def _distinct(header: Sequence[str]) -> list[str]:
-    """Make repeated column names differ invisibly, because Streamlit refuses equal ones."""
-    names: list[str] = []
-    for name in header:
-        while name in names:
-            name += _ZERO_WIDTH_SPACE
-        names.append(name)
-    return names
 
 
 @cache

@@ -4,31 +4,30 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import clip, count
 from evalcore.reports.tables import TextTable, when
+from evalcore.reports.tables.sorting import COMPARED_CHARS, sorted_indexes
 from pages.common import address, show
+from pages.common.grid import Grid, Order, order_in_address
 from pages.common.shell import workspace
 from pages.parts.datasets import editor, reading
 
 _CASES_PER_PAGE = 50
 _MAX_CELL_CHARS = 2000
+_CASES_READ_AT_ONCE = 2000
 
 
-def _cases_frame(dataset: Dataset, cases: Sequence[Case]) -> pd.DataFrame:
-    """Return cases as a table of text. Each model's scores and own columns follow its answer."""
-    header: list[str] = []
-    rows: list[list[str]] = [[] for _ in cases]
+def _columns(dataset: Dataset, cases: Sequence[Case]) -> dict[str, list[str]]:
+    """Return the cells of some cases by column. A model's scores and own columns follow its answer."""
+    columns: dict[str, list[str]] = {}
 
     def add(name: str, cells: Iterable[str]) -> None:
-        while name in header:  # Streamlit refuses two columns of one name.
+        while name in columns:  # Streamlit refuses two columns of one name.
             name += " "
-        header.append(name)
-        for row, cell in zip(rows, cells, strict=True):
-            row.append(clip(cell, _MAX_CELL_CHARS))
+        columns[name] = list(cells)
 
     for column in dataset.editable_columns:
         if column not in dataset.without_text:
@@ -37,7 +36,27 @@ def _cases_frame(dataset: Dataset, cases: Sequence[Case]) -> pd.DataFrame:
             own_cells = [_own_cells(case, column) for case in cases]
             for name in dict.fromkeys(name for cells in own_cells for name in cells):
                 add(f"{column}: {name}", (cells.get(name, "") for cells in own_cells))
-    return pd.DataFrame(rows, columns=header, dtype=str)
+    return columns
+
+
+def _sorted_positions(dataset: Dataset, positions: Sequence[int], order: Order) -> list[int]:
+    """Sort all the cases that are listed, and not only those of one page."""
+    cells: list[str] = []
+    for start in range(0, len(positions), _CASES_READ_AT_ONCE):
+        cases = workspace().datasets.at(dataset, positions[start : start + _CASES_READ_AT_ONCE])
+        column = _columns(dataset, cases).get(order.column, [""] * len(cases))
+        cells += [cell[:COMPARED_CHARS] for cell in column]
+    return [positions[index] for index in sorted_indexes(cells, descending=order.descending)]
+
+
+def _show_page(dataset: Dataset, page: Sequence[int]) -> None:
+    columns = _columns(dataset, workspace().datasets.at(dataset, page))
+    rows = [
+        [clip(cell, _MAX_CELL_CHARS) for cell in row] for row in zip(*columns.values(), strict=True)
+    ]
+    Grid(list(columns)).draw(
+        rows, column_config=_narrow_answers(dataset), alt="The dataset's cases"
+    )
 
 
 def _own_cells(case: Case, model: str) -> dict[str, str]:
@@ -68,6 +87,13 @@ def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
         positions = reading.remembered(
             "found cases", (dataset, search), lambda: datasets.find(dataset, search)
         )
+    if order := order_in_address():
+        unsorted = positions
+        positions = reading.remembered(
+            "sorted cases",
+            (dataset, search, order),
+            lambda: _sorted_positions(dataset, unsorted, order),
+        )
     table_place = show.excerpt("cases")
     pages = math.ceil(len(positions) / _CASES_PER_PAGE)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -86,13 +112,7 @@ def show_cases(dataset: Dataset, search: str, *, editing: bool) -> None:
         if editing:
             editor.show_editor(dataset, page)
         elif page:
-            frame = _cases_frame(dataset, datasets.at(dataset, page))
-            st.dataframe(
-                frame,
-                hide_index=True,
-                column_config=_narrow_answers(dataset),
-                alt="The dataset's cases",
-            )
+            _show_page(dataset, page)
 
 
 def show_versions(versions: Sequence[Dataset]) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from evalcore.records.runs import Run
 from evalcore.reports import tables
-from pages.common import show
+from pages.common.grid import Grid
 from pages.common.navigation import go
 from pages.common.shell import as_upload, done, explained, workspace
 
@@ -25,11 +24,15 @@ def import_button() -> None:
                 done(imported.text)
 
 
-def show_history(runs: Sequence[Run], key: str) -> None:
-    """Show runs as a table in which they can be opened or ticked. A new `key` clears the ticks."""
+def show_history(runs: Sequence[Run]) -> None:
+    """Show runs as a table in which they can be sorted, opened or ticked."""
+    header, rows = _history_cells(runs)
+    table = Grid(header)
+    indexes = table.sorted_indexes(rows)
+    run_ids = [runs[index].id for index in indexes]
 
     def open_clicked_run() -> None:
-        st.query_params["run"] = runs[st.session_state["opened"]["row"]].id
+        st.query_params["run"] = run_ids[st.session_state["opened"]["row"]]
 
     actions = st.container(horizontal=True, vertical_alignment="center")
     longest_name = max((len(run.model) for run in runs), default=5)
@@ -39,16 +42,14 @@ def show_history(runs: Sequence[Run], key: str) -> None:
         ),
         "Model": st.column_config.TextColumn(width=min(340, 30 + 7 * longest_name)),
     }
-    table = st.dataframe(
-        _history_frame(runs),
-        hide_index=True,
-        on_select="rerun",
+    ticked = table.draw(
+        [rows[index] for index in indexes],
+        row_ids=run_ids,
         height=min(600, 38 + 35 * len(runs)),
         column_config=column_config,
-        key=f"history {key}",
-        alt="Runs, newest first",
+        alt="Runs",
     )
-    ticked = sorted((runs[row].id for row in table.selection.rows), key=int)
+    ticked = sorted(ticked, key=int)
     with actions:
         if st.button(
             "Compare the two", disabled=len(ticked) != 2, icon=":material/compare_arrows:"
@@ -59,17 +60,22 @@ def show_history(runs: Sequence[Run], key: str) -> None:
         st.caption("Tick runs to compare, report on or delete them.")
 
 
-def _history_frame(runs: Sequence[Run]) -> pd.DataFrame:
+def _history_cells(runs: Sequence[Run]) -> tuple[list[str], list[list[str]]]:
+    """Return the header and the rows. Tags and notes have a column only if some run has them."""
     baselines = set(workspace().settings.baselines.values())
     table = tables.history_table(runs)
     tags_column = table.header.index("Tags")
     for run, row in zip(runs, table.rows, strict=True):
         row[tags_column] = _tags_text(run, baselines)
         row.append(run.notes)
-    frame = show.scrolling_frame([*table.header, "Notes"], table.rows)
-    frame = frame.drop(columns=[name for name in ("Tags", "Notes") if not any(frame[name])])
-    frame.insert(0, _OPEN_COLUMN, "Open")
-    return frame
+    header = [*table.header, "Notes"]
+    kept = [
+        at
+        for at, name in enumerate(header)
+        if name not in ("Tags", "Notes") or any(row[at] for row in table.rows)
+    ]
+    rows = [["Open", *(row[at] for at in kept)] for row in table.rows]
+    return [_OPEN_COLUMN, *(header[at] for at in kept)], rows
 
 
 def _tags_text(run: Run, baselines: set[str]) -> str:
