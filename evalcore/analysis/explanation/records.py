@@ -147,8 +147,3 @@ class Explanation(Record):
     held_out: int
     notes: tuple[str, ...] = ()
     reason_notes: tuple[str, ...] = ()
-
-    @property
-    def tests_topics(self) -> bool:
-        """Whether any topic has enough scores or votes to be tested."""
-        return any(topic.ci for topic in self.topics)
