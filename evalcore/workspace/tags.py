@@ -159,11 +159,13 @@ class Tags:
 
         Raises:
             EvalcoreError: The text is empty or too long, or there is no such note.
-            NameTakenError: The note has been changed since it read as `was`.
+            NameTakenError: The note has been changed or removed since it read as `was`.
         """
         text = valid_note(text)
         with self._store.database.write():
             stored = self._store.tags.note(note_id)
+            if stored is None and was is not None:
+                raise NameTakenError("Someone has removed this note.")
             if stored is None:
                 raise EvalcoreError("There is no such note. It may have been removed.")
             if stored.text != text:

@@ -13,7 +13,7 @@ HAND_PICKED = (
 
 def tags_table(counts: Sequence[TagCount], names: Mapping[str, str]) -> TextTable:
     """Count each tag's cases. `names` has the name of each run by its id."""
-    header = ["Tag", "Cases", "On the case", *(f"On the answer of {n}" for n in names.values())]
+    header = ["Tag", "Anywhere", "Whole case", *(f"Answer of {name}" for name in names.values())]
     rows = []
     for tag in counts:
         figures = [tag.cases, tag.whole_cases, *(tag.answers[run_id] for run_id in names)]

@@ -9,7 +9,7 @@ from evalcore.analysis.metrics import has_scores
 from evalcore.records.text import quoted
 from pages.common import address, answer_cards, show
 from pages.common.vote_lines import vote_lines
-from pages.parts.cases import correcting, expected_answer
+from pages.parts.cases import correcting, expected_answer, tagging
 
 
 def show_case(
@@ -46,6 +46,7 @@ def show_case(
         with_scores=[has_scores(run) for run in table.runs],
         spans=spans,
     )
+    tagging.show_tagging(table.runs, opened.case, opened.results)
     correcting.show_corrections(table.runs, opened.case, opened.results)
     expected_answer.show_expected_answer(table.runs, opened.case)
 

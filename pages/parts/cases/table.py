@@ -15,7 +15,7 @@ from evalcore.reports.colours import model_colours
 from evalcore.reports.formats import FORMATS
 from pages.common import address, answer_cards, downloads, show
 from pages.common.shell import explained, workspace
-from pages.parts.cases import controls, filter_menu, grid, labels, panel
+from pages.parts.cases import controls, filter_menu, grid, labels, panel, tag_counts
 
 PAGE_SIZE = 50
 
@@ -61,6 +61,8 @@ def show_table(
         st.caption(count(len(selection), "case"), width="stretch", text_alignment="right")
         page = _choose_page(selection, case_id)
 
+    with st.container():
+        tag_counts.show_tags(selection)
     names = _names(table)
     with st.container():  # With it, what follows keeps its place whatever is said here.
         for note in _notes(selection):
