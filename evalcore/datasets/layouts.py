@@ -24,7 +24,10 @@ Outputs = list[Recorded]
 def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:
     """Split a table into one with a row for each case and no outputs, and each row's outputs."""
     dropped = {name for name in table.columns if describes_answers(columns, name)}
-    dropped.update(hand_picked(table.columns))
+    if tag_columns := hand_picked(table.columns):
+        dropped.update(tag_columns)
+        note = f"Left out, since tags and notes are never slices: {listing(sorted(tag_columns))}."
+        table = replace(table, notes=[*table.notes, note])
     is_our_export = {RESULT_PREFIX + "status", RESULT_PREFIX + "trace_id"} <= set(table.columns)
     if is_our_export:
         dropped.update(name for name in table.columns if name.startswith(RESULT_PREFIX))

@@ -9,6 +9,7 @@ from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import write_whole
 from evalcore.records.jobs import CUT_SHORT, LIVE
+from evalcore.reports import tag_columns
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
 from evalcore.reports.formats import format_of
@@ -156,15 +157,16 @@ class Report:
 
         Returns:
             A row for each result of each run, with the case, the model, its output, its scores,
-            and each rater's vote and notes.
+            each rater's vote and notes, and any tags and notes on the case and the answer.
         """
         import pandas as pd
 
         rows = ResultRows(self._content)
         short_names = [name.removeprefix(RESULT_PREFIX) for name in rows.header]
-        # A result's column keeps its prefix only if the dataset has a column of the same name.
+        # A result's column keeps its prefix if the dataset has a column of the same name. Those of
+        # tags and notes always do, so that they do not become slices if the frame is run again.
         columns = [
-            name if short_names.count(short_name) > 1 else short_name
+            name if short_names.count(short_name) > 1 or name in tag_columns.HEADER else short_name
             for name, short_name in zip(rows.header, short_names, strict=True)
         ]
         return pd.DataFrame(list(rows), columns=columns)

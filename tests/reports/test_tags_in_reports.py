@@ -34,7 +34,7 @@ def test_a_report_without_tags_has_only_an_empty_list(workspace):
     report = report_of(workspace, run_file(workspace))
     assert json.loads(report.render("json"))["tags"] == []
     assert "Tags" not in report.render("markdown")
-    assert "tags" not in report.to_dataframe()
+    assert "result_tags" not in report.to_dataframe()
 
 
 def test_an_import_restores_them_once_and_keeps_the_later_edit(workspace, runs, tmp_path):
@@ -70,7 +70,7 @@ def test_reports_count_by_model_and_rows_carry_their_own(workspace, runs, tmp_pa
     report.save(tmp_path / "report.xlsx")
     assert "vague" in pd.read_excel(tmp_path / "report.xlsx", "Summary").iloc[:, 0].tolist()
     frame = report.to_dataframe().set_index(["id", "model"])
-    columns = ["case_tags", "tags", "case_notes", "notes"]
+    columns = ["result_case_tags", "result_tags", "result_case_notes", "result_notes"]
     assert frame.loc[("c1", "output_a"), columns].tolist() == ["vague", "", "Ask Sam.", ""]
     assert frame.loc[("c0", "output_b"), columns].tolist() == [
         "vague",
