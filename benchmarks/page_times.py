@@ -111,7 +111,6 @@ def _time(page: Page, action: Callable[[], object], text: str, *, gone: bool = F
 def _time_click(page: Page, selector: str, text: str, *, gone: bool = False) -> float:
     """Time a click. It goes by position, which leaves Playwright's own checks out of the time."""
     settle(page)
-    page.locator(selector).first.scroll_into_view_if_needed()
     box = page.locator(selector).first.bounding_box()
     assert box
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

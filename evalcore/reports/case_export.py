@@ -1,7 +1,7 @@
 """The rows that a table of cases lists, as a file with whole answers."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from evalcore.analysis.case_table.selection import CaseRow, CaseSelection, RunCell
@@ -22,7 +22,7 @@ ExportFormat = Literal["csv", "xlsx"]
 
 
 class CaseExport:
-    """A row for each listed case, in order, with columns for each run. Iterating reads the rows."""
+    """A row for each listed case, in order, with columns for each run."""
 
     def __init__(self, selection: CaseSelection) -> None:
         self._selection = selection
@@ -41,7 +41,9 @@ class CaseExport:
         for name in [*names, *tag_columns.HEADER]:
             self.header.append(free_name(name, self.header))
 
-    def __iter__(self) -> Iterator[list[Cell]]:
+    def rows(self) -> list[list[Cell]]:
+        """Read the rows, with a cell for each column of the `header`."""
+        by_position = {}
         for row, results in self._selection.whole_rows():
             cells: list[Cell] = [row.case.id, row.case.input]
             if self._dataset.columns.expected:
@@ -51,13 +53,16 @@ class CaseExport:
                 cells.append(self._preferred(row))
             for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
                 cells += _run_cells(*parts)
-            yield [*cells, *tag_columns.cells(row.annotations, self._table.names_by_id)]
+            cells += tag_columns.cells(row.annotations, self._table.names_by_id)
+            by_position[row.case.position] = cells
+        return [by_position[position] for position in self._selection.positions]
 
     def to_bytes(self, file_format: ExportFormat) -> bytes:
         """Return the rows as a CSV file or an Excel workbook, in which no text is a formula."""
         file = io.BytesIO()
         if file_format == "csv":
-            write_csv(file, self.header, self._text_rows)
+            rows = self.rows()
+            write_csv(file, self.header, lambda: map(_as_texts, rows))
         elif file_format == "xlsx":
             require_room_for(len(self._selection))
             write_workbook(file, self._add_sheet)
@@ -82,18 +87,18 @@ class CaseExport:
         name_a, name_b = self._table.names[:2]
         return {"A": name_a, "B": name_b}.get(row.preferred, row.preferred)
 
-    def _text_rows(self) -> Iterator[list[str]]:
-        for row in self:
-            yield ["" if cell is None else str(cell) for cell in row]
-
     def _add_sheet(self, book: Any) -> None:
         sheet = book.add_worksheet("Cases")
         sheet.set_column(0, len(self.header), 22)
         sheet.freeze_panes(1, 1)
         writer = RowWriter(sheet)
         writer.append(self.header, book.add_format({"bold": True}))
-        for row in self:
+        for row in self.rows():
             writer.append(row)
+
+
+def _as_texts(row: Sequence[Cell]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in row]
 
 
 def _run_cells(run: Run, cell: RunCell, results: Sequence[Result], repeats: int) -> list[Cell]:

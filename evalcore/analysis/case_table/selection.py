@@ -119,8 +119,11 @@ class CaseSelection:
         return rows
 
     def whole_rows(self) -> Iterator[tuple[CaseRow, Sequence[list[Result]]]]:
-        """Yield every row with each run's results, reading a few at a time. Cells have no `start`."""
-        for indexes in self._chunks(self._indexes):
+        """Yield every row with each run's results. Its cells have no `start`.
+
+        The rows come in the dataset's order, in which they are read several times more quickly.
+        """
+        for indexes in self._chunks(np.sort(self._indexes)):
             cases, results = self._read(indexes)
             no_starts = [[""] * len(indexes)] * len(results)
             rows = self._rows(indexes, cases, no_starts)

@@ -7,6 +7,7 @@ const COVERING = "[role=dialog], [role=listbox], [data-testid=stPopoverBody]";
 const LONGEST_WAIT_MS = 3000;
 const listeners = new WeakMap();
 
+const page = () => document.querySelector('[data-testid="stMain"]');
 const grid = () => document.querySelector(".case-grid");
 const rows = () => [...document.querySelectorAll(".case-grid [data-case]")];
 const idOf = (row) => decodeURIComponent(row.dataset.case);
@@ -30,6 +31,7 @@ class Listener {
   inView = null;  // The row that was last scrolled to.
   hadFocus = false;
   needsScrolling = false;
+  scrollBeforeOpening = 0;
 
   constructor() {
     this.stopping = new AbortController();
@@ -48,6 +50,8 @@ class Listener {
 
   update(open, send) {
     const hasChanged = open !== this.open;
+    if (hasChanged && this.open === null) this.scrollBeforeOpening = page()?.scrollTop ?? 0;
+    if (hasChanged && open === null) page()?.scrollTo({ top: this.scrollBeforeOpening });
     this.open = open;
     this.send = send;
     if (open === this.asked) this.asked = null;
@@ -127,9 +131,8 @@ function scrollWithin(box, row) {
 
 // Brings the table to the top of the window, so that the open case has the rest of it.
 function scrollToTop(box) {
-  const main = document.querySelector('[data-testid="stMain"]');
   const header = document.querySelector('[data-testid="stHeader"]')?.offsetHeight ?? 0;
-  if (main) main.scrollTop += box.getBoundingClientRect().top - header - 4;
+  page()?.scrollBy({ top: box.getBoundingClientRect().top - header - 4 });
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
