@@ -17,6 +17,7 @@ from benchmarks import (
     simulations,
     throughput,
     topics,
+    traits,
     vote_simulations,
 )
 
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "leader": leader_simulations,
     "contradictions": contradictions,
     "topics": topics,
+    "traits": traits,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

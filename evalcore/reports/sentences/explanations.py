@@ -160,7 +160,7 @@ def _leader(finding: Finding, facts: ExplanationFacts) -> str:
 
 def _clause(finding: Trait | Reason, model: str) -> str:
     if isinstance(finding, Trait):
-        clause = trait_clause(finding, model)
+        clause = trait_clause(finding)
     else:
         clause = reason_clause(finding, model)
     if goes_with := _goes_with(finding):

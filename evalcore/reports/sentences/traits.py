@@ -19,7 +19,7 @@ def describe_trait(trait: Trait, model_a: str, model_b: str) -> Trait:
     return trait.replace(text=text)
 
 
-def trait_clause(trait: Trait, model: str) -> str:
+def trait_clause(trait: Trait) -> str:
     """Say what the model with more of a trait does, in words that can follow its name."""
     more, less = _figures(trait)
     if trait.unit is None:

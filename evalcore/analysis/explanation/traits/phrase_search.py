@@ -13,9 +13,9 @@ from evalcore.analysis.explanation.traits.measures import Measure
 from evalcore.analysis.explanation.traits.phrases import ANYWHERE, CLOSING, OPENING, WHOLE
 from evalcore.analysis.explanation.traits.vocabulary import (
     DANGLING_WORDS,
-    EMPTY_OPENINGS,
     FUNCTION_WORDS,
     STYLE_WORDS,
+    TELLING_OPENINGS,
 )
 from evalcore.stats.intervals import Ints, Mask
 
@@ -143,7 +143,7 @@ class _Seed:
         if self._is_topic(telling):
             return False
         if place == OPENING:
-            return len(words) > 1 or words[0] not in EMPTY_OPENINGS
+            return len(words) > 1 or bool(telling) or words[0] in TELLING_OPENINGS
         if place == CLOSING:
             return bool(telling) or len(words) >= 3
         if len(words) == 1:

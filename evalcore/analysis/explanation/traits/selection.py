@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from evalcore.analysis.explanation.traits import languages, rule
 from evalcore.analysis.explanation.traits.catalog import (
@@ -30,7 +30,9 @@ _ONE_SIDED = 1.7
 _WEIGHTS = {Rank.FAILURE: 3.0, Rank.FEATURE: 2.0, Rank.PHRASE: 1.0, Rank.HABIT: 0.9}
 _LONG_PHRASE_WORDS = 3
 _LONG_PHRASE_WEIGHT = 1.3
-_MIN_GAIN = 0.015
+_EVEN_ODDS_CLARITY = 2.0
+"""A candidate this clear is about as likely to fail on the other half as to hold."""
+_MIN_GAIN = 0.007
 """How much a trait must lower the rule's loss for each pair, to be chosen for that alone."""
 
 
@@ -176,4 +178,5 @@ def _prominence(candidate: Candidate) -> float:
     padding = _RARE if measure.unit is None else 1
     contrast = float(np.log((high + padding) / (low + padding)))
     weight = _LONG_PHRASE_WEIGHT if _is_long_phrase(measure) else _WEIGHTS[measure.rank]
-    return weight * min(contrast, _ONE_SIDED) + contrast / 100
+    chance_of_holding = float(ndtr(candidate.clarity - _EVEN_ODDS_CLARITY))
+    return chance_of_holding * (weight * min(contrast, _ONE_SIDED) + contrast / 100)

@@ -16,8 +16,8 @@ FUNCTION_WORDS = frozenset(
 DANGLING_WORDS = frozenset("a an the and or but of to in on for with your by as".split())
 """Words that a phrase's name does not end in, because they belong to whatever follows."""
 
-EMPTY_OPENINGS = frozenset("a an the it in of el la los le les der die das il o".split())
-"""First words that any sentence may have, and so show no habit."""
+TELLING_OPENINGS = frozenset("here i we you there to so no ok ah oh hi".split())
+"""The few function words that show a habit as an answer's first word. "The" and "For" do not."""
 
 STYLE_WORDS = frozenset(
     """absolutely actually additionally alternatively basically certainly comprehensive consequently
