@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 import evalcore
+from evalcore.reports.tables import history_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BY = {"reason": "Read <b>again</b>.", "author": "Ann"}
@@ -61,6 +62,7 @@ def test_a_winner_that_depends_on_corrections_says_so_in_every_format(corrected,
     assert json.loads(evalcore.report("1").to_bytes("json"))["corrections"] == []
     assert "its pass rate is 50.0%" in evalcore.report("2").render("summary")
 
+    assert "100.0% (50.0% without 10 corrections)" in history_table(workspace.runs.all()).rows[0]
     board = workspace.analysis.leaderboard(workspace.runs.all())
     assert "by the scorers alone, no model is clearly the best" in board.verdict
     assert "b 50.0%, a 50.0%" in board.notes[0]

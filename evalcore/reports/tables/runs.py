@@ -123,6 +123,10 @@ def _headline_text(run: Run) -> str:
     main, mean = run.spec.scoring.main_file_score, run.totals.scores.mean
     if main and main.scale.unit != "verdict" and mean is not None:
         text += f" (mean {Notation(main.scale).value(mean)})"
+    if without := run.totals.uncorrected:
+        text += (
+            f" ({percent(without.passes.mean)} without {count(run.totals.corrected, 'correction')})"
+        )
     return text
 
 
