@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evalcore.records.base import Record
 from evalcore.records.calls import Amount, CallPolicy, Limit
-from evalcore.records.jobs import PAIRWISE, Job
+from evalcore.records.jobs import PAIRWISE, REASONS, Job
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.totals import RunTotals, ScorerTotals
@@ -68,6 +68,12 @@ def pairwise_jobs_among(store: Store, runs: Sequence[Run]) -> list[Job]:
     return [job for job in reversed(store.jobs.all(PAIRWISE)) if ids.issuperset(job.run_ids)]
 
 
+def reasons_jobs_among(store: Store, runs: Sequence[Run]) -> list[Job]:
+    """The jobs in which a model looked for themes in one or two of these runs, oldest first."""
+    ids = {run.id for run in runs}
+    return [job for job in reversed(store.jobs.all(REASONS)) if ids.issuperset(job.run_ids)]
+
+
 def judging_job(store: Store, run: Run) -> Job | None:
     """The job in which a gate's judge compared one of the gate's runs with its baseline."""
     if "gate" not in run.tags or run.imported:
@@ -96,8 +102,8 @@ def budget_of(
 
 
 def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:
-    """What the calls of these runs, and of pairwise judges between them, have used."""
-    jobs = pairwise_jobs_among(store, runs)
+    """What the calls of these runs, and of models that judged or explained them, have used."""
+    jobs = pairwise_jobs_among(store, runs) + reasons_jobs_among(store, runs)
     for run in runs:
         if (job := judging_job(store, run)) and job not in jobs:
             jobs.append(job)

@@ -252,6 +252,8 @@ class ReportDocument(ReportHead):
     """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
     tags: Annotated[tuple[TagDocument, ...], FailFast()] = ()
     """The tags and notes on the runs' cases and answers. A run's own tags are in the run."""
+    reasons_jobs: Annotated[tuple[JobDocument, ...], FailFast()] = ()
+    """The searches for themes in these runs. Their calls count in `usage` and `metrics`."""
     theme_searches: Annotated[tuple[ThemeSearch, ...], FailFast()] = ()
     """The labels from which these runs' reasons and kinds of failure are worked out."""
 

@@ -144,7 +144,9 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
     our_ids = {their_id: ours.id for their_id, ours in by_their_id.items()}
     import_themes(store, document, our_ids)
     for job in document.pairwise_jobs:
-        _add_pairwise_job(store, job, our_ids, judge_names)
+        _add_job(store, job, our_ids, judge_names)
+    for job in document.reasons_jobs:
+        _add_job(store, job, our_ids, judge_names={})
     if document.gate and not _has_newer_outcome(store, document.gate):
         stages = tuple(
             stage.replace(
@@ -166,10 +168,10 @@ def _has_newer_outcome(store: Store, theirs: GateOutcome) -> bool:
     return ours.status == "decided" or runs_here
 
 
-def _add_pairwise_job(
+def _add_job(
     store: Store, theirs: JobDocument, our_ids: Mapping[str, str], judge_names: Mapping[str, str]
 ) -> None:
-    """Keep the account of a pairwise judge's calls, in place of one from an earlier report."""
+    """Keep the account of a judge's calls, in place of one from an earlier report."""
     (judge,) = theirs.job.models
     job = theirs.job.replace(
         models=(judge.replace(label=judge_names.get(judge.label, judge.label)),),
@@ -179,7 +181,7 @@ def _add_pairwise_job(
         imported=True,
     )
     with store.database.locked():
-        for stored in store.jobs.all(PAIRWISE):
+        for stored in store.jobs.all(job.kind):
             if (stored.uid, stored.run_ids) == (job.uid, job.run_ids):
                 if not stored.imported or stored.updated_at >= job.updated_at:
                     return

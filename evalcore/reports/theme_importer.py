@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import REASONS
 from evalcore.reports.documents import ReportDocument
 from evalcore.store import Store
 
@@ -10,6 +11,10 @@ from evalcore.store import Store
 def check_themes(document: ReportDocument, file_name: str) -> None:
     """Refuse a report with a search for themes that is not on its own runs' cases."""
     sizes = {run.id: run.dataset.size for run in document.runs}
+    for job in (each.job for each in document.reasons_jobs):
+        is_of_its_runs = len(job.run_ids) in (1, 2) and set(job.run_ids) <= sizes.keys()
+        if job.kind != REASONS or len(job.models) != 1 or not is_of_its_runs:
+            raise EvalcoreError(f"{file_name} has been changed: job {job.id} is not of its runs.")
     for search in document.theme_searches:
         is_on_its_cases = set(search.run_ids) <= sizes.keys() and all(
             position < sizes[run_id]

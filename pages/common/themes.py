@@ -28,7 +28,8 @@ def show_work(
             show.note(jobs_cost_text(its_jobs, calls))
         # Older unfinished jobs have been superseded. They are listed under “Unfinished work”.
         for job in live or its_jobs[:1]:
-            jobs.show_job(job)
+            if not job.imported:
+                jobs.show_job(job)
     if live:
         st.caption("The result comes when the model has finished.")
     elif obstacle := workspace().reasons.obstacle(runs, cluster_by):

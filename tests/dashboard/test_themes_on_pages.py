@@ -19,6 +19,7 @@ def test_the_kinds_of_failure_are_found_from_the_runs_page(app, workspace, serve
     assert "46 calls, 0 of them from the cache" in app.text
     app.click("Cases")
     assert app.query["finding"].startswith("failure:")
+    assert len(app.case_ids) == workspace.reasons.failure_kinds(run).reasons[0].count_a
 
 
 def test_a_run_without_failures_has_no_form(app, workspace):
@@ -41,3 +42,4 @@ def test_reasons_are_found_from_the_why_tab_and_open_their_cases(app, workspace,
     (reason,) = workspace.reasons.confirmed(a, b).reasons
     app.click("Cases")
     assert app.query["finding"] == reason.key
+    assert len(app.case_ids) == reason.count_b

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+import evalcore
+from evalcore.jobs.reasons.names import ModelNames
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.votes import Vote
 from tests.support.server import error
@@ -174,7 +176,7 @@ def test_a_failed_call_is_unlabelled_and_only_that_is_asked_again(workspace, ser
 
 @pytest.mark.parametrize(
     ("reply", "cause", "calls"),
-    [(lambda: "Hello.", "could not be read", 2), (lambda: error(400, "too long"), "too long", 1)],
+    [(lambda: "Hello.", "could not be read", 2), (lambda: error(400, "no way"), "no way", 1)],
 )
 def test_a_failed_proposal_stops_the_job_with_its_cause(workspace, server, reply, cause, calls):
     a, b = two_runs(workspace, 40)
@@ -259,3 +261,55 @@ def test_deleting_a_run_erases_its_themes_and_renaming_keeps_them(workspace, ser
     assert not [
         path for path in home.rglob("*") if path.is_file() and b"quokka" in path.read_bytes()
     ]
+
+
+def test_a_model_with_a_small_context_proposes_from_fewer_pairs(workspace, server):
+    a, b = two_runs(workspace, 60)
+    label = reader(REAL)
+    too_long = "This model's maximum context length is 4096 tokens."
+    server.answer = lambda seen: error(400, too_long) if "<case_6_" in seen.prompt else label(seen)
+    assert ask(workspace, server, [a, b]).status == "completed"
+    assert "from 5 pairs" in workspace.reasons.confirmed(a, b).notes[0]
+
+
+def test_a_cancelled_job_keeps_its_themes_and_pays_for_nothing_twice(workspace, server):
+    a, b = two_runs(workspace, 60)
+    job = workspace.reasons.create(plan_for(workspace, server, [a, b], concurrency=2))
+    label = reader(REAL)
+
+    def answer(seen):
+        if len(server.seen) == 1:
+            workspace.jobs.cancel(job.id)
+        return label(seen)
+
+    server.answer = answer
+    with pytest.raises(EvalcoreError, match="already reading"):
+        ask(workspace, server, [b, a])
+    assert workspace.jobs.execute(job)[0].status == "interrupted"
+    assert plan_for(workspace, server, [a, b]).search.themes == (EXAMPLE,)
+    assert ask(workspace, server, [a, b]).id == job.id
+    assert len(server.seen) == 61
+
+
+def test_identical_answers_are_not_paid_for_and_the_shares_say_so(workspace, server):
+    rows = [
+        {"input": f"task {n}?", "output_a": "So.", "output_b": "So." if n % 4 else "For example."}
+        for n in range(160)
+    ]
+    a, b = (workspace.runs.get(run.id) for run in evalcore.run(rows, scorers=["none"]).runs)
+    server.answer = reader(REAL)
+    ask(workspace, server, [a, b])
+    assert all(int(number) % 4 == 0 for number in tasks_in(server.seen))
+    explanation = workspace.explanations.explain(a, b)
+    assert "differing answers (100%)" in explanation.reasons[0].text
+    assert "100% of differing answers" in explanation.summary[2]
+
+
+def test_a_name_that_is_an_ordinary_word_is_hidden_only_where_it_is_a_name(workspace):
+    a, b = two_runs(workspace, 2)
+    workspace.runs.rename(a.id, "concise")
+    names = ModelNames([workspace.runs.get(a.id), b])
+    assert names.anonymous_theme("is concise") == "is concise"
+    assert names.anonymous_theme("Concise skips the steps") == "skips the steps"
+    assert names.anonymous_theme("is longer than concise") is None
+    assert names.masked_in_answer("A concise Claude 3 Opus.") == "A concise [model]."

@@ -27,6 +27,8 @@ def test_reasons_and_kinds_of_failure_are_the_same_after_an_import(workspace, se
     found = other.reasons.confirmed(their_a, their_b)
     assert [reason.name for reason in found.reasons] == [EXAMPLE]
     assert found == workspace.reasons.confirmed(a, b)
+    for each, runs in ((workspace, [a, b]), (other, [their_a, their_b])):
+        assert each.analysis.usage(runs)[1]["reasons"].count == 61
     explanation = other.reasons.failure_kinds(their_run)
     assert [kind.name for kind in explanation.reasons] == [SLIP]
     assert explanation == workspace.reasons.failure_kinds(run)

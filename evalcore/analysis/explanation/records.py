@@ -67,10 +67,13 @@ class Reason(Finding):
     Attributes:
         count_a: The number of A's held-out answers that have it.
         count_b: The same for B.
+        skips_identical: Whether the runs have cases with identical answers. Those are not
+            labelled, so the counts and the shares are then of the other cases.
     """
 
     count_a: int
     count_b: int
+    skips_identical: bool = False
 
 
 class Topic(Record):

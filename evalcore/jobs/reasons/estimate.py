@@ -9,7 +9,7 @@ from evalcore.jobs.reasons.examples import read_examples
 from evalcore.jobs.reasons.labelling import OPERATION, Labeller
 from evalcore.jobs.reasons.names import ModelNames
 from evalcore.jobs.reasons.plan import ReasonsPlan
-from evalcore.jobs.reasons.proposing import Proposer
+from evalcore.jobs.reasons.proposing import proposer_for
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.themes import MAX_THEME_CHARS, MAX_THEMES
 from evalcore.store import Store
@@ -22,12 +22,11 @@ _LONGEST_THEMES = ["x" * MAX_THEME_CHARS] * MAX_THEMES
 def estimate_reasons(store: Store, plan: ReasonsPlan) -> CostEstimate:
     """Return the calls and cost of a plan, from at most 200 of the cases that it has to label."""
     to_label = [] if plan.is_done else plan.search.unlabelled
-    names = ModelNames(plan.runs)
     with ReplyCache(store.home) as cache:
         is_exhaustive = len(to_label) <= SAMPLED_CASES
         counter = CallCounter(store, cache, plan.policy, is_exhaustive=is_exhaustive)
-        if to_label and (themes := _count_proposal(store, plan, names, counter)):
-            labeller = Labeller(plan.model, themes, names, len(plan.runs))
+        if to_label and (themes := _count_proposal(store, plan, counter)):
+            labeller = Labeller(plan.model, themes, ModelNames(plan.runs), len(plan.runs))
             sampled = [to_label[at] for at in evenly_spread(len(to_label), SAMPLED_CASES)]
             for chunk in read_examples(store, plan.runs, sampled, plan.model):
                 for example in chunk:
@@ -37,15 +36,11 @@ def estimate_reasons(store: Store, plan: ReasonsPlan) -> CostEstimate:
     return estimate.replace(judge_calls=estimate.calls)
 
 
-def _count_proposal(
-    store: Store, plan: ReasonsPlan, names: ModelNames, counter: CallCounter
-) -> Sequence[str]:
+def _count_proposal(store: Store, plan: ReasonsPlan, counter: CallCounter) -> Sequence[str]:
     """Count the call that proposes themes, if it is still to be made. Return the likely themes."""
     if plan.search.themes is not None:
         return plan.search.themes
-    chunks = read_examples(store, plan.runs, plan.search.searched, plan.model)
-    examples = [example for chunk in chunks for example in chunk]
-    proposer = Proposer(plan.model, examples, plan.remarks, names)
+    proposer = proposer_for(store, plan.runs, plan.search.searched, plan.model, plan.remarks)
     if cached_reply := counter.count(OPERATION, plan.model, proposer.request, 1):
         with suppress(Unreadable):
             return proposer.read(cached_reply).themes

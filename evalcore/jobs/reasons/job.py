@@ -1,6 +1,7 @@
 """The kind of job in which a model proposes themes, and then labels held-out cases with them."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -10,7 +11,7 @@ from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.reasons.examples import Example, read_examples
 from evalcore.jobs.reasons.labelling import OPERATION, Labeller
 from evalcore.jobs.reasons.names import ModelNames
-from evalcore.jobs.reasons.proposing import Proposal, Proposer
+from evalcore.jobs.reasons.proposing import Proposal, Proposer, proposer_for
 from evalcore.jobs.reasons.remarks import Remarks
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import REASONS, Job
@@ -23,6 +24,8 @@ from evalcore.reports.sentences.reasons import (
 
 _TRIAL_CASES = 10
 """A model that fails on the first cases, and has succeeded on none, is not asked further."""
+_TOO_LONG = re.compile(r"context|too (long|large|many tokens)|HTTP 413", re.IGNORECASE)
+_FEWEST_SHOWN = 3
 
 
 class ReasonsJob(JobKind[Example, CaseLabels]):
@@ -90,21 +93,29 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
 
     async def _propose(self, task: Task[CaseLabels]) -> Proposal:
         if self._proposal_failure is None:
-            proposer = await asyncio.to_thread(self._proposer)
             try:
-                proposal, _ = await ask_for_verdict(
-                    task.caller("themes"), OPERATION, self._model, proposer.request, proposer.read
-                )
+                return await self._propose_from(self._search.searched, task)
             except (Unreadable, CallFailed) as problem:
                 self._proposal_failure = no_proposal_text(_cause_of(problem))
-            else:
-                return proposal
         raise Stopped(self._proposal_failure)
 
-    def _proposer(self) -> Proposer:
-        chunks = read_examples(self.store, self._runs, self._search.searched, self._model)
-        examples = [example for chunk in chunks for example in chunk]
-        return Proposer(self._model, examples, Remarks(self.store, self._runs), self._names)
+    async def _propose_from(self, cases: tuple[Positions, ...], task: Task[CaseLabels]) -> Proposal:
+        """Ask for themes. If the cases are too much for the model's context, show it half."""
+        proposer = await asyncio.to_thread(self._proposer, cases)
+        try:
+            proposal, _ = await ask_for_verdict(
+                task.caller("themes"), OPERATION, self._model, proposer.request, proposer.read
+            )
+        except CallFailed as problem:
+            if len(cases) <= _FEWEST_SHOWN or not _TOO_LONG.search(str(problem)):
+                raise
+            return await self._propose_from(cases[::2], task)
+        self._search = self._search.replace(searched=cases)
+        return proposal
+
+    def _proposer(self, cases: Sequence[Positions]) -> Proposer:
+        remarks = Remarks(self.store, self._runs)
+        return proposer_for(self.store, self._runs, cases, self._model, remarks)
 
     def _stop_if_always_failing(self) -> None:
         # Failures come back sooner than labels, so the trial is on cases chosen beforehand.

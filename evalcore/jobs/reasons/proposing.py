@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from evalcore.guard.verdicts import Unreadable, closed_object, final_verdict
-from evalcore.jobs.reasons.examples import Example
+from evalcore.jobs.reasons.examples import Example, read_examples
 from evalcore.jobs.reasons.names import ModelNames
 from evalcore.jobs.reasons.remarks import Remarks
 from evalcore.jobs.reasons.shown_text import DATA_RULE, shortened
 from evalcore.records.calls import Request
 from evalcore.records.models import Model
+from evalcore.records.runs import Run
 from evalcore.records.text import clip, fold, valid_unicode
-from evalcore.records.themes import MAX_THEME_CHARS, MAX_THEMES
+from evalcore.records.themes import MAX_THEME_CHARS, MAX_THEMES, Positions
 from evalcore.scorers.judges.prompts import judge_request
+from evalcore.store import Store
 
 SHOWN_CASES = 20
 _TASK_CHARS = 600
@@ -120,3 +122,11 @@ class Proposer:
         if lines:
             parts["remarks"] = "\n".join(lines)
         return parts
+
+
+def proposer_for(
+    store: Store, runs: Sequence[Run], cases: Sequence[Positions], model: Model, remarks: Remarks
+) -> Proposer:
+    """Read some cases of the searched half, and prepare the call that proposes themes from them."""
+    examples = [example for chunk in read_examples(store, runs, cases, model) for example in chunk]
+    return Proposer(model, examples, remarks, ModelNames(runs))

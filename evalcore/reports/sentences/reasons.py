@@ -11,12 +11,15 @@ from evalcore.records.text import count
 from evalcore.records.themes import MAX_THEMES, ThemeSearch
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.judges import usual_cause
+from evalcore.reports.sentences.traits import whole_percent
 
 
 def reason_clause(reason: Reason, model: str) -> str:
     """Describe the `model` that shows a theme more often, as what follows its name in a sentence."""
     more, less = max(reason.a, reason.b), min(reason.a, reason.b)
-    return f"more often “{reason.name}” ({more:.0%} of answers against {less:.0%})"
+    answers = "differing answers" if reason.skips_identical else "answers"
+    shares = f"{whole_percent(more)} of {answers} against {whole_percent(less)}"
+    return f"more often “{reason.name}” ({shares})"
 
 
 def describe_reason(reason: Reason, model_a: str, model_b: str) -> Reason:
@@ -25,9 +28,10 @@ def describe_reason(reason: Reason, model_a: str, model_b: str) -> Reason:
     if reason.b > reason.a:
         sides.reverse()
     (model, more, more_share), (other, less, less_share) = sides
+    answers = count(reason.pairs, "differing answer" if reason.skips_identical else "answer")
     text = (
-        f"{model} “{reason.name}” in {more:,} of {count(reason.pairs, 'answer')} "
-        f"({more_share:.0%}), and {other} in {less:,} ({less_share:.0%})."
+        f"{model} “{reason.name}” in {more:,} of {answers} "
+        f"({whole_percent(more_share)}), and {other} in {less:,} ({whole_percent(less_share)})."
     )
     if reason.association and reason.association.goes_with:
         text += f" This goes with {reason.association.goes_with}."
@@ -38,7 +42,8 @@ def describe_failure_kind(kind: FailureKind) -> FailureKind:
     """Fill in the sentence of a kind of failure."""
     return kind.replace(
         text=f"The answer “{kind.name}” in {kind.count_a:,} of {count(kind.failures, 'failure')} "
-        f"({kind.a:.0%}), against {kind.count_b:,} of {kind.passes:,} that passed ({kind.b:.0%})."
+        f"({whole_percent(kind.a)}), against {kind.count_b:,} of {kind.passes:,} that passed "
+        f"({whole_percent(kind.b)})."
     )
 
 
@@ -46,8 +51,8 @@ def failure_summary(kinds: Sequence[FailureKind], *, was_asked: bool) -> str:
     """Name a run's most common kind of failure, or say why none is known."""
     if kinds:
         return (
-            f"In its most common kind of failure, the answer “{kinds[0].name}” ({kinds[0].a:.0%} of "
-            f"failures against {kinds[0].b:.0%} of passes)."
+            f"In its most common kind of failure, the answer “{kinds[0].name}” "
+            f"({whole_percent(kinds[0].a)} of failures against {whole_percent(kinds[0].b)} of passes)."
         )
     if was_asked:
         return "No kind of failure was confirmed."

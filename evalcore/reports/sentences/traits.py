@@ -31,14 +31,14 @@ def _figures(trait: Trait) -> tuple[str, str]:
     """Write the greater and the lesser of a trait's two figures."""
     less, more = sorted((trait.a, trait.b))
     if trait.unit is None:
-        return _share(more), _share(less)
+        return whole_percent(more), whole_percent(less)
     decimals = 0 if more >= _WHOLE_FROM else 1
     while decimals < 3 and round(more, decimals) == round(less, decimals):
         decimals += 1
     return f"{more:,.{decimals}f}", f"{less:,.{decimals}f}"
 
 
-def _share(share: float) -> str:
+def whole_percent(share: float) -> str:
     """Write a share as a whole percentage. Only exactly all and none are 100% and 0%."""
     if 0 < share < 0.01:
         return "under 1%"

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from pydantic_core import to_json
 
 from evalcore.analysis.classification import classes_by_scorer
-from evalcore.analysis.usage import pairwise_jobs_among
+from evalcore.analysis.usage import pairwise_jobs_among, reasons_jobs_among
 from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent, listing_of
@@ -28,9 +28,10 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
         file.write(b",\n" if index else b"\n")
         _write_run(content, run, file)
     file.write(b"]")
-    jobs = pairwise_jobs_among(content.store, content.runs)
-    documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
-    _write_list("pairwise_jobs", documents, file)
+    for key, find in (("pairwise_jobs", pairwise_jobs_among), ("reasons_jobs", reasons_jobs_among)):
+        jobs = find(content.store, content.runs)
+        documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
+        _write_list(key, documents, file)
     _write_graded_versions(content, file)
     _write_votes(content, file)
     corrections = (each for run in content.runs for each in corrections_of(content.store, run))

@@ -6,9 +6,14 @@ import streamlit as st
 
 from evalcore.analysis.explanation.reasons.records import FailureKind
 from evalcore.records.runs import Run
+from evalcore.records.text import percent
+from evalcore.reports.colours import GREY
 from pages.common import address, pickers, show, themes
 from pages.common.shell import explained, workspace
 from pages.parts.cases.controls import show_only
+from pages.parts.why.findings import Bar
+
+_FAILURE_COLOUR = "#d55e00"
 
 
 @explained()
@@ -44,8 +49,11 @@ def _choose_run(runs: Sequence[Run]) -> Run:
 def _show_kind(kind: FailureKind, run_id: str | None) -> None:
     row, action = st.columns([8, 1], vertical_alignment="center")
     with row:
-        show.say(kind.text)
-        st.progress(kind.a)
+        bars = [
+            Bar("Among failures", _FAILURE_COLOUR, kind.a, percent(kind.a)),
+            Bar("Among passes", GREY, kind.b, percent(kind.b)),
+        ]
+        show.card("finding", kind.text, None, bars)
     action.button(
         "Cases",
         key=f"cases of {kind.key}",

@@ -11,7 +11,7 @@ from pages.common import show
 from pages.parts.compare.overview import show_finding
 
 
-class _Bar(NamedTuple):
+class Bar(NamedTuple):
     """How much of a trait one model's answers have."""
 
     model: str
@@ -30,8 +30,8 @@ def show_findings(
         longest = max(finding.a, finding.b) if is_mean else 1
         text_a, text_b = amounts(finding)
         bars = [
-            _Bar(explanation.model_a, colours["a"], finding.a / longest, text_a),
-            _Bar(explanation.model_b, colours["b"], finding.b / longest, text_b),
+            Bar(explanation.model_a, colours["a"], finding.a / longest, text_a),
+            Bar(explanation.model_b, colours["b"], finding.b / longest, text_b),
         ]
         goes_with = finding.association.goes_with if finding.association else None
         row, action = st.columns([8, 1], vertical_alignment="center")

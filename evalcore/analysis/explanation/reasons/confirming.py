@@ -132,6 +132,7 @@ def confirm_reasons(
                 p_adjusted=adjusted[at],
                 pairs=len(indexes),
                 association=association,
+                skips_identical=bool(pairing.same_answers.any()),
             )
         )
     return reasons
