@@ -141,7 +141,7 @@ def _why(facts: ExplanationFacts) -> str:
     parts = []
     for model in leaders:
         own = [finding for finding in chosen if _leader(finding, facts) == model]
-        clauses = [_clause(finding, model) for finding in own]
+        clauses = [_clause(finding) for finding in own]
         parts.append(f"{model} {with_and(clauses)}")
     text = "In their answers, " + ", while ".join(parts)
     if facts.has_values and not _goes_with(chosen[0]):
@@ -158,11 +158,11 @@ def _leader(finding: Finding, facts: ExplanationFacts) -> str:
     return facts.model_b if finding.b > finding.a else facts.model_a
 
 
-def _clause(finding: Trait | Reason, model: str) -> str:
+def _clause(finding: Trait | Reason) -> str:
     if isinstance(finding, Trait):
         clause = trait_clause(finding)
     else:
-        clause = reason_clause(finding, model)
+        clause = reason_clause(finding)
     if goes_with := _goes_with(finding):
         return f"{clause.removesuffix(')')}; this goes with {goes_with})"
     return clause

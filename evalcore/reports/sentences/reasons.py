@@ -14,8 +14,8 @@ from evalcore.reports.sentences.judges import usual_cause
 from evalcore.reports.sentences.traits import whole_percent
 
 
-def reason_clause(reason: Reason, model: str) -> str:
-    """Describe the `model` that shows a theme more often, as what follows its name in a sentence."""
+def reason_clause(reason: Reason) -> str:
+    """Describe the model that shows a theme more often, as what follows its name in a sentence."""
     more, less = max(reason.a, reason.b), min(reason.a, reason.b)
     answers = "differing answers" if reason.skips_identical else "answers"
     shares = f"{whole_percent(more)} of {answers} against {whole_percent(less)}"
