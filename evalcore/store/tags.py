@@ -112,6 +112,8 @@ class TagStore:
         kind: AnnotationKind | None = None,
     ) -> list[Annotation]:
         """The tags and notes on some runs, by the positions of the first run, and oldest first."""
+        if not runs:
+            return []
         stored = "kind = coalesce($kind, kind)"
         placed = "true"
         if positions is not None:
@@ -141,6 +143,8 @@ class TagStore:
 
     def positions(self, runs: Sequence[Run], key: str, place: str | None = None) -> list[int]:
         """The first run's positions at which a tag is. `place` is a run's id, or "" for the case."""
+        if not runs:
+            return []
         rows = self._rows(
             f"""SELECT DISTINCT position FROM ({queries.on_cases_of_first(runs, _IS_NAMED_TAG)})
             WHERE $place IS NULL OR coalesce(run_id::TEXT, '') = $place ORDER BY position""",
@@ -150,6 +154,8 @@ class TagStore:
 
     def counts(self, runs: Sequence[Run]) -> list[TagCount]:
         """Count each tag's cases in some runs. The commonest tag comes first."""
+        if not runs:  # A gate's report has none if its first stage never started.
+            return []
         by_run = ", ".join(f"count(*) FILTER (list_contains(run_ids, {int(r.id)}))" for r in runs)
         rows = self._rows(
             f"""SELECT min(name), count(*) AS cases, count(*) FILTER (is_on_case), {by_run}

@@ -84,7 +84,7 @@ class Grid:
         """
         ticked = [] if row_ids is None else self._ticked_among(row_ids)
         self._set_selection([at for at, id_ in enumerate(row_ids or ()) if id_ in ticked])
-        config = {**(column_config or {}), _HIDDEN_COLUMN: None}
+        config: dict[str, Any] = {**(column_config or {}), _HIDDEN_COLUMN: None}
         if self.order:
             name = _as_text(self.order.column)
             arrow = "↓" if self.order.descending else "↑"

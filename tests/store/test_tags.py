@@ -30,6 +30,7 @@ def test_tags_are_counted_by_model_and_find_their_cases(workspace, runs):
     assert tags.positions(runs, "off topic", only=b.id) == [1]
     assert tags.positions(runs, "off topic", only="case") == [3]
     assert workspace.runs.get(a.id).tags == ()
+    assert tags.counts([]) == tags.find([]) == tags.positions([], "off topic") == []
 
     before = tags.revision()
     assert tags.remove("off topic", a, ["c1", "c2", "c4"], on="answer") == 2

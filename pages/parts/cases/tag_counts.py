@@ -55,8 +55,8 @@ def _show_counts(counts: Sequence[TagCount], names: Mapping[str, str]) -> None:
     for tag in counts:
         first, *columns = table.columns(widths, vertical_alignment="center")
         first.text(tag.name)
-        by_place = {None: tag.cases, _WHOLE_CASE: tag.whole_cases, **tag.answers}
-        for column, (place, cases) in zip(columns, by_place.items(), strict=True):
+        by_place = [(None, tag.cases), (_WHOLE_CASE, tag.whole_cases), *tag.answers.items()]
+        for column, (place, cases) in zip(columns, by_place, strict=True):
             column.button(
                 f":primary[{count(cases, 'case')}]" if cases else "0",
                 key=f"tag count {place} {tag.name}",
@@ -121,7 +121,10 @@ def _save_menu(runs: Sequence[Run], counts: Sequence[TagCount]) -> None:
             width=380,
         )
         name = st.text_input("Name of the dataset", f"{runs[0].dataset.name} {tag}", width=380)
-        st.caption(f"{count(cases[tag], 'case')}, with the columns and answers of their file.")
+        st.caption(
+            f"{count(cases[tag], 'case')}, with all their columns and recorded answers, as version "
+            f"{runs[0].dataset.version} of the dataset has them."
+        )
         pressed = st.button("Save the dataset", type="primary")
 
     def save(replace: bool) -> str:
