@@ -90,7 +90,8 @@ class _Corpus:
         starts = [np.searchsorted(totals, totals[last]) for totals in (sentences, lines)]
         if words > 1:
             starts.append(last - words + 1)
-        return np.unique(np.concatenate([start[start > first] for start in starts]))
+        closings: Ints = np.unique(np.concatenate([start[start > first] for start in starts]))
+        return closings
 
 
 def _folded(text: str) -> str:
