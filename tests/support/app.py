@@ -24,6 +24,7 @@ from streamlit.testing.v1.element_tree import Block
 from tests.support.tools import PATIENCE, ROOT, wait_for
 
 _MARKUP = r"(?s)<(script|style)>.*?</\1>|<[^>]*>"
+_ONLY_STYLE = r"<style>[^<]*</style>"
 _MARKDOWN_ELEMENTS = {
     "title",
     "header",
@@ -151,9 +152,10 @@ class App:
 
     @property
     def cards(self):
-        """The HTML elements in view, without the page's own script."""
+        """The HTML elements in view, without the page's own script and styles."""
         html_elements = [node for node in self._in_view() if node.type == "html"]
-        return [node for node in html_elements if "<script>" not in node.value]
+        shown = [node for node in html_elements if not re.fullmatch(_ONLY_STYLE, node.value)]
+        return [node for node in shown if "<script>" not in node.value]
 
     @property
     def case_ids(self):
