@@ -71,6 +71,9 @@ CASE_TAGS = "result_case_tags"
 NOTES = "result_notes"
 CASE_NOTES = "result_case_notes"
 """The columns in which an export has the tags and notes on answers, and on cases as wholes."""
+PREFERRED = "result_preferred"
+"""In an exported table of cases, the column that names the model whose answer was chosen."""
+_GRADE_OF_A_RUN = re.compile(r".+: (?:(?:outcome|score)(?: by .+)?|corrected|reason(?: \d+)?)")
 ESCAPED = "apostrophe_added_to"
 """In an exported CSV, the column that says which cells were kept from being formulas."""
 
@@ -80,6 +83,17 @@ def hand_picked(header: Collection[str]) -> set[str]:
     if TAGS not in header and CASE_TAGS not in header:
         return set()
     return {TAGS, CASE_TAGS, NOTES, CASE_NOTES}.intersection(header)
+
+
+def grades_in_table_of_cases(header: Collection[str]) -> set[str]:
+    """The columns in which an exported table of cases says how each run did.
+
+    They are never read, because a slice that is chosen by the outcome would always stand out.
+    """
+    grades = {name for name in header if _GRADE_OF_A_RUN.fullmatch(name)}
+    if CASE_TAGS not in header or not grades:
+        return set()
+    return grades | {PREFERRED}.intersection(header)
 
 
 def is_output(name: str) -> bool:

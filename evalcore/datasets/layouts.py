@@ -7,7 +7,7 @@ output, and a column that names its model.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from evalcore.datasets.header_names import RESULT_PREFIX, hand_picked
+from evalcore.datasets.header_names import RESULT_PREFIX, grades_in_table_of_cases, hand_picked
 from evalcore.datasets.long_layout import CaseGatherer
 from evalcore.datasets.samples import answers_in_a_row, describes_answers, read_samples
 from evalcore.datasets.table import Table
@@ -28,6 +28,7 @@ def split_outputs(table: Table, columns: Columns) -> tuple[Table, Outputs]:
         dropped.update(tag_columns)
         note = f"Left out, since tags and notes are never slices: {listing(sorted(tag_columns))}."
         table = replace(table, notes=[*table.notes, note])
+    dropped.update(grades_in_table_of_cases(table.columns))
     is_our_export = {RESULT_PREFIX + "status", RESULT_PREFIX + "trace_id"} <= set(table.columns)
     if is_our_export:
         dropped.update(name for name in table.columns if name.startswith(RESULT_PREFIX))

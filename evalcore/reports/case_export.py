@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from evalcore.analysis.case_table.selection import CaseRow, CaseSelection, RunCell
 from evalcore.analysis.metrics import has_scores
+from evalcore.datasets.header_names import PREFERRED
 from evalcore.datasets.writing.marked_header import free_name
 from evalcore.datasets.writing.safe_csv import write_csv
 from evalcore.records.errors import EvalcoreError
@@ -34,7 +35,7 @@ class CaseExport:
             names.append("expected")
         names += self._dataset.metadata
         if table.is_by_votes:
-            names.append("preferred")
+            names.append(PREFERRED)
         for run, name, repeats in zip(table.runs, table.names, self._repeats, strict=True):
             names += [f"{name}: {column}" for column in self._run_columns(run, repeats)]
         self.header: list[str] = []

@@ -30,8 +30,8 @@ class CaseTables:
     Example:
         >>> import evalcore
         >>> workspace = evalcore.Workspace()
-        >>> runs = evalcore.run("examples/tickets.csv", scorers=["numeric"], workspace=workspace).runs
-        >>> table = workspace.case_table.of(runs, compare=True)
+        >>> report = evalcore.run("examples/tickets.csv", scorers=["numeric"], workspace=workspace)
+        >>> table = workspace.case_table.of([run.id for run in report.runs], compare=True)
         >>> regressions = workspace.case_table.select(table, show="regressions", order="id")
         >>> [cell.outcome for cell in regressions.rows(0, 1)[0].cells]
         ['passed', 'failed']
@@ -45,7 +45,7 @@ class CaseTables:
 
     def of(
         self,
-        runs: Sequence[Run],
+        runs: Sequence[Run | str],
         *,
         compare: bool = False,
         metric: str | None = None,
@@ -54,7 +54,7 @@ class CaseTables:
         """Make the table of some runs. It has a row for the cases of the first run's dataset.
 
         Args:
-            runs: One or more runs, in the order of their columns.
+            runs: One or more runs or their ids, in the order of their columns.
             compare: Whether the first two are A and B of a comparison. The rows are then the cases
                 that it is about, and can be filtered by kinds such as "regressions".
             metric: What A and B are compared on, as in `analysis.compare`.
@@ -66,18 +66,20 @@ class CaseTables:
         Raises:
             EvalcoreError: If there are too few runs, or if A and B cannot be compared.
         """
-        runs = list({run.id: run for run in runs}.values())
-        if len(runs) < (2 if compare else 1):
+        run_ids = dict.fromkeys(run if isinstance(run, str) else run.id for run in runs)
+        if len(run_ids) < (2 if compare else 1):
             needed = "two different runs to compare" if compare else "at least one run"
             raise EvalcoreError(f"A table of cases needs {needed}.")
-        states = [(run.id, run.revision, run.model, run.dataset.name) for run in runs]
+        # The runs are read again, because a score may have been corrected since the caller got them.
+        stored = [self._workspace.runs.get(run_id) for run_id in run_ids]
+        states = [(run.id, run.revision, run.model, run.dataset.name) for run in stored]
         key = (states, compare, metric, rater, self._store.votes.revision())
         for recent_key, table in self._recent:
             if recent_key == key:
                 return table
         pairings = self._workspace.analysis.pairings
-        pairing = pairings.of(runs[0], runs[1] if compare else runs[0])
-        current = pairings.current(runs)
+        pairing = pairings.of(stored[0], stored[1] if compare else stored[0])
+        current = pairings.current(stored)
         if compare:
             current[:2] = pairing.a, pairing.b
         table = CaseTable(pairing, current, metric, rater)

@@ -99,7 +99,7 @@ def choice(
         _write({name: default})
     if default is None and widget is st.selectbox:
         settings["index"] = None  # Only then does the box have a button that empties it.
-    key = _set_widget(name, chosen)
+    key = _set_control(name, chosen)
 
     def on_change() -> None:
         changes = {**dict.fromkeys(clears), name: st.session_state[key]}
@@ -130,7 +130,7 @@ def choices(
         chosen = [value for value in linked if value in options]
         if missing := [value for value in linked if value not in options]:
             _warn_of_missing(label, missing, "Going on without it.", warn_in)
-    key = _set_widget(name, chosen)
+    key = _set_control(name, chosen)
 
     def on_change() -> None:
         # An empty parameter stands for an empty choice, where no parameter means the default.
@@ -166,7 +166,7 @@ def text(label: str, name: str, *, clears: Sequence[str] = (), **settings: Any) 
 def toggle(label: str, name: str, *, clears: Sequence[str] = (), **settings: Any) -> bool:
     """Draw a switch that is off by default."""
     is_on = st.query_params.get(name) == "yes"
-    key = _set_widget(name, is_on)
+    key = _set_control(name, is_on)
 
     def on_change() -> None:
         update(**{**dict.fromkeys(clears), name: "yes" if st.session_state[key] else None})
@@ -211,7 +211,13 @@ def page_number(pages: int, default: int = 1, **settings: Any) -> int:
 
 
 def _key(name: str) -> str:
-    return f"url {name}"
+    """Return the session key of a parameter's widget."""
+    renewals = st.session_state.get(_renewals_key(name))
+    return f"url {name} {renewals}" if renewals else f"url {name}"
+
+
+def _renewals_key(name: str) -> str:
+    return f"renewals of url {name}"
 
 
 def _typed_key(name: str) -> str:
@@ -228,6 +234,19 @@ def _set_widget(name: str, value: object) -> str:
     """Give a value to the widget that is drawn next, and return that widget's key."""
     st.session_state[_key(name)] = value
     return _key(name)
+
+
+def _set_control(name: str, value: object) -> str:
+    """Do as `_set_widget` does, for a control that may be in a closed menu.
+
+    The browser does not hear of a new value for such a control, and would send the old one back as
+    the visitor's choice. So when the address has changed without the control, a new one is drawn.
+    """
+    if not was_drawn(name):
+        st.session_state.pop(_renewals_key(name), None)
+    elif st.session_state[_key(name)] != value:
+        st.session_state[_renewals_key(name)] = st.session_state.get(_renewals_key(name), 0) + 1
+    return _set_widget(name, value)
 
 
 def _write(changes: Mapping[str, str | Sequence[str] | None]) -> None:

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def table_of(workspace, *run_ids, **options):
-    return workspace.case_table.of([workspace.runs.get(str(each)) for each in run_ids], **options)
+    return workspace.case_table.of([str(each) for each in run_ids], **options)
 
 
 def listed(workspace, table, **view):
@@ -204,7 +204,7 @@ def test_on_preference_each_row_says_who_won(workspace):
     assert [row.preferred for row in rows] == ["B"] * 5 + ["A"] + [""] * 34
     assert rows[0].cells[0].outcome == "answered"
     exported = read_csv(workspace.case_table.export(workspace.case_table.select(table)))
-    assert {row["preferred"] for row in exported} == {"new", "old", ""}
+    assert {row["result_preferred"] for row in exported} == {"new", "old", ""}
 
 
 def test_a_corrected_case_is_marked_and_keeps_its_place_when_it_leaves_the_list(
@@ -285,6 +285,16 @@ def test_an_export_holds_exactly_the_listed_rows_in_order_and_whole(workspace):
     assert [row[0].value for row in body] == ids
     answer = body[0][[cell.value for cell in header].index("output_a: answer")]
     assert (answer.value, answer.data_type) == (rows[118]["output_a"], "s")
+
+
+def test_an_export_reads_back_as_cases_and_answers_and_no_outcome_is_a_slice(workspace, tmp_path):
+    evalcore.run(TICKETS, scorers=["numeric"])
+    selection = workspace.case_table.select(table_of(workspace, 1, 2, compare=True))
+    path = tmp_path / "again.csv"
+    path.write_bytes(workspace.case_table.export(selection))
+    runs = [workspace.runs.get(run.id) for run in evalcore.run(path, scorers=["numeric"]).runs]
+    assert [run.totals.passed for run in runs] == [169, 164]
+    assert runs[0].dataset.metadata == ("category",)
 
 
 @pytest.mark.parametrize(

@@ -43,19 +43,13 @@ def shared(app, tmp_path_factory, monkeypatch):
     return open_copy
 
 
-def pick(app, parameter, value):
-    """Choose in a select box by an option's value, which AppTest needs where its label differs."""
-    app.test.selectbox(key=f"url {parameter}").set_value(value)
-    app.run()
-
-
 def test_a_link_to_compare_holds_its_options_filters_and_page(related, app, shared):
     app.open("compare")
     assert WIN in app.text
     app.choose("Cases are related by", "document")
-    pick(app, "metric", "score")
+    app.pick("metric", "score")
     app.click("40 improvements")
-    pick(app, "order", "best first")
+    app.pick("order", "best first")
     app.fill("Search", "q01")
     assert f"{NO_WIN} on mean score" in app.text
     assert "10 cases" in app.lines
@@ -85,11 +79,11 @@ def test_a_link_that_names_something_gone_says_so(related, app):
 
 def test_links_to_the_other_pages_hold_their_controls(related, app, shared):
     app.open("leaderboard")
-    pick(app, "metric", "score")
+    app.pick("metric", "score")
     assert "on mean score" in app.text
     shared("leaderboard")
     app.open("trends")
-    pick(app, "metric", "score")
+    app.pick("metric", "score")
     app.choose("Models", "output_a")
     app.fill("Space by time", True)
     assert app.query == {"on": "dataset", "metric": "score", "model": "output_a", "by_time": "yes"}

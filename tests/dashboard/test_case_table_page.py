@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import evalcore
-from tests.support.browser import click, download, settle, visit
+from tests.support.browser import choose, click, download, settle, visit
 
 
 @pytest.fixture
@@ -28,24 +28,18 @@ def runs():
     evalcore.run(rows, scorers=["numeric"])
 
 
-def pick(app, parameter, value):
-    kind = "multiselect" if isinstance(value, list) else "selectbox"
-    getattr(app.test, kind)(key=f"url {parameter}").set_value(value)
-    app.run()
-
-
 def test_a_further_run_can_be_added_filtered_by_and_taken_away(runs, app):
     app.open("compare", a=1, b=2, tab="cases", show="regressions", slice="half: second")
-    pick(app, "also", ["3"])
-    pick(app, "outcome", ["3:failed"])
+    app.pick("also", ["3"])
+    app.pick("outcome", ["3:failed"])
     assert app.case_ids == [f"c{n}" for n in range(60, 120, 6)]
     app.open_case()
     assert {"A says 1", "B says 0", "<b>C</b> says 0"} <= set(app.lines)
     app.click("half: second")
     assert "20 cases" in app.lines
     assert "case" not in app.query
-    pick(app, "order", "score:3")
-    pick(app, "also", [])
+    app.pick("order", "score:3")
+    app.pick("also", [])
     assert "60 cases" in app.lines
     assert not app.test.warning
 
@@ -84,7 +78,7 @@ def test_a_finding_lists_its_cases_and_is_highlighted_as_text(app):
     ]
     evalcore.run(rows, scorers=["none"])
     app.open("compare", a=1, b=2, tab="cases")
-    pick(app, "finding", "trait:bold-text")
+    app.pick("finding", "trait:bold-text")
     assert app.case_ids == ["c1"]
     app.open_case()
     assert ">**&lt;i&gt;bold&lt;/i&gt;**</mark> here." in "".join(card.value for card in app.cards)
@@ -121,11 +115,19 @@ def test_clicks_and_keys_move_through_all_the_sorted_cases(runs, page, url):
     page.keyboard.press("k")
     expect_open("c71")
 
+    # A filter that is removed while its menu is closed must stay removed.
+    click(page, "Filter")
+    choose(page, "Slice", "half: first")
+    page.get_by_role("heading", name="Compare").click()
+    click(page, "half: first")
+    page.locator("[data-case=c118]").click()
+    expect_open("c118")
+
     search = page.get_by_placeholder("Search inputs")
     search.press_sequentially("jj")
     search.press("ArrowLeft")
     expect(search).to_have_value("jj")
-    assert "case=c71" in page.url
+    assert "case=c118" in page.url
     search.fill("question 11")
     search.press("Enter")
     expect(page.get_by_text("11 cases", exact=True)).to_be_visible()

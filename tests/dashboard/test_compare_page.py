@@ -32,8 +32,8 @@ def test_a_click_on_a_slice_lists_its_cases_and_one_opens_in_a_new_tab(page, url
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Open").first.click()
     new_tab = opened.value
-    expect(new_tab.get_by_text("Case Q003")).to_be_in_viewport()
-    assert "a=2&b=1&case=Q003" in new_tab.url
+    expect(new_tab.get_by_text("Case Q001")).to_be_in_viewport()
+    assert "a=2&b=1&case=Q001" in new_tab.url
 
 
 @pytest.mark.browser

@@ -93,6 +93,13 @@ class App:
             control.set_value(option)
         self.run()
 
+    def pick(self, parameter, value):
+        """Set the selectbox or multiselect of a parameter in the address, by value and not by label."""
+        controls = [*self.test.selectbox, *self.test.multiselect]
+        (control,) = [each for each in controls if str(each.key).split()[:2] == ["url", parameter]]
+        control.set_value(value)
+        self.run()
+
     def upload(self, label, *paths):
         """Give files to an uploader. One that takes several keeps those that it has."""
         uploader = self._control(label, "file_uploader")

@@ -57,6 +57,7 @@ class Worksheet:
                 column.go_by(" ".join(_RIGHT_AS_A_SIDE.get(word, word) for word in column.words))
         reserved_prefixes = ("__", header_names.RESULT_PREFIX) if _is_ours(table) else ("__",)
         taken = {*self.chosen.named_columns, *header_names.hand_picked(table.columns)}
+        taken |= header_names.grades_in_table_of_cases(table.columns)
         self.free = [
             column
             for name, column in self._all.items()

@@ -61,8 +61,6 @@ def show_table(
         st.caption(count(len(selection), "case"), width="stretch", text_alignment="right")
         page = _choose_page(selection, case_id)
 
-    with st.container():
-        tag_counts.show_tags(selection)
     names = _names(table)
     with st.container():  # With it, what follows keeps its place whatever is said here.
         for note in _notes(selection):
@@ -72,11 +70,13 @@ def show_table(
     else:
         st.info("No case matches.")
     grid.listen(case_id)
-    if case_id:
-        with st.container(key="open-case"):
-            panel.show_case(selection, case_id, names, page)
-    elif rows:
-        st.caption("Click a row to read its answers, or a heading to sort.")
+    with st.container():
+        if case_id:
+            with st.container(key="open-case"):
+                panel.show_case(selection, case_id, names, page)
+        elif rows:
+            st.caption("Click a row to read its answers, or a heading to sort.")
+    tag_counts.show_tags(selection)
 
 
 def _names(table: CaseTable) -> list[answer_cards.Name]:
