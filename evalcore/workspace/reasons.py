@@ -112,11 +112,6 @@ class Reasons:
         """Return the jobs that look for themes in exactly these runs, newest first."""
         return reasons_jobs(self._store, runs)
 
-    def revision(self, runs: Sequence[Run]) -> str:
-        """Return a text that changes whenever the stored themes of these runs do."""
-        searches = self._store.themes.ended([run.id for run in runs])
-        return " ".join(f"{search.uid} {search.ended_at}" for search in searches)
-
     def confirmed(self, a: Run, b: Run, values: PairedValues | None = None) -> FoundReasons:
         """Read the reasons that the latest search on two runs confirmed. No model is called.
 

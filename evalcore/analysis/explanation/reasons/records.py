@@ -39,6 +39,12 @@ class FailureExplanation(Record):
         reasons: The confirmed kinds of failure, the most common first.
         model: The name of the run's model.
         notes: Sentences on how the kinds were found. There are none if no model has been asked.
+
+    Example:
+        >>> import evalcore
+        >>> run = evalcore.run("examples/tickets.csv", scorers=["numeric"]).runs[0]
+        >>> evalcore.explain(run).reasons
+        ()
     """
 
     summary: tuple[str, ...]
