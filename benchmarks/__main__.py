@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import (
     contradictions,
+    explanations,
     files,
     leader_simulations,
     pairwise,
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "contradictions": contradictions,
     "topics": topics,
     "traits": traits,
+    "explanations": explanations,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

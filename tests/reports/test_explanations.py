@@ -99,7 +99,11 @@ def test_the_json_that_a_run_ends_with_has_no_explanation(workspace):
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("--metric", "nothing"), ("--rater", "nothing"), ("--cluster-by", "no column “nothing”")],
+    [
+        ("--metric", "nothing"),
+        ("--rater", "Nobody has chosen"),
+        ("--cluster-by", "no column “nothing”"),
+    ],
 )
 def test_an_unknown_name_is_refused(workspace, cli, option, message):
     a, b = support_runs(workspace, size=20)

@@ -64,7 +64,8 @@ def shuffled_indexes(pairing: Pairing) -> Ints:
     """Return the index of every case of a pairing, in a random order that the cases fix."""
     positions = pairing.store.texts.shuffled_positions(pairing.a)["position"]
     shared = positions[np.isin(positions, pairing.positions_a)]
-    return np.searchsorted(pairing.positions_a, shared)
+    indexes: Ints = np.searchsorted(pairing.positions_a, shared)
+    return indexes
 
 
 def split_in_halves(pairing: Pairing, clusters: Ints | None = None) -> Halves:

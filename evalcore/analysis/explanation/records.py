@@ -136,6 +136,13 @@ class Explanation(Record):
         notes: Sentences on the sample, and on anything else that limits the explanation.
         reason_notes: Those of the notes that say how the reasons were found. There are none until
             a model has been asked.
+
+    Example:
+        >>> import evalcore
+        >>> a, b = evalcore.run("examples/tickets.csv", scorers=["numeric"]).runs
+        >>> explanation = evalcore.explain(a, b)
+        >>> len(explanation.summary), explanation.traits
+        (3, ())
     """
 
     summary: tuple[str, ...]

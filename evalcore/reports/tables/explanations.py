@@ -28,9 +28,11 @@ def _table(
 
 
 def _name(finding: Finding) -> str:
-    if isinstance(finding, Trait) and finding.unit:
-        return f"{finding.name} (mean {finding.unit})"
-    return finding.name
+    if not isinstance(finding, Trait) or not finding.unit:
+        return finding.name
+    if finding.unit in finding.name:
+        return f"{finding.name} (mean)"
+    return f"{finding.name} (mean, in {finding.unit})"
 
 
 def amounts(finding: Finding) -> tuple[str, str]:

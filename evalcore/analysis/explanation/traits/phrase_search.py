@@ -84,7 +84,8 @@ class _Corpus:
         if place == OPENING:
             return first
         if place == WHOLE:
-            return first[last - first + 1 == words]
+            whole: Ints = first[last - first + 1 == words]
+            return whole
         sentences = self.running_total(_SENTENCE_ENDS)
         lines = self.running_total(("\n",))
         starts = [np.searchsorted(totals, totals[last]) for totals in (sentences, lines)]
