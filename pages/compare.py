@@ -13,7 +13,7 @@ from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.cases.table import show_table
 from pages.parts.compare import (
-    case_browser,
+    first_cases,
     links,
     no_verdict,
     options,
@@ -69,7 +69,7 @@ except EvalcoreError as error:
     pairwise_judge.show_jobs(judgings)
     st.stop()
 
-names = case_browser.names_of(comparison.a.model, comparison.b.model, colours)
+names = first_cases.names_of(comparison.a.model, comparison.b.model, colours)
 if comparison.preference and preference.is_at_work(comparison.preference, judgings):
     no_verdict.offer_ways(a, b, judgings, cluster_by, colours)
     st.stop()
@@ -108,7 +108,7 @@ overview_tab, why_tab, cases_tab, pairwise_tab = address.tabs(
 if overview_tab.open:
     with overview_tab:
         overview.overview(comparison, [a, b], colours)
-        case_browser.first_cases(a, b, comparison, names, rater)
+        first_cases.show_first_cases(a, b, comparison, names, rater)
 if why_tab.open:
     with why_tab:
         why.show_tab(a, b, comparison, cluster_by, colours)

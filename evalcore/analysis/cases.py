@@ -28,7 +28,7 @@ from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
-from evalcore.stats.intervals import Mask
+from evalcore.stats.intervals import Ints, Mask
 from evalcore.store import Store
 
 CaseOrder = Literal["dataset", "worst first", "best first"]
@@ -101,7 +101,7 @@ def select_cases(
         column, value = within
         matching = matching & groups_of(pairing, column).get(value, False)
     if search:
-        matching = matching & _cases_with_text(pairing, search)
+        matching = matching & cases_with_text(pairing.store, pairing.sides, search)
     indexes = np.flatnonzero(matching)
 
     if order != "dataset":
@@ -113,10 +113,11 @@ def select_cases(
     return list(indexes.tolist())
 
 
-def _cases_with_text(pairing: Pairing, text: str) -> Mask:
-    hits = pairing.store.queries.search([pairing.a, pairing.b], text)
-    has_text = np.zeros(pairing.size, dtype=bool)
-    for run, positions in pairing.sides:
+def cases_with_text(store: Store, sides: Sequence[tuple[Run, Ints]], text: str) -> Mask:
+    """Return which of some cases hold a text. `sides` has each run with its positions of them."""
+    hits = store.queries.search([run for run, _ in sides], text)
+    has_text = np.zeros(len(sides[0][1]), dtype=bool)
+    for run, positions in sides:
         has_text |= np.isin(positions, hits["position"][hits["run_id"] == int(run.results_id)])
     return has_text
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import evalcore
+from evalcore.analysis.case_table.sorting import orders_of
 from tests.support.browser import choose, click, download, settle, visit
 
 
@@ -85,6 +86,24 @@ def test_a_finding_lists_its_cases_and_is_highlighted_as_text(app):
     app.open("compare", a=1, b=2, tab="cases", finding="reason:gone")
     assert len(app.test.warning) == 1
     assert app.case_ids == ["c0", "c1"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_scores_without_answers_and_odd_ids_in_every_order(app, workspace):
+    ids = ['a "b" & <c>', "50%25 + é", "=1"]
+    rows = [
+        {"id": case_id, "input": f"q{n}", "old_score": 8 + n, "new_score": 2.5 * (n + 1)}
+        for n, case_id in enumerate(ids)
+    ]
+    evalcore.run(rows)
+    app.open("compare", a=1, b=2, tab="cases")
+    assert app.case_ids == ids
+    assert "=1 q2 ✓ passed 10 ✓ passed 7.5" in app.lines
+    table = workspace.case_table.of(["1", "2"], compare=True)
+    for order in orders_of(table):
+        assert len(workspace.case_table.select(table, order=order).rows()) == 3
+    app.open_case()
+    assert f"Case {ids[0]}" in app.lines
 
 
 @pytest.mark.browser

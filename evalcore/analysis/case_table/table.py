@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from evalcore.analysis.case_table.outcomes import ABSENT, RunOutcomes, scorer_names, spread
-from evalcore.analysis.cases import select_cases, values_behind
+from evalcore.analysis.cases import cases_with_text, select_cases, values_behind
 from evalcore.analysis.found_cases import FoundCases
 from evalcore.analysis.metrics import file_score_of, is_preference
 from evalcore.analysis.pairing import Pairing, distinct_names
@@ -164,15 +164,8 @@ class CaseTable:
 
     def with_text(self, text: str) -> Mask:
         """Return the cases whose id, input, expected answer or any answer holds a text."""
-
-        def search() -> Mask:
-            hits = self.store.queries.search(self.runs, text)
-            found = np.zeros(self.pairing.size, dtype=bool)
-            for run, positions in zip(self.runs, self.positions, strict=True):
-                found |= np.isin(positions, hits["position"][hits["run_id"] == int(run.results_id)])
-            return found
-
-        return self.remember(("search", text), search)
+        sides = list(zip(self.runs, self.positions, strict=True))
+        return self.remember(("search", text), lambda: cases_with_text(self.store, sides, text))
 
     def index_of(self, case_id: str) -> int | None:
         """Return the index of the case with an id, or None if the table has no such case."""

@@ -47,7 +47,7 @@ def _cards(
         )
 
 
-def first_cases(
+def show_first_cases(
     a: Run, b: Run, comparison: Comparison, names: Sequence[answer_cards.Name], rater: str | None
 ) -> None:
     """Show the first three regressions or, for preference, wins. With none, show any three."""
