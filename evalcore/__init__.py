@@ -67,14 +67,16 @@ __all__ = [
     "run",
     "scan",
 ]
-# The lightest come first: `api` loads everything.
+# The lightest come first: `api` loads everything else.
 _MODULES = (
     "records.errors",
     "records.datasets",
     "records.results",
     "records.rubrics",
     "safety.injection.ruleset",
-    "api",
+    "api.runs",
+    "api.verdicts",
+    "api.safety",
 )
 
 if not TYPE_CHECKING:

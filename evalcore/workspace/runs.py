@@ -212,41 +212,6 @@ class Runs:
         matching = self._store.queries.search([run], search)["position"].tolist()
         return sorted(set(matching) & set(positions))
 
-    def correct(
-        self,
-        run_id: str,
-        case_id: str,
-        *,
-        passed: bool | None,
-        reason: str,
-        author: str,
-        scorer: str | None = None,
-        score: float | None = None,
-        repeat: int = 0,
-    ) -> Result:
-        """Correct one score of one answer, in the run with this id.
-
-        This is `workspace.corrections.add`, which explains the arguments. With `passed=None` and
-        no score, it is `workspace.corrections.undo`.
-        """
-        from evalcore.workspace.corrections import Corrections
-
-        corrections, run = Corrections(self._store), self.get(run_id)
-        if passed is None and score is None:
-            return corrections.undo(
-                run, case_id, reason=reason, author=author, scorer=scorer, repeat=repeat
-            )
-        return corrections.add(
-            run,
-            case_id,
-            reason=reason,
-            author=author,
-            passed=passed,
-            score=score,
-            scorer=scorer,
-            repeat=repeat,
-        )
-
     def settings_text(self, run: Run) -> str:
         """All that defined a run, as YAML to read."""
         return to_yaml(run.spec.model_dump(mode="json", exclude_none=True))

@@ -9,6 +9,7 @@ import pytest
 
 import evalcore
 from evalcore import Criterion, EvalcoreError, Rubric
+from tests.support.correcting import correct
 from tests.support.tools import TICKETS
 from tests.support.voting import open_rows, review, stored_runs
 
@@ -211,7 +212,7 @@ def test_a_corrected_case_is_marked_and_keeps_its_place_when_it_leaves_the_list(
     workspace, three_runs
 ):
     assert len(listed(workspace, table_of(workspace, 4), show="failed")) == 4
-    workspace.runs.correct("4", "c010", passed=True, reason="It is right.", author="Ann")
+    correct(workspace, "4", "c010", passed=True, reason="It is right.", author="Ann")
     table = table_of(workspace, 4)
     for scorer in (None, "numeric"):
         (row,) = workspace.case_table.select(table, show="corrected", scorer=scorer).rows()

@@ -2,6 +2,7 @@
 
 import evalcore
 from app import PAGES
+from tests.support.correcting import correct
 from tests.support.tools import TICKETS
 
 
@@ -22,7 +23,7 @@ def test_runs_without_scores_are_no_error_on_any_page_and_can_be_scored(app):
 
 def test_a_corrected_score_shows_beside_the_original(app, workspace):
     evalcore.run([{"id": "c", "input": "q", "expected": "1", "output_a": "2"}], scorers=["exact"])
-    workspace.runs.correct("1", "c", passed=True, reason="Both are right.", author="Ann")
+    correct(workspace, "1", "c", passed=True, reason="Both are right.", author="Ann")
     app.open("runs", run=1, case="c")
     assert {"✓ passed", "corrected"} <= set(app.lines)
     assert "exact: corrected to passed by Ann. Both are right.\nOriginally failed: " in app.text

@@ -9,6 +9,7 @@ import evalcore
 from evalcore.records.results import Score
 from evalcore.scorers.rules.numeric import Numeric
 from tests.store.sample import FORMATS
+from tests.support.correcting import correct
 from tests.support.server import error, verdict
 from tests.support.tools import document, statuses
 
@@ -109,7 +110,8 @@ def test_corrections_outlast_a_rescoring_and_are_never_dropped_for_another_score
     run_by_old_rules, workspace
 ):
     run_by_old_rules()
-    workspace.runs.correct(
+    correct(
+        workspace,
         "1",
         workspace.datasets.cases(workspace.datasets.all()[0])[0].id,
         passed=False,
@@ -130,7 +132,7 @@ def test_a_gate_reads_its_baseline_as_it_is_when_the_stage_ends(run_by_old_rules
 
     def model(prompt):
         if prompt == "q0":
-            workspace.runs.correct("1", first_case, passed=False, reason="Wrong.", author="a")
+            correct(workspace, "1", first_case, passed=False, reason="Wrong.", author="a")
         return prompt[1:]
 
     stage = {"name": "s", "dataset": "dataset", "model": model, "scorers": ["numeric"]}

@@ -9,6 +9,7 @@ import pytest
 
 import evalcore
 from evalcore.reports.tables import history_table
+from tests.support.correcting import correct
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BY = {"reason": "Read <b>again</b>.", "author": "Ann"}
@@ -24,7 +25,7 @@ def corrected(workspace):
     ]
     evalcore.run(rows, outputs=["a", "b"], scorers=["exact"])
     for n in range(10):
-        workspace.runs.correct("2", f"c{n}", passed=True, **BY)
+        correct(workspace, "2", f"c{n}", passed=True, **BY)
 
 
 def test_a_winner_that_depends_on_corrections_says_so_in_every_format(corrected, workspace):
@@ -71,7 +72,7 @@ def test_a_winner_that_depends_on_corrections_says_so_in_every_format(corrected,
     outcome = evalcore.gate({"stages": [stage | {"min_pass_rate": 0.9}]})
     assert outcome.passed
     assert "its pass rate is 50.0% and the stage would fail" in outcome.verdict
-    workspace.runs.correct("2", "c0", passed=None, **BY)
+    correct(workspace, "2", "c0", passed=None, **BY)
     assert "pass rate of 100.0%, which is now 95.0%" in workspace.reports.of_gate(outcome).render(
         "text"
     )
@@ -94,7 +95,7 @@ def test_trust_and_the_review_check_read_the_original_scores(workspace):
 
     before = estimates()
     for n in range(0, 30, 6):
-        workspace.runs.correct("2", f"c{n}", passed=True, **BY)
+        correct(workspace, "2", f"c{n}", passed=True, **BY)
     assert all(before[:2])
     assert estimates() == before
 

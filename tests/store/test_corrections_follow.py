@@ -11,6 +11,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.options import RunOptions
 from evalcore.store.queries import Measure
+from tests.support.correcting import correct
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BY = {"reason": "Zanzibar is right too.", "author": "Ann"}
@@ -50,7 +51,7 @@ def judge(prompt):
 def test_it_reaches_earlier_and_later_runs_and_undo_withdraws_it_from_all(workspace):
     evalcore.run(ROWS, scorers=["exact"])
     evalcore.run("dataset", models=[lambda prompt: "no"], scorers=["exact"])
-    workspace.runs.correct("2", "c1", passed=True, **BY)
+    correct(workspace, "2", "c1", passed=True, **BY)
     evalcore.run("dataset", models=[lambda prompt: "no"], scorers=["exact", "contains"])
     plan = workspace.runs.plan_rescore(["1"], RunOptions(scorers=("exact",)))
     workspace.jobs.execute(workspace.runs.create(plan))
@@ -79,7 +80,7 @@ def test_it_reaches_earlier_and_later_runs_and_undo_withdraws_it_from_all(worksp
 )
 def test_it_follows_only_the_same_subject(rows, scorer, follows, workspace):
     evalcore.run(ROWS, scorers=["exact"])
-    workspace.runs.correct("1", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     evalcore.run(rows, scorers=[scorer])
     assert passed(workspace) == [1, int(follows)]
 
@@ -87,7 +88,7 @@ def test_it_follows_only_the_same_subject(rows, scorer, follows, workspace):
 def test_a_correction_that_does_not_follow_makes_no_regression(workspace):
     evalcore.run(ROWS, scorers=["exact"])
     workspace.runs.pin("1")
-    workspace.runs.correct("1", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     evalcore.run(changed(context="another"), scorers=["exact"])
     found = evalcore.compare("1", "2")
     assert (found.regressions, found.difference) == (0, 0)
@@ -102,8 +103,8 @@ def test_a_rule_is_corrected_alike_whatever_each_model_retrieved(workspace):
     rows = [row | {"model": name, "context": name} for row in ROWS for name in ("bm25", "dense")]
     evalcore.run(rows, scorers=["exact"])
     evalcore.run(rows, judge=judge, rubric=rubric())
-    workspace.runs.correct("1", "c1", passed=True, **BY)
-    workspace.runs.correct("3", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
+    correct(workspace, "3", "c1", passed=True, **BY)
     assert passed(workspace) == [1, 1, 1, 0]
 
 
@@ -153,10 +154,10 @@ def test_scores_without_their_answers_are_not_taken_for_the_same_answer(workspac
 def test_the_same_correction_twice_is_one_and_a_reason_is_required(workspace):
     evalcore.run(ROWS, scorers=["exact"])
     for _ in range(2):
-        result = workspace.runs.correct("1", "c1", passed=True, **BY)
+        result = correct(workspace, "1", "c1", passed=True, **BY)
     assert len(result.corrections) == 1
     with pytest.raises(EvalcoreError, match="needs a reason"):
-        workspace.runs.correct("1", "c2", passed=True, reason=" ", author="Ann")
+        correct(workspace, "1", "c2", passed=True, reason=" ", author="Ann")
 
 
 def test_one_made_while_a_run_is_at_work_reaches_it(workspace):
@@ -165,7 +166,7 @@ def test_one_made_while_a_run_is_at_work_reaches_it(workspace):
     def model(prompt):
         if "q3" in prompt:
             for case_id in ("c0", "c3"):
-                workspace.runs.correct("1", case_id, passed=True, **BY)
+                correct(workspace, "1", case_id, passed=True, **BY)
         return "no"
 
     evalcore.run("dataset", models=[model], scorers=["exact"], concurrency=1)
@@ -181,7 +182,7 @@ def test_an_early_stop_bets_on_the_corrected_scores(workspace):
     assert evalcore.run(rows, stop_early=True, **options).comparison.early_stop.stopped
     evalcore.run(rows, **options)
     for row in rows:
-        workspace.runs.correct("4", row["id"], passed=True, **BY)
+        correct(workspace, "4", row["id"], passed=True, **BY)
     found = evalcore.run(rows, stop_early=True, **options).comparison
     assert (found.winner, found.paired_cases) == (None, 24)
     assert evalcore.compare("1", "2").winner is None
@@ -198,7 +199,7 @@ def holds_reason(workspace):
 def test_deleting_its_run_erases_it_unless_another_run_carries_it(undo, workspace):
     evalcore.run(ROWS, scorers=["exact"])
     evalcore.run(ROWS, scorers=["exact"])
-    workspace.runs.correct("1", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     if undo:
         workspace.corrections.undo(workspace.runs.get("1"), "c1", author="Ann")
     workspace.runs.delete("1")
@@ -211,7 +212,7 @@ def test_deleting_its_run_erases_it_unless_another_run_carries_it(undo, workspac
 
 def test_an_imported_correction_reaches_the_workspaces_own_runs(workspace, tmp_path):
     evalcore.run(ROWS, scorers=["exact"])
-    workspace.runs.correct("1", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     other = Workspace(tmp_path / "other")
     evalcore.run(ROWS, scorers=["exact"], workspace=other)
     other.reports.import_report(Upload("r.json", evalcore.report("1").to_bytes("json")))
@@ -231,7 +232,7 @@ def test_it_still_follows_after_renaming_and_reaches_a_resumed_run(workspace):
         return "no"
 
     evalcore.run("dataset", models=[model], scorers=["exact"])
-    workspace.runs.correct("1", "c1", passed=True, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     workspace.datasets.rename("dataset", "renamed")
     workspace.datasets.rename_model("renamed", "output", "first")
     is_down = False

@@ -19,6 +19,7 @@ from evalcore.store import Store
 from evalcore.store.database import Database
 from evalcore.workspace import restore
 from tests.store.sample import FORMATS
+from tests.support.correcting import correct
 from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
 from tests.support.tools import wait_for
@@ -98,7 +99,7 @@ def test_a_deleted_dataset_is_in_no_byte_of_the_workspace_or_of_a_new_backup(
     a, b = recorded_runs(workspace, file)
     cast_vote(workspace, a, b, f"about {SECRET}")
     workspace.runs.annotate(a.id, [SECRET], f"note on {SECRET}")
-    workspace.runs.correct(a.id, f"{SECRET}0", passed=False, reason=SECRET, author="Ann")
+    correct(workspace, a.id, f"{SECRET}0", passed=False, reason=SECRET, author="Ann")
     workspace.runs.pin(a.id)
     edited = workspace.datasets.edit(a.dataset, {0: {"input": f"{SECRET} edited"}})
     evalcore.run(edited.ref, models=["compatible:small"], judge="compatible:judge", **called)

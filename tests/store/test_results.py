@@ -11,6 +11,7 @@ from evalcore import EvalcoreError, Workspace
 from evalcore.records.files import Upload
 from evalcore.records.results import Answer, CriterionScore, Result, Score, status_and_score
 from evalcore.store.results import RunResult
+from tests.support.correcting import correct
 from tests.support.server import verdict
 from tests.support.tools import TICKETS, document, numbers
 
@@ -90,7 +91,7 @@ def test_a_recorded_output_is_stored_once_and_is_still_found(workspace):
 def test_a_correction_changes_the_figures_and_keeps_the_original(workspace):
     evalcore.run(ROWS, scorers=["exact"])
     assert evalcore.compare("1", "2").a.value == 0
-    result = workspace.runs.correct("1", "c2", passed=True, **BY)
+    result = correct(workspace, "1", "c2", passed=True, **BY)
     assert (result.status, result.scores["exact"].source) == ("passed", "person")
     assert (result.original_scores["exact"].passed, result.original_scores["exact"].source) == (
         False,
@@ -109,8 +110,8 @@ def test_a_correction_changes_the_figures_and_keeps_the_original(workspace):
 def test_withdrawing_a_correction_adds_to_its_history(workspace):
     evalcore.run(ROWS, scorers=["exact"])
     before = workspace.runs.results(workspace.runs.get("1"), [0])[0][1][0]
-    workspace.runs.correct("1", "c0", passed=True, **BY)
-    after = workspace.runs.correct("1", "c0", passed=None, **BY)
+    correct(workspace, "1", "c0", passed=True, **BY)
+    after = correct(workspace, "1", "c0", passed=None, **BY)
     assert (after.scores, after.status, after.original_scores) == (before.scores, "failed", {})
     assert [correction.passed for correction in after.corrections] == [True, None]
     assert evalcore.compare("1", "2", metric="exact").a.value == 0
@@ -118,7 +119,7 @@ def test_withdrawing_a_correction_adds_to_its_history(workspace):
 
 def test_corrections_travel_in_a_report(workspace, tmp_path):
     evalcore.run(ROWS, scorers=["exact"])
-    result = workspace.runs.correct("1", "c1", passed=True, score=0.8, **BY)
+    result = correct(workspace, "1", "c1", passed=True, score=0.8, **BY)
     other = Workspace(tmp_path / "other")
     (run,) = other.reports.import_report(Upload("r.json", evalcore.report("1").to_bytes("json")))
     assert other.runs.results(run, [1])[0][1] == [result]
@@ -130,8 +131,8 @@ def test_a_corrected_score_completes_a_run_and_is_not_asked_for_again(workspace,
     judged = {"models": ["compatible:m"], "judge": "compatible:j", "base_url": server.url}
     assert not evalcore.run(numbers(tmp_path, 2), scorers=["numeric"], **judged).complete
     with pytest.raises(EvalcoreError, match="Name the score to correct"):
-        workspace.runs.correct("1", "c0", passed=False, **BY)
-    workspace.runs.correct("1", "c0", passed=False, scorer="rubric", **BY)
+        correct(workspace, "1", "c0", passed=False, **BY)
+    correct(workspace, "1", "c0", passed=False, scorer="rubric", **BY)
     server.answer = lambda seen: verdict()
     server.seen.clear()
     resumed = document(evalcore.resume("1"))["runs"][0]
@@ -154,7 +155,7 @@ def test_a_corrected_score_completes_a_run_and_is_not_asked_for_again(workspace,
 def test_a_correction_of_nothing_is_refused(changes, message, workspace):
     evalcore.run(ROWS, scorers=["exact"])
     with pytest.raises(EvalcoreError, match=message):
-        workspace.runs.correct(**{"run_id": "1", "case_id": "c0", "passed": True} | BY | changes)
+        correct(workspace, **{"run_id": "1", "case_id": "c0", "passed": True} | BY | changes)
 
 
 def test_a_run_may_have_no_scores_and_be_scored_later(cli, tmp_path):
@@ -204,7 +205,7 @@ def test_each_answer_of_a_long_file_is_judged_with_its_own_columns(workspace, tm
 def test_reports_that_differ_only_in_their_corrections_are_both_imported(workspace, tmp_path):
     evalcore.run(ROWS, scorers=["exact"])
     before = evalcore.report("1").to_bytes("json")
-    workspace.runs.correct("1", "c1", passed=False, score=0.6, **BY)
+    correct(workspace, "1", "c1", passed=False, score=0.6, **BY)
     after = evalcore.report("1").to_bytes("json")
     other = Workspace(tmp_path / "other")
     runs = [

@@ -1,0 +1,25 @@
+"""Evalcore from Python. Every function also works inside a running event loop.
+
+Each takes a `workspace`. Left out, it is the one in `EVALCORE_HOME`, which the dashboard shows.
+Their `options` are those of the command line, with underscores. What a command would point out
+comes as a warning.
+"""
+
+from evalcore.api.runs import judge, judge_many, list_models, resume, run
+from evalcore.api.safety import benchmark_detector, detect_injection, scan
+from evalcore.api.verdicts import compare, explain, gate, report
+
+__all__ = [
+    "benchmark_detector",
+    "compare",
+    "detect_injection",
+    "explain",
+    "gate",
+    "judge",
+    "judge_many",
+    "list_models",
+    "report",
+    "resume",
+    "run",
+    "scan",
+]

@@ -1,0 +1,230 @@
+"""The functions that ask models, and score their answers."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evalcore.api.arguments import Model, Rows, RunRef, Scorer, dataset_source, run_ids_of, table_of
+from evalcore.datasets import build
+from evalcore.records.columns import Columns
+from evalcore.records.datasets import Dataset
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.options import Function, RunOptions
+from evalcore.records.results import Answer, Result
+from evalcore.records.rubrics import Rubric
+from evalcore.records.thinking import split_thinking
+from evalcore.reports.report import Report
+from evalcore.scorers.functions import function_name
+from evalcore.workspace import Workspace
+
+if TYPE_CHECKING:
+    pass
+
+
+def run(
+    dataset: "str | Path | Dataset | Rows | Sequence[str | Path | Dataset]",
+    *,
+    models: Sequence[Model] = (),
+    outputs: Sequence[str] = (),
+    scorers: Sequence[Scorer] = (),
+    judge: Model | None = None,
+    rubric: str | Rubric | None = None,
+    name: str = "dataset",
+    workspace: Workspace | None = None,
+    **options: Any,
+) -> Report:
+    """Score models or recorded outputs on a dataset, and store a run for each.
+
+    Args:
+        dataset: A file, a stored dataset or its name, a list of dicts, or a DataFrame. A list of
+            files is joined into one dataset.
+        models: Each is "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
+        outputs: Columns of recorded outputs. With no model and no column, all of them are scored.
+        scorers: Each is "NAME", "NAME:ARGUMENT", a dict of settings, or a function of
+            `(output, case)`. Left out, it is "answer". "none" stores the answers without scores.
+        judge: The model that applies the rubric.
+        rubric: A `Rubric`, a saved rubric's name, or a file.
+        name: The name under which a list of dicts or a DataFrame is stored.
+        workspace: Where the runs are stored.
+        **options: Any other option of the `run` command, such as `budget_usd` or `repeats`.
+
+    Returns:
+        A report of the runs. With two, it holds their comparison. A case that fails to be answered
+        or scored raises nothing: `Report.complete` is then False.
+
+    Raises:
+        EvalcoreError: The input is not valid. Nothing has been stored or paid for.
+
+    Example:
+        >>> import evalcore
+        >>> report = evalcore.run("examples/tickets.csv", scorers=["numeric"])
+        >>> [run.model for run in report.runs], report.complete
+        (['output_a', 'output_b'], True)
+    """
+    workspace = workspace or Workspace()
+    options.update(models=models, outputs=outputs, scorers=scorers, judge=judge, rubric=rubric)
+    plan = workspace.runs.plan(
+        dataset_source(name, dataset), RunOptions.parse(options, "An option")
+    )
+    for note in plan.notes:
+        warnings.warn(note, stacklevel=2)
+    job = workspace.runs.create(plan)
+    workspace.jobs.execute(job, functions=plan.functions)
+    return workspace.reports.of_runs(job.run_ids, explains_in_json=False)
+
+
+def resume(
+    *runs: RunRef,
+    functions: Sequence[Function] = (),
+    workspace: Workspace | None = None,
+    **options: Any,
+) -> Report:
+    """Finish what is missing, errored or unscored in some runs. Nothing is paid for twice.
+
+    Args:
+        *runs: Their ids, or items of `Report.runs`.
+        functions: The models, judges and scorers of your own that the runs used.
+        workspace: Where the runs are.
+        **options: New limits. A `budget_usd` or `budget_tokens` counts from here on.
+
+    Returns:
+        A report of the runs as they now are.
+
+    Raises:
+        EvalcoreError: A run is still at work or was imported, or a function, a key or a server is
+            missing.
+
+    Example:
+        >>> import evalcore
+        >>> answers = {}
+        >>> def model(prompt):
+        ...     return answers[prompt]
+        >>> rows = [{"input": "2 + 2?", "expected": "4"}]
+        >>> first = evalcore.run(rows, models=[model], scorers=["numeric"])
+        >>> answers["2 + 2?"] = "4"
+        >>> first.complete, evalcore.resume(*first.runs, functions=[model]).complete
+        (False, True)
+    """
+    workspace = workspace or Workspace()
+    run_ids = run_ids_of(runs)
+    by_name = {function_name(function): function for function in functions}
+    notes = workspace.runs.resume_notes(run_ids, options)
+    jobs = workspace.runs.reopen(run_ids, options, by_name)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    workspace.jobs.execute(*jobs, functions=by_name)
+    return workspace.reports.of_runs(run_ids, explains_in_json=False)
+
+
+def judge(
+    input: str,
+    output: str,
+    expected: str | None = None,
+    *,
+    judge: Model,
+    rubric: str | Rubric = "default",
+    workspace: Workspace | None = None,
+    **options: Any,
+) -> Result:
+    """Grade one output by a rubric. No run is stored.
+
+    Args:
+        input: What was asked.
+        output: The answer to grade.
+        expected: The expected answer, which the judge is shown too.
+        judge: "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
+        rubric: A `Rubric`, a saved rubric's name, or a file.
+        workspace: Whose rubrics, keys, cache and monthly budget to use.
+        **options: Limits on the call, such as `budget_usd` or `base_url`.
+
+    Returns:
+        The result, whose `scores["rubric"]` has each criterion. If the judge gives no readable
+        verdict, its status is "unscored".
+
+    Raises:
+        EvalcoreError: The input is not valid, or a budget or the provider stopped the call.
+
+    Example:
+        >>> import evalcore
+        >>> from evalcore import Criterion, Rubric
+        >>> rubric = Rubric(name="polite", criteria=[Criterion(name="polite", weight=1)])
+        >>> def my_judge(prompt):
+        ...     return '{"scores": {"polite": 2}}'
+        >>> evalcore.judge("Hello?", "Go away.", judge=my_judge, rubric=rubric).status
+        'failed'
+    """
+    row = {"input": input, "output": output}
+    if expected is not None:
+        row["expected"] = expected
+    return judge_many([row], judge=judge, rubric=rubric, workspace=workspace, **options)[0]
+
+
+def judge_many(
+    rows: Rows,
+    *,
+    judge: Model,
+    rubric: str | Rubric = "default",
+    workspace: Workspace | None = None,
+    **options: Any,
+) -> list[Result]:
+    """Grade many outputs by a rubric, concurrently. No run is stored.
+
+    Args:
+        rows: Dicts or a DataFrame with "input", "output" and perhaps "expected".
+        judge: "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
+        rubric: A `Rubric`, a saved rubric's name, or a file.
+        workspace: Whose rubrics, keys, cache and monthly budget to use.
+        **options: Limits on the calls, such as `budget_usd` or `concurrency`.
+
+    Returns:
+        A result for each row, in their order.
+
+    Raises:
+        EvalcoreError: The input is not valid, or a budget or the provider stopped the calls.
+
+    Example:
+        >>> import evalcore
+        >>> from evalcore import Criterion, Rubric
+        >>> rubric = Rubric(name="polite", criteria=[Criterion(name="polite", weight=1)])
+        >>> def my_judge(prompt):
+        ...     return '{"scores": {"polite": %d}}' % (9 if "please" in prompt else 2)
+        >>> rows = [{"input": "Tea?", "output": "Yes, please."}, {"input": "Tea?", "output": "No."}]
+        >>> [result.status for result in evalcore.judge_many(rows, judge=my_judge, rubric=rubric)]
+        ['passed', 'failed']
+    """
+    table = table_of("rows", rows)
+    if len(table.rows) != len(rows):
+        raise EvalcoreError("A row to judge is empty.")
+    draft = build(table, Columns(outputs=("output",), model=""))
+    answers = []
+    for case in draft.cases:
+        (text,) = case.outputs.values()
+        output, _thinking = split_thinking(text)
+        answers.append((case, Answer(output)))
+    chosen = RunOptions.parse({"judge": judge, "rubric": rubric, **options}, "An option")
+    return (workspace or Workspace()).runs.try_out(draft, answers, chosen)
+
+
+def list_models(
+    provider: str, *, base_url: str | None = None, workspace: Workspace | None = None
+) -> list[str]:
+    """Ask a provider which models it offers. That also tests its address and key, at no cost.
+
+    Args:
+        provider: A provider such as "openai", or the name of a saved connection.
+        base_url: The server's address, for the provider "compatible".
+        workspace: Whose connections and keys to use.
+
+    Returns:
+        The names, without the provider's.
+
+    Raises:
+        EvalcoreError: The provider is unknown, lacks its key, or does not answer.
+
+    Example:
+        >>> import evalcore
+        >>> evalcore.list_models("ollama")  # doctest: +SKIP
+        ['llama3.2:latest']
+    """
+    return (workspace or Workspace()).models.on_offer(provider, base_url)
