@@ -52,7 +52,9 @@ def test_cases_that_no_rule_can_tell_are_offered_to_a_judge_and_not_to_resume(
     app.wait_for("No verdict on pass rate")
     assert "Resume" not in app.buttons
     app.click("Read them")
-    assert app.text.count("may be a paraphrase of the expected sentence") == 20
+    assert len(app.case_ids) == 12
+    app.open_case()
+    assert app.text.count("may be a paraphrase of the expected sentence") == 2
     app.click("Have a judge decide")
     app.click("Ask the judge")
     app.wait_for("output_a is better than output_b")
