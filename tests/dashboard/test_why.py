@@ -14,6 +14,8 @@ def test_why_shows_the_sentences_and_opens_the_cases_of_a_trait(app, workspace):
     app.click("Cases")
     found = workspace.explanations.cases_of([a, b], explanation.traits[0].key)
     assert app.case_ids[:5] == [f"c{position}" for position in sorted(found.positions)[:5]]
+    (grid,) = [card.value for card in app.cards if "case-grid" in card.value]
+    assert grid.count("<mark>") == grid.count("<mark>I apologize") == len(app.case_ids)
 
 
 def test_why_needs_no_verdict(app, workspace):

@@ -9,7 +9,8 @@ import numpy as np
 from evalcore.analysis.case_table.outcomes import ABSENT, RunOutcomes
 from evalcore.analysis.case_table.table import CaseTable, TableFinding
 from evalcore.analysis.case_table.view import CaseView
-from evalcore.analysis.cases import CaseVotes, read_results, votes_on
+from evalcore.analysis.cases import CaseVotes, MarkedText, read_results, votes_on
+from evalcore.analysis.found_cases import Span
 from evalcore.records.datasets import Case
 from evalcore.records.results import Result
 from evalcore.records.tags import Annotation
@@ -18,6 +19,8 @@ from evalcore.stats.intervals import Ints, Mask
 
 START_CHARS = 160
 """How much of an answer a row holds."""
+_LEAD_CHARS = 12
+"""How much of an answer an excerpt holds before its highlighted piece."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,19 @@ class CaseSelection:
                 rows += self._rows(indexes, cases, starts)
         return rows
 
+    def excerpts(self, rows: Sequence[CaseRow], run_number: int) -> list[MarkedText]:
+        """Return, for each row, the first piece of one run's answer that shows the finding.
+
+        It comes with a few words around it. It is empty where there is nothing to highlight.
+        """
+        if self.found is None or self.found.spans is None:
+            return [[] for _ in rows]
+        table = self.table
+        indexes = np.searchsorted(table.positions[0], [row.case.position for row in rows])
+        positions = table.positions[run_number][indexes].tolist()
+        answers = table.store.texts.answers(table.runs[run_number], positions)
+        return [_excerpt(answer, self.found.spans(answer)) if answer else [] for answer in answers]
+
     def whole_rows(self) -> Iterator[tuple[CaseRow, Sequence[list[Result]]]]:
         """Yield every row with each run's results. Its cells have no `start`.
 
@@ -211,6 +227,15 @@ class CaseSelection:
         if values.gaps[index] == 0:
             return "tie"
         return "B" if values.gaps[index] > 0 else "A"
+
+
+def _excerpt(answer: str, spans: Sequence[Span]) -> MarkedText:
+    if not spans:
+        return []
+    start, end = spans[0]
+    end = min(end, start + START_CHARS)
+    lead = answer[:start] if start <= _LEAD_CHARS else "…" + answer[start - _LEAD_CHARS : start]
+    return [(lead, False), (answer[start:end], True), (answer[end : start + START_CHARS], False)]
 
 
 def _cell(outcomes: RunOutcomes, index: int, start: str) -> RunCell:

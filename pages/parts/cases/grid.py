@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, Template
 
 from evalcore.analysis.case_table.outcomes import RunOutcomes
 from evalcore.analysis.case_table.selection import START_CHARS, CaseRow, CaseSelection, RunCell
+from evalcore.analysis.cases import MarkedText
 from evalcore.analysis.metrics import has_scores
 from evalcore.records.text import clip
 from evalcore.reports import tag_columns
@@ -41,6 +42,8 @@ class _Cell(NamedTuple):
     text: str
     tone: str = ""
     corrected: bool = False
+    excerpt: Sequence[tuple[str, bool]] = ()
+    """What is shown in place of the text: pieces of an answer, each with whether it is marked."""
 
 
 def show_rows(
@@ -54,6 +57,7 @@ def show_rows(
         of_run = _run_columns(
             outcomes,
             [row.cells[number] for row in rows],
+            selection.excerpts(rows, number),
             has_room=len(names) <= _MAX_RUNS_WITH_ROOM,
         )
         groups.append((names[number], len(of_run)))
@@ -112,7 +116,11 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
 
 
 def _run_columns(
-    outcomes: RunOutcomes, cells: Sequence[RunCell], *, has_room: bool
+    outcomes: RunOutcomes,
+    cells: Sequence[RunCell],
+    excerpts: Sequence[MarkedText],
+    *,
+    has_room: bool,
 ) -> dict[_Column, list[_Cell]]:
     run = outcomes.run
     scores = [_score_text(cell.score, outcomes) for cell in cells]
@@ -126,8 +134,8 @@ def _run_columns(
     if run.has_text:
         columns[_Column("Answer", f"answer:{run.id}", "long")] = [
             # Only an error is a message of ours.
-            _Cell(hints.reworded(cell.start) if cell.is_error else cell.start)
-            for cell in cells
+            _Cell(hints.reworded(cell.start) if cell.is_error else cell.start, excerpt=excerpt)
+            for cell, excerpt in zip(cells, excerpts, strict=True)
         ]
     return columns
 
