@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from pydantic import ValidationError
@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from evalcore.analysis.summaries import Summary, summarise
 from evalcore.records.addresses import report_without_addresses
 from evalcore.records.base import explain
+from evalcore.records.corrections import in_effect
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
@@ -18,7 +19,6 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import IMPORTING, LIVE, PAIRWISE, RUNS, Job, JobCall
 from evalcore.records.json_size import MAX_VALUES, require_few_values
 from evalcore.records.runs import Run
-from evalcore.records.text import digest
 from evalcore.reports.dataset_importer import import_dataset, missing_graded_versions
 from evalcore.reports.documents import (
     SCHEMA_VERSION,
@@ -119,7 +119,7 @@ def import_report(store: Store, document: ReportDocument) -> ImportedRuns:
     store.eraser.remove_killed_imports()
     known = {run.uid: run for run in store.runs.all()}
     datasets: dict[str, Dataset] = {}
-    wanted = [run.replace(uid=_uid(store, run, known)) for run in document.runs]
+    wanted = [run.replace(uid=_uid(run, known)) for run in document.runs]
     new_runs = [run for run in wanted if run.uid not in known]
     graded_versions = missing_graded_versions(store, document) if new_runs else []
     # Versions keep their order, because the newest has the say on a file's grades and choices.
@@ -190,23 +190,27 @@ def _add_job(
             store.calls.add(store.jobs.add(job), [JobCall(call) for call in theirs.calls])
 
 
-def _uid(store: Store, theirs: RunDocument, known: Mapping[str, Run]) -> str:
-    """A run that changed between two reports has two sets of figures, and is stored for each."""
-    corrections = [fix for result in theirs.results for fix in result.corrections]
-    state = _state(theirs.summary, [fix.created_at for fix in corrections])
+def _uid(theirs: RunDocument, known: Mapping[str, Run]) -> str:
+    """A run that was resumed between two reports has two sets of figures, and is stored for each."""
+    # A correction can give a score where there was none, which must not look like a resumed run.
+    decided = sum(
+        original.score is None
+        for each in theirs.results
+        if each.corrections
+        for _, original in in_effect(each.result(""))
+    )
+    state = _state(theirs.summary, decided)
     ours = known.get(theirs.uid)
-    if ours is None or _state(summarise(ours), store.results.correction_times(ours)) == state:
+    if ours is None or _state(summarise(ours.uncorrected)) == state:
         return theirs.uid
     return f"{theirs.uid}-{state}"
 
 
-def _state(summary: Summary, correction_times: Sequence[datetime]) -> str:
-    """A text that changes when a run is resumed or corrected."""
-    unscored = sum(scorer.unscored for scorer in summary.scorer_breakdown.values())
-    state = f"{summary.passed}-{summary.failed}-{summary.errors}-{summary.unscored}-{unscored}"
-    if correction_times:
-        state += "-" + digest(*sorted(moment.isoformat() for moment in correction_times))
-    return state
+def _state(summary: Summary, decided: int = 0) -> str:
+    """A text that changes when a run is resumed, and not when it is corrected."""
+    rates = summary.uncorrected or summary
+    unscored = decided + sum(scorer.unscored for scorer in summary.scorer_breakdown.values())
+    return f"{rates.passed}-{rates.failed}-{summary.errors}-{rates.unscored}-{unscored}"
 
 
 def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -124,13 +123,6 @@ class ResultStore:
             [int(run_id), status],
         )
         return [position for (position,) in rows]
-
-    def correction_times(self, run: Run) -> list[datetime]:
-        """When each of a run's corrections was made."""
-        query = "SELECT created_at FROM corrections WHERE run_id = ?"
-        return [
-            datetime.fromisoformat(text) for (text,) in self._database.rows(query, [int(run.id)])
-        ]
 
     def complete(self, run_id: str) -> dict[Place, bool]:
         """For each position and repeat that needs no more work, whether it passed."""

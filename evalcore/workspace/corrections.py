@@ -181,30 +181,6 @@ def record_corrections(store: Store, made: Sequence[tuple[Run, Case, Result, Cor
         refresh(store, [runs[run_id] for run_id in changed_ids])
 
 
-def spread_imported(store: Store, imported: Sequence[Run]) -> None:
-    """Take the corrections of imported runs to the workspace's own runs with the same answers.
-
-    An imported run itself stays as its report has it.
-    """
-    corrected_runs = [run for run in imported if run.imported and run.totals.corrected]
-    if not corrected_runs:
-        return
-    with store.database.write():
-        runs = store.runs.all()
-        own = [
-            run for run in runs if not run.imported and not (run.live and run.spec.stop_early_seed)
-        ]
-        if not own:
-            return
-        latest = store.corrections.latest().by_subject
-        changed_ids = set()
-        for run in corrected_runs:
-            for case, results in store.results.with_cases(run, store.corrections.positions(run)):
-                for key in {output_key(run, result) for result in results if result.corrections}:
-                    changed_ids |= spread(store, own, case, key, latest)
-        refresh(store, [run for run in own if run.id in changed_ids])
-
-
 def _after_every_correction(store: Store) -> datetime:
     """The present, unless an imported correction came from a clock that was ahead."""
     times = [

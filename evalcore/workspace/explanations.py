@@ -28,6 +28,7 @@ class _Search(NamedTuple):
 
     values: PairedValues | None
     pairs: int
+    copies: int
     traits: FoundTraits
     topics: FoundTopics
 
@@ -111,6 +112,7 @@ class Explanations:
                 model_b=pairing.name_b,
                 cases=int(pairing.in_sample.sum()),
                 pairs=search.pairs,
+                copies=search.copies,
                 has_values=search.values is not None,
                 has_repeats=max(a.spec.repeats, b.spec.repeats) > 1,
                 traits=search.traits,
@@ -134,6 +136,7 @@ class Explanations:
         search = _Search(
             values=values,
             pairs=halves.size,
+            copies=halves.copies,
             traits=find_traits(halves, values),
             topics=find_topics(pairing, values, cluster_by),
         )

@@ -19,7 +19,7 @@ from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
 from evalcore.store import Store
-from evalcore.workspace.corrections import spread_imported
+from evalcore.workspace.imported_corrections import merge_corrections
 
 if TYPE_CHECKING:
     from evalcore.workspace.explanations import Explanations
@@ -147,7 +147,8 @@ class Reports:
         """Store the runs and votes of a JSON report. Nothing that is already here is stored twice.
 
         Where a rater has voted on the same answers both here and in the report, the later vote
-        stands. A judge's failure never replaces a readable vote.
+        stands, and so does the later correction of a score. A judge's failure never replaces a
+        readable vote.
 
         Args:
             file: The report's path, or its name and bytes.
@@ -159,8 +160,10 @@ class Reports:
         Raises:
             EvalcoreError: If the file is no report, is damaged, or is from a newer Evalcore.
         """
-        runs = import_report(self._store, read_report(load(file)))
-        spread_imported(self._store, runs)
+        document = read_report(load(file))
+        runs = import_report(self._store, document)
+        merge_corrections(self._store, document.runs, runs)
+        runs[:] = [self._store.runs.get(run.id) for run in runs]  # Their totals may have changed.
         return runs
 
 

@@ -1,5 +1,8 @@
 """The split of two runs' pairs into a half to search and a half to confirm on."""
 
+import numpy as np
+import pytest
+
 from evalcore.analysis.explanation import halves as halves_module
 from evalcore.analysis.explanation.halves import split_in_halves
 from tests.support.voting import open_rows, stored_runs
@@ -20,10 +23,18 @@ def test_the_halves_share_no_case_and_do_not_depend_on_the_sides(workspace):
     assert all(text.startswith("old") for text in pairs.a)
 
 
-def test_the_copies_of_a_question_stay_together(workspace):
+def test_a_repeated_question_is_read_once(workspace):
     rows = [row | {"input": f"Question {n % 8}"} for n, row in enumerate(open_rows(40))]
-    halves = halves_of(workspace, *stored_runs(workspace, rows))
-    assert len(set(halves.held_out % 8)) == 4
+    with pytest.warns(UserWarning, match="Same input"):
+        halves = halves_of(workspace, *stored_runs(workspace, rows))
+    assert sorted([*halves.searched % 8, *halves.held_out % 8]) == list(range(8))
+    assert (len(halves.held_out), halves.copies) == (4, 32)
+
+
+def test_related_cases_stay_together(workspace):
+    pairing = workspace.analysis.pairings.of(*stored_runs(workspace, open_rows(40)))
+    halves = split_in_halves(pairing, np.arange(40) % 8)
+    assert len(halves.held_out) == 20
     assert set(halves.held_out % 8).isdisjoint(halves.searched % 8)
 
 

@@ -110,3 +110,22 @@ def test_an_unknown_name_is_refused(workspace, cli, option, message):
     done = cli("explain", a.id, b.id, option, "nothing")
     assert done.code == 2
     assert message in done.err
+
+
+def test_the_ways_to_word_an_apology_are_one_trait(workspace):
+    wordings = ["Sorry about that.", "I apologize for the confusion.", "Sorry for the delay."]
+    rows = support_rows(600)
+    for number, row in enumerate(rows[::4]):
+        row["new"] = f"{wordings[number % 3]} {row['new']}"
+    traits = workspace.explanations.explain(*stored_runs(workspace, rows)).traits
+    assert [trait.name for trait in traits if trait.unit is None] == ["Apologies"]
+
+
+@pytest.mark.filterwarnings("ignore:Same input")
+def test_many_copies_of_one_question_hide_no_trait(workspace):
+    rows = support_rows(300, apologises=0.25)
+    turned = next(row for row in rows if "apologize" in row["new"])
+    rows += [turned | {"id": f"copy{n}", "old": turned["new"], "new": "No."} for n in range(200)]
+    explanation = workspace.explanations.explain(*stored_runs(workspace, rows))
+    assert 0.15 < explanation.traits[0].b < 0.35
+    assert "Left out 200 pairs whose question repeats another's." in explanation.notes

@@ -202,17 +202,30 @@ def test_each_answer_of_a_long_file_is_judged_with_its_own_columns(workspace, tm
         evalcore.run("dataset", models=[str.upper], judge=judge, rubric=rubric)
 
 
-def test_reports_that_differ_only_in_their_corrections_are_both_imported(workspace, tmp_path):
-    evalcore.run(ROWS, scorers=["exact"])
+@pytest.mark.parametrize(
+    "expected", ["4", "A whole sentence that no rule can compare with an answer."]
+)
+def test_a_later_report_brings_its_corrections_to_the_same_run(workspace, tmp_path, expected):
+    rows = [{"id": "c1", "input": "2 + 2?", "expected": expected, "output": "It is 5."}]
+    evalcore.run(rows, scorers=["answer"])
     before = evalcore.report("1").to_bytes("json")
-    correct(workspace, "1", "c1", passed=False, score=0.6, **BY)
+    correct(workspace, "1", "c1", passed=True, **BY)
     after = evalcore.report("1").to_bytes("json")
     other = Workspace(tmp_path / "other")
-    runs = [
-        other.reports.import_report(Upload("r.json", each))[0] for each in (before, after, after)
+
+    def imported(into, report):
+        (run,) = into.reports.import_report(Upload("r.json", report))
+        return run.id, run.totals.passed
+
+    assert [imported(other, each) for each in (before, after, after, before)] == [
+        ("1", 0),
+        ("1", 1),
+        ("1", 1),
+        ("1", 1),
     ]
-    assert [(run.id, run.totals.scores.total) for run in runs] == [("1", 0), ("2", 0.6), ("2", 0.6)]
-    assert workspace.reports.import_report(Upload("r.json", after))[0].id == "1"
+    correct(other, "1", "c1", passed=None, **BY)
+    undone = other.reports.of_runs(["1"]).to_bytes("json")
+    assert imported(workspace, undone) == imported(workspace, after) == ("1", 0)
 
 
 def test_a_killed_import_is_replaced_by_the_next(tmp_path, monkeypatch):

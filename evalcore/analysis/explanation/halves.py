@@ -7,7 +7,6 @@ import numpy as np
 
 from evalcore.analysis.pairing import Pairing
 from evalcore.stats.intervals import Ints, Mask
-from evalcore.stats.questions import coarsest
 
 MAX_PAIRS = 2_000
 MAX_CHARS = 8_000_000
@@ -23,15 +22,16 @@ class TextPairs(NamedTuple):
     a: list[str]
     b: list[str]
     groups: Ints | None
-    """A number shared by related pairs, such as the copies of a question. None if there are none."""
+    """A number shared by the pairs that a user calls related. None if there are none."""
 
 
 @dataclass(frozen=True)
 class Halves:
-    """The indexes of all the cases that both runs answered, in two halves and in random order.
+    """The indexes of the cases that both runs answered, in two halves and in random order.
 
     The split depends on the cases alone, so it is the same each time, and with A and B exchanged.
-    Related cases are in the same half. The start of either half is a random sample of it.
+    Of a repeated question there is one copy, and related cases are in the same half. The start of
+    either half is a random sample of it.
     """
 
     pairing: Pairing
@@ -41,6 +41,8 @@ class Halves:
     """For each case of the pairing, a number that it shares with related cases."""
     chars: Ints
     """For each case of the pairing, the length of its two answers together."""
+    copies: int
+    """The number of pairs that are left out because they repeat a question."""
 
     @property
     def size(self) -> int:
@@ -73,13 +75,23 @@ def split_in_halves(pairing: Pairing, clusters: Ints | None = None) -> Halves:
     is_answered, chars = _answered(pairing)
     order = shuffled_indexes(pairing)
     order = order[is_answered[order]]
-    groups = coarsest(pairing.questions, clusters)
+    answered = len(order)
+    if pairing.questions is not None:
+        # The copies of one question would otherwise outweigh many different ones.
+        order = order[np.sort(np.unique(pairing.questions[order], return_index=True)[1])]
     turns = np.arange(len(order))
-    if groups is not None:
+    if clusters is not None:
         # A group takes one turn, when its first case comes up.
-        _, first_turns, members = np.unique(groups[order], return_index=True, return_inverse=True)
+        _, first_turns, members = np.unique(clusters[order], return_index=True, return_inverse=True)
         turns = np.argsort(np.argsort(first_turns))[members]
-    return Halves(pairing, order[turns % 2 == 0], order[turns % 2 == 1], groups, chars)
+    return Halves(
+        pairing,
+        order[turns % 2 == 0],
+        order[turns % 2 == 1],
+        clusters,
+        chars,
+        answered - len(order),
+    )
 
 
 def _answered(pairing: Pairing) -> tuple[Mask, Ints]:

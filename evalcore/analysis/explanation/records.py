@@ -12,7 +12,8 @@ class Association(Record):
     Attributes:
         goes_with: "winning" or "losing" if the effect is clear, and otherwise None.
         effect: How much better an answer does against its rival if only it has the trait, or has
-            more of it, whichever model wrote it. For all but length itself, length is held equal.
+            more of it, whichever model wrote it. Others that go with the result are held equal,
+            and so is length if it does.
         ci: The 95% interval of the effect. It is not corrected for the number of traits.
         p_adjusted: Its p-value, which is corrected.
         pairs: The number of pairs with a score or a vote that it rests on.
@@ -130,7 +131,7 @@ class Explanation(Record):
         reasons: The confirmed themes, if a model has been asked for any.
         model_a: The name of A's model.
         model_b: The name of B's model.
-        pairs: The number of cases that both runs answered.
+        pairs: The number of different questions that both runs answered.
         pairs_read: The number of those in the sample that the traits come from.
         held_out: The number of the sample's pairs that were kept for confirming the traits.
         notes: Sentences on the sample, and on anything else that limits the explanation.

@@ -50,8 +50,7 @@ def _summary(deletion: Deletion) -> str:
     if deletion.case_notes:
         parts.append(f"{count(deletion.case_notes, 'note')} on cases or answers")
     if deletion.job_ids:
-        other = "other " if deletion.case_notes else ""
-        parts.append(f"any {other}notes and cached replies")
+        parts.append("any run's notes and cached replies")
     if not parts:
         return subject
     if len(parts) > 1:

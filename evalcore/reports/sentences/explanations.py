@@ -30,7 +30,9 @@ class ExplanationFacts:
     cases: int
     """The number of cases that the runs share."""
     pairs: int
-    """The number of those that both answered."""
+    """The number of those that both answered, with one copy of each question."""
+    copies: int
+    """The number of further copies."""
     has_values: bool
     """Whether there are scores or votes that can be trusted."""
     has_repeats: bool
@@ -90,7 +92,7 @@ def _where(facts: ExplanationFacts) -> str:
         if groups
     ]
     if not tested:
-        return "There are too few cases with a result to say where either does better."
+        return "Where either does better is not known, because no slice or topic has enough results to test."
     places = f"any of the {with_and(tested)} tested"
     if comparison.winner:
         return f"The lead is not clearly larger, or reversed, in {places}."
@@ -131,7 +133,8 @@ def _why(facts: ExplanationFacts) -> str:
         return "Why they differ cannot be said, because no case has the text of both answers."
     findings: list[Trait | Reason] = [*facts.reasons, *facts.traits.traits]
     if not findings and facts.traits.held_out < _FEWEST_HELD_OUT:
-        return f"How their answers differ cannot be confirmed on only {count(facts.pairs, 'pair')}."
+        pairs = count(facts.pairs, "distinct question" if facts.copies else "pair")
+        return f"How their answers differ cannot be confirmed on only {pairs}."
     if not findings:
         return "No difference in the form or wording of their answers held up when it was checked."
 
@@ -179,6 +182,8 @@ def _trait_notes(facts: ExplanationFacts) -> list[str]:
         f"Traits were searched for in half of {pairs}, and checked on the other "
         f"{found.held_out:,}. The figures are from those."
     ]
+    if facts.copies:
+        notes.append(f"Left out {count(facts.copies, 'pair')} whose question repeats another's.")
     if facts.has_repeats:
         notes.append("Of a case's repeats, only the first answer is read.")
     if any(_goes_with(finding) for finding in [*found.traits, *facts.reasons]):

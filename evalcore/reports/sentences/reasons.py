@@ -48,10 +48,10 @@ def describe_failure_kind(kind: FailureKind) -> FailureKind:
 
 
 def failure_summary(kinds: Sequence[FailureKind], *, was_asked: bool) -> str:
-    """Name a run's most common kind of failure, or say why none is known."""
+    """Name the most common of a run's confirmed kinds of failure, or say why none is known."""
     if kinds:
         return (
-            f"In its most common kind of failure, the answer “{kinds[0].name}” "
+            f"In the most common of the confirmed kinds of failure, the answer “{kinds[0].name}” "
             f"({whole_percent(kinds[0].a)} of failures against {whole_percent(kinds[0].b)} of passes)."
         )
     if was_asked:

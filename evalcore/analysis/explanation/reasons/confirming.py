@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.analysis.clusters import cluster_numbers
-from evalcore.analysis.explanation import confirmation
+from evalcore.analysis.explanation import association, confirmation
 from evalcore.analysis.explanation.reasons.records import FailureKind
 from evalcore.analysis.explanation.records import Association, Reason
 from evalcore.analysis.found_cases import FoundCases, Span
@@ -119,7 +119,7 @@ def confirm_reasons(
         labelled, values, indexes, [differences[at] for at in kept], groups
     )
     reasons = []
-    for at, association in zip(kept, associations, strict=True):
+    for at, with_winning in zip(kept, associations, strict=True):
         in_a, in_b = shown[at]
         reasons.append(
             Reason(
@@ -131,7 +131,7 @@ def confirm_reasons(
                 count_b=int(in_b.sum()),
                 p_adjusted=adjusted[at],
                 pairs=len(indexes),
-                association=association,
+                association=with_winning,
                 skips_identical=bool(pairing.same_answers.any()),
             )
         )
@@ -162,10 +162,10 @@ def _associations(
         return [None] * len(differences)
     used = values.used[indexes]
     lengths = np.log1p(labelled.chars[used])
-    return confirmation.associations(
+    return association.associations(
         values.gaps[indexes][used],
         [difference[used] for difference in differences],
-        [lengths[:, 1] - lengths[:, 0]] * len(differences),
+        lengths[:, 1] - lengths[:, 0],
         None if groups is None else groups[used],
     )
 

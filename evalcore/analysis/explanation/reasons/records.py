@@ -32,7 +32,7 @@ class FailureExplanation(Record):
     """How one run fails. `evalcore.explain` returns it for a single run.
 
     Attributes:
-        summary: The run's verdict, and its most common kind of failure.
+        summary: The run's verdict, and the most common of its confirmed kinds of failure.
         identified: Always None. This and the next two are for the explanation of two runs.
         traits: Always empty.
         topics: Always empty.

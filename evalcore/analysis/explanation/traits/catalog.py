@@ -139,6 +139,9 @@ LENGTH_IN_CHARACTERS = replace(
 )
 REFUSALS = _failure("Refusals", "refuses", _refusals, patterns.REFUSAL.spans)
 CUT_OFF_ENDINGS = _failure("Cut-off endings", "is cut off", _cut_off, defects.ending)
+APOLOGIES = _feature("Apologies", "apologises", patterns.APOLOGY)
+HEDGES = _feature("Hedges", "hedges", patterns.HEDGE)
+QUESTIONS_BACK = _feature("Questions back", "asks a question back", patterns.QUESTION)
 
 MAIN_TRAITS = (
     LENGTH,
@@ -150,9 +153,9 @@ MAIN_TRAITS = (
     _feature("Tables", "includes a table", patterns.TABLE),
     _feature("Emoji", "uses emoji", patterns.EMOJI),
     REFUSALS,
-    _feature("Apologies", "apologises", patterns.APOLOGY),
-    _feature("Hedges", "hedges", patterns.HEDGE),
-    _feature("Questions back", "asks a question back", patterns.QUESTION),
+    APOLOGIES,
+    HEDGES,
+    QUESTIONS_BACK,
     CUT_OFF_ENDINGS,
     replace(
         _failure(

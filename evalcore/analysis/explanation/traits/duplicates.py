@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalcore.analysis.explanation.traits import languages
-from evalcore.analysis.explanation.traits.catalog import REFUSALS
+from evalcore.analysis.explanation.traits.catalog import APOLOGIES, HEDGES, QUESTIONS_BACK, REFUSALS
 from evalcore.analysis.explanation.traits.evidence import Evidence, Sample
 from evalcore.analysis.explanation.traits.measures import Rank
 from evalcore.analysis.explanation.traits.phrases import words_of
@@ -89,7 +89,9 @@ def _explains(cause: Evidence, effect: Evidence) -> bool:
 
 
 def _is_variant(rarer: Evidence, commoner: Evidence) -> bool:
-    """Return whether a phrase is a commoner phrase with at most a few words more."""
+    """Return whether a phrase is one way to word a manner, or a commoner phrase with a few more words."""
+    if rarer.measure.phrase and commoner.measure in (APOLOGIES, HEDGES, QUESTIONS_BACK):
+        return True
     if not rarer.measure.phrase or not commoner.measure.phrase:
         return False
     words = len(words_of(rarer.measure.phrase)) - len(words_of(commoner.measure.phrase))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcore.analysis.explanation import confirmation
+from evalcore.analysis.explanation.association import associations
 from evalcore.analysis.explanation.halves import Halves
 from evalcore.analysis.explanation.records import Association, Trait
 from evalcore.analysis.explanation.traits import rule
@@ -46,10 +47,10 @@ def find_traits(halves: Halves, values: PairedValues | None) -> FoundTraits:
     traits, measures, identified = confirm(*samples)
     if traits and values is not None:
         read = list(zip((searched, held_out), samples, strict=True))
-        associations = _associations(measures, halves, values, read)
+        found = _associations(measures, halves, values, read)
         traits = [
             trait.replace(association=association)
-            for trait, association in zip(traits, associations, strict=True)
+            for trait, association in zip(traits, found, strict=True)
         ]
     return FoundTraits(tuple(traits), identified, pairs_read, len(held_out))
 
@@ -120,13 +121,15 @@ def _associations(
         return [None] * len(measures)
 
     samples = [sample for _, sample in read]
+    families = [measure.family for measure in measures]
     lengths = np.concatenate([np.log1p(each.b.chars) - np.log1p(each.a.chars) for each in samples])
-    return confirmation.associations(
+    return associations(
         values.gaps[indexes[used]],
         [
             np.concatenate([Evidence(measure, sample).differences for sample in samples])[used]
             for measure in measures
         ],
-        [None if measure.family == LENGTH.family else lengths[used] for measure in measures],
+        lengths[used],
         None if halves.groups is None else halves.groups[indexes[used]],
+        families.index(LENGTH.family) if LENGTH.family in families else None,
     )
