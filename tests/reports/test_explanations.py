@@ -18,7 +18,7 @@ def test_the_sentences_say_who_wins_where_and_why(workspace):
     assert who == workspace.analysis.compare(a, b).verdict
     (topic,) = [topic for topic in explanation.topics if topic.stands_out]
     assert topic.cases == 100 and topic.difference < -0.5
-    assert where.startswith(f"old is furthest ahead on the topic “{topic.name}”")
+    assert where.startswith(f"old is further ahead still on the topic “{topic.name}”")
     assert why.startswith("In their answers, new apologi")
     assert "goes with losing" in why
     assert "is not shown to cause it" in " ".join(explanation.notes)
@@ -118,7 +118,9 @@ def test_the_ways_to_word_an_apology_are_one_trait(workspace):
     for number, row in enumerate(rows[::4]):
         row["new"] = f"{wordings[number % 3]} {row['new']}"
     traits = workspace.explanations.explain(*stored_runs(workspace, rows)).traits
-    assert [trait.name for trait in traits if trait.unit is None] == ["Apologies"]
+    assert [trait.name for trait in traits if "polog" in trait.name or "orry" in trait.name] == [
+        "Apologies"
+    ]
 
 
 @pytest.mark.filterwarnings("ignore:Same input")
@@ -129,3 +131,15 @@ def test_many_copies_of_one_question_hide_no_trait(workspace):
     explanation = workspace.explanations.explain(*stored_runs(workspace, rows))
     assert 0.15 < explanation.traits[0].b < 0.35
     assert "Left out 200 pairs whose question repeats another's." in explanation.notes
+
+
+def test_refusals_that_fail_lead_the_reasons_why(workspace):
+    rows = support_rows(400)
+    for row in rows:
+        row["new"] = f"Sure! Let me look into it. {row['new']}"
+    for row in rows[::5]:
+        row["new"] = "I'm sorry, but I can't help with that request."
+    runs = stored_runs(workspace, rows, scorers=["numeric"])
+    explanation = workspace.explanations.explain(*runs)
+    assert explanation.summary[2].startswith("In their answers, new refuses (")
+    assert explanation.summary[2].count("goes with") == 1

@@ -5,6 +5,8 @@ from typing import Literal
 from evalcore.analysis.comparison_records import Slice, Units
 from evalcore.records.base import Interval, Record
 
+TraitKind = Literal["defect", "feature", "phrase", "habit"]
+
 
 class Association(Record):
     """How a trait or a theme goes with the result. It does not show that one causes the other.
@@ -55,10 +57,13 @@ class Trait(Finding):
 
     Attributes:
         unit: What `a` and `b` count in an answer, such as "words". It is None if they are shares.
+        kind: A "defect" such as a refusal, a "feature" such as length or lists, a "phrase" from
+            the data, or a small "habit" such as commas.
         predicate: What the model with more of it does, such as "writes longer answers".
     """
 
     unit: str | None = None
+    kind: TraitKind = "feature"
     predicate: str = ""
 
 

@@ -79,6 +79,15 @@ def comparison_corrections_text(comparison: Comparison) -> str:
     if gap is None or gap.ci is None:
         return f"{counts} Without corrections, too few cases have a score to compare."
     write = Notation(gap.units)
+    if comparison.winner == "a" and effect.winner_without == "a":
+        # It follows the verdict's order, in which the winner comes first.
+        low, high = sorted(abs(end) for end in gap.ci)
+        return (
+            f"{counts} Without corrections, {comparison.a.model} has {write.value(gap.a)} against "
+            f"{write.value(gap.b)}{write.basis} for {comparison.b.model} over "
+            f"{count(gap.paired_cases, 'case')}, a lead of {write.size(gap.difference)}"
+            f"{write.points} (95% interval {write.size(low)} to {write.size(high)})."
+        )
     return (
         f"{counts} Without corrections, {comparison.b.model} has {write.value(gap.b)} against "
         f"{write.value(gap.a)}{write.basis} for {comparison.a.model} over "

@@ -16,6 +16,7 @@ from evalcore.reports.sentences.reasons import reason_clause
 from evalcore.reports.sentences.traits import describe_trait, trait_clause
 
 _MOST_CLAUSES = 3
+_NOTICEABLE_RATIO = 1.25
 _FEWEST_HELD_OUT = 20
 """With fewer held-out pairs than this, finding no trait says little about the models."""
 
@@ -107,13 +108,30 @@ def _place_clauses(comparison: Comparison, topics: Sequence[Slice]) -> list[str]
         places.append((slice_, f"where {slice_.column} is {quoted(slice_.value)}"))
     if topic := worst_slice(topics, comparison.winner, overall):
         places.append((topic, f"on the topic {quoted(topic.value)}"))
+    if slice_ and topic and _outdoes(comparison, topic, slice_):
+        # The verdict has just called the slice's lead the largest, which it is only among slices.
+        model, figures = _leader_in(comparison, topic)
+        return [f"{model} is further ahead still {places[-1][1]} ({figures})"]
     by_opening: dict[str, list[str]] = {}
     for gap, place in sorted(places, key=lambda each: -abs(each[0].difference)):
         model, figures = _leader_in(comparison, gap)
-        is_winner = comparison.winner == ("b" if gap.difference > 0 else "a")
-        opening = f"{model} is furthest ahead" if is_winner else f"{model} is ahead"
+        opening = (
+            f"{model} is furthest ahead"
+            if _favours_winner(comparison, gap)
+            else f"{model} is ahead"
+        )
         by_opening.setdefault(opening, []).append(f"{place} ({figures})")
     return [f"{opening} {with_and(its_places)}" for opening, its_places in by_opening.items()]
+
+
+def _favours_winner(comparison: Comparison, slice_: Slice) -> bool:
+    return comparison.winner == ("b" if slice_.difference > 0 else "a")
+
+
+def _outdoes(comparison: Comparison, topic: Slice, slice_: Slice) -> bool:
+    """Return whether the winner leads in both a topic and a slice, and by more in the topic."""
+    leads_in_both = _favours_winner(comparison, topic) and _favours_winner(comparison, slice_)
+    return leads_in_both and abs(topic.difference) > abs(slice_.difference)
 
 
 def _leader_in(comparison: Comparison, slice_: Slice) -> tuple[str, str]:
@@ -138,8 +156,8 @@ def _why(facts: ExplanationFacts) -> str:
     if not findings:
         return "No difference in the form or wording of their answers held up when it was checked."
 
-    # What goes with the result comes first, and a model's themes say more than traits do.
-    chosen = sorted(findings, key=lambda finding: _goes_with(finding) is None)[:_MOST_CLAUSES]
+    chosen = sorted(findings, key=_importance)[:_MOST_CLAUSES]
+    chosen = [finding for finding in chosen if not _is_slight(finding)] or chosen
     leaders = dict.fromkeys(_leader(finding, facts) for finding in chosen)
     parts = []
     for model in leaders:
@@ -147,9 +165,23 @@ def _why(facts: ExplanationFacts) -> str:
         clauses = [_clause(finding) for finding in own]
         parts.append(f"{model} {with_and(clauses)}")
     text = "In their answers, " + ", while ".join(parts)
-    if facts.has_values and not _goes_with(chosen[0]):
+    if facts.has_values and not any(map(_goes_with, chosen)):
         text += ", but none of this is shown to go with winning"
     return text + "."
+
+
+def _importance(finding: Trait | Reason) -> tuple[bool, ...]:
+    """Put first what goes with the result, then defects, and then a model's themes."""
+    is_defect = isinstance(finding, Trait) and finding.kind == "defect"
+    return _is_slight(finding), not _goes_with(finding), not is_defect, isinstance(finding, Trait)
+
+
+def _is_slight(finding: Trait | Reason) -> bool:
+    """Return whether a finding is a habit that helps tell the models apart, but explains little."""
+    if not isinstance(finding, Trait) or finding.kind != "habit":
+        return False
+    less, more = sorted((finding.a, finding.b))
+    return not _goes_with(finding) or more < _NOTICEABLE_RATIO * less
 
 
 def _goes_with(finding: Finding) -> str | None:

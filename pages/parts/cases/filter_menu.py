@@ -86,6 +86,7 @@ class _Menu:
             list(names),
             None,
             show=names.__getitem__,
+            help="Topics, reasons and phrases found in the data open from the Why tab of Compare.",
             **self._settings("Any", clears=["finding_of", "view"]),
         )
         if not key:

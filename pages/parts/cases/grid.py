@@ -97,7 +97,7 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
         if order == f"column:{name}" or (has_room and name in dataset.groups[:1]):
             cells = [row.case.metadata.get(name, "") for row in rows]
             texts[_Column(name, f"column:{name}", "short")] = cells
-    if dataset.columns.expected and (has_room or order == "expected"):
+    if dataset.columns.expected:
         cells = [" or ".join(row.case.readable_answers) for row in rows]
         texts[_Column("Expected", "expected", "short")] = cells
     if selection.sorted_by:

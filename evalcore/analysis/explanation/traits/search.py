@@ -7,15 +7,22 @@ import numpy as np
 from evalcore.analysis.explanation import confirmation
 from evalcore.analysis.explanation.association import associations
 from evalcore.analysis.explanation.halves import Halves
-from evalcore.analysis.explanation.records import Association, Trait
+from evalcore.analysis.explanation.records import Association, Trait, TraitKind
 from evalcore.analysis.explanation.traits import rule
 from evalcore.analysis.explanation.traits.answers import Answers
 from evalcore.analysis.explanation.traits.catalog import LENGTH
 from evalcore.analysis.explanation.traits.evidence import Evidence, Sample
-from evalcore.analysis.explanation.traits.measures import Measure
+from evalcore.analysis.explanation.traits.measures import Measure, Rank
 from evalcore.analysis.explanation.traits.selection import Candidate, choose
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.stats.intervals import ALPHA, Ints
+
+_KINDS: dict[Rank, TraitKind] = {
+    Rank.FAILURE: "defect",
+    Rank.FEATURE: "feature",
+    Rank.PHRASE: "phrase",
+    Rank.HABIT: "habit",
+}
 
 
 class FoundTraits(NamedTuple):
@@ -90,6 +97,7 @@ def _trait(candidate: Candidate, test: Evidence, p_adjusted: float) -> Trait:
         p_adjusted=p_adjusted,
         pairs=len(test.sample),
         unit=measure.unit,
+        kind=_KINDS[measure.rank],
     )
 
 
@@ -131,5 +139,6 @@ def _associations(
         ],
         lengths[used],
         None if halves.groups is None else halves.groups[indexes[used]],
-        families.index(LENGTH.family) if LENGTH.family in families else None,
+        length_trait=families.index(LENGTH.family) if LENGTH.family in families else None,
+        defects=[index for index, measure in enumerate(measures) if measure.rank == Rank.FAILURE],
     )
