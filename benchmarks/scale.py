@@ -41,6 +41,7 @@ def pipeline(folder: Path, cases: int) -> dict[str, Measured]:
         "import": ["import", str(write_cases(folder / "large.csv", cases, 2))],
         "score": ["run", "large", "--scorer", "numeric"],
         "compare": ["compare", "1", "2", "--format", "json"],
+        "explain": ["explain", "1", "2", "--format", "json"],
         "default scorer": ["run", "large"],
     }
     for name, found in FORMATS.items():
