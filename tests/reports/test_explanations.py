@@ -7,7 +7,7 @@ from markupsafe import escape
 
 import evalcore
 from evalcore.records.text import markdown_text
-from tests.support.explaining import support_rows, support_runs
+from tests.support.explaining import SUBJECTS, support_rows, support_runs
 from tests.support.voting import mark, stored_runs
 
 
@@ -143,3 +143,20 @@ def test_refusals_that_fail_lead_the_reasons_why(workspace):
     explanation = workspace.explanations.explain(*runs)
     assert explanation.summary[2].startswith("In their answers, new refuses (")
     assert explanation.summary[2].count("goes with") == 1
+
+
+def test_a_topic_that_is_also_a_slice_is_named_once(workspace):
+    subjects = list(SUBJECTS)
+    rows = support_rows(400, loses_on="printer")
+    rows = [row | {"category": subjects[number % 4]} for number, row in enumerate(rows)]
+    runs = stored_runs(workspace, rows, scorers=["numeric"])
+    where = workspace.explanations.explain(*runs).summary[1]
+    assert where.startswith("old is furthest ahead where category is “printer”")
+    assert "topic" not in where
+
+
+def test_a_small_habit_is_not_offered_as_the_reason(workspace):
+    rows = [row | {"new": row["new"].replace(" ", "; ", 1)} for row in support_rows(200)]
+    explanation = workspace.explanations.explain(*stored_runs(workspace, rows))
+    assert {trait.kind for trait in explanation.traits} == {"habit"}
+    assert explanation.summary[2].startswith("Only small habits were found to differ")

@@ -16,7 +16,7 @@ from evalcore.reports.sentences.reasons import reason_clause
 from evalcore.reports.sentences.traits import describe_trait, trait_clause
 
 _MOST_CLAUSES = 3
-_NOTICEABLE_RATIO = 1.25
+_NOTICEABLE_RATIO = 1.5
 _FEWEST_HELD_OUT = 20
 """With fewer held-out pairs than this, finding no trait says little about the models."""
 
@@ -106,7 +106,8 @@ def _place_clauses(comparison: Comparison, topics: Sequence[Slice]) -> list[str]
     places = []
     if slice_ := worst_slice(comparison.slices, comparison.winner, overall):
         places.append((slice_, f"where {slice_.column} is {quoted(slice_.value)}"))
-    if topic := worst_slice(topics, comparison.winner, overall):
+    topic = worst_slice(topics, comparison.winner, overall)
+    if topic and not (slice_ and _has_same_figures(topic, slice_)):
         places.append((topic, f"on the topic {quoted(topic.value)}"))
     if slice_ and topic and _outdoes(comparison, topic, slice_):
         # The verdict has just called the slice's lead the largest, which it is only among slices.
@@ -122,6 +123,11 @@ def _place_clauses(comparison: Comparison, topics: Sequence[Slice]) -> list[str]
         )
         by_opening.setdefault(opening, []).append(f"{place} ({figures})")
     return [f"{opening} {with_and(its_places)}" for opening, its_places in by_opening.items()]
+
+
+def _has_same_figures(topic: Slice, slice_: Slice) -> bool:
+    """Return whether a topic has only found one of the file's own groups again."""
+    return (topic.paired_cases, topic.a, topic.b) == (slice_.paired_cases, slice_.a, slice_.b)
 
 
 def _favours_winner(comparison: Comparison, slice_: Slice) -> bool:
@@ -157,7 +163,10 @@ def _why(facts: ExplanationFacts) -> str:
         return "No difference in the form or wording of their answers held up when it was checked."
 
     chosen = sorted(findings, key=_importance)[:_MOST_CLAUSES]
-    chosen = [finding for finding in chosen if not _is_slight(finding)] or chosen
+    if _is_slight(chosen[0]):
+        example = f"{_leader(chosen[0], facts)} {_clause(chosen[0].replace(association=None))}"
+        return f"Only small habits were found to differ, which explain little: {example}."
+    chosen = [finding for finding in chosen if not _is_slight(finding)]
     leaders = dict.fromkeys(_leader(finding, facts) for finding in chosen)
     parts = []
     for model in leaders:
