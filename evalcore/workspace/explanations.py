@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.explanation.basis import values_to_explain
-from evalcore.analysis.explanation.halves import split_in_halves
+from evalcore.analysis.explanation.halves import Halves, split_in_halves
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.explanation.topics import FoundTopics, find_topics, topic_cases
 from evalcore.analysis.explanation.traits import FoundTraits, find_traits, trait_cases
@@ -27,8 +27,7 @@ class _Search(NamedTuple):
     """What is found without a model."""
 
     values: PairedValues | None
-    pairs: int
-    copies: int
+    halves: Halves
     traits: FoundTraits
     topics: FoundTopics
 
@@ -111,8 +110,8 @@ class Explanations:
                 model_a=pairing.name_a,
                 model_b=pairing.name_b,
                 cases=int(pairing.in_sample.sum()),
-                pairs=search.pairs,
-                copies=search.copies,
+                pairs=search.halves.size,
+                copies=search.halves.copies,
                 has_values=search.values is not None,
                 has_repeats=max(a.spec.repeats, b.spec.repeats) > 1,
                 traits=search.traits,
@@ -135,8 +134,7 @@ class Explanations:
         halves = split_in_halves(pairing, clusters)
         search = _Search(
             values=values,
-            pairs=halves.size,
-            copies=halves.copies,
+            halves=halves,
             traits=find_traits(halves, values),
             topics=find_topics(pairing, values, cluster_by),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evalcore.jobs.runs.corrections import refresh, spread
+from evalcore.jobs.runs.corrections import is_betting, refresh, spread
 from evalcore.records.corrections import corrected
 from evalcore.records.datasets import Case
 from evalcore.records.results import Correction, Result
@@ -30,7 +30,8 @@ def merge_corrections(store: Store, documents: Sequence[RunDocument], runs: Sequ
     if not any(result.corrections for document in documents for result in document.results):
         return
     with store.database.write():
-        stored = {run.id: run for run in store.runs.all() if not run.live}
+        all_runs = store.runs.all()
+        stored = {run.id: run for run in all_runs if not run.live}
         answers: list[_Corrected] = []
         changed_ids = set()
         for document, run in zip(documents, runs, strict=True):
@@ -40,18 +41,14 @@ def merge_corrections(store: Store, documents: Sequence[RunDocument], runs: Sequ
                 if any(answer.is_changed for answer in of_run):
                     changed_ids.add(run.id)
 
-        own = [run for run in store.runs.all() if not run.imported and not _is_betting(run)]
+        own = [run for run in all_runs if not run.imported and not is_betting(run)]
         reported = [stored[run.id] for run in runs if run.imported and run.id in stored]
         latest = store.corrections.latest().by_subject
         for answer in answers:
-            if targets := own + reported if answer.is_changed else own:
+            targets = own + reported if answer.is_changed else own
+            if targets:
                 changed_ids |= spread(store, targets, answer.case, answer.output_key, latest)
-        refresh(store, [run for run in store.runs.all() if run.id in changed_ids])
-
-
-def _is_betting(run: Run) -> bool:
-    """A run that may stop early has already bet on the scores that it has stored."""
-    return run.live and bool(run.spec.stop_early_seed)
+        refresh(store, [run for run in all_runs if run.id in changed_ids])
 
 
 def _merge_into(store: Store, run: Run, document: RunDocument) -> list[_Corrected]:

@@ -51,8 +51,7 @@ class Halves:
 
     def start_of(self, indexes: Ints, share: float = 0.5) -> Ints:
         """Return as many of the first indexes as fit in a share of the limits on a sample."""
-        fitting = int((np.cumsum(self.chars[indexes]) <= MAX_CHARS * share).sum())
-        return indexes[: int(np.clip(fitting, MIN_PAIRS * share, MAX_PAIRS * share))]
+        return indexes[: sample_size(self.chars[indexes], share)]
 
     def read(self, indexes: Ints) -> TextPairs:
         """Read the two answers of some cases. With repeats, they are the first of each run."""
@@ -60,6 +59,12 @@ class Halves:
         with self.pairing.store.database.read():
             a, b = (texts.answers(run, at[indexes].tolist()) for run, at in self.pairing.sides)
         return TextPairs(indexes, a, b, None if self.groups is None else self.groups[indexes])
+
+
+def sample_size(chars: Ints, share: float = 1) -> int:
+    """Return how many of the first cases, of these lengths, fit in a share of a sample's limits."""
+    fitting = int((np.cumsum(chars) <= MAX_CHARS * share).sum())
+    return int(np.clip(fitting, MIN_PAIRS * share, MAX_PAIRS * share))
 
 
 def shuffled_indexes(pairing: Pairing) -> Ints:

@@ -90,9 +90,13 @@ def spread(
     return changed_ids
 
 
-def _require_not_betting(run: Run) -> None:
+def is_betting(run: Run) -> bool:
     """A run that may stop early has already bet on the scores that it has stored."""
-    if run.live and run.spec.stop_early_seed:
+    return run.live and bool(run.spec.stop_early_seed)
+
+
+def _require_not_betting(run: Run) -> None:
+    if is_betting(run):
         raise EvalcoreError(
             f"Run {run.id} has the same answer, and is deciding whether to stop early. Correct the "
             "score once that run has ended."

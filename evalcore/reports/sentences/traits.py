@@ -32,10 +32,15 @@ def _figures(trait: Trait) -> tuple[str, str]:
     less, more = sorted((trait.a, trait.b))
     if trait.unit is None:
         return whole_percent(more), whole_percent(less)
-    decimals = 0 if more >= _WHOLE_FROM else 1
-    while decimals < 3 and round(more, decimals) == round(less, decimals):
+    return written_means(more, less)
+
+
+def written_means(one: float, other: float) -> tuple[str, str]:
+    """Write two means with as many decimals as it takes to tell them apart."""
+    decimals = 0 if max(one, other) >= _WHOLE_FROM else 1
+    while decimals < 3 and round(one, decimals) == round(other, decimals):
         decimals += 1
-    return f"{more:,.{decimals}f}", f"{less:,.{decimals}f}"
+    return f"{one:,.{decimals}f}", f"{other:,.{decimals}f}"
 
 
 def whole_percent(share: float) -> str:

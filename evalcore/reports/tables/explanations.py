@@ -2,6 +2,7 @@
 
 from evalcore.analysis.explanation.records import Explanation, Finding, Trait
 from evalcore.records.text import percent
+from evalcore.reports.sentences.traits import written_means
 from evalcore.reports.tables.table import TextTable
 
 
@@ -38,8 +39,7 @@ def _name(finding: Finding) -> str:
 def amounts(finding: Finding) -> tuple[str, str]:
     """Write how much of a trait or a theme A's answers have, and B's."""
     if isinstance(finding, Trait) and finding.unit:
-        decimals = 0 if min(finding.a, finding.b) >= 20 else 1
-        return f"{finding.a:,.{decimals}f}", f"{finding.b:,.{decimals}f}"
+        return written_means(finding.a, finding.b)
     return percent(finding.a), percent(finding.b)
 
 

@@ -6,7 +6,7 @@ import pytest
 import evalcore
 from benchmarks.trait_answers import answers
 from evalcore.analysis.explanation.halves import split_in_halves
-from evalcore.analysis.explanation.traits import cases, find_traits, standard_traits, trait_cases
+from evalcore.analysis.explanation.traits import find_traits, standard_traits, trait_cases
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.records.errors import EvalcoreError
 from evalcore.reports.sentences.traits import describe_trait
@@ -69,8 +69,8 @@ def test_cases_are_found_in_any_number_of_runs_and_in_a_stated_sample(workspace,
     assert positions(first, "trait:length") == [2]
     for key in standard_traits().keys() - {"trait:bold-text", "trait:length"}:
         assert positions(runs, key) == [], key
-    monkeypatch.setattr(cases, "MIN_PAIRS", 4)
-    monkeypatch.setattr(cases, "MAX_PAIRS", 4)
+    monkeypatch.setattr("evalcore.analysis.explanation.halves.MIN_PAIRS", 4)
+    monkeypatch.setattr("evalcore.analysis.explanation.halves.MAX_PAIRS", 4)
     assert trait_cases(workspace._store, runs, "trait:bold-text").sample_size == 4
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalcore.analysis.explanation.halves import MAX_CHARS, MAX_PAIRS, MIN_PAIRS
+from evalcore.analysis.explanation.halves import sample_size
 from evalcore.analysis.explanation.traits.answers import Answers
 from evalcore.analysis.explanation.traits.catalog import (
     CATALOG,
@@ -109,8 +109,7 @@ def _sample(store: Store, runs: Sequence[Run]) -> tuple[Ints, list[Ints], bool]:
         own_positions.append(own)
 
     answered_by_any = np.flatnonzero((np.array(own_positions) >= 0).any(axis=0))
-    fitting = int((np.cumsum(chars[answered_by_any]) <= MAX_CHARS).sum())
-    kept = answered_by_any[: int(np.clip(fitting, MIN_PAIRS, MAX_PAIRS))]
+    kept = answered_by_any[: sample_size(chars[answered_by_any])]
     return order[kept], [own[kept] for own in own_positions], len(kept) < len(answered_by_any)
 
 
