@@ -1,7 +1,7 @@
 """Rubrics: the versioned data that a judge applies."""
 
 import math
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -10,16 +10,20 @@ from evalcore.records.results import CriterionScore, Score
 from evalcore.records.text import digest, fold
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+CriterionKind = Literal["score", "yes/no", "claims"]
 _ROUNDING = 1e-9
 
 
 class Criterion(Record):
-    """One quality of an answer, which the judge scores from 0 to 10.
+    """One quality of an answer, which gets a score from 0 to 10.
 
     Attributes:
         name: The criterion's name, which is unique within its rubric.
         description: What the judge should look for. It may name the case's other columns, as in
             "Agrees with {context}".
+        kind: How the score is reached. With "score" the judge gives it. With "yes/no" the
+            description is a question, and yes counts 10 and no 0. With "claims" the judge lists
+            the answer's claims, and says which of them the answer's context supports.
         weight: The criterion's share of the overall score. A rubric's weights add up to 1.
         critical: Whether a score below the passing score fails the case, whatever the other
             criteria score.
@@ -38,11 +42,30 @@ class Criterion(Record):
 
     name: Name
     description: str = ""
+    kind: CriterionKind = "score"
     weight: float = Field(ge=0)
     critical: bool = False
     low: str = ""
     middle: str = ""
     high: str = ""
+
+
+class GradedExample(Record):
+    """An answer with people's verdict on it, or two answers with their choice, for a judge to read.
+
+    Attributes:
+        question: What was asked.
+        answer: The answer, or the first of two.
+        other_answer: The second answer, if people chose between two.
+        verdict: "pass" or "fail" for one answer, and "first", "second" or "tie" for two.
+        reason: Why, in a sentence.
+    """
+
+    question: str
+    answer: str
+    other_answer: str | None = None
+    verdict: Literal["pass", "fail", "first", "second", "tie"]
+    reason: str = ""
 
 
 class Rubric(Record):
@@ -54,6 +77,10 @@ class Rubric(Record):
         description: What the rubric is for.
         criteria: One or more criteria, with different names and weights that add up to 1.
         passing_score: The lowest weighted score that passes, from 0 to 10.
+        guidelines: Short rules that tell the judge how to apply the criteria.
+        examples: A few answers with people's verdicts, which the judge is shown.
+        tuned_on: A hash of each question whose labels tuned the rubric. Those labels are never
+            evidence that the rubric agrees with people.
 
     Raises:
         pydantic.ValidationError: The criteria or the passing score are not as described above.
@@ -77,6 +104,9 @@ class Rubric(Record):
     description: str = ""
     criteria: tuple[Criterion, ...]
     passing_score: float = Field(default=6, ge=0, le=10)
+    guidelines: tuple[str, ...] = ()
+    examples: tuple[GradedExample, ...] = ()
+    tuned_on: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _check_criteria(self) -> Self:
@@ -94,7 +124,7 @@ class Rubric(Record):
     @property
     def fingerprint(self) -> str:
         """A hash that is the same for two rubrics that grade alike, whatever their names."""
-        return digest(self.model_dump_json(exclude={"name", "version"}))
+        return digest(self.model_dump_json(exclude={"name", "version", "tuned_on"}))
 
 
 def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning: str) -> Score:

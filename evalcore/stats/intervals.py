@@ -104,13 +104,18 @@ def mean_interval(sums: Sums, *, binary: bool) -> Interval | None:
 
 
 def padded_t(
-    sums: Sums, *, binary: bool, widen: float = 1.0, degrees_of_freedom: float | None = None
+    sums: Sums,
+    *,
+    binary: bool,
+    widen: float = 1.0,
+    degrees_of_freedom: float | None = None,
+    alpha: float = ALPHA,
 ) -> Estimate:
     """Estimate a mean of differences from −1 to 1, with the padded paired t interval.
 
     Two imagined differences, +1 and −1, keep few or all-equal cases from looking certain. Each
     weighs 1 for pass/fail data, where this is nearly Bonett and Price's interval, and 0.5 for
-    graded scores. `widen` multiplies the standard error.
+    graded scores. `widen` multiplies the standard error, and the interval misses with chance `alpha`.
     """
     n, total, squares = sums
     if degrees_of_freedom is None:
@@ -122,7 +127,7 @@ def padded_t(
     centre = total / padded_n
     deviations = squares + 2 * weight - padded_n * centre**2
     standard_error = widen * math.sqrt(deviations / (padded_n * (padded_n - 1)))
-    half_width = float(stdtrit(degrees_of_freedom, 1 - ALPHA / 2)) * standard_error
+    half_width = float(stdtrit(degrees_of_freedom, 1 - alpha / 2)) * standard_error
     return Estimate(
         value=total / n,
         ci=(max(-1.0, centre - half_width), min(1.0, centre + half_width)),

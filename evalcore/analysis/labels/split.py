@@ -1,0 +1,49 @@
+"""Dividing people's labels into those that tune a rubric, and those that test the result."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from evalcore.analysis.labels.records import Label
+from evalcore.records.text import digest
+
+_SEED = "tuning"
+
+
+class Split(NamedTuple):
+    """The labels that a tuner may see, and the ones that it never sees."""
+
+    tuning: list[Label]
+    held_out: list[Label]
+
+
+def split_labels(labels: Sequence[Label], tuned_on: Iterable[str] = ()) -> Split:
+    """Split labels by their question, so that all the answers to one are on the same side.
+
+    A question's side follows from its text alone. It is therefore the same in every attempt, in
+    every run, and after more labels are added. A label of the held-out side that cannot test a
+    judge is in neither part, because a blind review of its question may still follow.
+    """
+    unused = {label.key for label in unused_labels(labels, tuned_on)}
+    split = Split([], [])
+    for label in labels:
+        if label.key not in unused or int(digest(_SEED, label.question), 16) % 2:
+            split.tuning.append(label)
+        elif label.can_test:
+            split.held_out.append(label)
+    return split
+
+
+def unused_labels(labels: Sequence[Label], tuned_on: Iterable[str]) -> list[Label]:
+    """Return the labels on the questions that have not tuned a rubric, given its `tuned_on`."""
+    input_keys = set(tuned_on)
+    used = {label.question for label in labels if label.input_key in input_keys}
+    return [label for label in labels if label.question not in used]
+
+
+def tuned_on_after(tuned_on: Iterable[str], tuning: Sequence[Label]) -> tuple[str, ...]:
+    """Return a rubric's `tuned_on` once the whole of a tuning part has been judged for the tuner.
+
+    The labels that the tuner was not shown are in it too. They are the ones that the judge already
+    agreed with, so alone they would flatter it.
+    """
+    return tuple(sorted({*tuned_on, *(label.input_key for label in tuning)}))
