@@ -6,6 +6,7 @@ from pydantic_core import from_json, to_json
 
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.runs import Run
+from evalcore.records.sampling import SAMPLE_SEED
 from evalcore.records.text import digest
 from evalcore.records.whole_question import part_columns
 from evalcore.store.case_search import find_cases
@@ -196,6 +197,10 @@ class DatasetStore:
                 [dataset.id, model],
             )
         )
+
+    def sample_order(self, dataset: Dataset) -> list[int]:
+        """The positions in the seeded order. A random sample of N cases is the first N of them."""
+        return self.shuffled(dataset, SAMPLE_SEED)
 
     def shuffled(self, dataset: Dataset, seed: str) -> list[int]:
         """The positions in a random order that depends only on the seed and the cases."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
+from evalcore.records.sampling import SAMPLE_SEED
 from evalcore.records.text import digest
 from evalcore.records.votes import Vote, person_key
 from evalcore.store.database import Database
@@ -18,7 +19,6 @@ _as_row = attrgetter(*(field.name for field in fields(Vote)))
 _CHUNK = 20_000
 _LISTED = "SELECT unnest(string_split(?, ' '))"
 """The keys in a parameter, which is one text because DuckDB is slow to take a long list."""
-_SEED = "review"
 _NO_TEXT = digest("")
 _IS_REVIEW = "source = '' AND NOT by_judge"
 """Whether a person cast a vote on the review page."""
@@ -71,7 +71,7 @@ def _pairs(a: Run, b: Run, *, without_text: bool) -> str:
                 AND {key} IS NOT NULL)"""
 
     return f"""SELECT x.position AS a, y.position AS b,
-            row_number() OVER (ORDER BY md5('{_SEED}' || case_key)) - 1 AS place, case_id, input_key,
+            row_number() OVER (ORDER BY md5('{SAMPLE_SEED}' || case_key)) - 1 AS place, case_id, input_key,
             x.output_key AS a_key, y.output_key AS b_key,
             y.output_chars - x.output_chars AS length_gap
         FROM {answers(a)} x JOIN {answers(b)} y USING (case_key)
