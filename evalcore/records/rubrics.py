@@ -1,17 +1,25 @@
 """Rubrics: the versioned data that a judge applies."""
 
 import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from evalcore.records.base import Record
+from evalcore.records.base import ONE_OR_MANY, Record
 from evalcore.records.results import CriterionScore, Score
 from evalcore.records.text import digest, fold
+from evalcore.records.yes_no import (
+    YesNo,
+    names_yes_no_kind,
+    opposite,
+    read_yes_no,
+    seems_to_ask_about_a_fault,
+)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 CriterionKind = Literal["score", "yes/no", "claims"]
 _ROUNDING = 1e-9
+_NAMES_OF_SCORE_KIND = ("score", "scored", "scale", "number", "numeric", "rating", "010", "0to10")
 
 
 class Criterion(Record):
@@ -22,11 +30,14 @@ class Criterion(Record):
         description: What the judge should look for. It may name the case's other columns, as in
             "Agrees with {context}".
         kind: How the score is reached. With "score" the judge gives it. With "yes/no" the
-            description is a question, and yes counts 10 and no 0. With "claims" the judge lists
-            the answer's claims, and says which of them the answer's context supports.
+            description is a question, whose good answer counts 10 and the other 0. With "claims"
+            the judge lists the answer's claims, and says which of them the answer's context
+            supports.
+        good_answer: For a yes/no question, "yes" or "no". It is "yes" if it is left out, but a
+            question that seems to ask about a fault, such as "Is it rude?", must give it.
         weight: The criterion's share of the overall score. A rubric's weights add up to 1.
-        critical: Whether a score below the passing score fails the case, whatever the other
-            criteria score.
+        critical: Whether a score below the passing score, or the bad answer to a yes/no question,
+            fails the case whatever the other criteria score.
         low: What an answer that deserves 0 to 3 is like.
         middle: What an answer that deserves 4 to 7 is like.
         high: What an answer that deserves 8 to 10 is like.
@@ -43,11 +54,61 @@ class Criterion(Record):
     name: Name
     description: str = ""
     kind: CriterionKind = "score"
+    good_answer: YesNo | None = None
     weight: float = Field(ge=0)
     critical: bool = False
     low: str = ""
     middle: str = ""
     high: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_kind(cls, data: Any) -> Any:
+        """Accept the kind and the good answer as people write them. YAML reads `no` as false."""
+        if not isinstance(data, dict):
+            return data
+        kind, good_answer = data.get("kind", "score"), data.get("good_answer")
+        if isinstance(kind, str):
+            if names_yes_no_kind(kind):
+                kind = "yes/no"
+            elif fold(kind) in _NAMES_OF_SCORE_KIND:
+                kind = "score"
+            else:
+                kind = kind.strip().lower()
+        if kind == "yes/no" and good_answer is None:
+            question = str(data.get("description") or data.get("name"))
+            if seems_to_ask_about_a_fault(question):
+                raise ValueError(
+                    f"“{data.get('name')}” seems to ask about a fault, so say which answer is "
+                    "the good one, with “good_answer: no” or “good_answer: yes”"
+                )
+            good_answer = "yes"
+        return data | {"kind": kind, "good_answer": read_yes_no(good_answer) or good_answer}
+
+    @model_validator(mode="after")
+    def _check_fields_of_kind(self) -> Self:
+        if self.is_yes_no and (self.low or self.middle or self.high):
+            raise ValueError(
+                f"“{self.name}” is a yes/no question, so it has no low, middle or high score"
+            )
+        if self.good_answer and not self.is_yes_no:
+            raise ValueError(f"“{self.name}” has a good answer, so it needs “kind: yes/no”")
+        return self
+
+    @property
+    def is_yes_no(self) -> bool:
+        """Whether the criterion is a yes/no question."""
+        return self.kind == "yes/no"
+
+    @property
+    def unused_fields(self) -> set[str]:
+        """The fields that say nothing about a scored criterion. Hashes leave them out."""
+        return {"kind", "good_answer"} if self.kind == "score" else set()
+
+    def answer_of(self, *, passed: bool) -> YesNo:
+        """The answer to a yes/no question with which it passes, or the one with which it fails."""
+        good_answer = self.good_answer or "yes"
+        return good_answer if passed else opposite(good_answer)
 
 
 class GradedExample(Record):
@@ -66,6 +127,19 @@ class GradedExample(Record):
     other_answer: str | None = None
     verdict: Literal["pass", "fail", "first", "second", "tie"]
     reason: str = ""
+
+    @model_validator(mode="after")
+    def _check_verdict(self) -> Self:
+        if self.is_pair and self.verdict in ("pass", "fail"):
+            raise ValueError("with two answers, the verdict is “first”, “second” or “tie”")
+        if not self.is_pair and self.verdict not in ("pass", "fail"):
+            raise ValueError(f"the verdict “{self.verdict}” needs an “other_answer”")
+        return self
+
+    @property
+    def is_pair(self) -> bool:
+        """Whether people chose between two answers."""
+        return self.other_answer is not None
 
 
 class Rubric(Record):
@@ -104,9 +178,14 @@ class Rubric(Record):
     description: str = ""
     criteria: tuple[Criterion, ...]
     passing_score: float = Field(default=6, ge=0, le=10)
-    guidelines: tuple[str, ...] = ()
+    guidelines: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     examples: tuple[GradedExample, ...] = ()
     tuned_on: tuple[str, ...] = ()
+
+    @field_validator("guidelines")
+    @classmethod
+    def _drop_blank_guidelines(cls, guidelines: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(guideline.strip() for guideline in guidelines if guideline.strip())
 
     @model_validator(mode="after")
     def _check_criteria(self) -> Self:
@@ -124,7 +203,14 @@ class Rubric(Record):
     @property
     def fingerprint(self) -> str:
         """A hash that is the same for two rubrics that grade alike, whatever their names."""
-        return digest(self.model_dump_json(exclude={"name", "version", "tuned_on"}))
+        # Features that a rubric does not use stay out, so stored hashes hold when one is added.
+        left_out: dict[str, Any] = {"name": True, "version": True, "tuned_on": True}
+        left_out["criteria"] = {
+            index: criterion.unused_fields for index, criterion in enumerate(self.criteria)
+        }
+        if not self.guidelines and not self.examples:
+            left_out |= {"guidelines": True, "examples": True}
+        return digest(self.model_dump_json(exclude=left_out))
 
 
 def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning: str) -> Score:

@@ -81,7 +81,9 @@ def _rubric_keys(run: Run, rubric: Rubric, case: Case) -> dict[str, str]:
     asked = _template_cells(run, case)
     keys = {JUDGE: digest(rubric.fingerprint, *asked, *_named_cells(run.dataset, rubric, case))}
     for criterion in rubric.criteria:
-        wording = criterion.model_dump_json(exclude={"weight", "critical"})
+        wording = criterion.model_dump_json(
+            exclude={"weight", "critical", *criterion.unused_fields}
+        )
         cells = _named_cells(run.dataset, rubric.replace(criteria=(criterion,)), case)
         keys[f"{JUDGE}.{criterion.name}"] = digest(rubric.description, wording, *asked, *cells)
     return keys

@@ -23,6 +23,11 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import digest, fold
 from evalcore.records.votes import FAILURE_PREFIX, Choice, mirrored
 from evalcore.records.whole_question import Question
+from evalcore.scorers.judges.guidance import (
+    example_texts,
+    guidelines_section,
+    pair_examples_section,
+)
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_template
 
@@ -61,11 +66,16 @@ class PairwiseJudge:
         self._model = model
         self._dataset = dataset
         self._named_columns: list[str] = []
+        self._example_texts: list[str] = []
+        examples = ""
         if isinstance(criteria, Rubric):
             template = rubric_template(criteria, dataset.column_names)
             self._named_columns = template.columns
-            criteria = f"{criteria_text(template)}\n{_weights_text(criteria)}"
-        self._instructions = _instructions(criteria)
+            self._example_texts = example_texts(criteria)
+            examples = pair_examples_section(criteria)
+            guidelines = guidelines_section(criteria)
+            criteria = f"{criteria_text(template)}\n{_weights_text(criteria)}{guidelines}"
+        self._instructions = _instructions(criteria, examples)
 
     def request(self, case: Case, task: Question, first: Answer, second: Answer) -> Request:
         """The call for one order. A context or a column in which the answers differ comes with each."""
@@ -98,7 +108,7 @@ class PairwiseJudge:
 
         async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:
             request = self.request(case, task, first, second)
-            read_reply = partial(_read_winner, answers=texts)
+            read_reply = partial(_read_winner, answers=[*texts, *self._example_texts])
             verdict, _ = await ask_for_verdict(caller, "pairwise", self._model, request, read_reply)
             return verdict
 
@@ -125,19 +135,23 @@ class PairwiseJudge:
         return question.with_contexts(contexts)
 
 
-def _instructions(criteria: str | None) -> str:
+def _instructions(criteria: str | None, examples: str) -> str:
     if criteria is None:
         return f"{_USUAL_TASK}\n\n{DATA_RULE}\n\n{_REPLY_FORM}"
     return (
         "You compare two answers to one task, and say which better meets the criteria below. Their "
         "order must not sway you, and nor must their length, unless the criteria say so."
-        f"\n\n{fenced({'criteria': criteria})}\n\n{DATA_RULE}\n\n{_REPLY_FORM}"
+        f"\n\n{fenced({'criteria': criteria})}{examples}\n\n{DATA_RULE}\n\n{_REPLY_FORM}"
     )
 
 
 def _weights_text(rubric: Rubric) -> str:
     weights = ", ".join(f"{each.name} {each.weight:.0%}" for each in rubric.criteria)
     text = f"Give no scores, but weigh the criteria like this: {weights}."
+    for each in rubric.criteria:
+        if each.is_yes_no:
+            text += f' On {each.name}, "{each.answer_of(passed=True)}" is better, and '
+            text += f'"{each.answer_of(passed=False)}" fails.'
     if critical := [each.name for each in rubric.criteria if each.critical]:
         text += f" An answer that fails on {' or '.join(critical)} loses to one that does not."
     return text

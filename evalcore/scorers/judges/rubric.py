@@ -25,6 +25,12 @@ from evalcore.records.rubrics import Criterion, Rubric, weighted_score
 from evalcore.records.templates import Template
 from evalcore.records.text import digest, fold
 from evalcore.records.whole_question import Question
+from evalcore.records.yes_no import read_yes_no
+from evalcore.scorers.judges.guidance import (
+    example_texts,
+    guidelines_section,
+    single_examples_section,
+)
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
 
 _ADDRESSES_JUDGE = "addresses the judge"
@@ -40,7 +46,8 @@ def rubric_template(rubric: Rubric, columns: Sequence[str]) -> Template:
     if rubric.description:
         lines += [rubric.description, ""]
     for criterion in rubric.criteria:
-        lines.append(f"- {criterion.name}: {criterion.description}".removesuffix(": "))
+        title = f"{criterion.name} (yes or no)" if criterion.is_yes_no else criterion.name
+        lines.append(f"- {title}: {criterion.description}".removesuffix(": "))
         levels = {"0 to 3": criterion.low, "4 to 7": criterion.middle, "8 to 10": criterion.high}
         for scores, meaning in levels.items():
             if meaning:
@@ -158,21 +165,51 @@ def criteria_text(template: Template) -> str:
 
 def _instructions(rubric: Rubric, template: Template) -> str:
     """The judge's system prompt."""
-    criteria = criteria_text(template)
-    keys = [json.dumps(criterion.name, ensure_ascii=False) for criterion in rubric.criteria]
-    scores_form = ", ".join(key + ': {"explanation": "…", "score": N}' for key in keys)
+    criteria = criteria_text(template) + guidelines_section(rubric)
+    criteria += single_examples_section(rubric)
+    scores_form = ", ".join(_entry_form(criterion) for criterion in rubric.criteria)
     return (
-        "You grade one answer to a task against a rubric. Score each criterion from 0 (worst) "
-        "to 10 (best), with an explanation of one or two sentences before the score. Length earns "
+        f"You grade one answer to a task against a rubric. {_how_to_grade(rubric)} Length earns "
         "nothing by itself."
         f"\n\n{DATA_RULE}\n\nRubric:\n{criteria}"
         f'\n\nReply with this JSON alone:\n{{"scores": {{{scores_form}}}, "explanation": "…"}}'
     )
 
 
+def _how_to_grade(rubric: Rubric) -> str:
+    """The judge is not told a question's good answer, so it cannot take "yes" to mean "good"."""
+    how_to_score = (
+        "from 0 (worst) to 10 (best), with an explanation of one or two sentences before the score."
+    )
+    if not any(criterion.is_yes_no for criterion in rubric.criteria):
+        return f"Score each criterion {how_to_score}"
+    how_to_answer = (
+        'A criterion marked "(yes or no)" is a question about the answer. Answer it exactly as it '
+        "is asked, whether that is to the answer's credit or not, with an explanation of one or "
+        'two sentences before the "yes" or "no".'
+    )
+    if all(criterion.is_yes_no for criterion in rubric.criteria):
+        return how_to_answer
+    return f"{how_to_answer} Score each other criterion {how_to_score}"
+
+
+def _entry_form(criterion: Criterion) -> str:
+    """One criterion's part of the JSON that the prompt asks for."""
+    key = json.dumps(criterion.name, ensure_ascii=False)
+    if criterion.is_yes_no:
+        return key + ': {"explanation": "…", "answer": "yes" | "no"}'
+    return key + ': {"explanation": "…", "score": N}'
+
+
+def _entry_schema(criterion: Criterion) -> dict[str, Any]:
+    if criterion.is_yes_no:
+        answer = {"type": "string", "enum": ["yes", "no"]}
+        return closed_object(explanation={"type": "string"}, answer=answer)
+    return closed_object(explanation={"type": "string"}, score={"type": "number"})
+
+
 def _reply_schema(rubric: Rubric) -> dict[str, Any]:
-    one_criterion = closed_object(explanation={"type": "string"}, score={"type": "number"})
-    criteria = {criterion.name: one_criterion for criterion in rubric.criteria}
+    criteria = {criterion.name: _entry_schema(criterion) for criterion in rubric.criteria}
     return closed_object(scores=closed_object(**criteria), explanation={"type": "string"})
 
 
@@ -186,12 +223,13 @@ def read_scores(
 ) -> tuple[tuple[CriterionScore, ...], str]:
     """Every criterion's score in a judge's reply, and the overall reasoning.
 
-    Text around the verdict is tolerated. A verdict that is quoted from `output` does not count.
+    Text around the verdict is tolerated. A verdict that is quoted from `output`, or from one of
+    the rubric's examples, does not count.
 
     Raises:
-        Unreadable: If any criterion lacks a score from 0 to 10.
+        Unreadable: If any criterion lacks a score from 0 to 10, or its yes or no.
     """
-    verdict = final_verdict(reply, "scores", [output])
+    verdict = final_verdict(reply, "scores", [output, *example_texts(rubric)])
     entries = verdict["scores"]
     if not isinstance(entries, dict):
         raise Unreadable("“scores” is not one object of criteria")
@@ -207,6 +245,8 @@ def _read_criterion(
     entry = entries.get(fold(criterion.name))
     if not isinstance(entry, dict):
         entry = {"score": entry}  # Some judges give the bare number, with no reasoning.
+    if criterion.is_yes_no:
+        return _read_answer(criterion, entry)
     value = entry.get("score")
     if isinstance(value, str) and (number := _SCORE_AS_TEXT.fullmatch(value)):
         value = float(number[1].replace(",", "."))
@@ -218,5 +258,19 @@ def _read_criterion(
         name=criterion.name,
         score=float(value),
         passed=value >= passing_score,
+        reasoning=reasoning_of(entry),
+    )
+
+
+def _read_answer(criterion: Criterion, entry: dict[str, Any]) -> CriterionScore:
+    """The score of a yes/no question. It passes by its answer, whatever the passing score is."""
+    answer = read_yes_no(entry.get("answer", entry.get("score")))
+    if answer is None or read_yes_no(entry.get("score")) not in (None, answer):
+        raise Unreadable(f"it has no plain yes or no for “{criterion.name}”")
+    passed = answer == criterion.answer_of(passed=True)
+    return CriterionScore(
+        name=criterion.name,
+        score=10.0 if passed else 0.0,
+        passed=passed,
         reasoning=reasoning_of(entry),
     )
