@@ -16,6 +16,7 @@ from evalcore.store.datasets import DatasetStore
 from evalcore.store.documents import DocumentStore
 from evalcore.store.erasure import DELETION, Eraser
 from evalcore.store.jobs import JobStore
+from evalcore.store.label_attempts import LabelAttemptStore
 from evalcore.store.ledger import Ledger
 from evalcore.store.ledger_repair import REBUILT_NOTICE, open_ledger
 from evalcore.store.queries import Queries
@@ -51,6 +52,7 @@ class Store:
         self.texts = Texts(self.database)
         self.tags = TagStore(self.database)
         self.themes = ThemeStore(self.database, self.documents)
+        self.label_attempts = LabelAttemptStore(self.database, self.documents)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)

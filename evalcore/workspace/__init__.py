@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.reasons import Reasons
     from evalcore.workspace.reports import Reports
     from evalcore.workspace.reviews import Reviews
+    from evalcore.workspace.rubric_trials import RubricTrials
     from evalcore.workspace.safety import Safety
     from evalcore.workspace.tournaments import Tournaments
 
@@ -124,6 +125,13 @@ class Workspace:
         from evalcore.workspace.reasons import Reasons
 
         return Reasons(self._store, self.analysis.pairings)
+
+    @cached_property
+    def rubric_trials(self) -> "RubricTrials":
+        """Trying a draft rubric, and several judges, on the answers that people have graded."""
+        from evalcore.workspace.rubric_trials import RubricTrials
+
+        return RubricTrials(self._store)
 
     @cached_property
     def tournaments(self) -> "Tournaments":
