@@ -12,6 +12,7 @@ from evalcore.analysis.metrics import Metric
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.datasets.joining.names import is_generic
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.models import labels_with_versions
 from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
@@ -34,9 +35,10 @@ def distinct_names(runs: Sequence[Run]) -> list[str]:
     are_unnamed = all(run.spec.model.source == "recorded" and is_generic(run.model) for run in runs)
     if are_unnamed and 1 < len(runs) == len(datasets):
         return [f"{run.dataset.name} ({run.model})" for run in runs]
-    models = [run.model for run in runs]
+    models = labels_with_versions([run.spec.model for run in runs])
     return [
-        f"{run.model} (run {run.id})" if models.count(run.model) > 1 else run.model for run in runs
+        f"{model} (run {run.id})" if models.count(model) > 1 else model
+        for run, model in zip(runs, models, strict=True)
     ]
 
 

@@ -1,6 +1,6 @@
 """Models, the connections that reach them, and their prices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
@@ -129,10 +129,16 @@ class SavedModel(Settings):
     Attributes:
         name: The name that can be given wherever a model is asked for.
         model: The model, as PROVIDER:NAME.
+        version: The version's number. NAME means the latest version, and NAME@2 the second.
     """
 
     name: str = Field(min_length=1, max_length=100)
     model: str
+    version: PositiveInt = 1
+
+    def answers_like(self, other: "SavedModel") -> bool:
+        """Whether both have the same model and settings, whatever their names and versions."""
+        return (self.model, self.chosen()) == (other.model, other.chosen())
 
 
 class Model(Settings):
@@ -149,6 +155,8 @@ class Model(Settings):
             connection's when the run is resumed.
         price_given: Whether the command gave the price, which then does not follow the workspace's.
         cap_is_default: Whether `max_tokens` was filled in because the user set no cap.
+        saved_name: The name of the saved model that it came from, if it came from one.
+        version: The version of that saved model.
     """
 
     label: str
@@ -160,6 +168,23 @@ class Model(Settings):
     address_given: bool = False
     price_given: bool = False
     cap_is_default: bool = False
+    saved_name: str | None = None
+    version: PositiveInt | None = None
+
+    @property
+    def family(self) -> str:
+        """The label without a version, which all the versions of a saved model share."""
+        name, version = self.saved_name, self.version
+        if name and self.label in (f"{name}@{version}", f"{name}@v{version}"):
+            return name
+        return self.label
+
+    @property
+    def versioned_label(self) -> str:
+        """The label with the saved model's version, unless the run has been given another name."""
+        if self.label == self.saved_name:
+            return f"{self.label}@{self.version}"
+        return self.label
 
     @property
     def has_default_cap(self) -> bool:
@@ -169,3 +194,12 @@ class Model(Settings):
     def is_among(self, models: Iterable["Model"]) -> bool:
         """Whether this model, as a judge, is also one of the models whose answers it judges."""
         return any(model.name in (self.name, self.label) for model in models)
+
+
+def labels_with_versions(models: Sequence[Model]) -> list[str]:
+    """The models' labels, with the version wherever a saved model is among them in several."""
+    labels = []
+    for model in models:
+        versions = {other.version for other in models if other.family == model.family}
+        labels.append(model.versioned_label if len(versions) > 1 else model.label)
+    return labels

@@ -12,6 +12,7 @@ from evalcore.records.models import Model
 from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.scoring import Scoring
 from evalcore.records.totals import RunTotals
+from evalcore.records.tuned_cases import TunedCases
 from evalcore.records.version import __version__
 
 
@@ -28,6 +29,8 @@ class RunSpec(Record):
     """The id of the run whose outputs this one scores again."""
     verdicts_from: str | None = None
     """The id of a run on another dataset version, whose judge's verdicts hold for unchanged cases."""
+    tuned_on: TunedCases | None = None
+    """The cases that were looked at while its wording was written, if there are any."""
     evalcore_version: str = __version__
 
     @property

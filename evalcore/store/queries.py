@@ -188,6 +188,15 @@ class Queries:
             [repeats],
         )
 
+    def failed_case_keys(self, runs: Sequence[Run], keys: Sequence[str]) -> dict[str, list[str]]:
+        """Return, by run id, the keys of those of some cases in which a result failed."""
+        if not runs:
+            return {}
+        query = f"""SELECT run_id::TEXT, list(DISTINCT case_key) FROM results
+            WHERE {_of_runs(runs)} AND status = 'failed' AND list_contains(?, case_key)
+            GROUP BY run_id"""
+        return dict(self._database.rows(query, [list(keys)]))
+
     def search(self, runs: Sequence[Run], text: str) -> Arrays:
         """Return the `run_id` and `position` of the outputs that hold the text, in any letter case.
 

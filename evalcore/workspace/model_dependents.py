@@ -1,9 +1,9 @@
 """Finding all that depends on a connection or on a saved model."""
 
-from evalcore.records.models import SavedModel
+from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.records.text import find_name, quoted
 from evalcore.store import Store
-from evalcore.workspace.saved_gates import gates_naming
+from evalcore.workspace.saved_gates import MODEL_KEYS, Stage, gates_naming, gates_where
 
 
 def connection_dependents(store: Store, name: str, connection_names: list[str]) -> list[str]:
@@ -13,11 +13,15 @@ def connection_dependents(store: Store, name: str, connection_names: list[str]) 
         connection, colon, _ = reference.partition(":")
         return bool(colon) and find_name(connection, connection_names) == name
 
-    saved_models = store.documents.collection("model", SavedModel).all()
-    saved_names = [title for title, saved in saved_models.items() if is_on_connection(saved.model)]
+    saved_models = SavedModels(store)
+    saved_names = [
+        title
+        for title in saved_models.all()
+        if any(is_on_connection(saved.model) for saved in saved_models.versions(title))
+    ]
     found = [f"the saved model {quoted(title)}" for title in saved_names]
     for role, reference in _defaults(store).items():
-        if is_on_connection(reference) or _saved_name(store, reference) in saved_names:
+        if is_on_connection(reference) or saved_models.name_in(reference) in saved_names:
             found.append(f"the default {role}, {quoted(reference)}")
     found += _gates(store, [name, *saved_names])
     for job in store.jobs.unfinished():
@@ -31,11 +35,11 @@ def saved_model_dependents(store: Store, name: str) -> list[str]:
     """Describe what names a saved model. A job has its own copy, unless it is a gate's."""
     found = []
     for role, reference in _defaults(store).items():
-        if _saved_name(store, reference) == name:
+        if SavedModels(store).name_in(reference) == name:
             found.append(f"the default {role}")
     found += _gates(store, [name])
     for job in store.jobs.unfinished():
-        if job.kind == "gate" and any(model.label == name for model in job.models):
+        if job.kind == "gate" and any(model.family == name for model in job.models):
             found.append(f"the unfinished job {job.id}, {quoted(job.title)}")
     return found
 
@@ -46,13 +50,14 @@ def _defaults(store: Store) -> dict[str, str]:
     return {role: reference for role, reference in defaults.items() if reference}
 
 
-def _saved_name(store: Store, reference: str) -> str | None:
-    """The saved model that a reference names, if it names one."""
-    if ":" in reference:
-        return None
-    return find_name(reference, store.documents.collection("model", SavedModel).all())
-
-
 def _gates(store: Store, names: list[str]) -> list[str]:
+    """Describe the gates that name any of these connections, or a version of these saved models."""
+    saved_models = SavedModels(store)
+
+    def names_a_version(stage: Stage) -> bool:
+        references = [node.value for key in MODEL_KEYS for node in stage.get(key, ())]
+        return any(saved_models.name_in(reference) in names for reference in references)
+
     titles = {title for name in names for title in gates_naming(store, name)}
+    titles.update(gates_where(store, names_a_version))
     return [f"the gate {quoted(title)}" for title in sorted(titles)]

@@ -1,6 +1,10 @@
 """Saved models, prices and spending."""
 
+from collections.abc import Sequence
+
+from evalcore.jobs.planning.tuned_cases import TrialHistory
 from evalcore.records.calls import Amount
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Price, SavedModel, Settings
 from evalcore.records.settings import WorkspaceSettings
@@ -18,11 +22,12 @@ class Models(Connections):
         """List the models to choose from, without calling any provider.
 
         Returns:
-            The names of the saved models, and then PROVIDER:NAME for each model that a connection
-            listed when `on_offer` last asked it.
+            The names of the saved models, each followed by NAME@VERSION for its earlier versions,
+            and then PROVIDER:NAME for each model that a connection listed when `on_offer` last
+            asked it.
         """
         offers = self._offers.all()
-        choices = list(self.saved())
+        choices = self._resolver.saved_models.references()
         for connection in self.connections():
             if connection in offers:
                 choices.extend(f"{connection}:{name}" for name in offers[connection].names)
@@ -66,9 +71,45 @@ class Models(Connections):
         """List the saved models.
 
         Returns:
-            Each model that was given to `save`, by name.
+            The latest version of each model that was given to `save`, by name.
         """
         return self._resolver.saved_models.all()
+
+    def find(self, reference: str) -> SavedModel | None:
+        """Look up one version of a saved model.
+
+        Args:
+            reference: NAME for the latest version, or NAME@VERSION.
+
+        Returns:
+            That version, or None if no saved model has the name.
+
+        Raises:
+            EvalcoreError: The saved model has no such version.
+        """
+        return self._resolver.saved_models.find(as_typed(reference))
+
+    def versions(self, name: str) -> list[SavedModel]:
+        """List the versions of a saved model.
+
+        Args:
+            name: The name under which it was saved.
+
+        Returns:
+            Every version, oldest first. The list is empty if nothing is saved under that name.
+        """
+        return self._resolver.saved_models.versions(as_typed(name))
+
+    def reference(self, saved: SavedModel) -> str:
+        """Name one version of a saved model.
+
+        Args:
+            saved: The version.
+
+        Returns:
+            NAME@VERSION, or NAME@vVERSION if another saved model is itself called NAME@VERSION.
+        """
+        return self._resolver.saved_models.reference(saved)
 
     def save(
         self, name: str, model: str, *, replace: bool = False, **settings: object
@@ -78,12 +119,13 @@ class Models(Connections):
         Args:
             name: The name, which can then be given wherever a model is asked for.
             model: The model, as PROVIDER:NAME.
-            replace: Whether it may take the place of a different saved model of that name.
+            replace: Whether it may become the next version of a different saved model of that
+                name. The earlier versions are kept, and the name then means this one.
             **settings: Any of `system`, `prompt`, `temperature`, `top_p`, `seed`, `effort` and
                 `max_tokens`.
 
         Returns:
-            The model as it was saved.
+            The model as it was saved, with its version.
 
         Raises:
             NameTakenError: A different model, or other settings, are saved under that name.
@@ -91,6 +133,8 @@ class Models(Connections):
         """
         fields = {"name": as_typed(name), "model": as_typed(model), **settings}
         saved = SavedModel.parse(fields, "The model")
+        if "version" in settings:
+            raise EvalcoreError("A saved model's versions are numbered when they are saved.")
         if ":" in saved.name:
             raise EvalcoreError("A saved model's name cannot hold “:”.")
         if ":" not in saved.model:
@@ -98,13 +142,54 @@ class Models(Connections):
         # Resolving refuses an unusable connection, and settings that the provider does not take.
         self._resolver.model(model, Settings.model_validate(saved.chosen()))
         with self._store.database.locked():
-            old = self._resolver.saved_models.get(saved.name)
-            if old and not replace and (old.model, old.chosen()) != (saved.model, saved.chosen()):
+            old = self.saved().get(saved.name)
+            if old and old.answers_like(saved):
+                return old
+            if old and not replace:
                 difference = "other settings" if old.model == saved.model else quoted(old.model)
-                message = f"There is already a saved model {quoted(old.name)}, with {difference}."
+                message = (
+                    f"There is already a saved model {quoted(old.name)}, with {difference}. This "
+                    f"would become its version {old.version + 1}, and the name would then mean that."
+                )
                 raise name_taken(message, self.saved_model_dependents(old.name))
-            self._resolver.saved_models.put(saved.name, saved)
-        return saved
+            return self._resolver.saved_models.add(saved)
+
+    def restore(self, name: str, version: int) -> SavedModel:
+        """Go back to an earlier version, by saving a copy of it as the latest. No version is lost.
+
+        Args:
+            name: The name under which the model was saved.
+            version: The number of the version to go back to.
+
+        Returns:
+            The version that the name now means.
+
+        Raises:
+            EvalcoreError: There is no such version, or its connection cannot be used.
+        """
+        earlier = self._resolver.saved_models.version(as_typed(name), version)
+        return self.save(earlier.name, earlier.model, replace=True, **earlier.chosen())
+
+    def note_trial(
+        self,
+        settings: Sequence[Settings],
+        dataset: Dataset,
+        cases: Sequence[Case],
+        *,
+        at_random: bool = False,
+    ) -> None:
+        """Record that some wordings were tried on some cases, as the playground does.
+
+        A later run with one of these prompts or system texts counts as tuned on these cases, and
+        on all that were tried before them. Its verdicts then allow for that.
+
+        Args:
+            settings: The variants that were tried.
+            dataset: The dataset that the cases come from.
+            cases: The cases. With none, the wordings count as tuned on the earlier trials' cases.
+            at_random: Whether the cases are a random sample, and not picked by how a run did.
+        """
+        TrialHistory(self._store).note(settings, dataset, cases, at_random=at_random)
 
     def saved_model_dependents(self, name: str) -> list[str]:
         """List what depends on a saved model.
@@ -120,7 +205,7 @@ class Models(Connections):
         return saved_model_dependents(self._store, as_typed(name))
 
     def forget(self, name: str) -> None:
-        """Delete a saved model. Its runs stay.
+        """Delete a saved model with all its versions. Its runs stay.
 
         Args:
             name: The name under which it was saved.

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.providers.keys import KeyRing
 from evalcore.providers.registry import (
     PROVIDERS,
@@ -17,7 +18,6 @@ from evalcore.records.models import (
     Connection,
     Model,
     Price,
-    SavedModel,
     Settings,
 )
 from evalcore.records.options import Function, ProviderOptions
@@ -33,7 +33,7 @@ class ModelResolver:
         self._documents = store.documents
         self.keys = KeyRing(store.home)
         self.saved_connections = store.documents.collection("connection", Connection)
-        self.saved_models = store.documents.collection("model", SavedModel)
+        self.saved_models = SavedModels(store)
 
     def connections(self) -> dict[str, Connection]:
         """Each provider at its usual address, and the saved connections, which take precedence.
@@ -93,7 +93,7 @@ class ModelResolver:
         *,
         override_price: bool = True,
     ) -> Model:
-        """Resolve PROVIDER:NAME, a saved model's name or a function.
+        """Resolve PROVIDER:NAME, a saved model's NAME or NAME@VERSION, or a function.
 
         A saved model keeps its own settings, so that it means the same in every run, and takes
         from `settings` only those that it leaves open. Without `override_price`, `price` is used
@@ -107,13 +107,12 @@ class ModelResolver:
             )
 
         label = reference = as_typed(reference)
-        saved_models = self.saved_models.all()
-        saved_name = None if ":" in reference else find_name(reference, saved_models)
-        if saved_name:
-            label = saved_name
-            reference = saved_models[saved_name].model
-            chosen_settings |= saved_models[saved_name].chosen()
-        connection_name, name = _split_reference(reference, list(saved_models))
+        saved = self.saved_models.find(reference)
+        if saved:
+            label = self.saved_models.label(reference, saved)
+            reference = saved.model
+            chosen_settings |= saved.chosen()
+        connection_name, name = self._split_reference(reference)
 
         connection = self.connection(connection_name, base_url)
         require_usable(connection, self.keys)
@@ -135,6 +134,8 @@ class ModelResolver:
                 "price": price,
                 "price_given": price_given,
                 "address_given": bool(base_url) and takes_base_url(connection.name),
+                "saved_name": saved.name if saved else None,
+                "version": saved.version if saved else None,
                 **chosen_settings,
             }
         )
@@ -163,13 +164,12 @@ class ModelResolver:
         has_key = bool(find_key(connection, self.keys))
         return provider_definition(connection.kind).is_paid(connection, name, has_key=has_key)
 
-
-def _split_reference(reference: str, saved_names: list[str]) -> tuple[str, str]:
-    """Split PROVIDER:NAME. If it is not of that form, the error offers the saved models."""
-    connection_name, _, model_name = reference.partition(":")
-    if not model_name.strip():
-        message = f"“{reference}” is not a model. Write PROVIDER:NAME, as in openai:gpt-6-luna"
-        if saved_names:
-            message += f", or one of the saved {listing(saved_names)}"
-        raise EvalcoreError(f"{message}.")
-    return connection_name.strip(), model_name.strip()
+    def _split_reference(self, reference: str) -> tuple[str, str]:
+        """Split PROVIDER:NAME. If it is not of that form, the error offers the saved models."""
+        connection_name, _, model_name = reference.partition(":")
+        if not model_name.strip():
+            message = f"“{reference}” is not a model. Write PROVIDER:NAME, as in openai:gpt-6-luna"
+            if saved_names := list(self.saved_models.all()):
+                message += f", or one of the saved {listing(saved_names)}"
+            raise EvalcoreError(f"{message}.")
+        return connection_name.strip(), model_name.strip()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.tuned_cases import with_tuned_cases
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.estimates import FirstPrompt
 from evalcore.records.jobs import RUNS, Job
@@ -96,7 +97,7 @@ class Plan:
                 created_at=now,
                 updated_at=now,
                 dataset=self.dataset,
-                spec=spec,
+                spec=with_tuned_cases(self.store, spec, self.cases),
                 cases=cases,
                 tags=self.tags,
             )

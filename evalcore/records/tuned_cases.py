@@ -1,0 +1,20 @@
+"""The cases that a run's wording was tuned on."""
+
+from pydantic import NonNegativeInt
+
+from evalcore.records.base import Record
+
+
+class TunedCases(Record):
+    """The cases of a run's dataset that were looked at while its prompt was written.
+
+    Attributes:
+        positions: The positions of those cases, and of every copy of their questions.
+        failures: Those among them that were picked after a run had failed them. Leaving these out
+            leaves the easier cases, so they count as still failing instead.
+        failed_models: The provider's names for the models whose failures those were.
+    """
+
+    positions: tuple[NonNegativeInt, ...]
+    failures: tuple[NonNegativeInt, ...] = ()
+    failed_models: tuple[str, ...] = ()
