@@ -13,6 +13,7 @@ from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import values_of
 from evalcore.analysis.score_values import metric_values, score_values
+from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.scoring import FileScore
@@ -79,6 +80,8 @@ def automatic_passes(pairing: Pairing, passes: PairedValues) -> dict[str, Paired
 
 def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
     """Return each of the file's scores, except one that is all the grading and so is checked anyway."""
+    if grades_are_scores(pairing.a.dataset):
+        return {}  # They are what the grading is held against.
     scoring = pairing.a.spec.scoring
     shared = shared_scores(pairing.a, pairing.b)
     return {

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evalcore.datasets.choices import is_summary_column
-from evalcore.datasets.dataset_votes import has_votes, votes_in
+from evalcore.datasets.dataset_votes import grades_are_scores, has_votes, votes_in
 from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
@@ -35,7 +35,10 @@ def file_votes(store: Store, run: Run) -> VotesBySubject:
     """
     votes: VotesBySubject = {}
     for dataset in versions_with_votes(store, run):
-        votes |= _votes_by_subject(store, dataset.model_dump_json())
+        own = _votes_by_subject(store, dataset.model_dump_json())
+        if grades_are_scores(dataset) and not _can_check(dataset, run):
+            own = {subject: cast for subject, cast in own.items() if len(subject.answers) == 2}
+        votes |= own
     return votes
 
 
@@ -47,8 +50,16 @@ def versions_with_votes(store: Store, run: Run) -> list[Dataset]:
     return [
         dataset
         for dataset in reversed(versions)
-        if dataset.version >= run.dataset.version and has_votes(dataset)
+        if dataset.version >= run.dataset.version
+        and (has_votes(dataset) or _can_check(dataset, run))
     ]
+
+
+def _can_check(dataset: Dataset, run: Run) -> bool:
+    """Return whether a file's scores are people's grades, while something else grades a run."""
+    if not grades_are_scores(dataset):
+        return False
+    return run.spec.scoring.main_file_score is None or not grades_are_scores(run.dataset)
 
 
 def votes_of_dataset(store: Store, dataset: Dataset) -> list[Vote]:

@@ -8,7 +8,7 @@ from evalcore.analysis.file_votes import versions_with_votes
 from evalcore.analysis.pair_votes import PairVotes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.datasets.choices import is_summary_column
-from evalcore.datasets.dataset_votes import answer_key
+from evalcore.datasets.dataset_votes import answer_key, grade_cells, grade_scales
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.runs import Run
@@ -38,7 +38,7 @@ def _grades(store: Store, run: Run) -> dict[tuple[str, str], float]:
     model = run.spec.model.name
     grades = {}
     for dataset in versions_with_votes(store, run):
-        if all(scale.unit == "verdict" for scale in dataset.grades.values()):
+        if all(scale.unit == "verdict" for scale in grade_scales(dataset).values()):
             continue
         for case in store.datasets.cases(dataset):
             if model in case.outputs and (fractions := _fractions(dataset, case, model)):
@@ -52,9 +52,8 @@ def _fractions(dataset: Dataset, case: Case, model: str) -> list[float]:
     copies = [other for other in others if other.has_text and other.output == first.output]
     graded = []
     for sample in (first, *copies):
-        for name, cell in sample.grades:
-            scale = dataset.grades.get(name)
-            if scale and scale.unit != "verdict" and (value := cell_value(cell, scale)) is not None:
+        for name, cell, scale in grade_cells(dataset, sample):
+            if scale.unit != "verdict" and (value := cell_value(cell, scale)) is not None:
                 graded.append((name, scale.fraction(value)))
     summaries = [fraction for name, fraction in graded if is_summary_column(name)]
     return summaries or [fraction for _, fraction in graded]

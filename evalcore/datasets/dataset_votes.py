@@ -13,9 +13,12 @@ from evalcore.datasets.choices import (
     is_person_column,
     read_choice,
 )
+from evalcore.datasets.roles.vocabulary import PERSON, split_words
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.datasets.vote_columns import names_a_judge, names_raters
-from evalcore.records.datasets import Case, Dataset
+from evalcore.records.datasets import Case, Dataset, Sample
+from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from evalcore.records.text import clip, digest, find_name, quoted
 from evalcore.records.thinking import split_thinking
 from evalcore.records.votes import Choice, Vote
@@ -29,6 +32,33 @@ def has_choices(dataset: Dataset) -> bool:
 def has_votes(dataset: Dataset) -> bool:
     """Whether a dataset has a column of people's grades, or one of choices."""
     return bool(dataset.grades) or has_choices(dataset)
+
+
+def grades_are_scores(dataset: Dataset) -> bool:
+    """Whether people's grades are a dataset's scores, because nothing else in its file can score."""
+    if dataset.grades or dataset.tool or not dataset.scores:
+        return False
+    return all(not PERSON.isdisjoint(split_words(name)) for name in dataset.scores)
+
+
+def is_checked_by_grades(run: Run) -> bool:
+    """Whether a run's file has people's grades that are not themselves what scores the run."""
+    if grades_are_scores(run.dataset):
+        return run.spec.scoring.has_own_grader
+    return bool(run.dataset.grades)
+
+
+def grade_scales(dataset: Dataset) -> dict[str, Scale]:
+    """The scale of each column of people's grades, whether or not they serve as its scores."""
+    return dataset.scores if grades_are_scores(dataset) else dataset.grades
+
+
+def grade_cells(dataset: Dataset, sample: Sample) -> Iterator[tuple[str, str, Scale]]:
+    """Yield the name, the cell and the scale of each of people's grades of a recorded answer."""
+    scales = grade_scales(dataset)
+    for name, cell in sample.grades if dataset.grades else sample.scores:
+        if name in scales:
+            yield name, cell, scales[name]
 
 
 def answer_key(output: str) -> str:
@@ -68,7 +98,7 @@ def _sides(dataset: Dataset, case: Case) -> Iterator[tuple[str, str]]:
     """Yield each model that can be graded, with "" beside it, and each two that can be compared."""
     models = list(case.outputs)
     for index, model in enumerate(models):
-        if dataset.grades:
+        if grade_scales(dataset):
             yield model, ""
         if has_choices(dataset):
             for other in models[index + 1 :]:
@@ -83,9 +113,8 @@ def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
     first, *others = case.recorded(subject.model_a)
     copies = [other for other in others if other.has_text and other.output == first.output]
     for number, sample in enumerate([first, *copies], 1):
-        for name, cell in sample.grades:
-            scale = dataset.grades.get(name)
-            if scale and (value := cell_value(cell, scale)) is not None:
+        for name, cell, scale in grade_cells(dataset, sample):
+            if (value := cell_value(cell, scale)) is not None:
                 rater = name if number == 1 else f"{name} ({number})"
                 choice: Choice = "pass" if scale.passes(value) else "fail"
                 note = (

@@ -11,6 +11,7 @@ from evalcore.analysis.labels.records import Basis, Label, Verdict
 from evalcore.analysis.pair_votes import VotesByRater, pair_votes, voted_places
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import unbroken_start
+from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.records.corrections import in_effect
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
@@ -36,7 +37,7 @@ def gather_labels(store: Store, runs: Sequence[Run], basis: Basis) -> list[Label
     Texts that several runs or cases share have one label. The start of the list is a random sample
     of its questions.
     """
-    runs = [run for run in runs if run.has_text]
+    runs = [_without_peoples_scores(run) for run in runs if run.has_text]
     pairings = list(_pairings(store, combinations(runs, 2)))
     if basis == "choices":
         found = [label for pairing in pairings for label in _choices(pairing)]
@@ -49,6 +50,13 @@ def gather_labels(store: Store, runs: Sequence[Run], basis: Basis) -> list[Label
         by_key.setdefault(label.key, label)
     labels = _with_questions(store, runs, list(by_key.values()))
     return sorted(labels, key=lambda label: (label.question, label.key))
+
+
+def _without_peoples_scores(run: Run) -> Run:
+    """Where people's grades score a run they are no votes on it, but they are labels for a judge."""
+    if not grades_are_scores(run.dataset):
+        return run
+    return run.replace(spec=run.spec.replace(scoring=run.spec.scoring.replace(file_scores=())))
 
 
 def _pairings(store: Store, pairs_of_runs: Iterator[tuple[Run, Run]]) -> Iterator[Pairing]:

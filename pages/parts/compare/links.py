@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.datasets.dataset_votes import has_votes
+from evalcore.datasets.dataset_votes import has_choices, is_checked_by_grades
 from evalcore.records.runs import Run
 from pages.common.navigation import link
 from pages.parts.compare import options
@@ -14,7 +14,7 @@ def show_next_steps(a: Run, b: Run, comparison: Comparison) -> None:
     query = options.in_address()
     kinds = {result.kind for result in comparison.raters if result.pairs}
     with st.container(horizontal=True):
-        if has_votes(a.dataset):
+        if has_choices(a.dataset) or is_checked_by_grades(a):
             link("trust", "See how far the grading agrees with the file's people", a=a.id, b=b.id)
         elif {"people", "judge"} <= kinds:
             link("trust", "See how far the judge agrees with people", a=a.id, b=b.id)

@@ -6,6 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 from evalcore.analysis.metrics import has_scores
+from evalcore.datasets.dataset_votes import is_checked_by_grades
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
@@ -101,7 +102,7 @@ def _open_unscored_cases(runs: Sequence[Run]) -> None:
 
 def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     run = runs[-1]
-    if run.dataset.grades and has_scores(run):
+    if is_checked_by_grades(run) and has_scores(run):
         link(
             "trust", "See how far the grading agrees with the file's people", tab="run", run=run.id
         )
