@@ -19,6 +19,7 @@ from benchmarks import (
     throughput,
     topics,
     traits,
+    tuning,
     vote_simulations,
 )
 
@@ -35,6 +36,7 @@ BENCHMARKS = {
     "topics": topics,
     "traits": traits,
     "explanations": explanations,
+    "tuning": tuning,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

@@ -13,6 +13,7 @@ from evalcore.analysis.marked_values import marked_values, mean_marks
 from evalcore.analysis.pair_votes import PairVotes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.rater_values import preferences, unbroken_start, win_rate
+from evalcore.analysis.tuned_labels import without_tuned
 from evalcore.records.base import Interval, Record
 from evalcore.stats.correction import corrected_rate
 from evalcore.stats.intervals import Floats, paired_estimate, wilson
@@ -107,15 +108,17 @@ def corrected_pass_rates(votes: PairVotes, passes: PairedValues) -> list[Correct
 def _corrected_pass_rate(
     votes: PairVotes, model: str, marks: ValuesByPlace, passes: Floats
 ) -> Corrected | None:
-    graded = _one_for_each_question(votes, by_place(votes, passes))
-    reviewed = graded.keys() & unbroken_start(range(len(votes.pairs)), marks)
+    untuned = _one_for_each_question(votes, by_place(votes, without_tuned(votes, passes)))
+    reviewed = untuned.keys() & unbroken_start(range(len(votes.pairs)), marks)
     if len(reviewed) < MIN_REVIEWS:
         return None
     corrected = corrected_rate(
         np.array([marks[place] for place in reviewed]),
-        np.array([graded[place] for place in reviewed]),
-        np.array([value for place, value in graded.items() if place not in reviewed]),
+        np.array([untuned[place] for place in reviewed]),
+        np.array([value for place, value in untuned.items() if place not in reviewed]),
     )
+    # The grading's own figure is that of the run, and so of the tuned cases too.
+    graded = _one_for_each_question(votes, by_place(votes, passes))
     rate = fmean(graded.values())
     return Corrected(
         kind="pass rate",

@@ -8,8 +8,9 @@ import numpy as np
 
 from evalcore.analysis.metrics import PASS_RATE
 from evalcore.analysis.pair_votes import PairVotes, VotesByRater
-from evalcore.analysis.paired_values import Assistance, CaseValues, PairedValues
+from evalcore.analysis.paired_values import CaseValues, PairedValues
 from evalcore.analysis.rater_values import any_sequential, unbroken_start
+from evalcore.analysis.tuned_labels import assistance_of
 from evalcore.records.votes import Choice
 
 MARK_VALUES: dict[Choice, int] = {"fail": 0, "pass": 1}
@@ -56,4 +57,4 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
     # A run that stopped once it was certain overstates its lead, so its grading is no help.
     if len(graded) == values.used_cases or passes.stopped_early:
         return values
-    return replace(values, assistance=Assistance("", graded, passes.gaps[graded]))
+    return replace(values, assistance=assistance_of(votes, "", graded, passes.gaps[graded]))

@@ -10,6 +10,7 @@ from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, pair_vote
 from evalcore.analysis.paired_values import Assistance, PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import file_values, rater_values
+from evalcore.analysis.tuned_labels import assistance_of
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
@@ -109,7 +110,7 @@ def _assistance(votes: PairVotes, people: PairedValues, judge: PairedValues) -> 
     if len(judged) <= people.used_cases or (people.used & ~judge.counted).any():
         return None
     # The judge's value may be anything that is fixed before people vote, so a failure is a tie.
-    return Assistance(judge.rater or "", judged, np.nan_to_num(judge.gaps[judged]))
+    return assistance_of(votes, judge.rater or "", judged, np.nan_to_num(judge.gaps[judged]))
 
 
 def judges_named(wanted: str, judges: Iterable[str]) -> list[str]:

@@ -22,6 +22,7 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import people_values
 from evalcore.analysis.rater_results import rater_result
 from evalcore.analysis.score_values import metric_values, score_values
+from evalcore.analysis.tuned_labels import without_tuned
 from evalcore.records.results import JUDGE
 from evalcore.stats.excess import has_shown_excess
 from evalcore.stats.intervals import Floats, Ints
@@ -69,7 +70,8 @@ def _check_by_marks(votes: PairVotes, grading: PairedValues) -> ReviewCheck | No
     people = replace(marked_values(votes, passes), clusters=grading.clusters)
     if people.used_cases < MIN_REVIEWS:
         return None
-    outcome = outcome_of_marks(people, grading, passes.gaps, votes.index_by_place)
+    pass_gaps = without_tuned(votes, passes.gaps)
+    outcome = outcome_of_marks(people, grading, pass_gaps, votes.index_by_place)
     return _record(outcome, people, grading)
 
 
@@ -88,8 +90,7 @@ def _check_by_choices(votes: PairVotes, grading: PairedValues) -> ReviewCheck | 
     # A file's choices on only some rows are no random sample, so the other rows must not matter.
     if people.could_be_overturned():
         return None
-    first_answers = score_values(votes.pairing.uncorrected, grading.name, first_repeat=True)
-    outcome = outcome_of_choices(people, grading, first_answers.gaps, votes.index_by_place)
+    outcome = outcome_of_choices(people, grading, _score_gaps(votes, grading), votes.index_by_place)
     check = _record(outcome, people, grading)
     return check.replace(basis="choices", preference=rater_result(votes, people))
 
@@ -99,9 +100,14 @@ def _check_by_grades(votes: PairVotes, grading: PairedValues) -> ReviewCheck | N
     if people is None or people.used_cases < MIN_REVIEWS:
         return None
     people = replace(people, clusters=grading.clusters)
-    first_answers = score_values(votes.pairing.uncorrected, grading.name, first_repeat=True)
-    outcome = outcome_of_choices(people, grading, first_answers.gaps, votes.index_by_place)
+    outcome = outcome_of_choices(people, grading, _score_gaps(votes, grading), votes.index_by_place)
     return _record(outcome, people, grading).replace(basis="grades")
+
+
+def _score_gaps(votes: PairVotes, grading: PairedValues) -> Floats:
+    """Return the gap between each case's first answers, unless its labels tuned the rubric."""
+    first_answers = score_values(votes.pairing.uncorrected, grading.name, first_repeat=True)
+    return without_tuned(votes, first_answers.gaps)
 
 
 def outcome_of_marks(

@@ -42,7 +42,9 @@ from evalcore.analysis.raters import LabelNumbers
 from evalcore.analysis.review_check import review_check
 from evalcore.analysis.review_panel import Panel
 from evalcore.analysis.score_values import score_values
-from evalcore.analysis.trust_records import Coverage, Trust
+from evalcore.analysis.trust_records import Coverage, GraderCheck, Trust
+from evalcore.analysis.tuned_labels import tuned_cases
+from evalcore.datasets.dataset_votes import grade_scales
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
 
@@ -67,9 +69,11 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
         gradings = automatic_passes(pairing, passes)
         grades = {name: _passes_by_answer(votes, values) for name, values in gradings.items()}
 
-    of_choices = [grader_check(choices, name, labels) for name, labels in leanings.items()]
+    untuned_leanings = _untuned(votes, choices, leanings)
+    untuned_grades = _untuned(votes, marks, grades)
+    of_choices = [grader_check(choices, name, labels) for name, labels in untuned_leanings.items()]
     of_choices = [with_failures(votes, check) for check in of_choices]
-    of_marks = [grader_check(marks, name, labels) for name, labels in grades.items()]
+    of_marks = [grader_check(marks, name, labels) for name, labels in untuned_grades.items()]
     graders = [
         check for check in of_choices + of_marks if check.agreement or check.name in votes.judges
     ]
@@ -86,7 +90,7 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
         disagreements += disagreeing_marks(votes, marks, grades[main_marker.name])
     with_judge = [
         measured
-        for panel, by_name in ((choices, leanings), (marks, grades))
+        for panel, by_name in ((choices, untuned_leanings), (marks, untuned_grades))
         for name, labels in by_name.items()
         for measured in panel.each_with(name, labels)
     ]
@@ -114,6 +118,10 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
             *corrected_pass_rates(votes, passes),
         ),
         disagreements=tuple(disagreements),
+        tuned_labels=(
+            _count_left_out(choices, leanings, untuned_leanings, main_chooser)
+            + _count_left_out(marks, grades, untuned_grades, main_marker)
+        ),
         set_aside=_set_aside(votes, choices, people),
         partly_voted=tuple(_partly_voted(votes)),
         grade_scales=_grade_scales(pairing) if any(votes.in_file.marks) else {},
@@ -139,6 +147,26 @@ def _panels(votes: PairVotes) -> tuple[Panel, Panel]:
         Panel("choices", choices, pair_questions),
         Panel("marks", _marks_by_answer(votes), answer_questions),
     )
+
+
+def _untuned(votes: PairVotes, panel: Panel, by_name: GradesByName) -> GradesByName:
+    """Return each grader's labels without the cases that tuned it."""
+    items_per_place = 2 if panel.basis == "marks" else 1
+    untuned = {}
+    for name, labels in by_name.items():
+        is_tuned = tuned_cases(votes, name)[votes.index_by_place].repeat(items_per_place).tolist()
+        untuned[name] = {item: label for item, label in labels.items() if not is_tuned[item]}
+    return untuned
+
+
+def _count_left_out(
+    panel: Panel, grades: GradesByName, untuned: GradesByName, main: GraderCheck | None
+) -> int:
+    """Count the reviewed items that tuned the main grader, or the first one if none is checked."""
+    name = main.name if main else next(iter(grades), None)
+    if name is None:
+        return 0
+    return len(panel.deciding.keys() & grades[name].keys() - untuned[name].keys())
 
 
 def _is_overruled(votes: PairVotes) -> bool:
@@ -177,7 +205,7 @@ def _grade_scales(pairing: Pairing) -> dict[str, Scale]:
     scales: dict[str, Scale] = {}
     for run in (pairing.a, pairing.b):
         for dataset in versions_with_votes(pairing.store, run):
-            scales |= dataset.grades
+            scales |= grade_scales(dataset)
     return scales
 
 

@@ -104,6 +104,7 @@ class Trust(Record):
         between_people: The agreement of each two people.
         corrected: The figures that there are enough reviews to correct.
         disagreements: The cases on which a person and the automatic grading differ.
+        tuned_labels: The number of reviews that are left out, because they tuned the rubric.
         set_aside: The number of reviewed pairs that lie beyond the random start of the queue.
         partly_voted: Where a file's grades or choices leave some rows out.
         grade_scales: The scales by which a file's grades were read as pass or fail.
@@ -129,6 +130,7 @@ class Trust(Record):
     between_people: tuple[Agreement, ...]
     corrected: tuple[Corrected, ...]
     disagreements: tuple[Disagreement, ...]
+    tuned_labels: int = 0
     set_aside: int
     partly_voted: tuple[Coverage, ...]
     grade_scales: dict[str, Scale]

@@ -101,15 +101,20 @@ def _outcome(
         return "one-sided"
     sign = _gain(tested, before, after, attempt).sign
     # Where most answers pass, a judge gains agreement by passing all of them. Kappa shows that up.
-    kappa_before, kappa_after = (judge_agreement(tested, each).kappa for each in (before, after))
-    kappa_gain = (kappa_after or 0.0) - (kappa_before or 0.0)
+    old, new = judge_agreement(tested, before), judge_agreement(tested, after)
+    kappa_gain = (new.kappa or 0.0) - (old.kappa or 0.0)
     if sign < 0 and kappa_gain < 0:
         return "worse"
+    if sign <= 0 or kappa_gain <= 0 or not _is_better_than_luck(new):
+        return "unclear"
     # A judge must not gain by giving no verdict on the hard cases, so here those count as wrong.
     answered_before = [label for label in labels if label.can_test and before.get(label.key)]
-    if sign > 0 and kappa_gain > 0 and _gain(answered_before, before, after, attempt).sign > 0:
-        return "improved"
-    return "unclear"
+    return "improved" if _gain(answered_before, before, after, attempt).sign > 0 else "unclear"
+
+
+def _is_better_than_luck(measured: JudgeAgreement) -> bool:
+    lowest_kappa = measured.kappa_ci[0] if measured.kappa_ci else measured.kappa
+    return lowest_kappa is not None and lowest_kappa > 0
 
 
 def _gain(labels: Sequence[Label], before: Verdicts, after: Verdicts, attempt: int) -> Estimate:

@@ -125,6 +125,8 @@ def _why_unchecked(trust: Trust) -> str:
             "There is nothing to check yet. This page shows how far a judge agrees with people, and "
             "neither has assessed these answers."
         )
+    if trust.tuned_labels:
+        return "The rubric was tuned on all the reviews so far, so it is unchecked. Review more."
     if trust.reviewers:
         return "The reviews so far are of other cases than those that were graded automatically."
     return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."
@@ -198,6 +200,11 @@ def _notes(trust: Trust) -> tuple[str, ...]:
     notes = [_failure_note(check) for check in trust.graders if check.failures]
     if not trust.with_judge:
         return tuple(notes)
+    if trust.tuned_labels:
+        notes.append(
+            f"The rubric was tuned on {count(trust.tuned_labels, 'other review')}, which would "
+            "flatter it here. Only the rest measure its agreement, and correct its figures."
+        )
     notes += _dispute_notes(trust)
     alone = next((check for check in trust.graders if check.name == JUDGE_ALONE), None)
     if alone and alone.agreement:

@@ -1,0 +1,54 @@
+"""Keeping the labels that tuned a rubric out of the evidence for it.
+
+A judge has been told the answers to those cases, so it agrees with people there more than it will
+anywhere else.
+"""
+
+import numpy as np
+
+from evalcore.analysis.pair_votes import PairVotes
+from evalcore.analysis.paired_values import Assistance
+from evalcore.records.rubrics import Rubric
+from evalcore.stats.intervals import Floats, Ints, Mask
+
+
+def tuned_cases(votes: PairVotes, grader: str | None = None) -> Mask:
+    """Return the cases whose labels tuned a pairwise judge, or else the runs' own rubrics."""
+    pairing = votes.pairing
+    input_keys = {key for rubric in _rubrics_of(votes, grader) for key in rubric.tuned_on}
+    is_tuned = np.zeros(pairing.size, dtype=bool)
+    if not input_keys:
+        return is_tuned
+    is_tuned[votes.index_by_place] = [pair.input_key in input_keys for pair in votes.pairs]
+    if pairing.questions is not None:
+        is_tuned = np.isin(pairing.questions, pairing.questions[is_tuned])
+    return is_tuned
+
+
+def without_tuned(votes: PairVotes, values: Floats, grader: str | None = None) -> Floats:
+    """Return a grader's value for each case, with NaN where the case's labels tuned it."""
+    return np.where(tuned_cases(votes, grader), np.nan, values)
+
+
+def assistance_of(votes: PairVotes, judge: str, indexes: Ints, gaps: Floats) -> Assistance | None:
+    """Return a grader's gaps on some cases as help for people's estimate.
+
+    Where it was tuned, its mean over the other cases takes the place of its gap. People's votes
+    there then count as they stand, and say nothing about how far the grader is off.
+    """
+    is_tuned = tuned_cases(votes, judge)[indexes]
+    if is_tuned.all():
+        return None
+    return Assistance(judge, indexes, np.where(is_tuned, gaps[~is_tuned].mean(), gaps))
+
+
+def _rubrics_of(votes: PairVotes, grader: str | None) -> list[Rubric]:
+    pairing = votes.pairing
+    if grader and grader in votes.judges:
+        record = pairing.store.judges.get(grader)
+        return [record.criteria] if record and isinstance(record.criteria, Rubric) else []
+    rubrics = []
+    for scoring in (pairing.a.spec.scoring, pairing.b.spec.scoring):
+        if scoring.rubric:
+            rubrics += [scoring.rubric, *scoring.case_rubrics.values()]
+    return rubrics
