@@ -8,23 +8,17 @@ from pages.parts.rubrics import manage, rubric_form, rubric_tools
 
 st.title("Rubrics", anchor=False)
 st.caption(
-    "A judge scores each criterion from 0 to 10. An answer passes when the weighted mean "
-    "reaches the passing score, and no critical criterion is below it."
+    "A judge gives each criterion a score from 0 to 10, or a yes or no. An answer passes when the "
+    "weighted mean reaches the passing score, and no critical criterion fails."
 )
 rubrics = workspace().rubrics.all()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    name = address.choice(
-        "Start from",
-        "rubric",
-        list(rubrics),
-        default="default",
-        show=lambda name: f"{name}, version {rubrics[name].version}",
-        clears=["old", "new"],
-    )
-    rubric_tools.import_export_button(rubrics[name])
-    manage.buttons(rubrics[name])
+    name = rubric_form.choose_rubric(rubrics)
+    if name in rubrics:
+        rubric_tools.import_export_button(rubrics[name])
+        manage.buttons(rubrics[name])
 
-draft = rubric_form.rubric_editor(rubrics[name])
+draft = rubric_form.rubric_editor(name, rubrics.get(name))
 
 trial_tab, versions_tab = address.tabs({"try": "Try this draft", "versions": "Versions"})
 with versions_tab:

@@ -1,6 +1,7 @@
 """Rubrics: the versioned data that a judge applies."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -195,9 +196,9 @@ class Rubric(Record):
         for criterion, name in zip(self.criteria, names, strict=True):
             if names.count(name) > 1:
                 raise ValueError(f"two criteria are named “{criterion.name}”")
-        total = sum(criterion.weight for criterion in self.criteria)
-        if not math.isclose(total, 1, abs_tol=0.0011):
-            raise ValueError(f"the weights add up to {total:.4g}, and must add up to 1")
+        weights = [criterion.weight for criterion in self.criteria]
+        if not weights_add_up(weights):
+            raise ValueError(f"the weights add up to {sum(weights):.4g}, and must add up to 1")
         return self
 
     @property
@@ -231,6 +232,36 @@ def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning
         critical_failure=bool(critical_failures),
         criteria=scores,
     )
+
+
+def with_inherited_tuning(rubric: Rubric, others: Iterable[Rubric]) -> Rubric:
+    """Add the `tuned_on` of each rubric that grades alike, or shares a guideline or an example.
+
+    What was learned from people's labels is still in the rubric, even if its file has lost the
+    list of those labels.
+    """
+    tuned_on = list(rubric.tuned_on)
+    guidance = {*rubric.guidelines, *rubric.examples}
+    for other in others:
+        shares_guidance = not guidance.isdisjoint([*other.guidelines, *other.examples])
+        if other.tuned_on and (shares_guidance or other.fingerprint == rubric.fingerprint):
+            tuned_on += other.tuned_on
+    return rubric.replace(tuned_on=tuple(dict.fromkeys(tuned_on)))
+
+
+def free_rubric_name(wanted: str, names_in_use: Iterable[str]) -> str:
+    """The wanted name, with a number after it if that is needed to tell it from the others."""
+    in_use = {fold(name) for name in names_in_use}
+    name, number = wanted, 1
+    while fold(name) in in_use:
+        number += 1
+        name = f"{wanted[:90]} {number}"
+    return name
+
+
+def weights_add_up(weights: Iterable[float]) -> bool:
+    """Whether weights add up to 1, as nearly as three thirds that are written as 0.333 do."""
+    return math.isclose(sum(weights), 1, abs_tol=0.0011)
 
 
 def scale_weights(weights: list[float]) -> list[float]:

@@ -24,7 +24,8 @@ _MAX_CHANGES_NAMED = 5
 class Rubrics:
     """A workspace's rubrics, built in and saved, reached as `workspace.rubrics`.
 
-    Saving a rubric adds a version, and each run keeps the version that it used.
+    Saving a rubric adds a version, and each run keeps the version that it used. A rubric that keeps
+    a guideline or an example of a saved version inherits that version's `tuned_on`.
     """
 
     def __init__(self, store: Store, inputs: InputResolver) -> None:
@@ -120,6 +121,7 @@ class Rubrics:
             EvalcoreError: The name holds "@".
             NameTakenError: The rubric has changed since `original`, or the new name is taken.
         """
+        edited = edited.replace(tuned_on=(*original.tuned_on, *edited.tuned_on))
         if edited.name != original.name:
             return self.create(edited, replace=replace)
         with self._store.database.locked():
@@ -141,7 +143,8 @@ class Rubrics:
             raise EvalcoreError("A rubric's name cannot hold “@”, which comes before a version.")
         latest = self.all()
         name = find_name(rubric.name, latest) or rubric.name
-        if name in latest and latest[name].fingerprint == rubric.fingerprint:
+        rubric = self._inputs.with_known_tuning(rubric)
+        if name in latest and not _adds_anything(rubric, latest[name]):
             return latest[name]
         first_saved_version = 2 if name in PRESETS else 1  # A preset is its own first version.
         return self._inputs.saved_rubrics.add_version(
@@ -236,10 +239,16 @@ class Rubrics:
             The text of the file.
         """
         if as_json:
-            return rubric.model_dump_json(indent=2)
+            return rubric.model_dump_json(indent=2, exclude_none=True)
         fields = rubric.model_dump(mode="json", exclude_defaults=True)
         fields["passing_score"] = rubric.passing_score
         return to_yaml(fields)
+
+
+def _adds_anything(rubric: Rubric, latest: Rubric) -> bool:
+    """Whether a rubric grades differently from the latest version, or was tuned on more labels."""
+    has_more_tuning = not set(rubric.tuned_on) <= set(latest.tuned_on)
+    return has_more_tuning or rubric.fingerprint != latest.fingerprint
 
 
 def _is_revision(rubric: Rubric, latest: Rubric) -> bool:

@@ -18,7 +18,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.file_options import FileOptions
 from evalcore.records.files import Upload, load
 from evalcore.records.hints import Hint
-from evalcore.records.rubrics import Rubric
+from evalcore.records.rubrics import Rubric, with_inherited_tuning
 from evalcore.records.text import find_name, listing
 from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.safety.injection.saved_rules import saved_rules
@@ -85,17 +85,23 @@ class InputResolver:
     def rubric(self, reference: str | Rubric) -> Rubric:
         """Find the rubric that is written as NAME, NAME@VERSION or a file's path."""
         if isinstance(reference, Rubric):
-            return reference
+            return self.with_known_tuning(reference)
         name, _, version = reference.strip().partition("@")
         if exact_name := find_name(name, self.rubrics()):
             for rubric in reversed(self.rubric_versions(exact_name)):
                 if version in ("", str(rubric.version)):
                     return rubric
         if path := self.file(reference):
-            return parse_rubric(load(path, _MAX_RUBRIC_BYTES))
+            return self.with_known_tuning(parse_rubric(load(path, _MAX_RUBRIC_BYTES)))
         raise EvalcoreError(
             f"There is no rubric or file “{reference}”. Use {listing(self.rubrics())}."
         )
+
+    def with_known_tuning(self, rubric: Rubric) -> Rubric:
+        """Add to a rubric's `tuned_on` that of the saved versions from which it takes anything."""
+        saved = self.saved_rubrics
+        versions = [version for name in saved.all() for version in saved.versions(name)]
+        return with_inherited_tuning(rubric, versions)
 
     def case_rubric(self, reference: str) -> Rubric | None:
         """Find the rubric that a case names, or None if the workspace has none of that name."""

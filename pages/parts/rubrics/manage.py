@@ -8,7 +8,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.rubrics import Rubric
 from pages.common import address, managing
 from pages.common.shell import workspace
-from pages.parts.rubrics import rubric_form
+from pages.parts.rubrics import rubric_drafts
 
 
 def buttons(rubric: Rubric) -> None:
@@ -21,12 +21,12 @@ def buttons(rubric: Rubric) -> None:
         return
     if st.button("Delete my versions" if is_built_in else "Delete", icon=":material/delete:"):
         delete = partial(workspace().rubrics.delete, rubric.name)
-        managing.ask_to_delete(delete, afterwards=partial(rubric_form.close_form, rubric))
+        managing.ask_to_delete(delete, afterwards=partial(rubric_drafts.close, rubric.name))
 
 
 def _rename(rubric: Rubric, new_name: str) -> None:
-    if rubric_form.has_unsaved_edits(rubric):
+    if rubric_drafts.get(rubric.name):
         raise EvalcoreError("This rubric has unsaved edits. Save or discard them first.")
     renamed = workspace().rubrics.rename(rubric.name, new_name)
-    rubric_form.close_form(rubric)
+    rubric_drafts.close(rubric.name)
     address.update(rubric=renamed.name)

@@ -1,8 +1,4 @@
-"""The rubric editor. What is typed is kept as a draft until it is saved or discarded.
-
-Under the form's key, the session holds the numbers of its rows. Each field of a row has the key
-"FORM ROW FIELD". A row's number is never used again, so removing one does not shift the others.
-"""
+"""The rubric editor. What is typed is kept as a draft until it is saved or discarded."""
 
 import uuid
 from collections.abc import Mapping
@@ -10,109 +6,163 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from evalcore.records.rubrics import Criterion, Rubric, scale_weights
-from evalcore.reports.sentences.rubrics import rubric_changes
-from pages.common import address, drafts, show
+from evalcore.records.rubrics import Rubric
+from evalcore.reports.sentences.rubrics import rubric_cautions, rubric_changes, tuning_note
+from pages.common import address, show
 from pages.common.replacing import save_or_ask
 from pages.common.shell import done, explained, workspace
-
-_COLUMN_WIDTHS = [4, 10, 3, 2.4, 2.6, 1.2]
-_COLUMN_TITLES = (
-    "Criterion",
-    "What a good answer does. Name another column as {column}.",
-    "Weight",
-    "Critical",
-)
-_LEVEL_LABELS = {
-    "low": "A low score (0 to 3) means",
-    "middle": "A middle score (4 to 7) means",
-    "high": "A high score (8 to 10) means",
-}
-
-
-class _Draft(NamedTuple):
-    """The version that the editing started from, and the form's fields, which may not be valid."""
-
-    original: Rubric
-    fields: dict[str, Any]
+from pages.parts.rubrics import criterion_rows, guidance_fields, rubric_drafts
+from pages.parts.rubrics.form_rows import FormRows
+from pages.parts.rubrics.rubric_drafts import RubricDraft
 
 
 class _Form(NamedTuple):
     """The start of the keys of a form's widgets, and what they held at first."""
 
     key: str
-    initial: _Draft
+    initial: RubricDraft
+
+    def rows(self, noun: str) -> FormRows:
+        """The form's criteria, guidelines or examples."""
+        return FormRows(f"{self.key} {noun}")
 
 
-def rubric_editor(latest: Rubric) -> Rubric | None:
-    """Draw the editor of a rubric. Return what it holds, or None if that is not a valid rubric."""
-    key, (original, initial_fields) = _open_form(latest)
+def open_draft(base: Rubric | None, draft: Rubric) -> None:
+    """Put an unsaved rubric in the editor. The Rubrics page shows it when it is next drawn.
+
+    If the visitor has unsaved edits of `base`, that page asks which of the two to keep.
+
+    Args:
+        base: The saved version that the draft changes. With None, the draft is a new rubric, and
+            gets another name if its own is in use.
+        draft: What the editor should hold.
+    """
+    rubric_drafts.propose(base, draft)
+
+
+def choose_rubric(saved: Mapping[str, Rubric]) -> str:
+    """Draw the choice among the saved rubrics and the visitor's new ones, and return its name."""
+
+    def label(name: str) -> str:
+        if name not in saved:
+            return f"{name}, not saved yet"
+        return f"{name}, version {saved[name].version}"
+
+    if proposed := rubric_drafts.take_name_to_open():
+        address.update(rubric=proposed, old=None, new=None)
+    names = list(dict.fromkeys([*saved, *rubric_drafts.new_names()]))
+    return address.choice(
+        "Start from", "rubric", names, default="default", show=label, clears=["old", "new"]
+    )
+
+
+def rubric_editor(name: str, latest: Rubric | None) -> Rubric | None:
+    """Draw the editor of a rubric. Return what it holds, or None if that is not a valid rubric.
+
+    `latest` is the last saved version under that name, which a new rubric does not have.
+    """
+    form = _open_form(name, latest)
+    original = form.initial.original
     notice_place = st.container()
-    fields = _general_fields(initial_fields, key)
-    with st.container(border=True, gap="xsmall"):
-        columns = st.columns(_COLUMN_WIDTHS, gap="xsmall")
-        for column, title in zip(columns, _COLUMN_TITLES, strict=False):
-            column.caption(title)
-        fields["criteria"] = [_criterion_fields(key, row) for row in st.session_state[key]]
-
-    is_edited = fields != _fields_of(original)
-    drafts.keep(_draft_name(latest), _Draft(original, fields) if is_edited else None)
-    if original != latest:
-        if not is_edited:
-            close_form(latest)
+    draft = RubricDraft(original, _draw_fields(form))
+    rubric_drafts.keep(name, draft)
+    if original and latest and original != latest:
+        if not draft.is_edited:
+            rubric_drafts.close(name)
             st.rerun()
         with notice_place:
             _warn_of_later_version(original, latest)
+    with notice_place:
+        _ask_about_proposal(name)
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Add a criterion", icon=":material/add:", on_click=_add_row, args=(key,))
-        st.button(
-            "Scale weights to 1", icon=":material/percent:", on_click=_scale_weights, args=(key,)
-        )
-        save_place = st.container(width="content")
-        if is_edited:
-            if st.button("Discard the draft"):
-                close_form(latest)
-                done("Discarded the draft.")
-            st.caption("Not saved yet.")
     edited = None
-    with explained():
-        edited = Rubric.parse(fields, "The rubric")
-    if save_place.button("Save as a new version", type="primary", disabled=not edited) and edited:
-        _save(original, edited)
+    with st.container():
+        with explained():
+            edited = Rubric.parse(draft.fields, "The rubric")
+        if edited:
+            show.warn(rubric_cautions(edited))
+        if edited and original:
+            _show_changes(original, edited)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "Save as a new version" if original else "Save the rubric"
+        is_saving = st.button(label, type="primary", disabled=not edited)
+        if draft.is_edited:
+            if st.button("Discard the draft"):
+                _discard(name, latest)
+            st.caption("Not saved yet.")
+    if is_saving and edited:
+        _save(name, original, edited)
     return edited
 
 
-def _open_form(latest: Rubric) -> _Form:
+def open_rubric(rubric: Rubric) -> None:
+    """Have the page show a rubric that was just saved, and compare its last two versions."""
+    address.update(rubric=rubric.name, old=None, new=None)
+
+
+def _open_form(name: str, latest: Rubric | None) -> _Form:
     """Return this rubric's form. A new one starts from the draft, or else from the latest version."""
-    name = _draft_name(latest)
-    if name not in st.session_state:
-        initial = drafts.get(name) or _Draft(latest, _fields_of(latest))
-        key = f"rubric {uuid.uuid4().hex}"
-        st.session_state[name] = _Form(key, initial)
-        st.session_state[key] = []
+    if rubric_drafts.form_key(name) not in st.session_state:
+        initial = rubric_drafts.get(name)
+        if initial is None:
+            assert latest is not None, "A rubric that is not saved is offered only as a draft."
+            initial = RubricDraft.of(latest, latest)
+        new_form = _Form(f"rubric {uuid.uuid4().hex}", initial)
         for criterion in initial.fields["criteria"]:
-            _add_row(key, criterion)
-    form: _Form = st.session_state[name]
+            criterion_rows.add(new_form.rows("criteria"), criterion)
+        for guideline in initial.fields["guidelines"]:
+            new_form.rows("guidelines").add({"text": guideline})
+        for example in initial.fields["examples"]:
+            new_form.rows("examples").add(example)
+        st.session_state[rubric_drafts.form_key(name)] = new_form
+    form: _Form = st.session_state[rubric_drafts.form_key(name)]
     return form
 
 
-def close_form(rubric: Rubric) -> None:
-    st.session_state.pop(_draft_name(rubric), None)
-    drafts.forget(_draft_name(rubric))
+def _draw_fields(form: _Form) -> dict[str, Any]:
+    initial = form.initial.fields
+    fields = _general_fields(initial, form.key)
+    fields["criteria"] = criterion_rows.draw(form.rows("criteria"))
+    fields["tuned_on"] = initial["tuned_on"]
+    has_guidance = bool(initial["guidelines"] or initial["examples"])
+    with st.expander("Guidelines and examples for the judge", expanded=has_guidance):
+        guidelines, examples = form.rows("guidelines"), form.rows("examples")
+        fields["guidelines"] = guidance_fields.draw_guidelines(guidelines)
+        fields["examples"] = guidance_fields.draw_examples(examples)
+        guidance_fields.add_buttons(guidelines, examples)
+        if initial["tuned_on"]:
+            show.note(tuning_note(len(initial["tuned_on"])))
+    return fields
 
 
-def has_unsaved_edits(rubric: Rubric) -> bool:
-    """Whether the visitor has a draft of this rubric."""
-    return drafts.get(_draft_name(rubric)) is not None
+def _show_changes(original: Rubric, edited: Rubric) -> None:
+    if changes := rubric_changes(original, edited):
+        with st.expander(f"What this draft changes in version {original.version}", expanded=True):
+            for change in changes:
+                show.verbatim_note(change)
 
 
-def _draft_name(rubric: Rubric) -> str:
-    return f"draft of rubric {rubric.name}"
-
-
-def _fields_of(rubric: Rubric) -> dict[str, Any]:
-    return rubric.model_dump(mode="json", exclude={"version"})
+def _ask_about_proposal(name: str) -> None:
+    proposal = rubric_drafts.waiting_proposal(name)
+    if proposal is None or proposal.original is None:
+        return
+    with st.container(border=True):
+        st.markdown(
+            "**A proposed draft is waiting.** It was not opened, because this rubric had unsaved "
+            "edits. To have both, save yours first. The proposal makes these changes:"
+        )
+        for change in rubric_changes(proposal.original, Rubric.model_validate(proposal.fields)):
+            show.verbatim_note(change)
+        has_edits = rubric_drafts.get(name) is not None
+        choices = {
+            "Replace my edits with it" if has_edits else "Open the proposal": True,
+            "Drop the proposal": False,
+        }
+        with st.container(horizontal=True):
+            for label, accept in choices.items():
+                if st.button(label):
+                    rubric_drafts.settle_proposal(name, accept=accept)
+                    st.rerun()
 
 
 def _warn_of_later_version(original: Rubric, latest: Rubric) -> None:
@@ -125,12 +175,22 @@ def _warn_of_later_version(original: Rubric, latest: Rubric) -> None:
     )
 
 
-def _save(original: Rubric, edited: Rubric) -> None:
+def _discard(name: str, latest: Rubric | None) -> None:
+    rubric_drafts.close(name)
+    if latest is None:
+        address.update(rubric=None)
+    done("Discarded the draft.")
+
+
+def _save(name: str, original: Rubric | None, edited: Rubric) -> None:
     def save(replace: bool) -> str:
         rubrics = workspace().rubrics
         before = rubrics.all()
-        saved = rubrics.revise(original, edited, replace=replace)
-        close_form(original)
+        if original is None:
+            saved = rubrics.create(edited, replace=replace)
+        else:
+            saved = rubrics.revise(original, edited, replace=replace)
+        rubric_drafts.close(name)
         open_rubric(saved)
         if before.get(saved.name) == saved:
             return f"This is the same as version {saved.version} of {saved.name}."
@@ -138,17 +198,12 @@ def _save(original: Rubric, edited: Rubric) -> None:
             f"Saved {saved.name} as version {saved.version}. Old runs keep the version they used."
         )
 
-    if edited.name == original.name:
+    if original and edited.name == original.name:
         save_or_ask(
             save, "Save mine anyway", title="A later version differs", cancel_label="Go back"
         )
     else:
         save_or_ask(save, "Save as its next version")
-
-
-def open_rubric(rubric: Rubric) -> None:
-    """Have the page show a rubric that was just saved, and compare its last two versions."""
-    address.update(rubric=rubric.name, old=None, new=None)
 
 
 def _general_fields(initial: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -179,58 +234,3 @@ def _general_fields(initial: Mapping[str, Any], key: str) -> dict[str, Any]:
             persist_state="session",
         )
     return {"name": name, "description": description, "passing_score": passing_score}
-
-
-def _add_row(key: str, criterion: Mapping[str, Any] | None = None) -> None:
-    row = st.session_state.get(f"{key} rows", 0) + 1
-    st.session_state[f"{key} rows"] = row
-    st.session_state[key].append(row)
-    if criterion is None:
-        criterion = Criterion(name=f"criterion {row}", weight=0.1).model_dump()
-    for field, value in criterion.items():
-        st.session_state[f"{key} {row} {field}"] = value
-
-
-def _scale_weights(key: str) -> None:
-    weight_keys = [f"{key} {row} weight" for row in st.session_state[key]]
-    weights = [st.session_state[weight_key] or 0 for weight_key in weight_keys]
-    for weight_key, weight in zip(weight_keys, scale_weights(weights), strict=True):
-        st.session_state[weight_key] = weight
-
-
-def _criterion_fields(key: str, row: int) -> dict[str, object]:
-    def in_row(field: str) -> dict[str, Any]:
-        return {
-            "key": f"{key} {row} {field}",
-            "label_visibility": "collapsed",
-            "persist_state": "session",
-        }
-
-    name, description, weight, critical, levels, remove = st.columns(
-        _COLUMN_WIDTHS, gap="xsmall", vertical_alignment="center"
-    )
-    fields: dict[str, object] = {
-        "name": name.text_input(f"Name of criterion {row}", **in_row("name")),
-        "description": description.text_area(
-            f"Description of criterion {row}", height="content", **in_row("description")
-        ),
-        "weight": weight.number_input(
-            f"Weight of criterion {row}", min_value=0.0, step=0.05, format="%g", **in_row("weight")
-        ),
-        "critical": critical.checkbox(f"Criterion {row} is critical", **in_row("critical")),
-    }
-    with levels.popover("Levels", type="tertiary", key=f"{key} {row} levels"):
-        for level, label in _LEVEL_LABELS.items():
-            fields[level] = st.text_input(
-                label, key=f"{key} {row} {level}", width=420, persist_state="session"
-            )
-    remove.button(
-        "",
-        icon=":material/delete:",
-        type="tertiary",
-        key=f"{key} {row} remove",
-        help="Remove",
-        on_click=st.session_state[key].remove,
-        args=(row,),
-    )
-    return fields

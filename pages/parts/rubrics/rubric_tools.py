@@ -47,6 +47,9 @@ def _import_form(imported: Rubric, key: str) -> None:
 def show_versions(name: str) -> None:
     """Show what changed between two versions of a rubric, which are the last two at first."""
     versions = {str(rubric.version): rubric for rubric in workspace().rubrics.versions(name)}
+    if not versions:
+        st.caption("This rubric is not saved yet.")
+        return
     if len(versions) < 2:
         st.caption("There is one version so far. Each save adds another.")
         return
@@ -76,6 +79,8 @@ def trial_form(draft: Rubric, saved_name: str) -> None:
         options = {"judge": judge, "rubric": draft, "base_url": base_url}
         options |= limits.advanced_token_limits("trial")
         scoring_form.try_out(dataset, options, "Try on five cases")
+    if saved_name not in workspace().rubrics.all():
+        return
     link(
         "run", f"Use {saved_name}, as last saved, in a run", dataset=dataset.ref, rubric=saved_name
     )
