@@ -29,6 +29,8 @@ TOURNAMENT = "tournament"
 """The kind of job in which a judge does so for each two of several runs."""
 REASONS = "reasons"
 """The kind of job in which a model finds themes in two runs' answers, or in one run's failures."""
+RUBRIC_DRAFT = "rubric draft"
+"""The kind of job in which a model drafts a rubric from a sentence."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

@@ -249,7 +249,7 @@ def with_inherited_tuning(rubric: Rubric, others: Iterable[Rubric]) -> Rubric:
     return rubric.replace(tuned_on=tuple(dict.fromkeys(tuned_on)))
 
 
-def free_rubric_name(wanted: str, names_in_use: Iterable[str]) -> str:
+def free_name(wanted: str, names_in_use: Iterable[str]) -> str:
     """The wanted name, with a number after it if that is needed to tell it from the others."""
     in_use = {fold(name) for name in names_in_use}
     name, number = wanted, 1

@@ -69,9 +69,9 @@ class Workspace:
         self._store = Store(self.home)
         self._inputs = InputResolver(self._store, Path() if local_files else None)
         self.datasets = Datasets(self._store, self._inputs)
-        self.rubrics = Rubrics(self._store, self._inputs)
         self.models = Models(self._store)
         self.jobs = Jobs(self._store, self._inputs)
+        self.rubrics = Rubrics(self._store, self._inputs, self.jobs)
         self.runs = Runs(self._store, self._inputs, self.jobs)
         self.tags = Tags(self._store)
 

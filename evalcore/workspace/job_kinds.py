@@ -8,6 +8,7 @@ from evalcore.jobs.grading import GradingJob
 from evalcore.jobs.kind import JobKind
 from evalcore.jobs.pairwise.job import PairwiseJob
 from evalcore.jobs.reasons.job import ReasonsJob
+from evalcore.jobs.rubric_drafting.job import RubricDraftJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 from evalcore.jobs.tournament import TournamentJob
@@ -17,6 +18,7 @@ JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     GateJob,
     PairwiseJob,
     TournamentJob,
+    RubricDraftJob,
     ScanJob,
     BenchmarkJob,
     GradingJob,

@@ -1,7 +1,9 @@
 """Rubrics in a workspace."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from evalcore.jobs.planning.input_resolver import InputResolver, parse_rubric
 from evalcore.records.base import to_yaml
@@ -10,13 +12,16 @@ from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.files import Source, load
 from evalcore.records.models import Model
+from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.results import Answer
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import find_name, fold
-from evalcore.reports.sentences.rubrics import rubric_changes
+from evalcore.reports.sentences.rubrics import rubric_cautions, rubric_changes
 from evalcore.scorers.judges.presets import PRESETS
 from evalcore.scorers.judges.rubric import RubricJudge, rubric_template
 from evalcore.store import Store
+from evalcore.workspace.jobs import Jobs
+from evalcore.workspace.rubric_drafting import RubricDrafting
 
 _MAX_CHANGES_NAMED = 5
 
@@ -28,9 +33,11 @@ class Rubrics:
     a guideline or an example of a saved version inherits that version's `tuned_on`.
     """
 
-    def __init__(self, store: Store, inputs: InputResolver) -> None:
+    def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
         self._store = store
         self._inputs = inputs
+        self._jobs = jobs
+        self.drafting = RubricDrafting(store, inputs)
 
     def all(self) -> dict[str, Rubric]:
         """List the rubrics.
@@ -64,6 +71,45 @@ class Rubrics:
             Its versions, oldest first. The list is empty if there is no such rubric.
         """
         return self._inputs.rubric_versions(name)
+
+    def draft(
+        self,
+        description: str,
+        model: str | Function | None = None,
+        *,
+        dataset: Dataset | str | None = None,
+        **options: Any,
+    ) -> Rubric:
+        """Have a model draft a rubric. It is a job with a budget, and the draft is not saved.
+
+        Whatever had to be mended in the model's reply is given as a warning.
+
+        Args:
+            description: What matters in an answer, in a sentence or a few.
+            model: "PROVIDER:NAME", a saved model's name, or a function from prompt to text. By
+                default it is the workspace's judge.
+            dataset: A stored dataset or its name. The model is told the names of its columns, and
+                is sent none of its cases or grades.
+            **options: The budget and limits, such as `budget_usd`, `base_url`, `no_cache` or
+                `judge_max_tokens`.
+
+        Returns:
+            The draft, under a name that no rubric has. Pass it to `save` to keep it.
+
+        Raises:
+            EvalcoreError: An argument is not valid, the budget is too small, or the model gave no
+                draft that could be used.
+        """
+        chosen = ProviderOptions.parse(options, "An option")
+        plan = self.drafting.plan(description, model, chosen, dataset)
+        functions = {plan.model.label: model} if callable(model) else {}
+        (job,) = self._jobs.execute(self.drafting.create(plan), functions=functions)
+        drafted = self.drafting.result(job)
+        if drafted is None:
+            raise EvalcoreError(job.reason)
+        for note in (*drafted.notes, *rubric_cautions(drafted.rubric)):
+            warnings.warn(note, stacklevel=2)
+        return drafted.rubric
 
     def save(self, rubric: Rubric, *, replace: bool = False) -> Rubric:
         """Store a rubric as the next version of its name.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.records.jobs import PAIRWISE, REASONS, RUNS, TOURNAMENT, Job
+from evalcore.records.jobs import PAIRWISE, REASONS, RUBRIC_DRAFT, RUNS, TOURNAMENT, Job
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.jobs import run_progress_text
@@ -33,6 +33,7 @@ _KIND_WORDS = {
     TOURNAMENT: _KindWords("comparison", "The votes that the judge has given stay."),
     REASONS: _KindWords("case", "Any themes that it has confirmed stay."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
+    RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
     _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
     RUNS: _KindWords("result", ""),
@@ -137,6 +138,8 @@ def _link_to(job: Job, label: str) -> None:
         link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
     elif job.kind == _GATE:
         link("gates", label, outcome=job.spec["outcome_id"])
+    elif job.kind == RUBRIC_DRAFT:
+        link("rubrics", label, drafting=job.id)
     elif job.kind == _SCAN:
         link("safety", label, scan=job.id)
     elif job.kind == _BENCHMARK:

@@ -4,11 +4,12 @@ Each is kept under the name by which the Rubrics page offers it. That name stays
 draft's own name is being edited.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import streamlit as st
 
-from evalcore.records.rubrics import Rubric, free_rubric_name
+from evalcore.records.rubrics import Rubric, free_name
 from pages.common import drafts
 from pages.common.shell import workspace
 
@@ -54,6 +55,7 @@ def close(name: str) -> None:
     """Drop the unsaved work on a rubric, and its form."""
     st.session_state.pop(form_key(name), None)
     drafts.forget(f"draft of rubric {name}")
+    drafts.forget(f"notes on rubric {name}")
     drafts.keep(_NEW_NAMES, [other for other in new_names() if other != name])
 
 
@@ -62,8 +64,8 @@ def new_names() -> list[str]:
     return list(drafts.get(_NEW_NAMES) or [])
 
 
-def propose(base: Rubric | None, rubric: Rubric) -> str:
-    """Have the editor open a rubric next, and return the name under which it will be offered."""
+def propose(base: Rubric | None, rubric: Rubric, notes: Sequence[str] = ()) -> None:
+    """Have the editor open a rubric next. The `notes` are shown until it is saved or discarded."""
     saved = workspace().rubrics.all()
     if base is None or base.name not in saved:
         name = _add_new(rubric, list(saved))
@@ -73,8 +75,13 @@ def propose(base: Rubric | None, rubric: Rubric) -> str:
             _put(name, proposal)
         else:
             drafts.keep(f"proposal for rubric {name}", proposal)
+    drafts.keep(f"notes on rubric {name}", list(notes))
     drafts.keep(_TO_OPEN, name)
-    return name
+
+
+def notes_on(name: str) -> list[str]:
+    """Return what was said of a rubric when it was proposed."""
+    return list(drafts.get(f"notes on rubric {name}") or [])
 
 
 def take_name_to_open() -> str | None:
@@ -105,7 +112,7 @@ def _add_new(rubric: Rubric, saved_names: list[str]) -> str:
         draft = get(name)
         if draft == RubricDraft.of(None, rubric.replace(name=name)):
             return name
-    name = free_rubric_name(rubric.name, [*saved_names, *new_names()])
+    name = free_name(rubric.name, [*saved_names, *new_names()])
     _put(name, RubricDraft.of(None, rubric.replace(name=name)))
     drafts.keep(_NEW_NAMES, [*new_names(), name])
     return name

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from evalcore.records.rubrics import Rubric
+from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.rubrics import rubric_cautions, rubric_changes, tuning_note
 from pages.common import address, show
 from pages.common.replacing import save_or_ask
@@ -73,6 +74,8 @@ def rubric_editor(name: str, latest: Rubric | None) -> Rubric | None:
         with notice_place:
             _warn_of_later_version(original, latest)
     with notice_place:
+        if notes := rubric_drafts.notes_on(name):
+            st.info(markdown_text(" ".join(notes)), icon=":material/edit_note:")
         _ask_about_proposal(name)
 
     edited = None

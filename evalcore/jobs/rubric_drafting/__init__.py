@@ -1,0 +1,1 @@
+"""Having a model draft a rubric from a sentence."""
