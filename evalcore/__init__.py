@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from evalcore.records.datasets import Case
     from evalcore.records.errors import EvalcoreError, NameTakenError
     from evalcore.records.gates import GateOutcome
+    from evalcore.records.playground import Variant
     from evalcore.records.results import Result, Score
     from evalcore.records.rubrics import Criterion, Rubric
     from evalcore.reports.report import Report
@@ -52,6 +53,7 @@ __all__ = [
     "RuleSet",
     "Scan",
     "Score",
+    "Variant",
     "Workspace",
     "__version__",
     "benchmark_detector",
@@ -73,6 +75,7 @@ _MODULES = (
     "records.datasets",
     "records.results",
     "records.rubrics",
+    "records.playground",
     "safety.injection.ruleset",
     "api.runs",
     "api.verdicts",

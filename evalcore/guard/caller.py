@@ -1,8 +1,8 @@
 """A guarded call as scorers and runners make it: from the cache if it can be, and accounted for."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_json
 
@@ -35,6 +35,8 @@ class Caller:
     """The token caps that the job's models had before it was resumed with another."""
     earlier_connections: tuple[Connection, ...] = ()
     """The connections of the job's models as they were before a resume changed them."""
+    known_replies: Mapping[str, Reply] = field(default_factory=dict)
+    """Replies that the playground has kept, by key. They come before the cache, and cost nothing."""
 
     async def ask(
         self,
@@ -72,7 +74,10 @@ class Caller:
 
     def _recall(self, operation: str, model: Model, request: Request, key: str) -> Reply | None:
         """A cached reply, which may date from before the job was resumed with some change."""
-        reply = self.guard.recall(model, key, self.slot)
+        if key in self.known_replies:
+            reply: Reply | None = replace(self.known_replies[key], cached=True)
+        else:
+            reply = self.guard.recall(model, key, self.slot)
         for earlier in self._earlier_forms(model):
             if reply is not None:
                 break

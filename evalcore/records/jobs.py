@@ -31,6 +31,8 @@ REASONS = "reasons"
 """The kind of job in which a model finds themes in two runs' answers, or in one run's failures."""
 RUBRIC_DRAFT = "rubric draft"
 """The kind of job in which a model drafts a rubric from a sentence."""
+PLAYGROUND = "playground"
+"""The kind of job that tries variants of a prompt on a few cases."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 
@@ -92,6 +94,11 @@ class Job(Record):
     def cut_short(self) -> bool:
         """Whether it ended before its last item."""
         return self.status in CUT_SHORT
+
+    @property
+    def is_ended_trial(self) -> bool:
+        """Whether it is a trial of the playground that has ended. Lists of jobs leave those out."""
+        return self.kind == PLAYGROUND and not self.live
 
 
 class JobCall(NamedTuple):

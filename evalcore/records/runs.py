@@ -31,6 +31,8 @@ class RunSpec(Record):
     """The id of a run on another dataset version, whose judge's verdicts hold for unchanged cases."""
     tuned_on: TunedCases | None = None
     """The cases that were looked at while its wording was written, if there are any."""
+    reuses_trials: bool = False
+    """Whether it takes the answers and verdicts that the playground already has, whatever their age."""
     evalcore_version: str = __version__
 
     @property

@@ -19,6 +19,7 @@ from evalcore.store.jobs import JobStore
 from evalcore.store.label_attempts import LabelAttemptStore
 from evalcore.store.ledger import Ledger
 from evalcore.store.ledger_repair import REBUILT_NOTICE, open_ledger
+from evalcore.store.playground import PlaygroundStore
 from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
@@ -53,6 +54,7 @@ class Store:
         self.tags = TagStore(self.database)
         self.themes = ThemeStore(self.database, self.documents)
         self.label_attempts = LabelAttemptStore(self.database, self.documents)
+        self.playground = PlaygroundStore(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)

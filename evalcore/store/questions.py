@@ -1,11 +1,15 @@
 """Recording which cases of a run ask the same question."""
 
+from collections.abc import Sequence
+
 from duckdb import DuckDBPyConnection
 
 from evalcore.records.datasets import Dataset
+from evalcore.records.models import Model
 from evalcore.records.questions import prompt_columns
 from evalcore.records.runs import Run
 from evalcore.store.chunks import CHUNK_CHARS
+from evalcore.store.sql import among
 
 _WHITE_SPACE_SQL = "' ' || chr(9) || chr(10) || chr(13)"
 
@@ -17,28 +21,47 @@ def store_questions(db: DuckDBPyConnection, run: Run) -> bool:
     the white space around a cell. A case with no input repeats no other. Each case whose question
     is repeated gets a row, with the position of the first case that asks that question.
     """
-    normalised_cells = []
-    parameters = []
-    for column in prompt_columns(run.spec.model, run.dataset):
-        cell_sql, cell_parameters = _cell_sql(run.dataset, column)
-        normalised_cells.append(f"lower(trim(coalesce({cell_sql}, ''), {_WHITE_SPACE_SQL}))")
-        parameters.extend(cell_parameters)
-    # The unit separator between the cells keeps "a" and "bc" apart from "ab" and "c".
-    prompt_sql = f"concat_ws(chr(31), {', '.join(normalised_cells)})"
-    db.execute("CREATE OR REPLACE TEMP TABLE hashes (position INTEGER, question UHUGEINT)")
-    for first, last in _position_ranges(db, run.dataset):
-        db.execute(
-            f"""INSERT INTO hashes SELECT position, md5_number({prompt_sql}) FROM cases
-            WHERE dataset_id = {run.dataset.id} AND position BETWEEN {first} AND {last}
-                AND input_chars > 0""",
-            parameters,
-        )
+    _hash_questions(db, run.spec.model, run.dataset)
     (inserted_rows,) = db.execute(
         f"""INSERT INTO questions SELECT {int(run.id)}, position, min(position) OVER same FROM hashes
         WINDOW same AS (PARTITION BY question) QUALIFY count(*) OVER same > 1"""
     ).fetchall()[0]
     db.execute("DROP TABLE hashes")
     return bool(inserted_rows)
+
+
+def copy_numbers_at(
+    db: DuckDBPyConnection, model: Model, dataset: Dataset, positions: Sequence[int]
+) -> dict[int, int]:
+    """For some positions, how many earlier cases would ask the same question in a run of a model."""
+    _hash_questions(db, model, dataset)
+    rows = db.execute(
+        f"""SELECT position, row_number() OVER (PARTITION BY question ORDER BY position) - 1
+        FROM hashes WHERE question IN (SELECT question FROM hashes WHERE {among(positions)})
+        QUALIFY {among(positions)}"""
+    ).fetchall()
+    db.execute("DROP TABLE hashes")
+    return dict(rows)
+
+
+def _hash_questions(db: DuckDBPyConnection, model: Model, dataset: Dataset) -> None:
+    """Fill the temporary table `hashes` with the position and the question's hash of each case."""
+    normalised_cells = []
+    parameters = []
+    for column in prompt_columns(model, dataset):
+        cell_sql, cell_parameters = _cell_sql(dataset, column)
+        normalised_cells.append(f"lower(trim(coalesce({cell_sql}, ''), {_WHITE_SPACE_SQL}))")
+        parameters.extend(cell_parameters)
+    # The unit separator between the cells keeps "a" and "bc" apart from "ab" and "c".
+    prompt_sql = f"concat_ws(chr(31), {', '.join(normalised_cells)})"
+    db.execute("CREATE OR REPLACE TEMP TABLE hashes (position INTEGER, question UHUGEINT)")
+    for first, last in _position_ranges(db, dataset):
+        db.execute(
+            f"""INSERT INTO hashes SELECT position, md5_number({prompt_sql}) FROM cases
+            WHERE dataset_id = {dataset.id} AND position BETWEEN {first} AND {last}
+                AND input_chars > 0""",
+            parameters,
+        )
 
 
 def _position_ranges(db: DuckDBPyConnection, dataset: Dataset) -> list[tuple[int, int]]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.explanations import Explanations
     from evalcore.workspace.gates import Gates
     from evalcore.workspace.pairwise import PairwiseJudging
+    from evalcore.workspace.playground import Playground
     from evalcore.workspace.reasons import Reasons
     from evalcore.workspace.reports import Reports
     from evalcore.workspace.reviews import Reviews
@@ -118,6 +119,13 @@ class Workspace:
         from evalcore.workspace.pairwise import PairwiseJudging
 
         return PairwiseJudging(self._store, self._inputs, self.analysis)
+
+    @cached_property
+    def playground(self) -> "Playground":
+        """Trying wordings of a prompt on a few cases."""
+        from evalcore.workspace.playground import Playground
+
+        return Playground(self._store, self._inputs, self.jobs)
 
     @cached_property
     def reasons(self) -> "Reasons":

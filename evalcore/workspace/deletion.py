@@ -199,6 +199,7 @@ def _remove(store: Store, removal: Removal) -> None:
         store.themes.delete_on(run_id)
     for dataset in removal.datasets:
         store.datasets.delete(dataset)
+        store.playground.delete(dataset)
     store.label_attempts.keep_only_on({dataset.id for dataset in store.datasets.all()})
     # A gate, or a link to a dataset that lives on, must not come to mean other cases.
     remaining_names = {dataset.name for dataset in store.datasets.all()}

@@ -19,14 +19,16 @@ def jobs_on(store: Store, datasets: Sequence[Dataset], runs: Sequence[Run]) -> l
     """The jobs that make or read these runs, or that read cases which only these datasets have."""
     run_ids = {run.id for run in runs}
     fingerprints = {dataset.cases_fingerprint for dataset in datasets}
+    ids = {dataset.id for dataset in datasets}
     if datasets:
-        ids = {dataset.id for dataset in datasets}
         others = [each for each in store.datasets.all() if each.id not in ids]
         fingerprints -= {each.cases_fingerprint for each in others}
     return [
         job
         for job in store.jobs.all()
-        if not run_ids.isdisjoint(job.run_ids) or job.spec.get("cases_fingerprint") in fingerprints
+        if not run_ids.isdisjoint(job.run_ids)
+        or job.spec.get("cases_fingerprint") in fingerprints
+        or job.spec.get("playground_dataset") in ids
     ]
 
 

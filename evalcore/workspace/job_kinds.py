@@ -7,6 +7,7 @@ from evalcore.jobs.benchmark import BenchmarkJob
 from evalcore.jobs.grading import GradingJob
 from evalcore.jobs.kind import JobKind
 from evalcore.jobs.pairwise.job import PairwiseJob
+from evalcore.jobs.playground.job import PlaygroundJob
 from evalcore.jobs.reasons.job import ReasonsJob
 from evalcore.jobs.rubric_drafting.job import RubricDraftJob
 from evalcore.jobs.runs.job import RunsJob
@@ -15,6 +16,7 @@ from evalcore.jobs.tournament import TournamentJob
 
 JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     RunsJob,
+    PlaygroundJob,
     GateJob,
     PairwiseJob,
     TournamentJob,

@@ -8,13 +8,14 @@ from evalcore.jobs.create import new_job, require_servers, resolve_judges
 from evalcore.jobs.current_models import CurrentModels
 from evalcore.jobs.kind import JobContext, JobKind
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.playground.job import PlaygroundJob
 from evalcore.jobs.process import become_background_process, start_process
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.runs.resume import resume_notes
 from evalcore.jobs.worker import execute
 from evalcore.records.calls import Amount, Call, Limit
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import RUNS, Job, OnProgress
+from evalcore.records.jobs import PLAYGROUND, RUNS, Job, OnProgress
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
@@ -33,12 +34,16 @@ class Jobs:
         self._inputs = inputs
 
     def all(self, kind: str | None = None) -> list[Job]:
-        """Every job, or every job of one kind, newest first."""
-        return self._store.jobs.all(kind)
+        """Every job, or every job of one kind, newest first.
+
+        The playground's trials are many and small, so those that have ended are listed only when
+        their kind, "playground", is asked for.
+        """
+        return [job for job in self._store.jobs.all(kind) if kind or not job.is_ended_trial]
 
     def unfinished(self) -> list[Job]:
         """The jobs that are at work or that did not complete, newest first."""
-        return self._store.jobs.unfinished()
+        return [job for job in self._store.jobs.unfinished() if not job.is_ended_trial]
 
     def live(self) -> list[Job]:
         """The jobs that are at work, newest first, without those that are a part of another."""
@@ -209,8 +214,11 @@ class Jobs:
 
 
 def _kind_named(name: str) -> type[JobKind[Any, Any]]:
-    if name == RUNS:  # The other kinds load numpy, and a run starts calling sooner without it.
+    # The other kinds load numpy, and a run or a trial starts calling sooner without it.
+    if name == RUNS:
         return RunsJob
+    if name == PLAYGROUND:
+        return PlaygroundJob
     from evalcore.workspace.job_kinds import JOB_KINDS
 
     for kind in JOB_KINDS:

@@ -26,6 +26,8 @@ def connection_dependents(store: Store, name: str, connection_names: list[str]) 
     found += _gates(store, [name, *saved_names])
     for job in store.jobs.unfinished():
         connections = {model.connection.name for model in job.models if model.connection}
+        if job.is_ended_trial:
+            continue
         if name in connections and not job.imported and job.parent_id is None:
             found.append(f"the unfinished job {job.id}, {quoted(job.title)}")
     return found

@@ -124,6 +124,11 @@ def estimate(
     return counter.estimate([*plan.models, *other_models], cases=plan.dataset.size, labels=labels)
 
 
+def filler_for(model: Model) -> str:
+    """Return a text as long as the answer that an estimate assumes, to stand in for one."""
+    return "x" * assumed_tokens(model.max_tokens) * _BYTES_A_TOKEN
+
+
 def evenly_spread(size: int, most: int) -> list[int]:
     """Return at most `most` of the numbers below `size`, at even distances."""
     return sorted({at * size // most for at in range(most)})
@@ -156,7 +161,7 @@ class _SampledRequests:
         for spec in plan.specs:
             prompts = PromptBuilder(spec.model, plan.dataset)
             share = spec.repeats / min(spec.repeats, _SAMPLED_REPEATS) / len(self._cases)
-            filler = "x" * assumed_tokens(spec.model.max_tokens) * _BYTES_A_TOKEN
+            filler = filler_for(spec.model)
             for case, output in self._outputs(spec, prompts, asked_cases * share):
                 if scoring.judge is None:
                     continue

@@ -6,10 +6,11 @@ from itertools import islice
 
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
-from evalcore.records.questions import part_variables
+from evalcore.records.questions import part_variables, prompt_template
 from evalcore.records.text import fold, listing
 from evalcore.records.whole_question import part_columns
 from evalcore.scorers.proposal import PROPOSAL_CASES
@@ -52,6 +53,7 @@ def check_prompts(plan: Plan, models: list[Model]) -> list[str]:
     """Return what the user should know about the prompts of the models that will be asked."""
     live = [model for model in models if model.source != "recorded"]
     notes = [note for model in live if model.prompt for note in _check_template(plan, model)]
+    notes += [note for model in live for note in _check_system_text(plan.dataset, model)]
     dataset = plan.dataset
     contexts = part_columns(dataset.columns, dataset.metadata).context
     own = [name for name in contexts if name not in dataset.metadata]
@@ -64,11 +66,32 @@ def check_prompts(plan: Plan, models: list[Model]) -> list[str]:
     return notes
 
 
+def placed_answer_key(model: Model, dataset: Dataset) -> str | None:
+    """The name under which a model's prompt holds the expected answer, if it holds that."""
+    if not dataset.columns.expected:
+        return None
+    names = {dataset.columns.expected, "expected"}.difference(dataset.metadata, dataset.outputs)
+    return min(names & PromptBuilder(model, dataset).placed_columns, default=None)
+
+
+def _check_system_text(dataset: Dataset, model: Model) -> Iterator[str]:
+    if named := prompt_template(model.system or "", dataset).columns:
+        yield (
+            f"The system text of “{model.label}” is sent as it is written, so {{{named[0]}}} is not "
+            f"filled in there. Columns belong in the prompt ({Hint.PROMPT})."
+        )
+
+
 def _check_template(plan: Plan, model: Model) -> Iterator[str]:
     dataset = plan.dataset
     parts = part_columns(dataset.columns, dataset.metadata)
     prompts = PromptBuilder(model, dataset)
 
+    if column := placed_answer_key(model, dataset):
+        yield (
+            f"The prompt of “{model.label}” holds {{{column}}}, so the model is shown the expected "
+            "answer, and can pass by copying it."
+        )
     if parts.options and any(map(prompts.leaves_out_options, plan.cases())):
         yield f"The prompt of “{model.label}” does not place the options, so they are sent after it."
     if parts.instruction and any(map(prompts.leaves_out_instruction, plan.cases())):

@@ -7,6 +7,7 @@ from functools import partial
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.stored_verdicts import verdicts_on
+from evalcore.jobs.planning.trial_replies import trial_replies
 from evalcore.jobs.runs.answers import (
     EMPTY_INPUT,
     existing_answer,
@@ -57,6 +58,7 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             run.id: self.store.queries.copy_numbers(run) if run.spec.model.connection else {}
             for run in runs
         }
+        self._trial_replies = trial_replies(self.store, runs[0].spec, runs[0].dataset)
         self.already_done = self._schedule.already_done
         for run in runs:
             planned = self._schedule.planned(run)
@@ -117,6 +119,7 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         run, case, repeat = missing.run, missing.case, missing.repeat
         prompts = self._prompts[run.id]
         caller = task.caller(f"{case.position}:{repeat}", run)
+        caller.known_replies = self._trial_replies
         answer = missing.answer or existing_answer(run, case, repeat)
         if answer is None and not prompts.has_question(case):
             answer = EMPTY_INPUT

@@ -91,6 +91,11 @@ _TABLES = """
         dataset TEXT, input_key TEXT, case_id TEXT, is_only_case BOOLEAN, answer_key TEXT,
         kind TEXT, key TEXT, text TEXT, created_at TEXT, updated_at TEXT);
 
+    -- How each call of the playground ended, under the key that the cache has for it.
+    CREATE TABLE trial_replies (
+        dataset_id INTEGER, key TEXT, position INTEGER, reply TEXT USING COMPRESSION zstd,
+        error TEXT, is_final BOOLEAN);
+
     ALTER TABLE votes ADD COLUMN shown_first TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN reversed_note TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN could_stop_early BOOLEAN DEFAULT false;

@@ -1,0 +1,118 @@
+"""Turning variants into the models of a plan, and checking their prompts."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.jobs.planning.plan import Plan
+from evalcore.jobs.planning.planner import plan_runs
+from evalcore.jobs.planning.prompt_checks import placed_answer_key
+from evalcore.records.datasets import Dataset
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.models import Model, Price, Settings
+from evalcore.records.options import Function, RunOptions
+from evalcore.records.playground import Variant, variant_letter
+from evalcore.records.scoring import Scoring
+from evalcore.records.text import as_typed, find_name, quoted
+from evalcore.scorers.registry import SCORERS
+from evalcore.store import Store
+
+
+def variant_of(model: Model) -> Variant:
+    """The variant that asks what a provider's model does."""
+    if model.connection is None:
+        raise EvalcoreError(
+            f"{quoted(model.label)} is not a provider's model, so it has no prompt."
+        )
+    settings = model.chosen()
+    if model.cap_is_default:
+        del settings["max_tokens"]
+    return Variant.model_validate({"model": f"{model.connection.name}:{model.name}", **settings})
+
+
+def spelled_out(store: Store, variant: Variant) -> Variant:
+    """Replace a saved model's name with what it stands for. The variant's own settings come first."""
+    if ":" in as_typed(variant.model):
+        return variant
+    saved = variant_of(ModelResolver(store).model(variant.model, Settings()))
+    return saved.replace(name=variant.name or variant.model, **variant.chosen())
+
+
+class _VariantResolver(ModelResolver):
+    """Finds each variant under a reference of its own, and any other model as usual."""
+
+    def __init__(self, store: Store, variants: Sequence[Variant]) -> None:
+        super().__init__(store)
+        self._store = store
+        self.variants = {f"variant:{index}": variant for index, variant in enumerate(variants)}
+
+    def model(
+        self,
+        reference: str | Function,
+        settings: Settings,
+        base_url: str | None = None,
+        price: Price | None = None,
+        *,
+        override_price: bool = True,
+    ) -> Model:
+        if not isinstance(reference, str) or reference not in self.variants:
+            return super().model(
+                reference, settings, base_url, price, override_price=override_price
+            )
+        variant = self.variants[reference]
+        if self._is_as_saved(variant):
+            return super().model(variant.name, Settings(), base_url, price)
+        model = super().model(variant.model, variant, base_url, price)
+        if find_name(variant.name, self.saved_models.all()):
+            return model.replace(label=f"{variant.name} (edited)")
+        return model.replace(label=variant.name)
+
+    def _is_as_saved(self, variant: Variant) -> bool:
+        """Whether the variant has a saved model's name, and asks just what that model does."""
+        if ":" in variant.name:
+            return False
+        with suppress(EvalcoreError):
+            return spelled_out(self._store, Variant(model=variant.name)).wording == variant.wording
+        return False
+
+
+def with_names(variants: Sequence[Variant]) -> list[Variant]:
+    """Name each variant that has no name after its model and its column."""
+    return [
+        variant.replace(name=variant.name or f"{variant.model} (variant {variant_letter(index)})")
+        for index, variant in enumerate(variants)
+    ]
+
+
+def plan_variants(
+    store: Store,
+    inputs: InputResolver,
+    dataset: Dataset,
+    variants: Sequence[Variant],
+    options: RunOptions,
+) -> Plan:
+    """Plan a run for each of some named variants, with every check that any other run gets."""
+    if options.models or options.outputs or options.chosen():
+        raise EvalcoreError(
+            "In the playground, each variant has its own model, prompt and settings."
+        )
+    resolver = _VariantResolver(store, variants)
+    with_models = options.replace(models=tuple(resolver.variants))
+    plan = plan_runs(store, inputs, dataset, with_models, resolver)
+    for spec in plan.specs:
+        _require_hidden_answer(spec.model, dataset, spec.scoring)
+    if plan.specs[0].scoring.judge and plan.specs[0].scoring.judge.connection is None:
+        raise EvalcoreError("The playground needs a provider's model as its judge, not a function.")
+    return plan
+
+
+def _require_hidden_answer(model: Model, dataset: Dataset, scoring: Scoring) -> None:
+    """Refuse a prompt that gives the model the answer with which its reply will be compared."""
+    column = placed_answer_key(model, dataset)
+    if column and any(SCORERS[rule.kind].needs_expected for rule in scoring.rules):
+        raise EvalcoreError(
+            f"The prompt of {quoted(model.label)} holds {{{column}}}, the expected answer. The "
+            "model could pass by copying it, so its scores would mean nothing. Take it out of the "
+            "prompt, or choose a scoring that does not compare with it."
+        )
