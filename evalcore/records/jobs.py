@@ -33,6 +33,8 @@ RUBRIC_DRAFT = "rubric draft"
 """The kind of job in which a model drafts a rubric from a sentence."""
 PLAYGROUND = "playground"
 """The kind of job that tries variants of a prompt on a few cases."""
+TUNING = "tuning"
+"""The kind of job that teaches a judge from people's labels. Its state is a document of this kind."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

@@ -11,7 +11,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.files import write_whole
 from evalcore.records.hints import Hint
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import TUNING, Job
 from evalcore.records.models import Model
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
@@ -108,6 +108,7 @@ class JobStore:
         self.delete_files(job)
         with self._database.write() as db:
             db.execute("DELETE FROM jobs WHERE id = ?", [int(job.id)])
+            db.execute("DELETE FROM documents WHERE kind = ? AND name = ?", [TUNING, job.uid])
             for table in ("calls", "job_texts"):
                 db.execute(f"DELETE FROM {table} WHERE job_id = ?", [int(job.id)])
         self._forget_stopping(job.id)

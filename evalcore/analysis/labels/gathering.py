@@ -13,6 +13,7 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import unbroken_start
 from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.records.corrections import in_effect
+from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -166,6 +167,10 @@ def _with_questions(store: Store, runs: Sequence[Run], labels: list[Label]) -> I
             continue
         for case in store.datasets.cases(run.dataset, outputs=False):
             for label in own.get(case.position, ()):
-                # Answers without a question have only their own texts to tell them apart.
-                question = " ".join(case.identity.casefold().split()) or label.key
-                yield replace(label, question=digest(question))
+                yield replace(label, question=question_of(case, label.key))
+
+
+def question_of(case: Case, label_key: str) -> str:
+    """Return the `question` of a label on a case."""
+    # Answers without a question have only their own texts to tell them apart.
+    return digest(" ".join(case.identity.casefold().split()) or label_key)

@@ -26,11 +26,16 @@ def split_labels(labels: Sequence[Label], tuned_on: Iterable[str] = ()) -> Split
     unused = {label.key for label in unused_labels(labels, tuned_on)}
     split = Split([], [])
     for label in labels:
-        if label.key not in unused or int(digest(_SEED, label.question), 16) % 2:
+        if label.key not in unused or not is_held_out(label.question):
             split.tuning.append(label)
         elif label.can_test:
             split.held_out.append(label)
     return split
+
+
+def is_held_out(question: str) -> bool:
+    """Return whether the labels on a question, given as `Label.question`, are kept for testing."""
+    return int(digest(_SEED, question), 16) % 2 == 0
 
 
 def unused_labels(labels: Sequence[Label], tuned_on: Iterable[str]) -> list[Label]:
