@@ -107,7 +107,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         head_to_head=head_to_head,
         ratings=ratings,
         unrated=unrated,
-        scale=values.scale,
+        scale=values.written_scale,
     )
 
 

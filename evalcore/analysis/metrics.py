@@ -104,9 +104,12 @@ def file_score_of(run: Run, metric: str) -> FileScore | None:
 
 
 def scale_of(run: Run, metric: str) -> Scale | None:
-    """Return the scale of a metric in a run, if the metric is one of its file's scores."""
-    file_score = file_score_of(run, metric)
-    return file_score.scale if file_score else None
+    """Return the scale of a metric in a run, if it is a file's score or a yes/no question."""
+    if file_score := file_score_of(run, metric):
+        return file_score.scale
+    scores = run.totals.scorers
+    name = find_name(metric, scores) or find_name(f"{JUDGE}.{metric}", scores)
+    return run.spec.scoring.yes_no_scale(name) if name else None
 
 
 def is_binary(run: Run, measure: Measure) -> bool:

@@ -100,6 +100,8 @@ class PairedValues:
     """For a judge's votes, the cases on which it changed its mind with the order."""
     scale: Scale | None = None
     """For a file's own score, the scale whose values these fractions stand for."""
+    yes_no_scale: Scale | None = None
+    """For a rubric's yes/no question, the scale on which its fractions are written."""
     caveats: ScoreCaveats = field(default_factory=ScoreCaveats)
 
     @classmethod
@@ -169,6 +171,11 @@ class PairedValues:
         if self.could_stop_early:
             return betting_estimate(question_means(gaps, coarsest(questions, clusters)))
         return paired_estimate(gaps, binary=self.binary, questions=questions, clusters=clusters)
+
+    @property
+    def written_scale(self) -> Scale | None:
+        """The scale on which a reader is shown these values, if they have one."""
+        return self.scale or self.yes_no_scale
 
     def sums(self) -> Sums:
         """Return the sums of the used gaps, in which the copies of a question count as one."""

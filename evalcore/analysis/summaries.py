@@ -5,7 +5,6 @@ from typing import Any
 from evalcore.records.base import Interval, Record
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
-from evalcore.records.scoring import FileScore
 from evalcore.records.totals import Moments, RunTotals, ScorerTotals
 from evalcore.stats.intervals import effective_sums, mean_interval
 
@@ -33,7 +32,7 @@ class Rates(Record):
         pass_rate_ci: The 95% interval of the pass rate.
         avg_score: The mean score, from 0 to 1, or None if no case was scored.
         avg_score_ci: The 95% interval of the mean score.
-        units: If the score is a file's own, its scale and the mean on that scale.
+        units: If the score is a file's own or a yes/no question, its scale and the mean on that scale.
     """
 
     passed: int
@@ -113,11 +112,12 @@ def interval_of(moments: Moments) -> Interval | None:
 def summarise(run: Run) -> Summary:
     """Turn a run's stored totals into rates with intervals."""
     totals, scoring = run.totals, run.spec.scoring
+    main_scale = scoring.main_file_score.scale if scoring.main_file_score else None
     uncorrected = None
     if totals.uncorrected:
-        uncorrected = Rates(**_rate_fields(totals.uncorrected, scoring.main_file_score))
+        uncorrected = Rates(**_rate_fields(totals.uncorrected, main_scale))
     return Summary(
-        **_rate_fields(totals, scoring.main_file_score),
+        **_rate_fields(totals, main_scale),
         cases=run.cases,
         repeats=run.spec.repeats,
         errors=totals.errors,
@@ -128,7 +128,7 @@ def summarise(run: Run) -> Summary:
         unstable_cases=totals.unstable,
         scorer_breakdown={
             name: ScorerSummary(
-                **_rate_fields(scorer, scoring.file_score(name)), sampled=scorer.sampled
+                **_rate_fields(scorer, scoring.scale_of(name)), sampled=scorer.sampled
             )
             for name, scorer in totals.scorers.items()
         },
@@ -139,7 +139,7 @@ def summarise(run: Run) -> Summary:
     )
 
 
-def _rate_fields(totals: RunTotals | ScorerTotals, file_score: FileScore | None) -> dict[str, Any]:
+def _rate_fields(totals: RunTotals | ScorerTotals, scale: Scale | None) -> dict[str, Any]:
     return {
         "passed": totals.passed,
         "failed": totals.failed,
@@ -148,7 +148,7 @@ def _rate_fields(totals: RunTotals | ScorerTotals, file_score: FileScore | None)
         "pass_rate_ci": interval_of(totals.passes),
         "avg_score": totals.scores.mean,
         "avg_score_ci": interval_of(totals.scores),
-        "units": _mean_in_units(totals.scores, file_score.scale) if file_score else None,
+        "units": _mean_in_units(totals.scores, scale) if scale else None,
     }
 
 

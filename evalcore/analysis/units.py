@@ -1,4 +1,4 @@
-"""A gap's figures on the scale of a file's own score."""
+"""A gap's figures on the scale of a file's own score, or of a yes/no question."""
 
 from evalcore.analysis.comparison_records import Units
 from evalcore.analysis.paired_values import PairedValues
@@ -7,7 +7,7 @@ from evalcore.stats.intervals import Estimate, Mask
 
 def units_of(values: PairedValues, cases: Mask, gap: Estimate | None) -> Units | None:
     """Convert the means of some cases, and the gap between them. None if there is no such scale."""
-    scale = values.scale
+    scale = values.written_scale
     if scale is None:
         return None
     units = Units(**scale.model_dump())

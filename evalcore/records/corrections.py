@@ -6,6 +6,7 @@ from dataclasses import replace
 from evalcore.records.results import Correction, Result, Score, status_and_score
 from evalcore.records.rubrics import weighted_score
 from evalcore.records.scoring import Scoring
+from evalcore.records.yes_no import opposite
 
 
 def standing(corrections: Iterable[Correction]) -> dict[str, Correction]:
@@ -86,7 +87,10 @@ def _with_corrected_criteria(
             continue
         rubric = scoring.case_rubrics.get(correction.case_rubric, scoring.rubric)
         points, passed = round(correction.score * 10, 12), bool(correction.passed)
-        criteria.append(replace(part, score=points, passed=passed, reasoning=correction.reason))
+        criterion = replace(part, score=points, passed=passed, reasoning=correction.reason)
+        if part.answer and passed != part.passed:
+            criterion = replace(criterion, answer=opposite(part.answer))
+        criteria.append(criterion)
     if rubric is None:
         return original
     if len(rubric.criteria) != len(criteria):  # Only a report that was edited by hand can do this.

@@ -27,12 +27,16 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class CriterionScore:
-    """The judge's score for one criterion, from 0 to 10."""
+    """The judge's score for one criterion, from 0 to 10.
+
+    For a yes/no question, `answer` is "yes" or "no". The good answer scores 10, and the other 0.
+    """
 
     name: str
     score: float
     passed: bool
     reasoning: str = ""
+    answer: Literal["yes", "no"] | None = None
 
 
 @dataclass(frozen=True, slots=True)

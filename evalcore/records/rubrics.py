@@ -201,6 +201,10 @@ class Rubric(Record):
             raise ValueError(f"the weights add up to {sum(weights):.4g}, and must add up to 1")
         return self
 
+    def asks_yes_or_no(self, name: str) -> bool:
+        """Whether the criterion with this name is a yes/no question."""
+        return any(criterion.name == name and criterion.is_yes_no for criterion in self.criteria)
+
     @property
     def fingerprint(self) -> str:
         """A hash that is the same for two rubrics that grade alike, whatever their names."""
@@ -225,6 +229,9 @@ def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning
     summary = f"{mean:.3g} of 10; passes at {rubric.passing_score:g}."
     if critical_failures:
         summary += f" Fails on critical {' and '.join(critical_failures)}."
+    for score in scores:
+        if score.answer:
+            summary += f" “{score.name}”: {score.answer.capitalize()}."
     return Score(
         score=round(mean / 10, 12),
         passed=mean >= rubric.passing_score - _ROUNDING and not critical_failures,

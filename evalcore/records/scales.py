@@ -18,6 +18,7 @@ class Scale(Record):
         passing: The worst value that still passes.
         lower_is_better: Whether `low` is the best value.
         unit: Whether the cells are numbers, percentages, or verdicts such as "pass" and "fail".
+            With "yes/no" they are the answers to a rubric's question, and yes is 1.
         words: The value of each word that the cells use, such as 3 for "good".
     """
 
@@ -25,8 +26,13 @@ class Scale(Record):
     high: float
     passing: float
     lower_is_better: bool = False
-    unit: Literal["number", "percent", "verdict"] = "number"
+    unit: Literal["number", "percent", "verdict", "yes/no"] = "number"
     words: dict[str, float] = Field(default_factory=dict)
+
+    @property
+    def has_two_values(self) -> bool:
+        """Whether each cell is a pass or a fail, or a yes or a no."""
+        return self.unit in ("verdict", "yes/no")
 
     def fraction(self, value: float) -> float:
         """A value as a fraction from 0 to 1, of which 1 is always the best."""

@@ -80,6 +80,28 @@ class Scoring(Record):
         """The file's score that has this name in the run."""
         return next((spec for spec in self.file_scores if spec.name == name), None)
 
+    def scale_of(self, name: str) -> Scale | None:
+        """The scale of the file's score or the yes/no question that has this name in the run."""
+        file_score = self.file_score(name)
+        return file_score.scale if file_score else self.yes_no_scale(name)
+
+    def yes_no_scale(self, name: str) -> Scale | None:
+        """The scale on which a score is written, if "rubric.NAME" is a yes/no question.
+
+        It is None as well if the cases' rubrics use that name for different kinds of criterion.
+        """
+        good_answers = {
+            criterion.good_answer
+            for rubric in filter(None, (self.rubric, *self.case_rubrics.values()))
+            for criterion in rubric.criteria
+            if name == f"{JUDGE}.{criterion.name}"
+        }
+        if good_answers == {"yes"}:
+            return Scale(low=0, high=1, passing=1, unit="yes/no")
+        if good_answers == {"no"}:
+            return Scale(low=0, high=1, passing=0, lower_is_better=True, unit="yes/no")
+        return None
+
     @property
     def rules(self) -> list[ScorerSpec]:
         """The built-in scorers: all but the cases' own checks and the user's functions."""

@@ -117,7 +117,7 @@ def _regressions(
     values = values_behind(pairing, comparison.metric)
     indexes = select_cases(pairing, "regressions", values=values, order="worst first")
     pairs = read_pairs(pairing, indexes[:limit])
-    if comparison.units:
+    if comparison.units and comparison.units.unit != "yes/no":
         header = [comparison.a.model, comparison.b.model]
         rows = _worse_score_rows(content, comparison, pairs)
     else:

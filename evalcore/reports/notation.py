@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.records.base import Interval
+from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FILE_PREFIX
 from evalcore.records.text import UNKNOWN, percent, points, quoted
@@ -40,6 +41,10 @@ class Notation:
     @property
     def basis(self) -> str:
         """What follows values in a sentence, such as " out of 10", or nothing."""
+        if self.scale and self.scale.unit == "yes/no":
+            return (
+                " (share of yes, where no is good)" if self.lower_is_better else " (share of yes)"
+            )
         text = ""
         if self.scale and not self.is_percentage:
             if self.scale.low in (0, 1) and self.scale.high > 1 and not self.lower_is_better:
@@ -52,6 +57,8 @@ class Notation:
         """What a verdict calls the metric. A file's passes and fails are not called a score."""
         if self.scale and self.scale.unit == "verdict":
             return f"the file's {quoted(metric.removeprefix(FILE_PREFIX))}"
+        if self.scale and self.scale.unit == "yes/no":
+            return quoted(metric.removeprefix(f"{JUDGE}."))
         return metric_title(metric)
 
     def number(self, fraction: float) -> float:
@@ -110,7 +117,7 @@ class Notation:
     @property
     def _factor(self) -> int:
         """A verdict's cells are 0 and 1, and their mean is written as a percentage."""
-        return 100 if self.scale and self.scale.unit == "verdict" else 1
+        return 100 if self.scale and self.scale.has_two_values else 1
 
     def _decimal(self, number: float, sign: str) -> str:
         assert self.scale
@@ -133,3 +140,11 @@ def scale_text(scale: Scale) -> str:
     if scale.lower_is_better:
         return f"{limits}, where lower is better and {scale.passing:g}{unit} or less passes"
     return f"{limits}, where {scale.passing:g}{unit} or more passes"
+
+
+def yes_no_text(scale: Scale, fraction: float) -> str:
+    """Write the answer to a yes/no question, or the share of yes if repeats were answered both ways."""
+    share = round(scale.value_of(fraction), 9)
+    if share in (0, 1):
+        return "Yes" if share else "No"
+    return f"{share:.0%} yes"

@@ -11,6 +11,7 @@ from evalcore.reports.example_cases import case_tables
 from evalcore.reports.explanation_section import explanation_section
 from evalcore.reports.failure_section import failure_section
 from evalcore.reports.field_section import field_section
+from evalcore.reports.rubric_sections import rubric_sections
 from evalcore.reports.sections import Outline, Section
 from evalcore.reports.sentences.comparisons import (
     changed_cases_text,
@@ -46,7 +47,7 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         lines += scores.lines + runs.lines
         scores.lines, runs.lines = [], []
     sections = [_verdict_section(content), field_section(content), scores, *by_votes, runs]
-    sections += [failure_section(content), _tags_section(content)]
+    sections += [failure_section(content), _tags_section(content), *rubric_sections(content.runs)]
     for section in sections:
         section.tables = [table for table in section.tables if table.rows]
     return Outline(

@@ -192,8 +192,9 @@ def _score_rows(result: Result) -> list[Row]:
         )
         for part in score.criteria:
             grade = (score.source, part.score / 10, part.passed, score.sampled)
+            its_details = json_or_null({"answer": part.answer} if part.answer else {})
             rows.append(
-                (f"{name}.{part.name}", part.name, *grade, None, None, part.reasoning, None)
+                (f"{name}.{part.name}", part.name, *grade, None, None, part.reasoning, its_details)
             )
     return rows
 
@@ -204,10 +205,11 @@ def scores_from_rows(rows: list[Row]) -> dict[str, Score]:
     criteria: list[CriterionScore] = []
     for row in reversed(rows):  # Backwards, a score's criteria come before it.
         name, criterion, source, value, passed, sampled, expected, given, reason, details = row
-        if criterion is not None:
-            criteria.insert(0, CriterionScore(criterion, round(value * 10, 12), passed, reason))
-            continue
         fields = from_json(details) if details else {}
+        if criterion is not None:
+            points = round(value * 10, 12)
+            criteria.insert(0, CriterionScore(criterion, points, passed, reason, **fields))
+            continue
         if "flags" in fields:
             fields["flags"] = tuple(fields["flags"])
         scores[name] = Score(

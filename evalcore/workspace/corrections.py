@@ -205,6 +205,13 @@ def _says(correction: Correction | None) -> tuple[object, ...] | None:
 
 def _with_outcome(correction: Correction, run: Run, case: Case, result: Result) -> Correction:
     """Settle whether a corrected score passes, by its passing mark where it has one."""
+    rubric = rubric_of(run.spec.scoring, case.with_columns(result.answer.columns))
+    scorer, _, criterion = correction.scorer.partition(".")
+    is_question = scorer == JUDGE and rubric is not None and rubric.asks_yes_or_no(criterion)
+    if is_question and correction.score not in (0, 1):
+        raise EvalcoreError(
+            f"{quoted(criterion)} is a yes/no question, so it passes or fails, with no score between."
+        )
     by_mark = fitted(correction, run, case, result)
     if correction.passed is not None and by_mark.passed != correction.passed:
         outcome = "passes" if by_mark.passed else "fails"
@@ -213,7 +220,6 @@ def _with_outcome(correction: Correction, run: Run, case: Case, result: Result) 
         )
     if by_mark.passed is not None:
         return by_mark
-    rubric = rubric_of(run.spec.scoring, case.with_columns(result.answer.columns))
     if correction.scorer != JUDGE or rubric is None or correction.score is None:
         raise EvalcoreError(f"Say whether the answer passes {quoted(correction.scorer)}.")
     return replace(correction, passed=round(correction.score * 10, 12) >= rubric.passing_score)

@@ -260,7 +260,12 @@ def _reasons(result: Result) -> list[str]:
         else:
             lines.append(f"{scorer}: {_reason_text(score)}")
         for criterion in score.criteria:
-            lines.append(f"· {criterion.name} {criterion.score:g}/10: {criterion.reasoning}")
+            if criterion.answer:
+                outcome = "passes" if criterion.passed else "fails"
+                grade = f"{criterion.answer.capitalize()} ({outcome})"
+            else:
+                grade = f"{criterion.score:g}/10"
+            lines.append(f"· {criterion.name} {grade}: {criterion.reasoning}")
     return lines
 
 

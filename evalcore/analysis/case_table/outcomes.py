@@ -33,7 +33,7 @@ def score_scale(run: Run, scorer: str | None) -> Scale | None:
     if file_score := scoring.file_score(scorer) if scorer else scoring.main_file_score:
         return file_score.scale
     if scorer and scorer.startswith(f"{JUDGE}."):
-        return _CRITERION_SCALE
+        return scoring.yes_no_scale(scorer) or _CRITERION_SCALE
     return None
 
 

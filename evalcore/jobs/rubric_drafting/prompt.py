@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcore.datasets.roles.vocabulary import split_words
 from evalcore.guard.verdicts import closed_object, fenced_request
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Dataset
@@ -52,6 +53,9 @@ _SCHEMA = closed_object(
     passing_score={"type": "number"},
 )
 _MAX_COLUMNS = 100
+_WORDS_OF_A_VERDICT = frozenset(
+    "human reviewer annotator rater judge label grade verdict winner critique".split()
+)
 
 
 def offered_columns(dataset: Dataset) -> tuple[str, ...]:
@@ -60,8 +64,13 @@ def offered_columns(dataset: Dataset) -> tuple[str, ...]:
     A judge that was shown people's grades would agree with them for the wrong reason.
     """
     hidden = {*dataset.grades, *dataset.scores, *dataset.outputs}
-    names = dict.fromkeys([*dataset.metadata, *dataset.answer_columns])
-    return tuple(name for name in names if name not in hidden)[:_MAX_COLUMNS]
+    hidden.update(dataset.columns.names_of("choice", "model"))
+    offered = [
+        name
+        for name in dict.fromkeys([*dataset.metadata, *dataset.answer_columns])
+        if name not in hidden and _WORDS_OF_A_VERDICT.isdisjoint(split_words(name))
+    ]
+    return tuple(offered[:_MAX_COLUMNS])
 
 
 def drafting_request(model: Model, description: str, columns: Sequence[str]) -> Request:

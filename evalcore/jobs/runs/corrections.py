@@ -62,6 +62,8 @@ def fitted(correction: Correction, run: Run, case: Case, result: Result) -> Corr
     rubric = rubric_of(scoring, case)
     if rubric and correction.scorer.startswith(f"{JUDGE}."):
         passed = round(score * 10, 12) >= rubric.passing_score
+        if rubric.asks_yes_or_no(correction.scorer.removeprefix(f"{JUDGE}.")):
+            passed = score == 1
         return replace(correction, passed=passed, case_rubric=rubric_named_by(case) or "")
     return correction
 

@@ -149,7 +149,7 @@ def changed_cases_text(comparison: Comparison) -> str:
     """Say how many cases got worse and how many got better."""
     if comparison.preference:
         return wins_text(comparison, comparison.preference)
-    if comparison.units and comparison.units.unit != "verdict":
+    if comparison.units and not comparison.units.has_two_values:
         basis = f"In each case's {metric_title(comparison.metric).removeprefix('mean ')}"
     elif max(comparison.a.repeats, comparison.b.repeats) > 1:
         basis = "In how often a case's repeats pass"

@@ -61,10 +61,11 @@ def baseline_text(
     """Say how far a run is from its baseline, and whether that rules out a drop."""
     cases = cases_text(values.used_cases, values.distinct_questions)
     counting = _counting_clause(run, values.scale)
-    write = Notation(values.scale)
+    write = Notation(values.written_scale)
+    title = values.title + write.basis if values.yes_no_scale else values.title
     change = "rise" if write.lower_is_better else "drop"
     text = (
-        f"The {values.title} is {write.gap(gap.value)}{write.points} from the baseline over "
+        f"The {title} is {write.gap(gap.value)}{write.points} from the baseline over "
         f"{cases} (95% interval {write.gaps(gap.ci)}){counting}, which "
         f"{'rules' if met else 'does not rule'} out a {change} of more than "
         f"{abs(write.gap_number(margin)):g}."

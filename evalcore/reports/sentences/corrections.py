@@ -8,7 +8,7 @@ from evalcore.records.gates import GateOutcome
 from evalcore.records.results import JUDGE, Correction, Score
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent
-from evalcore.reports.notation import Notation
+from evalcore.reports.notation import Notation, yes_no_text
 
 
 def grade_text(run: Run, name: str, grade: Score | Correction) -> str:
@@ -19,6 +19,8 @@ def grade_text(run: Run, name: str, grade: Score | Correction) -> str:
     file_score = run.spec.scoring.file_score(name)
     if file_score and file_score.scale.unit != "verdict":
         return f"{outcome} ({round(file_score.scale.value_of(grade.score), 4):g})"
+    if scale := run.spec.scoring.yes_no_scale(name):
+        return f"{outcome} ({yes_no_text(scale, grade.score)})"
     if name == JUDGE or name.startswith(f"{JUDGE}."):
         return f"{outcome} ({grade.score * 10:.3g} of 10)"
     if grade.score != float(bool(grade.passed)):

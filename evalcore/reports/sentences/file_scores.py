@@ -48,9 +48,11 @@ def opposite_scores_sentence(comparison: Comparison) -> str:
     """Name the file's other scores on which the model that loses the verdict is clearly ahead."""
     if comparison.winner is None or comparison.units is None:
         return ""
+    if comparison.units.unit == "yes/no":
+        return ""
     opposite = []
     for name, gap in comparison.scorers.items():
-        if gap.units and gap.ci:
+        if gap.units and gap.units.unit != "yes/no" and gap.ci:
             low, high = gap.ci
             is_loser_ahead = low > 0 if comparison.winner == "a" else high < 0
             if is_loser_ahead:

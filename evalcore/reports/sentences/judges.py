@@ -8,6 +8,7 @@ from evalcore.records.models import Model
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count
 from evalcore.reports.sentences.costs import estimate_text
+from evalcore.reports.sentences.rubrics import pairwise_rubric_text
 
 ALREADY_CERTAIN = (
     "This judge's votes already make the winner certain, so no call is needed. Without the stop, "
@@ -27,8 +28,7 @@ def criteria_summary(criteria: str | Rubric | None) -> str:
     if criteria is None:
         return "It goes by which answer is right, and then by which is more helpful and clear."
     if isinstance(criteria, Rubric):
-        weights = ", ".join(f"{each.name} {each.weight:.0%}" for each in criteria.criteria)
-        return f"It goes by the rubric “{criteria.name}”, version {criteria.version}: {weights}."
+        return f"It goes by {pairwise_rubric_text(criteria)}"
     return f"It goes by these criteria: “{criteria}”"
 
 

@@ -32,6 +32,26 @@ def tuning_note(questions: int) -> str:
     )
 
 
+def pairwise_rubric_text(rubric: Rubric) -> str:
+    """Name a rubric, and say what a pairwise judge is given of it."""
+    weights = []
+    for each in rubric.criteria:
+        kind = f" ({kind_text(each)})" if each.is_yes_no else ""
+        weights.append(f"{each.name} {each.weight:.0%}{kind}")
+    text = f"the rubric “{rubric.name}”, version {rubric.version}: {', '.join(weights)}."
+    return " ".join([text, *guidance_lines(rubric, of_pairs=True)])
+
+
+def guidance_lines(rubric: Rubric, *, of_pairs: bool) -> list[str]:
+    """Say which guidelines and how many examples the pairwise judge, or the other, is given."""
+    lines = [f"Guideline: “{guideline}”" for guideline in rubric.guidelines]
+    if examples := sum(example.is_pair == of_pairs for example in rubric.examples):
+        lines.append(f"The judge is shown {count(examples, 'graded example')}.")
+    if rubric.tuned_on:
+        lines.append(tuning_note(len(rubric.tuned_on)))
+    return lines
+
+
 def rubric_cautions(rubric: Rubric) -> list[str]:
     """Say where a valid rubric will not do what its author is likely to expect."""
     cautions = [

@@ -273,4 +273,5 @@ def _read_answer(criterion: Criterion, entry: dict[str, Any]) -> CriterionScore:
         score=10.0 if passed else 0.0,
         passed=passed,
         reasoning=reasoning_of(entry),
+        answer=answer,
     )

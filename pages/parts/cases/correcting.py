@@ -15,6 +15,7 @@ from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.text import clip, markdown_text
+from evalcore.reports.notation import yes_no_text
 from evalcore.reports.sentences.corrections import correction_text, grade_text
 from evalcore.workspace.review_sessions import reviewer_name
 from pages.common import drafts, show
@@ -154,7 +155,10 @@ class _ScoreForm:
         grade = with_criteria(result.scores)[self._name]
         correction = standing(result.corrections).get(self._name)
         fields: dict[str, object] = {"reason": correction.reason if correction else ""}
-        if self._scale:
+        if self._scale and self._scale.unit == "yes/no":
+            proposed = float(bool(grade.passed if correction else not grade.passed))
+            fields["outcome"] = yes_no_text(self._scale, proposed)
+        elif self._scale:
             fields["value"] = (
                 None if grade.score is None else round(self._scale.value_of(grade.score), 6)
             )
@@ -187,6 +191,11 @@ class _ScoreForm:
     def _draw_grade(self) -> tuple[bool | None, float | None]:
         """Return whether it should pass and its score. Either is None if it follows from the other."""
         scale = self._scale
+        if scale and scale.unit == "yes/no":
+            answer = st.segmented_control(
+                "The answer should be", ["Yes", "No"], key=self._keys["outcome"], required=True
+            )
+            return answer == yes_no_text(scale, 1), None
         if scale:
             value = st.number_input(
                 f"Should be ({scale.low:g} to {scale.high:g})",
@@ -260,4 +269,6 @@ def _scale_of(run: Run, name: str) -> Scale | None:
     """The scale on which a score is typed, or None for one that is chosen as a pass or a fail."""
     if file_score := run.spec.scoring.file_score(name):
         return None if file_score.scale.unit == "verdict" else file_score.scale
+    if scale := run.spec.scoring.yes_no_scale(name):
+        return scale
     return _OUT_OF_TEN if name == JUDGE or name.startswith(f"{JUDGE}.") else None

@@ -18,6 +18,7 @@ from evalcore.analysis.cases import MarkedText
 from evalcore.analysis.metrics import has_scores
 from evalcore.records.text import clip
 from evalcore.reports import tag_columns
+from evalcore.reports.notation import yes_no_text
 from pages.common import address, hints
 from pages.common.answer_cards import Name
 
@@ -152,6 +153,8 @@ def _badge(cell: RunCell, score: str = "") -> _Cell:
 def _score_text(score: float | None, outcomes: RunOutcomes) -> str:
     if score is None:
         return ""
+    if outcomes.scale and outcomes.scale.unit == "yes/no":
+        return yes_no_text(outcomes.scale, outcomes.scale.fraction(score))
     if outcomes.scale and outcomes.scale.unit == "percent":
         return f"{round(score, 1):g}%"
     return f"{round(score, 3 if outcomes.scale else 2):g}"

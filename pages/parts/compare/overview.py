@@ -88,7 +88,7 @@ def filter_label(kind: CaseFilter, result: Comparison) -> str:
         if kind == "errors" and result.preference.failure:
             return "Failed"
         return _PREFERENCE_LABELS[kind]
-    if result.units and result.units.unit != "verdict":
+    if result.units and not result.units.has_two_values:
         if kind == "both right":
             return "Tied and passing"
         if kind == "both wrong":
@@ -182,7 +182,7 @@ def _outcome_square(result: Comparison) -> None:
     """Show four buttons that count the cases by whether A passed and whether B passed."""
     # With repeats or a file's ratings a case does not simply pass or fail, so there are no labels.
     repeated = max(result.a.repeats, result.b.repeats) > 1
-    graded = result.units is not None and result.units.unit != "verdict"
+    graded = result.units is not None and not result.units.has_two_values
     has_labels = not repeated and not graded
     widths = [3 if has_labels else 0.01, 6, 6]
     if has_labels:

@@ -151,7 +151,7 @@ def _choose_speed_and_cost() -> dict[str, Any]:
 
 def _rating_scale(scale: Scale | None) -> Scale | None:
     """Return the scale of a file's score, unless it only passes and fails and so reads as a rate."""
-    return scale if scale and scale.unit != "verdict" else None
+    return scale if scale and not scale.has_two_values else None
 
 
 def _choose_mean(run: Run, scale: Scale) -> dict[str, float | None]:
