@@ -37,7 +37,7 @@ def test_guidelines_and_examples_are_edited_and_the_tuning_is_kept(app, reloaded
     assert "Not saved yet." not in app.lines
     app.fill("Name", "copy")
     app.fill("Guideline 1", "Units always matter.")
-    next(each for each in app.test.button if each.key.endswith("guidelines 2 remove")).click()
+    next(each for each in app.test.button if "guidelines 2 remove" in str(each.key)).click()
     app.run()
     app.fill("Reason for example 1", "It is shorter.")
     app.click("Add an example")

@@ -82,7 +82,7 @@ def test_reports_describe_the_rubric_and_keep_the_answers(report, tmp_path):
     report.save(tmp_path / "r.json")
     other = Workspace(tmp_path / "other")
     other.reports.import_report(tmp_path / "r.json")
-    other.reports.of_runs(other.runs.all()).save(tmp_path / "again.json")
+    other.reports.of_runs(["1", "2"]).save(tmp_path / "again.json")
     assert (tmp_path / "again.json").read_text().replace(" ", "").count('"answer":"yes"') == 18
 
 
