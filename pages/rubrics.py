@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.common import address
 from pages.common.shell import workspace
-from pages.parts.rubrics import describing, manage, rubric_form, rubric_tools
+from pages.parts.rubrics import describing, manage, rubric_form, rubric_tools, trial_tab
 
 st.title("Rubrics", anchor=False)
 st.caption(
@@ -23,9 +23,9 @@ describing.show_work(drafting_job, is_open=is_describing)
 
 draft = rubric_form.rubric_editor(name, rubrics.get(name))
 
-trial_tab, versions_tab = address.tabs({"try": "Try this draft", "versions": "Versions"})
+try_tab, versions_tab = address.tabs({"try": "Try this draft", "versions": "Versions"})
 with versions_tab:
     rubric_tools.show_versions(name)
-if trial_tab.open and draft:
-    with trial_tab:
-        rubric_tools.trial_form(draft, saved_name=name)
+if try_tab.open and draft:
+    with try_tab:
+        trial_tab.show_tab(draft, saved_name=name)

@@ -79,8 +79,13 @@ class GraderCheck(Record):
 
     @property
     def fails_often(self) -> bool:
-        """Whether a judge failed on over a tenth of its pairs, which may all favour one model."""
-        return 10 * self.failures > self.failures + (self.votes or 0)
+        """Whether a judge failed on so many of its pairs that it cannot be trusted."""
+        return fails_often(self.failures, self.votes or 0)
+
+
+def fails_often(failures: int, verdicts: int) -> bool:
+    """Whether a judge failed on over a tenth of its cases, which may all lean one way."""
+    return 10 * failures > failures + verdicts
 
 
 class Trust(Record):

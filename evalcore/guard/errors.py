@@ -11,3 +11,7 @@ class Stopped(Exception):
     The message gives the reason, such as a spent budget, a wrong key, an account without credit,
     or a server that cannot be reached.
     """
+
+
+class ModelUnavailable(Stopped):
+    """No further call to one model is likely to succeed, as with a wrong key or an unknown name."""

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from evalcore.guard.budget import Budget
 from evalcore.guard.charges import charge_for, request_size, worst_case
 from evalcore.guard.connection_state import ConnectionState
-from evalcore.guard.errors import CallFailed, Stopped
+from evalcore.guard.errors import CallFailed, ModelUnavailable, Stopped
 from evalcore.guard.pacing import AdaptiveLimiter
 from evalcore.providers.base import Failure, Provider, ProviderError
 from evalcore.providers.functions import FunctionProvider
@@ -51,6 +51,7 @@ class Guard:
         stopped: Why it makes no more calls, or None while it does.
         calls_in_flight: How many calls have been sent, and have not come back.
         before_call: Is called just before any call is sent, and may `stop` the guard.
+        outlasts_failing_models: Whether it goes on calling other models after `ModelUnavailable`.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Guard:
         self.stopped: str | None = None
         self.calls_in_flight = 0
         self.before_call: Callable[[], None] = lambda: None
+        self.outlasts_failing_models = False
         self._home = store.home
         self._functions = functions
         self._cache = cache
@@ -142,8 +144,9 @@ class Guard:
                 delay = state.retry_delay(error, len(charges))
                 if delay is None:
                     if reason := state.gave_up(error, first_tried):
-                        self.stop(reason)
-                        raise Stopped(reason) from None
+                        if not self.outlasts_failing_models:
+                            self.stop(reason)
+                        raise ModelUnavailable(reason) from None
                     raise CallFailed(str(error)) from None
             async with self._unless_stopped():
                 await asyncio.sleep(delay)

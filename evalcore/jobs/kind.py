@@ -122,6 +122,8 @@ class JobKind(ABC, Generic[Item, Outcome]):
     """It is stored with each job, so it must never change."""
     can_resume: ClassVar[bool] = True
     """False for a kind whose input is not stored."""
+    outlasts_failing_models: ClassVar[bool] = False
+    """True for a kind whose `do` catches `ModelUnavailable`, so that its other models go on."""
 
     def __init__(self, job: Job, context: JobContext) -> None:
         self.job = job

@@ -92,6 +92,7 @@ class _Worker:
         self._abandoned_calls = 0
         self._fault: Exception | None = None
         guard.before_call = self._notice_cancel
+        guard.outlasts_failing_models = kind.outlasts_failing_models
 
     async def run(self) -> Job:
         """Work until every item that was started has ended, or until the user abandons them."""

@@ -35,6 +35,8 @@ PLAYGROUND = "playground"
 """The kind of job that tries variants of a prompt on a few cases."""
 TUNING = "tuning"
 """The kind of job that teaches a judge from people's labels. Its state is a document of this kind."""
+RUBRIC_TRIAL = "rubric trial"
+"""The kind of job in which judges apply a draft rubric to answers that people have graded."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

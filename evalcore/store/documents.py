@@ -67,6 +67,11 @@ class Collection(Generic[RecordT]):
         )
         return {name: self._record_type.model_validate_json(body) for name, body in rows}
 
+    def names(self) -> list[str]:
+        """Every name, without reading its record."""
+        query = "SELECT DISTINCT name FROM documents WHERE kind = ? ORDER BY name"
+        return [name for (name,) in self._database.rows(query, [self._kind])]
+
     def rename(self, old: str, new: str) -> None:
         """Move every version of a name to another, and set the `name` field of each."""
         with self._database.write() as db:

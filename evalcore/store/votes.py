@@ -219,6 +219,19 @@ class VoteStore:
         voted = {run_id for (run_id,) in rows}
         return {other.id for other in others if int(other.results_id) in voted}
 
+    def runs_voted_on(self, *, marks: bool) -> set[str]:
+        """The ids of the runs with an answer that a person has marked, or else compared with another."""
+        rows = self._database.rows(
+            """WITH voted AS (
+                SELECT DISTINCT input_key, unnest([a_key, b_key]) AS output_key FROM votes
+                WHERE NOT by_judge AND (b_key = '') = ?)
+            SELECT DISTINCT run_id::TEXT FROM voted
+            JOIN (SELECT DISTINCT case_key, input_key FROM cases) USING (input_key)
+            JOIN results USING (case_key, output_key)""",
+            [marks],
+        )
+        return {run_id for (run_id,) in rows}
+
     def on_inputs_of(self, run: Run) -> list[Vote]:
         """Each rater's latest vote or mark on the inputs of a run, oldest first.
 

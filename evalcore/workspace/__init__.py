@@ -139,7 +139,7 @@ class Workspace:
         """Trying a draft rubric, and several judges, on the answers that people have graded."""
         from evalcore.workspace.rubric_trials import RubricTrials
 
-        return RubricTrials(self._store)
+        return RubricTrials(self._store, self._inputs, self.jobs, self.runs)
 
     @cached_property
     def tournaments(self) -> "Tournaments":

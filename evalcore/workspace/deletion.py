@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evalcore.analysis.file_votes import votes_of_dataset
 from evalcore.datasets.dataset_votes import has_votes
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.rubric_trial.verdict_sheets import VerdictSheets
 from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion, Dependents
 from evalcore.records.errors import EvalcoreError
@@ -197,6 +198,7 @@ def _remove(store: Store, removal: Removal) -> None:
     for run_id in run_ids:
         store.runs.delete(run_id)
         store.themes.delete_on(run_id)
+        VerdictSheets(store).delete_on(run_id)
     for dataset in removal.datasets:
         store.datasets.delete(dataset)
         store.playground.delete(dataset)

@@ -10,6 +10,7 @@ from evalcore.jobs.pairwise.job import PairwiseJob
 from evalcore.jobs.playground.job import PlaygroundJob
 from evalcore.jobs.reasons.job import ReasonsJob
 from evalcore.jobs.rubric_drafting.job import RubricDraftJob
+from evalcore.jobs.rubric_trial.job import RubricTrialJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 from evalcore.jobs.tournament import TournamentJob
@@ -25,4 +26,5 @@ JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     BenchmarkJob,
     GradingJob,
     ReasonsJob,
+    RubricTrialJob,
 ]

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from evalcore.records.jobs import PAIRWISE, REASONS, RUBRIC_DRAFT, RUNS, TOURNAMENT, Job
+from evalcore.records.jobs import (
+    PAIRWISE,
+    REASONS,
+    RUBRIC_DRAFT,
+    RUBRIC_TRIAL,
+    RUNS,
+    TOURNAMENT,
+    Job,
+)
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.jobs import run_progress_text
@@ -32,6 +40,7 @@ _KIND_WORDS = {
     PAIRWISE: _KindWords("pair", "The votes that the judge has given stay."),
     TOURNAMENT: _KindWords("comparison", "The votes that the judge has given stay."),
     REASONS: _KindWords("case", "Any themes that it has confirmed stay."),
+    RUBRIC_TRIAL: _KindWords("verdict", "Its verdicts stay, and are not paid for again."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
     RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
@@ -134,6 +143,8 @@ def _link_to(job: Job, label: str) -> None:
         link("runs", label, run=job.run_ids[0], tab="failures")
     elif job.kind == RUNS:
         link("runs", label, run=",".join(job.run_ids))
+    elif job.kind == RUBRIC_TRIAL:
+        link("rubrics", label, trial=job.id)
     elif job.kind == TOURNAMENT:
         link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
     elif job.kind == _GATE:

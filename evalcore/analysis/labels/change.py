@@ -13,7 +13,7 @@ from evalcore.analysis.labels.records import (
     Verdict,
 )
 from evalcore.stats.agreement import cohen_kappa
-from evalcore.stats.intervals import ALPHA, Estimate, Ints, padded_t, sums_of, wilson
+from evalcore.stats.intervals import ALPHA, Estimate, Floats, Ints, padded_t, sums_of, wilson
 
 MIN_QUESTIONS = 20
 """With fewer questions than this, even a large gain could seldom be told from luck."""
@@ -29,12 +29,7 @@ def judge_agreement(labels: Sequence[Label], verdicts: Verdicts) -> JudgeAgreeme
     judged = [label for label in labels if verdicts.get(label.key)]
     if not judged:
         return JudgeAgreement()
-    names = VERDICTS["marks" if len(judged[0].run_ids) == 1 else "choices"]
-    table = np.zeros((len(names), len(names)))
-    for label in judged:
-        column = names.index(verdicts[label.key])
-        for vote in label.votes:
-            table[names.index(vote), column] += 1 / len(label.votes)
+    table = confusion_table(judged, verdicts)
     share = min(1.0, float(np.trace(table)) / len(judged))
     questions = count_questions(judged)
     kappa, kappa_ci = cohen_kappa(table, questions)
@@ -45,6 +40,17 @@ def judge_agreement(labels: Sequence[Label], verdicts: Verdicts) -> JudgeAgreeme
         kappa=kappa,
         kappa_ci=kappa_ci,
     )
+
+
+def confusion_table(judged: Sequence[Label], verdicts: Verdicts) -> Floats:
+    """Count labels that all have a verdict, with a row for people's and a column for the judge's."""
+    names = VERDICTS["marks" if len(judged[0].run_ids) == 1 else "choices"]
+    table = np.zeros((len(names), len(names)))
+    for label in judged:
+        column = names.index(verdicts[label.key])
+        for vote in label.votes:
+            table[names.index(vote), column] += 1 / len(label.votes)
+    return table
 
 
 def agreement_change(

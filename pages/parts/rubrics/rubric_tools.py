@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore.records.datasets import Dataset
 from evalcore.records.rubrics import Rubric
 from evalcore.reports.sentences.rubrics import rubric_changes
 from pages.common import address, downloads, limits, pickers, show
@@ -64,7 +65,7 @@ def show_versions(name: str) -> None:
         show.say("Nothing changed.")
 
 
-def trial_form(draft: Rubric, saved_name: str) -> None:
+def five_cases_form(draft: Rubric, saved_name: str) -> None:
     """Draw the form that has a judge apply a draft to a few cases."""
     left, right = st.columns(2)
     with right:
@@ -72,15 +73,23 @@ def trial_form(draft: Rubric, saved_name: str) -> None:
         base_url = pickers.server_address([judge], "trial url")
     with left:
         dataset = pickers.dataset()
-    with st.expander("The exact prompt, for the first case"), explained():
-        answers = workspace().runs.sample_answers(dataset, 1)
-        st.code(workspace().rubrics.prompt(draft, dataset, answers), language=None, wrap_lines=True)
+    exact_prompt(draft, dataset)
     if judge:
         options = {"judge": judge, "rubric": draft, "base_url": base_url}
         options |= limits.advanced_token_limits("trial")
         scoring_form.try_out(dataset, options, "Try on five cases")
-    if saved_name not in workspace().rubrics.all():
-        return
-    link(
-        "run", f"Use {saved_name}, as last saved, in a run", dataset=dataset.ref, rubric=saved_name
-    )
+    run_link(saved_name, dataset)
+
+
+def exact_prompt(draft: Rubric, dataset: Dataset) -> None:
+    """Offer to show what a judge is sent when it grades one answer by a draft."""
+    with st.expander("The exact prompt, for the first case"), explained():
+        answers = workspace().runs.sample_answers(dataset, 1)
+        st.code(workspace().rubrics.prompt(draft, dataset, answers), language=None, wrap_lines=True)
+
+
+def run_link(saved_name: str, dataset: Dataset) -> None:
+    """Link to a new run with a rubric, if it has been saved."""
+    if saved_name in workspace().rubrics.all():
+        label = f"Use {saved_name}, as last saved, in a run"
+        link("run", label, dataset=dataset.ref, rubric=saved_name)

@@ -1,0 +1,1 @@
+"""What a trial of a draft rubric against people's labels shows."""

@@ -1,0 +1,1 @@
+"""Trying a draft rubric, under one judge or several, on the answers that people have graded."""

@@ -1,0 +1,274 @@
+"""Checking a request for a trial, estimating its cost, and storing its job."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evalcore.analysis.labels.records import Basis, Label
+from evalcore.analysis.labels.split import unused_labels
+from evalcore.jobs.create import Judges, new_job, require_servers
+from evalcore.jobs.label_attempts import attempt_identity, attempt_number, note_attempt
+from evalcore.jobs.label_judge import LabelJudge, read_labelled
+from evalcore.jobs.pairwise.raters import judge_fingerprint
+from evalcore.jobs.planning.cost_estimate import SAMPLED_CASES, CallCounter, evenly_spread
+from evalcore.jobs.resume import mark_starting
+from evalcore.jobs.rubric_trial.passes import Pass, TrialSpec, passes_of
+from evalcore.jobs.stored_label_verdicts import Grading, present_grading, stored_verdicts
+from evalcore.records.calls import CallPolicy
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.estimates import CostEstimate
+from evalcore.records.jobs import RUBRIC_TRIAL, Job
+from evalcore.records.models import Model
+from evalcore.records.options import Function
+from evalcore.records.rubrics import Rubric
+from evalcore.records.runs import Run
+from evalcore.records.text import count, digest
+from evalcore.reports.sentences import rubric_trials as sentences
+from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.scorers.judges.rubric import rubric_template
+from evalcore.store import Store
+from evalcore.store.cache import ReplyCache
+
+DEFAULT_SAMPLE = 200
+MAX_SAMPLE = 2000
+MAX_JUDGES = 4
+
+
+@dataclass(frozen=True)
+class TrialPlan:
+    """A trial that has been checked, with nothing stored or paid for yet.
+
+    Attributes:
+        spec: What its job will do.
+        runs: The labelled runs.
+        models: The judges. The first gives the figures before and after.
+        functions: The judges that are Python functions, by label.
+        policy: The budget and the limits on calls.
+        labels: The labels to try.
+        passes: Each judge's work, with the verdicts that are stored already.
+        earlier: The latest job of this very trial, if there is one.
+        summary: Which labels are tried, and what "before" is, in sentences.
+        warnings: What the user should know before starting.
+    """
+
+    spec: TrialSpec
+    runs: Sequence[Run]
+    models: Sequence[Model]
+    functions: dict[str, Function]
+    policy: CallPolicy
+    labels: list[Label]
+    passes: list[Pass]
+    earlier: Job | None
+    summary: list[str]
+    warnings: list[str]
+
+    @property
+    def is_done(self) -> bool:
+        """Whether this very trial has reached its end, and has nothing left to ask."""
+        if self.earlier is None or self.earlier.live or self.earlier.cut_short:
+            return False
+        return not any(each.pending(retry=self.policy.no_cache) for each in self.passes)
+
+    @property
+    def unfinished(self) -> Job | None:
+        """The earlier job of this trial, if it left something undone and so is to go on."""
+        if self.earlier is None or self.earlier.status == "completed" or self.is_done:
+            return None
+        return self.earlier
+
+    def pending(self, one_pass: Pass) -> list[Label]:
+        """Return the labels that one of the passes will ask about."""
+        return one_pass.pending(retry=self.policy.no_cache or self.unfinished is not None)
+
+
+def plan_trial(
+    store: Store,
+    draft: Rubric,
+    saved: Rubric | None,
+    *,
+    runs: Sequence[Run],
+    basis: Basis,
+    found: Sequence[Label],
+    judges: Judges,
+    policy: CallPolicy,
+    sample: int | None,
+) -> TrialPlan:
+    """Work out a trial on the labels that were `found`. `saved` has the draft's name, if any has."""
+    size = _checked_size(sample)
+    fingerprints = _checked_fingerprints(judges)
+    first_judge = judges.models[0]
+    is_edit = saved is not None and saved.fingerprint != draft.fingerprint
+    compared = saved if is_edit else None
+    for run in runs:
+        rubric_template(draft, run.dataset.column_names).require_known("The rubric")
+        if compared and not _fits(compared, run):
+            compared = None
+
+    unused = unused_labels(found, _tuned_on([draft, saved]))
+    grading = Grading({}, [], [])
+    # An unchanged rubric is not compared with the verdicts that it gave itself.
+    if not compared and not stored_verdicts(store, unused[:size], first_judge, draft):
+        grading = present_grading(store, unused[:size])
+        unused = unused_labels(unused, _tuned_on(_rubrics_behind(store, grading)))
+    if not unused:
+        raise EvalcoreError(sentences.no_labels_text(len(found)))
+    labels = unused[:size]
+
+    identity = attempt_identity(labels, fingerprints[0], draft)
+    spec = TrialSpec(
+        rubric=draft.name,
+        draft=draft,
+        before="saved" if compared else "grading" if grading.verdicts else "nothing",
+        saved=compared,
+        basis=basis,
+        sample=size,
+        label_keys=tuple(label.key for label in labels),
+        judges=fingerprints,
+        attempt=attempt_number(store, labels, identity),
+    )
+    # Measuring a saved rubric by itself is no attempt at a gain.
+    if spec.before == "nothing" and saved and not is_edit:
+        spec = spec.replace(attempt=0)
+    before = sentences.before_name(compared, first_judge.label, grading.runs, grading.judges)
+    graded_models = [run.spec.model for run in runs]
+    warnings = [self_judging_warning(model, graded_models) for model in judges.models]
+    same = [job for job in trial_jobs(store, runs) if spec_of(job).fingerprint == spec.fingerprint]
+    return TrialPlan(
+        spec=spec,
+        runs=runs,
+        models=judges.models,
+        functions=judges.functions,
+        policy=policy,
+        labels=labels,
+        passes=passes_of(store, spec, judges.models, labels),
+        earlier=same[0] if same else None,
+        summary=[
+            *sentences.selection_notes(len(found), len(unused), len(labels)),
+            sentences.comparison_text(before),
+        ],
+        warnings=[warning for warning in warnings if warning],
+    )
+
+
+def estimate_trial(store: Store, plan: TrialPlan) -> CostEstimate:
+    """Return the calls and cost of a plan, from at most 200 of the labels of each pass."""
+    pending = [plan.pending(each) for each in plan.passes]
+    sampled = [
+        [labels[at] for at in evenly_spread(len(labels), SAMPLED_CASES)] if labels else []
+        for labels in pending
+    ]
+    to_read = list({label.key: label for labels in sampled for label in labels}.values())
+    items = {item.label.key: item for chunk in read_labelled(store, to_read) for item in chunk}
+    with ReplyCache(store.home) as cache:
+        counter = CallCounter(store, cache, plan.policy, is_exhaustive=pending == sampled)
+        for each, labels, some in zip(plan.passes, pending, sampled, strict=True):
+            judge = LabelJudge(each.model, each.rubric)
+            for label in some:
+                for request in judge.requests(items[label.key]):
+                    counter.count("judge", each.model, request, len(labels) / len(some))
+    called = [each.model for each, labels in zip(plan.passes, pending, strict=True) if labels]
+    names = [model.label for model in plan.models]
+    return counter.estimate(called, cases=len(plan.labels), labels=names)
+
+
+def create_trial_job(store: Store, plan: TrialPlan) -> Job:
+    """Count a plan's attempt, and store its job. An unfinished job of the same trial goes on."""
+    require_any_server([each.model for each in plan.passes if plan.pending(each)])
+    with store.database.locked():
+        for job in trial_jobs(store, plan.runs):
+            if job.live:
+                raise EvalcoreError(
+                    f"A draft is already being tried on these labels, as job {job.id}. Wait for "
+                    "it, or cancel it."
+                )
+        if plan.unfinished:
+            job = plan.unfinished.replace(models=tuple(plan.models))
+            return mark_starting(store, job, plan.policy)
+        run_ids = [store.runs.get(run.id).id for run in plan.runs]  # One may have been deleted.
+        spec = plan.spec
+        with store.database.write():
+            if spec.attempt:
+                identity = attempt_identity(plan.labels, spec.judges[0], spec.draft)
+                spec = spec.replace(attempt=note_attempt(store, plan.labels, identity))
+            job = new_job(
+                RUBRIC_TRIAL,
+                f"Trying a draft rubric on {count(len(plan.labels), 'label')}",
+                plan.policy,
+                spec=spec.model_dump(mode="json"),
+                models=plan.models,
+                run_ids=run_ids,
+            )
+            return store.jobs.add(job)
+
+
+def trial_jobs(store: Store, runs: Sequence[Run]) -> list[Job]:
+    """Return the trials on any of these runs, newest first."""
+    run_ids = {run.id for run in runs}
+    jobs = store.jobs.all(RUBRIC_TRIAL)
+    return [job for job in jobs if not job.imported and not run_ids.isdisjoint(job.run_ids)]
+
+
+def spec_of(job: Job) -> TrialSpec:
+    """Read what a trial's job does."""
+    if job.kind != RUBRIC_TRIAL:
+        raise EvalcoreError(f"Job {job.id} is not a trial of a rubric.")
+    return TrialSpec.model_validate(job.spec)
+
+
+def require_any_server(models: Sequence[Model]) -> None:
+    """Refuse judges of which none can be reached. One that is down must not hold up the others."""
+    errors = []
+    for model in models:
+        try:
+            return require_servers([model])
+        except EvalcoreError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+    return None
+
+
+def _checked_size(sample: int | None) -> int:
+    if sample is None:
+        return DEFAULT_SAMPLE
+    if isinstance(sample, bool) or not isinstance(sample, int) or not 0 < sample <= MAX_SAMPLE:
+        raise EvalcoreError(f"The sample must be a whole number from 1 to {MAX_SAMPLE:,}.")
+    return sample
+
+
+def _checked_fingerprints(judges: Judges) -> tuple[str, ...]:
+    if not 0 < len(judges.models) <= MAX_JUDGES:
+        raise EvalcoreError(f"Name at least one judge, and at most {MAX_JUDGES}.")
+    labels: dict[str, str] = {}
+    for model in judges.models:
+        fingerprint = judge_fingerprint(model, judges.functions.get(model.label))
+        if fingerprint in labels:
+            raise EvalcoreError(
+                f"“{labels[fingerprint]}” and “{model.label}” are the same judge. Name it once."
+            )
+        labels[fingerprint] = model.label
+    return tuple(labels)
+
+
+def _fits(rubric: Rubric, run: Run) -> bool:
+    """Return whether a run's dataset has every column that a rubric names."""
+    try:
+        rubric_template(rubric, run.dataset.column_names).require_known("The rubric")
+    except EvalcoreError:
+        return False
+    return True
+
+
+def _tuned_on(rubrics: Iterable[str | Rubric | None]) -> set[str]:
+    """Return the keys of the questions that tuned these rubrics, or that they show as examples."""
+    keys: set[str] = set()
+    for rubric in rubrics:
+        if isinstance(rubric, Rubric):
+            keys.update(rubric.tuned_on)
+            keys.update(digest(example.question) for example in rubric.examples)
+    return keys
+
+
+def _rubrics_behind(store: Store, grading: Grading) -> list[str | Rubric | None]:
+    records = [store.judges.get(name) for name in grading.judges]
+    of_judges = [record.criteria for record in records if record]
+    return [*of_judges, *(run.spec.scoring.rubric for run in grading.runs)]

@@ -1,0 +1,73 @@
+"""What a trial of a draft showed: the change in agreement, the judges side by side, and the cases."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evalcore.analysis.rubric_trial.records import TrialResult
+from evalcore.records.jobs import Job
+from evalcore.records.text import markdown_text
+from evalcore.reports.sentences.jobs import job_cost_text
+from evalcore.reports.tables.rubric_trials import judges_table
+from pages.common import jobs, show
+from pages.common.shell import done, workspace
+from pages.parts.rubrics import changed_cases
+
+
+def show_current(job: Job, *, figures_in: DeltaGenerator, cases_in: DeltaGenerator) -> None:
+    """Show a trial of the draft that is in the editor."""
+    result = None if job.cut_short else workspace().rubric_trials.result(job)
+    with figures_in:
+        if result:
+            _show_figures(result)
+            _show_judges(result, job)
+        jobs.show_job(job)
+        if calls := workspace().jobs.calls(job):
+            show.note(f"This trial made {job_cost_text(job, calls)}")
+        st.subheader("Try again", anchor=False)
+    if result:
+        with cases_in:
+            changed_cases.show_cases(result.labels, result.before, result.after)
+
+
+def show_out_of_date(job: Job) -> None:
+    """Show a trial of an earlier draft, so that its cases can be read while the draft is mended."""
+    if job.cut_short:
+        show.note("The trial of an earlier draft did not reach its end.")
+        jobs.show_job(job)
+        return
+    show.warn(["Out of date: the draft has changed since the trial below."])
+    result = workspace().rubric_trials.result(job)
+    # A coloured verdict could be taken for one on the present draft.
+    show.note(f"For the earlier draft: {result.verdict}")
+    show.table(judges_table(result)._replace(title="Judges under the earlier draft"))
+    changed_cases.show_cases(result.labels, result.before, result.after)
+
+
+def _show_figures(result: TrialResult) -> None:
+    first = result.judges[0]
+    if result.change and first.agreement.labels:
+        after = f"the draft, judged by {first.name}"
+        changed_cases.show_figures(result.change, result.before_name, after)
+    else:
+        show.verdict(result.verdict)
+        show.say(" ".join(result.notes))
+
+
+def _show_judges(result: TrialResult, job: Job) -> None:
+    st.subheader("Which judge is good enough?", anchor=False)
+    show.say(result.judge_verdict)
+    show.table(judges_table(result), titled=False)
+    show.note(
+        "Kappa is agreement beyond luck, from 0 to 1. A judge is good enough when its kappa is at "
+        "least 0.6 and surely above 0.4, and it gives a verdict nine times in ten. Corrections do "
+        "not count towards that."
+    )
+    # A function is a judge only in the program that has it.
+    usable = {model.label for model in job.models if model.connection}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in result.choice.good_enough:
+            if name == workspace().settings.judge:
+                show.note(f"{name} is the default judge.")
+            elif name in usable and st.button(markdown_text(f"Make {name} the default judge")):
+                workspace().configure(judge=name)
+                done(f"{name} is now the default judge.")

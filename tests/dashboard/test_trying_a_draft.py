@@ -1,0 +1,67 @@
+"""The tab “Try this draft”, on answers that people have graded."""
+
+import pytest
+
+from tests.support.rubric_trials import DRAFT, SAVED, graded_file, graded_run, set_up
+from tests.support.voting import mark
+
+
+@pytest.fixture(autouse=True)
+def judges(workspace, server):
+    set_up(workspace, server)
+    workspace.configure(judge="lab:large")
+
+
+def test_a_files_grades_lead_to_a_trial_that_survives_a_reload_and_goes_out_of_date(
+    app, reloaded, workspace, server, tmp_path
+):
+    workspace.datasets.add(graded_file(tmp_path, 24))
+    app.open("rubrics", rubric="support")
+    app.click("Use these labels")
+    assert "24 labels from the file" in app.text
+    app.fill("Passing score", 1.0)
+    app.choose("Other judges, to compare with it", "lab:small")
+    assert "“Before” is the saved version 1, judged by lab:large." in app.text
+    assert "72 calls. About $" in app.text
+    assert server.seen == []
+
+    app.click("Try this draft")
+    app.wait_for("agreement with people went from 75.0% to 50.0% on 24 labels")
+    app = reloaded(app, "rubrics")
+    assert "It fixed 0 cases and broke 6." in app.text
+    assert "This draft has been tried with these judges" in app.text
+    assert app.lines.count("People, in the file: fail") == 6
+    assert app.lines.count("Before: fail") == app.lines.count("After: pass") == 6
+    assert "2 of 10; passes at 1. It is wrong." in app.text
+
+    app.fill("Passing score", 7.0)
+    assert "Out of date: the draft has changed" in app.text
+    assert "48 calls" in app.text
+    assert "This is attempt 2 on these labels" in app.text
+    assert len(server.seen) == 72
+
+
+def test_a_judge_that_is_good_enough_can_be_made_the_default(app, workspace, tmp_path):
+    graded_run(workspace, tmp_path, 24)
+    saved = workspace.rubrics.save(DRAFT)
+    workspace.rubric_trials.run(saved, ["lab:large", "lab:small", "lab:lenient"])
+    app.open("rubrics", rubric="support")
+    assert "lab:small is the cheapest judge that is good enough" in app.text
+    assert "Make lab:lenient the default judge" not in app.buttons
+    app.click("Make lab:small the default judge")
+    assert workspace.settings.judge == "lab:small"
+
+
+def test_without_labels_it_says_how_to_get_some_and_then_finds_the_reviews(
+    app, workspace, tmp_path
+):
+    run = graded_run(workspace, tmp_path, 8, graded=False)
+    app.open("rubrics", rubric="support")
+    assert "Mark some answers as pass or fail in a blind review" in app.text
+    assert "Try on five cases" in app.buttons
+    mark(workspace, run, "Ann", 3, "fail")
+    app.run()
+    assert "3 labels from reviews. They are on the answers of bot." in app.text
+    workspace.rubric_trials.run(SAVED, "lab:lenient")
+    app.run()
+    assert app.lines.count("People, in a review: fail") == app.text.count("Checked.") == 3
