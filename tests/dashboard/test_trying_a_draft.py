@@ -15,7 +15,7 @@ def judges(workspace, server):
 def test_a_files_grades_lead_to_a_trial_that_survives_a_reload_and_goes_out_of_date(
     app, reloaded, workspace, server, tmp_path
 ):
-    workspace.datasets.add(graded_file(tmp_path, 24))
+    workspace.datasets.add(graded_file(tmp_path, 24), outputs=["bot"])
     app.open("rubrics", rubric="support")
     app.click("Use these labels")
     assert "24 labels from the file" in app.text

@@ -70,10 +70,8 @@ def test_a_new_rubric_is_compared_with_what_graded_the_run_or_with_nothing(
 
 def test_corrections_show_fixed_cases_and_prove_nothing(trials, workspace, server, tmp_path):
     run = graded_run(workspace, tmp_path, 24, graded=False, **BY_SAVED)
-    for position in range(3, 24, 4):
-        workspace.corrections.add(
-            run, str(position + 1), passed=False, reason="Too curt.", author="Ann"
-        )
+    for case, _ in workspace.runs.results(run, range(3, 24, 4)):
+        workspace.corrections.add(run, case.id, passed=False, reason="Too curt.", author="Ann")
     result = trials.run(DRAFT, "lab:large")
     assert len(server.seen) == 24 + 6
     assert len(result.change.fixed) == 6
@@ -154,7 +152,9 @@ def test_cached_replies_have_their_true_cost_and_an_unknown_price_is_not_zero(
 ):
     graded_run(workspace, tmp_path, 24, rubric=DRAFT, judge="lab:large")
     server.seen.clear()
-    assert trials.run(DRAFT.replace(name="new"), "lab:large").judges[0].usd_per_thousand == pytest.approx(2)
+    assert trials.run(DRAFT.replace(name="new"), "lab:large").judges[
+        0
+    ].usd_per_thousand == pytest.approx(2)
     assert server.seen == []
 
     workspace.models.connect("vendor", "openai", server.url, key="sk-test-0123456789")
