@@ -10,6 +10,7 @@ from typing import NamedTuple
 from evalcore.analysis.labels.records import VERDICTS, Label
 from evalcore.analysis.pair_votes import PairVotes, pair_votes
 from evalcore.analysis.pairing import Pairing
+from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.jobs.label_judge import JudgeVerdict
 from evalcore.jobs.pairwise.raters import judge_fingerprint
 from evalcore.records.datasets import Case
@@ -74,7 +75,7 @@ def stored_verdicts(
 def present_grading(store: Store, labels: Sequence[Label]) -> Grading:
     """Return what graded the labelled answers: their latest graded run, or the main pairwise judge."""
     verdicts: dict[str, JudgeVerdict] = {}
-    graded_runs = [run for run in store.runs.all() if not run.spec.scoring.is_empty]
+    graded_runs = [run for run in store.runs.all() if _is_graded_automatically(run)]
     runs: dict[str, Run] = {}
     for label, run, _, result in _same_answers(store, labels, graded_runs):
         if label.key not in verdicts and result.status in ("passed", "failed"):
@@ -90,6 +91,14 @@ def present_grading(store: Store, labels: Sequence[Label]) -> Grading:
             verdicts |= found
             judges.append(votes.main_judge)
     return Grading(verdicts, list(runs.values()), list(dict.fromkeys(judges)))
+
+
+def _is_graded_automatically(run: Run) -> bool:
+    """People's own grades can be a run's scores, and would agree with the labels every time."""
+    scoring = run.spec.scoring
+    if grades_are_scores(run.dataset):
+        return scoring.has_own_grader and not any(each.decides for each in scoring.file_scores)
+    return not scoring.is_empty
 
 
 def _are_alike(one: str | Rubric | None, other: str | Rubric | None) -> bool:

@@ -26,7 +26,7 @@ def test_a_files_grades_lead_to_a_trial_that_survives_a_reload_and_goes_out_of_d
     assert server.seen == []
 
     app.click("Try this draft")
-    app.wait_for("agreement with people went from 75.0% to 50.0% on 24 labels")
+    app.wait_for("Agreement with people got worse, from 75.0% to 50.0% on 24 labels")
     app = reloaded(app, "rubrics")
     assert "It fixed 0 cases and broke 6." in app.text
     assert "This draft has been tried with these judges" in app.text

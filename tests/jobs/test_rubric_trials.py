@@ -8,7 +8,7 @@ from evalcore.records.models import Price
 from evalcore.records.options import ProviderOptions
 from evalcore.records.text import digest
 from evalcore.reports.tables.rubric_trials import judges_table
-from tests.support.rubric_trials import DRAFT, KINDS, SAVED, graded_run, judge, set_up
+from tests.support.rubric_trials import DRAFT, KINDS, SAVED, graded_file, graded_run, judge, set_up
 from tests.support.server import error
 
 BY_SAVED = {"rubric": "support", "judge": "lab:large"}
@@ -66,6 +66,15 @@ def test_a_new_rubric_is_compared_with_what_graded_the_run_or_with_nothing(
     assert result.before_name == "what graded run 2: lab:large with version 1 of “support”"
     assert result.change.before.agreement == 0.75
     assert trials.run(SAVED, "lab:large").change is None
+
+
+def test_peoples_grades_that_score_a_run_are_its_labels_and_never_its_before(
+    trials, workspace, tmp_path
+):
+    evalcore.run(graded_file(tmp_path, 8), outputs=["bot"])
+    assert workspace.runs.all()[0].totals.passed == 4
+    plan = trials.plan(DRAFT.replace(name="new"), "lab:large")
+    assert (len(plan.labels), plan.spec.before) == (8, "nothing")
 
 
 def test_corrections_show_fixed_cases_and_prove_nothing(trials, workspace, server, tmp_path):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from evalcore.analysis.labels.records import Basis
-from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.dataset_votes import grade_scales, has_choices
 from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
 from evalcore.store import Store
@@ -52,7 +52,7 @@ def in_stable_order(runs: list[Run]) -> list[Run]:
 
 
 def _file_has_labels(dataset: Dataset, basis: Basis) -> bool:
-    return bool(dataset.grades) if basis == "marks" else has_choices(dataset)
+    return bool(grade_scales(dataset)) if basis == "marks" else has_choices(dataset)
 
 
 def _may_have_labels(
