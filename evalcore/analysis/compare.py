@@ -23,6 +23,7 @@ from evalcore.analysis.rater_results import rater_result, rater_results
 from evalcore.analysis.review_check import review_check
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
+from evalcore.analysis.tuning_effect import gap_of, tuning_effect
 from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
@@ -128,6 +129,7 @@ def compare(
         fields=fields,
         field_coverage=field_coverage,
         corrections=_correction_effect(pairing, values),
+        tuned=tuning_effect(values),
     )
     if check := review_check(votes, values):
         figures = figures.replace(review_check=check)
@@ -177,6 +179,11 @@ def _cases_needed(values: PairedValues) -> int | None:
     if values.clusters is not None or values.could_stop_early:
         # The formula holds only for a fixed number of independent cases.
         return None
+    if values.tuning:
+        values = values.without(values.tuning.tuned)
+        if values.overall is None:
+            return None
+        overall = values.overall
     needed = cases_needed(values.sums(), max(abs(overall.value), SMALLEST_GAP))
     return needed if needed > values.distinct_questions else None
 
@@ -229,19 +236,6 @@ def _critical_failures(pairing: Pairing, run: Run, positions: Ints) -> int | Non
     return int(np.isin(positions, failures["position"]).sum())
 
 
-def _gap_of(values: PairedValues) -> Gap | None:
-    if values.overall is None:
-        return None
-    return Gap(
-        paired_cases=values.used_cases,
-        a=float(values.a.values[values.used].mean()),
-        b=float(values.b.values[values.used].mean()),
-        difference=values.overall.value,
-        ci=values.overall.ci,
-        units=units_of(values, values.used, values.overall),
-    )
-
-
 def _correction_effect(pairing: Pairing, values: PairedValues) -> CorrectionEffect | None:
     runs = {pairing.a.id: pairing.a, pairing.b.id: pairing.b}.values()
     corrected = sum(run.totals.corrected for run in runs)
@@ -251,7 +245,7 @@ def _correction_effect(pairing: Pairing, values: PairedValues) -> CorrectionEffe
     return CorrectionEffect(
         corrected=corrected,
         decided=sum(run.totals.decided for run in runs),
-        without=_gap_of(without),
+        without=gap_of(without),
         winner_without=winner_of(without.overall),
         changes_winner=winner_of(without.overall) != winner_of(values.overall),
     )
@@ -261,7 +255,7 @@ def _scorer_gaps(pairing: Pairing, clusters: Ints | None) -> dict[str, Gap]:
     """Return the gap on each scorer and criterion that both runs have."""
     gaps = {}
     for name in shared_scores(pairing.a, pairing.b):
-        if gap := _gap_of(replace(score_values(pairing, name), clusters=clusters)):
+        if gap := gap_of(replace(score_values(pairing, name), clusters=clusters)):
             gaps[name] = gap
     return gaps
 
@@ -280,7 +274,7 @@ def _second_look(pairing: Pairing, values: PairedValues) -> Gap | None:
     p_value = scores.overall.p_value if scores.overall else None
     if p_value is None or p_value >= ALPHA / 2:
         return None
-    return _gap_of(scores)
+    return gap_of(scores)
 
 
 def _early_stop(pairing: Pairing, values: PairedValues) -> EarlyStop | None:

@@ -132,6 +132,34 @@ class Preferences(Record):
     ci: Interval | None
 
 
+class TuningEffect(Record):
+    """What the cases that either run's prompt was tuned on do to a verdict.
+
+    Attributes:
+        cases: The number of paired cases that either run was tuned on.
+        cases_a: How many of them A was tuned on.
+        cases_b: How many of them B was tuned on.
+        failures: How many of them were picked after a run had failed them. Without those, the
+            other cases flatter that run.
+        without: The gap over the other cases, or None if none is left.
+        votes_without: For preference, the votes on the other cases, with B's win rate.
+        is_even: Whether both runs have one model with the same settings, so that neither gains.
+        unadjusted_ci: The 95% interval of the gap over all cases, before it was widened to allow
+            for the tuning.
+        unproven_winner: The run that would have won by that interval, if no winner is named.
+    """
+
+    cases: int
+    cases_a: int
+    cases_b: int
+    failures: int
+    without: Gap | None
+    votes_without: Preferences | None
+    is_even: bool
+    unadjusted_ci: Interval | None
+    unproven_winner: Literal["a", "b"] | None
+
+
 class Tally(Preferences):
     """One rater's votes between two models, with what limits them.
 
@@ -187,6 +215,7 @@ class RaterResult(Tally):
         failure: What a judge's first failed call said, if any failed.
         stopped_early: Whether a judge stopped once the winner was certain.
         votes_needed: With no winner, about how many more votes would settle the present gap.
+        tuned: If either run's prompt was tuned on some of the pairs, the votes without those.
     """
 
     rater: str
@@ -203,6 +232,7 @@ class RaterResult(Tally):
     failure: str | None = None
     stopped_early: bool = False
     votes_needed: int | None = None
+    tuned: TuningEffect | None = None
 
     @property
     def pairs(self) -> int:
@@ -341,6 +371,8 @@ class Comparison(Record):
         fields: Where the expected answers are JSON objects, the gap in accuracy on each field.
         field_coverage: What those gaps rest on, if there are any.
         corrections: If people have corrected scores, how many, and the gap without them.
+        tuned: If either run's prompt was tuned on some of the cases, how many, and the gap without
+            them. Every interval is then widened, so that those cases cannot make a winner.
 
     Example:
         >>> import evalcore
@@ -391,6 +423,7 @@ class Comparison(Record):
     fields: tuple[FieldGap, ...] = ()
     field_coverage: FieldCoverage | None = None
     corrections: CorrectionEffect | None = None
+    tuned: TuningEffect | None = None
 
     @property
     def is_overruled(self) -> bool:

@@ -79,6 +79,7 @@ def field_gaps(
             questions=None if pairing.questions is None else pairing.questions[read],
             clusters=None if values.clusters is None else values.clusters[read],
             could_stop_early=bool(stop_seed),
+            tuning=pairing.tuning.subset(read) if pairing.tuning else None,
         )
         if paired.overall is None:
             continue

@@ -1,6 +1,7 @@
 """Ranking several runs: on the cases for which all of them have a score, or else by votes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,7 @@ from evalcore.analysis.pairing import Pairing, distinct_names, may_be_corrected_
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import result_counts
+from evalcore.analysis.tuned_cases import Tuning, tuned_masks, tuning_between
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
@@ -48,6 +50,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     # Pairing each run with the first puts all values in one table, by the first run's positions.
     size = runs[0].dataset.size
     table = np.full((len(runs), size), np.nan)
+    positions = np.zeros((len(runs), size), dtype=np.int64)
     binary = True
     groupings = []
     corrected_apart = _corrected_apart(store, runs, metric_name)
@@ -55,6 +58,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         pairing = Pairing(store, runs[0], run)
         values = score_values(pairing, metric_name)
         table[row, pairing.positions_a] = values.b.values
+        positions[row, pairing.positions_a] = pairing.positions_b
         if corrected_apart.any():
             first_scored = score_values(pairing.uncorrected, metric_name).b.values
             restored = corrected_apart[pairing.positions_a]
@@ -76,7 +80,9 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     if distinct_questions < 2:
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
 
-    head_to_head = _head_to_head(names, table, binary=binary, questions=questions)
+    sides = list(zip(runs, positions[:, scored_by_all], strict=True))
+    tunings = [tuning_between(store, a, b) for a, b in combinations(sides, 2)]
+    head_to_head = _head_to_head(names, table, tunings, binary=binary, questions=questions)
     if any(may_have_reviews(store, run) for run in {run.dataset.id: run for run in runs}.values()):
         run_by_name = dict(zip(names, runs, strict=True))
         head_to_head = tuple(
@@ -95,6 +101,11 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         )
         for run, name, run_values in zip(runs, names, table, strict=True)
     ]
+    untuned_cases = None
+    if any(tunings):
+        tuned = np.array([tuned_masks(*side)[0] for side in sides])
+        untuned_cases = int((~tuned.any(axis=0)).sum())
+        standings = _with_untuned_values(standings, table, tuned, binary, questions)
     ratings, unrated = ratings_of_main_raters(store, runs)
     return Leaderboard(
         metric=values.name,
@@ -108,7 +119,26 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         ratings=ratings,
         unrated=unrated,
         scale=values.written_scale,
+        untuned_cases=untuned_cases,
     )
+
+
+def _with_untuned_values(
+    standings: Sequence[Standing], table: Floats, tuned: Mask, binary: bool, questions: Ints | None
+) -> list[Standing]:
+    """Add each run's mean over the cases that no run was tuned on. `tuned` is laid out as `table`."""
+    untuned = ~tuned.any(axis=0)
+    result = []
+    for standing, run_values, run_tuned in zip(standings, table[:, untuned], tuned, strict=True):
+        sums = sums_of(run_values, None if questions is None else questions[untuned])
+        result.append(
+            standing.replace(
+                tuned_cases=int(run_tuned.sum()),
+                untuned_value=float(run_values.mean()) if untuned.any() else None,
+                untuned_ci=mean_interval(sums, binary=binary),
+            )
+        )
+    return result
 
 
 def _corrected_apart(store: Store, runs: Sequence[Run], metric_name: str) -> Mask:
@@ -137,14 +167,19 @@ def _require_rankable(runs: Sequence[Run]) -> None:
 
 
 def _head_to_head(
-    names: list[str], table: Floats, *, binary: bool, questions: Ints | None
+    names: list[str],
+    table: Floats,
+    tunings: Sequence[Tuning | None],
+    *,
+    binary: bool,
+    questions: Ints | None,
 ) -> tuple[HeadToHead, ...]:
-    """Test each two rows of a table of values against each other."""
+    """Test each two rows of a table of values against each other. Each two have one of `tunings`."""
     matchups = list(combinations(range(len(names)), 2))
     estimates = []
-    for a, b in matchups:
+    for (a, b), tuning in zip(matchups, tunings, strict=True):
         values = PairedValues.of_arrays(table[a], table[b], binary=binary, questions=questions)
-        estimates.append(values.estimate(values.used))
+        estimates.append(replace(values, tuning=tuning).estimate(values.used))
     p_values = holm([estimate.p_value for estimate in estimates])
     return tuple(
         HeadToHead(a=names[a], b=names[b], difference=estimate.value, clear=p_value < ALPHA)

@@ -24,6 +24,9 @@ class Standing(Record):
         counts: How many results it has, and how many are errors or unscored.
         rescored: Whether an older version of a scorer graded it, so that it was scored again.
         left_out: The errors and unscored results in words, if they are many.
+        tuned_cases: How many of the leaderboard's cases its prompt was tuned on.
+        untuned_value: If any run was tuned, this run's mean over the cases that none was tuned on.
+        untuned_ci: The 95% interval of that mean.
     """
 
     run_id: str
@@ -35,6 +38,9 @@ class Standing(Record):
     counts: ResultCounts
     rescored: bool
     left_out: str = ""
+    tuned_cases: int = 0
+    untuned_value: float | None = None
+    untuned_ci: Interval | None = None
 
 
 class HeadToHead(Record):
@@ -83,6 +89,7 @@ class Leaderboard(Record):
         corrected: The number of scores in these runs that people have corrected or decided.
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: If there are any, the standings without them.
+        untuned_cases: If any run was tuned, how many of the scored cases none was tuned on.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.
     """
@@ -106,6 +113,7 @@ class Leaderboard(Record):
     corrected: int = 0
     decided: int = 0
     uncorrected: tuple[Standing, ...] = ()
+    untuned_cases: int | None = None
     verdict: str = ""
     notes: tuple[str, ...] = ()
 

@@ -51,6 +51,7 @@ def marked_values(votes: PairVotes, passes: PairedValues) -> PairedValues:
         counted=counted,
         binary=True,
         questions=passes.questions,
+        tuning=passes.tuning,
         could_stop_early=len(places) < len(votes.pairs) or any_sequential(markers),
     )
     graded = votes.index_by_place[is_graded[votes.index_by_place]]

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
 
 from evalcore.analysis.metrics import ScoringMismatch
+from evalcore.analysis.tuned_cases import Estimator, Side, Tuning, most_cautious
 from evalcore.records.scales import Scale
 from evalcore.stats.assisted import assisted_wager
 from evalcore.stats.betting import betting_estimate
@@ -59,6 +60,11 @@ class Assistance(NamedTuple):
     gaps: Floats
     """Its vote on each of them, from −1 for A to 1 for B."""
 
+    def among(self, cases: Mask) -> "Assistance":
+        """Return the judge's votes on some of the cases."""
+        kept = cases[self.indexes]
+        return Assistance(self.judge, self.indexes[kept], self.gaps[kept])
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PairedValues:
@@ -102,6 +108,8 @@ class PairedValues:
     """For a file's own score, the scale whose values these fractions stand for."""
     yes_no_scale: Scale | None = None
     """For a rubric's yes/no question, the scale on which its fractions are written."""
+    tuning: Tuning | None = None
+    """The cases that either run's prompt was tuned on. Every estimate allows for them."""
     caveats: ScoreCaveats = field(default_factory=ScoreCaveats)
 
     @classmethod
@@ -153,20 +161,63 @@ class PairedValues:
         """The mean gap over all used cases, or None if there are none."""
         if not self.used.any():
             return None
-        if self.assistance:
-            return self._assisted_estimate(self.assistance)
-        return self.estimate(self.used)
-
-    def _assisted_estimate(self, assistance: Assistance) -> Estimate:
-        groups = coarsest(self.questions, self.clusters)
-        reviewed = assistance.indexes[self.used[assistance.indexes]]
-        people = question_means(self.gaps[reviewed], _subset(groups, reviewed))
-        judge = question_means(assistance.gaps, _subset(groups, assistance.indexes))
-        return assisted_wager(people, judge).estimate()
+        return self._allowing_for_tuning(self.used, self.assistance)
 
     def estimate(self, cases: Mask) -> Estimate:
         """Estimate the mean gap over some of the used cases, by the method that suits the values."""
-        gaps = self.gaps[cases]
+        return self._allowing_for_tuning(cases, assistance=None)
+
+    def fair_estimate(self, side: Side) -> Estimate | None:
+        """Estimate the overall gap so that neither run's tuning can flatter one side."""
+        if self.tuning is None or self.tuning.is_even:
+            return self.overall
+        estimator = self._estimator(self.used, self.assistance)
+        return self.tuning.fair_estimate(side, self.gaps, self._losses(side), estimator)
+
+    def without(self, cases: Mask) -> "PairedValues":
+        """Return the values of the other cases, with no allowance for tuning."""
+        return replace(
+            self,
+            counted=self.counted & ~cases,
+            assistance=self.assistance.among(~cases) if self.assistance else None,
+            tuning=None,
+        )
+
+    def _allowing_for_tuning(self, cases: Mask, assistance: Assistance | None) -> Estimate:
+        estimate = self._plain_estimate(self.gaps, cases, assistance)
+        if self.tuning is None:
+            return estimate
+        estimator = self._estimator(cases, assistance)
+        for side in get_args(Side):
+            if self.tuning.favours(side, cases):
+                untuned = estimator(self.gaps, ~self.tuning.tuned)
+                fair = self.tuning.fair_estimate(side, self.gaps, self._losses(side), estimator)
+                estimate = most_cautious(estimate, side, [untuned, fair])
+        return estimate
+
+    def _losses(self, side: Side) -> Floats:
+        """The gap in each case, had one side scored nothing or lost the vote."""
+        if self.rater:
+            return np.full(len(self.gaps), 1.0 if side == "a" else -1.0)
+        return self.b.values if side == "a" else -self.a.values
+
+    def _estimator(self, cases: Mask, assistance: Assistance | None) -> Estimator:
+        def estimate_kept(gaps: Floats, kept: Mask) -> Estimate | None:
+            if not (cases & kept).any():
+                return None
+            kept_assistance = assistance.among(kept) if assistance else None
+            return self._plain_estimate(gaps, cases & kept, kept_assistance)
+
+        return estimate_kept
+
+    def _plain_estimate(self, gaps: Floats, cases: Mask, assistance: Assistance | None) -> Estimate:
+        if assistance:
+            groups = coarsest(self.questions, self.clusters)
+            reviewed = assistance.indexes[cases[assistance.indexes]]
+            people = question_means(gaps[reviewed], _subset(groups, reviewed))
+            judge = question_means(assistance.gaps, _subset(groups, assistance.indexes))
+            return assisted_wager(people, judge).estimate()
+        gaps = gaps[cases]
         questions, clusters = _subset(self.questions, cases), _subset(self.clusters, cases)
         if self.could_stop_early:
             return betting_estimate(question_means(gaps, coarsest(questions, clusters)))

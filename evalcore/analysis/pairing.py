@@ -10,6 +10,7 @@ import numpy as np
 
 from evalcore.analysis.metrics import Metric
 from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.tuned_cases import Tuning, tuning_between
 from evalcore.datasets.joining.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import labels_with_versions
@@ -145,6 +146,11 @@ class Pairing:
             if run.cases < run.dataset.size:
                 covered &= np.isin(positions, self.store.results.positions(run.results_id))
         return covered
+
+    @cached_property
+    def tuning(self) -> Tuning | None:
+        """The cases that either run's prompt was tuned on, or None if there are none."""
+        return tuning_between(self.store, *self.sides)
 
     @cached_property
     def same_answers(self) -> Mask:

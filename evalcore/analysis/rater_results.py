@@ -10,6 +10,7 @@ from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues, winner_of
 from evalcore.analysis.preference import raters_of, values_of
 from evalcore.analysis.rater_values import preferences, win_rate
+from evalcore.analysis.tuning_effect import tuning_effect
 from evalcore.records.votes import PREFERENCE
 from evalcore.stats.betting import bets_needed
 from evalcore.stats.intervals import SMALLEST_GAP, Estimate, Ints, cases_needed, roughly
@@ -81,6 +82,7 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
         failure=next((note for note in failures if note), None) if is_judge else None,
         stopped_early=values.stopped_early,
         votes_needed=votes_needed(values),
+        tuned=tuning_effect(values),
         verdict="",
     )
 

@@ -150,6 +150,7 @@ def _shares_of_wins(
         binary=True,
         questions=pairing.questions,
         rater=rater,
+        tuning=pairing.tuning,
     )
 
 

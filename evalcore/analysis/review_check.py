@@ -170,7 +170,7 @@ def _has_positive_mean(values: Floats, people: PairedValues, order: Ints) -> boo
         return False
     if not people.could_stop_early:
         as_gaps = replace(people, a=CaseValues.of(np.zeros(len(values))), b=CaseValues.of(values))
-        return as_gaps.estimate(cases).sign > 0
+        return replace(as_gaps, tuning=None).estimate(cases).sign > 0
     reviewed = order[cases[order]]
     groups = coarsest(people.questions, people.clusters)
     return has_shown_excess(

@@ -134,6 +134,7 @@ def _read_values(
         could_stop_early=bool(pairing.a.spec.stop_early_seed or pairing.b.spec.stop_early_seed),
         scale=metric.scale,
         yes_no_scale=pairing.a.spec.scoring.yes_no_scale(metric.name),
+        tuning=pairing.tuning,
         caveats=ScoreCaveats(
             mismatch=mismatch,
             judged_apart=judged_apart,

@@ -55,6 +55,23 @@ class ScorerSummary(Rates):
     sampled: bool
 
 
+class UntunedRates(Rates):
+    """A run's figures without the cases that its prompt was tuned on.
+
+    Attributes:
+        cases: The number of scored cases that these figures rest on.
+        tuned_cases: The number of scored cases that they leave out.
+        failures: How many of those were picked after a run had failed them. The cases that remain
+            are then easier than the dataset's.
+        cautious_pass_rate: The pass rate with those failures counted as still failing.
+    """
+
+    cases: int
+    tuned_cases: int
+    failures: int
+    cautious_pass_rate: float | None
+
+
 class Summary(Rates):
     """The figures of a run.
 
@@ -72,6 +89,7 @@ class Summary(Rates):
         corrected: The number of scores that people have corrected or decided.
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: The rates without those corrections, if there are any.
+        untuned: The rates without the cases that the prompt was tuned on, if there are any.
     """
 
     cases: int
@@ -87,6 +105,7 @@ class Summary(Rates):
     corrected: int = 0
     decided: int = 0
     uncorrected: Rates | None = None
+    untuned: UntunedRates | None = None
 
 
 class ResultCounts(Record):
@@ -136,6 +155,24 @@ def summarise(run: Run) -> Summary:
         corrected=totals.corrected,
         decided=totals.decided,
         uncorrected=uncorrected,
+        untuned=untuned_rates(run),
+    )
+
+
+def untuned_rates(run: Run) -> UntunedRates | None:
+    """Return a run's rates without its tuned cases, or None if none of those has a score."""
+    totals, untuned = run.totals, run.totals.untuned
+    if untuned is None or untuned.passes.n == totals.passes.n:
+        return None
+    cautious_pass_rate = None
+    if untuned.passes.n:
+        cautious_pass_rate = untuned.passes.total / (untuned.passes.n + totals.tuned_failures)
+    return UntunedRates(
+        **_rate_fields(untuned, run.spec.scoring.main_file_score),
+        cases=untuned.passes.n,
+        tuned_cases=totals.passes.n - untuned.passes.n,
+        failures=totals.tuned_failures,
+        cautious_pass_rate=cautious_pass_rate,
     )
 
 

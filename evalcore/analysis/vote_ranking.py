@@ -55,8 +55,10 @@ def rank_by_votes(store: Store, runs: Sequence[Run], rater_name: str | None = No
     linked = _largest_group(values)
     among_linked = {matchup: each for matchup, each in values.items() if matchup[0] in linked}
     ratings = _ratings(rater, names, among_linked, votes)
-    if any_look:
-        # Resampled ranks hold only for a number of votes that was fixed beforehand.
+    tuned_cases = _tuned_cases(names, among_linked)
+    if any_look or tuned_cases:
+        # Resampled ranks hold only for a number of votes that was fixed beforehand, and know
+        # nothing of tuning.
         ranks = {name: possible_ranks(name, head_to_head, len(ratings)) for name in names}
     else:
         ranks = {rating.model: _widened_ranks(rating, head_to_head) for rating in ratings}
@@ -72,7 +74,10 @@ def rank_by_votes(store: Store, runs: Sequence[Run], rater_name: str | None = No
         overlap_scorers=(),
         left_out=sum(int(each.missing.sum()) for each in among_linked.values()),
         lacking=(),
-        standings=tuple(_standing(run_by_name[rating.model], rating) for rating in ratings),
+        standings=tuple(
+            _standing(run_by_name[rating.model], rating, tuned_cases.get(rating.model, 0))
+            for rating in ratings
+        ),
         head_to_head=head_to_head,
         ratings=tuple(ratings),
         unrated=(),
@@ -98,6 +103,13 @@ def ratings_of_main_raters(
         values = values_by(rater, votes)
         if len(_largest_group(values)) < len(set().union(*values)):
             unrated.append(rater.name)
+        elif _tuned_cases(names, values):
+            any_look = any(each.could_stop_early for each in values.values())
+            head_to_head = _head_to_head(names, values, any_look=any_look)
+            rated = _ratings(rater, names, values, votes)
+            for rating in rated:
+                ranks = possible_ranks(rating.model, head_to_head, len(rated))
+                ratings.append(rating.replace(ranks=ranks))
         elif values:
             ratings += _ratings(rater, names, values, votes)
     return tuple(ratings), tuple(unrated)
@@ -174,7 +186,19 @@ def _widened_ranks(rating: ModelRating, head_to_head: Sequence[HeadToHead]) -> t
     return (best, max(worst, 2)) if is_beaten else (best, worst)
 
 
-def _standing(run: Run, rating: ModelRating) -> Standing:
+def _tuned_cases(names: Sequence[str], values: Mapping[Matchup, PairedValues]) -> dict[str, int]:
+    """Return, for each tuned run, the most cases that it was tuned on in any of its matchups."""
+    counts: dict[str, int] = {}
+    for matchup, each in values.items():
+        if each.tuning is None:
+            continue
+        for number, side in zip(matchup, (each.tuning.a, each.tuning.b), strict=True):
+            if cases := int((side.tuned & each.used).sum()):
+                counts[names[number]] = max(cases, counts.get(names[number], 0))
+    return counts
+
+
+def _standing(run: Run, rating: ModelRating, tuned_cases: int) -> Standing:
     low, high = rating.ci
     return Standing(
         run_id=run.id,
@@ -185,6 +209,7 @@ def _standing(run: Run, rating: ModelRating) -> Standing:
         cost_per_1000_usd=run.totals.cost_per_1000_usd,
         counts=result_counts(run).replace(unscored=0),
         rescored=False,
+        tuned_cases=tuned_cases,
     )
 
 

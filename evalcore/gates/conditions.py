@@ -15,6 +15,7 @@ from evalcore.gates.baselines import MIN_BASELINE_COVERAGE
 from evalcore.gates.file_scores import baseline_metric, margin_of, mean_condition
 from evalcore.gates.plan import ReadyStage
 from evalcore.gates.preference_condition import preference_condition
+from evalcore.gates.tuned_cases import without_tuned_cases
 from evalcore.records.gates import Condition
 from evalcore.records.jobs import Job
 from evalcore.records.results import JUDGE
@@ -60,10 +61,13 @@ def conditions(
         min_pass_rate = 1.0
 
     if min_pass_rate is not None:
-        yield _at_least("min_pass_rate", "Pass rate", run, value=pass_rate, limit=min_pass_rate)
+        reached = _at_least("min_pass_rate", "Pass rate", run, value=pass_rate, limit=min_pass_rate)
+        if stage.min_pass_rate is not None:  # With no bar, the stage is about these very cases.
+            reached = without_tuned_cases(store, run, reached, graded=False)
+        yield reached
     if stage.min_mean_score is not None:
         main = run.spec.scoring.main_file_score
-        yield _at_least(
+        reached = _at_least(
             "min_mean_score",
             "Mean score",
             run,
@@ -71,6 +75,7 @@ def conditions(
             limit=stage.min_mean_score,
             scale=main.scale if main else None,
         )
+        yield without_tuned_cases(store, run, reached, graded=True)
     if mean:
         yield mean
     if stage.max_p95_latency_ms is not None:

@@ -57,6 +57,10 @@ class RunTotals(Record):
     """How many of those had no grade before, as when a rule could not tell."""
     uncorrected: "RunTotals | None" = None
     """The totals as the scorers left them, if any score is corrected."""
+    untuned: "RunTotals | None" = None
+    """The totals without the cases that the run's prompt was tuned on, if there are such cases."""
+    tuned_failures: int = 0
+    """How many of the scored cases were picked for tuning after a run had failed them."""
     critical_failures: int = 0
     flagged: int = 0
     cached: int = 0

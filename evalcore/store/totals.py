@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from evalcore.records.runs import Run
 from evalcore.records.totals import Moments, RunTotals, ScorerTotals
-from evalcore.store.sql import one
+from evalcore.store.sql import among, one
 
 PASSED = "CASE status WHEN 'passed' THEN 1.0 WHEN 'failed' THEN 0.0 END"
 _SCORE = "avg(score) AS score, bool_and(score IN (0, 1)) AS at_ends"
@@ -49,19 +49,33 @@ def result_tables(run: Run) -> tuple[str, str]:
 
 def run_totals(db: DuckDBPyConnection, run: Run) -> RunTotals:
     """Add up a run's results and, if people have corrected any, also those that they replace."""
-    totals = _add_up(db, run)
+    totals = _with_untuned(db, run)
     if not totals.corrected:
         return totals
     query = "SELECT count(*) FROM corrected_scores WHERE run_id = ? AND decided"
     return totals.replace(
         decided=one(db, query, [int(run.results_id)]),
-        uncorrected=_add_up(db, run.replace(ignores_corrections=True)),
+        uncorrected=_with_untuned(db, run.replace(ignores_corrections=True)),
     )
 
 
-def _add_up(db: DuckDBPyConnection, run: Run) -> RunTotals:
+def _with_untuned(db: DuckDBPyConnection, run: Run) -> RunTotals:
+    """Add up all of a run's results and, if its prompt was tuned, also those of the other cases."""
+    totals = _add_up(db, run)
+    tuned = run.spec.tuned_on
+    if tuned is None:
+        return totals
+    query = f"""SELECT count(DISTINCT position) FROM {result_tables(run)[0]}
+        WHERE run_id = ? AND {among(tuned.failures)} AND {PASSED} IS NOT NULL"""
+    return totals.replace(
+        untuned=_add_up(db, run, f"NOT ({among(tuned.positions)})"),
+        tuned_failures=one(db, query, [int(run.results_id)]),
+    )
+
+
+def _add_up(db: DuckDBPyConnection, run: Run, condition: str = "true") -> RunTotals:
     results_table, scores_table = result_tables(run)
-    own = f"run_id = {int(run.results_id)}"
+    own = f"run_id = {int(run.results_id)} AND {condition}"
     with_question = f"""LEFT JOIN (SELECT position, first_position FROM questions
         WHERE run_id = {int(run.id)}) USING (position)"""
     question = "coalesce(first_position, position)"

@@ -38,6 +38,7 @@ from evalcore.reports.sentences.preferences import (
     wins_text,
 )
 from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
+from evalcore.reports.sentences.tuned_cases import tuning_rule_note, tuning_text
 from evalcore.stats.intervals import SMALLEST_GAP
 
 
@@ -47,6 +48,9 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
         check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
     verdict, notes = _verdict(facts.figures), _notes(facts)
+    if tuned := facts.figures.tuned:
+        verdict = f"{verdict} {tuning_text(tuned, facts.figures.a.model, facts.figures.b.model)}"
+        notes = (tuning_rule_note(tuned), *notes)
     if not facts.figures.is_overruled and (dependence := dependence_text(facts.figures)):
         verdict = f"{verdict} {dependence}"
     if sentences := disagreement_sentences(facts.file_disagreements):
@@ -95,6 +99,8 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
         return None
     if comparison.is_overruled:
         return None
+    if comparison.tuned and comparison.tuned.without is None:
+        return None
     if comparison.preference:
         return votes_needed_text(comparison.preference)
     low, high = comparison.ci
@@ -107,6 +113,8 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
         gap = write.size(max(abs(comparison.difference), SMALLEST_GAP))
         questions = comparison.distinct_questions or comparison.paired_cases
         noun = "distinct questions" if questions < comparison.paired_cases else "cases"
+        if comparison.tuned:
+            noun = f"untuned {noun}"
         text += (
             f" About {comparison.cases_needed:,} {noun} would settle a gap of {gap}{write.points}."
         )
@@ -122,6 +130,11 @@ def early_stop_text(comparison: Comparison) -> str | None:
         return (
             f"The runs ended {count(stop.cases_left, 'case')} early, and with the corrections the "
             "winner is not certain. Run them again to settle it."
+        )
+    if comparison.tuned and comparison.tuned.unproven_winner and stop.cases_left:
+        return (
+            f"The runs ended {count(stop.cases_left, 'case')} early, on a lead that includes the "
+            "tuned cases. Run them again without stopping early to settle it."
         )
     if not stop.stopped:
         return "The run could stop early, so the interval is the wider one that allows for that."
@@ -188,6 +201,12 @@ def _verdict(comparison: Comparison) -> str:
             f"against {write.value(other.value)}{write.basis} over {cases}, a lead of "
             f"{write.size(comparison.difference)}{write.points} (95% interval {write.size(low)} to "
             f"{write.size(high)})"
+        )
+    elif comparison.tuned and comparison.tuned.without is None and not comparison.tuned.is_even:
+        result = (
+            f"No verdict on {metric}: {b.model} has {write.value(b.value)} against "
+            f"{write.value(a.value)}{write.basis} for {a.model} over {cases}, but all of those "
+            "were used for tuning"
         )
     else:
         result = (

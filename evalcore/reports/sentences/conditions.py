@@ -4,12 +4,14 @@ from collections.abc import Mapping
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.tuning_effect import tuning_effect
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FileScore
 from evalcore.records.text import count, listing
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, mismatch_note, rescored_note
+from evalcore.reports.sentences.tuned_cases import tuning_text
 from evalcore.stats.intervals import Estimate
 
 TOO_FEW_SHARED_CASES = "Too few cases are shared with the baseline to compare."
@@ -70,6 +72,8 @@ def baseline_text(
         f"{'rules' if met else 'does not rule'} out a {change} of more than "
         f"{abs(write.gap_number(margin)):g}."
     )
+    if tuned := tuning_effect(values):
+        text += f" {tuning_text(tuned, 'the baseline', 'this run')}"
     if values.caveats.mismatch:
         text += f" {mismatch_note(values.caveats.mismatch)}"
     return text

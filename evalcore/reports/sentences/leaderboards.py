@@ -16,6 +16,7 @@ from evalcore.reports.sentences.corrections import (
     leader_dependence_text,
     leaderboard_corrections_text,
 )
+from evalcore.reports.sentences.tuned_cases import leaderboard_tuning_text
 
 _WHY_ABSENT: dict[AbsenceReason, str] = {
     "not chosen": "Not among the chosen runs",
@@ -81,6 +82,8 @@ def _verdict(board: Leaderboard) -> str:
     ]
     if refuted:
         sentences.append(f"People's reviews contradict the lead of {', and of '.join(refuted)}.")
+    if tuning := leaderboard_tuning_text(board):
+        sentences.append(tuning)
     if dependence := leader_dependence_text(board):
         sentences.append(dependence)
     sentences += _left_out_sentences(board)
@@ -138,6 +141,8 @@ def _votes_verdict(board: Leaderboard) -> str:
             f"{subject} show no clear leader among {models}: {best.model} is ahead with {rating} "
             f"{pairs}, but {doubt}."
         )
+    if tuning := leaderboard_tuning_text(board):
+        sentences.append(tuning)
     if board.left_out:
         sentences.append(f"That leaves out {count(board.left_out, 'pair')} without a usable vote.")
     for standing in board.standings:

@@ -4,6 +4,7 @@ from evalcore.analysis.certainty import VOTES_BEFORE_A_FORECAST
 from evalcore.analysis.comparison_records import Comparison, Preferences, RaterResult
 from evalcore.records.text import count, listing, percent, percent_range
 from evalcore.records.votes import failure_cause
+from evalcore.reports.sentences.tuned_cases import tuning_text
 
 _NOTABLE_SHARE = 0.05
 _FEWEST_OPPOSED = 5
@@ -66,6 +67,8 @@ def rater_finding(result: RaterResult, model_a: str, model_b: str) -> str:
 def describe_rater(result: RaterResult, model_a: str, model_b: str) -> RaterResult:
     """Return a rater's figures with their verdict."""
     sentences = [rater_finding(result, model_a, model_b) + "."]
+    if result.tuned:
+        sentences.append(tuning_text(result.tuned, model_a, model_b))
     if result.kind == "judge":
         sentences += _judge_remarks(result)
     return result.replace(verdict=" ".join(sentences))

@@ -12,6 +12,7 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.tuned_cases import run_tuning_text
 
 
 def run_verdict(run: Run) -> str:
@@ -45,7 +46,8 @@ def run_verdict(run: Run) -> str:
         clauses.append(f"that leaves out {left_out}")
     if scorers := overlap_scorers(run):
         clauses.append(overlap_text(scorers))
-    return f"{'; '.join(clauses)}. {run_corrections_text(run, run.model)}".rstrip()
+    further = [run_tuning_text(summary), run_corrections_text(run, run.model)]
+    return " ".join([f"{'; '.join(clauses)}.", *filter(None, further)])
 
 
 def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) -> list[str]:
