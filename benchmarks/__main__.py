@@ -19,6 +19,7 @@ from benchmarks import (
     throughput,
     topics,
     traits,
+    tuned_prompts,
     tuning,
     vote_simulations,
 )
@@ -37,6 +38,7 @@ BENCHMARKS = {
     "traits": traits,
     "explanations": explanations,
     "tuning": tuning,
+    "prompts": tuned_prompts,
 }
 
 # An installed package has its bytecode. A checkout may not, and compiling it must not be timed.

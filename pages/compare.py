@@ -21,6 +21,7 @@ from pages.parts.compare import (
     pairwise_judge,
     preference,
 )
+from pages.parts.models import differences
 from pages.parts.runs import resume, undecided
 from pages.parts.why import tab as why
 
@@ -96,6 +97,7 @@ with st.container():  # With it, the tabs below keep their place whatever is sai
         resume.offer_resume(scored, comparison.notes)
         undecided.offer(scored, lambda: overview.show_cases("errors"))
 pairwise_judge.show_jobs(judgings)
+differences.show_between_runs(a, b, comparison.a.model, comparison.b.model)
 
 if st.query_params.get("case"):
     address.pin(tab="cases")

@@ -74,7 +74,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     cache_key = (baseline, revisions, workspace().reviews.revision())
     is_preference = metric == PREFERENCE_METRIC
     rater = preference.choose_rater(dataset, cache_key) if is_preference else None
-    all_models = list(dict.fromkeys(run.model for run in runs))
+    all_models = list(dict.fromkeys(run.spec.model.family for run in runs))
     models = address.choices("Models", "model", all_models, placeholder="All") or all_models
     by_time = address.toggle("Space by time", "by_time")
 
@@ -84,7 +84,7 @@ if is_preference and baseline is None:
 all_points = cached_trend(dataset, metric, rater, cache_key)
 # The baseline stays in view whichever models are chosen, because the marks refer to it.
 points = [point for point in all_points if point.model in models or point.run_id == baseline]
-omitted = omissions([run for run in runs if run.model in models], points, metric)
+omitted = omissions([run for run in runs if run.spec.model.family in models], points, metric)
 if not points:
     stop_with_link("No finished run has this figure.", "run", "Start a run")
 if is_preference and baseline:

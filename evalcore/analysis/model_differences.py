@@ -63,6 +63,13 @@ def model_differences(before: Settings, after: Settings) -> ModelDifferences:
     return ModelDifferences(texts, settings)
 
 
+def changed_parts(before: Settings, after: Settings) -> tuple[str, ...]:
+    """Name what differs between two models, as in ("prompt", "temperature")."""
+    old, new = _values(before), _values(after)
+    titles = TEXT_TITLES | _SETTING_TITLES
+    return tuple(title.lower() for name, title in titles.items() if old.get(name) != new.get(name))
+
+
 def word_differences(before: str, after: str) -> list[Piece]:
     """Split two texts into what stayed, what was removed and what was added, in reading order."""
     old, new = _WORD.findall(before), _WORD.findall(after)
@@ -101,8 +108,8 @@ def _values(settings: Settings) -> dict[str, object]:
     if isinstance(settings, SavedModel):
         values["model"] = settings.model
     elif isinstance(settings, Model):
-        provider = f"{settings.connection.name}:" if settings.connection else ""
-        values["model"] = provider + settings.name
+        connection = settings.connection
+        values["model"] = f"{connection.name}:{settings.name}" if connection else settings.label
         if settings.has_default_cap:
             del values["max_tokens"]
     return values

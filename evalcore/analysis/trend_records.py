@@ -14,7 +14,8 @@ class Point(Record):
 
     Attributes:
         run_id: The run's id.
-        model: The model's name.
+        model: The model's name, which all the versions of a saved model share.
+        version: The version, if it is a saved model.
         time: When its answers were made, which is before the run if it scored them again.
         value: The run's figure on the trend's metric. For preference, it is the win rate against
             the baseline, with a tie as half.
@@ -32,10 +33,12 @@ class Point(Record):
         refuted: Whether it would be a drop, if people's reviews did not contradict that.
         checked: Whether it was tested against the baseline.
         unchecked: Whether its answers are newer than the baseline's but were tested in no run,
-            because they were scored another way, could stop early or share too few cases.
+            because they were scored another way, could stop early or share too few untuned cases.
         scale: If the metric is a file's own score, the scale that the fractions stand for.
         rater: For preference, whose votes the win rates come from.
         pairs: For preference, the number of pairs of answers whose votes count.
+        tuned_cases: The number of scored cases that the run's prompt was tuned on.
+        untuned_value: The run's figure without those cases, if there are some and others are left.
         left_out: The errors and unscored results in words, if they are many.
         remarks: All that is marked on the point, in words.
     """
@@ -59,6 +62,9 @@ class Point(Record):
     scale: Scale | None = None
     rater: str | None = None
     pairs: int | None = None
+    version: int | None = None
+    tuned_cases: int = 0
+    untuned_value: float | None = None
     left_out: str = ""
     remarks: str = ""
 

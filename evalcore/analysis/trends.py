@@ -1,6 +1,7 @@
 """Each model's figures over its runs, with real drops and changes of scoring marked."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from evalcore.analysis.answer_origins import Origin, answer_origins
 from evalcore.analysis.metrics import (
@@ -14,15 +15,19 @@ from evalcore.analysis.metrics import (
     is_binary,
     scale_of,
 )
+from evalcore.analysis.model_differences import changed_parts
+from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference_trend import VotesAgainstBaseline, votes_against_baseline
 from evalcore.analysis.rater_values import preferences
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
-from evalcore.analysis.score_values import gap_sums_against
-from evalcore.analysis.summaries import interval_of, result_counts
+from evalcore.analysis.score_values import gap_sums_against, score_values
+from evalcore.analysis.summaries import interval_of, result_counts, untuned_rates
 from evalcore.analysis.trend_records import Omission, Point
+from evalcore.analysis.tuned_trends import gap_for_trend
 from evalcore.analysis.voted_runs import runs_voted_against
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.base import Interval
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.stats.intervals import ALPHA, Estimate, holm, padded_t
@@ -31,7 +36,6 @@ from evalcore.store.queries import Measure
 
 LATENCY = "p95_latency_ms"
 COST = "cost_per_1000_usd"
-MODEL_SETTINGS = "prompt or settings"
 Figure = tuple[float | None, Interval | None]
 """A run's value on a metric, if it has one, and its interval."""
 
@@ -85,7 +89,7 @@ def trend(
     if baseline and metric not in (LATENCY, COST):
         later = [run for run in plotted if origins[run.id] > origins[baseline.id]]
         if votes:
-            drops = _drops({run.id: votes.values[run.id].overall for run in later})
+            drops = _drops({run.id: gap_for_trend(votes.values[run.id]) for run in later})
         else:
             drops = _drops(_score_gaps(store, baseline, later, metric))
             dropped = [run for run in later if drops.get(run.id)]
@@ -98,7 +102,7 @@ def trend(
     previous = None
     for run in plotted:
         origin = origins[run.id]
-        earlier = earlier_by_model.setdefault(run.model, [])
+        earlier = earlier_by_model.setdefault(run.spec.model.family, [])
         previous_of_model = _predecessor(run, earlier, origins, metric)
         before = previous_of_model or previous
         against = baseline if baseline and baseline.id != run.id else previous_of_model
@@ -108,7 +112,8 @@ def trend(
         value, ci = figures[run.id]
         point = Point(
             run_id=run.id,
-            model=run.model,
+            model=run.spec.model.family,
+            version=run.spec.model.version,
             time=origin.time,
             value=value,
             ci=ci,
@@ -125,10 +130,20 @@ def trend(
             unchecked=origin in untested,
             scale=None if votes else scale_of(run, metric),
         )
+        point = _with_untuned_value(point, run, metric)
         points.append(_with_votes(point, votes) if votes else point)
         earlier.append(run)
         previous = run
     return points
+
+
+def _with_untuned_value(point: Point, run: Run, metric: str) -> Point:
+    """Add how many cases the run's prompt was tuned on, and its figure without them."""
+    rates = untuned_rates(run)
+    if rates is None or run.totals.untuned is None or metric in (LATENCY, COST, PREFERENCE_METRIC):
+        return point
+    value, _ = _value_and_interval(run.replace(totals=run.totals.untuned), metric)
+    return point.replace(tuned_cases=rates.tuned_cases, untuned_value=value)
 
 
 def _win_rates(baseline: Run, votes: VotesAgainstBaseline) -> dict[str, Figure]:
@@ -194,7 +209,8 @@ def _runs_to_plot(
         elif metric == PREFERENCE_METRIC:
             finding = run.id  # A run that is left out would be taken for one without votes.
         else:
-            finding = (origins[run.id], value, run.without_score, _setup(run, metric))
+            setup = (_setup(run, metric), run.spec.model.chosen())
+            finding = (origins[run.id], value, run.without_score, setup)
         is_baseline = baseline is not None and run.id == baseline.id
         if is_baseline or not run.replayed or finding not in seen:
             plotted.append(run)
@@ -221,7 +237,7 @@ def _predecessor(
 
 
 def _measured_alike(before: Run, run: Run, metric: str) -> bool:
-    return all(change == MODEL_SETTINGS for change in _changes(before, run, metric))
+    return not _setup_changes(before, run, metric)
 
 
 def _value_and_interval(run: Run, metric: str) -> Figure:
@@ -242,9 +258,9 @@ def _value_and_interval(run: Run, metric: str) -> Figure:
 
 
 def _setup(run: Run, metric: str) -> dict[str, object]:
-    """Return, for each part of a run's setup, a value that changes when that part does."""
+    """Return, for each part of how a run was measured, a value that changes when that part does."""
     if metric == PREFERENCE_METRIC:  # Votes are about the answers, however those were scored.
-        return {"dataset": run.dataset.cases_fingerprint, MODEL_SETTINGS: run.spec.model.chosen()}
+        return {"dataset": run.dataset.cases_fingerprint}
     scoring = run.spec.scoring
     scorers = [scoring.fingerprints[spec.name] for spec in scoring.scorers]
     if file_score := file_score_of(run, metric):
@@ -257,16 +273,19 @@ def _setup(run: Run, metric: str) -> dict[str, object]:
         "the file's score or its scale": file_scores,
         "rubric": (scoring.rubric_fingerprint, scoring.judge_sample),
         "judge": scoring.judge_fingerprint,
-        MODEL_SETTINGS: run.spec.model.chosen(),
     }
 
 
-def _changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
+def _setup_changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
     old, new = _setup(before, metric), _setup(run, metric)
-    if before.model != run.model:
-        # Another model is expected to have other settings.
-        del new[MODEL_SETTINGS]
     return tuple(part for part in new if new[part] != old[part])
+
+
+def _changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
+    changes = _setup_changes(before, run, metric)
+    if before.spec.model.family != run.spec.model.family:
+        return changes  # Another model is expected to have other settings.
+    return changes + changed_parts(before.spec.model, run.spec.model)
 
 
 def _metric_fingerprint(run: Run, metric: str) -> str | None:
@@ -283,7 +302,7 @@ def _metric_fingerprint(run: Run, metric: str) -> str | None:
 
 def _score_gaps(
     store: Store, baseline: Run, later: Sequence[Run], metric: str
-) -> dict[str, Estimate]:
+) -> dict[str, Estimate | None]:
     """Return the gap to the baseline of each later run that was scored like it."""
     fingerprint = _metric_fingerprint(baseline, metric)
     comparable = {
@@ -294,8 +313,17 @@ def _score_gaps(
     scorers = () if metric in OVERALL_METRICS else (metric,)
     measure = Measure(graded=metric != PASS_RATE, scorers=scorers)
 
-    estimates = {}
-    for run_id, sums in gap_sums_against(store, baseline, [*comparable.values()], measure).items():
+    estimates: dict[str, Estimate | None] = {}
+    untuned = []
+    for run in comparable.values():
+        if run.spec.tuned_on is None and baseline.spec.tuned_on is None:
+            untuned.append(run)
+            continue
+        # These are read case by case, since the query knows nothing of tuning.
+        with suppress(EvalcoreError):  # Runs that share no case cannot be tested.
+            values = score_values(Pairing(store, baseline, run), metric)
+            estimates[run.id] = gap_for_trend(values)
+    for run_id, sums in gap_sums_against(store, baseline, untuned, measure).items():
         binary = is_binary(baseline, measure) and is_binary(comparable[run_id], measure)
         estimates[run_id] = padded_t(sums, binary=binary)
     return estimates

@@ -9,7 +9,7 @@ of an interval is the most cautious of those, and whatever reads an interval nee
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -36,6 +36,12 @@ class SideTuning(NamedTuple):
     left_out: Mask
     tied: Mask
     lost: Mask
+
+    @classmethod
+    def of(cls, tuned: Mask, left_out: Mask, other_failed: Mask) -> Self:
+        """Sort the tuned cases that are not left out by how the other run did on them."""
+        picked = tuned & ~left_out
+        return cls(tuned, left_out, tied=picked & other_failed, lost=picked & ~other_failed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +131,8 @@ def tuning_between(store: Store, a: tuple[Run, Ints], b: tuple[Run, Ints]) -> Tu
         left_out = (tuned | other_tuned) & ~failures
         if _gains_no_more_from_picking(run, other_run):
             left_out |= tuned & other_tuned
-        picked = tuned & ~left_out
-        other_failed = np.zeros_like(picked)
-        if picked.any():
-            failed = store.results.positions(other_run.results_id, "failed")
-            other_failed = np.isin(other_positions, failed)
-        return SideTuning(tuned, left_out, tied=picked & other_failed, lost=picked & ~other_failed)
+        failed = store.results.positions(other_run.results_id, "failed") if failures.any() else []
+        return SideTuning.of(tuned, left_out, np.isin(other_positions, failed))
 
     model_a, model_b = run_a.spec.model, run_b.spec.model
     return Tuning(

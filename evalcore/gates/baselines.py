@@ -73,6 +73,8 @@ def _baseline_in_report(store: Store, document: ReportDocument, stage: Stage, pl
         if run_ids.get(stage.name) in by_id:
             return by_id[run_ids[stage.name]]
     models = [run.model for run in runs]
+    if stage.baseline_model in (versions := [run.spec.model.versioned_label for run in runs]):
+        models = versions
     model = find_name(stage.baseline_model or plan.specs[0].model.label, models)
     if model is None and stage.baseline_model in by_id:
         return by_id[stage.baseline_model]

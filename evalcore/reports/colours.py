@@ -16,4 +16,7 @@ def model_colours(runs: Sequence[Run]) -> dict[str, str]:
     """
     oldest_first = sorted(runs, key=lambda run: int(run.id))
     models = dict.fromkeys(run.model for run in oldest_first)
-    return {model: PALETTE[index % len(PALETTE)] for index, model in enumerate(models)}
+    colours = {model: PALETTE[index % len(PALETTE)] for index, model in enumerate(models)}
+    for run in oldest_first:  # A trend draws all the versions of a saved model as one line.
+        colours.setdefault(run.spec.model.family, colours[run.model])
+    return colours

@@ -95,6 +95,11 @@ def read_report(file: Upload) -> ReportDocument:
             raise EvalcoreError(
                 f"{file.name} has been changed: run {run.id} lacks cases or repeats some."
             )
+        tuned = run.settings.tuned_on
+        if tuned and max(tuned.positions, default=0) >= run.dataset.size:
+            raise EvalcoreError(
+                f"{file.name} has been changed: run {run.id} was tuned on a case that it lacks."
+            )
     run_ids = {run.id for run in document.runs}
     for job in (each.job for each in document.pairwise_jobs):
         is_of_two_runs = len(job.run_ids) == 2 and run_ids.issuperset(job.run_ids)

@@ -240,7 +240,11 @@ class Runs:
         """The run with this id, or else the only run of the model with this name."""
         if run := self._store.runs.find(name):
             return run
-        named = [run for run in self.all() if find_name(name, [run.model])]
+        named = [
+            run
+            for run in self.all()
+            if find_name(name, {run.model, run.spec.model.versioned_label})
+        ]
         if len(named) > 1:
             ids = ", ".join(run.id for run in reversed(named))
             raise EvalcoreError(f"Several runs are named “{name}”. Give one of their ids: {ids}.")

@@ -54,7 +54,7 @@ def _dataset_label(dataset: Dataset) -> str:
 
 def run_label(run: Run) -> str:
     """Return what a list calls a run."""
-    label = f"{run.model} · run {run.id} · {run.dataset.ref}"
+    label = f"{run.spec.model.versioned_label} · run {run.id} · {run.dataset.ref}"
     if run.status != "completed" and not run.live:
         label += f" · {run.status}"
     if not has_scores(run):

@@ -92,7 +92,7 @@ def test_a_saved_model_is_replaced_only_after_asking_and_edited_without(app, lab
     app.choose("Model", "lab:large")
     app.click("Save model")
     assert workspace.models.saved()["terse"].system == "Old."
-    app.click("Replace it")
+    app.click("Save as a new version")
     assert workspace.models.saved()["terse"].model == "lab:large"
 
     workspace.models.save("terse", "lab:small", top_p=0.5, replace=True)

@@ -7,6 +7,7 @@ from evalcore.analysis.comparison_records import RaterResult
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import win_rate
 from evalcore.records.text import count, listing, percent, percent_range, quoted
+from evalcore.reports.sentences.tuned_cases import tuning_text
 
 TOO_FEW_PAIRS = "Too few cases are answered by both this run and the baseline to compare them."
 
@@ -44,6 +45,8 @@ def win_rate_text(
         f"By {_votes_of(result)}, the win rate against {baseline} is "
         f"{percent(win_rate(counted.gap.value))} over {pairs} ({interval}), which {finding}."
     ]
+    if result.tuned:
+        sentences.append(tuning_text(result.tuned, "the baseline", "this run"))
     if identical:
         sentences.append(f"The same answer in both counts as a tie, in {count(identical, 'pair')}.")
     if counted.flips:

@@ -21,6 +21,8 @@ def describe_point(point: Point) -> Point:
     """Return the point with its remarks, and with what its value leaves out."""
     left_out = left_out_text(point.counts)
     remarks = []
+    if point.version:
+        remarks.append(f"Version {point.version}.")
     if point.pairs:
         left_out = left_out.replace(" unscored", " without a usable vote")
         remarks.append(f"Votes on {count(point.pairs, 'pair')}.")
@@ -32,6 +34,8 @@ def describe_point(point: Point) -> Point:
         remarks.append("Not compared with the baseline.")
     if point.changes:
         remarks.append(f"Changed: {', '.join(point.changes)}.")
+    if point.tuned_cases:
+        remarks.append(_tuning_remark(point))
     if point.answers_from:
         remarks.append(f"Scores the answers of run {point.answers_from}.")
     if point.rescored:
@@ -41,6 +45,13 @@ def describe_point(point: Point) -> Point:
     elif point.partial:
         remarks.append("Some cases have no vote." if point.rater else "Some results have no score.")
     return point.replace(left_out=left_out, remarks=" ".join(remarks))
+
+
+def _tuning_remark(point: Point) -> str:
+    if point.untuned_value is None:
+        return "Tuned on all of its cases."
+    value = Notation(point.scale).value(point.untuned_value)
+    return f"Tuned on {count(point.tuned_cases, 'case')}, and has {value} without them."
 
 
 def worse_than(points: Sequence[Point]) -> str:
@@ -99,6 +110,11 @@ def trend_verdict(
     if refuted := [point.run_id for point in points if point.refuted]:
         sentences.append(f"People's reviews contradict the graded drop of {_runs_text(refuted)}.")
     sentences += untested
+    if tuned := [point.run_id for point in points if point.tuned_cases]:
+        sentences.append(
+            f"The tests allow for tuning, but the figures of {_runs_text(tuned)} include the cases "
+            "that the prompt was tuned on."
+        )
     incomplete = [point.run_id for point in points if left_out_text(point.counts)]
     if checked and incomplete:
         sentences.append(
@@ -150,7 +166,14 @@ def _untested_sentences(
     points: Sequence[Point], baseline: str, omitted: Sequence[Omission]
 ) -> list[str]:
     sentences = []
-    if unchecked := sum(point.unchecked for point in points):
+    all_tuned = [
+        point.run_id
+        for point in points
+        if point.unchecked and point.tuned_cases and point.untuned_value is None
+    ]
+    if all_tuned:
+        sentences.append(f"That leaves out {_runs_text(all_tuned)}, with no untuned case to test.")
+    if unchecked := sum(point.unchecked for point in points) - len(all_tuned):
         sentences.append(
             f"That leaves out {count(unchecked, 'later run')} with other scoring, other cases or "
             "an early stop. Score such a run again like the baseline, or click its point to "

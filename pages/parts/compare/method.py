@@ -37,8 +37,16 @@ from the other cases.
 
 **Repeated questions** count as one, however many rows ask them.
 """
+_TUNING = """
+**Tuned cases** are those that were looked at in the playground on the way to a prompt, which then
+does better on them than on new cases. Leaving them out is not enough if they were a run's failures,
+because only the cases that it passed remain. So the gap is worked out over all cases, without the
+tuned ones, and with the picked failures counted as still failing. The interval takes the result
+that is least kind to the tuned run.
+"""
 
 
 def method_text(comparison: Comparison) -> str:
     """Return the explanation that suits a comparison's metric, as Markdown."""
-    return (_VOTES if comparison.preference else _SCORES) + _SLICES
+    text = (_VOTES if comparison.preference else _SCORES) + _SLICES
+    return text + _TUNING if comparison.tuned else text

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from evalcore.analysis.model_differences import model_differences
+from evalcore.analysis.model_differences import changed_parts, model_differences
 from evalcore.records.models import Settings
+from evalcore.records.runs import Run
+from evalcore.records.text import with_and
 from evalcore.reports.tables import TextTable
 from pages.common import show
 
@@ -29,6 +31,19 @@ def show_differences(before: Settings, after: Settings, before_name: str, after_
     ]
     header = ["Setting", before_name, after_name]
     show.table(TextTable("Changed settings", header, rows), titled=False)
+
+
+def show_between_runs(a: Run, b: Run, name_a: str, name_b: str) -> None:
+    """Offer what differs between two runs' models. A file does not say how its answers were asked."""
+    model_a, model_b = a.spec.model, b.spec.model
+    with st.container():  # With it, what follows keeps its place whether or not this is shown.
+        if "recorded" in (model_a.source, model_b.source):
+            return
+        parts = changed_parts(model_a, model_b)
+        if not parts or parts == ("model",):  # The verdict already names both models.
+            return
+        with st.expander(f"What differs: {with_and(parts)}", type="compact"):
+            show_differences(model_a, model_b, name_a, name_b)
 
 
 def _value_text(value: object) -> str:

@@ -17,9 +17,9 @@ def show_prices() -> None:
     rows = [[name, f"${price.input:g}", f"${price.output:g}"] for name, price in prices.items()]
     show.table(TextTable("Your prices, per million tokens", ["Model", "In", "Out"], rows))
     if model := as_typed(pickers.model("Model to price", "priced model") or ""):
-        saved = workspace().models.saved()
         with explained():
-            _price_form(saved[model].model if model in saved else model)
+            saved = workspace().models.find(model)
+            _price_form(saved.model if saved else model)
 
 
 def _price_form(model: str) -> None:

@@ -11,6 +11,7 @@ from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import done, explained, workspace
 from pages.parts.models import model_form
 from pages.parts.models.removal import confirm_removal
+from pages.parts.models.versions import show_versions
 
 
 def show_saved_models() -> None:
@@ -18,16 +19,25 @@ def show_saved_models() -> None:
     models = workspace().models
     st.caption(
         "Save a model with its prompt and settings under a name. Two prompts on one "
-        "model then compare like two models."
+        "model then compare like two models. Each change is kept as a version."
     )
     saved = models.saved()
-    rows = [[name, model.model, _settings_text(model)] for name, model in saved.items()]
-    show.table(TextTable("Saved models", ["Name", "Model", "Settings"], rows), titled=False)
+    rows = [
+        [name, str(model.version), model.model, _settings_text(model)]
+        for name, model in saved.items()
+    ]
+    header = ["Name", "Version", "Model", "Settings"]
+    show.table(TextTable("Saved models", header, rows), titled=False)
 
     edited_name = None
     if saved:
         edited_name = address.choice(
-            "Change a saved model", "saved", list(saved), None, placeholder="A new one"
+            "Change a saved model",
+            "saved",
+            list(saved),
+            None,
+            placeholder="A new one",
+            clears=["version", "against"],
         )
     edited = saved[edited_name] if edited_name else None
     key = f"saved model {edited_name or ''}"
@@ -48,18 +58,23 @@ def show_saved_models() -> None:
     def save(replace: bool) -> str:
         stored_model = models.save(name, model or "", replace=replace, **settings)
         form.discard()
-        return f"Saved {stored_model.name}."
+        address.update(version=None, against=None)
+        if stored_model.version == 1:
+            return f"Saved {stored_model.name}."
+        return f"Saved {stored_model.name} as version {stored_model.version}."
 
     if save_pressed and as_typed(name) == edited_name:
         save_form(form, lambda: save(replace=True))
     elif save_pressed:
-        save_or_ask(save)
+        save_or_ask(save, "Save as a new version")
+    if edited:
+        show_versions(edited, form)
 
 
 @st.dialog("Delete the saved model?")
 def _delete_dialog(name: str) -> None:
     models = workspace().models
-    question = f"This deletes {quoted(name)} with its prompt and settings. Its runs stay."
+    question = f"This deletes {quoted(name)} with all its versions. Its runs stay."
     consequence = "These cannot use it until a saved model has that name again:"
     if confirm_removal(question, consequence, models.saved_model_dependents(name), "Delete it"):
         with explained():

@@ -74,7 +74,8 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
 
 def _show_heading(runs: Sequence[Run]) -> None:
     first = runs[0]
-    title = f"{first.model}, run {first.id}" if len(runs) == 1 else count(len(runs), "run")
+    name = first.spec.model.versioned_label
+    title = f"{name}, run {first.id}" if len(runs) == 1 else count(len(runs), "run")
     st.title(markdown_text(title), anchor=False)
     dataset = f"{first.dataset.name}, version {first.dataset.version}"
     show.verbatim_note(f"On {dataset} · {tables.when(first.created_at)}")
