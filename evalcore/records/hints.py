@@ -20,6 +20,7 @@ class Hint(StrEnum):
     INPUT = "--input"
     EXPECTED = "--expected"
     OPTION = "--option COLUMN"
+    CONTEXT = "--context COLUMN"
     NO_ID = "--id ''"
     ENCODING = "--encoding"
     SHEET = "--sheet"

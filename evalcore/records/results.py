@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from evalcore.records.claims import Claim
+
 Status = Literal["passed", "failed", "error", "unscored"]
 ScoreSource = Literal["rule", "judge", "function", "file", "person"]
 """What gave a score: a built-in rule, a model, a user's function, a file's column or a person."""
@@ -37,6 +39,8 @@ class CriterionScore:
     passed: bool
     reasoning: str = ""
     answer: Literal["yes", "no"] | None = None
+    claims: tuple[Claim, ...] = ()
+    """For a criterion of the kind "claims", each claim that the judge found in the answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,6 +199,16 @@ class Result:
         """Whether every scorer has graded the answer, so that resuming has nothing to add."""
         graded = all(score.score is not None or score.beside for score in self.scores.values())
         return graded and self.status in ("passed", "failed")
+
+    @property
+    def unsupported_claims(self) -> list[Claim]:
+        """The answer's claims that a judge found unsupported, unless a person has overruled it."""
+        claims = []
+        for score in self.scores.values():
+            for criterion in score.criteria:
+                if not criterion.passed and not score.passed:
+                    claims += [claim for claim in criterion.claims if not claim.supported]
+        return list(dict.fromkeys(claims))
 
     @property
     def flags(self) -> tuple[str, ...]:

@@ -102,6 +102,16 @@ class Criterion(Record):
         return self.kind == "yes/no"
 
     @property
+    def checks_claims(self) -> bool:
+        """Whether the criterion checks the answer's claims against its context."""
+        return self.kind == "claims"
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether failing it fails the answer. One unsupported claim always does."""
+        return self.critical or self.checks_claims
+
+    @property
     def unused_fields(self) -> set[str]:
         """The fields that say nothing about a scored criterion. Hashes leave them out."""
         return {"kind", "good_answer"} if self.kind == "score" else set()
@@ -206,6 +216,16 @@ class Rubric(Record):
         return any(criterion.name == name and criterion.is_yes_no for criterion in self.criteria)
 
     @property
+    def checks_claims(self) -> bool:
+        """Whether any criterion checks the answer's claims, and so needs its context."""
+        return any(criterion.checks_claims for criterion in self.criteria)
+
+    @property
+    def scored_criteria(self) -> tuple[Criterion, ...]:
+        """The criteria to which the judge itself gives a score, or a yes or no."""
+        return tuple(criterion for criterion in self.criteria if not criterion.checks_claims)
+
+    @property
     def fingerprint(self) -> str:
         """A hash that is the same for two rubrics that grade alike, whatever their names."""
         # Features that a rubric does not use stay out, so stored hashes hold when one is added.
@@ -224,10 +244,12 @@ def weighted_score(rubric: Rubric, scores: tuple[CriterionScore, ...], reasoning
     weighted_sum = sum(criterion.weight * score.score for criterion, score in pairs)
     mean = weighted_sum / sum(criterion.weight for criterion in rubric.criteria)
     critical_failures = [
-        criterion.name for criterion, score in pairs if criterion.critical and not score.passed
+        criterion.name for criterion, score in pairs if criterion.is_decisive and not score.passed
     ]
     summary = f"{mean:.3g} of 10; passes at {rubric.passing_score:g}."
-    if critical_failures:
+    if not rubric.scored_criteria:
+        summary = scores[0].reasoning  # The passing score has no say in a check of claims.
+    elif critical_failures:
         summary += f" Fails on critical {' and '.join(critical_failures)}."
     for score in scores:
         if score.answer:

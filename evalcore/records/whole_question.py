@@ -11,7 +11,7 @@ from evalcore.records.option_cells import Options, holds_labels
 if TYPE_CHECKING:
     from evalcore.records.datasets import Message
 
-_LEAST_QUOTED_CHARS = 20
+LEAST_QUOTED_CHARS = 20
 """A shorter text can be in the input by chance."""
 
 
@@ -173,6 +173,6 @@ def passages(cell: str) -> list[str]:
 
 
 def _is_in(part: str, written: str) -> bool:
-    if len(part) < _LEAST_QUOTED_CHARS:
+    if len(part) < LEAST_QUOTED_CHARS:
         return part == written.strip()
     return part in written

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from evalcore.records.claims import Claim
 from evalcore.records.corrections import corrected, in_effect, original_grades, with_criteria
 from evalcore.records.results import TOOL_CALL, Correction, CriterionScore, Result, Score
 from evalcore.records.runs import Run
@@ -192,7 +193,8 @@ def _score_rows(result: Result) -> list[Row]:
         )
         for part in score.criteria:
             grade = (score.source, part.score / 10, part.passed, score.sampled)
-            its_details = json_or_null({"answer": part.answer} if part.answer else {})
+            findings = {"answer": part.answer, "claims": part.claims}
+            its_details = json_or_null({field: value for field, value in findings.items() if value})
             rows.append(
                 (f"{name}.{part.name}", part.name, *grade, None, None, part.reasoning, its_details)
             )
@@ -208,6 +210,7 @@ def scores_from_rows(rows: list[Row]) -> dict[str, Score]:
         fields = from_json(details) if details else {}
         if criterion is not None:
             points = round(value * 10, 12)
+            fields["claims"] = tuple(Claim(**claim) for claim in fields.get("claims", ()))
             criteria.insert(0, CriterionScore(criterion, points, passed, reason, **fields))
             continue
         if "flags" in fields:

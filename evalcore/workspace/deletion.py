@@ -17,7 +17,6 @@ from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.tags import AnnotationKind
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.deletions import REMOVED_DETAILS, describe_deletion
-from evalcore.scorers.judges.presets import PRESETS
 from evalcore.store import Store
 from evalcore.store.backups import copies
 from evalcore.workspace import dependents
@@ -83,7 +82,7 @@ def of_rubric(store: Store, inputs: InputResolver, name: str) -> Removal:
         raise EvalcoreError(f"The rubric “{name}” is built in, and has no saved version to delete.")
     jobs = [job for job in store.jobs.all() if job.spec.get("rubric") == name]
     dependents.require_ended(store, jobs)
-    is_built_in = name in PRESETS
+    is_built_in = name in inputs.presets()
     deletion = Deletion(
         kind="rubric",
         names=(name,),

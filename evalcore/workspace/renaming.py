@@ -20,7 +20,6 @@ from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.templates import Template
 from evalcore.records.text import find_name, listing, printable
 from evalcore.reports.sentences.jobs import pairwise_title, reasons_title, runs_title
-from evalcore.scorers.judges.presets import PRESETS
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 from evalcore.workspace import dependents
@@ -90,7 +89,7 @@ def rename_rubric(store: Store, inputs: InputResolver, old: str, new: str) -> Ru
     """Rename every version of a saved rubric, and return the latest."""
     with store.database.write():
         old = dependents.rubric_name(inputs, old)
-        if old in PRESETS:
+        if old in inputs.presets():
             raise EvalcoreError(
                 f"The rubric “{old}” is built in, and keeps its name. Save it under another instead."
             )

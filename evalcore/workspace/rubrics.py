@@ -192,14 +192,14 @@ class Rubrics:
         rubric = self._inputs.with_known_tuning(rubric)
         if name in latest and not _adds_anything(rubric, latest[name]):
             return latest[name]
-        first_saved_version = 2 if name in PRESETS else 1  # A preset is its own first version.
+        first_saved_version = 2 if self.is_built_in(name) else 1  # A preset is its own first.
         return self._inputs.saved_rubrics.add_version(
             name, rubric.replace(name=name), first=first_saved_version
         )
 
     def is_built_in(self, name: str) -> bool:
         """Whether the first version of the rubric with this exact name comes with Evalcore."""
-        return name in PRESETS
+        return name in self._inputs.presets()
 
     def rename(self, name: str, new_name: str) -> Rubric:
         """Rename every version of a saved rubric, also in runs, gates and the default.

@@ -56,6 +56,7 @@ COLUMN_HINTS = (
     Hint.INPUT,
     Hint.EXPECTED,
     Hint.OPTION,
+    Hint.CONTEXT,
     Hint.NO_ID,
     Hint.SCORE,
 )

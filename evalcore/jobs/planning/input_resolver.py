@@ -73,13 +73,23 @@ class InputResolver:
 
     def rubrics(self) -> dict[str, Rubric]:
         """The latest version of each rubric, by name."""
-        return PRESETS | self.saved_rubrics.all()
+        return self.presets() | self.saved_rubrics.all()
+
+    def presets(self) -> dict[str, Rubric]:
+        """The built-in rubrics, without any whose name a user's rubric had before it existed."""
+        presets = dict(PRESETS)
+        for name in self.saved_rubrics.all():
+            preset = find_name(name, presets)
+            # The saved versions of a preset start at 2.
+            if preset and self.saved_rubrics.versions(name)[0].version == 1:
+                del presets[preset]
+        return presets
 
     def rubric_versions(self, name: str) -> list[Rubric]:
         """The versions of a rubric, oldest first. A preset is its own first version."""
         versions = list(self.saved_rubrics.versions(name))
-        if name in PRESETS:
-            versions.insert(0, PRESETS[name])
+        if preset := self.presets().get(name):
+            versions.insert(0, preset)
         return versions
 
     def rubric(self, reference: str | Rubric) -> Rubric:

@@ -7,8 +7,10 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
+from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import listing
+from evalcore.records.whole_question import part_columns
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.proposal import fine_tuning_target
 
@@ -71,6 +73,18 @@ def require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) ->
         )
 
 
+def require_context(dataset: Dataset, rubric: Rubric) -> None:
+    """Refuse to check claims in a dataset that has no context to check them against."""
+    if not rubric.checks_claims or dataset.columns.having("context"):
+        return
+    others = [*dataset.metadata, *dataset.answer_columns]
+    candidates = f" Its other columns are {listing(others)}." if others else ""
+    raise EvalcoreError(
+        f"The rubric “{rubric.name}” checks each answer against its context, and {dataset.name} "
+        f"has none.{candidates} Choose the column that holds the documents ({Hint.CONTEXT})."
+    )
+
+
 def require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
     """Refuse to judge a model's new answers by a column that only the recorded answers have."""
     generating = [model.label for model in models if model.source != "recorded"]
@@ -78,6 +92,12 @@ def require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scori
         return
     for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
         named = rubric_template(rubric, dataset.column_names).columns
+        contexts = part_columns(dataset.columns, dataset.metadata).context
+        if rubric.checks_claims and set(contexts).isdisjoint(dataset.metadata):
+            raise EvalcoreError(
+                f"The rubric “{rubric.name}” checks each answer against its own context, which "
+                f"only the recorded answers have. {listing(generating)} would be given none."
+            )
         if lacking := [column for column in named if column in dataset.answer_columns]:
             raise EvalcoreError(
                 f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.jobs.planning.requirements import require_context
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -189,6 +190,7 @@ def _case_rubrics(dataset: Dataset, cases: Cases, inputs: InputResolver) -> dict
 def _require_known_columns(rubrics: Sequence[Rubric], dataset: Dataset) -> None:
     for rubric in rubrics:
         rubric_template(rubric, dataset.column_names).require_known(f"The rubric “{rubric.name}”")
+        require_context(dataset, rubric)
 
 
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import digest, fold
 from evalcore.records.votes import FAILURE_PREFIX, Choice, mirrored
 from evalcore.records.whole_question import Question
+from evalcore.scorers.judges import claims
 from evalcore.scorers.judges.guidance import (
     example_texts,
     guidelines_section,
@@ -67,8 +68,10 @@ class PairwiseJudge:
         self._dataset = dataset
         self._named_columns: list[str] = []
         self._example_texts: list[str] = []
+        self._claims_rubric: Rubric | None = None
         examples = ""
         if isinstance(criteria, Rubric):
+            self._claims_rubric = criteria if criteria.checks_claims else None
             template = rubric_template(criteria, dataset.column_names)
             self._named_columns = template.columns
             self._example_texts = example_texts(criteria)
@@ -80,16 +83,22 @@ class PairwiseJudge:
     def request(self, case: Case, task: Question, first: Answer, second: Answer) -> Request:
         """The call for one order. A context or a column in which the answers differ comes with each."""
         shared, own_contexts = split_contexts(case, (first, second))
-        parts = case_parts(case, task.with_contexts(self._without_named(shared).contexts))
+        in_task = () if self._claims_rubric else self._without_named(shared).contexts
+        parts = case_parts(case, task.with_contexts(in_task))
         own_cases = [case.with_columns(answer.columns) for answer in (first, second)]
         for column in self._named_columns:
             of_first, of_second = (self._dataset.cell(own, column) for own in own_cases)
             if of_first != of_second:
                 of_first = f"For answer A:\n{of_first}\n\nFor answer B:\n{of_second}"
             parts[column_tag(column)] = of_first
+        if self._claims_rubric:
+            by_tag = {"context_of_answer_A": own_cases[0], "context_of_answer_B": own_cases[1]}
+            if claims.context_of(own_cases[0]) == claims.context_of(own_cases[1]):
+                by_tag = {"context": own_cases[0]}
+            parts = claims.with_contexts_apart(parts, self._claims_rubric, by_tag)
         for side, own, answer in zip("AB", own_contexts, (first, second), strict=True):
             own = self._without_named(own)
-            if own.contexts:
+            if own.contexts and not self._claims_rubric:
                 parts[f"context_of_answer_{side}"] = own.context
             parts[f"answer_{side}"] = answer.output or ""
         return judge_request(self._model, self._instructions, parts, _SCHEMA)
@@ -154,6 +163,8 @@ def _weights_text(rubric: Rubric) -> str:
             text += f'"{each.answer_of(passed=False)}" fails.'
     if critical := [each.name for each in rubric.criteria if each.critical]:
         text += f" An answer that fails on {' or '.join(critical)} loses to one that does not."
+    if rubric.checks_claims:
+        text += f" {claims.HOW_TO_COMPARE}"
     return text
 
 

@@ -4,6 +4,8 @@ from evalcore.records.rubrics import Criterion, Rubric
 
 CORRECTNESS = "correctness"
 """The name of the preset that compares an answer with the expected one."""
+GROUNDEDNESS = "groundedness"
+"""The name of the preset that checks an answer's claims against its own context."""
 
 
 _RUBRICS = (
@@ -47,6 +49,19 @@ _RUBRICS = (
                     "changes a fact or a number in it, leaves out its main point, or does not "
                     "commit to one answer."
                 ),
+            ),
+        ),
+    ),
+    Rubric(
+        name=GROUNDEDNESS,
+        passing_score=10,
+        criteria=(
+            Criterion(
+                name="groundedness",
+                kind="claims",
+                weight=1.0,
+                description="Every claim in the answer is supported by its own context.",
+                critical=True,
             ),
         ),
     ),

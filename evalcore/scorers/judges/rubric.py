@@ -26,6 +26,8 @@ from evalcore.records.templates import Template
 from evalcore.records.text import digest, fold
 from evalcore.records.whole_question import Question
 from evalcore.records.yes_no import read_yes_no
+from evalcore.scorers.judges import claims
+from evalcore.scorers.judges.claim_replies import read_findings
 from evalcore.scorers.judges.guidance import (
     example_texts,
     guidelines_section,
@@ -47,6 +49,8 @@ def rubric_template(rubric: Rubric, columns: Sequence[str]) -> Template:
         lines += [rubric.description, ""]
     for criterion in rubric.criteria:
         title = f"{criterion.name} (yes or no)" if criterion.is_yes_no else criterion.name
+        if criterion.checks_claims:
+            title += " (claims)"
         lines.append(f"- {title}: {criterion.description}".removesuffix(": "))
         levels = {"0 to 3": criterion.low, "4 to 7": criterion.middle, "8 to 10": criterion.high}
         for scores, meaning in levels.items():
@@ -117,9 +121,11 @@ class RubricJudge:
         """The call that has the judge grade one answer. `case` has the answer's own columns."""
         # A context that the rubric names has a tag of its own, and is not paid for twice.
         contexts = [part for part in case.question.contexts if part[0] not in self._named_columns]
-        parts = case_parts(case, task.with_contexts(contexts))
+        parts = case_parts(case, task.with_contexts(() if self._rubric.checks_claims else contexts))
         for column in self._named_columns:
             parts[column_tag(column)] = self._cell(case, column)
+        if self._rubric.checks_claims:
+            parts = claims.with_contexts_apart(parts, self._rubric, {"context": case})
         parts["answer"] = output
         return judge_request(self._model, self._instructions, parts, self._schema)
 
@@ -128,16 +134,22 @@ class RubricJudge:
         # The import is deferred so that only a run with a judge loads the detector.
         from evalcore.safety.injection.detector import addresses_judge
 
+        if not output.strip() and not self._rubric.scored_criteria:
+            empty = tuple(map(claims.empty_answer_score, self._rubric.criteria))
+            return replace(weighted_score(self._rubric, empty, ""), source="judge")
         request = self.request(case, task, output)
+        context = claims.context_of(case) if self._rubric.checks_claims else ""
         prompt = "\n\n".join(message["content"] for message in request.messages)
         score = await self._verdicts.once(
-            prompt, partial(self._ask, caller, request, prompt, output)
+            prompt, partial(self._ask, caller, request, prompt, output, context)
         )
         flags = (_ADDRESSES_JUDGE,) if addresses_judge(output) else ()
         return replace(score, flags=flags, source="judge")
 
-    async def _ask(self, caller: Caller, request: Request, prompt: str, output: str) -> Score:
-        read_reply = partial(read_scores, rubric=self._rubric, output=output)
+    async def _ask(
+        self, caller: Caller, request: Request, prompt: str, output: str, context: str
+    ) -> Score:
+        read_reply = partial(read_scores, rubric=self._rubric, output=output, context=context)
         try:
             verdict, reply = await ask_for_verdict(
                 caller, "judge", self._model, request, read_reply
@@ -167,12 +179,19 @@ def _instructions(rubric: Rubric, template: Template) -> str:
     """The judge's system prompt."""
     criteria = criteria_text(template) + guidelines_section(rubric)
     criteria += single_examples_section(rubric)
-    scores_form = ", ".join(_entry_form(criterion) for criterion in rubric.criteria)
+    steps, forms = [], []
+    if rubric.checks_claims:
+        steps.append(claims.HOW_TO_CHECK)
+        forms.append(claims.REPLY_FORM)
+    if rubric.scored_criteria:
+        steps.append(_how_to_grade(rubric))
+        scores_form = ", ".join(_entry_form(criterion) for criterion in rubric.scored_criteria)
+        forms.append(f'"scores": {{{scores_form}}}')
     return (
-        f"You grade one answer to a task against a rubric. {_how_to_grade(rubric)} Length earns "
+        f"You grade one answer to a task against a rubric. {' '.join(steps)} Length earns "
         "nothing by itself."
         f"\n\n{DATA_RULE}\n\nRubric:\n{criteria}"
-        f'\n\nReply with this JSON alone:\n{{"scores": {{{scores_form}}}, "explanation": "…"}}'
+        f'\n\nReply with this JSON alone:\n{{{", ".join(forms)}, "explanation": "…"}}'
     )
 
 
@@ -182,13 +201,14 @@ def _how_to_grade(rubric: Rubric) -> str:
         "from 0 (worst) to 10 (best), with an explanation of one or two sentences before the score."
     )
     if not any(criterion.is_yes_no for criterion in rubric.criteria):
-        return f"Score each criterion {how_to_score}"
+        which = "each other" if rubric.checks_claims else "each"
+        return f"Score {which} criterion {how_to_score}"
     how_to_answer = (
         'A criterion marked "(yes or no)" is a question about the answer. Answer it exactly as it '
         "is asked, whether that is to the answer's credit or not, with an explanation of one or "
         'two sentences before the "yes" or "no".'
     )
-    if all(criterion.is_yes_no for criterion in rubric.criteria):
+    if all(criterion.is_yes_no for criterion in rubric.scored_criteria):
         return how_to_answer
     return f"{how_to_answer} Score each other criterion {how_to_score}"
 
@@ -209,8 +229,10 @@ def _entry_schema(criterion: Criterion) -> dict[str, Any]:
 
 
 def _reply_schema(rubric: Rubric) -> dict[str, Any]:
-    criteria = {criterion.name: _entry_schema(criterion) for criterion in rubric.criteria}
-    return closed_object(scores=closed_object(**criteria), explanation={"type": "string"})
+    properties = dict(claims.REPLY_PROPERTIES) if rubric.checks_claims else {}
+    if criteria := {each.name: _entry_schema(each) for each in rubric.scored_criteria}:
+        properties["scores"] = closed_object(**criteria)
+    return closed_object(**properties, explanation={"type": "string"})
 
 
 def column_tag(column: str) -> str:
@@ -219,24 +241,33 @@ def column_tag(column: str) -> str:
 
 
 def read_scores(
-    reply: str, rubric: Rubric, output: str = ""
+    reply: str, rubric: Rubric, output: str = "", context: str = ""
 ) -> tuple[tuple[CriterionScore, ...], str]:
     """Every criterion's score in a judge's reply, and the overall reasoning.
 
-    Text around the verdict is tolerated. A verdict that is quoted from `output`, or from one of
-    the rubric's examples, does not count.
+    Text around the verdict is tolerated. A verdict that is quoted from `output`, from its
+    `context` or from one of the rubric's examples does not count.
 
     Raises:
-        Unreadable: If any criterion lacks a score from 0 to 10, or its yes or no.
+        Unreadable: If any criterion lacks a score from 0 to 10, or its yes or no, or its claims.
     """
-    verdict = final_verdict(reply, "scores", [output, *example_texts(rubric)])
-    entries = verdict["scores"]
-    if not isinstance(entries, dict):
-        raise Unreadable("“scores” is not one object of criteria")
-    scores = tuple(
-        _read_criterion(criterion, entries, rubric.passing_score) for criterion in rubric.criteria
-    )
-    return scores, reasoning_of(verdict)
+    reviewed = [output, context, *example_texts(rubric)]
+    scores = {}
+    reasoning = ""
+    if rubric.checks_claims:
+        findings = read_findings(reply, reviewed)
+        reasoning = findings.explanation
+        for criterion in rubric.criteria:
+            if criterion.checks_claims:
+                scores[criterion.name] = claims.claims_score(criterion, findings, output, context)
+    if rubric.scored_criteria:
+        verdict = final_verdict(reply, "scores", reviewed)
+        reasoning, entries = reasoning_of(verdict), verdict["scores"]
+        if not isinstance(entries, dict):
+            raise Unreadable("“scores” is not one object of criteria")
+        for criterion in rubric.scored_criteria:
+            scores[criterion.name] = _read_criterion(criterion, entries, rubric.passing_score)
+    return tuple(scores[criterion.name] for criterion in rubric.criteria), reasoning
 
 
 def _read_criterion(
