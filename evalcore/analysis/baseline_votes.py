@@ -39,6 +39,8 @@ def baseline_votes(
     pairing = votes.pairing
     pairs = (votes.pairs or pairing.pairs)[:sample]
     differing_places = set(votes.differing_places if votes.pairs else pairing.differing_places)
+    if values is not None and values.by_judge:
+        differing_places.update(votes.places_to_judge)
     drawn, differs = np.zeros((2, pairing.size), dtype=bool)
     if pairs:
         indexes = pairing.indexes_of(pairs)

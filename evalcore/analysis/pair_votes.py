@@ -88,10 +88,16 @@ class PairVotes:
         """The judge with the most readable votes or, of several with as many, the first to vote."""
         return max(self.judges, key=self.verdicts_of, default=None)
 
+    @cached_property
+    def places_to_judge(self) -> list[int]:
+        """The `differing_places`, and those at which only the answers' contexts differ."""
+        with_other_context = (pair.place for pair in self.pairs if not pair.is_identical)
+        return sorted({*self.differing_places, *with_other_context})
+
     def verdicts_of(self, judge: str) -> int:
         """Count a judge's readable votes, without the ties that identical answers get unasked."""
         by_place = self.judges.get(judge, {})
-        votes = [by_place[place] for place in self.differing_places if place in by_place]
+        votes = [by_place[place] for place in self.places_to_judge if place in by_place]
         return sum(vote.choice in PREFERENCE for vote in votes)
 
     def at(self, place: int) -> list[Vote]:
@@ -149,11 +155,14 @@ class PairVotes:
                 _place(self.sampled.marks[side], [vote], pair)
 
     def _add_choice(self, vote: Vote, pair: Pair) -> None:
-        if (vote.b_key, vote.a_key) == (pair.a_key, pair.b_key):
+        side_a, side_b = pair.sides
+        if vote.holds_for(side_b, side_a):
             vote = vote.turned()
-        elif (vote.a_key, vote.b_key) != (pair.a_key, pair.b_key):
+        elif not vote.holds_for(side_a, side_b):
             return
         if vote.by_judge:
+            if vote.sides != pair.sides:
+                vote = replace(vote, a_context=pair.a_context, b_context=pair.b_context)
             _place(self.judges, [vote], pair)
         else:
             _place(self.people, [vote], pair)

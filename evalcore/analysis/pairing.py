@@ -21,6 +21,7 @@ from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
+from evalcore.store.contexts import context_keys
 from evalcore.store.votes import Pair
 
 if TYPE_CHECKING:
@@ -55,6 +56,16 @@ def judge_may_waver(a: Run, b: Run) -> bool:
         if any(spec.decides for spec in scoring.file_scores):
             return False
     return True
+
+
+def judge_may_see_other_contexts(a: Run, b: Run) -> bool:
+    """Return whether a judge may have been shown another context for a case in B than in A."""
+    if not a.spec.scoring.judge and not b.spec.scoring.judge:
+        return False
+    contexts = [*a.dataset.columns.names_of("context"), *b.dataset.columns.names_of("context")]
+    if a.dataset.id != b.dataset.id:
+        return bool(contexts)
+    return not set(contexts).isdisjoint(a.dataset.answer_columns)
 
 
 def may_be_corrected_apart(a: Run, b: Run) -> bool:
@@ -154,11 +165,20 @@ class Pairing:
 
     @cached_property
     def same_answers(self) -> Mask:
-        """The cases that both runs answered in the same words, in every repeat."""
+        """The cases that both runs answered in the same words, in every repeat.
+
+        The same words can be right for one context and wrong for another. So where a judge graded
+        them, they must also have had the same context.
+        """
         if not self.a.has_text or not self.b.has_text:
             return np.zeros(self.size, dtype=bool)
         positions = self.store.queries.same_answers(self.a, self.b)["position"]
-        return np.isin(self.positions_a, positions)
+        same = np.isin(self.positions_a, positions)
+        if same.any() and judge_may_see_other_contexts(self.a, self.b):
+            of_a, of_b = (context_keys(self.store.database, run) for run in (self.a, self.b))
+            for index in np.flatnonzero(same):
+                same[index] = of_a.get(self.positions_a[index]) == of_b.get(self.positions_b[index])
+        return same
 
     @cached_property
     def unshared(self) -> int:

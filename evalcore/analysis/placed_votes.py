@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evalcore.analysis.file_votes import VotesBySubject, file_votes
 from evalcore.records.runs import Run
-from evalcore.records.votes import Vote
+from evalcore.records.votes import Side, Vote
 from evalcore.store import Store
 
 
@@ -39,6 +39,7 @@ class _Answer(NamedTuple):
     run: int
     case_key: str
     case_id: str
+    side: Side
 
 
 class _Answers:
@@ -59,6 +60,7 @@ class _Answers:
             for a in answers_a
             for b in self._with_keys(vote.input_key, vote.b_key)
             if a.case_key == b.case_key and self._runs[a.run].id != self._runs[b.run].id
+            if vote.holds_for(a.side, b.side)
         ]
 
     def _with_keys(self, input_key: str, output_key: str) -> list[_Answer]:
@@ -68,7 +70,8 @@ class _Answers:
             for index, run in enumerate(self._runs):
                 for each in self._store.votes.first_answers(run):
                     answers = self._by_keys.setdefault((each.input_key, each.output_key), [])
-                    answers.append(_Answer(index, each.case_key, each.case_id))
+                    side = (each.output_key, each.context_key)
+                    answers.append(_Answer(index, each.case_key, each.case_id, side))
         return self._by_keys.get((input_key, output_key), [])
 
 

@@ -48,7 +48,7 @@ def rater_result(votes: PairVotes, values: PairedValues) -> RaterResult:
     # Identical answers tie without a call, so they had no chance to flip.
     # Nor had a file's judge, of which one verdict is known.
     could_flip = sum(
-        is_judge and vote.a_key != vote.b_key and (not vote.source or bool(vote.shown_first))
+        is_judge and not vote.is_on_identical and (not vote.source or bool(vote.shown_first))
         for vote in readable
     )
     identical = 0
@@ -114,7 +114,7 @@ def _places(votes: PairVotes, values: PairedValues) -> list[int]:
 def _win_rate_at_equal_length(votes: PairVotes, values: PairedValues) -> Estimate | None:
     places = _places(votes, values)
     # Identical answers tie whatever the rater thinks of length, so they stay out of the fit.
-    differing = sorted(set(places).intersection(votes.differing_places))
+    differing = sorted(set(places).intersection(votes.places_to_judge))
     if not differing:
         return None
     # This module loads scipy.sparse, which a comparison without votes should not wait for.

@@ -33,7 +33,7 @@ def without_duplicates(votes: Mapping[int, Vote]) -> dict[int, Vote]:
     kept = {}
     for place in sorted(votes):
         vote = votes[place]
-        texts = (vote.input_key, vote.a_key, vote.b_key, vote.source, vote.row)
+        texts = (vote.input_key, vote.sides, vote.source, vote.row)
         if texts not in seen:
             seen.add(texts)
             kept[place] = vote
@@ -75,7 +75,7 @@ def _judge_values(votes: PairVotes, judge: str) -> PairedValues:
     by_place = votes.judges.get(judge, {})
     # A judge was asked in its turn, so its unreadable vote is a missing value and no break.
     counted = unbroken_start(range(len(votes.pairs)), by_place)
-    if votes.differing_places and not votes.verdicts_of(judge):
+    if votes.places_to_judge and not votes.verdicts_of(judge):
         # The ties of identical answers would pass off a judge that only failed as an undecided one.
         counted = [place for place in counted if by_place[place].choice not in PREFERENCE]
     could_stop_early = any(by_place[place].could_stop_early for place in counted)

@@ -263,7 +263,7 @@ def _without_ties_of_failed_judges(votes: Sequence[Vote]) -> list[Vote]:
     """Leave out the ties that identical answers get unasked, if they are all that a judge has."""
 
     def is_unasked(vote: Vote) -> bool:
-        return vote.by_judge and bool(vote.a_key) and vote.a_key == vote.b_key
+        return vote.by_judge and bool(vote.a_key) and vote.is_on_identical
 
     asked = [vote for vote in votes if vote.by_judge and not is_unasked(vote)]
     failed = {vote.rater for vote in asked}

@@ -17,7 +17,12 @@ from evalcore.analysis.metrics import (
     resolve_metric,
 )
 from evalcore.analysis.paired_values import CaseValues, PairedValues, ScoreCaveats
-from evalcore.analysis.pairing import Pairing, judge_may_waver, may_be_corrected_apart
+from evalcore.analysis.pairing import (
+    Pairing,
+    judge_may_see_other_contexts,
+    judge_may_waver,
+    may_be_corrected_apart,
+)
 from evalcore.records.runs import Run
 from evalcore.stats.betting import stopping_point
 from evalcore.stats.intervals import Floats, Ints, Mask, Sums, effective_sums
@@ -84,16 +89,19 @@ def gap_sums_against(
     from_file = any(map(baseline.spec.scoring.file_score, measure.scorers))
     file_score = baseline.spec.scoring.file_score(measure.scorers[0]) if from_file else None
     metric = Metric("", measure, measure, file_score.scale if file_score else None)
+    # These few are read case by case, since the query knows nothing of corrections and contexts.
+    read_singly = {
+        run.id
+        for run in runs
+        if may_be_corrected_apart(baseline, run)
+        or (run.id != baseline.id and judge_may_see_other_contexts(baseline, run))
+    }
     for run in runs:
-        # These few are read case by case, since the query knows nothing of corrections.
-        if (
-            may_be_corrected_apart(baseline, run)
-            and store.queries.shared_cases(baseline, run)["a"].size
-        ):
+        if run.id in read_singly and store.queries.shared_cases(baseline, run)["a"].size:
             values = _read_values(Pairing(store, baseline, run), metric, None)
             if values.used_cases:
                 sums[run.id] = values.sums()
-    runs = [run for run in runs if not may_be_corrected_apart(baseline, run)]
+    runs = [run for run in runs if run.id not in read_singly]
     may_waver = {run.id: not from_file and judge_may_waver(baseline, run) for run in runs}
     for tie_same_answers in (False, True):
         group = [run for run in runs if may_waver[run.id] == tie_same_answers]

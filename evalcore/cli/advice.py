@@ -4,10 +4,13 @@ import json
 import shlex
 from collections.abc import Sequence
 
+from evalcore.records.datasets import Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.records.text import count
+from evalcore.scorers.judges.presets import GROUNDEDNESS
+from evalcore.scorers.proposal import suits_groundedness
 
 
 def resume_advice(run_ids: Sequence[str]) -> str:
@@ -44,11 +47,11 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
     return lines
 
 
-def ways_to_a_verdict(run_ids: Sequence[str]) -> list[str]:
+def ways_to_a_verdict(run_ids: Sequence[str], dataset: Dataset) -> list[str]:
     """The ways to a verdict on answers that are stored without scores."""
     if len(run_ids) > 1:
-        return [*ways_to_choose(run_ids[0], run_ids[1]), *ways_to_score(run_ids)]
-    return ["  Review them yourself, with no key: evalcore app", *ways_to_score(run_ids)]
+        return [*ways_to_choose(run_ids[0], run_ids[1]), *ways_to_score(run_ids, dataset)]
+    return ["  Review them yourself, with no key: evalcore app", *ways_to_score(run_ids, dataset)]
 
 
 def ways_to_choose(a: str, b: str) -> list[str]:
@@ -59,10 +62,17 @@ def ways_to_choose(a: str, b: str) -> list[str]:
     ]
 
 
-def ways_to_score(run_ids: Sequence[str]) -> list[str]:
+def ways_to_score(run_ids: Sequence[str], dataset: Dataset) -> list[str]:
     """The ways to score stored answers that have no expected one."""
     rescore = f"evalcore rescore {' '.join(run_ids)}"
+    ways = []
+    if suits_groundedness(dataset):
+        ways.append(
+            f"  Have a judge check each answer against its context: {rescore} "
+            f"--judge PROVIDER:NAME --rubric {GROUNDEDNESS}"
+        )
     return [
+        *ways,
         f"  Have a judge grade each answer by a rubric: {rescore} --judge PROVIDER:NAME",
         f"  Use a scorer that needs no expected answer: {rescore} --scorer NAME",
     ]

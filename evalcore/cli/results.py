@@ -128,7 +128,7 @@ def _stored_comparison(
                 say(f"The judge {job.models[0].label} gave no vote. {job.reason}")
         say(*ways_to_choose(a.id, b.id))
         if unscored := [run.id for run in (a, b) if not has_scores(run)]:
-            say(*ways_to_score(unscored))
+            say(*ways_to_score(unscored, a.dataset))
         raise typer.Exit(BAD_INPUT) from None
 
 

@@ -155,7 +155,10 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
     _execute(workspace, [job], plan.functions, job.run_ids)
     _deliver_report(workspace, job.run_ids, target)
     if plan.cannot_score:
-        say("Incomplete: nothing could score the answers.", *ways_to_a_verdict(job.run_ids))
+        say(
+            "Incomplete: nothing could score the answers.",
+            *ways_to_a_verdict(job.run_ids, plan.dataset),
+        )
         raise typer.Exit(INCOMPLETE)
 
 

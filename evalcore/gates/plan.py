@@ -75,7 +75,8 @@ class ReadyStage:
         if self.judging is None or self.baseline is None:
             return False
         pairing = Pairing(store, self.baseline, run)
-        return bool(pairing.differing_places) and not newly_unanswered(pairing)
+        has_differences = not all(pair.is_identical for pair in pairing.pairs)
+        return has_differences and not newly_unanswered(pairing)
 
     @property
     def fingerprint(self) -> str:

@@ -10,6 +10,8 @@ from evalcore.records.base import Record
 Choice = Literal["a", "b", "tie", "both bad", "pass", "fail", "unreadable"]
 PREFERENCE: dict[Choice, int] = {"a": -1, "tie": 0, "both bad": 0, "b": 1}
 """How far each readable choice leans towards B."""
+Side = tuple[str, str]
+"""The hashes of an answer's text and of its context. The second is empty if it has none."""
 FAILURE_PREFIX = "No verdict: "
 """How the note of a judge's failure begins."""
 
@@ -52,6 +54,28 @@ class Vote:
     """When it was first stored, in ISO form and UTC, which sorts by time. Empty if not known."""
     cast_on: str = field(default="", compare=False)
     """The uids of the runs that a person was reviewing, with a space between. Only Undo reads it."""
+    a_context: str = ""
+    """In a judge's choice, a hash of the context that it was shown with answer A, if any."""
+    b_context: str = ""
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        """What was compared: the keys of each answer's text and of its context."""
+        return (self.a_key, self.a_context), (self.b_key, self.b_context)
+
+    @property
+    def is_on_identical(self) -> bool:
+        """Whether both sides have the same text and context, which a judge ties unasked."""
+        return self.sides[0] == self.sides[1]
+
+    def holds_for(self, a: Side, b: Side) -> bool:
+        """Whether this is a choice between these two answers, in this order.
+
+        A vote that names no context holds under any, unless only the context tells A from B.
+        """
+        if self.a_context or self.b_context or (self.by_judge and self.a_key == self.b_key):
+            return self.sides == (a, b)
+        return (self.a_key, self.b_key) == (a[0], b[0])
 
     @property
     def voter(self) -> tuple[bool, str]:
@@ -71,6 +95,8 @@ class Vote:
             choice=mirrored(self.choice),
             a_key=self.b_key,
             b_key=self.a_key,
+            a_context=self.b_context,
+            b_context=self.a_context,
             model_a=self.model_b,
             model_b=self.model_a,
             shown_first=other_side[self.shown_first],

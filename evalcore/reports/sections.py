@@ -1,8 +1,10 @@
 """The parts from which a report's text is laid out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from evalcore.records.claims import Claim
 from evalcore.reports.tables import TextTable
 
 
@@ -35,6 +37,23 @@ class CaseTable(NamedTuple):
 
     table: TextTable
     votes: list[list[VoteLines]]
+
+
+class UnsupportedAnswer(NamedTuple):
+    """An answer with its unsupported claims. Each of its `pieces` says whether it makes one."""
+
+    case_id: str
+    question: str
+    pieces: Sequence[tuple[str, bool]]
+    claims: list[Claim]
+    context: str
+
+
+class UnsupportedAnswers(NamedTuple):
+    """Those answers of one run, under a title."""
+
+    title: str
+    answers: list[UnsupportedAnswer]
 
 
 @dataclass(kw_only=True)

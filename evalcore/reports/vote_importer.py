@@ -117,14 +117,15 @@ def _rebuilt(
                     f"{runs[run_id].id} of this workspace has no answer. No vote was imported."
                 )
         a, *others = (answers[run_id][document.case_id] for run_id in run_ids)
-        votes.append(
-            document.vote(a.input_key, a.output_key, others[0].output_key if others else "")
-        )
+        vote = document.vote(a.input_key, a.output_key, others[0].output_key if others else "")
+        if vote.by_judge and others and not vote.source:
+            vote = replace(vote, a_context=a.context_key, b_context=others[0].context_key)
+        votes.append(vote)
     return votes
 
 
 def _subject(vote: Vote) -> _Subject:
-    return (vote.voter, vote.input_key, *sorted([vote.a_key, vote.b_key]))
+    return (vote.voter, vote.input_key, *sorted("".join(side) for side in vote.sides))
 
 
 def _supersedes(theirs: Vote, ours: Vote) -> bool:

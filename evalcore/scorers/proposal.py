@@ -17,6 +17,17 @@ SENTENCES_NEED_A_JUDGE = (
     "The expected answers are sentences. No rule can tell a paraphrase from a contradiction, so a "
     "judge or a person must grade them. The “correctness” rubric has a judge do that."
 )
+CONTEXTS_CAN_BE_CHECKED = (
+    "The answers come with the documents that they should rest on. The “groundedness” rubric has a "
+    "judge check each claim of an answer against those documents."
+)
+
+
+def suits_groundedness(dataset: Dataset) -> bool:
+    """Whether a dataset has contexts to check answers against, and no expected answers."""
+    columns = dataset.columns
+    has_contexts = bool(columns.input and columns.having("context"))
+    return has_contexts and not (columns.expected or dataset.has_checks or dataset.without_text)
 
 
 def propose(cases: Sequence[Case]) -> dict[str, Any] | None:

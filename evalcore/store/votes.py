@@ -10,7 +10,8 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.runs import Run
 from evalcore.records.sampling import SAMPLE_SEED
 from evalcore.records.text import digest
-from evalcore.records.votes import Vote, person_key
+from evalcore.records.votes import Side, Vote, person_key
+from evalcore.store.contexts import first_context_keys
 from evalcore.store.database import Database
 from evalcore.store.sql import among, insert
 
@@ -39,6 +40,19 @@ class Pair(NamedTuple):
     b_key: str
     length_gap: int
     """How many characters longer B's answer is."""
+    a_context: str = ""
+    """A hash of the context of A's answer. It is empty if its dataset has none."""
+    b_context: str = ""
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        """The keys of each answer's text and of its context."""
+        return (self.a_key, self.a_context), (self.b_key, self.b_context)
+
+    @property
+    def is_identical(self) -> bool:
+        """Whether the answers have the same text and context, so that no judge need be asked."""
+        return self.sides[0] == self.sides[1]
 
 
 class FirstAnswer(NamedTuple):
@@ -48,6 +62,7 @@ class FirstAnswer(NamedTuple):
     case_id: str
     input_key: str
     output_key: str
+    context_key: str = ""
 
 
 def _standing(columns: str, runs: Sequence[Run], condition: str = "true") -> str:
@@ -58,7 +73,8 @@ def _standing(columns: str, runs: Sequence[Run], condition: str = "true") -> str
             AND {condition}
         QUALIFY 1 = row_number() OVER (
             PARTITION BY if(by_judge, rater, replace(lower(rater), ' ', '')), by_judge, input_key,
-                least(a_key, b_key), greatest(a_key, b_key)
+                least(a_key || a_context, b_key || b_context),
+                greatest(a_key || a_context, b_key || b_context)
             ORDER BY choice = 'unreadable', id DESC)
         ORDER BY id"""
 
@@ -159,15 +175,14 @@ class VoteStore:
         )
         return votes, latest_vote or 0, latest_dataset or 0
 
-    def judged_after(self, judge: str, number: int) -> set[tuple[str, str, str]]:
-        """The keys of the input and both outputs of each readable vote of a judge since a number."""
-        return set(
-            self._database.rows(
-                """SELECT input_key, a_key, b_key FROM votes
-                WHERE by_judge AND source = '' AND rater = ? AND id > ? AND choice != 'unreadable'""",
-                [judge, number],
-            )
+    def judged_after(self, judge: str, number: int) -> list[Vote]:
+        """The readable votes of a judge since a number."""
+        rows = self._database.rows(
+            f"""SELECT {_COLUMNS} FROM votes
+            WHERE by_judge AND source = '' AND rater = ? AND id > ? AND choice != 'unreadable'""",
+            [judge, number],
         )
+        return [Vote(*row) for row in rows]
 
     def on_inputs(self, input_keys: Sequence[str]) -> list[Vote]:
         """Every vote on some inputs, oldest first."""
@@ -199,21 +214,29 @@ class VoteStore:
         """
         query = _pairs(a, b, without_text=without_text)
         rows = self._database.rows(f"SELECT * FROM ({query}) ORDER BY place")
-        return [Pair(*row) for row in rows]
+        pairs = [Pair(*row) for row in rows]
+        of_a, of_b = (first_context_keys(self._database, run) for run in (a, b))
+        if not of_a and not of_b:
+            return pairs
+        return [
+            pair._replace(a_context=of_a.get(pair.a, ""), b_context=of_b.get(pair.b, ""))
+            for pair in pairs
+        ]
 
     def runs_voted_against(self, run: Run, others: Sequence[Run]) -> set[str]:
         """The ids of those `others` with an answer that was compared with a different one of a run's."""
         rows = self._database.rows(
             f"""WITH sides AS (
-                SELECT input_key, a_key AS output_key, b_key AS other_key FROM votes
-                UNION SELECT input_key, b_key, a_key FROM votes),
+                SELECT input_key, a_key AS output_key, b_key AS other_key,
+                    a_context != b_context AS has_other_context FROM votes
+                UNION SELECT input_key, b_key, a_key, a_context != b_context FROM votes),
             opposed AS (
                 SELECT DISTINCT case_key, other_key AS output_key FROM sides
                 JOIN (SELECT case_key, input_key FROM cases WHERE dataset_id = {run.dataset.id})
                     USING (input_key)
                 JOIN (SELECT case_key, output_key FROM results WHERE run_id = {int(run.results_id)})
                     USING (case_key, output_key)
-                WHERE other_key != sides.output_key)
+                WHERE other_key != sides.output_key OR has_other_context)
             SELECT DISTINCT run_id FROM results JOIN opposed USING (case_key, output_key)"""
         )
         voted = {run_id for (run_id,) in rows}
@@ -262,10 +285,11 @@ class VoteStore:
     def first_answers(self, run: Run) -> list[FirstAnswer]:
         """A run's first answers in the dataset's order. One without text counts as empty."""
         rows = self._database.rows(
-            f"""SELECT case_key, case_id, input_key, coalesce(output_key, '{_NO_TEXT}')
+            f"""SELECT position, case_key, case_id, input_key, coalesce(output_key, '{_NO_TEXT}')
             FROM results JOIN (SELECT case_key, case_id, input_key FROM cases
                 WHERE dataset_id = {run.dataset.id}) USING (case_key)
             WHERE run_id = {int(run.results_id)} AND repeat = 0 AND status != 'error'
             ORDER BY position"""
         )
-        return [FirstAnswer(*row) for row in rows]
+        contexts = first_context_keys(self._database, run)
+        return [FirstAnswer._make([*row, contexts.get(position, "")]) for position, *row in rows]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from evalcore.analysis.cases import CasePair, is_too_long_to_diff, marked_spans, word_diff
 from evalcore.analysis.found_cases import Span
+from evalcore.records.claims import Claim, claim_spans
 from evalcore.records.corrections import standing
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Result, Score
@@ -61,6 +62,8 @@ class _Side(NamedTuple):
         details: The texts that are hidden at first, each as its title and its text.
         pieces: If a part of the text is highlighted, its pieces, and whether each is.
         as_markdown: Whether the text is rendered, as in the Markdown view.
+        unsupported: The claims that its context does not support.
+        marks_claims: Whether those claims are what `pieces` highlights.
     """
 
     name: Name
@@ -72,6 +75,8 @@ class _Side(NamedTuple):
     details: Sequence[tuple[str, str]] = ()
     pieces: Sequence[tuple[str, bool]] = ()
     as_markdown: bool = False
+    unsupported: Sequence[Claim] = ()
+    marks_claims: bool = False
 
 
 def default_view(run: Run, *, by_votes: bool) -> View:
@@ -146,9 +151,9 @@ def _with_differences(sides: Sequence[_Side], limit: int | None) -> list[_Side]:
         reasons = sides[index].reasons
         if is_too_long_to_diff(texts[0]) or is_too_long_to_diff(texts[index]):
             reasons = [_ONLY_START_COMPARED, *reasons]
-        marked[index] = sides[index]._replace(pieces=of_other, reasons=reasons)
-        if not marked[0].pieces:
-            marked[0] = sides[0]._replace(pieces=of_first)
+        marked[index] = sides[index]._replace(pieces=of_other, reasons=reasons, marks_claims=False)
+        if marked[0].marks_claims or not marked[0].pieces:
+            marked[0] = sides[0]._replace(pieces=of_first, marks_claims=False)
     return marked
 
 
@@ -169,7 +174,12 @@ def result_card(case: Case, name: Name, results: Sequence[Result]) -> None:
     # No link leads from this card to a fuller one, so it holds every column and reason.
     side = _side(name, results, in_full=True)
     heading = _heading(case, in_full=True)
-    show.card("single", heading=heading, case=case, side=side, limit=_MAX_CHARS_IN_LIST)
+    own_columns = {name for name, _ in side.columns}
+    asked = case.question
+    asked = asked.with_contexts(each for each in asked.contexts if each[0] not in own_columns)
+    show.card(
+        "single", heading=heading, case=case, asked=asked, side=side, limit=_MAX_CHARS_IN_LIST
+    )
 
 
 def _heading(case: Case, *, in_full: bool) -> str:
@@ -203,6 +213,9 @@ def _side(
     reasons = _reasons(shown)
     if not in_full:
         reasons = [clip(reason, _MAX_REASON_CHARS) for reason in reasons]
+    unsupported = shown.unsupported_claims
+    found = spans(output) if spans and output else []
+    of_claims = claim_spans(output, unsupported) if output and not found else []
     return _Side(
         name=name,
         badges=_badges(shown, results),
@@ -211,11 +224,13 @@ def _side(
         columns=[
             (column, "\n\n".join(passages(text)))
             for column, text in shown.answer.columns.items()
-            if text
+            if text or unsupported  # An empty context must not be taken for the case's.
         ],
         call=_call_text(shown),
         details=_details(shown, other_repeats),
-        pieces=marked_spans(output, spans(output)) if spans and output else (),
+        pieces=marked_spans(output, found or of_claims) if output and (spans or of_claims) else (),
+        unsupported=unsupported,
+        marks_claims=bool(of_claims),
     )
 
 
@@ -260,6 +275,9 @@ def _reasons(result: Result) -> list[str]:
         else:
             lines.append(f"{scorer}: {_reason_text(score)}")
         for criterion in score.criteria:
+            is_only_claims = len(score.criteria) == 1 and bool(criterion.claims)
+            if is_only_claims and criterion.reasoning in score.reason:
+                continue
             if criterion.answer:
                 outcome = "passes" if criterion.passed else "fails"
                 grade = f"{criterion.answer.capitalize()} ({outcome})"
@@ -302,6 +320,9 @@ def _details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str,
     if result.answer.reasoning:
         details.append(("The model's reasoning", result.answer.reasoning))
     for score in result.scores.values():
+        claims = [claim for criterion in score.criteria for claim in criterion.claims]
+        if supported := [claim.text for claim in claims if claim.supported]:
+            details.append(("The supported claims", "\n".join(supported)))
         if score.judge_prompt:
             details.append(("The judge's prompt", score.judge_prompt))
         if score.judge_reply:

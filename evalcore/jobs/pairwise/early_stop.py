@@ -88,7 +88,7 @@ class EarlyStop:
             self._next_place += 1
             if vote.choice not in PREFERENCE:
                 continue
-            if vote.a_key != pair.a_key:
+            if vote.sides != pair.sides:
                 vote = vote.turned()
             question = None
             if pairing.questions is not None:

@@ -44,7 +44,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         new_places = [
             pair.place
             for pair in self._queue.pending
-            if pair.a_key != pair.b_key and pair.place not in self._queue.votes
+            if not pair.is_identical and pair.place not in self._queue.votes
         ]
         self._trial_places = new_places[:_TRIAL_PAIRS] if len(new_places) > _TRIAL_PAIRS else []
 
@@ -106,6 +106,8 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
             input_key=pair.input_key,
             a_key=pair.a_key,
             b_key=pair.b_key,
+            a_context=pair.a_context,
+            b_context=pair.b_context,
             model_a=self._a.model,
             model_b=self._b.model,
             case_id=item.case.id,
@@ -121,7 +123,7 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         if vote.choice not in PREFERENCE:
             self._failures[pair.place] = vote.note
             self._stop_if_always_failing()
-        elif pair.a_key != pair.b_key:
+        elif not pair.is_identical:
             self._has_succeeded = True
         return vote
 

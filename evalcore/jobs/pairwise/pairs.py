@@ -11,12 +11,12 @@ from evalcore.records.models import Model
 from evalcore.records.pairwise import PairwiseSpec
 from evalcore.records.questions import with_own_context
 from evalcore.records.results import Answer
-from evalcore.records.votes import PREFERENCE, Vote
+from evalcore.records.votes import PREFERENCE, Side, Vote
 from evalcore.records.whole_question import Question
 from evalcore.store.chunks import in_chunks
 from evalcore.store.votes import Pair
 
-Texts = tuple[str, str, str]
+Texts = tuple[str, Side, Side]
 """The keys of an input and of two answers to it, whichever of them is A."""
 
 
@@ -33,11 +33,7 @@ class PairToJudge:
 
 def texts_of(pair: Pair | Vote) -> Texts:
     """Return the texts that a vote belongs to. The pairs that share them need only one vote."""
-    return _in_fixed_order(pair.input_key, pair.a_key, pair.b_key)
-
-
-def _in_fixed_order(input_key: str, a_key: str, b_key: str) -> Texts:
-    return input_key, min(a_key, b_key), max(a_key, b_key)
+    return pair.input_key, min(pair.sides), max(pair.sides)
 
 
 class JudgesQueue:
@@ -68,13 +64,13 @@ class JudgesQueue:
                 self.may_stop = False  # A stop would save nothing, and set good votes aside.
         else:
             fresh = pairing.store.votes.judged_after(judge.label, spec.last_earlier_vote)
-            judged = {_in_fixed_order(*keys) for keys in fresh}
+            judged = {texts_of(vote) for vote in fresh}
         self.pending = [pair for texts, pair in first_copies.items() if texts not in judged]
 
     @property
     def free_pairs(self) -> int:
         """How many pairs need no call, because they repeat another or their answers are the same."""
-        identical = sum(pair.a_key == pair.b_key for pair in self.pending)
+        identical = sum(pair.is_identical for pair in self.pending)
         return len(self.drawn) - len(self.distinct) + identical
 
     def read(self, pairs: Sequence[Pair]) -> Iterator[list[PairToJudge]]:

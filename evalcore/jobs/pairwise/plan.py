@@ -9,6 +9,7 @@ from evalcore.jobs.pairwise.early_stop import EarlyStop
 from evalcore.jobs.pairwise.pairs import JudgesQueue
 from evalcore.jobs.pairwise.raters import JudgeNames, judge_fingerprint
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.requirements import require_context
 from evalcore.jobs.resume import mark_starting
 from evalcore.records.calls import CallPolicy
 from evalcore.records.datasets import Dataset
@@ -59,7 +60,7 @@ class PairwisePlan:
     @property
     def is_settled(self) -> bool:
         """Whether the judge is to stop once certain, and its earlier votes are certain already."""
-        unasked = any(pair.a_key != pair.b_key for pair in self.queue.pending)
+        unasked = any(not pair.is_identical for pair in self.queue.pending)
         return unasked and not self.to_ask
 
     def is_named(self, rater: str) -> bool:
@@ -87,6 +88,7 @@ def resolve_judging(
             )
         chosen = inputs.rubric(rubric)
         rubric_template(chosen, dataset.column_names).require_known(f"The rubric “{chosen.name}”")
+        require_context(dataset, chosen)
     options = {"criteria": chosen, "sample": sample, "stop_early": stop_early}
     return Judging.parse(options, "An option")
 
@@ -129,7 +131,7 @@ def plan_pairwise(
         spec=spec,
         policy=policy,
         queue=queue,
-        to_ask=[pair for pair in needed if pair.a_key != pair.b_key],
+        to_ask=[pair for pair in needed if not pair.is_identical],
         unfinished=unfinished,
         functions={judge.label: function} if function else {},
         notes=[warning] if warning else [],

@@ -53,7 +53,7 @@ class JudgeNames:
         jobs = self._store.jobs.unfinished()
         if any(job.live and model.label == name for job in jobs for model in job.models):
             return True
-        return any(a_key != b_key for _, a_key, b_key in self._store.votes.judged_after(name, 0))
+        return any(not vote.is_on_identical for vote in self._store.votes.judged_after(name, 0))
 
 
 def judge_fingerprint(judge: Model, function: Function | None = None) -> str:

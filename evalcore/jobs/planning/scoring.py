@@ -24,7 +24,12 @@ from evalcore.scorers.functions import function_name, function_version, load_fun
 from evalcore.scorers.judges.presets import CORRECTNESS
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.judges.scorers import rubric_named_by
-from evalcore.scorers.proposal import PROPOSAL_CASES, propose
+from evalcore.scorers.proposal import (
+    CONTEXTS_CAN_BE_CHECKED,
+    PROPOSAL_CASES,
+    propose,
+    suits_groundedness,
+)
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, to_spec
 from evalcore.scorers.rules.base import RuleScorer
@@ -196,9 +201,11 @@ def _require_known_columns(rubrics: Sequence[Rubric], dataset: Dataset) -> None:
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:
     proposal = propose(list(islice(cases(), PROPOSAL_CASES)))
     if proposal is None:
+        advice = f" {CONTEXTS_CAN_BE_CHECKED}" if suits_groundedness(dataset) else ""
         raise NothingToScoreByError(
             f"{dataset.name} has no expected answers to score against. Choose their column "
             f"({Hint.EXPECTED}), a scorer that needs none ({Hint.SCORER}), or a judge ({Hint.JUDGE})."
+            f"{advice}"
         )
     return proposal
 

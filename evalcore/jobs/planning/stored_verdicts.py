@@ -38,6 +38,8 @@ def verdicts_on(answer: Answer, stored: Result | None) -> dict[str, Score]:
     """The scores that a judge gave a stored result, if that has this very answer."""
     if stored is None or stored.answer.output != answer.output:
         return {}
+    if stored.answer.columns != answer.columns:
+        return {}
     return {name: score for name, score in stored.scores.items() if score.source == "judge"}
 
 

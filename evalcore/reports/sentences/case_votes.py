@@ -29,7 +29,7 @@ def vote_notes(vote: Vote, model_a: str, model_b: str) -> list[tuple[str, str]]:
         cause = failure_cause(vote.note)
         return [("Cause", cause)] if cause else []
     noun = "Reason" if vote.by_judge else "Note"
-    if vote.a_key == vote.b_key:
+    if vote.is_on_identical:
         titles = [noun, noun]
     elif not vote.shown_first:
         titles = [f"{noun}, in which “A” may be either model"] * 2

@@ -3,6 +3,7 @@
 from typing import BinaryIO
 
 from evalcore.records.text import clip, printable
+from evalcore.reports.claim_examples import unsupported_answers
 from evalcore.reports.colours import GREY
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import explained_outline
@@ -31,6 +32,7 @@ def write_html(content: ReportContent, file: BinaryIO) -> None:
     datasets = [f"{run.dataset.name}, version {run.dataset.version}" for run in content.runs]
     page = environment.get_template("report.html").render(
         report=explained_outline(content, examples=_EXAMPLES, voted_examples=_EXAMPLES),
+        unsupported=unsupported_answers(content, _EXAMPLES),
         charts=charts_by_subject(content),
         head=content.head,
         datasets=dict.fromkeys(datasets),

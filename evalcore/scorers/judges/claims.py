@@ -89,8 +89,12 @@ def _without_context(text: str, cases: Iterable[Case]) -> str:
     """A task or a column with a pointer in place of any context, so that this is sent only once."""
     copies = []
     for case in cases:
-        copies += [case.metadata.get(column, "").strip() for column in case.parts.context]
-        copies += [context_of(case), *_passages_of(case)]
+        cells = [case.metadata.get(column, "").strip() for column in case.parts.context]
+        # A passage from a list of frequent questions can be the very question that is asked.
+        asked = case.question.text.strip()
+        copies += [
+            each for each in (*cells, context_of(case), *_passages_of(case)) if each != asked
+        ]
     for copy in sorted(copies, key=len, reverse=True):
         if len(copy) >= LEAST_QUOTED_CHARS:
             text = text.replace(copy, _SEE_CONTEXT)

@@ -109,15 +109,16 @@ class PairwiseJudge:
         """Have the judge choose between the answers `a` and `b`.
 
         A judge tends to favour one position, so it is asked in both orders, and a change of mind
-        counts as a tie. Two identical answers are a tie that needs no call.
+        counts as a tie. Two identical answers with the same context are a tie that needs no call.
         """
         texts = (a.output or "", b.output or "")
-        if digest(texts[0]) == digest(texts[1]):
+        contexts = [claims.context_of(case.with_columns(answer.columns)) for answer in (a, b)]
+        if digest(texts[0], contexts[0]) == digest(texts[1], contexts[1]):
             return Preference("tie", "The two answers are the same.")
 
         async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:
             request = self.request(case, task, first, second)
-            read_reply = partial(_read_winner, answers=[*texts, *self._example_texts])
+            read_reply = partial(_read_winner, answers=[*texts, *contexts, *self._example_texts])
             verdict, _ = await ask_for_verdict(caller, "pairwise", self._model, request, read_reply)
             return verdict
 

@@ -101,6 +101,8 @@ _TABLES = """
     ALTER TABLE votes ADD COLUMN could_stop_early BOOLEAN DEFAULT false;
     ALTER TABLE votes ADD COLUMN cast_at TEXT DEFAULT '';
     ALTER TABLE votes ADD COLUMN cast_on TEXT DEFAULT '';
+    ALTER TABLE votes ADD COLUMN a_context TEXT DEFAULT '';
+    ALTER TABLE votes ADD COLUMN b_context TEXT DEFAULT '';
     UPDATE votes SET shown_first = 'a' WHERE by_judge AND source = '';
 
     -- The scores that stand, which is what totals and comparisons read.

@@ -16,7 +16,12 @@ from evalcore.records.runs import Run
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import quoted
 from evalcore.reports.sentences.datasets import grading_text
-from evalcore.scorers.proposal import SENTENCES_NEED_A_JUDGE
+from evalcore.scorers.judges.presets import GROUNDEDNESS
+from evalcore.scorers.proposal import (
+    CONTEXTS_CAN_BE_CHECKED,
+    SENTENCES_NEED_A_JUDGE,
+    suits_groundedness,
+)
 from pages.common import hints, show
 from pages.common.navigation import go
 from pages.common.shell import explained, show_error, workspace
@@ -26,6 +31,7 @@ from pages.parts.home import stored_answers
 from pages.parts.runs import scoring_form, start
 
 _SET_UP = "Set up models or a judge"
+_CHECK_CLAIMS = "Have a judge check their claims"
 
 
 def offer(draft: Draft) -> None:
@@ -84,8 +90,11 @@ def _offer_buttons(draft: Draft, options: RunOptions, scorings: Sequence[Scoring
         and workspace().datasets.expects_sentences(draft)
     )
     has_verdict = all_scored or has_choices(dataset) or bool(dataset.without_text)
+    checks_claims = not has_verdict and not options.scorers and suits_groundedness(dataset)
     if needs_judge:
         show.say(SENTENCES_NEED_A_JUDGE)
+    elif checks_claims:
+        show.say(CONTEXTS_CAN_BE_CHECKED)
     elif has_verdict and scorings[0].is_empty and has_choices(dataset):
         show.say("The file's picks of the better answer decide.")
     elif has_verdict:
@@ -99,8 +108,11 @@ def _offer_buttons(draft: Draft, options: RunOptions, scorings: Sequence[Scoring
         _offer_verdict(draft, options, rival)
         return
     is_comparison = len(dataset.outputs) > 1 or rival is not None
-    offer_ways = _offer_grading if needs_judge else _offer_reviewing
-    if purpose := offer_ways(draft, is_comparison=is_comparison):
+    if needs_judge or checks_claims:
+        purpose = _offer_grading(draft, is_comparison=is_comparison, checks_claims=checks_claims)
+    else:
+        purpose = _offer_reviewing(draft, is_comparison=is_comparison)
+    if purpose:
         with explained(), st.spinner("Storing the dataset…"):
             stored_answers.store(workspace().runs.plan(draft, options), rival, purpose)
 
@@ -109,6 +121,9 @@ def _offer_verdict(draft: Draft, options: RunOptions, rival: Run | None) -> None
     with st.container(horizontal=True):
         run = st.button("Get the verdict", type="primary", icon=":material/balance:")
         set_up = bool(draft.dataset.columns.input) and st.button(_SET_UP)
+        check_claims = suits_groundedness(draft.dataset) and st.button(_CHECK_CLAIMS)
+    if check_claims:
+        _set_up(draft, rubric=GROUNDEDNESS)
     if run:
         with explained(), st.spinner("Storing the dataset…"):
             start.start_runs(workspace().runs.plan(draft, options), rival)
@@ -116,10 +131,13 @@ def _offer_verdict(draft: Draft, options: RunOptions, rival: Run | None) -> None
         _set_up(draft)
 
 
-def _offer_grading(draft: Draft, *, is_comparison: bool) -> stored_answers.Purpose | None:
-    """Offer a judge that grades against the expected sentences, and then the other ways."""
+def _offer_grading(
+    draft: Draft, *, is_comparison: bool, checks_claims: bool
+) -> stored_answers.Purpose | None:
+    """Offer a judge that goes by the expected sentences or the contexts, and then the other ways."""
+    label = _CHECK_CLAIMS if checks_claims else "Have a judge grade them"
     with st.container(horizontal=True):
-        set_up = st.button("Have a judge grade them", type="primary", icon=":material/gavel:")
+        set_up = st.button(label, type="primary", icon=":material/gavel:")
         read = st.button(_read_label(is_comparison=is_comparison))
         review = not is_comparison and st.button(ways.REVIEW_LABEL)
     if set_up:
@@ -207,6 +225,7 @@ def _earlier_rival(dataset: Dataset, scoring: Scoring) -> Run | None:
     return None
 
 
-def _set_up(draft: Draft) -> None:
+def _set_up(draft: Draft, **query: str) -> None:
     with explained(), st.spinner("Storing the dataset…"):
-        go("run", dataset=workspace().datasets.save(draft, replace=True).ref)  # The form has asked.
+        dataset = workspace().datasets.save(draft, replace=True)  # The form has asked.
+        go("run", dataset=dataset.ref, **query)

@@ -14,8 +14,14 @@ from evalcore.records.scoring import Scoring
 from evalcore.records.text import markdown_text, quoted
 from evalcore.reports.notation import scale_text
 from evalcore.reports.sentences.costs import budget_text
-from evalcore.scorers.judges.presets import CORRECTNESS
-from evalcore.scorers.proposal import NO_SCORER, SENTENCES_NEED_A_JUDGE, fine_tuning_target
+from evalcore.scorers.judges.presets import CORRECTNESS, GROUNDEDNESS
+from evalcore.scorers.proposal import (
+    CONTEXTS_CAN_BE_CHECKED,
+    NO_SCORER,
+    SENTENCES_NEED_A_JUDGE,
+    fine_tuning_target,
+    suits_groundedness,
+)
 from evalcore.scorers.registry import SCORERS, explanation
 from evalcore.scorers.rules.base import RuleScorer
 from pages.common import answer_cards, hints, limits, show
@@ -137,13 +143,17 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
         show.note(SENTENCES_NEED_A_JUDGE)
         proposed = None
         suggested_rubric = suggested_rubric or CORRECTNESS
+    elif suits_groundedness(dataset) and (not proposed or suggested_rubric == GROUNDEDNESS):
+        show.note(CONTEXTS_CAN_BE_CHECKED)
+        proposed = None
+        suggested_rubric = suggested_rubric or GROUNDEDNESS
     options: dict[str, Any] = {"scorers": scorers([proposed] if proposed else [], key, dataset)}
     if suggested_rubric:
         # A new key resets the judge's controls, which would otherwise keep an earlier choice.
         key += f" {suggested_rubric}"
     only_judge_can_score = not proposed and not dataset.has_checks
     if _uses_judge(key, at_first=bool(suggested_rubric) or only_judge_can_score):
-        options |= judge_options(key, suggested_rubric, start=None)
+        options |= judge_options(key, suggested_rubric or _fitting_rubric(dataset), start=None)
     return options
 
 
@@ -153,8 +163,12 @@ def scoring_options_from(start: Scoring, dataset: Dataset, key: str) -> dict[str
     initial += [{"name": FILE, "score": spec.column} for spec in start.file_scores if spec.decides]
     options: dict[str, Any] = {"scorers": scorers(initial, key, dataset)}
     if _uses_judge(key, at_first=start.judge is not None):
-        options |= judge_options(key, suggested_rubric=None, start=start)
+        options |= judge_options(key, _fitting_rubric(dataset), start)
     return options
+
+
+def _fitting_rubric(dataset: Dataset) -> str | None:
+    return GROUNDEDNESS if suits_groundedness(dataset) else None
 
 
 def _uses_judge(key: str, *, at_first: bool) -> bool:
