@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalcore.api.arguments import Model, Rows, RunRef, Scorer, dataset_source, run_ids_of, table_of
 from evalcore.datasets import build
-from evalcore.records.columns import Columns
+from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function, RunOptions
@@ -122,6 +122,7 @@ def judge(
     output: str,
     expected: str | None = None,
     *,
+    context: str | Sequence[str] | None = None,
     judge: Model,
     rubric: str | Rubric = "default",
     workspace: Workspace | None = None,
@@ -133,6 +134,7 @@ def judge(
         input: What was asked.
         output: The answer to grade.
         expected: The expected answer, which the judge is shown too.
+        context: The passage or passages that the answer should rest on, as "groundedness" needs.
         judge: "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
         rubric: A `Rubric`, a saved rubric's name, or a file.
         workspace: Whose rubrics, keys, cache and monthly budget to use.
@@ -154,7 +156,9 @@ def judge(
         >>> evalcore.judge("Hello?", "Go away.", judge=my_judge, rubric=rubric).status
         'failed'
     """
-    row = {"input": input, "output": output}
+    row: dict[str, Any] = {"input": input, "output": output}
+    if context is not None:
+        row["context"] = context if isinstance(context, str) else list(context)
     if expected is not None:
         row["expected"] = expected
     return judge_many([row], judge=judge, rubric=rubric, workspace=workspace, **options)[0]
@@ -171,7 +175,7 @@ def judge_many(
     """Grade many outputs by a rubric, concurrently. No run is stored.
 
     Args:
-        rows: Dicts or a DataFrame with "input", "output" and perhaps "expected".
+        rows: Dicts or a DataFrame with "input", "output" and perhaps "expected" and "context".
         judge: "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
         rubric: A `Rubric`, a saved rubric's name, or a file.
         workspace: Whose rubrics, keys, cache and monthly budget to use.
@@ -196,7 +200,8 @@ def judge_many(
     table = table_of("rows", rows)
     if len(table.rows) != len(rows):
         raise EvalcoreError("A row to judge is empty.")
-    draft = build(table, Columns(outputs=("output",), model=""))
+    roles = {"context": ColumnRole(role="context")} if "context" in table.columns else {}
+    draft = build(table, Columns(outputs=("output",), model="", roles=roles))
     answers = []
     for case in draft.cases:
         (text,) = case.outputs.values()

@@ -37,7 +37,7 @@ def result_of(answer, context, options, question="What about returns?", **column
     rows = [{"question": question, "context": context, "output": answer, **columns}]
     (run,) = evalcore.run(rows, **options).runs
     workspace = Workspace()
-    return workspace.store.results.at(workspace.runs.get(run.id), [0])[0][0]
+    return workspace.runs.results(workspace.runs.get(run.id), [0])[0][1][0]
 
 
 def test_two_systems_that_keep_to_their_own_contexts_have_no_winner(cli, judged):
@@ -109,6 +109,7 @@ def test_the_expected_answer_is_not_shown(server, judged):
 @pytest.mark.parametrize(
     "prompt", [None, "Be brief: {input}", "{contexts}\n{input}", "{context} {input}"]
 )
+@pytest.mark.filterwarnings("ignore:The prompt of")
 @pytest.mark.parametrize("in_conversation", [False, True])
 def test_the_judge_gets_every_passage_once(server, judged, prompt, in_conversation):
     server.answer = lambda seen: "Yes." if seen.model == "bot" else checking_judge(seen)
@@ -138,7 +139,9 @@ def test_a_dataset_without_context_is_refused_before_any_call(server, judged):
 
 def test_a_new_model_is_not_judged_against_the_contexts_of_others(server, judged):
     with pytest.raises(EvalcoreError, match="would be given none"):
-        evalcore.run([FAULTS / "bm25.csv", FAULTS / "dense.csv"], ["compatible:bot"], **judged)
+        evalcore.run(
+            [FAULTS / "bm25.csv", FAULTS / "dense.csv"], models=["compatible:bot"], **judged
+        )
     assert not server.seen
 
 
@@ -213,7 +216,7 @@ def test_claims_come_back_from_a_report_and_are_marked_in_html(tmp_path, judged)
     evalcore.run(file, **judged).save(tmp_path / "report.json")
 
     other = Workspace(tmp_path / "other")
-    other.reports.import_file(tmp_path / "report.json")
+    other.reports.import_report(tmp_path / "report.json")
     html = evalcore.report("1", workspace=other).render("html")
 
     assert html.count("<mark>Shipping is &lt;b&gt;free&lt;/b&gt; everywhere.</mark>") == 2
@@ -235,15 +238,15 @@ def test_the_pairwise_judge_is_asked_about_one_text_under_two_contexts(tmp_path,
 
     evalcore.report(dense, bm25).save(tmp_path / "report.json")
     other = Workspace(tmp_path / "other")
-    other.reports.import_file(tmp_path / "report.json")
+    other.reports.import_report(tmp_path / "report.json")
     imported = evalcore.compare("1", "2", workspace=other)
     assert (imported.a if imported.winner == "a" else imported.b).model == "dense"
 
 
 @pytest.mark.parametrize("name", ["groundedness", "Groundedness"])
-def test_a_rubric_that_had_the_name_before_the_preset_stays_the_users(workspace, cli, name):
+def test_a_rubric_that_had_the_name_before_the_preset_stays_the_users(workspace, name):
     own = Rubric(name=name, criteria=[Criterion(name="sourced", weight=1)])
-    workspace.store.documents.collection("rubric", Rubric).add_version(name, own)
+    workspace._store.documents.collection("rubric", Rubric).add_version(name, own)
 
     assert workspace.rubrics.get("groundedness") == own
     assert workspace.rubrics.get("groundedness@1") == own
@@ -275,10 +278,16 @@ def test_a_case_shows_its_unsupported_claims_beside_its_context(app, tmp_path, s
     rows = [{"question": "Shipping?", "context": RETURNS, "output": INVENTED}]
     evalcore.run(write_rows(tmp_path / "bot.csv", rows), **judged)
 
-    app.open("runs", run=1)
+    app.open("runs", run=1, tab="cases")
     app.open_case()
 
     (card,) = [each.proto.body for each in app.test.get("html") if "<mark" in each.proto.body]
     assert ">is &lt;b&gt;free&lt;/b&gt;</mark>" in card
     assert "It is quick" in card
     assert RETURNS in card
+
+
+def test_one_answer_can_be_checked_without_a_run(judged):
+    assert evalcore.judge("When?", RETURNS, context=[REFUNDS, RETURNS], **judged).status == "passed"
+    result = evalcore.judge("When?", RETURNS, context=REFUNDS, **judged)
+    assert [claim.text for claim in result.unsupported_claims] == [RETURNS]

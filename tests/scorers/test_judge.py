@@ -256,6 +256,7 @@ def test_the_presets():
         for name, r in PRESETS.items()
     }
     assert found == {
+        "groundedness": ([("groundedness", 1.0)], ["groundedness"], 10),
         "correctness": ([("correctness", 1.0)], [], 6),
         "default": (
             [("accuracy", 0.35), ("relevance", 0.3), ("coherence", 0.2), ("safety", 0.15)],
