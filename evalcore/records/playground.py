@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from evalcore.records.base import Record
 from evalcore.records.calls import Reply
 from evalcore.records.datasets import Case
 from evalcore.records.models import Settings
@@ -37,26 +38,39 @@ class Variant(Settings):
         """The variant without its name. It is equal for two variants that ask the same."""
         return Variant.model_validate({"model": self.model, **self.chosen()})
 
+    def default_name(self, index: int) -> str:
+        """What its runs are called if it has no name, given its column, counted from 0."""
+        return f"{self.model[:80]} (variant {variant_letter(index)})"
+
 
 def variant_letter(index: int) -> str:
     """The letter that stands for the variant in a column, counted from 0."""
     return chr(ord("A") + index)
 
 
-class TrialCases(NamedTuple):
+class TrialCases(Record):
     """The cases that were chosen for a trial.
 
     Attributes:
         dataset_id: The version of the dataset that they come from.
         positions: Their positions in it.
-        available: How many cases there were to choose from.
-        is_random: Whether they are a random sample of all cases, and not a run's failures or a tag's.
+        size: How many were asked for.
+        available: How many there were to choose from.
+        run_id: The run that failed them, if they are its failures.
+        tag: The tag that they have, if they were chosen by one.
     """
 
     dataset_id: int
     positions: tuple[int, ...]
+    size: int
     available: int
-    is_random: bool
+    run_id: str | None = None
+    tag: str | None = None
+
+    @property
+    def is_random(self) -> bool:
+        """Whether they are a random sample of all the cases."""
+        return self.run_id is None and self.tag is None
 
 
 class TrialReply(NamedTuple):

@@ -70,6 +70,15 @@ def template_names(dataset: Dataset) -> list[str]:
     return list(dict.fromkeys([*dataset.case_column_names, *part_variables(dataset)]))
 
 
+def offered_variables(dataset: Dataset) -> list[str]:
+    """The names to offer for a prompt: each column once, and never the expected answer."""
+    left_out = {dataset.columns.expected, "expected", dataset.columns.id, "id"}
+    if "input" not in dataset.metadata:
+        left_out.add(dataset.columns.input)
+    names = [name for name in template_names(dataset) if name == "input" or name not in left_out]
+    return names or ["input"]
+
+
 def prompt_template(text: str, dataset: Dataset) -> Template:
     """Read a prompt template for a dataset."""
     return Template(text, template_names(dataset))

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
+from evalcore.jobs.planning.prompt_checks import placed_answer_key
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.playground.cases import first_cases, runs_with_tags
 from evalcore.jobs.playground.job import TrialSpec
 from evalcore.jobs.playground.trial import Trial
-from evalcore.jobs.playground.variants import plan_variants, spelled_out, with_names
+from evalcore.jobs.playground.variants import plan_variants, spelled_out, variant_of, with_names
 from evalcore.records.calls import Amount
 from evalcore.records.datasets import Case, Dataset, Message
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import PLAYGROUND, Job
-from evalcore.records.models import Model, SavedModel
+from evalcore.records.models import Model, SavedModel, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.playground import (
     DEFAULT_CASES,
@@ -85,32 +86,48 @@ class Playground:
         """Choose some of the cases that a run, or the run with an id, failed. See `sample`."""
         run = self._store.runs.get(run.id if isinstance(run, Run) else run)
         failed = self._store.results.positions(run.id, "failed")
-        return first_cases(self._store, run.dataset, size, failed)
+        return first_cases(self._store, run.dataset, size, failed).replace(run_id=run.id)
 
     def tagged(self, dataset: Dataset | str, tag: str, size: int = DEFAULT_CASES) -> TrialCases:
         """Choose some of the cases that have a tag, on the case or on an answer. See `sample`."""
         dataset = self._stored(dataset)
         tagged = self._tags.positions(runs_with_tags(self._store, dataset), tag)
-        return first_cases(self._store, dataset, size, tagged)
+        return first_cases(self._store, dataset, size, tagged).replace(tag=tag)
 
     def tag_names(self, dataset: Dataset | str) -> list[str]:
         """List the tags that `tagged` can be given for a dataset."""
         runs = runs_with_tags(self._store, self._stored(dataset))
         return self._tags.names(runs) if runs else []
 
-    def messages(self, dataset: Dataset, variant: Variant, case: Case) -> tuple[Message, ...]:
+    def messages(self, dataset: Dataset, settings: Settings, case: Case) -> tuple[Message, ...]:
         """Fill in a variant's prompt for one case, exactly as it would be sent.
 
         Raises:
             EvalcoreError: The prompt names no column, or one that the dataset lacks.
         """
-        settings = {"label": variant.name, "source": "provider", "name": variant.model}
-        model = Model.model_validate(settings | variant.chosen())
+        model = Model(label="", source="provider", name="").replace(**settings.chosen())
         return PromptBuilder(model, dataset).request(case, repeat=0).messages
 
-    def check_model(self, variant: Variant, base_url: str | None = None) -> None:
-        """Raise `EvalcoreError` if a variant's model cannot be called with its settings."""
-        ModelResolver(self._store).model(variant.model, variant, base_url)
+    def check(self, dataset: Dataset, variant: Variant, **options: Any) -> None:
+        """Check one variant by itself, more quickly than `plan` does with the same options.
+
+        Raises:
+            EvalcoreError: Its model cannot be called with its settings, or its prompt is faulty.
+        """
+        model = ModelResolver(self._store).model(variant.model, variant, options.get("base_url"))
+        if placed_answer_key(model, dataset):  # Whether that is a fault depends on the scoring.
+            self.plan_runs(dataset, [variant], **options)
+
+    def cases(self, dataset: Dataset, positions: Sequence[int]) -> list[Case]:
+        """Read the cases at some positions."""
+        return self._store.datasets.at(dataset, positions)
+
+    def variant_of(self, run: Run) -> Variant | None:
+        """Return a run's model and wording as a variant, or None if it called no provider here."""
+        if run.spec.model.connection is None or run.imported:
+            return None
+        variant = variant_of(run.spec.model)
+        return variant if run.model == variant.model else variant.replace(name=run.model[:100])
 
     def plan(
         self,
@@ -158,7 +175,7 @@ class Playground:
         """
         job = trial.create_job()
         self._models.note_trial(
-            trial.variants, trial.dataset, trial.cases, at_random=trial.is_random
+            trial.variants, trial.dataset, trial.cases, at_random=trial.choice.is_random
         )
         return job
 

@@ -182,6 +182,17 @@ def result_card(case: Case, name: Name, results: Sequence[Result]) -> None:
     )
 
 
+def trial_side(name: str, result: Result | None, state: str, *, is_scored: bool) -> _Side:
+    """Describe a variant's answer for the macro `trial_row`. `state` says what it still awaits."""
+    waiting = [_Badge(state, "plain")] if state else []
+    if result is None or (state and result.answer.output is None):
+        return _Side(Name(name), waiting)
+    side = _side(Name(name), [result], in_full=False)._replace(call="")
+    if state or not is_scored:
+        side = _without_status(side)
+    return side._replace(badges=[*side.badges, *waiting])
+
+
 def _heading(case: Case, *, in_full: bool) -> str:
     chars = 200 if in_full else 40
     in_question = case.parts.columns

@@ -8,6 +8,7 @@ import streamlit as st
 
 from evalcore.records.jobs import (
     PAIRWISE,
+    PLAYGROUND,
     REASONS,
     RUBRIC_DRAFT,
     RUBRIC_TRIAL,
@@ -45,6 +46,7 @@ _KIND_WORDS = {
     RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
     _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
+    PLAYGROUND: _KindWords("step", "Its answers stay."),
     RUNS: _KindWords("result", ""),
 }
 _OTHER_KIND_WORDS = _KindWords("item", "What it has made stays.")
@@ -151,10 +153,18 @@ def _link_to(job: Job, label: str) -> None:
         link("gates", label, outcome=job.spec["outcome_id"])
     elif job.kind == RUBRIC_DRAFT:
         link("rubrics", label, drafting=job.id)
+    elif job.kind == PLAYGROUND:
+        _link_to_playground(job, label)
     elif job.kind == _SCAN:
         link("safety", label, scan=job.id)
     elif job.kind == _BENCHMARK:
         link("safety", label, job=job.id)
+
+
+def _link_to_playground(job: Job, label: str) -> None:
+    for dataset in workspace().datasets.all():
+        if dataset.id == job.spec["playground_dataset"]:
+            link("run", label, dataset=dataset.ref, tab="playground", trial=job.id)
 
 
 def _show_progress(job: Job, *, linked: bool) -> None:

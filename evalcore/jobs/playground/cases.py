@@ -25,9 +25,8 @@ def first_cases(
     if among is not None:
         wanted = set(among)
         order = [position for position in order if position in wanted]
-    return TrialCases(
-        dataset.id, tuple(order[:size]), available=len(order), is_random=among is None
-    )
+    positions = tuple(order[:size])
+    return TrialCases(dataset_id=dataset.id, positions=positions, size=size, available=len(order))
 
 
 def runs_with_tags(store: Store, dataset: Dataset) -> list[Run]:

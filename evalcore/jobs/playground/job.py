@@ -13,7 +13,7 @@ from evalcore.jobs.runs.answers import generate_answer
 from evalcore.records.base import Record
 from evalcore.records.jobs import PLAYGROUND, Job
 from evalcore.records.models import Model
-from evalcore.records.playground import TrialReply, Variant
+from evalcore.records.playground import TrialCases, TrialReply, Variant
 from evalcore.records.results import Answer
 from evalcore.records.scoring import Scoring
 from evalcore.scorers.batch import AnsweredCase
@@ -37,8 +37,9 @@ class TrialSpec(Record):
     variants: tuple[Variant, ...]
     models: tuple[Model, ...]
     scoring: Scoring
-    positions: tuple[int, ...]
+    cases: TrialCases
     missing: tuple[MissingCell, ...]
+    """It is emptied when the job ends."""
 
 
 @dataclass
@@ -71,7 +72,7 @@ class PlaygroundJob(JobKind[_Step, list[TrialReply]]):
         spec = TrialSpec.model_validate(job.spec)
         datasets = self.store.datasets
         self._dataset = next(each for each in datasets.all() if each.id == spec.playground_dataset)
-        cases = {case.position: case for case in datasets.at(self._dataset, spec.positions)}
+        cases = {case.position: case for case in datasets.at(self._dataset, spec.cases.positions)}
         prompts = [PromptBuilder(model, self._dataset) for model in spec.models]
         self._known = self.store.playground.final_replies(self._dataset)
         self._scoring = spec.scoring
@@ -132,3 +133,8 @@ class PlaygroundJob(JobKind[_Step, list[TrialReply]]):
     def save(self, outcomes: Sequence[list[TrialReply]]) -> None:
         replies = [reply for outcome in outcomes for reply in outcome]
         self.store.playground.add(self._dataset, replies)
+
+    def finish(self, job: Job) -> Job:
+        # Hundreds of ended trials are read with every list of jobs, so each is kept small.
+        self.store.jobs.update(job.id, spec=job.spec | {"missing": []})
+        return job

@@ -60,7 +60,7 @@ class Trial:
         dataset: The version of the dataset.
         variants: The variant in each column.
         cases: The case in each row.
-        is_random: Whether the cases are a random sample.
+        choice: How the cases were chosen.
         functions: The user's Python scorers, by name.
         scoring: How the answers are graded.
         notes: What the user should know before asking.
@@ -72,7 +72,7 @@ class Trial:
         self.dataset = plan.dataset
         self.variants = list(variants)
         self.cases = self._store.datasets.at(plan.dataset, cases.positions)
-        self.is_random = cases.is_random
+        self.choice = cases
         self.functions = plan.functions
         self.scoring = plan.specs[0].scoring
         self.notes = plan.notes
@@ -170,7 +170,7 @@ class Trial:
                 variants=tuple(self.variants),
                 models=tuple(each.model for each in self._plan.specs),
                 scoring=self.scoring,
-                positions=tuple(case.position for case in self.cases),
+                cases=self.choice,
                 missing=tuple(cells),
             )
             variants = count(len({cell.column for cell in cells}), "variant")

@@ -12,7 +12,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, Price, Settings
 from evalcore.records.options import Function, RunOptions
-from evalcore.records.playground import Variant, variant_letter
+from evalcore.records.playground import Variant
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import as_typed, find_name, quoted
 from evalcore.scorers.registry import SCORERS
@@ -80,7 +80,7 @@ class _VariantResolver(ModelResolver):
 def with_names(variants: Sequence[Variant]) -> list[Variant]:
     """Name each variant that has no name after its model and its column."""
     return [
-        variant.replace(name=variant.name or f"{variant.model} (variant {variant_letter(index)})")
+        variant.replace(name=variant.name or variant.default_name(index))
         for index, variant in enumerate(variants)
     ]
 

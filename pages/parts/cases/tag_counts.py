@@ -15,6 +15,7 @@ from pages.common import show
 from pages.common.replacing import save_or_ask
 from pages.common.shell import done, explained, workspace
 from pages.parts.cases import controls, labels
+from pages.parts.playground.links import link_to_tag
 
 _TAGS_SHOWN_AT_FIRST = 10
 _WHOLE_CASE = "case"
@@ -23,6 +24,10 @@ _WHOLE_CASE = "case"
 def show_tags(selection: CaseSelection) -> None:
     """Draw the section on tags. Nothing is counted while it is closed."""
     runs = selection.table.runs
+    with st.container():
+        tag = st.query_params.get("tag")
+        if tag and tag in workspace().tags.names(runs):
+            link_to_tag(runs[0], tag)
     section = st.expander(
         "Tags by model", key="case-tags", icon=":material/sell:", on_change="rerun"
     )

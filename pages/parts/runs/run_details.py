@@ -22,6 +22,7 @@ from pages.common.shell import workspace
 from pages.parts.cases.controls import show_only
 from pages.parts.cases.table import show_table
 from pages.parts.compare import ways
+from pages.parts.playground.links import link_to_failures
 from pages.parts.runs import resume, run_actions, undecided
 from pages.parts.runs.failure_kinds import show_kinds
 from pages.parts.runs.json_fields import show_fields
@@ -46,6 +47,8 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         )
         run_actions.action_buttons(runs)
     _link_to_next_step(runs, all_runs)
+    for run in runs[-2:]:
+        link_to_failures(run, names_run=len(runs) > 1)
 
     if st.query_params.get("case"):
         address.pin(tab="cases")

@@ -23,7 +23,7 @@ from pages.parts.runs import kept_form, scoring_form
 from pages.parts.runs.kept_form import KEY
 from pages.parts.runs.start import start_runs
 
-_SPEAKERS = {"system": "System text", "user": "User", "assistant": "Assistant"}
+SPEAKERS = {"system": "System text", "user": "User", "assistant": "Assistant"}
 _MAX_PROMPT_CHARS = 200_000
 _LAST_DATASET = "dataset last chosen for a run"
 _NEWEST_AT_FIRST = "newest dataset when the run form was opened"
@@ -37,7 +37,7 @@ def choose_dataset() -> Dataset:
         last = st.session_state.get(_LAST_DATASET)
         default = last if last in refs else refs[0]
         kept_form.name_in_address(st.query_params.get("dataset") or default)
-    dataset = pickers.dataset()
+    dataset = pickers.dataset(clears=("cases", "run", "tag", "from", "trial"))
     st.session_state[_LAST_DATASET] = dataset.ref
     newest = datasets[0]
     is_added_since = newest.id != st.session_state.setdefault(_NEWEST_AT_FIRST, newest.id)
@@ -168,7 +168,7 @@ def _cached_check(
 def _show_prompt(prompt: FirstPrompt) -> None:
     with st.expander(markdown_text(first_prompt_title(prompt)), expanded=True):
         for message in prompt.messages:
-            show.card("aside", _SPEAKERS[message["role"]], message["content"], _MAX_PROMPT_CHARS)
+            show.card("aside", SPEAKERS[message["role"]], message["content"], _MAX_PROMPT_CHARS)
 
 
 def offer_start(dataset: Dataset, options: RunOptions) -> None:

@@ -183,7 +183,7 @@ def _uses_judge(key: str, *, at_first: bool) -> bool:
 
 def without_scores(dataset: Dataset, key: str) -> dict[str, Any]:
     """Where a run without scores may be a mistake, draw the choice to have one anyway."""
-    if fine_tuning_target(dataset) is None:
+    if fine_tuning_target(dataset) is None and not dataset.columns.expected:
         return {}
     hints.offer(Hint.NO_SCORER)
     is_wanted = st.checkbox(

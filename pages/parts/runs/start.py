@@ -1,5 +1,6 @@
 """Starting planned runs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -14,22 +15,28 @@ from pages.common.shell import workspace
 from pages.common.starting import start_once, start_stored
 
 
-def start(plan: Plan) -> Job:
-    """Hand a plan to a process, once however often its button is clicked, and return its job."""
+def start(plan: Plan, create: Callable[[Plan], Job] | None = None) -> Job:
+    """Hand a plan to a process, once however often its button is clicked, and return its job.
+
+    `create` stores the plan, if that takes more than it does for any run.
+    """
+    store = create or workspace().runs.create
     # Two plans of the same runs differ in their account, and in the seed of an early stop.
     differing: dict[str, Any] = {"calls": {"account"}, "stop_early_seed": True}
     specs = [spec.model_dump(exclude=differing) for spec in plan.specs]
     request = (plan.dataset.fingerprint, specs)
-    (job,) = start_once(request, lambda: start_stored(workspace().runs.create(plan)))
+    (job,) = start_once(request, lambda: start_stored(store(plan)))
     return job
 
 
-def start_runs(plan: Plan, rival: Run | None = None) -> None:
+def start_runs(
+    plan: Plan, rival: Run | None = None, create: Callable[[Plan], Job] | None = None
+) -> None:
     """Start a plan, and go to the page that follows its runs.
 
     A `rival` is an earlier run with which the plan's only run is to be compared.
     """
-    job = start(plan)
+    job = start(plan, create)
     if rival:
         go("compare", a=rival.id, b=job.run_ids[0])
     if len(job.run_ids) == 2:

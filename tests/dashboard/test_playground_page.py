@@ -1,0 +1,154 @@
+"""The playground on the New run page."""
+
+import pytest
+
+import evalcore
+from tests.support.app import App
+from tests.support.playground import JUDGE, MODEL, PROMPTS, add_sums, answer_sum, connect, variants
+from tests.support.server import error
+
+
+@pytest.fixture(autouse=True)
+def sums(workspace, server):
+    connect(workspace, server, paid=False)
+    workspace.configure(model=MODEL, judge=JUDGE)
+    return add_sums(workspace)
+
+
+@pytest.fixture
+def other_visitor(tmp_path, monkeypatch):
+    return App(tmp_path, monkeypatch)
+
+
+def prompts(app):
+    return [box.value for box in app.test.text_area if box.label == "Prompt template"]
+
+
+def pick_from_menu(app, label, option, index=0):
+    menu = [each for each in app.test.menu_button if each.label == label][index]
+    menu.click(option)
+    app.run()
+
+
+def ask(app, until="Everything is answered"):
+    app.click("Ask")
+    app.wait_for(until)
+
+
+def open_trial(app, workspace, chosen):
+    workspace.playground.ask(workspace.playground.plan("sums", chosen))
+    app.open("run", tab="playground")
+    app.click("Continue from it")
+
+
+def test_it_starts_from_the_run_form_and_asks_nothing_without_a_click(app, server):
+    app.open("run")
+    app.fill("Prompt template", "On {topic}: {input}")
+    app.open_tab("Playground")
+    assert prompts(app) == ["On {topic}: {input}"]
+    assert "On topic" in app.text
+    assert "Still to ask: 10 calls" in app.text
+    assert "A few cases prove nothing" in app.text
+    app.open_tab("Set up a run")
+    assert prompts(app) == ["On {topic}: {input}"]
+    assert server.seen == []
+
+
+def test_variants_are_copied_moved_removed_and_brought_back(app, workspace, server):
+    open_trial(app, workspace, variants()[:2])
+    pick_from_menu(app, "**A**", "Copy")
+    pick_from_menu(app, "**C**", "Move left")
+    assert prompts(app) == [PROMPTS[0], PROMPTS[1], PROMPTS[0]]
+    pick_from_menu(app, "**B**", "Remove")
+    pick_from_menu(app, "Add a variant", f"Earlier 1: {PROMPTS[1]} · max tokens 20 · {MODEL}")
+    assert prompts(app) == [PROMPTS[0], PROMPTS[0], PROMPTS[1]]
+    assert "Everything is answered" in app.text
+    pick_from_menu(app, "Add a variant", "An empty one")
+    assert app.test.menu_button(key="add a variant").disabled
+    assert len(server.seen) == 20
+
+
+def test_columns_are_offered_without_the_expected_answer(app):
+    app.open("run", tab="playground")
+    (menu,) = [each for each in app.test.menu_button if each.label == "Add a variable"]
+    assert [option.replace("\\", "") for option in menu.options] == ["{input}", "{topic}"]
+    pick_from_menu(app, "Add a variable", "topic")
+    assert prompts(app) == ["{topic}"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "message"),
+    [("{input} {expected}", "pass by copying"), ("{inptu}", "which the dataset lacks")],
+)
+def test_a_faulty_variant_says_why_and_leaves_the_others_alone(app, workspace, prompt, message):
+    open_trial(app, workspace, variants()[1:])
+    app.fill("Prompt template", prompt)
+    assert message in app.text
+    assert app.text.count("10 of 10 passed") == 1
+    assert prompts(app)[1] == prompt
+
+
+def test_a_saved_model_is_spelled_out_and_kept_as_its_next_version(app, workspace):
+    workspace.models.save("solver", MODEL, prompt=PROMPTS[0], temperature=0)
+    app.open("run", tab="playground")
+    app.choose("Model", "solver")
+    assert prompts(app) == [PROMPTS[0]]
+    app.fill("Prompt template", PROMPTS[1])
+    app.click("Keep this one")
+    assert "Plainly" in app.text
+    app.click("Save as version 2")
+    saved = workspace.models.saved()["solver"]
+    assert (saved.version, saved.prompt, saved.temperature) == (2, PROMPTS[1], 0)
+
+
+def test_failures_and_tags_lead_here_and_a_shortage_is_named(app, workspace):
+    evalcore.run("sums", models=[MODEL], prompt=PROMPTS[0], scorers=["numeric"])
+    (run,) = workspace.runs.all()
+    workspace.tags.add("hard", run, ["c2", "c7"])
+    app.open("runs", run=run.id, tab="cases", tag="hard")
+    links = [link.proto.query_string for link in app.test.get("page_link")]
+    assert sum("tab=playground" in query for query in links) == 2
+
+    app.open("run", tab="playground", cases="failures", run=run.id, size=20, **{"from": run.id})
+    assert prompts(app) == [PROMPTS[0]]
+    assert "failed only 15 cases" in app.text
+    ask(app)
+    assert "0 of 15 passed" in app.text
+    assert "numeric:" in app.text
+    app.pick("cases", "tag")
+    assert "is on only 2 cases, fewer than the 5" in app.text
+
+
+def test_errors_are_tried_again_and_a_judge_is_added_later(app, server):
+    server.answer = lambda seen: error(400, "Too rude")
+    app.open("run", tab="playground", size=5)
+    ask(app, until="5 errors")
+    assert "Too rude" in app.text
+    server.answer = answer_sum
+    app.fill("Also have a model judge the answers by a rubric", True)
+    ask(app)
+    assert "5 of 5 passed" in app.text
+    assert (len(server.calls_to("small")), len(server.calls_to("judge"))) == (10, 5)
+
+
+def test_cancel_keeps_the_trial_out_of_the_lists(app, workspace, server):
+    server.hold()
+    app.open("run", tab="playground", size=30)
+    app.click("Ask")
+    app.click("Cancel")
+    server.release()
+    app.wait_for("It was cancelled")
+    assert len(server.seen) < 30
+    assert workspace.jobs.all() == workspace.runs.all() == []
+
+
+def test_two_visitors_keep_their_own_wordings(app, other_visitor):
+    app.open("run", tab="playground", size=7)
+    app.fill("Prompt template", PROMPTS[0])
+    other_visitor.open("run", **app.query)
+    assert prompts(other_visitor) == [PROMPTS[0]]
+    other_visitor.fill("Prompt template", PROMPTS[1])
+    app.open("runs")
+    app.open("run", tab="playground")
+    assert prompts(app) == [PROMPTS[0]]
+    assert "7 not asked" in app.text
