@@ -108,7 +108,8 @@ def test_an_unknown_column_becomes_a_plain_word():
     mended = drafted.rubric.criteria[0].description
     assert mended == "The answer follows {policy} and the rules."
     assert not Template(mended, ["policy"]).unknown
-    assert "“answer”" in drafted.notes[0]
+    (note,) = drafted.notes
+    assert "“the rules”" in note
 
 
 @pytest.mark.parametrize("passing_score", [70, 0.7, 0, None, "high"])

@@ -91,3 +91,21 @@ def test_the_pages_say_yes_and_no(app, report):
     assert "10.0% (share of yes, where no is good)" in app.text
     app.open("compare", a="1", b="2", tab="cases", scorer="rubric.rude", case="c0")
     assert "rude Yes (fails)" in app.text
+
+
+def test_the_leaderboard_and_trends_give_the_share_of_yes(app, report):
+    app.open("leaderboard", metric="rubric.rude")
+    assert "share of yes, where no is good" in app.text
+    assert app.text.index("10.0%") < app.text.index("80.0%")
+    app.open("trends", metric="rubric.rude")
+    assert "10.0% (share of yes, where no is good)" in app.text
+
+
+def test_the_form_for_a_correction_asks_for_a_yes_or_a_no(app, workspace, report):
+    app.open("runs", run="1", tab="cases", case="c5")
+    app.choose("Score", "rubric.rude")
+    assert "Originally: passed (No)." in app.text
+    app.fill("Reason", "It is sarcastic.")
+    app.fill("Your name", "Ann")
+    app.click("Save the correction")
+    assert "corrected from passed (No) to failed (Yes) by Ann" in app.text

@@ -110,7 +110,8 @@ class InputResolver:
     def with_known_tuning(self, rubric: Rubric) -> Rubric:
         """Add to a rubric's `tuned_on` that of the saved versions from which it takes anything."""
         saved = self.saved_rubrics
-        versions = [version for name in saved.all() for version in saved.versions(name)]
+        names = list(saved.all()) if rubric.guidelines or rubric.examples else [rubric.name]
+        versions = [version for name in names for version in saved.versions(name)]
         return with_inherited_tuning(rubric, versions)
 
     def case_rubric(self, reference: str) -> Rubric | None:

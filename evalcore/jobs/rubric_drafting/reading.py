@@ -17,13 +17,15 @@ from evalcore.records.rubrics import (
     weights_add_up,
 )
 from evalcore.records.templates import Template
-from evalcore.records.text import clip, fold, listing, valid_unicode
+from evalcore.records.text import clip, fold, valid_unicode
 from evalcore.records.yes_no import names_yes_no_kind, read_yes_no
 
 _NUMBER_AS_TEXT = re.compile(r"\s*(\d{1,6}(?:\.\d{1,20})?)\s*(%?)\s*")
 _MAX_NUMBER = 1e9
 _MAX_NAME_CHARS = 60
 _USUAL_PASSING_SCORE = 6
+_ALWAYS_SHOWN = ("answer", "output", "response", "input", "question", "task", "expected")
+"""The judge sees these without a column, so a draft loses nothing with their braces."""
 _LEVELS = ("low", "middle", "high")
 
 
@@ -157,9 +159,9 @@ def _without_unknown_columns(text: str, columns: Sequence[str], notes: list[str]
     unknown = list(dict.fromkeys(Template(text, columns).unknown))
     for name in unknown:
         text = re.sub(r"\{+\s*(" + re.escape(name) + r")\s*\}+", r"\1", text)
-    if unknown:
-        notes.append(
-            f"The model named {listing(unknown)} as a column, but was offered none by that name. "
-            "It is now a plain word, for which the judge is shown no column."
-        )
+        if fold(name) not in _ALWAYS_SHOWN:
+            notes.append(
+                f"The draft named a column “{name}” that the model was not offered. That is now a "
+                "plain word, so the judge is shown no such column."
+            )
     return text

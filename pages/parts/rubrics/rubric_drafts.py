@@ -34,6 +34,12 @@ class RubricDraft(NamedTuple):
         """Whether it holds anything that is not saved."""
         return self.original is None or self != RubricDraft.of(self.original, self.original)
 
+    @property
+    def has_unsaved_guidance(self) -> bool:
+        """Whether it has guidelines or examples that are not as they were saved."""
+        saved = RubricDraft.of(None, self.original).fields if self.original else {}
+        return any(self.fields[part] != saved.get(part, []) for part in ("guidelines", "examples"))
+
 
 def get(name: str) -> RubricDraft | None:
     """Return the unsaved work on a rubric, if there is any."""

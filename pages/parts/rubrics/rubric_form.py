@@ -127,8 +127,12 @@ def _draw_fields(form: _Form) -> dict[str, Any]:
     fields = _general_fields(initial, form.key)
     fields["criteria"] = criterion_rows.draw(form.rows("criteria"))
     fields["tuned_on"] = initial["tuned_on"]
-    has_guidance = bool(initial["guidelines"] or initial["examples"])
-    with st.expander("Guidelines and examples for the judge", expanded=has_guidance):
+    original = form.initial.original
+    saved_count = len(original.guidelines) + len(original.examples) if original else 0
+    label = "Guidelines and examples for the judge"
+    if saved_count:
+        label += f" ({saved_count} saved)"
+    with st.expander(label, expanded=form.initial.has_unsaved_guidance):
         guidelines, examples = form.rows("guidelines"), form.rows("examples")
         fields["guidelines"] = guidance_fields.draw_guidelines(guidelines)
         fields["examples"] = guidance_fields.draw_examples(examples)
