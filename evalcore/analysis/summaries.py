@@ -131,12 +131,11 @@ def interval_of(moments: Moments) -> Interval | None:
 def summarise(run: Run) -> Summary:
     """Turn a run's stored totals into rates with intervals."""
     totals, scoring = run.totals, run.spec.scoring
-    main_scale = scoring.main_file_score.scale if scoring.main_file_score else None
     uncorrected = None
     if totals.uncorrected:
-        uncorrected = Rates(**_rate_fields(totals.uncorrected, main_scale))
+        uncorrected = Rates(**_rate_fields(totals.uncorrected, _main_scale(run)))
     return Summary(
-        **_rate_fields(totals, main_scale),
+        **_rate_fields(totals, _main_scale(run)),
         cases=run.cases,
         repeats=run.spec.repeats,
         errors=totals.errors,
@@ -168,12 +167,17 @@ def untuned_rates(run: Run) -> UntunedRates | None:
     if untuned.passes.n:
         cautious_pass_rate = untuned.passes.total / (untuned.passes.n + totals.tuned_failures)
     return UntunedRates(
-        **_rate_fields(untuned, run.spec.scoring.main_file_score),
+        **_rate_fields(untuned, _main_scale(run)),
         cases=untuned.passes.n,
         tuned_cases=totals.passes.n - untuned.passes.n,
         failures=totals.tuned_failures,
         cautious_pass_rate=cautious_pass_rate,
     )
+
+
+def _main_scale(run: Run) -> Scale | None:
+    main = run.spec.scoring.main_file_score
+    return main.scale if main else None
 
 
 def _rate_fields(totals: RunTotals | ScorerTotals, scale: Scale | None) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted
 from evalcore.reports import tag_columns
+from evalcore.reports.notation import yes_no_text
 from evalcore.reports.result_rows import Cell
 from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.sentences.runs import reason_of
@@ -53,7 +54,7 @@ class CaseExport:
             if self._table.is_by_votes:
                 cells.append(self._preferred(row))
             for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
-                cells += _run_cells(*parts)
+                cells += _run_cells(*parts, scorer=self._selection.view.scorer)
             cells += tag_columns.cells(row.annotations, self._table.names_by_id)
             by_position[row.case.position] = cells
         return [by_position[position] for position in self._selection.positions]
@@ -102,11 +103,16 @@ def _as_texts(row: Sequence[Cell]) -> list[str]:
     return ["" if cell is None else str(cell) for cell in row]
 
 
-def _run_cells(run: Run, cell: RunCell, results: Sequence[Result], repeats: int) -> list[Cell]:
+def _run_cells(
+    run: Run, cell: RunCell, results: Sequence[Result], repeats: int, *, scorer: str | None
+) -> list[Cell]:
     """Return a cell for each of a run's columns."""
     cells: list[Cell] = [cell.outcome]
     if has_scores(run):
-        cells += [cell.score, "yes" if cell.corrected else ""]
+        score: Cell = cell.score
+        if cell.score is not None and (scale := run.spec.scoring.yes_no_scale(scorer or "")):
+            score = yes_no_text(scale, scale.fraction(cell.score))
+        cells += [score, "yes" if cell.corrected else ""]
     for result in results[:repeats]:
         has_reason = has_scores(run) or result.answer.error
         cells += [result.answer.output, without_hints(reason_of(result)) if has_reason else ""]
