@@ -22,7 +22,7 @@ from pages.parts.compare import (
     preference,
 )
 from pages.parts.models import differences
-from pages.parts.runs import resume, undecided
+from pages.parts.runs import extension, resume, undecided
 from pages.parts.why import tab as why
 
 
@@ -96,6 +96,7 @@ with st.container():  # With it, the tabs below keep their place whatever is sai
         preference.show_beside_scores(a, b, comparison)
         resume.offer_resume(scored, comparison.notes)
         undecided.offer(scored, lambda: overview.show_cases("errors"))
+    extension.offer_extension([a, b])
 pairwise_judge.show_jobs(judgings)
 differences.show_between_runs(a, b, comparison.a.model, comparison.b.model)
 

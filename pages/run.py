@@ -14,7 +14,7 @@ from pages.parts.runs import kept_form, run_form, run_settings, scoring_form
 def show_form(dataset: Dataset) -> None:
     """Draw the choice of models and scoring, with the estimate and the button that starts."""
     st.subheader("Who answers", anchor=False)
-    answering = run_form.choose_models(dataset)
+    answering = run_form.choose_models(dataset) | run_form.choose_sample(dataset)
 
     st.subheader("How an answer passes", anchor=False)
     models, outputs = answering["models"], answering["outputs"]

@@ -24,4 +24,5 @@ def strict_against_baseline(values: PairedValues) -> PairedValues:
         counted=values.in_sample,
         could_stop_early=False,
         stopped_early=False,
+        extensions=0,
     )

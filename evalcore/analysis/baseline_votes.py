@@ -77,7 +77,11 @@ def _gap_over(values: PairedValues, drawn: Mask, *, ties: Mask, losses: Mask) ->
     wins_a = np.where(ties, 0.0, np.where(losses, 1.0, values.a.values))
     wins_b = np.where(ties | losses, 0.0, values.b.values)
     whole = replace(
-        values, a=CaseValues.of(wins_a), b=CaseValues.of(wins_b), could_stop_early=False
+        values,
+        a=CaseValues.of(wins_a),
+        b=CaseValues.of(wins_b),
+        could_stop_early=False,
+        extensions=0,
     )
     return whole.estimate(drawn)
 

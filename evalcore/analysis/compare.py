@@ -130,6 +130,7 @@ def compare(
         field_coverage=field_coverage,
         corrections=_correction_effect(pairing, values),
         tuned=tuning_effect(values),
+        sample=pairing.sample,
     )
     if check := review_check(votes, values):
         figures = figures.replace(review_check=check)
@@ -176,7 +177,7 @@ def _cases_needed(values: PairedValues) -> int | None:
     overall = values.overall
     if overall is None or overall.ci is None or overall.sign:
         return None
-    if values.clusters is not None or values.could_stop_early:
+    if values.clusters is not None or values.could_stop_early or values.extensions:
         # The formula holds only for a fixed number of independent cases.
         return None
     if values.tuning:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from evalcore.analysis.field_records import FieldCoverage
 from evalcore.records.base import Interval, Record
+from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
 
@@ -373,6 +374,7 @@ class Comparison(Record):
         corrections: If people have corrected scores, how many, and the gap without them.
         tuned: If either run's prompt was tuned on some of the cases, how many, and the gap without
             them. Every interval is then widened, so that those cases cannot make a winner.
+        sample: The random sample that the verdict rests on, if a run has a limit.
 
     Example:
         >>> import evalcore
@@ -424,6 +426,7 @@ class Comparison(Record):
     field_coverage: FieldCoverage | None = None
     corrections: CorrectionEffect | None = None
     tuned: TuningEffect | None = None
+    sample: RandomSample | None = None
 
     @property
     def is_overruled(self) -> bool:

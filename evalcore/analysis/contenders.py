@@ -9,7 +9,13 @@ from evalcore.records.jobs import CUT_SHORT
 from evalcore.records.runs import Run
 
 AbsenceReason = Literal[
-    "not chosen", "scored differently", "unfinished", "could stop early", "no scores", "no answers"
+    "not chosen",
+    "scored differently",
+    "unfinished",
+    "could stop early",
+    "sample",
+    "no scores",
+    "no answers",
 ]
 
 
@@ -29,13 +35,18 @@ def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
     """Choose the runs to rank by default: each model's latest, under one way of scoring.
 
     `runs` must be newest first. The way of scoring is the latest that two models share. Runs on this
-    version of the dataset go before those on others. An unfinished run would shrink the cases for
-    all, so such runs are chosen only when there are not two finished ones.
+    version of the dataset go before those on others. A run that is unfinished or on a sample would
+    shrink the cases for all, so such runs are chosen only when there are not two others.
     """
-    runs = sorted(runs, key=lambda run: run.dataset.id != dataset_id)
+    runs = sorted(runs, key=lambda run: (run.dataset.id != dataset_id, bool(run.spec.limit)))
     completed = [run for run in runs if run.status == "completed"]
-    chosen = _latest_scored_alike(completed)
-    return chosen if len(chosen) > 1 else _latest_scored_alike(runs)
+    whole = [run for run in runs if not run.spec.limit]
+    completed_whole = [run for run in completed if not run.spec.limit]
+    for candidates in (completed_whole, whole, completed):
+        chosen = _latest_scored_alike(candidates)
+        if len(chosen) > 1:
+            return chosen
+    return _latest_scored_alike(runs)
 
 
 def _latest_scored_alike(runs: Sequence[Run]) -> list[Run]:
@@ -62,7 +73,9 @@ def _reason(runs: Sequence[Run], scoring: str) -> AbsenceReason:
     """Return what keeps out the one of a model's runs that comes closest to being ranked."""
     rankable = [run for run in runs if can_be_ranked(run)]
     alike = [run for run in rankable if run.spec.scoring.fingerprint == scoring]
-    if any(run.status == "completed" for run in alike):
+    if alike and all(run.spec.limit for run in alike):
+        return "sample"
+    if any(run.status == "completed" and not run.spec.limit for run in alike):
         return "not chosen"
     if alike or any(run.live for run in runs):
         return "unfinished"
@@ -82,11 +95,17 @@ def can_be_voted_on(run: Run) -> bool:
 def vote_contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:
     """Choose the runs to rank by votes: each model's latest. `runs` must be newest first.
 
-    Runs on this version of the dataset go before others, and finished runs before unfinished ones.
+    Runs on this version of the dataset go before others, finished runs before unfinished ones, and
+    whole runs before samples.
     """
     latest: dict[str, Run] = {}
     for run in sorted(
-        runs, key=lambda run: (run.dataset.id != dataset_id, run.status in CUT_SHORT)
+        runs,
+        key=lambda run: (
+            run.dataset.id != dataset_id,
+            run.status in CUT_SHORT,
+            bool(run.spec.limit),
+        ),
     ):
         latest.setdefault(run.model, run)
     return sorted(latest.values(), key=lambda run: int(run.id))

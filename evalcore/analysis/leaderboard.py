@@ -17,6 +17,7 @@ from evalcore.analysis.tuned_cases import Tuning, tuned_masks, tuning_between
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.stats.intervals import ALPHA, Floats, Ints, Mask, holm, mean_interval, sums_of
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
@@ -29,7 +30,7 @@ def leaderboard(
     if len(runs) < 2:
         raise EvalcoreError("A leaderboard needs at least two runs.")
     if is_preference(metric_name, rater, runs):
-        return rank_by_votes(store, runs, rater)
+        return rank_by_votes(store, runs, rater).replace(sample=sample_of(*runs))
     _require_rankable(runs)
     metric_name = metric_name or default_metric(runs)
     board = _rank_by_scores(store, runs, metric_name)
@@ -53,6 +54,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     positions = np.zeros((len(runs), size), dtype=np.int64)
     binary = True
     groupings = []
+    undrawn = np.zeros(size, dtype=bool)
     corrected_apart = _corrected_apart(store, runs, metric_name)
     for row, run in enumerate(runs):
         pairing = Pairing(store, runs[0], run)
@@ -63,6 +65,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
             first_scored = score_values(pairing.uncorrected, metric_name).b.values
             restored = corrected_apart[pairing.positions_a]
             table[row, pairing.positions_a[restored]] = first_scored[restored]
+        undrawn[pairing.positions_a[~pairing.drawn]] = True
         binary = binary and values.binary
         if values.questions is not None:
             # Negative numbers make each case that this run lacks a question of its own.
@@ -72,7 +75,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
 
     unscored = np.isnan(table)
     scored_by_all = ~unscored.any(axis=0)
-    scored_only_by_others = unscored & ~unscored.all(axis=0)
+    scored_only_by_others = unscored & ~unscored.all(axis=0) & ~undrawn
     table = table[:, scored_by_all]
     questions = coarsest(*(grouping[scored_by_all] for grouping in groupings))
     cases = int(scored_by_all.sum())
@@ -82,7 +85,11 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
 
     sides = list(zip(runs, positions[:, scored_by_all], strict=True))
     tunings = [tuning_between(store, a, b) for a, b in combinations(sides, 2)]
-    head_to_head = _head_to_head(names, table, tunings, binary=binary, questions=questions)
+    sample = sample_of(*runs)
+    extensions = sample.extensions if sample else 0
+    head_to_head = _head_to_head(
+        names, table, tunings, extensions, binary=binary, questions=questions
+    )
     if any(may_have_reviews(store, run) for run in {run.dataset.id: run for run in runs}.values()):
         run_by_name = dict(zip(names, runs, strict=True))
         head_to_head = tuple(
@@ -120,6 +127,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         unrated=unrated,
         scale=values.written_scale,
         untuned_cases=untuned_cases,
+        sample=sample,
     )
 
 
@@ -170,6 +178,7 @@ def _head_to_head(
     names: list[str],
     table: Floats,
     tunings: Sequence[Tuning | None],
+    extensions: int,
     *,
     binary: bool,
     questions: Ints | None,
@@ -179,7 +188,9 @@ def _head_to_head(
     estimates = []
     for (a, b), tuning in zip(matchups, tunings, strict=True):
         values = PairedValues.of_arrays(table[a], table[b], binary=binary, questions=questions)
-        estimates.append(replace(values, tuning=tuning).estimate(values.used))
+        estimates.append(
+            replace(values, tuning=tuning, extensions=extensions).estimate(values.used)
+        )
     p_values = holm([estimate.p_value for estimate in estimates])
     return tuple(
         HeadToHead(a=names[a], b=names[b], difference=estimate.value, clear=p_value < ALPHA)

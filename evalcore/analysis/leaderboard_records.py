@@ -7,6 +7,7 @@ from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.records.base import Interval, Record
+from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
 
@@ -90,6 +91,7 @@ class Leaderboard(Record):
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: If there are any, the standings without them.
         untuned_cases: If any run was tuned, how many of the scored cases none was tuned on.
+        sample: The random sample that the ranking rests on, if a run has a limit.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.
     """
@@ -114,6 +116,7 @@ class Leaderboard(Record):
     decided: int = 0
     uncorrected: tuple[Standing, ...] = ()
     untuned_cases: int | None = None
+    sample: RandomSample | None = None
     verdict: str = ""
     notes: tuple[str, ...] = ()
 

@@ -11,6 +11,7 @@ from evalcore.analysis.tuned_cases import Estimator, Side, Tuning, most_cautious
 from evalcore.records.scales import Scale
 from evalcore.stats.assisted import assisted_wager
 from evalcore.stats.betting import betting_estimate
+from evalcore.stats.extensions import after_extensions
 from evalcore.stats.intervals import Estimate, Floats, Ints, Mask, Sums, paired_estimate, sums_of
 from evalcore.stats.questions import coarsest, question_means
 
@@ -96,6 +97,8 @@ class PairedValues:
     """Whether the gap was tested after every case, which calls for the betting interval."""
     stopped_early: bool = False
     """Whether that test ended before the last case."""
+    extensions: int = 0
+    """How many times the sample was made larger after a look at it, which widens the t interval."""
     rater: str | None = None
     """Whose votes these are. None for scores."""
     by_judge: bool = False
@@ -221,7 +224,8 @@ class PairedValues:
         questions, clusters = _subset(self.questions, cases), _subset(self.clusters, cases)
         if self.could_stop_early:
             return betting_estimate(question_means(gaps, coarsest(questions, clusters)))
-        return paired_estimate(gaps, binary=self.binary, questions=questions, clusters=clusters)
+        estimate = paired_estimate(gaps, binary=self.binary, questions=questions, clusters=clusters)
+        return after_extensions(estimate, self.extensions)
 
     @property
     def written_scale(self) -> Scale | None:

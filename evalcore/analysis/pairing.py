@@ -16,12 +16,14 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import labels_with_versions
 from evalcore.records.results import CHECKS, PYTHON
 from evalcore.records.runs import Run
+from evalcore.records.sampling import RandomSample, sample_of
 from evalcore.records.votes import Vote
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 from evalcore.store.contexts import context_keys
+from evalcore.store.samples import drawn_positions
 from evalcore.store.votes import Pair
 
 if TYPE_CHECKING:
@@ -152,9 +154,9 @@ class Pairing:
     @cached_property
     def in_sample(self) -> Mask:
         """The cases that both runs cover. A run over a sample of its dataset leaves some out."""
-        covered = np.ones(self.size, dtype=bool)
+        covered = self.drawn.copy()
         for run, positions in self.sides:
-            if run.cases < run.dataset.size:
+            if run.cases < (run.spec.limit or run.dataset.size):
                 covered &= np.isin(positions, self.store.results.positions(run.results_id))
         return covered
 
@@ -162,6 +164,28 @@ class Pairing:
     def tuning(self) -> Tuning | None:
         """The cases that either run's prompt was tuned on, or None if there are none."""
         return tuning_between(self.store, *self.sides)
+
+    @cached_property
+    def drawn(self) -> Mask:
+        """The cases that the limits of both runs draw."""
+        drawn = np.ones(self.size, dtype=bool)
+        for run, positions in self.sides:
+            if run.spec.limit:
+                drawn &= np.isin(positions, drawn_positions(self.store.datasets, run))
+        return drawn
+
+    @cached_property
+    def sample(self) -> RandomSample | None:
+        """The random sample of the shared cases that both runs cover, unless that is all of them."""
+        sample = sample_of(self.a, self.b)
+        if sample is None or self.drawn.all():
+            return None
+        return sample.replace(cases=int(self.drawn.sum()), of=self.size)
+
+    @property
+    def extensions(self) -> int:
+        """How many times that sample was made larger. It is 0 for the whole dataset."""
+        return self.sample.extensions if self.sample else 0
 
     @cached_property
     def same_answers(self) -> Mask:

@@ -149,6 +149,7 @@ def _shares_of_wins(
         counted=drawn,
         binary=True,
         questions=pairing.questions,
+        extensions=pairing.extensions,
         rater=rater,
         tuning=pairing.tuning,
     )

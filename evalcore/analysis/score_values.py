@@ -29,6 +29,7 @@ from evalcore.stats.intervals import Floats, Ints, Mask, Sums, effective_sums
 from evalcore.stats.questions import copies_together, question_means
 from evalcore.store import Store
 from evalcore.store.queries import Measure
+from evalcore.store.samples import early_stop_order
 
 
 def score_values(
@@ -140,6 +141,7 @@ def _read_values(
         binary=is_binary(pairing.a, metric.a) and is_binary(pairing.b, metric.b),
         questions=pairing.questions,
         could_stop_early=bool(pairing.a.spec.stop_early_seed or pairing.b.spec.stop_early_seed),
+        extensions=pairing.extensions,
         scale=metric.scale,
         yes_no_scale=pairing.a.spec.scoring.yes_no_scale(metric.name),
         tuning=pairing.tuning,
@@ -220,9 +222,12 @@ def _order_of_bets(pairing: Pairing) -> Ints:
     """Return the indexes of the cases, in the order in which a run that could stop took them."""
     side_a, side_b = pairing.sides
     run, positions = side_a if pairing.a.spec.stop_early_seed else side_b
-    shuffled = pairing.store.datasets.shuffled(run.dataset, run.spec.stop_early_seed or "")
-    turn_by_position = np.argsort(shuffled)
-    order = np.argsort(turn_by_position[positions])
+    taken = early_stop_order(pairing.store.datasets, run)
+    turn_by_position = np.full(run.dataset.size, -1)
+    turn_by_position[taken] = np.arange(len(taken))
+    turns = turn_by_position[positions]
+    order = np.argsort(turns)
+    order = order[turns[order] >= 0]
     if pairing.questions is None:
         return order
     _, first_cases, question_index = np.unique(

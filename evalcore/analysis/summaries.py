@@ -4,6 +4,7 @@ from typing import Any
 
 from evalcore.records.base import Interval, Record
 from evalcore.records.runs import Run
+from evalcore.records.sampling import RandomSample, sample_of
 from evalcore.records.scales import Scale
 from evalcore.records.totals import Moments, RunTotals, ScorerTotals
 from evalcore.stats.intervals import effective_sums, mean_interval
@@ -90,6 +91,7 @@ class Summary(Rates):
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: The rates without those corrections, if there are any.
         untuned: The rates without the cases that the prompt was tuned on, if there are any.
+        sample: The random sample of its dataset that the run covers, if it has a limit.
     """
 
     cases: int
@@ -106,6 +108,7 @@ class Summary(Rates):
     decided: int = 0
     uncorrected: Rates | None = None
     untuned: UntunedRates | None = None
+    sample: RandomSample | None = None
 
 
 class ResultCounts(Record):
@@ -155,6 +158,7 @@ def summarise(run: Run) -> Summary:
         decided=totals.decided,
         uncorrected=uncorrected,
         untuned=untuned_rates(run),
+        sample=sample_of(run),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.records.base import Interval, Record
 from evalcore.records.runs import Run
+from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
 
@@ -39,6 +40,7 @@ class Point(Record):
         pairs: For preference, the number of pairs of answers whose votes count.
         tuned_cases: The number of scored cases that the run's prompt was tuned on.
         untuned_value: The run's figure without those cases, if there are some and others are left.
+        sample: The random sample of its dataset that the run covers, if it has a limit.
         left_out: The errors and unscored results in words, if they are many.
         remarks: All that is marked on the point, in words.
     """
@@ -65,6 +67,7 @@ class Point(Record):
     version: int | None = None
     tuned_cases: int = 0
     untuned_value: float | None = None
+    sample: RandomSample | None = None
     left_out: str = ""
     remarks: str = ""
 

@@ -30,6 +30,8 @@ from evalcore.records.base import Interval
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
+from evalcore.stats.extensions import after_extensions
 from evalcore.stats.intervals import ALPHA, Estimate, holm, padded_t
 from evalcore.store import Store
 from evalcore.store.queries import Measure
@@ -129,6 +131,7 @@ def trend(
             checked=run.id in drops,
             unchecked=origin in untested,
             scale=None if votes else scale_of(run, metric),
+            sample=sample_of(run),
         )
         point = _with_untuned_value(point, run, metric)
         points.append(_with_votes(point, votes) if votes else point)
@@ -269,6 +272,7 @@ def _setup(run: Run, metric: str) -> dict[str, object]:
         file_scores = [scoring.deciding[spec.name] for spec in scoring.file_scores if spec.decides]
     return {
         "dataset": run.dataset.cases_fingerprint,
+        "sample": run.spec.limit,
         "scorers": (scorers, scoring.threshold),
         "the file's score or its scale": file_scores,
         "rubric": (scoring.rubric_fingerprint, scoring.judge_sample),
@@ -325,7 +329,9 @@ def _score_gaps(
             estimates[run.id] = gap_for_trend(values)
     for run_id, sums in gap_sums_against(store, baseline, untuned, measure).items():
         binary = is_binary(baseline, measure) and is_binary(comparable[run_id], measure)
-        estimates[run_id] = padded_t(sums, binary=binary)
+        sample = sample_of(baseline, comparable[run_id])
+        extensions = sample.extensions if sample else 0
+        estimates[run_id] = after_extensions(padded_t(sums, binary=binary), extensions)
     return estimates
 
 

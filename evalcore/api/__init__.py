@@ -5,7 +5,7 @@ Their `options` are those of the command line, with underscores. What a command 
 comes as a warning.
 """
 
-from evalcore.api.runs import judge, judge_many, list_models, resume, run
+from evalcore.api.runs import extend, judge, judge_many, list_models, resume, run
 from evalcore.api.safety import benchmark_detector, detect_injection, scan
 from evalcore.api.verdicts import compare, explain, gate, report
 
@@ -14,6 +14,7 @@ __all__ = [
     "compare",
     "detect_injection",
     "explain",
+    "extend",
     "gate",
     "judge",
     "judge_many",

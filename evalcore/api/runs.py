@@ -30,6 +30,7 @@ def run(
     scorers: Sequence[Scorer] = (),
     judge: Model | None = None,
     rubric: str | Rubric | None = None,
+    limit: int | None = None,
     name: str = "dataset",
     workspace: Workspace | None = None,
     **options: Any,
@@ -45,6 +46,8 @@ def run(
             `(output, case)`. Left out, it is "answer". "none" stores the answers without scores.
         judge: The model that applies the rubric.
         rubric: A `Rubric`, a saved rubric's name, or a file.
+        limit: The size of a seeded random sample of the cases, which is the same for every model.
+            `extend` adds the others later.
         name: The name under which a list of dicts or a DataFrame is stored.
         workspace: Where the runs are stored.
         **options: Any other option of the `run` command, such as `budget_usd` or `repeats`.
@@ -64,6 +67,7 @@ def run(
     """
     workspace = workspace or Workspace()
     options.update(models=models, outputs=outputs, scorers=scorers, judge=judge, rubric=rubric)
+    options.update(limit=limit)
     plan = workspace.runs.plan(
         dataset_source(name, dataset), RunOptions.parse(options, "An option")
     )
@@ -112,6 +116,47 @@ def resume(
     notes = workspace.runs.resume_notes(run_ids, options)
     jobs = workspace.runs.reopen(run_ids, options, by_name)
     for note in notes:
+        warnings.warn(note, stacklevel=2)
+    workspace.jobs.execute(*jobs, functions=by_name)
+    return workspace.reports.of_runs(run_ids, explains_in_json=False)
+
+
+def extend(
+    *runs: RunRef,
+    limit: int | None = None,
+    functions: Sequence[Function] = (),
+    workspace: Workspace | None = None,
+    **options: Any,
+) -> Report:
+    """Give runs on a random sample more cases of their dataset. Only those are paid for.
+
+    Args:
+        *runs: Their ids, or items of `Report.runs`.
+        limit: How many cases they are to have. Left out, they get the whole dataset.
+        functions: The models, judges and scorers of your own that the runs used.
+        workspace: Where the runs are.
+        **options: New limits. A `budget_usd` or `budget_tokens` counts from here on.
+
+    Returns:
+        A report of the runs as they now are. They keep their ids, corrections, tags and votes.
+
+    Raises:
+        EvalcoreError: A run is at work, was imported, belongs to a gate or has stopped early, or a
+            function, a key or a server is missing.
+
+    Example:
+        >>> import evalcore
+        >>> rows = [{"input": f"{n} + 1?", "expected": n + 1, "output": n + 1} for n in range(50)]
+        >>> first = evalcore.run(rows, limit=10)
+        >>> first.runs[0].summary.cases, evalcore.extend(*first.runs).runs[0].summary.cases
+        (10, 50)
+    """
+    workspace = workspace or Workspace()
+    run_ids = run_ids_of(runs)
+    by_name = {function_name(function): function for function in functions}
+    extension = workspace.runs.plan_extension(run_ids, limit=limit, **options)
+    jobs = workspace.runs.extend(extension, by_name)
+    for note in extension.notes:
         warnings.warn(note, stacklevel=2)
     workspace.jobs.execute(*jobs, functions=by_name)
     return workspace.reports.of_runs(run_ids, explains_in_json=False)

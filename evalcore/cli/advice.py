@@ -18,6 +18,11 @@ def resume_advice(run_ids: Sequence[str]) -> str:
     return f"Once the cause is mended: evalcore resume {' '.join(run_ids)}"
 
 
+def extend_advice(run_ids: Sequence[str]) -> str:
+    """The command that gives runs on a sample the rest of their dataset."""
+    return f"To add the other cases: evalcore extend {' '.join(run_ids)}"
+
+
 def resume_job_advice(job: Job) -> str:
     """The command that finishes a job."""
     command = f"evalcore jobs {job.id} --resume"

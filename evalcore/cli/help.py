@@ -17,7 +17,7 @@ _SECTIONS: dict[str, Collection[str]] = {
     "Scoring": (
         "scorers extract threshold rubric judge judge_sample judge_unscored judge_max_tokens"
     ).split(),
-    "Limits and cost": {"dry_run", "stop_early", *ProviderOptions.model_fields},
+    "Limits and cost": {"dry_run", "limit", "stop_early", *ProviderOptions.model_fields},
 }
 """The parameters under each heading. One that is listed twice goes under the first."""
 _OTHERS = "Other options"

@@ -113,6 +113,12 @@ Rubric = Annotated[
     ),
 ]
 Judge = Annotated[str | None, option(value="PROVIDER:NAME", help="The model that judges.")]
+Limit = Annotated[
+    int | None,
+    Option(
+        metavar="N", min=1, help="Take a seeded random sample of N cases, the same for every model."
+    ),
+]
 JudgeSample = Annotated[
     int | None, Option(metavar="N", min=1, help="Judge a seeded sample of N cases.")
 ]

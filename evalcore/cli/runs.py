@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from evalcore.cli import options
-from evalcore.cli.advice import resume_advice, ways_forward, ways_to_a_verdict
+from evalcore.cli.advice import extend_advice, resume_advice, ways_forward, ways_to_a_verdict
 from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job
-from evalcore.records.options import Function, ProviderOptions, RunOptions
+from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
 from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.prompts import first_prompt_text
@@ -48,6 +48,7 @@ def run(
     requests_per_minute: options.Rpm = None,
     tokens_per_minute: options.Tpm = None,
     no_cache: options.NoCache = False,
+    limit: options.Limit = None,
     dry_run: options.DryRun = False,
     stop_early: options.StopEarly = False,
     budget_usd: options.BudgetUsd = None,
@@ -85,6 +86,7 @@ def rescore(
     concurrency: options.Concurrency = None,
     timeout: options.Timeout = None,
     no_cache: options.NoCache = False,
+    limit: options.Limit = None,
     dry_run: options.DryRun = False,
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
@@ -128,6 +130,43 @@ def resume(
     _deliver_report(workspace, run_ids, target)
 
 
+def extend(
+    context: typer.Context,
+    run_ids: options.RunIds,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Extend to N cases, and not to all.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    price: options.Price = None,
+    judge_price: options.JudgePrice = None,
+    concurrency: options.Concurrency = None,
+    timeout: options.Timeout = None,
+    requests_per_minute: options.Rpm = None,
+    tokens_per_minute: options.Tpm = None,
+    dry_run: options.DryRun = False,
+    budget_usd: options.BudgetUsd = None,
+    budget_tokens: options.BudgetTokens = None,
+    format: options.Format = None,
+    out: options.Out = None,
+    title: options.Title = None,
+) -> None:
+    """Extend runs on a sample to the whole dataset. Only the new cases are paid for."""
+    target = ReportTarget(format, out, title)
+    workspace = Workspace()
+    extension = workspace.runs.plan_extension(run_ids, **options.chosen(context, ExtensionOptions))
+    say(*extension.notes)
+    estimate = workspace.runs.estimate(extension)
+    if dry_run and target.format == "json":
+        show_json({"dry_run": True, "estimate": estimate, "notes": extension.notes})
+    elif dry_run:
+        print(estimate_text(estimate))
+    else:
+        if estimate.calls:
+            say(estimate_text(estimate))
+        _execute(workspace, workspace.runs.extend(extension), {}, run_ids)
+        _deliver_report(workspace, run_ids, target)
+
+
 def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTarget) -> None:
     """Say what a plan will cost, and unless that is all that was asked for, make its runs."""
     say(*plan.notes)
@@ -154,6 +193,8 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
     job = workspace.runs.create(plan)
     _execute(workspace, [job], plan.functions, job.run_ids)
     _deliver_report(workspace, job.run_ids, target)
+    if plan.specs[0].limit and not plan.functions and not plan.specs[0].stop_early_seed:
+        say(extend_advice(job.run_ids))
     if plan.cannot_score:
         say(
             "Incomplete: nothing could score the answers.",

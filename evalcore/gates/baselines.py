@@ -6,10 +6,13 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import load
 from evalcore.records.gates import Stage
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.records.text import find_name, listing, quoted
 from evalcore.reports.documents import ReportDocument
 from evalcore.reports.importer import import_report, read_report
+from evalcore.reports.sentences.samples import sample_text
 from evalcore.store import Store
+from evalcore.store.samples import drawn_positions
 
 PINNED = "pinned"
 MIN_BASELINE_COVERAGE = 0.9
@@ -37,6 +40,23 @@ def find_baseline(
     if not name.isdecimal():
         raise EvalcoreError(f"the baseline “{name}” is neither a report file nor a run's id.")
     return store.runs.get(name)
+
+
+def require_shared_cases(plan: Plan, baseline: Run) -> None:
+    """Refuse a baseline that has none of a stage's cases, or whose sample has too few of them."""
+    store = plan.store
+    keys = set()
+    for chunk in store.datasets.chunks(baseline.dataset, drawn_positions(store.datasets, baseline)):
+        keys.update(case.key for case in store.datasets.at(baseline.dataset, chunk, outputs=False))
+    is_shared = [case.key in keys for case in plan.drawn_cases(plan.specs[0])]
+    if not any(is_shared):
+        raise EvalcoreError("the baseline has none of this dataset's cases.")
+    sample = sample_of(baseline)
+    if sample and sum(is_shared) < MIN_BASELINE_COVERAGE * len(is_shared):
+        raise EvalcoreError(
+            f"the baseline is on {sample_text(sample)}, and so has only {sum(is_shared):,} of this "
+            f"stage's {len(is_shared):,}. Extend the baseline, or give the stage the same limit."
+        )
 
 
 def _require_other_answers(stage: Stage, plan: Plan, baseline: Run) -> None:

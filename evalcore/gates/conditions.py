@@ -161,13 +161,15 @@ def _expected_cases(values: PairedValues, run: Run) -> int:
     """Return how many cases should have a value. A sampled judge sees only some."""
     from_judge = values.name == JUDGE or values.name.startswith(f"{JUDGE}.")
     if from_judge and run.spec.scoring.judge_sample:
-        return run.spec.scoring.judge_sample
+        return min(run.spec.scoring.judge_sample, run.cases)
     return run.cases
 
 
 def _baseline_counts_missing(run: Run, baseline: Run | None) -> bool:
     """Return whether the baseline condition can be relied on to count a run's missing scores."""
     if baseline is None or run.without_score == run.planned:
+        return False
+    if baseline.spec.limit and baseline.spec.limit < run.cases:
         return False
     return baseline.dataset.cases_fingerprint == run.dataset.cases_fingerprint
 

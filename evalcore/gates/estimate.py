@@ -27,12 +27,9 @@ def stage_estimate(ready: ReadyStage) -> CostEstimate:
 
 def _count_judge(plan: Plan, baseline: Run, judging: StageJudging, counter: CallCounter) -> None:
     """Count two calls for each pair of answers that differ, or that may."""
-    store, model, size = plan.store, plan.specs[0].model, plan.dataset.size
-    positions = evenly_spread(size, SAMPLED_CASES)
-    if plan.unstored_cases:
-        cases = [plan.unstored_cases[position] for position in positions]
-    else:
-        cases = store.datasets.at(plan.dataset, positions)
+    store, model, drawn = plan.store, plan.specs[0].model, plan.positions(plan.specs[0])
+    size = len(drawn)
+    cases = list(plan.cases_at([drawn[index] for index in evenly_spread(size, SAMPLED_CASES)]))
     keys = {case.key for case in cases}
     in_baseline = {
         case.key: case

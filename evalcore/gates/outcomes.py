@@ -9,6 +9,7 @@ from evalcore.jobs.runs.rescoring import current
 from evalcore.records.gates import Condition, GateOutcome, StageCorrections, StageOutcome
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.store import Store
 
 
@@ -46,6 +47,7 @@ def stage_outcome(store: Store, ready: ReadyStage, run: Run, seconds: float) -> 
         conditions=checked,
         rival_run_id=ready.baseline.id if ready.baseline and ready.is_on_preference else None,
         corrections=corrections,
+        sample=sample_of(run),
     )
 
 

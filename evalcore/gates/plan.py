@@ -9,7 +9,7 @@ from evalcore.analysis.clusters import column_to_group_by
 from evalcore.analysis.metrics import PASS_RATE, PREFERENCE_METRIC, SCORE, resolve_metric
 from evalcore.analysis.pairing import Pairing
 from evalcore.datasets import Draft
-from evalcore.gates.baselines import find_baseline
+from evalcore.gates.baselines import find_baseline, require_shared_cases
 from evalcore.gates.file_scores import baseline_metric, require_fitting_limits
 from evalcore.gates.judging import (
     StageJudging,
@@ -88,6 +88,8 @@ class ReadyStage:
             totals = self.baseline.totals
             baseline = f"{self.baseline.uid} {totals.passed} {totals.failed} {totals.corrected}"
         parts = [self.plan.dataset.fingerprint, model, spec.scoring.fingerprint, baseline]
+        if spec.limit:
+            parts.append(str(spec.limit))
         if self.injection_rules:
             parts.append(self.injection_rules.model_dump_json())
         if self.judging:
@@ -141,9 +143,7 @@ def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -
     if ready.baseline:
         if stage.cluster_by:
             column_to_group_by(ready.baseline.dataset, stage.cluster_by)
-        keys = {case.key for case in store.datasets.cases(ready.baseline.dataset, outputs=False)}
-        if not any(case.key in keys for case in ready.plan.cases()):
-            raise EvalcoreError("the baseline has none of this dataset's cases.")
+        require_shared_cases(ready.plan, ready.baseline)
     return ready
 
 
@@ -175,6 +175,8 @@ def _plan_on_preference(
     judge = pairwise_judge(store, stage, options)
     plan = _plan_one_run(store, inputs, stage, options_without_judge(options, judge))
     baseline = find_baseline(store, inputs, stage, plan, by_stored_votes=judge is None)
+    if baseline.spec.limit:
+        require_shared_cases(plan, baseline)
     run = _planned_run(stage, plan)
     require_votable(stage, plan, run, baseline, has_judge=judge is not None)
     require_fitting_limits(stage, run)

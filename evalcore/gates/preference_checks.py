@@ -67,11 +67,13 @@ def _require_coverage(plan: Plan, baseline: Run) -> None:
     answered -= set(store.results.positions(baseline.results_id, "error"))
     cases = store.datasets.cases(baseline.dataset, outputs=False)
     keys = {case.key for case in cases if case.position in answered}
-    covered = sum(case.key in keys for case in plan.cases())
-    if covered < MIN_BASELINE_COVERAGE * plan.dataset.size:
+    (spec,) = plan.specs
+    size = spec.limit or plan.dataset.size
+    covered = sum(case.key in keys for case in plan.drawn_cases(spec))
+    if covered < MIN_BASELINE_COVERAGE * size:
         raise EvalcoreError(
             f"the baseline has an answer to only {covered:,} of the "
-            f"{count(plan.dataset.size, 'case')}, too few to judge by. Make a new baseline."
+            f"{count(size, 'case')}, too few to judge by. Make a new baseline."
         )
 
 

@@ -32,6 +32,7 @@ def stage_options(spec: RunSpec, *, portable: bool) -> dict[str, Any]:
     options = _model_options(model, portable=portable)
     if spec.repeats > 1:
         options["repeats"] = spec.repeats
+    options["limit"] = spec.limit
     options |= _scoring_options(scoring)
     if judge:
         options |= _judge_options(judge, portable=portable)

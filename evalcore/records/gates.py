@@ -19,6 +19,7 @@ from evalcore.records.base import Record
 from evalcore.records.models import Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.rubrics import Rubric
+from evalcore.records.sampling import RandomSample
 from evalcore.records.scoring import Fraction
 
 CONDITION_FIELDS = (
@@ -213,6 +214,8 @@ class StageOutcome(Spending):
     rival_run_id: str | None = None
     """In a stage on preference, the baseline's run, against whose answers the votes were cast."""
     corrections: StageCorrections | None = None
+    sample: RandomSample | None = None
+    """The random sample of its dataset that it was decided on, if it has a limit."""
 
 
 class GateOutcome(Spending):

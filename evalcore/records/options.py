@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, Field, PositiveInt, field_validator
+from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt, field_validator
 
 from evalcore.records.base import ONE_OR_MANY
 from evalcore.records.calls import MAX_REPEATS, CallOptions
@@ -31,6 +31,21 @@ class ProviderOptions(CallOptions):
         return Price.from_text(value) if isinstance(value, str) else value
 
 
+def _refuse_yes_or_no(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number of cases")
+    return value
+
+
+CaseCount = Annotated[PositiveInt, BeforeValidator(_refuse_yes_or_no)]
+
+
+class ExtensionOptions(ProviderOptions):
+    """The options for extending runs on a sample. Without a `limit`, they get every case."""
+
+    limit: CaseCount | None = None
+
+
 class RunOptions(Settings, ProviderOptions, FileOptions):
     """All that a user can choose about a run, apart from the dataset."""
 
@@ -47,5 +62,6 @@ class RunOptions(Settings, ProviderOptions, FileOptions):
     judge_sample: PositiveInt | None = None
     judge_unscored: bool = False
     repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
+    limit: CaseCount | None = None
     stop_early: bool = False
     tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()

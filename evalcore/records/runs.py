@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from evalcore.records.base import Record
 from evalcore.records.calls import Amount, CallPolicy
@@ -33,7 +33,26 @@ class RunSpec(Record):
     """The cases that were looked at while its wording was written, if there are any."""
     reuses_trials: bool = False
     """Whether it takes the answers and verdicts that the playground already has, whatever their age."""
+    limit: PositiveInt | None = None
+    """The size of the random sample that the run covers, if that is less than its dataset."""
+    earlier_limits: tuple[PositiveInt, ...] = ()
+    """The sizes that the sample had before each time that it was extended."""
+    carried_sample: tuple[NonNegativeInt, ...] = ()
+    """The positions of a sample that was drawn on another dataset version. They are drawn first."""
     evalcore_version: str = __version__
+
+    @property
+    def began_as_sample(self) -> bool:
+        """Whether the run has a limit, or had one before it was extended to the whole dataset."""
+        return bool(self.limit or self.earlier_limits)
+
+    def on_sample_of(self, other: "RunSpec") -> "RunSpec":
+        """Return these settings with the cases of another run on the same dataset version."""
+        return self.replace(
+            limit=other.limit,
+            earlier_limits=other.earlier_limits,
+            carried_sample=other.carried_sample,
+        )
 
     @property
     def called_models(self) -> list[Model]:

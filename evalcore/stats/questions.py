@@ -30,11 +30,13 @@ def question_means(values: Floats, questions: Ints | None) -> Floats:
 def copies_together(order: Ints, questions: Ints | None) -> Ints:
     """Rearrange a random order of positions so that a question's copies follow one another.
 
-    Here each number in `questions` must be the first position that asks that question. The copies
-    go to where that position stands in the order.
+    The copies go to where the lowest of their positions stands in the order. The order may leave
+    positions out, as that of a sample does.
     """
     if questions is None:
         return order
     rank = np.zeros(len(questions), dtype=np.int64)
     rank[order] = np.arange(len(order))
-    return order[np.argsort(rank[questions[order]], kind="stable")]
+    lowest = np.full(questions.max() + 1, len(questions))
+    np.minimum.at(lowest, questions[order], order)
+    return order[np.argsort(rank[lowest[questions[order]]], kind="stable")]

@@ -13,7 +13,7 @@ def repeated_runs(plan: Plan, newest_first: Sequence[Run]) -> list[Run]:
     usable = [
         run
         for run in reversed(newest_first)
-        if run.cases == plan.dataset.size
+        if run.cases == (run.spec.limit or plan.dataset.size)
         and (run.live or run.status in ("completed", "incomplete"))
     ]
     for dataset in {run.dataset.id: run.dataset for run in usable}.values():
@@ -21,6 +21,7 @@ def repeated_runs(plan: Plan, newest_first: Sequence[Run]) -> list[Run]:
         for run in usable:
             is_planned = any(
                 (run.spec.model, run.spec.scoring) == (spec.model, spec.scoring)
+                and run.spec.limit == spec.limit
                 and spec.outputs_from in (None, run.spec.outputs_from)
                 for spec in plan.specs
             )

@@ -11,6 +11,13 @@ from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_rescoring, plan_runs
 from evalcore.jobs.runs.again import plan_again, plan_with_own_judge
+from evalcore.jobs.runs.extension import (
+    Extension,
+    estimate_extension,
+    obstacle_to_extending,
+    plan_extension,
+    start_extension,
+)
 from evalcore.jobs.runs.new_version import plan_on_version
 from evalcore.jobs.runs.rescoring import all_current
 from evalcore.jobs.runs.resume import reopen_runs, resume_notes
@@ -21,7 +28,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Upload, load
 from evalcore.records.jobs import Job
-from evalcore.records.options import Function, ProviderOptions, RunOptions
+from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
 from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
@@ -33,7 +40,7 @@ from evalcore.workspace.dataset_versions import DatasetVersions
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.repeated_runs import repeated_runs
 
-__all__ = ["Plan", "Runs"]
+__all__ = ["Extension", "Plan", "Runs"]
 DEMO = "demo"
 
 
@@ -117,8 +124,45 @@ class Runs:
         context = JobContext(self._store, self._inputs, functions or {})
         return plan_on_version(all_current(self._store, runs), latest, options, context)
 
-    def estimate(self, plan: Plan) -> CostEstimate:
+    def can_extend(self, run: Run) -> bool:
+        """Whether a run is on a random sample that can be given more cases."""
+        return run.spec.limit is not None and obstacle_to_extending(self._store, run) is None
+
+    def plan_extension(self, run_ids: Sequence[str], **options: object) -> Extension:
+        """Plan to give runs on a random sample more cases. Nothing is stored or called.
+
+        Args:
+            run_ids: The runs. Those that already have enough cases are left as they are.
+            **options: `limit` is the new number of cases, which by default is all. The others are
+                new limits, such as `budget_usd`, which then counts from here on.
+
+        Raises:
+            EvalcoreError: An option is not valid, or a run is at work, was imported, belongs to a
+                gate or has stopped early.
+        """
+        runs = [self.get(run_id) for run_id in run_ids]
+        return plan_extension(self._store, runs, ExtensionOptions.parse(options, "An option"))
+
+    def extend(
+        self, extension: Extension, functions: Mapping[str, Function] | None = None
+    ) -> list[Job]:
+        """Give the runs of a `plan_extension` their new cases, and return the jobs that answer those.
+
+        The runs keep their ids, results, corrections, tags and votes.
+
+        Args:
+            extension: The plan.
+            functions: The user's models and scorers that the runs used, by name.
+
+        Raises:
+            EvalcoreError: A run has changed since, or a key, a server or a function is missing.
+        """
+        return start_extension(extension, JobContext(self._store, self._inputs, functions or {}))
+
+    def estimate(self, plan: Plan | Extension) -> CostEstimate:
         """The calls that a plan would make, and their cost."""
+        if isinstance(plan, Extension):
+            return estimate_extension(self._store, plan)
         return estimate(plan)
 
     def create(self, plan: Plan) -> Job:
@@ -195,7 +239,8 @@ class Runs:
             if answers:
                 break
             if run.dataset.id == dataset.id:
-                for case, results in self.results(run, range(len(cases))):
+                positions = self._store.results.positions(run.id)[: len(cases)]
+                for case, results in self.results(run, positions):
                     if results and results[0].answer.output is not None:
                         answers.append((case, results[0].answer))
         return answers[:limit]
@@ -214,7 +259,10 @@ class Runs:
 
     def settings_text(self, run: Run) -> str:
         """All that defined a run, as YAML to read."""
-        return to_yaml(run.spec.model_dump(mode="json", exclude_none=True))
+        left_out = {"carried_sample"}
+        if not run.spec.earlier_limits:
+            left_out.add("earlier_limits")
+        return to_yaml(run.spec.model_dump(mode="json", exclude_none=True, exclude=left_out))
 
     def annotate(self, run_id: str, tags: Iterable[str], notes: str) -> None:
         """Set a run's tags and notes."""

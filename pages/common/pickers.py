@@ -55,6 +55,8 @@ def _dataset_label(dataset: Dataset) -> str:
 def run_label(run: Run) -> str:
     """Return what a list calls a run."""
     label = f"{run.spec.model.versioned_label} · run {run.id} · {run.dataset.ref}"
+    if run.spec.limit:
+        label += f" · sample of {run.spec.limit:,}"
     if run.status != "completed" and not run.live:
         label += f" · {run.status}"
     if not has_scores(run):

@@ -105,7 +105,8 @@ def estimate(
 
     `count_others` adds the calls to `other_models` that will follow under the same budget.
     """
-    is_exhaustive = plan.dataset.size <= SAMPLED_CASES and all(
+    cases = max(spec.limit or plan.dataset.size for spec in plan.specs)
+    is_exhaustive = cases <= SAMPLED_CASES and all(
         spec.repeats <= _SAMPLED_REPEATS for spec in plan.specs
     )
     with ReplyCache(plan.store.home) as cache:
@@ -113,15 +114,20 @@ def estimate(
         if any(spec.verdicts_from for spec in plan.specs):
             for spec in plan.specs:
                 if spec.verdicts_from and (
-                    positions := positions_to_judge(plan.store, spec, plan.dataset)
+                    positions := positions_to_judge(
+                        plan.store, spec, plan.dataset, plan.positions(spec)
+                    )
                 ):
-                    _SampledRequests(replace(plan, specs=[spec]), counter, positions).add_up()
+                    SampledRequests(replace(plan, specs=[spec]), counter, positions).add_up()
         elif plan.models:
-            _SampledRequests(plan, counter).add_up()
+            for limit in dict.fromkeys(spec.limit for spec in plan.specs):
+                specs = [spec for spec in plan.specs if spec.limit == limit]
+                positions = plan.positions(specs[0])
+                SampledRequests(replace(plan, specs=specs), counter, positions).add_up()
         if count_others:
             count_others(counter)
     labels = [spec.model.label for spec in plan.specs]
-    return counter.estimate([*plan.models, *other_models], cases=plan.dataset.size, labels=labels)
+    return counter.estimate([*plan.models, *other_models], cases=cases, labels=labels)
 
 
 def filler_for(model: Model) -> str:
@@ -134,29 +140,40 @@ def evenly_spread(size: int, most: int) -> list[int]:
     return sorted({at * size // most for at in range(most)})
 
 
-class _SampledRequests:
+class SampledRequests:
     """The requests of a few cases, each weighted by how many it stands for."""
 
-    def __init__(self, plan: Plan, counter: CallCounter, among: Sequence[int] = ()) -> None:
-        """`among` holds the positions of the cases that need a call, unless all do."""
+    def __init__(
+        self,
+        plan: Plan,
+        counter: CallCounter,
+        among: Sequence[int],
+        *,
+        awaits_answers: bool = False,
+    ) -> None:
+        """`among` holds the positions of the cases that need a call.
+
+        `awaits_answers` says that a run which is scored again will first get the answers it lacks.
+        """
         self._plan = plan
         self._counter = counter
-        among = among or range(plan.dataset.size)
+        self._awaits_answers = awaits_answers
         self._size = len(among)
         self._positions = [among[index] for index in evenly_spread(len(among), SAMPLED_CASES)]
-        if plan.unstored_cases:
-            self._cases = [plan.unstored_cases[position] for position in self._positions]
-        else:
-            self._cases = plan.store.datasets.at(plan.dataset, self._positions)
+        self._cases = list(plan.cases_at(self._positions))
 
-    def add_up(self) -> None:
-        """Go through the requests of every run and of the judge."""
+    def add_up(self, judged_cases: int | None = None) -> None:
+        """Go through the requests of every run and of the judge.
+
+        `judged_cases` is how many of the cases the judge sees, if not as many as its sample holds.
+        """
         plan, scoring = self._plan, self._plan.specs[0].scoring
         # The rules matter here only if they decide which answers are judged.
         rules = tuple(scoring.rules) if scoring.judge_unscored else ()
         grader = Grader(scoring.replace(scorers=rules), plan.dataset, plan.cases, {})
         already_judged: set[str] = set()
-        judged_cases = min(scoring.judge_sample or self._size, self._size)
+        if judged_cases is None:
+            judged_cases = min(scoring.judge_sample or self._size, self._size)
         asked_cases = self._size if scoring.scorers else judged_cases
         for spec in plan.specs:
             prompts = PromptBuilder(spec.model, plan.dataset)
@@ -187,7 +204,10 @@ class _SampledRequests:
         for turn, case in enumerate(self._cases):
             # Each case samples other repeats, so that every repeat is represented.
             repeats = [(repeat + turn) % spec.repeats for repeat in spread]
-            if spec.outputs_from:
+            is_awaited = self._awaits_answers and case.position not in stored
+            if spec.outputs_from and is_awaited and spec.model.source != "recorded":
+                yield from ((case, None) for _ in repeats)
+            elif spec.outputs_from and not is_awaited:
                 for result in stored.get(case.position, ()):
                     if result.repeat in repeats and result.answer.output is not None:
                         yield case.with_columns(result.answer.columns), result.answer.output

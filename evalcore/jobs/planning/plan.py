@@ -1,9 +1,10 @@
 """Runs that have been checked, and the storing of them with their job."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.planning.prompts import PromptBuilder
@@ -14,6 +15,7 @@ from evalcore.records.jobs import RUNS, Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.runs import Run, RunSpec
+from evalcore.records.sampling import drawn_from, sample_order
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
 
@@ -39,6 +41,30 @@ class Plan:
         """The dataset's cases. Once they are stored, they come without their recorded outputs."""
         return self.unstored_cases or self.store.datasets.cases(self.dataset, outputs=False)
 
+    @cached_property
+    def _sample_order(self) -> list[int]:
+        if self.unstored_cases:
+            return sample_order(self.unstored_cases)
+        return self.store.datasets.sample_order(self.dataset)
+
+    def positions(self, spec: RunSpec) -> Sequence[int]:
+        """The positions of the cases that the limit of one of the runs draws, in ascending order."""
+        if spec.limit is None:
+            return range(self.dataset.size)
+        return sorted(drawn_from(self._sample_order, spec))
+
+    def cases_at(self, positions: Sequence[int], *, outputs: bool = True) -> Iterator[Case]:
+        """Yield the cases at some positions, whether or not they are stored yet."""
+        if self.unstored_cases:
+            yield from (self.unstored_cases[position] for position in positions)
+            return
+        for chunk in self.store.datasets.chunks(self.dataset, positions):
+            yield from self.store.datasets.at(self.dataset, chunk, outputs=outputs)
+
+    def drawn_cases(self, spec: RunSpec) -> Iterator[Case]:
+        """Yield those of `cases` that the limit of one of the runs draws."""
+        return self.cases_at(self.positions(spec), outputs=False)
+
     def has_recorded(self, model: str, figure: str) -> bool:
         """Whether the file gives some answer of a model this field of a `Sample`."""
         for case in self.unstored_cases or self.store.datasets.cases(self.dataset):
@@ -59,7 +85,7 @@ class Plan:
             if spec.model.source == "recorded" or spec.outputs_from:
                 continue
             builder = PromptBuilder(spec.model, self.dataset)
-            case = next(filter(builder.has_question, self.cases()), None)
+            case = next(filter(builder.has_question, self.drawn_cases(spec)), None)
             if case is None:
                 continue
             messages = builder.request(case, repeat=0).messages
@@ -98,7 +124,7 @@ class Plan:
                 updated_at=now,
                 dataset=self.dataset,
                 spec=with_tuned_cases(self.store, spec, self.cases),
-                cases=cases,
+                cases=spec.limit or cases,
                 tags=self.tags,
             )
             for spec in self.specs

@@ -92,15 +92,14 @@ def plan_runs(
         repeats = options.repeats
         if model.source == "recorded":
             repeats = plan.dataset.repeats.get(model.name, 1)
-        plan.specs.append(
-            RunSpec(
-                model=model,
-                scoring=Scoring() if model in left_unscored else _scoring_of(model, scoring),
-                calls=policy,
-                repeats=repeats,
-                stop_early_seed=seed,
-            )
+        spec = RunSpec(
+            model=model,
+            scoring=Scoring() if model in left_unscored else _scoring_of(model, scoring),
+            calls=policy,
+            repeats=repeats,
+            stop_early_seed=seed,
         )
+        plan.specs.append(_limited(spec, options.limit, plan.dataset))
     return plan
 
 
@@ -125,10 +124,28 @@ def plan_rescoring(
             repeats=run.spec.repeats,
             stop_early_seed=run.spec.stop_early_seed,
             outputs_from=run.id,
-        )
+        ).on_sample_of(run.spec)
         for model, run in zip(models, runs, strict=True)
     ]
+    plan.specs = [_limited(spec, options.limit, plan.dataset) for spec in plan.specs]
     return plan
+
+
+def _limited(spec: RunSpec, limit: int | None, dataset: Dataset) -> RunSpec:
+    """Narrow a run to `limit` cases. A limit that holds all its cases changes nothing."""
+    size = min(limit or dataset.size, spec.limit or dataset.size)
+    if size == dataset.size and not spec.began_as_sample:
+        return spec
+    scoring = spec.scoring
+    if scoring.judge_sample and not scoring.scorers:
+        # Only the judge grades, so its sample is all that the run covers.
+        size = min(size, scoring.judge_sample)
+        scoring = scoring.replace(judge_sample=None)
+    return spec.replace(
+        scoring=scoring,
+        limit=size if size < dataset.size else None,
+        earlier_limits=tuple(earlier for earlier in spec.earlier_limits if earlier < size),
+    )
 
 
 def _apply_chosen_scales(plan: Plan, options: RunOptions) -> None:

@@ -43,10 +43,12 @@ def verdicts_on(answer: Answer, stored: Result | None) -> dict[str, Score]:
     return {name: score for name, score in stored.scores.items() if score.source == "judge"}
 
 
-def positions_to_judge(store: Store, spec: RunSpec, dataset: Dataset) -> list[int]:
-    """The positions of the cases that have changed, or for which the judge gave no verdict."""
+def positions_to_judge(
+    store: Store, spec: RunSpec, dataset: Dataset, among: Sequence[int]
+) -> list[int]:
+    """Those of some positions whose cases have changed, or for which the judge gave no verdict."""
     positions = []
-    for chunk in store.datasets.chunks(dataset, range(dataset.size)):
+    for chunk in store.datasets.chunks(dataset, among):
         unchanged = unchanged_results(store, spec, dataset, chunk)
         for position in chunk:
             if position not in unchanged or any(map(_lacks_verdict, unchanged[position])):

@@ -38,7 +38,7 @@ def plan_again(runs: Sequence[Run], changes: ProviderOptions, context: JobContex
             calls=run.spec.calls,
             repeats=run.spec.repeats,
             stop_early_seed=seed,
-        )
+        ).on_sample_of(run.spec)
         for run in runs
     ]
     plan = plan_from_specs(

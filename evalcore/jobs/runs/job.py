@@ -77,10 +77,10 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         graders = {}
         for run in runs:
             scoring = run.spec.scoring
-            key = scoring.model_dump_json()
+            key = f"{scoring.model_dump_json()} {run.spec.began_as_sample} {run.spec.limit}"
             if key not in by_scoring:
                 cases = partial(self.store.datasets.cases, run.dataset, outputs=False)
-                sample = self._schedule.judge_sample
+                sample = self._schedule.judge_samples[run.id]
                 by_scoring[key] = Grader(scoring, run.dataset, cases, self.functions, sample)
             graders[run.id] = by_scoring[key]
         return graders

@@ -14,6 +14,8 @@ from evalcore.records.runs import Run, RunSpec
 from evalcore.records.text import count, quoted
 from evalcore.scorers.versions import up_to_date
 from evalcore.store import Store
+from evalcore.store.counterparts import counterparts
+from evalcore.store.samples import drawn_positions
 
 
 def plan_on_version(
@@ -22,11 +24,11 @@ def plan_on_version(
     """A new run for each of these, with its answers and its scoring. No model is asked again."""
     _require_scorable_together(runs, dataset)
     require_not_imported([run for run in runs if not run.spec.scoring.needs_only_rules])
-    stored = [_spec_on(run, dataset) for run in runs]
+    stored = [_on_same_cases(context.store, run, dataset) for run in runs]
     calls = runs[0].spec.calls.replace(no_cache=False)
     plan = plan_from_specs(dataset, stored, calls, changes, context)
     plan.tags = runs[0].tags
-    plan.notes += _missing_answer_notes(context.store, runs, dataset)
+    plan.notes += _missing_answer_notes(plan, runs)
     return plan
 
 
@@ -40,6 +42,22 @@ def _require_scorable_together(runs: Sequence[Run], dataset: Dataset) -> None:
         raise EvalcoreError(
             "These runs cover different samples of the cases, so score each of them on its own."
         )
+
+
+def _on_same_cases(store: Store, run: Run, dataset: Dataset) -> RunSpec:
+    """The new run's settings. A sample keeps its cases, although an edit moves one in the order."""
+    spec = _spec_on(run, dataset)
+    if not run.spec.began_as_sample:
+        return spec
+    drawn = drawn_positions(store.datasets, run)
+    moved = counterparts(store.database, run.dataset, drawn, dataset)
+    kept = tuple(dict.fromkeys(moved[position] for position in drawn if position in moved))
+    if not kept:
+        raise EvalcoreError(f"{dataset.ref} has none of the cases of run {run.id}.")
+    spec = spec.replace(earlier_limits=run.spec.earlier_limits)
+    if run.spec.limit and len(kept) < dataset.size:
+        return spec.replace(limit=len(kept), carried_sample=kept)
+    return spec.replace(carried_sample=kept[: run.spec.scoring.judge_sample or 0])
 
 
 def _spec_on(run: Run, dataset: Dataset) -> RunSpec:
@@ -60,12 +78,16 @@ def _spec_on(run: Run, dataset: Dataset) -> RunSpec:
     )
 
 
-def _missing_answer_notes(store: Store, runs: Sequence[Run], dataset: Dataset) -> Iterator[str]:
-    for run in runs:
+def _missing_answer_notes(plan: Plan, runs: Sequence[Run]) -> Iterator[str]:
+    store, dataset = plan.store, plan.dataset
+    for run, spec in zip(runs, plan.specs, strict=True):
         if run.spec.model.source == "recorded":
             continue
-        chunks = store.datasets.chunks(dataset, range(dataset.size))
-        unasked = dataset.size - sum(len(asked_alike(store, run, dataset, each)) for each in chunks)
+        positions = plan.positions(spec)
+        chunks = store.datasets.chunks(dataset, positions)
+        unasked = len(positions) - sum(
+            len(asked_alike(store, run, dataset, each)) for each in chunks
+        )
         if unasked:
             yield (
                 f"{run.model} has no answer to {count(unasked, 'case')} of {dataset.ref} with a new "

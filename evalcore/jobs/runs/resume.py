@@ -47,12 +47,18 @@ def functions_of(specs: Sequence[RunSpec], context: JobContext) -> dict[str, Fun
 
 
 def reopen_runs(runs: Sequence[Run], changes: ProviderOptions, context: JobContext) -> list[Job]:
-    """Mark as starting those runs that have work left, and return their jobs, oldest first.
+    """Mark as starting those runs that have work left, and return their jobs, oldest first."""
+    return reopen_jobs(_to_resume(context.store, runs), changes, context)
+
+
+def reopen_jobs(
+    unfinished: Sequence[Run], changes: ProviderOptions, context: JobContext
+) -> list[Job]:
+    """Mark some runs as starting, and return their jobs, oldest first.
 
     So a run comes before any that scores it again. A new budget is shared by all the jobs.
     """
     store = context.store
-    unfinished = _to_resume(store, runs)
     by_job: dict[str, list[Run]] = defaultdict(list)
     for run in unfinished:
         if store.jobs.get(run.job_id).live:
@@ -68,12 +74,20 @@ def reopen_runs(runs: Sequence[Run], changes: ProviderOptions, context: JobConte
     reopened = []
     for job_id in sorted(by_job, key=int):
         job = store.jobs.get(job_id)
-        # Another run of the job may have been given a budget since. These go on with their own.
-        latest = max(by_job[job_id], key=lambda run: run.updated_at)
-        as_they_ended = job.replace(policy=latest.spec.calls, budget_used=latest.budget_used)
-        policy = changed_policy(store, as_they_ended, changes, account)
+        policy = policy_on_resuming(store, by_job[job_id], changes, account)
         reopened.append(reopen_job_of_runs(store, job, by_job[job_id], policy, changes))
     return reopened
+
+
+def policy_on_resuming(
+    store: Store, runs: Sequence[Run], changes: ProviderOptions, account: str | None
+) -> CallPolicy:
+    """The policy under which some runs of one job go on."""
+    # Another run of the job may have been given a budget since. These go on with their own.
+    latest = max(runs, key=lambda run: run.updated_at)
+    job = store.jobs.get(latest.job_id)
+    as_they_ended = job.replace(policy=latest.spec.calls, budget_used=latest.budget_used)
+    return changed_policy(store, as_they_ended, changes, account)
 
 
 def resume_notes(store: Store, runs: Sequence[Run], changes: ProviderOptions) -> list[str]:
@@ -83,10 +97,14 @@ def resume_notes(store: Store, runs: Sequence[Run], changes: ProviderOptions) ->
 
 
 def _to_resume(store: Store, runs: Sequence[Run]) -> list[Run]:
-    """The runs that have work left. Those that may stop early can only be taken up in pairs."""
-    unfinished = [run for run in runs if run.status != "completed"]
-    chosen = {run.id: run for run in unfinished}
-    for run in unfinished:
+    """The runs that have work left, with their partners."""
+    return with_partners(store, [run for run in runs if run.status != "completed"])
+
+
+def with_partners(store: Store, runs: Sequence[Run]) -> list[Run]:
+    """Add the other run of each pair that may stop early, since those advance only together."""
+    chosen = {run.id: run for run in runs}
+    for run in runs:
         if run.spec.stop_early_seed:
             for partner in store.runs.of_job(store.jobs.get(run.job_id)):
                 chosen.setdefault(partner.id, partner)
@@ -118,7 +136,13 @@ def reopen_job_of_runs(
         job = mark_starting(store, job.replace(models=models), policy)
         for run, spec in zip(runs, specs, strict=True):
             store.runs.update(
-                run.id, status="starting", reason="", spec=spec, budget_used=job.budget_used
+                run.id,
+                status="starting",
+                reason="",
+                spec=spec,
+                cases=run.cases,
+                planned_results=run.planned_results,
+                budget_used=job.budget_used,
             )
     return job
 

@@ -11,11 +11,10 @@ from evalcore.records.results import Answer, Result
 from evalcore.records.runs import Run
 from evalcore.store import Store
 from evalcore.store.results import Place
+from evalcore.store.samples import drawn_positions, early_stop_order, judged_positions
 
 if TYPE_CHECKING:
     from evalcore.jobs.runs.early_stop import EarlyStop
-
-_SAMPLE_SEED = "judge sample"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,7 @@ class MissingResult:
 
 
 class Schedule:
-    """The work that is left for runs that share a dataset, a judge's sample and an order."""
+    """The work that is left for runs that share a dataset and an order."""
 
     def __init__(self, store: Store, runs: Sequence[Run]) -> None:
         self._store = store
@@ -47,7 +46,10 @@ class Schedule:
             if run.spec.model.source == "recorded"
             and (run.spec.repeats > 1 or run.dataset.columns.has_pairs)
         }
-        self.judge_sample = self._draw_judge_sample()
+        self._drawn = {
+            run.id: set(drawn_positions(store.datasets, run)) for run in runs if run.spec.limit
+        }
+        self.judge_samples = {run.id: judged_positions(store.datasets, run) for run in runs}
         self._order = self._positions_in_order()
         self.early_stop = self._watch_for_winner()
         if self.early_stop:
@@ -126,6 +128,8 @@ class Schedule:
 
     def _repeats_of(self, run: Run, position: int) -> int:
         """A recorded model has as many repeats as its file has samples of that case."""
+        if not self._covers(run, position):
+            return 0
         if run.id in self._sample_counts:
             # A missing output is an error, except in a file of pairs, whose models take turns.
             without_samples = 0 if self._dataset.columns.has_pairs else 1
@@ -143,20 +147,19 @@ class Schedule:
     def _results_by_place(self, run: Run, positions: list[int]) -> dict[Place, Result]:
         return _by_place(stored_results(self._store, run, self._dataset, positions))
 
-    def _draw_judge_sample(self) -> set[int] | None:
-        size = self._spec.scoring.judge_sample
-        if size is None:
-            return None
-        return set(self._store.datasets.shuffled(self._dataset, _SAMPLE_SEED)[:size])
+    def _covers(self, run: Run, position: int) -> bool:
+        if run.id in self._drawn and position not in self._drawn[run.id]:
+            return False
+        judged = self.judge_samples[run.id]
+        # Without scorers, nothing would grade the cases outside the judge's sample.
+        return judged is None or bool(run.spec.scoring.scorers) or position in judged
 
     def _positions_in_order(self) -> Sequence[int]:
         order: Sequence[int] = range(self._dataset.size)
         if self._spec.stop_early_seed:
-            order = self._store.datasets.shuffled(self._dataset, self._spec.stop_early_seed)
-        if self.judge_sample is not None and not self._spec.scoring.scorers:
-            # Nothing would grade the cases outside the sample, so they are not asked.
-            return [position for position in order if position in self.judge_sample]
-        return order
+            widest = max(self._runs, key=lambda run: run.cases)
+            order = early_stop_order(self._store.datasets, widest)
+        return [at for at in order if any(self._covers(run, at) for run in self._runs)]
 
     def _watch_for_winner(self) -> "EarlyStop | None":
         if not self._spec.stop_early_seed or len(self._runs) != 2:

@@ -38,6 +38,7 @@ from evalcore.reports.sentences.preferences import (
     wins_text,
 )
 from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
+from evalcore.reports.sentences.samples import extended_note, with_sample
 from evalcore.reports.sentences.tuned_cases import tuning_rule_note, tuning_text
 from evalcore.stats.intervals import SMALLEST_GAP
 
@@ -47,7 +48,7 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if check := facts.figures.review_check:
         check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
-    verdict, notes = _verdict(facts.figures), _notes(facts)
+    verdict, notes = with_sample(_verdict(facts.figures), facts.figures.sample), _notes(facts)
     if tuned := facts.figures.tuned:
         verdict = f"{verdict} {tuning_text(tuned, facts.figures.a.model, facts.figures.b.model)}"
         notes = (tuning_rule_note(tuned), *notes)
@@ -284,6 +285,9 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
         notes.append(corrected_apart_note(len(facts.caveats.corrected_apart)))
     if facts.caveats.mismatch:
         notes.append(mismatch_note(facts.caveats.mismatch))
+    sample = facts.figures.sample
+    if sample and sample.extensions and facts.figures.method != "betting":
+        notes.append(extended_note(sample))
     if facts.cluster_column:
         groups = count(facts.cluster_count, "group")
         notes.append(f"The intervals take the cases as {groups}, by {facts.cluster_column}.")

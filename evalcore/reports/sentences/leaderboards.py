@@ -16,6 +16,7 @@ from evalcore.reports.sentences.corrections import (
     leader_dependence_text,
     leaderboard_corrections_text,
 )
+from evalcore.reports.sentences.samples import extended_note, sample_text, with_sample
 from evalcore.reports.sentences.tuned_cases import leaderboard_tuning_text
 
 _WHY_ABSENT: dict[AbsenceReason, str] = {
@@ -23,6 +24,7 @@ _WHY_ABSENT: dict[AbsenceReason, str] = {
     "scored differently": "Not ranked until scored again in the same way as the others",
     "unfinished": "Not ranked, because of an unfinished run, errors or unscored results",
     "could stop early": "Not ranked, because a run that could stop early covers only some cases",
+    "sample": "Not ranked, because a run on a sample would shrink the cases for all",
     "no scores": "Not ranked, for lack of scores",
     "no answers": "Not ranked, for lack of a finished run with answers",
 }
@@ -41,8 +43,13 @@ def describe_leaderboard(board: Leaderboard) -> Leaderboard:
     if board.corrected:
         notes.insert(0, leaderboard_corrections_text(board))
     if board.rater:
-        return board.replace(verdict=_votes_verdict(board), notes=tuple(_votes_notes(board)))
-    return board.replace(verdict=_verdict(board), notes=tuple(notes))
+        verdict = _votes_verdict(board)
+        if board.sample:
+            verdict += f" Some or all of this rests on {sample_text(board.sample)}."
+        return board.replace(verdict=verdict, notes=tuple(_votes_notes(board)))
+    if board.sample and board.sample.extensions:
+        notes.append(extended_note(board.sample))
+    return board.replace(verdict=with_sample(_verdict(board), board.sample), notes=tuple(notes))
 
 
 def verdict_with_absences(board: Leaderboard, absent: Sequence[Absence]) -> str:

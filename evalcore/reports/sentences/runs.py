@@ -7,16 +7,26 @@ from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.datasets import Case
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.records.text import count, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.tuned_cases import run_tuning_text
 
 
 def run_verdict(run: Run) -> str:
     """Sum up a run in a sentence, and never hide its corrections or its cases without a score."""
+    verdict = with_sample(_finding(run), sample_of(run))
+    if not run.totals.passes.n:
+        return verdict
+    further = [run_tuning_text(summarise(run)), run_corrections_text(run, run.model)]
+    return " ".join([verdict, *filter(None, further)])
+
+
+def _finding(run: Run) -> str:
     if run.spec.scoring.is_empty:
         answers = count(run.totals.results - run.totals.errors, "answer")
         return f"{run.model} has {answers} to {count(run.cases, 'case')}, stored without scores."
@@ -46,8 +56,7 @@ def run_verdict(run: Run) -> str:
         clauses.append(f"that leaves out {left_out}")
     if scorers := overlap_scorers(run):
         clauses.append(overlap_text(scorers))
-    further = [run_tuning_text(summary), run_corrections_text(run, run.model)]
-    return " ".join([f"{'; '.join(clauses)}.", *filter(None, further)])
+    return f"{'; '.join(clauses)}."
 
 
 def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) -> list[str]:

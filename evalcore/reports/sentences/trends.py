@@ -7,6 +7,7 @@ from evalcore.analysis.trends import COST, LATENCY
 from evalcore.records.text import count, dollars, duration, percent
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import left_out_text
+from evalcore.reports.sentences.samples import sample_text
 
 _MAX_RUNS_NAMED = 5
 _WHY_OMITTED = {
@@ -26,6 +27,8 @@ def describe_point(point: Point) -> Point:
     if point.pairs:
         left_out = left_out.replace(" unscored", " without a usable vote")
         remarks.append(f"Votes on {count(point.pairs, 'pair')}.")
+    if point.sample:
+        remarks.append(f"On {sample_text(point.sample)}.")
     if point.drop:
         remarks.append(f"Clearly {worse_than([point])} the baseline.")
     if point.refuted:
@@ -115,6 +118,7 @@ def trend_verdict(
             f"The tests allow for tuning, but the figures of {_runs_text(tuned)} include the cases "
             "that the prompt was tuned on."
         )
+    sentences += _sample_sentences(points, baseline)
     incomplete = [point.run_id for point in points if left_out_text(point.counts)]
     if checked and incomplete:
         sentences.append(
@@ -148,6 +152,7 @@ def preference_trend_verdict(
         ]
     else:
         sentences = [f"{rater}, no later run can be held against {name} yet."]
+    sentences += _sample_sentences(points, baseline)
     if too_few := [point.run_id for point in points if point.unchecked]:
         sentences.append(f"There are too few votes to test {_runs_text(too_few)}.")
     if unvoted := [run.id for run, reason in omitted if reason == "no votes"]:
@@ -155,6 +160,20 @@ def preference_trend_verdict(
     if incomplete := [point.run_id for point in voted if point.left_out]:
         sentences.append(f"Many errors or unusable votes are left out of {_runs_text(incomplete)}.")
     return " ".join(sentences)
+
+
+def _sample_sentences(points: Sequence[Point], baseline: str) -> list[str]:
+    """Say which of the tests against the baseline rest on a sample, in a sentence for each size."""
+    if not any(point.checked for point in points):
+        return []
+    runs_by_sample: dict[str, list[str]] = {}
+    for point in points:
+        if point.sample and (point.checked or point.run_id == baseline):
+            runs_by_sample.setdefault(sample_text(point.sample), []).append(point.run_id)
+    return [
+        f"For {_runs_text(run_ids)}, this rests on {sample}."
+        for sample, run_ids in runs_by_sample.items()
+    ]
 
 
 def _win_rate_text(point: Point) -> str:

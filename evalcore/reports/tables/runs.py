@@ -10,9 +10,11 @@ from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.gates import GateOutcome, Spending
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.records.text import count, dollars, duration, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
+from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.tables.table import TextTable, number, when
 
 
@@ -68,8 +70,12 @@ def _answers_table(runs: Sequence[Run]) -> TextTable:
 
 
 def _progress_text(run: Run) -> str:
-    missing = summarise(run).missing
-    return f"{_status_text(run)}, {missing:,} not run" if missing else _status_text(run)
+    parts = [_status_text(run)]
+    if missing := summarise(run).missing:
+        parts.append(f"{missing:,} not run")
+    if sample := sample_of(run):
+        parts.append(sample_text(sample))
+    return ", ".join(parts)
 
 
 def _mean_text(rates: Rates) -> str:
@@ -96,7 +102,11 @@ def history_table(runs: Sequence[Run]) -> TextTable:
     for run in runs:
         totals = run.totals
         scored_cases = number(totals.passes.n)
-        if run.spec.scoring.is_empty:
+        if run.spec.limit:
+            drawn = f"a random {run.spec.limit:,} of {run.dataset.size:,}"
+            is_all_scored = run.spec.scoring.is_empty or totals.passes.n == run.spec.limit
+            scored_cases = drawn if is_all_scored else f"{scored_cases} in {drawn}"
+        elif run.spec.scoring.is_empty:
             scored_cases = number(run.cases)
         elif totals.passes.n < run.dataset.size:
             scored_cases += f" of {run.dataset.size:,}"

@@ -9,15 +9,17 @@ from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
+from evalcore.records.sampling import sample_of
 from evalcore.records.text import clip, count, printable
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import summary_outline
 from evalcore.reports.sentences.corrections import (
     comparison_corrections_text,
-    gate_corrections_text,
     run_corrections_text,
 )
+from evalcore.reports.sentences.gates import gate_remarks
 from evalcore.reports.sentences.runs import reason_of, unjudged_text
+from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.writers.report_format import ReportFormat
 
 _DETAIL_CHARS = 4000
@@ -55,7 +57,7 @@ def _write_gate(file: BinaryIO, title: str, gate: GateOutcome) -> None:
         "errors": count_with("error"),
         "skipped": count_with("skipped"),
     }
-    _write_suite(file, title, tests, counts, gate_corrections_text(gate))
+    _write_suite(file, title, tests, counts, gate_remarks(gate))
 
 
 def _write_preference(file: BinaryIO, content: ReportContent) -> None:
@@ -84,6 +86,7 @@ def _write_run(file: BinaryIO, content: ReportContent, run: Run) -> None:
     if content.comparison and content.comparison.corrections and run is content.runs[-1]:
         comparison = content.comparison
         remark = f"{remark} {comparison.verdict} {comparison_corrections_text(comparison)}".strip()
+    remark = with_sample(remark, sample_of(run)).strip()
     _write_suite(file, name, _run_tests(content, run, shortfall), counts, remark)
 
 

@@ -12,6 +12,7 @@ from evalcore.records.runs import Run
 from pages.common import hints, limits, pickers
 from pages.common.shell import done, explained, workspace
 from pages.parts.runs import manage, scoring_form
+from pages.parts.runs.extension import offer_extension
 from pages.parts.runs.start import confirm_start
 
 _OPENINGS = "dialogs opened on earlier runs"
@@ -19,6 +20,7 @@ _OPENINGS = "dialogs opened on earlier runs"
 
 def action_buttons(runs: Sequence[Run]) -> None:
     """Draw a button for each action."""
+    offer_extension(runs)
     if st.button("Run again", icon=":material/replay:", on_click=_reset_dialogs):
         _run_again_dialog(runs)
     score_again_button(runs)

@@ -12,9 +12,11 @@ from evalcore.records.hints import Hint
 from evalcore.records.models import Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.questions import template_names
+from evalcore.records.sampling import RandomSample
 from evalcore.records.text import listing, markdown_text
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.prompts import first_prompt_title
+from evalcore.reports.sentences.samples import sample_text
 from pages.common import address, hints, limits, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
@@ -100,6 +102,22 @@ def choose_models(dataset: Dataset) -> dict[str, Any]:
     return options
 
 
+def choose_sample(dataset: Dataset) -> dict[str, Any]:
+    """Draw the choice of how many cases to run."""
+    limit = st.number_input(
+        "Cases to run",
+        min_value=1,
+        value=None,
+        placeholder=f"All {dataset.size:,}",
+        help="Fewer than all are a random sample, the same for every model. You can extend the "
+        "run later, and pay only for the new cases.",
+        width=200,
+        key=f"{KEY} cases to run {dataset.id}",
+        persist_state="session",
+    )
+    return {"limit": limit}
+
+
 def choose_spending(*, can_stop_early: bool) -> dict[str, Any]:
     """Draw the budget and, for a run of two models, the choice to stop early."""
     options: dict[str, Any] = {}
@@ -180,7 +198,11 @@ def offer_start(dataset: Dataset, options: RunOptions) -> None:
         _show_prompt(prompt)
     show.warn(notes)
     box = st.info if estimate.can_start else st.warning
-    box(markdown_text(estimate_text(estimate)), icon=":material/payments:")
+    text = estimate_text(estimate)
+    if estimate.cases < dataset.size:
+        sample = RandomSample(cases=estimate.cases, of=dataset.size)
+        text = f"The run takes {sample_text(sample)}. {text}"
+    box(markdown_text(text), icon=":material/payments:")
     if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Starting…"):
             start_runs(workspace().runs.plan(dataset, options))
