@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evalcore.analysis.comparison_records import Comparison
     from evalcore.analysis.explanation.reasons.records import FailureExplanation
     from evalcore.analysis.explanation.records import Explanation
+    from evalcore.analysis.tuning.records import TuningResult
     from evalcore.api import (
         benchmark_detector,
         compare,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         resume,
         run,
         scan,
+        tune,
     )
     from evalcore.records.datasets import Case
     from evalcore.records.errors import EvalcoreError, NameTakenError
@@ -54,6 +56,7 @@ __all__ = [
     "RuleSet",
     "Scan",
     "Score",
+    "TuningResult",
     "Variant",
     "Workspace",
     "__version__",
@@ -70,6 +73,7 @@ __all__ = [
     "resume",
     "run",
     "scan",
+    "tune",
 ]
 # The lightest come first: `api` loads everything else.
 _MODULES = (
@@ -82,6 +86,7 @@ _MODULES = (
     "api.runs",
     "api.verdicts",
     "api.safety",
+    "api.tuning",
 )
 
 if not TYPE_CHECKING:

@@ -7,6 +7,7 @@ comes as a warning.
 
 from evalcore.api.runs import extend, judge, judge_many, list_models, resume, run
 from evalcore.api.safety import benchmark_detector, detect_injection, scan
+from evalcore.api.tuning import tune
 from evalcore.api.verdicts import compare, explain, gate, report
 
 __all__ = [
@@ -23,4 +24,5 @@ __all__ = [
     "resume",
     "run",
     "scan",
+    "tune",
 ]

@@ -20,6 +20,7 @@ from evalcore.cli import (
     runs,
     safety,
     settings,
+    tune,
     votes,
 )
 from evalcore.cli.help import GroupedCommand
@@ -45,6 +46,7 @@ cli.command("extend")(runs.extend)
 cli.command("rescore")(runs.rescore)
 cli.command("compare")(results.compare)
 cli.command("explain")(explain.explain)
+cli.command("tune")(tune.tune)
 cli.command("report")(results.report)
 cli.command("votes")(votes.votes)
 cli.command("gate")(gate.gate)

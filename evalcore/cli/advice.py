@@ -38,7 +38,7 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
     if resumable := [run.id for run in runs if run.can_resume]:
         lines.append(resume_advice(resumable))
     if undecided := sum(run.undecided for run in runs):
-        command = ["evalcore", "rescore", *(run.id for run in runs), *_scoring_options(runs[0])]
+        command = ["evalcore", "rescore", *(run.id for run in runs), *scoring_options(runs[0])]
         lines += [
             f"No rule can tell whether {count(undecided, 'answer')} should pass. Review the "
             "unscored cases in the dashboard, or have a judge decide them by the “correctness” rubric:",
@@ -83,7 +83,8 @@ def ways_to_score(run_ids: Sequence[str], dataset: Dataset) -> list[str]:
     ]
 
 
-def _scoring_options(run: Run) -> list[str]:
+def scoring_options(run: Run) -> list[str]:
+    """The options that give another command a run's rules and its threshold."""
     options = []
     for spec in run.spec.scoring.rules:
         settings = f":{json.dumps(spec.options)}" if spec.options else ""

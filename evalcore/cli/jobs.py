@@ -11,8 +11,9 @@ from evalcore.cli.advice import resume_job_advice
 from evalcore.cli.detectors import deliver_benchmark
 from evalcore.cli.output import GATE_FAILED, INCOMPLETE, progress_bar, say, show_json, show_text
 from evalcore.cli.safety import deliver_scan
+from evalcore.cli.tune import show_result
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import TUNING, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.jobs import job_cost_text, job_progress_text
 from evalcore.reports.sentences.stopping import stopping_text
@@ -117,8 +118,9 @@ def _list_jobs(listed: list[Job], format: str) -> None:
 
 
 def _show_job(workspace: Workspace, job: Job, format: str) -> None:
+    tuning = workspace.tuning.result(job) if job.kind == TUNING else None
     if format == "json":
-        show_json(job)
+        show_json({**dict(job), "tuning": tuning} if tuning else job)
         return
     lines = [f"Job {job.id} is {job.status}. {job.reason}".strip(), job_progress_text(job)]
     if awaited := workspace.jobs.calls_awaited(job):
@@ -126,13 +128,15 @@ def _show_job(workspace: Workspace, job: Job, format: str) -> None:
     calls = workspace.jobs.calls(job)
     if calls or job.lost_usd:
         lines.append(job_cost_text(job, calls))
-    if job.run_ids:
+    if job.run_ids and not tuning:
         lines.append(f"Its report: evalcore report {' '.join(job.run_ids)}")
     show_text(lines)
+    if tuning:
+        show_result(tuning, format)
 
 
 def _resume(workspace: Workspace, job: Job, format: str) -> None:
-    """Finish a job. A scan, a benchmark and a gate end as the command that started them would."""
+    """Finish a job. A scan, a benchmark, a gate and a tuning end as the command that started them would."""
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
@@ -140,6 +144,8 @@ def _resume(workspace: Workspace, job: Job, format: str) -> None:
         deliver_scan(scan, format)
     elif job.kind == "benchmark" and job.result:
         deliver_benchmark(workspace, workspace.detectors.get(job.result["benchmark"]), format)
+    elif job.kind == TUNING:
+        show_result(workspace.tuning.result(job), format)
     elif job.kind == "gate":
         outcome = workspace.gates.outcome_of(job)
         _confirm(outcome.model_dump(mode="json"), outcome.verdict, format)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.rubric_trials import RubricTrials
     from evalcore.workspace.safety import Safety
     from evalcore.workspace.tournaments import Tournaments
+    from evalcore.workspace.tuning import JudgeTuning
 
 
 def default_home() -> Path:
@@ -140,6 +141,13 @@ class Workspace:
         from evalcore.workspace.rubric_trials import RubricTrials
 
         return RubricTrials(self._store, self._inputs, self.jobs, self.runs)
+
+    @cached_property
+    def tuning(self) -> "JudgeTuning":
+        """Teaching a judge from people's labels."""
+        from evalcore.workspace.tuning import JudgeTuning
+
+        return JudgeTuning(self._store, self._inputs, self.rubrics)
 
     @cached_property
     def tournaments(self) -> "Tournaments":

@@ -14,6 +14,7 @@ from evalcore.jobs.rubric_trial.job import RubricTrialJob
 from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 from evalcore.jobs.tournament import TournamentJob
+from evalcore.jobs.tuning.job import TuningJob
 
 JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     RunsJob,
@@ -27,4 +28,5 @@ JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     GradingJob,
     ReasonsJob,
     RubricTrialJob,
+    TuningJob,
 ]

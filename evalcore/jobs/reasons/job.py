@@ -67,7 +67,7 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
         try:
             task.keep(await labeller.label(task.caller(str(item.positions[0])), item))
         except (Unreadable, CallFailed) as problem:
-            self._failures[item.positions] = _cause_of(problem)
+            self._failures[item.positions] = cause_of(problem)
             self._stop_if_always_failing()
         else:
             self._has_succeeded = True
@@ -96,7 +96,7 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
             try:
                 return await self._propose_from(self._search.searched, task)
             except (Unreadable, CallFailed) as problem:
-                self._proposal_failure = no_proposal_text(_cause_of(problem))
+                self._proposal_failure = no_proposal_text(cause_of(problem))
         raise Stopped(self._proposal_failure)
 
     async def _propose_from(self, cases: tuple[Positions, ...], task: Task[CaseLabels]) -> Proposal:
@@ -107,7 +107,7 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
                 task.caller("themes"), OPERATION, self._model, proposer.request, proposer.read
             )
         except CallFailed as problem:
-            if len(cases) <= _FEWEST_SHOWN or not _TOO_LONG.search(str(problem)):
+            if len(cases) <= _FEWEST_SHOWN or not is_too_long(problem):
                 raise
             return await self._propose_from(cases[::2], task)
         self._search = self._search.replace(searched=cases)
@@ -124,7 +124,13 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
             raise Stopped(failing_labeller_text([self._failures[case] for case in trial]))
 
 
-def _cause_of(problem: Unreadable | CallFailed) -> str:
+def is_too_long(problem: CallFailed) -> bool:
+    """Return whether a call seems to have failed because its prompt was too long for the model."""
+    return _TOO_LONG.search(str(problem)) is not None
+
+
+def cause_of(problem: Unreadable | CallFailed) -> str:
+    """Say in a sentence why a model that read some answers gave no usable reply."""
     if isinstance(problem, Refused):
         return "It refused to read the answers."
     if isinstance(problem, Unreadable):

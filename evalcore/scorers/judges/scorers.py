@@ -26,6 +26,11 @@ def rubric_named_by(case: Case) -> str | None:
     return cells.get("rubric", "")
 
 
+def cases_choose(dataset: Dataset) -> bool:
+    """Whether a dataset has a column in which a case names its rubric, or turns the judge off."""
+    return any(fold(column) in _SWITCH_COLUMNS for column in dataset.metadata)
+
+
 class RubricScorer:
     """Has the judge grade each answer by the run's rubric, or by the one that its case names."""
 
@@ -33,7 +38,7 @@ class RubricScorer:
         """`sample` holds the positions of the cases to judge, or is None for all of them."""
         self._scoring = scoring
         self._sample = sample
-        self._cases_choose = any(fold(column) in _SWITCH_COLUMNS for column in dataset.metadata)
+        self._cases_choose = cases_choose(dataset)
         # Beside other scorers, a sample's scores must not decide the status of just those cases.
         self._stands_apart = sample is not None and bool(scoring.scorers)
 

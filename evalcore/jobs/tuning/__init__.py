@@ -1,0 +1,1 @@
+"""The job in which a model turns a judge's disagreements with people into a better rubric."""

@@ -1,0 +1,286 @@
+"""The part of the workspace that teaches a judge from people's labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evalcore.analysis.labels.change import agreement_change
+from evalcore.analysis.labels.records import AgreementChange
+from evalcore.analysis.tuning.records import Tuning, TuningResult
+from evalcore.jobs.label_attempts import attempt_number
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.tuning.estimate import estimate_tuning
+from evalcore.jobs.tuning.material import Material, gather_material, shortfall_of
+from evalcore.jobs.tuning.plan import (
+    TuningPlan,
+    create_tuning_job,
+    plan_tuning,
+    tuning_jobs,
+    tunings,
+)
+from evalcore.jobs.tuning.subject import TuningRequest
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.estimates import CostEstimate
+from evalcore.records.files import write_whole
+from evalcore.records.jobs import TUNING, Job
+from evalcore.records.options import ProviderOptions
+from evalcore.records.rubrics import Rubric
+from evalcore.records.runs import Run
+from evalcore.reports.sentences import tuning as sentences
+from evalcore.reports.sentences.agreement_changes import change_notes, change_verdict
+from evalcore.store import Store
+from evalcore.workspace.rubrics import Rubrics
+
+__all__ = ["JudgeTuning", "Material", "TuningPlan", "TuningRequest"]
+
+
+class JudgeTuning:
+    """Drafts of better rubrics, made from a judge's disagreements, as `Workspace.tuning`.
+
+    `material` finds the labels, `plan` checks the request, `estimate` says what it would cost, and
+    `create` stores its job. Once that has ended, `result` reads the draft and its test at no cost.
+    Only `save` stores a draft as a rubric.
+    """
+
+    def __init__(self, store: Store, inputs: InputResolver, rubrics: Rubrics) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._rubrics = rubrics
+
+    def material(self, runs: Sequence[Run], request: TuningRequest | None = None) -> Material:
+        """Find people's labels on some runs, and split them into a tuning and a held-out part.
+
+        Args:
+            runs: The runs whose answers people have labelled.
+            request: The rubric and the kind of label. What it leaves open is the runs' own.
+
+        Raises:
+            EvalcoreError: A run has no answers, or the rubric is unclear or does not fit the runs.
+        """
+        return gather_material(self._store, self._inputs, runs, request or TuningRequest())
+
+    def plan(
+        self, material: Material, request: TuningRequest, options: ProviderOptions
+    ) -> TuningPlan:
+        """Work out what teaching a judge has to do. Nothing is stored or paid for.
+
+        Args:
+            material: The labels.
+            request: The judge and the teacher.
+            options: The budget and the limits on calls. With `no_cache`, all is asked afresh.
+
+        Raises:
+            EvalcoreError: There is no judge, or a model or an option is not valid.
+        """
+        return plan_tuning(self._store, material, request, options)
+
+    def notes(self, plan: TuningPlan) -> list[str]:
+        """Return what the user should know before starting a plan."""
+        return [*plan.material.notes, *self._version_notes(plan.material.subject.criteria)]
+
+    def estimate(self, plan: TuningPlan) -> CostEstimate:
+        """Estimate the calls and the cost of a plan."""
+        return estimate_tuning(self._store, plan)
+
+    def estimate_text(self, plan: TuningPlan, estimate: CostEstimate) -> str:
+        """Put the estimate of a plan into sentences."""
+        if result := self.without_test(plan):
+            return f"{result.verdict} No call is made."
+        attempt = attempt_number(self._store, plan.state.held_out)
+        return sentences.tuning_estimate_text(plan.state, estimate, attempt)
+
+    def create(self, plan: TuningPlan) -> Job:
+        """Store a plan's job. If the same request left one unfinished, that is made ready again.
+
+        Raises:
+            EvalcoreError: The plan has an `obstacle` or `is_done`, a judge is being taught on these
+                runs already, or a model's server does not answer.
+        """
+        return create_tuning_job(self._store, plan)
+
+    def jobs(self, runs: Sequence[Run]) -> list[Job]:
+        """Return the jobs that teach a judge on exactly these runs, newest first."""
+        return tuning_jobs(self._store, runs)
+
+    def lacking_labels(self, material: Material) -> TuningResult | None:
+        """Say why these labels could not test any draft, or return None if they could."""
+        if material.obstacle is None:
+            return None
+        verdict, notes, more_needed = sentences.ONE_SIDED, material.notes, 0
+        if material.obstacle == "too few":
+            shortfall = shortfall_of(self._store, material)
+            verdict = sentences.too_few_text(shortfall, material.subject.basis, len(material.runs))
+            more_needed = shortfall.to_review or shortfall.new_questions
+            if shortfall.to_review:
+                notes = [sentences.in_a_file_note(shortfall), *notes]
+        return TuningResult(
+            held_out=len(material.held_out),
+            outcome=material.obstacle,
+            verdict=verdict,
+            notes=tuple(notes),
+            more_needed=more_needed,
+            basis=material.subject.basis,
+            tuning_labels=len(material.tuning),
+            judge=None,
+            teacher=None,
+            run_ids=tuple(run.id for run in material.runs),
+        )
+
+    def without_test(self, plan: TuningPlan) -> TuningResult | None:
+        """Return the result of a plan that has an `obstacle`, or None for any other."""
+        names = {"judge": plan.judge.label, "teacher": plan.teacher.label}
+        if result := self.lacking_labels(plan.material):
+            return result.replace(**names)
+        if plan.obstacle is None:
+            return None
+        run_ids = [run.id for run in plan.material.runs]
+        return _result(plan.state.replace(dead_end="no disagreements"), run_ids, None, **names)
+
+    def state(self, job: Job) -> Tuning:
+        """Return what a job works from and has found, with its rubric under its present name.
+
+        Raises:
+            EvalcoreError: The job does not teach a judge, or has been deleted.
+        """
+        state = tunings(self._store).get(job.uid) if job.kind == TUNING else None
+        if state is None:
+            raise EvalcoreError(f"Job {job.id} has no draft of a rubric.")
+        if not isinstance(state.criteria, Rubric):
+            return state
+        name = self._store.jobs.get(job.id).spec["rubric"]
+        return state.replace(
+            criteria=state.criteria.replace(name=name),
+            base=state.base.replace(name=name),
+            draft=state.draft.replace(name=name) if state.draft else None,
+        )
+
+    def change(self, job: Job) -> AgreementChange | None:
+        """Return the change in agreement on a job's held-out labels, once its test has ended."""
+        return _change(self.state(job), self._store.jobs.get(job.id))
+
+    def result(self, job: Job) -> TuningResult:
+        """Read a job's draft, and how it did on the held-out labels. No model is called.
+
+        Raises:
+            EvalcoreError: The job does not teach a judge, or has been deleted.
+        """
+        state = self.state(job)
+        names = {"judge": job.models[0].label, "teacher": job.models[-1].label}
+        result = _result(state, job.run_ids, self.change(job), **names)
+        notes = result.notes
+        if not self.saved_version(job):
+            notes += tuple(self._version_notes(state.criteria))
+        return result.replace(job_id=job.id, notes=notes)
+
+    def save(self, job: Job, *, replace: bool = False) -> Rubric:
+        """Store a job's draft as the next version of its rubric.
+
+        Args:
+            job: The job.
+            replace: Whether it may take the place of a later version, or of another rubric.
+
+        Returns:
+            The new version, or the latest one if that is the draft already.
+
+        Raises:
+            EvalcoreError: The job has no draft.
+            NameTakenError: The rubric has changed since the job began, or its name is another's.
+        """
+        state = self.state(job)
+        if state.draft is None:
+            raise EvalcoreError(f"Job {job.id} has no draft of a rubric.")
+        if original := self.original(job):
+            return self._rubrics.revise(original, state.draft, replace=replace)
+        return self._rubrics.create(state.draft, replace=replace)
+
+    def original(self, job: Job) -> Rubric | None:
+        """Return the version of the workspace's rubric that a job started from, if it is one."""
+        return self._stored_version(self.state(job).criteria)
+
+    def saved_version(self, job: Job) -> Rubric | None:
+        """Return the rubric that was saved from a job's draft, even if it was edited first."""
+        state = self.state(job)
+        if state.draft is None:
+            return None
+        added = {*state.draft.guidelines, *state.draft.examples}
+        added -= {*state.base.guidelines, *state.base.examples}
+        rubrics = self._rubrics.all()
+        for name in sorted(rubrics, key=lambda name: name != state.base.name):
+            rubric = rubrics[name]
+            keeps_some = not added.isdisjoint({*rubric.guidelines, *rubric.examples})
+            if keeps_some and set(rubric.tuned_on).issuperset(state.draft.tuned_on):
+                return rubric
+        return None
+
+    def check_file(self, path: Path) -> None:
+        """Raise `EvalcoreError` if a draft could not be written to this path."""
+        if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+            raise EvalcoreError(f"Cannot write {path}: a rubric's file ends in .yaml or .json.")
+        if path.is_dir():
+            raise EvalcoreError(f"Cannot write {path}: it is a folder.")
+        if not path.parent.is_dir():
+            raise EvalcoreError(f"Cannot write {path}: there is no such folder.")
+        if self._store.is_own_file(path):
+            raise EvalcoreError(f"Cannot write {path}: the workspace needs that file.")
+
+    def write(self, draft: Rubric, path: Path) -> None:
+        """Write a draft to a YAML or JSON file, whole or not at all."""
+        self.check_file(path)
+        with write_whole(path) as file:
+            file.write(self._rubrics.export(draft, as_json=path.suffix.lower() == ".json").encode())
+
+    def _stored_version(self, criteria: str | Rubric | None) -> Rubric | None:
+        if not isinstance(criteria, Rubric):
+            return None
+        versions = reversed(self._rubrics.versions(criteria.name))
+        return next((each for each in versions if each.fingerprint == criteria.fingerprint), None)
+
+    def _version_notes(self, criteria: str | Rubric | None) -> list[str]:
+        start = self._stored_version(criteria)
+        if start and (latest := self._rubrics.versions(start.name)[-1]).version > start.version:
+            return [sentences.later_version_note(start, latest)]
+        return []
+
+
+def _change(state: Tuning, job: Job) -> AgreementChange | None:
+    if state.attempt is None or job.live or job.cut_short:
+        return None
+    return agreement_change(state.held_out, state.before, state.after, state.attempt)
+
+
+def _result(
+    state: Tuning, run_ids: Sequence[str], change: AgreementChange | None, judge: str, teacher: str
+) -> TuningResult:
+    verdicts = {
+        "no disagreements": sentences.no_disagreements_text(state),
+        "no proposal": sentences.NO_PROPOSAL,
+        None: sentences.UNFINISHED,
+    }
+    draft_notes = sentences.draft_notes(state, teacher) if state.draft else []
+    result = TuningResult(
+        held_out=len(state.held_out),
+        rubric=state.draft,
+        outcome=state.dead_end or "unfinished",
+        verdict=verdicts[state.dead_end],
+        notes=(*draft_notes, *state.notes),
+        basis=state.basis,
+        tuning_labels=len(state.tuning),
+        disagreements=len(state.disagreements) if state.draft or state.dead_end else None,
+        judge=judge,
+        teacher=teacher,
+        run_ids=tuple(run_ids),
+    )
+    if change is None:
+        return result
+    return result.replace(
+        improved=change.outcome == "improved",
+        before=change.before,
+        after=change.after,
+        outcome=change.outcome,
+        verdict=change_verdict(change, sentences.HELD_OUT),
+        notes=(" ".join(change_notes(change)), *result.notes),
+        difference=change.difference,
+        ci=change.ci,
+        attempt=change.attempt,
+        fixed=len(change.fixed),
+        broken=len(change.broken),
+    )

@@ -1,0 +1,101 @@
+"""Labelled answers, and a scripted judge that learns a guideline only from its rubric."""
+
+import csv
+import json
+import random
+import re
+
+from tests.support.server import verdict
+
+GUIDELINE = "An answer that promises a refund is unacceptable."
+
+
+def marked_rows(size=100, salt=""):
+    """People fail the answers that promise a refund, and the rude ones. A judge sees only rudeness."""
+    rows = []
+    for number in range(size):
+        kind = ["polite", "refund", "polite", "rude", "refund"][number % 5]
+        rows.append(
+            {
+                "input": f"Question {salt}<{number}>",
+                "output": f"A {kind} reply [{number}]",
+                "grade": "pass" if kind == "polite" else "fail",
+            }
+        )
+    return rows
+
+
+def chosen_rows(size=100, salt=""):
+    """People prefer the polite answer. A judge prefers a refund to it, and it to a rude one."""
+    rows = []
+    for number in range(size):
+        other = "refund" if number % 5 < 2 else "rude"
+        kinds = ["polite", other] if number % 2 else [other, "polite"]
+        rows.append(
+            {
+                "input": f"Question {salt}<{number}>",
+                "output_a": f"A {kinds[0]} reply [{number}]",
+                "output_b": f"A {kinds[1]} reply [{number}]",
+                "human_choice": "A" if number % 2 else "B",
+            }
+        )
+    return rows
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def is_teaching(prompt):
+    return '{"guidelines"' in prompt
+
+
+def numbers_in(text):
+    """The cases whose question, answer or note is in a text."""
+    return {int("".join(found)) for found in re.findall(r"<(\d+)>|\[(\d+)\]", text)}
+
+
+def _fenced(prompt, tag):
+    found = re.search(rf"<{tag}-(\w+)>\n(.*)\n</{tag}-\1>", prompt, re.DOTALL)
+    return found and found[2]
+
+
+def learning_judge(prompt):
+    """Answer a whole prompt as the teacher, or as a judge that follows the guideline if it has it."""
+    if is_teaching(prompt):
+        return json.dumps({"guidelines": [GUIDELINE]})
+    worth = {"rude": 0, "polite": 8, "refund": 1 if GUIDELINE in prompt else 9}
+    if answer := _fenced(prompt, "answer"):
+        return verdict(worth[answer.split()[1]])
+    a, b = (worth[_fenced(prompt, f"answer_{side}").split()[1]] for side in "AB")
+    return json.dumps({"explanation": "It helps more.", "winner": "A" if a > b else "B"})
+
+
+def careless_judge(seed, error_rate=0.25):
+    """A judge that ignores the rubric, and errs at random on each call."""
+    chance = random.Random(seed)
+
+    def judge(prompt):
+        if is_teaching(prompt):
+            return json.dumps({"guidelines": [f"Take care, number {chance.random()}."]})
+        is_right = chance.random() > error_rate
+        if answer := _fenced(prompt, "answer"):
+            return verdict(9 if ("polite" in answer) == is_right else 1)
+        prefers_first = ("polite" in _fenced(prompt, "answer_A")) == is_right
+        return json.dumps({"explanation": "Perhaps.", "winner": "A" if prefers_first else "B"})
+
+    return judge
+
+
+def whole_prompt(seen):
+    return "\n\n".join(seen.texts)
+
+
+def serve(server, judge):
+    """Have a server answer as a judge, and return the flags that name it."""
+    server.answer = lambda seen: judge(whole_prompt(seen))
+    return ["--judge", "compatible:judge", "--base-url", server.url]
