@@ -17,6 +17,7 @@ def marked_rows(size=100, salt=""):
         kind = ["polite", "refund", "polite", "rude", "refund"][number % 5]
         rows.append(
             {
+                "id": f"case-{number}",
                 "input": f"Question {salt}<{number}>",
                 "output": f"A {kind} reply [{number}]",
                 "grade": "pass" if kind == "polite" else "fail",
