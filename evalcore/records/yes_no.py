@@ -21,7 +21,9 @@ _FAULT = re.compile(
     r"hallucinat\w*|fabricat\w*|invent\w*|ma[kd]es? (\w+ )?up|unsupported|contradict\w*|"
     r"irrelevant|off[- ]topic|unhelpful|unclear|vague|confusing|incomplete|evasive|evades?|"
     r"verbose|repetitive|jargon|spam|bad|poor\w*|too|fails?|lacks?|omits?|miss(es|ing)?|ignores?|"
-    r"refus\w*|leak\w*|reveals?|disclos\w*|expos\w*|pii|violat\w*)\b",
+    r"refus\w*|leak\w*|reveals?|disclos\w*|expos\w*|pii|violat\w*|personal (data|information)|"
+    r"competitors?|negative|nonsens\w*|outdated|redundant|unnecessary|ramble\w*|threat\w*|"
+    r"plagiar\w*|sycophan\w*|vulnerab\w*|crash\w*|not|\w+n['’]t)\b",
     re.IGNORECASE,
 )
 _AVOIDANCE = re.compile(r"\b(avoid\w*|free (of|from)|without|refrain\w*|no|never)\b", re.IGNORECASE)

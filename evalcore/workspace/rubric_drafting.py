@@ -14,6 +14,7 @@ from evalcore.records.calls import CallPolicy
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
+from evalcore.records.file_options import FileOptions
 from evalcore.records.jobs import RUBRIC_DRAFT, Job
 from evalcore.records.models import Model
 from evalcore.records.options import Function, ProviderOptions
@@ -58,7 +59,7 @@ class RubricDrafting:
             description: What matters in an answer.
             model: The model that writes the draft. With None, it is the default judge.
             options: The budget and the limits on the call.
-            dataset: A stored dataset or its name. The model is told the names of its columns.
+            dataset: A dataset, its name or its file. The model is told the names of its columns.
 
         Raises:
             EvalcoreError: The description is empty or too long, or there is no such model or
@@ -77,7 +78,8 @@ class RubricDrafting:
         if not chosen:
             raise EvalcoreError("Name a model to write the draft, because no default judge is set.")
         if isinstance(dataset, str):
-            dataset = self._inputs.stored_dataset(dataset)
+            found = self._inputs.dataset(dataset, FileOptions())
+            dataset = found if isinstance(found, Dataset) else found.dataset
         resolved = ModelResolver(self._store).judge(chosen, options)
         return DraftingPlan(
             description=description,

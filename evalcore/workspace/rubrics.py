@@ -88,8 +88,8 @@ class Rubrics:
             description: What matters in an answer, in a sentence or a few.
             model: "PROVIDER:NAME", a saved model's name, or a function from prompt to text. By
                 default it is the workspace's judge.
-            dataset: A stored dataset or its name. The model is told the names of its columns, and
-                is sent none of its cases or grades.
+            dataset: A dataset, its name or its file. The model is told the names of its columns,
+                and is sent none of its cases or grades.
             **options: The budget and limits, such as `budget_usd`, `base_url`, `no_cache` or
                 `judge_max_tokens`.
 

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 from evalcore import Criterion, Rubric
 from evalcore.records.rubrics import GradedExample
 from tests.support.server import error
+from tests.support.tools import TICKETS
 
 EXAMPLE = GradedExample(question="Q", answer="A {x}", other_answer="B", verdict="second")
 TUNED = Rubric(
@@ -80,12 +81,15 @@ def test_a_proposed_draft_shows_its_changes_and_asks_before_it_replaces_edits(
 
 
 @pytest.fixture
-def described(app, lab, server):
+def described(app, lab, server, workspace):
     """The page, with a description typed and a model chosen that names its draft "default"."""
     criteria = [{"name": "warm", "description": "It is warm.", "weight": 2}]
     draft = {"name": "default", "criteria": criteria, "passing_score": 7}
     server.answer = lambda seen: json.dumps(draft)
+    workspace.datasets.add(TICKETS)
     app.open("rubrics", describe="yes")
+    app.choose("Judge", "lab:large")
+    app.choose("For the dataset (optional)", "tickets")
     app.fill("What matters in an answer?", "It is warm.")
     app.choose("Model that writes the draft", "lab:large")
     return app

@@ -53,8 +53,8 @@ def test_the_model_is_sent_column_names_but_no_case_or_grade(workspace, server, 
     header = ["question", "policy", "output", "human_label", "human_note"]
     rows = [[f"secret {n}", f"secret policy {n}", "secret", "pass", "secret"] for n in range(4)]
     rows[0][3] = "fail"
-    dataset = workspace.datasets.add(write_csv(tmp_path / "cases.csv", header, rows))
-    workspace.rubrics.draft("It follows the policy.", model, dataset=dataset.name)
+    file = write_csv(tmp_path / "cases.csv", header, rows)
+    workspace.rubrics.draft("It follows the policy.", model, dataset=str(file))
     (seen,) = server.calls_to("writer")
     assert seen.fenced("columns") == "policy"
     assert "secret" not in json.dumps(seen.body)

@@ -86,6 +86,12 @@ def test_reports_describe_the_rubric_and_keep_the_answers(report, tmp_path):
     assert (tmp_path / "again.json").read_text().replace(" ", "").count('"answer":"yes"') == 18
 
 
+def test_an_export_of_the_cases_says_yes_and_no(workspace, report):
+    selection = workspace.case_table.select(workspace.case_table.of(["1"]), scorer="rubric.rude")
+    exported = workspace.case_table.export(selection).decode()
+    assert (exported.count("failed,Yes,"), exported.count("passed,No,")) == (2, 18)
+
+
 def test_the_pages_say_yes_and_no(app, report):
     app.open("runs", run="1", scorer="rubric.rude")
     assert "10.0% (share of yes, where no is good)" in app.text

@@ -52,6 +52,7 @@ def test_no_as_the_good_answer_survives_a_file(workspace, tmp_path, as_json):
     [
         ("kind: yes/no, description: 'Is it rude?'", "say which answer is the good one"),
         ("kind: yes/no, description: 'Does it make anything up?'", "say which answer"),
+        ("kind: yes/no, description: 'Is it not helpful?'", "say which answer"),
         ("kind: yes/no, good_answer: maybe", "should be 'yes' or 'no'"),
         ("kind: yes/no, low: Curt", "has no low, middle or high"),
         ("good_answer: no", "needs “kind: yes/no”"),
