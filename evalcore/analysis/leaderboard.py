@@ -128,6 +128,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         scale=values.written_scale,
         untuned_cases=untuned_cases,
         sample=sample,
+        tuned_failures=any(tuning.failures.any() for tuning in tunings if tuning),
     )
 
 

@@ -92,6 +92,7 @@ class Leaderboard(Record):
         uncorrected: If there are any, the standings without them.
         untuned_cases: If any run was tuned, how many of the scored cases none was tuned on.
         sample: The random sample that the ranking rests on, if a run has a limit.
+        tuned_failures: Whether some tuned cases were picked after a run had failed them.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.
     """
@@ -117,6 +118,7 @@ class Leaderboard(Record):
     uncorrected: tuple[Standing, ...] = ()
     untuned_cases: int | None = None
     sample: RandomSample | None = None
+    tuned_failures: bool = False
     verdict: str = ""
     notes: tuple[str, ...] = ()
 

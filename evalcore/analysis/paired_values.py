@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self, get_args
 import numpy as np
 
 from evalcore.analysis.metrics import ScoringMismatch
-from evalcore.analysis.tuned_cases import Estimator, Side, Tuning, most_cautious
+from evalcore.analysis.tuned_cases import Side, Tuning, most_cautious
 from evalcore.records.scales import Scale
 from evalcore.stats.assisted import assisted_wager
 from evalcore.stats.betting import betting_estimate
@@ -174,8 +174,8 @@ class PairedValues:
         """Estimate the overall gap so that neither run's tuning can flatter one side."""
         if self.tuning is None or self.tuning.is_even:
             return self.overall
-        estimator = self._estimator(self.used, self.assistance)
-        return self.tuning.fair_estimate(side, self.gaps, self._losses(side), estimator)
+        gaps, kept = self.tuning.fair_gaps(side, self.gaps, self._losses(side))
+        return self._estimate_kept(gaps, kept, self.used, self.assistance)
 
     def without(self, cases: Mask) -> "PairedValues":
         """Return the values of the other cases, with no allowance for tuning."""
@@ -190,11 +190,11 @@ class PairedValues:
         estimate = self._plain_estimate(self.gaps, cases, assistance)
         if self.tuning is None:
             return estimate
-        estimator = self._estimator(cases, assistance)
         for side in get_args(Side):
             if self.tuning.favours(side, cases):
-                untuned = estimator(self.gaps, ~self.tuning.tuned)
-                fair = self.tuning.fair_estimate(side, self.gaps, self._losses(side), estimator)
+                untuned = self._estimate_kept(self.gaps, ~self.tuning.tuned, cases, assistance)
+                gaps, kept = self.tuning.fair_gaps(side, self.gaps, self._losses(side))
+                fair = self._estimate_kept(gaps, kept, cases, assistance)
                 estimate = most_cautious(estimate, side, [untuned, fair])
         return estimate
 
@@ -204,14 +204,14 @@ class PairedValues:
             return np.full(len(self.gaps), 1.0 if side == "a" else -1.0)
         return self.b.values if side == "a" else -self.a.values
 
-    def _estimator(self, cases: Mask, assistance: Assistance | None) -> Estimator:
-        def estimate_kept(gaps: Floats, kept: Mask) -> Estimate | None:
-            if not (cases & kept).any():
-                return None
-            kept_assistance = assistance.among(kept) if assistance else None
-            return self._plain_estimate(gaps, cases & kept, kept_assistance)
-
-        return estimate_kept
+    def _estimate_kept(
+        self, gaps: Floats, kept: Mask, cases: Mask, assistance: Assistance | None
+    ) -> Estimate | None:
+        """Estimate the mean gap over those of some cases that are kept, if any are."""
+        if not (cases & kept).any():
+            return None
+        kept_assistance = assistance.among(kept) if assistance else None
+        return self._plain_estimate(gaps, cases & kept, kept_assistance)
 
     def _plain_estimate(self, gaps: Floats, cases: Mask, assistance: Assistance | None) -> Estimate:
         if assistance:

@@ -9,6 +9,7 @@ from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
 from evalcore.analysis.paired_values import CaseValues, PairedValues
+from evalcore.analysis.vote_stopping import VoteBettor
 from evalcore.records.votes import PREFERENCE, Vote
 from evalcore.stats.betting import first_certain_case
 
@@ -102,6 +103,13 @@ def _places_until_certain(votes: PairVotes, values: PairedValues, places: list[i
     readable = np.flatnonzero(~np.isnan(values.gaps[indexes]))
     gaps = values.gaps[indexes[readable]]
     questions = None if values.questions is None else values.questions[indexes[readable]]
+    if values.tuning:
+        bettor = VoteBettor(values.tuning)
+        for turn, gap in enumerate(gaps.tolist()):
+            question = None if questions is None else int(questions[turn])
+            if bettor.certain_after(int(indexes[readable[turn]]), gap, question):
+                return int(readable[turn]) + 1
+        return None
     bets = first_certain_case(gaps, questions)
     return None if bets is None else int(readable[bets - 1]) + 1
 

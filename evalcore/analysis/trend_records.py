@@ -39,6 +39,7 @@ class Point(Record):
         rater: For preference, whose votes the win rates come from.
         pairs: For preference, the number of pairs of answers whose votes count.
         tuned_cases: The number of scored cases that the run's prompt was tuned on.
+        tuned_failures: How many of those were picked after a run had failed them.
         untuned_value: The run's figure without those cases, if there are some and others are left.
         sample: The random sample of its dataset that the run covers, if it has a limit.
         left_out: The errors and unscored results in words, if they are many.
@@ -66,6 +67,7 @@ class Point(Record):
     pairs: int | None = None
     version: int | None = None
     tuned_cases: int = 0
+    tuned_failures: int = 0
     untuned_value: float | None = None
     sample: RandomSample | None = None
     left_out: str = ""

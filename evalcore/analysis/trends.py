@@ -146,7 +146,9 @@ def _with_untuned_value(point: Point, run: Run, metric: str) -> Point:
     if rates is None or run.totals.untuned is None or metric in (LATENCY, COST, PREFERENCE_METRIC):
         return point
     value, _ = _value_and_interval(run.replace(totals=run.totals.untuned), metric)
-    return point.replace(tuned_cases=rates.tuned_cases, untuned_value=value)
+    return point.replace(
+        tuned_cases=rates.tuned_cases, tuned_failures=rates.failures, untuned_value=value
+    )
 
 
 def _win_rates(baseline: Run, votes: VotesAgainstBaseline) -> dict[str, Figure]:

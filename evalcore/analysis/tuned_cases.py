@@ -7,7 +7,6 @@ all cases, without the tuned ones, and with the picked failures counted as still
 of an interval is the most cautious of those, and whatever reads an interval needs no other rule.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
@@ -18,8 +17,6 @@ from evalcore.stats.intervals import Estimate, Floats, Ints, Mask
 from evalcore.store import Store
 
 Side = Literal["a", "b"]
-Estimator = Callable[[Floats, Mask], Estimate | None]
-"""Estimates the mean of some gaps over the cases that are kept. It gives None if there are none."""
 
 
 class SideTuning(NamedTuple):
@@ -75,17 +72,15 @@ class Tuning:
         own = self.a if side == "a" else self.b
         return not self.is_even and bool((own.tuned & cases).any())
 
-    def fair_estimate(
-        self, side: Side, gaps: Floats, losses: Floats, estimator: Estimator
-    ) -> Estimate | None:
-        """Estimate the gap in a way that cannot flatter one side, although it may flatter the other.
+    def fair_gaps(self, side: Side, gaps: Floats, losses: Floats) -> tuple[Floats, Mask]:
+        """Return gaps that cannot flatter one side, and the cases to count. They may flatter the other.
 
         `losses` has the gap that each case would have if that side had failed it.
         """
         own = self.a if side == "a" else self.b
         at_best_tied = np.maximum(gaps, 0) if side == "a" else np.minimum(gaps, 0)
         counted_gaps = np.where(own.lost, losses, np.where(own.tied, at_best_tied, gaps))
-        return estimator(counted_gaps, ~own.left_out)
+        return counted_gaps, ~own.left_out
 
 
 def most_cautious(plain: Estimate, side: Side, others: list[Estimate | None]) -> Estimate:

@@ -1,5 +1,6 @@
 """Models, the connections that reach them, and their prices."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
@@ -198,8 +199,10 @@ class Model(Settings):
 
 def labels_with_versions(models: Sequence[Model]) -> list[str]:
     """The models' labels, with the version wherever a saved model is among them in several."""
-    labels = []
+    versions: dict[str, set[int | None]] = defaultdict(set)
     for model in models:
-        versions = {other.version for other in models if other.family == model.family}
-        labels.append(model.versioned_label if len(versions) > 1 else model.label)
-    return labels
+        versions[model.family].add(model.version)
+    return [
+        model.versioned_label if len(versions[model.family]) > 1 else model.label
+        for model in models
+    ]

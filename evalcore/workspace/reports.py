@@ -11,6 +11,7 @@ from evalcore.analysis.pairing import Pairings
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
+from evalcore.records.models import labels_with_versions
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
 from evalcore.reports.importer import ImportedRuns, import_report, is_report, read_report
@@ -169,6 +170,7 @@ class Reports:
 
 def default_title(runs: Sequence[Run]) -> str:
     """Return a title that names the models, or their number, and the datasets."""
-    models = " against ".join(run.model for run in runs) if len(runs) < 3 else f"{len(runs)} runs"
+    names = labels_with_versions([run.spec.model for run in runs])
+    models = " against ".join(names) if len(runs) < 3 else f"{len(runs)} runs"
     datasets = ", ".join(dict.fromkeys(run.dataset.name for run in runs))
     return f"{models} on {datasets}"

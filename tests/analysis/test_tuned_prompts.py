@@ -156,6 +156,20 @@ def test_votes_are_given_without_the_tuned_cases_too(lab, workspace, server):
     assert [each.ranks for each in board.standings] == [(1, 2), (1, 2)]
 
 
+def test_a_judge_stops_only_once_the_winner_is_certain_without_the_tuned_cases(
+    lab, workspace, server
+):
+    first_in_review = [pair.a for pair in workspace._store.votes.pairs(lab.old, lab.old)[:12]]
+    lab.passes["Bad."] = set()
+    bad = lab.run("Bad.")
+    new = lab.tuned_run(first_in_review, passes=EVEN | ODD)
+    server.answer = prefers("good")
+    judge_pairs(workspace, bad, new, "lab:judge", ProviderOptions(), stop_early=True)
+    result = lab.compare(bad, new, metric="preference")
+    assert (result.winner, result.preference.stopped_early) == ("b", True)
+    assert result.tuned.votes_without.ci[0] > 0.5
+
+
 def test_a_wording_is_tuned_on_the_cases_of_earlier_wordings_and_versions(lab, workspace):
     lab.tune("First try.", [0, 1])
     lab.tune("Second try.", [5])

@@ -2,9 +2,9 @@
 
 import asyncio
 
+from evalcore.analysis.vote_stopping import VoteBettor
 from evalcore.jobs.pairwise.pairs import JudgesQueue, Texts, texts_of
 from evalcore.records.votes import PREFERENCE, Vote
-from evalcore.stats.betting import Bettor
 from evalcore.store.votes import Pair
 
 _FEWEST_PAIRS_AHEAD = 4
@@ -73,7 +73,7 @@ class EarlyStop:
 
     def _bet_from_the_start(self) -> None:
         self.certain_after: int | None = None
-        self._bettor = Bettor()
+        self._bettor = VoteBettor(self._queue.pairing.tuning)
         self._next_place = 0
         self._bet()
 
@@ -90,8 +90,9 @@ class EarlyStop:
                 continue
             if vote.sides != pair.sides:
                 vote = vote.turned()
+            index = int(pairing.index_by_place[pair.place])
             question = None
             if pairing.questions is not None:
-                question = int(pairing.questions[pairing.index_by_place[pair.place]])
-            if self._bettor.certain_after(PREFERENCE[vote.choice], question):
+                question = int(pairing.questions[index])
+            if self._bettor.certain_after(index, PREFERENCE[vote.choice], question):
                 self.certain_after = self._next_place

@@ -111,7 +111,9 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
         f"{comparison.b.model} up to {write.size(high)}."
     )
     if comparison.cases_needed:
-        gap = write.size(max(abs(comparison.difference), SMALLEST_GAP))
+        untuned = comparison.tuned.without if comparison.tuned else None
+        difference = untuned.difference if untuned else comparison.difference
+        gap = write.size(max(abs(difference), SMALLEST_GAP))
         questions = comparison.distinct_questions or comparison.paired_cases
         noun = "distinct questions" if questions < comparison.paired_cases else "cases"
         if comparison.tuned:

@@ -54,7 +54,10 @@ def _tuning_remark(point: Point) -> str:
     if point.untuned_value is None:
         return "Tuned on all of its cases."
     value = Notation(point.scale).value(point.untuned_value)
-    return f"Tuned on {count(point.tuned_cases, 'case')}, and has {value} without them."
+    text = f"Tuned on {count(point.tuned_cases, 'case')}, and has {value} without them"
+    if point.tuned_failures:
+        return f"{text}, which is too kind, because the tuning was on failures."
+    return f"{text}."
 
 
 def worse_than(points: Sequence[Point]) -> str:

@@ -105,7 +105,10 @@ def leaderboard_tuning_text(board: Leaderboard) -> str:
         f"{write.values(standing.untuned_ci)})"
         for standing in board.standings
     ]
-    return f"{text} On the other {count(board.untuned_cases, 'case')}, {with_and(figures)}."
+    text += f" On the other {count(board.untuned_cases, 'case')}, {with_and(figures)}."
+    if board.tuned_failures:
+        text += " Those figures flatter the run whose failures were picked for tuning."
+    return text
 
 
 def gate_tuning_text(value: float | None, cases: int, failures: int, *, met: bool) -> str:

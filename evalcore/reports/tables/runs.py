@@ -9,6 +9,7 @@ from evalcore.analysis.summaries import Rates, summarise
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.gates import GateOutcome, Spending
+from evalcore.records.models import labels_with_versions
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
 from evalcore.records.text import count, dollars, duration, percent, percent_range
@@ -39,13 +40,13 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
         "Status",
     ]
     rows = []
-    for run in runs:
+    for run, name in _with_names(runs):
         summary = summarise(run)
         is_scored = has_scores(run)
         rows.append(
             [
                 run.id,
-                run.model,
+                name,
                 percent(summary.pass_rate),
                 percent_range(summary.pass_rate_ci),
                 _mean_text(summary),
@@ -59,13 +60,18 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
     return TextTable("Runs", header, rows)
 
 
+def _with_names(runs: Sequence[Run]) -> list[tuple[Run, str]]:
+    """Pair each run with its model's name, which has the version if the runs are of several."""
+    return list(zip(runs, labels_with_versions([run.spec.model for run in runs]), strict=True))
+
+
 def _answers_table(runs: Sequence[Run]) -> TextTable:
     """Tabulate runs that only store answers."""
     rows = []
-    for run in runs:
+    for run, name in _with_names(runs):
         totals = run.totals
         counts = [number(totals.results - totals.errors), number(totals.errors)]
-        rows.append([run.id, run.model, *counts, _progress_text(run)])
+        rows.append([run.id, name, *counts, _progress_text(run)])
     return TextTable("Runs", ["Run", "Model", "Answers", "Errors", "Status"], rows)
 
 
@@ -99,7 +105,7 @@ def history_table(runs: Sequence[Run]) -> TextTable:
         "Tags",
     ]
     rows = []
-    for run in runs:
+    for run, name in _with_names(runs):
         totals = run.totals
         scored_cases = number(totals.passes.n)
         if run.spec.limit:
@@ -114,7 +120,7 @@ def history_table(runs: Sequence[Run]) -> TextTable:
             [
                 run.id,
                 when(run.created_at),
-                run.model,
+                name,
                 run.dataset.ref,
                 _headline_text(run),
                 scored_cases,
