@@ -15,7 +15,7 @@ from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.sentences.trends import trend_verdict
 from tests.support.pairwise import judge_pairs, prefers
-from tests.support.voting import as_file
+from tests.support.voting import as_file, review
 
 ROWS = [{"id": f"c{n}", "input": f"Question {n}", "expected": "good"} for n in range(60)]
 EVEN = set(range(0, 60, 2))
@@ -178,6 +178,37 @@ def test_a_wording_is_tuned_on_the_cases_of_earlier_wordings_and_versions(lab, w
     workspace.models.save("mine", "lab:m", system="Second try.")
     workspace.models.save("mine", "lab:m", system="Never tried.", replace=True)
     assert lab.run(model="mine").spec.tuned_on.positions == (0, 1, 5)
+
+
+def test_a_wording_from_the_playground_is_known_when_it_is_pasted(lab, workspace, cli):
+    playground = workspace.playground
+    workspace.models.save("mine", "lab:m", system="Saved.")
+    variants = [{"model": "lab:m", "system": "New."}, "mine"]
+    failures = playground.failures(lab.old, 5)
+    playground.ask(playground.plan("dataset", variants, failures, scorers=["exact"]))
+    tuned = lab.run(model="mine").spec.tuned_on
+    assert tuned.positions == tuned.failures == tuple(sorted(failures.positions))
+
+    playground.ask(playground.plan("dataset", variants, 10, scorers=["exact"]))
+    command = ("run", "dataset", "--model", "lab:m", "--system", "New.", "--scorer", "exact")
+    assert "tuned on every one of these cases" in cli(*command, "--limit", "10").out
+    (run,) = cli(*command, "--format", "json").json["runs"]
+    seen = {*failures.positions, *playground.sample("dataset", 10).positions}
+    assert run["summary"]["untuned"]["cases"] == 60 - len(seen)
+
+
+def test_peoples_votes_with_a_judges_help_allow_for_tuning_too(lab, workspace, server):
+    lab.passes["Bad."] = set()
+    bad = lab.run("Bad.")
+    first_in_review = [pair.a for pair in workspace._store.votes.pairs(bad, bad)[:25]]
+    new = lab.tuned_run(first_in_review, passes=EVEN | ODD)
+    server.answer = prefers("good")
+    judge_pairs(workspace, bad, new, "lab:judge", ProviderOptions())
+    review(workspace, bad, new, "Ann", 28)
+    result = lab.compare(bad, new, metric="preference")
+    assert result.preference.assisting_judge == "lab:judge"
+    assert (result.winner, result.tuned.unproven_winner) == (None, "b")
+    assert result.tuned.without.paired_cases == 3
 
 
 def test_other_wordings_are_untouched_by_a_trial(lab):
