@@ -21,6 +21,10 @@ from evalcore.scorers.rules.similarity import ChrF, Fuzzy, RougeL, TokenF1
 from evalcore.scorers.rules.structured import JsonMatch, JsonSchema, ValidJson
 from evalcore.scorers.rules.text import Brevity, Contains, Exact, Keywords, NotContains, Regex
 
+_LARGE_DATASET = 5000
+_PREPARED_RULES_KEPT = 32
+_prepared_by_key: dict[tuple[str, str, str], RuleScorer] = {}
+
 _RULES: tuple[type[RuleScorer], ...] = (
     RightAnswer,
     Exact,
@@ -121,4 +125,22 @@ def explanation(rule: type[RuleScorer]) -> str:
 
 def prepared_rules(scoring: Scoring, dataset: Dataset, cases: Cases) -> dict[str, RuleScorer]:
     """The built-in rules of a run, by name, each ready for the dataset."""
-    return {spec.name: from_spec(spec).prepared(dataset, cases) for spec in scoring.rules}
+    return {spec.name: prepared(from_spec(spec), dataset, cases) for spec in scoring.rules}
+
+
+def prepared(rule: RuleScorer, dataset: Dataset, cases: Cases) -> RuleScorer:
+    """A rule that is ready for a dataset.
+
+    Some rules read every case to prepare, and a page plans again after each edit. So the latest
+    results for large datasets are remembered.
+    """
+    if dataset.size < _LARGE_DATASET:
+        return rule.prepared(dataset, cases)
+    key = (repr(rule), dataset.fingerprint, dataset.columns.model_dump_json())
+    ready = _prepared_by_key.get(key)
+    if ready is None:
+        ready = rule.prepared(dataset, cases)
+        if len(_prepared_by_key) >= _PREPARED_RULES_KEPT:
+            _prepared_by_key.clear()
+        _prepared_by_key[key] = ready
+    return ready

@@ -25,6 +25,7 @@ class _Drafts:
 
     token: str = field(default_factory=lambda: secrets.token_urlsafe(9))
     by_name: dict[str, Any] = field(default_factory=dict)
+    copied_tokens: set[str] = field(default_factory=set)
 
 
 _by_token: OrderedDict[str, dict[str, Any]] = OrderedDict()
@@ -62,9 +63,15 @@ def forget(name: str) -> None:
 
 
 def _own() -> _Drafts:
-    if _SESSION_KEY not in st.session_state:
+    """Return the session's drafts, with a copy of any that the address is the first to name.
+
+    That is so after a reload, and also after Back from a page that was reloaded without them.
+    """
+    own: _Drafts = st.session_state.setdefault(_SESSION_KEY, _Drafts())
+    token = st.query_params.get(_PARAMETER, "")
+    if token != own.token and token not in own.copied_tokens:
+        own.copied_tokens.add(token)
         with _lock:
-            linked = deepcopy(_by_token.get(st.query_params.get(_PARAMETER, ""), {}))
-        st.session_state[_SESSION_KEY] = _Drafts(by_name=linked)
-    own: _Drafts = st.session_state[_SESSION_KEY]
+            for name, draft in deepcopy(_by_token.get(token, {})).items():
+                own.by_name.setdefault(name, draft)
     return own

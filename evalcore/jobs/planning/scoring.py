@@ -31,7 +31,7 @@ from evalcore.scorers.proposal import (
     suits_groundedness,
 )
 from evalcore.scorers.protocol import Cases
-from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, to_spec
+from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, prepared, to_spec
 from evalcore.scorers.rules.base import RuleScorer
 
 
@@ -226,7 +226,7 @@ def _resolve_scorers(
             source = _with_absolute_path(choice.partition(":")[2], inputs)
             scorer = _function_scorer(load_function(source), source)
         else:
-            rule = parse_scorer(choice, extract).prepared(dataset, cases)
+            rule = prepared(parse_scorer(choice, extract), dataset, cases)
             scorer = _ChosenScorer(to_spec(rule), rule=rule)
         if scorer not in scorers:
             scorers.append(scorer)
