@@ -28,6 +28,8 @@ class CostEstimate(Record):
     calls: int
     judge_calls: int
     cached_calls: int
+    reused_calls: int = 0
+    """Those of the `cached_calls` whose replies the playground has kept."""
     cost_usd: float | None
     """The cost if each reply is 300 tokens long, or as long as a lower cap allows."""
     max_cost_usd: float | None

@@ -71,7 +71,7 @@ def test_three_wordings_are_paid_for_once(page, url, workspace, server, home):
     for path in home.glob("cache.sqlite*"):
         path.unlink()
     click(page, "Run all cases")
-    expect(page.get_by_text("90 calls; 30 of them were already made")).to_be_visible()
+    expect(page.get_by_text("90 calls; the playground has already made 30")).to_be_visible()
     page.get_by_role("button", name="Start the run").dblclick()
     expect(page.get_by_role("button", name="Run again")).to_be_visible()
     assert [run.totals.results for run in workspace.runs.all()] == [30, 30, 30]

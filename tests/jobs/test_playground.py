@@ -104,6 +104,7 @@ def test_errors_and_unreadable_verdicts_are_shown_and_asked_again(playground, se
         (True, 30, 4, {}),
         (True, 30, None, JUDGED),
         (True, 30, None, {"repeats": 2}),
+        (True, 30, None, {"limit": 15}),
         (True, 30, None, {**JUDGED, "judge_sample": 12}),
         (True, 30, None, {**JUDGED, "judge_sample": 12, "scorers": ["numeric"]}),
         (False, 450, 300, {}),
@@ -117,6 +118,7 @@ def test_a_full_run_reuses_the_trial(workspace, server, home, paid, size, differ
     server.seen = []
 
     plan = playground.plan_runs(dataset, variants()[:2], **options)
+    estimate = workspace.runs.estimate(plan)
     (job,) = workspace.jobs.execute(playground.create_runs(plan))
     runs = [workspace.runs.get(run_id) for run_id in job.run_ids]
     usage, operations = workspace.analysis.usage(runs)
@@ -124,6 +126,8 @@ def test_a_full_run_reuses_the_trial(workspace, server, home, paid, size, differ
     reused = operations["generate"].cached
     assert reused == 20 or "judge_sample" in options
     assert len(server.calls_to("small")) == sum(run.planned for run in runs) - reused
+    assert estimate.reused_calls == usage.cached_calls > 0
+    assert estimate.calls - estimate.reused_calls == len(server.seen)
     assert usage.cost_usd == pytest.approx(len(server.seen) * (0.02 if paid else 0))
     if options == JUDGED:
         assert operations["judge"].cached == 20

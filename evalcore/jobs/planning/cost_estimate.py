@@ -1,8 +1,8 @@
 """What a command will call and cost, worked out without making a call."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evalcore.guard.caller import cache_key
@@ -11,7 +11,8 @@ from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.stored_answers import stored_results
 from evalcore.jobs.planning.stored_verdicts import positions_to_judge
-from evalcore.records.calls import Amount, CallPolicy, Limit, Request
+from evalcore.jobs.planning.trial_replies import trial_replies
+from evalcore.records.calls import Amount, CallPolicy, Limit, Reply, Request
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
 from evalcore.records.models import Model
@@ -20,6 +21,7 @@ from evalcore.records.thinking import split_thinking
 from evalcore.scorers.grader import Grader
 from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
+from evalcore.store.samples import judged_positions
 
 SAMPLED_CASES = 200
 _SAMPLED_REPEATS = 5
@@ -40,6 +42,9 @@ class CallCounter:
         self._reuse_before = None if policy.no_cache else time.time()
         self._calls: Counter[str] = Counter()
         self._cached_calls = 0.0
+        self._reused_calls = 0.0
+        self.known_replies: Mapping[str, Reply] = {}
+        """The playground's replies, by key, if the calls that are being counted may reuse them."""
         self._likely_usd = 0.0
         self._most_usd = 0.0
 
@@ -47,10 +52,15 @@ class CallCounter:
         self, operation: str, model: Model, request: Request, weight: float, unseen_tokens: int = 0
     ) -> str | None:
         """Count a call whose prompt may be `unseen_tokens` longer, and return any cached reply."""
+        self._calls.update({operation: weight})
+        key = cache_key(model, request)
+        if key in self.known_replies:
+            self._cached_calls += weight
+            self._reused_calls += weight
+            return self.known_replies[key].text
         reply = None
         if model.paid:
-            reply = self._cache.get(cache_key(model, request), "", self._reuse_before)
-        self._calls.update({operation: weight})
+            reply = self._cache.get(key, "", self._reuse_before)
         if reply:
             self._cached_calls += weight
         if model.price:
@@ -78,6 +88,7 @@ class CallCounter:
             calls=calls,
             judge_calls=round(self._calls["judge"]),
             cached_calls=cached_calls,
+            reused_calls=round(self._reused_calls),
             cost_usd=self._likely_usd if is_priced else None,
             max_cost_usd=self._most_usd if is_priced else None,
             max_tokens=max(caps, default=None),
@@ -123,11 +134,36 @@ def estimate(
             for limit in dict.fromkeys(spec.limit for spec in plan.specs):
                 specs = [spec for spec in plan.specs if spec.limit == limit]
                 positions = plan.positions(specs[0])
-                SampledRequests(replace(plan, specs=specs), counter, positions).add_up()
+                of_limit = replace(plan, specs=specs)
+                if specs[0].reuses_trials:
+                    judged = None
+                    if specs[0].scoring.judge_sample:
+                        judged = judged_positions(plan.store.datasets, of_limit.runs()[0])
+                    count_with_trials(of_limit, counter, positions, judged)
+                else:
+                    SampledRequests(of_limit, counter, positions).add_up()
         if count_others:
             count_others(counter)
     labels = [spec.model.label for spec in plan.specs]
     return counter.estimate([*plan.models, *other_models], cases=cases, labels=labels)
+
+
+def count_with_trials(
+    plan: Plan, counter: CallCounter, positions: Sequence[int], judged: set[int] | None
+) -> None:
+    """Count the calls of runs that reuse the playground's replies.
+
+    A sample would miss the few cases that were tried, so those are counted apart from the others.
+    `judged` holds the positions of the judge's sample, if it has one.
+    """
+    counter.known_replies = trial_replies(plan.store, plan.specs[0], plan.dataset)
+    tried = plan.store.playground.positions(plan.dataset)
+    groups: dict[tuple[bool, bool], list[int]] = defaultdict(list)
+    for position in positions:
+        groups[position in tried, judged is None or position in judged].append(position)
+    for (_, is_judged), group in groups.items():
+        SampledRequests(plan, counter, group).add_up(len(group) if is_judged else 0)
+    counter.known_replies = {}
 
 
 def filler_for(model: Model) -> str:
@@ -200,6 +236,11 @@ class SampledRequests:
             source = store.runs.get(spec.outputs_from)
             stored = stored_results(store, source, self._plan.dataset, self._positions)
         copies: Counter[str] = Counter()
+        exact_copies = {}
+        if spec.reuses_trials:  # Only the very request that a trial has made finds its reply.
+            exact_copies = store.playground.copy_numbers(
+                spec.model, self._plan.dataset, self._positions
+            )
         spread = evenly_spread(spec.repeats, _SAMPLED_REPEATS)
         for turn, case in enumerate(self._cases):
             # Each case samples other repeats, so that every repeat is represented.
@@ -218,8 +259,9 @@ class SampledRequests:
                         yield case.with_columns(dict(sample.columns)), output
             elif prompts.has_question(case):
                 question = prompts.task(case).transcript.strip().lower()
+                copy = exact_copies.get(case.position, copies[question])
                 for repeat in repeats:
-                    request = prompts.request(case, repeat, copies[question])
+                    request = prompts.request(case, repeat, copy)
                     cached = self._counter.count("generate", spec.model, request, weight)
                     yield case, None if cached is None else split_thinking(cached)[0]
                 copies[question] += 1

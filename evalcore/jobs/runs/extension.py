@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from evalcore.guard import call_policy
 from evalcore.jobs.current_models import CurrentModels
 from evalcore.jobs.kind import JobContext
-from evalcore.jobs.planning.cost_estimate import SAMPLED_CASES, CallCounter, SampledRequests
+from evalcore.jobs.planning.cost_estimate import (
+    SAMPLED_CASES,
+    CallCounter,
+    SampledRequests,
+    count_with_trials,
+)
 from evalcore.jobs.planning.plan import Plan, called_models
 from evalcore.jobs.resume import with_token_budget
 from evalcore.jobs.runs.resume import (
@@ -126,6 +131,9 @@ def estimate_extension(store: Store, extension: Extension) -> CostEstimate:
         for (_, positions), group in alike.items():
             plan = Plan(store, group[0].dataset, None, [run.spec for run in group])
             judged = judged_positions(store.datasets, group[0])
+            if group[0].spec.reuses_trials:
+                count_with_trials(plan, counter, positions, judged)
+                continue
             judged_cases = len(positions if judged is None else judged.intersection(positions))
             SampledRequests(plan, counter, positions, awaits_answers=True).add_up(judged_cases)
     return counter.estimate(models, cases=most_cases, labels=[run.model for run in runs])

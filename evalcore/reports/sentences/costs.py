@@ -26,8 +26,10 @@ def estimate_text(estimate: CostEstimate, work: str = "run") -> str:
     calls = count(estimate.calls, "call")
     if estimate.judge_calls:
         calls += f", {estimate.judge_calls:,} of them to the judge"
-    if estimate.cached_calls:
-        calls += f"; about {estimate.cached_calls:,} come from the cache"
+    if estimate.reused_calls:
+        calls += f"; the playground has already made {estimate.reused_calls:,}, which are reused"
+    if cached_calls := estimate.cached_calls - estimate.reused_calls:
+        calls += f"; about {cached_calls:,} come from the cache"
     if estimate.max_cost_usd == 0:
         return f"{calls}. They cost nothing."
 
