@@ -20,10 +20,14 @@ def rubric_sections(runs: Sequence[Run]) -> list[Section]:
 
 
 def _section(rubric: Rubric) -> Section:
-    lines = [
-        f"An answer passes with a weighted mean of {rubric.passing_score:g} out of 10 or more, "
-        "unless it fails a critical criterion."
-    ]
+    lines = []
+    if rubric.scored_criteria:
+        lines.append(
+            f"An answer passes with a weighted mean of {rubric.passing_score:g} out of 10 or more, "
+            "unless it fails a critical criterion."
+        )
+    if rubric.checks_claims:
+        lines.append("One claim that its context does not support fails an answer.")
     if rubric.description:
         lines.append(f"Instructions: “{rubric.description}”")
     header = ["Criterion", "What the judge looks for", "Answered with", "Weight", "Critical"]
@@ -33,7 +37,7 @@ def _section(rubric: Rubric) -> Section:
             criterion.description,
             kind_text(criterion).capitalize(),
             f"{criterion.weight:.0%}",
-            "Yes" if criterion.critical else "No",
+            "Yes" if criterion.is_decisive else "No",
         ]
         for criterion in rubric.criteria
     ]

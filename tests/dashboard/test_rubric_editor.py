@@ -50,6 +50,15 @@ def test_guidelines_and_examples_are_edited_and_the_tuning_is_kept(app, reloaded
     assert saved.tuned_on == ("q1",)
 
 
+def test_the_editor_keeps_and_offers_a_check_of_claims(app, workspace, rubric):
+    app.open("rubrics", rubric="groundedness")
+    assert "Not saved yet." not in app.lines
+    app.open("rubrics", rubric="mine")
+    app.choose("Kind of criterion 1", "Supported claims")
+    app.click("Save as a new version")
+    assert workspace.rubrics.get("mine").criteria[0].kind == "claims"
+
+
 def propose(app, base, draft):
     """Have another page of the visitor's session propose a draft."""
 

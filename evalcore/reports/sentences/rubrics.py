@@ -60,7 +60,7 @@ def rubric_cautions(rubric: Rubric) -> list[str]:
         for each in rubric.criteria
         if each.good_answer == "yes" and seems_to_ask_about_a_fault(each.description or each.name)
     ]
-    if rubric.passing_score == 0 and not any(each.critical for each in rubric.criteria):
+    if rubric.passing_score == 0 and not any(each.is_decisive for each in rubric.criteria):
         cautions.append("With a passing score of 0 and no critical criterion, every answer passes.")
     return cautions
 

@@ -14,7 +14,8 @@ _COLUMN_TITLES = {
     "What to look for, or the question": "Name another column of the dataset as {column}.",
     "Answered with": (
         "A yes/no question counts 10 for its good answer, and 0 for the other. With “Supported "
-        "claims”, the judge checks each of the answer's claims against its context."
+        "claims”, the judge checks each of the answer's claims against its context, and "
+        "one unsupported claim fails the answer."
     ),
     "Weight": None,
     "Critical": None,
