@@ -5,6 +5,7 @@ import streamlit as st
 from pages.common import address
 from pages.common.shell import workspace
 from pages.parts.rubrics import describing, manage, rubric_form, rubric_tools, trial_tab
+from pages.parts.trust import teaching_result
 
 st.title("Rubrics", anchor=False)
 st.caption(
@@ -22,6 +23,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 describing.show_work(drafting_job, is_open=is_describing)
 
 draft = rubric_form.rubric_editor(name, rubrics.get(name))
+teaching_result.offer_next_step()
 
 try_tab, versions_tab = address.tabs({"try": "Try this draft", "versions": "Versions"})
 with versions_tab:

@@ -4,9 +4,12 @@ import streamlit as st
 
 from pages.common import address
 from pages.common.shell import workspace
-from pages.parts.trust import agreement, vote_files
+from pages.parts.trust import agreement, teaching_result, vote_files
 
 st.title("Trust in the judge", anchor=False)
+if job_id := st.query_params.get("teaching"):
+    teaching_result.show_job(job_id)
+    st.stop()
 runs = workspace().runs.all()
 pair_tab, run_tab, files_tab = address.tabs(
     {"reviews": "Reviews of two runs", "run": "One run", "files": "Votes made elsewhere"},

@@ -5,6 +5,22 @@ from typing import Literal
 from evalcore.records.base import Record
 
 
+class QuotingRubrics(Record):
+    """The rubrics whose examples quote what is deleted.
+
+    Attributes:
+        losing: The saved rubrics from which those examples are taken out.
+        keeping: The saved rubrics in which such examples stay.
+        runs: The ids of the remaining runs that were graded with the examples that go.
+        jobs: The ids of the remaining jobs that have a copy of those.
+    """
+
+    losing: tuple[str, ...] = ()
+    keeping: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    jobs: tuple[str, ...] = ()
+
+
 class Dependents(Record):
     """What stays after a deletion, and either needed what was deleted or holds a part of it.
 
@@ -18,6 +34,7 @@ class Dependents(Record):
         overlapping_jobs: The ids of the scans and gradings that read some of its texts.
         naming_datasets: The datasets whose cases name the rubric.
         vote_files: The imported files with votes on its texts.
+        quoting_rubrics: The rubrics whose examples quote it, if there are any.
         is_default: Whether it is the default rubric.
     """
 
@@ -29,6 +46,7 @@ class Dependents(Record):
     overlapping_jobs: tuple[str, ...] = ()
     naming_datasets: tuple[str, ...] = ()
     vote_files: tuple[str, ...] = ()
+    quoting_rubrics: QuotingRubrics | None = None
     is_default: bool = False
 
 

@@ -45,6 +45,14 @@ class Collection(Generic[RecordT]):
             )
         return record
 
+    def rewrite_version(self, name: str, version: int, record: RecordT) -> None:
+        """Store a record in the place of one version, from which something has to be erased."""
+        with self._database.write() as db:
+            db.execute(
+                "UPDATE documents SET body = ? WHERE kind = ? AND name = ? AND version = ?",
+                [record.model_dump_json(), self._kind, name, version],
+            )
+
     def versions(self, name: str) -> list[RecordT]:
         """Every version of a name, oldest first."""
         rows = self._database.rows(

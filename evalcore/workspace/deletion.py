@@ -1,6 +1,6 @@
 """Deleting datasets, runs, rubrics and vote files, with all that belongs to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from evalcore.analysis.file_votes import votes_of_dataset
@@ -12,6 +12,7 @@ from evalcore.records.deletions import Deletion, Dependents
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job
+from evalcore.records.rubrics import GradedExample
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.tags import AnnotationKind
@@ -20,6 +21,7 @@ from evalcore.reports.sentences.deletions import REMOVED_DETAILS, describe_delet
 from evalcore.store import Store
 from evalcore.store.backups import copies
 from evalcore.workspace import dependents
+from evalcore.workspace.quoted_examples import erase_examples, find_quotes
 from evalcore.workspace.saved_gates import gates_naming
 
 
@@ -34,6 +36,7 @@ class Removal:
     vote_ids: Sequence[int] = ()
     annotation_ids: Sequence[int] = ()
     rubric: str | None = None
+    examples: Collection[GradedExample] = ()
 
 
 def delete(store: Store, find: Callable[[], Removal], *, dry_run: bool) -> Deletion:
@@ -148,6 +151,7 @@ def _with_runs(
     annotations = _annotations_only_on(store, datasets, runs)
     baselines = store.documents.settings().baselines
     unpinned = [name for name, run_id in baselines.items() if run_id in run_ids]
+    quotes = find_quotes(store, datasets, runs, jobs)
     goes_whole = deletion.names if datasets else ()
     deletion = deletion.replace(
         run_ids=tuple(run_ids),
@@ -165,6 +169,7 @@ def _with_runs(
                 each.ref for each in store.datasets.sharing_inputs(datasets)
             ),
             vote_files=tuple(sorted({source for _, source in votes if source})),
+            quoting_rubrics=quotes.rubrics,
         ),
     )
     return Removal(
@@ -174,6 +179,7 @@ def _with_runs(
         jobs=jobs,
         vote_ids=vote_ids,
         annotation_ids=[id_ for id_, _ in annotations],
+        examples=quotes.erased,
     )
 
 
@@ -209,6 +215,7 @@ def _remove(store: Store, removal: Removal) -> None:
             store.datasets.retire_version(dataset)
     store.votes.delete(removal.vote_ids)
     store.tags.delete(removal.annotation_ids)
+    erase_examples(store, removal.examples)
     if removal.rubric:
         InputResolver(store, None).saved_rubrics.delete(removal.rubric)
 

@@ -22,7 +22,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import write_whole
 from evalcore.records.jobs import TUNING, Job
-from evalcore.records.options import ProviderOptions
+from evalcore.records.options import ProviderOptions, RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.reports.sentences import tuning as sentences
@@ -210,6 +210,28 @@ class JudgeTuning:
             if keeps_some and set(rubric.tuned_on).issuperset(state.draft.tuned_on):
                 return rubric
         return None
+
+    def grading_options(self, job: Job, rubric: Rubric) -> RunOptions:
+        """Return the options with which a job's judge grades its runs again, by another rubric.
+
+        Any rules that stood beside the runs' rubric stay. For `workspace.runs.plan_rescore`.
+        """
+        judge = job.models[0]
+        options = RunOptions(judge=judge.label, rubric=rubric)
+        if judge.connection and judge.address_given:
+            options = options.replace(base_url=judge.connection.base_url)
+        if judge.price_given:
+            options = options.replace(judge_price=judge.price)
+        if not judge.cap_is_default:
+            options = options.replace(judge_max_tokens=judge.max_tokens)
+        scoring = self._store.runs.get(job.run_ids[-1]).spec.scoring
+        if scoring.rubric is None:
+            return options
+        return options.replace(
+            scorers=tuple({"name": spec.kind, **spec.options} for spec in scoring.rules),
+            threshold=scoring.threshold,
+            judge_unscored=scoring.judge_unscored,
+        )
 
     def check_file(self, path: Path) -> None:
         """Raise `EvalcoreError` if a draft could not be written to this path."""

@@ -14,6 +14,7 @@ from evalcore.records.jobs import (
     RUBRIC_TRIAL,
     RUNS,
     TOURNAMENT,
+    TUNING,
     Job,
 )
 from evalcore.records.text import count, markdown_text
@@ -42,6 +43,7 @@ _KIND_WORDS = {
     TOURNAMENT: _KindWords("comparison", "The votes that the judge has given stay."),
     REASONS: _KindWords("case", "Any themes that it has confirmed stay."),
     RUBRIC_TRIAL: _KindWords("verdict", "Its verdicts stay, and are not paid for again."),
+    TUNING: _KindWords("verdict", "Its draft is deleted, unless you have saved it as a rubric."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
     RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
@@ -147,6 +149,8 @@ def _link_to(job: Job, label: str) -> None:
         link("runs", label, run=",".join(job.run_ids))
     elif job.kind == RUBRIC_TRIAL:
         link("rubrics", label, trial=job.id)
+    elif job.kind == TUNING:
+        link("trust", label, teaching=job.id)
     elif job.kind == TOURNAMENT:
         link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
     elif job.kind == _GATE:
@@ -265,7 +269,7 @@ def _remove_button(job: Job) -> None:
 def remove(job: Job) -> None:
     """Delete a job, take it out of the page's address, and show the page afresh."""
     workspace().jobs.delete(job.id)
-    for name in ("scan", "job"):
+    for name in ("scan", "job", "teaching"):
         if st.query_params.get(name) == job.id:
             del st.query_params[name]
     done("Removed.")

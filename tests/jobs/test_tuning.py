@@ -249,7 +249,9 @@ def test_a_small_dataset_needs_more_questions(cli, labelled):
 def test_corrections_alone_test_nothing(cli, labelled, server, workspace):
     (run_id,) = labelled(rows=without(marked_rows(), "grade"))
     for number in range(1, 50, 5):
-        correct(workspace, run_id, f"case-{number}", passed=False, reason="No refunds.", author="Ann")
+        correct(
+            workspace, run_id, f"case-{number}", passed=False, reason="No refunds.", author="Ann"
+        )
     result = cli("tune", run_id, "--format", "json").json
     assert (result["outcome"], result["held_out"], server.seen) == ("too few", 0, [])
     assert "(10 here) can teach a judge but not test one" in result["verdict"]

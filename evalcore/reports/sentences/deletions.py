@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evalcore.records.deletions import Deletion, Dependents
-from evalcore.records.text import count, listing
+from evalcore.records.deletions import Deletion, Dependents, QuotingRubrics
+from evalcore.records.text import count, listing, with_and
 
 REMOVED_DETAILS = "The details went when its run was deleted."
 """What a gate's outcome says in place of a sentence that quoted a deleted run."""
@@ -90,6 +90,28 @@ def _notes(dependents: Dependents) -> list[str]:
         notes.append(f"Cases of {_all(dependents.naming_datasets)} name it as their rubric.")
     if dependents.vote_files:
         notes.append(f"The votes that were imported from {_all(dependents.vote_files)} stay.")
+    if dependents.quoting_rubrics:
+        notes += _example_notes(dependents.quoting_rubrics)
+    return notes
+
+
+def _example_notes(rubrics: QuotingRubrics) -> list[str]:
+    notes = [
+        f"The rubric “{name}” loses the examples that quote it, and may then grade differently. Its "
+        "guidelines stay: check that they quote nothing."
+        for name in rubrics.losing
+    ]
+    for name in rubrics.keeping:
+        notes.append(
+            f"The rubric “{name}” keeps examples that quote it. To erase those, delete the rubric."
+        )
+    holders = [f"job {job_id}" for job_id in rubrics.jobs]
+    if rubrics.runs:
+        holders.insert(0, _runs(rubrics.runs))
+    if holders:
+        notes.append(
+            f"A copy of examples that quote it stays in {with_and(holders)}, until deleted."
+        )
     return notes
 
 

@@ -20,6 +20,7 @@ from pages.common import address, answer_cards, downloads, pickers, show
 from pages.common.navigation import link, stop_with_link
 from pages.common.shell import workspace
 from pages.parts.compare import options
+from pages.parts.trust import teaching
 
 DISAGREEMENTS_PER_PAGE = 5
 METHOD = """
@@ -38,6 +39,9 @@ def show_two_runs(runs: Sequence[Run]) -> None:
     """Draw the choice of two runs, and hold their grading against people's votes."""
     a, b = pickers.pair(runs)
     query = {"a": a.id, "b": b.id, **options.in_address()}
+    if teaching.is_open():
+        teaching.show_form([a, b])
+        return
     trust = _chosen_trust(a, b)
     _show_verdict(trust, [a, b])
     has_votes = bool(trust.reviewers or trust.graders)
@@ -46,6 +50,7 @@ def show_two_runs(runs: Sequence[Run]) -> None:
             link("review", "Review more" if trust.reviewers else "Start a blind review", **query)
             if not trust.has_grading:
                 link("compare", "Ask a judge", tab="pairwise", **query)
+        teaching.offer_above([a, b], trust)
         if not has_votes:
             return
         _draw_buttons(a, b)
@@ -67,14 +72,19 @@ def show_one_run(runs: Sequence[Run]) -> None:
         "Run", "run", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
     )
     run = by_id[run_id]
+    if teaching.is_open():
+        teaching.show_form([run])
+        return
     trust = _chosen_trust(run, run)
     _show_verdict(trust, [run])
     if not trust.reviewers:
         if run.has_text:
             link("review", "Start a blind review", runs=run.id)
+        teaching.offer_above([run], trust)
         st.caption("To check it, add a column of people's grades to its file, and upload it again.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
+        teaching.offer_above([run], trust)
         _draw_buttons(run, run)
     _show_figures(trust, run, run, model_colours(runs))
     link("runs", "Back to the run", run=run.id)
@@ -126,7 +136,9 @@ def _show_disagreements(
     a: Run, b: Run, disagreements: Sequence[Disagreement], colours: Mapping[str, str]
 ) -> None:
     """Show a page of the cases on which a person and the automatic grading differ."""
-    st.subheader("Where they disagree", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Where they disagree", anchor=False, width="content")
+        teaching.button([a, b])
     names = [
         answer_cards.Name(name, colours[run.model])
         for run, name in zip((a, b), distinct_names([a, b]), strict=True)

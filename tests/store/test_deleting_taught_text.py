@@ -1,0 +1,64 @@
+"""What becomes of a draft, and of the examples in a saved rubric, when their cases are deleted."""
+
+import pytest
+
+import evalcore
+from tests.support.secrets import places_with
+from tests.support.teaching import GUIDELINE, chosen_rows, learning_judge, marked_rows, serve
+
+SECRET = "Zanzibar"
+
+
+def taught(workspace, server, rows, **options):
+    """Teach a judge on some rows, save the draft, and return it."""
+    serve(server, learning_judge)
+    runs = evalcore.run(rows, scorers=["none"], **options).runs
+    result = evalcore.tune(*runs, judge="compatible:judge", base_url=server.url)
+    return workspace.tuning.save(workspace.jobs.get(result.job_id))
+
+
+@pytest.mark.parametrize("is_pairwise", [False, True])
+def test_deleting_a_dataset_erases_the_examples_that_quote_it(
+    workspace, server, tmp_path, is_pairwise
+):
+    if is_pairwise:
+        saved = taught(workspace, server, chosen_rows(60, SECRET))
+        evalcore.compare("1", "2", judge="compatible:judge", base_url=server.url, rubric=saved)
+    else:
+        saved = taught(workspace, server, marked_rows(60, SECRET), human=["grade"])
+    name = workspace.runs.get("1").dataset.name
+    (note,) = workspace.datasets.delete(name, dry_run=True).notes
+    assert f"The rubric “{saved.name}” loses the examples that quote it" in note
+    assert workspace.rubrics.get(saved.name).examples
+
+    workspace.datasets.delete(name)
+    assert workspace.rubrics.get(saved.name) == saved.replace(examples=())
+    assert saved.guidelines == (GUIDELINE,)
+    assert places_with(SECRET, workspace, tmp_path) == []
+
+
+def test_other_runs_with_a_copy_of_the_examples_are_named(workspace, server, tmp_path):
+    saved = taught(workspace, server, marked_rows(60, SECRET), human=["grade"])
+    (tmp_path / "other.csv").write_text("input,output\nHello?,A polite reply\n")
+    evalcore.run(tmp_path / "other.csv", judge="compatible:j", base_url=server.url, rubric=saved)
+    assert not workspace.datasets.delete("other", dry_run=True).notes
+    deletion = workspace.datasets.delete(workspace.runs.get("1").dataset.name)
+    assert "A copy of examples that quote it stays in run #2" in deletion.notes[-1]
+
+
+def test_examples_stay_and_are_named_while_another_dataset_has_their_cases(workspace, server):
+    saved = taught(workspace, server, marked_rows(60), human=["grade"])
+    evalcore.run(marked_rows(61), scorers=["none"], human=["grade"])
+    deletion = workspace.datasets.delete(workspace.runs.get("1").dataset.ref)
+    assert "The rubric “default” keeps examples that quote it" in deletion.notes[-1]
+    assert workspace.rubrics.get("default") == saved
+
+
+def test_a_draft_goes_with_its_job_and_is_in_a_backup(workspace, server, tmp_path):
+    serve(server, learning_judge)
+    evalcore.run(marked_rows(60), scorers=["none"], human=["grade"])
+    result = evalcore.tune("1", judge="compatible:judge", base_url=server.url)
+    assert "backup/evalcore.duckdb" in places_with(GUIDELINE, workspace, tmp_path)
+    (tmp_path / "backup.zip").unlink()
+    workspace.jobs.delete(result.job_id)
+    assert places_with(GUIDELINE, workspace, tmp_path) == []
