@@ -12,13 +12,14 @@ from evalcore.analysis.pair_votes import PairVotes, pair_votes
 from evalcore.analysis.pairing import Pairing
 from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.jobs.label_judge import JudgeVerdict
-from evalcore.jobs.pairwise.raters import judge_fingerprint
+from evalcore.jobs.pairwise.raters import is_name_of, judge_fingerprint
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
+from evalcore.records.text import digest
 from evalcore.scorers.judges.scorers import RubricScorer
 from evalcore.store import Store
 
@@ -37,6 +38,12 @@ class Grading(NamedTuple):
     judges: list[str]
 
 
+def judge_identity(model: Model, function: Function | None = None) -> str:
+    """Hash a judge with its connection, since two servers may use one name for different models."""
+    connection = model.connection.name if model.connection else ""
+    return digest(judge_fingerprint(model, function), connection)
+
+
 def stored_verdicts(
     store: Store,
     labels: Sequence[Label],
@@ -52,7 +59,7 @@ def stored_verdicts(
     fingerprint = judge_fingerprint(model, function)
     verdicts: dict[str, JudgeVerdict] = {}
     if isinstance(criteria, Rubric) and model.source != "function":
-        runs = [run for run in store.runs.all() if _is_judged_by(run, fingerprint, criteria)]
+        runs = [run for run in store.runs.all() if _is_judged_by(run, model, criteria)]
         for label, run, case, result in _same_answers(store, labels, runs):
             rubric = RubricScorer(run.spec.scoring, run.dataset, None).rubric_for(case)
             score = result.scores.get(JUDGE)
@@ -64,6 +71,7 @@ def stored_verdicts(
         name
         for name, record in store.judges.all().items()
         if record.fingerprint == fingerprint and _are_alike(record.criteria, criteria)
+        if is_name_of(name, model)
     ]
     if names:
         for votes, own_labels in _votes_on_pairs(store, labels):
@@ -84,6 +92,8 @@ def present_grading(store: Store, labels: Sequence[Label]) -> Grading:
             passed = result.status == "passed"
             verdicts[label.key] = JudgeVerdict("pass" if passed else "fail", reason)
             runs[run.id] = run
+        if len(verdicts) == len(labels):
+            break
 
     judges = []
     for votes, own_labels in _votes_on_pairs(store, labels):
@@ -107,9 +117,9 @@ def _are_alike(one: str | Rubric | None, other: str | Rubric | None) -> bool:
     return one == other
 
 
-def _is_judged_by(run: Run, fingerprint: str, rubric: Rubric) -> bool:
+def _is_judged_by(run: Run, model: Model, rubric: Rubric) -> bool:
     scoring = run.spec.scoring
-    if scoring.judge is None or judge_fingerprint(scoring.judge) != fingerprint:
+    if scoring.judge is None or judge_identity(scoring.judge) != judge_identity(model):
         return False
     rubrics = (scoring.rubric, *scoring.case_rubrics.values())
     return any(_are_alike(each, rubric) for each in rubrics)

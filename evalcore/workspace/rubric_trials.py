@@ -10,6 +10,7 @@ from evalcore.guard import call_policy
 from evalcore.jobs.create import resolve_judges
 from evalcore.jobs.label_judge import LabelledCase, read_labelled
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.rubric_trial.estimate import estimate_trial
 from evalcore.jobs.rubric_trial.passes import TrialSpec
 from evalcore.jobs.rubric_trial.plan import (
     DEFAULT_SAMPLE,
@@ -17,7 +18,6 @@ from evalcore.jobs.rubric_trial.plan import (
     MAX_SAMPLE,
     TrialPlan,
     create_trial_job,
-    estimate_trial,
     plan_trial,
     spec_of,
     trial_jobs,
@@ -38,7 +38,7 @@ from evalcore.workspace.runs import Runs
 
 __all__ = ["DEFAULT_SAMPLE", "MAX_JUDGES", "MAX_SAMPLE", "LabelSource", "RubricTrials", "TrialPlan"]
 
-_LABEL_SETS_KEPT = 8
+_LABEL_SETS_KEPT = 64
 Judges = str | Function | Sequence[str | Function]
 
 
@@ -92,7 +92,7 @@ class RubricTrials:
         plan = self.plan(draft, judges, runs, chosen, basis=basis, sample=sample)
         if plan.is_done and plan.earlier:
             return self.result(plan.earlier)
-        (job,) = self._jobs.execute(self.create(plan), functions=plan.functions)
+        (job,) = self._jobs.execute(self.create(plan), functions=plan.judges.functions)
         return self.result(job)
 
     def sources(self) -> list[LabelSource]:

@@ -9,7 +9,7 @@ from evalcore.records.options import ProviderOptions
 from evalcore.records.text import digest
 from evalcore.reports.tables.rubric_trials import judges_table
 from tests.support.rubric_trials import DRAFT, KINDS, SAVED, graded_file, graded_run, judge, set_up
-from tests.support.server import error
+from tests.support.server import Server, error
 
 BY_SAVED = {"rubric": "support", "judge": "lab:large"}
 
@@ -44,11 +44,15 @@ def test_a_draft_is_compared_with_the_saved_version_and_nothing_is_paid_twice(
     assert len(server.seen) == 240
 
 
-def test_before_comes_from_a_run_only_where_its_judge_and_rubric_match(trials, workspace, tmp_path):
+def test_before_comes_from_a_run_only_where_its_judge_and_rubric_match(
+    trials, workspace, server, tmp_path
+):
     graded_run(workspace, tmp_path)
     graded_run(workspace, tmp_path, rubric="support", judge="lab:free")
     assert trials.estimate(trials.plan(DRAFT, "lab:free")).calls == 80
     assert trials.estimate(trials.plan(DRAFT, "lab:other")).calls == 160
+    workspace.models.connect("elsewhere", "compatible", f"{server.root}/v2")
+    assert trials.estimate(trials.plan(DRAFT, "elsewhere:free")).calls == 160
     workspace.rubrics.save(SAVED.replace(passing_score=7))
     assert trials.estimate(trials.plan(DRAFT, "lab:free")).calls == 160
 
@@ -139,13 +143,32 @@ def test_the_cheapest_good_judge_is_named_and_a_failing_one_spoils_nothing(
         ("yes", "0 of 40", "$0.20"),
     ]
     assert [each.level for each in result.judges[1::2]] == ["unchecked", "distrusted"]
-    assert "lab:gone left 40 verdicts open" in workspace.jobs.get(result.job_id).reason
+    assert "lab:gone gave no verdict 40 times" in workspace.jobs.get(result.job_id).reason
 
     server.seen.clear()
     server.answer = lambda seen: judge(type(seen)(seen.path, {}, seen.body | {"model": "back"}))
     mended = trials.run(DRAFT, ["lab:large", "lab:gone", "lab:small", "lab:lenient"])
     assert (mended.job_id, mended.choice.cheapest) == (result.job_id, "lab:gone")
     assert len(server.seen) == len(server.calls_to("gone")) == 40
+
+
+def test_a_judge_whose_server_is_down_holds_up_no_other(trials, workspace, tmp_path):
+    graded_run(workspace, tmp_path, 8)
+    stopped = Server()
+    workspace.models.connect("down", "compatible", stopped.url)
+    stopped.close()
+    with pytest.raises(EvalcoreError):
+        trials.run(DRAFT, "down:large")
+    assert trials.jobs(workspace.runs.all()) == []
+    result = trials.run(DRAFT, ["down:large", "lab:large"])
+    assert result.verdict.startswith("down:large gave no verdict")
+    assert [each.agreement.labels for each in result.judges] == [0, 8]
+
+
+def test_a_draft_that_needs_a_missing_context_is_refused(trials, workspace, tmp_path):
+    graded_run(workspace, tmp_path, 4)
+    with pytest.raises(EvalcoreError, match="context"):
+        trials.plan(workspace.rubrics.get("groundedness"), "lab:large")
 
 
 def test_few_labels_confirm_no_judge(trials, workspace, tmp_path):

@@ -35,7 +35,7 @@ class JudgeNames:
         """
         holders = self._records.all()
         for name, holder in holders.items():
-            if holder == record and f"{name} (".startswith(f"{judge.label} ("):
+            if holder == record and is_name_of(name, judge):
                 return name
         details = _criteria_words(record.criteria)
         plain = _with_details(judge.label, details)
@@ -54,6 +54,11 @@ class JudgeNames:
         if any(job.live and model.label == name for job in jobs for model in job.models):
             return True
         return any(not vote.is_on_identical for vote in self._store.votes.judged_after(name, 0))
+
+
+def is_name_of(name: str, judge: Model) -> bool:
+    """Return whether a rater's name is a judge's label, with or without details after it."""
+    return f"{name} (".startswith(f"{judge.label} (")
 
 
 def judge_fingerprint(judge: Model, function: Function | None = None) -> str:

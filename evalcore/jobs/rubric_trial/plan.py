@@ -1,4 +1,4 @@
-"""Checking a request for a trial, estimating its cost, and storing its job."""
+"""Checking a request for a trial, and storing its job."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,18 +7,20 @@ from evalcore.analysis.labels.records import Basis, Label
 from evalcore.analysis.labels.split import unused_labels
 from evalcore.jobs.create import Judges, new_job, require_servers
 from evalcore.jobs.label_attempts import attempt_identity, attempt_number, note_attempt
-from evalcore.jobs.label_judge import LabelJudge, read_labelled
 from evalcore.jobs.pairwise.raters import judge_fingerprint
-from evalcore.jobs.planning.cost_estimate import SAMPLED_CASES, CallCounter, evenly_spread
+from evalcore.jobs.planning.requirements import require_context
 from evalcore.jobs.resume import mark_starting
 from evalcore.jobs.rubric_trial.passes import Pass, TrialSpec, passes_of
-from evalcore.jobs.stored_label_verdicts import Grading, present_grading, stored_verdicts
+from evalcore.jobs.stored_label_verdicts import (
+    Grading,
+    judge_identity,
+    present_grading,
+    stored_verdicts,
+)
 from evalcore.records.calls import CallPolicy
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.estimates import CostEstimate
 from evalcore.records.jobs import RUBRIC_TRIAL, Job
 from evalcore.records.models import Model
-from evalcore.records.options import Function
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import count, digest
@@ -26,7 +28,6 @@ from evalcore.reports.sentences import rubric_trials as sentences
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
-from evalcore.store.cache import ReplyCache
 
 DEFAULT_SAMPLE = 200
 MAX_SAMPLE = 2000
@@ -40,8 +41,7 @@ class TrialPlan:
     Attributes:
         spec: What its job will do.
         runs: The labelled runs.
-        models: The judges. The first gives the figures before and after.
-        functions: The judges that are Python functions, by label.
+        judges: The judges. The first gives the figures before and after.
         policy: The budget and the limits on calls.
         labels: The labels to try.
         passes: Each judge's work, with the verdicts that are stored already.
@@ -52,8 +52,7 @@ class TrialPlan:
 
     spec: TrialSpec
     runs: Sequence[Run]
-    models: Sequence[Model]
-    functions: dict[str, Function]
+    judges: Judges
     policy: CallPolicy
     labels: list[Label]
     passes: list[Pass]
@@ -99,21 +98,21 @@ def plan_trial(
     is_edit = saved is not None and saved.fingerprint != draft.fingerprint
     compared = saved if is_edit else None
     for run in runs:
-        rubric_template(draft, run.dataset.column_names).require_known("The rubric")
+        _require_fit(draft, run)
         if compared and not _fits(compared, run):
             compared = None
 
     unused = unused_labels(found, _tuned_on([draft, saved]))
     grading = Grading({}, [], [])
     # An unchanged rubric is not compared with the verdicts that it gave itself.
-    if not compared and not stored_verdicts(store, unused[:size], first_judge, draft):
-        grading = present_grading(store, unused[:size])
+    if not compared and not stored_verdicts(store, _sample(unused, size), first_judge, draft):
+        grading = present_grading(store, _sample(unused, size))
         unused = unused_labels(unused, _tuned_on(_rubrics_behind(store, grading)))
     if not unused:
         raise EvalcoreError(sentences.no_labels_text(len(found)))
-    labels = unused[:size]
+    labels = _sample(unused, size)
 
-    identity = attempt_identity(labels, fingerprints[0], draft)
+    identity = _attempt_identity(labels, judges, draft)
     spec = TrialSpec(
         rubric=draft.name,
         draft=draft,
@@ -135,8 +134,7 @@ def plan_trial(
     return TrialPlan(
         spec=spec,
         runs=runs,
-        models=judges.models,
-        functions=judges.functions,
+        judges=judges,
         policy=policy,
         labels=labels,
         passes=passes_of(store, spec, judges.models, labels),
@@ -149,30 +147,9 @@ def plan_trial(
     )
 
 
-def estimate_trial(store: Store, plan: TrialPlan) -> CostEstimate:
-    """Return the calls and cost of a plan, from at most 200 of the labels of each pass."""
-    pending = [plan.pending(each) for each in plan.passes]
-    sampled = [
-        [labels[at] for at in evenly_spread(len(labels), SAMPLED_CASES)] if labels else []
-        for labels in pending
-    ]
-    to_read = list({label.key: label for labels in sampled for label in labels}.values())
-    items = {item.label.key: item for chunk in read_labelled(store, to_read) for item in chunk}
-    with ReplyCache(store.home) as cache:
-        counter = CallCounter(store, cache, plan.policy, is_exhaustive=pending == sampled)
-        for each, labels, some in zip(plan.passes, pending, sampled, strict=True):
-            judge = LabelJudge(each.model, each.rubric)
-            for label in some:
-                for request in judge.requests(items[label.key]):
-                    counter.count("judge", each.model, request, len(labels) / len(some))
-    called = [each.model for each, labels in zip(plan.passes, pending, strict=True) if labels]
-    names = [model.label for model in plan.models]
-    return counter.estimate(called, cases=len(plan.labels), labels=names)
-
-
 def create_trial_job(store: Store, plan: TrialPlan) -> Job:
     """Count a plan's attempt, and store its job. An unfinished job of the same trial goes on."""
-    require_any_server([each.model for each in plan.passes if plan.pending(each)])
+    _require_any_server([each.model for each in plan.passes if plan.pending(each)])
     with store.database.locked():
         for job in trial_jobs(store, plan.runs):
             if job.live:
@@ -181,20 +158,20 @@ def create_trial_job(store: Store, plan: TrialPlan) -> Job:
                     "it, or cancel it."
                 )
         if plan.unfinished:
-            job = plan.unfinished.replace(models=tuple(plan.models))
+            job = plan.unfinished.replace(models=tuple(plan.judges.models))
             return mark_starting(store, job, plan.policy)
         run_ids = [store.runs.get(run.id).id for run in plan.runs]  # One may have been deleted.
         spec = plan.spec
         with store.database.write():
             if spec.attempt:
-                identity = attempt_identity(plan.labels, spec.judges[0], spec.draft)
+                identity = _attempt_identity(plan.labels, plan.judges, spec.draft)
                 spec = spec.replace(attempt=note_attempt(store, plan.labels, identity))
             job = new_job(
                 RUBRIC_TRIAL,
                 f"Trying a draft rubric on {count(len(plan.labels), 'label')}",
                 plan.policy,
                 spec=spec.model_dump(mode="json"),
-                models=plan.models,
+                models=plan.judges.models,
                 run_ids=run_ids,
             )
             return store.jobs.add(job)
@@ -214,17 +191,29 @@ def spec_of(job: Job) -> TrialSpec:
     return TrialSpec.model_validate(job.spec)
 
 
-def require_any_server(models: Sequence[Model]) -> None:
+def _require_any_server(models: Sequence[Model]) -> None:
     """Refuse judges of which none can be reached. One that is down must not hold up the others."""
     errors = []
     for model in models:
         try:
-            return require_servers([model])
+            require_servers([model])
         except EvalcoreError as error:
             errors.append(error)
-    if errors:
+    if errors and len(errors) == len(models):
         raise errors[0]
-    return None
+
+
+def _attempt_identity(labels: Sequence[Label], judges: Judges, draft: Rubric) -> str:
+    """Only the first judge can show a gain, so adding others makes no new attempt."""
+    first = judges.models[0]
+    fingerprint = judge_fingerprint(first, judges.functions.get(first.label))
+    return attempt_identity(labels, fingerprint, draft)
+
+
+def _sample(labels: Sequence[Label], size: int) -> list[Label]:
+    """Draw labels by their keys, which are hashes, so that they spread over many questions."""
+    keys = set(sorted(label.key for label in labels)[:size])
+    return [label for label in labels if label.key in keys]
 
 
 def _checked_size(sample: int | None) -> int:
@@ -240,7 +229,7 @@ def _checked_fingerprints(judges: Judges) -> tuple[str, ...]:
         raise EvalcoreError(f"Name at least one judge, and at most {MAX_JUDGES}.")
     labels: dict[str, str] = {}
     for model in judges.models:
-        fingerprint = judge_fingerprint(model, judges.functions.get(model.label))
+        fingerprint = judge_identity(model, judges.functions.get(model.label))
         if fingerprint in labels:
             raise EvalcoreError(
                 f"“{labels[fingerprint]}” and “{model.label}” are the same judge. Name it once."
@@ -249,10 +238,15 @@ def _checked_fingerprints(judges: Judges) -> tuple[str, ...]:
     return tuple(labels)
 
 
+def _require_fit(rubric: Rubric, run: Run) -> None:
+    """Refuse a rubric that needs a column or a context which a run's dataset lacks."""
+    rubric_template(rubric, run.dataset.column_names).require_known("The rubric")
+    require_context(run.dataset, rubric)
+
+
 def _fits(rubric: Rubric, run: Run) -> bool:
-    """Return whether a run's dataset has every column that a rubric names."""
     try:
-        rubric_template(rubric, run.dataset.column_names).require_known("The rubric")
+        _require_fit(rubric, run)
     except EvalcoreError:
         return False
     return True

@@ -95,7 +95,7 @@ def trial_estimate_text(estimate: CostEstimate, attempt: int) -> str:
 def gaps_text(causes: Mapping[str, Sequence[str]]) -> str:
     """Say which judges gave no verdict, given the cause of each of their failures."""
     return " ".join(
-        f"{judge} left {count(len(own), 'verdict')} open. {_as_sentence(own[0])}"
+        f"{judge} gave no verdict {count(len(own), 'time')}. {_as_sentence(own[0])}"
         for judge, own in causes.items()
     )
 

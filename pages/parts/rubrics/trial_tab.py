@@ -37,10 +37,14 @@ def show_tab(draft: Rubric, saved_name: str) -> None:
             link("datasets", "Add a file", add="1")
         rubric_tools.five_cases_form(draft, saved_name)
         return
-    if address.toggle("Try it on five cases of any dataset instead", "five"):
+    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    with right:
+        wants_five_cases = address.toggle("Use any five cases instead", "five")
+    with left:
+        source = _choose_source(sources, disabled=wants_five_cases)
+    if wants_five_cases:
         rubric_tools.five_cases_form(draft, saved_name)
         return
-    source = _choose_source(sources)
     if source.models_without_run:
         _offer_runs(source)
     if labels := trials.labels(source.runs, source.basis):
@@ -52,7 +56,7 @@ def show_tab(draft: Rubric, saved_name: str) -> None:
         rubric_tools.run_link(saved_name, source.dataset)
 
 
-def _choose_source(sources: Sequence[LabelSource]) -> LabelSource:
+def _choose_source(sources: Sequence[LabelSource], *, disabled: bool) -> LabelSource:
     """Draw the choice of labels. At first they are those of the linked trial, or of the latest."""
     by_name = {f"{source.basis}:{source.dataset.name}": source for source in sources}
     tried = {job.id: name for name, source in by_name.items() for job in _jobs_on(source)}
@@ -66,6 +70,7 @@ def _choose_source(sources: Sequence[LabelSource]) -> LabelSource:
         first,
         show=lambda name: f"{by_name[name].dataset.name}: {_KINDS[by_name[name].basis]}",
         clears=["trial", "cases"],
+        disabled=disabled,
     )
     return by_name[chosen]
 
