@@ -86,7 +86,7 @@ def _file_scores(pairing: Pairing, *, graded: bool) -> dict[str, PairedValues]:
     shared = shared_scores(pairing.a, pairing.b)
     return {
         _title(score): _values_alone(pairing, score.name, graded=graded)
-        for score in scoring.file_scores
+        for score in scoring.written_scores
         if score.name in shared and score != scoring.main_file_score
     }
 

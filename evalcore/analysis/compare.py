@@ -223,6 +223,7 @@ def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
         cost_usd=totals.answer_cost_usd,
         cost_per_1000_usd=totals.cost_per_1000_usd,
         results=totals.results,
+        retrieval=run.retrieval,
     )
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from evalcore.analysis.field_records import FieldCoverage
 from evalcore.records.base import Interval, Record
+from evalcore.records.retrieval import Retrieval
 from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
@@ -26,6 +27,7 @@ class Side(Record):
         cost_usd: What the answers cost when they were generated.
         cost_per_1000_usd: The same cost for 1,000 answers.
         results: The number of results, including errors and unscored ones.
+        retrieval: How many documents it retrieved, if it has a hit rate, a recall and an MRR.
     """
 
     id: str
@@ -41,6 +43,7 @@ class Side(Record):
     cost_usd: float | None
     cost_per_1000_usd: float | None
     results: int | None = None
+    retrieval: Retrieval | None = None
 
 
 class Units(Scale):

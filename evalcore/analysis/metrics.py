@@ -8,6 +8,7 @@ from evalcore.datasets.scores.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.results import JUDGE
+from evalcore.records.retrieval import RETRIEVAL_TITLES
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FileScore
@@ -142,6 +143,8 @@ def metric_title(name: str) -> str:
         return "mean score"
     if name == PREFERENCE_METRIC:
         return "preference"
+    if name in RETRIEVAL_TITLES:
+        return RETRIEVAL_TITLES[name]
     title = name.removeprefix(JUDGE + ".")
     return title if _NAMES_A_MEASURE.search(title) else f"{title} score"
 
@@ -188,7 +191,8 @@ def _file_metric(a: Run, b: Run, requested: str) -> Metric | None:
     wanted = file_score_of(a, requested) or file_score_of(b, requested)
     if wanted is None:
         return None
-    in_a, in_b = _generic_scores(a, b) or (_same_column(a, wanted), _same_column(b, wanted))
+    twins = None if wanted.retrieval else _generic_scores(a, b)
+    in_a, in_b = twins or (_same_column(a, wanted), _same_column(b, wanted))
     if in_a is None or in_b is None:
         raise _lacks_score(a, b, wanted, lacking=a if in_a is None else b)
     if not _have_one_scale(in_a, in_b):
@@ -203,7 +207,7 @@ def _file_metric(a: Run, b: Run, requested: str) -> Metric | None:
 
 def _generic_scores(a: Run, b: Run) -> tuple[FileScore, FileScore] | None:
     """Return each run's only score from a file, if both have a name such as "rating" or "grade"."""
-    of_a, of_b = a.spec.scoring.file_scores, b.spec.scoring.file_scores
+    of_a, of_b = a.spec.scoring.written_scores, b.spec.scoring.written_scores
     if len(of_a) == len(of_b) == 1 and is_generic(of_a[0].column) and is_generic(of_b[0].column):
         return of_a[0], of_b[0]
     return None
@@ -214,6 +218,11 @@ def _have_one_scale(in_a: FileScore, in_b: FileScore) -> bool:
 
 
 def _lacks_score(a: Run, b: Run, wanted: FileScore, *, lacking: Run) -> EvalcoreError:
+    if wanted.retrieval:
+        return EvalcoreError(
+            f"Runs {a.id} and {b.id} cannot be compared on {metric_title(wanted.retrieval)}: run "
+            f"{lacking.id} does not have the ids of both retrieved and relevant documents."
+        )
     message = (
         f"Runs {a.id} and {b.id} cannot be compared on the file's {quoted(wanted.column)}: run "
         f"{lacking.id} has no such score."

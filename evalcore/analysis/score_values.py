@@ -195,10 +195,22 @@ def _with_counted_cases(pairing: Pairing, metric: Metric, values: PairedValues) 
             passes = score_values(pairing, PASS_RATE)
             counted, stopped = passes.counted, passes.stopped_early
         values = replace(values, counted=counted, stopped_early=stopped)
-    if metric.name not in OVERALL_METRICS and metric.scale is None and values.missing.any():
+    if any(spec.name in metric.a.scorers for spec in pairing.a.spec.scoring.retrieval_scores):
+        # A case without relevant ids has no retrieval score, and is not missing one.
+        values = replace(values, counted=values.counted & _needs_score(pairing, metric))
+    elif metric.name not in OVERALL_METRICS and metric.scale is None and values.missing.any():
         # One scorer need not apply to every case, so it misses only those with no outcome at all.
         values = replace(values, counted=values.used | score_values(pairing, PASS_RATE).missing)
     return values
+
+
+def _needs_score(pairing: Pairing, metric: Metric) -> Mask:
+    """Return the cases in which either run has a score, an unscored one in its place, or an error."""
+    needed = np.zeros(pairing.size, dtype=bool)
+    for (run, positions), measure in zip(pairing.sides, (metric.a, metric.b), strict=True):
+        tried = pairing.store.queries.values(run, replace(measure, missing_as_zero=True))
+        needed |= np.isin(positions, tried["position"])
+    return needed
 
 
 def _before_early_stop(pairing: Pairing, pass_gaps: Floats) -> Mask:

@@ -16,13 +16,14 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
+from evalcore.datasets.retrieval import describe_retrieval, retrieval_warnings
 from evalcore.datasets.scores.maximums import with_maximums
 from evalcore.datasets.scores.scales import settle_scales
 from evalcore.datasets.scores.ticks import with_ticks_spelled_out
 from evalcore.datasets.sheets.formatted_cells import with_exact_figures
 from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
-from evalcore.records.columns import Columns
+from evalcore.records.columns import ID_ROLES, Columns
 from evalcore.records.datasets import Case, Dataset, outputs_and_samples
 from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
@@ -155,6 +156,7 @@ def describe(
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
     scales = settle_scales(name, cases, columns, is_export=bool(tool), origins=origins)
+    retrieval = describe_retrieval(cases, columns, models)
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
@@ -166,12 +168,18 @@ def describe(
         outputs=models,
         answer_columns=_answer_columns(cases),
         without_text=_without_text(cases, models),
+        retrieval=retrieval,
         tool=tool,
         repeats=_most_repeats(cases),
         groups=tuple(name for name in metadata if _can_slice_by(cases, columns, name)),
         has_checks=any(case.checks for case in cases),
         reading=tuple(notes),
-        warnings=(*warnings, *scales.warnings, *case_warnings(cases, columns, models, origins)),
+        warnings=(
+            *warnings,
+            *scales.warnings,
+            *retrieval_warnings(columns, retrieval),
+            *case_warnings(cases, columns, models, origins),
+        ),
         fingerprint=scales.added_to(_fingerprint(cases, columns, tool)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),
     )
@@ -220,7 +228,7 @@ def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
     What is empty is left out, so that the hash matches those stored without such fields.
     """
     hasher = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
-    for role in ("instruction", "system", "context", "option", "choice"):
+    for role in ("instruction", "system", "context", "option", "choice", *ID_ROLES):
         if names := columns.names_of(role):
             hasher.update(to_json([role, names]))
     if sides := [columns.roles[name].of for name in columns.having("choice")]:
@@ -304,7 +312,7 @@ def _metadata_name(column: str, table: Table) -> str:
 
 def _can_slice_by(cases: list[Case], columns: Columns, column: str) -> bool:
     """Whether a metadata column has a few short values, and so splits the cases into groups."""
-    if columns.role_of(column).role in ("choice", "option"):
+    if columns.role_of(column).role in ("choice", "option", *ID_ROLES):
         return False
     values = set()
     for case in cases:

@@ -13,6 +13,7 @@ from evalcore.datasets.roles import (
     outputs,
     question,
     raters,
+    retrieval,
     scores,
     titles,
     unnamed_input,
@@ -63,6 +64,7 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
 
 def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     sheet = Worksheet(table, chosen)
+    retrieval.find_ids(sheet)
     question.find_id(sheet, needs_input=needs_input)
     question.find_input(sheet)
     battles.find_battles(sheet)
@@ -83,6 +85,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     raters.find_choices(sheet)
     scores.find_scores(sheet)
     titles.apply_title(sheet)
+    retrieval.find_owners(sheet, stands_alone=needs_input)
     details.find_errors_and_measures(sheet)
     details.find_own_columns(sheet)
     _drop_what_does_not_fit(sheet)

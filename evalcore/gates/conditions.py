@@ -162,6 +162,10 @@ def _expected_cases(values: PairedValues, run: Run) -> int:
     from_judge = values.name == JUDGE or values.name.startswith(f"{JUDGE}.")
     if from_judge and run.spec.scoring.judge_sample:
         return min(run.spec.scoring.judge_sample, run.cases)
+    for spec in run.spec.scoring.retrieval_scores:
+        if spec.name == values.name and (totals := run.totals.scorers.get(spec.name)):
+            # Cases without relevant ids have no retrieval score.
+            return min(run.cases, totals.scores.n + run.results_without(spec))
     return run.cases
 
 

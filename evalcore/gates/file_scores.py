@@ -85,7 +85,12 @@ def mean_condition(store: Store, stage: Stage, run: Run) -> Condition | None:
         return None
     scale = score.scale
     measure = Measure(graded=True, scorers=(score.name,), missing_as_zero=True)
-    at_worst = float(store.queries.values(run, measure)["value"].sum()) / run.cases
+    values = store.queries.values(run, measure)["value"]
+    cases = run.cases
+    if score.retrieval:
+        # Cases without relevant ids are left out. Those that the run did not reach count as 0.
+        cases = max(1, len(values) + run.cases - len(store.results.positions(run.results_id)))
+    at_worst = float(values.sum()) / cases
     bar = scale.fraction(limit)
     met = at_worst >= bar - _ROUNDING
     return Condition(

@@ -252,4 +252,6 @@ def _only_scans(inputs: InputResolver, stage: Stage) -> bool:
         stage.baseline,
     )
     bars += (stage.min_mean, stage.max_mean)
-    return not (dataset.columns.expected or dataset.scores) or all(bar is None for bar in bars)
+    return not (dataset.columns.expected or dataset.scores or dataset.retrieval) or all(
+        bar is None for bar in bars
+    )

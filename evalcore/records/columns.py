@@ -18,6 +18,8 @@ Role = Literal[
     "instruction",
     "system",
     "context",
+    "retrieved ids",
+    "relevant ids",
     "option",
     "score",
     "grade",
@@ -34,6 +36,8 @@ Role = Literal[
 
 - "accepted": one more right answer, beside the expected one.
 - "variant": a setting, such as a prompt's version, that is added to the model's name.
+- "retrieved ids", "relevant ids": the documents that a system found, best first, and those that it
+  should have found.
 - "option": one option of a multiple-choice question, or a list of them.
 - "score", "grade": a tool's or a judge's mark of an answer, and a person's.
 - "choice": a rater's choice between two answers.
@@ -49,6 +53,7 @@ MEASURE_ROLES: tuple[Role, ...] = (
     "input tokens",
     "output tokens",
 )
+ID_ROLES: tuple[Role, ...] = ("retrieved ids", "relevant ids")
 ANSWER_ROLES: tuple[Role, ...] = ("score", "grade", "error", *MEASURE_ROLES)
 """The roles that describe an answer, and never a case."""
 ExpectedAs = Literal["letter", "text", "from-0", "from-1", "added", "none"]

@@ -12,6 +12,7 @@ from evalcore.records.base import Record
 from evalcore.records.columns import Columns
 from evalcore.records.option_answers import right_letters
 from evalcore.records.option_cells import Options, read_options
+from evalcore.records.retrieval import Retrieval
 from evalcore.records.scales import Scale
 from evalcore.records.text import digest, find_name
 from evalcore.records.whole_question import NO_PARTS, PartColumns, Question, whole_question
@@ -230,6 +231,8 @@ class Dataset(Record):
     """The scale of each column of people's grades."""
     without_text: tuple[str, ...] = ()
     """The models of which the file has scores, and no answers."""
+    retrieval: dict[str, Retrieval] = Field(default_factory=dict)
+    """What each model retrieved, if the file has the ids of retrieved and relevant documents."""
     tool: str = ""
     """The tool whose export this is, if it was recognised as one."""
     repeats: dict[str, int] = Field(default_factory=dict)

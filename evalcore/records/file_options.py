@@ -24,6 +24,8 @@ class FileOptions(Record):
     instruction: ColumnNames = ()
     system_column: ColumnNames = ()
     context: ColumnNames = ()
+    retrieved: ColumnNames = ()
+    relevant: ColumnNames = ()
     option_columns: ColumnNames = Field(
         (), validation_alias=AliasChoices("option_columns", "option")
     )
@@ -65,6 +67,8 @@ class FileOptions(Record):
             "instruction": self.instruction,
             "system": self.system_column,
             "context": self.context,
+            "retrieved ids": self.retrieved,
+            "relevant ids": self.relevant,
             "option": self.option_columns,
             "score": self.scores,
             "grade": self.humans,
@@ -74,7 +78,7 @@ class FileOptions(Record):
         for role, columns in listed.items():
             for written in filter(None, columns):
                 column, model = written, ""
-                if role in ("score", "grade", "context") and "=" in written:
+                if role in ("score", "grade", "context", "retrieved ids") and "=" in written:
                     column, _, model = written.rpartition("=")
                 if column in roles and roles[column].role != role:
                     raise EvalcoreError(f"The column “{column}” is given two roles. Choose one.")

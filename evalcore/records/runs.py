@@ -10,7 +10,8 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.jobs import LIVE, JobStatus
 from evalcore.records.models import Model
 from evalcore.records.results import CHECKS, JUDGE, PYTHON
-from evalcore.records.scoring import Scoring
+from evalcore.records.retrieval import Retrieval
+from evalcore.records.scoring import FileScore, Scoring
 from evalcore.records.totals import RunTotals
 from evalcore.records.tuned_cases import TunedCases
 from evalcore.records.version import __version__
@@ -122,6 +123,22 @@ class Run(Record):
         """False if its file holds the scores of its answers, and not the answers themselves."""
         model = self.spec.model
         return model.source != "recorded" or model.name not in self.dataset.without_text
+
+    @property
+    def retrieval(self) -> Retrieval | None:
+        """What its model retrieved, if the run has retrieval scores."""
+        if not self.spec.scoring.retrieval_scores:
+            return None
+        return self.dataset.retrieval.get(self.spec.model.name)
+
+    def results_without(self, score: FileScore) -> int:
+        """How many results lack a file's score. A case with no relevant ids needs no retrieval score."""
+        totals = self.totals.scorers.get(score.name)
+        if totals is None:
+            return self.planned
+        if score.retrieval:
+            return self.planned - self.totals.results + self.totals.errors + totals.unscored
+        return self.planned - totals.passed - totals.failed
 
     @property
     def live(self) -> bool:

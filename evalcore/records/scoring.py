@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt
 from evalcore.records.base import Record
 from evalcore.records.models import Model
 from evalcore.records.results import CHECKS, FILE, JUDGE, PYTHON, Result
+from evalcore.records.retrieval import RetrievalMetric
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scales import Scale
 from evalcore.records.text import digest, fold
@@ -36,12 +37,14 @@ class FileScore(Record):
         column: Its name in the dataset.
         scale: How its cells are read.
         decides: Whether it counts for pass and fail. Otherwise it stands beside the scores that do.
+        retrieval: The metric, if it is worked out from the file's ids of documents and has no cells.
     """
 
     name: str
     column: str
     scale: Scale
     decides: bool
+    retrieval: RetrievalMetric | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -75,6 +78,16 @@ class Scoring(Record):
     def main_file_score(self) -> FileScore | None:
         """The file's score that alone decides pass and fail, if there is one."""
         return self.file_scores[0] if self.file_scores and not self.has_own_grader else None
+
+    @property
+    def retrieval_scores(self) -> tuple[FileScore, ...]:
+        """The hit rate, the recall and the MRR, if the run has them."""
+        return tuple(spec for spec in self.file_scores if spec.retrieval)
+
+    @property
+    def written_scores(self) -> tuple[FileScore, ...]:
+        """The scores that are written in the file's own cells."""
+        return tuple(spec for spec in self.file_scores if not spec.retrieval)
 
     def file_score(self, name: str) -> FileScore | None:
         """The file's score that has this name in the run."""

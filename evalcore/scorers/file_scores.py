@@ -10,7 +10,7 @@ from evalcore.records.text import quoted
 
 def scores_from_file(scoring: Scoring, cells: Mapping[str, str]) -> dict[str, Score]:
     """The file's scores of one answer, from its cells by the name that the file gives each."""
-    return {spec.name: _score(spec, cells.get(spec.column, "")) for spec in scoring.file_scores}
+    return {spec.name: _score(spec, cells.get(spec.column, "")) for spec in scoring.written_scores}
 
 
 def _score(spec: FileScore, cell: str) -> Score:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import fold
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
@@ -51,6 +52,13 @@ def is_graded_by_file(dataset: Dataset, cases: Sequence[Case]) -> bool:
     if dataset.has_checks:
         return False
     return not any(case.answers for case in cases) or expects_sentences(cases)
+
+
+def is_graded_by_retrieval(dataset: Dataset, cases: Sequence[Case]) -> bool:
+    """Whether the hit rate decides pass and fail, because nothing else could grade the cases."""
+    if not dataset.retrieval or dataset.scores or has_choices(dataset):
+        return False
+    return bool(dataset.without_text) or not (dataset.has_checks or propose(cases))
 
 
 def fine_tuning_target(dataset: Dataset) -> str | None:

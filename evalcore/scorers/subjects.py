@@ -4,6 +4,7 @@ Two scores have the same subject when a person's correction of one holds for the
 the case's id, the dataset's version, the version of a rule and the judge's model are no part of it.
 """
 
+from evalcore.records.columns import ID_ROLES
 from evalcore.records.corrections import original_grades
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.questions import is_context, prompt_columns
@@ -31,6 +32,11 @@ def subjects_of(run: Run, case: Case, result: Result) -> dict[str, str]:
         subjects[spec.name] = digest(answer_key, _scorer_key(spec, with_own_columns, result))
     for file_score in scoring.file_scores:
         subjects[file_score.name] = digest(whole_answer, file_score.fingerprint)
+    for file_score in scoring.retrieval_scores:
+        ids = [
+            with_own_columns.metadata.get(name) for name in run.dataset.columns.names_of(*ID_ROLES)
+        ]
+        subjects[file_score.name] = digest(subjects[file_score.name], *ids)
     if JUDGE in result.scores and (rubric := rubric_of(scoring, with_own_columns)):
         for name, key in _rubric_keys(run, rubric, with_own_columns).items():
             subjects[name] = digest(whole_answer, key)

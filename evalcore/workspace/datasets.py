@@ -21,7 +21,13 @@ from evalcore.records.options import RunOptions
 from evalcore.records.results import FILE
 from evalcore.records.runs import Run
 from evalcore.scorers.checks.scorer import checks_not_run
-from evalcore.scorers.proposal import PROPOSAL_CASES, expects_sentences, is_graded_by_file, propose
+from evalcore.scorers.proposal import (
+    PROPOSAL_CASES,
+    expects_sentences,
+    is_graded_by_file,
+    is_graded_by_retrieval,
+    propose,
+)
 from evalcore.store import Store
 from evalcore.workspace.dataset_versions import DatasetVersions
 
@@ -276,8 +282,11 @@ class Datasets:
             The scorer's name and settings as `scorers` takes them, or None if no scorer fits.
         """
         cases = self._first_cases(found)
-        if is_graded_by_file(found.dataset if isinstance(found, Draft) else found, cases):
+        dataset = found.dataset if isinstance(found, Draft) else found
+        if is_graded_by_file(dataset, cases):
             return {"name": FILE}
+        if is_graded_by_retrieval(dataset, cases):
+            return None
         return propose(cases)
 
     def expects_sentences(self, found: Dataset | Draft) -> bool:

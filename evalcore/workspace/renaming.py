@@ -141,6 +141,7 @@ def _rename_model_in(store: Store, dataset: Dataset, old: str, new: str) -> None
         outputs=_with_item(dataset.outputs, old, new),
         without_text=_with_item(dataset.without_text, old, new),
         repeats=_with_key(dataset.repeats, old, new),
+        retrieval=_with_key(dataset.retrieval, old, new),
         warnings=tuple(text.replace(f"“{old}”", f"“{new}”") for text in dataset.warnings),
         fingerprint=described.fingerprint,
     )

@@ -57,6 +57,7 @@ COLUMN_HINTS = (
     Hint.EXPECTED,
     Hint.OPTION,
     Hint.CONTEXT,
+    Hint.RELEVANT,
     Hint.NO_ID,
     Hint.SCORE,
 )

@@ -7,9 +7,10 @@ between the files of a case, each answer keeps its own.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from evalcore.datasets.document_ids import id_key, read_ids
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.files import ReadFile, share_no_case
-from evalcore.records.columns import ColumnRole, Columns, Role
+from evalcore.records.columns import ID_ROLES, ColumnRole, Columns, Role
 from evalcore.records.doubts import Doubt, DoubtError, Reading
 from evalcore.records.hints import Flag
 from evalcore.records.text import count, fold, listing
@@ -18,6 +19,8 @@ OWN_PROMPT = "own prompt"
 OWN_ID = "own id"
 _ONE_PER_CASE: tuple[Role, ...] = ("id", "input", "expected")
 _SENT_WITH_INPUT: tuple[Role, ...] = ("context", "system", "instruction")
+_KNOWN_BY_ROLE: tuple[Role, ...] = (*_SENT_WITH_INPUT, *ID_ROLES)
+"""Each file's only column with one of these roles is the same column, whatever its name."""
 _FEW_CASES = 0.1
 """A column that differs in less than this part of the cases can still be sliced by."""
 
@@ -92,7 +95,7 @@ def _own_columns(file: ReadFile) -> Iterator[str]:
 
 
 def _role_of(file: ReadFile, name: str) -> Role:
-    for role in _SENT_WITH_INPUT:
+    for role in _KNOWN_BY_ROLE:
         if name in file.columns.names_of(role):
             return role
     role = file.columns.role_of(name).role
@@ -101,7 +104,7 @@ def _role_of(file: ReadFile, name: str) -> Role:
 
 def _identity(file: ReadFile, name: str, role: Role) -> object:
     """What is equal for the columns of different files that are one column."""
-    is_the_only_one = role in _SENT_WITH_INPUT and len(file.columns.names_of(role)) == 1
+    is_the_only_one = role in _KNOWN_BY_ROLE and len(file.columns.names_of(role)) == 1
     if role in _ONE_PER_CASE or is_the_only_one:
         return ("role", role)
     return fold(name) or name
@@ -144,7 +147,11 @@ def _is_chosen(column: MergedColumn, file: ReadFile) -> bool:
 
 def _place(column: MergedColumn, files: Sequence[ReadFile], case_count: int) -> None:
     """Decide whether a column describes the cases, the answers, or both."""
-    if column.role == "expected":
+    if column.role in ("expected", "relevant ids"):
+        return
+    if column.role == "retrieved ids" and any(file.models for file in column.holders):
+        # Another file's models must not be credited with what these retrieved.
+        column.goes_with_answers, column.stays_with_cases = True, False
         return
     column.goes_with_answers = bool(
         column.differing or column.own_holders or _is_one_models_context(column, files)
@@ -171,6 +178,28 @@ def _is_one_models_context(column: MergedColumn, files: Sequence[ReadFile]) -> b
     if is_with_questions and "retriev" not in fold(column.name):
         return any(file.columns.input for file in lacking)
     return bool(lacking)
+
+
+def check_relevant_ids(columns: Sequence[MergedColumn], labels: Sequence[str]) -> list[str]:
+    """Name the cases whose relevant ids differ between files. `labels` name the cases."""
+    differing: set[int] = set()
+    for column in columns:
+        if column.role != "relevant ids" or not column.differing:
+            continue
+        for file, name in column.holders.items():
+            for case, cell in zip(file.cases, file.part.table.values(name), strict=True):
+                ids = set(map(id_key, read_ids(cell)))
+                if case is None or not ids:
+                    continue
+                if ids != set(map(id_key, read_ids(column.cells[case] or ""))):
+                    differing.add(case)
+    if not differing:
+        return []
+    cases = listing((labels[case] for case in sorted(differing)), 5)
+    return [
+        f"The files have different relevant ids for {count(len(differing), 'case')} ({cases}). "
+        "Every model is measured against those of the first file that has them."
+    ]
 
 
 def check_expected(columns: Sequence[MergedColumn], labels: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Literal
 from evalcore.datasets.builder import Draft, Part, build, build_from, read_part
 from evalcore.datasets.joining import findings
 from evalcore.datasets.joining.answers import AnswerGatherer
-from evalcore.datasets.joining.case_columns import check_expected, merge_columns
+from evalcore.datasets.joining.case_columns import check_expected, check_relevant_ids, merge_columns
 from evalcore.datasets.joining.dataset_name import dataset_name
 from evalcore.datasets.joining.files import (
     ChosenTable,
@@ -130,7 +130,8 @@ def join_files(
             left_out = None in file.cases
             warnings.append(findings.unmatched_warning(file, unmatched[file], left_out=left_out))
     labels = part.table.values(part.columns.id or part.columns.input or "")
-    part.table.warnings[:0] = [*warnings, *matcher.warnings, *check_expected(columns, labels)]
+    warnings += [*matcher.warnings, *check_expected(columns, labels)]
+    part.table.warnings[:0] = [*warnings, *check_relevant_ids(columns, labels)]
     if not keep_unanswered:
         part = _without_unanswered(part, labels)
     return Joined(

@@ -202,6 +202,8 @@ def _answer_differently(file: ReadFile, model: str, other: ReadFile, other_model
         # Outputs that are added to a stored dataset again take the place of their earlier version.
         return not other.given.only_outputs and any(ours[case] != theirs[case] for case in shared)
     if not file.has_answers:
+        if file.columns.having("retrieved ids") and other.columns.having("retrieved ids"):
+            return True
         return not set(file.columns.names_of("score")).isdisjoint(other.columns.names_of("score"))
     is_another_run = file.columns == other.columns and set(file.models) == set(other.models)
     if (

@@ -38,6 +38,7 @@ def guess_files(files: Sequence[ChosenTable], match: str | None = None) -> list[
         vague_answers,
         _unnamed_answers,
         _grades,
+        _shared_retrieval,
     ):
         guessed = [
             step(each, [other for other in guessed if other is not each]) for each in guessed
@@ -183,6 +184,21 @@ def _grades(this: GuessedFile, others: list[GuessedFile]) -> GuessedFile:
         return this
     roles = {name: this.columns.roles[name].replace(role="grade") for name in by_people}
     return this.choosing(Columns(roles=roles))
+
+
+def _shared_retrieval(this: GuessedFile, others: list[GuessedFile]) -> GuessedFile:
+    """The retrieved ids in a file of questions are those that all the other files' answers rest on."""
+    retrieved = this.columns.having("retrieved ids")
+    if len(retrieved) != 1 or this.has_models or this.columns.model or is_a_models(this):
+        return this
+    if not this.columns.input and not this.columns.having("relevant ids"):
+        return this
+    if any(other.columns.having("retrieved ids") for other in others):
+        return this
+    if not any(other.has_models for other in others):
+        return this
+    shared = ColumnRole(role="retrieved ids", name=retrieved[0])
+    return this.choosing(Columns(roles={retrieved[0]: shared}))
 
 
 def _by_people(this: GuessedFile) -> list[str]:

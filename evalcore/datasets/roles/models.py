@@ -88,7 +88,7 @@ def settle_layout(sheet: Worksheet) -> None:
 
 def _find_unusual_model_column(sheet: Worksheet) -> None:
     has_answers = bool(sheet.outputs) or any(c.holds_scores for c in sheet.saying(vocabulary.SCORE))
-    if not has_answers:
+    if not has_answers and not sheet.columns.having("retrieved ids"):
         return
     if not sheet.input and (plain := sheet.named(header_names.MODEL)) and plain[0].is_text:
         sheet.give(plain[0], "model")

@@ -104,7 +104,11 @@ def _named_scores(sheet: Worksheet) -> list[Column]:
 
 def _has_only_scores(sheet: Worksheet, texts: list[Column]) -> bool:
     """Whether the file has scores, and no text that could be a question."""
-    has_scores = bool(sheet.chosen.having("score") or _named_scores(sheet))
+    has_scores = bool(
+        sheet.chosen.having("score")
+        or sheet.columns.having("retrieved ids")
+        or _named_scores(sheet)
+    )
     return has_scores and not any(column.is_written_out for column in texts)
 
 

@@ -81,7 +81,7 @@ COST = _words("cost usd")
 MODEL_COLUMN = _words(
     """mode sys system variant llm provider engine agent assistant chatbot bot method approach config
     configuration experiment pipeline setting condition candidate arm deployment checkpoint modell
-    modelo modèle strategy version"""
+    modelo modèle retriever strategy version"""
 )
 """Words for a column that names each row's model, if a case appears under several of its values."""
 VARIANT = MODEL_COLUMN | _words("temperature temp template prompt shots shot effort technique")

@@ -29,7 +29,7 @@ def sheets_of_models(tables: Mapping[str, Table], title: str) -> dict[str, Table
     except EvalcoreError:
         return {}
     key = columns.input or columns.id
-    answers = list(columns.outputs or columns.having("score", "grade"))
+    answers = list(columns.outputs or columns.having("score", "grade", "retrieved ids"))
     is_plain_answer = fold(columns.expected or "") in header_names.PLAIN_ANSWER
     if not answers and is_plain_answer and any(map(vocabulary.names_a_model, tables)):
         answers = [columns.expected or ""]

@@ -17,7 +17,7 @@ from evalcore.datasets.tools.format import (
     as_object,
     read,
 )
-from evalcore.records.columns import ROLES, ColumnRole, Columns, Role
+from evalcore.records.columns import ID_ROLES, ROLES, ColumnRole, Columns, Role
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.scales import ScaleChoice
 from evalcore.records.text import valid_unicode
@@ -221,7 +221,7 @@ class _ToolReader:
             outputs=None if output is None else tuple(filter(None, [output])),
             roles=roles,
             complete=tuple(
-                role for role in ROLES if role not in (*guessed, *_SINGLE_ROLES, "other")
+                role for role in ROLES if role not in (*guessed, *_SINGLE_ROLES, *ID_ROLES, "other")
             ),
             scales={name: scale for name in scores if (scale := self._scale(table, name))},
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evalcore.records.columns import ColumnRole, Role
+from evalcore.records.columns import ID_ROLES, ColumnRole, Role
 from evalcore.records.datasets import Case, Dataset, Sample
 
 _MEASURE_FIELDS: dict[Role, str] = {
@@ -48,8 +48,8 @@ def answer_columns(dataset: Dataset, samples: Sequence[Sample]) -> list[AnswerCo
     columns = []
     for name in dataset.answer_columns:
         if name in own:
-            is_context = name in roles and roles[name].role == "context"
-            columns.append(AnswerColumn(name, "context" if is_context else "other"))
+            role = roles[name].role if name in roles else "other"
+            columns.append(AnswerColumn(name, role if role in ("context", *ID_ROLES) else "other"))
     scores = dict.fromkeys(name for sample in samples for name, _ in sample.scores)
     grades = dict.fromkeys(name for sample in samples for name, _ in sample.grades)
     columns += [AnswerColumn(name, "score") for name in dict.fromkeys([*dataset.scores, *scores])]

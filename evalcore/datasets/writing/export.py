@@ -10,11 +10,11 @@ from evalcore.datasets.samples import NO_OUTPUT, NO_TEXT
 from evalcore.datasets.table import Table
 from evalcore.datasets.writing.answer_cells import AnswerColumn, answer_columns
 from evalcore.datasets.writing.marked_header import free_name
-from evalcore.records.columns import ANSWER_ROLES, ROLES, ColumnRole, Columns, Role
+from evalcore.records.columns import ANSWER_ROLES, ID_ROLES, ROLES, ColumnRole, Columns, Role
 from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold
 
-CASE_ROLES: tuple[Role, ...] = ("instruction", "system", "context", "option", "choice")
+CASE_ROLES: tuple[Role, ...] = ("instruction", "system", "context", "option", "choice", *ID_ROLES)
 """The roles of the columns that a case keeps among its metadata."""
 
 

@@ -11,9 +11,10 @@ from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
 from evalcore.records.results import CHECKS, FILE, JUDGE
 from evalcore.records.scoring import FILE_PREFIX, FileScore, Scoring
-from evalcore.records.text import fold, listing, quoted
-from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file
+from evalcore.records.text import find_name, fold, listing, quoted
+from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file, is_graded_by_retrieval
 from evalcore.scorers.protocol import Cases
+from evalcore.scorers.retrieval import RETRIEVAL_SCORES
 
 _METRIC_NAMES = ("score", "passrate", "preference", JUDGE, CHECKS)
 """The names, once folded, that already mean something else as a metric."""
@@ -42,11 +43,14 @@ def deciding_score(
     if not requested:
         if others or generating or asks_for_judge(options):
             return None, options
-        if not is_graded_by_file(dataset, list(islice(cases(), PROPOSAL_CASES))):
+        first_cases = list(islice(cases(), PROPOSAL_CASES))
+        if is_graded_by_retrieval(dataset, first_cases):
+            return RETRIEVAL_SCORES[0].column, options
+        if not is_graded_by_file(dataset, first_cases):
             return None, options
     if len(set(requested)) > 1:
         raise EvalcoreError("Only one of the file's scores can decide. The others stand beside it.")
-    if not dataset.scores:
+    if not dataset.scores and not (dataset.retrieval and any(requested)):
         raise EvalcoreError(f"{dataset.name} has no scores of its own ({Hint.SCORE}).")
     if generating:
         raise EvalcoreError(
@@ -76,9 +80,14 @@ def _requested_score(choice: object) -> str | None:
 
 def _find_score(dataset: Dataset, wanted: str) -> str:
     name = dataset.score_named(wanted)
+    retrieval = RETRIEVAL_SCORES if dataset.retrieval else ()
+    for spec in retrieval:
+        if name is None and find_name(wanted, [spec.name, spec.column]):
+            name = spec.column
     if name is None:
+        names = [*dataset.scores, *(spec.name for spec in retrieval)]
         raise EvalcoreError(
-            f"{dataset.name} has no score {quoted(wanted)}. Its scores are {listing(dataset.scores)}."
+            f"{dataset.name} has no score {quoted(wanted)}. Its scores are {listing(names)}."
         )
     return name
 
@@ -86,11 +95,17 @@ def _find_score(dataset: Dataset, wanted: str) -> str:
 def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -> Scoring:
     """Add all the file's scores to a scoring, with the one that decides first."""
     taken = set(scoring.fingerprints)
+    retrieval = [
+        spec.replace(name=unique(spec.name, taken), decides=spec.column == deciding)
+        for spec in RETRIEVAL_SCORES
+        if dataset.retrieval
+    ]
+    reserved = {*_METRIC_NAMES, *(fold(spec.name) for spec in retrieval)}
     specs = []
     for column in sorted(dataset.scores, key=lambda column: column != deciding):
         # Where it alone decides, a file's "score" is the very metric that has that name.
         is_the_score = fold(column) == "score" and column == deciding and scoring.is_empty
-        clashes = column in taken or fold(column) in _METRIC_NAMES or column.startswith(f"{JUDGE}.")
+        clashes = column in taken or fold(column) in reserved or column.startswith(f"{JUDGE}.")
         name = FILE_PREFIX + column if clashes and not is_the_score else column
         specs.append(
             FileScore(
@@ -100,4 +115,5 @@ def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -
                 decides=column == deciding,
             )
         )
-    return scoring.replace(file_scores=tuple(specs))
+    in_order = sorted([*specs, *retrieval], key=lambda spec: not spec.decides)
+    return scoring.replace(file_scores=tuple(in_order))

@@ -94,7 +94,9 @@ def plan_runs(
             repeats = plan.dataset.repeats.get(model.name, 1)
         spec = RunSpec(
             model=model,
-            scoring=Scoring() if model in left_unscored else _scoring_of(model, scoring),
+            scoring=Scoring()
+            if model in left_unscored
+            else _scoring_of(model, scoring, plan.dataset),
             calls=policy,
             repeats=repeats,
             stop_early_seed=seed,
@@ -119,7 +121,7 @@ def plan_rescoring(
     plan.specs = [
         RunSpec(
             model=model,
-            scoring=_scoring_of(model, scoring),
+            scoring=_scoring_of(model, scoring, plan.dataset),
             calls=policy,
             repeats=run.spec.repeats,
             stop_early_seed=run.spec.stop_early_seed,
@@ -190,6 +192,8 @@ def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
     """Whether only the file's scores would grade a model's answers, and none of them has one."""
     if model.source != "recorded" or not scoring.file_scores or scoring.has_own_grader:
         return False
+    if scoring.file_scores[0].retrieval:
+        return model.name not in plan.dataset.retrieval
     has_answers = False
     for case in plan.unstored_cases or plan.store.datasets.cases(plan.dataset):
         for sample in case.recorded(model.name):
@@ -199,9 +203,14 @@ def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
     return has_answers
 
 
-def _scoring_of(model: Model, scoring: Scoring) -> Scoring:
+def _scoring_of(model: Model, scoring: Scoring, dataset: Dataset) -> Scoring:
     """The scoring of one run. A file's scores say nothing about answers that are generated."""
-    return scoring if model.source == "recorded" else scoring.replace(file_scores=())
+    if model.source != "recorded":
+        return scoring.replace(file_scores=())
+    decides = any(spec.decides for spec in scoring.retrieval_scores)
+    if model.name not in dataset.retrieval and not decides:
+        return scoring.replace(file_scores=scoring.written_scores)
+    return scoring
 
 
 def _checked_models(

@@ -27,6 +27,7 @@ from evalcore.records.text import count
 from evalcore.scorers.batch import AnsweredCase
 from evalcore.scorers.file_scores import scores_from_file
 from evalcore.scorers.grader import Grader
+from evalcore.scorers.retrieval import retrieval_scores
 from evalcore.store.results import RunResult
 
 _CASES_IN_BATCH = 25
@@ -144,7 +145,7 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
     ) -> None:
         run, case, earlier = missing.run, missing.case, missing.earlier
         if run.spec.scoring.file_scores and answer.output is not None:
-            scores = scores | _file_scores(missing)
+            scores = scores | _file_scores(missing, answer)
         status, score = status_and_score(answer, scores, run.spec.scoring.threshold)
         result = Result(
             position=case.position,
@@ -210,10 +211,11 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         raise EvalcoreError(f"Job {job.id} has nothing left to do.")
 
 
-def _file_scores(missing: MissingResult) -> dict[str, Score]:
+def _file_scores(missing: MissingResult, answer: Answer) -> dict[str, Score]:
     """The file's scores of an answer. One that a person has corrected stays as it is."""
     run, earlier = missing.run, missing.earlier
     scores = scores_from_file(run.spec.scoring, recorded_scores(run, missing.case, missing.repeat))
+    scores |= retrieval_scores(run, missing.case, answer)
     if earlier:
         for name in scores.keys() & earlier.original_scores.keys():
             scores[name] = earlier.scores[name]

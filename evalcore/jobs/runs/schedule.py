@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from evalcore.datasets.retrieval import IdReader
 from evalcore.jobs.planning.stored_answers import stored_results
 from evalcore.jobs.planning.stored_verdicts import unchanged_results
 from evalcore.records.datasets import Case
@@ -46,6 +47,9 @@ class Schedule:
             if run.spec.model.source == "recorded"
             and (run.spec.repeats > 1 or run.dataset.columns.has_pairs)
         }
+        for run in runs:
+            if left_out := self._without_relevant_ids(run):
+                self._sample_counts.setdefault(run.id, {}).update(dict.fromkeys(left_out, 0))
         self._drawn = {
             run.id: set(drawn_positions(store.datasets, run)) for run in runs if run.spec.limit
         }
@@ -117,6 +121,15 @@ class Schedule:
             yield MissingResult(
                 run, case, repeat, earlier=tried, answer=answer, judged=judged.get(place)
             )
+
+    def _without_relevant_ids(self, run: Run) -> list[int]:
+        """The positions that a run leaves out, because only retrieval grades it and they have no ids."""
+        main = run.spec.scoring.main_file_score
+        if not (main and main.retrieval and run.retrieval and run.retrieval.left_out):
+            return []
+        reader = IdReader(run.dataset.columns)
+        cases = self._store.datasets.cases(run.dataset)
+        return [case.position for case in cases if not reader.has_relevant_ids(case)]
 
     def _lacks_any(self, position: int) -> bool:
         return any(self._missing_repeats(run, position) for run in self._runs)

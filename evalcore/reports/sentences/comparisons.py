@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from evalcore.analysis.compare import ComparisonFacts
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice, Tally
-from evalcore.analysis.metrics import metric_title
+from evalcore.analysis.metrics import file_score_of, metric_title
 from evalcore.analysis.rater_values import win_rate
 from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
+from evalcore.records.columns import ID_ROLES
 from evalcore.records.datasets import Dataset
 from evalcore.records.text import count, listing, percent
 from evalcore.records.whole_question import part_columns
@@ -37,6 +38,7 @@ from evalcore.reports.sentences.preferences import (
     votes_needed_text,
     wins_text,
 )
+from evalcore.reports.sentences.retrieval import retrieval_warnings
 from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
 from evalcore.reports.sentences.samples import extended_note, with_sample
 from evalcore.reports.sentences.tuned_cases import tuning_rule_note, tuning_text
@@ -57,6 +59,14 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
+    warnings = retrieval_warnings(facts.figures)
+    judged_on = (
+        file_score_of(facts.run_a, facts.figures.metric) or facts.run_a.spec.scoring.main_file_score
+    )
+    if judged_on and judged_on.retrieval and not facts.figures.rater:
+        verdict = " ".join([verdict, *warnings])
+    else:
+        notes = (*notes, *warnings)
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"
     return _with_rater_verdicts(facts).replace(verdict=verdict, notes=notes)
@@ -153,6 +163,7 @@ def unsliced_text(dataset: Dataset, *, by_votes: bool = False) -> str:
     cases = "pairs with a vote" if by_votes else "scored cases"
     text = f"A group with fewer than {MIN_CASES} {cases} is not a slice."
     needs_no_mention = {*dataset.groups, *part_columns(dataset.columns, dataset.metadata).columns}
+    needs_no_mention.update(dataset.columns.names_of(*ID_ROLES))
     if unused := [column for column in dataset.metadata if column not in needs_no_mention]:
         text += (
             f" No slices are made of {listing(unused)}: a column needs 2 to {MAX_GROUPS} short "

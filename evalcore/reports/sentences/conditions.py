@@ -27,11 +27,11 @@ def minimum_text(
 def mean_text(run: Run, score: FileScore, *, at_worst: float, bar: float, met: bool) -> str:
     """Say whether the mean of a file's score is good enough, and what its missing scores could do."""
     write = Notation(score.scale)
-    title = f"Mean {metric_title(score.column).removeprefix('mean ')}"
+    title = f"Mean {metric_title(score.retrieval or score.column).removeprefix('mean ')}"
     totals = run.totals.scorers.get(score.name)
     if totals is None or totals.scores.mean is None:
         return f"{title} is unknown, because no result has that score."
-    missing = run.planned - totals.passed - totals.failed
+    missing = run.results_without(score)
     if not missing:
         return f"{_against_bar(title, at_worst, bar, write, met=met)}."
     mean = totals.scores.mean

@@ -10,6 +10,7 @@ from evalcore.records.results import CHECKS
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import count, quoted
 from evalcore.reports.notation import scale_text
+from evalcore.reports.sentences.retrieval import retrieval_grading_text
 from evalcore.reports.tables import TextTable
 from evalcore.scorers.registry import SCORERS
 from evalcore.scorers.rules.base import ExpectedScorer
@@ -23,6 +24,8 @@ ROLE_LABELS: dict[Role, str] = {
     "model": "Model's name",
     "other": "Other",
     "context": "Context",
+    "retrieved ids": "Retrieved ids",
+    "relevant ids": "Relevant ids",
     "option": "Answer option",
     "accepted": "Also accepted",
     "grade": "People's grade",
@@ -93,6 +96,8 @@ def _holdings(dataset: Dataset) -> str:
         parts.append(f"the results of {_names(dataset.without_text)} without their answers")
     elif dataset.scores:
         parts.append("their scores")
+    if dataset.retrieval:
+        parts.append("the ids of retrieved and relevant documents")
     if dataset.grades:
         parts.append("people's grades")
     if dataset.columns.having("choice"):
@@ -111,15 +116,15 @@ def grading_text(scoring: Scoring) -> str:
         sentences.append(f"The scorer “{rule.title}” grades the answers{basis}.")
     if any(spec.kind == CHECKS for spec in scoring.scorers):
         sentences.append("Each case's own checks grade its answers.")
-    for score in scoring.file_scores:
+    for score in scoring.written_scores:
         if score.decides:
             sentences.append(
                 f"The file's own {quoted(score.column)} grades the answers: {scale_text(score.scale)}."
             )
-    if beside := [score.column for score in scoring.file_scores if not score.decides]:
+    if beside := [score.column for score in scoring.written_scores if not score.decides]:
         verb = "is" if len(beside) == 1 else "are"
         sentences.append(f"The file's {_names(beside)} {verb} shown beside that.")
-    return " ".join(sentences)
+    return " ".join([*sentences, retrieval_grading_text(scoring)]).strip()
 
 
 def roles_table(dataset: Dataset) -> TextTable:

@@ -13,6 +13,7 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.retrieval import retrieval_remarks, retrieval_verdict_text
 from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.tuned_cases import run_tuning_text
 
@@ -22,7 +23,11 @@ def run_verdict(run: Run) -> str:
     verdict = with_sample(_finding(run), sample_of(run))
     if not run.totals.passes.n:
         return verdict
-    further = [run_tuning_text(summarise(run)), run_corrections_text(run, run.model)]
+    further = [
+        retrieval_verdict_text(run.spec.scoring),
+        run_tuning_text(summarise(run)),
+        run_corrections_text(run, run.model),
+    ]
     return " ".join([verdict, *filter(None, further)])
 
 
@@ -52,6 +57,12 @@ def _finding(run: Run) -> str:
             f"{write.value(summary.avg_score)}{write.basis} over {cases} (95% interval "
             f"{write.values(summary.avg_score_ci)}), and passed {percent(summary.pass_rate)}"
         ]
+    if main and main.retrieval:
+        write = Notation(main.scale)
+        clauses = [
+            f"The {metric_title(main.retrieval)} of {run.model} is {write.value(summary.avg_score)} "
+            f"over {cases} (95% interval {write.values(summary.avg_score_ci)})"
+        ]
     if left_out := left_out_text(result_counts(run)):
         clauses.append(f"that leaves out {left_out}")
     if scorers := overlap_scorers(run):
@@ -65,7 +76,7 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
     `examples` holds the run's first error and its first unscored result, where it has them.
     """
     totals = run.totals
-    remarks = []
+    remarks = retrieval_remarks(run, name)
     for case, result in examples:
         if result.status == "error":
             problems = count(totals.errors, "error")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, RaterResult, Slice
 from evalcore.records.base import Interval
+from evalcore.records.retrieval import RETRIEVAL_TITLES
 from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.tables.table import TextTable, number
@@ -14,8 +15,14 @@ def gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap on each scorer and criterion."""
     gaps = comparison.scorers
     header = ["Scorer", *gap_header(comparison, gaps.values())]
-    rows = [[name + Notation(gap.units).basis, *gap_cells(gap)] for name, gap in gaps.items()]
+    rows = [[_score_title(comparison, name, gap), *gap_cells(gap)] for name, gap in gaps.items()]
     return TextTable("Mean score on each scorer and criterion", header, rows)
+
+
+def _score_title(comparison: Comparison, name: str, gap: Gap) -> str:
+    if comparison.a.retrieval and name in RETRIEVAL_TITLES:
+        return RETRIEVAL_TITLES[name]
+    return name + Notation(gap.units).basis
 
 
 def slices_table(comparison: Comparison) -> TextTable:

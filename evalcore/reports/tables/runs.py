@@ -156,6 +156,7 @@ def scorers_table(runs: Sequence[Run]) -> TextTable:
     header = ["Model", "Scorer", "Mean score", "95% interval", "Pass rate", "Errors", "Unscored"]
     rows = []
     for run, model in zip(runs, distinct_names(runs), strict=True):
+        only_shown = [spec.name for spec in run.spec.scoring.retrieval_scores if not spec.decides]
         for name, scorer in summarise(run).scorer_breakdown.items():
             rows.append(
                 [
@@ -163,7 +164,7 @@ def scorers_table(runs: Sequence[Run]) -> TextTable:
                     f"{name} (sample)" if scorer.sampled else name,
                     _mean_text(scorer),
                     Notation(scorer.units).values(scorer.avg_score_ci),
-                    percent(scorer.pass_rate),
+                    percent(None if name in only_shown else scorer.pass_rate),
                     number(run.totals.errors),
                     number(scorer.unscored),
                 ]

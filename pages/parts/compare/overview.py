@@ -12,6 +12,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
 from evalcore.reports.sentences.comparisons import unsliced_text
+from evalcore.reports.sentences.retrieval import depths_text
 from pages.common import show
 from pages.common.shell import workspace
 from pages.parts.cases.controls import show_only
@@ -123,6 +124,8 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
         show_fields(result, show_finding)
     if not result.preference:
         show.table(tables.gaps_table(result))
+        if depths := depths_text(result):
+            show.verbatim_note(depths)
     show.table(tables.raters_table(result))
     show.table(tables.costs_table(result))
     usage, operations = workspace().analysis.usage(runs)

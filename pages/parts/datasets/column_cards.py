@@ -15,7 +15,7 @@ from pages.parts.datasets.dropped_files import DroppedFile
 _ROWS_SHOWN = 3
 _MAX_CELL_CHARS = 300
 _COLUMNS_PER_PAGE = 40
-_ROLES_WITH_A_MODEL: tuple[Role, ...] = (*ANSWER_ROLES, "context", "model")
+_ROLES_WITH_A_MODEL: tuple[Role, ...] = (*ANSWER_ROLES, "context", "retrieved ids", "model")
 _ROLES_WITH_A_NAME: tuple[Role, ...] = ("score", "grade")
 _ROLES_BY_LABEL = {label: role for role, label in ROLE_LABELS.items()}
 _EVERY_MODEL = "Of every model"

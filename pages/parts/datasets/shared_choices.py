@@ -59,7 +59,7 @@ def _models(dropped: DroppedFiles) -> dict[str, _Model]:
         if not names and any(Hint.MODEL_NAME in str(error) for error in dropped.errors):
             # A file of scores is not joined until it has the name of the model that it scores.
             stem = file_stem(file.uploaded_name)
-            names = {stem: stem} if file.roles.having("score", "grade") else {}
+            names = {stem: stem} if file.roles.having("score", "grade", "retrieved ids") else {}
         for default_name, name in names.items():
             chosen_name = file.choices.model_names.get(default_name)
             follows_answers = not file.roles.outputs and any(

@@ -160,7 +160,9 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
 def scoring_options_from(start: Scoring, dataset: Dataset, key: str) -> dict[str, Any]:
     """Draw the whole form, filled in with the scoring of an earlier run."""
     initial = [{"name": spec.kind, **spec.options} for spec in start.rules]
-    initial += [{"name": FILE, "score": spec.column} for spec in start.file_scores if spec.decides]
+    initial += [
+        {"name": FILE, "score": spec.column} for spec in start.written_scores if spec.decides
+    ]
     options: dict[str, Any] = {"scorers": scorers(initial, key, dataset)}
     if _uses_judge(key, at_first=start.judge is not None):
         options |= judge_options(key, _fitting_rubric(dataset), start)

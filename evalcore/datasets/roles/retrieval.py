@@ -1,0 +1,177 @@
+"""Finding the ids of the documents that were retrieved, and of those that are relevant."""
+
+import re
+
+from evalcore.datasets.document_ids import id_key, read_ids
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.owners import owners
+from evalcore.datasets.roles.worksheet import Worksheet, each_as
+
+_SEVERAL_IDS = frozenset("ids idxs indices uuids docids pids".split())
+_IDS = _SEVERAL_IDS | frozenset("id idx uuid docid pid".split())
+_DOCUMENTS = frozenset(
+    """doc docs docid docids document documents chunk chunks passage passages source sources node
+    nodes article articles file files page pages url urls pid pids""".split()
+)
+_CONTEXTS = frozenset("context contexts ctx ctxs".split())
+_RETRIEVED = frozenset("retrieved retrieval retriever ranked reranked ranking hits topk".split())
+_RETURNED = vocabulary.PREDICTED | frozenset(
+    "returned top found result results search actual".split()
+)
+_RELEVANT = frozenset("relevant qrels qrel".split())
+_EXPECTED = frozenset(
+    """gold golden expected reference ref gt truth groundtruth true correct target positive ideal
+    supporting oracle""".split()
+)
+_NEITHER = frozenset(
+    """negative negatives irrelevant non not cited citation citations token tokens score scores
+    count num number n time latency ms text texts content rank is""".split()
+)
+_SAID_OF_ANY_RETRIEVER = _IDS | _DOCUMENTS | _CONTEXTS | {"retrieved", "retrieval", "top", "k"}
+_LOOKS_LIKE_ID = re.compile(r"[!-~]{1,300}|\S{1,24}|(?=.*\d)[^\s.]+(?: [^\s.]+){1,2}")
+_MAX_TITLE_CHARS = 80
+_SHARED_NAME = "retrieved_ids"
+
+
+def find_ids(sheet: Worksheet) -> None:
+    """Take the columns of ids before any other step can take them for something else."""
+    candidates = [column for column in sheet.free if not column.says(_NEITHER)]
+    retrieved = [column for column in candidates if _is_named_retrieved(column)]
+    relevant = [sheet[name] for name in sheet.columns.having("relevant ids")]
+    if not relevant and sheet.is_open("relevant ids"):
+        retrieved_or_chosen = [*retrieved, *_retrieved_columns(sheet)]
+        relevant = [each for each in candidates if _holds_relevant(each, retrieved_or_chosen)]
+        relevant.sort(key=lambda column: -_most_overlap(column, retrieved_or_chosen))
+        for column in relevant:
+            sheet.give(column, "relevant ids" if column is relevant[0] else "other")
+    if not sheet.is_open("retrieved ids"):
+        return
+    candidates = [column for column in candidates if column not in relevant]
+    found = [each for each in retrieved if each in candidates and _holds_ids(each, relevant)]
+    if relevant and not found and not _retrieved_columns(sheet):
+        found = [column for column in candidates if _may_be_retrieved(column, relevant[0])]
+    for column in found:
+        sheet.give(column, "retrieved ids")
+
+
+def _is_named_retrieved(column: Column) -> bool:
+    if column.says(_RELEVANT | _EXPECTED):
+        return False
+    if column.says(_RETRIEVED):
+        is_plain = column.folded in ("retrieved", "topk", "ranking")
+        return is_plain or column.says(_IDS | _DOCUMENTS)
+    return column.says(_RETURNED) and (
+        column.says(_DOCUMENTS) or (column.says({"top"}) and column.says(_IDS))
+    )
+
+
+def _holds_relevant(column: Column, retrieved: list[Column]) -> bool:
+    if not column.says(_RELEVANT | _EXPECTED) or column.says(vocabulary.ANSWER):
+        return False
+    is_about_documents = column.says(_DOCUMENTS | _CONTEXTS | _RELEVANT)
+    if column.says(_IDS):
+        # Alone, "expected_id" or "target_id" is as likely to be a label.
+        is_named = is_about_documents or column.says(_SEVERAL_IDS) or bool(retrieved)
+    elif column.says(_DOCUMENTS):
+        is_named = column.says(_RELEVANT) or column.says({"doc", "docs"}) or bool(retrieved)
+    else:
+        is_named = column.folded in _RELEVANT and not column.is_flag and bool(retrieved)
+    return is_named and _holds_ids(column, retrieved)
+
+
+def _holds_ids(column: Column, counterparts: list[Column]) -> bool:
+    """Whether a column lists ids, or short titles that its counterpart has too, and no passages."""
+    if column.says(_IDS):
+        return True
+    items = [item for cell in column.filled for item in read_ids(cell)]
+    if not items or column.values <= {"true", "false", "yes", "no"}:
+        return False
+    if sum(bool(_LOOKS_LIKE_ID.fullmatch(item)) for item in items) > 0.9 * len(items):
+        return True
+    are_titles = all(len(item) <= _MAX_TITLE_CHARS and item[-1] not in ".?!" for item in items)
+    return are_titles and _most_overlap(column, counterparts) > 0
+
+
+def _may_be_retrieved(column: Column, relevant: Column) -> bool:
+    """Beside relevant ids, whether a column such as "doc_ids" or "bm25" holds the retrieved ones."""
+    if column.says(vocabulary.INPUT | _RELEVANT | _EXPECTED) or not _holds_ids(column, [relevant]):
+        return False
+    if column.says(_SEVERAL_IDS) and column.says(_DOCUMENTS | _CONTEXTS | _RETURNED):
+        return True
+    if column.says(vocabulary.OUTPUT | vocabulary.CONTEXT) and not column.says(_DOCUMENTS):
+        return False
+    lists = sum(len(read_ids(cell)) > 1 for cell in column.filled)
+    is_list = column.says(_SEVERAL_IDS) or lists > len(column.filled) / 2
+    return is_list and _most_overlap(column, [relevant]) > 0
+
+
+def _most_overlap(column: Column, others: list[Column]) -> int:
+    """In how many sampled rows a column shares an id with the one of `others` that it fits best."""
+
+    def keys(cell: str) -> set[str]:
+        return set(map(id_key, read_ids(cell)))
+
+    overlaps = [
+        sum(bool(keys(a) & keys(b)) for a, b in zip(column.cells, other.cells, strict=True))
+        for other in others
+    ]
+    return max(overlaps, default=0)
+
+
+def _retrieved_columns(sheet: Worksheet) -> list[Column]:
+    return [sheet[name] for name in sheet.columns.having("retrieved ids")]
+
+
+def find_owners(sheet: Worksheet, *, stands_alone: bool) -> None:
+    """Once the outputs are known, say whose each column of retrieved ids is."""
+    roles = sheet.columns.roles
+    columns = [each for each in _retrieved_columns(sheet) if not roles[each.name].name]
+    outputs = sheet.outputs
+    owned = owners(columns, outputs) if len(outputs) > 1 else {}
+    by_owner: dict[str, list[Column]] = {}
+    for column in columns:
+        if roles[column.name].of:
+            owner = roles[column.name].of
+        elif outputs:
+            shared = outputs[0].name if len(outputs) == 1 else ""
+            owner = owned[column].of if column in owned else shared
+        else:
+            owner = _retriever(sheet, column, len(columns), stands_alone=stands_alone)
+        by_owner.setdefault(owner, []).append(column)
+    for owner, rivals in by_owner.items():
+        column = _one_of(sheet, rivals)
+        name = _SHARED_NAME if len(by_owner) > 1 else column.name
+        sheet.give(column, "retrieved ids", owner, name)
+
+
+def _retriever(sheet: Worksheet, column: Column, columns: int, *, stands_alone: bool) -> str:
+    """In a file without answers, the name of the system whose ids a column holds."""
+    if stands_alone and not sheet.columns.having("relevant ids"):
+        return ""
+    if columns == 1 or sheet.columns.model:
+        has_other_models = any(given.of for given in sheet.columns.roles.values())
+        return "" if has_other_models else sheet.table.stem
+    words = re.split(r"[\s_]+", column.name)
+    own = [
+        word
+        for word in words
+        if not _SAID_OF_ANY_RETRIEVER.issuperset(vocabulary.split_words(word))
+    ]
+    return ("_" if "_" in column.name else " ").join(own).strip("().") or sheet.table.stem
+
+
+def _one_of(sheet: Worksheet, rivals: list[Column]) -> Column:
+    """Of several columns for one model, keep the one that fits the relevant ids, or else ask."""
+    relevant = [sheet[name] for name in sheet.columns.having("relevant ids")]
+    fitting = [column for column in rivals if _most_overlap(column, relevant)] or rivals
+    if len(fitting) > 1 and relevant:
+        readings = []
+        for column in fitting:
+            others = each_as("other", (each for each in rivals if each is not column))
+            readings.append(sheet.reading(f"“{column.name}”", (column, "retrieved ids"), *others))
+        sheet.ask("Which column holds the ids of the documents that were retrieved?", readings)
+    for column in rivals:
+        if column is not fitting[0]:
+            sheet.give(column, "other")
+    return fitting[0]

@@ -1,0 +1,30 @@
+"""What is known of the documents that a system retrieved."""
+
+from typing import Literal
+
+from evalcore.records.base import Record
+
+RetrievalMetric = Literal["hit_rate", "recall", "mrr"]
+RETRIEVAL_TITLES: dict[str, str] = {"hit_rate": "hit rate", "recall": "recall", "mrr": "MRR"}
+"""What a reader calls each metric."""
+
+
+class Retrieval(Record):
+    """What one model retrieved, over the cases that have relevant ids.
+
+    Attributes:
+        k: The median number of different documents that it retrieved for a case.
+        least_k: The fewest for any case.
+        most_k: The most for any case.
+        left_out: The number of cases that have no relevant ids, and so have no figures.
+        unmatched: If none of its ids is relevant to any case, one of them and a relevant one.
+        is_written_differently: Whether those seem to be the same documents under other ids. The
+            model then has no figures, because they would all be a false 0.
+    """
+
+    k: int
+    least_k: int
+    most_k: int
+    left_out: int = 0
+    unmatched: tuple[str, str] | None = None
+    is_written_differently: bool = False

@@ -1,0 +1,93 @@
+"""Sentences about hit rate, recall and MRR."""
+
+from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.summaries import summarise
+from evalcore.datasets.retrieval import unmatched_warning
+from evalcore.records.retrieval import RETRIEVAL_TITLES, Retrieval
+from evalcore.records.runs import Run
+from evalcore.records.scoring import Scoring
+from evalcore.records.text import count
+from evalcore.reports.notation import Notation
+
+_PASSES_WHEN = {
+    "hit_rate": "a relevant document was retrieved",
+    "recall": "every relevant document was retrieved",
+    "mrr": "the first document retrieved is relevant",
+}
+
+
+def retrieval_grading_text(scoring: Scoring) -> str:
+    """Say whether the retrieval scores decide pass and fail. It is empty if there are none."""
+    if not scoring.retrieval_scores:
+        return ""
+    text = "Hit rate, recall and MRR are worked out from the ids of the documents"
+    if deciding := retrieval_verdict_text(scoring):
+        return f"{text}. {deciding}"
+    return f"{text}, and have no say in pass and fail."
+
+
+def retrieval_verdict_text(scoring: Scoring) -> str:
+    """Say what passing means where a retrieval score decides it. Otherwise it is empty."""
+    for spec in scoring.retrieval_scores:
+        if spec.decides and spec.retrieval:
+            condition = _PASSES_WHEN[spec.retrieval]
+            if scoring.has_own_grader:
+                return f"A case passes only when {condition}."
+            return f"No answer is graded: a case passes when {condition}."
+    return ""
+
+
+def retrieval_remarks(run: Run, name: str) -> list[str]:
+    """Give a run's three figures with their intervals, and say how many documents it retrieved."""
+    retrieval = run.retrieval
+    if retrieval is None:
+        return []
+    summaries = summarise(run).scorer_breakdown
+    figures = []
+    for spec in run.spec.scoring.retrieval_scores:
+        summary, write = summaries.get(spec.name), Notation(spec.scale)
+        if summary and summary.avg_score is not None:
+            figures.append(
+                f"{RETRIEVAL_TITLES[spec.retrieval or '']} {write.value(summary.avg_score)} "
+                f"(95% interval {write.values(summary.avg_score_ci)})"
+            )
+    text = f"{name} retrieved {_depth_text(retrieval)}"
+    text += f": {', '.join(figures)}." if figures else "."
+    remarks = [f"{text}{_left_out_text(retrieval)}", unmatched_warning(name, retrieval)]
+    return [remark for remark in remarks if remark]
+
+
+def depths_text(comparison: Comparison) -> str:
+    """Say how many documents two runs retrieved. It is empty unless both have retrieval scores."""
+    a, b = comparison.a, comparison.b
+    if a.retrieval is None or b.retrieval is None:
+        return ""
+    of_a, of_b = _depth_text(a.retrieval), _depth_text(b.retrieval)
+    if of_a == of_b:
+        return f"Both retrieved {of_a}.{_left_out_text(a.retrieval)}"
+    return f"{a.model} retrieved {of_a}, and {b.model} {of_b}.{_left_out_text(a.retrieval)}"
+
+
+def retrieval_warnings(comparison: Comparison) -> list[str]:
+    """Say what makes two runs' hit rate, recall and MRR hard to compare."""
+    a, b = comparison.a, comparison.b
+    warnings = [unmatched_warning(side.model, side.retrieval) for side in (a, b) if side.retrieval]
+    if a.retrieval and b.retrieval and a.retrieval.k != b.retrieval.k:
+        warnings.append(
+            f"They retrieved different numbers of documents: k = {a.retrieval.k} for {a.model} "
+            f"and k = {b.retrieval.k} for {b.model}. A longer list can only raise hit rate, recall "
+            "and MRR, so these figures favour it."
+        )
+    return [warning for warning in warnings if warning]
+
+
+def _depth_text(retrieval: Retrieval) -> str:
+    if retrieval.least_k == retrieval.most_k:
+        return f"{count(retrieval.k, 'document')} for each case (k = {retrieval.k})"
+    return f"{retrieval.least_k} to {retrieval.most_k} documents for a case (usually k = {retrieval.k})"
+
+
+def _left_out_text(retrieval: Retrieval) -> str:
+    if not retrieval.left_out:
+        return ""
+    return f" The figures leave out {count(retrieval.left_out, 'case')} without relevant ids."
