@@ -377,7 +377,7 @@ class Comparison(Record):
         corrections: If people have corrected scores, how many, and the gap without them.
         tuned: If either run's prompt was tuned on some of the cases, how many, and the gap without
             them. Every interval is then widened, so that those cases cannot make a winner.
-        sample: The random sample that the verdict rests on, if a run has a limit.
+        sample: The random sample that the verdict rests on, unless that is the whole dataset.
 
     Example:
         >>> import evalcore

@@ -86,6 +86,8 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     sides = list(zip(runs, positions[:, scored_by_all], strict=True))
     tunings = [tuning_between(store, a, b) for a, b in combinations(sides, 2)]
     sample = sample_of(*runs)
+    if sample:  # A judge's own sample is not the start of the same order.
+        sample = sample.replace(cases=min(sample.cases, int((~undrawn).sum())))
     extensions = sample.extensions if sample else 0
     head_to_head = _head_to_head(
         names, table, tunings, extensions, binary=binary, questions=questions

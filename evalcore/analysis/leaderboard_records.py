@@ -91,7 +91,7 @@ class Leaderboard(Record):
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: If there are any, the standings without them.
         untuned_cases: If any run was tuned, how many of the scored cases none was tuned on.
-        sample: The random sample that the ranking rests on, if a run has a limit.
+        sample: The random sample that the ranking rests on, unless that is the whole dataset.
         tuned_failures: Whether some tuned cases were picked after a run had failed them.
         verdict: Who leads, in words.
         notes: Sentences on anything else that a reader should know.

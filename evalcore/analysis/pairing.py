@@ -23,7 +23,7 @@ from evalcore.stats.intervals import Ints, Mask
 from evalcore.stats.questions import coarsest
 from evalcore.store import Store
 from evalcore.store.contexts import context_keys
-from evalcore.store.samples import drawn_positions
+from evalcore.store.samples import drawn_positions, judged_positions
 from evalcore.store.votes import Pair
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Pairing:
         """The cases that both runs cover. A run over a sample of its dataset leaves some out."""
         covered = self.drawn.copy()
         for run, positions in self.sides:
-            if run.cases < (run.spec.limit or run.dataset.size):
+            if run.cases < (run.spec.sample_size or run.dataset.size):
                 covered &= np.isin(positions, self.store.results.positions(run.results_id))
         return covered
 
@@ -167,11 +167,13 @@ class Pairing:
 
     @cached_property
     def drawn(self) -> Mask:
-        """The cases that the limits of both runs draw."""
+        """The cases that are in both runs' random samples, whether or not they were reached."""
         drawn = np.ones(self.size, dtype=bool)
         for run, positions in self.sides:
             if run.spec.limit:
                 drawn &= np.isin(positions, drawn_positions(self.store.datasets, run))
+            elif run.spec.sample_size:
+                drawn &= np.isin(positions, list(judged_positions(self.store.datasets, run) or ()))
         return drawn
 
     @cached_property

@@ -91,7 +91,7 @@ class Summary(Rates):
         decided: How many of those had no grade before, as when a rule could not tell.
         uncorrected: The rates without those corrections, if there are any.
         untuned: The rates without the cases that the prompt was tuned on, if there are any.
-        sample: The random sample of its dataset that the run covers, if it has a limit.
+        sample: The random sample of its dataset that the run covers, unless that is the whole.
     """
 
     cases: int

@@ -41,7 +41,7 @@ class Point(Record):
         tuned_cases: The number of scored cases that the run's prompt was tuned on.
         tuned_failures: How many of those were picked after a run had failed them.
         untuned_value: The run's figure without those cases, if there are some and others are left.
-        sample: The random sample of its dataset that the run covers, if it has a limit.
+        sample: The random sample of its dataset that the run covers, unless that is the whole.
         left_out: The errors and unscored results in words, if they are many.
         remarks: All that is marked on the point, in words.
     """

@@ -52,7 +52,7 @@ def require_shared_cases(plan: Plan, baseline: Run) -> None:
     if not any(is_shared):
         raise EvalcoreError("the baseline has none of this dataset's cases.")
     sample = sample_of(baseline)
-    if sample and sum(is_shared) < MIN_BASELINE_COVERAGE * len(is_shared):
+    if sample and baseline.spec.limit and sum(is_shared) < MIN_BASELINE_COVERAGE * len(is_shared):
         raise EvalcoreError(
             f"the baseline is on {sample_text(sample)}, and so has only {sum(is_shared):,} of this "
             f"stage's {len(is_shared):,}. Extend the baseline, or give the stage the same limit."

@@ -215,7 +215,7 @@ class StageOutcome(Spending):
     """In a stage on preference, the baseline's run, against whose answers the votes were cast."""
     corrections: StageCorrections | None = None
     sample: RandomSample | None = None
-    """The random sample of its dataset that it was decided on, if it has a limit."""
+    """The random sample of its dataset that it was decided on, unless that is the whole."""
 
 
 class GateOutcome(Spending):

@@ -47,6 +47,13 @@ class RunSpec(Record):
         """Whether the run has a limit, or had one before it was extended to the whole dataset."""
         return bool(self.limit or self.earlier_limits)
 
+    @property
+    def sample_size(self) -> int | None:
+        """How many random cases the run covers, by its limit or because only a sampled judge grades."""
+        if self.limit is None and not self.scoring.scorers:
+            return self.scoring.judge_sample
+        return self.limit
+
     def on_sample_of(self, other: "RunSpec") -> "RunSpec":
         """Return these settings with the cases of another run on the same dataset version."""
         return self.replace(

@@ -46,15 +46,15 @@ class RandomSample(Record):
 
 
 def sample_of(*runs: Run) -> RandomSample | None:
-    """Return the sample that some runs share, or None if none of them has a limit.
+    """Return the sample that some runs share, or None if each covers its whole dataset.
 
     A larger sample holds every smaller one, so the runs share the smallest.
     """
     samples = [
         RandomSample(
-            cases=run.spec.limit, of=run.dataset.size, extensions=len(run.spec.earlier_limits)
+            cases=run.spec.sample_size, of=run.dataset.size, extensions=len(run.spec.earlier_limits)
         )
         for run in runs
-        if run.spec.limit
+        if run.spec.sample_size
     ]
     return min(samples, key=lambda sample: (sample.cases, -sample.extensions), default=None)

@@ -139,3 +139,10 @@ def test_a_sample_survives_renaming_and_can_be_deleted(workspace, cli):
     assert SAMPLE in evalcore.compare(a.id, b.id).verdict
     workspace.runs.delete(b.id)
     assert evalcore.extend(a.id).runs[0].summary.cases == SIZE
+
+
+def test_a_verdict_from_a_sampled_judge_alone_names_its_sample(workspace, server):
+    rows = [{"input": row["input"]} for row in ROWS]
+    options = {"rows": rows, "scorers": [], "judge": "compatible:j", "judge_sample": 30}
+    a, b = run_live(workspace, server, ("m", "n"), **options)
+    assert SAMPLE in evalcore.compare(a.id, b.id).verdict

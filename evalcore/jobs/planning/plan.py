@@ -113,10 +113,7 @@ class Plan:
 
     def runs(self) -> list[Run]:
         """The runs as they will be, without their ids."""
-        scoring, now = self.specs[0].scoring, datetime.now(UTC)
-        cases = self.dataset.size
-        if scoring.judge_sample and not scoring.scorers:
-            cases = scoring.judge_sample  # Nothing would grade the other cases.
+        now = datetime.now(UTC)
         return [
             Run(
                 uid=uuid.uuid4().hex,
@@ -124,7 +121,7 @@ class Plan:
                 updated_at=now,
                 dataset=self.dataset,
                 spec=with_tuned_cases(self.store, spec, self.cases),
-                cases=spec.limit or cases,
+                cases=spec.sample_size or self.dataset.size,
                 tags=self.tags,
             )
             for spec in self.specs
