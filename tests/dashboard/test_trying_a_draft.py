@@ -52,6 +52,20 @@ def test_a_judge_that_is_good_enough_can_be_made_the_default(app, workspace, tmp
     assert workspace.settings.judge == "lab:small"
 
 
+def test_a_cancelled_trial_leads_back_to_its_draft_and_is_resumed(app, workspace, tmp_path):
+    graded_run(workspace, tmp_path, 8)
+    trials = workspace.rubric_trials
+    job = trials.create(trials.plan(DRAFT, "lab:large"))
+    workspace.jobs.cancel(job.id)
+    workspace.jobs.execute(job)
+    app.open("rubrics", trial=job.id)
+    assert "Out of date" in app.text
+    app.click("Open that draft in the editor")
+    assert "Out of date" not in app.text
+    app.click("Resume")
+    app.wait_for("It fixed 2 cases and broke 0.")
+
+
 def test_without_labels_it_says_how_to_get_some_and_then_finds_the_reviews(
     app, workspace, tmp_path
 ):

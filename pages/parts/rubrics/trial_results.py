@@ -11,6 +11,7 @@ from evalcore.reports.tables.rubric_trials import judges_table
 from pages.common import jobs, show
 from pages.common.shell import done, workspace
 from pages.parts.rubrics import changed_cases
+from pages.parts.rubrics.rubric_form import open_draft
 
 
 def show_current(job: Job, *, figures_in: DeltaGenerator, cases_in: DeltaGenerator) -> None:
@@ -31,11 +32,15 @@ def show_current(job: Job, *, figures_in: DeltaGenerator, cases_in: DeltaGenerat
 
 def show_out_of_date(job: Job) -> None:
     """Show a trial of an earlier draft, so that its cases can be read while the draft is mended."""
-    if job.cut_short:
-        show.note("The trial of an earlier draft did not reach its end.")
-        jobs.show_job(job)
-        return
     show.warn(["Out of date: the draft has changed since the trial below."])
+    if st.button("Open that draft in the editor", icon=":material/history:"):
+        spec = workspace().rubric_trials.spec(job)
+        base = workspace().rubrics.all().get(spec.rubric)
+        open_draft(base, spec.draft.replace(name=spec.rubric))
+        st.rerun()
+    jobs.show_job(job)
+    if job.cut_short:
+        return
     result = workspace().rubric_trials.result(job)
     # A coloured verdict could be taken for one on the present draft.
     show.note(f"For the earlier draft: {result.verdict}")
