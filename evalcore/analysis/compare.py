@@ -28,6 +28,8 @@ from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
+from evalcore.records.sampling import RandomSample
+from evalcore.stats.extensions import needed_by_extending
 from evalcore.stats.intervals import ALPHA, SMALLEST_GAP, Floats, Ints, cases_needed
 
 NEARLY_ALL = 0.9
@@ -114,7 +116,7 @@ def compare(
         b=side_b,
         method=_method(values),
         could_be_overturned=values.could_be_overturned(),
-        cases_needed=_cases_needed(values),
+        cases_needed=_cases_needed(values, pairing.sample),
         scorers=_scorer_gaps(pairing, values.clusters),
         slices=find_slices(values, case_groups(pairing, skip_column=cluster_column)),
         pairwise=None,
@@ -172,12 +174,12 @@ def _method(values: PairedValues) -> Literal["padded t", "clustered padded t", "
     return "padded t"
 
 
-def _cases_needed(values: PairedValues) -> int | None:
+def _cases_needed(values: PairedValues, sample: RandomSample | None) -> int | None:
     """Return about how many distinct cases would settle a gap that is not clear."""
     overall = values.overall
     if overall is None or overall.ci is None or overall.sign:
         return None
-    if values.clusters is not None or values.could_stop_early or values.extensions:
+    if values.clusters is not None or values.could_stop_early:
         # The formula holds only for a fixed number of independent cases.
         return None
     if values.tuning:
@@ -186,6 +188,8 @@ def _cases_needed(values: PairedValues) -> int | None:
             return None
         overall = values.overall
     needed = cases_needed(values.sums(), max(abs(overall.value), SMALLEST_GAP))
+    if sample:
+        needed = needed_by_extending(needed, sample.extensions + 1, sample.of)
     return needed if needed > values.distinct_questions else None
 
 

@@ -45,7 +45,7 @@ def find_baseline(
 def require_shared_cases(plan: Plan, baseline: Run) -> None:
     """Refuse a baseline that has none of a stage's cases, or whose sample has too few of them."""
     store = plan.store
-    keys = set()
+    keys: set[str] = set()
     for chunk in store.datasets.chunks(baseline.dataset, drawn_positions(store.datasets, baseline)):
         keys.update(case.key for case in store.datasets.at(baseline.dataset, chunk, outputs=False))
     is_shared = [case.key in keys for case in plan.drawn_cases(plan.specs[0])]

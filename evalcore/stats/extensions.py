@@ -1,10 +1,13 @@
 """Allowing for a sample that was made larger after its result had been seen."""
 
-from scipy.special import stdtrit
+import math
 
-from evalcore.stats.intervals import ALPHA, Estimate
+from scipy.special import ndtri, stdtrit
+
+from evalcore.stats.intervals import ALPHA, Estimate, roughly
 
 _ALPHA_OF_ALL_EXTENSIONS = 0.01
+_POWER = 0.8
 
 
 def after_extensions(estimate: Estimate, extensions: int) -> Estimate:
@@ -18,10 +21,24 @@ def after_extensions(estimate: Estimate, extensions: int) -> Estimate:
     if not extensions or ci is None or p_value is None:
         return estimate
     assert standard_error is not None and degrees_of_freedom is not None, "It is a t estimate."
-    alpha = _ALPHA_OF_ALL_EXTENSIONS / (extensions * (extensions + 1))
+    alpha = _alpha_of(extensions)
     usual, strict = stdtrit(degrees_of_freedom, [1 - ALPHA / 2, 1 - alpha / 2])
     extra = float(strict - usual) * standard_error
     return estimate._replace(
         ci=(max(-1.0, ci[0] - extra), min(1.0, ci[1] + extra)),
         p_value=min(1.0, p_value * ALPHA / alpha),
     )
+
+
+def needed_by_extending(needed: int, extension: int, whole: int) -> int:
+    """Return how many cases an extension needs, where the usual test would do with `needed`.
+
+    The `whole` dataset gets the usual test, so it may be enough where a sample of its size is not.
+    """
+    usual, strict = ndtri([1 - ALPHA / 2, 1 - _alpha_of(extension) / 2]) + ndtri(_POWER)
+    by_strict_test = roughly(math.ceil(needed * (strict / usual) ** 2))
+    return min(by_strict_test, max(needed, whole))
+
+
+def _alpha_of(extension: int) -> float:
+    return _ALPHA_OF_ALL_EXTENSIONS / (extension * (extension + 1))

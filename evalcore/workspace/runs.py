@@ -155,7 +155,8 @@ class Runs:
             functions: The user's models and scorers that the runs used, by name.
 
         Raises:
-            EvalcoreError: A run has changed since, or a key, a server or a function is missing.
+            EvalcoreError: A run has changed since, the budget allows no call, or a key, a server
+                or a function is missing.
         """
         return start_extension(extension, JobContext(self._store, self._inputs, functions or {}))
 

@@ -6,7 +6,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.records.options import RunOptions
-from evalcore.stats.extensions import after_extensions
+from evalcore.stats.extensions import after_extensions, needed_by_extending
 from evalcore.stats.intervals import paired_estimate
 from tests.support.correcting import correct
 from tests.support.sampling import ROWS, SIZE, case_ids, run_live, run_recorded, stored
@@ -87,8 +87,23 @@ def test_a_budget_stops_an_extension_and_resuming_finishes_it(workspace, server)
     assert workspace.runs.estimate(extension).budget.usd == 0.0003
     report = evalcore.extend(run.id, budget_usd=0.0003)
     assert not report.complete and 10 < len(server.seen) <= 30
+    same_size, _ = run_recorded(workspace, limit=len(server.seen))
+    assert case_ids(workspace, run) == case_ids(workspace, same_size)
     assert evalcore.resume(run.id, budget_usd=1).complete
     assert len(server.seen) == SIZE
+
+
+def test_a_budget_too_small_for_one_call_leaves_the_sample_as_it_is(workspace, server):
+    (run,) = run_live(workspace, server, limit=10)
+    with pytest.raises(EvalcoreError, match="raise the budget"):
+        evalcore.extend(run.id, budget_usd=0.001)
+    assert workspace.runs.get(run.id) == run
+
+
+def test_the_cases_needed_allow_for_the_stricter_test_unless_the_whole_will_do():
+    assert needed_by_extending(160, extension=1, whole=10_000) == pytest.approx(272, abs=10)
+    assert needed_by_extending(160, extension=1, whole=200) == 200
+    assert needed_by_extending(160, extension=1, whole=100) == 160
 
 
 def test_a_run_that_was_scored_again_takes_its_source_along(workspace, server):

@@ -133,7 +133,7 @@ def estimate(
         elif plan.models:
             for limit in dict.fromkeys(spec.limit for spec in plan.specs):
                 specs = [spec for spec in plan.specs if spec.limit == limit]
-                positions = plan.positions(specs[0])
+                drawn = plan.positions(specs[0])
                 of_limit = replace(plan, specs=specs)
                 if specs[0].reuses_trials:
                     judged = None

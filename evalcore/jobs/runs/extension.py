@@ -27,6 +27,7 @@ from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions
 from evalcore.records.runs import Run
 from evalcore.records.text import count
+from evalcore.reports.sentences.costs import estimate_text
 from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
 from evalcore.store.samples import drawn_positions, judged_positions
@@ -110,6 +111,9 @@ def start_extension(extension: Extension, context: JobContext) -> list[Job]:
         stored = context.store.runs.get(run.id)
         if stored.spec.limit != run.spec.earlier_limits[-1] or stored.dataset != run.dataset:
             raise EvalcoreError(f"Run {run.id} has changed since this was planned. Try again.")
+    estimate = estimate_extension(context.store, extension)
+    if not estimate.can_start:  # Starting would only turn finished runs into stopped ones.
+        raise EvalcoreError(f"Nothing was extended. {estimate_text(estimate)}")
     return reopen_jobs(extension.runs, extension.options, context)
 
 

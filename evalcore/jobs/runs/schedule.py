@@ -169,9 +169,12 @@ class Schedule:
 
     def _positions_in_order(self) -> Sequence[int]:
         order: Sequence[int] = range(self._dataset.size)
+        widest = max(self._runs, key=lambda run: run.cases)
         if self._spec.stop_early_seed:
-            widest = max(self._runs, key=lambda run: run.cases)
             order = early_stop_order(self._store.datasets, widest)
+        elif widest.spec.began_as_sample and widest.spec.called_models:
+            # What a budget then leaves of the sample is still random, and not its first rows.
+            order = self._store.datasets.sample_order(self._dataset)
         return [at for at in order if any(self._covers(run, at) for run in self._runs)]
 
     def _watch_for_winner(self) -> "EarlyStop | None":

@@ -39,7 +39,9 @@ def _extension_dialog(run_ids: Sequence[str]) -> None:
         show.warn(extension.notes)
         box = st.info if estimate.can_start else st.warning
         box(markdown_text(estimate_text(estimate)), icon=":material/payments:")
-        if st.button("Extend", type="primary", key="confirm extension"):
+        if st.button(
+            "Extend", type="primary", key="confirm extension", disabled=not estimate.can_start
+        ):
             start_once((key, chosen), lambda: start_stored(*workspace().runs.extend(extension)))
             st.rerun()
 
