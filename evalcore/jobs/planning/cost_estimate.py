@@ -139,9 +139,9 @@ def estimate(
                     judged = None
                     if specs[0].scoring.judge_sample:
                         judged = judged_positions(plan.store.datasets, of_limit.runs()[0])
-                    count_with_trials(of_limit, counter, positions, judged)
+                    count_with_trials(of_limit, counter, drawn, judged)
                 else:
-                    SampledRequests(of_limit, counter, positions).add_up()
+                    SampledRequests(of_limit, counter, drawn).add_up()
         if count_others:
             count_others(counter)
     labels = [spec.model.label for spec in plan.specs]
