@@ -107,6 +107,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
             cost_per_1000_usd=run.totals.cost_per_1000_usd,
             counts=result_counts(run),
             rescored=bool(run.rescored_as),
+            retrieval=run.retrieval,
         )
         for run, name, run_values in zip(runs, names, table, strict=True)
     ]

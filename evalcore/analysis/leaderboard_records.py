@@ -7,6 +7,7 @@ from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.records.base import Interval, Record
+from evalcore.records.retrieval import Retrieval
 from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
@@ -28,6 +29,7 @@ class Standing(Record):
         tuned_cases: How many of the leaderboard's cases its prompt was tuned on.
         untuned_value: If any run was tuned, this run's mean over the cases that none was tuned on.
         untuned_ci: The 95% interval of that mean.
+        retrieval: How many documents it retrieved, if it has a hit rate, a recall and an MRR.
     """
 
     run_id: str
@@ -42,6 +44,7 @@ class Standing(Record):
     tuned_cases: int = 0
     untuned_value: float | None = None
     untuned_ci: Interval | None = None
+    retrieval: Retrieval | None = None
 
 
 class HeadToHead(Record):

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict  # pydantic cannot use the standard one 
 
 from evalcore.records.base import Record
 from evalcore.records.columns import Columns
+from evalcore.records.models import Model
 from evalcore.records.option_answers import right_letters
 from evalcore.records.option_cells import Options, read_options
 from evalcore.records.retrieval import Retrieval
@@ -276,6 +277,19 @@ class Dataset(Record):
         roles = (self.columns.id, self.columns.input, self.columns.expected)
         names = [name for name in roles if name]
         return list(dict.fromkeys([*names, *self.metadata, *self.outputs]))
+
+    def retriever_of(self, model: Model) -> str | None:
+        """The name in `retrieval` of the system that found a model's documents, if one is known.
+
+        A model that is asked now is sent the cases' own context. If the file has only the ids of
+        one retriever and no answers, that context is what this retriever found.
+        """
+        if model.source == "recorded":
+            return model.name if model.name in self.retrieval else None
+        is_sent = not set(self.columns.names_of("context")).isdisjoint(self.metadata)
+        if is_sent and len(self.outputs) == 1 and self.outputs == self.without_text:
+            return next(iter(self.retrieval), None)
+        return None
 
     def score_named(self, wanted: str) -> str | None:
         """The score that a user means by its own name, or by the name of one of its columns."""

@@ -136,7 +136,7 @@ class Run(Record):
         """What its model retrieved, if the run has retrieval scores."""
         if not self.spec.scoring.retrieval_scores:
             return None
-        return self.dataset.retrieval.get(self.spec.model.name)
+        return self.dataset.retrieval.get(self.dataset.retriever_of(self.spec.model) or "")
 
     def results_without(self, score: FileScore) -> int:
         """How many results lack a file's score. A case with no relevant ids needs no retrieval score."""

@@ -47,7 +47,11 @@ def retrieval_scores(run: Run, case: Case, answer: Answer) -> dict[str, Score]:
     if not specs:
         return {}
     reader = IdReader(run.dataset.columns)
-    ids = reader.ids_of(case, answer.columns)
+    columns = answer.columns
+    if run.spec.model.source != "recorded":
+        samples = case.recorded(run.dataset.retriever_of(run.spec.model) or "")
+        columns = dict(samples[0].columns) if samples else {}
+    ids = reader.ids_of(case, columns)
     if not (ids.relevant if ids else reader.has_relevant_ids(case)):
         return {}
     scores = {}

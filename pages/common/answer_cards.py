@@ -233,7 +233,7 @@ def _side(
         text=_answer_text(shown.answer) if _has_text(shown) else None,
         reasons=reasons,
         columns=[
-            (column, "\n\n".join(passages(text)))
+            (column, _column_text(text))
             for column, text in shown.answer.columns.items()
             if text or unsupported  # An empty context must not be taken for the case's.
         ],
@@ -243,6 +243,13 @@ def _side(
         unsupported=unsupported,
         marks_claims=bool(of_claims),
     )
+
+
+def _column_text(cell: str) -> str:
+    """Write a list of passages as paragraphs, and a list of single words, such as ids, on a line."""
+    items = passages(cell)
+    are_words = all(item.isascii() and len(item.split()) == 1 for item in items)
+    return (", " if are_words else "\n\n").join(items)
 
 
 def _badges(shown: Result, repeats: Sequence[Result]) -> list[_Badge]:

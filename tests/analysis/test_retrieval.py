@@ -306,3 +306,29 @@ def test_the_pages_show_the_figures(app, tmp_path):
     app.open("compare", a=1, b=2, metric="mrr")
     assert "dense is better than bm25 on MRR" in app.text
     assert "Both retrieved 3 documents for each case (k = 3)." in app.text
+
+
+def test_a_live_model_has_the_figures_of_the_context_that_it_is_sent(tmp_path, server):
+    server.answer = lambda seen: "Lima"
+    file = own_file(tmp_path, "bm25", answers=False, expected="Lima", context="It is in Peru.")
+    (run,) = evalcore.run(file, models=["compatible:bot"], base_url=server.url).runs
+    assert figures_of(run) == FIGURES["bm25"] | {"answer": 1}
+    assert run.summary.pass_rate == 1
+
+
+def test_a_ranking_says_when_the_systems_retrieved_different_numbers():
+    rows = two_systems(lambda n: [n], lambda n: [n + 1, n])
+    report = evalcore.run([row | {"hybrid_doc_ids": row["bm25_doc_ids"]} for row in rows])
+    assert "They retrieved different numbers of documents" in report.render("summary")
+
+
+@pytest.mark.parametrize("more", [{}, {"expected": "Lima"}])
+def test_a_gate_on_recall_can_be_built_on_the_page(app, tmp_path, more):
+    evalcore.run(own_file(tmp_path, "bm25", **more))
+    app.open("gates")
+    app.choose("Retrieval figure", "recall")
+    app.fill("Least recall (0 to 1)", 0.2)
+    app.click("Add the stage")
+    (text,) = [area.value for area in app.test.text_area if "stages" in (area.value or "")]
+    assert "metric: recall" in text
+    assert "min_mean: 0.2" in text

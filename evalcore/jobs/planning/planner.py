@@ -180,9 +180,11 @@ def _choose_scoring(
             options, plan.dataset, plan.cases, inputs, resolver, settings
         )
         plan.notes += notes
-    if not recorded:
+    if not recorded and not any(map(plan.dataset.retriever_of, models)):
         return scoring
     scoring = with_file_scores(scoring, plan.dataset, deciding)
+    if not recorded:
+        scoring = scoring.replace(file_scores=scoring.retrieval_scores)
     if scoring.file_scores:
         plan.notes.append(file_scores_note(scoring))
     return scoring
@@ -206,7 +208,8 @@ def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
 def _scoring_of(model: Model, scoring: Scoring, dataset: Dataset) -> Scoring:
     """The scoring of one run. A file's scores say nothing about answers that are generated."""
     if model.source != "recorded":
-        return scoring.replace(file_scores=())
+        retrieval = scoring.retrieval_scores if dataset.retriever_of(model) else ()
+        return scoring.replace(file_scores=retrieval)
     decides = any(spec.decides for spec in scoring.retrieval_scores)
     if model.name not in dataset.retrieval and not decides:
         return scoring.replace(file_scores=scoring.written_scores)

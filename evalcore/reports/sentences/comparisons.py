@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.analysis.compare import ComparisonFacts
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice, Tally
-from evalcore.analysis.metrics import file_score_of, metric_title
+from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.rater_values import win_rate
 from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
@@ -38,7 +38,7 @@ from evalcore.reports.sentences.preferences import (
     votes_needed_text,
     wins_text,
 )
-from evalcore.reports.sentences.retrieval import retrieval_warnings
+from evalcore.reports.sentences.retrieval import with_retrieval_caveats
 from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
 from evalcore.reports.sentences.samples import extended_note, with_sample
 from evalcore.reports.sentences.tuned_cases import tuning_rule_note, tuning_text
@@ -59,14 +59,7 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
-    warnings = retrieval_warnings(facts.figures)
-    judged_on = (
-        file_score_of(facts.run_a, facts.figures.metric) or facts.run_a.spec.scoring.main_file_score
-    )
-    if judged_on and judged_on.retrieval and not facts.figures.rater:
-        verdict = " ".join([verdict, *warnings])
-    else:
-        notes = (*notes, *warnings)
+    verdict, notes = with_retrieval_caveats(verdict, notes, facts.figures, facts.run_a)
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"
     return _with_rater_verdicts(facts).replace(verdict=verdict, notes=notes)

@@ -16,6 +16,7 @@ from evalcore.reports.sentences.corrections import (
     leader_dependence_text,
     leaderboard_corrections_text,
 )
+from evalcore.reports.sentences.retrieval import retrieval_warnings
 from evalcore.reports.sentences.samples import extended_note, sample_text, with_sample
 from evalcore.reports.sentences.tuned_cases import leaderboard_tuning_text
 
@@ -40,6 +41,7 @@ def describe_leaderboard(board: Leaderboard) -> Leaderboard:
         f"No ratings by {rater}: some models never meet in their votes." for rater in board.unrated
     ]
     notes += [rescored_note(standing.run_id) for standing in standings if standing.rescored]
+    notes += retrieval_warnings(standings)
     if board.corrected:
         notes.insert(0, leaderboard_corrections_text(board))
     if board.rater:

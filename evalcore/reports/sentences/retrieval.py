@@ -1,6 +1,10 @@
 """Sentences about hit rate, recall and MRR."""
 
-from evalcore.analysis.comparison_records import Comparison
+from collections.abc import Sequence
+
+from evalcore.analysis.comparison_records import Comparison, Side
+from evalcore.analysis.leaderboard_records import Standing
+from evalcore.analysis.metrics import file_score_of
 from evalcore.analysis.summaries import summarise
 from evalcore.datasets.retrieval import unmatched_warning
 from evalcore.records.retrieval import RETRIEVAL_TITLES, Retrieval
@@ -68,17 +72,30 @@ def depths_text(comparison: Comparison) -> str:
     return f"{a.model} retrieved {of_a}, and {b.model} {of_b}.{_left_out_text(a.retrieval)}"
 
 
-def retrieval_warnings(comparison: Comparison) -> list[str]:
-    """Say what makes two runs' hit rate, recall and MRR hard to compare."""
-    a, b = comparison.a, comparison.b
-    warnings = [unmatched_warning(side.model, side.retrieval) for side in (a, b) if side.retrieval]
-    if a.retrieval and b.retrieval and a.retrieval.k != b.retrieval.k:
+def retrieval_warnings(sides: Sequence[Side | Standing]) -> list[str]:
+    """Say what makes the hit rate, recall and MRR of some runs hard to compare."""
+    by_model = {side.model: side.retrieval for side in sides if side.retrieval}
+    warnings = [unmatched_warning(model, retrieval) for model, retrieval in by_model.items()]
+    if len({retrieval.k for retrieval in by_model.values()}) > 1:
+        *others, last = (f"k = {each.k} for {model}" for model, each in by_model.items())
         warnings.append(
-            f"They retrieved different numbers of documents: k = {a.retrieval.k} for {a.model} "
-            f"and k = {b.retrieval.k} for {b.model}. A longer list can only raise hit rate, recall "
-            "and MRR, so these figures favour it."
+            f"They retrieved different numbers of documents: {', '.join(others)} and {last}. "
+            "Hit rate, recall and MRR favour a longer list, which can only raise them."
         )
     return [warning for warning in warnings if warning]
+
+
+def with_retrieval_caveats(
+    verdict: str, notes: tuple[str, ...], comparison: Comparison, run: Run
+) -> tuple[str, tuple[str, ...]]:
+    """Add the warnings about retrieval to a verdict that rests on it, and otherwise to its notes."""
+    warnings = retrieval_warnings([comparison.a, comparison.b])
+    judged_on = file_score_of(run, comparison.metric) or run.spec.scoring.main_file_score
+    if comparison.rater or not (judged_on and judged_on.retrieval):
+        return verdict, (*notes, *warnings)
+    # A pass rate would otherwise be taken for that of the answers.
+    basis = retrieval_verdict_text(run.spec.scoring) if comparison.units is None else ""
+    return " ".join(filter(None, [verdict, basis, *warnings])), notes
 
 
 def _depth_text(retrieval: Retrieval) -> str:

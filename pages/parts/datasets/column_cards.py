@@ -88,7 +88,8 @@ def _choose_role(file: DroppedFile, column: str, *, in_doubt: bool) -> None:
     )
     if in_doubt or current.role not in _ROLES_WITH_A_MODEL:
         return
-    if current.of or len(_models(roles)) > 1:
+    is_plainly_its_own = current.role == "retrieved ids" and len(_models(roles)) == 1
+    if (current.of or len(_models(roles)) > 1) and not is_plainly_its_own:
         _choose_model(file, column)
     if current.of and current.role in _ROLES_WITH_A_NAME:
         _choose_name(file, column)

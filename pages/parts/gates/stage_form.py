@@ -7,7 +7,13 @@ from typing import Any, Literal
 import streamlit as st
 
 from evalcore.analysis.contenders import can_be_voted_on
-from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, has_scores, scale_of
+from evalcore.analysis.metrics import (
+    PREFERENCE_METRIC,
+    default_metric,
+    has_scores,
+    metric_title,
+    scale_of,
+)
 from evalcore.analysis.rater_values import win_rate
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
@@ -67,7 +73,8 @@ def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
         # On preference, the stage's judge grades nothing, so only other scorers give scores.
         has_rules = not run.spec.scoring.replace(judge=None, rubric=None).is_empty
         if has_rules or (has_scores(run) and not is_preference):
-            conditions = _choose_score_bounds(run) | conditions
+            has_baseline = "baseline" in conditions
+            conditions = _choose_score_bounds(run, has_baseline=has_baseline) | conditions
         conditions |= _choose_speed_and_cost()
     voters = None
     is_complete = has_scores(run) or is_preference
@@ -125,7 +132,7 @@ def _kept(
     return value
 
 
-def _choose_score_bounds(run: Run) -> dict[str, Any]:
+def _choose_score_bounds(run: Run, *, has_baseline: bool) -> dict[str, Any]:
     """Draw the bounds on a stage's scores. The least pass rate starts 5 points below the run's."""
     number = partial(st.number_input, value=None, placeholder="Any")
     percentage = partial(number, min_value=0, max_value=100)
@@ -134,12 +141,33 @@ def _choose_score_bounds(run: Run) -> dict[str, Any]:
     pass_rate = _kept(
         percentage, "Least pass rate (%)", None if rating else suggested, of_run=run.id
     )
-    if rating:
+    mean: dict[str, Any]
+    main = run.spec.scoring.main_file_score
+    # A stage has one metric, and with a baseline that is the one on which the two are compared.
+    offers_retrieval = run.retrieval is not None and not has_baseline
+    if rating and not (offers_retrieval and main and main.retrieval):
         mean = _choose_mean(run, rating)
+    elif rating:
+        mean = {}
     else:
         mean_score = _kept(percentage, "Least mean score (%)", default=None)
         mean = {"min_mean_score": _as_fraction(mean_score)}
+    if offers_retrieval and not mean.keys() & {"min_mean", "max_mean"}:
+        mean |= _choose_retrieval_bound(run)
     return {"min_pass_rate": _as_fraction(pass_rate), **mean}
+
+
+def _choose_retrieval_bound(run: Run) -> dict[str, Any]:
+    """Draw the least hit rate, recall or MRR. It starts empty, unless retrieval alone grades the run."""
+    names = [spec.name for spec in run.spec.scoring.retrieval_scores]
+    choice = partial(st.selectbox, options=names, format_func=metric_title)
+    metric = _kept(choice, "Retrieval figure", names[0])
+    suggested = None
+    if run.spec.scoring.main_file_score and (totals := run.totals.scorers.get(metric)):
+        suggested = round(max(0.0, (totals.scores.mean or 0) - _USUAL_MARGIN), 2)
+    field = partial(st.number_input, value=None, placeholder="Any", min_value=0.0, max_value=1.0)
+    least = _kept(field, f"Least {metric_title(metric)} (0 to 1)", suggested, of_run=run.id)
+    return {} if least is None else {"metric": metric, "min_mean": round(least, 6)}
 
 
 def _choose_speed_and_cost() -> dict[str, Any]:
