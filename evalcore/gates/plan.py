@@ -204,6 +204,10 @@ def _require_measurable(ready: ReadyStage) -> None:
     """Refuse a condition on a latency, a cost or a text that the run will not have."""
     stage, plan = ready.stage, ready.plan
     model = plan.specs[0].model
+    if stage.limit and model.source == "recorded":
+        drawn = plan.cases_at(plan.positions(plan.specs[0]))
+        if not any(case.recorded(model.name) for case in drawn):
+            raise EvalcoreError(f"the sample holds no answer of {model.label}. Raise the limit.")
     if (
         stage.max_p95_latency_ms is not None
         and model.source == "recorded"

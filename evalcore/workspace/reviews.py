@@ -15,6 +15,7 @@ from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.marked_rates import marked_rate_text
+from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.trust import describe_trust
 from evalcore.store import Store
 from evalcore.workspace.review_sessions import (
@@ -92,7 +93,11 @@ class Reviews(VoteFiles):
 
         `judge` is the name of one of the result's `graders`, to be checked in place of the main one.
         """
-        return describe_trust(trust(self._pairings.of(a, b or a), judge))
+        pairing = self._pairings.of(a, b or a)
+        found = describe_trust(trust(pairing, judge))
+        if not found.corrected_verdict:
+            return found
+        return found.replace(corrected_verdict=with_sample(found.corrected_verdict, pairing.sample))
 
     def revision(self) -> tuple[int, int, int]:
         """Numbers that change whenever a vote is cast or removed, or a dataset brings some."""

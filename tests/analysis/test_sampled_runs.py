@@ -12,7 +12,7 @@ from evalcore.records.options import ProviderOptions
 from evalcore.reports.tables import history_table
 from tests.support.pairwise import judge_pairs
 from tests.support.sampling import ROWS, SIZE, case_ids, run_live, run_recorded
-from tests.support.voting import as_file, judge, open_rows, stored_runs
+from tests.support.voting import as_file, judge, open_rows, review, stored_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SAMPLE = f"a random 30 of {SIZE} cases"
@@ -146,3 +146,26 @@ def test_a_verdict_from_a_sampled_judge_alone_names_its_sample(workspace, server
     options = {"rows": rows, "scorers": [], "judge": "compatible:j", "judge_sample": 30}
     a, b = run_live(workspace, server, ("m", "n"), **options)
     assert SAMPLE in evalcore.compare(a.id, b.id).verdict
+
+
+def test_a_corrected_verdict_names_the_sample(workspace, server):
+    a, b = stored_runs(workspace, open_rows(SIZE), limit=30)
+    review(workspace, a, b, "Ann", 25)
+    judge(workspace, server, a, b, "j")
+    assert SAMPLE in workspace.reviews.trust(a, b).corrected_verdict
+
+
+def test_a_stage_whose_sample_lacks_its_model_is_refused(workspace):
+    (run,) = run_recorded(workspace, outputs=["output_a"], limit=3)
+    drawn = case_ids(workspace, run)
+    rows = [row | {"output_a": None} if row["id"] in drawn else row for row in ROWS]
+    long_rows = [
+        {"id": row["id"], "input": row["input"], "expected": row["expected"]}
+        | {"model": model, "output": row[model]}
+        for row in rows
+        for model in ("output_a", "output_b")
+        if row[model]
+    ]
+    evalcore.run(long_rows, name="long")
+    with pytest.raises(EvalcoreError, match="Raise the limit"):
+        gate(dataset="long", output="output_a", limit=3)
