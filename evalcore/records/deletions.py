@@ -32,6 +32,7 @@ class Dependents(Record):
         graded_runs: The ids of the runs that the rubric graded, which have a copy of it.
         overlapping_datasets: The other datasets and versions that have some of its inputs.
         overlapping_jobs: The ids of the scans and gradings that read some of its texts.
+        playgrounds: The datasets whose playground has answers of the same models.
         naming_datasets: The datasets whose cases name the rubric.
         vote_files: The imported files with votes on its texts.
         quoting_rubrics: The rubrics whose examples quote it, if there are any.
@@ -44,6 +45,7 @@ class Dependents(Record):
     graded_runs: tuple[str, ...] = ()
     overlapping_datasets: tuple[str, ...] = ()
     overlapping_jobs: tuple[str, ...] = ()
+    playgrounds: tuple[str, ...] = ()
     naming_datasets: tuple[str, ...] = ()
     vote_files: tuple[str, ...] = ()
     quoting_rubrics: QuotingRubrics | None = None

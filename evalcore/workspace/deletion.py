@@ -165,6 +165,7 @@ def _with_runs(
             baselines=tuple(name for name in unpinned if name not in goes_whole),
             runs_with_copies=tuple(run.id for run in with_copies),
             overlapping_jobs=tuple(overlapping_job_ids),
+            playgrounds=() if datasets else tuple(dependents.playgrounds_sharing(store, runs)),
             overlapping_datasets=tuple(
                 each.ref for each in store.datasets.sharing_inputs(datasets)
             ),

@@ -7,7 +7,7 @@ from evalcore.gates.baselines import PINNED
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import PLAYGROUND, Job
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing
@@ -30,6 +30,17 @@ def jobs_on(store: Store, datasets: Sequence[Dataset], runs: Sequence[Run]) -> l
         or job.spec.get("cases_fingerprint") in fingerprints
         or job.spec.get("playground_dataset") in ids
     ]
+
+
+def playgrounds_sharing(store: Store, runs: Sequence[Run]) -> list[str]:
+    """The datasets of these runs on which the playground has tried one of the same models."""
+    refs = []
+    for job in store.jobs.all(PLAYGROUND):
+        names = {model.name for model in job.models}
+        for run in runs:
+            if run.dataset.id == job.spec["playground_dataset"] and run.spec.model.name in names:
+                refs.append(run.dataset.ref)
+    return list(dict.fromkeys(refs))
 
 
 def require_ended(store: Store, jobs: Sequence[Job]) -> None:

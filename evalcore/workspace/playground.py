@@ -30,6 +30,7 @@ from evalcore.store import Store
 from evalcore.workspace import dependents
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.models import Models
+from evalcore.workspace.saved_addresses import at_saved_address
 from evalcore.workspace.tags import Tags
 
 __all__ = ["PastTrial", "Playground", "Trial"]
@@ -196,7 +197,13 @@ class Playground:
         return trial.table()
 
     def keep(
-        self, dataset: Dataset | str, variant: VariantLike, name: str, *, replace: bool = False
+        self,
+        dataset: Dataset | str,
+        variant: VariantLike,
+        name: str,
+        *,
+        replace: bool = False,
+        base_url: str | None = None,
     ) -> SavedModel:
         """Save a variant as a model, and remember which of a dataset's cases it was tuned on.
 
@@ -205,13 +212,16 @@ class Playground:
             variant: The variant.
             name: The saved model's name.
             replace: Whether it may become the next version of a different model of that name.
+            base_url: The address at which a compatible:NAME was tried. A saved model has no address
+                of its own, so this is saved as a connection unless one already has it.
 
         Raises:
             NameTakenError: A different model is saved under that name.
         """
-        (chosen,) = self._variants([variant])
-        saved = self._models.save(name, chosen.model, replace=replace, **chosen.chosen())
-        self._models.note_trial([chosen], self._stored(dataset), [])
+        dataset, (chosen,) = self._stored(dataset), self._variants([variant])
+        model = at_saved_address(self._store, self._models, chosen.model, base_url)
+        saved = self._models.save(name, model, replace=replace, **chosen.chosen())
+        self._models.note_trial([chosen], dataset, [])
         return saved
 
     def plan_runs(

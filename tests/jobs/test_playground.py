@@ -4,6 +4,7 @@ import pytest
 
 import evalcore
 from evalcore import EvalcoreError, NameTakenError, Variant
+from evalcore.records.models import Price
 from tests.support.playground import (
     JUDGE,
     MODEL,
@@ -255,3 +256,30 @@ def test_deletion_erases_wordings_and_answers(playground, workspace, server, hom
     for path in filter(lambda path: path.is_file(), home.rglob("*")):
         assert b"confidential" not in path.read_bytes()
         assert b"Secret wording" not in path.read_bytes()
+
+
+def test_keeping_a_variant_keeps_the_address_that_was_typed(workspace, server, home):
+    add_sums(workspace)
+    workspace.models.set_price("compatible:small", Price(input=1, output=2))
+    playground, variant = workspace.playground, Variant(model="compatible:small", prompt=PROMPTS[0])
+    playground.ask(playground.plan("sums", [variant], base_url=server.url))
+    for name in ("first", "second"):
+        assert (
+            playground.keep("sums", variant, name, base_url=server.url).model == "my-server:small"
+        )
+    assert playground.plan("sums", ["second"]).estimate().calls == 0
+
+
+def test_an_extended_run_reuses_the_trial_and_its_deletion_names_the_playground(
+    playground, new_calls, workspace, server, home
+):
+    new_calls(variants()[:1])
+    expire_cache(home)
+    plan = playground.plan_runs("sums", variants()[:1], limit=5)
+    (job,) = workspace.jobs.execute(playground.create_runs(plan))
+    assert len(server.seen) == 10
+    evalcore.extend(*job.run_ids)
+    assert len(server.seen) == 30
+    run = workspace.runs.get(job.run_ids[0])
+    assert "reused 10 answers" in " ".join(workspace.reports.remarks(run))
+    assert workspace.runs.delete(run.id).dependents.playgrounds == ("sums@1",)

@@ -86,6 +86,11 @@ def _notes(dependents: Dependents) -> list[str]:
             f"Job {job_id} scanned or graded some of the same texts. They stay in its files and "
             "cached replies until it is deleted."
         )
+    if dependents.playgrounds:
+        notes.append(
+            f"The playground of {_all(dependents.playgrounds)} may have some of the same answers. "
+            "They stay until its trials are erased, or the dataset is deleted."
+        )
     if dependents.naming_datasets:
         notes.append(f"Cases of {_all(dependents.naming_datasets)} name it as their rubric.")
     if dependents.vote_files:

@@ -91,6 +91,11 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
         )
     if totals.corrected:
         remarks.append(run_corrections_text(run, name))
+    if run.spec.reuses_trials and totals.cached:
+        remarks.append(
+            f"{name} reused {count(totals.cached, 'answer')} from the playground or the cache. "
+            "The run did not pay for those again."
+        )
     if totals.flagged:
         remarks.append(
             f"{name} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "

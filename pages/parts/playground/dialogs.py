@@ -36,7 +36,7 @@ def close() -> None:
 
 
 @st.dialog("Keep this one", width="medium", on_dismiss=close)
-def keep_dialog(dataset: Dataset, column: Column, variant: Variant) -> None:
+def keep_dialog(dataset: Dataset, column: Column, variant: Variant, base_url: str | None) -> None:
     """Save a variant as a model. Under a name that is taken, show what the new version changes."""
     models = workspace().models
     saved = models.saved()
@@ -59,14 +59,18 @@ def keep_dialog(dataset: Dataset, column: Column, variant: Variant) -> None:
                 show.warn([f"This changes {with_and(dependents)}."])
         elif saved:
             show.note("Under the name of a saved model, it becomes that model's next version.")
+        if base_url and variant.model.lower().startswith("compatible:"):
+            show.note("The server's address is saved with it, as a connection.")
     if not st.button(label, type="primary", key="save the variant"):
         return
     if not name:
         st.error("Give the model a name.")
     elif old is None or has_seen_changes or old.answers_like(new):
         with explained():
-            kept = workspace().playground.keep(dataset, variant, name, replace=has_seen_changes)
-            column.rename(kept.name)
+            kept = workspace().playground.keep(
+                dataset, variant, name, replace=has_seen_changes, base_url=base_url
+            )
+            column.become(kept)
             announce(f"Saved {quoted(kept.name)}, version {kept.version}.")
             close()
             st.rerun()

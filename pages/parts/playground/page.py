@@ -59,17 +59,22 @@ def show_playground(dataset: Dataset) -> None:
     )
 
     progress_place, table_place = st.container(), st.container()
+    live_ids = [job.id for job, _ in history if job.live]
     if variants and cases and options is not None:
         with table_place, explained():
             trial = _planned(dataset, list(variants.values()), cases, options)
             if is_asked:
                 with progress_place, explained():
                     answers.ask(trial, draft)
-            _show_trial(trial, list(variants), draft, history)
+                history = workspace().playground.history(dataset)
+                live_ids = [job.id for job, _ in history if job.live]
+            live_ids += _show_trial(trial, list(variants), draft, history)
     elif options is None:
         table_place.info("Choose the judge under “Scoring and budget”, or switch judging off.")
+    elif cases:
+        table_place.info("Give a variant a model and a prompt that can be sent, and press “Ask”.")
     with progress_place:
-        jobs.follow(job.id for job, _ in workspace().playground.history(dataset) if job.live)
+        jobs.follow(live_ids)
     if draft.job_id and st.query_params.get("trial") != draft.job_id:
         st.query_params["trial"] = draft.job_id
     if history:
@@ -165,7 +170,8 @@ def _planned(
 
 def _show_trial(
     trial: Trial, headings: Sequence[str], draft: Draft, history: Sequence[PastTrial]
-) -> None:
+) -> list[str]:
+    """Show the estimate and the answers, and return the ids of the jobs that are adding to them."""
     table = trial.table()
     with st.container():
         answers.show_estimate(trial, table)
@@ -173,6 +179,7 @@ def _show_trial(
         answers.show_stop(table, draft, history)
     st.info(few_cases_text(trial.choice), icon=":material/science:")
     answers.show_table(trial, table, headings)
+    return table.live_job_ids
 
 
 def _show_spending(dataset: Dataset) -> None:
@@ -197,4 +204,4 @@ def _draw_open_dialog(
         dialogs.full_run_dialog(dataset, variants, options)
     for column in draft.columns:
         if dialogs.is_open(column.key) and column.variant:
-            dialogs.keep_dialog(dataset, column, column.variant)
+            dialogs.keep_dialog(dataset, column, column.variant, (options or {}).get("base_url"))

@@ -49,7 +49,7 @@ def column_of_saved(reference: str) -> Column | None:
     saved = workspace().models.find(reference)
     if saved is None:
         return None
-    return Column({"name": reference, "model": saved.model, **saved.chosen()})
+    return Column({"name": reference[:100], "model": saved.model, **saved.chosen()})
 
 
 def _columns_of_form() -> list[Column]:
