@@ -8,7 +8,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import PLAYGROUND, Job
 from evalcore.store.jobs import LOG_FILE
 
 
@@ -32,9 +32,12 @@ def start_process(home: Path, jobs: Sequence[Job]) -> None:
     threading.Thread(target=process.wait, daemon=True).start()
 
 
-def become_background_process() -> None:
-    """In such a process, log each job's start and end, and let the pages have the processor first."""
+def become_background_process(jobs: Sequence[Job]) -> None:
+    """In such a process, log each job's start and end, and let the pages have the processor first.
+
+    A trial of the playground keeps its priority, because it is small and somebody is watching it.
+    """
     logging.basicConfig(format="%(asctime)s [%(process)d] %(levelname)s %(message)s")
     logging.getLogger("evalcore").setLevel(logging.INFO)
-    if hasattr(os, "nice"):
+    if hasattr(os, "nice") and any(job.kind != PLAYGROUND for job in jobs):
         os.nice(10)

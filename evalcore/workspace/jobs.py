@@ -124,8 +124,9 @@ class Jobs:
 
     def work_in_background(self, job_ids: Sequence[str]) -> None:
         """Be the process that `start` asked for."""
-        become_background_process()
-        self.execute(*(self.get(job_id) for job_id in job_ids))
+        jobs = [self.get(job_id) for job_id in job_ids]
+        become_background_process(jobs)
+        self.execute(*jobs)
 
     def cancel(self, job_id: str, *, abandon: bool | None = None) -> None:
         """Ask one job to stop. What it has done is kept, and it can be resumed.

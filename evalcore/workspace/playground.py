@@ -26,6 +26,7 @@ from evalcore.records.playground import (
     Variant,
 )
 from evalcore.records.runs import Run
+from evalcore.reports.sentences.playground import unfinished_text
 from evalcore.store import Store
 from evalcore.workspace import dependents
 from evalcore.workspace.jobs import Jobs
@@ -193,7 +194,7 @@ class Playground:
         if job := self.create(trial):
             (ended,) = self._jobs.execute(job, functions=trial.functions)
             if ended.cut_short:
-                raise EvalcoreError(f"The trial did not finish. {ended.reason}")
+                raise EvalcoreError(unfinished_text(ended.reason))
         return trial.table()
 
     def keep(

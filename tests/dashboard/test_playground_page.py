@@ -3,6 +3,7 @@
 import pytest
 
 import evalcore
+from evalcore.records.models import Price
 from tests.support.app import App
 from tests.support.playground import JUDGE, MODEL, PROMPTS, add_sums, answer_sum, connect, variants
 from tests.support.server import error
@@ -152,3 +153,22 @@ def test_two_visitors_keep_their_own_wordings(app, other_visitor):
     app.open("run", tab="playground")
     assert prompts(app) == [PROMPTS[0]]
     assert "7 not asked" in app.text
+
+
+def test_a_spent_budget_is_explained_in_the_words_of_the_page(app, workspace, server):
+    workspace.models.set_price(MODEL, Price(input=1, output=2))
+    app.open("run", tab="playground")
+    app.fill("Budget in dollars", 0.001)
+    ask(app, until="The trial did not finish")
+    assert "“Budget in dollars”" in app.text
+    assert "Resume" not in app.text and "resume" not in app.text
+    assert server.seen == []
+
+
+def test_a_linked_trial_is_opened_after_the_drafts_are_gone(app, workspace):
+    playground = workspace.playground
+    playground.ask(playground.plan("sums", variants()[1:], 6, judge=JUDGE))
+    app.open("run", tab="playground", trial=playground.history("sums")[0].job.id)
+    assert prompts(app) == list(PROMPTS[1:])
+    assert app.text.count("6 of 6 passed") == 2
+    assert "rubric: 9 of 10" in app.text

@@ -1,10 +1,14 @@
 """The playground asks only for what it lacks, and a full run reuses what it has."""
 
+import asyncio
+import threading
+
 import pytest
 
 import evalcore
 from evalcore import EvalcoreError, NameTakenError, Variant
 from evalcore.records.models import Price
+from evalcore.reports.sentences.playground import outcome_text
 from tests.support.playground import (
     JUDGE,
     MODEL,
@@ -15,6 +19,7 @@ from tests.support.playground import (
     variants,
 )
 from tests.support.server import error, verdict
+from tests.support.tools import wait_for
 
 JUDGED = {"judge": JUDGE, "judge_max_tokens": 20, "budget_usd": 100}
 
@@ -283,3 +288,21 @@ def test_an_extended_run_reuses_the_trial_and_its_deletion_names_the_playground(
     run = workspace.runs.get(job.run_ids[0])
     assert "reused 10 answers" in " ".join(workspace.reports.remarks(run))
     assert workspace.runs.delete(run.id).dependents.playgrounds == ("sums@1",)
+
+
+def test_answers_are_shown_while_the_judge_is_at_work(playground, workspace, server):
+    judge_may_reply = threading.Event()
+
+    async def slow_judge(seen):
+        while seen.model == "judge" and not judge_may_reply.is_set():
+            await asyncio.sleep(0.02)
+        return answer_sum(seen)
+
+    server.answer = slow_judge
+    trial = playground.plan("sums", variants()[1:2], 5, **JUDGED)
+    workspace.jobs.start(playground.create(trial))
+    wait_for(lambda: len(trial.table().columns[0].results) == 5)
+    assert outcome_text(trial.table().columns[0], is_scored=True) == "5 being judged"
+    judge_may_reply.set()
+    wait_for(lambda: not trial.table().live_job_ids)
+    assert trial.table().columns[0].count("passed") == 5

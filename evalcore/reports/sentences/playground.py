@@ -1,5 +1,7 @@
 """What the playground says about its cases and its answers. It never names a winner."""
 
+import re
+
 from evalcore.records.calls import Amount
 from evalcore.records.playground import MIN_CASES, TrialCases, TrialColumn, Variant
 from evalcore.records.text import clip, count, dollars, duration
@@ -28,6 +30,12 @@ def shortfall_text(cases: TrialCases, source: str) -> str | None:
     return f"{text}, and all of them are used."
 
 
+def unfinished_text(reason: str) -> str:
+    """Say why a trial stopped. Where other jobs are resumed, a trial is asked again."""
+    reason = re.sub(r"\bresume\b", "ask again", re.sub(r"\bResume\b", "Ask again", reason))
+    return f"The trial did not finish. {reason} The answers so far are kept."
+
+
 def outcome_text(column: TrialColumn, *, is_scored: bool) -> str:
     """Count a variant's passes, and every case that has no grade."""
     answered = len(column.results) - column.count("error")
@@ -35,7 +43,14 @@ def outcome_text(column: TrialColumn, *, is_scored: bool) -> str:
     parts = []
     if graded:
         parts.append(f"{column.count('passed')} of {graded} passed")
-    if unscored := answered - graded:
+    with_judge = sum(
+        cell.is_under_way
+        for cell in column.cells
+        if cell.result and cell.result.status == "unscored"
+    )
+    if with_judge:
+        parts.append(f"{with_judge} being judged")
+    if unscored := answered - graded - with_judge:
         parts.append(f"{unscored} unscored" if is_scored else f"{unscored} answered")
     if errors := column.count("error"):
         parts.append(count(errors, "error"))

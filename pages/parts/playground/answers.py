@@ -7,7 +7,12 @@ import streamlit as st
 from evalcore.records.playground import TrialCell, TrialTable
 from evalcore.records.text import duration, markdown_text
 from evalcore.reports.sentences.costs import estimate_text
-from evalcore.reports.sentences.playground import cost_text, outcome_text, usage_text
+from evalcore.reports.sentences.playground import (
+    cost_text,
+    outcome_text,
+    unfinished_text,
+    usage_text,
+)
 from evalcore.workspace.playground import PastTrial, Trial
 from pages.common import answer_cards, show
 from pages.common.shell import explained, workspace
@@ -54,7 +59,7 @@ def show_stop(table: TrialTable, draft: Draft, history: Sequence[PastTrial]) -> 
     has_gaps = any(cell.needs_call for column in table.columns for cell in column.cells)
     for job, _ in history:
         if job.id == draft.job_id and job.cut_short and has_gaps:
-            show.warn([f"The trial did not finish. {job.reason} Its answers are kept."])
+            show.warn([unfinished_text(job.reason)])
 
 
 def show_table(trial: Trial, first: TrialTable, names: Sequence[str]) -> None:
