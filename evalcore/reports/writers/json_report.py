@@ -88,16 +88,15 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
         classes=classes_by_scorer(content.store, run),
         calls=(),
     )
-    # These two lists are filled while the results are written, which saves reading them twice.
+    # This list is filled while the results are written, which saves reading them twice.
     failed_ids: list[str] = []
-    positions_without_result: list[int] = []
+    positions = content.store.results.positions(run.results_id)
+    positions_without_result = sorted(set(range(run.dataset.size)).difference(positions))
     model, dataset = run.spec.model, run.dataset
     adds_file_cells = model.source == "recorded" and (bool(dataset.scores) or has_votes(dataset))
 
     def results() -> Iterator[object]:
-        for case, case_results in content.cases(run, outputs=adds_file_cells):
-            if not case_results:
-                positions_without_result.append(case.position)
+        for case, case_results in content.cases(run, positions, outputs=adds_file_cells):
             for result in case_results:
                 if result.status == "failed":
                     failed_ids.append(case.id)
