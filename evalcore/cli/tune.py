@@ -151,10 +151,13 @@ def _hand_over_draft(
             raise EvalcoreError(f"{error} To save it all the same, add --replace.") from None
         say(f"Saved the draft as version {saved.version} of “{saved.name}”.")
         reference = f"{saved.name}@{saved.version}"
+    elif not out and (earlier := workspace.tuning.saved_version(job)):
+        say(f"The draft was saved as version {earlier.version} of “{earlier.name}”.")
+        reference = f"{earlier.name}@{earlier.version}"
     if reference is None:
         say(
             "The draft is not saved. To keep it, run this command again with --save or --out FILE, "
-            "and without --no-cache. That makes no call."
+            "and without --no-cache. Nothing is paid for twice."
         )
     else:
         command = _grading_command(workspace, job, reference, is_pairwise=state.basis == "choices")

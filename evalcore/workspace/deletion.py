@@ -112,7 +112,10 @@ def of_votes(store: Store, file_name: str) -> Removal:
             message += f" The files are {listing(sources)}."
         raise EvalcoreError(message)
     ids = store.votes.ids_of_source(source)
-    return Removal(Deletion(kind="votes", names=(source,), votes=len(ids)), vote_ids=ids)
+    quotes = find_quotes(store, votes=store.votes.of_source(source))
+    affected = Dependents(quoting_rubrics=quotes.rubrics)
+    deletion = Deletion(kind="votes", names=(source,), votes=len(ids), dependents=affected)
+    return Removal(deletion, vote_ids=ids, examples=quotes.erased)
 
 
 def _with_runs(
@@ -151,7 +154,7 @@ def _with_runs(
     annotations = _annotations_only_on(store, datasets, runs)
     baselines = store.documents.settings().baselines
     unpinned = [name for name, run_id in baselines.items() if run_id in run_ids]
-    quotes = find_quotes(store, datasets, runs, jobs)
+    quotes = find_quotes(store, datasets=datasets, runs=runs, jobs=jobs)
     goes_whole = deletion.names if datasets else ()
     deletion = deletion.replace(
         run_ids=tuple(run_ids),

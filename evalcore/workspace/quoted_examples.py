@@ -1,4 +1,4 @@
-"""Finding the examples in rubrics that quote a dataset or a run, and erasing them with a dataset."""
+"""Finding the examples in rubrics that quote what is deleted, and erasing them with it."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.tuning.lessons import as_reason
 from evalcore.jobs.tuning.plan import tunings
 from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import QuotingRubrics
@@ -13,6 +14,7 @@ from evalcore.records.jobs import Job
 from evalcore.records.rubrics import GradedExample, Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
+from evalcore.records.votes import Vote
 from evalcore.store import Store
 
 
@@ -25,12 +27,17 @@ class Quotes:
 
 
 def find_quotes(
-    store: Store, datasets: Sequence[Dataset], runs: Sequence[Run], jobs: Sequence[Job]
+    store: Store,
+    *,
+    datasets: Sequence[Dataset] = (),
+    runs: Sequence[Run] = (),
+    jobs: Sequence[Job] = (),
+    votes: Sequence[Vote] = (),
 ) -> Quotes:
     """Find the examples that quote what is to be deleted.
 
-    An example goes with its dataset, unless another dataset has the same question. It stays when
-    only a run is deleted, as the run's other copies do.
+    An example goes with its dataset, unless another dataset has the same question, and with the
+    vote whose note it holds. It stays when only a run is deleted, as the run's other copies do.
     """
     run_ids, job_ids = {run.id for run in runs}, {job.id for job in jobs}
     saved = _saved_versions(store)
@@ -56,6 +63,11 @@ def find_quotes(
     erased: set[GradedExample] = set()
     if datasets and quoting:
         erased = quoting - _quoting(store, rubrics, store.datasets.sharing_inputs(datasets), [])
+    notes = {(vote.input_key, as_reason(vote.note)) for vote in votes if vote.note.strip()}
+    for rubric in rubrics:
+        tuned_on = set(rubric.tuned_on)
+        reasons = {reason for input_key, reason in notes if input_key in tuned_on}
+        erased |= {example for example in rubric.examples if example.reason in reasons}
 
     def names_with(examples: set[GradedExample]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.name for each in saved if _has_any([each], examples)))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evalcore.analysis.labels.change import agreement_change
 from evalcore.analysis.labels.records import AgreementChange
 from evalcore.analysis.tuning.records import Tuning, TuningResult
 from evalcore.jobs.label_attempts import attempt_number
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.tuning.estimate import estimate_tuning
-from evalcore.jobs.tuning.material import Material, gather_material, shortfall_of
+from evalcore.jobs.tuning.material import Material, gather_material
 from evalcore.jobs.tuning.plan import (
     TuningPlan,
     create_tuning_job,
@@ -17,6 +16,7 @@ from evalcore.jobs.tuning.plan import (
     tuning_jobs,
     tunings,
 )
+from evalcore.jobs.tuning.results import change_of, lacking_labels, result_of
 from evalcore.jobs.tuning.subject import TuningRequest
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
@@ -26,7 +26,6 @@ from evalcore.records.options import ProviderOptions, RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.reports.sentences import tuning as sentences
-from evalcore.reports.sentences.agreement_changes import change_notes, change_verdict
 from evalcore.store import Store
 from evalcore.workspace.rubrics import Rubrics
 
@@ -103,27 +102,7 @@ class JudgeTuning:
 
     def lacking_labels(self, material: Material) -> TuningResult | None:
         """Say why these labels could not test any draft, or return None if they could."""
-        if material.obstacle is None:
-            return None
-        verdict, notes, more_needed = sentences.ONE_SIDED, material.notes, 0
-        if material.obstacle == "too few":
-            shortfall = shortfall_of(self._store, material)
-            verdict = sentences.too_few_text(shortfall, material.subject.basis, len(material.runs))
-            more_needed = shortfall.to_review or shortfall.new_questions
-            if shortfall.to_review:
-                notes = [sentences.in_a_file_note(shortfall), *notes]
-        return TuningResult(
-            held_out=len(material.held_out),
-            outcome=material.obstacle,
-            verdict=verdict,
-            notes=tuple(notes),
-            more_needed=more_needed,
-            basis=material.subject.basis,
-            tuning_labels=len(material.tuning),
-            judge=None,
-            teacher=None,
-            run_ids=tuple(run.id for run in material.runs),
-        )
+        return lacking_labels(self._store, material)
 
     def without_test(self, plan: TuningPlan) -> TuningResult | None:
         """Return the result of a plan that has an `obstacle`, or None for any other."""
@@ -133,7 +112,7 @@ class JudgeTuning:
         if plan.obstacle is None:
             return None
         run_ids = [run.id for run in plan.material.runs]
-        return _result(plan.state.replace(dead_end="no disagreements"), run_ids, None, **names)
+        return result_of(plan.state.replace(dead_end="no disagreements"), run_ids, None, **names)
 
     def state(self, job: Job) -> Tuning:
         """Return what a job works from and has found, with its rubric under its present name.
@@ -155,7 +134,7 @@ class JudgeTuning:
 
     def change(self, job: Job) -> AgreementChange | None:
         """Return the change in agreement on a job's held-out labels, once its test has ended."""
-        return _change(self.state(job), self._store.jobs.get(job.id))
+        return change_of(self.state(job), self._store.jobs.get(job.id))
 
     def result(self, job: Job) -> TuningResult:
         """Read a job's draft, and how it did on the held-out labels. No model is called.
@@ -165,7 +144,7 @@ class JudgeTuning:
         """
         state = self.state(job)
         names = {"judge": job.models[0].label, "teacher": job.models[-1].label}
-        result = _result(state, job.run_ids, self.change(job), **names)
+        result = result_of(state, job.run_ids, self.change(job), **names)
         notes = result.notes
         if not self.saved_version(job):
             notes += tuple(self._version_notes(state.criteria))
@@ -261,48 +240,3 @@ class JudgeTuning:
         if start and (latest := self._rubrics.versions(start.name)[-1]).version > start.version:
             return [sentences.later_version_note(start, latest)]
         return []
-
-
-def _change(state: Tuning, job: Job) -> AgreementChange | None:
-    if state.attempt is None or job.live or job.cut_short:
-        return None
-    return agreement_change(state.held_out, state.before, state.after, state.attempt)
-
-
-def _result(
-    state: Tuning, run_ids: Sequence[str], change: AgreementChange | None, judge: str, teacher: str
-) -> TuningResult:
-    verdicts = {
-        "no disagreements": sentences.no_disagreements_text(state),
-        "no proposal": sentences.NO_PROPOSAL,
-        None: sentences.UNFINISHED,
-    }
-    draft_notes = sentences.draft_notes(state, teacher) if state.draft else []
-    result = TuningResult(
-        held_out=len(state.held_out),
-        rubric=state.draft,
-        outcome=state.dead_end or "unfinished",
-        verdict=verdicts[state.dead_end],
-        notes=(*draft_notes, *state.notes),
-        basis=state.basis,
-        tuning_labels=len(state.tuning),
-        disagreements=len(state.disagreements) if state.draft or state.dead_end else None,
-        judge=judge,
-        teacher=teacher,
-        run_ids=tuple(run_ids),
-    )
-    if change is None:
-        return result
-    return result.replace(
-        improved=change.outcome == "improved",
-        before=change.before,
-        after=change.after,
-        outcome=change.outcome,
-        verdict=change_verdict(change, sentences.HELD_OUT),
-        notes=(" ".join(change_notes(change)), *result.notes),
-        difference=change.difference,
-        ci=change.ci,
-        attempt=change.attempt,
-        fixed=len(change.fixed),
-        broken=len(change.broken),
-    )

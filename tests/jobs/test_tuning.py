@@ -8,6 +8,7 @@ import pytest
 import evalcore
 from evalcore.records.rubrics import Criterion, Rubric
 from tests.support.correcting import correct
+from tests.support.grounding import checking_judge, write_rows
 from tests.support.server import error
 from tests.support.teaching import (
     GUIDELINE,
@@ -17,9 +18,10 @@ from tests.support.teaching import (
     learning_judge,
     marked_rows,
     numbers_in,
+    review,
     serve,
     whole_prompt,
-    write_rows,
+    without,
 )
 
 BOTH_KINDS = pytest.mark.parametrize("basis", ["marks", "choices"])
@@ -48,25 +50,6 @@ def labelled(cli, server, flags, tmp_path):
         return ids
 
     return store
-
-
-def review(workspace, ids, kind, cases):
-    """Review some cases in the random order, with a note on each, as the people in the files do."""
-    runs = [workspace.runs.get(run_id) for run_id in ids]
-    session = workspace.reviews.session(runs, "Ann", kind, shared=True)
-    for _ in range(cases):
-        task = session.queue().task
-        polite = ["polite" in answer for answer in task.answers]
-        (number,) = numbers_in(task.answers[0])
-        if kind == "mark":
-            choice = "pass" if polite[0] else "fail"
-        else:
-            choice = "a" if polite[0] else "b"
-        session.cast(task.vote(choice, f"Answer A of [{number}] decided it."))
-
-
-def without(rows, column):
-    return [{name: cell for name, cell in row.items() if name != column} for row in rows]
 
 
 @BOTH_KINDS
@@ -242,7 +225,7 @@ def test_the_number_of_missing_reviews_is_exact(cli, labelled, flags, server, wo
 
 def test_a_small_dataset_needs_more_questions(cli, labelled):
     result = cli("tune", *labelled(rows=marked_rows(12)), "--format", "json").json
-    assert "larger dataset" in result["verdict"]
+    assert "in runs on more cases" in result["verdict"]
     assert result["more_needed"] > 2 * (20 - result["held_out"])
 
 
@@ -388,6 +371,34 @@ def test_with_both_kinds_of_label_the_runs_own_judge_is_taught(cli, labelled, wo
     assert (result["basis"], result["outcome"]) == ("marks", "too few")
 
 
+def test_a_rubric_that_shows_the_judge_the_labels_is_refused(labelled):
+    criterion = Criterion(name="accuracy", weight=1, description="People said {grade}.")
+    with pytest.raises(evalcore.EvalcoreError, match="grade"):
+        evalcore.tune(*labelled(), rubric=Rubric(name="peek", criteria=[criterion]))
+
+
+def test_a_judge_of_claims_is_taught_with_the_contexts_in_view(cli, labelled, server):
+    def answer(seen):
+        if is_teaching(seen.texts[0]):
+            return learning_judge(whole_prompt(seen))
+        reply = checking_judge(seen)
+        if GUIDELINE in seen.texts[0] and "refund" in seen.fenced("answer"):
+            return reply.replace('"supported": true', '"supported": false')
+        return reply
+
+    server.answer = answer
+    rows = [
+        row | {"context": f"Passage {n}: A polite reply [{n}], or A refund reply [{n}]"}
+        for n, row in enumerate(marked_rows(70))
+    ]
+    result = cli(
+        "tune", *labelled(rows=rows, options=["--rubric", "groundedness"]), "--format", "json"
+    ).json
+    assert (result["improved"], result["rubric"]["criteria"][0]["kind"]) == (True, "claims")
+    assert server.seen[0].fenced("disagreement_1_context").startswith("Passage")
+    assert all("Passage" in example["question"] for example in result["rubric"]["examples"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -395,6 +406,7 @@ def test_with_both_kinds_of_label_the_runs_own_judge_is_taught(cli, labelled, wo
         (["--labels", "choices"], "Name two"),
         (["--out", "draft.txt"], "ends in .yaml or .json"),
         (["--out", "a.yaml", "--rubric", "a.yaml"], "which this command reads"),
+        (["--rubric", "groundedness"], "against its context"),
         (["--rubric", "none such"], "There is no rubric"),
     ],
 )

@@ -4,7 +4,15 @@ import pytest
 
 import evalcore
 from tests.support.secrets import places_with
-from tests.support.teaching import GUIDELINE, chosen_rows, learning_judge, marked_rows, serve
+from tests.support.teaching import (
+    GUIDELINE,
+    chosen_rows,
+    learning_judge,
+    marked_rows,
+    review,
+    serve,
+    without,
+)
 
 SECRET = "Zanzibar"
 
@@ -62,3 +70,20 @@ def test_a_draft_goes_with_its_job_and_is_in_a_backup(workspace, server, tmp_pat
     (tmp_path / "backup.zip").unlink()
     workspace.jobs.delete(result.job_id)
     assert places_with(GUIDELINE, workspace, tmp_path) == []
+
+
+def test_an_example_goes_with_the_imported_note_that_it_holds(cli, workspace, server, tmp_path):
+    rows = without(chosen_rows(60), "human_choice")
+    elsewhere = evalcore.Workspace(tmp_path / "elsewhere")
+    for each in (workspace, elsewhere):
+        evalcore.run(rows, scorers=["none"], workspace=each)
+    review(elsewhere, ["1", "2"], "choose", 60)
+    votes = elsewhere.reviews.export(elsewhere.runs.get("1"), elsewhere.runs.get("2"))
+    (tmp_path / "votes.csv").write_bytes(votes)
+    assert cli("votes", tmp_path / "votes.csv").code == 0
+    assert "decided it" in cli("tune", 1, 2, *serve(server, learning_judge), "--save").out
+
+    notes = workspace.reviews.delete("votes.csv").notes
+    assert "“pairwise” loses the examples" in notes[0]
+    assert "stays in job 2" in notes[1]
+    assert not workspace.rubrics.get("pairwise").examples

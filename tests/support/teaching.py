@@ -1,6 +1,5 @@
 """Labelled answers, and a scripted judge that learns a guideline only from its rubric."""
 
-import csv
 import json
 import random
 import re
@@ -41,14 +40,6 @@ def chosen_rows(size=100, salt=""):
             }
         )
     return rows
-
-
-def write_rows(path, rows):
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
 
 
 def is_teaching(prompt):
@@ -100,3 +91,22 @@ def serve(server, judge):
     """Have a server answer as a judge, and return the flags that name it."""
     server.answer = lambda seen: judge(whole_prompt(seen))
     return ["--judge", "compatible:judge", "--base-url", server.url]
+
+
+def review(workspace, ids, kind, cases):
+    """Review some cases in the random order, with a note on each, as the people in the files do."""
+    runs = [workspace.runs.get(run_id) for run_id in ids]
+    session = workspace.reviews.session(runs, "Ann", kind, shared=True)
+    for _ in range(cases):
+        task = session.queue().task
+        polite = ["polite" in answer for answer in task.answers]
+        (number,) = numbers_in(task.answers[0])
+        if kind == "mark":
+            choice = "pass" if polite[0] else "fail"
+        else:
+            choice = "a" if polite[0] else "b"
+        session.cast(task.vote(choice, f"Answer A of [{number}] decided it."))
+
+
+def without(rows, column):
+    return [{name: cell for name, cell in row.items() if name != column} for row in rows]

@@ -52,6 +52,11 @@ def new_examples(
     return examples
 
 
+def as_reason(note: str) -> str:
+    """Shorten a person's note to the reason of an example."""
+    return clip(note, _REASON_CHARS)
+
+
 def task_of(item: LabelledCase) -> str:
     """Return what was asked, with the context that the judge is shown beside a single answer."""
     case = item.case
@@ -88,7 +93,7 @@ def _is_quotable(item: LabelledCase) -> bool:
 def _quoted(item: LabelledCase) -> GradedExample:
     label = item.label
     answers = [result.answer.output or "" for result in item.results]
-    reason = clip(label.notes[0], _REASON_CHARS) if label.notes else ""
+    reason = as_reason(label.notes[0]) if label.notes else ""
     fields = {"question": task_of(item), "answer": answers[0], "reason": reason}
     if len(answers) == 1:
         return GradedExample.model_validate(fields | {"verdict": label.verdict})

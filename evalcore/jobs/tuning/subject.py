@@ -9,6 +9,7 @@ from evalcore.analysis.labels.records import Basis, Label
 from evalcore.analysis.preference import judges_named
 from evalcore.jobs.pairwise.plan import pairwise_jobs, resolve_judging
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.requirements import require_context
 from evalcore.records.base import Record
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
@@ -116,6 +117,7 @@ def subject_of_marks(
     for run in runs:
         template = rubric_template(rubric, run.dataset.column_names)
         template.require_known(f"The rubric “{rubric.name}”")
+        require_context(run.dataset, rubric)
 
     is_named_by_cases = any(_is_name_of(cell, rubric) for cell in cells)
     own_names = {run.spec.scoring.rubric.name for run in judged if run.spec.scoring.rubric}

@@ -10,6 +10,7 @@ from evalcore.jobs.reasons.shown_text import shortened
 from evalcore.jobs.tuning.guidelines import MAX_GUIDELINES, read_guidelines
 from evalcore.jobs.tuning.lessons import new_examples, task_of
 from evalcore.records.models import Model
+from evalcore.records.questions import split_contexts
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import clip, fold
 from evalcore.scorers.judges.guidance import guidelines_section
@@ -17,8 +18,9 @@ from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_tem
 
 OPERATION = "tune"
 _TASK_CHARS = 1_500
+_CONTEXT_CHARS = 3_000
 _ANSWER_CHARS = 2_000
-_EXPECTED_CHARS = 500
+_COLUMN_CHARS = 500
 _NOTE_CHARS = 500
 _NOTES_ON_A_CASE = 3
 
@@ -119,17 +121,23 @@ class Teacher:
 
     def _parts(self, item: LabelledCase) -> dict[str, str]:
         label = item.label
-        parts = {"task": shortened(task_of(item), _TASK_CHARS)}
+        answers = [result.answer for result in item.results]
+        parts = {"task": shortened(item.question.with_contexts(()).transcript, _TASK_CHARS)}
+        shared, own_contexts = split_contexts(item.case, answers)
+        if shared.contexts:
+            parts["context"] = shortened(shared.context, _CONTEXT_CHARS)
         if item.case.answers:
             expected = "\n\nor\n\n".join(item.case.readable_answers)
-            parts["expected"] = shortened(expected, _EXPECTED_CHARS)
-        own_case = item.case.with_columns(item.results[0].answer.columns)
+            parts["expected"] = shortened(expected, _COLUMN_CHARS)
         for column in self._named_columns:
-            cell = item.dataset.cell(own_case, column)
-            parts[column_tag(column)] = shortened(cell, _EXPECTED_CHARS)
-        tags = ["answer_A", "answer_B"] if len(item.results) == 2 else ["answer"]
-        for tag, result in zip(tags, item.results, strict=True):
-            parts[tag] = shortened(result.answer.output or "", _ANSWER_CHARS)
+            cells = [item.dataset.cell(item.case.with_columns(x.columns), column) for x in answers]
+            text = "\n\nFor answer B:\n".join(dict.fromkeys(cells))
+            parts[column_tag(column)] = shortened(text, _COLUMN_CHARS)
+        tags = ["answer_A", "answer_B"] if len(answers) == 2 else ["answer"]
+        for tag, own, answer in zip(tags, own_contexts, answers, strict=True):
+            if own.contexts:
+                parts[f"context_of_{tag}"] = shortened(own.context, _CONTEXT_CHARS)
+            parts[tag] = shortened(answer.output or "", _ANSWER_CHARS)
         said, reason = self._state.before.get(label.key), self._state.reasons.get(label.key, "")
         parts["judge"] = f"The judge said that {_SAID[said]}. {reason}".strip()
         parts["people"] = "\n".join([f"People said that {_SAID[label.verdict]}.", *_notes(label)])

@@ -30,7 +30,6 @@ NO_PROPOSAL = (
     "them can serve as an example."
 )
 UNFINISHED = "The draft has not been tested yet, so there is no result."
-NOT_SAVED = "The draft is not saved."
 
 _KINDS = {"marks": "marks of pass or fail", "choices": "choices between two answers"}
 _VERDICTS = {
@@ -95,7 +94,7 @@ def too_few_text(shortfall: Shortfall, basis: Basis, runs: int) -> str:
     if shortfall.to_review is None:
         advice = (
             "These runs have too few cases for that, so it needs labels on "
-            f"{count(shortfall.new_questions, 'more question')}, from a larger dataset."
+            f"{count(shortfall.new_questions, 'more question')}, in runs on more cases."
         )
     else:
         action = "choose the better answer in"

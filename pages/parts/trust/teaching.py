@@ -83,7 +83,7 @@ def _choices_and_start(runs: Sequence[Run]) -> None:
         link(
             "review",
             "Go to Blind review",
-            runs=",".join(run.id for run in material.runs),
+            runs=",".join(run.id for run in material.runs[:2]),
             task=_REVIEW_TASKS[material.subject.basis],
             skip_reviewed="yes",
         )
