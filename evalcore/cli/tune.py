@@ -9,7 +9,6 @@ import typer
 from evalcore.cli import judge_jobs, options
 from evalcore.cli.advice import scoring_options
 from evalcore.cli.output import INCOMPLETE, ReportTarget, say, show_json, show_text
-from evalcore.providers.registry import takes_base_url
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
@@ -170,7 +169,7 @@ def _grading_command(
     """Build the command that has the same judge apply a rubric, beside any scorers of the runs."""
     judge = job.models[0]
     flags = ["--judge", judge.label, "--rubric", rubric]
-    if judge.connection and judge.address_given and takes_base_url(judge.connection.name):
+    if judge.connection and judge.address_given:
         flags += ["--base-url", judge.connection.base_url]
     if is_pairwise:
         return ["evalcore", "compare", *job.run_ids[:2], *flags]

@@ -371,10 +371,26 @@ def test_with_both_kinds_of_label_the_runs_own_judge_is_taught(cli, labelled, wo
     assert (result["basis"], result["outcome"]) == ("marks", "too few")
 
 
-def test_a_rubric_that_shows_the_judge_the_labels_is_refused(labelled):
-    criterion = Criterion(name="accuracy", weight=1, description="People said {grade}.")
-    with pytest.raises(evalcore.EvalcoreError, match="grade"):
-        evalcore.tune(*labelled(), rubric=Rubric(name="peek", criteria=[criterion]))
+@pytest.mark.parametrize(("basis", "column"), [("marks", "grade"), ("choices", "human_choice")])
+def test_a_rubric_that_shows_the_judge_the_labels_is_refused(labelled, basis, column):
+    criterion = Criterion(name="accuracy", weight=1, description=f"People said {{{column}}}.")
+    with pytest.raises(evalcore.EvalcoreError, match="people's verdicts|which the dataset lacks"):
+        evalcore.tune(*labelled(basis), rubric=Rubric(name="peek", criteria=[criterion]))
+
+
+def test_a_cancelled_job_shows_no_figures_and_goes_on(cli, labelled, flags, server, workspace):
+    def answer(prompt):
+        if is_teaching(prompt):
+            workspace.jobs.cancel(workspace.jobs.live()[0].id)
+        return learning_judge(prompt)
+
+    ids = labelled()
+    serve(server, answer)
+    cancelled = cli("tune", *ids, "--format", "json")
+    assert (cancelled.code, cancelled.json["outcome"], len(server.seen)) == (3, "unfinished", 1)
+    result = cli("tune", *ids, "--format", "json").json
+    assert (result["improved"], result["job_id"]) == (True, cancelled.json["job_id"])
+    assert len(server.seen) == 1 + result["held_out"]
 
 
 def test_a_judge_of_claims_is_taught_with_the_contexts_in_view(cli, labelled, server):

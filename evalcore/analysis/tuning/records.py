@@ -110,6 +110,13 @@ class TuningResult(Record):
         teacher: The model that proposed the guidelines.
         run_ids: The runs whose answers people labelled.
         job_id: The job, if one was needed.
+
+    Example:
+        >>> import evalcore
+        >>> a, b = evalcore.run("examples/tickets.csv", scorers=["numeric"]).runs
+        >>> result = evalcore.tune(a, b, judge=lambda prompt: "never called")
+        >>> result.held_out, result.rubric, result.more_needed
+        (0, None, 51)
     """
 
     improved: bool = False

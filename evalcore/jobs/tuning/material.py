@@ -133,7 +133,7 @@ def _require_hidden_labels(rubric: Rubric, runs: Sequence[Run]) -> None:
     """Refuse a rubric that names a column of people's verdicts, which the judge would then read."""
     for run in runs:
         columns = run.dataset.columns
-        labelled = {*columns.having("human"), *columns.having("choice")}
+        labelled = {*columns.having("grade"), *columns.having("choice")}
         for column in rubric_template(rubric, run.dataset.column_names).columns:
             if column in labelled:
                 raise EvalcoreError(

@@ -158,13 +158,14 @@ def _models(
     if own and own.connection and request.judge in (None, own.label):
         # The runs' own judge keeps the address and the settings that it had there.
         (judge,) = CurrentModels(store, options).judges([own])
-        assert judge.connection
-        require_usable(judge.connection, ModelResolver(store).keys)
+        connection = judge.connection
+        assert connection
+        require_usable(connection, ModelResolver(store).keys)
         judge = judge.replace(max_tokens=options.judge_max_tokens or judge.max_tokens)
         if request.teacher in (None, judge.label):
             return judge, judge, {}
         if judge.address_given and not options.base_url:
-            options = options.replace(base_url=judge.connection.base_url)
+            options = options.replace(base_url=connection.base_url)
         assert request.teacher
         (teacher,), functions = resolve_judges(store, [request.teacher], options)
         return judge, teacher, functions
