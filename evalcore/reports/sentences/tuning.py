@@ -19,7 +19,7 @@ JUDGE_ALONE = (
     "on every labelled answer."
 )
 NO_PAIRWISE_JUDGE = (
-    "No pairwise judge has voted on these runs, so this one is first asked as it is, untaught."
+    "No pairwise judge has been asked about these runs here, so “before” is this one, untaught."
 )
 ONE_SIDED = (
     "Nearly all the held-out labels say the same, so a judge that always said so would do as well as "
