@@ -16,7 +16,7 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
-from evalcore.datasets.retrieval import describe_retrieval, retrieval_warnings
+from evalcore.datasets.retrieval import describe_retrieval, id_columns, retrieval_warnings
 from evalcore.datasets.scores.maximums import with_maximums
 from evalcore.datasets.scores.scales import settle_scales
 from evalcore.datasets.scores.ticks import with_ticks_spelled_out
@@ -312,7 +312,9 @@ def _metadata_name(column: str, table: Table) -> str:
 
 def _can_slice_by(cases: list[Case], columns: Columns, column: str) -> bool:
     """Whether a metadata column has a few short values, and so splits the cases into groups."""
-    if columns.role_of(column).role in ("choice", "option", *ID_ROLES):
+    if columns.role_of(column).role in ("choice", "option"):
+        return False
+    if column in id_columns(columns, *ID_ROLES):
         return False
     values = set()
     for case in cases:

@@ -1,6 +1,7 @@
 """Reading the ids of documents out of a cell, however people and tools list them."""
 
 import re
+from functools import lru_cache
 
 from evalcore.records.cell_values import nested_value
 from evalcore.records.text import fold, valid_unicode
@@ -17,14 +18,15 @@ def id_key(written: str) -> str:
     return number[1] if number else written.casefold()
 
 
-def read_ids(cell: str) -> list[str]:
+@lru_cache(maxsize=64)  # Each answer's cells are read several times in a row.
+def read_ids(cell: str) -> tuple[str, ...]:
     """The ids in a cell as they are written, in their order. A repeated one keeps its first place."""
     ids: dict[str, str] = {}
     for item in _items(cell.strip()):
         written = item.strip().strip("'\"").strip()
         if written.casefold() not in _NOTHING:
             ids.setdefault(id_key(written), written)
-    return list(ids.values())
+    return tuple(ids.values())
 
 
 def _items(cell: str) -> list[str]:

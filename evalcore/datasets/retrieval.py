@@ -6,7 +6,8 @@ from statistics import median_high
 from typing import NamedTuple
 
 from evalcore.datasets.document_ids import id_key, read_ids
-from evalcore.records.columns import Columns
+from evalcore.datasets.header_names import METADATA_PREFIX
+from evalcore.records.columns import Columns, Role
 from evalcore.records.datasets import Case
 from evalcore.records.hints import Hint
 from evalcore.records.retrieval import Retrieval
@@ -29,46 +30,49 @@ class CaseIds(NamedTuple):
 
 
 class IdReader:
-    """A reader of the ids in the cases of one dataset."""
+    """A reader of the ids in the cases of one dataset. Several columns of one role are one list."""
 
     def __init__(self, columns: Columns) -> None:
-        self._retrieved = _names(columns.names_of("retrieved ids"))
-        self._relevant = _names(columns.names_of("relevant ids"))
+        self._retrieved = id_columns(columns, "retrieved ids")
+        self._relevant = id_columns(columns, "relevant ids")
 
     def ids_of(self, case: Case, own_columns: Mapping[str, str]) -> CaseIds | None:
         """The ids for one answer, or None if the file does not say what its system retrieved."""
         for cells in (own_columns, case.metadata):
-            for name in self._retrieved:
-                if name in cells:
-                    return _case_ids(cells[name], self._relevant_cell(case))
+            if retrieved := [cells[name] for name in self._retrieved if name in cells]:
+                relevant = self._relevant_cells(case)
+                return CaseIds(
+                    _ids_in(retrieved, beside=relevant), _ids_in(relevant, beside=retrieved)
+                )
         return None
 
     def has_relevant_ids(self, case: Case) -> bool:
         """Whether the file says which documents are relevant to a case."""
-        return bool(read_ids(self._relevant_cell(case)))
+        return bool(self._relevant_cells(case))
 
-    def _relevant_cell(self, case: Case) -> str:
-        """A long file may fill it in on only one of a case's rows. It holds for every model."""
+    def _relevant_cells(self, case: Case) -> list[str]:
+        """A long file may fill them in on only one of a case's rows. They hold for every model."""
         own = [dict(sample.columns) for samples in case.samples.values() for sample in samples]
         for cells in (case.metadata, *own):
-            for name in self._relevant:
-                if read_ids(cells.get(name, "")):
-                    return cells[name]
-        return ""
+            if filled := [cells[name] for name in self._relevant if read_ids(cells.get(name, ""))]:
+                return filled
+        return []
 
 
-def _names(columns: list[str]) -> list[str]:
-    return [*columns, *(column.removeprefix("__metadata:") for column in columns)]
+def id_columns(columns: Columns, *roles: Role) -> list[str]:
+    """The names under which cases and answers may keep the columns of ids that have these roles."""
+    names = columns.names_of(*roles)
+    return list(dict.fromkeys([*names, *(name.removeprefix(METADATA_PREFIX) for name in names)]))
 
 
-def _case_ids(retrieved_cell: str, relevant_cell: str) -> CaseIds:
-    retrieved, relevant = read_ids(retrieved_cell), read_ids(relevant_cell)
-    # A title such as "Paris, Texas" is one id, if the other cell lists it as one.
-    if id_key(relevant_cell.strip()) in map(id_key, retrieved):
-        relevant = [relevant_cell.strip()]
-    elif id_key(retrieved_cell.strip()) in map(id_key, relevant):
-        retrieved = [retrieved_cell.strip()]
-    return CaseIds(retrieved, relevant)
+def _ids_in(cells: Sequence[str], beside: Sequence[str]) -> list[str]:
+    """The ids in some cells. A title such as "Paris, Texas" is one id if the other list has it."""
+    others = {id_key(each) for cell in beside for each in read_ids(cell)}
+    ids: dict[str, str] = {}
+    for cell in map(str.strip, cells):
+        for each in (cell,) if id_key(cell) in others else read_ids(cell):
+            ids.setdefault(id_key(each), each)
+    return list(ids.values())
 
 
 def describe_retrieval(
@@ -81,14 +85,24 @@ def describe_retrieval(
     left_out = sum(not reader.has_relevant_ids(case) for case in cases)
     described = {}
     for model in models:
-        found = (
-            reader.ids_of(case, dict(sample.columns))
-            for case in cases
-            for sample in case.recorded(model)
-        )
-        if measured := [ids for ids in found if ids and ids.relevant]:
+        by_input: dict[str, list[CaseIds]] = {}
+        for case in cases:
+            for sample in case.recorded(model):
+                ids = reader.ids_of(case, dict(sample.columns))
+                if ids and ids.relevant:
+                    by_input.setdefault(case.input, []).append(ids)
+        if by_input and not _has_a_row_for_each_document(list(by_input.values())):
+            measured = [ids for of_input in by_input.values() for ids in of_input]
             described[model] = _retrieval(measured, left_out)
     return described
+
+
+def _has_a_row_for_each_document(by_input: Sequence[Sequence[CaseIds]]) -> bool:
+    """Whether most questions have several rows with one id each. As cases, those would mislead."""
+    if any(len(ids.retrieved) > 1 for rows in by_input for ids in rows):
+        return False
+    spread = sum(len({tuple(ids.retrieved) for ids in rows}) > 1 for rows in by_input)
+    return spread > len(by_input) / 2
 
 
 def _retrieval(measured: Sequence[CaseIds], left_out: int) -> Retrieval:
@@ -144,7 +158,7 @@ def retrieval_warnings(columns: Columns, by_model: Mapping[str, Retrieval]) -> l
     """What looks wrong with a dataset's ids, a sentence each."""
     if columns.having("retrieved ids") and columns.having("relevant ids") and not by_model:
         return [
-            "No recorded answer has both retrieved and relevant ids, so there is no hit rate, "
-            f"recall or MRR. Check which column holds the relevant ids ({Hint.RELEVANT})."
+            "There is no hit rate, recall or MRR. They need one row for each question and system, "
+            f"which lists the retrieved ids, best first, and the relevant ids ({Hint.RELEVANT})."
         ]
     return [warning for each in by_model.items() if (warning := unmatched_warning(*each))]

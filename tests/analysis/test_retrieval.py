@@ -166,7 +166,7 @@ def test_passages_are_not_taken_for_ids():
     ],
 )
 def test_ways_to_list_ids(cell):
-    assert read_ids(cell) == ["d1", "d2"]
+    assert read_ids(cell) == ("d1", "d2")
 
 
 def test_the_figures_follow_their_definitions_on_random_files():
@@ -332,3 +332,41 @@ def test_a_gate_on_recall_can_be_built_on_the_page(app, tmp_path, more):
     (text,) = [area.value for area in app.test.text_area if "stages" in (area.value or "")]
     assert "metric: recall" in text
     assert "min_mean: 0.2" in text
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        {
+            "retrieved_id_1": "x",
+            "retrieved_id_2": "d1",
+            "gold_doc_id_1": "d1",
+            "gold_doc_id_2": "d2",
+        },
+        {"bm25_retrieved": ["x", "d1"], "retrieved_at": "2026-01-02 10:00", "relevant": "d1|d2"},
+        {"metadata": {"retrieved_ids": ["x", "d1"], "relevant_ids": ["d1", "d2"]}},
+        {"retrieved_ids": "8;007", "relevant_ids": [7.0, 9]},
+    ],
+)
+def test_other_ways_to_lay_out_the_same_ids(ids):
+    rows = [question(n) | {"answer": f"Returns are accepted within {n} days."} for n in CASES]
+    (run,) = evalcore.run([row | ids for row in rows]).runs
+    assert figures_of(run) == {"hit_rate": 1, "recall": 0.5, "mrr": 0.5}
+    assert run.model == "answer"
+
+
+def test_a_row_for_each_document_gives_no_false_figures():
+    rows = [
+        {"question": f"Policy {n}?", "retrieved_doc_id": found, "relevant_doc_id": "d1"}
+        for n in CASES
+        for found in ("d1", "x")
+    ]
+    (run,) = evalcore.run(rows).runs
+    assert figures_of(run) == {}
+    assert "They need one row for each question and system" in " ".join(run.dataset.warnings)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "csv"])
+def test_reports_have_the_figures(tmp_path, form):
+    report = evalcore.run([own_file(tmp_path, model, expected="Lima") for model in FIGURES])
+    assert ("value_mrr" if form == "csv" else "MRR 0.250 (95% interval") in report.render(form)

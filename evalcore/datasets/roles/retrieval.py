@@ -3,6 +3,7 @@
 import re
 
 from evalcore.datasets.document_ids import id_key, read_ids
+from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.owners import owners
@@ -29,14 +30,15 @@ _NEITHER = frozenset(
     count num number n time latency ms text texts content rank is""".split()
 )
 _SAID_OF_ANY_RETRIEVER = _IDS | _DOCUMENTS | _CONTEXTS | {"retrieved", "retrieval", "top", "k"}
-_LOOKS_LIKE_ID = re.compile(r"[!-~]{1,300}|\S{1,24}|(?=.*\d)[^\s.]+(?: [^\s.]+){1,2}")
+_LOOKS_LIKE_ID = re.compile(r"[!-~]{1,300}|(?=.*[\d_/.])\S{1,24}|[a-z]+ \d+")
+_NUMBER_IN_SERIES = re.compile(r"[\s_]\d+(?![^\s_])|(?<=id)\d+$", re.IGNORECASE)
 _MAX_TITLE_CHARS = 80
 _SHARED_NAME = "retrieved_ids"
 
 
 def find_ids(sheet: Worksheet) -> None:
     """Take the columns of ids before any other step can take them for something else."""
-    candidates = [column for column in sheet.free if not column.says(_NEITHER)]
+    candidates = [each for each in (*sheet.free, *_in_metadata(sheet)) if not each.says(_NEITHER)]
     retrieved = [column for column in candidates if _is_named_retrieved(column)]
     relevant = [sheet[name] for name in sheet.columns.having("relevant ids")]
     if not relevant and sheet.is_open("relevant ids"):
@@ -44,7 +46,8 @@ def find_ids(sheet: Worksheet) -> None:
         relevant = [each for each in candidates if _holds_relevant(each, retrieved_or_chosen)]
         relevant.sort(key=lambda column: -_most_overlap(column, retrieved_or_chosen))
         for column in relevant:
-            sheet.give(column, "relevant ids" if column is relevant[0] else "other")
+            is_of_first = _series_of(column) == _series_of(relevant[0])
+            sheet.give(column, "relevant ids" if is_of_first else "other")
     if not sheet.is_open("retrieved ids"):
         return
     candidates = [column for column in candidates if column not in relevant]
@@ -55,12 +58,36 @@ def find_ids(sheet: Worksheet) -> None:
         sheet.give(column, "retrieved ids")
 
 
+def _in_metadata(sheet: Worksheet) -> list[Column]:
+    """The keys of a record's "metadata" that plainly hold ids. No other role is guessed for those."""
+    names = set(sheet.table.columns) - set(sheet.chosen.named_columns)
+    columns = [sheet[name] for name in sheet.table.columns if name in names]
+    return [each for each in columns if each.name.startswith(METADATA_PREFIX) and each.says(_IDS)]
+
+
+def _series_of(column: Column) -> str:
+    """What "doc_id_1" and "doc_id_2" share, if each holds one id of a list. Otherwise the header."""
+    if any(len(read_ids(cell)) > 1 for cell in column.filled):
+        return column.name
+    return _NUMBER_IN_SERIES.sub("", column.name)
+
+
+def _holds_lists(column: Column) -> bool:
+    return sum(len(read_ids(cell)) > 1 for cell in column.filled) > len(column.filled) / 2
+
+
 def _is_named_retrieved(column: Column) -> bool:
     if column.says(_RELEVANT | _EXPECTED):
         return False
     if column.says(_RETRIEVED):
         is_plain = column.folded in ("retrieved", "topk", "ranking")
-        return is_plain or column.says(_IDS | _DOCUMENTS)
+        # As in "bm25_retrieved". A "retrieved_at" has a date in it, and no list.
+        is_a_systems = not column.says(vocabulary.ABOUT | _CONTEXTS) and _holds_lists(column)
+        return (
+            is_plain
+            or column.says(_IDS | _DOCUMENTS)
+            or (column.says({"retrieved"}) and is_a_systems)
+        )
     return column.says(_RETURNED) and (
         column.says(_DOCUMENTS) or (column.says({"top"}) and column.says(_IDS))
     )
@@ -101,8 +128,7 @@ def _may_be_retrieved(column: Column, relevant: Column) -> bool:
         return True
     if column.says(vocabulary.OUTPUT | vocabulary.CONTEXT) and not column.says(_DOCUMENTS):
         return False
-    lists = sum(len(read_ids(cell)) > 1 for cell in column.filled)
-    is_list = column.says(_SEVERAL_IDS) or lists > len(column.filled) / 2
+    is_list = column.says(_SEVERAL_IDS) or _holds_lists(column)
     return is_list and _most_overlap(column, [relevant]) > 0
 
 
@@ -129,6 +155,7 @@ def find_owners(sheet: Worksheet, *, stands_alone: bool) -> None:
     columns = [each for each in _retrieved_columns(sheet) if not roles[each.name].name]
     outputs = sheet.outputs
     owned = owners(columns, outputs) if len(outputs) > 1 else {}
+    lists = len(set(map(_series_of, columns)))
     by_owner: dict[str, list[Column]] = {}
     for column in columns:
         if roles[column.name].of:
@@ -137,22 +164,26 @@ def find_owners(sheet: Worksheet, *, stands_alone: bool) -> None:
             shared = outputs[0].name if len(outputs) == 1 else ""
             owner = owned[column].of if column in owned else shared
         else:
-            owner = _retriever(sheet, column, len(columns), stands_alone=stands_alone)
+            owner = _retriever(sheet, column, lists, stands_alone=stands_alone)
         by_owner.setdefault(owner, []).append(column)
     for owner, rivals in by_owner.items():
-        column = _one_of(sheet, rivals)
-        name = _SHARED_NAME if len(by_owner) > 1 else column.name
-        sheet.give(column, "retrieved ids", owner, name)
+        is_one_list = len(set(map(_series_of, rivals))) == 1
+        kept = rivals if is_one_list else [_one_of(sheet, rivals)]
+        for rank, column in enumerate(kept, 1):
+            name = column.name.removeprefix(METADATA_PREFIX)
+            if len(by_owner) > 1:
+                name = _SHARED_NAME if len(kept) == 1 else f"retrieved_id_{rank}"
+            sheet.give(column, "retrieved ids", owner, name)
 
 
-def _retriever(sheet: Worksheet, column: Column, columns: int, *, stands_alone: bool) -> str:
+def _retriever(sheet: Worksheet, column: Column, lists: int, *, stands_alone: bool) -> str:
     """In a file without answers, the name of the system whose ids a column holds."""
     if stands_alone and not sheet.columns.having("relevant ids"):
         return ""
-    if columns == 1 or sheet.columns.model:
+    if lists == 1 or sheet.columns.model:
         has_other_models = any(given.of for given in sheet.columns.roles.values())
         return "" if has_other_models else sheet.table.stem
-    words = re.split(r"[\s_]+", column.name)
+    words = re.split(r"[\s_]+", _series_of(column))
     own = [
         word
         for word in words

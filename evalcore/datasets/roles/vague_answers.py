@@ -22,7 +22,9 @@ def take_plain_answer(sheet: Worksheet, answer: Column) -> None:
         return
     if not sheet.input or has_model_column(sheet):
         return
-    has_retrieved = bool(sheet.saying({"retrieved", "contexts"}))
+    has_retrieved = bool(
+        sheet.saying({"retrieved", "contexts"}) or sheet.columns.having("retrieved ids")
+    )
     if (is_graded(sheet) and not answer.is_key) or (has_retrieved and answer.is_prose):
         return
     grades = [
