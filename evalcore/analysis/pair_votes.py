@@ -149,8 +149,8 @@ class PairVotes:
                 sampled.update(_copied(in_file))
 
     def _add_mark(self, vote: Vote, pair: Pair) -> None:
-        for side, key in enumerate((pair.a_key, pair.b_key)):
-            if vote.a_key == key:
+        for side, answer in enumerate(pair.sides):
+            if vote.marks(answer):
                 _place(self.marks[side], [vote], pair)
                 _place(self.sampled.marks[side], [vote], pair)
 

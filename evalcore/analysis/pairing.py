@@ -230,7 +230,7 @@ class Pairing:
         """Return the pairs whose two texts a choice is between, or of which a mark is on one."""
         pairs = self.pairs_by_input.get(vote.input_key, ())
         if not vote.b_key:
-            return [pair for pair in pairs if vote.a_key in (pair.a_key, pair.b_key)]
+            return [pair for pair in pairs if any(map(vote.marks, pair.sides))]
         either_way = ((vote.a_key, vote.b_key), (vote.b_key, vote.a_key))
         return [pair for pair in pairs if (pair.a_key, pair.b_key) in either_way]
 

@@ -54,7 +54,7 @@ class _Answers:
         """Return wherever the runs gave the answers that a vote is about."""
         answers_a = self._with_keys(vote.input_key, vote.a_key)
         if not vote.b_key:
-            return [Placement(a.case_id, a.run, None) for a in answers_a]
+            return [Placement(a.case_id, a.run, None) for a in answers_a if vote.marks(a.side)]
         return [
             Placement(a.case_id, a.run, b.run)
             for a in answers_a

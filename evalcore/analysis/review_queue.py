@@ -69,11 +69,12 @@ def marking_queue(
     """Return a reviewer's queue of answers to mark. Two identical answers need only one mark."""
     marks = pair_votes(pairing).sampled.marks
     marked_a, marked_b = (_reviewed_places(side, rater, shared) for side in marks)
-    done = len(marked_a) + _count_differing(pairing, marked_b)
-    total = len(pairing.pairs) + len(pairing.differing_places)
+    with_two_answers = {pair.place for pair in pairing.pairs if not pair.is_identical}
+    done = len(marked_a) + len(marked_b & with_two_answers)
+    total = len(pairing.pairs) + len(with_two_answers)
     if wanted:
         for pair in pairing.pairs_under(wanted):
-            of_b = wanted.a_key != pair.a_key
+            of_b = not wanted.marks(pair.sides[0])
             if pair.place not in _reviewed_places(marks[of_b], rater, shared=False):
                 return ReviewQueue(done, total, _mark(pairing, pair, rater, of_b=of_b))
     for pair in pairing.pairs:
@@ -111,7 +112,7 @@ def _shows_b_first(rater: str, pair: Pair) -> bool:
     lower_key, higher_key = sorted((pair.a_key, pair.b_key))
     coin = digest(person_key(rater), pair.input_key, lower_key, higher_key)
     higher_goes_first = int(coin, 16) % 2 == 1
-    return higher_goes_first == (pair.a_key < pair.b_key)
+    return higher_goes_first == (pair.sides[0] < pair.sides[1])
 
 
 def _run_uids(pairing: Pairing) -> str:
@@ -149,5 +150,6 @@ def _mark(pairing: Pairing, pair: Pair, rater: str, *, of_b: bool) -> ReviewTask
     results = case_pair.a
     if of_b:
         blank, results = blank.turned(), case_pair.b
-    blank = replace(blank, b_key="", model_b="")
+    context = pair.b_context if of_b else pair.a_context
+    blank = replace(blank, b_key="", model_b="", a_context=context)
     return ReviewTask.of(pairing.a, case_pair, [results[0].answer], blank)

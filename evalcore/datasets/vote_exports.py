@@ -23,7 +23,9 @@ _FURTHER_COLUMNS = (
     "cast_at",
     "texts",
 )
-_TEXTS = re.compile(r"key:([0-9a-f]{24}):([0-9a-f]{24}):([0-9a-f]{24})?")
+_TEXTS = re.compile(
+    r"key:([0-9a-f]{24}):([0-9a-f]{24}):([0-9a-f]{24})?(?::([0-9a-f]{24})?:([0-9a-f]{24})?)?"
+)
 """The hashes of the input and the answers. The prefix keeps a spreadsheet from seeing a number."""
 _OTHER_CHOICES: dict[str, Choice] = {"pass": "pass", "fail": "fail", "unreadable": "unreadable"}
 _SIDES: dict[str, Literal["a", "b", ""]] = {"a": "a", "b": "b", "": ""}
@@ -48,11 +50,18 @@ def votes_csv(votes: Sequence[Vote]) -> bytes:
             _yes_or_no(vote.flagged),
             _yes_or_no(vote.is_sequential),
             vote.cast_at,
-            f"key:{vote.input_key}:{vote.a_key}:{vote.b_key}",
+            _texts_cell(vote),
         ]
         for vote in votes
     ]
     return csv_bytes([*_BASIC_COLUMNS, *_FURTHER_COLUMNS], rows, is_altered_by_spreadsheets)
+
+
+def _texts_cell(vote: Vote) -> str:
+    keys = [vote.input_key, vote.a_key, vote.b_key]
+    if vote.a_context or vote.b_context:
+        keys += [vote.a_context, vote.b_context]
+    return ":".join(["key", *keys])
 
 
 def _yes_or_no(is_true: bool) -> str:
@@ -106,7 +115,7 @@ def _vote(row: Mapping[str, str], source: str) -> Vote:
     if not rater or not model_a:
         raise EvalcoreError("a vote needs the names of its rater and its model.")
     by_judge = one_of("kind", _KINDS)
-    input_key, a_key, b_key = _keys(row)
+    input_key, a_key, b_key, a_context, b_context = _keys(row)
     choice = _choice(row["vote"], is_mark=not model_b)
     if a_key and bool(b_key) != bool(model_b):
         raise EvalcoreError("“model_b” does not go with the answers that “texts” stands for.")
@@ -116,6 +125,8 @@ def _vote(row: Mapping[str, str], source: str) -> Vote:
         input_key=input_key,
         a_key=a_key,
         b_key=b_key,
+        a_context=a_context,
+        b_context=b_context,
         model_a=model_a,
         model_b=model_b,
         case_id=row["id"].strip(),
@@ -134,15 +145,15 @@ def _vote(row: Mapping[str, str], source: str) -> Vote:
     )
 
 
-def _keys(row: Mapping[str, str]) -> tuple[str, str, str]:
+def _keys(row: Mapping[str, str]) -> tuple[str, ...]:
     if "texts" not in row:
-        return "", "", ""
+        return ("",) * 5
     match = _TEXTS.fullmatch(row["texts"].strip().lower())
     if match is None:
         raise EvalcoreError(
             "“texts” has been changed, so it no longer says which answers the vote is on."
         )
-    return match[1], match[2], match[3] or ""
+    return match.groups(default="")
 
 
 def _choice(cell: str, *, is_mark: bool) -> Choice:

@@ -172,7 +172,7 @@ def repeated_votes(votes: Sequence[Vote], others: Sequence[Vote]) -> int:
 
 def subject_of(vote: Vote) -> tuple[object, ...]:
     """Who voted on which texts. Of the votes that share this, runs count only the latest."""
-    return (vote.voter, vote.input_key, *sorted([vote.a_key, vote.b_key]))
+    return (vote.voter, vote.input_key, *sorted("".join(side) for side in vote.sides))
 
 
 def with_one_spelling(votes: Sequence[Vote]) -> list[Vote]:

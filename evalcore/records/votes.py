@@ -55,7 +55,7 @@ class Vote:
     cast_on: str = field(default="", compare=False)
     """The uids of the runs that a person was reviewing, with a space between. Only Undo reads it."""
     a_context: str = ""
-    """In a judge's choice, a hash of the context that it was shown with answer A, if any."""
+    """In a mark or a judge's choice, a hash of the context that was shown with answer A, if any."""
     b_context: str = ""
 
     @property
@@ -67,6 +67,11 @@ class Vote:
     def is_on_identical(self) -> bool:
         """Whether both sides have the same text and context, which a judge ties unasked."""
         return self.sides[0] == self.sides[1]
+
+    def marks(self, answer: Side) -> bool:
+        """Whether this mark is on an answer. One that names no context holds under any."""
+        key, context = answer
+        return self.a_key == key and self.a_context in ("", context)
 
     def holds_for(self, a: Side, b: Side) -> bool:
         """Whether this is a choice between these two answers, in this order.

@@ -120,6 +120,8 @@ def _rebuilt(
         vote = document.vote(a.input_key, a.output_key, others[0].output_key if others else "")
         if vote.by_judge and others and not vote.source:
             vote = replace(vote, a_context=a.context_key, b_context=others[0].context_key)
+        elif not others and not vote.source:
+            vote = replace(vote, a_context=a.context_key)
         votes.append(vote)
     return votes
 

@@ -120,8 +120,9 @@ class VoteStore:
         with self._database.write() as db:
             rows = db.execute(
                 f"""SELECT id, rater FROM votes WHERE {_IS_REVIEW} AND input_key = $1
+                AND a_context IN ('', $4)
                 AND ((a_key = $2 AND b_key = $3) OR (a_key = $3 AND b_key = $2))""",
-                [vote.input_key, vote.a_key, vote.b_key],
+                [vote.input_key, vote.a_key, vote.b_key, vote.a_context],
             ).fetchall()
             self.delete([id_ for id_, rater in rows if person_key(rater) == person_key(vote.rater)])
 

@@ -168,5 +168,5 @@ def _adds_to(ours: Vote, theirs: Vote) -> bool:
         return False
     if ours.choice == "unreadable":
         return True
-    our_choice = ours.choice if ours.a_key == theirs.a_key else mirrored(ours.choice)
+    our_choice = ours.choice if ours.sides == theirs.sides else mirrored(ours.choice)
     return bool(ours.source) and our_choice != theirs.choice and theirs.cast_at >= ours.cast_at

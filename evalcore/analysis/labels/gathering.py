@@ -82,7 +82,7 @@ def _marked_in_order(pairing: Pairing) -> Iterator[str]:
     for side, by_rater in enumerate(votes.marks):
         for place in unbroken_start(range(len(votes.pairs)), voted_places(by_rater)):
             pair = votes.pairs[place]
-            yield digest(pair.input_key, pair.b_key if side else pair.a_key)
+            yield digest(pair.input_key, "".join(pair.sides[side]))
 
 
 def _marks(pairing: Pairing, in_order: set[str]) -> Iterator[Label]:
@@ -93,7 +93,7 @@ def _marks(pairing: Pairing, in_order: set[str]) -> Iterator[Label]:
     if run.totals.corrected:
         corrected = pairing.store.results.at(run, pairing.store.corrections.positions(run))
     for pair in pairing.pairs if marks or corrected else []:
-        key = digest(pair.input_key, pair.a_key)
+        key = digest(pair.input_key, "".join(pair.sides[0]))
         results = corrected.get(pair.a)
         correction = _correction_label(key, run, pair, results[0]) if results else None
         if pair.place in marks:

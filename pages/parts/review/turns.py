@@ -110,4 +110,4 @@ def note_key(turn: str) -> str:
 
 
 def _same_texts(one: Vote, other: Vote) -> bool:
-    return one.input_key == other.input_key and {one.a_key, one.b_key} == {other.a_key, other.b_key}
+    return one.input_key == other.input_key and set(one.sides) == set(other.sides)
