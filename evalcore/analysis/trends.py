@@ -10,25 +10,23 @@ from evalcore.analysis.metrics import (
     PREFERENCE_METRIC,
     SCORE,
     default_metric,
-    file_score_of,
     has_scores,
     is_binary,
     scale_of,
 )
-from evalcore.analysis.model_differences import changed_parts
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference_trend import VotesAgainstBaseline, votes_against_baseline
 from evalcore.analysis.rater_values import preferences
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import gap_sums_against, score_values
 from evalcore.analysis.summaries import interval_of, result_counts, untuned_rates
+from evalcore.analysis.trend_changes import all_changes, metric_fingerprint, setup_changes, setup_of
 from evalcore.analysis.trend_records import Omission, Point
 from evalcore.analysis.tuned_trends import gap_for_trend
 from evalcore.analysis.voted_runs import runs_voted_against
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.base import Interval
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
 from evalcore.stats.extensions import after_extensions
@@ -122,7 +120,7 @@ def trend(
             partial=run.without_score > 0,
             counts=result_counts(run),
             rescored=bool(run.rescored_as),
-            changes=_changes(before, run, metric) if before else (),
+            changes=all_changes(before, run, metric) if before else (),
             answers_from=None if origin.run_number == int(run.id) else str(origin.run_number),
             continues=continues,
             against=against.id if against else None,
@@ -214,7 +212,7 @@ def _runs_to_plot(
         elif metric == PREFERENCE_METRIC:
             finding = run.id  # A run that is left out would be taken for one without votes.
         else:
-            setup = (_setup(run, metric), run.spec.model.chosen())
+            setup = (setup_of(run, metric), run.spec.model.chosen())
             finding = (origins[run.id], value, run.without_score, setup)
         is_baseline = baseline is not None and run.id == baseline.id
         if is_baseline or not run.replayed or finding not in seen:
@@ -242,7 +240,7 @@ def _predecessor(
 
 
 def _measured_alike(before: Run, run: Run, metric: str) -> bool:
-    return not _setup_changes(before, run, metric)
+    return not setup_changes(before, run, metric)
 
 
 def _value_and_interval(run: Run, metric: str) -> Figure:
@@ -262,59 +260,15 @@ def _value_and_interval(run: Run, metric: str) -> Figure:
     return moments.mean, interval_of(moments)
 
 
-def _setup(run: Run, metric: str) -> dict[str, object]:
-    """Return, for each part of how a run was measured, a value that changes when that part does."""
-    if metric == PREFERENCE_METRIC:  # Votes are about the answers, however those were scored.
-        return {"dataset": run.dataset.cases_fingerprint}
-    scoring = run.spec.scoring
-    scorers = [scoring.fingerprints[spec.name] for spec in scoring.scorers]
-    if file_score := file_score_of(run, metric):
-        file_scores = [file_score.fingerprint]
-    else:
-        file_scores = [scoring.deciding[spec.name] for spec in scoring.file_scores if spec.decides]
-    return {
-        "dataset": run.dataset.cases_fingerprint,
-        "sample": run.spec.limit,
-        "scorers": (scorers, scoring.threshold),
-        "the file's score or its scale": file_scores,
-        "rubric": (scoring.rubric_fingerprint, scoring.judge_sample),
-        "judge": scoring.judge_fingerprint,
-    }
-
-
-def _setup_changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
-    old, new = _setup(before, metric), _setup(run, metric)
-    return tuple(part for part in new if new[part] != old[part])
-
-
-def _changes(before: Run, run: Run, metric: str) -> tuple[str, ...]:
-    changes = _setup_changes(before, run, metric)
-    if before.spec.model.family != run.spec.model.family:
-        return changes  # Another model is expected to have other settings.
-    return changes + changed_parts(before.spec.model, run.spec.model)
-
-
-def _metric_fingerprint(run: Run, metric: str) -> str | None:
-    """Return a text that is equal for two runs that measure a metric in the same way."""
-    scoring = run.spec.scoring
-    if file_score := file_score_of(run, metric):
-        return file_score.fingerprint
-    if metric in OVERALL_METRICS:
-        return scoring.fingerprint
-    if metric.startswith(f"{JUDGE}."):
-        return scoring.fingerprints.get(JUDGE)
-    return scoring.fingerprints.get(metric)
-
-
 def _score_gaps(
     store: Store, baseline: Run, later: Sequence[Run], metric: str
 ) -> dict[str, Estimate | None]:
     """Return the gap to the baseline of each later run that was scored like it."""
-    fingerprint = _metric_fingerprint(baseline, metric)
+    fingerprint = metric_fingerprint(baseline, metric)
     comparable = {
         run.id: run
         for run in later
-        if _metric_fingerprint(run, metric) == fingerprint and not run.spec.stop_early_seed
+        if metric_fingerprint(run, metric) == fingerprint and not run.spec.stop_early_seed
     }
     scorers = () if metric in OVERALL_METRICS else (metric,)
     measure = Measure(graded=metric != PASS_RATE, scorers=scorers)

@@ -7,14 +7,13 @@ from typing import Literal, NamedTuple
 from evalcore.analysis.cases import CasePair, is_too_long_to_diff, marked_spans, word_diff
 from evalcore.analysis.found_cases import Span
 from evalcore.records.claims import Claim, claim_spans
-from evalcore.records.corrections import standing
 from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Result, Score
+from evalcore.records.results import Result
 from evalcore.records.runs import Run
-from evalcore.records.text import clip, count, dollars, duration
+from evalcore.records.text import clip, count
 from evalcore.records.whole_question import passages
-from evalcore.reports.tables import number
-from pages.common import hints, show
+from pages.common import show
+from pages.common.answer_lines import answer_text, call_text, folded_details, reason_lines
 from pages.common.vote_lines import VoteLine
 
 View = Literal["Text", "Differences", "Markdown"]
@@ -221,7 +220,7 @@ def _side(
     shown = not_passed[0] if not_passed else results[0]
     other_repeats = [result for result in results if result is not shown]
     output = shown.answer.output
-    reasons = _reasons(shown)
+    reasons = reason_lines(shown)
     if not in_full:
         reasons = [clip(reason, _MAX_REASON_CHARS) for reason in reasons]
     unsupported = shown.unsupported_claims
@@ -230,15 +229,15 @@ def _side(
     return _Side(
         name=name,
         badges=_badges(shown, results),
-        text=_answer_text(shown.answer) if _has_text(shown) else None,
+        text=answer_text(shown.answer) if _has_text(shown) else None,
         reasons=reasons,
         columns=[
             (column, _column_text(text))
             for column, text in shown.answer.columns.items()
             if text or unsupported  # An empty context must not be taken for the case's.
         ],
-        call=_call_text(shown),
-        details=_details(shown, other_repeats),
+        call=call_text(shown),
+        details=folded_details(shown, other_repeats),
         pieces=marked_spans(output, found or of_claims) if output and (spans or of_claims) else (),
         unsupported=unsupported,
         marks_claims=bool(of_claims),
@@ -273,78 +272,3 @@ def _has_text(result: Result) -> bool:
     """Return False for a file's score of an answer that the file does not hold."""
     from_file = any(score.source == "file" for score in result.scores.values())
     return not from_file or result.answer.output != "" or "empty" in result.flags
-
-
-def _answer_text(answer: Answer) -> str:
-    return answer.output or hints.reworded(answer.error or "")
-
-
-def _reasons(result: Result) -> list[str]:
-    authors = {}
-    for name, correction in standing(result.corrections).items():
-        authors[name] = correction.author
-        authors.setdefault(name.partition(".")[0], correction.author)  # A criterion's rubric.
-    lines = []
-    for scorer, score in result.scores.items():
-        if original := result.original_scores.get(scorer):
-            author = authors.get(scorer) or "a person"
-            lines.append(f"{scorer}: corrected to {_grade(score)} by {author}. {score.reason}")
-            lines.append(f"Originally {_grade(original)}: {_reason_text(original)}")
-        else:
-            lines.append(f"{scorer}: {_reason_text(score)}")
-        for criterion in score.criteria:
-            is_only_claims = len(score.criteria) == 1 and bool(criterion.claims)
-            if is_only_claims and criterion.reasoning in score.reason:
-                continue
-            if criterion.answer:
-                outcome = "passes" if criterion.passed else "fails"
-                grade = f"{criterion.answer.capitalize()} ({outcome})"
-            else:
-                grade = f"{criterion.score:g}/10"
-            lines.append(f"· {criterion.name} {grade}: {criterion.reasoning}")
-    return lines
-
-
-def _grade(score: Score) -> str:
-    if score.score is None:
-        return "unscored"
-    grade = "passed" if score.passed else "failed"
-    if score.score not in (0, 1):
-        grade += f" ({score.score:.2g})"
-    return grade
-
-
-def _reason_text(score: Score) -> str:
-    if score.passed is None:
-        # Only this reason is a message of ours. That of a grade can be a judge's own words.
-        return hints.reworded(score.reason)
-    text = score.reason
-    if score.extracted and clip(score.extracted, 60) not in score.reason:
-        text += f" Found “{clip(score.extracted)}”."
-    return text
-
-
-def _call_text(result: Result) -> str:
-    answer = result.answer
-    if answer.latency_ms is None and answer.cost_usd is None:
-        return ""
-    tokens = f"{number(answer.input_tokens)} tokens in, {number(answer.output_tokens)} out"
-    cost = dollars(answer.cost_usd)
-    return f"{duration(answer.latency_ms)} · {tokens} · cost {cost} · trace {result.trace_id}"
-
-
-def _details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str, str]]:
-    details = []
-    if result.answer.reasoning:
-        details.append(("The model's reasoning", result.answer.reasoning))
-    for score in result.scores.values():
-        claims = [claim for criterion in score.criteria for claim in criterion.claims]
-        if supported := [claim.text for claim in claims if claim.supported]:
-            details.append(("The supported claims", "\n".join(supported)))
-        if score.judge_prompt:
-            details.append(("The judge's prompt", score.judge_prompt))
-        if score.judge_reply:
-            details.append(("The judge's reply", score.judge_reply))
-    for other in other_repeats:
-        details.append((f"Repeat {other.repeat + 1} ({other.status})", _answer_text(other.answer)))
-    return details

@@ -8,13 +8,16 @@ from pages.common.navigation import link
 from pages.common.shell import workspace
 
 
-def offer_to_set_up(role: str, without_connection: str, *, is_chosen: bool) -> None:
+def offer_to_set_up(role: str, *, is_chosen: bool, other_way: str = "") -> None:
     """In a workspace that has no model to pick, say how to get one for a `role`, such as "judge"."""
     models = workspace().models
     with st.container():  # With it, the fields below keep their place.
         if is_chosen or models.choices():
             return
-        message = without_connection
+        message = (
+            "This needs a language model, and none is set up yet. Add a provider's key or a server "
+            f"of your own, and come back. {other_way}"
+        )
         if connections := list(models.connections()):
             message = f"Type the {role}'s name below, as {connections[0]}:NAME, or list the models on offer."
         st.info(markdown_text(message), icon=":material/lightbulb:")

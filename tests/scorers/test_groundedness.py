@@ -11,7 +11,7 @@ from evalcore.guard.verdicts import Unreadable
 from evalcore.records.claims import Claim, claim_spans
 from evalcore.records.errors import EvalcoreError
 from evalcore.scorers.judges.presets import PRESETS
-from evalcore.scorers.judges.rubric import read_scores
+from evalcore.scorers.judges.rubric_replies import read_scores
 from tests.support.grounding import ABSTENTION, EVASION, checking_judge, rag_file, write_rows
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"

@@ -14,7 +14,7 @@ from evalcore.records.files import Upload
 from evalcore.records.rubrics import scale_weights
 from evalcore.reports.sentences.rubrics import rubric_changes
 from evalcore.scorers.judges.presets import PRESETS
-from evalcore.scorers.judges.rubric import read_scores
+from evalcore.scorers.judges.rubric_replies import read_scores
 from tests.support.server import chat, error, verdict
 from tests.support.tools import document
 

@@ -13,7 +13,7 @@ from evalcore.records.rubrics import GradedExample
 from evalcore.reports.sentences.judges import criteria_summary
 from evalcore.reports.sentences.rubrics import rubric_changes
 from evalcore.scorers.judges.guidance import pair_examples_section
-from evalcore.scorers.judges.rubric import read_scores
+from evalcore.scorers.judges.rubric_replies import read_scores
 from tests.support.tools import TICKETS, write_csv
 
 SINGLE = GradedExample(question="Sum {input}?", answer="Four {x}", verdict="fail", reason="Vague.")

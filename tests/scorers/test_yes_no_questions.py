@@ -12,7 +12,7 @@ from evalcore.records.rubrics import weighted_score
 from evalcore.records.text import digest
 from evalcore.reports.sentences.rubrics import rubric_cautions, rubric_changes
 from evalcore.scorers.judges.presets import PRESETS
-from evalcore.scorers.judges.rubric import read_scores
+from evalcore.scorers.judges.rubric_replies import read_scores
 from tests.support.tools import TICKETS
 
 POLITE = Criterion(name="polite", description="Is it polite?", kind="yes/no", weight=1)

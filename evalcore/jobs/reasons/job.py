@@ -1,12 +1,12 @@
 """The kind of job in which a model proposes themes, and then labels held-out cases with them."""
 
 import asyncio
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from evalcore.guard import CallFailed, Stopped
-from evalcore.guard.verdicts import Refused, Unreadable, ask_for_verdict
+from evalcore.guard.verdicts import Unreadable, ask_for_verdict
+from evalcore.jobs.failed_calls import cause_of, is_too_long
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.reasons.examples import Example, read_examples
 from evalcore.jobs.reasons.labelling import OPERATION, Labeller
@@ -24,7 +24,6 @@ from evalcore.reports.sentences.reasons import (
 
 _TRIAL_CASES = 10
 """A model that fails on the first cases, and has succeeded on none, is not asked further."""
-_TOO_LONG = re.compile(r"context|too (long|large|many tokens)|HTTP 413", re.IGNORECASE)
 _FEWEST_SHOWN = 3
 
 
@@ -122,17 +121,3 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
         trial = self._pending[:_TRIAL_CASES]
         if not self._has_succeeded and all(case in self._failures for case in trial):
             raise Stopped(failing_labeller_text([self._failures[case] for case in trial]))
-
-
-def is_too_long(problem: CallFailed) -> bool:
-    """Return whether a call seems to have failed because its prompt was too long for the model."""
-    return _TOO_LONG.search(str(problem)) is not None
-
-
-def cause_of(problem: Unreadable | CallFailed) -> str:
-    """Say in a sentence why a model that read some answers gave no usable reply."""
-    if isinstance(problem, Refused):
-        return "It refused to read the answers."
-    if isinstance(problem, Unreadable):
-        return f"Its reply could not be read, as {problem}."
-    return str(problem)

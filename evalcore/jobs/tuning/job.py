@@ -9,10 +9,10 @@ from evalcore.analysis.labels.gathering import gather_labels
 from evalcore.analysis.labels.records import Label, Verdict
 from evalcore.guard import CallFailed, Stopped
 from evalcore.guard.verdicts import Unreadable, ask_for_verdict
+from evalcore.jobs.failed_calls import cause_of, is_too_long
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.label_attempts import attempt_identity, note_attempt
 from evalcore.jobs.label_judge import LabelJudge, LabelledCase, read_labelled
-from evalcore.jobs.reasons.job import cause_of, is_too_long
 from evalcore.jobs.tuning.lessons import SHOWN_AGREEMENTS, SHOWN_DISAGREEMENTS, lessons_among
 from evalcore.jobs.tuning.plan import REASON_CHARS, tunings
 from evalcore.jobs.tuning.teacher import OPERATION, Teacher

@@ -1,45 +1,35 @@
 """The rubric judge, which scores one answer on all of a rubric's criteria in a single call."""
 
 import asyncio
-import json
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from evalcore.guard import Caller, CallFailed
 from evalcore.guard.verdicts import (
     Refused,
     Unreadable,
     ask_for_verdict,
-    closed_object,
-    final_verdict,
-    reasoning_of,
 )
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
-from evalcore.records.results import CriterionScore, Score
-from evalcore.records.rubrics import Criterion, Rubric, weighted_score
+from evalcore.records.results import Score
+from evalcore.records.rubrics import Rubric, weighted_score
 from evalcore.records.templates import Template
 from evalcore.records.text import digest, fold
 from evalcore.records.whole_question import Question
-from evalcore.records.yes_no import read_yes_no
 from evalcore.scorers.judges import claims
-from evalcore.scorers.judges.claim_replies import read_findings
 from evalcore.scorers.judges.guidance import (
-    example_texts,
     guidelines_section,
     single_examples_section,
 )
 from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
+from evalcore.scorers.judges.rubric_replies import entry_form, read_scores, reply_schema
 
 _ADDRESSES_JUDGE = "addresses the judge"
 """The flag of a score whose answer tries to steer the judge."""
 _VERDICTS_KEPT = 5000
-_SCORE_AS_TEXT = re.compile(r"\s*(\d{1,3}(?:[.,]\d{1,20})?)\s*(?:/\s*10\s*)?")
-"""A score that a judge has written as a string, such as "8", "8,5" or "8/10"."""
 
 
 def rubric_template(rubric: Rubric, columns: Sequence[str]) -> Template:
@@ -115,7 +105,7 @@ class RubricJudge:
         template = rubric_template(rubric, columns)
         self._named_columns = template.columns
         self._instructions = _instructions(rubric, template)
-        self._schema = _reply_schema(rubric)
+        self._schema = reply_schema(rubric)
 
     def request(self, case: Case, task: Question, output: str) -> Request:
         """The call that has the judge grade one answer. `case` has the answer's own columns."""
@@ -185,7 +175,7 @@ def _instructions(rubric: Rubric, template: Template) -> str:
         forms.append(claims.REPLY_FORM)
     if rubric.scored_criteria:
         steps.append(_how_to_grade(rubric))
-        scores_form = ", ".join(_entry_form(criterion) for criterion in rubric.scored_criteria)
+        scores_form = ", ".join(entry_form(criterion) for criterion in rubric.scored_criteria)
         forms.append(f'"scores": {{{scores_form}}}')
     return (
         f"You grade one answer to a task against a rubric. {' '.join(steps)} Length earns "
@@ -213,96 +203,6 @@ def _how_to_grade(rubric: Rubric) -> str:
     return f"{how_to_answer} Score each other criterion {how_to_score}"
 
 
-def _entry_form(criterion: Criterion) -> str:
-    """One criterion's part of the JSON that the prompt asks for."""
-    key = json.dumps(criterion.name, ensure_ascii=False)
-    if criterion.is_yes_no:
-        return key + ': {"explanation": "…", "answer": "yes" | "no"}'
-    return key + ': {"explanation": "…", "score": N}'
-
-
-def _entry_schema(criterion: Criterion) -> dict[str, Any]:
-    if criterion.is_yes_no:
-        answer = {"type": "string", "enum": ["yes", "no"]}
-        return closed_object(explanation={"type": "string"}, answer=answer)
-    return closed_object(explanation={"type": "string"}, score={"type": "number"})
-
-
-def _reply_schema(rubric: Rubric) -> dict[str, Any]:
-    properties = dict(claims.REPLY_PROPERTIES) if rubric.checks_claims else {}
-    if criteria := {each.name: _entry_schema(each) for each in rubric.scored_criteria}:
-        properties["scores"] = closed_object(**criteria)
-    return closed_object(**properties, explanation={"type": "string"})
-
-
 def column_tag(column: str) -> str:
     """The name of the tags around the text of a column that a rubric names."""
     return f"column_{fold(column)}"
-
-
-def read_scores(
-    reply: str, rubric: Rubric, output: str = "", context: str = ""
-) -> tuple[tuple[CriterionScore, ...], str]:
-    """Every criterion's score in a judge's reply, and the overall reasoning.
-
-    Text around the verdict is tolerated. A verdict that is quoted from `output`, from its
-    `context` or from one of the rubric's examples does not count.
-
-    Raises:
-        Unreadable: If any criterion lacks a score from 0 to 10, or its yes or no, or its claims.
-    """
-    reviewed = [output, context, *example_texts(rubric)]
-    scores = {}
-    reasoning = ""
-    if rubric.checks_claims:
-        findings = read_findings(reply, reviewed)
-        reasoning = findings.explanation
-        for criterion in rubric.criteria:
-            if criterion.checks_claims:
-                scores[criterion.name] = claims.claims_score(criterion, findings, output, context)
-    if rubric.scored_criteria:
-        verdict = final_verdict(reply, "scores", reviewed)
-        reasoning, entries = reasoning_of(verdict), verdict["scores"]
-        if not isinstance(entries, dict):
-            raise Unreadable("“scores” is not one object of criteria")
-        for criterion in rubric.scored_criteria:
-            scores[criterion.name] = _read_criterion(criterion, entries, rubric.passing_score)
-    return tuple(scores[criterion.name] for criterion in rubric.criteria), reasoning
-
-
-def _read_criterion(
-    criterion: Criterion, entries: dict[str, Any], passing_score: float
-) -> CriterionScore:
-    entry = entries.get(fold(criterion.name))
-    if not isinstance(entry, dict):
-        entry = {"score": entry}  # Some judges give the bare number, with no reasoning.
-    if criterion.is_yes_no:
-        return _read_answer(criterion, entry)
-    value = entry.get("score")
-    if isinstance(value, str) and (number := _SCORE_AS_TEXT.fullmatch(value)):
-        value = float(number[1].replace(",", "."))
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise Unreadable(f"it has no single score for “{criterion.name}”")
-    if not 0 <= value <= 10:
-        raise Unreadable(f"its score of {value!s:.12} for “{criterion.name}” is not from 0 to 10")
-    return CriterionScore(
-        name=criterion.name,
-        score=float(value),
-        passed=value >= passing_score,
-        reasoning=reasoning_of(entry),
-    )
-
-
-def _read_answer(criterion: Criterion, entry: dict[str, Any]) -> CriterionScore:
-    """The score of a yes/no question. It passes by its answer, whatever the passing score is."""
-    answer = read_yes_no(entry.get("answer", entry.get("score")))
-    if answer is None or read_yes_no(entry.get("score")) not in (None, answer):
-        raise Unreadable(f"it has no plain yes or no for “{criterion.name}”")
-    passed = answer == criterion.answer_of(passed=True)
-    return CriterionScore(
-        name=criterion.name,
-        score=10.0 if passed else 0.0,
-        passed=passed,
-        reasoning=reasoning_of(entry),
-        answer=answer,
-    )

@@ -57,9 +57,8 @@ def draw(key: str, *, offers_stop: bool = True, offers_sample: bool = True) -> J
     DraftForm(key, {f"{key} {name}": value for name, value in first_values.items()})
     model_fields.offer_to_set_up(
         "judge",
-        "A judge is a language model, and none is set up yet. Add a provider's key or a server of "
-        "your own, and come back. Reviewing the answers yourself needs neither.",
         is_chosen=bool(st.session_state[f"{key} judge"]),
+        other_way="Reviewing the answers yourself needs neither.",
     )
 
     sample = None

@@ -69,12 +69,7 @@ def _form() -> None:
     default_model = workspace().settings.judge
     first_values = {"model": default_model, "dataset": None, "budget in dollars": None}
     DraftForm(_KEY, {f"{_KEY} {name}": value for name, value in first_values.items()})
-    model_fields.offer_to_set_up(
-        "model",
-        "This needs a language model, and none is set up yet. Add a provider's key or a server of "
-        "your own, and come back.",
-        is_chosen=bool(st.session_state[f"{_KEY} model"]),
-    )
+    model_fields.offer_to_set_up("model", is_chosen=bool(st.session_state[f"{_KEY} model"]))
     with st.container(horizontal=True):
         model = pickers.model("Model that writes the draft", f"{_KEY} model", default_model)
         dataset = st.selectbox(

@@ -27,12 +27,7 @@ def draw(source: LabelSource, draft: Rubric, latest: Job | None) -> Job | None:
     """Draw the form, filled in as for the `latest` trial. Return any earlier job of what it asks for."""
     first_values = _first_values(latest)
     DraftForm(_KEY, {f"{_KEY} {name}": value for name, value in first_values.items()})
-    model_fields.offer_to_set_up(
-        "judge",
-        "This needs a language model to judge, and none is set up yet. Add a provider's key or a "
-        "server of your own, and come back.",
-        is_chosen=bool(st.session_state[f"{_KEY} judge"]),
-    )
+    model_fields.offer_to_set_up("judge", is_chosen=bool(st.session_state[f"{_KEY} judge"]))
     judges = _choose_judges()
     base_url = pickers.server_address(judges, f"{_KEY} url")
     with st.container(horizontal=True):

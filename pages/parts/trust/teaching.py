@@ -165,12 +165,7 @@ def _choose_models(
     first_values = {"judge": default_judge, "teacher": None, "budget in dollars": None}
     DraftForm(key, {f"{key} {name}": value for name, value in first_values.items()})
     hints.offer(labelled={Hint.JUDGE: _JUDGE_LABEL})
-    model_fields.offer_to_set_up(
-        "judge",
-        "A judge is a language model, and none is set up yet. Add a provider's key or a server of "
-        "your own, and come back.",
-        is_chosen=bool(st.session_state[f"{key} judge"]),
-    )
+    model_fields.offer_to_set_up("judge", is_chosen=bool(st.session_state[f"{key} judge"]))
     with st.container(horizontal=True):
         judge = pickers.model(_JUDGE_LABEL, f"{key} judge", default_judge)
         teacher = pickers.model("Model that drafts, if not the judge", f"{key} teacher")

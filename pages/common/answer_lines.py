@@ -1,0 +1,88 @@
+"""The lines of text under an answer: why it got its scores, and what its call cost."""
+
+from collections.abc import Sequence
+
+from evalcore.records.corrections import standing
+from evalcore.records.results import Answer, Result, Score
+from evalcore.records.text import clip, dollars, duration
+from evalcore.reports.tables import number
+from pages.common import hints
+
+
+def answer_text(answer: Answer) -> str:
+    """Return the output, or else the error in the dashboard's words."""
+    return answer.output or hints.reworded(answer.error or "")
+
+
+def reason_lines(result: Result) -> list[str]:
+    """Say why each scorer and criterion graded as it did, and who corrected it."""
+    authors = {}
+    for name, correction in standing(result.corrections).items():
+        authors[name] = correction.author
+        authors.setdefault(name.partition(".")[0], correction.author)  # A criterion's rubric.
+    lines = []
+    for scorer, score in result.scores.items():
+        if original := result.original_scores.get(scorer):
+            author = authors.get(scorer) or "a person"
+            lines.append(f"{scorer}: corrected to {_grade(score)} by {author}. {score.reason}")
+            lines.append(f"Originally {_grade(original)}: {_reason_text(original)}")
+        else:
+            lines.append(f"{scorer}: {_reason_text(score)}")
+        for criterion in score.criteria:
+            is_only_claims = len(score.criteria) == 1 and bool(criterion.claims)
+            if is_only_claims and criterion.reasoning in score.reason:
+                continue
+            if criterion.answer:
+                outcome = "passes" if criterion.passed else "fails"
+                grade = f"{criterion.answer.capitalize()} ({outcome})"
+            else:
+                grade = f"{criterion.score:g}/10"
+            lines.append(f"· {criterion.name} {grade}: {criterion.reasoning}")
+    return lines
+
+
+def _grade(score: Score) -> str:
+    if score.score is None:
+        return "unscored"
+    grade = "passed" if score.passed else "failed"
+    if score.score not in (0, 1):
+        grade += f" ({score.score:.2g})"
+    return grade
+
+
+def _reason_text(score: Score) -> str:
+    if score.passed is None:
+        # Only this reason is a message of ours. That of a grade can be a judge's own words.
+        return hints.reworded(score.reason)
+    text = score.reason
+    if score.extracted and clip(score.extracted, 60) not in score.reason:
+        text += f" Found “{clip(score.extracted)}”."
+    return text
+
+
+def call_text(result: Result) -> str:
+    """State the time, tokens and cost of the call, if the answer has them."""
+    answer = result.answer
+    if answer.latency_ms is None and answer.cost_usd is None:
+        return ""
+    tokens = f"{number(answer.input_tokens)} tokens in, {number(answer.output_tokens)} out"
+    cost = dollars(answer.cost_usd)
+    return f"{duration(answer.latency_ms)} · {tokens} · cost {cost} · trace {result.trace_id}"
+
+
+def folded_details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str, str]]:
+    """Return the title and the text of each thing that is folded away under an answer."""
+    details = []
+    if result.answer.reasoning:
+        details.append(("The model's reasoning", result.answer.reasoning))
+    for score in result.scores.values():
+        claims = [claim for criterion in score.criteria for claim in criterion.claims]
+        if supported := [claim.text for claim in claims if claim.supported]:
+            details.append(("The supported claims", "\n".join(supported)))
+        if score.judge_prompt:
+            details.append(("The judge's prompt", score.judge_prompt))
+        if score.judge_reply:
+            details.append(("The judge's reply", score.judge_reply))
+    for other in other_repeats:
+        details.append((f"Repeat {other.repeat + 1} ({other.status})", answer_text(other.answer)))
+    return details
