@@ -65,7 +65,6 @@ def _labels(passes: Mask, copies: int) -> list[Label]:
             key=f"{question} {copy}",
             run_ids=("1",),
             positions=(question,),
-            input_key=str(question),
             question=str(question),
             votes=(_verdict(passed),),
             notes=(),

@@ -16,7 +16,7 @@ from evalcore.analysis.rater_values import preferences, unbroken_start, win_rate
 from evalcore.analysis.tuned_labels import without_tuned
 from evalcore.records.base import Interval, Record
 from evalcore.stats.correction import corrected_rate
-from evalcore.stats.intervals import Floats, paired_estimate, wilson
+from evalcore.stats.intervals import Estimate, Floats, paired_estimate, wilson
 
 MIN_REVIEWS = 10
 ValuesByPlace = dict[int, float]
@@ -117,8 +117,9 @@ def _corrected_pass_rate(
         np.array([untuned[place] for place in reviewed]),
         np.array([value for place, value in untuned.items() if place not in reviewed]),
     )
-    # The grading's own figure is that of the run, and so of the tuned cases too.
     graded = _one_for_each_question(votes, by_place(votes, passes))
+    known = [marks[place] for place in graded.keys() - untuned.keys() if place in marks]
+    corrected = _with_known_marks(corrected, known, len(graded))
     rate = fmean(graded.values())
     return Corrected(
         kind="pass rate",
@@ -129,6 +130,15 @@ def _corrected_pass_rate(
         corrected_ci=corrected.ci,
         reviews=len(reviewed),
     )
+
+
+def _with_known_marks(of_rest: Estimate, known: list[float], cases: int) -> Estimate:
+    """Extend a rate to all of so many cases, given people's marks on those that it left out."""
+    shift = sum(mark - of_rest.value for mark in known) / cases
+    if not shift or of_rest.ci is None:
+        return of_rest
+    low, high = of_rest.ci
+    return Estimate(of_rest.value + shift, (max(0.0, low + shift), min(1.0, high + shift)))
 
 
 def _corrected_pass_gap(votes: PairVotes, passes: PairedValues) -> Corrected | None:

@@ -9,7 +9,9 @@ import numpy as np
 
 from evalcore.analysis.file_votes import Subject, VotesBySubject, deciding_votes, file_votes
 from evalcore.analysis.pairing import Pairing
+from evalcore.records.question_keys import question_of
 from evalcore.records.votes import PREFERENCE, Vote, person_key
+from evalcore.store.chunks import in_chunks
 from evalcore.store.votes import Pair
 
 VotesByRater = dict[str, dict[int, Vote]]
@@ -93,6 +95,19 @@ class PairVotes:
         """The `differing_places`, and those at which only the answers' contexts differ."""
         with_other_context = (pair.place for pair in self.pairs if not pair.is_identical)
         return sorted({*self.differing_places, *with_other_context})
+
+    @cached_property
+    def reviewed_questions(self) -> dict[int, str]:
+        """The key of the question of each case that a person has voted on, by the case's index."""
+        places = voted_places(self.people).union(*map(voted_places, self.marks))
+        index_at = {self.pairs[place].a: int(self.index_by_place[place]) for place in places}
+        datasets, dataset = self.pairing.store.datasets, self.pairing.a.dataset
+        long_cases = datasets.long_cases(dataset, [])
+        questions = {}
+        for positions in in_chunks(sorted(index_at), lambda position: long_cases.get(position, 0)):
+            for case in datasets.at(dataset, positions, outputs=False):
+                questions[index_at[case.position]] = question_of(case)
+        return questions
 
     def verdicts_of(self, judge: str) -> int:
         """Count a judge's readable votes, without the ties that identical answers get unasked."""

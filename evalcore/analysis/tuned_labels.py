@@ -13,15 +13,11 @@ from evalcore.stats.intervals import Floats, Ints, Mask
 
 
 def tuned_cases(votes: PairVotes, grader: str | None = None) -> Mask:
-    """Return the cases whose labels tuned a pairwise judge, or else the runs' own rubrics."""
-    pairing = votes.pairing
-    input_keys = {key for rubric in _rubrics_of(votes, grader) for key in rubric.tuned_on}
-    is_tuned = np.zeros(pairing.size, dtype=bool)
-    if not input_keys:
-        return is_tuned
-    is_tuned[votes.index_by_place] = [pair.input_key in input_keys for pair in votes.pairs]
-    if pairing.questions is not None:
-        is_tuned = np.isin(pairing.questions, pairing.questions[is_tuned])
+    """Return the reviewed cases that tuned a pairwise judge, or else the runs' own rubrics."""
+    seen = {key for rubric in _rubrics_of(votes, grader) for key in rubric.seen_questions}
+    is_tuned = np.zeros(votes.pairing.size, dtype=bool)
+    if seen:
+        is_tuned[[index for index, key in votes.reviewed_questions.items() if key in seen]] = True
     return is_tuned
 
 

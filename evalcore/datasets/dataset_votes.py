@@ -4,7 +4,7 @@ They are read from the cases whenever they are needed, and never stored apart fr
 exist once, and follow every edit, renaming and deletion of their dataset.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evalcore.datasets.choices import (
@@ -13,6 +13,7 @@ from evalcore.datasets.choices import (
     is_person_column,
     read_choice,
 )
+from evalcore.datasets.people_notes import note_columns, notes_on
 from evalcore.datasets.roles.vocabulary import PERSON, split_words
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.datasets.vote_columns import names_a_judge, names_raters
@@ -74,6 +75,7 @@ def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, li
     numbers these subjects.
     """
     row = 0
+    notes = note_columns(dataset)
     for case in cases:
         keys = {model: answer_key(output) for model, output in case.outputs.items()}
         for model_a, model_b in _sides(dataset, case):
@@ -90,7 +92,7 @@ def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, li
                 row=row,
             )
             read = _choices if model_b else _marks
-            yield subject, list(read(dataset, case, subject))
+            yield subject, list(read(dataset, case, subject, notes))
             row += 1
 
 
@@ -105,7 +107,7 @@ def _sides(dataset: Dataset, case: Case) -> Iterator[tuple[str, str]]:
                 yield model, other
 
 
-def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
+def _marks(dataset: Dataset, case: Case, subject: Vote, notes: Sequence[str]) -> Iterator[Vote]:
     """Make a mark of pass or fail of each grade of a model's first answer.
 
     A file with a row for each grader repeats that answer, and each such row is another rater's.
@@ -117,13 +119,13 @@ def _marks(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
             if (value := cell_value(cell, scale)) is not None:
                 rater = name if number == 1 else f"{name} ({number})"
                 choice: Choice = "pass" if scale.passes(value) else "fail"
-                note = (
-                    "" if scale.unit == "verdict" else f"The grade in the file is {quoted(cell)}."
-                )
+                note = notes_on(case, sample.columns, notes)
+                if scale.unit != "verdict":
+                    note = f"The grade in the file is {quoted(cell)}. {note}".strip()
                 yield replace(subject, rater=rater, choice=choice, note=note)
 
 
-def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
+def _choices(dataset: Dataset, case: Case, subject: Vote, notes: Sequence[str]) -> Iterator[Vote]:
     columns = dataset.columns.having("choice")
     for column in columns:
         rater = dataset.columns.name_of(column)
@@ -134,7 +136,8 @@ def _choices(dataset: Dataset, case: Case, subject: Vote) -> Iterator[Vote]:
         if choice is None and by_judge:
             choice = "unreadable"  # A judge was asked about every pair, and gave no verdict here.
         if choice is not None:
-            yield replace(subject, rater=rater, choice=choice, by_judge=by_judge)
+            note = "" if by_judge else notes_on(case, (), notes)
+            yield replace(subject, rater=rater, choice=choice, by_judge=by_judge, note=note)
 
 
 def _judge_of_row(case: Case, column: str) -> str:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from evalcore.analysis.labels.records import VERDICTS, Label, Verdict
+from evalcore.datasets.people_notes import note_columns
 from evalcore.guard import Caller
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
 from evalcore.records.questions import with_own_context
 from evalcore.records.results import Result
@@ -16,7 +18,7 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.whole_question import Question
 from evalcore.scorers.judges.pairwise import PairwiseJudge
-from evalcore.scorers.judges.rubric import RubricJudge
+from evalcore.scorers.judges.rubric import RubricJudge, rubric_template
 from evalcore.store import Store
 
 _LABELS_IN_CHUNK = 100
@@ -38,6 +40,19 @@ class JudgeVerdict(NamedTuple):
 
     verdict: Verdict | None
     reason: str
+
+
+def require_hidden_labels(rubric: Rubric, runs: Sequence[Run]) -> None:
+    """Refuse a rubric that names a column of people's verdicts or notes, which the judge would read."""
+    for run in runs:
+        dataset = run.dataset
+        of_people = {*dataset.columns.having("grade", "choice"), *note_columns(dataset)}
+        for column in rubric_template(rubric, dataset.column_names).columns:
+            if column in of_people:
+                raise EvalcoreError(
+                    f"The rubric “{rubric.name}” shows the judge the column “{column}”, which holds "
+                    "people's verdicts or notes, so its agreement with them would prove nothing."
+                )
 
 
 def read_labelled(store: Store, labels: Sequence[Label]) -> Iterator[list[LabelledCase]]:

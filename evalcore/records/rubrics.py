@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from evalcore.records.base import ONE_OR_MANY, Record
+from evalcore.records.question_keys import question_key
 from evalcore.records.results import CriterionScore, Score
 from evalcore.records.text import digest, fold
 from evalcore.records.yes_no import (
@@ -224,6 +225,11 @@ class Rubric(Record):
     def scored_criteria(self) -> tuple[Criterion, ...]:
         """The criteria to which the judge itself gives a score, or a yes or no."""
         return tuple(criterion for criterion in self.criteria if not criterion.checks_claims)
+
+    @property
+    def seen_questions(self) -> set[str]:
+        """The keys of the questions that tuned the rubric, or whose verdict an example gives away."""
+        return {*self.tuned_on, *(question_key(example.question) for example in self.examples)}
 
     @property
     def fingerprint(self) -> str:

@@ -11,6 +11,7 @@ from evalcore.jobs.tuning.plan import tunings
 from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import QuotingRubrics
 from evalcore.records.jobs import Job
+from evalcore.records.question_keys import question_of
 from evalcore.records.rubrics import GradedExample, Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
@@ -63,11 +64,10 @@ def find_quotes(
     erased: set[GradedExample] = set()
     if datasets and quoting:
         erased = quoting - _quoting(store, rubrics, store.datasets.sharing_inputs(datasets), [])
-    notes = {(vote.input_key, as_reason(vote.note)) for vote in votes if vote.note.strip()}
-    for rubric in rubrics:
-        tuned_on = set(rubric.tuned_on)
-        reasons = {reason for input_key, reason in notes if input_key in tuned_on}
-        erased |= {example for example in rubric.examples if example.reason in reasons}
+    notes = {(key, as_reason(vote.note)) for vote in votes for key in (vote.a_key, vote.b_key)}
+    for example in {example for rubric in rubrics for example in rubric.examples}:
+        if example.reason and any((key, example.reason) in notes for key in _answer_keys(example)):
+            erased.add(example)
 
     def names_with(examples: set[GradedExample]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.name for each in saved if _has_any([each], examples)))
@@ -121,14 +121,16 @@ def _quoting(
         for case in store.datasets.cases(dataset, outputs=False):
             for text in questions & {case.input, case.question.transcript}:
                 found |= {example for example in examples if example.question == text}
-            input_key = digest(case.identity)
+            question = question_of(case)
             for tuned_on, own in tuned:
-                if input_key in tuned_on and case.input.strip():
+                if question in tuned_on and case.input.strip():
                     found |= {example for example in own if case.input in example.question}
     for run in runs:
+        cases = store.datasets.cases(run.dataset, outputs=False)
+        question_by_case = {case.key: question_of(case) for case in cases}
         for answer in store.votes.first_answers(run):
             for tuned_on, own in tuned:
-                if answer.input_key in tuned_on:
+                if question_by_case[answer.case_key] in tuned_on:
                     found |= {each for each in own if answer.output_key in _answer_keys(each)}
     return found
 

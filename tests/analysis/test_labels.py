@@ -16,7 +16,7 @@ from tests.support.voting import mark, open_rows, review, stored_runs
 
 def label(number, *votes, question=None, can_test=True):
     key = str(number)
-    return Label(key, ("1",), (number,), key, question or key, votes, (), (), "file", can_test)
+    return Label(key, ("1",), (number,), question or key, votes, (), (), "file", can_test)
 
 
 def alternating(size, **fields):
@@ -86,7 +86,7 @@ def test_choices_are_turned_with_the_runs(workspace):
 
 
 def test_copies_of_a_question_stay_on_one_side(workspace):
-    inputs = [text for n in range(30) for text in (f"What is {n}?", f"what  IS {n}?")]
+    inputs = [text for n in range(30) for text in (f"What is {n}?", f"what  IS {n}")]
     split = split_labels(labels_of(workspace, [graded_run(workspace, inputs)]))
     tuning, held_out = ({x.positions[0] // 2 for x in part} for part in split)
     assert tuning
@@ -108,7 +108,7 @@ def test_a_question_that_tuned_is_never_held_out():
     split = split_labels(labels)
     assert unused_labels(labels, tuned_on_after((), split.tuning)) == split.held_out
     moved = split.held_out[0]
-    assert moved in split_labels(labels, [moved.input_key]).tuning
+    assert moved in split_labels(labels, [moved.question]).tuning
 
 
 def test_a_clear_gain_is_an_improvement_and_names_its_cases():

@@ -7,7 +7,7 @@ from evalcore import Criterion, Rubric
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.preference import preference_values
 from evalcore.records.options import ProviderOptions
-from evalcore.records.text import digest
+from evalcore.records.question_keys import question_key
 from tests.support.pairwise import judge_pairs, open_ended, prefers
 from tests.support.voting import as_file
 
@@ -15,7 +15,7 @@ SIZE = 60
 
 
 def rubric(tuned_questions):
-    tuned_on = [digest(question) for question in tuned_questions]
+    tuned_on = [question_key(question) for question in tuned_questions]
     return Rubric(name="taught", criteria=[Criterion(name="good", weight=1)], tuned_on=tuned_on)
 
 
@@ -44,6 +44,17 @@ def test_agreement_leaves_out_the_tuned_labels(workspace, server):
     assert trust.tuned_labels == 40
     assert any("tuned on 40 other reviews" in note for note in trust.notes)
     assert [figure.reviews for figure in trust.corrected] == [20]
+
+
+def test_they_stay_out_when_the_questions_are_retyped(workspace, server):
+    run = judged_run(workspace, server, [f" Q{n} ?" for n in range(40)])
+    assert workspace.reviews.trust(run, run).headline.n == 20
+
+
+def test_with_every_answer_graded_the_corrected_rate_is_peoples_own(workspace, server):
+    run = judged_run(workspace, server, [f"q{n}" for n in range(1, 30, 2)])
+    (figure,) = workspace.reviews.trust(run, run).corrected
+    assert (figure.corrected, figure.reviews) == (pytest.approx(0.5), 45)
 
 
 def test_a_rubric_that_was_tuned_on_every_label_is_unchecked(workspace, server):

@@ -6,7 +6,7 @@ import evalcore
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Price
 from evalcore.records.options import ProviderOptions
-from evalcore.records.text import digest
+from evalcore.records.question_keys import question_key
 from evalcore.reports.tables.rubric_trials import judges_table
 from tests.support.rubric_trials import DRAFT, KINDS, SAVED, graded_file, graded_run, judge, set_up
 from tests.support.server import Server, error
@@ -117,11 +117,11 @@ def test_labels_that_tuned_either_version_are_left_out_and_many_are_sampled(
     trials, workspace, server, tmp_path
 ):
     graded_run(workspace, tmp_path, 40)
-    keys = [digest(f"Where is parcel {number}?") for number in range(40)]
+    keys = [question_key(f"Where is parcel {number}?") for number in range(40)]
     workspace.rubrics.save(SAVED.replace(passing_score=7, tuned_on=keys[:6]))
     plan = trials.plan(DRAFT.replace(tuned_on=keys[6:10]), "lab:large", sample=25)
     assert len(plan.labels) == 25
-    assert not {label.input_key for label in plan.labels} & set(keys[:10])
+    assert not {label.question for label in plan.labels} & set(keys[:10])
     assert "leaves out 10 labels that tuned" in plan.summary[0]
     assert "random sample of 25 of the 30 labels" in plan.summary[1]
     with pytest.raises(EvalcoreError, match="All these labels were used to tune"):

@@ -13,8 +13,8 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import unbroken_start
 from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.records.corrections import in_effect
-from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.question_keys import question_of
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
@@ -116,7 +116,6 @@ def _correction_label(key: str, run: Run, pair: Pair, result: Result) -> Label |
         key=key,
         run_ids=(run.id,),
         positions=(pair.a,),
-        input_key=pair.input_key,
         question="",
         votes=("pass" if result.status == "passed" else "fail",),
         notes=notes,
@@ -142,12 +141,12 @@ def _label(
     reviews = [vote for vote in cast if not vote.source]
     # A review that was made out of turn must not change a label that a file gives.
     counted = in_file + reviews if is_in_order or not in_file else in_file
-    with_notes = [vote for vote in cast if vote.note.strip()]
+    # The graders of one row share its column of notes.
+    with_notes = list({vote.note: vote for vote in cast if vote.note.strip()}.values())
     return Label(
         key=key,
         run_ids=tuple(run.id for run in runs),
         positions=(pair.a, pair.b)[: len(runs)],
-        input_key=pair.input_key,
         question="",
         votes=tuple(_VERDICTS[vote.choice] for vote in counted),
         notes=tuple(vote.note for vote in with_notes),
@@ -167,10 +166,4 @@ def _with_questions(store: Store, runs: Sequence[Run], labels: list[Label]) -> I
             continue
         for case in store.datasets.cases(run.dataset, outputs=False):
             for label in own.get(case.position, ()):
-                yield replace(label, question=question_of(case, label.key))
-
-
-def question_of(case: Case, label_key: str) -> str:
-    """Return the `question` of a label on a case."""
-    # Answers without a question have only their own texts to tell them apart.
-    return digest(" ".join(case.identity.casefold().split()) or label_key)
+                yield replace(label, question=question_of(case))

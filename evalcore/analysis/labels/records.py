@@ -24,8 +24,7 @@ class Label:
         key: A hash of the texts that were graded, which is the same in any run that has them.
         run_ids: The run that gave the answer, or the two runs whose answers are "a" and "b".
         positions: The case's position in the dataset of each of those runs.
-        input_key: The hash of the case's question, as `Rubric.tuned_on` lists it.
-        question: A hash that the copies of a question share, whatever their case and spacing.
+        question: A hash that the copies of a question share, as `Rubric.tuned_on` lists it.
         votes: Each person's verdict.
         notes: What people wrote about the answers. In a choice, `shown_first` goes with each.
         shown_first: For each note, the side that its writer calls "A", or "" if that is not known.
@@ -38,7 +37,6 @@ class Label:
     key: str
     run_ids: tuple[str, ...]
     positions: tuple[int, ...]
-    input_key: str
     question: str
     votes: tuple[Verdict, ...]
     notes: tuple[str, ...]

@@ -23,10 +23,10 @@ def split_labels(labels: Sequence[Label], tuned_on: Iterable[str] = ()) -> Split
     every run, and after more labels are added. A label of the held-out side that cannot test a
     judge is in neither part, because a blind review of its question may still follow.
     """
-    unused = {label.key for label in unused_labels(labels, tuned_on)}
+    used = set(tuned_on)
     split = Split([], [])
     for label in labels:
-        if label.key not in unused or not is_held_out(label.question):
+        if label.question in used or not is_held_out(label.question):
             split.tuning.append(label)
         elif label.can_test:
             split.held_out.append(label)
@@ -40,8 +40,7 @@ def is_held_out(question: str) -> bool:
 
 def unused_labels(labels: Sequence[Label], tuned_on: Iterable[str]) -> list[Label]:
     """Return the labels on the questions that have not tuned a rubric, given its `tuned_on`."""
-    input_keys = set(tuned_on)
-    used = {label.question for label in labels if label.input_key in input_keys}
+    used = set(tuned_on)
     return [label for label in labels if label.question not in used]
 
 
@@ -51,4 +50,4 @@ def tuned_on_after(tuned_on: Iterable[str], tuning: Sequence[Label]) -> tuple[st
     The labels that the tuner was not shown are in it too. They are the ones that the judge already
     agreed with, so alone they would flatter it.
     """
-    return tuple(sorted({*tuned_on, *(label.input_key for label in tuning)}))
+    return tuple(sorted({*tuned_on, *(label.question for label in tuning)}))

@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from math import comb
 
 from evalcore.analysis.labels.change import MIN_QUESTIONS
-from evalcore.analysis.labels.gathering import question_of
 from evalcore.analysis.labels.records import Basis, Label
 from evalcore.analysis.labels.split import is_held_out
 from evalcore.analysis.pair_votes import pair_votes, voted_places
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.datasets import Case
-from evalcore.records.text import digest
+from evalcore.records.question_keys import question_of
 from evalcore.stats.intervals import ALPHA
 
 _CASES_AT_ONCE = 200
@@ -54,9 +53,8 @@ def cases_to_review(
             if pair.place not in reviewed:
                 to_review += 1
             case = by_position[pair.a]
-            answer_keys = sorted({pair.a_key, pair.b_key}) if basis == "choices" else [pair.a_key]
-            question = question_of(case, digest(pair.input_key, *answer_keys))
-            if is_held_out(question) and pair.input_key not in tuned_on and counts(case):
+            question = question_of(case)
+            if is_held_out(question) and question not in tuned_on and counts(case):
                 questions.add(question)
             if to_review and len(questions) >= MIN_QUESTIONS:
                 return to_review

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcore.datasets.people_notes import note_columns
 from evalcore.datasets.roles.vocabulary import split_words
 from evalcore.guard.verdicts import closed_object, fenced_request
 from evalcore.records.calls import Request
@@ -63,7 +64,7 @@ def offered_columns(dataset: Dataset) -> tuple[str, ...]:
 
     A judge that was shown people's grades would agree with them for the wrong reason.
     """
-    hidden = {*dataset.grades, *dataset.scores, *dataset.outputs}
+    hidden = {*dataset.grades, *dataset.scores, *dataset.outputs, *note_columns(dataset)}
     hidden.update(dataset.columns.names_of("choice", "model"))
     offered = [
         name

@@ -7,6 +7,7 @@ from evalcore.analysis.labels.records import Basis, Label
 from evalcore.analysis.labels.split import unused_labels
 from evalcore.jobs.create import Judges, new_job, require_servers
 from evalcore.jobs.label_attempts import attempt_identity, attempt_number, note_attempt
+from evalcore.jobs.label_judge import require_hidden_labels
 from evalcore.jobs.pairwise.raters import judge_fingerprint
 from evalcore.jobs.planning.requirements import require_context
 from evalcore.jobs.resume import mark_starting
@@ -23,7 +24,7 @@ from evalcore.records.jobs import RUBRIC_TRIAL, Job
 from evalcore.records.models import Model
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
-from evalcore.records.text import count, digest
+from evalcore.records.text import count
 from evalcore.reports.sentences import rubric_trials as sentences
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.judges.rubric import rubric_template
@@ -239,8 +240,9 @@ def _checked_fingerprints(judges: Judges) -> tuple[str, ...]:
 
 
 def _require_fit(rubric: Rubric, run: Run) -> None:
-    """Refuse a rubric that needs a column or a context which a run's dataset lacks."""
+    """Refuse a rubric that needs a column or a context which a run's dataset lacks, or that reads labels."""
     rubric_template(rubric, run.dataset.column_names).require_known("The rubric")
+    require_hidden_labels(rubric, [run])
     require_context(run.dataset, rubric)
 
 
@@ -257,8 +259,7 @@ def _tuned_on(rubrics: Iterable[str | Rubric | None]) -> set[str]:
     keys: set[str] = set()
     for rubric in rubrics:
         if isinstance(rubric, Rubric):
-            keys.update(rubric.tuned_on)
-            keys.update(digest(example.question) for example in rubric.examples)
+            keys |= rubric.seen_questions
     return keys
 
 

@@ -10,6 +10,7 @@ from evalcore.analysis.labels.split import split_labels, tuned_on_after
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.tuning.records import Obstacle, Shortfall
 from evalcore.analysis.tuning.shortfall import cases_to_review, new_questions_for
+from evalcore.jobs.label_judge import require_hidden_labels
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.tuning.subject import (
     Subject,
@@ -19,11 +20,8 @@ from evalcore.jobs.tuning.subject import (
     subject_of_marks,
 )
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
-from evalcore.records.text import digest
 from evalcore.reports.sentences import tuning as sentences
-from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 
 MAX_TUNING = 200
@@ -129,19 +127,6 @@ def _require_usable(runs: Sequence[Run], request: TuningRequest) -> None:
         raise EvalcoreError("A pairwise judge learns from choices between two runs. Name two.")
 
 
-def _require_hidden_labels(rubric: Rubric, runs: Sequence[Run]) -> None:
-    """Refuse a rubric that names a column of people's verdicts, which the judge would then read."""
-    for run in runs:
-        columns = run.dataset.columns
-        labelled = {*columns.having("grade"), *columns.having("choice")}
-        for column in rubric_template(rubric, run.dataset.column_names).columns:
-            if column in labelled:
-                raise EvalcoreError(
-                    f"The rubric “{rubric.name}” shows the judge the column “{column}”, which holds "
-                    "people's verdicts, so its agreement with them would prove nothing."
-                )
-
-
 def _suitability(material: Material) -> tuple[bool, bool, int, bool]:
     """Prefer labels that can test, then those of a judge that the runs have, and then the most."""
     subject = material.subject
@@ -170,10 +155,8 @@ def _material(
         ]
 
     rubric = subject.rubric
-    _require_hidden_labels(rubric, runs)
-    # The judge reads the verdict of an example, so its question cannot test, even if a person added it.
-    quoted = {digest(example.question) for example in rubric.examples}
-    split = split_labels(used, {*rubric.tuned_on, *quoted})
+    require_hidden_labels(rubric, runs)
+    split = split_labels(used, rubric.seen_questions)
     searched = _first_questions(split.tuning, _MAX_SEARCHED)
     most_telling_first = sorted(searched, key=lambda label: label.can_test and not label.notes)
     tuning = most_telling_first[:MAX_TUNING]
