@@ -14,7 +14,7 @@ from evalcore.datasets.choices import (
     read_choice,
 )
 from evalcore.datasets.people_notes import note_columns, notes_on
-from evalcore.datasets.roles.vocabulary import PERSON, split_words
+from evalcore.datasets.roles.vocabulary import PERSON, grader_named_in, split_words
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.datasets.vote_columns import names_a_judge, names_raters
 from evalcore.records.datasets import Case, Dataset, Sample
@@ -39,7 +39,13 @@ def grades_are_scores(dataset: Dataset) -> bool:
     """Whether people's grades are a dataset's scores, because nothing else in its file can score."""
     if dataset.grades or dataset.tool or not dataset.scores:
         return False
-    return all(not PERSON.isdisjoint(split_words(name)) for name in dataset.scores)
+    return all(_is_peoples(name, dataset) for name in dataset.scores)
+
+
+def _is_peoples(score: str, dataset: Dataset) -> bool:
+    if grader := grader_named_in(score):
+        return not any(grader in split_words(model) for model in dataset.outputs)
+    return not PERSON.isdisjoint(split_words(score))
 
 
 def is_checked_by_grades(run: Run) -> bool:

@@ -18,7 +18,12 @@ def stored_run(workspace, column, grades, **options):
 
 @pytest.mark.parametrize(
     ("column", "grades"),
-    [("human", ("fail", "pass")), ("Expert rating", (1, 5)), ("reviewer_score", (0, 1))],
+    [
+        ("human", ("fail", "pass")),
+        ("Expert rating", (1, 5)),
+        ("reviewer_score", (0, 1)),
+        ("Maria’s grade", ("Fail", "Pass")),
+    ],
 )
 def test_they_check_a_judge(workspace, column, grades):
     def lenient(prompt):

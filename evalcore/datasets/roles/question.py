@@ -65,7 +65,9 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     """The columns with the clearest kind of name that any has, best first."""
     clear = sheet.named(header_names.CLEAR_INPUT)
     usual = sheet.named(header_names.INPUT)
-    if any(column.share(r".*[?？]") > 0.5 for column in sheet.free):
+    by_word = sheet.saying(vocabulary.INPUT, but_not=NOT_A_QUESTION)
+    has_named_question = any(column.is_written_out for column in by_word)
+    if has_named_question or any(column.share(r".*[?？]") > 0.5 for column in sheet.free):
         # Beside a column of questions, a "ticket" such as "T-12" numbers them.
         usual = [column for column in usual if not column.is_counter]
     if _text_is_the_answer(sheet):
@@ -73,7 +75,6 @@ def _named_like_inputs(sheet: Worksheet) -> list[Column]:
     if len(clear) > 1:
         # Beside a question, a "query" in SQL is its answer.
         clear = [column for column in clear if not column.is_sql] or clear
-    by_word = sheet.saying(vocabulary.INPUT, but_not=NOT_A_QUESTION)
     if clear and all(column.says(vocabulary.INSTRUCTION) for column in clear):
         # An instruction applies to an input, whatever that is called.
         others = [

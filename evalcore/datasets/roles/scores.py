@@ -23,7 +23,7 @@ def find_scores(sheet: Worksheet) -> None:
     guessed = [
         column
         for column in sheet.free
-        if sheet.is_open(_role_by_name(column)) and _may_be_score(sheet, column)
+        if sheet.is_open(_role_by_name(sheet, column)) and _may_be_score(sheet, column)
     ]
     if len(sheet.outputs) > 1:
         _find_in_wide_file(sheet, chosen, guessed)
@@ -34,7 +34,11 @@ def find_scores(sheet: Worksheet) -> None:
     _let_grades_score(sheet)
 
 
-def _role_by_name(column: Column) -> Role:
+def _role_by_name(sheet: Worksheet, column: Column) -> Role:
+    grader = vocabulary.grader_named_in(column.name)
+    # Beside "Atlas's answer", "Atlas's grade" is the one that Atlas got.
+    if grader and sheet.outputs and not any(output.says({grader}) for output in sheet.outputs):
+        return "grade"
     is_peoples = column.says(vocabulary.PERSON | vocabulary.EXPECTED_ALONE | {"true"})
     return "grade" if is_peoples else "score"
 
@@ -102,7 +106,7 @@ def _find_in_wide_file(sheet: Worksheet, chosen: list[Column], guessed: list[Col
             continue
         is_beside_every_model = models_with[owned[column].name] == len(sheet.outputs)
         if _is_named_as_score(column) or (is_beside_every_model and not sheet.expected):
-            sheet.give(column, _role_by_name(column), *owned[column])
+            sheet.give(column, _role_by_name(sheet, column), *owned[column])
     if not sheet.expected and not sheet.columns.having("score", "grade", "choice"):
         unowned = [column for column in guessed if column.says({"score", "rating", "grade"})]
         if len(unowned) > 1:
@@ -157,7 +161,7 @@ def _find_for_one_answer(sheet: Worksheet, guessed: list[Column]) -> None:
     for column in guessed:
         if _is_named_as_score(column):
             name = owned[column].name if column in owned else ""
-            sheet.give(column, _role_by_name(column), name=name)
+            sheet.give(column, _role_by_name(sheet, column), name=name)
         elif column.says(vocabulary.PERSON | {"status"}):
             continue
         elif not sheet.outputs or column.position > sheet.outputs[0].position:
@@ -218,14 +222,18 @@ def _find_without_answers(sheet: Worksheet, chosen: list[Column], guessed: list[
             ],
         )
     for column, ownership in owned.items():
-        role = sheet.columns.roles[column.name].role if column in chosen else _role_by_name(column)
+        role = (
+            sheet.columns.roles[column.name].role
+            if column in chosen
+            else _role_by_name(sheet, column)
+        )
         sheet.give(column, role, *ownership)
     if not owned and not sheet.expected:
         for column in guessed:
             # Beside bare questions, "grade" and "points" describe the question.
             is_of_an_answer = column.says(vocabulary.SCORE - {"grade", "points", "marks", "rank"})
             if is_of_an_answer or (is_named and not sheet.input):
-                sheet.give(column, _role_by_name(column))
+                sheet.give(column, _role_by_name(sheet, column))
     _name_alike(sheet)
 
 

@@ -107,6 +107,18 @@ def names_a_model(text: str) -> bool:
     return bool(_MODEL_NAME.search(spaced) or _CONTENDER.fullmatch(spaced))
 
 
+_SOMEBODYS_GRADE = re.compile(r"(\w+)['’]s (?:grade|rating|verdict|mark)s?\b")
+_NOT_SOMEBODY = _words("model llm ai bot chatbot assistant agent system judge grader tool student")
+
+
+def grader_named_in(header: str) -> str | None:
+    """The person in a header such as "Maria's grade", in lower case, or None if it names nobody."""
+    found = _SOMEBODYS_GRADE.match(header.strip().casefold())
+    if found is None or found[1] in _NOT_SOMEBODY or names_a_model(found[1]):
+        return None
+    return found[1]
+
+
 _KNOWN = (
     OUTPUT | SCORE | CONTEXT | ERROR | OPTION | PERSON | WRONG | _words("model latency cost sol")
 )
