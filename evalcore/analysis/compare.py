@@ -23,6 +23,7 @@ from evalcore.analysis.rater_results import rater_result, rater_results
 from evalcore.analysis.review_check import review_check
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
+from evalcore.analysis.tuned_cases import runs_picked_from
 from evalcore.analysis.tuning_effect import gap_of, tuning_effect
 from evalcore.analysis.units import units_of
 from evalcore.records.errors import EvalcoreError
@@ -53,6 +54,8 @@ class ComparisonFacts:
     """The judge whose result is given as `pairwise`."""
     file_disagreements: dict[str, FileDisagreement]
     """By model, how the grading compares with the pass or fail that its file gives."""
+    picked_from: list[Run]
+    """The runs on whose failures either of the two was tuned."""
 
 
 def values_on(
@@ -157,6 +160,7 @@ def compare(
         cases_without_value=cases_without_value,
         judge=judge or votes.main_judge,
         file_disagreements={} if values.rater or values.scale else _file_disagreements(pairing),
+        picked_from=runs_picked_from(pairing.store, [pairing.a, pairing.b]),
     )
 
 

@@ -151,6 +151,8 @@ class TuningEffect(Record):
         unadjusted_ci: The 95% interval of the gap over all cases, before it was widened to allow
             for the tuning.
         unproven_winner: The run that would have won by that interval, if no winner is named.
+        untuned_in_dataset: How many cases of the dataset neither run was tuned on.
+        needs_extending: Whether a run is on a sample that holds too few of those for a figure.
     """
 
     cases: int
@@ -162,6 +164,8 @@ class TuningEffect(Record):
     is_even: bool
     unadjusted_ci: Interval | None
     unproven_winner: Literal["a", "b"] | None
+    untuned_in_dataset: int
+    needs_extending: bool
 
 
 class Tally(Preferences):

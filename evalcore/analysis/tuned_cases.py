@@ -7,7 +7,8 @@ all cases, without the tuned ones, and with the picked failures counted as still
 of an interval is the most cautious of those, and whatever reads an interval needs no other rule.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 from evalcore.records.runs import Run
 from evalcore.stats.intervals import Estimate, Floats, Ints, Mask
 from evalcore.store import Store
+from evalcore.store.samples import drawn_positions
 
 Side = Literal["a", "b"]
 
@@ -50,12 +52,16 @@ class Tuning:
         b: The tuning of run B.
         failures: The tuned cases that were picked after a run had failed them.
         is_even: Whether both runs have one model with the same settings, so that neither gains.
+        untuned_in_dataset: How many cases of the dataset neither was tuned on, shared or not.
+        needs_extending: Whether a run is on a sample that holds too few of those for a figure.
     """
 
     a: SideTuning
     b: SideTuning
     failures: Mask
     is_even: bool
+    untuned_in_dataset: int = 0
+    needs_extending: bool = False
 
     @property
     def tuned(self) -> Mask:
@@ -65,7 +71,7 @@ class Tuning:
     def subset(self, indexes: Ints | Mask) -> "Tuning":
         """The same for some of the cases."""
         a, b = (SideTuning(*(mask[indexes] for mask in side)) for side in (self.a, self.b))
-        return Tuning(a, b, self.failures[indexes], self.is_even)
+        return replace(self, a=a, b=b, failures=self.failures[indexes])
 
     def favours(self, side: Side, cases: Mask) -> bool:
         """Whether a run could owe a part of its result on some cases to its tuning."""
@@ -135,7 +141,22 @@ def tuning_between(store: Store, a: tuple[Run, Ints], b: tuple[Run, Ints]) -> Tu
         b=side(run_b, tuned_b, a, tuned_a),
         failures=failures,
         is_even=model_a.name == model_b.name and model_a.chosen() == model_b.chosen(),
+        untuned_in_dataset=min(run_a.untuned_in_dataset, run_b.untuned_in_dataset),
+        needs_extending=any(_is_too_small(store, *each, ~(tuned_a | tuned_b)) for each in (a, b)),
     )
+
+
+def _is_too_small(store: Store, run: Run, positions: Ints, untuned: Mask) -> bool:
+    """Whether a run is on a sample with too few untuned cases for an interval, which takes two."""
+    if run.spec.limit is None:
+        return False
+    return int(np.isin(positions[untuned], drawn_positions(store.datasets, run)).sum()) < 2
+
+
+def runs_picked_from(store: Store, runs: Sequence[Run]) -> list[Run]:
+    """Return the runs on whose failures some of these were tuned, where the workspace has them."""
+    uids = {uid for run in runs if run.spec.tuned_on for uid in run.spec.tuned_on.failed_runs}
+    return [run for run in reversed(store.runs.all()) if run.uid in uids] if uids else []
 
 
 def tuned_masks(run: Run, positions: Ints) -> tuple[Mask, Mask]:

@@ -40,4 +40,6 @@ def tuning_effect(values: PairedValues) -> TuningEffect | None:
         is_even=tuning.is_even,
         unadjusted_ci=as_if_untuned.ci if as_if_untuned else None,
         unproven_winner=apparent_winner if winner is None else None,
+        untuned_in_dataset=tuning.untuned_in_dataset,
+        needs_extending=tuning.needs_extending,
     )

@@ -27,6 +27,7 @@ from evalcore.guard import call_policy
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_runs
+from evalcore.jobs.planning.tuning_notes import with_tuning_notes
 from evalcore.jobs.runs.rescoring import current
 from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
@@ -192,7 +193,7 @@ def _plan_one_run(store: Store, inputs: InputResolver, stage: Stage, options: St
     if len(plan.specs) != 1:
         labels = listing(spec.model.label for spec in plan.specs)
         raise EvalcoreError(f"choose one model or output, not {labels}.")
-    return plan
+    return with_tuning_notes(plan)
 
 
 def _planned_run(stage: Stage, plan: Plan) -> Run:

@@ -26,7 +26,7 @@ def without_tuned_cases(store: Store, run: Run, condition: Condition, *, graded:
         counted_cases = run.cases - int((tuned & ~failures).sum())
         value = float(stored["value"][~tuned].sum()) / counted_cases
     met = value is not None and value >= condition.limit - _ROUNDING
-    text = gate_tuning_text(value, int(tuned.sum()), int(failures.sum()), met=met)
+    text = gate_tuning_text(run, value, int(tuned.sum()), int(failures.sum()), met=met)
     return condition.replace(
         passed=met, value=condition.value if met else value, text=f"{condition.text} {text}"
     )

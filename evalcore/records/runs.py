@@ -116,6 +116,12 @@ class Run(Record):
         return self.replace(totals=self.totals.uncorrected, ignores_corrections=True)
 
     @property
+    def untuned_in_dataset(self) -> int:
+        """How many cases of its dataset its prompt was not tuned on, whether or not it covers them."""
+        tuned = self.spec.tuned_on
+        return self.dataset.size - (len(tuned.positions) if tuned else 0)
+
+    @property
     def results_id(self) -> str:
         """The id under which the store has its results."""
         return self.rescored_as or self.id

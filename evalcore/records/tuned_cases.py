@@ -10,11 +10,13 @@ class TunedCases(Record):
 
     Attributes:
         positions: The positions of those cases, and of every copy of their questions.
-        failures: Those among them that were picked after a run had failed them. Leaving these out
-            leaves the easier cases, so they count as still failing instead.
+        failures: Those among them that were tried only because a run had failed them. Leaving
+            these out leaves the easier cases, so they count as still failing instead.
         failed_models: The provider's names for the models whose failures those were.
+        failed_runs: The uids of the runs whose failures those were.
     """
 
     positions: tuple[NonNegativeInt, ...]
     failures: tuple[NonNegativeInt, ...] = ()
     failed_models: tuple[str, ...] = ()
+    failed_runs: tuple[str, ...] = ()

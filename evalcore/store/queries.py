@@ -188,6 +188,11 @@ class Queries:
             [repeats],
         )
 
+    def runs_with_cases(self, keys: Sequence[str]) -> set[str]:
+        """Return the ids of the runs that have a result for any of some cases."""
+        query = "SELECT DISTINCT run_id::TEXT FROM results WHERE list_contains(?, case_key)"
+        return {run_id for (run_id,) in self._database.rows(query, [list(keys)])}
+
     def failed_case_keys(self, runs: Sequence[Run], keys: Sequence[str]) -> dict[str, list[str]]:
         """Return, by run id, the keys of those of some cases in which a result failed."""
         if not runs:

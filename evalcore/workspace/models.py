@@ -172,24 +172,24 @@ class Models(Connections):
 
     def note_trial(
         self,
-        settings: Sequence[Settings],
         dataset: Dataset,
         cases: Sequence[Case],
         *,
         at_random: bool = False,
+        failures_of: str | None = None,
     ) -> None:
-        """Record that some wordings were tried on some cases, as the playground does.
+        """Record that prompts were tried on some cases, as the playground does.
 
-        A later run with one of these prompts or system texts counts as tuned on these cases, and
-        on all that were tried before them. Its verdicts then allow for that.
+        From now on, a run with a prompt or a system text counts as tuned on these cases, unless that
+        very wording already has a run on the dataset. Its verdicts then allow for that.
 
         Args:
-            settings: The variants that were tried.
             dataset: The dataset that the cases come from.
-            cases: The cases. With none, the wordings count as tuned on the earlier trials' cases.
+            cases: The cases.
             at_random: Whether the cases are a random sample, and not picked by how a run did.
+            failures_of: The id of the run from whose failures they were picked, if they were.
         """
-        TrialHistory(self._store).note(settings, dataset, cases, at_random=at_random)
+        TrialHistory(self._store).note(dataset, cases, at_random=at_random, failures_of=failures_of)
 
     def saved_model_dependents(self, name: str) -> list[str]:
         """List what depends on a saved model.

@@ -8,6 +8,7 @@ from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompt_checks import placed_answer_key
 from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.tuning_notes import with_tuning_notes
 from evalcore.jobs.playground.cases import first_cases, runs_with_tags
 from evalcore.jobs.playground.job import TrialSpec
 from evalcore.jobs.playground.trial import Trial
@@ -177,7 +178,10 @@ class Playground:
         """
         job = trial.create_job()
         self._models.note_trial(
-            trial.variants, trial.dataset, trial.cases, at_random=trial.choice.is_random
+            trial.dataset,
+            trial.cases,
+            at_random=trial.choice.is_random,
+            failures_of=trial.choice.run_id,
         )
         return job
 
@@ -206,7 +210,7 @@ class Playground:
         replace: bool = False,
         base_url: str | None = None,
     ) -> SavedModel:
-        """Save a variant as a model, and remember which of a dataset's cases it was tuned on.
+        """Save a variant as a model. Its runs count as tuned on the cases that were tried.
 
         Args:
             dataset: The dataset on which it was tried.
@@ -219,11 +223,10 @@ class Playground:
         Raises:
             NameTakenError: A different model is saved under that name.
         """
-        dataset, (chosen,) = self._stored(dataset), self._variants([variant])
+        self._stored(dataset)  # It refuses a dataset that does not exist.
+        (chosen,) = self._variants([variant])
         model = at_saved_address(self._store, self._models, chosen.model, base_url)
-        saved = self._models.save(name, model, replace=replace, **chosen.chosen())
-        self._models.note_trial([chosen], dataset, [])
-        return saved
+        return self._models.save(name, model, replace=replace, **chosen.chosen())
 
     def plan_runs(
         self, dataset: Dataset | str, variants: Sequence[VariantLike], **options: Any
@@ -237,7 +240,7 @@ class Playground:
         run_options = RunOptions.parse(options, "An option")
         plan = plan_variants(self._store, self._inputs, self._stored(dataset), named, run_options)
         plan.specs = [spec.replace(reuses_trials=True) for spec in plan.specs]
-        return plan
+        return with_tuning_notes(plan)
 
     def create_runs(self, plan: Plan) -> Job:
         """Store the runs that `plan_runs` planned, and return the job that is to make them.
@@ -253,7 +256,6 @@ class Playground:
                     "A trial is still asking for some of these answers. Wait for it or cancel it, "
                     "so that they are not paid for twice."
                 )
-        self._models.note_trial([spec.model for spec in plan.specs], plan.dataset, [])
         return plan.create()
 
     def history(self, dataset: Dataset | str) -> list[PastTrial]:
@@ -274,7 +276,7 @@ class Playground:
         """Erase the trials on a version of a dataset, with their answers, for every visitor.
 
         Use it when a model has changed behind its name. What was spent still counts for the month,
-        and the wordings still count as tuned on the cases that they were tried on.
+        and the cases still count as tried.
 
         Raises:
             EvalcoreError: A trial is at work on the dataset.

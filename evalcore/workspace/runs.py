@@ -10,6 +10,7 @@ from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_rescoring, plan_runs
+from evalcore.jobs.planning.tuning_notes import with_tuning_notes
 from evalcore.jobs.runs.again import plan_again, plan_with_own_judge
 from evalcore.jobs.runs.extension import (
     Extension,
@@ -66,7 +67,7 @@ class Runs:
 
     def plan(self, dataset: DatasetSource, options: RunOptions) -> Plan:
         """Check a command without storing or calling anything. Raises `EvalcoreError` if it is bad."""
-        return plan_runs(self._store, self._inputs, dataset, options)
+        return with_tuning_notes(plan_runs(self._store, self._inputs, dataset, options))
 
     def plan_rescore(
         self, run_ids: Sequence[str], options: RunOptions, *, judge_of: str | None = None
@@ -95,7 +96,7 @@ class Runs:
         """
         runs = [self.get(run_id) for run_id in run_ids]
         options = ProviderOptions.parse(changes, "An option")
-        return plan_again(runs, options, JobContext(self._store, self._inputs))
+        return with_tuning_notes(plan_again(runs, options, JobContext(self._store, self._inputs)))
 
     def plan_on_latest_version(
         self,
@@ -132,7 +133,8 @@ class Runs:
         """Plan to give runs on a random sample more cases. Nothing is stored or called.
 
         Args:
-            run_ids: The runs. Those that already have enough cases are left as they are.
+            run_ids: The runs. Those that already have enough cases are left as they are, and
+                those that stopped short of that many go on.
             **options: `limit` is the new number of cases, which by default is all. The others are
                 new limits, such as `budget_usd`, which then counts from here on.
 

@@ -1,66 +1,21 @@
 """The cases that a prompt was tuned on are recorded, left out of a second figure, and win nothing."""
 
 import json
-import re
 
 import pytest
 
-import evalcore
 from benchmarks.tuned_prompts import SCENARIOS, winners
 from evalcore import Workspace
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
-from evalcore.records.models import Settings
 from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.sentences.trends import trend_verdict
 from tests.support.pairwise import judge_pairs, prefers
+from tests.support.tuned_prompts import EVEN, ODD, ROWS, Lab
 from tests.support.voting import as_file, review
 
-ROWS = [{"id": f"c{n}", "input": f"Question {n}", "expected": "good"} for n in range(60)]
-EVEN = set(range(0, 60, 2))
-ODD = set(range(60)) - EVEN
-
-
-class Lab:
-    """A model whose system text decides which cases it passes."""
-
-    def __init__(self, workspace, server):
-        self.workspace = workspace
-        self.passes = {"Old.": EVEN}
-        server.answer = self._answer
-        workspace.models.connect("lab", "compatible", server.url)
-        self.old = self.run("Old.")
-
-    def _answer(self, seen):
-        system = " ".join(seen.texts[0].split())
-        number = int(re.search(r"\d+", seen.prompt)[0])
-        return "good" if number in self.passes.get(system, EVEN) else "poor"
-
-    def run(self, system=None, model="lab:m", rows=ROWS):
-        report = evalcore.run(
-            rows, models=[model], system=system, scorers=["exact"], workspace=self.workspace
-        )
-        return self.workspace.runs.get(report.runs[0].id)
-
-    def tune(self, system, numbers, passes=EVEN, at_random=True):
-        self.passes[system] = passes
-        cases = self.workspace._store.datasets.at(self.old.dataset, sorted(numbers))
-        self.workspace.models.note_trial(
-            [Settings(system=system)], self.old.dataset, cases, at_random=at_random
-        )
-
-    def tuned_run(self, numbers, passes, at_random=True):
-        self.tune("New.", numbers, passes, at_random)
-        return self.run("New.")
-
-    def compare(self, a, b, **options):
-        return self.workspace.analysis.compare(a, b, **options)
-
-    def gate(self, **conditions):
-        stage = {"name": "s", "dataset": "dataset", "model": "lab:m", "system": "New."}
-        gate = {"title": "Gate", "stages": [stage | {"scorers": ["exact"]} | conditions]}
-        return evalcore.gate(gate, workspace=self.workspace)
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 @pytest.fixture
@@ -82,7 +37,7 @@ def test_a_win_on_the_tuned_cases_alone_names_no_winner_anywhere(lab, workspace,
 
     board = workspace.analysis.leaderboard([lab.old, new])
     assert [(each.ranks, each.untuned_value) for each in board.standings] == [((1, 2), 0.5)] * 2
-    assert "On the other 30 cases" in board.verdict
+    assert "On the 30 cases not used for tuning" in board.notes[0]
     assert "Without the 30 cases that its prompt was tuned on, it passed 50.0%" in run_verdict(new)
     outcome = lab.gate(min_pass_rate=0.7)
     assert (outcome.passed, outcome.stages[0].conditions[0].value) == (False, 0.5)
@@ -92,9 +47,11 @@ def test_a_win_on_the_tuned_cases_alone_names_no_winner_anywhere(lab, workspace,
 def test_a_real_gain_wins_and_is_given_without_the_tuned_cases_too(lab):
     result = lab.compare(lab.old, lab.tuned_run(range(10), passes=EVEN | ODD))
     assert result.winner == "b"
-    assert "has 100.0% against 50.0% for lab:m (run 1) over 50 cases, a gap of +50.0" in (
-        result.verdict
+    assert (
+        "has 100.0% against 50.0% for lab:m (run 1) over 50 cases, a gap of +50.0"
+        in (result.notes[0])
     )
+    assert result.verdict.endswith("used for tuning, lab:m (run 2) is ahead by 50.0 points.")
 
 
 def test_leaving_out_its_failures_does_not_make_the_old_run_win(lab):
@@ -102,7 +59,7 @@ def test_leaving_out_its_failures_does_not_make_the_old_run_win(lab):
     result = lab.compare(lab.old, rerun)
     assert result.tuned.without.ci[1] < 0
     assert (result.winner, result.tuned.failures) == (None, 30)
-    assert "flatters the run whose failures were picked" in result.verdict
+    assert "30 failures of lab:m (run 1)" in result.notes[1]
 
 
 def test_learning_its_own_failures_beats_no_equal_model_and_passes_no_gate(lab):
@@ -112,7 +69,9 @@ def test_learning_its_own_failures_beats_no_equal_model_and_passes_no_gate(lab):
     result = lab.compare(other, new)
     assert result.tuned.without.ci[0] > 0
     assert result.winner is None
-    assert "With those counted as still failing, it passed 50.0%" in run_verdict(new)
+    assert run_verdict(new).endswith(
+        "for the 30 cases that its prompt was tuned on, it passed 50.0%."
+    )
     assert not lab.gate(min_pass_rate=0.9).passed
     assert lab.gate(baseline=new.id, margin=0.1).passed
 
@@ -151,7 +110,7 @@ def test_votes_are_given_without_the_tuned_cases_too(lab, workspace, server):
     result = lab.compare(lab.old, new, metric="preference")
     assert (result.winner, result.preference.winner, result.win_rate_b) == (None, None, 0.625)
     assert result.tuned.unproven_winner == "b"
-    assert "has a win rate of 50.0% over 30 pairs" in result.verdict
+    assert "has a win rate of 50.0% over 30 pairs" in result.notes[0]
     board = workspace.analysis.leaderboard([lab.old, new], "preference")
     assert [each.ranks for each in board.standings] == [(1, 2), (1, 2)]
 
@@ -168,16 +127,6 @@ def test_a_judge_stops_only_once_the_winner_is_certain_without_the_tuned_cases(
     result = lab.compare(bad, new, metric="preference")
     assert (result.winner, result.preference.stopped_early) == ("b", True)
     assert result.tuned.votes_without.ci[0] > 0.5
-
-
-def test_a_wording_is_tuned_on_the_cases_of_earlier_wordings_and_versions(lab, workspace):
-    lab.tune("First try.", [0, 1])
-    lab.tune("Second try.", [5])
-    lab.tune("Later try.", [9])
-    assert lab.run("Second  try.\n").spec.tuned_on.positions == (0, 1, 5)
-    workspace.models.save("mine", "lab:m", system="Second try.")
-    workspace.models.save("mine", "lab:m", system="Never tried.", replace=True)
-    assert lab.run(model="mine").spec.tuned_on.positions == (0, 1, 5)
 
 
 def test_a_wording_from_the_playground_is_known_when_it_is_pasted(lab, workspace, cli):
@@ -211,7 +160,7 @@ def test_peoples_votes_with_a_judges_help_allow_for_tuning_too(lab, workspace, s
     assert result.tuned.without.paired_cases == 3
 
 
-def test_other_wordings_are_untouched_by_a_trial(lab):
+def test_older_wordings_are_untouched_by_a_trial(lab):
     before = lab.compare(lab.old, other := lab.run("Other."))
     lab.tune("New.", range(30))
     lab.tune(None, range(30))

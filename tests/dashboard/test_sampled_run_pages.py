@@ -1,5 +1,7 @@
 """Starting a run on a sample in the dashboard, and extending it."""
 
+import pytest
+
 from tests.support.sampling import SIZE, case_ids, run_live, run_recorded
 
 
@@ -30,3 +32,14 @@ def test_compare_extends_both_runs_after_showing_the_cost(app, workspace, server
     app.wait_for(f"over {SIZE} cases")
     assert len(server.seen) == 2 * SIZE
     assert "Extend to more cases" not in app.buttons
+
+
+@pytest.mark.parametrize("limit", [12, 25, None])
+def test_the_gate_builder_has_a_field_for_the_sample(app, workspace, limit):
+    run_recorded(workspace, outputs=["output_a"], limit=12)
+    app.open("gates")
+    if limit != 12:
+        app.fill("Cases to run", limit)
+    app.click("Add the stage")
+    (text,) = [area.value for area in app.test.text_area if "stages:" in (area.value or "")]
+    assert workspace.gates.plan_text(text).gate.stages[0].limit == limit

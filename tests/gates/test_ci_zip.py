@@ -15,6 +15,7 @@ from evalcore import Criterion, EvalcoreError, Rubric, Rule, RuleSet, Workspace
 from evalcore.datasets import read_table
 from evalcore.records.files import Upload
 from evalcore.records.models import Price
+from tests.support.sampling import run_live, run_recorded
 from tests.support.server import Server, verdict
 
 WORDS = [
@@ -244,3 +245,26 @@ def test_a_gate_from_a_zip_can_be_resumed(workspace, server, tmp_path, cli, monk
     assert cli("gate", file, "--budget-usd", 0.006).code == 3
     job = Workspace().jobs.all("gate")[0]
     assert (cli("jobs", job.id, "--resume", "--budget-usd", 1).code, len(server.seen)) == (0, 3)
+
+
+@pytest.mark.parametrize("baseline_limit", [20, None])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_stage_with_a_limit_takes_the_same_sample_from_its_zip(
+    workspace, server, tmp_path, baseline_limit
+):
+    (baseline,) = run_recorded(
+        workspace, outputs=["output_a"], scorers=["exact"], limit=baseline_limit
+    )
+    (run,) = run_live(workspace, server, limit=20)
+    text = workspace.gates.with_stage("", "s", run, {"baseline": baseline.id})
+    here = workspace.gates.run(workspace.gates.plan_text(text))
+    asked = {seen.prompt for seen in server.seen}
+    server.seen.clear()
+    there = evalcore.gate(
+        unzip(workspace, text, tmp_path / "ci"), workspace=Workspace(tmp_path / "ci home")
+    )
+    assert sorted(seen.prompt for seen in server.seen) == sorted(asked) and len(asked) == 20
+    assert there.passed == here.passed
+    assert [each.value for each in there.stages[0].conditions] == [
+        each.value for each in here.stages[0].conditions
+    ]

@@ -10,6 +10,7 @@ from evalcore.stats.extensions import after_extensions, needed_by_extending
 from evalcore.stats.intervals import paired_estimate
 from tests.support.correcting import correct
 from tests.support.sampling import ROWS, SIZE, case_ids, run_live, run_recorded, stored
+from tests.support.server import Server, error
 from tests.support.tools import TICKETS
 from tests.support.voting import open_rows, review, stored_runs
 
@@ -91,6 +92,42 @@ def test_a_budget_stops_an_extension_and_resuming_finishes_it(workspace, server)
     assert case_ids(workspace, run) == case_ids(workspace, same_size)
     assert evalcore.resume(run.id, budget_usd=1).complete
     assert len(server.seen) == SIZE
+
+
+@pytest.mark.parametrize("limit", [None, 50])
+def test_extending_again_goes_on_where_a_budget_stopped_it(workspace, server, limit):
+    (run,) = run_live(workspace, server, limit=10, max_tokens=5, concurrency=1)
+    assert not evalcore.extend(run.id, limit=limit, budget_usd=0.0003).complete
+    left = (limit or SIZE) - len(server.seen)
+    smaller = workspace.runs.plan_extension([run.id], limit=40)
+    assert not smaller.runs and "is not finished" in smaller.notes[0]
+    assert estimated_calls(workspace, run.id, limit=limit, budget_usd=1) == left
+    assert evalcore.extend(run.id, limit=limit, budget_usd=1).complete
+    assert len(server.seen) == (limit or SIZE)
+    assert workspace.runs.get(run.id).spec.earlier_limits == (10,)
+
+
+@pytest.mark.parametrize("status", [400, 401])
+def test_a_failing_server_loses_nothing_and_extending_again_finishes(
+    workspace, server, cli, status
+):
+    (run,) = run_live(workspace, server, limit=10, concurrency=1)
+    working, server.answer = server.answer, lambda seen: error(status)
+    assert cli("extend", run.id).code != 0
+    assert workspace.runs.get(run.id).totals.passed == 10
+    server.answer = working
+    server.seen.clear()
+    assert cli("extend", run.id).code == 0
+    assert (len(server.seen), workspace.runs.get(run.id).totals.passed) == (SIZE - 10, SIZE)
+
+
+def test_a_server_that_is_gone_leaves_the_sample_as_it_is(workspace):
+    server = Server()
+    (run,) = run_live(workspace, server, limit=10)
+    server.close()
+    with pytest.raises(EvalcoreError, match=str(server.port)):
+        evalcore.extend(run.id)
+    assert workspace.runs.get(run.id) == run
 
 
 def test_a_budget_too_small_for_one_call_leaves_the_sample_as_it_is(workspace, server):

@@ -42,7 +42,8 @@ class Plan:
         return self.unstored_cases or self.store.datasets.cases(self.dataset, outputs=False)
 
     @cached_property
-    def _sample_order(self) -> list[int]:
+    def sample_order(self) -> list[int]:
+        """The positions of the dataset's cases, in the order in which a sample draws them."""
         if self.unstored_cases:
             return sample_order(self.unstored_cases)
         return self.store.datasets.sample_order(self.dataset)
@@ -51,7 +52,7 @@ class Plan:
         """The positions of the cases that the limit of one of the runs draws, in ascending order."""
         if spec.limit is None:
             return range(self.dataset.size)
-        return sorted(drawn_from(self._sample_order, spec))
+        return sorted(drawn_from(self.sample_order, spec))
 
     def cases_at(self, positions: Sequence[int], *, outputs: bool = True) -> Iterator[Case]:
         """Yield the cases at some positions, whether or not they are stored yet."""

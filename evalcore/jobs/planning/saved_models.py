@@ -2,7 +2,6 @@
 
 import re
 
-from evalcore.jobs.planning.tuned_cases import TrialHistory
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import SavedModel
 from evalcore.records.text import find_name, quoted
@@ -19,7 +18,6 @@ class SavedModels:
     """
 
     def __init__(self, store: Store) -> None:
-        self._store = store
         self._collection = store.documents.collection("model", SavedModel)
 
     def all(self) -> dict[str, SavedModel]:
@@ -76,10 +74,8 @@ class SavedModels:
         return references
 
     def add(self, saved: SavedModel) -> SavedModel:
-        """Store the next version of a name. It counts as tuned on all that the earlier ones were."""
-        with self._store.database.write():
-            TrialHistory(self._store).hand_down(self.versions(saved.name), saved)
-            return self._collection.add_version(saved.name, saved)
+        """Store the next version of a name."""
+        return self._collection.add_version(saved.name, saved)
 
     def delete(self, name: str) -> None:
         """Remove every version of a saved model."""

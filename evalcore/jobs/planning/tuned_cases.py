@@ -1,14 +1,14 @@
 """Remembering which cases were looked at in trials, and which of them a new run was tuned on.
 
-Nobody can tell which earlier trial gave the idea for a wording. So a wording counts as tuned on
-every case that had been tried, under any wording, by the time that it was last tried itself.
+Nobody can tell which trial gave the idea for a wording, or the reason to choose it. So a wording
+counts as tuned on every case that has been tried, unless it already had a run when that case was.
 Only hashes are kept, so the history holds no text and is not tied to a dataset's name or version.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-
-from pydantic import Field
+from itertools import zip_longest
 
 from evalcore.records.base import Record
 from evalcore.records.datasets import Case, Dataset
@@ -27,76 +27,67 @@ class _TriedCase(Record):
     Attributes:
         question: A hash of its question, without the context and the system text.
         whole: A hash of its question with those.
+        at_random: Whether it was part of a random sample.
         failed_by: The model that had failed it, if it was not drawn at random.
+        failed_in: The uid of the run in which that model had.
     """
 
     question: str
     whole: str
+    at_random: bool = False
     failed_by: str | None = None
+    failed_in: str | None = None
+
+
+class _Trial(Record):
+    """A trial that showed something new.
+
+    Attributes:
+        cases: The cases that no earlier trial had shown, or not for the same reason.
+        older_wordings: The hashes of the wordings that already had a run on that dataset.
+    """
+
+    cases: tuple[_TriedCase, ...]
+    older_wordings: tuple[str, ...]
 
 
 class _History(Record):
-    """All of a workspace's trials.
+    """All of a workspace's trials, oldest first."""
 
-    Attributes:
-        cases: The cases, in the order in which they were first tried.
-        seen_by_text: For the hash of each prompt and system text, how many of them came before it.
-    """
-
-    cases: tuple[_TriedCase, ...] = ()
-    seen_by_text: dict[str, int] = Field(default_factory=dict)
-
-    def seen_for(self, settings: Settings) -> int:
-        """How many of the cases a wording was tuned on."""
-        return max((self.seen_by_text.get(key, 0) for key in _text_keys(settings)), default=0)
-
-    def with_seen(self, wordings: Iterable[Settings], seen: int) -> "_History":
-        """The history in which these wordings were tuned on at least the first `seen` cases."""
-        seen_by_text = dict(self.seen_by_text)
-        for settings in wordings:
-            for key in _text_keys(settings):
-                seen_by_text[key] = max(seen, seen_by_text.get(key, 0))
-        return self.replace(seen_by_text=seen_by_text)
+    trials: tuple[_Trial, ...] = ()
 
 
 class TrialHistory:
-    """The stored record of which wordings came after which cases."""
+    """The stored record of which cases were tried, and which wordings came before them."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._collection = store.documents.collection("trial history", _History)
+        self._collection = store.documents.collection("tried cases", _History)
 
     def note(
-        self,
-        wordings: Sequence[Settings],
-        dataset: Dataset,
-        cases: Sequence[Case],
-        *,
-        at_random: bool,
+        self, dataset: Dataset, cases: Sequence[Case], *, at_random: bool, failures_of: str | None
     ) -> None:
-        """Record that some wordings were tried on some cases of a dataset."""
-        failed_by = {} if at_random else _failures_among(self._store, dataset, cases)
-        tried = [_tried(case, failed_by.get(_tried(case).whole)) for case in cases]
+        """Record that some cases were tried. `failures_of` is the run they were picked from, if known."""
+        runs = _runs_on(self._store, dataset, cases)
+        tried = [_tried(case).replace(at_random=at_random) for case in cases]
+        if not at_random:
+            sources = [run for run in runs if run.id == failures_of] or runs
+            tried = _with_failures(self._store, sources, cases)
+        wordings = {key for run in runs if (key := _wording_key(run.spec.model))}
         with self._store.database.locked():
-            old = self._read()
-            all_cases = tuple(dict.fromkeys([*old.cases, *tried]))
-            new = old.replace(cases=all_cases).with_seen(wordings, len(all_cases))
-            if new != old:
-                self._collection.put("", new)
+            trials = self._read().trials
+            known = {case for trial in trials for case in trial.cases}
+            if new := tuple(case for case in tried if case not in known):
+                trial = _Trial(cases=new, older_wordings=tuple(sorted(wordings)))
+                self._collection.put("", _History(trials=(*trials, trial)))
 
-    def hand_down(self, earlier: Sequence[Settings], later: Settings) -> None:
-        """Record that a wording was made from earlier ones, and so from their cases."""
-        with self._store.database.locked():
-            history = self._read()
-            if seen := max(map(history.seen_for, earlier), default=0):
-                self._collection.put("", history.with_seen([later], seen))
-
-    def cases_behind(self, settings: Settings) -> Sequence[_TriedCase]:
+    def cases_behind(self, settings: Settings) -> list[_TriedCase]:
         """The cases that a wording was tuned on, in any dataset."""
-        if not _text_keys(settings):
-            return ()
-        history = self._read()
-        return history.cases[: history.seen_for(settings)]
+        key = _wording_key(settings)
+        if key is None:
+            return []
+        trials = [trial for trial in self._read().trials if key not in trial.older_wordings]
+        return [case for trial in trials for case in trial.cases]
 
     def _read(self) -> _History:
         return self._collection.get("") or _History()
@@ -105,7 +96,7 @@ class TrialHistory:
 def with_tuned_cases(store: Store, spec: RunSpec, cases: Callable[[], Iterable[Case]]) -> RunSpec:
     """Return a new run's settings with the cases that it was tuned on.
 
-    `cases` reads the run's dataset, and is called only if the wording has been tried.
+    `cases` reads the run's dataset, and is called only if a trial came before the wording.
     """
     if spec.outputs_from:  # These answers were given before any trial that has followed.
         tried = _tried_for(store, store.runs.get(spec.outputs_from))
@@ -116,57 +107,70 @@ def with_tuned_cases(store: Store, spec: RunSpec, cases: Callable[[], Iterable[C
 
 def _find(tried: Sequence[_TriedCase], cases: Iterable[Case]) -> TunedCases | None:
     """Find the tried questions among a dataset's cases."""
-    by_hash: dict[str, list[_TriedCase]] = {}
+    by_hash: dict[str, list[_TriedCase]] = defaultdict(list)
     for each in tried:
         for key in {each.question, each.whole}:
-            by_hash.setdefault(key, []).append(each)
-    positions, failures, failed_models = [], [], set()
+            by_hash[key].append(each)
+    positions, failures, picked = [], [], []
     for case in cases:
         # As in `Case.identity`, a context counts only where it tells two cases apart.
         hashes = _tried(case)
-        if matches := by_hash.get(hashes.whole if case.shares_input else hashes.question):
-            positions.append(case.position)
-            if models := {each.failed_by for each in matches if each.failed_by is not None}:
-                failures.append(case.position)
-                failed_models |= models
+        matches = by_hash.get(hashes.whole if case.shares_input else hashes.question)
+        if not matches:
+            continue
+        positions.append(case.position)
+        # A random sample is left out whole. Keeping only its failures would lower every rate.
+        is_random = any(each.at_random for each in matches)
+        if not is_random and (failed := [each for each in matches if each.failed_by is not None]):
+            failures.append(case.position)
+            picked += failed
     if not positions:
         return None
     return TunedCases(
         positions=tuple(positions),
         failures=tuple(failures),
-        failed_models=tuple(sorted(failed_models)),
+        failed_models=tuple(sorted({each.failed_by for each in picked if each.failed_by})),
+        failed_runs=tuple(sorted({each.failed_in for each in picked if each.failed_in})),
     )
 
 
-def _tried_for(store: Store, run: Run) -> Sequence[_TriedCase]:
+def _tried_for(store: Store, run: Run) -> list[_TriedCase]:
     """The cases that a stored run records, in the form in which another dataset can be searched."""
     tuned = run.spec.tuned_on
     if tuned is None:
-        return ()
+        return []
     tried = []
     for case in store.datasets.at(run.dataset, tuned.positions, outputs=False):
-        tried.append(_tried(case))
+        seen = _tried(case)
+        tried.append(seen)
         if case.position in tuned.failures:
-            tried += [_tried(case, model) for model in tuned.failed_models]
+            sources = zip_longest(tuned.failed_models, tuned.failed_runs)
+            tried += [seen.replace(failed_by=model or "", failed_in=uid) for model, uid in sources]
     return tried
 
 
-def _failures_among(store: Store, dataset: Dataset, cases: Sequence[Case]) -> dict[str, str]:
-    """Find the run that failed most of these cases. Map the hash of each that it failed to its model."""
-    worst: dict[str, str] = {}
-    if not cases:
-        return worst
-    hash_by_key = {case.key: _tried(case).whole for case in cases}
-    runs = [run for run in store.runs.all() if run.dataset.name == dataset.name]
-    failed_keys = store.queries.failed_case_keys(runs, list(hash_by_key))
-    for run in runs:
-        failed = {hash_by_key[key]: run.spec.model.name for key in failed_keys.get(run.id, ())}
-        if len(failed) > len(worst):
-            worst = failed
-    return worst
+def _runs_on(store: Store, dataset: Dataset, cases: Sequence[Case]) -> list[Run]:
+    """The runs on any version of a dataset, and those on some of its cases under another name."""
+    with_cases = store.queries.runs_with_cases([case.key for case in cases])
+    return [
+        run for run in store.runs.all() if run.dataset.name == dataset.name or run.id in with_cases
+    ]
 
 
-def _tried(case: Case, failed_by: str | None = None) -> _TriedCase:
+def _with_failures(store: Store, runs: Sequence[Run], cases: Sequence[Case]) -> list[_TriedCase]:
+    """Find the run that failed most of these cases, and mark each one that it failed."""
+    failed_keys = store.queries.failed_case_keys(runs, [case.key for case in cases])
+    worst = max(runs, key=lambda run: len(failed_keys.get(run.id, ())), default=None)
+    tried = []
+    for case in cases:
+        seen = _tried(case)
+        if worst and case.key in failed_keys.get(worst.id, ()):
+            seen = seen.replace(failed_by=worst.spec.model.name, failed_in=worst.uid)
+        tried.append(seen)
+    return tried
+
+
+def _tried(case: Case) -> _TriedCase:
     question = case.identity_without_background
     if not question.strip():  # A prompt makes this case's question out of its other columns.
         question = " ".join(text for _, text in sorted(case.metadata.items()))
@@ -174,14 +178,15 @@ def _tried(case: Case, failed_by: str | None = None) -> _TriedCase:
     return _TriedCase(
         question=_text_key(question),
         whole=_text_key(" ".join([question, *background])),
-        failed_by=failed_by,
     )
 
 
-def _text_keys(settings: Settings) -> list[str]:
-    """The hashes of a wording's texts. A blank, or a bare "{input}", is nobody's wording."""
-    texts = [(text or "").strip() for text in (settings.system, settings.prompt)]
-    return [_text_key(text) for text in texts if text and not _ONLY_A_COLUMN.fullmatch(text)]
+def _wording_key(settings: Settings) -> str | None:
+    """A hash of the very texts of a wording. A blank, or a bare "{input}", is nobody's wording."""
+    system, prompt = ((text or "").strip() for text in (settings.system, settings.prompt))
+    if not system and (not prompt or _ONLY_A_COLUMN.fullmatch(prompt)):
+        return None
+    return digest(system, prompt or "{input}")
 
 
 def _text_key(text: str) -> str:

@@ -14,6 +14,7 @@ from evalcore.jobs.planning.cost_estimate import (
     count_with_trials,
 )
 from evalcore.jobs.planning.plan import Plan, called_models
+from evalcore.jobs.planning.tuning_notes import tuning_notes
 from evalcore.jobs.resume import with_token_budget
 from evalcore.jobs.runs.resume import (
     policy_on_resuming,
@@ -38,44 +39,53 @@ class Extension:
     """A checked plan to give some runs more cases.
 
     Attributes:
-        runs: The runs that grow, as they will be. It is empty if all have enough cases already.
+        runs: The runs that grow or go on, as they will be. It is empty if none has work left.
         options: The new number of cases, and any new limits on the calls.
         notes: What the user should know before starting.
+        limits_before: By id, the limit that each of the runs had when this was planned.
     """
 
     runs: list[Run]
     options: ExtensionOptions
     notes: list[str]
+    limits_before: dict[str, int | None]
 
 
 def plan_extension(store: Store, runs: Sequence[Run], options: ExtensionOptions) -> Extension:
     """Plan to extend some runs, together with the runs that they cannot grow without."""
     notes = []
     grown: dict[str, Run] = {}
+    limits_before = {}
     waiting = with_partners(store, runs)
     while waiting:
         run = waiting.pop()
         if run.id in grown:
             continue
-        if not _would_grow(run, options.limit):
-            notes.append(f"Run {run.id} already has {count(run.cases, 'case')}.")
+        if not _has_work(store, run, options.limit):
+            notes.append(_unchanged_note(run))
             continue
         if obstacle := obstacle_to_extending(store, run):
             raise EvalcoreError(obstacle)
-        grown[run.id] = _grown(run, options.limit)
+        limits_before[run.id] = run.spec.limit
+        grown[run.id] = _grown(run, options.limit) if _would_grow(run, options.limit) else run
         if run.spec.model.source == "recorded" or not run.spec.outputs_from:
             continue
         source = store.runs.find(run.spec.outputs_from)
-        if source and source.dataset.id == run.dataset.id and _would_grow(source, options.limit):
+        is_alike = source is not None and source.dataset.id == run.dataset.id
+        if source and is_alike and _has_work(store, source, options.limit):
             waiting += with_partners(store, [source])
             notes.append(f"Run {run.id} scores the answers of run {source.id}, which grows too.")
-        elif source is None or (source.dataset.id != run.dataset.id and source.spec.limit):
+        elif _would_grow(run, options.limit) and (
+            source is None or (not is_alike and source.spec.limit)
+        ):
             # No other run can supply the new answers, so this one asks the model itself.
             spec = grown[run.id].spec.replace(outputs_from=None)
             grown[run.id] = grown[run.id].replace(spec=spec)
     ordered = sorted(grown.values(), key=lambda run: int(run.id))
     changed = CurrentModels(store, options).notes_on_specs([run.spec for run in ordered])
-    return Extension(ordered, options, [*dict.fromkeys(reversed(notes)), *changed])
+    few = [note for run in ordered for note in tuning_notes(Plan(store, run.dataset, None), [run])]
+    notes = [*dict.fromkeys(reversed(notes)), *changed, *few]
+    return Extension(ordered, options, notes, limits_before)
 
 
 def obstacle_to_extending(store: Store, run: Run) -> str | None:
@@ -94,6 +104,23 @@ def obstacle_to_extending(store: Store, run: Run) -> str | None:
     return None
 
 
+def _has_work(store: Store, run: Run, limit: int | None) -> bool:
+    """Whether a run is to get more cases, or to go on with those that it was given earlier."""
+    if _would_grow(run, limit):
+        return True
+    is_within_limit = limit is None or limit >= run.cases
+    return is_within_limit and run.can_resume and obstacle_to_extending(store, run) is None
+
+
+def _unchanged_note(run: Run) -> str:
+    cases = count(run.cases, "case")
+    if run.live:
+        return f"Run {run.id} is already at work on {cases}."
+    if run.can_resume:
+        return f"Run {run.id} was already given {cases}, and is not finished. Resume it to go on."
+    return f"Run {run.id} already has {cases}."
+
+
 def _would_grow(run: Run, limit: int | None) -> bool:
     return run.spec.limit is not None and (limit is None or limit > run.spec.limit)
 
@@ -109,7 +136,7 @@ def start_extension(extension: Extension, context: JobContext) -> list[Job]:
     """Give the runs their new cases, and return the jobs that are to answer those, oldest first."""
     for run in extension.runs:
         stored = context.store.runs.get(run.id)
-        if stored.spec.limit != run.spec.earlier_limits[-1] or stored.dataset != run.dataset:
+        if stored.spec.limit != extension.limits_before[run.id] or stored.dataset != run.dataset:
             raise EvalcoreError(f"Run {run.id} has changed since this was planned. Try again.")
     estimate = estimate_extension(context.store, extension)
     if not estimate.can_start:  # Starting would only turn finished runs into stopped ones.

@@ -41,7 +41,7 @@ from evalcore.reports.sentences.preferences import (
 from evalcore.reports.sentences.retrieval import with_retrieval_caveats
 from evalcore.reports.sentences.review_checks import describe_review_check, grading_alone_text
 from evalcore.reports.sentences.samples import extended_note, with_sample
-from evalcore.reports.sentences.tuned_cases import tuning_rule_note, tuning_text
+from evalcore.reports.sentences.tuned_cases import remedy_text, tuning_notes, tuning_text
 from evalcore.stats.intervals import SMALLEST_GAP
 
 
@@ -50,10 +50,10 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if check := facts.figures.review_check:
         check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
-    verdict, notes = with_sample(_verdict(facts.figures), facts.figures.sample), _notes(facts)
+    verdict, notes = _verdict_with_basis(facts.figures), _notes(facts)
     if tuned := facts.figures.tuned:
-        verdict = f"{verdict} {tuning_text(tuned, facts.figures.a.model, facts.figures.b.model)}"
-        notes = (tuning_rule_note(tuned), *notes)
+        models = (facts.figures.a.model, facts.figures.b.model)
+        notes = (*tuning_notes(tuned, *models, facts.picked_from), *notes)
     if not facts.figures.is_overruled and (dependence := dependence_text(facts.figures)):
         verdict = f"{verdict} {dependence}"
     if sentences := disagreement_sentences(facts.file_disagreements):
@@ -63,6 +63,23 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"
     return _with_rater_verdicts(facts).replace(verdict=verdict, notes=notes)
+
+
+def _verdict_with_basis(comparison: Comparison) -> str:
+    """The verdict, followed by the sample that it rests on and by what any tuning means for it."""
+    verdict = with_sample(_verdict(comparison), comparison.sample)
+    tuned = comparison.tuned
+    if tuned is None:
+        return verdict
+    if _is_all_tuned(comparison) and not comparison.preference:
+        return f"{verdict} {remedy_text(tuned)}"
+    return f"{verdict} {tuning_text(tuned, comparison.a.model, comparison.b.model)}"
+
+
+def _is_all_tuned(comparison: Comparison) -> bool:
+    """Whether there is no winner because no untuned case is left to show one."""
+    tuned = comparison.tuned
+    return bool(tuned and tuned.without is None and not tuned.is_even and not comparison.winner)
 
 
 def _with_rater_verdicts(facts: ComparisonFacts) -> Comparison:
@@ -209,12 +226,8 @@ def _verdict(comparison: Comparison) -> str:
             f"{write.size(comparison.difference)}{write.points} (95% interval {write.size(low)} to "
             f"{write.size(high)})"
         )
-    elif comparison.tuned and comparison.tuned.without is None and not comparison.tuned.is_even:
-        result = (
-            f"No verdict on {metric}: {b.model} has {write.value(b.value)} against "
-            f"{write.value(a.value)}{write.basis} for {a.model} over {cases}, but all of those "
-            "were used for tuning"
-        )
+    elif _is_all_tuned(comparison):
+        result = f"No verdict on {metric}: the {cases} were all used for tuning"
     else:
         result = (
             f"No clear difference on {metric}: {b.model} has {write.value(b.value)} against "

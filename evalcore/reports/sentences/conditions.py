@@ -73,7 +73,7 @@ def baseline_text(
         f"{abs(write.gap_number(margin)):g}."
     )
     if tuned := tuning_effect(values):
-        text += f" {tuning_text(tuned, 'the baseline', 'this run')}"
+        text += f" {tuning_text(tuned, 'the baseline', 'this run', of_gate=True)}"
     if values.caveats.mismatch:
         text += f" {mismatch_note(values.caveats.mismatch)}"
     return text

@@ -18,7 +18,7 @@ from evalcore.reports.sentences.corrections import (
 )
 from evalcore.reports.sentences.retrieval import retrieval_warnings
 from evalcore.reports.sentences.samples import extended_note, sample_text, with_sample
-from evalcore.reports.sentences.tuned_cases import leaderboard_tuning_text
+from evalcore.reports.sentences.tuned_cases import leaderboard_tuning_notes, leaderboard_tuning_text
 
 _WHY_ABSENT: dict[AbsenceReason, str] = {
     "not chosen": "Not among the chosen runs",
@@ -49,6 +49,7 @@ def describe_leaderboard(board: Leaderboard) -> Leaderboard:
         if board.sample:
             verdict += f" Some or all of this rests on {sample_text(board.sample)}."
         return board.replace(verdict=verdict, notes=tuple(_votes_notes(board)))
+    notes += leaderboard_tuning_notes(board)
     if board.sample and board.sample.extensions:
         notes.append(extended_note(board.sample))
     return board.replace(verdict=with_sample(_verdict(board), board.sample), notes=tuple(notes))

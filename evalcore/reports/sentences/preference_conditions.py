@@ -46,7 +46,7 @@ def win_rate_text(
         f"{percent(win_rate(counted.gap.value))} over {pairs} ({interval}), which {finding}."
     ]
     if result.tuned:
-        sentences.append(tuning_text(result.tuned, "the baseline", "this run"))
+        sentences.append(tuning_text(result.tuned, "the baseline", "this run", of_gate=True))
     if identical:
         sentences.append(f"The same answer in both counts as a tie, in {count(identical, 'pair')}.")
     if counted.flips:

@@ -15,7 +15,7 @@ from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.reports.sentences.retrieval import retrieval_remarks, retrieval_verdict_text
 from evalcore.reports.sentences.samples import with_sample
-from evalcore.reports.sentences.tuned_cases import run_tuning_text
+from evalcore.reports.sentences.tuned_cases import run_tuning_remarks, run_tuning_text
 
 
 def run_verdict(run: Run) -> str:
@@ -25,7 +25,7 @@ def run_verdict(run: Run) -> str:
         return verdict
     further = [
         retrieval_verdict_text(run.spec.scoring),
-        run_tuning_text(summarise(run)),
+        run_tuning_text(run),
         run_corrections_text(run, run.model),
     ]
     return " ".join([verdict, *filter(None, further)])
@@ -76,7 +76,7 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
     `examples` holds the run's first error and its first unscored result, where it has them.
     """
     totals = run.totals
-    remarks = retrieval_remarks(run, name)
+    remarks = retrieval_remarks(run, name) + run_tuning_remarks(run, name)
     for case, result in examples:
         if result.status == "error":
             problems = count(totals.errors, "error")

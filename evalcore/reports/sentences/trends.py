@@ -53,11 +53,10 @@ def describe_point(point: Point) -> Point:
 def _tuning_remark(point: Point) -> str:
     if point.untuned_value is None:
         return "Tuned on all of its cases."
-    value = Notation(point.scale).value(point.untuned_value)
-    text = f"Tuned on {count(point.tuned_cases, 'case')}, and has {value} without them"
-    if point.tuned_failures:
-        return f"{text}, which is too kind, because the tuning was on failures."
-    return f"{text}."
+    text = f"Tuned on {count(point.tuned_cases, 'case')}"
+    if point.tuned_failures:  # The figure over the other cases would be too kind.
+        return f"{text}, including {count(point.tuned_failures, 'earlier failure')}."
+    return f"{text}, and has {Notation(point.scale).value(point.untuned_value)} without them."
 
 
 def worse_than(points: Sequence[Point]) -> str:

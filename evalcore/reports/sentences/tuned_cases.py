@@ -1,32 +1,109 @@
 """Sentences about the cases that a prompt was tuned on, and the figures without them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from evalcore.analysis.comparison_records import TuningEffect
 from evalcore.analysis.leaderboard_records import Leaderboard
-from evalcore.analysis.summaries import Summary
+from evalcore.analysis.summaries import untuned_rates
+from evalcore.records.runs import Run
 from evalcore.records.text import count, percent, percent_range, with_and
 from evalcore.reports.notation import Notation
 
-NEW_CASES_ADVICE = "Add new cases to the dataset to test it."
+FEW_UNTUNED = 30
+"""A run with fewer untuned cases than this gets a warning before it starts."""
+_NEW_CASES_ADVICE = "Add new cases to the dataset to test it."
 
 
-def tuning_text(effect: TuningEffect, model_a: str, model_b: str) -> str:
-    """Give the figure without the tuned cases, and say what follows for the verdict."""
-    counts = ((model_a, effect.cases_a), (model_b, effect.cases_b))
-    tuned = [model for model, cases in counts if cases]
-    who = tuned[0] if len(tuned) == 1 else " or ".join(tuned)
-    cases = count(effect.cases, "case")
-    sentences = []
-    if effect.unproven_winner:
-        leader = model_a if effect.unproven_winner == "a" else model_b
-        sentences.append(f"The lead of {leader} may be due only to the tuning of its prompt.")
+class UntunedSupply(NamedTuple):
+    """How many cases could test a planned run's prompt.
+
+    Attributes:
+        cases: The number of cases in the run.
+        untuned: How many of them its prompt was not tuned on.
+        in_dataset: How many such cases the whole dataset has.
+        enough: The smallest sample that holds `FEW_UNTUNED` of those, if any does.
+    """
+
+    cases: int
+    untuned: int
+    in_dataset: int
+    enough: int | None
+
+
+def few_untuned_note(models: Sequence[str], supply: UntunedSupply) -> str:
+    """Warn that few of a planned run's cases can test its prompt, and say what would help."""
+    who = with_and(models)
+    finding = (
+        f"The playground has tried every case of this run, so {who} cannot be shown to be better."
+    )
+    if supply.untuned:
+        finding = (
+            f"The playground has tried all but {supply.untuned:,} of this run's "
+            f"{count(supply.cases, 'case')}, and a win for {who} must rest on those."
+        )
+    if supply.enough:
+        return f"{finding} Run at least {supply.enough:,} cases to get {FEW_UNTUNED} untried ones."
+    if supply.in_dataset > supply.untuned:
+        return f"{finding} Run the whole dataset, which has {count(supply.in_dataset, 'untried case')}."
+    return f"{finding} Add new cases to the dataset for a fair test."
+
+
+def tuning_text(effect: TuningEffect, model_a: str, model_b: str, *, of_gate: bool = False) -> str:
+    """Say briefly what the tuned cases mean for a verdict, or what to do about them."""
     gap = effect.without
     if gap is None or gap.ci is None:
+        remedy = remedy_text(effect, of_gate=of_gate)
         left = "no case is" if gap is None else "too few are"
-        sentences.append(
-            f"Without the {cases} that {who} was tuned on, {left} left for a figure. "
-            + NEW_CASES_ADVICE
-        )
-        return " ".join(sentences)
+        return f"Without {_tuned(effect, model_a, model_b)}, {left} left. {remedy}"
+    if effect.unproven_winner:
+        leader = model_a if effect.unproven_winner == "a" else model_b
+        cases = effect.cases_a if effect.unproven_winner == "a" else effect.cases_b
+        return f"The lead of {leader} may be due only to the tuning on {count(cases, 'case')}."
+    if effect.failures:  # The figure over the other cases would mislead.
+        return f"That allows for {_tuned(effect, model_a, model_b)}."
+    if votes := effect.votes_without:
+        figure = f"{model_b} has a win rate of {percent(votes.win_rate_b)}"
+    elif gap.difference == 0:
+        figure = "the two are level"
+    else:
+        write = Notation(gap.units)
+        leader = model_b if gap.difference > 0 else model_a
+        figure = f"{leader} is ahead by {write.size(gap.difference)}{write.points}"
+    return f"Without the {count(effect.cases, 'case')} used for tuning, {figure}."
+
+
+def remedy_text(effect: TuningEffect, *, of_gate: bool = False) -> str:
+    """Say how to get a verdict, where too few of the compared cases are untuned."""
+    action = "Give the stage and its baseline" if of_gate else "Extend the runs to"
+    return _remedy(
+        effect.untuned_in_dataset, f"{action} more cases" if effect.needs_extending else None
+    )
+
+
+def _remedy(untuned_in_dataset: int, action: str | None) -> str:
+    """Say how to get untuned cases. `action` is the way to enlarge a sample, if that is needed."""
+    if untuned_in_dataset < 2:
+        return _NEW_CASES_ADVICE
+    supply = f"the dataset has {untuned_in_dataset:,} that were not used for tuning"
+    return f"{action or 'Get scores or votes for more cases'}: {supply}."
+
+
+def _tuned(effect: TuningEffect, model_a: str, model_b: str) -> str:
+    counts = ((model_a, effect.cases_a), (model_b, effect.cases_b))
+    who = " or ".join(model for model, cases in counts if cases)
+    return f"the {count(effect.cases, 'case')} that {who} was tuned on"
+
+
+def tuning_notes(
+    effect: TuningEffect, model_a: str, model_b: str, picked_from: Sequence[Run]
+) -> list[str]:
+    """Give the figures without the tuned cases, and say how the verdict allows for those."""
+    gap = effect.without
+    if gap is None or gap.ci is None:
+        return [
+            "A prompt does better on the cases that it was tuned on, so they cannot make it win."
+        ]
     if votes := effect.votes_without:
         figures = (
             f"{model_b} has a win rate of {percent(votes.win_rate_b)} over "
@@ -39,84 +116,97 @@ def tuning_text(effect: TuningEffect, model_a: str, model_b: str) -> str:
             f"{model_a} over {count(gap.paired_cases, 'case')}, a gap of "
             f"{write.gap(gap.difference)}{write.points} (95% interval {write.gaps(gap.ci)})"
         )
-    sentences.append(f"Without the {cases} that {who} was tuned on, {figures}.")
-    if effect.failures and not effect.is_even:
-        sentences.append(
-            f"That figure flatters the run whose failures were picked for tuning "
-            f"({count(effect.failures, 'case')}), so it names no winner by itself."
-        )
-    return " ".join(sentences)
-
-
-def tuning_rule_note(effect: TuningEffect) -> str:
-    """Say how the verdict's interval allows for the tuned cases."""
+    without = f"Without {_tuned(effect, model_a, model_b)}, {figures}."
     if effect.is_even:
-        return "Both runs have the same model and settings, so the tuning favours neither."
-    note = (
-        "A prompt does better on the cases that it was tuned on than on new ones. So a tuned run "
-        "wins only if it leads both with and without those cases"
+        return [without, "Both runs have one model and wording, so the tuning favours neither."]
+    if not effect.failures:
+        return [without, "A tuned run wins only if it leads both with and without those cases."]
+    sources = with_and([f"{run.model} (run {run.id})" for run in picked_from] or ["an earlier run"])
+    rule = (
+        f"Those include {count(effect.failures, 'failure')} of {sources}, so the cases that remain "
+        "are the easier ones. A tuned run wins only if its lead does not come from mending those."
     )
-    if effect.failures:
-        note += ", and also when the failures that were picked for tuning count as still failing"
-    return f"{note}. The verdict's interval is widened to allow for that."
+    return [without, rule]
 
 
-def run_tuning_text(summary: Summary) -> str:
-    """Give a run's pass rate without its tuned cases. It is empty if there are none."""
-    untuned = summary.untuned
+def run_tuning_text(run: Run) -> str:
+    """Give the one pass rate that a run does not owe to tuning. It is empty if there was none."""
+    untuned = untuned_rates(run)
     if untuned is None:
         return ""
     cases = count(untuned.tuned_cases, "case")
     if untuned.pass_rate is None:
+        action = "Extend the run to more cases" if run.spec.limit else None
         return (
             "Its prompt was tuned on every one of these cases, so this says little about others. "
-            + NEW_CASES_ADVICE
+            + _remedy(run.untuned_in_dataset, action)
         )
-    text = (
-        f"Without the {cases} that its prompt was tuned on, it passed {percent(untuned.pass_rate)} "
-        f"of {count(untuned.cases, 'case')} (95% interval {percent_range(untuned.pass_rate_ci)})."
+    if not untuned.failures:
+        return (
+            f"Without the {cases} that its prompt was tuned on, it passed "
+            f"{percent(untuned.pass_rate)} of {count(untuned.cases, 'case')} (95% interval "
+            f"{percent_range(untuned.pass_rate_ci)})."
+        )
+    if percent(untuned.cautious_pass_rate) == percent(run.totals.passes.mean):
+        return f"It owes none of that to the {cases} that its prompt was tuned on."
+    return (
+        f"With no credit for the {cases} that its prompt was tuned on, it passed "
+        f"{percent(untuned.cautious_pass_rate)}."
     )
-    if untuned.failures:
-        text += (
-            f" That leaves the easier cases, because the tuning was on earlier failures "
-            f"({count(untuned.failures, 'case')}). With those counted as still failing, it passed "
-            f"{percent(untuned.cautious_pass_rate)}."
-        )
-    return text
+
+
+def run_tuning_remarks(run: Run, name: str) -> list[str]:
+    """Say how the rate in `run_tuning_text` is worked out, if the tuning was on failures."""
+    untuned = untuned_rates(run)
+    if untuned is None or untuned.pass_rate is None or not untuned.failures:
+        return []
+    rule = f"counts {count(untuned.failures, 'case')} picked from earlier failures as failing"
+    if others := untuned.tuned_cases - untuned.failures:
+        rule += f", and leaves out the other {others:,} that it was tuned on"
+    cases = count(untuned.cases + untuned.failures, "case")
+    rate = f"{percent(untuned.cautious_pass_rate)} of {cases}"
+    return [f"With no credit for tuning, {name} passed {rate}. That {rule}."]
 
 
 def leaderboard_tuning_text(board: Leaderboard) -> str:
-    """Name the tuned runs, and give each run's figure without their cases. It may be empty."""
+    """Name the tuned runs. It is empty if there are none."""
     tuned = [standing.model for standing in board.standings if standing.tuned_cases]
     if not tuned:
         return ""
     verb = "was" if len(tuned) == 1 else "were"
-    text = (
-        f"{with_and(tuned)} {verb} tuned on some of these cases, and a lead counts only if it does "
-        "not depend on those."
-    )
-    if board.rater:
-        return text
+    if board.rater or board.untuned_cases:
+        return (
+            f"{with_and(tuned)} {verb} tuned on some of these cases, and the ranks allow for that."
+        )
+    remedy = "Extend the runs to more cases." if board.sample else _NEW_CASES_ADVICE
+    return f"{with_and(tuned)} {verb} tuned on these cases, and no other is left. {remedy}"
+
+
+def leaderboard_tuning_notes(board: Leaderboard) -> list[str]:
+    """Give each run's figure without the tuned cases, if there are some and others are left."""
     if not board.untuned_cases:
-        return f"{text} No other case is left. {NEW_CASES_ADVICE}"
+        return []
     write = Notation(board.scale)
     figures = [
         f"{standing.model} has {write.value(standing.untuned_value)} (95% interval "
         f"{write.values(standing.untuned_ci)})"
         for standing in board.standings
     ]
-    text += f" On the other {count(board.untuned_cases, 'case')}, {with_and(figures)}."
+    text = f"On the {count(board.untuned_cases, 'case')} not used for tuning, {with_and(figures)}."
     if board.tuned_failures:
-        text += " Those figures flatter the run whose failures were picked for tuning."
-    return text
+        text += " Those are the easier cases, because some tuning was on earlier failures."
+    return [text]
 
 
-def gate_tuning_text(value: float | None, cases: int, failures: int, *, met: bool) -> str:
+def gate_tuning_text(run: Run, value: float | None, cases: int, failures: int, *, met: bool) -> str:
     """Say whether a run also reaches a gate's minimum without the cases that it was tuned on."""
     if value is None:
-        return f"But its prompt was tuned on every one of the cases. {NEW_CASES_ADVICE}"
-    basis = f"Without the {count(cases, 'case')} that its prompt was tuned on"
-    if failures:
-        basis += f", of which {failures:,} were picked as failures and count as still failing"
+        action = "Give the stage more cases" if run.spec.limit else None
+        remedy = _remedy(run.untuned_in_dataset, action)
+        return f"But its prompt was tuned on every one of the cases. {remedy}"
+    credit = "With no credit for" if failures else "Without"
     outcome = "which meets the minimum" if met else "which is below the minimum"
-    return f"{basis}, it is {percent(value)}, {outcome}."
+    return (
+        f"{credit} the {count(cases, 'case')} that its prompt was tuned on, it is "
+        f"{percent(value)}, {outcome}."
+    )

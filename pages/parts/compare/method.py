@@ -38,7 +38,7 @@ from the other cases.
 **Repeated questions** count as one, however many rows ask them.
 """
 _TUNING = """
-**Tuned cases** are those that were looked at in the playground on the way to a prompt, which then
+**Tuned cases** are those that were looked at in the playground before a prompt first ran, which then
 does better on them than on new cases. Leaving them out is not enough if they were a run's failures,
 because only the cases that it passed remain. So the gap is worked out over all cases, without the
 tuned ones, and with the picked failures counted as still failing. The interval takes the result

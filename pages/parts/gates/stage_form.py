@@ -48,7 +48,7 @@ def show_stage_form(gate: DraftText) -> None:
 
 
 def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
-    left, right = st.columns([2, 1])
+    left, middle, right = st.columns([4, 2, 1.4])
     run_ids = list(runs)
     _propose_last_compared(runs)
     with left:
@@ -61,8 +61,10 @@ def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
             clears=["baseline", "metric", "cluster_by", "rater"],
         )
     run = runs[run_id]
-    with right:
+    with middle:
         name = _kept(st.text_input, "Stage name", run.dataset.name, of_run=run.id)
+    with right:
+        limit = _choose_limit(run)
     bounds_place = st.container(horizontal=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         conditions = _choose_baseline(run, runs)
@@ -93,7 +95,8 @@ def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
     ):
         with explained():
             judging = voters.judging if voters else None
-            text = workspace().gates.with_stage(gate.text, name, run, conditions, judging)
+            sized = run.replace(spec=run.spec.replace(limit=limit))
+            text = workspace().gates.with_stage(gate.text, name, sized, conditions, judging)
             message = (
                 "The gate has this stage already." if text == gate.text else "Added the stage."
             )
@@ -130,6 +133,20 @@ def _kept(
         changed[key] = value
     drafts.keep(_DRAFT, changed)
     return value
+
+
+def _choose_limit(run: Run) -> int | None:
+    """Draw the size of the stage's random sample. It starts as the run's, and empty means all."""
+    field = partial(
+        st.number_input,
+        value=None,
+        min_value=1,
+        placeholder="All",
+        help="Fewer than all are a random sample, which is the same each time. The conditions are "
+        "then about that sample.",
+    )
+    limit: int | None = _kept(field, "Cases to run", run.spec.limit, of_run=run.id)
+    return limit
 
 
 def _choose_score_bounds(run: Run, *, has_baseline: bool) -> dict[str, Any]:
