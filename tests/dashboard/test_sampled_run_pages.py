@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.sampling import SIZE, case_ids, run_live, run_recorded
+from tests.support.tuned_prompts import EVEN, Lab
 
 
 def test_new_run_takes_a_sample(app, workspace):
@@ -43,3 +44,11 @@ def test_the_gate_builder_has_a_field_for_the_sample(app, workspace, limit):
     app.click("Add the stage")
     (text,) = [area.value for area in app.test.text_area if "stages:" in (area.value or "")]
     assert workspace.gates.plan_text(text).gate.stages[0].limit == limit
+
+
+def test_the_gate_builder_proposes_a_pass_rate_that_a_tuned_run_meets(app, workspace, server):
+    Lab(workspace, server).tuned_run(range(20), passes=EVEN | set(range(20)))
+    app.open("gates")
+    app.click("Add the stage")
+    (text,) = [area.value for area in app.test.text_area if "stages:" in (area.value or "")]
+    assert "min_pass_rate: 0.45" in text

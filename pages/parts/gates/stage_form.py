@@ -15,6 +15,7 @@ from evalcore.analysis.metrics import (
     scale_of,
 )
 from evalcore.analysis.rater_values import win_rate
+from evalcore.analysis.summaries import untuned_rates
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.text import percent
@@ -153,7 +154,7 @@ def _choose_score_bounds(run: Run, *, has_baseline: bool) -> dict[str, Any]:
     """Draw the bounds on a stage's scores. The least pass rate starts 5 points below the run's."""
     number = partial(st.number_input, value=None, placeholder="Any")
     percentage = partial(number, min_value=0, max_value=100)
-    suggested = max(0, int(100 * (run.totals.passes.mean or 0)) - 5)
+    suggested = max(0, int(100 * _pass_rate_held_to(run)) - 5)
     rating = _rating_scale(scale_of(run, default_metric([run])))
     pass_rate = _kept(
         percentage, "Least pass rate (%)", None if rating else suggested, of_run=run.id
@@ -172,6 +173,15 @@ def _choose_score_bounds(run: Run, *, has_baseline: bool) -> dict[str, Any]:
     if offers_retrieval and not mean.keys() & {"min_mean", "max_mean"}:
         mean |= _choose_retrieval_bound(run)
     return {"min_pass_rate": _as_fraction(pass_rate), **mean}
+
+
+def _pass_rate_held_to(run: Run) -> float:
+    """The run's pass rate as a gate counts it, which gives no credit for tuned cases."""
+    rate = run.totals.passes.mean or 0
+    untuned = untuned_rates(run)
+    if untuned is None or untuned.cautious_pass_rate is None:
+        return rate
+    return min(rate, untuned.cautious_pass_rate)
 
 
 def _choose_retrieval_bound(run: Run) -> dict[str, Any]:
