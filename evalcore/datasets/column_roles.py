@@ -6,6 +6,7 @@ from evalcore.datasets.cells import lists_accepted_answers
 from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.datasets.roles import (
     battles,
+    contexts,
     details,
     expected,
     models,
@@ -78,10 +79,10 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     outputs.find_outputs(sheet)
     models.settle_layout(sheet)
     question.find_system(sheet)
-    contexts = question.contexts(sheet)
-    unnamed_texts.find_unnamed_outputs(sheet, contexts)
-    unnamed_texts.ask_about_unsent_text(sheet, contexts)
-    details.find_contexts(sheet, contexts)
+    passages = question.contexts(sheet)
+    unnamed_texts.find_unnamed_outputs(sheet, passages)
+    unnamed_texts.ask_about_unsent_text(sheet, passages)
+    contexts.find_contexts(sheet, passages)
     raters.find_choices(sheet)
     scores.find_scores(sheet)
     titles.apply_title(sheet)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.roles.contexts import ideal_contexts
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import fold
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
@@ -28,6 +29,8 @@ def suits_groundedness(dataset: Dataset) -> bool:
     """Whether a dataset has contexts to check answers against, and no expected answers."""
     columns = dataset.columns
     has_contexts = bool(columns.input and columns.having("context"))
+    if dataset.outputs and ideal_contexts(dataset):
+        return False
     return has_contexts and not (columns.expected or dataset.has_checks or dataset.without_text)
 
 

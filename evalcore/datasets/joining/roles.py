@@ -15,6 +15,8 @@ from evalcore.datasets.joining.vague_columns import (
     vague_answers,
 )
 from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.contexts import is_ideal
+from evalcore.datasets.roles.retrieval import relevant_columns
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.text import find_name, fold
 
@@ -32,6 +34,8 @@ def guess_files(files: Sequence[ChosenTable], match: str | None = None) -> list[
         if any(each.guess.doubts and not each.columns.input for each in guessed):
             return [each.guess for each in guessed]
     for step in (
+        _relevant_ids,
+        _ideal_context,
         _input_by_content,
         _shared_input,
         _text_as_answers,
@@ -64,6 +68,30 @@ def _with_match_set_aside(file: ChosenTable, match: str | None) -> ChosenTable:
     if column in (guess_alone(file).columns.input, guess_alone(file).columns.id):
         return file
     return file.choosing(Columns(roles={column: ColumnRole(role="other")}))
+
+
+def _relevant_ids(this: GuessedFile, others: list[GuessedFile]) -> GuessedFile:
+    """A column such as "gold_ids" holds relevant ids only if some file has retrieved ones."""
+    if this.columns.having("relevant ids"):
+        return this
+    if not any(other.columns.having("retrieved ids") for other in others):
+        return this
+    relevant = relevant_columns(this.file.table, this.file.chosen)
+    roles = dict.fromkeys(relevant, ColumnRole(role="relevant ids"))
+    return this.choosing(Columns(roles=roles)) if roles else this
+
+
+def _ideal_context(this: GuessedFile, others: list[GuessedFile]) -> GuessedFile:
+    """An ideal context is nobody's own, where another file has the one that a model was given."""
+    if all(is_ideal(name) for other in others for name in other.columns.names_of("context")):
+        return this
+    ideal = [
+        name
+        for name in this.columns.having("context")
+        if is_ideal(this.columns.name_of(name)) and not this.is_settled(name)
+    ]
+    roles = dict.fromkeys(ideal, ColumnRole(role="other"))
+    return this.choosing(Columns(roles=roles)) if roles else this
 
 
 def _input_by_content(this: GuessedFile, others: list[GuessedFile]) -> GuessedFile:

@@ -1,4 +1,4 @@
-"""Finding each answer's own context, error, latency, cost, tokens and other columns."""
+"""Finding each answer's error, latency, cost, tokens and other columns."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from statistics import median
 
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.owners import Ownership, owners
+from evalcore.datasets.roles.owners import owners
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.datasets.samples import NO_ERROR, amount, answers_in_a_row
 from evalcore.records.columns import MEASURE_ROLES, Role
@@ -19,20 +19,6 @@ _NOT_THE_ANSWERS = frozenset(
 )
 _LONGEST_LATENCY_MS = 10_000_000
 _DEAREST_ANSWER_USD = 2
-
-
-def find_contexts(sheet: Worksheet, candidates: list[Column]) -> None:
-    """Take the contexts. One that is named after a model belongs to that model's answers."""
-    chosen = [sheet[name] for name, given in sheet.chosen.roles.items() if given.role == "context"]
-    columns = [column for column in candidates if column in sheet.free]
-    columns += [column for column in chosen if not sheet.chosen.roles[column.name].name]
-    columns.sort(key=lambda column: column.position)
-    owned = owners(columns, sheet.outputs) if len(sheet.outputs) > 1 else {}
-    for column in columns:
-        ownership = owned.get(column, Ownership("", ""))
-        if owner := sheet.chosen.role_of(column.name).of:
-            ownership = Ownership(owner, ownership.name or "context")
-        sheet.give(column, "context", *ownership)
 
 
 def find_errors_and_measures(sheet: Worksheet) -> None:

@@ -182,8 +182,6 @@ def contexts(sheet: Worksheet) -> list[Column]:
     if not sheet.is_open("context"):
         return []
     found = sheet.saying(vocabulary.CONTEXT, but_not=_NOT_A_CONTEXT)
-    retrieved = [column for column in found if not column.says(vocabulary.EXPECTED | {"ground"})]
-    found = retrieved or found
     if sheet.input:
         asks_about_something = sheet.input.says({"question", "query", "instruction", "prompt"})
         if asks_about_something or sheet.input.folded in _SECOND_HALVES:

@@ -6,8 +6,11 @@ from evalcore.datasets.document_ids import id_key, read_ids
 from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
-from evalcore.datasets.roles.owners import owners
+from evalcore.datasets.roles.numbered import owners_or_shared
+from evalcore.datasets.roles.owners import Ownership, owners
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.datasets.table import Table
+from evalcore.records.columns import ID_ROLES, Columns
 
 _SEVERAL_IDS = frozenset("ids idxs indices uuids docids pids".split())
 _IDS = _SEVERAL_IDS | frozenset("id idx uuid docid pid".split())
@@ -30,6 +33,15 @@ _NEITHER = frozenset(
     count num number n time latency ms text texts content rank is""".split()
 )
 _SAID_OF_ANY_RETRIEVER = _IDS | _DOCUMENTS | _CONTEXTS | {"retrieved", "retrieval", "top", "k"}
+_OF_RETRIEVAL = (
+    _RELEVANT
+    | _CONTEXTS
+    | frozenset(
+        """retrieved retrieval retriever reranked topk bm25 doc docs docid docids document documents
+        chunk chunks passage passages""".split()
+    )
+)
+"""The words that speak of retrieval. Other ids, files and URLs may be what a model is to extract."""
 _LOOKS_LIKE_ID = re.compile(r"[!-~]{1,300}|(?=.*[\d_/.])\S{1,24}|[a-z]+ \d+")
 _NUMBER_IN_SERIES = re.compile(r"[\s_]\d+(?![^\s_])|(?<=id)\d+$", re.IGNORECASE)
 _MAX_TITLE_CHARS = 80
@@ -38,24 +50,59 @@ _SHARED_NAME = "retrieved_ids"
 
 def find_ids(sheet: Worksheet) -> None:
     """Take the columns of ids before any other step can take them for something else."""
-    candidates = [each for each in (*sheet.free, *_in_metadata(sheet)) if not each.says(_NEITHER)]
-    retrieved = [column for column in candidates if _is_named_retrieved(column)]
+    candidates = _candidates(sheet)
+    chosen = _retrieved_columns(sheet)
+    named = [column for column in candidates if _is_named_retrieved(column)]
     relevant = [sheet[name] for name in sheet.columns.having("relevant ids")]
-    if not relevant and sheet.is_open("relevant ids"):
-        retrieved_or_chosen = [*retrieved, *_retrieved_columns(sheet)]
-        relevant = [each for each in candidates if _holds_relevant(each, retrieved_or_chosen)]
-        relevant.sort(key=lambda column: -_most_overlap(column, retrieved_or_chosen))
-        for column in relevant:
-            is_of_first = _series_of(column) == _series_of(relevant[0])
+    guessed = _likely_relevant(sheet, [*named, *chosen])
+    relevant += guessed
+    found = []
+    if sheet.is_open("retrieved ids"):
+        found = [each for each in named if each not in relevant and _holds_ids(each, relevant)]
+        if relevant and not found and not chosen:
+            others = [column for column in candidates if column not in relevant]
+            found = [column for column in others if _may_be_retrieved(column, relevant[0])]
+    if not sheet.columns.having(*ID_ROLES):
+        if not relevant:
+            found = [column for column in found if _is_retrieved_even_alone(column)]
+        elif not any(map(_speaks_of_retrieval, [*found, *relevant])):
+            return
+    if found or chosen:
+        for column in guessed:
+            is_of_first = _series_of(column) == _series_of(guessed[0])
             sheet.give(column, "relevant ids" if is_of_first else "other")
-    if not sheet.is_open("retrieved ids"):
-        return
-    candidates = [column for column in candidates if column not in relevant]
-    found = [each for each in retrieved if each in candidates and _holds_ids(each, relevant)]
-    if relevant and not found and not _retrieved_columns(sheet):
-        found = [column for column in candidates if _may_be_retrieved(column, relevant[0])]
     for column in found:
         sheet.give(column, "retrieved ids")
+
+
+def relevant_columns(table: Table, chosen: Columns) -> list[str]:
+    """The columns of a file that hold the relevant ids, given that another has retrieved ones."""
+    likely = _likely_relevant(Worksheet(table, chosen), [])
+    return [column.name for column in likely if _series_of(column) == _series_of(likely[0])]
+
+
+def _candidates(sheet: Worksheet) -> list[Column]:
+    return [each for each in (*sheet.free, *_in_metadata(sheet)) if not each.says(_NEITHER)]
+
+
+def _likely_relevant(sheet: Worksheet, retrieved: list[Column]) -> list[Column]:
+    """The columns that may hold the relevant ids, the likeliest first, unless those are settled."""
+    if sheet.columns.having("relevant ids") or not sheet.is_open("relevant ids"):
+        return []
+    likely = [column for column in _candidates(sheet) if _holds_relevant(column, retrieved)]
+    return sorted(likely, key=lambda column: -_most_overlap(column, retrieved))
+
+
+def _speaks_of_retrieval(column: Column) -> bool:
+    # One "predicted_doc_id" or "expected_document" is as likely to be a label.
+    if column.says(_OF_RETRIEVAL - _DOCUMENTS) or "topk" in column.folded:
+        return True
+    return column.says(_OF_RETRIEVAL) and (_holds_lists(column) or column.says(_SEVERAL_IDS))
+
+
+def _is_retrieved_even_alone(column: Column) -> bool:
+    """With no relevant ids beside it, a bare "retrieved" may be the day on which a page was read."""
+    return _speaks_of_retrieval(column) and (column.says(_IDS | _DOCUMENTS) or _holds_lists(column))
 
 
 def _in_metadata(sheet: Worksheet) -> list[Column]:
@@ -154,7 +201,7 @@ def find_owners(sheet: Worksheet, *, stands_alone: bool) -> None:
     roles = sheet.columns.roles
     columns = [each for each in _retrieved_columns(sheet) if not roles[each.name].name]
     outputs = sheet.outputs
-    owned = owners(columns, outputs) if len(outputs) > 1 else {}
+    owned = _owners(sheet, columns)
     lists = len(set(map(_series_of, columns)))
     by_owner: dict[str, list[Column]] = {}
     for column in columns:
@@ -174,6 +221,13 @@ def find_owners(sheet: Worksheet, *, stands_alone: bool) -> None:
             if len(by_owner) > 1:
                 name = _SHARED_NAME if len(kept) == 1 else f"retrieved_id_{rank}"
             sheet.give(column, "retrieved ids", owner, name)
+
+
+def _owners(sheet: Worksheet, columns: list[Column]) -> dict[Column, Ownership]:
+    """A column that lists several ids is a whole list, so a number in its header is a model's."""
+    if len(sheet.outputs) > 1 and any(map(_holds_lists, columns)):
+        return owners(columns, sheet.outputs)
+    return owners_or_shared(sheet, columns, "retrieved ids")
 
 
 def _retriever(sheet: Worksheet, column: Column, lists: int, *, stands_alone: bool) -> str:

@@ -109,7 +109,7 @@ DEEPEVAL = ToolFormat(
     split=_in_camel_case,
     fields={
         "input": "input",
-        "context": "retrievalContext || context",
+        "context": "@.retrievalContext",
         "expected": "expectedOutput",
         "model": _model,
         "output": "actualOutput",
@@ -120,5 +120,7 @@ DEEPEVAL = ToolFormat(
     },
     scores=(_verdict, by_name("metricsData")),
     scales=_scales,
-    metadata=("{name: name}", "metadata || additionalMetadata"),
+    # What deepeval calls "context" is the ideal one, which the system may never have seen.
+    metadata=("{name: name, ideal_context: context}", "metadata || additionalMetadata"),
+    guessed=("context",),
 )

@@ -1,5 +1,8 @@
 """Refusing a run whose models, scoring and dataset do not go together."""
 
+from collections.abc import Collection
+
+from evalcore.datasets.roles.contexts import ideal_contexts
 from evalcore.jobs.planning.plan import Plan
 from evalcore.providers.registry import takes_base_url
 from evalcore.records.datasets import Dataset
@@ -9,7 +12,7 @@ from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import listing
+from evalcore.records.text import find_name, listing
 from evalcore.records.whole_question import part_columns
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.proposal import fine_tuning_target
@@ -73,9 +76,22 @@ def require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) ->
         )
 
 
-def require_context(dataset: Dataset, rubric: Rubric) -> None:
-    """Refuse to check claims in a dataset that has no context to check them against."""
-    if not rubric.checks_claims or dataset.columns.having("context"):
+def require_context(dataset: Dataset, rubric: Rubric, chosen: Collection[str] = ()) -> None:
+    """Refuse to check claims in a dataset that has no context to check them against.
+
+    An ideal context is none, unless the user has `chosen` it as the one that the models were given.
+    """
+    if not rubric.checks_claims:
+        return
+    ideal = [name for name in ideal_contexts(dataset) if not find_name(name, chosen)]
+    if ideal and dataset.outputs:
+        raise EvalcoreError(
+            f"The rubric “{rubric.name}” checks each answer against what its system retrieved, and "
+            f"{dataset.name} has only the ideal context, in {listing(ideal)}. Add a column with "
+            "what was retrieved. If the models really were given the ideal context, call its "
+            "column “given_context”."
+        )
+    if dataset.columns.having("context"):
         return
     others = [*dataset.metadata, *dataset.answer_columns]
     candidates = f" Its other columns are {listing(others)}." if others else ""

@@ -109,7 +109,7 @@ def resolve_scoring(
     judge_sample = None
     if rubric:
         case_rubrics = _case_rubrics(dataset, cases, inputs)
-        _require_known_columns([rubric, *case_rubrics.values()], dataset)
+        _require_known_columns([rubric, *case_rubrics.values()], dataset, options)
         if options.judge_sample and options.judge_sample < dataset.size:
             judge_sample = options.judge_sample
     scoring = Scoring(
@@ -192,10 +192,12 @@ def _case_rubrics(dataset: Dataset, cases: Cases, inputs: InputResolver) -> dict
     return rubrics
 
 
-def _require_known_columns(rubrics: Sequence[Rubric], dataset: Dataset) -> None:
+def _require_known_columns(
+    rubrics: Sequence[Rubric], dataset: Dataset, options: RunOptions
+) -> None:
     for rubric in rubrics:
         rubric_template(rubric, dataset.column_names).require_known(f"The rubric “{rubric.name}”")
-        require_context(dataset, rubric)
+        require_context(dataset, rubric, options.context)
 
 
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:

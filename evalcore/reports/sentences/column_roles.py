@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evalcore.records.columns import ROLES, Role
 from evalcore.records.datasets import Dataset
-from evalcore.records.text import listing
+from evalcore.records.text import listing, quoted
 from evalcore.reports.notation import scale_text
 
 _TITLES: dict[Role, str] = {
@@ -35,7 +35,7 @@ def role_lines(dataset: Dataset) -> list[str]:
         lines.append(_line("Column of outputs", output_columns))
     for role in ROLES:
         if role not in _LISTED_APART and (names := columns.having(role)):
-            lines.append(_line(_TITLES.get(role, role.capitalize()), names))
+            lines += _lines_by_owner(dataset, role, names)
     for title, scales in (("Score", dataset.scores), ("People's grade", dataset.grades)):
         for name, scale in scales.items():
             held_in = [
@@ -48,6 +48,24 @@ def role_lines(dataset: Dataset) -> list[str]:
     if own := [name for name in dataset.answer_columns if name not in with_role]:
         lines.append(_line("Each answer's own", own))
     return [*lines, _line("Metadata", [name for name in dataset.metadata if name not in with_role])]
+
+
+def _lines_by_owner(dataset: Dataset, role: Role, names: list[str]) -> list[str]:
+    """The line of a role. Among several models, it says whose each context or list of ids is."""
+    title, columns = _TITLES.get(role, role.capitalize()), dataset.columns
+    if role not in ("context", "retrieved ids") or len(dataset.outputs) < 2:
+        return [_line(title, names)]
+    by_owner: dict[str, list[str]] = {}
+    for name in names:
+        of = columns.roles[name].of
+        if columns.name_of(name) not in dataset.answer_columns:
+            owner = "all the models"
+        elif (model := columns.model_names.get(of, of)) in dataset.outputs:
+            owner = quoted(model)
+        else:
+            owner = "each answer"
+        by_owner.setdefault(owner, []).append(name)
+    return [_line(f"{title} of {owner}", own) for owner, own in by_owner.items()]
 
 
 def _line(title: str, names: Iterable[str | None]) -> str:
