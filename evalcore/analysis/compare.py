@@ -23,6 +23,7 @@ from evalcore.analysis.rater_results import rater_result, rater_results
 from evalcore.analysis.review_check import review_check
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.slices import case_groups, find_slices
+from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.tuned_cases import runs_picked_from
 from evalcore.analysis.tuning_effect import gap_of, tuning_effect
 from evalcore.analysis.units import units_of
@@ -222,7 +223,7 @@ def _side(pairing: Pairing, run: Run, values: Floats, positions: Ints) -> Side:
         model=run.model,
         value=float(values.mean()) if len(values) else None,
         errors=totals.errors,
-        unscored=totals.unscored,
+        unscored=result_counts(run).unscored,
         repeats=run.spec.repeats,
         critical_failures=_critical_failures(pairing, run, positions),
         mean_latency_ms=totals.mean_latency_ms,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from evalcore.analysis.metrics import has_scores, is_retrieval
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.jobs import CUT_SHORT
 from evalcore.records.runs import Run
@@ -28,7 +29,8 @@ class Absence(NamedTuple):
 
 def can_be_ranked(run: Run) -> bool:
     """Return whether a run has ended with some scores, and was not allowed to stop early."""
-    return run.totals.passes.n > 0 and not run.live and not run.spec.stop_early_seed
+    has_figures = run.totals.passes.n > 0 or (not has_scores(run) and is_retrieval(None, [run]))
+    return has_figures and not run.live and not run.spec.stop_early_seed
 
 
 def contenders(runs: Sequence[Run], dataset_id: int) -> list[Run]:

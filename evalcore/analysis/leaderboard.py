@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
-from evalcore.analysis.metrics import default_metric, is_preference, require_scores
+from evalcore.analysis.metrics import default_metric, is_preference, is_retrieval, require_scores
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, distinct_names, may_be_corrected_apart
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
@@ -31,7 +31,7 @@ def leaderboard(
         raise EvalcoreError("A leaderboard needs at least two runs.")
     if is_preference(metric_name, rater, runs):
         return rank_by_votes(store, runs, rater).replace(sample=sample_of(*runs))
-    _require_rankable(runs)
+    _require_rankable(runs, metric_name)
     metric_name = metric_name or default_metric(runs)
     board = _rank_by_scores(store, runs, metric_name)
     corrected = sum(run.totals.corrected for run in runs)
@@ -165,8 +165,9 @@ def _corrected_apart(store: Store, runs: Sequence[Run], metric_name: str) -> Mas
     return apart
 
 
-def _require_rankable(runs: Sequence[Run]) -> None:
-    require_scores(*runs)
+def _require_rankable(runs: Sequence[Run], metric: str | None) -> None:
+    if not is_retrieval(metric, runs):
+        require_scores(*runs)
     for run in runs:
         if run.spec.scoring.fingerprint != runs[0].spec.scoring.fingerprint:
             raise EvalcoreError(

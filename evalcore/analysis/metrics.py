@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.retrieval import has_own_ids
 from evalcore.datasets.scores.names import is_generic
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -55,7 +57,7 @@ class ScoringMismatch:
 
 def has_scores(run: Run) -> bool:
     """Return False for a run that only stores answers, and was never meant to score them."""
-    return bool(run.spec.scoring.fingerprints or run.totals.scores.n)
+    return not run.spec.scoring.is_empty or bool(run.totals.scores.n)
 
 
 def require_scores(*runs: Run) -> None:
@@ -72,14 +74,29 @@ def default_metric(runs: Sequence[Run]) -> str:
     """Return what runs are compared on when the user names nothing.
 
     That is the pass rate if scorers or a rubric graded them all, and otherwise the file's score.
-    If any of them has no scores, it is preference.
+    If any of them has no scores, it is the hit rate where each has its own, and else preference.
     """
     if not all(has_scores(run) for run in runs):
+        if all(map(_is_compared_on_retrieval, runs)):
+            return runs[0].spec.scoring.retrieval_scores[0].name
         return PREFERENCE_METRIC
     for run in runs:
         if main := run.spec.scoring.main_file_score:
             return SCORE if fold(main.name) == SCORE else main.name
     return PASS_RATE
+
+
+def _is_compared_on_retrieval(run: Run) -> bool:
+    """Whether a run retrieved its own documents, and its file has no choices between answers."""
+    if run.retrieval is None or run.spec.model.source != "recorded":
+        return False
+    return has_own_ids(run.dataset) and not has_choices(run.dataset)
+
+
+def is_retrieval(metric: str | None, runs: Sequence[Run]) -> bool:
+    """Return whether a metric is a retrieval figure of all the runs. It needs no graded answer."""
+    scores = [file_score_of(run, metric or default_metric(runs)) for run in runs]
+    return all(score and score.retrieval for score in scores)
 
 
 def is_preference(metric: str | None, rater: str | None, runs: Sequence[Run]) -> bool:
@@ -172,7 +189,8 @@ def resolve_metric(a: Run, b: Run, requested: str | None) -> tuple[Metric, Scori
 
     Raises an EvalcoreError if the two runs do not measure it in the same way.
     """
-    require_scores(a, b)
+    if not is_retrieval(requested, [a, b]):
+        require_scores(a, b)
     requested = requested or default_metric([a, b])
     if metric := _file_metric(a, b, requested):
         return metric, None

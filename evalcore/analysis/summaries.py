@@ -122,7 +122,9 @@ class ResultCounts(Record):
 def result_counts(run: Run) -> ResultCounts:
     """Count a run's results, its errors and its unscored answers."""
     totals = run.totals
-    return ResultCounts(results=totals.results, errors=totals.errors, unscored=totals.unscored)
+    # A retrieval figure does not leave out an answer that was never to be graded.
+    unscored = 0 if run.retrieval and run.spec.scoring.is_empty else totals.unscored
+    return ResultCounts(results=totals.results, errors=totals.errors, unscored=unscored)
 
 
 def interval_of(moments: Moments) -> Interval | None:

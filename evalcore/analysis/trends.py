@@ -46,6 +46,8 @@ def trend_metrics(runs: Sequence[Run]) -> list[str]:
     metrics = []
     if any(has_scores(run) for run in runs):
         metrics = list(dict.fromkeys([*OVERALL_METRICS, *sorted(scorers)]))
+    elif scorers:  # Answers that are not graded can still have retrieval figures.
+        metrics = sorted(scorers)
     if not metrics or any(run.has_text or has_choices(run.dataset) for run in runs):
         metrics.append(PREFERENCE_METRIC)
     if any(run.totals.p95_latency_ms is not None for run in runs):
@@ -62,7 +64,7 @@ def default_trend_metric(store: Store, runs: Sequence[Run], baseline: Run | None
     """
     scored = [run for run in runs if has_scores(run)]
     if not scored:
-        return PREFERENCE_METRIC
+        return default_metric(runs) if runs else PREFERENCE_METRIC
     if scored[0] is not runs[0] and baseline and runs_voted_against(store, baseline, runs[:1]):
         return PREFERENCE_METRIC
     return default_metric(scored[:1])

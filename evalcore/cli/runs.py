@@ -8,7 +8,13 @@ from typing import Annotated
 import typer
 
 from evalcore.cli import options
-from evalcore.cli.advice import extend_advice, resume_advice, ways_forward, ways_to_a_verdict
+from evalcore.cli.advice import (
+    extend_advice,
+    resume_advice,
+    ways_forward,
+    ways_to_a_verdict,
+    ways_to_score,
+)
 from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
 from evalcore.records.errors import StorageError
@@ -201,6 +207,9 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
             *ways_to_a_verdict(job.run_ids, plan.dataset),
         )
         raise typer.Exit(INCOMPLETE)
+    scoring = plan.specs[0].scoring
+    if scoring.is_empty and scoring.retrieval_scores and not plan.dataset.without_text:
+        say("To grade the answers too:", *ways_to_score(job.run_ids, plan.dataset))
 
 
 def _execute(

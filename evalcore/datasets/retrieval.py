@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evalcore.datasets.document_ids import id_key, read_ids
 from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.records.columns import Columns, Role
-from evalcore.records.datasets import Case
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.retrieval import Retrieval
 from evalcore.records.text import quoted
@@ -63,6 +63,11 @@ def id_columns(columns: Columns, *roles: Role) -> list[str]:
     """The names under which cases and answers may keep the columns of ids that have these roles."""
     names = columns.names_of(*roles)
     return list(dict.fromkeys([*names, *(name.removeprefix(METADATA_PREFIX) for name in names)]))
+
+
+def has_own_ids(dataset: Dataset) -> bool:
+    """Whether each model retrieved its own documents, so that retrieval can tell them apart."""
+    return not set(id_columns(dataset.columns, "retrieved ids")).isdisjoint(dataset.answer_columns)
 
 
 def _ids_in(cells: Sequence[str], beside: Sequence[str]) -> list[str]:

@@ -33,6 +33,7 @@ from evalcore.records.calls import DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, Stage
 from evalcore.records.models import Model
+from evalcore.records.results import FILE
 from evalcore.records.runs import Run
 from evalcore.records.text import digest, listing
 from evalcore.safety.injection.detector import detector
@@ -155,6 +156,9 @@ def _plan_on_scores(
     if stage.scanned and _only_scans(inputs, stage):
         options = options.replace(scorers=(f"injection:{stage.scanned}",))
     plan = _plan_one_run(store, inputs, stage, options)
+    if _holds_only_retrieval(stage, plan):
+        options = options.replace(scorers=(f"{FILE}:{stage.metric}",))
+        plan = _plan_one_run(store, inputs, stage, options)
     run = _planned_run(stage, plan)
     require_fitting_limits(stage, run)
     baseline = find_baseline(store, inputs, stage, plan) if stage.baseline else None
@@ -166,6 +170,13 @@ def _plan_on_scores(
         baseline = current(store, baseline, beside=run)
         _require_comparable(stage, baseline, run)
     return ReadyStage(stage, plan, baseline)
+
+
+def _holds_only_retrieval(stage: Stage, plan: Plan) -> bool:
+    """Whether a stage names a retrieval figure, and asks nothing of answers that are not graded."""
+    scoring = plan.specs[0].scoring
+    has_floor = (stage.min_pass_rate, stage.min_mean_score) != (None, None)
+    return bool(stage.metric and scoring.retrieval_scores) and scoring.is_empty and not has_floor
 
 
 def _plan_on_preference(

@@ -144,6 +144,11 @@ class Run(Record):
             return None
         return self.dataset.retrieval.get(self.dataset.retriever_of(self.spec.model) or "")
 
+    @property
+    def shares_retrieval(self) -> bool:
+        """Whether its model is asked now, and has the ids that its file records for a retriever."""
+        return self.spec.model.source != "recorded" and self.retrieval is not None
+
     def results_without(self, score: FileScore) -> int:
         """How many results lack a file's score. A case with no relevant ids needs no retrieval score."""
         totals = self.totals.scorers.get(score.name)

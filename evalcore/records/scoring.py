@@ -77,7 +77,7 @@ class Scoring(Record):
     @property
     def main_file_score(self) -> FileScore | None:
         """The file's score that alone decides pass and fail, if there is one."""
-        return self.file_scores[0] if self.file_scores and not self.has_own_grader else None
+        return None if self.is_empty or self.has_own_grader else self.file_scores[0]
 
     @property
     def retrieval_scores(self) -> tuple[FileScore, ...]:
@@ -122,8 +122,10 @@ class Scoring(Record):
 
     @property
     def is_empty(self) -> bool:
-        """Whether the answers are stored as they are, with no score at all."""
-        return not self.has_own_grader and not self.file_scores
+        """Whether the answers are stored as they are. Only their retrieval may still be measured."""
+        return not self.has_own_grader and not any(
+            spec.decides or not spec.retrieval for spec in self.file_scores
+        )
 
     @property
     def needs_only_rules(self) -> bool:

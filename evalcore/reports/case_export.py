@@ -9,11 +9,13 @@ from evalcore.analysis.metrics import has_scores
 from evalcore.datasets.header_names import PREFERRED
 from evalcore.datasets.writing.marked_header import free_name
 from evalcore.datasets.writing.safe_csv import write_csv
+from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted
 from evalcore.reports import tag_columns
+from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.notation import yes_no_text
 from evalcore.reports.result_rows import Cell
 from evalcore.reports.sentences.hints import without_hints
@@ -31,6 +33,7 @@ class CaseExport:
         self._table = table = selection.table
         self._dataset = table.runs[0].dataset
         self._repeats = [int(each.attempts.max(initial=1)) for each in table.outcomes(None)]
+        self._sources = {run.id: self._source_columns(run) for run in table.runs}
         names = ["id", "input"]
         if self._dataset.columns.expected:
             names.append("expected")
@@ -54,7 +57,7 @@ class CaseExport:
             if self._table.is_by_votes:
                 cells.append(self._preferred(row))
             for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
-                cells += _run_cells(*parts, scorer=self._selection.view.scorer)
+                cells += self._run_cells(row.case, *parts)
             cells += tag_columns.cells(row.annotations, self._table.names_by_id)
             by_position[row.case.position] = cells
         return [by_position[position] for position in self._selection.positions]
@@ -74,6 +77,13 @@ class CaseExport:
             )
         return file.getvalue()
 
+    def _source_columns(self, run: Run) -> list[str]:
+        """Runs on different datasets each have their own context, even if it is with their cases."""
+        names = source_columns(run.dataset)
+        if any(each.dataset.id != self._dataset.id for each in self._table.runs):
+            names += self._dataset.columns.names_of("context")
+        return list(dict.fromkeys(names))
+
     def _run_columns(self, run: Run, repeats: int) -> list[str]:
         scorer = self._selection.view.scorer
         by_scorer = f" by {scorer}" if scorer else ""
@@ -83,7 +93,25 @@ class CaseExport:
         for repeat in range(repeats):
             number = f" {repeat + 1}" if repeats > 1 else ""
             columns += [f"answer{number}", f"reason{number}"]
+            columns += [f"{name}{number}" for name in self._sources[run.id]]
         return columns
+
+    def _run_cells(
+        self, case: Case, run: Run, cell: RunCell, results: Sequence[Result], repeats: int
+    ) -> list[Cell]:
+        """Return a cell for each of a run's columns."""
+        scorer, sources = self._selection.view.scorer, self._sources[run.id]
+        cells: list[Cell] = [cell.outcome]
+        if has_scores(run):
+            score: Cell = cell.score
+            if cell.score is not None and (scale := run.spec.scoring.yes_no_scale(scorer or "")):
+                score = yes_no_text(scale, scale.fraction(cell.score))
+            cells += [score, "yes" if cell.corrected else ""]
+        for result in results[:repeats]:
+            has_reason = has_scores(run) or result.answer.error
+            cells += [result.answer.output, without_hints(reason_of(result)) if has_reason else ""]
+            cells += source_cells(run, case, result.answer, sources)
+        return cells + [None] * (2 + len(sources)) * (repeats - len(results))
 
     def _preferred(self, row: CaseRow) -> str:
         name_a, name_b = self._table.names[:2]
@@ -101,19 +129,3 @@ class CaseExport:
 
 def _as_texts(row: Sequence[Cell]) -> list[str]:
     return ["" if cell is None else str(cell) for cell in row]
-
-
-def _run_cells(
-    run: Run, cell: RunCell, results: Sequence[Result], repeats: int, *, scorer: str | None
-) -> list[Cell]:
-    """Return a cell for each of a run's columns."""
-    cells: list[Cell] = [cell.outcome]
-    if has_scores(run):
-        score: Cell = cell.score
-        if cell.score is not None and (scale := run.spec.scoring.yes_no_scale(scorer or "")):
-            score = yes_no_text(scale, scale.fraction(cell.score))
-        cells += [score, "yes" if cell.corrected else ""]
-    for result in results[:repeats]:
-        has_reason = has_scores(run) or result.answer.error
-        cells += [result.answer.output, without_hints(reason_of(result)) if has_reason else ""]
-    return cells + [None, None] * (repeats - len(results))

@@ -206,7 +206,8 @@ class ReportContent:
 
     def results(self, run: Run) -> Iterator[tuple[Case, Result]]:
         """Yield each result with its case, in the order of the dataset."""
-        for case, results in self.cases(run, self.store.results.positions(run.results_id)):
+        positions = self.store.results.positions(run.results_id)
+        for case, results in self.cases(run, positions, outputs=run.shares_retrieval):
             for result in results:
                 yield case, result
 

@@ -9,6 +9,7 @@ from evalcore.datasets.writing.export import CaseColumns
 from evalcore.records.corrections import corrected, in_effect
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
+from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sentences.corrections import correction_text
 from evalcore.reports.sentences.runs import reason_of
@@ -32,6 +33,7 @@ class ResultRows:
                 cases = content.store.datasets.cases(run.dataset, outputs=False)
                 self._layouts[run.dataset.id] = CaseColumns(run.dataset, cases, standard=True)
             case_columns += self._layouts[run.dataset.id].header
+            case_columns += source_columns(run.dataset)
             scorers += run.spec.scoring.fingerprints
             file_scores += [spec.name for spec in run.spec.scoring.file_scores]
         self._file_scores = list(dict.fromkeys(file_scores))
@@ -49,8 +51,12 @@ class ResultRows:
         no_votes = [""] * len(self._votes.header)
         for index, (run, name) in enumerate(zip(runs, distinct_names(runs), strict=True)):
             layout = self._layouts[run.dataset.id]
+            sources = source_columns(run.dataset)
             for case, result in self._content.results(run):
                 case_cells = dict(zip(layout.header, layout.row(case), strict=True))
+                case_cells.update(
+                    zip(sources, source_cells(run, case, result.answer, sources), strict=True)
+                )
                 model = f"{name} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else name
                 row: list[Cell] = [case_cells.get(column, "") for column in self._case_columns]
                 row += [model, result.answer.output]

@@ -57,8 +57,8 @@ def is_graded_by_file(dataset: Dataset, cases: Sequence[Case]) -> bool:
     return not any(case.answers for case in cases) or expects_sentences(cases)
 
 
-def is_graded_by_retrieval(dataset: Dataset, cases: Sequence[Case]) -> bool:
-    """Whether the hit rate decides pass and fail, because nothing else could grade the cases."""
+def has_only_retrieval(dataset: Dataset, cases: Sequence[Case]) -> bool:
+    """Whether retrieval is all that can be measured, because no rule could grade the cases."""
     if not dataset.retrieval or dataset.scores or has_choices(dataset):
         return False
     return bool(dataset.without_text) or not (dataset.has_checks or propose(cases))

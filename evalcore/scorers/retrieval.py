@@ -3,6 +3,8 @@
 A run holds them among its file's scores, because they too come from the file and cost nothing.
 """
 
+from collections.abc import Mapping
+
 from evalcore.datasets.retrieval import CaseIds, IdReader
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Score
@@ -41,17 +43,21 @@ def case_value(metric: RetrievalMetric, ids: CaseIds) -> tuple[float, str]:
     return 1 / ranks[0], f"The first relevant document is at rank {ranks[0]}."
 
 
+def retriever_columns(run: Run, case: Case, answer: Answer) -> Mapping[str, str]:
+    """The cells with an answer's ids. A live model has those of the retriever of its context."""
+    if run.spec.model.source == "recorded":
+        return answer.columns
+    samples = case.recorded(run.dataset.retriever_of(run.spec.model) or "")
+    return dict(samples[0].columns) if samples else {}
+
+
 def retrieval_scores(run: Run, case: Case, answer: Answer) -> dict[str, Score]:
     """The retrieval scores of one answer. A case without relevant ids has none."""
     specs = run.spec.scoring.retrieval_scores
     if not specs:
         return {}
     reader = IdReader(run.dataset.columns)
-    columns = answer.columns
-    if run.spec.model.source != "recorded":
-        samples = case.recorded(run.dataset.retriever_of(run.spec.model) or "")
-        columns = dict(samples[0].columns) if samples else {}
-    ids = reader.ids_of(case, columns)
+    ids = reader.ids_of(case, retriever_columns(run, case, answer))
     if not (ids.relevant if ids else reader.has_relevant_ids(case)):
         return {}
     scores = {}

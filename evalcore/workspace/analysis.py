@@ -130,6 +130,8 @@ class Analysis:
         names = []
         if has_scores(a) and has_scores(b):
             names += [*OVERALL_METRICS, *shared_scores(*self.current([a, b]))]
+        elif a.retrieval and b.retrieval:
+            names += [spec.name for spec in a.spec.scoring.retrieval_scores]
         has_answers = a.has_text and b.has_text
         if has_answers or has_choices(a.dataset) or has_choices(b.dataset) or not names:
             names.append(PREFERENCE_METRIC)

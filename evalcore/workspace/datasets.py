@@ -24,8 +24,8 @@ from evalcore.scorers.checks.scorer import checks_not_run
 from evalcore.scorers.proposal import (
     PROPOSAL_CASES,
     expects_sentences,
+    has_only_retrieval,
     is_graded_by_file,
-    is_graded_by_retrieval,
     propose,
 )
 from evalcore.store import Store
@@ -285,7 +285,7 @@ class Datasets:
         dataset = found.dataset if isinstance(found, Draft) else found
         if is_graded_by_file(dataset, cases):
             return {"name": FILE}
-        if is_graded_by_retrieval(dataset, cases):
+        if has_only_retrieval(dataset, cases):
             return None
         return propose(cases)
 

@@ -10,6 +10,7 @@ import evalcore
 from evalcore import Workspace
 from evalcore.datasets.document_ids import read_ids
 from evalcore.records.doubts import DoubtError
+from evalcore.records.errors import EvalcoreError
 from tests.support.grounding import write_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -208,7 +209,7 @@ def test_the_figures_do_not_decide_where_something_else_grades(cli, tmp_path):
 
 
 def test_a_run_says_when_the_hit_rate_decides(cli, tmp_path):
-    ended = cli("run", own_file(tmp_path, "bm25"))
+    ended = cli("run", own_file(tmp_path, "bm25", answers=False))
     assert "is 0.500 over 20 cases" in ended.out
     assert "No answer is graded: a case passes when a relevant document was retrieved." in ended.out
 
@@ -370,3 +371,90 @@ def test_a_row_for_each_document_gives_no_false_figures():
 def test_reports_have_the_figures(tmp_path, form):
     report = evalcore.run([own_file(tmp_path, model, expected="Lima") for model in FIGURES])
     assert ("value_mrr" if form == "csv" else "MRR 0.250 (95% interval") in report.render(form)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"expected_ids": "A0", "predicted_ids": "A0,B98,B99"},
+        {"expected_ids": "A0;A1", "ranked_ids": "A1,A0"},
+        {"expected_doc_id": "d1", "predicted_doc_id": "d1"},
+        {"expected_ids": "0, 100"},
+        {"relevant_ids": "d1;d2"},
+        {"retrieved": "2024-01-01"},
+    ],
+)
+def test_other_ids_are_not_about_retrieval(cells):
+    rows = [question(n) | cells | {"output": "A0"} for n in CASES]
+    (run,) = evalcore.run(rows).runs
+    assert run.dataset.columns.having("retrieved ids", "relevant ids") == []
+    assert (run.model, figures_of(run), run.summary.pass_rate) == ("output", {}, None)
+
+
+@pytest.mark.parametrize(
+    ("expected", "predicted"),
+    [("a.py", "a.py,b.py"), ("A0", "A0,B98,B99"), ("A0", "B98, A0"), ("doc_a", "doc_a; doc_b")],
+)
+def test_an_extraction_with_wrong_extra_items_does_not_pass(expected, predicted):
+    row = {"input": "Which?", "expected_files": expected, "predicted_files": predicted}
+    (run,) = evalcore.run([row]).runs
+    assert (run.dataset.retrieval, run.summary.passed, run.summary.unscored) == ({}, 0, 1)
+
+
+@pytest.mark.parametrize("flags", [(), ("--scorer", "none")])
+def test_a_hit_passes_no_answer_and_every_answer_is_kept(cli, tmp_path, workspace, flags):
+    ended = cli("run", *files_of("files", tmp_path, answers=True), *flags)
+
+    assert ended.code == 0, ended.err
+    assert "is better than bm25 on hit rate" in ended.out
+    assert "The answers themselves are not graded." in ended.out
+    assert "unscored" not in ended.out
+    for run_id, figures in zip("12", FIGURES.values(), strict=True):
+        run = workspace.runs.get(run_id)
+        assert (run.status, run.totals.results, run.totals.passed) == ("completed", 24, 0)
+        assert {name: each.scores.mean for name, each in run.totals.scorers.items()} == figures
+
+
+def test_a_gate_on_the_pass_rate_is_not_met_by_hits(tmp_path):
+    stage = {"name": "right", "dataset": str(own_file(tmp_path, "dense")), "min_pass_rate": 0.9}
+    with pytest.raises(EvalcoreError, match="a gate needs scores"):
+        evalcore.gate({"stages": [stage]})
+
+
+def test_a_run_says_that_its_figures_leave_out_errors(cli, tmp_path):
+    rows = [
+        question(n) | {"retrieved_ids": "d1", "relevant_ids": "d1", "output": "Yes.", "error": ""}
+        for n in CASES
+    ]
+    rows[0] |= {"output": "", "error": "Timeout"}
+    ended = cli("run", write_rows(tmp_path / "bm25.csv", rows))
+    assert "Whatever was retrieved for its 1 error is not counted." in ended.out
+
+
+def test_the_pages_show_the_retrieval_of_answers_that_are_not_graded(app, tmp_path):
+    evalcore.run(files_of("files", tmp_path, answers=True))
+    app.open("runs", run=1)
+    assert "stored without scores. Its retrieval has hit rate 0.500" in app.text
+    for tab in ("overview", "why", "cases"):
+        app.open("compare", a=1, b=2, tab=tab)
+        assert "dense is better than bm25 on hit rate" in app.text
+    app.open("leaderboard", run="1,2")
+    assert "hit rate" in app.text
+    app.open("trends")
+    assert "0.500 on a scale of 0 to 1" in app.text
+    assert "unscored" not in app.text
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "json", "csv"])
+def test_reports_rank_answers_that_are_not_graded_by_their_retrieval(form):
+    rows = two_systems(lambda n: [n + 1], lambda n: [n])
+    more = {f"{model}_output": "Yes." for model in ("bm25", "dense", "hybrid")}
+    report = evalcore.run([row | more | {"hybrid_doc_ids": row["dense_doc_ids"]} for row in rows])
+    assert "hit_rate" in report.render(form).lower().replace(" ", "_")
+
+
+def test_the_results_of_a_live_model_have_the_ids_of_its_context(tmp_path, server):
+    server.answer = lambda seen: "Lima"
+    file = own_file(tmp_path, "bm25", answers=False, expected="Lima", context="It is in Peru.")
+    report = evalcore.run(file, models=["compatible:bot"], base_url=server.url)
+    assert '""x1"", ""d1""' in report.render("csv")

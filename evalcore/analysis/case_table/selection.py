@@ -185,7 +185,9 @@ class CaseSelection:
 
     def _cases(self, indexes: Ints) -> list[Case]:
         positions = self.table.positions[0][indexes].tolist()
-        return self.table.store.datasets.at(self.table.runs[0].dataset, positions, outputs=False)
+        runs = self.table.runs
+        outputs = any(run.shares_retrieval for run in runs)
+        return self.table.store.datasets.at(runs[0].dataset, positions, outputs=outputs)
 
     def _read(self, indexes: Ints) -> tuple[list[Case], list[list[list[Result]]]]:
         """Read some cases, and for each run its results for each of them."""

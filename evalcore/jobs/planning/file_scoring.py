@@ -12,7 +12,12 @@ from evalcore.records.options import RunOptions
 from evalcore.records.results import CHECKS, FILE, JUDGE
 from evalcore.records.scoring import FILE_PREFIX, FileScore, Scoring
 from evalcore.records.text import find_name, fold, listing, quoted
-from evalcore.scorers.proposal import PROPOSAL_CASES, is_graded_by_file, is_graded_by_retrieval
+from evalcore.scorers.proposal import (
+    NO_SCORER,
+    PROPOSAL_CASES,
+    has_only_retrieval,
+    is_graded_by_file,
+)
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.retrieval import RETRIEVAL_SCORES
 
@@ -44,8 +49,11 @@ def deciding_score(
         if others or generating or asks_for_judge(options):
             return None, options
         first_cases = list(islice(cases(), PROPOSAL_CASES))
-        if is_graded_by_retrieval(dataset, first_cases):
-            return RETRIEVAL_SCORES[0].column, options
+        if has_only_retrieval(dataset, first_cases):
+            if all(model.name in dataset.without_text for model in models):
+                return RETRIEVAL_SCORES[0].column, options
+            # A hit says nothing about an answer, so it must not pass one.
+            return None, options.replace(scorers=(NO_SCORER,))
         if not is_graded_by_file(dataset, first_cases):
             return None, options
     if len(set(requested)) > 1:
@@ -117,3 +125,8 @@ def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -
         )
     in_order = sorted([*specs, *retrieval], key=lambda spec: not spec.decides)
     return scoring.replace(file_scores=tuple(in_order))
+
+
+def without_grades(dataset: Dataset, models: Sequence[Model]) -> Scoring:
+    """The scoring of answers that nothing grades. It still measures what was retrieved for them."""
+    return Scoring(file_scores=RETRIEVAL_SCORES if any(map(dataset.retriever_of, models)) else ())

@@ -8,7 +8,12 @@ from evalcore.datasets.case_warnings import warnings_for
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.datasets.scores.rescaling import changed_scales, rescaled
 from evalcore.guard import call_policy
-from evalcore.jobs.planning.file_scoring import asks_for_judge, deciding_score, with_file_scores
+from evalcore.jobs.planning.file_scoring import (
+    asks_for_judge,
+    deciding_score,
+    with_file_scores,
+    without_grades,
+)
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
@@ -67,7 +72,7 @@ def plan_runs(
         if options.stop_early:
             raise
         require_no_unused_target(plan.dataset, models)
-        scoring = Scoring()
+        scoring = without_grades(plan.dataset, models)
         # Without scores, a file's choices between its own answers give the verdict.
         if not has_choices(plan.dataset) or any(model.source != "recorded" for model in models):
             plan.cannot_score = True
@@ -169,9 +174,14 @@ def _choose_scoring(
     """The scoring that the options ask for. Its notes and its functions go into the plan."""
     recorded = [model.name for model in models if model.source == "recorded"]
     plan.notes += warnings_for(plan.dataset, recorded)
+    deciding = None
+    if not _wants_no_scores(options):
+        deciding, options = deciding_score(options, plan.dataset, plan.cases, models)
     if _wants_no_scores(options):
-        return Scoring()
-    deciding, options = deciding_score(options, plan.dataset, plan.cases, models)
+        scoring = without_grades(plan.dataset, models)
+        if scoring.file_scores:
+            plan.notes.append(file_scores_note(scoring))
+        return scoring
     if deciding is not None and not options.scorers and not asks_for_judge(options):
         scoring = Scoring(threshold=options.threshold)
     else:
@@ -192,7 +202,7 @@ def _choose_scoring(
 
 def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
     """Whether only the file's scores would grade a model's answers, and none of them has one."""
-    if model.source != "recorded" or not scoring.file_scores or scoring.has_own_grader:
+    if model.source != "recorded" or scoring.main_file_score is None:
         return False
     if scoring.file_scores[0].retrieval:
         return model.name not in plan.dataset.retrieval

@@ -65,6 +65,8 @@ def _lines_by_owner(dataset: Dataset, role: Role, names: list[str]) -> list[str]
         else:
             owner = "each answer"
         by_owner.setdefault(owner, []).append(name)
+    if list(by_owner) == ["all the models"] and len(names) == 1:
+        return [_line(title, names)]
     return [_line(f"{title} of {owner}", own) for owner, own in by_owner.items()]
 
 

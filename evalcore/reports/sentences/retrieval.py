@@ -31,7 +31,9 @@ def retrieval_grading_text(scoring: Scoring) -> str:
 
 
 def retrieval_verdict_text(scoring: Scoring) -> str:
-    """Say what passing means where a retrieval score decides it. Otherwise it is empty."""
+    """Say what is graded where retrieval is all that decides, or all that is measured."""
+    if scoring.is_empty and scoring.retrieval_scores:
+        return "The answers themselves are not graded."
     for spec in scoring.retrieval_scores:
         if spec.decides and spec.retrieval:
             condition = _PASSES_WHEN[spec.retrieval]
@@ -41,10 +43,9 @@ def retrieval_verdict_text(scoring: Scoring) -> str:
     return ""
 
 
-def retrieval_remarks(run: Run, name: str) -> list[str]:
-    """Give a run's three figures with their intervals, and say how many documents it retrieved."""
-    retrieval = run.retrieval
-    if retrieval is None:
+def retrieval_figures(run: Run) -> list[str]:
+    """List a run's three figures with their intervals. It is empty if the run has none."""
+    if run.retrieval is None:
         return []
     summaries = summarise(run).scorer_breakdown
     figures = []
@@ -55,9 +56,21 @@ def retrieval_remarks(run: Run, name: str) -> list[str]:
                 f"{RETRIEVAL_TITLES[spec.retrieval or '']} {write.value(summary.avg_score)} "
                 f"(95% interval {write.values(summary.avg_score_ci)})"
             )
+    return figures
+
+
+def retrieval_remarks(run: Run, name: str) -> list[str]:
+    """Give a run's three figures with their intervals, and say how many documents it retrieved."""
+    retrieval = run.retrieval
+    if retrieval is None:
+        return []
+    figures = ", ".join(retrieval_figures(run))
     text = f"{name} retrieved {_depth_text(retrieval)}"
-    text += f": {', '.join(figures)}." if figures else "."
-    remarks = [f"{text}{_left_out_text(retrieval)}", unmatched_warning(name, retrieval)]
+    text += f": {figures}." if figures else "."
+    text += _left_out_text(retrieval)
+    if errors := run.totals.errors:
+        text += f" Whatever was retrieved for its {count(errors, 'error')} is not counted."
+    remarks = [text, unmatched_warning(name, retrieval)]
     return [remark for remark in remarks if remark]
 
 
@@ -94,7 +107,11 @@ def with_retrieval_caveats(
     if comparison.rater or not (judged_on and judged_on.retrieval):
         return verdict, (*notes, *warnings)
     # A pass rate would otherwise be taken for that of the answers.
-    basis = retrieval_verdict_text(run.spec.scoring) if comparison.units is None else ""
+    basis = (
+        retrieval_verdict_text(run.spec.scoring)
+        if comparison.units is None or run.spec.scoring.is_empty
+        else ""
+    )
     return " ".join(filter(None, [verdict, basis, *warnings])), notes
 
 

@@ -13,7 +13,11 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
 from evalcore.reports.sentences.judges import self_judging_warning
-from evalcore.reports.sentences.retrieval import retrieval_remarks, retrieval_verdict_text
+from evalcore.reports.sentences.retrieval import (
+    retrieval_figures,
+    retrieval_remarks,
+    retrieval_verdict_text,
+)
 from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.tuned_cases import run_tuning_remarks, run_tuning_text
 
@@ -34,7 +38,9 @@ def run_verdict(run: Run) -> str:
 def _finding(run: Run) -> str:
     if run.spec.scoring.is_empty:
         answers = count(run.totals.results - run.totals.errors, "answer")
-        return f"{run.model} has {answers} to {count(run.cases, 'case')}, stored without scores."
+        stored = f"{run.model} has {answers} to {count(run.cases, 'case')}, stored without scores."
+        figures = retrieval_figures(run)
+        return f"{stored} Its retrieval has {figures[0]}." if figures else stored
     summary = summarise(run)
     scored = run.totals.passes.n
     if not scored:

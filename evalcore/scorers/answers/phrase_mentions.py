@@ -36,6 +36,8 @@ _ALTERNATIVE_BEFORE = re.compile(
     rf"{_OR} ?(?:maybe |possibly |the )?\"?\Z|\bbetween (?:\w+ and )?\Z", re.IGNORECASE
 )
 _ALTERNATIVE_AFTER = re.compile(rf"\"?(?:, \w+)*,? ?{_OR}|\"?, [A-Z]\w+,(?: and)? [A-Z]\w+\Z")
+_ID = r"(?=[\w./-]*(?:\d|\w[_.]\w))[\w./-]+"
+_LIST_OF_IDS = re.compile(rf"{_ID}(?:(?:[,;]| ?\|) ?{_ID})+")
 _BETWEEN_WORDS = r"(?:[\s_.,-]{0,3}|(?<=\d) to (?=\d))"
 _SPAN = re.compile(r"\w+ to \w+")
 _NEXT_CLAUSE = re.compile(r",? (?:and|but|while|whereas) ")
@@ -167,6 +169,9 @@ class ExpectedPhrase:
             return True
         if " " not in mention.text and _SPAN.fullmatch("".join(mention)):
             return True  # As in "low to medium".
+        is_one_item = not re.search(r"[,;|\s]", mention.text)
+        if is_one_item and _LIST_OF_IDS.fullmatch("".join(mention)[:300].rstrip(",;| ")):
+            return True  # As in "A17,B98,B99".
         if not mention.text[0].isupper():
             return False
         previous = _LISTED_BEFORE.search(before)

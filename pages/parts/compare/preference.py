@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.analysis.comparison_records import Comparison, RaterResult
-from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name
@@ -64,7 +64,7 @@ def show_rater(a: Run, b: Run, comparison: Comparison, warn_in: DeltaGenerator) 
         if result.pairs and (needed := votes_needed_text(result)):
             show.say(needed)
         _offer_more_votes(a, b, result)
-        if has_scores(a) and has_scores(b):
+        if default_metric([a, b]) != PREFERENCE_METRIC:
             options.switch_to_scores_button(a, b)
     # Of a judge that only failed, the verdict says all that there is to say.
     said = remarks if result.pairs else preference_notes(result)

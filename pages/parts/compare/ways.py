@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, NoReturn
 
 import streamlit as st
 
-from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric
 from evalcore.records.runs import Run
 from pages.common.navigation import go
 
@@ -62,7 +62,7 @@ def take(way: Way, runs: Sequence[Run]) -> NoReturn:
     """Open the page on which a way begins. One run alone can only be reviewed."""
     ids = [run.id for run in runs]
     pair = dict(zip("ab", ids, strict=False))
-    if all(has_scores(run) for run in runs):
+    if default_metric(runs) != PREFERENCE_METRIC:
         pair["metric"] = PREFERENCE_METRIC  # Otherwise their scores would give the verdict.
     if way == "review":
         go("review", **(pair if len(runs) == 2 else {"runs": ",".join(ids)}))

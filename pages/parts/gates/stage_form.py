@@ -78,9 +78,11 @@ def _stage_form(runs: Mapping[str, Run], gate: DraftText) -> None:
         if has_rules or (has_scores(run) and not is_preference):
             has_baseline = "baseline" in conditions
             conditions = _choose_score_bounds(run, has_baseline=has_baseline) | conditions
+        elif run.retrieval and "baseline" not in conditions:
+            conditions |= _choose_retrieval_bound(run)
         conditions |= _choose_speed_and_cost()
     voters = None
-    is_complete = has_scores(run) or is_preference
+    is_complete = has_scores(run) or "metric" in conditions
     if is_preference:
         with explained():
             voters = preference_fields.choose(runs[conditions["baseline"]], run)
@@ -190,7 +192,7 @@ def _choose_retrieval_bound(run: Run) -> dict[str, Any]:
     choice = partial(st.selectbox, options=names, format_func=metric_title)
     metric = _kept(choice, "Retrieval figure", names[0])
     suggested = None
-    if run.spec.scoring.main_file_score and (totals := run.totals.scorers.get(metric)):
+    if not run.spec.scoring.has_own_grader and (totals := run.totals.scorers.get(metric)):
         suggested = round(max(0.0, (totals.scores.mean or 0) - _USUAL_MARGIN), 2)
     field = partial(st.number_input, value=None, placeholder="Any", min_value=0.0, max_value=1.0)
     least = _kept(field, f"Least {metric_title(metric)} (0 to 1)", suggested, of_run=run.id)
@@ -256,7 +258,7 @@ def _choose_baseline(run: Run, runs: Mapping[str, Run]) -> dict[str, Any]:
             conditions["max_drop"] = _in_units("By more than", _USUAL_MARGIN * span, 0, span, run)
         else:
             conditions["margin"] = _as_fraction(_choose_margin(disabled=False))
-    is_implied = metric == default and metric != PREFERENCE_METRIC
+    is_implied = metric == default and metric != PREFERENCE_METRIC and has_scores(run)
     return conditions | {"metric": None if is_implied else metric, "cluster_by": cluster_by}
 
 

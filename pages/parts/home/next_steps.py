@@ -8,6 +8,7 @@ import streamlit as st
 from evalcore.analysis.metrics import has_scores
 from evalcore.datasets import Draft
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.retrieval import has_own_ids
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -90,6 +91,8 @@ def _offer_buttons(draft: Draft, options: RunOptions, scorings: Sequence[Scoring
         and workspace().datasets.expects_sentences(draft)
     )
     has_verdict = all_scored or has_choices(dataset) or bool(dataset.without_text)
+    if not options.scorers and all(scoring.retrieval_scores for scoring in scorings):
+        has_verdict = has_verdict or has_own_ids(dataset)
     checks_claims = not has_verdict and not options.scorers and suits_groundedness(dataset)
     if needs_judge:
         show.say(SENTENCES_NEED_A_JUDGE)
