@@ -407,7 +407,7 @@ def test_a_hit_passes_no_answer_and_every_answer_is_kept(cli, tmp_path, workspac
 
     assert ended.code == 0, ended.err
     assert "is better than bm25 on hit rate" in ended.out
-    assert "The answers themselves are not graded." in ended.out
+    assert "about what was retrieved, and not about the answers" in ended.out
     assert "unscored" not in ended.out
     for run_id, figures in zip("12", FIGURES.values(), strict=True):
         run = workspace.runs.get(run_id)

@@ -107,11 +107,9 @@ def with_retrieval_caveats(
     if comparison.rater or not (judged_on and judged_on.retrieval):
         return verdict, (*notes, *warnings)
     # A pass rate would otherwise be taken for that of the answers.
-    basis = (
-        retrieval_verdict_text(run.spec.scoring)
-        if comparison.units is None or run.spec.scoring.is_empty
-        else ""
-    )
+    basis = retrieval_verdict_text(run.spec.scoring) if comparison.units is None else ""
+    if run.has_text and run.spec.scoring.is_empty:
+        basis = "That is about what was retrieved, and not about the answers."
     return " ".join(filter(None, [verdict, basis, *warnings])), notes
 
 
