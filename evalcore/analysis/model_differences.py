@@ -50,7 +50,7 @@ class ModelDifferences(NamedTuple):
 
 def model_differences(before: Settings, after: Settings) -> ModelDifferences:
     """Compare two saved models, two runs' models, or plain settings, which name no model."""
-    old, new = _values(before), _values(after)
+    old, new = _both_values(before, after)
     texts = {}
     for name, title in TEXT_TITLES.items():
         if old.get(name) != new.get(name):
@@ -65,7 +65,7 @@ def model_differences(before: Settings, after: Settings) -> ModelDifferences:
 
 def changed_parts(before: Settings, after: Settings) -> tuple[str, ...]:
     """Name what differs between two models, as in ("prompt", "temperature")."""
-    old, new = _values(before), _values(after)
+    old, new = _both_values(before, after)
     titles = TEXT_TITLES | _SETTING_TITLES
     return tuple(title.lower() for name, title in titles.items() if old.get(name) != new.get(name))
 
@@ -100,6 +100,14 @@ def _pieces(old: list[str], new: list[str]) -> list[Piece]:
         if added:
             pieces.append(Piece("added", added))
     return pieces
+
+
+def _both_values(before: Settings, after: Settings) -> tuple[dict[str, object], dict[str, object]]:
+    """The values of both. One model that is reached through two connections does not differ."""
+    old, new = _values(before), _values(after)
+    if isinstance(before, Model) and isinstance(after, Model) and before.is_served_like(after):
+        new["model"] = old["model"]
+    return old, new
 
 
 def _values(settings: Settings) -> dict[str, object]:

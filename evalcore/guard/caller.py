@@ -22,6 +22,18 @@ def cache_key(model: Model, request: Request) -> str:
     return hashlib.sha256(to_json((server, model.name, settings, request))).hexdigest()[:32]
 
 
+def trial_key(model: Model, request: Request) -> str:
+    """The key of a reply in the playground. It stays the same when the model gets a price."""
+    return cache_key(model.without_default_cap, request)
+
+
+def with_price(reply: Reply, model: Model) -> Reply:
+    """Give a reply that was made before its model had a price the cost that it would have now."""
+    if reply.cost_usd or model.price is None or reply.tokens is None:
+        return reply
+    return replace(reply, cost_usd=model.price.cost(reply.tokens.input, reply.tokens.output))
+
+
 @dataclass
 class Caller:
     """Makes the calls for one item of a job, and keeps their account."""
@@ -36,7 +48,7 @@ class Caller:
     earlier_connections: tuple[Connection, ...] = ()
     """The connections of the job's models as they were before a resume changed them."""
     known_replies: Mapping[str, Reply] = field(default_factory=dict)
-    """Replies that the playground has kept, by key. They come before the cache, and cost nothing."""
+    """Replies that the playground has kept, by `trial_key`. They come before the cache."""
 
     async def ask(
         self,
@@ -74,8 +86,8 @@ class Caller:
 
     def _recall(self, operation: str, model: Model, request: Request, key: str) -> Reply | None:
         """A cached reply, which may date from before the job was resumed with some change."""
-        if key in self.known_replies:
-            reply: Reply | None = replace(self.known_replies[key], cached=True)
+        if self.known_replies and (known := self.known_replies.get(trial_key(model, request))):
+            reply: Reply | None = replace(with_price(known, model), cached=True)
         else:
             reply = self.guard.recall(model, key, self.slot)
         for earlier in self._earlier_forms(model):

@@ -96,6 +96,11 @@ class Connection(Record):
     tokens_per_minute: PositiveInt | None = None
     context_tokens: PositiveInt | None = None
 
+    @property
+    def server(self) -> tuple[str, str]:
+        """The provider and the address, which are equal for two connections to one server."""
+        return self.kind, self.base_url
+
 
 class Settings(Record):
     """The settings that shape a model's replies. Only those that are set are sent.
@@ -191,6 +196,19 @@ class Model(Settings):
     def has_default_cap(self) -> bool:
         """Whether the cap is still the default one, which may be lowered to suit a server."""
         return self.cap_is_default and self.max_tokens == DEFAULT_MAX_TOKENS
+
+    @property
+    def without_default_cap(self) -> "Model":
+        """The model as the user set it up. The default cap comes and goes with a price or a key."""
+        if self.has_default_cap:
+            return self.replace(max_tokens=None, cap_is_default=False)
+        return self
+
+    def is_served_like(self, other: "Model") -> bool:
+        """Whether both are one model on one server, whatever their connections are called."""
+        if self.connection is None or other.connection is None:
+            return False
+        return self.name == other.name and self.connection.server == other.connection.server
 
     def is_among(self, models: Iterable["Model"]) -> bool:
         """Whether this model, as a judge, is also one of the models whose answers it judges."""

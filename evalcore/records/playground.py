@@ -77,7 +77,7 @@ class TrialReply(NamedTuple):
     """How one call of a trial ended.
 
     Attributes:
-        key: The hash of the model and the request, as the cache of replies has it.
+        key: The hash of the model and the request, as `trial_key` gives it.
         position: The position of the case for which the call was made.
         reply: What the model or the judge replied, or None if the call failed.
         error: Why the call failed.

@@ -79,6 +79,16 @@ def offered_variables(dataset: Dataset) -> list[str]:
     return names or ["input"]
 
 
+def starting_template(dataset: Dataset) -> str:
+    """A template that leaves out nothing of what is sent when there is no template."""
+    contexts = part_columns(dataset.columns, dataset.metadata).context
+    names = [name for name in contexts if name in dataset.metadata]
+    if "context" in part_variables(dataset):
+        names = ["context"]
+    names.append((dataset.columns.input or "input") if "input" in dataset.metadata else "input")
+    return "\n\n".join(f"{{{name}}}" for name in names)
+
+
 def prompt_template(text: str, dataset: Dataset) -> Template:
     """Read a prompt template for a dataset."""
     return Template(text, template_names(dataset))

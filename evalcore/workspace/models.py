@@ -111,6 +111,20 @@ class Models(Connections):
         """
         return self._resolver.saved_models.reference(saved)
 
+    def name_to_save_as(self, name: str) -> str:
+        """Look up the name that `save` would use.
+
+        Args:
+            name: The name as it was typed.
+
+        Returns:
+            The saved name that differs from it only in capitals and spacing, or else itself.
+
+        Raises:
+            EvalcoreError: Several saved names do, and none is exactly this one.
+        """
+        return self._resolver.saved_models.name_to_save_as(as_typed(name))
+
     def save(
         self, name: str, model: str, *, replace: bool = False, **settings: object
     ) -> SavedModel:
@@ -142,6 +156,7 @@ class Models(Connections):
         # Resolving refuses an unusable connection, and settings that the provider does not take.
         self._resolver.model(model, Settings.model_validate(saved.chosen()))
         with self._store.database.locked():
+            saved = saved.replace(name=self.name_to_save_as(saved.name))
             old = self.saved().get(saved.name)
             if old and old.answers_like(saved):
                 return old

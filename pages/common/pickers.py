@@ -151,9 +151,14 @@ def model(label: str, key: str, default: str | None = None) -> str | None:
     )
 
 
+def needs_address(models: Sequence[str | None]) -> bool:
+    """Return whether one of these models is a `compatible:NAME`."""
+    return any(name and name.lower().startswith("compatible:") for name in models)
+
+
 def server_address(models: Sequence[str | None], key: str) -> str | None:
     """Ask for the address of `compatible:NAME`, but only when such a model is chosen."""
-    if not any(name and name.lower().startswith("compatible:") for name in models):
+    if not needs_address(models):
         return None
     hints.offer(labelled={Hint.BASE_URL: _ADDRESS_LABEL})
     typed = st.text_input(

@@ -3,9 +3,23 @@
 import pytest
 
 import evalcore
+from evalcore.records.files import Upload
 from evalcore.records.models import Price
 from tests.support.app import App
-from tests.support.playground import JUDGE, MODEL, PROMPTS, add_sums, answer_sum, connect, variants
+from tests.support.playground import (
+    JUDGE,
+    MODEL,
+    PROMPTS,
+    add_sums,
+    answer_sum,
+    ask,
+    connect,
+    keep,
+    open_trial,
+    pick_from_menu,
+    prompts,
+    variants,
+)
 from tests.support.server import error
 
 
@@ -19,27 +33,6 @@ def sums(workspace, server):
 @pytest.fixture
 def other_visitor(tmp_path, monkeypatch):
     return App(tmp_path, monkeypatch)
-
-
-def prompts(app):
-    return [box.value for box in app.test.text_area if box.label == "Prompt template"]
-
-
-def pick_from_menu(app, label, option, index=0):
-    menu = [each for each in app.test.menu_button if each.label == label][index]
-    menu.click(option)
-    app.run()
-
-
-def ask(app, until="Everything is answered"):
-    app.click("Ask")
-    app.wait_for(until)
-
-
-def open_trial(app, workspace, chosen):
-    workspace.playground.ask(workspace.playground.plan("sums", chosen))
-    app.open("run", tab="playground")
-    app.click("Continue from it")
 
 
 def test_it_starts_from_the_run_form_and_asks_nothing_without_a_click(app, server):
@@ -74,7 +67,13 @@ def test_columns_are_offered_without_the_expected_answer(app):
     (menu,) = [each for each in app.test.menu_button if each.label == "Add a variable"]
     assert [option.replace("\\", "") for option in menu.options] == ["{input}", "{topic}"]
     pick_from_menu(app, "Add a variable", "topic")
-    assert prompts(app) == ["{topic}"]
+    assert prompts(app) == ["{input} {topic}"]
+    assert "leaves out the question" not in app.text
+    app.fill("Prompt template", " ")
+    pick_from_menu(app, "Add a variable", "input")
+    assert prompts(app) == ["{input}"]
+    app.fill("Prompt template", "About {topic}")
+    assert "This prompt leaves out the question" in app.text
 
 
 @pytest.mark.parametrize(
@@ -162,6 +161,8 @@ def test_a_spent_budget_is_explained_in_the_words_of_the_page(app, workspace, se
     ask(app, until="The trial did not finish")
     assert "“Budget in dollars”" in app.text
     assert "Resume" not in app.text and "resume" not in app.text
+    app.fill("Budget in dollars", 5.0)
+    assert "The trial did not finish" not in app.text
     assert server.seen == []
 
 
@@ -172,3 +173,40 @@ def test_a_linked_trial_is_opened_after_the_drafts_are_gone(app, workspace):
     assert prompts(app) == list(PROMPTS[1:])
     assert app.text.count("6 of 6 passed") == 2
     assert "rubric: 9 of 10" in app.text
+
+
+def test_adding_a_variable_to_an_empty_template_keeps_the_context(app, workspace):
+    workspace.datasets.add(Upload("read.csv", b"question,context,topic\nWho?,Ann did.,crime\n"))
+    app.open("run", tab="playground")
+    pick_from_menu(app, "Add a variable", "topic")
+    assert prompts(app) == ["{context}\n\n{input} {topic}"]
+    assert "leaves out" not in app.text
+
+
+def test_an_edited_copy_is_told_from_the_saved_model_and_becomes_its_version(app, workspace):
+    workspace.models.save("refund", MODEL, prompt=PROMPTS[0])
+    app.open("run", tab="playground")
+    app.choose("Model", "refund")
+    pick_from_menu(app, "Add a variant", "Saved model: refund")
+    app.test.text_area[-1].set_value(PROMPTS[1])
+    app.run()
+    assert "B · refund (edited)" in app.text
+    assert "A · refund (edited)" not in app.text
+    keep(app, 1)
+    app.fill("Name of the saved model", "Refund")
+    app.click("Save as version 2")
+    assert list(workspace.models.saved()) == ["refund"]
+    assert "A · refund@1" in app.text
+    assert "(edited)" not in app.text
+
+
+def test_a_stop_is_no_longer_shown_once_its_cause_is_changed(app, workspace, server):
+    server.answer = lambda seen: error(404, "model not found")
+    workspace.models.on_offer("lab")
+    workspace.configure(model="lab:smal")
+    app.open("run", tab="playground")
+    ask(app, until="The trial did not finish")
+    app.pick("size", 20)
+    assert "The trial did not finish" in app.text
+    app.choose("Model", MODEL)
+    assert "model not found" not in app.text

@@ -37,5 +37,32 @@ def connect(workspace, server, *, paid=True):
         workspace.models.set_price(model, price)
 
 
-def variants(prompts=PROMPTS):
-    return [Variant(model=MODEL, prompt=prompt, max_tokens=20) for prompt in prompts]
+def variants(templates=PROMPTS):
+    return [Variant(model=MODEL, prompt=prompt, max_tokens=20) for prompt in templates]
+
+
+def prompts(app):
+    return [box.value for box in app.test.text_area if box.label == "Prompt template"]
+
+
+def pick_from_menu(app, label, option, index=0):
+    menu = [each for each in app.test.menu_button if each.label == label][index]
+    menu.click(option)
+    app.run()
+
+
+def ask(app, until="Everything is answered"):
+    app.click("Ask")
+    app.wait_for(until)
+
+
+def open_trial(app, workspace, chosen):
+    workspace.playground.ask(workspace.playground.plan("sums", chosen))
+    app.open("run", tab="playground")
+    app.click("Continue from it")
+
+
+def keep(app, index):
+    """Open the dialog that keeps the variant in a column."""
+    [button for button in app.test.button if button.label == "Keep this one"][index].click()
+    app.run()

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from evalcore.guard.caller import cache_key
+from evalcore.guard.caller import cache_key, trial_key
 from evalcore.guard.charges import request_size, worst_case
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompts import PromptBuilder
@@ -53,14 +53,13 @@ class CallCounter:
     ) -> str | None:
         """Count a call whose prompt may be `unseen_tokens` longer, and return any cached reply."""
         self._calls.update({operation: weight})
-        key = cache_key(model, request)
-        if key in self.known_replies:
+        if self.known_replies and (known := self.known_replies.get(trial_key(model, request))):
             self._cached_calls += weight
             self._reused_calls += weight
-            return self.known_replies[key].text
+            return known.text
         reply = None
         if model.paid:
-            reply = self._cache.get(key, "", self._reuse_before)
+            reply = self._cache.get(cache_key(model, request), "", self._reuse_before)
         if reply:
             self._cached_calls += weight
         if model.price:

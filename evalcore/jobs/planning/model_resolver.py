@@ -62,6 +62,14 @@ class ModelResolver:
             return connection
         return connection.replace(base_url=PROVIDERS[exact_name].usual_url())
 
+    def saved_at(self, connection: Connection) -> Connection | None:
+        """The saved connection to the same server, if there is one. Its own name comes first."""
+        saved = self.saved_connections.all()
+        for each in (saved.get(connection.name), *saved.values()):
+            if each and each.server == connection.server:
+                return each
+        return None
+
     def address(self, kind: str, url: str) -> str:
         """Turn an address that a user gave for a provider into the form that may be stored.
 
@@ -77,9 +85,15 @@ class ModelResolver:
         return gate_text
 
     def price(self, connection: Connection, name: str) -> Price | None:
-        """The user's price for a model, or else its list price."""
-        if users_price := self._documents.settings().prices.get(f"{connection.name}:{name}"):
-            return users_price
+        """The user's price for a model, or else its list price.
+
+        At a typed address, a price that is set for a saved connection to that server holds too.
+        """
+        prices = self._documents.settings().prices
+        saved = self.saved_at(connection) if takes_base_url(connection.name) else None
+        for each in (connection, saved):
+            if each and (users_price := prices.get(f"{each.name}:{name}")):
+                return users_price
         if connection.kind not in PROVIDERS:
             return None
         return PROVIDERS[connection.kind].list_price(connection, name)

@@ -74,6 +74,21 @@ def placed_answer_key(model: Model, dataset: Dataset) -> str | None:
     return min(names & PromptBuilder(model, dataset).placed_columns, default=None)
 
 
+def left_out_question_note(model: Model, dataset: Dataset) -> str | None:
+    """A warning if a model's template does not place the column that holds the question."""
+    column = dataset.columns.input
+    if not model.prompt or not column:
+        return None
+    name = column if "input" in dataset.metadata else "input"
+    if PromptBuilder(model, dataset).placed_columns & {column, name}:
+        return None
+    whose = f"The prompt of “{model.label}”" if model.label else "This prompt"
+    return (
+        f"{whose} leaves out the question, which is in the column “{column}”. To send it, add "
+        f"{{{name}}}."
+    )
+
+
 def _check_system_text(dataset: Dataset, model: Model) -> Iterator[str]:
     if named := prompt_template(model.system or "", dataset).columns:
         yield (
@@ -92,6 +107,8 @@ def _check_template(plan: Plan, model: Model) -> Iterator[str]:
             f"The prompt of “{model.label}” holds {{{column}}}, so the model is shown the expected "
             "answer, and can pass by copying it."
         )
+    if note := left_out_question_note(model, dataset):
+        yield note
     if parts.options and any(map(prompts.leaves_out_options, plan.cases())):
         yield f"The prompt of “{model.label}” does not place the options, so they are sent after it."
     if parts.instruction and any(map(prompts.leaves_out_instruction, plan.cases())):

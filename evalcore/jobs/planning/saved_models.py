@@ -4,7 +4,7 @@ import re
 
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import SavedModel
-from evalcore.records.text import find_name, quoted
+from evalcore.records.text import find_name, quoted, with_and
 from evalcore.store import Store
 
 _WITH_VERSION = re.compile(r"(.+)@v?([0-9]{1,9})")
@@ -52,6 +52,22 @@ class SavedModels:
         """The name of the saved model that a reference means, in whichever version."""
         return self._split(reference)[0]
 
+    def name_to_save_as(self, name: str) -> str:
+        """The saved name that differs from this one only in capitals and spacing, or else itself.
+
+        Other punctuation counts, because "v1.1" and "v11" may well be two models.
+        """
+        names = list(self.all())
+        if name in names:
+            return name
+        alike = [each for each in names if _loosely(each) == _loosely(name)]
+        if len(alike) > 1:
+            raise EvalcoreError(
+                f"There are the saved models {with_and([quoted(each) for each in alike])}. Write "
+                "one of these names exactly, or choose a different one."
+            )
+        return alike[0] if alike else name
+
     def label(self, reference: str, saved: SavedModel) -> str:
         """What to call the version that was found. It has a number if the reference had one."""
         _, number = self._split(reference)
@@ -93,3 +109,7 @@ class SavedModels:
             if name := find_name(match[1], names):
                 return name, int(match[2])
         return find_name(reference, names), None
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name.casefold())

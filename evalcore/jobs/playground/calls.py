@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from evalcore.guard import Caller, CallFailed
-from evalcore.guard.caller import cache_key
+from evalcore.guard.caller import trial_key, with_price
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.calls import Reply, Request
 from evalcore.records.datasets import Case
@@ -40,7 +40,7 @@ class CellCall(NamedTuple):
 def cell_call(model: Model, prompts: PromptBuilder, case: Case, copy: int) -> CellCall:
     """Fill in a variant's prompt for one case."""
     request = prompts.request(case, repeat=0, copy=copy) if prompts.has_question(case) else None
-    key = cache_key(model, request) if request else ""
+    key = trial_key(model, request) if request else ""
     return CellCall(model, case, copy, prompts.task(case), request, key)
 
 
@@ -54,7 +54,7 @@ class RecordingCaller(Caller):
     async def ask(
         self, operation: str, model: Model, request: Request, usable: Usable | None = None
     ) -> Reply:
-        key = cache_key(model, request)
+        key = trial_key(model, request)
         try:
             reply = await super().ask(operation, model, request, usable)
         except CallFailed as error:
@@ -80,7 +80,7 @@ class ReplayingCaller(Caller):
     async def ask(
         self, operation: str, model: Model, request: Request, usable: Usable | None = None
     ) -> Reply:
-        key = cache_key(model, request)
+        key = trial_key(model, request)
         stored = self._replies.get(key)
         if stored is None or not stored.is_final:
             self.lacking[key] = request
@@ -88,4 +88,4 @@ class ReplayingCaller(Caller):
             raise CallFailed(NOT_ASKED)
         if stored.reply is None:
             raise CallFailed(stored.error)
-        return stored.reply
+        return with_price(stored.reply, model)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evalcore.guard import run_async
-from evalcore.guard.caller import cache_key
+from evalcore.guard.caller import trial_key
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.planning.cost_estimate import CallCounter, filler_for
 from evalcore.jobs.planning.plan import Plan
@@ -180,6 +180,14 @@ class Trial:
             )
             return self._store.jobs.add(job)
 
+    def would_repeat(self, job: Job, spec: TrialSpec) -> bool:
+        """Whether an earlier job's models, judge and budget are all still a part of this trial."""
+        models = {each.model.replace(label="") for each in self._plan.specs}
+        if any(model.replace(label="") not in models for model in spec.models):
+            return False
+        has_same_budget = job.policy.budget == self._plan.specs[0].calls.budget
+        return has_same_budget and spec.scoring.judge == self.scoring.judge
+
     def _missing(self) -> list[tuple[int, CellCall, _CellState]]:
         """Row by row, each cell that needs a call that no job is making, with its column."""
         taken = set(self._job_ids_by_key())
@@ -238,7 +246,7 @@ class Trial:
         for call, answer in answers:
             if self.scoring.judge and answer.output is not None:
                 requests = self._grader.judge_requests(call.case, call.task, answer.output, "")
-                keys += [cache_key(self.scoring.judge, request) for request in requests]
+                keys += [trial_key(self.scoring.judge, request) for request in requests]
         return self._store.playground.find(self.dataset, keys)
 
     async def _graded(

@@ -8,13 +8,14 @@ from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_runs
 from evalcore.jobs.planning.prompt_checks import placed_answer_key
+from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, Price, Settings
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.playground import Variant
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import as_typed, find_name, quoted
+from evalcore.records.text import as_typed, quoted
 from evalcore.scorers.registry import SCORERS
 from evalcore.store import Store
 
@@ -61,20 +62,33 @@ class _VariantResolver(ModelResolver):
                 reference, settings, base_url, price, override_price=override_price
             )
         variant = self.variants[reference]
-        if self._is_as_saved(variant):
-            return super().model(variant.name, Settings(), base_url, price)
+        if saved := _saved_as(self._store, variant):
+            return super().model(saved, Settings(), base_url, price)
         model = super().model(variant.model, variant, base_url, price)
-        if find_name(variant.name, self.saved_models.all()):
-            return model.replace(label=f"{variant.name} (edited)")
-        return model.replace(label=variant.name)
+        return model.replace(label=variant_label(self._store, variant))
 
-    def _is_as_saved(self, variant: Variant) -> bool:
-        """Whether the variant has a saved model's name, and asks just what that model does."""
-        if ":" in variant.name:
-            return False
+
+def variant_label(store: Store, variant: Variant) -> str:
+    """What a named variant is called. It has a saved model's name only if it asks just the same."""
+    if saved := _saved_as(store, variant):
+        return saved
+    if SavedModels(store).name_in(variant.name):
+        return f"{variant.name} (edited)"
+    return variant.name
+
+
+def _saved_as(store: Store, variant: Variant) -> str | None:
+    """The version of the saved model of the variant's name that asks just what the variant does."""
+    saved_models = SavedModels(store)
+    name = saved_models.name_in(variant.name)
+    if name is None:
+        return None
+    earlier = [saved_models.reference(each) for each in saved_models.versions(name)[:-1]]
+    for reference in (variant.name, name, *reversed(earlier)):
         with suppress(EvalcoreError):
-            return spelled_out(self._store, Variant(model=variant.name)).wording == variant.wording
-        return False
+            if spelled_out(store, Variant(model=reference)).wording == variant.wording:
+                return reference
+    return None
 
 
 def with_names(variants: Sequence[Variant]) -> list[Variant]:

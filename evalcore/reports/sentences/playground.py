@@ -33,6 +33,8 @@ def shortfall_text(cases: TrialCases, source: str) -> str | None:
 def unfinished_text(reason: str) -> str:
     """Say why a trial stopped. Where other jobs are resumed, a trial is asked again."""
     reason = re.sub(r"\bresume\b", "ask again", re.sub(r"\bResume\b", "Ask again", reason))
+    if reason and not reason.endswith((".", "?", "!")):
+        reason += "."
     return f"The trial did not finish. {reason} The answers so far are kept."
 
 

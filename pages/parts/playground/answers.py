@@ -52,13 +52,13 @@ def show_estimate(trial: Trial, table: TrialTable) -> None:
         show.warn([text])
 
 
-def show_stop(table: TrialTable, draft: Draft, history: Sequence[PastTrial]) -> None:
-    """Say why the visitor's last job left cells empty, if it did."""
+def show_stop(trial: Trial, table: TrialTable, draft: Draft, history: Sequence[PastTrial]) -> None:
+    """Say why the visitor's last job left cells empty, unless the cause may have been changed."""
     if table.live_job_ids:
         return
     has_gaps = any(cell.needs_call for column in table.columns for cell in column.cells)
-    for job, _ in history:
-        if job.id == draft.job_id and job.cut_short and has_gaps:
+    for job, spec in history:
+        if job.id == draft.job_id and job.cut_short and has_gaps and trial.would_repeat(job, spec):
             show.warn([unfinished_text(job.reason)])
 
 

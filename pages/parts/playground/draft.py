@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore.records.datasets import Dataset
-from evalcore.records.models import SavedModel, Settings
+from evalcore.records.models import Settings
 from evalcore.records.playground import MAX_VARIANTS, Variant
 from evalcore.records.scoring import Scoring
 from pages.common import drafts
@@ -55,9 +55,9 @@ class Column:
             if self.widget_key(name) in st.session_state:
                 self.fields[name] = st.session_state[self.widget_key(name)]
 
-    def become(self, saved: SavedModel) -> None:
-        """Take the name under which it was saved. Its fields are drawn, so it gets new widgets."""
-        self.fields |= {"name": saved.name, "model": saved.model}
+    def redraw_with(self, **fields: str) -> None:
+        """Change some fields that are already drawn, by giving the column new widgets."""
+        self.fields |= fields
         self.key = _new_key()
 
     def set(self, name: str, value: object) -> None:

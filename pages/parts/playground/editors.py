@@ -9,13 +9,14 @@ from streamlit.delta_generator import DeltaGenerator
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.models import Settings
 from evalcore.records.playground import variant_letter
-from evalcore.records.questions import offered_variables
+from evalcore.records.questions import offered_variables, starting_template
 from evalcore.records.text import markdown_text
 from pages.common import pickers, show
 from pages.common.shell import explained, workspace
 from pages.parts.models import model_form
 from pages.parts.playground.draft import Column, Draft
 from pages.parts.playground.starting_points import column_of_saved
+from pages.parts.runs import server_models
 from pages.parts.runs.run_form import SPEAKERS
 
 _COPY, _LEFT, _RIGHT, _REMOVE = "Copy", "Move left", "Move right", "Remove"
@@ -24,7 +25,9 @@ _MAX_PROMPT_CHARS = 20_000
 
 def edit_variants(dataset: Dataset, draft: Draft) -> list[DeltaGenerator]:
     """Draw the fields of every variant, and return the place under each one's fields."""
-    choices = pickers.model_choices(workspace().settings.model)
+    choices = server_models.choices()
+    with st.container():
+        server_models.offer_to_list(choices, [each.fields.get("model") for each in draft.columns])
     places = []
     for index, (column, place) in enumerate(
         zip(draft.columns, st.columns(len(draft.columns)), strict=True)
@@ -46,6 +49,8 @@ def show_prompt(dataset: Dataset, column: Column, case: Case) -> None:
     messages = workspace().playground.messages(dataset, column.variant or texts, case)
     turns = [(SPEAKERS[message["role"]], message["content"]) for message in messages]
     show.card("filled_prompt", f"As sent for case {case.id}", turns, _MAX_PROMPT_CHARS)
+    if warning := workspace().playground.warning(dataset, column.variant or texts):
+        show.warn([warning])
 
 
 def _prefilled(column: Column, name: str, empty: object = "") -> str:
@@ -139,8 +144,14 @@ def _draw_variables(dataset: Dataset, column: Column) -> None:
 
     def append() -> None:
         prompt = st.session_state[column.widget_key("prompt")]
-        space = " " if prompt and not prompt[-1].isspace() else ""
-        column.set("prompt", f"{prompt}{space}{{{st.session_state[key]}}}")
+        variable = f"{{{st.session_state[key]}}}"
+        if not prompt.strip():  # An empty template stands for the question, which must stay.
+            prompt = starting_template(dataset)
+            if variable in prompt:
+                column.set("prompt", prompt)
+                return
+        space = "" if prompt[-1].isspace() else " "
+        column.set("prompt", f"{prompt}{space}{variable}")
 
     st.menu_button(
         "Add a variable",

@@ -18,6 +18,7 @@ from pages.common.shell import done, explained, show_error, workspace
 from pages.parts.playground import answers, dialogs, editors, starting_points
 from pages.parts.playground.case_choice import choose_cases
 from pages.parts.playground.draft import Draft
+from pages.parts.playground.full_run import full_run_dialog
 from pages.parts.runs import kept_form, run_form, run_settings
 
 _IN_SETTINGS = (
@@ -85,6 +86,8 @@ def show_playground(dataset: Dataset) -> None:
 def _choose_settings(dataset: Dataset, draft: Draft) -> dict[str, Any] | None:
     """Draw the run form's scoring and limits. Return them, or None while a judge is to be chosen."""
     models = [column.fields["model"] for column in draft.columns if column.fields.get("model")]
+    if not models and not workspace().models.choices():
+        models = ["compatible:NAME"]  # This asks for a server's address, whose models are listed.
     needs_choice = not dataset.columns.expected and draft.scoring is None
     section = hints.expander("Scoring and budget", _IN_SETTINGS, expanded=needs_choice)
     address_place = st.container()
@@ -131,9 +134,12 @@ def _usable_variants(
                 if variant is None:
                     st.caption("Choose a model.")
                     continue
-                heading = f"{letter} · {variant.name}" if variant.name else f"Variant {letter}"
+                heading = f"Variant {letter}"
+                if variant.name:
+                    heading = f"{letter} · {workspace().playground.label(variant)}"
                 variant = variant.replace(name=variant.name or variant.default_name(index))
-                workspace().playground.check(dataset, variant, **options or {})
+                own_options = run_settings.options_for([variant.model], options or {})
+                workspace().playground.check(dataset, variant, **own_options)
             except EvalcoreError as error:
                 show_error(error)
                 continue
@@ -163,6 +169,7 @@ def _planned(
     dataset: Dataset, variants: list[Variant], cases: TrialCases, options: dict[str, Any]
 ) -> Trial:
     own = workspace()
+    options = run_settings.options_for([variant.model for variant in variants], options)
     stored = (own.home, own.settings, own.models.connections(), own.models.saved())
     cache_key = repr((dataset, variants, cases, options, stored, own.rubrics.all()))
     return _cached_trial(dataset, variants, cases, options, cache_key)
@@ -176,7 +183,7 @@ def _show_trial(
     with st.container():
         answers.show_estimate(trial, table)
         show.warn(trial.notes)
-        answers.show_stop(table, draft, history)
+        answers.show_stop(trial, table, draft, history)
     st.info(few_cases_text(trial.choice), icon=":material/science:")
     answers.show_table(trial, table, headings)
     return table.live_job_ids
@@ -201,7 +208,8 @@ def _draw_open_dialog(
     dataset: Dataset, draft: Draft, variants: dict[str, Variant], options: dict[str, Any] | None
 ) -> None:
     if dialogs.is_open(dialogs.FULL_RUN) and options is not None:
-        dialogs.full_run_dialog(dataset, variants, options)
+        full_run_dialog(dataset, variants, options)
     for column in draft.columns:
         if dialogs.is_open(column.key) and column.variant:
-            dialogs.keep_dialog(dataset, column, column.variant, (options or {}).get("base_url"))
+            base_url = st.session_state.get(f"{kept_form.KEY} url") or None
+            dialogs.keep_dialog(dataset, draft, column, column.variant, base_url)

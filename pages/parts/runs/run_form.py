@@ -18,10 +18,9 @@ from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.prompts import first_prompt_title
 from evalcore.reports.sentences.samples import sample_text
 from pages.common import address, hints, limits, pickers, show
-from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.models import model_form
-from pages.parts.runs import kept_form, scoring_form
+from pages.parts.runs import kept_form, scoring_form, server_models
 from pages.parts.runs.kept_form import KEY
 from pages.parts.runs.start import start_runs
 
@@ -66,7 +65,7 @@ def choose_models(dataset: Dataset) -> dict[str, Any]:
     """Draw the choice of models and recorded outputs, and of the models' prompt and settings."""
     hints.offer(Hint.MODEL, Hint.OUTPUT, Hint.PROMPT)
     default_model = workspace().settings.model
-    choices = pickers.model_choices(default_model)
+    choices = server_models.choices()
     outputs = []
     with st.container(horizontal=True):
         models = st.multiselect(
@@ -90,8 +89,7 @@ def choose_models(dataset: Dataset) -> dict[str, Any]:
                 key=f"{KEY} recorded {dataset.id} {not models}",
                 persist_state="session",
             )
-    if not choices:
-        link("models", "Connect a provider or a server to pick its models")
+    server_models.offer_to_list(choices, models)
     options: dict[str, Any] = {"models": models, "outputs": outputs}
     if models:
         with hints.expander("Prompt and settings", [Hint.PROMPT]):

@@ -42,6 +42,13 @@ def choose_scoring(
     return options
 
 
+def options_for(models: Sequence[str], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options for some of the page's models, which may not need the server's address."""
+    if pickers.needs_address([*models, options.get("judge")]):
+        return dict(options)
+    return {**options, "base_url": None}
+
+
 def lacks_judge(options: Mapping[str, Any]) -> bool:
     """Return whether judging is switched on, and no judge has been chosen yet."""
     return "judge" in options and not options["judge"]

@@ -1,6 +1,6 @@
 """Starting planned runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -29,19 +29,20 @@ def start(plan: Plan, create: Callable[[Plan], Job] | None = None) -> Job:
     return job
 
 
-def start_runs(
-    plan: Plan, rival: Run | None = None, create: Callable[[Plan], Job] | None = None
-) -> None:
+def start_runs(plan: Plan, rival: Run | None = None) -> None:
     """Start a plan, and go to the page that follows its runs.
 
     A `rival` is an earlier run with which the plan's only run is to be compared.
     """
-    job = start(plan, create)
-    if rival:
-        go("compare", a=rival.id, b=job.run_ids[0])
-    if len(job.run_ids) == 2:
-        go("compare", a=job.run_ids[0], b=job.run_ids[1])
-    go("runs", run=",".join(job.run_ids))
+    job = start(plan)
+    go_to_runs([rival.id, job.run_ids[0]] if rival else job.run_ids)
+
+
+def go_to_runs(run_ids: Sequence[str]) -> None:
+    """Go to the comparison of two runs, or else to the page that shows them all."""
+    if len(run_ids) == 2:
+        go("compare", a=run_ids[0], b=run_ids[1])
+    go("runs", run=",".join(run_ids))
 
 
 def confirm_start(plan: Plan, label: str) -> None:

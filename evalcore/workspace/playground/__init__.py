@@ -1,42 +1,31 @@
 """Trying wordings of a prompt on a few cases, side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from evalcore.jobs.planning.input_resolver import InputResolver
-from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.plan import Plan
-from evalcore.jobs.planning.prompt_checks import placed_answer_key
-from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.tuning_notes import with_tuning_notes
-from evalcore.jobs.playground.cases import first_cases, runs_with_tags
+from evalcore.jobs.playground.earlier_runs import EarlierRun, find_earlier_runs, plan_without
 from evalcore.jobs.playground.job import TrialSpec
 from evalcore.jobs.playground.trial import Trial
-from evalcore.jobs.playground.variants import plan_variants, spelled_out, variant_of, with_names
 from evalcore.records.calls import Amount
-from evalcore.records.datasets import Case, Dataset, Message
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import PLAYGROUND, Job
-from evalcore.records.models import Model, SavedModel, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.playground import (
     DEFAULT_CASES,
-    MAX_VARIANTS,
     TrialCases,
     TrialTable,
-    Variant,
 )
-from evalcore.records.runs import Run
 from evalcore.reports.sentences.playground import unfinished_text
 from evalcore.store import Store
 from evalcore.workspace import dependents
 from evalcore.workspace.jobs import Jobs
-from evalcore.workspace.models import Models
-from evalcore.workspace.saved_addresses import at_saved_address
-from evalcore.workspace.tags import Tags
+from evalcore.workspace.playground.variants import PlaygroundVariants, VariantLike
 
-__all__ = ["PastTrial", "Playground", "Trial"]
-VariantLike = Variant | Mapping[str, Any] | str
+__all__ = ["EarlierRun", "PastTrial", "Playground", "Trial"]
 _ONLY_FOR_RUNS = {"repeats": 1, "stop_early": False, "judge_sample": None, "limit": None}
 """A trial asks each of its cases once and judges them all, whatever the full run is to do."""
 
@@ -48,7 +37,7 @@ class PastTrial(NamedTuple):
     spec: TrialSpec
 
 
-class Playground:
+class Playground(PlaygroundVariants):
     """The playground, reached as `workspace.playground`.
 
     Every reply is kept until its dataset is deleted, and is found again by what was asked. So only
@@ -67,70 +56,8 @@ class Playground:
     """
 
     def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
-        self._store = store
-        self._inputs = inputs
+        super().__init__(store, inputs)
         self._jobs = jobs
-        self._models = Models(store)
-        self._tags = Tags(store)
-
-    def sample(self, dataset: Dataset | str, size: int = DEFAULT_CASES) -> TrialCases:
-        """Choose a seeded random sample of cases. A larger one starts with the same cases.
-
-        Args:
-            dataset: A stored dataset, or its name.
-            size: How many cases, from 5 to 50. There are fewer if the dataset has fewer.
-
-        Raises:
-            EvalcoreError: There is no such dataset, or the size is out of range.
-        """
-        return first_cases(self._store, self._stored(dataset), size)
-
-    def failures(self, run: Run | str, size: int = DEFAULT_CASES) -> TrialCases:
-        """Choose some of the cases that a run, or the run with an id, failed. See `sample`."""
-        run = self._store.runs.get(run.id if isinstance(run, Run) else run)
-        failed = self._store.results.positions(run.id, "failed")
-        return first_cases(self._store, run.dataset, size, failed).replace(run_id=run.id)
-
-    def tagged(self, dataset: Dataset | str, tag: str, size: int = DEFAULT_CASES) -> TrialCases:
-        """Choose some of the cases that have a tag, on the case or on an answer. See `sample`."""
-        dataset = self._stored(dataset)
-        tagged = self._tags.positions(runs_with_tags(self._store, dataset), tag)
-        return first_cases(self._store, dataset, size, tagged).replace(tag=tag)
-
-    def tag_names(self, dataset: Dataset | str) -> list[str]:
-        """List the tags that `tagged` can be given for a dataset."""
-        runs = runs_with_tags(self._store, self._stored(dataset))
-        return self._tags.names(runs) if runs else []
-
-    def messages(self, dataset: Dataset, settings: Settings, case: Case) -> tuple[Message, ...]:
-        """Fill in a variant's prompt for one case, exactly as it would be sent.
-
-        Raises:
-            EvalcoreError: The prompt names no column, or one that the dataset lacks.
-        """
-        model = Model(label="", source="provider", name="").replace(**settings.chosen())
-        return PromptBuilder(model, dataset).request(case, repeat=0).messages
-
-    def check(self, dataset: Dataset, variant: Variant, **options: Any) -> None:
-        """Check one variant by itself, more quickly than `plan` does with the same options.
-
-        Raises:
-            EvalcoreError: Its model cannot be called with its settings, or its prompt is faulty.
-        """
-        model = ModelResolver(self._store).model(variant.model, variant, options.get("base_url"))
-        if placed_answer_key(model, dataset):  # Whether that is a fault depends on the scoring.
-            self.plan_runs(dataset, [variant], **options)
-
-    def cases(self, dataset: Dataset, positions: Sequence[int]) -> list[Case]:
-        """Read the cases at some positions."""
-        return self._store.datasets.at(dataset, positions)
-
-    def variant_of(self, run: Run) -> Variant | None:
-        """Return a run's model and wording as a variant, or None if it called no provider here."""
-        if run.spec.model.connection is None or run.imported:
-            return None
-        variant = variant_of(run.spec.model)
-        return variant if run.model == variant.model else variant.replace(name=run.model[:100])
 
     def plan(
         self,
@@ -164,8 +91,7 @@ class Playground:
             raise EvalcoreError("There are no such cases, so there is nothing to try.")
         chosen = self._variants(variants)
         run_options = RunOptions.parse(options, "An option").replace(**_ONLY_FOR_RUNS)
-        plan = plan_variants(self._store, self._inputs, dataset, with_names(chosen), run_options)
-        return Trial(plan, chosen, cases)
+        return Trial(self._plan(dataset, chosen, run_options), chosen, cases)
 
     def create(self, trial: Trial) -> Job | None:
         """Store the job that asks for what a trial lacks, for `workspace.jobs` to work on.
@@ -201,33 +127,6 @@ class Playground:
                 raise EvalcoreError(unfinished_text(ended.reason))
         return trial.table()
 
-    def keep(
-        self,
-        dataset: Dataset | str,
-        variant: VariantLike,
-        name: str,
-        *,
-        replace: bool = False,
-        base_url: str | None = None,
-    ) -> SavedModel:
-        """Save a variant as a model. Its runs count as tuned on the cases that were tried.
-
-        Args:
-            dataset: The dataset on which it was tried.
-            variant: The variant.
-            name: The saved model's name.
-            replace: Whether it may become the next version of a different model of that name.
-            base_url: The address at which a compatible:NAME was tried. A saved model has no address
-                of its own, so this is saved as a connection unless one already has it.
-
-        Raises:
-            NameTakenError: A different model is saved under that name.
-        """
-        self._stored(dataset)  # It refuses a dataset that does not exist.
-        (chosen,) = self._variants([variant])
-        model = at_saved_address(self._store, self._models, chosen.model, base_url)
-        return self._models.save(name, model, replace=replace, **chosen.chosen())
-
     def plan_runs(
         self, dataset: Dataset | str, variants: Sequence[VariantLike], **options: Any
     ) -> Plan:
@@ -236,11 +135,31 @@ class Playground:
         The arguments are those of `plan`. Give the result to `workspace.runs.estimate`, and to
         `create_runs`. With `no_cache=True`, nothing is reused.
         """
-        named = with_names(self._variants(variants))
         run_options = RunOptions.parse(options, "An option")
-        plan = plan_variants(self._store, self._inputs, self._stored(dataset), named, run_options)
+        plan = self._plan(self._stored(dataset), self._variants(variants), run_options)
         plan.specs = [spec.replace(reuses_trials=True) for spec in plan.specs]
         return with_tuning_notes(plan)
+
+    def earlier_runs(self, plan: Plan) -> list[EarlierRun | None]:
+        """For each run that `plan_runs` planned, find one that has asked the same before.
+
+        It is on the same version of the dataset, with the same server, model, texts and settings,
+        under any name. With `no_cache=True`, none is found.
+        """
+        return find_earlier_runs(plan)
+
+    def reuse(self, plan: Plan, earlier: Sequence[EarlierRun | None]) -> Plan | None:
+        """Leave out of a plan what some earlier runs have done.
+
+        Args:
+            plan: What `plan_runs` gave.
+            earlier: What `earlier_runs` gave, with None for any variant that is to be asked again.
+
+        Returns:
+            The plan without the runs that exist, or None if all do. Where only the scoring differs,
+            the new run scores the earlier one's answers.
+        """
+        return plan_without(plan, earlier)
 
     def create_runs(self, plan: Plan) -> Job:
         """Store the runs that `plan_runs` planned, and return the job that is to make them.
@@ -248,7 +167,7 @@ class Playground:
         Raises:
             EvalcoreError: A trial is still asking for answers that these runs would pay for again.
         """
-        models = {spec.model.replace(label="") for spec in plan.specs}
+        models = {spec.model.replace(label="") for spec in plan.specs if not spec.outputs_from}
         for job, spec in self.history(plan.dataset):
             asked = {spec.models[cell.column].replace(label="") for cell in spec.missing}
             if job.live and asked & models:
@@ -292,19 +211,3 @@ class Playground:
     def _jobs_on(self, dataset: Dataset) -> list[Job]:
         jobs = self._store.jobs.all(PLAYGROUND)
         return [job for job in jobs if job.spec["playground_dataset"] == dataset.id]
-
-    def _stored(self, dataset: Dataset | str) -> Dataset:
-        return dataset if isinstance(dataset, Dataset) else self._inputs.stored_dataset(dataset)
-
-    def _variants(self, variants: Sequence[VariantLike]) -> list[Variant]:
-        if isinstance(variants, str | Mapping | Variant):
-            variants = [variants]
-        if not 1 <= len(variants) <= MAX_VARIANTS:
-            raise EvalcoreError(
-                f"The playground takes from 1 to {MAX_VARIANTS} variants, and not {len(variants)}."
-            )
-        parsed = []
-        for variant in variants:
-            fields = {"model": variant} if isinstance(variant, str) else variant
-            parsed.append(spelled_out(self._store, Variant.parse(fields, "A variant")))
-        return parsed
