@@ -22,7 +22,7 @@ from evalcore.records.options import RunOptions
 PAGES = {
     "Home": "Latest runs",
     "Datasets": "Run models on it",
-    "Rubrics": "Scale weights to 1",
+    "Rubrics": "Add a criterion",
     "Models": "Add a connection",
     "New run": "Start the run",
     "Runs": "Tick runs to compare",

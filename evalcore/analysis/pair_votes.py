@@ -50,6 +50,7 @@ class PairVotes:
         in_file: The votes of the runs' file that stand for people's view of each answer or pair.
         sampled: The votes that may enter an estimate. Nobody knows why a file has votes on some
             rows and not on others, so its votes are among these only if they leave nothing out.
+        seen_by_rubric: The questions that each rubric has seen, once that has been worked out.
     """
 
     def __init__(self, pairing: Pairing) -> None:
@@ -73,6 +74,7 @@ class PairVotes:
         self.marks: tuple[VotesByRater, VotesByRater] = ({}, {})
         self.in_file = PeoplesVotes()
         self.sampled = PeoplesVotes()
+        self.seen_by_rubric: dict[tuple[str, ...], set[str]] = {}
         if of_a or of_b:
             for pair in self.pairs:
                 self._add_file_votes(pair, of_a, of_b)

@@ -43,7 +43,7 @@ from evalcore.analysis.review_check import review_check
 from evalcore.analysis.review_panel import Panel
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trust_records import Coverage, GraderCheck, Trust
-from evalcore.analysis.tuned_labels import tuned_cases
+from evalcore.analysis.tuned_labels import held_out_cases, tuned_cases
 from evalcore.datasets.dataset_votes import grade_scales
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
@@ -88,6 +88,7 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
         disagreements += disagreeing_choices(votes, choices, leanings[main_chooser.name])
     if main_marker:
         disagreements += disagreeing_marks(votes, marks, grades[main_marker.name])
+    held_out = held_out_cases(votes) if disagreements else set()
     with_judge = [
         measured
         for panel, by_name in ((choices, untuned_leanings), (marks, untuned_grades))
@@ -117,7 +118,9 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
             *_win_rates(votes, people, preferers[main_chooser.name] if main_chooser else None),
             *corrected_pass_rates(votes, passes),
         ),
-        disagreements=tuple(disagreements),
+        disagreements=tuple(
+            each.replace(is_held_out=each.index in held_out) for each in disagreements
+        ),
         tuned_labels=(
             _count_left_out(choices, leanings, untuned_leanings, main_chooser)
             + _count_left_out(marks, grades, untuned_grades, main_marker)

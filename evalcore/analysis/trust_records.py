@@ -25,6 +25,7 @@ class Disagreement(Record):
         note: The person's remark.
         shown_first: The model whose answer the person saw first, and so may call "A".
         about: What was being decided, in words.
+        is_held_out: Whether the case is in the half that is kept for testing a changed rubric.
     """
 
     index: int
@@ -35,6 +36,7 @@ class Disagreement(Record):
     note: str
     shown_first: str | None = None
     about: str = ""
+    is_held_out: bool = False
 
 
 class Coverage(Record):

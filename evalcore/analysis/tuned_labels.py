@@ -6,7 +6,9 @@ anywhere else.
 
 import numpy as np
 
-from evalcore.analysis.pair_votes import PairVotes
+from evalcore.analysis.labels.seen import seen_questions
+from evalcore.analysis.labels.split import is_held_out
+from evalcore.analysis.pair_votes import PairVotes, voted_places
 from evalcore.analysis.paired_values import Assistance
 from evalcore.records.rubrics import Rubric
 from evalcore.stats.intervals import Floats, Ints, Mask
@@ -14,7 +16,7 @@ from evalcore.stats.intervals import Floats, Ints, Mask
 
 def tuned_cases(votes: PairVotes, grader: str | None = None) -> Mask:
     """Return the reviewed cases that tuned a pairwise judge, or else the runs' own rubrics."""
-    seen = {key for rubric in _rubrics_of(votes, grader) for key in rubric.seen_questions}
+    seen = {key for rubric in _rubrics_of(votes, grader) for key in _seen_by(votes, rubric)}
     is_tuned = np.zeros(votes.pairing.size, dtype=bool)
     if seen:
         is_tuned[[index for index, key in votes.reviewed_questions.items() if key in seen]] = True
@@ -36,6 +38,25 @@ def assistance_of(votes: PairVotes, judge: str, indexes: Ints, gaps: Floats) -> 
     if is_tuned.all():
         return None
     return Assistance(judge, indexes, np.where(is_tuned, gaps[~is_tuned].mean(), gaps))
+
+
+def held_out_cases(votes: PairVotes) -> set[int]:
+    """Return the indexes of the reviewed cases that are kept for testing a judge, if there is one."""
+    if not votes.judges and not _rubrics_of(votes, None):
+        return set()
+    return {index for index, key in votes.reviewed_questions.items() if is_held_out(key)}
+
+
+def _seen_by(votes: PairVotes, rubric: Rubric) -> set[str]:
+    identity = (rubric.fingerprint, *rubric.tuned_on)
+    if identity not in votes.seen_by_rubric:
+        pairing = votes.pairing
+        voted = voted_places(votes.people).union(*map(voted_places, votes.marks))
+        places = [(pairing.a.id, votes.pairs[place].a) for place in voted]
+        places += [(pairing.b.id, votes.pairs[place].b) for place in voted]
+        seen = seen_questions(pairing.store, rubric, places) if places else set()
+        votes.seen_by_rubric[identity] = seen
+    return votes.seen_by_rubric[identity]
 
 
 def _rubrics_of(votes: PairVotes, grader: str | None) -> list[Rubric]:

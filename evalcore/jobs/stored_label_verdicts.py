@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from evalcore.analysis.file_votes import versions_with_votes
 from evalcore.analysis.labels.records import VERDICTS, Label
 from evalcore.analysis.pair_votes import PairVotes, pair_votes
 from evalcore.analysis.pairing import Pairing
-from evalcore.datasets.dataset_votes import grades_are_scores
+from evalcore.datasets.dataset_votes import grade_scales, grades_are_scores
 from evalcore.jobs.label_judge import JudgeVerdict
 from evalcore.jobs.pairwise.raters import is_name_of, judge_fingerprint
 from evalcore.records.datasets import Case
@@ -83,7 +84,7 @@ def stored_verdicts(
 def present_grading(store: Store, labels: Sequence[Label]) -> Grading:
     """Return what graded the labelled answers: their latest graded run, or the main pairwise judge."""
     verdicts: dict[str, JudgeVerdict] = {}
-    graded_runs = [run for run in store.runs.all() if _is_graded_automatically(run)]
+    graded_runs = [run for run in store.runs.all() if _is_graded_automatically(store, run)]
     runs: dict[str, Run] = {}
     for label, run, _, result in _same_answers(store, labels, graded_runs):
         if label.key not in verdicts and result.status in ("passed", "failed"):
@@ -103,11 +104,15 @@ def present_grading(store: Store, labels: Sequence[Label]) -> Grading:
     return Grading(verdicts, list(runs.values()), list(dict.fromkeys(judges)))
 
 
-def _is_graded_automatically(run: Run) -> bool:
+def _is_graded_automatically(store: Store, run: Run) -> bool:
     """People's own grades can be a run's scores, and would agree with the labels every time."""
     scoring = run.spec.scoring
     if grades_are_scores(run.dataset):
         return scoring.has_own_grader and not any(each.decides for each in scoring.file_scores)
+    # A later version of the file may say that the column which scored the run is people's.
+    of_people = {name for each in versions_with_votes(store, run) for name in grade_scales(each)}
+    if any(each.decides and each.column in of_people for each in scoring.file_scores):
+        return False
     return not scoring.is_empty
 
 

@@ -300,15 +300,8 @@ def weights_add_up(weights: Iterable[float]) -> bool:
 
 
 def scale_weights(weights: list[float]) -> list[float]:
-    """Scale weights so that they add up to 1. If all are zero, they become equal."""
-    if not weights:
-        return []
+    """Scale weights so that they add up to 1. Equal ones stay equal, even if all are zero."""
     total = sum(weights)
-    if total:
-        scaled = [round(weight / total, 4) for weight in weights]
-    else:
-        scaled = [round(1 / len(weights), 4)] * len(weights)
-    # The largest weight takes up what rounding left over.
-    largest = scaled.index(max(scaled))
-    scaled[largest] = round(scaled[largest] + 1 - sum(scaled), 4)
-    return scaled
+    shares = [weight / total if total else 1 / len(weights) for weight in weights]
+    rounded = [round(share, 4) for share in shares]
+    return rounded if weights_add_up(rounded) else shares

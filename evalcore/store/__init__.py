@@ -24,6 +24,7 @@ from evalcore.store.queries import Queries
 from evalcore.store.rescorings import RescoringStore
 from evalcore.store.results import ResultStore
 from evalcore.store.runs import RunStore
+from evalcore.store.shown_labels import ShownLabelStore
 from evalcore.store.table_queries import TableQueries
 from evalcore.store.tags import TagStore
 from evalcore.store.texts import Texts
@@ -54,6 +55,7 @@ class Store:
         self.tags = TagStore(self.database)
         self.themes = ThemeStore(self.database, self.documents)
         self.label_attempts = LabelAttemptStore(self.database, self.documents)
+        self.shown_labels = ShownLabelStore(self.database, self.documents)
         self.playground = PlaygroundStore(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)

@@ -211,7 +211,9 @@ def _remove(store: Store, removal: Removal) -> None:
     for dataset in removal.datasets:
         store.datasets.delete(dataset)
         store.playground.delete(dataset)
-    store.label_attempts.keep_only_on({dataset.id for dataset in store.datasets.all()})
+    dataset_ids = {dataset.id for dataset in store.datasets.all()}
+    store.label_attempts.keep_only_on(dataset_ids)
+    store.shown_labels.keep_only_on(dataset_ids)
     # A gate, or a link to a dataset that lives on, must not come to mean other cases.
     remaining_names = {dataset.name for dataset in store.datasets.all()}
     for dataset in removal.datasets:

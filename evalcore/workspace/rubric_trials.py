@@ -31,7 +31,7 @@ from evalcore.records.options import Function, ProviderOptions, RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import find_name
-from evalcore.reports.sentences.rubric_trials import no_labels_text
+from evalcore.reports.sentences.rubric_trials import NO_LABELS
 from evalcore.store import Store
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.runs import Runs
@@ -82,7 +82,8 @@ class RubricTrials:
                 `no_cache`, a judge is asked again where its reply held no verdict.
 
         Returns:
-            The agreement before and after, the verdicts on each label, and each judge's figures.
+            The agreement before and after, each judge's figures, and the verdicts on the labels of
+            the tuning half. `result` can list the held-out half too.
 
         Raises:
             EvalcoreError: There are no labels, an option is not valid, no judge can be reached, or
@@ -169,16 +170,23 @@ class RubricTrials:
         """Return what a trial tried: its draft, its labels, and what it was compared with."""
         return spec_of(job)
 
-    def result(self, job: Job) -> TrialResult:
+    def result(self, job: Job | str, *, list_held_out: bool = False) -> TrialResult:
         """Read what a trial has shown. No model is called.
+
+        The labels that the result lists are no evidence for any rubric that is written afterwards.
+
+        Args:
+            job: The trial's job, or its id.
+            list_held_out: Whether to list the held-out half too. That cannot be undone.
 
         Raises:
             EvalcoreError: The job is still at work, or was cut short and has to be resumed.
         """
-        job = self._jobs.get(job.id)
+        job = self._jobs.get(job if isinstance(job, str) else job.id)
         spec = spec_of(job)
         labels = self.labels(self._store.runs.of_job(job), spec.basis)
-        return trial_result(self._store, job, spec.own_labels(labels))
+        own = spec.own_labels(labels)
+        return trial_result(self._store, self._inputs, job, own, list_held_out=list_held_out)
 
     def read(self, labels: Sequence[Label]) -> list[LabelledCase]:
         """Return the case and the answers of each of some labels."""
@@ -204,4 +212,4 @@ class RubricTrials:
                 "The answers that people graded have no run yet. Run their dataset first, which "
                 "needs no model."
             )
-        raise EvalcoreError(no_labels_text(0))
+        raise EvalcoreError(NO_LABELS)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from evalcore.analysis.labels.seen import with_shown_questions
 from evalcore.jobs.planning.input_resolver import InputResolver, parse_rubric
 from evalcore.records.base import to_yaml
 from evalcore.records.datasets import Case, Dataset
@@ -30,7 +31,8 @@ class Rubrics:
     """A workspace's rubrics, built in and saved, reached as `workspace.rubrics`.
 
     Saving a rubric adds a version, and each run keeps the version that it used. A rubric that keeps
-    a guideline or an example of a saved version inherits that version's `tuned_on`.
+    a guideline or an example of a saved version inherits that version's `tuned_on`. One that was
+    changed after a trial gets the questions whose cases that trial opened to view.
     """
 
     def __init__(self, store: Store, inputs: InputResolver, jobs: Jobs) -> None:
@@ -169,6 +171,7 @@ class Rubrics:
         """
         edited = edited.replace(tuned_on=(*original.tuned_on, *edited.tuned_on))
         if edited.name != original.name:
+            edited = with_shown_questions(self._store, edited, tried_as=original.name)
             return self.create(edited, replace=replace)
         with self._store.database.locked():
             latest = self._holder_of_name(edited)
@@ -190,6 +193,7 @@ class Rubrics:
         latest = self.all()
         name = find_name(rubric.name, latest) or rubric.name
         rubric = self._inputs.with_known_tuning(rubric)
+        rubric = with_shown_questions(self._store, rubric, tried_as=name)
         if name in latest and not _adds_anything(rubric, latest[name]):
             return latest[name]
         first_saved_version = 2 if self.is_built_in(name) else 1  # A preset is its own first.

@@ -10,7 +10,7 @@ from benchmarks.tuning import SCENARIOS, share_called_improved
 from evalcore.analysis.labels.change import agreement_change
 from evalcore.analysis.labels.gathering import gather_labels
 from evalcore.analysis.labels.records import Label
-from evalcore.analysis.labels.split import split_labels, tuned_on_after, unused_labels
+from evalcore.analysis.labels.split import split_labels, tuned_on_after
 from tests.support.voting import mark, open_rows, review, stored_runs
 
 
@@ -106,7 +106,8 @@ def test_a_label_keeps_its_side_whatever_else_is_labelled(seed):
 def test_a_question_that_tuned_is_never_held_out():
     labels = alternating(60)
     split = split_labels(labels)
-    assert unused_labels(labels, tuned_on_after((), split.tuning)) == split.held_out
+    used = tuned_on_after((), split.tuning)
+    assert [label for label in labels if label.question not in used] == split.held_out
     moved = split.held_out[0]
     assert moved in split_labels(labels, [moved.question]).tuning
 

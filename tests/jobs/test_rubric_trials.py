@@ -64,7 +64,7 @@ def test_a_new_rubric_is_compared_with_what_graded_the_run_or_with_nothing(
     new = DRAFT.replace(name="new")
     alone = trials.run(new, "lab:large")
     assert alone.change is None
-    assert alone.verdict.startswith("The draft agrees with people on 100.0% of 24 labels")
+    assert alone.verdict.startswith("Judged by lab:large, the draft agrees with people on 100.0%")
     graded_run(workspace, tmp_path, 24, **BY_SAVED)
     result = trials.run(new, "lab:large")
     assert result.before_name == "what graded run 2: lab:large with version 1 of “support”"
@@ -113,7 +113,7 @@ def test_attempts_outlast_jobs_runs_and_names_and_go_with_the_dataset(trials, wo
     assert not {("trial verdicts",), ("label attempt",)} & set(kinds)
 
 
-def test_labels_that_tuned_either_version_are_left_out_and_many_are_sampled(
+def test_labels_that_tuned_either_version_are_no_evidence_and_many_are_sampled(
     trials, workspace, server, tmp_path
 ):
     graded_run(workspace, tmp_path, 40)
@@ -121,11 +121,11 @@ def test_labels_that_tuned_either_version_are_left_out_and_many_are_sampled(
     workspace.rubrics.save(SAVED.replace(passing_score=7, tuned_on=keys[:6]))
     plan = trials.plan(DRAFT.replace(tuned_on=keys[6:10]), "lab:large", sample=25)
     assert len(plan.labels) == 25
-    assert not {label.question for label in plan.labels} & set(keys[:10])
-    assert "leaves out 10 labels that tuned" in plan.summary[0]
-    assert "random sample of 25 of the 30 labels" in plan.summary[1]
-    with pytest.raises(EvalcoreError, match="All these labels were used to tune"):
-        trials.plan(DRAFT.replace(tuned_on=keys), "lab:large")
+    assert set(plan.spec.seen) == {label.question for label in plan.labels} & set(keys[:10])
+    assert "random sample of 25 of the 40 labels" in plan.summary[0]
+    assert f"rest on {25 - len(plan.spec.seen)} held-out labels" in plan.summary[1]
+    spent = trials.plan(DRAFT.replace(tuned_on=keys), "lab:large")
+    assert spent.summary[0].startswith("None of these labels can test the draft")
     assert server.seen == []
 
 
@@ -142,6 +142,7 @@ def test_the_cheapest_good_judge_is_named_and_a_failing_one_spoils_nothing(
         ("yes", "0 of 40", "$2.00"),
         ("yes", "0 of 40", "$0.20"),
     ]
+    assert result.verdict.endswith("on 40 labels, judged by lab:large.")
     assert [each.level for each in result.judges[1::2]] == ["unchecked", "distrusted"]
     assert "lab:gone gave no verdict 40 times" in workspace.jobs.get(result.job_id).reason
 
@@ -150,6 +151,34 @@ def test_the_cheapest_good_judge_is_named_and_a_failing_one_spoils_nothing(
     mended = trials.run(DRAFT, ["lab:large", "lab:gone", "lab:small", "lab:lenient"])
     assert (mended.job_id, mended.choice.cheapest) == (result.job_id, "lab:gone")
     assert len(server.seen) == len(server.calls_to("gone")) == 40
+
+
+def test_the_headline_names_its_judge_and_a_better_one(trials, workspace, tmp_path):
+    graded_run(workspace, tmp_path, 8)
+    verdict = trials.run(SAVED, ["lab:lenient", "lab:gone", "lab:large"]).verdict
+    assert verdict.startswith("Judged by lab:lenient, the draft agrees with people on 50.0%")
+    assert verdict.endswith("The highest agreement is that of lab:large, with 75.0% of 8.")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("column", ["outcome", "human_grade"])
+@pytest.mark.parametrize("first", [{"input": "ticket"}, {"input": "question", "limit": 3}])
+def test_a_files_grades_are_found_when_its_only_run_lacks_them(
+    trials, workspace, tmp_path, column, first
+):
+    path = tmp_path / "tickets.csv"
+    rows = [
+        f"T{n},Where is parcel {n}?,A fine reply {n}.,{('pass', 'fail')[n % 2]}" for n in range(8)
+    ]
+    path.write_text("\n".join([f"ticket,question,bot,{column}", *rows]))
+    evalcore.run(path, outputs=["bot"], score=[column], **first)
+    workspace.datasets.add(path, input="question", outputs=["bot"], human=[column], replace=True)
+    (source,) = trials.sources()
+    assert source.models_without_run == ("bot",)
+    trials.add_runs(source)
+    assert trials.sources()[0].models_without_run == ()
+    plan = trials.plan(DRAFT.replace(name="new"), "lab:large")
+    assert (len(plan.labels), plan.spec.before) == (8, "nothing")
 
 
 def test_a_judge_whose_server_is_down_holds_up_no_other(trials, workspace, tmp_path):

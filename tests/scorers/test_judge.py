@@ -11,7 +11,7 @@ import evalcore
 from evalcore import Criterion, EvalcoreError, Rubric
 from evalcore.guard.verdicts import Unreadable
 from evalcore.records.files import Upload
-from evalcore.records.rubrics import scale_weights
+from evalcore.records.rubrics import scale_weights, weights_add_up
 from evalcore.reports.sentences.rubrics import rubric_changes
 from evalcore.scorers.judges.presets import PRESETS
 from evalcore.scorers.judges.rubric_replies import read_scores
@@ -333,4 +333,4 @@ def test_saving_makes_a_version_and_old_runs_keep_theirs(workspace, server):
 
 @given(st.lists(st.floats(0, 100), min_size=1, max_size=12))
 def test_scaled_weights_add_up_to_one(weights):
-    assert sum(scale_weights(weights)) == pytest.approx(1)
+    assert weights_add_up(scale_weights(weights))

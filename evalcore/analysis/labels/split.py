@@ -38,12 +38,6 @@ def is_held_out(question: str) -> bool:
     return int(digest(_SEED, question), 16) % 2 == 0
 
 
-def unused_labels(labels: Sequence[Label], tuned_on: Iterable[str]) -> list[Label]:
-    """Return the labels on the questions that have not tuned a rubric, given its `tuned_on`."""
-    used = set(tuned_on)
-    return [label for label in labels if label.question not in used]
-
-
 def tuned_on_after(tuned_on: Iterable[str], tuning: Sequence[Label]) -> tuple[str, ...]:
     """Return a rubric's `tuned_on` once the whole of a tuning part has been judged for the tuner.
 

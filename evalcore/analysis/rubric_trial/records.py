@@ -77,11 +77,15 @@ class TrialResult:
     Attributes:
         job_id: The trial's job.
         basis: Whether the labels are marks of single answers, or choices between two.
-        labels: The labels that were tried.
+        labels: The labels that were tried and are open to view.
+        unlisted: How many more were tried. They are held out, so that they can test a later draft.
+        seen: How many of all those labels the draft has seen, so that they are no evidence.
         before_name: What "before" is, in words. It is empty if there is nothing to compare with.
-        before: The verdict and its reason before, by the key of a label.
+        before: The verdict and its reason before, by the key of each of `labels`.
         after: The same under the draft and the first judge.
-        change: The change in agreement, or None if there is nothing to compare with.
+        change: The change in agreement on the labels that the draft has not seen, or None if there
+            is nothing to compare with. An unlisted label is "held out" in `fixed` and `broken`.
+        change_on_all: The same with the figures of all the labels. It has the same outcome.
         judges: The figures of each judge under the draft, in the order in which they were named.
         choice: Which judges are good enough, and which of those is the cheapest.
         verdict: What the draft has shown, in a sentence.
@@ -92,10 +96,13 @@ class TrialResult:
     job_id: str
     basis: Basis
     labels: list[Label]
+    unlisted: int
+    seen: int
     before_name: str
     before: dict[str, tuple[Verdict | None, str]]
     after: dict[str, tuple[Verdict | None, str]]
     change: AgreementChange | None
+    change_on_all: AgreementChange | None
     judges: list[JudgeFigures]
     choice: JudgeChoice
     verdict: str = ""

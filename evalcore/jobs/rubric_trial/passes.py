@@ -30,6 +30,8 @@ class TrialSpec(Record):
         basis: Whether the labels are marks or choices.
         sample: The most labels to try.
         label_keys: The labels to try.
+        seen: The questions of those that the draft, or what it is compared with, has seen. Their
+            labels are tried, and are no evidence.
         judges: The fingerprint of each judge.
         attempt: The draft's number among those that have been held against these labels. It
             is 0 for a saved rubric that is only measured.
@@ -42,6 +44,7 @@ class TrialSpec(Record):
     basis: Basis
     sample: int
     label_keys: tuple[str, ...]
+    seen: tuple[str, ...] = ()
     judges: tuple[str, ...]
     attempt: int
 
@@ -49,7 +52,8 @@ class TrialSpec(Record):
     def fingerprint(self) -> str:
         """A hash that is equal for two trials that would show the same, whatever the names."""
         saved = self.saved.fingerprint if self.saved else ""
-        return digest(self.draft.fingerprint, self.before, saved, *self.judges, *self.label_keys)
+        labels = (*self.label_keys, *self.seen)
+        return digest(self.draft.fingerprint, self.before, saved, *self.judges, *labels)
 
     def own_labels(self, labels: Sequence[Label]) -> list[Label]:
         """Pick the trial's labels from all there are now. A person may have withdrawn some."""

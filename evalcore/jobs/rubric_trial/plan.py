@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from evalcore.analysis.labels.records import Basis, Label
-from evalcore.analysis.labels.split import unused_labels
+from evalcore.analysis.labels.seen import places_of, seen_questions
 from evalcore.jobs.create import Judges, new_job, require_servers
 from evalcore.jobs.label_attempts import attempt_identity, attempt_number, note_attempt
 from evalcore.jobs.label_judge import require_hidden_labels
@@ -103,15 +103,14 @@ def plan_trial(
         if compared and not _fits(compared, run):
             compared = None
 
-    unused = unused_labels(found, _tuned_on([draft, saved]))
+    if not found:
+        raise EvalcoreError(sentences.NO_LABELS)
+    labels = _sample(found, size)
     grading = Grading({}, [], [])
     # An unchanged rubric is not compared with the verdicts that it gave itself.
-    if not compared and not stored_verdicts(store, _sample(unused, size), first_judge, draft):
-        grading = present_grading(store, _sample(unused, size))
-        unused = unused_labels(unused, _tuned_on(_rubrics_behind(store, grading)))
-    if not unused:
-        raise EvalcoreError(sentences.no_labels_text(len(found)))
-    labels = _sample(unused, size)
+    if not compared and not stored_verdicts(store, labels, first_judge, draft):
+        grading = present_grading(store, labels)
+    seen = _seen_by(store, [draft, saved, *_rubrics_behind(store, grading)], labels)
 
     identity = _attempt_identity(labels, judges, draft)
     spec = TrialSpec(
@@ -122,6 +121,7 @@ def plan_trial(
         basis=basis,
         sample=size,
         label_keys=tuple(label.key for label in labels),
+        seen=tuple(sorted(seen)),
         judges=fingerprints,
         attempt=attempt_number(store, labels, identity),
     )
@@ -141,7 +141,9 @@ def plan_trial(
         passes=passes_of(store, spec, judges.models, labels),
         earlier=same[0] if same else None,
         summary=[
-            *sentences.selection_notes(len(found), len(unused), len(labels)),
+            *sentences.selection_notes(
+                len(found), len(labels), sum(label.question in seen for label in labels)
+            ),
             sentences.comparison_text(before),
         ],
         warnings=[warning for warning in warnings if warning],
@@ -254,13 +256,17 @@ def _fits(rubric: Rubric, run: Run) -> bool:
     return True
 
 
-def _tuned_on(rubrics: Iterable[str | Rubric | None]) -> set[str]:
-    """Return the keys of the questions that tuned these rubrics, or that they show as examples."""
+def _seen_by(
+    store: Store, rubrics: Iterable[str | Rubric | None], labels: Sequence[Label]
+) -> set[str]:
+    """Return the questions of these labels that any of the rubrics has seen."""
     keys: set[str] = set()
-    for rubric in rubrics:
-        if isinstance(rubric, Rubric):
-            keys |= rubric.seen_questions
-    return keys
+    different = {
+        (each.fingerprint, *each.tuned_on): each for each in rubrics if isinstance(each, Rubric)
+    }
+    for rubric in different.values():
+        keys |= seen_questions(store, rubric, places_of(labels))
+    return keys & {label.question for label in labels}
 
 
 def _rubrics_behind(store: Store, grading: Grading) -> list[str | Rubric | None]:

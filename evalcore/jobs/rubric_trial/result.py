@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from evalcore.analysis.labels.change import Verdicts, agreement_change
-from evalcore.analysis.labels.records import Label, Verdict
+from evalcore.analysis.labels.records import AgreementChange, Label, Verdict
 from evalcore.analysis.rubric_trial.judges import choose_judge, judge_figures
 from evalcore.analysis.rubric_trial.records import TrialResult
 from evalcore.jobs.current_models import CurrentModels
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.rubric_trial.listing import open_to_view
 from evalcore.jobs.rubric_trial.passes import Pass, passes_of
 from evalcore.jobs.rubric_trial.plan import spec_of
 from evalcore.jobs.stored_label_verdicts import present_grading
@@ -19,13 +22,19 @@ from evalcore.reports.sentences.rubric_trials import before_name, describe_trial
 from evalcore.store import Store
 
 
-def trial_result(store: Store, job: Job, labels: list[Label]) -> TrialResult:
-    """Work out the result of a trial that has reached its end."""
+def trial_result(
+    store: Store, inputs: InputResolver, job: Job, labels: list[Label], *, list_held_out: bool
+) -> TrialResult:
+    """Work out the result of a trial that has reached its end, and record which labels it shows."""
     spec = spec_of(job)
     # Figures from half a trial would let the user stop it at a lucky moment.
     if job.live or job.cut_short:
         state = "is still running" if job.live else f"did not reach its end. {job.reason}"
         raise EvalcoreError(f"The trial, which is job {job.id}, {state.removesuffix('.')}.")
+    listed = open_to_view(store, inputs, spec, labels, held_out_too=list_held_out)
+    keys, seen = {label.key for label in listed}, set(spec.seen)
+    unseen = [label for label in labels if label.question not in seen]
+    labels = [replace(x, can_test=False) if x.question in seen else x for x in labels]
     passes = passes_of(store, spec, job.models, labels)
     after = _with_reasons(passes[0])
 
@@ -38,9 +47,11 @@ def trial_result(store: Store, job: Job, labels: list[Label]) -> TrialResult:
         grading = present_grading(store, labels)
         before = dict(grading.verdicts)
         name = before_name(None, "", grading.runs, grading.judges)
-    change = None
+    change = change_on_all = None
     if name:
-        change = agreement_change(labels, _verdicts(before), _verdicts(after), spec.attempt)
+        old, new = _verdicts(before), _verdicts(after)
+        change = _naming_only(keys, agreement_change(unseen, old, new, spec.attempt))
+        change_on_all = _naming_only(keys, agreement_change(labels, old, new, spec.attempt))
 
     figures, verdicts = [], {}
     for model, each in zip(_at_present_prices(store, job.models), passes, strict=False):
@@ -49,15 +60,28 @@ def trial_result(store: Store, job: Job, labels: list[Label]) -> TrialResult:
     result = TrialResult(
         job_id=job.id,
         basis=spec.basis,
-        labels=labels,
+        labels=listed,
+        unlisted=len(labels) - len(listed),
+        seen=len(labels) - len(unseen),
         before_name=name,
-        before=before,
-        after=after,
+        before={key: given for key, given in before.items() if key in keys},
+        after={key: given for key, given in after.items() if key in keys},
         change=change,
+        change_on_all=change_on_all,
         judges=figures,
         choice=choose_judge(figures, labels, verdicts),
     )
-    return describe_trial(result)
+    return describe_trial(result, picked=sum(not label.can_test for label in unseen))
+
+
+def _naming_only(keys: set[str], change: AgreementChange) -> AgreementChange:
+    """Keep the counts of fixed and broken labels, without telling which of the unlisted they are."""
+
+    def masked(changed: Sequence[str]) -> tuple[str, ...]:
+        named = tuple(key for key in changed if key in keys)
+        return named + ("held out",) * (len(changed) - len(named))
+
+    return change.replace(fixed=masked(change.fixed), broken=masked(change.broken))
 
 
 def _with_reasons(one_pass: Pass) -> dict[str, tuple[Verdict | None, str]]:

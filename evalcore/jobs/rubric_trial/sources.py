@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evalcore.analysis.file_votes import votes_of_dataset
 from evalcore.analysis.labels.records import Basis
 from evalcore.datasets.dataset_votes import grade_scales, has_choices
 from evalcore.records.datasets import Dataset
@@ -17,7 +18,8 @@ class LabelSource:
         dataset: The dataset's latest version.
         basis: Whether the labels are marks of single answers, or choices between two.
         runs: The runs whose answers may have such labels.
-        models_without_run: The recorded models that the file has labels for, and that have no run.
+        models_without_run: The recorded models that the file has labels for, and whose labelled
+            answers are not all in a run.
     """
 
     dataset: Dataset
@@ -38,9 +40,10 @@ def label_sources(store: Store) -> list[LabelSource]:
     sources = []
     for dataset in latest.values():
         own_runs = in_stable_order([run for run in runs if run.dataset.name == dataset.name])
+        own_runs = [run for run in own_runs if not _is_superseded(store, run, dataset, voted_ids)]
         for basis in bases:
             labelled = [run for run in own_runs if _may_have_labels(run, dataset, basis, voted_ids)]
-            without_run = _models_without_run(dataset, basis, own_runs)
+            without_run = _models_without_run(store, dataset, basis, own_runs)
             if without_run or len(labelled) >= (1 if basis == "marks" else 2):
                 sources.append(LabelSource(dataset, basis, _without_copies(labelled), without_run))
     return sources
@@ -64,11 +67,52 @@ def _may_have_labels(
     return is_in_file and run.spec.model.source == "recorded"
 
 
-def _models_without_run(dataset: Dataset, basis: Basis, runs: list[Run]) -> tuple[str, ...]:
+def _models_without_run(
+    store: Store, dataset: Dataset, basis: Basis, runs: list[Run]
+) -> tuple[str, ...]:
     if not _file_has_labels(dataset, basis):
         return ()
-    with_run = {run.spec.model.name for run in runs if run.spec.model.source == "recorded"}
-    return tuple(name for name in dataset.outputs if name not in {*with_run, *dataset.without_text})
+    models = [name for name in dataset.outputs if name not in dataset.without_text]
+    return tuple(name for name in models if not _is_covered(store, dataset, name, runs))
+
+
+def _is_covered(store: Store, dataset: Dataset, model: str, runs: list[Run]) -> bool:
+    """Return whether runs have a model's labelled answers, as one of a sample or an old version may not."""
+    own = [x for x in runs if x.spec.model.source == "recorded" and x.spec.model.name == model]
+    if any(run.dataset.id == dataset.id and run.totals.results >= dataset.size for run in own):
+        return True
+    answers = {answer for run in own for answer in _answers_of(store, run)}
+    return bool(own) and _labelled_answers(store, dataset, model) <= answers
+
+
+def _is_superseded(
+    store: Store, run: Run, latest: Dataset, voted_ids: dict[Basis, set[str]]
+) -> bool:
+    """Return whether a run's only labels are those of a file that has been read differently since.
+
+    After another column has become the question, they would count a second time.
+    """
+    is_reviewed = run.totals.corrected or any(run.results_id in ids for ids in voted_ids.values())
+    if is_reviewed or run.dataset.id == latest.id or run.spec.model.source != "recorded":
+        return False
+    labelled = _labelled_answers(store, latest, run.spec.model.name)
+    answers = _answers_of(store, run)
+    has_same_texts = {text for _, text in labelled} <= {text for _, text in answers}
+    return bool(labelled) and has_same_texts and labelled.isdisjoint(answers)
+
+
+def _answers_of(store: Store, run: Run) -> set[tuple[str, str]]:
+    return {(answer.input_key, answer.output_key) for answer in store.votes.first_answers(run)}
+
+
+def _labelled_answers(store: Store, dataset: Dataset, model: str) -> set[tuple[str, str]]:
+    """Return the keys of the question and the text of each of a model's answers that has a vote."""
+    return {
+        (vote.input_key, key)
+        for vote in votes_of_dataset(store, dataset)
+        for name, key in ((vote.model_a, vote.a_key), (vote.model_b, vote.b_key))
+        if name == model
+    }
 
 
 def _without_copies(runs: list[Run]) -> tuple[Run, ...]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from evalcore.analysis.labels.change import MIN_QUESTIONS, count_questions, is_one_sided
 from evalcore.analysis.labels.gathering import gather_labels
 from evalcore.analysis.labels.records import Basis, Label
-from evalcore.analysis.labels.split import split_labels, tuned_on_after
+from evalcore.analysis.labels.seen import places_of, seen_questions
+from evalcore.analysis.labels.split import is_held_out, split_labels, tuned_on_after
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.tuning.records import Obstacle, Shortfall
 from evalcore.analysis.tuning.shortfall import cases_to_review, new_questions_for
@@ -156,13 +157,17 @@ def _material(
 
     rubric = subject.rubric
     require_hidden_labels(rubric, runs)
-    split = split_labels(used, rubric.seen_questions)
+    # The draft is yet to be written, so it comes after everything that a trial has shown.
+    seen = seen_questions(store, rubric, places_of(used)) | store.shown_labels.questions()
+    split = split_labels(used, seen)
     searched = _first_questions(split.tuning, _MAX_SEARCHED)
     most_telling_first = sorted(searched, key=lambda label: label.can_test and not label.notes)
     tuning = most_telling_first[:MAX_TUNING]
     held_out = _first_questions(split.held_out, MAX_HELD_OUT)
 
     notes = list(subject.notes)
+    if spent := sum(is_held_out(x.question) and x.question in seen for x in split.tuning):
+        notes.append(sentences.seen_labels_note(spent))
     if len(used) < len(labels):
         notes.append(sentences.other_rubrics_note(len(labels) - len(used), rubric))
     if len(tuning) < len(split.tuning) or len(held_out) < len(split.held_out):

@@ -30,11 +30,11 @@ def kappa_text(kappa: float | None) -> str:
     return UNKNOWN if kappa is None else f"{kappa:.2f}".replace("-", "−")
 
 
-def agreement_text(agreement: JudgeAgreement) -> str:
+def agreement_text(agreement: JudgeAgreement, noun: str = "label") -> str:
     """Write an agreement, as in "85.0% of 40 labels (95% interval 70.9% to 92.9%, kappa 0.70)"."""
     kappa = "" if agreement.kappa is None else f", kappa {kappa_text(agreement.kappa)}"
     return (
-        f"{percent(agreement.agreement)} of {count(agreement.labels, 'label')} "
+        f"{percent(agreement.agreement)} of {count(agreement.labels, noun)} "
         f"(95% interval {percent_range(agreement.ci)}{kappa})"
     )
 

@@ -22,32 +22,33 @@ HOW_TO_GET_LABELS = (
     "Mark some answers as pass or fail in a blind review, or add a file with a column of people's "
     "grades."
 )
+NO_LABELS = f"Nobody has graded these answers yet. {HOW_TO_GET_LABELS}"
+_WHY_SEEN = "their cases were open to view before it was written, tuned it, or are named in it"
+_ALL_SEEN = f"None of these labels can test the draft, because {_WHY_SEEN}."
 
 
-def no_labels_text(found: int) -> str:
-    """Say why there is nothing to try a draft on, given how many labels there are in all."""
-    if not found:
-        return f"Nobody has graded these answers yet. {HOW_TO_GET_LABELS}"
-    return (
-        "All these labels were used to tune the rubric, so they cannot show whether it agrees with "
-        f"people. New ones are needed. {HOW_TO_GET_LABELS}"
-    )
-
-
-def selection_notes(found: int, unused: int, tried: int) -> list[str]:
-    """Say which labels a trial leaves out, if any."""
+def selection_notes(found: int, tried: int, seen: int) -> list[str]:
+    """Say which labels a trial leaves out, and how many of the rest the draft has seen."""
     notes = []
-    if unused < found:
+    if tried < found:
         notes.append(
-            f"The trial leaves out {count(found - unused, 'label')} that tuned the rubric, because "
-            "they would flatter it."
+            f"The trial takes a random sample of {tried:,} of the {found:,} labels, which is the "
+            "same for every draft."
         )
-    if tried < unused:
-        notes.append(
-            f"It takes a random sample of {tried:,} of the {unused:,} labels, which is the same "
-            "for every draft."
-        )
+    if seen == tried:
+        notes.append(_ALL_SEEN)
+    elif seen:
+        notes.append(f"The verdict will rest on {count(tried - seen, 'held-out label')}.")
     return notes
+
+
+def unlisted_text(unlisted: int) -> str:
+    """Say that some cases are not listed, and what listing them would cost."""
+    return (
+        f"The cases of {count(unlisted, 'label')} are held out and not listed, so that they can "
+        "test your next draft. Once you list them, they can test no later draft of any rubric. "
+        "That cannot be undone."
+    )
 
 
 def before_name(
@@ -107,24 +108,68 @@ def _as_sentence(cause: str) -> str:
     return f"{text}."
 
 
-def describe_trial(result: TrialResult) -> TrialResult:
-    """Return a result with its sentences."""
-    first = result.judges[0]
+def describe_trial(result: TrialResult, picked: int) -> TrialResult:
+    """Return a result with its sentences. `picked` counts the corrections and reviews out of turn."""
+    first, tried = result.judges[0], len(result.labels) + result.unlisted
+    noun = "held-out label" if result.seen else "label"
     if not first.agreement.labels and first.failure:
         verdict = f"{first.name} gave no verdict, so nothing is known of the draft under it."
         notes = [_as_sentence(first.failure)]
-    elif result.change:
-        verdict, notes = change_verdict(result.change), change_notes(result.change)
-    elif not first.agreement.labels:
+    elif not tried or not (first.agreement.labels or result.change):
         verdict, notes = "The labels of this trial have all been withdrawn.", []
+    elif result.seen == tried:
+        verdict = f"Not tested. {_ALL_SEEN}"
+        notes = [*_on_all_labels(result), f"A test needs new labels. {HOW_TO_GET_LABELS}"]
+    elif result.change:
+        verdict = _under_judge(result, change_verdict(result.change, noun))
+        notes = [*change_notes(result.change), *_seen_notes(result), *_on_all_labels(result)]
     else:
-        verdict = f"The draft agrees with people on {agreement_text(first.agreement)}."
-        notes = [comparison_text("")]
-        if picked := sum(not label.can_test for label in result.labels):
+        agreement = agreement_text(
+            first.agreement, noun if picked < tried - result.seen else "label"
+        )
+        verdict = f"Judged by {first.name}, the draft agrees with people on {agreement}."
+        notes = [comparison_text(""), *_seen_notes(result)]
+        if picked:
             notes.append(PICKED_LABELS)
-            if picked < len(result.labels):
+            if picked < tried - result.seen:
                 notes.append(f"The figure leaves out those {picked:,}.")
+    if result.seen < tried:
+        verdict += _best_judge_text(result)
     return replace(result, verdict=verdict, notes=tuple(notes), judge_verdict=_which_judge(result))
+
+
+def _under_judge(result: TrialResult, verdict: str) -> str:
+    if len(result.judges) == 1:
+        return verdict
+    return f"{verdict.removesuffix('.')}, judged by {result.judges[0].name}."
+
+
+def _best_judge_text(result: TrialResult) -> str:
+    """Name the judge that agrees most, if it is not the first and gave verdicts on most labels."""
+    first, *others = result.judges
+    answering = [judge for judge in others if judge.agreement.labels > judge.without_verdict]
+    best = max([first, *answering], key=lambda judge: judge.agreement.agreement or 0)
+    if best is first:
+        return ""
+    agreed = f"{percent(best.agreement.agreement)} of {best.agreement.labels:,}"
+    return f" The highest agreement is that of {best.name}, with {agreed}."
+
+
+def _seen_notes(result: TrialResult) -> list[str]:
+    if not result.seen:
+        return []
+    return [f"The other {count(result.seen, 'label')} would flatter the draft: {_WHY_SEEN}."]
+
+
+def _on_all_labels(result: TrialResult) -> list[str]:
+    change = result.change_on_all
+    if not result.seen or change is None or not change.after.labels:
+        return []
+    return [
+        f"On all {count(change.after.labels, 'label')}, which is no test, agreement went from "
+        f"{percent(change.before.agreement)} to {percent(change.after.agreement)}, with "
+        f"{len(change.fixed):,} fixed and {len(change.broken):,} broken."
+    ]
 
 
 def _which_judge(result: TrialResult) -> str:
@@ -173,7 +218,8 @@ def _standing(judge: JudgeFigures, result: TrialResult) -> str:
         cost = "and costs nothing"
     else:
         cost = f"at {dollars(judge.usd_per_thousand)} for 1,000 {units}"
-    agreed, labels = percent(judge.agreement.agreement), count(judge.agreement.labels, "label")
+    agreed = percent(judge.agreement.agreement)
+    labels = count(judge.agreement.labels, "held-out label" if result.seen else "label")
     return f"agrees with people on {agreed} of {labels}, {cost}"
 
 
@@ -182,10 +228,13 @@ def _why_none(result: TrialResult) -> str:
     opening = "No judge can be called good enough"
     if not any(judge.agreement.labels for judge in result.judges):
         return f"{opening}, because none gave a verdict."
+    if not levels and result.seen:
+        return f"{opening} on labels that the draft may have been written to fit."
     if not levels:
         return f"{opening} on answers that somebody picked. {HOW_TO_GET_LABELS}"
     if levels == {"too few"}:
-        return f"{opening} yet: that takes verdicts on at least {MIN_QUESTIONS} labelled questions."
+        kind = "held-out" if result.seen else "labelled"
+        return f"{opening} yet: that takes verdicts on at least {MIN_QUESTIONS} {kind} questions."
     if levels <= {"too few", "too alike"}:
         return f"{opening} yet: nearly all the labels say the same, so any judge could do well."
     if "partly" in levels:

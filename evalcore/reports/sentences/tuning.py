@@ -65,6 +65,14 @@ def both_kinds_note(basis: Basis) -> str:
     return f"People have given both marks and choices. This uses their {_KINDS[basis]}."
 
 
+def seen_labels_note(labels: int) -> str:
+    """Say why some labels of the held-out half cannot test a draft."""
+    return (
+        f"The test leaves out {count(labels, 'held-out label')} that a trial has listed, or that "
+        "the rubric was written to fit."
+    )
+
+
 def other_rubrics_note(labels: int, rubric: Rubric) -> str:
     """Say how many labels are on cases that the rubric does not grade."""
     return (

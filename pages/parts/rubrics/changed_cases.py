@@ -16,7 +16,7 @@ from pages.common.vote_lines import VoteLine
 Verdicts = Mapping[str, tuple[Verdict | None, str]]
 """A judge's verdict and its reason, by the key of a label."""
 
-_IS_GOOD = {"improved": True, "worse": False}
+IS_GOOD = {"improved": True, "worse": False}
 _WORDS = {"pass": "pass", "fail": "fail", "a": "A is better", "b": "B is better", "tie": "a tie"}
 _SOURCES = {"review": "in a review", "file": "in the file", "correction": "in a correction"}
 _GREEN, _RED = "#21a353", "#e03c3c"
@@ -25,9 +25,14 @@ _MAX_CHARS = 20_000
 
 def show_figures(change: AgreementChange, before: str, after: str, noun: str = "label") -> None:
     """Show the verdict on a change, and its figures. `before` and `after` say what each was."""
-    show.verdict(change_verdict(change, noun), good=_IS_GOOD.get(change.outcome))
+    show.verdict(change_verdict(change, noun), good=IS_GOOD.get(change.outcome))
     if notes := change_notes(change):
         show.say(" ".join(notes))
+    show_table(change, before, after)
+
+
+def show_table(change: AgreementChange, before: str, after: str) -> None:
+    """Show the agreement before and after a change."""
     if not change.after.labels:
         return
     sides = (("Before", before, change.before), ("After", after, change.after))
@@ -46,9 +51,12 @@ def show_cases(
 
     The address keeps the choice among those under the name `parameter`.
     """
+    if not labels:
+        return
     groups = _groups(labels, before, after)
     filled = [name for name, members in groups.items() if members]
     if not filled:
+        show.say("The judge agrees with people on every case that is listed.")
         return
     chosen = address.choice(
         "Cases to read",

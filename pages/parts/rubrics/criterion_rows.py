@@ -1,11 +1,14 @@
 """The table of criteria in the rubric editor."""
 
 from collections.abc import Mapping
+from statistics import fmean
 from typing import Any
 
 import streamlit as st
 
 from evalcore.records.rubrics import Criterion, scale_weights, weights_add_up
+from evalcore.records.text import with_and
+from pages.common import show
 from pages.parts.rubrics.form_rows import FormRows
 
 _COLUMN_WIDTHS = [4, 9, 5.6, 2.4, 2, 2.5, 1.1]
@@ -17,7 +20,7 @@ _COLUMN_TITLES = {
         "claims”, the judge checks each of the answer's claims against its context, and "
         "one unsupported claim fails the answer."
     ),
-    "Weight": None,
+    "Weight": "Only the proportions matter: 2, 1 and 1 count as 50%, 25% and 25%.",
     "Critical": None,
 }
 _KINDS = {
@@ -37,7 +40,9 @@ _LEVEL_LABELS = {
 def add(rows: FormRows, criterion: Mapping[str, Any] | None = None) -> None:
     """Add a row with a criterion's fields, or with those of a new one."""
     if criterion is None:
-        criterion = Criterion(name=f"criterion {rows.next_number}", weight=0.1).model_dump()
+        weights = [st.session_state[rows.key(row, "weight")] or 0 for row in rows.numbers]
+        usual = float(f"{fmean(weights):.4g}") if any(weights) else 1.0
+        criterion = Criterion(name=f"criterion {rows.next_number}", weight=usual).model_dump()
     labels = {meaning: label for label, meaning in _KINDS.items()}
     rows.add({**criterion, "kind": labels[criterion["kind"], criterion["good_answer"]]})
 
@@ -49,7 +54,7 @@ def draw(rows: FormRows) -> list[dict[str, Any]]:
         for column, (title, explanation) in zip(columns, _COLUMN_TITLES.items(), strict=False):
             column.caption(title, help=explanation)
         criteria = [_draw_row(rows, row) for row in rows.numbers]
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
                 "Add a criterion",
                 icon=":material/add:",
@@ -57,21 +62,18 @@ def draw(rows: FormRows) -> list[dict[str, Any]]:
                 on_click=add,
                 args=(rows,),
             )
-            if criteria and not weights_add_up([each["weight"] or 0 for each in criteria]):
-                st.button(
-                    "Scale weights to 1",
-                    icon=":material/percent:",
-                    on_click=_scale_weights,
-                    args=(rows,),
-                )
+            if (scaled := with_scaled_weights(criteria)) != criteria:
+                shares = [f"{each['name']} {each['weight']:.0%}" for each in scaled]
+                show.note(f"The weights count as {with_and(shares)}.")
     return criteria
 
 
-def _scale_weights(rows: FormRows) -> None:
-    weight_keys = [rows.key(row, "weight") for row in rows.numbers]
-    weights = [st.session_state[weight_key] or 0 for weight_key in weight_keys]
-    for weight_key, weight in zip(weight_keys, scale_weights(weights), strict=True):
-        st.session_state[weight_key] = weight
+def with_scaled_weights(criteria: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the criteria's fields with weights that add up to 1, in the proportions typed."""
+    weights = [each["weight"] or 0 for each in criteria]
+    if not weights_add_up(weights):
+        weights = scale_weights(weights)
+    return [each | {"weight": weight} for each, weight in zip(criteria, weights, strict=True)]
 
 
 def _draw_row(rows: FormRows, row: int) -> dict[str, Any]:

@@ -81,7 +81,8 @@ def rubric_editor(name: str, latest: Rubric | None) -> Rubric | None:
     edited = None
     with st.container():
         with explained():
-            edited = Rubric.parse(draft.fields, "The rubric")
+            criteria = criterion_rows.with_scaled_weights(draft.fields["criteria"])
+            edited = Rubric.parse(draft.fields | {"criteria": criteria}, "The rubric")
         if edited:
             show.warn(rubric_cautions(edited))
         if edited and original:

@@ -7,6 +7,7 @@ from evalcore.analysis.rubric_trial.records import TrialResult
 from evalcore.records.jobs import Job
 from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.jobs import job_cost_text
+from evalcore.reports.sentences.rubric_trials import unlisted_text
 from evalcore.reports.tables.rubric_trials import judges_table
 from pages.common import jobs, show
 from pages.common.shell import done, workspace
@@ -24,10 +25,9 @@ def show_current(job: Job, *, figures_in: DeltaGenerator, cases_in: DeltaGenerat
         jobs.show_job(job)
         if calls := workspace().jobs.calls(job):
             show.note(f"This trial made {job_cost_text(job, calls)}")
-        st.subheader("Try again", anchor=False)
     if result:
         with cases_in:
-            changed_cases.show_cases(result.labels, result.before, result.after)
+            _show_cases(result)
 
 
 def show_out_of_date(job: Job) -> None:
@@ -45,17 +45,26 @@ def show_out_of_date(job: Job) -> None:
     # A coloured verdict could be taken for one on the present draft.
     show.note(f"For the earlier draft: {result.verdict}")
     show.table(judges_table(result)._replace(title="Judges under the earlier draft"))
-    changed_cases.show_cases(result.labels, result.before, result.after)
+    _show_cases(result)
 
 
 def _show_figures(result: TrialResult) -> None:
-    first = result.judges[0]
-    if result.change and first.agreement.labels:
-        after = f"the draft, judged by {first.name}"
-        changed_cases.show_figures(result.change, result.before_name, after)
-    else:
-        show.verdict(result.verdict)
-        show.say(" ".join(result.notes))
+    change = result.change
+    show.verdict(result.verdict, good=changed_cases.IS_GOOD.get(change.outcome) if change else None)
+    show.say(" ".join(result.notes))
+    if change:
+        after = f"the draft, judged by {result.judges[0].name}"
+        changed_cases.show_table(change, result.before_name, after)
+
+
+def _show_cases(result: TrialResult) -> None:
+    st.subheader(markdown_text(f"The cases, judged by {result.judges[0].name}"), anchor=False)
+    if result.unlisted:
+        show.note(unlisted_text(result.unlisted))
+        if st.button("List the held-out cases too", icon=":material/visibility:"):
+            workspace().rubric_trials.result(result.job_id, list_held_out=True)
+            st.rerun()
+    changed_cases.show_cases(result.labels, result.before, result.after)
 
 
 def _show_judges(result: TrialResult, job: Job) -> None:

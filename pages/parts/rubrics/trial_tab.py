@@ -84,7 +84,7 @@ def _jobs_on(source: LabelSource) -> list[Job]:
 def _offer_runs(source: LabelSource) -> None:
     show.say(
         f"The file has people's labels on the answers of {with_and(source.models_without_run)}, "
-        "which have no run yet. Making one costs nothing."
+        "which no run holds yet. Making one costs nothing."
     )
     if st.button("Use these labels", type="primary"):
         with st.spinner("Reading the answers…"):
@@ -100,7 +100,17 @@ def _show_trials(source: LabelSource, draft: Rubric, saved_name: str) -> None:
         st.caption("The result comes when the judges have finished.")
         return
     # The result stands above the form, but which one it is depends on the judges in the form.
-    above, form, below = st.container(), st.container(), st.container()
+    above = st.container()
+    tried = {
+        workspace().rubric_trials.spec(job).draft.fingerprint
+        for job in its_jobs
+        if not job.cut_short
+    }
+    if draft.fingerprint in tried:
+        form = st.expander("Try again, with other judges or limits")
+    else:
+        form = st.container()
+    below = st.container()
     with form:
         same_trial = trial_form.draw(source, draft, its_jobs[0] if its_jobs else None)
     job = _linked(its_jobs) or same_trial or _latest_of(its_jobs, draft, saved_name)

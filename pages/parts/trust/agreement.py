@@ -143,10 +143,13 @@ def _show_disagreements(
         answer_cards.Name(name, colours[run.model])
         for run, name in zip((a, b), distinct_names([a, b]), strict=True)
     ]
-    page = show.paged(disagreements, noun="disagreement", size=DISAGREEMENTS_PER_PAGE)
+    tuning_first = sorted(disagreements, key=lambda disagreement: disagreement.is_held_out)
+    page = show.paged(tuning_first, noun="disagreement", size=DISAGREEMENTS_PER_PAGE)
     pairs = workspace().analysis.pairs(a, b, [disagreement.index for disagreement in page])
     for disagreement, pair in zip(page, pairs, strict=True):
         show.say(disagreement_text(disagreement))
+        if disagreement.is_held_out:
+            show.note("This case is kept for testing. Do not write the rubric to fit it.")
         # People review only the first repeat of a case.
         reviewed = replace(pair, a=pair.a[:1], b=pair.b[:1])
         if a.id == b.id:
