@@ -120,3 +120,13 @@ def test_the_dialog_compares_a_new_wording_with_the_existing_run(app, workspace,
     app.click("Start the run")
     assert app.query["a"] == baseline.id
     assert len(workspace.runs.all()) == 2
+
+
+def test_variants_that_all_have_their_runs_lead_straight_to_them(app, workspace, run_all):
+    run_all([PLAIN, CAREFUL])
+    open_trial(app, workspace, [CAREFUL, PLAIN])
+    app.click("Run all cases")
+    app.click("Show the results")
+    prompt_by_id = {run.id: run.spec.model.prompt for run in workspace.runs.all()}
+    assert [prompt_by_id[app.query[side]] for side in "ab"] == [CAREFUL.prompt, PLAIN.prompt]
+    assert len(prompt_by_id) == 2
