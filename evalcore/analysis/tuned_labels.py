@@ -44,7 +44,9 @@ def held_out_cases(votes: PairVotes) -> set[int]:
     """Return the indexes of the reviewed cases that are kept for testing a judge, if there is one."""
     if not votes.judges and not _rubrics_of(votes, None):
         return set()
-    return {index for index, key in votes.reviewed_questions.items() if is_held_out(key)}
+    shown = votes.pairing.store.shown_labels.questions()
+    reviewed = votes.reviewed_questions
+    return {index for index, key in reviewed.items() if is_held_out(key) and key not in shown}
 
 
 def _seen_by(votes: PairVotes, rubric: Rubric) -> set[str]:

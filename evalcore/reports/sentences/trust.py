@@ -126,7 +126,10 @@ def _why_unchecked(trust: Trust) -> str:
             "neither has assessed these answers."
         )
     if trust.tuned_labels:
-        return "The rubric was tuned on all the reviews so far, so it is unchecked. Review more."
+        return (
+            "The rubric was tuned on all the reviews so far, so it is unchecked. Review more. "
+            "Editing it after a trial has listed their cases, or naming cases in it, is tuning too."
+        )
     if trust.reviewers:
         return "The reviews so far are of other cases than those that were graded automatically."
     return "Nobody has reviewed these answers yet, so the automatic grading is unchecked."

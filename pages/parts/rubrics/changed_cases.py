@@ -56,7 +56,7 @@ def show_cases(
     groups = _groups(labels, before, after)
     filled = [name for name, members in groups.items() if members]
     if not filled:
-        show.say("The judge agrees with people on every case that is listed.")
+        show.say("The judge got none of the listed cases wrong.")
         return
     chosen = address.choice(
         "Cases to read",

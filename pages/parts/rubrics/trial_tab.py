@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.records.jobs import Job
 from evalcore.records.rubrics import Rubric
@@ -106,6 +107,7 @@ def _show_trials(source: LabelSource, draft: Rubric, saved_name: str) -> None:
         for job in its_jobs
         if not job.cut_short
     }
+    form: DeltaGenerator
     if draft.fingerprint in tried:
         form = st.expander("Try again, with other judges or limits")
     else:
