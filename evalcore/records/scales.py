@@ -18,7 +18,8 @@ class Scale(Record):
         passing: The worst value that still passes.
         lower_is_better: Whether `low` is the best value.
         unit: Whether the cells are numbers, percentages, or verdicts such as "pass" and "fail".
-            With "yes/no" they are the answers to a rubric's question, and yes is 1.
+            With "yes/no" they are the answers to a rubric's question, and yes is 1. A "share"
+            goes from 0 to 1, and is shown as a percentage.
         words: The value of each word that the cells use, such as 3 for "good".
     """
 
@@ -26,7 +27,7 @@ class Scale(Record):
     high: float
     passing: float
     lower_is_better: bool = False
-    unit: Literal["number", "percent", "verdict", "yes/no"] = "number"
+    unit: Literal["number", "percent", "share", "verdict", "yes/no"] = "number"
     words: dict[str, float] = Field(default_factory=dict)
 
     @property

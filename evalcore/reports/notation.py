@@ -116,8 +116,10 @@ class Notation:
 
     @property
     def _factor(self) -> int:
-        """A verdict's cells are 0 and 1, and their mean is written as a percentage."""
-        return 100 if self.scale and self.scale.has_two_values else 1
+        """Verdicts and shares go from 0 to 1, and their mean is written as a percentage."""
+        return (
+            100 if self.scale and (self.scale.has_two_values or self.scale.unit == "share") else 1
+        )
 
     def _decimal(self, number: float, sign: str) -> str:
         assert self.scale

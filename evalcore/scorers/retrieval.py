@@ -19,7 +19,7 @@ RETRIEVAL_SCORES = tuple(
     FileScore(
         name=metric,
         column=f"retrieval {RETRIEVAL_TITLES[metric]}",
-        scale=Scale(low=0, high=1, passing=1),
+        scale=Scale(low=0, high=1, passing=1, unit="number" if metric == "mrr" else "share"),
         decides=False,
         retrieval=metric,
     )

@@ -11,7 +11,7 @@ from evalcore import Workspace
 from evalcore.datasets.document_ids import read_ids
 from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
-from tests.support.grounding import write_rows
+from tests.support.grounding import checking_judge, write_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -198,7 +198,7 @@ def test_the_figures_do_not_decide_where_something_else_grades(cli, tmp_path):
     ended = cli("run", *files)
     assert ended.code == 0
     assert "No clear difference on pass rate" in ended.out
-    assert "retrieved 3 documents for each case (k = 3): hit rate 0.500 (95% interval" in ended.out
+    assert "retrieved 3 documents for each case (k = 3): hit rate 50.0% (95% interval" in ended.out
     assert "leave out 4 cases without relevant ids" in ended.out
 
     ended = cli("compare", 1, 2, "--metric", "MRR", "--format", "json")
@@ -210,7 +210,7 @@ def test_the_figures_do_not_decide_where_something_else_grades(cli, tmp_path):
 
 def test_a_run_says_when_the_hit_rate_decides(cli, tmp_path):
     ended = cli("run", own_file(tmp_path, "bm25", answers=False))
-    assert "is 0.500 over 20 cases" in ended.out
+    assert "is 50.0% over 20 cases" in ended.out
     assert "No answer is graded: a case passes when a relevant document was retrieved." in ended.out
 
 
@@ -303,7 +303,7 @@ def test_the_figures_survive_a_report_and_a_download(tmp_path, workspace, answer
 def test_the_pages_show_the_figures(app, tmp_path):
     evalcore.run([own_file(tmp_path, model, expected="Lima") for model in FIGURES])
     app.open("runs", run=1)
-    assert "recall 0.250 (95% interval" in app.text
+    assert "recall 25.0% (95% interval" in app.text
     app.open("compare", a=1, b=2, metric="mrr")
     assert "dense is better than bm25 on MRR" in app.text
     assert "Both retrieved 3 documents for each case (k = 3)." in app.text
@@ -434,14 +434,14 @@ def test_a_run_says_that_its_figures_leave_out_errors(cli, tmp_path):
 def test_the_pages_show_the_retrieval_of_answers_that_are_not_graded(app, tmp_path):
     evalcore.run(files_of("files", tmp_path, answers=True))
     app.open("runs", run=1)
-    assert "stored without scores. Its retrieval has hit rate 0.500" in app.text
+    assert "stored without scores. Its retrieval has hit rate 50.0%" in app.text
     for tab in ("overview", "why", "cases"):
         app.open("compare", a=1, b=2, tab=tab)
         assert "dense is better than bm25 on hit rate" in app.text
     app.open("leaderboard", run="1,2")
     assert "hit rate" in app.text
     app.open("trends")
-    assert "0.500 on a scale of 0 to 1" in app.text
+    assert "50.0%" in app.text
     assert "unscored" not in app.text
 
 
@@ -458,3 +458,18 @@ def test_the_results_of_a_live_model_have_the_ids_of_its_context(tmp_path, serve
     file = own_file(tmp_path, "bm25", answers=False, expected="Lima", context="It is in Peru.")
     report = evalcore.run(file, models=["compatible:bot"], base_url=server.url)
     assert '""x1"", ""d1""' in report.render("csv")
+
+
+def test_a_verdict_on_groundedness_says_so_and_names_the_better_retriever(tmp_path, server):
+    server.answer = checking_judge
+    contexts = {"bm25": "The answer is Lima, says bm25.", "dense": "Shipping takes two days."}
+    files = [own_file(tmp_path, model, contexts=text) for model, text in contexts.items()]
+    report = evalcore.run(files, rubric="groundedness", judge="compatible:j", base_url=server.url)
+
+    verdict = report.comparison.verdict
+    assert verdict.startswith("bm25 is better than dense on pass rate")
+    assert "Passing means that an answer is grounded" in verdict
+    assert "But dense retrieves better: hit rate 100.0% against 50.0%, recall" in verdict
+    markdown = report.render("markdown")
+    assert "rubric.groundedness" in markdown
+    assert "| rubric |" not in markdown

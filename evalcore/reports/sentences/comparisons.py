@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.analysis.compare import ComparisonFacts
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Slice, Tally
-from evalcore.analysis.metrics import metric_title
+from evalcore.analysis.metrics import PASS_RATE, metric_title
 from evalcore.analysis.rater_values import win_rate
 from evalcore.analysis.slices import MIN_CASES
 from evalcore.datasets.builder import MAX_GROUPS
@@ -28,7 +28,7 @@ from evalcore.reports.sentences.corrections import (
 )
 from evalcore.reports.sentences.file_scores import disagreement_sentences, opposite_scores_sentence
 from evalcore.reports.sentences.json_fields import fields_clause
-from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.judges import grounded_text, self_judging_warning
 from evalcore.reports.sentences.preferences import (
     describe_rater,
     identical_clause,
@@ -59,6 +59,10 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if sentences := disagreement_sentences(facts.file_disagreements):
         finding, advice = sentences
         verdict, notes = f"{verdict} {finding}", (advice, *notes)
+    scoring = facts.run_a.spec.scoring
+    are_scored_alike = scoring.fingerprint == facts.run_b.spec.scoring.fingerprint
+    if facts.figures.metric == PASS_RATE and are_scored_alike:
+        verdict = f"{verdict} {grounded_text(scoring)}".strip()
     verdict, notes = with_retrieval_caveats(verdict, notes, facts.figures, facts.run_a)
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_disagreement import FileDisagreement
 from evalcore.records.hints import Hint
+from evalcore.records.retrieval import RETRIEVAL_TITLES
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import count, listing, quoted
 from evalcore.reports.notation import scale_text
@@ -53,6 +54,8 @@ def opposite_scores_sentence(comparison: Comparison) -> str:
         return ""
     opposite = []
     for name, gap in comparison.scorers.items():
+        if comparison.a.retrieval and name in RETRIEVAL_TITLES:
+            continue  # Those figures have a sentence of their own.
         if gap.units and gap.units.unit != "yes/no" and gap.ci:
             low, high = gap.ci
             is_loser_ahead = low > 0 if comparison.winner == "a" else high < 0

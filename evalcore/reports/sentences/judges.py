@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.models import Model
+from evalcore.records.results import JUDGE
 from evalcore.records.rubrics import Rubric
+from evalcore.records.scoring import Scoring
 from evalcore.records.text import count
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.rubrics import pairwise_rubric_text
@@ -85,3 +87,14 @@ def usual_cause(causes: Sequence[str]) -> str:
     """Return the most frequent of some causes, as a sentence."""
     ((cause, _),) = Counter(causes).most_common(1)
     return f"{cause.removesuffix('.')}."
+
+
+def grounded_text(scoring: Scoring) -> str:
+    """Say what passing means where a judge's check of the claims decides it. Otherwise it is empty."""
+    rubric = scoring.rubric
+    if rubric is None or not rubric.checks_claims or JUDGE not in scoring.deciding:
+        return ""
+    grounded = "grounded: its own context supports all that it says"
+    if len(scoring.deciding) == len(rubric.criteria) == 1:
+        return f"Passing means that an answer is {grounded}."
+    return f"To pass, an answer must also be {grounded}."

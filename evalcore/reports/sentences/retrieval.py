@@ -104,6 +104,7 @@ def with_retrieval_caveats(
     """Add the warnings about retrieval to a verdict that rests on it, and otherwise to its notes."""
     warnings = retrieval_warnings([comparison.a, comparison.b])
     judged_on = file_score_of(run, comparison.metric) or run.spec.scoring.main_file_score
+    verdict = " ".join(filter(None, [verdict, _opposite_retrieval_text(comparison, run)]))
     if comparison.rater or not (judged_on and judged_on.retrieval):
         return verdict, (*notes, *warnings)
     # A pass rate would otherwise be taken for that of the answers.
@@ -111,6 +112,22 @@ def with_retrieval_caveats(
     if run.has_text and run.spec.scoring.is_empty:
         basis = "That is about what was retrieved, and not about the answers."
     return " ".join(filter(None, [verdict, basis, *warnings])), notes
+
+
+def _opposite_retrieval_text(comparison: Comparison, run: Run) -> str:
+    """Give the retrieval figures on which the model that loses the verdict is clearly ahead."""
+    if comparison.winner is None:
+        return ""
+    is_a_winner = comparison.winner == "a"
+    leads = []
+    for spec in run.spec.scoring.retrieval_scores:
+        gap, write = comparison.scorers.get(spec.name), Notation(spec.scale)
+        if gap and gap.ci and (gap.ci[0] > 0 if is_a_winner else gap.ci[1] < 0):
+            more, less = (gap.b, gap.a) if is_a_winner else (gap.a, gap.b)
+            title = RETRIEVAL_TITLES[spec.retrieval or ""]
+            leads.append(f"{title} {write.value(more)} against {write.value(less)}")
+    loser = comparison.b if is_a_winner else comparison.a
+    return f"But {loser.model} retrieves better: {', '.join(leads)}." if leads else ""
 
 
 def _depth_text(retrieval: Retrieval) -> str:

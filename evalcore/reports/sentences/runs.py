@@ -12,7 +12,7 @@ from evalcore.records.text import count, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
-from evalcore.reports.sentences.judges import self_judging_warning
+from evalcore.reports.sentences.judges import grounded_text, self_judging_warning
 from evalcore.reports.sentences.retrieval import (
     retrieval_figures,
     retrieval_remarks,
@@ -28,6 +28,7 @@ def run_verdict(run: Run) -> str:
     if not run.totals.passes.n:
         return verdict
     further = [
+        grounded_text(run.spec.scoring),
         retrieval_verdict_text(run.spec.scoring),
         run_tuning_text(run),
         run_corrections_text(run, run.model),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, RaterResult, Slice
 from evalcore.records.base import Interval
+from evalcore.records.results import JUDGE
 from evalcore.records.retrieval import RETRIEVAL_TITLES
 from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range
 from evalcore.reports.notation import Notation
@@ -15,8 +16,17 @@ def gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap on each scorer and criterion."""
     gaps = comparison.scorers
     header = ["Scorer", *gap_header(comparison, gaps.values())]
-    rows = [[_score_title(comparison, name, gap), *gap_cells(gap)] for name, gap in gaps.items()]
+    cells = without_repeated_rubric({name: gap_cells(gap) for name, gap in gaps.items()})
+    rows = [[_score_title(comparison, name, gaps[name]), *row] for name, row in cells.items()]
     return TextTable("Mean score on each scorer and criterion", header, rows)
+
+
+def without_repeated_rubric(cells: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Leave out a rubric's own row of cells, where it only repeats that of its one criterion."""
+    criteria = [row for name, row in cells.items() if name.startswith(f"{JUDGE}.")]
+    if criteria != [cells.get(JUDGE)]:
+        return cells
+    return {name: row for name, row in cells.items() if name != JUDGE}
 
 
 def _score_title(comparison: Comparison, name: str, gap: Gap) -> str:

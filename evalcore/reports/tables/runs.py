@@ -16,6 +16,7 @@ from evalcore.records.text import count, dollars, duration, percent, percent_ran
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.samples import sample_text
+from evalcore.reports.tables.comparisons import without_repeated_rubric
 from evalcore.reports.tables.table import TextTable, number, when
 
 
@@ -157,18 +158,19 @@ def scorers_table(runs: Sequence[Run]) -> TextTable:
     rows = []
     for run, model in zip(runs, distinct_names(runs), strict=True):
         only_shown = [spec.name for spec in run.spec.scoring.retrieval_scores if not spec.decides]
-        for name, scorer in summarise(run).scorer_breakdown.items():
-            rows.append(
-                [
-                    model,
-                    f"{name} (sample)" if scorer.sampled else name,
-                    _mean_text(scorer),
-                    Notation(scorer.units).values(scorer.avg_score_ci),
-                    percent(None if name in only_shown else scorer.pass_rate),
-                    number(run.totals.errors),
-                    number(scorer.unscored),
-                ]
-            )
+        scorers = summarise(run).scorer_breakdown
+        cells = {
+            name: [
+                _mean_text(scorer),
+                Notation(scorer.units).values(scorer.avg_score_ci),
+                percent(None if name in only_shown else scorer.pass_rate),
+                number(run.totals.errors),
+                number(scorer.unscored),
+            ]
+            for name, scorer in scorers.items()
+        }
+        for name, row in without_repeated_rubric(cells).items():
+            rows.append([model, f"{name} (sample)" if scorers[name].sampled else name, *row])
     return TextTable("Scorers", header, rows)
 
 
