@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.reports import tables
-from pages.common import jobs, show
+from pages.common import jobs, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.datasets import upload
@@ -31,5 +31,8 @@ jobs.list_unfinished()
 if runs := workspace().runs.all():
     show.table(tables.history_table(runs[:LATEST_RUNS])._replace(title="Latest runs"))
     with st.container(horizontal=True):
-        link("compare", "Compare the latest two")
+        if pair := pickers.comparable_pair(runs):
+            a, b = pair
+            label = "the latest two" if [b, a] == runs[:2] else f"runs {a.id} and {b.id}"
+            link("compare", f"Compare {label}", a=a.id, b=b.id)
         link("runs", f"All {len(runs):,} runs" if len(runs) > LATEST_RUNS else "All runs")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.common import address
 from pages.common.shell import workspace
-from pages.parts.trust import agreement, teaching_result, vote_files
+from pages.parts.trust import agreement, opening, teaching_result, vote_files
 
 st.title("Trust in the judge", anchor=False)
 if job_id := st.query_params.get("teaching"):
@@ -13,7 +13,7 @@ if job_id := st.query_params.get("teaching"):
 runs = workspace().runs.all()
 pair_tab, run_tab, files_tab = address.tabs(
     {"reviews": "Reviews of two runs", "run": "One run", "files": "Votes made elsewhere"},
-    default="run" if len(runs) == 1 else None,
+    default=opening.choose_tab(runs),
 )
 if pair_tab.open:
     with pair_tab:

@@ -7,15 +7,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.analysis.metrics import PASS_RATE, SCORE, Metric, resolve_metric, shared_scores
+from evalcore.analysis.metrics import (
+    PASS_RATE,
+    SCORE,
+    Metric,
+    are_scored_alike,
+    has_scores,
+    shared_scores,
+)
 from evalcore.analysis.pair_votes import PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.preference import values_of
 from evalcore.analysis.score_values import metric_values, score_values
 from evalcore.datasets.dataset_votes import grades_are_scores
-from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import JUDGE
+from evalcore.records.runs import Run
 from evalcore.records.scoring import FileScore
 from evalcore.records.text import quoted
 from evalcore.store.queries import Measure
@@ -26,11 +33,21 @@ JUDGE_ALONE = "the judge alone"
 
 def are_graded_alike(pairing: Pairing, metric: str | None) -> bool:
     """Return whether two runs can be compared on a metric, or on the default one for None."""
-    try:
-        resolve_metric(pairing.a, pairing.b, metric)
-    except EvalcoreError:
+    return are_scored_alike(pairing.a, pairing.b, metric=metric)
+
+
+def are_graded_differently(pairing: Pairing) -> bool:
+    """Return whether something other than people graded a run, and not the other in the same way."""
+    if pairing.is_one_run or are_graded_alike(pairing, PASS_RATE):
         return False
-    return True
+    return is_graded_automatically(pairing.a) or is_graded_automatically(pairing.b)
+
+
+def is_graded_automatically(run: Run) -> bool:
+    """Return whether a run has scores that are not people's own grades."""
+    if grades_are_scores(run.dataset):
+        return run.spec.scoring.has_own_grader
+    return has_scores(run)
 
 
 def first_passes(pairing: Pairing) -> PairedValues:

@@ -204,6 +204,15 @@ def resolve_metric(a: Run, b: Run, requested: str | None) -> tuple[Metric, Scori
     return Metric(overall_name, measure, measure), None
 
 
+def are_scored_alike(a: Run, b: Run, *, metric: str | None = None) -> bool:
+    """Return whether two runs can be compared on a metric, or on the default one for None."""
+    try:
+        resolve_metric(a, b, metric)
+    except EvalcoreError:
+        return False
+    return True
+
+
 def _file_metric(a: Run, b: Run, requested: str) -> Metric | None:
     """Return the mean of one of the files' own scores, if that is what was asked for."""
     wanted = file_score_of(a, requested) or file_score_of(b, requested)

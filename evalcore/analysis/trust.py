@@ -11,6 +11,7 @@ import numpy as np
 
 from evalcore.analysis.automatic_grading import (
     are_graded_alike,
+    are_graded_differently,
     automatic_passes,
     automatic_preferences,
     first_passes,
@@ -98,7 +99,9 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
     reviewers = tuple(dict.fromkeys([*choices.votes, *marks.votes]))
     has_grading = any(values.used_cases for values in (passes, *preferers.values()))
     is_overruled = bool(reviewers) and _is_overruled(votes)
-    level = overall_level(checks, is_ungraded=bool(reviewers) and not has_grading)
+    is_graded_differently = are_graded_differently(pairing)
+    is_ungraded = bool(reviewers) and not has_grading and not is_graded_differently
+    level = overall_level(checks, is_ungraded=is_ungraded)
     if is_overruled and level == "trusted" and checks[0].name not in votes.judges:
         level = "partly"
     return Trust(
@@ -109,6 +112,7 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
         graders=tuple(graders),
         reviewers=reviewers,
         has_grading=has_grading,
+        is_graded_differently=is_graded_differently,
         models=(pairing.name_a, pairing.name_b),
         judge=main_chooser.name if main_chooser else next(iter(preferers), "the scores"),
         people=rater_result(votes, people) if people else None,

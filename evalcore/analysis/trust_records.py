@@ -103,7 +103,9 @@ class Trust(Record):
         is_overruled: Whether the reviews overrule the verdict that the runs' scores give. A grading
             that mostly agrees with people can still err in one model's favour.
         reviewers: The names of the people who have reviewed.
-        has_grading: Whether any scorer or judge has graded the answers.
+        has_grading: Whether any scorer or judge has graded the answers of both runs.
+        is_graded_differently: Whether the two runs' gradings differ, so that people's marks can
+            check each only by itself.
         models: Models A and B. For one run, both are its model.
         judge: The name of what people's choices between two answers are held against.
         people: People's preferences, as a comparison on preference gives them.
@@ -130,6 +132,7 @@ class Trust(Record):
     is_overruled: bool
     reviewers: tuple[str, ...]
     has_grading: bool
+    is_graded_differently: bool = False
     models: tuple[str, str]
     judge: str
     people: RaterResult | None

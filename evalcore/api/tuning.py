@@ -36,8 +36,9 @@ def tune(
         **options: Limits on the calls, such as `budget_usd`.
 
     Returns:
-        The draft, and the agreement before and after. The draft is not saved: pass it to
-        `workspace.rubrics.save`. With too few labels nothing is paid, and there is no draft.
+        The draft, and the agreement before and after. The draft is not saved: if it has
+        `improved`, pass it to `workspace.rubrics.save`. With too few labels nothing is paid, and
+        there is no draft.
 
     Raises:
         EvalcoreError: There is no judge, the rubric is unclear, or an option is not valid.

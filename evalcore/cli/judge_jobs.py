@@ -6,7 +6,7 @@ from contextlib import suppress
 from evalcore.cli.output import ReportTarget, progress_bar, say, show_json
 from evalcore.records.jobs import Job
 from evalcore.records.text import printable
-from evalcore.reports.sentences.jobs import job_cost_text
+from evalcore.reports.sentences.jobs import job_cost_text, resumed_cost_text
 from evalcore.workspace import Workspace
 
 
@@ -24,11 +24,12 @@ def show_estimate(
 
 def work_on(workspace: Workspace, job: Job) -> str | None:
     """Do a job here and say what it cost. Return why its work is incomplete, if it is."""
+    earlier = workspace.jobs.calls(job)
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
     if calls := workspace.jobs.calls(job):
-        say(job_cost_text(job, calls))
+        say(resumed_cost_text(job, earlier, calls) if earlier else job_cost_text(job, calls))
     if job.cut_short:
         return f"{job.reason} To go on, run this command again."
     if job.status == "incomplete":

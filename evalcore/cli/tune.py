@@ -40,7 +40,7 @@ def tune(
         typer.Option(help="Learn from marks of pass or fail, or from choices between two answers."),
     ] = None,
     save: Annotated[
-        bool, typer.Option("--save", help="Save the draft as the rubric's next version.")
+        bool, typer.Option("--save", help="Save the draft as a rubric, unless it did worse.")
     ] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Save it even over a later version or another rubric.")
@@ -99,6 +99,7 @@ def tune(
     if job is None or not plan.is_done:
         job = tuning.create(plan)
         problem = judge_jobs.work_on(workspace, job)
+        job = workspace.jobs.get(job.id)
     result = tuning.result(job)
     show_result(result, format)
     if result.outcome != "unfinished":
@@ -143,6 +144,11 @@ def _hand_over_draft(
         workspace.tuning.write(state.draft, out)
         say(f"Wrote the draft to {out}.")
         reference = str(out)
+    if reason := workspace.tuning.reason_not_to_save(job):
+        if save and job.status == "completed":
+            raise EvalcoreError(reason)
+        say(reason)
+        return
     if save:
         try:
             saved = workspace.tuning.save(job, replace=replace)

@@ -12,7 +12,7 @@ from evalcore.records.base import Record
 from evalcore.records.files import Source
 from evalcore.records.jobs import Job
 from evalcore.records.options import ProviderOptions
-from evalcore.reports.sentences.jobs import calls_text
+from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.safety.detectors.examination import Analyzer, Examination
 from evalcore.safety.detectors.findings import Item
 from evalcore.safety.detectors.ground_truth import read_truth
@@ -181,7 +181,7 @@ class BenchmarkJob(JobKind[Step, None]):
 
     def _cost_notes(self, job: Job, operation: str, title: str) -> list[str]:
         calls = [call for call in self.store.calls.of_job(job) if call.operation == operation]
-        return [f"{title}: {calls_text(calls)}"] if calls else []
+        return [f"{title}: {job_cost_text(job, calls)}"] if calls else []
 
     @classmethod
     def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:

@@ -9,7 +9,7 @@ from evalcore.records.calls import CallOptions
 from evalcore.records.jobs import Job
 from evalcore.records.models import Model
 from evalcore.records.text import count
-from evalcore.reports.sentences.jobs import calls_text
+from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.reports.sentences.safety import describe_scan
 from evalcore.safety.injection.detection import CaseDetection, Scan
 from evalcore.safety.injection.detector import detector
@@ -91,7 +91,7 @@ class ScanJob(JobKind[int, None]):
             findings.append(finding)
         notes = list(self._texts.warnings)
         if calls := self.store.calls.of_job(job):
-            notes.append(calls_text(calls))
+            notes.append(job_cost_text(job, calls))
         scan = describe_scan(findings, notes)
         self.store.jobs.write_file(job, _RESULT_FILE, scan.model_dump_json().encode())
         job = job.replace(result={"verdict": scan.verdict})

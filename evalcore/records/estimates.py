@@ -39,6 +39,8 @@ class CostEstimate(Record):
     month_left: Limit
     calls_at_once: int | None
     """How many worst cases fit in the budgets, where that is fewer than would be in flight."""
+    longest_call_fits: bool = True
+    """False if only the shorter calls fit in the budgets."""
 
     @property
     def can_start(self) -> bool:

@@ -23,6 +23,7 @@ from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import (
     OVERALL_METRICS,
     PREFERENCE_METRIC,
+    are_scored_alike,
     has_scores,
     is_preference,
     shared_scores,
@@ -115,6 +116,36 @@ class Analysis:
             The same runs in the same order, with their totals by the present rules.
         """
         return self.pairings.current(runs)
+
+    def can_compare(self, a: Run, b: Run) -> bool:
+        """Tell whether two runs share cases and, if both have scores, were scored alike.
+
+        Args:
+            a: One run.
+            b: The other run.
+
+        Returns:
+            False if `compare` would refuse them on the default metric, whatever votes they get.
+        """
+        if not self.share_cases(a, b):
+            return False
+        if not has_scores(a) or not has_scores(b):
+            return True
+        return are_scored_alike(a, b) or are_scored_alike(*self.pairings.current([a, b]))
+
+    def share_cases(self, a: Run, b: Run) -> bool:
+        """Tell whether two runs have a case in common.
+
+        Args:
+            a: One run.
+            b: The other run.
+
+        Returns:
+            Whether any case has the same id, input and expected answer in both.
+        """
+        if a.dataset.cases_fingerprint == b.dataset.cases_fingerprint:
+            return True
+        return len(self._store.queries.shared_cases(a, b)["a"]) > 0
 
     def metrics(self, a: Run, b: Run) -> list[str]:
         """List what two runs can be compared on.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from evalcore.analysis.automatic_grading import is_graded_automatically
 from evalcore.analysis.certainty import Certainty, certainty
 from evalcore.analysis.marked_rates import marked_rate
 from evalcore.analysis.metrics import has_scores
@@ -10,6 +11,7 @@ from evalcore.analysis.pairing import Pairings
 from evalcore.analysis.review_tasks import ReviewQueue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
+from evalcore.datasets.dataset_votes import has_choices, is_checked_by_grades
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
@@ -98,6 +100,21 @@ class Reviews(VoteFiles):
         if not found.corrected_verdict:
             return found
         return found.replace(corrected_verdict=with_sample(found.corrected_verdict, pairing.sample))
+
+    def runs_with_choices(self, runs: Sequence[Run]) -> list[Run]:
+        """Those of some runs with an answer that a person has compared with another."""
+        voted = self._store.votes.runs_voted_on(marks=False)
+        return [run for run in runs if run.results_id in voted or has_choices(run.dataset)]
+
+    def runs_to_check(self, runs: Sequence[Run]) -> list[Run]:
+        """Those of some runs that were graded automatically, and have people's marks or grades."""
+        marked = self._store.votes.runs_voted_on(marks=True)
+        return [
+            run
+            for run in runs
+            if is_graded_automatically(run)
+            and (run.results_id in marked or is_checked_by_grades(run))
+        ]
 
     def revision(self) -> tuple[int, int, int]:
         """Numbers that change whenever a vote is cast or removed, or a dataset brings some."""

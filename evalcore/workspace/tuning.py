@@ -126,8 +126,11 @@ class JudgeTuning:
         if not isinstance(state.criteria, Rubric):
             return state
         name = self._store.jobs.get(job.id).spec["rubric"]
+        criteria = state.criteria.replace(name=name)
+        if state.base.name != state.criteria.name:  # The draft has a name of its own.
+            return state.replace(criteria=criteria)
         return state.replace(
-            criteria=state.criteria.replace(name=name),
+            criteria=criteria,
             base=state.base.replace(name=name),
             draft=state.draft.replace(name=name) if state.draft else None,
         )
@@ -153,41 +156,63 @@ class JudgeTuning:
     def save(self, job: Job, *, replace: bool = False) -> Rubric:
         """Store a job's draft as the next version of its rubric.
 
+        The draft of a built-in rubric is stored under a name of its own.
+
         Args:
             job: The job.
             replace: Whether it may take the place of a later version, or of another rubric.
 
         Returns:
-            The new version, or the latest one if that is the draft already.
+            The new version, or the one that is the draft already.
 
         Raises:
-            EvalcoreError: The job has no draft.
+            EvalcoreError: The job has no draft, or its draft did worse or has not been tested.
             NameTakenError: The rubric has changed since the job began, or its name is another's.
         """
         state = self.state(job)
         if state.draft is None:
             raise EvalcoreError(f"Job {job.id} has no draft of a rubric.")
+        if reason := self.reason_not_to_save(job):
+            raise EvalcoreError(reason)
+        saved = self.saved_version(job)
+        if saved and saved.fingerprint == state.draft.fingerprint and not replace:
+            return saved
         if original := self.original(job):
             return self._rubrics.revise(original, state.draft, replace=replace)
         return self._rubrics.create(state.draft, replace=replace)
 
+    def reason_not_to_save(self, job: Job) -> str | None:
+        """Say why `save` refuses a job's draft, or return None if its test allows it."""
+        change = self.change(job)
+        if change is None or change.outcome in ("too few", "one-sided"):
+            return sentences.UNTESTED_NOT_SAVED
+        return sentences.WORSE_NOT_SAVED if change.outcome == "worse" else None
+
     def original(self, job: Job) -> Rubric | None:
-        """Return the version of the workspace's rubric that a job started from, if it is one."""
-        return self._stored_version(self.state(job).criteria)
+        """Return the saved version that a job's draft revises, or None if it is a new rubric."""
+        state = self.state(job)
+        start = self._stored_version(state.criteria)
+        return start if start and start.name == state.base.name else None
+
+    def note_saved(self, job_id: str, saved: Rubric) -> None:
+        """Record that a rubric was saved from a job's draft, which may have been edited first."""
+        with self._store.database.write():
+            for job in self._store.jobs.all(TUNING):
+                if job.id == job_id and (state := tunings(self._store).get(job.uid)):
+                    tunings(self._store).put(job.uid, state.replace(saved_as=saved.fingerprint))
 
     def saved_version(self, job: Job) -> Rubric | None:
-        """Return the rubric that was saved from a job's draft, even if it was edited first."""
+        """Return the version that was saved from a job's draft in the editor, or that equals it."""
         state = self.state(job)
         if state.draft is None:
             return None
-        added = {*state.draft.guidelines, *state.draft.examples}
-        added -= {*state.base.guidelines, *state.base.examples}
-        rubrics = self._rubrics.all()
-        for name in sorted(rubrics, key=lambda name: name != state.base.name):
-            rubric = rubrics[name]
-            keeps_some = not added.isdisjoint({*rubric.guidelines, *rubric.examples})
-            if keeps_some and set(rubric.tuned_on).issuperset(state.draft.tuned_on):
-                return rubric
+        names = sorted(self._rubrics.all(), key=lambda name: name != state.base.name)
+        versions = [each for name in names for each in reversed(self._rubrics.versions(name))]
+        for fingerprint in (state.saved_as, state.draft.fingerprint):
+            for version in versions:
+                knows_tuning = set(version.tuned_on).issuperset(state.draft.tuned_on)
+                if version.fingerprint == fingerprint and knows_tuning:
+                    return version
         return None
 
     def grading_options(self, job: Job, rubric: Rubric) -> RunOptions:

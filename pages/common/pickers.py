@@ -1,6 +1,7 @@
 """Choosing datasets, runs and models. The choice of runs is kept in the URL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from pages.common.shell import workspace
 MODEL_HELP = (
     "Pick one, or type PROVIDER:NAME. The Models page adds providers and lists their models."
 )
+_RUNS_TRIED = 6
 _ADDRESS_LABEL = "Address of the compatible server"
 
 
@@ -114,19 +116,29 @@ def default_pair(runs: Sequence[Run]) -> tuple[str, str]:
 
 
 def _latest_pair(runs: Sequence[Run]) -> tuple[str, str]:
-    """Return the ids of the latest two runs on one dataset, older first.
+    """Return the ids of the latest two runs that can be compared, or else of two on one dataset."""
+    a, b = comparable_pair(runs) or next(_likely_pairs(runs), (runs[1], runs[0]))
+    return a.id, b.id
+
+
+def comparable_pair(runs: Sequence[Run]) -> tuple[Run, Run] | None:
+    """Return the latest two runs that can be compared, older first, or None if there are none."""
+    candidates = chain(_likely_pairs(runs), [(runs[1], runs[0])] if len(runs) > 1 else [])
+    return next((pair for pair in candidates if workspace().analysis.can_compare(*pair)), None)
+
+
+def _likely_pairs(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
+    """Yield pairs of the latest runs on each dataset, with the older run first.
 
     Two that both have scores, or both have none, go before a mixed pair.
     """
     for may_be_mixed in (False, True):
-        ids_by_group: dict[tuple[str, bool], list[str]] = {}
+        groups: dict[tuple[str, bool], list[Run]] = {}
         for run in runs:
-            group = (run.dataset.name, may_be_mixed or has_scores(run))
-            ids_by_group.setdefault(group, []).append(run.id)
-        for ids in ids_by_group.values():
-            if len(ids) > 1:
-                return ids[1], ids[0]
-    return runs[1].id, runs[0].id
+            groups.setdefault((run.dataset.name, may_be_mixed or has_scores(run)), []).append(run)
+        for group in groups.values():
+            for newer, older in combinations(group[:_RUNS_TRIED], 2):
+                yield older, newer
 
 
 def model_choices(first: str | None) -> list[str]:

@@ -145,7 +145,7 @@ def test_the_offered_command_grades_with_the_saved_draft(cli, labelled, server, 
         ended = cli("tune", *ids, "--save", "--out", tmp_path / "draft.yaml")
         assert ended.code == 0
     assert (
-        "version 2 of “default”" if basis == "marks" else "version 1 of “pairwise”"
+        "version 1 of “default-support”" if basis == "marks" else "version 1 of “pairwise-support”"
     ) in ended.err
     server.seen.clear()
     command = shlex.split(ended.err.rpartition("again with it: evalcore ")[2])

@@ -58,8 +58,8 @@ def test_examples_stay_and_are_named_while_another_dataset_has_their_cases(works
     saved = taught(workspace, server, marked_rows(60), human=["grade"])
     evalcore.run(marked_rows(61), scorers=["none"], human=["grade"])
     deletion = workspace.datasets.delete(workspace.runs.get("1").dataset.ref)
-    assert "The rubric “default” keeps examples that quote it" in deletion.notes[-1]
-    assert workspace.rubrics.get("default") == saved
+    assert f"The rubric “{saved.name}” keeps examples that quote it" in deletion.notes[-1]
+    assert workspace.rubrics.get(saved.name) == saved
 
 
 def test_a_draft_goes_with_its_job_and_is_in_a_backup(workspace, server, tmp_path):
@@ -84,6 +84,26 @@ def test_an_example_goes_with_the_imported_note_that_it_holds(cli, workspace, se
     assert "decided it" in cli("tune", 1, 2, *serve(server, learning_judge), "--save").out
 
     notes = workspace.reviews.delete("votes.csv").notes
-    assert "“pairwise” loses the examples" in notes[0]
+    (name,) = (name for name in workspace.rubrics.all() if name.startswith("pairwise-"))
+    assert f"“{name}” loses the examples" in notes[0]
     assert "stays in job 2" in notes[1]
-    assert not workspace.rubrics.get("pairwise").examples
+    assert not workspace.rubrics.get(name).examples
+
+
+def test_deleting_only_the_run_keeps_the_examples_and_says_so(workspace, server, tmp_path):
+    rows = marked_rows(60)
+    answers = {row["input"]: f"{row['output']} {SECRET}" for row in rows}
+    serve(server, learning_judge)
+    questions = [{"input": row["input"]} for row in rows]
+    evalcore.run(questions, models=[lambda prompt: answers[prompt]], scorers=["none"])
+    review(workspace, ["1"], "mark", 60)
+    result = evalcore.tune("1", judge="compatible:judge", base_url=server.url)
+    saved = workspace.tuning.save(workspace.jobs.get(result.job_id))
+    assert SECRET in saved.examples[0].answer
+
+    deletion = workspace.runs.delete("1")
+    assert f"The rubric “{saved.name}” keeps examples that quote it" in " ".join(deletion.notes)
+    assert workspace.rubrics.get(saved.name) == saved
+    assert not workspace.jobs.all("tuning")
+    workspace.rubrics.delete(saved.name)
+    assert places_with(SECRET, workspace, tmp_path) == []

@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import evalcore
 from tests.support.server import verdict
 
 GUIDELINE = "An answer that promises a refund is unacceptable."
@@ -110,3 +111,26 @@ def review(workspace, ids, kind, cases):
 
 def without(rows, column):
     return [{name: cell for name, cell in row.items() if name != column} for row in rows]
+
+
+def misled_judge(prompt):
+    """A judge that does well enough as it is, and turns every verdict round once it is taught."""
+    if is_teaching(prompt) or GUIDELINE not in prompt:
+        return learning_judge(prompt)
+    return verdict(1 if "polite" in _fenced(prompt, "answer") else 9)
+
+
+def judged_run(server, rows=None, judge=learning_judge, **options):
+    """Store a run that people have graded and a judge has judged, and return its id."""
+    serve(server, judge)
+    rows = rows or marked_rows()
+    report = evalcore.run(
+        rows, human=["grade"], judge="compatible:judge", base_url=server.url, **options
+    )
+    server.seen.clear()
+    return report.runs[0].id
+
+
+def teacher_prompt(server):
+    """The latest prompt that asked for guidelines."""
+    return [prompt for prompt in map(whole_prompt, server.seen) if is_teaching(prompt)][-1]

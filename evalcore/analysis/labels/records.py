@@ -32,6 +32,8 @@ class Label:
         can_test: Whether it was given without regard to the judge's verdict. A correction was
             not, and nor perhaps was a review outside the random order. Any change to a judge would
             seem to help on the answers that were picked because it got them wrong.
+        case_notes: The notes under Cases, each after the words that say what it is on. Only a
+            teacher reads them. No example quotes one, so removing a note leaves no copy.
     """
 
     key: str
@@ -43,6 +45,12 @@ class Label:
     shown_first: tuple[str, ...]
     source: Literal["review", "file", "correction"]
     can_test: bool
+    case_notes: tuple[str, ...] = ()
+
+    @property
+    def has_notes(self) -> bool:
+        """Whether anybody wrote anything about it."""
+        return bool(self.notes or self.case_notes)
 
     @property
     def verdict(self) -> Verdict | None:

@@ -30,6 +30,20 @@ class Shortfall(Record):
     new_questions: int
 
 
+class CorrectedLabels(Record):
+    """The labelled answers whose scores people have corrected.
+
+    Attributes:
+        usable: The keys of those that the teacher may read.
+        held_out: The number that are on questions which are kept from the teacher.
+        outranked: The number on which a review or a file's grade says otherwise, and counts.
+    """
+
+    usable: tuple[str, ...] = ()
+    held_out: int = 0
+    outranked: int = 0
+
+
 class Tuning(Record):
     """All that one job of teaching a judge works from, and what it has found so far.
 
@@ -38,14 +52,18 @@ class Tuning(Record):
         basis: Whether the labels are marks of one answer, or choices between two.
         criteria: What the judge goes by before it is taught. For choices, that may be the user's
             own words, or None for the usual criteria.
-        base: The same as a rubric, which the draft extends. Its `tuned_on` is the draft's.
+        base: The same as a rubric, which the draft extends. It has the draft's name and
+            `tuned_on`.
         tuning: The labels that the teacher may see, without their notes.
         held_out: The labels that test the draft, without their notes.
         notes: What the user should know about these choices.
+        corrected: Which of the labelled answers have a corrected score.
         before: The judge's verdicts under `criteria`, by the key of a label.
         reasons: Its reasons for those verdicts, on the tuning labels only.
         after: Its verdicts under the draft, on the held-out labels.
         draft: The rubric with new guidelines and examples, once there is one.
+        shown: The keys of the labels that the teacher read.
+        saved_as: The fingerprint of the rubric that was saved when the draft was in the editor.
         dead_end: Why there will be no draft, once that is known.
         attempt: The number of this test among those on the same labels, once it has ended.
     """
@@ -57,10 +75,13 @@ class Tuning(Record):
     tuning: tuple[Label, ...]
     held_out: tuple[Label, ...]
     notes: tuple[str, ...] = ()
+    corrected: CorrectedLabels = CorrectedLabels()
     before: dict[str, Verdict] = Field(default_factory=dict)
     reasons: dict[str, str] = Field(default_factory=dict)
     after: dict[str, Verdict] = Field(default_factory=dict)
     draft: Rubric | None = None
+    shown: tuple[str, ...] = ()
+    saved_as: str | None = None
     dead_end: Literal["no disagreements", "no proposal"] | None = None
     attempt: int | None = None
 

@@ -12,7 +12,7 @@ from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.stored_answers import stored_results
 from evalcore.jobs.planning.stored_verdicts import positions_to_judge
 from evalcore.jobs.planning.trial_replies import trial_replies
-from evalcore.records.calls import Amount, CallPolicy, Limit, Reply, Request
+from evalcore.records.calls import Amount, CallPolicy, Reply, Request
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
 from evalcore.records.models import Model
@@ -47,6 +47,8 @@ class CallCounter:
         """The playground's replies, by key, if the calls that are being counted may reuse them."""
         self._likely_usd = 0.0
         self._most_usd = 0.0
+        self._worst_cases: set[Amount] = set()
+        """What the budgets must reserve for each call that the cache does not answer."""
 
     def count(
         self, operation: str, model: Model, request: Request, weight: float, unseen_tokens: int = 0
@@ -62,8 +64,10 @@ class CallCounter:
             reply = self._cache.get(cache_key(model, request), "", self._reuse_before)
         if reply:
             self._cached_calls += weight
+        size = request_size(request)
+        if model.paid and reply is None:
+            self._worst_cases.add(worst_case(model, size))
         if model.price:
-            size = request_size(request)
             if reply is None:
                 output_tokens = assumed_tokens(model.max_tokens)
                 self._likely_usd += weight * model.price.cost(size // _BYTES_A_TOKEN, output_tokens)
@@ -81,6 +85,7 @@ class CallCounter:
         calls, cached_calls = round(self._calls.total()), round(self._cached_calls)
         is_priced = all(model.price or not model.paid for model in called)
         caps = [model.max_tokens for model in called if model.max_tokens]
+        room = self._policy.budget.left(Amount()).at_most(month_left.left(Amount()))
         return CostEstimate(
             cases=cases,
             models=tuple(labels),
@@ -93,15 +98,23 @@ class CallCounter:
             max_tokens=max(caps, default=None),
             budget=self._policy.budget,
             month_left=month_left,
-            calls_at_once=self._calls_at_once(called, month_left, calls - cached_calls),
+            calls_at_once=self._calls_at_once(called, room, calls - cached_calls),
+            longest_call_fits=all(worst.within(room) for worst in self._worst_cases),
         )
 
-    def _calls_at_once(self, called: Sequence[Model], month_left: Limit, calls: int) -> int | None:
-        """How many worst cases fit in the budgets, if that is fewer than would be in flight."""
-        room = self._policy.budget.left(Amount()).at_most(month_left.left(Amount()))
+    def _calls_at_once(self, called: Sequence[Model], room: Amount, calls: int) -> int | None:
+        """How many worst cases fit in the budgets, if that is fewer than would be in flight.
+
+        It goes by the longest call. While any call fits, the work can start, so it is at least 1.
+        """
         wanted = min(self._policy.concurrency, calls)
         fitting = [worst_case(m, 0).times_within(room, wanted) for m in called if m.paid]
         fewest = min(fitting, default=wanted)
+        with_prompts = [worst.times_within(room, wanted) for worst in self._worst_cases]
+        if any(with_prompts):
+            fewest = min(fewest, max(1, min(with_prompts)))
+        elif with_prompts:
+            fewest = 0
         return fewest if fewest < wanted else None
 
 

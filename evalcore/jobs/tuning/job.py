@@ -13,6 +13,7 @@ from evalcore.jobs.failed_calls import cause_of, is_too_long
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.label_attempts import attempt_identity, note_attempt
 from evalcore.jobs.label_judge import LabelJudge, LabelledCase, read_labelled
+from evalcore.jobs.tuning.case_work import with_case_notes
 from evalcore.jobs.tuning.lessons import SHOWN_AGREEMENTS, SHOWN_DISAGREEMENTS, lessons_among
 from evalcore.jobs.tuning.plan import REASON_CHARS, tunings
 from evalcore.jobs.tuning.teacher import OPERATION, Teacher
@@ -188,6 +189,8 @@ class TuningJob(JobKind[Item, Step]):
                 raise
             fewer = disagreements[: len(disagreements) // 2], agreements[: len(agreements) // 2]
             return await self._ask_teacher(*fewer, task)
+        shown = tuple(item.label.key for item in (*disagreements, *agreements))
+        self._state = self._state.replace(shown=shown)
         return teacher.draft(guidelines)
 
     def _lessons(self) -> tuple[list[LabelledCase], list[LabelledCase]]:
@@ -203,7 +206,7 @@ class TuningJob(JobKind[Item, Step]):
                 else label
                 for label in labels
             ]
-            return lessons_among(self.store, with_notes, most)
+            return lessons_among(self.store, with_case_notes(self.store, runs, with_notes), most)
 
         return (
             read(state.disagreements, SHOWN_DISAGREEMENTS),

@@ -26,7 +26,7 @@ def lessons_among(store: Store, labels: Sequence[Label], most: int) -> list[Labe
     A case that addresses its judge is passed over, because it could dictate a guideline.
     """
     by_verdict: dict[str | None, list[Label]] = {}
-    for label in sorted(labels, key=lambda label: not label.notes):
+    for label in sorted(labels, key=lambda label: not label.has_notes):
         by_verdict.setdefault(label.verdict, []).append(label)
     in_turn = [label for label in chain(*zip_longest(*by_verdict.values())) if label]
     cases = chain.from_iterable(read_labelled(store, in_turn))

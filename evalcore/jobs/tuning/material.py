@@ -13,6 +13,7 @@ from evalcore.analysis.tuning.records import Obstacle, Shortfall
 from evalcore.analysis.tuning.shortfall import cases_to_review, new_questions_for
 from evalcore.jobs.label_judge import require_hidden_labels
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.tuning.case_work import with_case_notes
 from evalcore.jobs.tuning.subject import (
     Subject,
     TuningRequest,
@@ -160,8 +161,8 @@ def _material(
     # The draft is yet to be written, so it comes after everything that a trial has shown.
     seen = seen_questions(store, rubric, places_of(used)) | store.shown_labels.questions()
     split = split_labels(used, seen)
-    searched = _first_questions(split.tuning, _MAX_SEARCHED)
-    most_telling_first = sorted(searched, key=lambda label: label.can_test and not label.notes)
+    searched = with_case_notes(store, runs, _first_questions(split.tuning, _MAX_SEARCHED))
+    most_telling_first = sorted(searched, key=lambda label: label.can_test and not label.has_notes)
     tuning = most_telling_first[:MAX_TUNING]
     held_out = _first_questions(split.held_out, MAX_HELD_OUT)
 

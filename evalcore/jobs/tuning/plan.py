@@ -12,6 +12,7 @@ from evalcore.jobs.pairwise.raters import judge_fingerprint
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.resume import mark_starting
 from evalcore.jobs.stored_label_verdicts import stored_verdicts
+from evalcore.jobs.tuning.case_work import corrected_labels
 from evalcore.jobs.tuning.material import Material
 from evalcore.jobs.tuning.subject import TuningRequest
 from evalcore.providers.registry import require_usable
@@ -89,7 +90,7 @@ def plan_tuning(
     judge, teacher, functions = _models(store, material, request, options)
     policy = call_policy(options, [judge, teacher], store.documents.settings().monthly)
     subject, labels = material.subject, [*material.tuning, *material.held_out]
-    base = subject.rubric.replace(tuned_on=material.tuned_on)
+    base = subject.rubric.replace(name=subject.draft_name, tuned_on=material.tuned_on)
     fingerprint = digest(
         *(judge_fingerprint(model, functions.get(model.label)) for model in (judge, teacher)),
         base.model_dump_json(exclude={"name"}),
@@ -118,6 +119,9 @@ def plan_tuning(
                 if label.key in known
             },
         )
+        if subject.basis == "marks":
+            corrected = corrected_labels(store, material.runs, material.labels, material.tuned_on)
+            state = state.replace(corrected=corrected)
     return TuningPlan(material, judge, teacher, policy, state, earlier, functions)
 
 
@@ -194,5 +198,5 @@ def _same_request(
 
 
 def _without_notes(labels: Sequence[Label]) -> tuple[Label, ...]:
-    """A note stays only with its vote, so that deleting the vote erases it."""
-    return tuple(replace(label, notes=(), shown_first=()) for label in labels)
+    """A note stays only where it was written, so that deleting it there erases it."""
+    return tuple(replace(label, notes=(), shown_first=(), case_notes=()) for label in labels)

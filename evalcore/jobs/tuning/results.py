@@ -69,13 +69,16 @@ def result_of(
     )
     if change is None:
         return result
+    notes = [" ".join(change_notes(change)), *result.notes]
+    if change.outcome == "worse":
+        notes.insert(1, sentences.WORSE)
     return result.replace(
         improved=change.outcome == "improved",
         before=change.before,
         after=change.after,
         outcome=change.outcome,
         verdict=change_verdict(change, sentences.HELD_OUT),
-        notes=(" ".join(change_notes(change)), *result.notes),
+        notes=tuple(notes),
         difference=change.difference,
         ci=change.ci,
         attempt=change.attempt,

@@ -23,6 +23,8 @@ from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.judges.scorers import cases_choose, rubric_named_by
 from evalcore.store import Store
 
+_PAIRWISE = "pairwise"
+_NAME_CHARS = 100
 _USUAL_CRITERIA = (
     "The better answer serves the task better: first of all by being right, then by being helpful "
     "and clear."
@@ -56,6 +58,7 @@ class Subject:
     Attributes:
         basis: Whether it marks single answers, or chooses between two.
         criteria: A rubric, the user's own words, or None for a pairwise judge's usual criteria.
+        draft_name: The name of the rubric that the draft will be.
         own_judge: The model that has judged the runs in this way, unless it came in a report.
         has_judged: Whether any judge has judged the runs in this way.
         is_main_rubric: Whether the rubric grades the cases that name no rubric of their own.
@@ -64,6 +67,7 @@ class Subject:
 
     basis: Basis
     criteria: str | Rubric | None
+    draft_name: str
     own_judge: Model | None
     has_judged: bool
     is_main_rubric: bool = True
@@ -77,7 +81,7 @@ class Subject:
         # In a rubric, braces would name a column.
         description = (self.criteria or _USUAL_CRITERIA).replace("{", "\\{")
         criterion = Criterion(name="overall", description=description, weight=1)
-        return Rubric(name="pairwise", criteria=(criterion,))
+        return Rubric(name=_PAIRWISE, criteria=(criterion,))
 
     def applies_to(self, case: Case) -> bool:
         """Whether a run would grade a case by these criteria. A case can name another rubric."""
@@ -123,10 +127,16 @@ def subject_of_marks(
     own_names = {run.spec.scoring.rubric.name for run in judged if run.spec.scoring.rubric}
     if any(run.spec.scoring.judge_unscored or run.spec.scoring.scorers for run in judged):
         notes.append(sentences.JUDGE_ALONE)
+    draft_name = _draft_name(inputs, rubric, newest_first[0])
+    if draft_name != rubric.name and is_named_by_cases:
+        notes.append(sentences.named_by_cases_note(rubric))
+    if draft_name == store.documents.settings().rubric:
+        notes.append(sentences.workspace_default_note(rubric))
     judges = [run.spec.scoring.judge for run in judged if not run.imported]
     return Subject(
         basis="marks",
         criteria=rubric,
+        draft_name=draft_name,
         own_judge=next(iter(judges), None),
         has_judged=bool(judged),
         is_main_rubric=not is_named_by_cases or rubric.name in own_names,
@@ -165,7 +175,12 @@ def subject_of_choices(
         criteria = _own_rubric(sorted(judged, key=lambda run: int(run.id), reverse=True))
     notes = [] if jobs else [sentences.NO_PAIRWISE_JUDGE]
     return Subject(
-        basis="choices", criteria=criteria, own_judge=own_judge, has_judged=bool(jobs), notes=notes
+        basis="choices",
+        criteria=criteria,
+        draft_name=_draft_name(inputs, criteria, runs[-1]),
+        own_judge=own_judge,
+        has_judged=bool(jobs),
+        notes=notes,
     )
 
 
@@ -183,6 +198,14 @@ def labelled_cases(store: Store, runs: Sequence[Run], labels: Sequence[Label]) -
             for label in own.get(case.position, ()):
                 found[label.key] = case
     return found
+
+
+def _draft_name(inputs: InputResolver, criteria: str | Rubric | None, run: Run) -> str:
+    """Name the draft of a built-in rubric after the dataset too, as all datasets share that rubric."""
+    if isinstance(criteria, Rubric) and not find_name(criteria.name, inputs.presets()):
+        return criteria.name
+    start = criteria.name if isinstance(criteria, Rubric) else _PAIRWISE
+    return f"{start}-{run.dataset.name.replace('@', '-')}"[:_NAME_CHARS].strip()
 
 
 def _own_rubric(newest_first: Sequence[Run]) -> Rubric | None:

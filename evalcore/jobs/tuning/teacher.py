@@ -149,4 +149,5 @@ def _notes(label: Label) -> list[str]:
     for note, shown_first in zip(label.notes, label.shown_first, strict=True):
         letters = _LETTERS[shown_first] if len(label.run_ids) == 2 else ""
         lines.append(f"One of them noted{letters}: {clip(note, _NOTE_CHARS)}")
-    return lines[:_NOTES_ON_A_CASE]
+    others = [f"Somebody noted {clip(note, _NOTE_CHARS)}" for note in label.case_notes]
+    return lines[:_NOTES_ON_A_CASE] + others[:_NOTES_ON_A_CASE]

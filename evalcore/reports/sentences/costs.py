@@ -70,6 +70,11 @@ def _budget_advice(estimate: CostEstimate) -> str:
     caps = "the token caps, the judge's too" if estimate.judge_calls else "the token cap"
     if not estimate.can_start:
         return f"That is less than one call could take: raise the budget, or lower {caps}."
+    if not estimate.longest_call_fits:
+        return (
+            "That is less than the longest call could take, so it may stop there: raise the "
+            f"budget, or lower {caps}."
+        )
     return (
         f"That covers the worst case of only {count(estimate.calls_at_once, 'call')} at a time: "
         f"to go faster, raise the budget, or lower {caps}."

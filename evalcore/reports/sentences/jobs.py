@@ -1,5 +1,6 @@
 """What a job is, how far it has come, and what its calls cost."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from evalcore.records.calls import Call
@@ -59,9 +60,21 @@ def job_cost_text(job: Job, calls: Sequence[Call]) -> str:
     return jobs_cost_text([job], calls)
 
 
+def resumed_cost_text(job: Job, earlier: Sequence[Call], calls: Sequence[Call]) -> str:
+    """What a job has cost since it was resumed with the `earlier` calls, and then in all."""
+    added = list((Counter(calls) - Counter(earlier)).elements())
+    return f"This time: {calls_text(added)} In all: {job_cost_text(job, calls)}"
+
+
 def jobs_cost_text(jobs: Sequence[Job], calls: Sequence[Call]) -> str:
     """The same for several jobs together."""
     text = calls_text(calls)
+    if len(jobs) > 1:
+        text += f" That is the total of {len(jobs):,} jobs."
+    elif any(job.resumed for job in jobs):
+        text += (
+            " That is the total since the job first started, under every budget that it has had."
+        )
     if lost := sum(usd for job in jobs for usd in job.lost_usd.values()):
         text += f" Calls in flight when a process was killed, or could not write, may add {dollars(lost)}."
     return text

@@ -115,6 +115,11 @@ def _verdict(trust: Trust) -> str:
 def _why_unchecked(trust: Trust) -> str:
     if trust.checks and not trust.checks[0].votes:
         return f"The judge {trust.checks[0].name} gave no usable vote, so it cannot be checked."
+    if trust.is_graded_differently and (trust.reviewers or not trust.has_grading):
+        return (
+            "These two runs were not graded in the same way, so there is no one grading to check. "
+            "Check each run by itself."
+        )
     if not trust.has_grading and trust.reviewers:
         return (
             "Only people have assessed these answers, so their verdict stands by itself and there "

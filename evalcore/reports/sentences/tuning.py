@@ -30,6 +30,9 @@ NO_PROPOSAL = (
     "them can serve as an example."
 )
 UNFINISHED = "The draft has not been tested yet, so there is no result."
+WORSE = "Do not use this draft. The judge agrees with people more often as it is."
+WORSE_NOT_SAVED = "The draft was not saved, because the judge did worse with it."
+UNTESTED_NOT_SAVED = "The draft was not saved, because too little of its test has been done."
 
 _KINDS = {"marks": "marks of pass or fail", "choices": "choices between two answers"}
 _VERDICTS = {
@@ -58,6 +61,22 @@ def criteria_name(criteria: str | Rubric | None) -> str:
 def default_rubric_note(rubric: Rubric) -> str:
     """Say which rubric stands in where the runs have none."""
     return f"No judge has graded these runs by a rubric, so it starts from {criteria_name(rubric)}."
+
+
+def named_by_cases_note(rubric: Rubric) -> str:
+    """Say that the cases which name a built-in rubric will not go by its draft."""
+    return (
+        f"Cases that name “{rubric.name}” in their rubric column keep that built-in rubric. To have "
+        "the draft grade them, save it and put its name in that column."
+    )
+
+
+def workspace_default_note(rubric: Rubric) -> str:
+    """Say that the next version of a rubric will also grade other datasets."""
+    return (
+        f"“{rubric.name}” is this workspace's default rubric, so its next version will also grade "
+        "later runs on other datasets."
+    )
 
 
 def both_kinds_note(basis: Basis) -> str:
@@ -176,7 +195,32 @@ def draft_notes(state: Tuning, teacher: str) -> list[str]:
     ]
     if state.unjudged:
         notes.append(f"The judge gave no verdict on {len(state.unjudged):,} of those labels.")
+    if corrections := _corrections_note(state):
+        notes.append(corrections)
+    if isinstance(state.criteria, Rubric) and state.criteria.name != state.draft.name:
+        notes.append(
+            f"The draft has a name of its own, “{state.draft.name}”. The built-in "
+            f"“{state.criteria.name}”, which other datasets go by, stays as it is."
+        )
     return notes
+
+
+def _corrections_note(state: Tuning) -> str | None:
+    """Say how many corrected answers the teacher read, and why it did not read the others."""
+    corrected = state.corrected
+    total = len(corrected.usable) + corrected.held_out + corrected.outranked
+    if not total:
+        return None
+    read = len(set(corrected.usable).intersection(state.shown))
+    others = {
+        "on held-out questions, which it never sees": corrected.held_out,
+        "where a review or a file's grade says otherwise": corrected.outranked,
+        "beyond the few cases that it reads": len(corrected.usable) - read,
+    }
+    text = f"People corrected {count(total, 'answer')}, and the model that drafts read {read:,}."
+    if parts := [f"{number:,} {why}" for why, number in others.items() if number]:
+        text += f" Left out: {'; '.join(parts)}."
+    return f"{text} A correction can teach a judge, but never tests one."
 
 
 def example_verdict(example: GradedExample) -> str:

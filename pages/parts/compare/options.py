@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore.analysis.metrics import default_metric, metric_title
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, metric_title
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
 from pages.common import address
@@ -15,6 +15,13 @@ _DEPEND_ON_METRIC = ("rater", "show", "slice")
 def in_address() -> dict[str, str]:
     """Return the options that the address holds, for a link from which the visitor may return."""
     return address.current("metric", "cluster_by")
+
+
+def for_verdict(a: Run, b: Run) -> dict[str, str]:
+    """Return the options for a link to Compare. Runs that were scored differently go by preference."""
+    if workspace().analysis.can_compare(a, b):
+        return in_address()
+    return in_address() | {"metric": PREFERENCE_METRIC}
 
 
 def choose(a: Run, b: Run, warn_in: DeltaGenerator) -> tuple[str, str | None]:

@@ -62,6 +62,8 @@ def close(name: str) -> None:
     st.session_state.pop(form_key(name), None)
     drafts.forget(f"draft of rubric {name}")
     drafts.forget(f"notes on rubric {name}")
+    if not waiting_proposal(name):
+        drafts.forget(f"teaching behind rubric {name}")
     drafts.keep(_NEW_NAMES, [other for other in new_names() if other != name])
 
 
@@ -70,8 +72,13 @@ def new_names() -> list[str]:
     return list(drafts.get(_NEW_NAMES) or [])
 
 
-def propose(base: Rubric | None, rubric: Rubric, notes: Sequence[str] = ()) -> None:
-    """Have the editor open a rubric next. The `notes` are shown until it is saved or discarded."""
+def propose(
+    base: Rubric | None, rubric: Rubric, notes: Sequence[str] = (), teaching: str | None = None
+) -> None:
+    """Have the editor open a rubric next. The `notes` are shown until it is saved or discarded.
+
+    `teaching` is the id of the job that drafted it from people's labels, if one did.
+    """
     saved = workspace().rubrics.all()
     if base is None or base.name not in saved:
         name = _add_new(rubric, list(saved))
@@ -82,7 +89,14 @@ def propose(base: Rubric | None, rubric: Rubric, notes: Sequence[str] = ()) -> N
         else:
             drafts.keep(f"proposal for rubric {name}", proposal)
     drafts.keep(f"notes on rubric {name}", list(notes))
+    drafts.keep(f"teaching behind rubric {name}", teaching)
     drafts.keep(_TO_OPEN, name)
+
+
+def teaching_behind(name: str) -> str | None:
+    """Return the id of the job whose draft the editor holds under this name, if it holds one."""
+    job_id: str | None = drafts.get(f"teaching behind rubric {name}")
+    return None if waiting_proposal(name) else job_id
 
 
 def notes_on(name: str) -> list[str]:
@@ -109,6 +123,8 @@ def settle_proposal(name: str, *, accept: bool) -> None:
     proposal = waiting_proposal(name)
     if accept and proposal:
         _put(name, proposal)
+    else:
+        drafts.forget(f"teaching behind rubric {name}")
     drafts.forget(f"proposal for rubric {name}")
 
 

@@ -198,6 +198,8 @@ def _save(name: str, original: Rubric | None, edited: Rubric) -> None:
             saved = rubrics.create(edited, replace=replace)
         else:
             saved = rubrics.revise(original, edited, replace=replace)
+        if job_id := rubric_drafts.teaching_behind(name):
+            workspace().tuning.note_saved(job_id, saved)
         rubric_drafts.close(name)
         open_rubric(saved)
         if before.get(saved.name) == saved:

@@ -124,20 +124,19 @@ def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
 
 
 def _rival(runs: Sequence[Run], all_runs: Sequence[Run]) -> Run | None:
-    """Return what to compare with: the first of two runs, or the baseline, or the latest other."""
-    if len(runs) == 2:
-        return runs[0]
-    (run,) = runs
-    others = [
+    """Return what to compare with: the first of two runs, or the baseline, or the latest other.
+
+    A run that cannot be compared with this one is passed over.
+    """
+    run = runs[-1]
+    others = list(runs[:-1]) or [
         other
         for other in all_runs
         if other.dataset.name == run.dataset.name and other.id != run.id and has_scores(other)
     ]
     baseline_id = workspace().settings.baselines.get(run.dataset.name)
-    for other in others:
-        if other.id == baseline_id:
-            return other
-    return others[0] if others else None
+    others.sort(key=lambda other: other.id != baseline_id)
+    return next((other for other in others if workspace().analysis.can_compare(other, run)), None)
 
 
 def _show_figures(runs: Sequence[Run]) -> None:

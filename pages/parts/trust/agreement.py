@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from evalcore.analysis.automatic_grading import is_graded_automatically
 from evalcore.analysis.corrected_estimates import MIN_REVIEWS
 from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.trust_records import Disagreement, Trust
@@ -44,18 +45,30 @@ def show_two_runs(runs: Sequence[Run]) -> None:
         return
     trust = _chosen_trust(a, b)
     _show_verdict(trust, [a, b])
+    if trust.is_graded_differently:
+        _link_to_each_run(a, b)
+    to_verdict = query | options.for_verdict(a, b)
     has_votes = bool(trust.reviewers or trust.graders)
     with st.container(horizontal=True, vertical_alignment="center"):
         if a.has_text and b.has_text:
             link("review", "Review more" if trust.reviewers else "Start a blind review", **query)
             if not trust.has_grading:
-                link("compare", "Ask a judge", tab="pairwise", **query)
-        teaching.offer_above([a, b], trust)
+                link("compare", "Ask a judge", tab="pairwise", **to_verdict)
+        if trust.people or not trust.is_graded_differently:
+            teaching.offer_above([a, b], trust)
         if not has_votes:
             return
         _draw_buttons(a, b)
     _show_figures(trust, a, b, model_colours(runs))
-    link("compare", "Back to the verdict", **query)
+    if trust.people or workspace().analysis.can_compare(a, b):
+        link("compare", "Back to the verdict", **to_verdict)
+
+
+def _link_to_each_run(a: Run, b: Run) -> None:
+    with st.container(horizontal=True):
+        for run in (a, b):
+            if is_graded_automatically(run):
+                link("trust", f"Check run {run.id} by itself", tab="run", run=run.id)
 
 
 def show_one_run(runs: Sequence[Run]) -> None:
@@ -67,9 +80,10 @@ def show_one_run(runs: Sequence[Run]) -> None:
             "Start on the home page",
         )
     by_id = {run.id: run for run in runs}
-    address.pin(run=runs[0].id)
+    first = (workspace().reviews.runs_to_check(runs) or runs)[0]
+    address.pin(run=first.id)
     run_id = address.choice(
-        "Run", "run", list(by_id), runs[0].id, show=lambda run_id: pickers.run_label(by_id[run_id])
+        "Run", "run", list(by_id), first.id, show=lambda run_id: pickers.run_label(by_id[run_id])
     )
     run = by_id[run_id]
     if teaching.is_open():

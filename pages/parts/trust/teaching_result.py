@@ -8,14 +8,14 @@ from evalcore.records.options import RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.jobs import job_cost_text
-from evalcore.reports.sentences.tuning import HELD_OUT, criteria_name, example_verdict
+from evalcore.reports.sentences.tuning import HELD_OUT, WORSE, criteria_name, example_verdict
 from pages.common import jobs, limits, show
 from pages.common.navigation import go, link
 from pages.common.shell import explained, workspace
 from pages.common.starting import start_once, start_stored
 from pages.parts.compare import judge_fields
-from pages.parts.rubrics import changed_cases
-from pages.parts.rubrics.rubric_form import open_draft
+from pages.parts.compare.options import for_verdict
+from pages.parts.rubrics import changed_cases, rubric_drafts
 from pages.parts.runs.start import confirm_start
 
 _MAX_CHARS = 20_000
@@ -57,24 +57,31 @@ def _show_result(job: Job) -> None:
     else:
         show.verdict(result.verdict)
     for note in notes:
-        show.note(note)
+        if note == WORSE:
+            show.warn([note])
+        else:
+            show.note(note)
     if calls := workspace().jobs.calls(job):
         show.note(job_cost_text(job, calls))
     if state.draft is None:
         return
     _show_draft(state.draft, state)
-    if saved := tuning.saved_version(job):
-        _offer_grading(job, state, saved)
+    if tuning.reason_not_to_save(job):
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(
-            "Open the draft in the editor",
-            type="primary" if result.improved else "secondary",
-            icon=":material/edit:",
-        ):
-            open_draft(tuning.original(job), state.draft)
-            go("rubrics", taught=job.id)
-        st.caption("It is not saved yet. There you can change it, and save it as a new version.")
+    saved = tuning.saved_version(job)
+    if saved is None or saved.fingerprint != state.draft.fingerprint:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button(
+                "Open the draft in the editor",
+                type="primary" if result.improved and not saved else "secondary",
+                icon=":material/edit:",
+            ):
+                rubric_drafts.propose(tuning.original(job), state.draft, teaching=job.id)
+                go("rubrics", taught=job.id)
+            if saved is None:
+                st.caption("It is not saved yet. There you can change it, and save it.")
+    if saved:
+        _offer_grading(job, state, saved)
 
 
 def _show_draft(draft: Rubric, state: Tuning) -> None:
@@ -116,7 +123,7 @@ def _offer_pairwise_judging(job: Job, saved: Rubric, options: RunOptions) -> Non
     a, b = map(workspace().runs.get, job.run_ids[:2])
     pairwise = workspace().pairwise
     plan = pairwise.plan(a, b, job.models[0].label, options, rubric=saved)
-    query = {"a": a.id, "b": b.id, "tab": "pairwise"}
+    query = {"a": a.id, "b": b.id, "tab": "pairwise", **for_verdict(a, b)}
     can_start = judge_fields.show_estimate([plan])
     if not plan.queue.pending:
         link("compare", "See its verdict", **query)
