@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.records.jobs import (
     PAIRWISE,
     PLAYGROUND,
@@ -140,6 +141,8 @@ def _link_to(job: Job, label: str) -> None:
         query = {"a": job.run_ids[0], "b": job.run_ids[1]}
         if job.kind == PAIRWISE:
             query["tab"] = "pairwise"
+            if not workspace().analysis.can_compare(*map(workspace().runs.get, job.run_ids)):
+                query["metric"] = PREFERENCE_METRIC
         link("compare", label, **query)
     elif job.kind == REASONS and len(job.run_ids) == 2:
         link("compare", label, a=job.run_ids[0], b=job.run_ids[1], tab="why")
