@@ -17,7 +17,7 @@ _VERDICT = json.dumps({"scores": _SCORES, "reasoning": "A good answer."})
 
 
 async def complete(request: web.Request) -> web.Response:
-    """Reply to a chat completion. The models named "judge" and "chooser" give verdicts."""
+    """Reply to a chat completion. The models "judge", "chooser" and "teacher" act as such."""
     body = await request.json()
     await asyncio.sleep(_LATENCY_SECONDS)
     if body["model"] == "judge":
@@ -27,6 +27,8 @@ async def complete(request: web.Request) -> web.Response:
         prompt = body["messages"][-1]["content"]
         winner = "A" if prompt.find("gladly") < prompt.find("<answer_B") else "B"
         content = json.dumps({"explanation": "It is friendlier.", "winner": winner})
+    elif body["model"] == "teacher":
+        content = json.dumps({"guidelines": ["An answer must say what was done."]})
     else:
         # Every answer differs, so that no two calls to the judge are the same.
         question = body["messages"][-1]["content"]
