@@ -160,9 +160,10 @@ def _hand_over_draft(
         say(f"The draft was saved as version {earlier.version} of “{earlier.name}”.")
         reference = f"{earlier.name}@{earlier.version}"
     if reference is None:
+        without = ", and without --no-cache" if job.policy.no_cache else ""
         say(
-            "The draft is not saved. To keep it, run this command again with --save or --out FILE, "
-            "and without --no-cache. Nothing is paid for twice."
+            "The draft is not saved. To keep it, run this command again with --save or --out FILE"
+            f"{without}. Nothing is paid for twice."
         )
     else:
         command = _grading_command(workspace, job, reference, is_pairwise=state.basis == "choices")

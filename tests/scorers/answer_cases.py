@@ -478,6 +478,9 @@ LABELS = [
     ("Biweekly", "Bi-weekly", PASS),
 ]
 NAMES = [
+    ("apple", "apple, pear, plum", UNSURE),
+    ("pear", "apple; pear; plum.", UNSURE),
+    ("Paris", "Paris, France", PASS),
     ("Canberra", "Many think it is Sydney, but the capital is Canberra.", PASS),
     ("Sydney", "Many think it is Sydney, but the capital is Canberra.", UNSURE),
     ("Paris", "The capital is Lyon, a city to the south of Paris.", UNSURE),

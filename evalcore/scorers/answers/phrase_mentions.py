@@ -38,6 +38,7 @@ _ALTERNATIVE_BEFORE = re.compile(
 _ALTERNATIVE_AFTER = re.compile(rf"\"?(?:, \w+)*,? ?{_OR}|\"?, [A-Z]\w+,(?: and)? [A-Z]\w+\Z")
 _ID = r"(?=[\w./-]*(?:\d|\w[_.]\w))[\w./-]+"
 _LIST_OF_IDS = re.compile(rf"{_ID}(?:(?:[,;]| ?\|) ?{_ID})+")
+_LIST_OF_WORDS = re.compile(r"\w+(?:[,;] ?\w+){2,}\.?")
 _BETWEEN_WORDS = r"(?:[\s_.,-]{0,3}|(?<=\d) to (?=\d))"
 _SPAN = re.compile(r"\w+ to \w+")
 _NEXT_CLAUSE = re.compile(r",? (?:and|but|while|whereas) ")
@@ -170,8 +171,9 @@ class ExpectedPhrase:
         if " " not in mention.text and _SPAN.fullmatch("".join(mention)):
             return True  # As in "low to medium".
         is_one_item = not re.search(r"[,;|\s]", mention.text)
-        if is_one_item and _LIST_OF_IDS.fullmatch("".join(mention)[:300].rstrip(",;| ")):
-            return True  # As in "A17,B98,B99".
+        whole = "".join(mention)[:300].rstrip(",;| ")
+        if is_one_item and (_LIST_OF_IDS.fullmatch(whole) or _LIST_OF_WORDS.fullmatch(whole)):
+            return True  # As in "A17,B98,B99" and "apple, pear, plum".
         if not mention.text[0].isupper():
             return False
         previous = _LISTED_BEFORE.search(before)
