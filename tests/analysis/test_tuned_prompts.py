@@ -48,10 +48,29 @@ def test_a_real_gain_wins_and_is_given_without_the_tuned_cases_too(lab):
     result = lab.compare(lab.old, lab.tuned_run(range(10), passes=EVEN | ODD))
     assert result.winner == "b"
     assert (
-        "has 100.0% against 50.0% for lab:m (run 1) over 50 cases, a gap of +50.0"
+        "has 100.0% against 50.0% for lab:m (run 1) over 50 cases, a lead of 50.0"
         in (result.notes[0])
     )
     assert result.verdict.endswith("used for tuning, lab:m (run 2) is ahead by 50.0 points.")
+
+
+def test_the_figures_without_the_tuned_cases_read_as_the_verdict_does(lab):
+    new = lab.tuned_run(range(10), passes=EVEN | ODD)
+    forwards, backwards = lab.compare(lab.old, new), lab.compare(new, lab.old)
+    assert (forwards.winner, backwards.winner) == ("b", "a")
+    assert backwards.notes[:3] == forwards.notes[:3]
+    assert "−" not in backwards.notes[0]
+    assert (
+        forwards.notes[2]
+        == "That is why the verdict's interval is widened to allow for the tuning."
+    )
+
+
+def test_two_equal_intervals_are_explained(lab):
+    lab.tune("First.", range(10), passes=set(range(60)) - set(range(0, 60, 5)))
+    result = lab.compare(lab.run("First."), lab.tuned_run(range(10), passes=EVEN | ODD))
+    assert result.ci == result.tuned.without.ci != result.tuned.unadjusted_ci
+    assert result.notes[2].endswith("the same as the interval without those cases.")
 
 
 def test_leaving_out_its_failures_does_not_make_the_old_run_win(lab):
@@ -101,6 +120,15 @@ def test_a_tuned_baseline_makes_no_false_drop(lab, workspace):
     lab.run("Later.")
     last = workspace.analysis.trend("dataset", "pass_rate")[-1]
     assert (last.checked, last.drop) == (True, False)
+
+
+def test_votes_without_the_tuned_cases_speak_of_the_winner(lab, workspace, server):
+    new = lab.tuned_run(range(10), passes=EVEN | ODD)
+    server.answer = prefers("good")
+    judge_pairs(workspace, new, lab.old, "lab:judge", ProviderOptions(), stop_early=False)
+    result = lab.compare(new, lab.old, metric="preference")
+    assert f"{result.a.model} has a win rate of 75.0% over 50 pairs" in result.notes[0]
+    assert f"used for tuning, {result.a.model} has a win rate of 75.0%" in result.verdict
 
 
 def test_votes_are_given_without_the_tuned_cases_too(lab, workspace, server):

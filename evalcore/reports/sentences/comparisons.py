@@ -51,9 +51,7 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
         check = describe_review_check(check, facts.figures.a.model, facts.figures.b.model)
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
     verdict, notes = _verdict_with_basis(facts.figures), _notes(facts)
-    if tuned := facts.figures.tuned:
-        models = (facts.figures.a.model, facts.figures.b.model)
-        notes = (*tuning_notes(tuned, *models, facts.picked_from), *notes)
+    notes = (*tuning_notes(facts.figures, facts.picked_from), *notes)
     if not facts.figures.is_overruled and (dependence := dependence_text(facts.figures)):
         verdict = f"{verdict} {dependence}"
     if sentences := disagreement_sentences(facts.file_disagreements):

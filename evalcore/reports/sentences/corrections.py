@@ -9,6 +9,7 @@ from evalcore.records.results import JUDGE, Correction, Score
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent
 from evalcore.reports.notation import Notation, yes_no_text
+from evalcore.reports.sentences.gaps import gap_text
 
 
 def grade_text(run: Run, name: str, grade: Score | Correction) -> str:
@@ -80,22 +81,9 @@ def comparison_corrections_text(comparison: Comparison) -> str:
     gap = effect.without
     if gap is None or gap.ci is None:
         return f"{counts} Without corrections, too few cases have a score to compare."
-    write = Notation(gap.units)
-    if comparison.winner == "a" and effect.winner_without == "a":
-        # It follows the verdict's order, in which the winner comes first.
-        low, high = sorted(abs(end) for end in gap.ci)
-        return (
-            f"{counts} Without corrections, {comparison.a.model} has {write.value(gap.a)} against "
-            f"{write.value(gap.b)}{write.basis} for {comparison.b.model} over "
-            f"{count(gap.paired_cases, 'case')}, a lead of {write.size(gap.difference)}"
-            f"{write.points} (95% interval {write.size(low)} to {write.size(high)})."
-        )
-    return (
-        f"{counts} Without corrections, {comparison.b.model} has {write.value(gap.b)} against "
-        f"{write.value(gap.a)}{write.basis} for {comparison.a.model} over "
-        f"{count(gap.paired_cases, 'case')}, a gap of {write.gap(gap.difference)}{write.points} "
-        f"(95% interval {write.gaps(gap.ci)})."
-    )
+    a_wins_both = comparison.winner == "a" and effect.winner_without == "a"
+    figures = gap_text(gap, comparison.a.model, comparison.b.model, "a" if a_wins_both else None)
+    return f"{counts} Without corrections, {figures}."
 
 
 def dependence_text(comparison: Comparison) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evalcore.analysis.comparison_records import TuningEffect
+from evalcore.analysis.comparison_records import Comparison, TuningEffect
 from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.summaries import untuned_rates
 from evalcore.records.runs import Run
 from evalcore.records.text import count, percent, percent_range, with_and
 from evalcore.reports.notation import Notation
+from evalcore.reports.sentences.gaps import gap_text, stated_win_rate
 
 FEW_UNTUNED = 30
 """A run with fewer untuned cases than this gets a warning before it starts."""
@@ -63,7 +64,9 @@ def tuning_text(effect: TuningEffect, model_a: str, model_b: str, *, of_gate: bo
     if effect.failures:  # The figure over the other cases would mislead.
         return f"That allows for {_tuned(effect, model_a, model_b)}."
     if votes := effect.votes_without:
-        figure = f"{model_b} has a win rate of {percent(votes.win_rate_b)}"
+        a_wins = gap.ci[1] < 0 and not of_gate
+        model, rate, _ = stated_win_rate(votes, model_a, model_b, "a" if a_wins else None)
+        figure = f"{model} has a win rate of {percent(rate)}"
     elif gap.difference == 0:
         figure = "the two are level"
     else:
@@ -95,38 +98,47 @@ def _tuned(effect: TuningEffect, model_a: str, model_b: str) -> str:
     return f"the {count(effect.cases, 'case')} that {who} was tuned on"
 
 
-def tuning_notes(
-    effect: TuningEffect, model_a: str, model_b: str, picked_from: Sequence[Run]
-) -> list[str]:
+def tuning_notes(comparison: Comparison, picked_from: Sequence[Run]) -> list[str]:
     """Give the figures without the tuned cases, and say how the verdict allows for those."""
+    effect, model_a, model_b = comparison.tuned, comparison.a.model, comparison.b.model
+    if effect is None:
+        return []
     gap = effect.without
     if gap is None or gap.ci is None:
         return [
             "A prompt does better on the cases that it was tuned on, so they cannot make it win."
         ]
     if votes := effect.votes_without:
+        model, rate, interval = stated_win_rate(votes, model_a, model_b, comparison.winner)
         figures = (
-            f"{model_b} has a win rate of {percent(votes.win_rate_b)} over "
-            f"{count(gap.paired_cases, 'pair')} (95% interval {percent_range(votes.ci)})"
+            f"{model} has a win rate of {percent(rate)} over "
+            f"{count(gap.paired_cases, 'pair')} (95% interval {percent_range(interval)})"
         )
     else:
-        write = Notation(gap.units)
-        figures = (
-            f"{model_b} has {write.value(gap.b)} against {write.value(gap.a)}{write.basis} for "
-            f"{model_a} over {count(gap.paired_cases, 'case')}, a gap of "
-            f"{write.gap(gap.difference)}{write.points} (95% interval {write.gaps(gap.ci)})"
-        )
+        figures = gap_text(gap, model_a, model_b, comparison.winner)
     without = f"Without {_tuned(effect, model_a, model_b)}, {figures}."
     if effect.is_even:
         return [without, "Both runs have one model and wording, so the tuning favours neither."]
     if not effect.failures:
-        return [without, "A tuned run wins only if it leads both with and without those cases."]
+        rule = "A tuned run wins only if it leads both with and without those cases."
+        return [without, rule, *_widening_notes(comparison, effect)]
     sources = with_and([f"{run.model} (run {run.id})" for run in picked_from] or ["an earlier run"])
     rule = (
         f"Those include {count(effect.failures, 'failure')} of {sources}, so the cases that remain "
         "are the easier ones. A tuned run wins only if its lead does not come from mending those."
     )
-    return [without, rule]
+    return [without, rule, *_widening_notes(comparison, effect)]
+
+
+def _widening_notes(comparison: Comparison, effect: TuningEffect) -> list[str]:
+    """Say why the verdict's interval is wider than all the cases would make it, if it is."""
+    write = Notation(comparison.units)
+    if write.gaps(comparison.ci) == write.gaps(effect.unadjusted_ci):
+        return []
+    note = "That is why the verdict's interval is widened to allow for the tuning"
+    if effect.without and write.gaps(comparison.ci) == write.gaps(effect.without.ci):
+        return [f"{note}, which here makes it the same as the interval without those cases."]
+    return [f"{note}."]
 
 
 def run_tuning_text(run: Run) -> str:
