@@ -1,5 +1,6 @@
 """The playground: variants of a prompt, and what they answered on a few cases."""
 
+import re
 from statistics import median
 from typing import NamedTuple
 
@@ -41,6 +42,19 @@ class Variant(Settings):
     def default_name(self, index: int) -> str:
         """What its runs are called if it has no name, given its column, counted from 0."""
         return f"{self.model[:80]} (variant {variant_letter(index)})"
+
+
+def numbered_name(name: str, number: int) -> str:
+    """The name of a later wording, as in "terse (wording 2)" or "terse (edited, wording 2)"."""
+    if name.endswith(")"):
+        return f"{name[:-1]}, wording {number})"
+    return f"{name} (wording {number})"
+
+
+def unnumbered_name(name: str) -> str:
+    """A name without what `numbered_name` has added to it."""
+    name = re.sub(r" \(wording \d+\)$", "", name)
+    return re.sub(r", wording \d+\)$", ")", name)
 
 
 def variant_letter(index: int) -> str:

@@ -130,3 +130,54 @@ def test_variants_that_all_have_their_runs_lead_straight_to_them(app, workspace,
     prompt_by_id = {run.id: run.spec.model.prompt for run in workspace.runs.all()}
     assert [prompt_by_id[app.query[side]] for side in "ab"] == [CAREFUL.prompt, PLAIN.prompt]
     assert len(prompt_by_id) == 2
+
+
+@pytest.mark.parametrize("old_scorer", ["answer", "exact"])
+def test_the_existing_run_is_the_one_to_beat_from_any_column(app, workspace, run_all, old_scorer):
+    run_all([PLAIN], scorers=[old_scorer])
+    open_trial(app, workspace, [CAREFUL, PLAIN])
+    app.click("Run all cases")
+    app.click("Start the run")
+    sides = [workspace.runs.get(app.query[side]).spec.model.prompt for side in "ab"]
+    assert sides == [PLAIN.prompt, CAREFUL.prompt]
+
+
+def test_of_two_existing_runs_the_older_is_the_one_to_beat(app, workspace, run_all):
+    run_all([PLAIN])
+    run_all([CAREFUL])
+    open_trial(app, workspace, [CAREFUL, PLAIN])
+    app.click("Run all cases")
+    app.click("Show the results")
+    assert workspace.runs.get(app.query["a"]).spec.model.prompt == PLAIN.prompt
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "later"),
+    [
+        ("", "lab:small (variant A)", "lab:small (variant A, wording {})"),
+        ("terse", "terse", "terse (wording {})"),
+        ("saved", "saved (edited)", "saved (edited, wording {})"),
+    ],
+)
+def test_each_wording_has_a_name_of_its_own(playground, workspace, run_all, name, first, later):
+    workspace.models.save("saved", MODEL, prompt="Saved: {input}")
+    wordings = [each.replace(name=name) for each in variants()]
+    for variant in wordings:
+        run_all([variant])
+    runs = sorted(workspace.runs.all(), key=lambda run: int(run.id))
+    assert [run.model for run in runs] == [first, later.format(2), later.format(3)]
+
+    def planned_name(variant):
+        return playground.plan_runs("sums", [variant]).specs[0].model.label
+
+    assert [planned_name(variant) for variant in wordings] == [run.model for run in runs]
+    reworded = playground.variant_of(runs[1]).replace(prompt="Kindly: {input}")
+    assert planned_name(reworded) == later.format(4)
+
+
+def test_the_leaderboard_ranks_every_wording_of_a_column(app, run_all):
+    for variant in variants():
+        run_all([variant])
+    app.open("leaderboard")
+    for name in ("(variant A)", "(variant A, wording 2)", "(variant A, wording 3)"):
+        assert name in app.text

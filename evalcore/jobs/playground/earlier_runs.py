@@ -60,7 +60,12 @@ def _asks_alike(old: RunSpec, new: RunSpec) -> bool:
         return False
     if old.limit and old.carried_sample:  # It has other cases than a new sample of its size.
         return False
-    return old.model.is_served_like(new.model) and _wording(old.model) == _wording(new.model)
+    return is_same_wording(old.model, new.model)
+
+
+def is_same_wording(one: Model, other: Model) -> bool:
+    """Whether both ask one model on one server, with the same texts and settings."""
+    return one.is_served_like(other) and _wording(one) == _wording(other)
 
 
 def _wording(model: Model) -> dict[str, object]:

@@ -9,6 +9,7 @@ from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_runs
 from evalcore.jobs.planning.prompt_checks import placed_answer_key
 from evalcore.jobs.planning.saved_models import SavedModels
+from evalcore.jobs.playground.run_names import name_among
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, Price, Settings
@@ -43,9 +44,11 @@ def spelled_out(store: Store, variant: Variant) -> Variant:
 class _VariantResolver(ModelResolver):
     """Finds each variant under a reference of its own, and any other model as usual."""
 
-    def __init__(self, store: Store, variants: Sequence[Variant]) -> None:
+    def __init__(self, store: Store, dataset: Dataset, variants: Sequence[Variant]) -> None:
         super().__init__(store)
         self._store = store
+        runs = [run for run in store.runs.all() if run.dataset.name == dataset.name]
+        self._named_models = [run.spec.model for run in runs]
         self.variants = {f"variant:{index}": variant for index, variant in enumerate(variants)}
 
     def model(
@@ -65,7 +68,10 @@ class _VariantResolver(ModelResolver):
         if saved := _saved_as(self._store, variant):
             return super().model(saved, Settings(), base_url, price)
         model = super().model(variant.model, variant, base_url, price)
-        return model.replace(label=variant_label(self._store, variant))
+        model = model.replace(label=variant_label(self._store, variant))
+        model = model.replace(label=name_among(model, self._named_models))
+        self._named_models.append(model)
+        return model
 
 
 def variant_label(store: Store, variant: Variant) -> str:
@@ -111,7 +117,7 @@ def plan_variants(
         raise EvalcoreError(
             "In the playground, each variant has its own model, prompt and settings."
         )
-    resolver = _VariantResolver(store, variants)
+    resolver = _VariantResolver(store, dataset, variants)
     with_models = options.replace(models=tuple(resolver.variants))
     plan = plan_runs(store, inputs, dataset, with_models, resolver)
     for spec in plan.specs:

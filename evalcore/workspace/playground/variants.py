@@ -55,6 +55,7 @@ class PlaygroundVariants(PlaygroundCases):
         """Return what a named variant and its runs are called.
 
         Under a saved model's name, that is NAME, NAME@VERSION or "NAME (edited)", by what it asks.
+        A run's name also gets a number if another wording has had that name on the dataset.
         """
         return variant_label(self._store, variant)
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.models import Settings
-from evalcore.records.playground import MAX_VARIANTS, Variant
+from evalcore.records.playground import MAX_VARIANTS, Variant, unnumbered_name
 from evalcore.records.scoring import Scoring
 from pages.common import drafts
 
@@ -30,7 +30,8 @@ class Column:
     @classmethod
     def of(cls, variant: Variant) -> "Column":
         """Make a column that starts as a variant."""
-        is_unnamed = variant.name in map(variant.default_name, range(MAX_VARIANTS))
+        default_names = map(variant.default_name, range(MAX_VARIANTS))
+        is_unnamed = unnumbered_name(variant.name) in default_names
         name = "" if is_unnamed else variant.name
         return cls({"name": name, "model": variant.model, **variant.chosen()})
 

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.records.datasets import Dataset
 from evalcore.records.playground import Variant
-from evalcore.records.text import count, markdown_text
+from evalcore.records.text import count, markdown_text, quoted, with_and
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.tables import when
 from evalcore.workspace.playground import EarlierRun
@@ -52,13 +52,15 @@ def full_run_dialog(
         if plan is None or estimate is None:
             st.info("Every variant that you ticked has its run, so nothing is asked.")
             if st.button("Show the results", type="primary"):
-                go_to_runs(_run_ids(reused, []))
+                go_to_runs(_run_ids(found, reused, []))
             return
+        names = with_and([quoted(spec.model.label) for spec in plan.specs])
+        show.note(f"This makes {count(len(plan.specs), 'run')}, called {names}.")
         show.warn(plan.notes)
         box = st.info if estimate.can_start else st.warning
         box(markdown_text(estimate_text(estimate)), icon=":material/payments:")
         if st.button("Start the run", type="primary", icon=":material/play_arrow:"):
-            go_to_runs(_run_ids(reused, start(plan, playground.create_runs).run_ids))
+            go_to_runs(_run_ids(found, reused, start(plan, playground.create_runs).run_ids))
 
 
 def _offer_reuse(earlier: EarlierRun | None, row: DeltaGenerator) -> EarlierRun | None:
@@ -90,7 +92,19 @@ def _warn_of_other_prices(plan: Plan, reused: Sequence[EarlierRun | None]) -> No
             show.warn([f"{text} To compare costs too, switch it off."])
 
 
-def _run_ids(reused: Sequence[EarlierRun | None], new_ids: Sequence[str]) -> list[str]:
-    """Return the id of each ticked variant's run, from left to right."""
+def _run_ids(
+    found: Sequence[EarlierRun | None], reused: Sequence[EarlierRun | None], new_ids: Sequence[str]
+) -> list[str]:
+    """Return the id of each ticked variant's run, starting with the one to beat.
+
+    Variants that had a run come first, from the oldest. The others follow from left to right.
+    """
     remaining = iter(new_ids)
-    return [each.run.id if each and each.use == "whole" else next(remaining) for each in reused]
+    run_ids = [each.run.id if each and each.use == "whole" else next(remaining) for each in reused]
+    earlier_dates = {
+        run_id: earlier.run.created_at
+        for run_id, earlier in zip(run_ids, found, strict=True)
+        if earlier and earlier.use != "unfinished"
+    }
+    established = sorted(earlier_dates, key=lambda run_id: earlier_dates[run_id])
+    return established + [run_id for run_id in run_ids if run_id not in established]
