@@ -89,8 +89,20 @@ class PairVotes:
 
     @cached_property
     def main_judge(self) -> str | None:
-        """The judge with the most readable votes or, of several with as many, the first to vote."""
-        return max(self.judges, key=self.verdicts_of, default=None)
+        """The judge with the most readable votes.
+
+        Of several with as many it is the first to vote, or the last that was taught from that one.
+        """
+        main = max(self.judges, key=self.verdicts_of, default=None)
+        if main is None or len(self.judges) == 1:
+            return main
+        records = self.pairing.store.judges
+        for name in self.judges:
+            new, old = records.get(name), records.get(main)
+            is_successor = new and old and new.is_taught_from(old)
+            if is_successor and self.verdicts_of(name) == self.verdicts_of(main):
+                main = name
+        return main
 
     @cached_property
     def places_to_judge(self) -> list[int]:

@@ -44,7 +44,7 @@ from evalcore.analysis.review_check import review_check
 from evalcore.analysis.review_panel import Panel
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.trust_records import Coverage, GraderCheck, Trust
-from evalcore.analysis.tuned_labels import held_out_cases, tuned_cases
+from evalcore.analysis.tuned_labels import has_tested_a_draft, held_out_cases, tuned_cases
 from evalcore.datasets.dataset_votes import grade_scales
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
@@ -125,6 +125,7 @@ def trust(pairing: Pairing, judge: str | None = None) -> Trust:
         disagreements=tuple(
             each.replace(is_held_out=each.index in held_out) for each in disagreements
         ),
+        has_tested_a_draft=has_tested_a_draft(votes),
         tuned_labels=(
             _count_left_out(choices, leanings, untuned_leanings, main_chooser)
             + _count_left_out(marks, grades, untuned_grades, main_marker)

@@ -113,6 +113,8 @@ class Trust(Record):
         between_people: The agreement of each two people.
         corrected: The figures that there are enough reviews to correct.
         disagreements: The cases on which a person and the automatic grading differ.
+        has_tested_a_draft: Whether a judge has been tried or taught on these reviews. The Trust
+            page then leaves the held-out disagreements out of its list.
         tuned_labels: The number of reviews that are left out, because they tuned the rubric.
         set_aside: The number of reviewed pairs that lie beyond the random start of the queue.
         partly_voted: Where a file's grades or choices leave some rows out.
@@ -140,6 +142,7 @@ class Trust(Record):
     between_people: tuple[Agreement, ...]
     corrected: tuple[Corrected, ...]
     disagreements: tuple[Disagreement, ...]
+    has_tested_a_draft: bool = False
     tuned_labels: int = 0
     set_aside: int
     partly_voted: tuple[Coverage, ...]

@@ -40,9 +40,19 @@ def assistance_of(votes: PairVotes, judge: str, indexes: Ints, gaps: Floats) -> 
     return Assistance(judge, indexes, np.where(is_tuned, gaps[~is_tuned].mean(), gaps))
 
 
+def has_tested_a_draft(votes: PairVotes) -> bool:
+    """Return whether a judge has been tried or taught on any of the reviewed questions."""
+    store = votes.pairing.store
+    tested = store.shown_labels.questions()
+    tested.update(*(attempt.questions for attempt in store.label_attempts.all()))
+    for grader in (None, *votes.judges):
+        tested.update(*(rubric.tuned_on for rubric in _rubrics_of(votes, grader)))
+    return bool(tested) and not tested.isdisjoint(votes.reviewed_questions.values())
+
+
 def held_out_cases(votes: PairVotes) -> set[int]:
     """Return the indexes of the reviewed cases that are kept for testing a judge, if there is one."""
-    if not votes.judges and not _rubrics_of(votes, None):
+    if not votes.judges and not _rubrics_of(votes, None) and not has_tested_a_draft(votes):
         return set()
     shown = votes.pairing.store.shown_labels.questions()
     reviewed = votes.reviewed_questions

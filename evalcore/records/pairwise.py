@@ -44,3 +44,17 @@ class JudgeRecord(Record):
 
     fingerprint: str
     criteria: str | Rubric | None = None
+
+    def is_taught_from(self, earlier: "JudgeRecord") -> bool:
+        """Whether this is an earlier judge's model, under a tuned form of that judge's criteria."""
+        new, old = self.criteria, earlier.criteria
+        if self.fingerprint != earlier.fingerprint or not isinstance(new, Rubric):
+            return False
+        if not new.tuned_on:
+            return False
+        if isinstance(old, Rubric):
+            if new.name == old.name:
+                return new.version > old.version
+            return new.criteria == old.criteria and set(new.tuned_on) > set(old.tuned_on)
+        # Teaching turns a judge's words into the description of a criterion.
+        return old is None or old in [each.description.replace("\\{", "{") for each in new.criteria]

@@ -11,6 +11,7 @@ from evalcore.jobs.create import resolve_judges
 from evalcore.jobs.label_judge import LabelledCase, read_labelled
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.rubric_trial.estimate import estimate_trial
+from evalcore.jobs.rubric_trial.listing import open_all_to_view
 from evalcore.jobs.rubric_trial.passes import TrialSpec
 from evalcore.jobs.rubric_trial.plan import (
     DEFAULT_SAMPLE,
@@ -187,6 +188,14 @@ class RubricTrials:
         labels = self.labels(self._store.runs.of_job(job), spec.basis)
         own = spec.own_labels(labels)
         return trial_result(self._store, self._inputs, job, own, list_held_out=list_held_out)
+
+    def list_held_out(self, runs: Sequence[Run]) -> None:
+        """Open all the labels on some runs to view, so that the Trust page lists them.
+
+        They are then no evidence for any rubric that is written afterwards. That cannot be undone.
+        """
+        labels = [*self.labels(runs, "marks"), *self.labels(runs, "choices")]
+        open_all_to_view(self._store, self._inputs, self._as_stored(runs), labels)
 
     def read(self, labels: Sequence[Label]) -> list[LabelledCase]:
         """Return the case and the answers of each of some labels."""

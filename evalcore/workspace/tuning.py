@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalcore.analysis.labels.records import AgreementChange
+from evalcore.analysis.preference import judges_named
 from evalcore.analysis.tuning.records import Tuning, TuningResult
 from evalcore.jobs.label_attempts import attempt_number
+from evalcore.jobs.pairwise.plan import pairwise_jobs
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.tuning.estimate import estimate_tuning
 from evalcore.jobs.tuning.material import Material, gather_material
@@ -236,6 +238,40 @@ class JudgeTuning:
             threshold=scoring.threshold,
             judge_unscored=scoring.judge_unscored,
         )
+
+    def graded_again(self, job: Job) -> list[Run]:
+        """Return the newest run that a job's saved draft has graded, for each of the job's runs.
+
+        The list is empty unless there is one for each.
+        """
+        saved = self.saved_version(job)
+        if saved is None:
+            return []
+        newest = {}
+        for run in sorted(self._store.runs.all(), key=lambda run: int(run.id)):
+            rubric = run.spec.scoring.rubric
+            if rubric and rubric.fingerprint == saved.fingerprint:
+                newest[run.dataset.id, run.model] = run
+        wanted = [(run.dataset.id, run.model) for run in map(self._store.runs.get, job.run_ids)]
+        if len(set(wanted)) < len(wanted) or not newest.keys() >= set(wanted):
+            return []
+        return [newest[key] for key in wanted]
+
+    def taught_judge(self, job: Job) -> str | None:
+        """Return the name under which a job's judge votes by its saved draft, once it has begun."""
+        saved = self.saved_version(job)
+        if saved is None:
+            return None
+        a, b = map(self._store.runs.get, job.run_ids[:2])
+        for judging in pairwise_jobs(self._store, a, b):
+            name = judging.models[0].label
+            record = self._store.judges.get(name)
+            if record is None or not isinstance(record.criteria, Rubric):
+                continue
+            is_same_model = bool(judges_named(job.models[0].label, [name]))
+            if is_same_model and record.criteria.fingerprint == saved.fingerprint:
+                return name
+        return None
 
     def check_file(self, path: Path) -> None:
         """Raise `EvalcoreError` if a draft could not be written to this path."""

@@ -73,7 +73,7 @@ def test_trust_lists_the_held_out_disagreements_last_and_marks_them(app, workspa
     run = graded_run(workspace, tmp_path, 20, rubric="support", judge="lab:large")
     kept = sum(each.is_held_out for each in workspace.reviews.trust(run, run).disagreements)
     app.open("trust")
-    marked = ["kept for testing" in text for text in app.text.split("grading said pass.")[1:]]
+    marked = ["held out for testing" in text for text in app.text.split("grading said pass.")[:-1]]
     assert 0 < kept < 5
     assert marked == [False] * (5 - kept) + [True] * kept
 

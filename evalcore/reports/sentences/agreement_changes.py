@@ -63,13 +63,11 @@ def change_verdict(change: AgreementChange, noun: str = "label") -> str:
     return f"Too early to say: agreement with people went {figures}."
 
 
-def change_notes(change: AgreementChange) -> list[str]:
+def change_notes(change: AgreementChange, noun: str = "case") -> list[str]:
     """Return the sentences that follow `change_verdict`: the evidence, and what limits it."""
     notes = []
     if change.after.labels:
-        notes.append(
-            f"It fixed {count(len(change.fixed), 'case')} and broke {len(change.broken):,}."
-        )
+        notes.append(f"It fixed {count(len(change.fixed), noun)} and broke {len(change.broken):,}.")
     if change.ci and change.outcome != "too few":
         notes.append(_interval_text(change))
     if change.tested < change.after.labels:

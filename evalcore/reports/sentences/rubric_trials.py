@@ -51,6 +51,32 @@ def unlisted_text(unlisted: int) -> str:
     )
 
 
+def unlisted_disagreements_text(unlisted: int, total: int) -> str:
+    """Say how many of Trust's disagreements are not listed, and what listing them would cost."""
+    return (
+        f"Held out and not listed: {unlisted:,} of {count(total, 'disagreement')}. The held-out "
+        "cases are kept to test your next draft. Once you list them, none of these labels can test "
+        "a later draft of any rubric. That cannot be undone."
+    )
+
+
+def partly_listed_text(result: TrialResult) -> str:
+    """Say how many of the fixed and the broken cases are listed, where some are held out."""
+    change = result.change_on_all
+    if change is None:
+        return ""
+    listed = {label.key for label in result.labels}
+    sentences = []
+    for name, keys in (("Fixed", change.fixed), ("Broken", change.broken)):
+        shown = sum(key in listed for key in keys)
+        if shown < len(keys):
+            sentences.append(
+                f"{name}: {len(keys):,} in all, which is {shown:,} listed here and "
+                f"{len(keys) - shown:,} held out."
+            )
+    return " ".join(sentences)
+
+
 def before_name(
     saved: Rubric | None, judge: str, runs: Sequence[Run] = (), judges: Sequence[str] = ()
 ) -> str:
@@ -122,7 +148,8 @@ def describe_trial(result: TrialResult, picked: int) -> TrialResult:
         notes = [*_on_all_labels(result), f"A test needs new labels. {HOW_TO_GET_LABELS}"]
     elif result.change:
         verdict = _under_judge(result, change_verdict(result.change, noun))
-        notes = [*change_notes(result.change), *_seen_notes(result), *_on_all_labels(result)]
+        notes = change_notes(result.change, "held-out case" if result.seen else "case")
+        notes += [*_seen_notes(result), *_on_all_labels(result)]
     else:
         agreement = agreement_text(
             first.agreement, noun if picked < tried - result.seen else "label"
@@ -165,11 +192,21 @@ def _on_all_labels(result: TrialResult) -> list[str]:
     change = result.change_on_all
     if not result.seen or change is None or not change.after.labels:
         return []
+    tested = result.change or change
     return [
         f"On all {count(change.after.labels, 'label')}, which is no test, agreement went from "
         f"{percent(change.before.agreement)} to {percent(change.after.agreement)}, with "
-        f"{len(change.fixed):,} fixed and {len(change.broken):,} broken."
+        f"{_total_text(change.fixed, tested.fixed, 'fixed')} and "
+        f"{_total_text(change.broken, tested.broken, 'broken')}."
     ]
+
+
+def _total_text(changed: Sequence[str], held_out: Sequence[str], word: str) -> str:
+    """Write a count with its parts, as in "14 fixed (the 6 held out and 8 more)"."""
+    text = f"{len(changed):,} {word}"
+    if 0 < len(held_out) < len(changed):
+        text += f" (the {len(held_out):,} held out and {len(changed) - len(held_out):,} more)"
+    return text
 
 
 def _which_judge(result: TrialResult) -> str:

@@ -44,6 +44,12 @@ def show_table(change: AgreementChange, before: str, after: str) -> None:
     show.table(TextTable("Agreement before and after", header, rows), titled=False)
 
 
+def asks_for_held_out(explanation: str) -> bool:
+    """Draw the button that lists the held-out cases, and return whether it was clicked."""
+    show.note(explanation)
+    return st.button("List the held-out cases too", icon=":material/visibility:")
+
+
 def show_cases(
     labels: Sequence[Label], before: Verdicts, after: Verdicts, parameter: str = "cases"
 ) -> None:

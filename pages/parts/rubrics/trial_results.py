@@ -7,7 +7,7 @@ from evalcore.analysis.rubric_trial.records import TrialResult
 from evalcore.records.jobs import Job
 from evalcore.records.text import markdown_text
 from evalcore.reports.sentences.jobs import job_cost_text
-from evalcore.reports.sentences.rubric_trials import unlisted_text
+from evalcore.reports.sentences.rubric_trials import partly_listed_text, unlisted_text
 from evalcore.reports.tables.rubric_trials import judges_table
 from pages.common import jobs, show
 from pages.common.shell import done, workspace
@@ -59,11 +59,11 @@ def _show_figures(result: TrialResult) -> None:
 
 def _show_cases(result: TrialResult) -> None:
     st.subheader(markdown_text(f"The cases, judged by {result.judges[0].name}"), anchor=False)
-    if result.unlisted:
-        show.note(unlisted_text(result.unlisted))
-        if st.button("List the held-out cases too", icon=":material/visibility:"):
-            workspace().rubric_trials.result(result.job_id, list_held_out=True)
-            st.rerun()
+    if result.unlisted and changed_cases.asks_for_held_out(unlisted_text(result.unlisted)):
+        workspace().rubric_trials.result(result.job_id, list_held_out=True)
+        st.rerun()
+    if partly_listed := partly_listed_text(result):
+        show.say(partly_listed)
     changed_cases.show_cases(result.labels, result.before, result.after)
 
 

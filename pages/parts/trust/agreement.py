@@ -8,10 +8,11 @@ import streamlit as st
 from evalcore.analysis.automatic_grading import is_graded_automatically
 from evalcore.analysis.corrected_estimates import MIN_REVIEWS
 from evalcore.analysis.pairing import distinct_names
-from evalcore.analysis.trust_records import Disagreement, Trust
+from evalcore.analysis.trust_records import Trust
 from evalcore.records.runs import Run
 from evalcore.reports import tables
 from evalcore.reports.colours import model_colours
+from evalcore.reports.sentences.rubric_trials import unlisted_disagreements_text
 from evalcore.reports.sentences.trust import (
     REVIEWS_IGNORE_CLUSTERS,
     disagreement_text,
@@ -21,6 +22,7 @@ from pages.common import address, answer_cards, downloads, pickers, show
 from pages.common.navigation import link, stop_with_link
 from pages.common.shell import workspace
 from pages.parts.compare import options
+from pages.parts.rubrics import changed_cases
 from pages.parts.trust import teaching
 
 DISAGREEMENTS_PER_PAGE = 5
@@ -110,10 +112,9 @@ def _chosen_trust(a: Run, b: Run) -> Trust:
     names = list(dict.fromkeys(check.name for check in trust.graders))
     if len(names) < 2:
         return trust
-    judge = address.choice(
-        "Judge to check", "judge", names, None, placeholder="The main one", width=400
-    )
-    return workspace().reviews.trust(a, b, judge) if judge else trust
+    main = trust.checks[0].name if trust.checks else None
+    judge = address.choice("Judge to check", "judge", names, main, width=500)
+    return trust if judge == main else workspace().reviews.trust(a, b, judge)
 
 
 def _show_verdict(trust: Trust, runs: Sequence[Run]) -> None:
@@ -143,12 +144,10 @@ def _show_figures(trust: Trust, a: Run, b: Run, colours: Mapping[str, str]) -> N
             for agreement in agreements:
                 show.table(tables.confusion_table(agreement), titled=False)
     if trust.disagreements:
-        _show_disagreements(a, b, trust.disagreements, colours)
+        _show_disagreements(a, b, trust, colours)
 
 
-def _show_disagreements(
-    a: Run, b: Run, disagreements: Sequence[Disagreement], colours: Mapping[str, str]
-) -> None:
+def _show_disagreements(a: Run, b: Run, trust: Trust, colours: Mapping[str, str]) -> None:
     """Show a page of the cases on which a person and the automatic grading differ."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Where they disagree", anchor=False, width="content")
@@ -157,13 +156,23 @@ def _show_disagreements(
         answer_cards.Name(name, colours[run.model])
         for run, name in zip((a, b), distinct_names([a, b]), strict=True)
     ]
-    tuning_first = sorted(disagreements, key=lambda disagreement: disagreement.is_held_out)
-    page = show.paged(tuning_first, noun="disagreement", size=DISAGREEMENTS_PER_PAGE)
+    listed = [each for each in trust.disagreements if not each.is_held_out]
+    held_out = [each for each in trust.disagreements if each.is_held_out]
+    if not trust.has_tested_a_draft:
+        listed += held_out
+    elif held_out:
+        explanation = unlisted_disagreements_text(len(held_out), len(trust.disagreements))
+        if changed_cases.asks_for_held_out(explanation):
+            workspace().rubric_trials.list_held_out([a, b])
+            st.rerun()
+    if not listed:
+        return
+    page = show.paged(listed, noun="disagreement", size=DISAGREEMENTS_PER_PAGE)
     pairs = workspace().analysis.pairs(a, b, [disagreement.index for disagreement in page])
     for disagreement, pair in zip(page, pairs, strict=True):
-        show.say(disagreement_text(disagreement))
         if disagreement.is_held_out:
-            show.note("This case is kept for testing. Do not write the rubric to fit it.")
+            show.warn(["The case below is held out for testing. Do not write a rubric to fit it."])
+        show.say(disagreement_text(disagreement))
         # People review only the first repeat of a case.
         reviewed = replace(pair, a=pair.a[:1], b=pair.b[:1])
         if a.id == b.id:

@@ -1,5 +1,7 @@
 """One teaching of a judge: its progress, its test, its draft, and the step that follows."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from evalcore.analysis.tuning.records import Tuning
@@ -35,13 +37,32 @@ def show_job(job_id: str) -> None:
         st.caption("The draft and its test come when the job has finished.")
     elif not job.cut_short:
         _show_result(job)
-    query = {"tab": "run", "run": job.run_ids[0]}
-    if len(job.run_ids) > 1:
-        query = {"a": job.run_ids[0], "b": job.run_ids[1]}
+    query = _trust_query(job.run_ids)
     with st.container(horizontal=True):
-        link("trust", "Back to the agreement", **query)
+        if taught := _taught_judge_query(job):
+            link("trust", "See how far the taught judge agrees with people", **taught)
+        else:
+            link("trust", "Back to the agreement", **query)
         if not job.live:
             link("trust", "Teach it another way", teach="yes", **query)
+
+
+def _trust_query(run_ids: Sequence[str]) -> dict[str, str]:
+    if len(run_ids) > 1:
+        return {"a": run_ids[0], "b": run_ids[1]}
+    return {"tab": "run", "run": run_ids[0]}
+
+
+def _taught_judge_query(job: Job) -> dict[str, str] | None:
+    """Return the address at which Trust checks the taught judge, once it has graded the runs."""
+    tuning = workspace().tuning
+    if job.live or job.cut_short:
+        return None
+    if tuning.state(job).basis == "marks":
+        runs = tuning.graded_again(job)
+        return _trust_query([run.id for run in runs]) if runs else None
+    judge = tuning.taught_judge(job)
+    return _trust_query(job.run_ids) | {"judge": judge} if judge else None
 
 
 @explained()
@@ -124,6 +145,7 @@ def _offer_pairwise_judging(job: Job, saved: Rubric, options: RunOptions) -> Non
     pairwise = workspace().pairwise
     plan = pairwise.plan(a, b, job.models[0].label, options, rubric=saved)
     query = {"a": a.id, "b": b.id, "tab": "pairwise", **for_verdict(a, b)}
+    query["taught"] = plan.judge.label
     can_start = judge_fields.show_estimate([plan])
     if not plan.queue.pending:
         link("compare", "See its verdict", **query)
