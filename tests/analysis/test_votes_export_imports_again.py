@@ -213,6 +213,9 @@ def test_the_page_imports_an_export_and_offers_each_judge(app, workspace, runs, 
     assert "The judge lab:j failed on 2 pairs: 500." in app.text
     people = workspace.reviews.trust(*runs).people_verdict
     assert people in app.text
+    assert "Ann and the scorers agree on 100.0% of 24 reviews" in app.text
+    app.choose("Judge to check", "lab:j")
+    assert app.query["judge"] == "lab:j"
     app.choose("Judge to check", "the scorers")
     assert app.query["judge"] == "the scorers"
     assert "Ann and the scorers agree on 100.0% of 24 reviews" in app.text
