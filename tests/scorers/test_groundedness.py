@@ -223,6 +223,12 @@ def test_claims_come_back_from_a_report_and_are_marked_in_html(tmp_path, judged)
     assert "The end." in html
 
 
+def test_a_table_of_results_names_each_unsupported_claim(tmp_path, judged):
+    file = rag_file(tmp_path / "bot.csv", RETURNS, f"{RETURNS} {INVENTED}", cases=2)
+    table = evalcore.run(file, **judged).render("csv")
+    assert table.count("Unsupported: ") == table.count(f"Unsupported: “{INVENTED}”") == 2
+
+
 def test_the_pairwise_judge_is_asked_about_one_text_under_two_contexts(tmp_path, server, judged):
     contexts = {"bm25": REFUNDS, "dense": RETURNS, "hybrid": f"{REFUNDS} Or not."}
     files = [rag_file(tmp_path / f"{name}.csv", text, RETURNS) for name, text in contexts.items()]

@@ -128,7 +128,14 @@ def reason_of(result: Result) -> str:
         name: score for name, score in result.scores.items() if not (score.passed or score.beside)
     }
     shown = not_passed or result.scores
-    return " ".join(f"{name}: {score.reason}" for name, score in shown.items())
+    sentences = []
+    for name, score in shown.items():
+        sentences.append(f"{name}: {score.reason}")
+        for criterion in score.criteria:
+            if not criterion.passed:
+                unsupported = [claim for claim in criterion.claims if not claim.supported]
+                sentences += [f"Unsupported: “{claim.text}”" for claim in unsupported]
+    return " ".join(sentences)
 
 
 def unjudged_text(results: int) -> str:
