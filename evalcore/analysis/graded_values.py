@@ -1,5 +1,6 @@
 """People's grades in a file, such as marks out of ten, as paired values."""
 
+from collections.abc import Mapping
 from statistics import fmean
 
 import numpy as np
@@ -12,6 +13,7 @@ from evalcore.datasets.dataset_votes import answer_key, grade_cells, grade_scale
 from evalcore.datasets.scores.cells import cell_value
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.runs import Run
+from evalcore.records.scales import Scale
 from evalcore.store import Store
 
 
@@ -38,21 +40,24 @@ def _grades(store: Store, run: Run) -> dict[tuple[str, str], float]:
     model = run.spec.model.name
     grades = {}
     for dataset in versions_with_votes(store, run):
-        if all(scale.unit == "verdict" for scale in grade_scales(dataset).values()):
+        scales = grade_scales(dataset)
+        if all(scale.unit == "verdict" for scale in scales.values()):
             continue
         for case in store.datasets.cases(dataset):
-            if model in case.outputs and (fractions := _fractions(dataset, case, model)):
+            if model in case.outputs and (fractions := _fractions(dataset, case, model, scales)):
                 grades[case.id, answer_key(case.outputs[model])] = fmean(fractions)
     return grades
 
 
-def _fractions(dataset: Dataset, case: Case, model: str) -> list[float]:
+def _fractions(
+    dataset: Dataset, case: Case, model: str, scales: Mapping[str, Scale]
+) -> list[float]:
     """Return the grades of a model's first answer. A column such as "average" stands for all."""
     first, *others = case.recorded(model)
     copies = [other for other in others if other.has_text and other.output == first.output]
     graded = []
     for sample in (first, *copies):
-        for name, cell, scale in grade_cells(dataset, sample):
+        for name, cell, scale in grade_cells(dataset, sample, scales):
             if scale.unit != "verdict" and (value := cell_value(cell, scale)) is not None:
                 graded.append((name, scale.fraction(value)))
     summaries = [fraction for name, fraction in graded if is_summary_column(name)]

@@ -4,7 +4,7 @@ They are read from the cases whenever they are needed, and never stored apart fr
 exist once, and follow every edit, renaming and deletion of their dataset.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from evalcore.datasets.choices import (
@@ -60,9 +60,13 @@ def grade_scales(dataset: Dataset) -> dict[str, Scale]:
     return dataset.scores if grades_are_scores(dataset) else dataset.grades
 
 
-def grade_cells(dataset: Dataset, sample: Sample) -> Iterator[tuple[str, str, Scale]]:
-    """Yield the name, the cell and the scale of each of people's grades of a recorded answer."""
-    scales = grade_scales(dataset)
+def grade_cells(
+    dataset: Dataset, sample: Sample, scales: Mapping[str, Scale]
+) -> Iterator[tuple[str, str, Scale]]:
+    """Yield the name, the cell and the scale of each of people's grades of a recorded answer.
+
+    `scales` are the dataset's `grade_scales`.
+    """
     for name, cell in sample.grades if dataset.grades else sample.scores:
         if name in scales:
             yield name, cell, scales[name]
@@ -81,10 +85,10 @@ def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, li
     numbers these subjects.
     """
     row = 0
-    notes = note_columns(dataset)
+    notes, scales = note_columns(dataset), grade_scales(dataset)
     for case in cases:
         keys = {model: answer_key(output) for model, output in case.outputs.items()}
-        for model_a, model_b in _sides(dataset, case):
+        for model_a, model_b in _sides(dataset, case, has_grades=bool(scales)):
             subject = Vote(
                 rater="",
                 choice="unreadable",
@@ -97,23 +101,27 @@ def votes_in(dataset: Dataset, cases: Iterable[Case]) -> Iterator[tuple[Vote, li
                 source=dataset.ref,
                 row=row,
             )
-            read = _choices if model_b else _marks
-            yield subject, list(read(dataset, case, subject, notes))
+            if model_b:
+                yield subject, list(_choices(dataset, case, subject, notes))
+            else:
+                yield subject, list(_marks(dataset, case, subject, notes, scales))
             row += 1
 
 
-def _sides(dataset: Dataset, case: Case) -> Iterator[tuple[str, str]]:
+def _sides(dataset: Dataset, case: Case, *, has_grades: bool) -> Iterator[tuple[str, str]]:
     """Yield each model that can be graded, with "" beside it, and each two that can be compared."""
     models = list(case.outputs)
     for index, model in enumerate(models):
-        if grade_scales(dataset):
+        if has_grades:
             yield model, ""
         if has_choices(dataset):
             for other in models[index + 1 :]:
                 yield model, other
 
 
-def _marks(dataset: Dataset, case: Case, subject: Vote, notes: Sequence[str]) -> Iterator[Vote]:
+def _marks(
+    dataset: Dataset, case: Case, subject: Vote, notes: Sequence[str], scales: Mapping[str, Scale]
+) -> Iterator[Vote]:
     """Make a mark of pass or fail of each grade of a model's first answer.
 
     A file with a row for each grader repeats that answer, and each such row is another rater's.
@@ -121,7 +129,7 @@ def _marks(dataset: Dataset, case: Case, subject: Vote, notes: Sequence[str]) ->
     first, *others = case.recorded(subject.model_a)
     copies = [other for other in others if other.has_text and other.output == first.output]
     for number, sample in enumerate([first, *copies], 1):
-        for name, cell, scale in grade_cells(dataset, sample):
+        for name, cell, scale in grade_cells(dataset, sample, scales):
             if (value := cell_value(cell, scale)) is not None:
                 rater = name if number == 1 else f"{name} ({number})"
                 choice: Choice = "pass" if scale.passes(value) else "fail"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from evalcore.datasets.votes import subject_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.text import digest, quoted
@@ -80,11 +81,11 @@ def import_votes(
         return 0
     with store.database.write():
         numbered = store.votes.numbered_on_inputs_of(list(runs.values()))
-        ours = {_subject(vote): (number, vote) for number, vote in numbered}
+        ours = {subject_of(vote): (number, vote) for number, vote in numbered}
         sources = _source_names(store, votes, {key: vote for key, (_, vote) in ours.items()})
         added, outdated_numbers = [], []
         for vote in votes:
-            number, standing = ours.get(_subject(vote), (0, None))
+            number, standing = ours.get(subject_of(vote), (0, None))
             if standing is not None and not _supersedes(vote, standing):
                 continue
             source = sources.get(vote.source, vote.source)
@@ -126,10 +127,6 @@ def _rebuilt(
     return votes
 
 
-def _subject(vote: Vote) -> _Subject:
-    return (vote.voter, vote.input_key, *sorted("".join(side) for side in vote.sides))
-
-
 def _supersedes(theirs: Vote, ours: Vote) -> bool:
     """Whether a vote takes the place of ours. A readable one beats a failure, whichever is newer."""
     they_failed, we_failed = theirs.choice == "unreadable", ours.choice == "unreadable"
@@ -144,7 +141,7 @@ def _source_names(
     """Rename each of the report's vote files that shares only its name with a file here."""
     clashing = {vote.source for vote in votes}.intersection(store.votes.sources())
     for vote in votes:
-        standing = ours.get(_subject(vote))
+        standing = ours.get(subject_of(vote))
         if standing is not None and standing.source == vote.source:
             clashing.discard(vote.source)
     return {source: f"{source} (from a report)" for source in clashing}
