@@ -19,7 +19,15 @@ def cache_key(model: Model, request: Request) -> str:
     if model.connection:
         server = (model.connection.kind, model.connection.base_url)
     settings = (model.temperature, model.top_p, model.seed, model.effort, model.max_tokens)
-    return hashlib.sha256(to_json((server, model.name, settings, request))).hexdigest()[:32]
+    # Stored keys must stay as they are, or resuming would pay again.
+    asked: dict[str, object] = {
+        "messages": request.messages,
+        "schema": request.schema,
+        "repeat": request.repeat,
+    }
+    if request.tools or request.values:
+        asked |= {"tools": request.tools, "values": request.values}
+    return hashlib.sha256(to_json((server, model.name, settings, asked))).hexdigest()[:32]
 
 
 def trial_key(model: Model, request: Request) -> str:

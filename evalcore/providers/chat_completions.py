@@ -7,7 +7,7 @@ from evalcore.providers.dialect import (
     Dialect,
     Json,
     NoAnswer,
-    ToolCall,
+    SentCall,
     object_at,
     with_tool_calls,
     without_empty,
@@ -134,13 +134,13 @@ def _responses_api_reply(body: Json) -> Reply:
     if not reply.flag and (reason or status != "completed"):
         raise NoAnswer.ended_with(reason or status, reply)
     reply = _with_function_calls(reply, (item for item in items if item["type"] == "function_call"))
-    if commentary and not content and not reply.flag:
+    if commentary and not content and not reply.flag and not reply.tool_calls:
         raise NoAnswer("the reply holds only commentary on the model's progress.", reply)
     return reply
 
 
 def _with_function_calls(reply: Reply, functions: Iterable[Json]) -> Reply:
-    calls = (ToolCall(function.get("name"), function.get("arguments")) for function in functions)
+    calls = (SentCall(function.get("name"), function.get("arguments")) for function in functions)
     return with_tool_calls(reply, calls)
 
 

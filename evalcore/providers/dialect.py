@@ -11,7 +11,7 @@ from evalcore.providers.base import Failure
 from evalcore.records.calls import Reply, Request
 from evalcore.records.datasets import Message
 from evalcore.records.models import Model
-from evalcore.records.results import TOOL_CALL
+from evalcore.records.tool_calls import ToolCall
 
 Json = dict[str, Any]
 
@@ -24,7 +24,7 @@ class ModelPage(NamedTuple):
     """The query parameters that ask for the next page. They are None on the last page."""
 
 
-class ToolCall(NamedTuple):
+class SentCall(NamedTuple):
     """A model's call of a tool, as the provider sent it."""
 
     name: object
@@ -117,20 +117,16 @@ def object_at(body: Json, key: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def with_tool_calls(reply: Reply, calls: Iterable[ToolCall]) -> Reply:
-    """Give a reply its tool calls as its text, unless it has a text already."""
-    if reply.text.strip():
-        return reply
+def with_tool_calls(reply: Reply, calls: Iterable[SentCall]) -> Reply:
+    """Give a reply its tool calls, with their arguments decoded where they are valid JSON."""
     decoded_calls = []
     for call in calls:
         arguments = call.arguments
         if isinstance(arguments, str):
             with suppress(ValueError, RecursionError):
                 arguments = json.loads(arguments)
-        decoded_calls.append({"name": call.name, "arguments": arguments})
-    if not decoded_calls:
-        return reply
-    return replace(reply, text=json.dumps(decoded_calls, ensure_ascii=False), flag=TOOL_CALL)
+        decoded_calls.append(ToolCall(name=str(call.name or ""), arguments=arguments))
+    return replace(reply, tool_calls=tuple(decoded_calls))
 
 
 def split_system(request: Request) -> tuple[str, list[Message]]:

@@ -1,13 +1,15 @@
 """What is sent to a model, what comes back, and what it may cost."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from evalcore.records.base import Record
 from evalcore.records.datasets import Message
+from evalcore.records.tool_calls import Tool, ToolCall
 
 DEFAULT_BUDGET_USD = 10.0
 DEFAULT_BUDGET_TOKENS = 1_000_000
@@ -30,6 +32,10 @@ class Request:
     """The JSON Schema that the reply should follow, where the server can enforce one."""
     repeat: int = 0
     """Tells apart the calls that have the same messages, so that each has its own cached reply."""
+    tools: tuple[Tool, ...] = ()
+    """The tools that the model may call."""
+    values: dict[str, Any] | None = None
+    """For an endpoint, the JSON value of each column that its address or its body names."""
 
 
 class Tokens(NamedTuple):
@@ -48,12 +54,15 @@ class Reply:
     text: str
     reasoning: str = ""
     flag: str = ""
-    """Empty, or one of "cut off", "refusal" and "tool call"."""
+    """Empty, "cut off" or "refusal"."""
     tokens: Tokens | None = None
     cost_usd: float | None = None
     """What the call cost when it was made."""
     latency_ms: float = 0.0
     cached: bool = False
+    tool_calls: Sequence[ToolCall] = ()
+    columns: dict[str, str] = field(default_factory=dict)
+    """What an endpoint gave beside its answer, such as the context that it retrieved."""
 
 
 class Call(NamedTuple):

@@ -1,5 +1,7 @@
 """Getting a run's answer to one case: from its dataset, or from its model."""
 
+from collections.abc import Sequence
+
 from evalcore.datasets.cells import holds_only_tool_calls
 from evalcore.datasets.failures import is_failure_text
 from evalcore.datasets.samples import NO_OUTPUT
@@ -10,6 +12,7 @@ from evalcore.records.models import Model
 from evalcore.records.results import TOOL_CALL, Answer
 from evalcore.records.runs import Run
 from evalcore.records.thinking import split_thinking
+from evalcore.records.tool_calls import ToolCall, with_calls
 
 EMPTY_INPUT = Answer(None, "The input is empty, so the model was not asked.")
 
@@ -47,7 +50,7 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         reply = await caller.ask("generate", model, request)
     except CallFailed as error:
         return Answer(None, str(error))
-    output, reasoning, flags = _read_output(reply.text)
+    output, reasoning, flags = _read_output(reply.text, reply.tool_calls)
     if reply.flag:
         flags = tuple(dict.fromkeys([reply.flag, *flags]))
     return Answer(
@@ -59,6 +62,7 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         output_tokens=reply.tokens.output if reply.tokens else None,
         cost_usd=reply.cost_usd,
         cached=reply.cached,
+        columns=reply.columns,
     )
 
 
@@ -82,12 +86,12 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
     )
 
 
-def _read_output(text: str) -> tuple[str, str, tuple[str, ...]]:
+def _read_output(text: str, calls: Sequence[ToolCall] = ()) -> tuple[str, str, tuple[str, ...]]:
     """Split a model's text into its output and its thinking, and give the output's flags."""
     output, reasoning = split_thinking(text)
     flags: tuple[str, ...] = ()
-    if holds_only_tool_calls(output):
+    if holds_only_tool_calls(output) or (calls and not output.strip()):
         flags = (TOOL_CALL,)
     elif not output.strip():
         flags = ("empty",)
-    return output, reasoning, flags
+    return with_calls(output, calls), reasoning, flags

@@ -8,7 +8,7 @@ from evalcore.providers.dialect import (
     Json,
     ModelPage,
     NoAnswer,
-    ToolCall,
+    SentCall,
     object_at,
     split_system,
     with_tool_calls,
@@ -62,7 +62,7 @@ class AnthropicDialect(Dialect):
         if not reply.flag and reason not in _NATURAL_ENDS:
             raise NoAnswer.ended_with(reason, reply)
         calls = (
-            ToolCall(block.get("name"), block.get("input"))
+            SentCall(block.get("name"), block.get("input"))
             for block in blocks
             if block["type"] == "tool_use"
         )

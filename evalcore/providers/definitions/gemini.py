@@ -10,7 +10,7 @@ from evalcore.providers.dialect import (
     Json,
     ModelPage,
     NoAnswer,
-    ToolCall,
+    SentCall,
     object_at,
     split_system,
     with_tool_calls,
@@ -85,7 +85,7 @@ class GeminiDialect(Dialect):
         if not reply.flag and reason not in _NATURAL_ENDS:
             raise NoAnswer.ended_with(reason, reply)
         functions = (part["functionCall"] for part in parts if "functionCall" in part)
-        calls = (ToolCall(function.get("name"), function.get("args")) for function in functions)
+        calls = (SentCall(function.get("name"), function.get("args")) for function in functions)
         return with_tool_calls(reply, calls)
 
     def models(self, body: Json) -> ModelPage:

@@ -11,7 +11,7 @@ from evalcore.providers.dialect import (
     Json,
     ModelPage,
     NoAnswer,
-    ToolCall,
+    SentCall,
     with_tool_calls,
     without_empty,
 )
@@ -81,7 +81,7 @@ class OllamaDialect(Dialect):
             raise NoAnswer.ended_with(reason, reply)
         functions = (call["function"] for call in message.get("tool_calls") or ())
         calls = (
-            ToolCall(function.get("name"), function.get("arguments")) for function in functions
+            SentCall(function.get("name"), function.get("arguments")) for function in functions
         )
         return with_tool_calls(reply, calls)
 
