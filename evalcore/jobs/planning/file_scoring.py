@@ -41,7 +41,7 @@ def deciding_score(
     generating = [model.label for model in models if model.source != "recorded"]
     requested, others = [], []
     for choice in options.scorers:
-        if (name := _requested_score(choice)) is not None:
+        if (name := requested_score(choice)) is not None:
             requested.append(name)
         else:
             others.append(choice)
@@ -74,7 +74,7 @@ def deciding_score(
     return score, options.replace(scorers=tuple(others))
 
 
-def _requested_score(choice: object) -> str | None:
+def requested_score(choice: object) -> str | None:
     """The score that "file:NAME" names. It is empty for "file", and None for another scorer."""
     if isinstance(choice, str):
         kind, _, name = choice.partition(":")

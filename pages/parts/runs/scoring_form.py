@@ -1,7 +1,7 @@
 """The form for choosing scorers and a judge. A scorer's controls are made from its settings."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
@@ -27,7 +27,7 @@ from evalcore.scorers.rules.base import RuleScorer
 from pages.common import answer_cards, hints, limits, show
 from pages.common.shell import explained, workspace
 from pages.common.starting import do_once
-from pages.parts.runs.judge_form import judge_options
+from pages.parts.runs.judge_form import JudgeChoice, choice_in, judge_options
 
 
 def scorers(
@@ -135,18 +135,29 @@ def _setting_control(field: FieldInfo, initial: Any, *, key: str, multiline: boo
     return st.text_input(label, value=initial or "", **common)
 
 
+class Proposal(NamedTuple):
+    """The scorer that suits a dataset, or else the rubric for a judge and the reason for it."""
+
+    scorer: dict[str, Any] | None
+    rubric: str | None
+    reason: str = ""
+
+
+def proposal(dataset: Dataset, asked_rubric: str | None = None) -> Proposal:
+    """Return the scoring that the form starts with. `asked_rubric` is one that a link names."""
+    scorer = workspace().datasets.proposed_scorer(dataset)
+    if scorer != {"name": FILE} and workspace().datasets.expects_sentences(dataset):
+        return Proposal(None, asked_rubric or CORRECTNESS, SENTENCES_NEED_A_JUDGE)
+    if suits_groundedness(dataset) and (not scorer or asked_rubric == GROUNDEDNESS):
+        return Proposal(None, asked_rubric or GROUNDEDNESS, CONTEXTS_CAN_BE_CHECKED)
+    return Proposal(scorer, asked_rubric)
+
+
 def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
     """Draw the whole form, and return the scorers, the judge and the rubric as options of a run."""
-    proposed = workspace().datasets.proposed_scorer(dataset)
-    suggested_rubric = st.query_params.get("rubric")
-    if proposed != {"name": FILE} and workspace().datasets.expects_sentences(dataset):
-        show.note(SENTENCES_NEED_A_JUDGE)
-        proposed = None
-        suggested_rubric = suggested_rubric or CORRECTNESS
-    elif suits_groundedness(dataset) and (not proposed or suggested_rubric == GROUNDEDNESS):
-        show.note(CONTEXTS_CAN_BE_CHECKED)
-        proposed = None
-        suggested_rubric = suggested_rubric or GROUNDEDNESS
+    proposed, suggested_rubric, reason = proposal(dataset, st.query_params.get("rubric"))
+    if reason:
+        show.note(reason)
     options: dict[str, Any] = {"scorers": scorers([proposed] if proposed else [], key, dataset)}
     if suggested_rubric:
         # A new key resets the judge's controls, which would otherwise keep an earlier choice.
@@ -163,9 +174,16 @@ def scoring_options_from(start: Scoring, dataset: Dataset, key: str) -> dict[str
     initial += [
         {"name": FILE, "score": spec.column} for spec in start.written_scores if spec.decides
     ]
+    return filled_in(initial, choice_in(start), dataset, key)
+
+
+def filled_in(
+    initial: Sequence[dict[str, Any]], judging: JudgeChoice | None, dataset: Dataset, key: str
+) -> dict[str, Any]:
+    """Draw the whole form, starting with these scorers and this judge."""
     options: dict[str, Any] = {"scorers": scorers(initial, key, dataset)}
-    if _uses_judge(key, at_first=start.judge is not None):
-        options |= judge_options(key, _fitting_rubric(dataset), start)
+    if _uses_judge(key, at_first=judging is not None):
+        options |= judge_options(key, _fitting_rubric(dataset), judging)
     return options
 
 
