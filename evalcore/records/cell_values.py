@@ -21,15 +21,18 @@ _NUMPY_CALL = re.compile(
 _MESSAGE_KEYS = frozenset(["role", "parts", "content", "text", "type"])
 
 
-def nested_value(cell: str) -> object:
+def nested_value(cell: str, *, numbers_as_text: bool = True) -> object:
     """Read the list or the object that a cell holds, or return None. No code is ever run.
 
-    Numbers in JSON and in NumPy's lists are kept as the texts that they were written as.
+    Unless `numbers_as_text` is off, numbers in JSON are kept as the texts that they were written
+    as. Those in NumPy's lists always are.
     """
     if not cell[:50].lstrip().startswith(("[", "{", "array([")):
         return None
     try:
-        return json.loads(cell, parse_int=str, parse_float=str)
+        if numbers_as_text:
+            return json.loads(cell, parse_int=str, parse_float=str)
+        return json.loads(cell)
     except (ValueError, RecursionError):
         pass
     if len(cell) > _MAX_LITERAL_CHARS:

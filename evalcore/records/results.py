@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from evalcore.records.call_reading import read_output
 from evalcore.records.claims import Claim
+from evalcore.records.tool_calls import ToolCall, words_and_calls
 
 Status = Literal["passed", "failed", "error", "unscored"]
 ScoreSource = Literal["rule", "judge", "function", "file", "person"]
@@ -129,7 +131,7 @@ class Answer:
     """What a model gave for one case.
 
     Attributes:
-        output: The text, without any thinking. None if there is no answer.
+        output: The text, without any thinking, and then any tool calls. None if there is no answer.
         error: Why there is no answer.
         reasoning: The model's thinking, where it showed any.
         flags: What a reader should know: "cut off", "refusal", "tool call" or "empty".
@@ -152,6 +154,20 @@ class Answer:
     cost_usd: float | None = None
     cached: bool = False
     columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def words(self) -> str:
+        """The output without its tool calls. A call that the model wrote out as text is words."""
+        if self.output is None or TOOL_CALL in self.flags:
+            return ""
+        words, _ = words_and_calls(self.output)
+        return words or self.output
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        """The tools that the answer calls, each as a dict with its "name" and "arguments"."""
+        _, calls = read_output(self.output or "")
+        return calls
 
 
 @dataclass(frozen=True, slots=True)

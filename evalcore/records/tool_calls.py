@@ -5,6 +5,7 @@ different answers wherever texts are compared, voted on, judged or exported.
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, NotRequired
 
@@ -12,6 +13,12 @@ from typing_extensions import TypedDict  # pydantic cannot use the standard one 
 
 _BEFORE_CALLS = "\n\nTool calls: "
 """What separates an answer's words from its calls, which are one line of JSON."""
+ONE_OF = "$one_of"
+"""In an expected call, `{"$one_of": [1, 2]}` stands for an argument that may have either value."""
+OPTIONAL = "$optional"
+"""Beside `ONE_OF`, `"$optional": true` says that the argument may also be left out."""
+_PLAIN_NAME = re.compile(r"[\w.:/-]+")
+_LARGEST_EXACT_INTEGER = 2**53
 
 
 class Tool(TypedDict):
@@ -29,7 +36,8 @@ class ToolCall(TypedDict):
 
     name: str
     arguments: Any
-    """An object. If the model wrote anything else, such as broken JSON, it is kept as it came."""
+    """An object. If the model wrote anything else, such as broken JSON, it is kept as it came.
+    None if a file names the tool and does not record its arguments."""
 
 
 def with_calls(words: str, calls: Sequence[ToolCall]) -> str:
@@ -55,3 +63,58 @@ def words_and_calls(output: str) -> tuple[str, tuple[ToolCall, ...]]:
     if all(isinstance(call, dict) and call.keys() == {"name", "arguments"} for call in calls):
         return words, tuple(calls)
     return output, ()
+
+
+def readable_calls(calls: Sequence[ToolCall]) -> str:
+    """Write each call on a line of its own, as in `search(limit=5, query="refunds")`.
+
+    Values are written as JSON, so that "5" and 5 differ. Arguments are in alphabetical order,
+    because the order that they came in says more about the provider than about the answer.
+    """
+    lines = []
+    for call in calls:
+        arguments = ", ".join(readable_arguments(call))
+        lines.append(f"{readable_name(call['name'])}({arguments})")
+    return "\n".join(lines)
+
+
+def readable_name(name: str) -> str:
+    """Write the name of a tool or of an argument, in quotes if it could be misread without them."""
+    return name if _PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+
+
+def readable_arguments(call: ToolCall) -> list[str]:
+    """Write each of a call's arguments as `name=value`. Malformed ones are shown as they came."""
+    arguments = call["arguments"]
+    if arguments is None:
+        return ["…"]
+    if not isinstance(arguments, dict):
+        as_it_came = arguments if isinstance(arguments, str) else readable_value(arguments)
+        return [f"malformed arguments: {as_it_came}"]
+    return [
+        f"{readable_name(name)}={readable_value(arguments[name])}" for name in sorted(arguments)
+    ]
+
+
+def readable_value(value: object) -> str:
+    """Write an argument's value as JSON, spelt in one way whichever provider sent it."""
+    try:
+        return _written(value)
+    except RecursionError:
+        return "(nested too deeply to show)"
+
+
+def _written(value: object) -> str:
+    if isinstance(value, dict) and isinstance(value.get(ONE_OF), list):
+        choices = [_written(choice) for choice in value[ONE_OF]]
+        if value.get(OPTIONAL):
+            choices.append("left out")
+        return " or ".join(choices)
+    if isinstance(value, dict):
+        pairs = (f"{_written(key)}: {_written(value[key])}" for key in sorted(value))
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_written, value)) + "]"
+    if isinstance(value, float) and value.is_integer() and abs(value) < _LARGEST_EXACT_INTEGER:
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)

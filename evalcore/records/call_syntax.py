@@ -1,0 +1,135 @@
+"""Tool calls that are written out in a text: between a chat template's tags, or as Python code."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from typing import Any
+
+from evalcore.records.cell_values import nested_value
+from evalcore.records.tool_calls import ToolCall
+
+_MAX_CODE_CHARS = 100_000
+_OPENING_TAG = re.compile(
+    r"<(?P<tag>tool_calls?|function_?call|toolcall)>(?=\s*(?:[{\[]|<function=))"
+    r"|(?:\[TOOL_CALLS\]|<\|python_tag\|>)(?=\s*(?:[{\[]|[\w.-]+(?:\[ARGS\])?\{))"
+    r"|(?=<function=[\w.-]+>)",
+    re.IGNORECASE,
+)
+_END_OF_TURN = re.compile(r"(?:<\|(?:eom_id|eot_id|im_end|endoftext)\|>|</s>)\s*$")
+_FUNCTION_TAG = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>)?", re.DOTALL)
+_NAME_THEN_OBJECT = re.compile(r"([\w.-]+)(?:\[ARGS\])?(\{.*)", re.DOTALL)
+_PARAMETER_TAG = re.compile(r"<parameter=([\w.-]+)>")
+_STARTS_LIKE_CODE = re.compile(r"\[?\s*[A-Za-z_][\w.]*\(")
+_JSON_CONSTANTS = {"true": True, "false": False, "null": None}
+
+
+def decode(text: str) -> Any:
+    """Read the list or object in a text, as JSON or as a Python literal. None if there is none."""
+    value = nested_value(text, numbers_as_text=False)
+    if not isinstance(value, dict | list):
+        return None
+    return _as_json(value)
+
+
+def _as_json(value: object) -> Any:
+    """Turn tuples into lists and keys into texts. None if JSON cannot hold the value."""
+    try:
+        return json.loads(json.dumps(value))
+    except (TypeError, ValueError, RecursionError):
+        return None
+
+
+def split_tags(text: str) -> tuple[str, list[str]]:
+    """Split a text into its words and what stands in each of its tool call tags.
+
+    A tag inside backticks is an example that the answer shows, and stays among the words.
+    """
+    if "<" not in text and "[TOOL_CALLS]" not in text:
+        return text, []
+    openings = list(_OPENING_TAG.finditer(text))
+    words, tagged = [], []
+    position = backticks = counted_to = 0
+    for number, opening in enumerate(openings):
+        if opening.start() < position:
+            continue
+        backticks += text.count("`", max(position, counted_to), opening.start())
+        counted_to = opening.start()
+        if backticks % 2:
+            continue
+        closing = f"</{opening['tag']}>" if opening["tag"] else "</function>"
+        limit = _start_of_next(openings, number, len(text))
+        end = text.find(closing, opening.end(), limit)
+        words.append(text[position : opening.start()])
+        if end < 0:
+            end = position = limit
+        else:
+            position = end + len(closing)
+        tagged.append(_END_OF_TURN.sub("", text[opening.end() : end]).strip())
+    if not tagged:
+        return text, []
+    words.append(_END_OF_TURN.sub("", text[position:]))
+    return "\n".join(part.strip() for part in words if part.strip()), tagged
+
+
+def _start_of_next(openings: list[re.Match[str]], number: int, length: int) -> int:
+    """Where the next call starts. A <function=…> directly inside a tag is a part of that call."""
+    opening = openings[number]
+    for later in openings[number + 1 : number + 3]:
+        is_inside = bool(opening[0]) and not later.string[opening.end() : later.start()].strip()
+        if not is_inside:
+            return later.start()
+    return length
+
+
+def named_in_tag(tagged: str) -> dict[str, Any] | None:
+    """Read a tagged call whose name stands before its arguments, as Llama, Mistral and Qwen write."""
+    match = _FUNCTION_TAG.fullmatch(tagged) or _NAME_THEN_OBJECT.fullmatch(tagged)
+    if match is None:
+        return None
+    _, *parts = _PARAMETER_TAG.split(match[2])
+    if not parts:
+        return {"name": match[1], "arguments": match[2].strip()}
+    arguments = {}
+    for name, written in zip(parts[::2], parts[1::2], strict=True):
+        arguments[name] = written.partition("</parameter>")[0].strip()
+        with suppress(ValueError, RecursionError):
+            arguments[name] = json.loads(arguments[name])
+    return {"name": match[1], "arguments": arguments}
+
+
+def calls_in_code(text: str) -> tuple[ToolCall, ...] | None:
+    """Read calls such as `search(query="refunds")`, in a list or one to a line. Nothing is run."""
+    if len(text) > _MAX_CODE_CHARS or not _STARTS_LIKE_CODE.match(text):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(text).body
+        nodes: list[ast.AST] = []
+        for statement in statements:
+            node = statement.value if isinstance(statement, ast.Expr) else statement
+            nodes += node.elts if isinstance(node, ast.List | ast.Tuple) else [node]
+        return tuple(map(_call_in_code, nodes))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _call_in_code(node: ast.AST) -> ToolCall:
+    if not isinstance(node, ast.Call) or node.args:
+        raise ValueError("Only a call whose arguments all have names is a tool call.")
+    arguments = {}
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            raise ValueError("An argument has no name.")
+        arguments[keyword.arg] = ast.literal_eval(_JsonConstants().visit(keyword.value))
+    return ToolCall(name=ast.unparse(node.func), arguments=json.loads(json.dumps(arguments)))
+
+
+class _JsonConstants(ast.NodeTransformer):
+    """Lets a call spell True, False and None as JSON does."""
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in _JSON_CONSTANTS:
+            return ast.Constant(_JSON_CONSTANTS[node.id])
+        return node
