@@ -43,6 +43,10 @@ Format = Annotated[
     Literal["text", "summary", "json", "markdown", "junit", "csv", "xlsx", "html"] | None,
     Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
 ]
+BoardFormat = Annotated[
+    Literal["text", "summary", "json", "markdown", "csv", "xlsx", "html"] | None,
+    Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
+]
 Out = Annotated[Path | None, option(value="FILE", help="Write the report to a file.")]
 Metric = Annotated[
     str | None,

@@ -16,7 +16,7 @@ from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import budget_text
 
 if TYPE_CHECKING:
-    from evalcore.reports.report import Report
+    from evalcore.reports.export import Export
     from evalcore.reports.tables import TextTable
 
 GATE_FAILED, BAD_INPUT, INCOMPLETE = 1, 2, 3
@@ -58,7 +58,9 @@ def show_first_rows(lines: Iterable[str], tables: Iterable["TextTable"]) -> None
 class ReportTarget:
     """Where a command's report goes, and in which format."""
 
-    def __init__(self, format: str | None, out: Path | None, title: str | None) -> None:
+    def __init__(
+        self, format: str | None, out: Path | None, title: str | None, *, of_board: bool = False
+    ) -> None:
         """Refuse, before anything is paid for, a report that could not be delivered."""
         self.format = format
         self.out = out
@@ -67,9 +69,12 @@ class ReportTarget:
             if format == "xlsx":
                 raise EvalcoreError("An Excel workbook needs a file: add --out FILE.xlsx.")
             return
-        from evalcore.reports.formats import format_of
+        from evalcore.reports.formats import board_format_of, format_of
 
-        format_of(format, out)
+        if of_board:
+            board_format_of(format, out)
+        else:
+            format_of(format, out)
         if out.is_dir():
             raise EvalcoreError(f"Cannot write {out}: it is a folder.")
         if not out.parent.is_dir():
@@ -85,7 +90,7 @@ class ReportTarget:
                         "Give --out another name."
                     )
 
-    def deliver(self, report: "Report", default_format: str, as_json: object = None) -> None:
+    def deliver(self, report: "Export", default_format: str, as_json: object = None) -> None:
         """Print the report, or write it to the file and print its summary.
 
         Under `--format json`, `as_json` is printed in place of the whole report, if it is given.

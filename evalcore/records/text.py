@@ -17,7 +17,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_MARKUP = re.compile(r"[\\`*\[\]$|~#>]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_MARKUP = re.compile(
+    r"[\\`*\[\]$|~#>]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?!\d)"
+)
 _LINK = re.compile(r":(?=[^\s\d])|www(?=\.)|(?<= )-(?=-|\\>)", re.IGNORECASE)
 
 

@@ -17,9 +17,9 @@ from evalcore.records.text import quoted
 from evalcore.reports import tag_columns
 from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.notation import yes_no_text
-from evalcore.reports.result_rows import Cell
 from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.sentences.runs import reason_of
+from evalcore.reports.sheets import Cell, csv_cells
 from evalcore.reports.writers.workbook import RowWriter, require_room_for, write_workbook
 
 ExportFormat = Literal["csv", "xlsx"]
@@ -67,7 +67,7 @@ class CaseExport:
         file = io.BytesIO()
         if file_format == "csv":
             rows = self.rows()
-            write_csv(file, self.header, lambda: map(_as_texts, rows))
+            write_csv(file, self.header, lambda: map(csv_cells, rows))
         elif file_format == "xlsx":
             require_room_for(len(self._selection))
             write_workbook(file, self._add_sheet)
@@ -125,7 +125,3 @@ class CaseExport:
         writer.append(self.header, book.add_format({"bold": True}))
         for row in self.rows():
             writer.append(row)
-
-
-def _as_texts(row: Sequence[Cell]) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in row]

@@ -46,3 +46,15 @@ def format_of(name: str | None, path: str | PurePath | None = None) -> ReportFor
     if name is None or name.lower() not in FORMATS:
         raise EvalcoreError(f"There is no format “{name}”. The formats are {', '.join(FORMATS)}.")
     return FORMATS[name.lower()]
+
+
+def board_format_of(name: str | None, path: str | PurePath | None = None) -> ReportFormat:
+    """Do as `format_of`, and refuse a format in which a leaderboard or a suite cannot be written."""
+    report_format = format_of(name, path)
+    if report_format.write_board is None:
+        names = ", ".join(each.name for each in FORMATS.values() if each.write_board)
+        raise EvalcoreError(
+            f"A leaderboard or a suite cannot be written as {report_format.title}. "
+            f"Choose one of {names}."
+        )
+    return report_format

@@ -1,25 +1,22 @@
 """The report object that the workspace and `import evalcore` return."""
 
-import io
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.datasets.header_names import RESULT_PREFIX
-from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import write_whole
 from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.reports import tag_columns
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
-from evalcore.reports.formats import format_of
+from evalcore.reports.export import Export
 from evalcore.reports.result_rows import ResultRows
+from evalcore.reports.writers.report_format import ReportFormat
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Report:
+class Report(Export):
     """The results of one or more runs, ready to be read or written in any format.
 
     `evalcore.run`, `evalcore.resume` and `evalcore.report` return one. The formats are "json",
@@ -47,8 +44,8 @@ class Report:
     """
 
     def __init__(self, content: ReportContent) -> None:
+        super().__init__(content.store, content.title)
         self._content = content
-        self.title = content.title
         self.comparison = content.comparison
         self.gate = content.gate
 
@@ -85,72 +82,8 @@ class Report:
         """If the verdict is a pairwise judge's that failed on some pairs, a sentence on that."""
         return self._content.judge_failure
 
-    def write(self, file: BinaryIO, format: str) -> None:
-        """Write the report to an open file.
-
-        Args:
-            file: A file that is open for writing bytes.
-            format: The name of a format.
-
-        Raises:
-            EvalcoreError: If there is no such format, the results do not fit in it, or the file
-                cannot be written.
-        """
-        try:
-            format_of(format).write(self._content, file)
-            file.flush()
-        except BrokenPipeError:
-            raise  # The reader has had enough, as `head` does, which needs no message.
-        except OSError as error:
-            raise EvalcoreError(f"Cannot write the report: {error.strerror or error}.") from None
-
-    def to_bytes(self, format: str) -> bytes:
-        """Write the whole report into memory.
-
-        Args:
-            format: The name of a format.
-
-        Returns:
-            The bytes that a saved file would hold.
-
-        Raises:
-            EvalcoreError: If there is no such format, or the results do not fit in it.
-        """
-        file = io.BytesIO()
-        self.write(file, format)
-        return file.getvalue()
-
-    def render(self, format: str = "summary") -> str:
-        """Write the report as a string.
-
-        Args:
-            format: The name of any format but "xlsx".
-
-        Returns:
-            The report's text.
-
-        Raises:
-            EvalcoreError: If there is no such format, or it is not text.
-        """
-        if binary_kind := format_of(format).binary_kind:
-            raise EvalcoreError(f"{binary_kind} is not text. Save it to a file.")
-        return self.to_bytes(format).decode("utf-8-sig")
-
-    def save(self, path: str | Path, format: str | None = None) -> None:
-        """Write the report to a file. If writing fails, an existing file is left as it was.
-
-        Args:
-            path: Where to write it.
-            format: The name of a format. By default, the file's ending decides.
-
-        Raises:
-            EvalcoreError: If the format is unknown, or the file cannot be written.
-        """
-        report_format = format_of(format, path)
-        if self._content.store.is_own_file(Path(path)):
-            raise EvalcoreError(f"Cannot write {path}: the workspace keeps its own data there.")
-        with write_whole(Path(path)) as file:
-            report_format.write(self._content, file)
+    def _write(self, file: BinaryIO, report_format: ReportFormat) -> None:
+        report_format.write(self._content, file)
 
     def to_dataframe(self) -> "pd.DataFrame":
         """Read the results into pandas.
@@ -170,6 +103,3 @@ class Report:
             for name, short_name in zip(rows.header, short_names, strict=True)
         ]
         return pd.DataFrame(list(rows), columns=columns)
-
-    def __str__(self) -> str:
-        return self.render()

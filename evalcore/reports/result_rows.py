@@ -13,10 +13,9 @@ from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sentences.corrections import correction_text
 from evalcore.reports.sentences.runs import reason_of
+from evalcore.reports.sheets import Cell
 from evalcore.reports.tag_columns import TagColumns
 from evalcore.reports.vote_rows import VoteColumns
-
-Cell = str | float | None
 
 
 class ResultRows:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from evalcore.records.claims import Claim
+from evalcore.records.datasets import Dataset
+from evalcore.records.version import __version__
 from evalcore.reports.tables import TextTable
 
 
@@ -67,3 +70,12 @@ class Outline:
     cases: list[CaseTable]
     where_and_why: list[str] = field(default_factory=list)
     """The two sentences that follow the verdict, in a report that explains it."""
+    byline: str = ""
+    """What the report rests on, and its date."""
+
+
+def byline(datasets: Sequence[Dataset], moment: datetime) -> str:
+    """Write the line under a title: the datasets, the date, and the version of Evalcore."""
+    names = dict.fromkeys(f"{dataset.name}, version {dataset.version}" for dataset in datasets)
+    date = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    return " · ".join(part for part in ("; ".join(names), date, f"Evalcore {__version__}") if part)

@@ -31,7 +31,7 @@ def _table_text(table: TextTable) -> str:
     for name in table.header:
         layout.add_column(Text(printable(name)), overflow="fold")
     for row in table.rows:
-        cells = [Text(printable(cell)) for cell in table.clipped(row)]
+        cells = [Text(printable(cell)) for cell in (row if table.stacked else table.clipped(row))]
         layout.add_row(*cells)
     terminal_width = shutil.get_terminal_size((_DEFAULT_WIDTH, 0)).columns
     width = max(terminal_width, _MIN_COLUMN_WIDTH * len(table.header))

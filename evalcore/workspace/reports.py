@@ -5,14 +5,21 @@ from typing import TYPE_CHECKING
 
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.contenders import Absence
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
+from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.pairing import Pairings
+from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.files import Source, Upload, load
 from evalcore.records.gates import GateOutcome
 from evalcore.records.models import labels_with_versions
 from evalcore.records.runs import Run
+from evalcore.reports.board_report import BoardReport
+from evalcore.reports.boards.leaderboards import leaderboard_content, leaderboard_title
+from evalcore.reports.boards.suites import suite_content
+from evalcore.reports.colours import model_colours
 from evalcore.reports.content import ReportContent
 from evalcore.reports.importer import ImportedRuns, import_report, is_report, read_report
 from evalcore.reports.report import Report
@@ -27,7 +34,7 @@ if TYPE_CHECKING:
 
 
 class Reports:
-    """Reports of runs and gates, as `Workspace.reports`."""
+    """Reports of runs, gates, leaderboards and suites, as `Workspace.reports`."""
 
     def __init__(
         self, store: Store, pairings: Pairings, explanations: Callable[[], "Explanations"]
@@ -132,6 +139,47 @@ class Reports:
         runs = [stored[run_id] for run_id in dict.fromkeys(run_ids) if run_id in stored]
         title = title or outcome.title
         return Report(ReportContent(self._store, self._pairings, runs, title, gate=outcome))
+
+    def of_leaderboard(
+        self, board: Leaderboard, title: str | None = None, absent: Sequence[Absence] = ()
+    ) -> BoardReport[Leaderboard]:
+        """Make the report of a leaderboard.
+
+        Args:
+            board: What `analysis.leaderboard` returned.
+            title: The report's title. By default, it names the dataset.
+            absent: The models that ran on the dataset but are not ranked, which the notes name.
+
+        Returns:
+            The report, which can be saved as JSON, HTML, Markdown, CSV, Excel or text.
+
+        Raises:
+            EvalcoreError: If one of its runs has been deleted.
+        """
+        runs = [self._store.runs.get(standing.run_id) for standing in board.standings]
+        content = leaderboard_content(
+            board,
+            runs,
+            title=title or leaderboard_title(runs),
+            absent=absent,
+            colours=model_colours(self._store.runs.all()),
+        )
+        return BoardReport(self._store, board, content)
+
+    def of_suite(self, board: SuiteBoard, title: str | None = None) -> BoardReport[SuiteBoard]:
+        """Make the report of a suite's table.
+
+        Args:
+            board: One round of a suite.
+            title: The report's title. By default, it is the suite's.
+
+        Returns:
+            The report, which can be saved as JSON, HTML, Markdown, CSV, Excel or text.
+        """
+        found = [self._store.runs.find(cell.run) for cell in board.cells if cell.run]
+        runs = {run.id: run for run in found if run}
+        content = suite_content(board.replace(title=title or board.title), runs)
+        return BoardReport(self._store, board, content)
 
     def is_report(self, file: Upload) -> bool:
         """Tell a JSON report from a dataset.

@@ -15,12 +15,20 @@ from typing import Literal
 import streamlit as st
 
 from evalcore.records.errors import EvalcoreError
+from evalcore.reports.export import Export
 from evalcore.reports.formats import FORMATS
 from evalcore.reports.report import Report
 from pages.common.shell import show_error
 
 _ICON = ":material/download:"
 _MAX_STEM_CHARS = 80
+_BOARD_LABELS = {
+    "html": "Web page",
+    "xlsx": "Excel",
+    "csv": "CSV",
+    "markdown": "Markdown",
+    "json": "JSON",
+}
 _PRESS_HIDDEN_BUTTON = """
 <style>
   div:has(> .st-key-KEY), .st-key-KEY { display: none; }
@@ -84,6 +92,18 @@ def report_buttons(make_report: Callable[[str], Report], title: str) -> None:
             file_name(title, chosen.suffix),
             chosen.mime,
         )
+
+
+def board_buttons(make_report: Callable[[], Export], title: str) -> None:
+    """Draw a row of buttons, which save a leaderboard or a suite's table in each format."""
+    chosen = None
+    with st.container(horizontal=True):
+        for name, label in _BOARD_LABELS.items():
+            if st.button(label, key=f"download board {name}", icon=_ICON):
+                chosen = FORMATS[name]
+    if chosen:
+        name = file_name(title, chosen.suffix)
+        deliver(lambda: make_report().to_bytes(chosen.name), name, chosen.mime)
 
 
 def deliver(make: Callable[[], bytes | str], name: str, mime: str | None) -> None:

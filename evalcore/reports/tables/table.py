@@ -18,6 +18,8 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
     whole: bool = False
     """Whether its cells are sentences that must be read whole, and so are hardly shortened."""
+    stacked: bool = False
+    """Whether each cell has a figure on its first line, and what qualifies it on further lines."""
 
     def clipped(self, row: Sequence[str]) -> list[str]:
         """Shorten a row's cells to one line each, for formats that cannot scroll."""

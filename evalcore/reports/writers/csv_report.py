@@ -1,23 +1,31 @@
 """The results alone, as CSV."""
 
-from collections.abc import Iterator
 from typing import BinaryIO
 
 from evalcore.datasets.writing.safe_csv import write_csv
+from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent
 from evalcore.reports.result_rows import ResultRows
+from evalcore.reports.sheets import csv_cells
 from evalcore.reports.writers.report_format import ReportFormat
 
 
 def write_results_csv(content: ReportContent, file: BinaryIO) -> None:
     """Write a row for each result."""
     rows = ResultRows(content)
-
-    def text_rows() -> Iterator[list[str]]:
-        for row in rows:
-            yield ["" if cell is None else str(cell) for cell in row]
-
-    write_csv(file, rows.header, text_rows)
+    write_csv(file, rows.header, lambda: map(csv_cells, rows))
 
 
-CSV = ReportFormat(name="csv", title="CSV", suffix=".csv", mime="text/csv", write=write_results_csv)
+def write_board_csv(board: BoardContent, file: BinaryIO) -> None:
+    """Write a row for each model on each dataset."""
+    write_csv(file, board.long_form.header, lambda: map(csv_cells, board.long_form.rows))
+
+
+CSV = ReportFormat(
+    name="csv",
+    title="CSV",
+    suffix=".csv",
+    mime="text/csv",
+    write=write_results_csv,
+    write_board=write_board_csv,
+)

@@ -1,8 +1,10 @@
 """An Excel workbook, with sheets for the verdict and figures, the results, and any votes."""
 
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from evalcore.datasets.header_names import RESULT_PREFIX
+from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import outline
 from evalcore.reports.result_rows import ResultRows
@@ -11,7 +13,12 @@ from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.vote_index import VoteIndex
 from evalcore.reports.vote_rows import VOTES_HEADER, vote_rows
 from evalcore.reports.writers.report_format import ReportFormat
-from evalcore.reports.writers.workbook import RowWriter, require_room_for, write_workbook
+from evalcore.reports.writers.workbook import (
+    RowWriter,
+    add_table_sheet,
+    require_room_for,
+    write_workbook,
+)
 
 
 def write_excel(content: ReportContent, file: BinaryIO) -> None:
@@ -29,13 +36,27 @@ def write_excel(content: ReportContent, file: BinaryIO) -> None:
     write_workbook(file, add_sheets)
 
 
+def write_board_excel(board: BoardContent, file: BinaryIO) -> None:
+    """Write a sheet for each of a board's tables, and one with its verdict, notes and method."""
+    sections = [replace(section, tables=[]) for section in board.outline.sections]
+    sentences = replace(board.outline, sections=sections)
+
+    def add_sheets(book: Any) -> None:
+        for table in board.sheets:
+            add_table_sheet(book, table)
+        _write_summary(book.add_worksheet("Summary"), sentences, book.add_format({"bold": True}))
+
+    write_workbook(file, add_sheets)
+
+
 def _write_summary(sheet: Any, report: Outline, bold: Any) -> None:
     sheet.set_column(0, 15, 20)
     writer = RowWriter(sheet)
     writer.append([report.title], bold)
     writer.append([without_hints(report.verdict)], bold)
-    for line in report.lines:
-        writer.append([without_hints(line)])
+    for line in [*report.where_and_why, *report.lines, report.byline]:
+        if line:
+            writer.append([without_hints(line)])
     for section in report.sections:
         if section.title:
             writer.append([])
@@ -77,5 +98,6 @@ EXCEL = ReportFormat(
     suffix=".xlsx",
     mime="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     write=write_excel,
+    write_board=write_board_excel,
     binary_kind="An Excel workbook",
 )

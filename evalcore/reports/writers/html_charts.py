@@ -1,7 +1,6 @@
-"""The charts of the HTML report, as positions on one axis."""
+"""The charts of the HTML report on runs."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from evalcore.analysis.comparison_records import Comparison, Gap
 from evalcore.analysis.metrics import metric_title
@@ -10,34 +9,12 @@ from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.base import Interval
 from evalcore.records.runs import Run
 from evalcore.records.text import percent
+from evalcore.reports.charts import Chart, Mark, value_mark, values_chart
 from evalcore.reports.colours import model_colours
 from evalcore.reports.content import ReportContent
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import left_out_text
 from evalcore.reports.win_rates import WinRates
-
-
-class Mark(NamedTuple):
-    """An estimate and its interval, each placed as a percentage of the chart's width."""
-
-    label: str
-    text: str
-    centre: float
-    low: float
-    high: float
-    colour: str | None
-    """The colour of a model. It is None for a gap that is not clear."""
-
-
-class Chart(NamedTuple):
-    """Intervals on one axis."""
-
-    title: str
-    ends: tuple[str, str]
-    """The labels of the axis's left and right ends."""
-    zero: float | None
-    """Where to draw the line of no difference, if there is one."""
-    marks: list[Mark]
 
 
 def charts_by_subject(content: ReportContent) -> dict[str, list[Chart]]:
@@ -135,30 +112,16 @@ def _mean_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None
         return None
     if len({run.spec.scoring.fingerprint for run in runs}) > 1:
         return None
-    scale, write = main.scale, Notation(main.scale)
-
-    def across(fraction: float) -> float:
-        return 100 * (scale.value_of(fraction) - scale.low) / (scale.high - scale.low)
-
+    write = Notation(main.scale)
     marks = []
     for run, name in zip(runs, distinct_names(runs), strict=True):
         summary = summarise(run)
-        if summary.avg_score is None or summary.avg_score_ci is None:
-            continue
-        marks.append(
-            Mark(
-                label=_label(run, name),
-                text=write.value(summary.avg_score),
-                centre=across(summary.avg_score),
-                low=across(summary.avg_score_ci[0]),
-                high=across(summary.avg_score_ci[1]),
-                colour=colours[run.model],
-            )
-        )
+        mean, interval = summary.avg_score, summary.avg_score_ci
+        if mean is not None and interval is not None:
+            marks.append(value_mark(_label(run, name), mean, interval, write, colours[run.model]))
     if not marks:
         return None
-    title = metric_title(main.name).capitalize() + write.basis
-    return Chart(title=title, ends=(f"{scale.low:g}", f"{scale.high:g}"), zero=None, marks=marks)
+    return values_chart(metric_title(main.name).capitalize() + write.basis, marks, write)
 
 
 def _label(run: Run, name: str) -> str:
@@ -170,19 +133,8 @@ def _pass_rate_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart |
     marks = []
     for run, name in zip(runs, distinct_names(runs), strict=True):
         summary = summarise(run)
-        if summary.pass_rate is None or summary.pass_rate_ci is None:
-            continue
-        low, high = summary.pass_rate_ci
-        marks.append(
-            Mark(
-                label=_label(run, name),
-                text=percent(summary.pass_rate),
-                centre=100 * summary.pass_rate,
-                low=100 * low,
-                high=100 * high,
-                colour=colours[run.model],
-            )
-        )
-    if not marks:
-        return None
-    return Chart(title="Pass rate", ends=("0%", "100%"), zero=None, marks=marks)
+        rate, interval = summary.pass_rate, summary.pass_rate_ci
+        if rate is not None and interval is not None:
+            label = _label(run, name)
+            marks.append(value_mark(label, rate, interval, Notation(), colours[run.model]))
+    return values_chart("Pass rate", marks, Notation()) if marks else None

@@ -10,6 +10,7 @@ from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.usage import pairwise_jobs_among, reasons_jobs_among
 from evalcore.datasets.dataset_votes import has_votes
 from evalcore.records.runs import Run
+from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.corrections import corrections_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
@@ -41,6 +42,11 @@ def write_json(content: ReportContent, file: BinaryIO) -> None:
     searches = content.store.themes.among([run.id for run in content.runs])
     _write_list("theme_searches", searches, file)
     file.write(b"\n}\n")
+
+
+def write_board_json(board: BoardContent, file: BinaryIO) -> None:
+    """Write a board's records, in which every value is a fraction."""
+    file.write(to_json(board.document, indent=1, inf_nan_mode="null") + b"\n")
 
 
 def _write_graded_versions(content: ReportContent, file: BinaryIO) -> None:
@@ -137,4 +143,5 @@ JSON = ReportFormat(
     suffix=".json",
     mime="application/json",
     write=write_json,
+    write_board=write_board_json,
 )

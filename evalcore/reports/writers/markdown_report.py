@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from evalcore.records.text import markdown_text
+from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import explained_outline
+from evalcore.reports.sections import Outline
 from evalcore.reports.tables import TextTable
 from evalcore.reports.writers.report_format import ReportFormat
 from evalcore.reports.writers.short_votes import short_vote_lines
@@ -16,7 +18,15 @@ _VOTED_EXAMPLES = 3
 
 def write_markdown(content: ReportContent, file: BinaryIO) -> None:
     """Write the verdict, every figure, and a few cases."""
-    report = explained_outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES)
+    _write(explained_outline(content, examples=_EXAMPLES, voted_examples=_VOTED_EXAMPLES), file)
+
+
+def write_board_markdown(board: BoardContent, file: BinaryIO) -> None:
+    """Write a board's verdict, tables, notes and method."""
+    _write(board.outline, file)
+
+
+def _write(report: Outline, file: BinaryIO) -> None:
     lines = [f"## {_escaped(report.title)}", "", f"**{_escaped(report.verdict)}**", ""]
     for sentence in report.where_and_why:
         lines += [_escaped(sentence), ""]
@@ -32,6 +42,8 @@ def write_markdown(content: ReportContent, file: BinaryIO) -> None:
         lines += _table_lines(cases.table, heading="###")
         if items := list(short_vote_lines(cases)):
             lines += ["", *(f"{'  ' * item.depth}- {_escaped(item.text)}" for item in items)]
+    if report.byline:
+        lines += ["", _escaped(report.byline)]
     file.write(("\n".join(lines) + "\n").encode())
 
 
@@ -52,5 +64,10 @@ def _escaped(text: str) -> str:
 
 
 MARKDOWN = ReportFormat(
-    name="markdown", title="Markdown", suffix=".md", mime="text/markdown", write=write_markdown
+    name="markdown",
+    title="Markdown",
+    suffix=".md",
+    mime="text/markdown",
+    write=write_markdown,
+    write_board=write_board_markdown,
 )

@@ -4,13 +4,15 @@ import io
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, BinaryIO
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.reports.result_rows import Cell
+from evalcore.reports.sheets import Cell, Sheet
 
 _MAX_CELL_CHARS = 32_767
 _MAX_ROWS = 1_048_576
+_MIN_WIDTH, _MAX_WIDTH = 12, 60
 
 
 def require_room_for(rows: int) -> None:
@@ -70,13 +72,40 @@ class RowWriter:
         self._sheet = sheet
         self._next_row = 0
 
-    def append(self, cells: Sequence[Cell], style: Any = None) -> None:
+    def append(
+        self, cells: Sequence[Cell], style: Any = None, number_styles: Sequence[Any] = ()
+    ) -> None:
+        """`style` is that of the texts. `number_styles` has one for each cell, or none at all."""
         for column, cell in enumerate(cells):
+            figure_style = number_styles[column] if number_styles else None
             if isinstance(cell, int | float):
-                self._sheet.write_number(self._next_row, column, cell)
+                self._sheet.write_number(self._next_row, column, cell, figure_style)
+            elif isinstance(cell, datetime):
+                self._sheet.write_datetime(self._next_row, column, cell, figure_style)
             elif cell:
                 self._sheet.write_string(self._next_row, column, _cell_text(cell), style)
         self._next_row += 1
+
+
+def number_style(book: Any, number_format: str) -> Any:
+    """Return the style that shows a number or a date in one of Excel's formats."""
+    return book.add_format({"num_format": number_format}) if number_format else None
+
+
+def add_table_sheet(book: Any, table: Sheet) -> None:
+    """Add a sheet that holds one table, with its header in the first row, ready to be filtered."""
+    sheet = book.add_worksheet(table.title)
+    for index, column in enumerate(table.columns):
+        texts = [cell for row in table.rows if isinstance(cell := row[index], str)]
+        longest = max(len(text) for text in [column.name, column.number_format, *texts])
+        sheet.set_column(index, index, min(max(longest + 4, _MIN_WIDTH), _MAX_WIDTH))
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
+    writer = RowWriter(sheet)
+    writer.append(table.header, book.add_format({"bold": True}))
+    styles = [number_style(book, column.number_format) for column in table.columns]
+    for row in table.rows:
+        writer.append(row, number_styles=styles)
 
 
 def _cell_text(text: str) -> str:
