@@ -1,25 +1,14 @@
-"""Look-ups for one stage, in which what the stage writes out comes before what the workspace holds."""
+"""Look-ups for one stage of a gate."""
 
-from pathlib import Path
-
-from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver, Resolved
-from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.providers.registry import provider_definition
+from evalcore.jobs.planning.entry_resolvers import EntryInputs, EntryModels
+from evalcore.jobs.planning.input_resolver import DatasetSource, Resolved
 from evalcore.records.file_options import FileOptions
-from evalcore.records.gates import Stage, StageConnection
-from evalcore.records.models import Connection, Model, Price, Settings
-from evalcore.records.options import Function, ProviderOptions
-from evalcore.records.rubrics import Rubric
-from evalcore.safety.injection.ruleset import RuleSet
+from evalcore.records.gates import Stage
 from evalcore.store import Store
 
 
-class StageInputs(InputResolver):
-    """The workspace's datasets and files, with the stage's own rubrics and injection rules."""
-
-    def __init__(self, store: Store, folder: Path | None, stage: Stage) -> None:
-        super().__init__(store, folder)
-        self._stage = stage
+class StageInputs(EntryInputs):
+    """A look-up of a stage's dataset, in which the questions that nobody has answered stay."""
 
     def resolve(
         self, source: DatasetSource, options: FileOptions, *, keep_unanswered: bool = False
@@ -27,74 +16,9 @@ class StageInputs(InputResolver):
         # A gate must not pass on the few questions that were answered before something broke.
         return super().resolve(source, options, keep_unanswered=True)
 
-    def case_rubric(self, reference: str) -> Rubric | None:
-        return self._stage.case_rubrics.get(reference) or super().case_rubric(reference)
 
-    def injection_rules(self) -> RuleSet | None:
-        if self._stage.injection_rules is None:
-            return super().injection_rules()
-        rules = RuleSet.parse(self._stage.injection_rules, "injection_rules")
-        return None if rules == RuleSet() else rules
-
-
-class _RoleModels(ModelResolver):
-    """A look-up of either the model or the judge, with what the stage writes out for it."""
-
-    def __init__(
-        self,
-        store: Store,
-        *,
-        label: str | None,
-        connection: StageConnection | None,
-        settings: Settings | None = None,
-    ) -> None:
-        super().__init__(store)
-        self._label = label
-        self._connection = connection
-        self._settings = settings or Settings()
-
-    def connection(self, name: str, base_url: str | None = None) -> Connection:
-        written = self._connection
-        if written is None:
-            return super().connection(name, base_url)
-        if written.base_url:
-            address = self.address(written.kind, written.base_url)
-        else:
-            address = provider_definition(written.kind).usual_url()
-        return Connection(name=name, **written.model_dump() | {"base_url": address})
-
-    def model(
-        self,
-        reference: str | Function,
-        settings: Settings,
-        base_url: str | None = None,
-        price: Price | None = None,
-        *,
-        override_price: bool = True,
-    ) -> Model:
-        settings = settings.replace(**self._settings.chosen())
-        model = super().model(reference, settings, base_url, price, override_price=override_price)
-        if self._connection:
-            model = model.replace(address_given=True)
-        return model.replace(label=self._label or model.label)
-
-
-class StageModels(_RoleModels):
+class StageModels(EntryModels):
     """A look-up of a stage's model and of its judge."""
 
     def __init__(self, store: Store, stage: Stage) -> None:
-        super().__init__(store, label=stage.label, connection=stage.connection)
-        self._stage = stage
-        self._judges = _RoleModels(
-            store,
-            label=stage.judge_label,
-            connection=stage.judge_connection,
-            settings=stage.judge_settings,
-        )
-
-    def judge(
-        self, reference: str | Function, options: ProviderOptions, *, alone: bool = True
-    ) -> Model:
-        if "judge_price" in self._stage.model_fields_set:
-            options = options.replace(price=None)  # Even `judge_price: null` keeps the two apart.
-        return self._judges.judge(reference, options, alone=alone)
+        super().__init__(store, stage, label=stage.label, connection=stage.connection)

@@ -1,24 +1,18 @@
 """Gates: stages with conditions, and what came of them."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import (
     AliasChoices,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
-    PositiveInt,
-    field_validator,
     model_validator,
 )
 
 from evalcore.records.base import Record
-from evalcore.records.models import Settings
-from evalcore.records.options import RunOptions
-from evalcore.records.rubrics import Rubric
+from evalcore.records.entries import DatasetEntry, WrittenConnection
 from evalcore.records.sampling import RandomSample
 from evalcore.records.scoring import Fraction
 
@@ -29,35 +23,13 @@ CONDITION_FIELDS = (
 """The fields of a stage that say what its run is held to."""
 
 
-class StageConnection(Record):
-    """A connection that a stage writes out. Its name is the PROVIDER of PROVIDER:NAME."""
-
-    kind: str
-    base_url: str = ""
-    """Left out, it is the provider's usual address."""
-    requests_per_minute: PositiveInt | None = None
-    tokens_per_minute: PositiveInt | None = None
-    context_tokens: PositiveInt | None = None
-
-
-class Stage(RunOptions):
+class Stage(DatasetEntry):
     """One run, and the conditions that it must meet. With none, every case must pass."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     name: str = Field(min_length=1)
-    dataset: str | tuple[str, ...]
-    """A file or a stored dataset, or several files to join."""
     label: str | None = Field(None, min_length=1)
     """What reports call the model."""
-    connection: StageConnection | None = None
-    judge_label: str | None = Field(None, min_length=1)
-    judge_connection: StageConnection | None = None
-    judge_settings: Settings | None = None
-    case_rubrics: dict[str, Rubric] = Field(default_factory=dict)
-    """The rubrics that single cases name, in place of the workspace's of the same name."""
-    injection_rules: dict[str, Any] | None = None
-    """A rule set, in place of the workspace's. An empty one stands for the built-in rules."""
+    connection: WrittenConnection | None = None
     min_pass_rate: Fraction | None = None
     min_mean_score: Fraction | None = Field(
         None, validation_alias=AliasChoices("min_mean_score", "min_avg_score", "min_score")
@@ -86,19 +58,6 @@ class Stage(RunOptions):
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
     """Fail on any prompt injection, whatever the other conditions allow. True scans the outputs."""
-
-    @field_validator("dataset", mode="before")
-    @classmethod
-    def _dataset(cls, value: object) -> object:
-        names = value if isinstance(value, list | tuple) else [value]
-        if not names or not all(isinstance(name, str | int | float | Path) for name in names):
-            raise ValueError("should be a file or a dataset, or a list of them")
-        return tuple(map(str, names)) if names is value else str(value)
-
-    @property
-    def datasets(self) -> tuple[str, ...]:
-        """Each file or stored dataset that the stage names."""
-        return (self.dataset,) if isinstance(self.dataset, str) else self.dataset
 
     @property
     def scanned(self) -> str | None:
@@ -137,10 +96,7 @@ class Stage(RunOptions):
             raise ValueError("rater uses stored votes, so it takes no judge, rubric or criteria")
         if (self.label or self.connection) and not self.models:
             raise ValueError("label and connection need a model")
-        if (self.judge_label or self.judge_connection or self.judge_settings) and not self.judge:
-            raise ValueError("judge_label, judge_connection and judge_settings need a judge")
-        if self.judge_settings and self.judge_settings.prompt:
-            raise ValueError("a judge takes no prompt, so give its instructions as “system”")
+        self.require_consistent_judge()
         if self.base_url and self.connection and (self.judge_connection or not self.judge):
             raise ValueError("base_url would have no effect, as each connection has its own")
         return self
