@@ -37,6 +37,7 @@ COLUMN_FLAGS = {
     "instruction": _many(help="Sent before the input; '' for none."),
     "system_column": _many(help="Each case's system text; '' for none."),
     "context": _many(help="Sent with the input. Repeatable; '' for none."),
+    "tools_column": _many(help="The tools that each case offers; '' for none."),
     "retrieved": _many(help="Retrieved documents' ids, or COLUMN=OUTPUT; '' for none."),
     "relevant": _many(help="The relevant documents' ids; '' for none."),
     "option_columns": _many("--option", help="An option, or a list of them. Repeatable."),

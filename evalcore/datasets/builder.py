@@ -105,7 +105,8 @@ def build_from(part: Part, name: str | None = None) -> Draft:
     models = list(dict.fromkeys(model for recorded in part.outputs for model in recorded))
     outputs, maximum_notes = with_maximums(table, columns, part.outputs)
     cases = _cases(table, columns, given_ids(table, columns), outputs)
-    cases, columns = complete_cases(table.name, cases, columns)
+    origins = part.origins or [_only_origin(part, models)]
+    cases, columns = complete_cases(table.name, cases, columns, origins)
     return describe(
         name=(name or table.stem).strip().replace("@", "-"),
         cases=cases,
@@ -114,7 +115,7 @@ def build_from(part: Part, name: str | None = None) -> Draft:
         warnings=warnings,
         order=models,
         tool=table.tool,
-        origins=part.origins or [_only_origin(part, models)],
+        origins=origins,
     )
 
 
@@ -228,7 +229,7 @@ def _fingerprint(cases: list[Case], columns: Columns, tool: str) -> str:
     What is empty is left out, so that the hash matches those stored without such fields.
     """
     hasher = hashlib.sha256(to_json([columns.input, columns.expected, columns.id]))
-    for role in ("instruction", "system", "context", "option", "choice", *ID_ROLES):
+    for role in ("instruction", "system", "context", "tools", "option", "choice", *ID_ROLES):
         if names := columns.names_of(role):
             hasher.update(to_json([role, names]))
     if sides := [columns.roles[name].of for name in columns.having("choice")]:
@@ -312,7 +313,7 @@ def _metadata_name(column: str, table: Table) -> str:
 
 def _can_slice_by(cases: list[Case], columns: Columns, column: str) -> bool:
     """Whether a metadata column has a few short values, and so splits the cases into groups."""
-    if columns.role_of(column).role in ("choice", "option"):
+    if columns.role_of(column).role in ("choice", "option", "tools"):
         return False
     if column in id_columns(columns, *ID_ROLES):
         return False

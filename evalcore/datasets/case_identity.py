@@ -5,23 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalcore.datasets.option_notation import settle_notation
+from evalcore.datasets.places import Origin
+from evalcore.datasets.tool_columns import require_readable_tools
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case
 from evalcore.records.text import digest
 from evalcore.records.whole_question import part_columns
 
 
-def complete_cases(file: str, cases: list[Case], columns: Columns) -> tuple[list[Case], Columns]:
+def complete_cases(
+    file: str, cases: list[Case], columns: Columns, origins: Sequence[Origin] = ()
+) -> tuple[list[Case], Columns]:
     """Settle how a file names the right option, and make an id for each case that has none.
 
     Raises:
         DoubtError: The expected answers can name the options in more than one way.
+        EvalcoreError: A case's tools cannot be read.
     """
     notation = settle_notation(file, _with_roles(cases, columns), columns)
     columns = columns.replace(expected_as=notation)
     occurrences: Counter[str] = Counter()
     completed = []
-    for case in with_parts(cases, columns):
+    for case in with_parts(cases, columns, origins):
         if not case.id:
             case_id = content_id(case.identity, case.expected)
             occurrences[case_id] += 1
@@ -37,13 +42,17 @@ def content_id(identity: str, expected: str | None) -> str:
     return digest(identity, expected)[:12]
 
 
-def with_parts(cases: list[Case], columns: Columns) -> list[Case]:
+def with_parts(cases: list[Case], columns: Columns, origins: Sequence[Origin] = ()) -> list[Case]:
     """Give cases their dataset's roles, and mark those that only their background tells apart.
 
     A mark is never taken away, so that a case still pairs in a dataset made of a few failures.
+
+    Raises:
+        EvalcoreError: A case's tools cannot be read.
     """
     cases = _with_roles(cases, columns)
-    if not cases or not (cases[0].parts.context or cases[0].parts.system):
+    require_readable_tools(cases, origins)
+    if not cases or not (cases[0].parts.context or cases[0].parts.system or cases[0].parts.tools):
         return cases
     by_question: dict[str, list[Case]] = defaultdict(list)
     for case in cases:

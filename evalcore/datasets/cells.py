@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from evalcore.datasets import header_names
 from evalcore.datasets.table import Table
 from evalcore.records.cell_values import listed_texts, nested_value, texts_in
-from evalcore.records.datasets import Message
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.messages import Message
 from evalcore.records.text import fold, quoted, valid_unicode
 
 MAX_ACCEPTED_ANSWERS = 10_000

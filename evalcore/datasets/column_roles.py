@@ -17,6 +17,7 @@ from evalcore.datasets.roles import (
     retrieval,
     scores,
     titles,
+    tools,
     unnamed_input,
     unnamed_texts,
 )
@@ -65,6 +66,7 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
 
 def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     sheet = Worksheet(table, chosen)
+    tools.find_tools(sheet)
     retrieval.find_ids(sheet)
     question.find_id(sheet, needs_input=needs_input)
     question.find_input(sheet)

@@ -91,7 +91,7 @@ class CaseGatherer:
         context_columns = [
             name
             for name in self._table.columns
-            if (is_context(name) or columns.role_of(name).role in ("context", "system"))
+            if (is_context(name) or columns.role_of(name).role in ("context", "system", "tools"))
             and name not in (*self._ignored_columns, *self._question_columns)
         ]
         if not context_columns:

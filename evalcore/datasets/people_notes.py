@@ -21,7 +21,9 @@ _NOT_OF_THE_GRADER = frozenset(
 
 def note_columns(dataset: Dataset) -> list[str]:
     """Return the other columns whose names say that they hold a reviewer's remarks."""
-    parts_of_question = dataset.columns.names_of("context", "instruction", "system", "option")
+    parts_of_question = dataset.columns.names_of(
+        "context", "instruction", "system", "option", "tools"
+    )
     names = dict.fromkeys([*dataset.metadata, *dataset.answer_columns])
     return [name for name in names if name not in parts_of_question and _is_note(name)]
 

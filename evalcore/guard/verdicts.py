@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from evalcore.guard.caller import Caller
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request
-from evalcore.records.datasets import Message
 from evalcore.records.hints import Hint
+from evalcore.records.messages import Message
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 from evalcore.records.text import digest, fold, valid_unicode
 from evalcore.records.thinking import THINKING_TAG

@@ -10,7 +10,8 @@ list it:
     from evalcore.jobs.kind import JobContext, JobKind, Task
     from evalcore.records.base import Record
     from evalcore.records.calls import Request
-    from evalcore.records.datasets import Case, Message
+    from evalcore.records.datasets import Case
+    from evalcore.records.messages import Message
     from evalcore.records.jobs import Job
 
     class Title(Record):

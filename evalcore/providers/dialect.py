@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from evalcore.providers.base import Failure
 from evalcore.records.calls import Reply, Request
-from evalcore.records.datasets import Message
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.tool_calls import ToolCall
 

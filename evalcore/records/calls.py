@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from evalcore.records.base import Record
-from evalcore.records.datasets import Message
+from evalcore.records.messages import Message
 from evalcore.records.tool_calls import Tool, ToolCall
 
 DEFAULT_BUDGET_USD = 10.0

@@ -18,6 +18,7 @@ Role = Literal[
     "instruction",
     "system",
     "context",
+    "tools",
     "retrieved ids",
     "relevant ids",
     "option",
@@ -36,6 +37,7 @@ Role = Literal[
 
 - "accepted": one more right answer, beside the expected one.
 - "variant": a setting, such as a prompt's version, that is added to the model's name.
+- "tools": the declarations of the tools that a model may call.
 - "retrieved ids", "relevant ids": the documents that a system found, best first, and those that it
   should have found.
 - "option": one option of a multiple-choice question, or a list of them.

@@ -6,26 +6,26 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import Field
-from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
 
 from evalcore.records.base import Record
 from evalcore.records.columns import Columns
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.option_answers import right_letters
 from evalcore.records.option_cells import Options, read_options
 from evalcore.records.retrieval import Retrieval
 from evalcore.records.scales import Scale
 from evalcore.records.text import digest, find_name
-from evalcore.records.whole_question import NO_PARTS, PartColumns, Question, whole_question
+from evalcore.records.tool_calls import Tool
+from evalcore.records.whole_question import (
+    NO_PARTS,
+    PartColumns,
+    Question,
+    tools_in,
+    whole_question,
+)
 
 _BETWEEN_PARTS = "\x1f"
-
-
-class Message(TypedDict):
-    """One turn of a conversation."""
-
-    role: str
-    content: str
 
 
 class Sample(NamedTuple):
@@ -63,8 +63,9 @@ class Case:
         position: Its place in the dataset, counted from 0.
         samples: Every attempt of each model that has an error, several attempts, or anything
             else beside its output.
-        parts: The columns in `metadata` that hold its instruction, system text, context and options.
-        shares_input: Whether another case differs from it only in its context or its system text.
+        parts: The columns in `metadata` that hold its instruction, system text, context, options
+            and tools.
+        shares_input: Whether another case differs from it only in its context, system text or tools.
 
     Example:
         A scorer of your own is given the case with each output.
@@ -98,9 +99,14 @@ class Case:
 
     @property
     def question(self) -> Question:
-        """All that is asked: the input with its instruction, context, options and system text."""
+        """All that is asked: the input with its instruction, context, options, system text and tools."""
         turns = self.messages or (Message(role="user", content=self.input),)
         return whole_question(turns, self.metadata, self.parts, self.options)
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        """The tools that the case offers a model."""
+        return tools_in(self.metadata, self.parts)
 
     @property
     def options(self) -> Options:
@@ -122,8 +128,8 @@ class Case:
     def identity(self) -> str:
         """The text that makes two cases the same question. Without other parts, it is the input.
 
-        The context and the system text count only where they tell two cases of a dataset apart.
-        Otherwise two systems that retrieved different passages would have no case in common.
+        The context, the system text and the tools count only where they tell two cases of a dataset
+        apart. Otherwise two systems that retrieved different passages would have no case in common.
         """
         if not self.shares_input:
             return self.identity_without_background
@@ -166,7 +172,7 @@ class Case:
 
     @property
     def readable_input(self) -> str:
-        """The whole question for a table, where the system text and the context come last."""
+        """The whole question for a table, where the system text, context and tools come last."""
         question = self.question
         background = [f"{title}: {text}" for title, text in question.background]
         return "\n\n".join([question.foreground, *background])

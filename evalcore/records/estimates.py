@@ -2,7 +2,7 @@
 
 from evalcore.records.base import Record
 from evalcore.records.calls import Limit
-from evalcore.records.datasets import Message
+from evalcore.records.messages import Message
 
 _USUAL_OUTPUT_TOKENS = 300
 

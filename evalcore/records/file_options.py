@@ -24,6 +24,7 @@ class FileOptions(Record):
     instruction: ColumnNames = ()
     system_column: ColumnNames = ()
     context: ColumnNames = ()
+    tools_column: ColumnNames = ()
     retrieved: ColumnNames = ()
     relevant: ColumnNames = ()
     option_columns: ColumnNames = Field(
@@ -67,6 +68,7 @@ class FileOptions(Record):
             "instruction": self.instruction,
             "system": self.system_column,
             "context": self.context,
+            "tools": self.tools_column,
             "retrieved ids": self.retrieved,
             "relevant ids": self.relevant,
             "option": self.option_columns,

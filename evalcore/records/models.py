@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
 
 from evalcore.records.base import Record
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.tool_calls import Tool
+from evalcore.records.tool_declarations import read_tools
 
 DEFAULT_MAX_TOKENS = 16_384
 """The cap on a paid model's reply, reasoning included, unless the user sets one."""
@@ -113,6 +115,8 @@ class Settings(Record):
         seed: The seed for sampling, for the providers that take one.
         effort: The reasoning effort, such as "low" or "high".
         max_tokens: The cap on a reply, reasoning included.
+        tools: The tools that the model is offered in every case, in any vendor's form or as JSON
+            text. They are added to a case's own, and replace those that have the same names.
     """
 
     system: str | None = None
@@ -122,6 +126,12 @@ class Settings(Record):
     seed: int | None = None
     effort: str | None = None
     max_tokens: PositiveInt | None = None
+    tools: tuple[Tool, ...] | None = None
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _tools(cls, value: object) -> object:
+        return read_tools(value) or None
 
     def chosen(self) -> dict[str, object]:
         """The settings that have a value, by name."""

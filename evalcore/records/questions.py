@@ -35,7 +35,7 @@ def prompt_columns(model: Model, dataset: Dataset) -> list[str]:
         named += [dataset.columns.expected or "", *filter(is_context, dataset.metadata)]
     elif model.prompt:
         variables = part_variables(dataset)
-        named = list(parts.system)
+        named = [*parts.system, *parts.tools]
         for name in prompt_template(model.prompt, dataset).columns:
             named += variables.get(name, [name])
     available = {input_column, *dataset.case_column_names}

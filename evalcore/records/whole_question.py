@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from textwrap import indent
+from typing import NamedTuple
 
 from evalcore.records.cell_values import listed_texts, message_text
 from evalcore.records.columns import Columns, ExpectedAs, Role
+from evalcore.records.messages import Message, readable_content, speaker
 from evalcore.records.option_cells import Options, holds_labels
-
-if TYPE_CHECKING:
-    from evalcore.records.datasets import Message
+from evalcore.records.tool_calls import Tool
+from evalcore.records.tool_declarations import combined_tools, readable_tools, tools_in_cell
 
 LEAST_QUOTED_CHARS = 20
 """A shorter text can be in the input by chance."""
+TOOLS_TITLE = "Tools offered"
 
 
 class PartColumns(NamedTuple):
@@ -23,11 +25,12 @@ class PartColumns(NamedTuple):
     context: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     expected_as: ExpectedAs | None = None
+    tools: tuple[str, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns of all the parts."""
-        return (*self.instruction, *self.system, *self.context, *self.options)
+        return (*self.instruction, *self.system, *self.context, *self.options, *self.tools)
 
 
 NO_PARTS = PartColumns()
@@ -54,6 +57,7 @@ def part_columns(columns: Columns, metadata: Collection[str]) -> PartColumns:
         context=names("context"),
         options=options,
         expected_as=columns.expected_as if options else None,
+        tools=names("tools"),
     )
 
 
@@ -62,13 +66,15 @@ class Question:
     """All that is asked in one case. A part that the input already holds is empty here.
 
     Attributes:
-        text: The input, or the last turn of a conversation.
+        text: The input, or the last turn of a conversation that is no call or result of a tool.
         instruction: What to do with the input.
         contexts: The column and the text of each passage that the answer should rest on.
         options: A line for each option, with its letter.
         system: The case's own system text.
-        earlier: The turns of a conversation before its last.
-        role: Who speaks the last turn.
+        earlier: The turns of a conversation before that one.
+        role: Who speaks that turn.
+        later: The calls of tools that have followed it, and their results.
+        tools: The tools that the model may call.
     """
 
     text: str
@@ -76,13 +82,15 @@ class Question:
     contexts: tuple[tuple[str, str], ...] = ()
     options: str = ""
     system: str = ""
-    earlier: tuple["Message", ...] = ()
+    earlier: tuple[Message, ...] = ()
     role: str = "user"
+    later: tuple[Message, ...] = ()
+    tools: tuple[Tool, ...] = ()
 
     @property
     def is_blank(self) -> bool:
         """Whether nothing is asked. An instruction needs no input to be a question."""
-        return not (self.text.strip() or self.instruction or self.earlier)
+        return not (self.text.strip() or self.instruction or self.earlier or self.later)
 
     def with_contexts(self, contexts: Iterable[tuple[str, str]]) -> "Question":
         """The question with other contexts. One that a template has put into its text is left out."""
@@ -107,37 +115,50 @@ class Question:
         parts = (self.instruction, context, text, self.options)
         return "\n\n".join(part for part in parts if part.strip()) or self.text
 
-    def messages(self, model_system: str = "") -> tuple["Message", ...]:
+    def messages(self, model_system: str = "") -> tuple[Message, ...]:
         """The turns to send. A model's own system text comes before the case's, in one turn."""
         system = "\n\n".join(filter(None, (model_system, self.system)))
         opening: list[Message] = [{"role": "system", "content": system}] if system else []
-        return (*opening, *self.earlier, {"role": self.role, "content": self.prompt})
+        asked = Message(role=self.role, content=self.prompt)
+        if self.later and not asked["content"]:
+            return (*opening, *self.earlier, *self.later)
+        return (*opening, *self.earlier, asked, *self.later)
 
     @property
     def transcript(self) -> str:
-        """The turns as one text. Each starts with its role, unless there is only one."""
+        """The tools and the turns as one text. A turn starts with its role, unless it stands alone."""
         turns = self.messages()
-        if len(turns) == 1:
+        if len(turns) == 1 and not self.tools and not self.later:
             return turns[0]["content"]
-        return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
+        blocks = [f"{speaker(turn)}: {_set_apart(turn)}" for turn in turns]
+        if self.tools:
+            blocks.insert(0, f"{TOOLS_TITLE}:\n{indent(readable_tools(self.tools), '  ')}")
+        return "\n\n".join(blocks)
 
     @property
     def background(self) -> list[tuple[str, str]]:
-        """The system text and the contexts with their titles, which a page sets apart."""
+        """The system text, the contexts and the tools with their titles, which a page sets apart."""
         system = [("System text", self.system)] if self.system else []
-        return [*system, *self.contexts]
+        tools = [(TOOLS_TITLE, readable_tools(self.tools))] if self.tools else []
+        return [*system, *self.contexts, *tools]
 
     @property
     def foreground(self) -> str:
         """The transcript without the `background`."""
-        return replace(self, system="", contexts=()).transcript
+        return replace(self, system="", contexts=(), tools=()).transcript
+
+
+def _set_apart(turn: Message) -> str:
+    """A turn's text. A tool's result is indented, so that none of its lines can pass for a turn."""
+    content = readable_content(turn)
+    return indent(content, "  ").lstrip() if turn["role"] == "tool" else content
 
 
 def whole_question(
-    turns: tuple["Message", ...], cells: Mapping[str, str], parts: PartColumns, options: Options
+    turns: tuple[Message, ...], cells: Mapping[str, str], parts: PartColumns, options: Options
 ) -> Question:
     """Put a question together from a case's turns, its other cells and its options."""
-    *earlier, last = turns
+    earlier, last, later = _around_the_question(turns)
     written = "\n\n".join(turn["content"] for turn in turns)
     if parts.system:
         cells = {**cells, **{name: message_text(cells.get(name, "")) for name in parts.system}}
@@ -159,9 +180,32 @@ def whole_question(
         contexts=tuple(missing_texts(parts.context)),
         options="" if options.in_input else options.lettered,
         system="\n\n".join(text for _, text in missing_texts(parts.system)),
-        earlier=tuple(earlier),
+        earlier=earlier,
         role=last["role"],
+        later=later,
+        tools=tools_in(cells, parts),
     )
+
+
+def _around_the_question(
+    turns: tuple[Message, ...],
+) -> tuple[tuple[Message, ...], Message, tuple[Message, ...]]:
+    """Split turns at the one that asks. Where they end in a tool's result, it is the user's last."""
+    last = turns[-1]
+    if last["role"] != "tool" and "tool_calls" not in last:
+        return turns[:-1], last, ()
+    for place in reversed(range(len(turns))):
+        if turns[place]["role"] == "user":
+            return turns[:place], turns[place], turns[place + 1 :]
+    return (), Message(role="user", content=""), turns
+
+
+def tools_in(cells: Mapping[str, str], parts: PartColumns) -> tuple[Tool, ...]:
+    """The tools that a case's cells declare. They were checked when its dataset was made."""
+    tools: tuple[Tool, ...] = ()
+    for column in parts.tools:
+        tools = combined_tools(tools, tools_in_cell(cells.get(column, "")))
+    return tools
 
 
 def passages(cell: str) -> list[str]:

@@ -12,9 +12,10 @@ from evalcore.analysis.summaries import Summary
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.base import Record
 from evalcore.records.calls import Amount, Call
-from evalcore.records.datasets import Case, Dataset, Message
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
+from evalcore.records.messages import Message
 from evalcore.records.results import Answer, Correction, Result, Score, Status
 from evalcore.records.runs import RunSpec
 from evalcore.records.themes import ThemeSearch

@@ -18,7 +18,7 @@ from evalcore.records.text import count, fold, listing
 OWN_PROMPT = "own prompt"
 OWN_ID = "own id"
 _ONE_PER_CASE: tuple[Role, ...] = ("id", "input", "expected")
-_SENT_WITH_INPUT: tuple[Role, ...] = ("context", "system", "instruction")
+_SENT_WITH_INPUT: tuple[Role, ...] = ("context", "system", "instruction", "tools")
 _KNOWN_BY_ROLE: tuple[Role, ...] = (*_SENT_WITH_INPUT, *ID_ROLES)
 """Each file's only column with one of these roles is the same column, whatever its name."""
 _FEW_CASES = 0.1

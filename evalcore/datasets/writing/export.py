@@ -14,7 +14,15 @@ from evalcore.records.columns import ANSWER_ROLES, ID_ROLES, ROLES, ColumnRole, 
 from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.text import fold
 
-CASE_ROLES: tuple[Role, ...] = ("instruction", "system", "context", "option", "choice", *ID_ROLES)
+CASE_ROLES: tuple[Role, ...] = (
+    "instruction",
+    "system",
+    "context",
+    "tools",
+    "option",
+    "choice",
+    *ID_ROLES,
+)
 """The roles of the columns that a case keeps among its metadata."""
 
 

@@ -13,10 +13,11 @@ from evalcore.datasets.builder import Draft, describe
 from evalcore.datasets.table import check_size
 from evalcore.records.base import Record, explain
 from evalcore.records.columns import Columns
-from evalcore.records.datasets import Case, Dataset, Message, Sample
+from evalcore.records.datasets import Case, Dataset, Sample
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.json_size import require_few_values
+from evalcore.records.messages import Message
 from evalcore.records.text import quoted
 
 SIGNATURES = (b'{"evalcore_dataset"', b'\xef\xbb\xbf{"evalcore_dataset"')

@@ -10,6 +10,7 @@ from evalcore.records.models import Model
 from evalcore.records.option_cells import holds_labels
 from evalcore.records.questions import part_variables, prompt_template
 from evalcore.records.text import fold
+from evalcore.records.tool_declarations import combined_tools
 from evalcore.records.whole_question import Question
 
 
@@ -19,6 +20,7 @@ class PromptBuilder:
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self._system = model.system or ""
         self._own_texts = f"{model.system}\n{model.prompt}"
+        self._tools = model.tools or ()
         self._dataset = dataset
         self._variables = part_variables(dataset)
         self._template = prompt_template(model.prompt, dataset) if model.prompt else None
@@ -61,16 +63,19 @@ class PromptBuilder:
         if self._template is None:
             return not question.is_blank
         cells = (self._cell(case, question, name) for name in self._template.columns)
-        return bool(question.earlier) or any(cell.strip() for cell in cells)
+        return bool(question.earlier or question.later) or any(cell.strip() for cell in cells)
 
     def task(self, case: Case) -> Question:
         """The question as it is asked, without the model's own system text, which may name it.
 
         A template takes the place of the last turn, and places the other parts itself. The system
         text, the instruction and the options are still sent if it does not name them, because a
-        score would mean nothing without them.
+        score would mean nothing without them. The model's tools are added to the case's, and
+        replace those of the same names.
         """
         question = case.question
+        if self._tools:
+            question = replace(question, tools=combined_tools(question.tools, self._tools))
         if self._template is None:
             return question
         places_system = not self.placed_columns.isdisjoint(case.parts.system)
@@ -85,8 +90,10 @@ class PromptBuilder:
 
     def request(self, case: Case, repeat: int, copy: int = 0) -> Request:
         """The call for one repeat. Each `copy` of a repeated question gets a reply of its own."""
-        messages = self.task(case).messages(self._system)
-        return Request(messages, repeat=copy * MAX_REPEATS + repeat)
+        task = self.task(case)
+        return Request(
+            task.messages(self._system), tools=task.tools, repeat=copy * MAX_REPEATS + repeat
+        )
 
     def _cell(self, case: Case, question: Question, name: str) -> str:
         if name in self._variables:

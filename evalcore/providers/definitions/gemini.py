@@ -17,7 +17,7 @@ from evalcore.providers.dialect import (
     without_empty,
 )
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
-from evalcore.records.datasets import Message
+from evalcore.records.messages import Message
 from evalcore.records.models import Connection, Model, Price
 from evalcore.records.usage import reported_tokens, token_sum
 

@@ -32,6 +32,7 @@ ROLE_LABELS: dict[Role, str] = {
     "choice": "Pick of the better",
     "instruction": "Instruction",
     "system": "System text",
+    "tools": "Tools",
     "variant": "Model's variant",
     "error": "Error",
     "seconds": "Latency (s)",

@@ -4,7 +4,8 @@ from typing import Any
 
 from evalcore.guard.verdicts import fenced
 from evalcore.records.calls import Request
-from evalcore.records.datasets import Case, Message
+from evalcore.records.datasets import Case
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.whole_question import Question
 

@@ -15,8 +15,9 @@ from evalcore.jobs.playground.variants import (
     variant_of,
     with_names,
 )
-from evalcore.records.datasets import Case, Dataset, Message
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.messages import Message
 from evalcore.records.models import Model, SavedModel, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.playground import (
