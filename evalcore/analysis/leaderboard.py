@@ -1,25 +1,31 @@
 """Ranking several runs: on the cases for which all of them have a score, or else by votes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
 from evalcore.analysis.metrics import default_metric, is_preference, is_retrieval, require_scores
-from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.pairing import Pairing, distinct_names, may_be_corrected_apart
+from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
-from evalcore.analysis.score_values import score_values
 from evalcore.analysis.summaries import result_counts
-from evalcore.analysis.tuned_cases import Tuning, tuned_masks, tuning_between
+from evalcore.analysis.tuned_cases import tuned_masks
+from evalcore.analysis.value_table import value_table
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
-from evalcore.stats.intervals import ALPHA, Floats, Ints, Mask, holm, mean_interval, sums_of
-from evalcore.stats.questions import coarsest
+from evalcore.stats.intervals import (
+    ALPHA,
+    Estimate,
+    Floats,
+    Ints,
+    Mask,
+    holm,
+    mean_interval,
+    sums_of,
+)
 from evalcore.store import Store
 
 
@@ -47,51 +53,26 @@ def leaderboard(
 
 def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Leaderboard:
     names = distinct_names(runs)
-
-    # Pairing each run with the first puts all values in one table, by the first run's positions.
-    size = runs[0].dataset.size
-    table = np.full((len(runs), size), np.nan)
-    positions = np.zeros((len(runs), size), dtype=np.int64)
-    binary = True
-    groupings = []
-    undrawn = np.zeros(size, dtype=bool)
-    corrected_apart = _corrected_apart(store, runs, metric_name)
-    for row, run in enumerate(runs):
-        pairing = Pairing(store, runs[0], run)
-        values = score_values(pairing, metric_name)
-        table[row, pairing.positions_a] = values.b.values
-        positions[row, pairing.positions_a] = pairing.positions_b
-        if corrected_apart.any():
-            first_scored = score_values(pairing.uncorrected, metric_name).b.values
-            restored = corrected_apart[pairing.positions_a]
-            table[row, pairing.positions_a[restored]] = first_scored[restored]
-        undrawn[pairing.positions_a[~pairing.drawn]] = True
-        binary = binary and values.binary
-        if values.questions is not None:
-            # Negative numbers make each case that this run lacks a question of its own.
-            grouping = -1 - np.arange(size)
-            grouping[pairing.positions_a] = values.questions
-            groupings.append(grouping)
-
-    unscored = np.isnan(table)
+    read = value_table(store, runs, metric_name)
+    unscored = np.isnan(read.values)
     scored_by_all = ~unscored.any(axis=0)
-    scored_only_by_others = unscored & ~unscored.all(axis=0) & ~undrawn
-    table = table[:, scored_by_all]
-    questions = coarsest(*(grouping[scored_by_all] for grouping in groupings))
+    scored_only_by_others = unscored & ~unscored.all(axis=0) & ~read.undrawn
+    table, binary = read.values[:, scored_by_all], read.binary
+    questions = read.questions(scored_by_all)
     cases = int(scored_by_all.sum())
     distinct_questions = cases if questions is None else len(np.unique(questions))
     if distinct_questions < 2:
         raise EvalcoreError("These runs have too few scored cases in common to be ranked.")
 
-    sides = list(zip(runs, positions[:, scored_by_all], strict=True))
-    tunings = [tuning_between(store, a, b) for a, b in combinations(sides, 2)]
     sample = sample_of(*runs)
     if sample:  # A judge's own sample is not the start of the same order.
-        sample = sample.replace(cases=min(sample.cases, int((~undrawn).sum())))
-    extensions = sample.extensions if sample else 0
-    head_to_head = _head_to_head(
-        names, table, tunings, extensions, binary=binary, questions=questions
-    )
+        sample = sample.replace(cases=min(sample.cases, int((~read.undrawn).sum())))
+    estimates, tunings = {}, []
+    for a, b in combinations(range(len(runs)), 2):
+        values = read.paired(a, b, scored_by_all)
+        estimates[names[a], names[b]] = values.estimate(values.used)
+        tunings.append(values.tuning)
+    head_to_head = _head_to_head(estimates)
     if any(may_have_reviews(store, run) for run in {run.dataset.id: run for run in runs}.values()):
         run_by_name = dict(zip(names, runs, strict=True))
         head_to_head = tuple(
@@ -113,22 +94,23 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     ]
     untuned_cases = None
     if any(tunings):
+        sides = zip(runs, read.positions[:, scored_by_all], strict=True)
         tuned = np.array([tuned_masks(*side)[0] for side in sides])
         untuned_cases = int((~tuned.any(axis=0)).sum())
         standings = _with_untuned_values(standings, table, tuned, binary, questions)
     ratings, unrated = ratings_of_main_raters(store, runs)
     return Leaderboard(
-        metric=values.name,
+        metric=read.last_pair.name,
         cases=cases,
         distinct_questions=distinct_questions,
-        overlap_scorers=values.caveats.overlap_scorers,
+        overlap_scorers=read.last_pair.caveats.overlap_scorers,
         left_out=int(scored_only_by_others.any(axis=0).sum()),
         lacking=tuple(name for row, name in enumerate(names) if scored_only_by_others[row].any()),
         standings=tuple(sorted(standings, key=lambda standing: -standing.value)),
         head_to_head=head_to_head,
         ratings=ratings,
         unrated=unrated,
-        scale=values.written_scale,
+        scale=read.last_pair.written_scale,
         untuned_cases=untuned_cases,
         sample=sample,
         tuned_failures=any(tuning.failures.any() for tuning in tunings if tuning),
@@ -153,18 +135,6 @@ def _with_untuned_values(
     return result
 
 
-def _corrected_apart(store: Store, runs: Sequence[Run], metric_name: str) -> Mask:
-    """By the first run's positions, where only a correction tells two runs' same answers apart."""
-    apart = np.zeros(runs[0].dataset.size, dtype=bool)
-    for a, b in combinations(runs, 2):
-        if may_be_corrected_apart(a, b):
-            pairing = Pairing(store, a, b)
-            indexes = list(score_values(pairing, metric_name).caveats.corrected_apart)
-            shared = store.queries.shared_cases(runs[0], a)
-            apart[shared["a"][np.isin(shared["b"], pairing.positions_a[indexes])]] = True
-    return apart
-
-
 def _require_rankable(runs: Sequence[Run], metric: str | None) -> None:
     if not is_retrieval(metric, runs):
         require_scores(*runs)
@@ -179,27 +149,12 @@ def _require_rankable(runs: Sequence[Run], metric: str | None) -> None:
             )
 
 
-def _head_to_head(
-    names: list[str],
-    table: Floats,
-    tunings: Sequence[Tuning | None],
-    extensions: int,
-    *,
-    binary: bool,
-    questions: Ints | None,
-) -> tuple[HeadToHead, ...]:
-    """Test each two rows of a table of values against each other. Each two have one of `tunings`."""
-    matchups = list(combinations(range(len(names)), 2))
-    estimates = []
-    for (a, b), tuning in zip(matchups, tunings, strict=True):
-        values = PairedValues.of_arrays(table[a], table[b], binary=binary, questions=questions)
-        estimates.append(
-            replace(values, tuning=tuning, extensions=extensions).estimate(values.used)
-        )
-    p_values = holm([estimate.p_value for estimate in estimates])
+def _head_to_head(gaps: Mapping[tuple[str, str], Estimate]) -> tuple[HeadToHead, ...]:
+    """Say which of the gaps between each two models are clear, allowing for their number."""
+    p_values = holm([gap.p_value for gap in gaps.values()])
     return tuple(
-        HeadToHead(a=names[a], b=names[b], difference=estimate.value, clear=p_value < ALPHA)
-        for (a, b), estimate, p_value in zip(matchups, estimates, p_values, strict=True)
+        HeadToHead(a=a, b=b, difference=gap.value, clear=p_value < ALPHA)
+        for ((a, b), gap), p_value in zip(gaps.items(), p_values, strict=True)
     )
 
 

@@ -15,6 +15,7 @@ from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FileScore
 from evalcore.records.text import find_name, fold, listing, quoted
+from evalcore.records.totals import Moments
 from evalcore.scorers.registry import SCORERS
 from evalcore.store.queries import Measure
 
@@ -128,6 +129,16 @@ def scale_of(run: Run, metric: str) -> Scale | None:
     scores = run.totals.scorers
     name = find_name(metric, scores) or find_name(f"{JUDGE}.{metric}", scores)
     return run.spec.scoring.yes_no_scale(name) if name else None
+
+
+def moments_of(run: Run, metric: str) -> Moments:
+    """Return the sums behind a run's figure on a metric. They are empty if it has no such score."""
+    totals = run.totals
+    if metric == PASS_RATE:
+        return totals.passes
+    if metric == SCORE:
+        return totals.scores
+    return totals.scorers[metric].scores if metric in totals.scorers else Moments()
 
 
 def is_binary(run: Run, measure: Measure) -> bool:

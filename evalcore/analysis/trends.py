@@ -8,10 +8,10 @@ from evalcore.analysis.metrics import (
     OVERALL_METRICS,
     PASS_RATE,
     PREFERENCE_METRIC,
-    SCORE,
     default_metric,
     has_scores,
     is_binary,
+    moments_of,
     scale_of,
 )
 from evalcore.analysis.pairing import Pairing
@@ -251,14 +251,7 @@ def _value_and_interval(run: Run, metric: str) -> Figure:
         return totals.p95_latency_ms, None
     if metric == COST:
         return totals.cost_per_1000_usd, None
-    if metric == PASS_RATE:
-        moments = totals.passes
-    elif metric == SCORE:
-        moments = totals.scores
-    elif metric in totals.scorers:
-        moments = totals.scorers[metric].scores
-    else:
-        return None, None
+    moments = moments_of(run, metric)
     return moments.mean, interval_of(moments)
 
 

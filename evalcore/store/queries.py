@@ -97,6 +97,17 @@ class Queries:
             [a.dataset.id, b.dataset.id],
         )
 
+    def shared_inputs(self, dataset_ids: Sequence[int]) -> dict[tuple[int, int], int]:
+        """Count the different questions that each two datasets both ask, if there are any."""
+        rows = self._database.rows(
+            f"""WITH inputs AS (
+                SELECT DISTINCT dataset_id, input_key FROM cases
+                WHERE {among(dataset_ids, "dataset_id")})
+            SELECT x.dataset_id, y.dataset_id, count(*)
+            FROM inputs x JOIN inputs y USING (input_key) GROUP BY ALL"""
+        )
+        return {(first, second): shared for first, second, shared in rows}
+
     def count_case_ids(self, a: Run, b: Run) -> int:
         """Count the different case ids in the two runs' datasets together."""
         query = "SELECT count(DISTINCT case_id) FROM cases WHERE dataset_id IN (?, ?)"

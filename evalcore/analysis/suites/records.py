@@ -9,6 +9,12 @@ from evalcore.records.jobs import JobStatus
 from evalcore.records.sampling import RandomSample
 from evalcore.records.scales import Scale
 
+MOST_LACKING = 0.1
+"""If a larger share of a cell's cases have no score, its value cannot stand for the dataset."""
+GoodEnough = Literal["yes", "no", "unclear"]
+Absence = Literal["not run", "running", "no answers", "no scores", "deleted"]
+Untested = Literal["incomplete", "scored differently", "other cases", "refuted"]
+
 
 class SinceLast(Record):
     """A cell, held against the same model on the same dataset the last time.
@@ -16,20 +22,25 @@ class SinceLast(Record):
     Attributes:
         run: The id of the earlier run.
         time: When that run was made.
+        value: That run's value, if it was scored in the same way.
+        cases: The number of cases that have a score in both runs.
         difference: Now less then, on the cases that both have. None if they cannot be compared.
         ci: The 95% interval of that difference.
         p_adjusted: Its p-value, corrected for the number of cells that were tested.
         differs_in: What else changed, such as the dataset or the prompt.
-        untested: Why the two runs were not tested, if they were not.
+        untested: Why it is not known whether the cell changed: "incomplete" if too many cases
+            lack a score, "scored differently", "other cases", or "refuted" by people's reviews.
     """
 
     run: str
     time: datetime
+    value: float | None = None
+    cases: int = 0
     difference: float | None = None
     ci: Interval | None = None
     p_adjusted: float | None = None
     differs_in: tuple[str, ...] = ()
-    untested: str = ""
+    untested: Untested | None = None
 
 
 class SuiteCell(Record):
@@ -48,7 +59,11 @@ class SuiteCell(Record):
         partial: Whether so many cases lack a score that the value cannot stand for the dataset.
         counts: How many results the run has, and how many are errors or unscored.
         cost_per_1000_usd: What 1,000 of its answers cost.
-        latency_ms: The median time that an answer took.
+        latency_ms: The mean time that an answer took.
+        absence: Why it has no value, if it has none.
+        unfinished: Whether resuming its run could add to it.
+        tuned_cases: How many of its scored cases its prompt was tuned on.
+        corrected: How many of its scores people have corrected or decided.
         remark: Why the value is missing or partial, in words.
     """
 
@@ -65,7 +80,17 @@ class SuiteCell(Record):
     counts: ResultCounts | None = None
     cost_per_1000_usd: float | None = None
     latency_ms: float | None = None
+    absence: Absence | None = None
+    unfinished: bool = False
+    tuned_cases: int = 0
+    corrected: int = 0
     remark: str = ""
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether it lacks a whole value that it may yet get, and could then lead its column."""
+        lacks_value = self.value is None or self.partial
+        return lacks_value and (self.absence == "running" or self.unfinished)
 
 
 class DatasetColumn(Record):
@@ -77,6 +102,10 @@ class DatasetColumn(Record):
         scale: If that is a file's own score, the scale that the fractions stand for.
         sample: The random sample that its runs cover, unless that is the whole dataset.
         best: The model that is clearly better than all the others, if one is.
+        refuted: The winner and the loser of each lead that people's reviews contradict.
+        overlap_scorers: The scorers behind the metric that measure shared words, not meaning.
+        shares_questions: Whether another column asks many of the same questions.
+        problem: Why its runs cannot be shown on the metric, if they cannot.
     """
 
     name: str
@@ -84,6 +113,10 @@ class DatasetColumn(Record):
     scale: Scale | None = None
     sample: RandomSample | None = None
     best: str | None = None
+    refuted: tuple[tuple[str, str], ...] = ()
+    overlap_scorers: tuple[str, ...] = ()
+    shares_questions: bool = False
+    problem: str = ""
 
 
 class Overall(Record):
@@ -96,10 +129,12 @@ class Overall(Record):
         lacking: The datasets on which it has no value, or only a partial one.
         best: Whether it is clearly better overall than every other model with a value.
         shortfall: The most by which any other model may be better overall, with 95% confidence.
+            A case without a score counts against the model.
         good_enough: "yes" if that is within the margin, "no" if some model is better by more than
-            the margin, and "unclear" if the cases are too few to tell. None without a value.
+            the margin, and "unclear" if the cases are too few to tell. None without a value, or
+            without a rival that has one.
         cost_per_1000_usd: What 1,000 of its answers cost, or None if that is not known.
-        latency_ms: The mean over the datasets of its median time for an answer.
+        latency_ms: The mean over the datasets of its mean time for an answer.
     """
 
     model: str
@@ -108,7 +143,7 @@ class Overall(Record):
     lacking: tuple[str, ...] = ()
     best: bool = False
     shortfall: float | None = None
-    good_enough: Literal["yes", "no", "unclear"] | None = None
+    good_enough: GoodEnough | None = None
     cost_per_1000_usd: float | None = None
     latency_ms: float | None = None
 

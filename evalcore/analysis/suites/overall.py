@@ -1,0 +1,92 @@
+"""Each model over all the datasets of a suite, and which of them to use."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from evalcore.analysis.suites.columns import Column
+from evalcore.analysis.suites.leads import UNKNOWN_LEAD, against_margin, is_best
+from evalcore.analysis.suites.records import Choice, Overall
+from evalcore.stats.intervals import Estimate
+from evalcore.stats.pooling import equal_weight_mean
+from evalcore.store import Store
+
+_MANY_SHARED = 0.05
+"""Two datasets are not independent if this share of the smaller one's questions are in both."""
+
+
+def overall_figures(
+    models: Sequence[str], columns: Sequence[Column], groups: Sequence[int], margin: float
+) -> list[Overall]:
+    """Return each model's overall figures, the highest first. Those without a value come last."""
+    figures = [_figures(model, columns, groups) for model in models]
+    ranked = [each.model for each in figures if each.value is not None]
+    is_awaited = any(cell.is_awaited for column in columns for cell in column.cells.values())
+    result = []
+    for each in figures:
+        if each.value is not None and len(ranked) > 1:
+            leads = [
+                [column.leads.get((each.model, rival), UNKNOWN_LEAD) for column in columns]
+                for rival in ranked
+                if rival != each.model
+            ]
+            shortfall, good_enough = against_margin(leads, groups, margin)
+            best = not is_awaited and is_best(leads, groups)
+            each = each.replace(best=best, shortfall=shortfall, good_enough=good_enough)
+        result.append(each)
+    return sorted(result, key=lambda each: (each.value is None, -(each.value or 0)))
+
+
+def choose(overall: Sequence[Overall], margin: float) -> Choice:
+    """Pick the cheapest and the fastest of the models that are good enough. A tie goes to the better."""
+    good = [each for each in overall if each.good_enough == "yes"]
+    costs = {each.model: each.cost_per_1000_usd for each in good}
+    latencies = {each.model: each.latency_ms for each in good}
+    return Choice(
+        margin=margin,
+        highest=overall[0].model if overall and overall[0].value is not None else None,
+        cheapest=_lowest(costs),
+        fastest=_lowest(latencies),
+    )
+
+
+def dataset_groups(store: Store, columns: Sequence[Column]) -> list[int]:
+    """Number the columns so that those which ask the same questions share a number."""
+    from scipy.sparse.csgraph import connected_components
+
+    ids = [next((run.dataset.id for run in column.runs.values()), 0) for column in columns]
+    shared = store.queries.shared_inputs(ids)
+    counts = np.array([[shared.get((first, second), 0) for second in ids] for first in ids])
+    sizes = counts.diagonal()
+    linked = counts > _MANY_SHARED * np.minimum.outer(sizes, sizes)
+    return [int(group) for group in connected_components(linked, directed=False)[1]]
+
+
+def _figures(model: str, columns: Sequence[Column], groups: Sequence[int]) -> Overall:
+    cells = [column.cells[model] for column in columns]
+    estimates = [Estimate(cell.value, cell.ci) for cell in cells if cell.value is not None]
+    lacking = tuple(cell.dataset for cell in cells if cell.value is None or cell.partial)
+    if lacking:
+        return Overall(model=model, lacking=lacking)
+    mean = equal_weight_mean(estimates, groups)
+    return Overall(
+        model=model,
+        value=mean.value,
+        ci=mean.ci,
+        cost_per_1000_usd=_mean_if_known([cell.cost_per_1000_usd for cell in cells]),
+        latency_ms=_mean_if_known([cell.latency_ms for cell in cells]),
+    )
+
+
+def _mean_if_known(numbers: Sequence[float | None]) -> float | None:
+    known = [number for number in numbers if number is not None]
+    return fmean(known) if len(known) == len(numbers) else None
+
+
+def _lowest(numbers: dict[str, float | None]) -> str | None:
+    """Return the model with the lowest known number. A model that is alone needs none."""
+    if len(numbers) == 1:
+        return next(iter(numbers))
+    known = {model: number for model, number in numbers.items() if number is not None}
+    return min(known, key=known.__getitem__, default=None)

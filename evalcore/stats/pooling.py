@@ -1,0 +1,32 @@
+"""One estimate from those of several datasets, each of which weighs the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtri
+
+from evalcore.stats.intervals import ALPHA, Estimate
+
+
+def equal_weight_mean(
+    estimates: Sequence[Estimate], groups: Sequence[int], alpha: float = ALPHA
+) -> Estimate:
+    """Return the mean of some estimates, with an interval that misses with chance `alpha`.
+
+    This is the method of variance estimates recovery (MOVER): the distances from each value to the
+    ends of its own 95% interval are added as independent errors are. It keeps the intervals'
+    skew, so it still holds when rates are near 0 or 1. Estimates with one number in `groups` may
+    rest on the same cases, so their distances are added in full.
+    """
+    values = np.array([estimate.value for estimate in estimates])
+    mean = float(values.mean())
+    intervals = [estimate.ci for estimate in estimates if estimate.ci]
+    if len(intervals) < len(estimates):
+        return Estimate(mean, None)
+    lows, highs = np.array(intervals).T
+    stretch = ndtri(1 - alpha / 2) / ndtri(1 - ALPHA / 2)
+    below, above = (
+        float(stretch * np.linalg.norm(np.bincount(groups, distances.clip(0))) / len(values))
+        for distances in (values - lows, highs - values)
+    )
+    return Estimate(mean, (mean - below, mean + above))
