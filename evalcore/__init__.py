@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         gate,
         judge,
         judge_many,
+        leaderboard,
         list_models,
         report,
         resume,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from evalcore.records.playground import Variant
     from evalcore.records.results import Result, Score
     from evalcore.records.rubrics import Criterion, Rubric
+    from evalcore.reports.board_report import BoardReport
     from evalcore.reports.report import Report
     from evalcore.safety.detectors.results import Benchmark
     from evalcore.safety.injection.detection import Detection, Scan
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Benchmark",
+    "BoardReport",
     "Case",
     "Comparison",
     "Criterion",
@@ -68,6 +71,7 @@ __all__ = [
     "gate",
     "judge",
     "judge_many",
+    "leaderboard",
     "list_models",
     "report",
     "resume",

@@ -20,23 +20,9 @@ with left:
     linked_dataset = linked_runs[0].dataset.ref if linked_runs else None
     dataset = pickers.dataset(default=linked_dataset, clears=["run", "metric", "rater"])
 with st.spinner("Scoring older runs by today's rules…"):
-    on_dataset = workspace().analysis.current(
-        [run for run in all_runs if run.dataset.name == dataset.name]
+    on_dataset, scored, is_by_votes, offered, latest = workspace().leaderboards.entrants(
+        dataset, st.query_params.get("metric"), linked_runs
     )
-on_dataset = workspace().analysis.newest_answers_first(on_dataset)
-scored = [run for run in on_dataset if contenders.can_be_ranked(run)]
-has_score_board = len(scored) > 1
-if "metric" in st.query_params and has_score_board:
-    is_by_votes = st.query_params["metric"] == PREFERENCE_METRIC
-else:
-    is_by_votes = not has_score_board or default_metric(linked_runs) == PREFERENCE_METRIC
-
-if is_by_votes:
-    offered = [run for run in on_dataset if contenders.can_be_voted_on(run)]
-    latest = contenders.vote_contenders(offered, dataset.id)
-else:
-    offered = scored
-    latest = contenders.contenders(offered, dataset.id)
 if len(offered) < 2:
     stop_with_link(
         "A leaderboard needs at least two finished runs on one dataset.", "run", "Run more models"
@@ -63,7 +49,7 @@ if len(chosen_ids) < 2:
 chosen = [runs[run_id] for run_id in chosen_ids]
 with middle:
     metrics = [PREFERENCE_METRIC]
-    if has_score_board:
+    if len(scored) > 1:
         example = chosen[0] if chosen[0] in scored else scored[0]
         metrics = workspace().analysis.metrics(example, example)
     default = PREFERENCE_METRIC if is_by_votes else default_metric(chosen)

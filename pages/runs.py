@@ -5,7 +5,7 @@ import streamlit as st
 from pages.common import address, jobs
 from pages.common.navigation import stop_with_link
 from pages.common.shell import workspace
-from pages.parts.runs import history, run_details
+from pages.parts.runs import filters, history, run_details
 
 runs = workspace().runs.all()
 
@@ -14,7 +14,7 @@ if linked_ids := st.query_params.get("run"):
         "All runs",
         icon=":material/arrow_back:",
         type="tertiary",
-        on_click=lambda: st.query_params.from_dict(address.current("find", "sort")),
+        on_click=lambda: st.query_params.from_dict(address.current(*filters.PARAMETERS, "sort")),
     )
     chosen = [workspace().runs.get(run_id) for run_id in dict.fromkeys(linked_ids.split(","))]
     run_details.show_runs(chosen, runs)
@@ -36,4 +36,5 @@ if not runs:
     stop_with_link(
         "No runs yet. Each model that you run on a dataset is kept here.", "run", "Start a run"
     )
-history.show_history([run for run in runs if run.matches(search)])
+if shown := filters.show_filters(runs, search):
+    history.show_history(shown)

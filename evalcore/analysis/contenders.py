@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from evalcore.analysis.metrics import has_scores, is_retrieval
+from evalcore.analysis.metrics import PREFERENCE_METRIC, default_metric, has_scores, is_retrieval
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.records.jobs import CUT_SHORT
 from evalcore.records.runs import Run
@@ -25,6 +25,44 @@ class Absence(NamedTuple):
 
     model: str
     reason: AbsenceReason
+
+
+class Entrants(NamedTuple):
+    """The runs on a dataset, as a leaderboard sees them.
+
+    Attributes:
+        on_dataset: All of them, with the newest answers first.
+        scored: Those that can be ranked by scores.
+        is_by_votes: Whether the leaderboard is on preference.
+        offered: Those that it can rank.
+        latest: Those that it ranks by default.
+    """
+
+    on_dataset: list[Run]
+    scored: list[Run]
+    is_by_votes: bool
+    offered: list[Run]
+    latest: list[Run]
+
+
+def entrants(
+    on_dataset: list[Run], dataset_id: int, metric: str | None, named: Sequence[Run]
+) -> Entrants:
+    """Decide whether to rank by scores or by votes, and which runs. `on_dataset` must be newest first."""
+    scored = [run for run in on_dataset if can_be_ranked(run)]
+    is_by_votes = len(scored) < 2 or (metric or default_metric(named)) == PREFERENCE_METRIC
+    if is_by_votes:
+        offered = [run for run in on_dataset if can_be_voted_on(run)]
+        latest = vote_contenders(offered, dataset_id)
+    else:
+        offered, latest = scored, contenders(scored, dataset_id)
+    return Entrants(
+        on_dataset=on_dataset,
+        scored=scored,
+        is_by_votes=is_by_votes,
+        offered=offered,
+        latest=latest,
+    )
 
 
 def can_be_ranked(run: Run) -> bool:

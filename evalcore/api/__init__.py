@@ -8,7 +8,7 @@ comes as a warning.
 from evalcore.api.runs import extend, judge, judge_many, list_models, resume, run
 from evalcore.api.safety import benchmark_detector, detect_injection, scan
 from evalcore.api.tuning import tune
-from evalcore.api.verdicts import compare, explain, gate, report
+from evalcore.api.verdicts import compare, explain, gate, leaderboard, report
 
 __all__ = [
     "benchmark_detector",
@@ -19,6 +19,7 @@ __all__ = [
     "gate",
     "judge",
     "judge_many",
+    "leaderboard",
     "list_models",
     "report",
     "resume",

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, overload
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.explanation.reasons.records import FailureExplanation
 from evalcore.analysis.explanation.records import Explanation
+from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.api.arguments import Model, RunRef, run_ids_of
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.options import ProviderOptions
 from evalcore.records.rubrics import Rubric
+from evalcore.reports.board_report import BoardReport
 from evalcore.reports.report import Report
 from evalcore.workspace import Workspace
 
@@ -235,3 +237,38 @@ def report(
     if len(runs) < len(of):
         raise EvalcoreError("A report is of runs, or of one gate.")
     return reports.of_runs(run_ids_of(runs), title, metric=metric, rater=rater)
+
+
+def leaderboard(
+    *of: RunRef,
+    metric: str | None = None,
+    rater: str | None = None,
+    title: str | None = None,
+    workspace: Workspace | None = None,
+) -> BoardReport[Leaderboard]:
+    """Rank the models on a dataset, as the Leaderboard page does.
+
+    Args:
+        *of: The name of a stored dataset, on which each model's latest run is ranked. Or else two
+            or more runs, as ids or as items of `Report.runs`.
+        metric: What to rank the runs on, as in `compare`.
+        rater: For preference, whose votes count alone: "people", one reviewer or one judge.
+        title: Left out, it names the dataset.
+        workspace: Where the runs are.
+
+    Returns:
+        The report, which can be printed, saved as JSON, HTML, Markdown, CSV or Excel, or read as a
+        DataFrame. Its `board` has the figures.
+
+    Raises:
+        EvalcoreError: There are not two runs to rank, they are on different datasets or were scored
+            differently, or they have neither scores nor votes.
+
+    Example:
+        >>> import evalcore
+        >>> report = evalcore.run("examples/tickets.csv", scorers=["numeric"])
+        >>> sorted(evalcore.leaderboard("tickets").to_dataframe()["model"])
+        ['output_a', 'output_b']
+    """
+    leaderboards = (workspace or Workspace()).leaderboards
+    return leaderboards.report(run_ids_of(of), metric=metric, rater=rater, title=title)

@@ -11,9 +11,11 @@ from evalcore.cli.output import say, show_json, show_text
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.files import Upload, load
 from evalcore.records.options import RunOptions
+from evalcore.records.periods import parse_period
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.reports.sentences.column_roles import role_lines
+from evalcore.reports.sentences.run_lists import filtered_text
 from evalcore.workspace import Workspace
 
 
@@ -66,10 +68,26 @@ def list_runs(
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="In the model, dataset, tags or notes.")
     ] = "",
+    since: Annotated[
+        str | None,
+        options.option(value="DATE", help="From this day on: 2026-03-31, yesterday, 7d."),
+    ] = None,
+    until: Annotated[
+        str | None, options.option(value="DATE", help="Up to and including this day.")
+    ] = None,
+    dataset: Annotated[
+        str | None, options.option(value="NAME", help="Only on this dataset, or NAME@VERSION.")
+    ] = None,
+    model: Annotated[str | None, options.option(value="NAME", help="Only of this model.")] = None,
     format: options.Plain = "text",
 ) -> None:
     """List the runs, newest first."""
-    _show_runs([run for run in Workspace().runs.all() if run.matches(search)], format)
+    stored = Workspace().runs
+    runs = stored.all(since=since, until=until, dataset=dataset, model=model, search=search)
+    if not runs and format == "text" and (every_run := stored.all()):
+        show_text([filtered_text(0, len(every_run), parse_period(since, until))])
+    else:
+        _show_runs(runs, format)
 
 
 def _show_runs(runs: list[Run], format: str, **counts: int) -> None:

@@ -174,3 +174,23 @@ def report(
     if not report.complete:
         say(f"Incomplete: {report.judge_failure or 'some cases have an error or no score.'}")
         raise typer.Exit(INCOMPLETE)
+
+
+def leaderboard(
+    of: Annotated[list[str], typer.Argument(metavar="DATASET|RUN...", show_default=False)],
+    metric: options.Metric = None,
+    rater: options.Rater = None,
+    format: options.BoardFormat = None,
+    out: options.Out = None,
+    title: options.Title = None,
+) -> None:
+    """Rank each model's latest run on a dataset, or else the runs that are named."""
+    target = ReportTarget(format, out, title, of_board=True)
+    workspace = Workspace()
+    report = workspace.leaderboards.report(of, metric=metric, rater=rater, title=title)
+    target.deliver(report, default_format="text")
+    runs = [workspace.runs.get(standing.run_id) for standing in report.board.standings]
+    if not report.board.rater and any(run.status != "completed" for run in runs):
+        say("Incomplete: some cases have an error or no score.")
+        raise typer.Exit(INCOMPLETE)
+    exit_if_incomplete(None, runs)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.detectors import Detectors
     from evalcore.workspace.explanations import Explanations
     from evalcore.workspace.gates import Gates
+    from evalcore.workspace.leaderboards import Leaderboards
     from evalcore.workspace.pairwise import PairwiseJudging
     from evalcore.workspace.playground import Playground
     from evalcore.workspace.reasons import Reasons
@@ -162,6 +163,13 @@ class Workspace:
         from evalcore.workspace.reports import Reports
 
         return Reports(self._store, self.analysis.pairings, lambda: self.explanations)
+
+    @cached_property
+    def leaderboards(self) -> "Leaderboards":
+        """Choosing the runs of a leaderboard, and reporting on it."""
+        from evalcore.workspace.leaderboards import Leaderboards
+
+        return Leaderboards(self._store, self.datasets, self.runs, self.analysis, self.reports)
 
     @cached_property
     def gates(self) -> "Gates":

@@ -30,7 +30,9 @@ from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Upload, load
 from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
+from evalcore.records.periods import When, parse_period
 from evalcore.records.results import Answer, Result
+from evalcore.records.run_filter import filter_runs
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import find_name
@@ -57,9 +59,42 @@ class Runs:
         self._inputs = inputs
         self._jobs = jobs
 
-    def all(self) -> list[Run]:
-        """Every run, newest first."""
-        return self._store.runs.all()
+    def all(
+        self,
+        *,
+        since: When = None,
+        until: When = None,
+        dataset: str | None = None,
+        model: str | None = None,
+        search: str = "",
+    ) -> list[Run]:
+        """List every run, or those that pass some filters, newest first.
+
+        Args:
+            since: The first day on which a run may have started, in this machine's time zone. It
+                is a date, a datetime, or a text such as "2026-03-31", "yesterday" or "7d".
+            until: The last such day, which is included.
+            dataset: NAME for any version of a dataset, or NAME@VERSION for one.
+            model: A model's name as lists show it. A saved model's name covers all its versions.
+            search: Words that must all be in the run's id, model, dataset, status, tags or notes.
+
+        Returns:
+            The runs.
+
+        Raises:
+            EvalcoreError: A date cannot be read or has two readings, the range is reversed, or there
+                is no such dataset or model.
+        """
+        if dataset:
+            found = self._inputs.stored_dataset(dataset)
+            dataset = found.ref if "@" in dataset else found.name
+        return filter_runs(
+            self._store.runs.all(),
+            period=parse_period(since, until),
+            dataset=dataset,
+            model=model,
+            search=search,
+        )
 
     def get(self, run_id: str) -> Run:
         """One run, as it is now. Raises `EvalcoreError` if there is none with that id."""

@@ -21,6 +21,7 @@ def show_board(chosen: list[Run], metric: str, absent: Sequence[Absence]) -> Non
     runs = {run.id: run for run in chosen}
     show.verdict(verdict_with_absences(board, absent))
     show.warn(absence_notes(absent))
+    figures.offer_downloads(board, chosen, absent)
     figures.show_standings(board, runs)
     st.caption("A range of ranks means that these cases cannot tell those models apart.")
     show.table(tables.head_to_head_table(board))

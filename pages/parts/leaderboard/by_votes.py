@@ -42,6 +42,7 @@ def show_board(chosen: list[Run], absent: Sequence[Absence], rater_place: DeltaG
     show.verdict(verdict_with_absences(board, absent))
     show.warn(absence_notes(absent))
     getting_votes.offer(chosen, is_needed=bool(board.unranked))
+    figures.offer_downloads(board, chosen, absent)
     figures.show_standings(board, runs)
     st.caption(
         "Ratings average 1000. A model that is 100 points ahead of another is preferred to it "

@@ -1,15 +1,17 @@
 """The charts and tables of a leaderboard, whether it comes from scores or from votes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
+from evalcore.analysis.contenders import Absence
 from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.records.runs import Run
 from evalcore.reports import tables
+from evalcore.reports.boards.leaderboards import leaderboard_title
 from evalcore.reports.colours import model_colours
 from evalcore.reports.notation import Notation
-from pages.common import charts, show
+from pages.common import charts, downloads, show
 from pages.common.shell import workspace
 
 
@@ -25,6 +27,12 @@ def ranked(runs: list[Run], metric: str, rater: str | None = None) -> Leaderboar
     """Rank the runs, unless that was done since they and the votes last changed."""
     revisions = [f"{run.id} {run.revision} {run.model}" for run in runs]
     return _cached_leaderboard(runs, metric, rater, (revisions, workspace().reviews.revision()))
+
+
+def offer_downloads(board: Leaderboard, runs: Sequence[Run], absent: Sequence[Absence]) -> None:
+    """Draw the buttons that save the leaderboard as it is shown."""
+    title = leaderboard_title(runs)
+    downloads.board_buttons(lambda: workspace().reports.of_leaderboard(board, title, absent), title)
 
 
 def show_standings(board: Leaderboard, runs: Mapping[str, Run]) -> None:
