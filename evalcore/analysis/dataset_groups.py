@@ -57,9 +57,5 @@ def names_with_datasets(runs: Sequence[Run]) -> list[str]:
     )
     if not labels or are_named_by_files:
         return distinct_names(runs)
-    names = {}
-    for label in set(labels.values()):
-        group = [run for run in runs if labels[run.id] == label]
-        for run, name in zip(group, distinct_names(group), strict=True):
-            names[run.id] = f"{name} on {label}"
-    return [names[run.id] for run in runs]
+    names = names_within_datasets(runs)
+    return [f"{names[run.id]} on {labels[run.id]}" for run in runs]

@@ -20,6 +20,7 @@ from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, sho
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
+from evalcore.records.run_names import reasons_of
 from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.prompts import first_prompt_text
@@ -243,10 +244,6 @@ def _deliver_report(workspace: Workspace, run_ids: Sequence[str], target: Report
     if all(run.status == "completed" for run in report.runs):
         return
     runs = [workspace.runs.get(run_id) for run_id in run_ids]
-    reasons = [
-        run.reason or "Some cases have an error or no score."
-        for run in report.runs
-        if run.status != "completed"
-    ]
-    say(*(f"Incomplete: {reason}" for reason in dict.fromkeys(reasons)), *ways_forward(runs))
+    reasons = reasons_of(runs, default="Some cases have an error or no score.")
+    say(*(f"Incomplete: {reason}" for reason in reasons), *ways_forward(runs))
     raise typer.Exit(INCOMPLETE)

@@ -172,6 +172,8 @@ class StageOutcome(Spending):
     corrections: StageCorrections | None = None
     sample: RandomSample | None = None
     """The random sample of its dataset that it was decided on, unless that is the whole."""
+    dataset: str | None = None
+    """Its run's dataset as NAME@VERSION, unless the run has been deleted."""
 
 
 class GateOutcome(Spending):
@@ -212,3 +214,8 @@ class GateOutcome(Spending):
     stages: tuple[StageOutcome, ...] = ()
     skipped_stages: tuple[str, ...] = ()
     verdict: str = ""
+
+    @property
+    def has_several_datasets(self) -> bool:
+        """Whether its stages are on different datasets, or on different versions of one."""
+        return len({stage.dataset for stage in self.stages if stage.dataset}) > 1

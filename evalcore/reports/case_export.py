@@ -12,6 +12,7 @@ from evalcore.datasets.writing.safe_csv import write_csv
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
+from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted
 from evalcore.reports import tag_columns
@@ -42,8 +43,12 @@ class CaseExport:
             names.append(PREFERRED)
         for run, name, repeats in zip(table.runs, table.names, self._repeats, strict=True):
             names += [f"{name}: {column}" for column in self._run_columns(run, repeats)]
+        names += tag_columns.HEADER
+        self._datasets = list(dataset_labels(table.runs).values())
+        if self._datasets:
+            names += [f"{name}: dataset" for name in table.names]
         self.header: list[str] = []
-        for name in [*names, *tag_columns.HEADER]:
+        for name in names:
             self.header.append(free_name(name, self.header))
 
     def rows(self) -> list[list[Cell]]:
@@ -59,7 +64,7 @@ class CaseExport:
             for parts in zip(self._table.runs, row.cells, results, self._repeats, strict=True):
                 cells += self._run_cells(row.case, *parts)
             cells += tag_columns.cells(row.annotations, self._table.names_by_id)
-            by_position[row.case.position] = cells
+            by_position[row.case.position] = [*cells, *self._datasets]
         return [by_position[position] for position in self._selection.positions]
 
     def to_bytes(self, file_format: ExportFormat) -> bytes:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from evalcore.analysis.compare import ComparisonFacts, compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.dataset_groups import are_on_one_dataset, names_with_datasets
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.leaderboard_records import Leaderboard
@@ -69,6 +70,13 @@ class ReportContent:
     explain: Callable[[], Explanation] | None = None
     """Works out why two runs differ. It takes seconds, so only some formats call it."""
     explains_in_json: bool = False
+    parts: Sequence["ReportContent"] = ()
+    """If the runs are on several datasets, the content for each. Its title is the dataset's name."""
+
+    @cached_property
+    def spans_datasets(self) -> bool:
+        """Whether the runs are on different datasets, and so may not be ranked together."""
+        return self.comparison is None and not are_on_one_dataset(self.store, self.runs)
 
     @cached_property
     def explanation(self) -> Explanation | None:
@@ -140,7 +148,7 @@ class ReportContent:
     @cached_property
     def vote_rankings(self) -> list[Leaderboard]:
         """For three or more runs, the ranking by each judge and then that by people."""
-        if len(self.runs) < 3:
+        if len(self.runs) < 3 or self.spans_datasets:
             return []
         raters = {
             placed.vote.rater if placed.vote.by_judge else ALL_PEOPLE.name: placed.vote.by_judge
@@ -163,7 +171,7 @@ class ReportContent:
     @cached_property
     def vote_index(self) -> VoteIndex:
         """The votes by case."""
-        return VoteIndex(self.votes(), distinct_names(self.runs))
+        return VoteIndex(self.votes(), [self.names[run.id] for run in self.runs])
 
     @property
     def judge_failure(self) -> str | None:
@@ -174,7 +182,14 @@ class ReportContent:
     @cached_property
     def names(self) -> dict[str, str]:
         """What to call each run, by its id. Two runs of one model get different names."""
-        return dict(zip([run.id for run in self.runs], distinct_names(self.runs), strict=True))
+        if self.comparison or self.ranking:  # The names must be those of the verdict.
+            return dict(zip([run.id for run in self.runs], distinct_names(self.runs), strict=True))
+        return self.full_names
+
+    @cached_property
+    def full_names(self) -> dict[str, str]:
+        """Each run's name with its dataset, if the runs are on several or on several versions."""
+        return dict(zip([run.id for run in self.runs], names_with_datasets(self.runs), strict=True))
 
     def votes(self) -> Iterator[PlacedVote]:
         """Yield the choices between the runs' answers and the marks on them, oldest first."""

@@ -5,6 +5,7 @@ from itertools import takewhile
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.file_disagreement import file_disagreement
 from evalcore.analysis.usage import pairwise_jobs_among
+from evalcore.records.run_names import reasons_of
 from evalcore.reports import tables
 from evalcore.reports.content import ReportContent
 from evalcore.reports.example_cases import case_tables
@@ -22,6 +23,7 @@ from evalcore.reports.sentences.corrections import corrected_since_lines
 from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.reports import GRADING_ALONE
 from evalcore.reports.sentences.review_checks import grading_alone_text
+from evalcore.reports.sentences.run_lists import several_datasets_text
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.tables import TextTable
 from evalcore.reports.tables.tags import HAND_PICKED, tags_table
@@ -34,7 +36,7 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
     `examples` is the greatest number of cases in a table of regressions or failures, and
     `voted_examples` in a table of cases that are chosen by their votes.
     """
-    verdict = _verdict(content)
+    verdict = verdict_of(content)
     lines = _verdict_lines(content)
     by_votes = vote_sections(content)
     scores = _scores_section(content)
@@ -74,7 +76,7 @@ def explained_outline(content: ReportContent, *, examples: int, voted_examples: 
 
 def summary_outline(content: ReportContent) -> Outline:
     """Lay out the verdict, every sentence and the main tables, without headings."""
-    verdict = _verdict(content)
+    verdict = verdict_of(content)
     lines = _verdict_lines(content) + _score_lines(content)
     for section in vote_sections(content):
         lines += section.lines
@@ -97,7 +99,10 @@ def summary_outline(content: ReportContent) -> Outline:
     )
 
 
-def _verdict(content: ReportContent) -> str:
+def verdict_of(content: ReportContent) -> str:
+    """Return the sentences with which a report opens."""
+    if content.parts:
+        return several_datasets_text(len(content.runs), len(content.parts))
     if content.gate:
         return content.gate.verdict
     if content.comparison:
@@ -111,6 +116,11 @@ def _verdict(content: ReportContent) -> str:
 
 def _verdict_lines(content: ReportContent) -> list[str]:
     """Return the sentences that qualify the verdict."""
+    if content.parts:
+        return [
+            f"On {part.title}: {' '.join([verdict_of(part), *_verdict_lines(part)])}"
+            for part in content.parts
+        ]
     comparison = content.comparison
     if comparison is None:
         return [*(content.ranking.notes if content.ranking else ()), *_disagreement_lines(content)]
@@ -137,7 +147,12 @@ def _verdict_section(content: ReportContent) -> Section:
     if content.ranking and content.ranking.rater:
         board = content.ranking
         return Section(tables=[tables.standings_table(board), tables.head_to_head_table(board)])
-    return Section()
+    standings = [
+        tables.standings_table(part.ranking)._replace(title=f"Standings on {part.title}")
+        for part in content.parts
+        if part.ranking
+    ]
+    return Section(tables=standings)
 
 
 def _score_lines(content: ReportContent) -> list[str]:
@@ -182,7 +197,7 @@ def _tags_section(content: ReportContent) -> Section:
 
 def _run_lines(content: ReportContent, said: list[str]) -> list[str]:
     """Say what went wrong in the runs and what they cost, apart from what has been `said`."""
-    lines = [run.reason for run in content.runs if run.reason and run.status != "completed"]
+    lines = reasons_of(content.runs)
     if content.gate:
         lines += corrected_since_lines(content.gate, content.runs)
     already_said = "\n".join([*said, *lines])

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from evalcore.analysis.dataset_groups import names_within_datasets
 from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import distinct_names
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.writing.export import CaseColumns
 from evalcore.records.corrections import corrected, in_effect
 from evalcore.records.results import Result
+from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.content import ReportContent
@@ -44,11 +46,18 @@ class ResultRows:
         self.header += [RESULT_PREFIX + name for name in self._result_columns()]
         self._tags = TagColumns(content.store, content.runs)
         self.header += self._tags.header
+        self._names_datasets = bool(dataset_labels(content.runs))
+        if self._names_datasets:
+            self.header += [f"{RESULT_PREFIX}dataset", f"{RESULT_PREFIX}dataset_version"]
 
     def __iter__(self) -> Iterator[list[Cell]]:
         runs = self._content.runs
         no_votes = [""] * len(self._votes.header)
-        for index, (run, name) in enumerate(zip(runs, distinct_names(runs), strict=True)):
+        names = distinct_names(runs)
+        if self._content.parts:  # A model keeps one name, since the dataset has its own column.
+            names_by_id = names_within_datasets(runs)
+            names = [names_by_id[run.id] for run in runs]
+        for index, (run, name) in enumerate(zip(runs, names, strict=True)):
             layout = self._layouts[run.dataset.id]
             sources = source_columns(run.dataset)
             for case, result in self._content.results(run):
@@ -64,6 +73,8 @@ class ResultRows:
                     # Votes are cast on the first answer to a case.
                     row += no_votes if result.repeat else self._votes.cells(case.id, index)
                 row += self._tags.cells(run, result)
+                if self._names_datasets:
+                    row += [run.dataset.name, run.dataset.version]
                 yield row
 
     def _result_columns(self) -> list[str]:

@@ -41,6 +41,7 @@ class Removal:
 
 def delete(store: Store, find: Callable[[], Removal], *, dry_run: bool) -> Deletion:
     """Delete what `find` gives, all or nothing. With `dry_run`, only say what that would be."""
+    runs = store.runs.all()
     if dry_run:
         with store.database.locked():
             removal = find()
@@ -49,7 +50,7 @@ def delete(store: Store, find: Callable[[], Removal], *, dry_run: bool) -> Delet
             removal = find()
             _remove(store, removal)
     kept_copies = tuple(path.name for path in copies(store.home))
-    return describe_deletion(removal.deletion.replace(copies=kept_copies))
+    return describe_deletion(removal.deletion.replace(copies=kept_copies), runs)
 
 
 def of_dataset(store: Store, inputs: InputResolver, name: str) -> Removal:

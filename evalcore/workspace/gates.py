@@ -174,4 +174,9 @@ class Gates:
             if job is None or not job.live:
                 reason = job.reason if job else "It did not finish."
                 outcome = outcome.replace(status="stopped", reason=reason)
-        return describe_outcome(outcome)
+        # The dataset is read from the run, so that it follows a renaming.
+        stages = []
+        for stage in outcome.stages:
+            run = self._store.runs.find(stage.run_id)
+            stages.append(stage.replace(dataset=run.dataset.ref if run else None))
+        return describe_outcome(outcome.replace(stages=tuple(stages)))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from evalcore.analysis.compare import compare, values_on
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.contenders import Absence
+from evalcore.analysis.dataset_groups import are_on_one_dataset, by_dataset
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
 from evalcore.analysis.leaderboard_records import Leaderboard
@@ -22,6 +23,7 @@ from evalcore.reports.boards.suites import suite_content
 from evalcore.reports.colours import model_colours
 from evalcore.reports.content import ReportContent
 from evalcore.reports.importer import ImportedRuns, import_report, is_report, read_report
+from evalcore.reports.outline import verdict_of
 from evalcore.reports.report import Report
 from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.gates import describe_outcome
@@ -58,7 +60,7 @@ class Reports:
         """Make a report of runs in their present state.
 
         Two runs are compared, and more are ranked. If that cannot be done on the default metric, the
-        report says why.
+        report says why. Runs on different datasets get a verdict for each dataset.
 
         Args:
             run_ids: The ids of one or more runs.
@@ -87,16 +89,14 @@ class Reports:
         content = ReportContent(
             self._store, self._pairings, runs, title or default_title(runs), comparison=comparison
         )
+        if content.spans_datasets:
+            content.title = title or default_title(runs, are_compared=False)
+            content.parts = self._parts(runs, metric, rater)
+            return Report(content)
         lacks_only_votes = False
         try:
-            if len(runs) == 2 and comparison is None:
-                pairing = self._pairings.of(runs[0], runs[1])
-                facts = compare(pairing, values_on(pairing, metric, rater))
-                content.comparison = describe_comparison(facts)
-            elif len(runs) > 2 and comparison is None:
-                content.ranking = describe_leaderboard(
-                    leaderboard(self._store, runs, metric, rater)
-                )
+            if comparison is None:
+                self._compare_or_rank(content, metric, rater)
         except EvalcoreError as error:
             if metric or rater:
                 raise
@@ -110,16 +110,60 @@ class Reports:
             content.explains_in_json = explains_in_json
         return Report(content)
 
-    def remarks(self, run: Run) -> list[str]:
+    def _compare_or_rank(
+        self, content: ReportContent, metric: str | None, rater: str | None
+    ) -> None:
+        runs = content.runs
+        if len(runs) == 2:
+            pairing = self._pairings.of(runs[0], runs[1])
+            facts = compare(pairing, values_on(pairing, metric, rater))
+            content.comparison = describe_comparison(facts)
+        elif len(runs) > 2:
+            content.ranking = describe_leaderboard(leaderboard(self._store, runs, metric, rater))
+
+    def _parts(
+        self, runs: Sequence[Run], metric: str | None = None, rater: str | None = None
+    ) -> list[ReportContent]:
+        """Compare or rank the runs on each dataset apart from the others."""
+        parts = [
+            ReportContent(self._store, self._pairings, group, title=name)
+            for name, group in by_dataset(runs).items()
+        ]
+        for part in parts:
+            try:
+                self._compare_or_rank(part, metric, rater)
+            except EvalcoreError as error:
+                part.obstacle = str(error)
+        if (metric or rater) and not any(part.comparison or part.ranking for part in parts):
+            obstacles = [part.obstacle for part in parts if part.obstacle]
+            apart = "These runs are on different datasets, so they are not compared."
+            raise EvalcoreError(obstacles[0] if obstacles else apart)
+        return parts
+
+    def dataset_verdicts(self, runs: Sequence[Run]) -> dict[str, str]:
+        """Give a verdict for each dataset, where runs may not be ranked together.
+
+        Args:
+            runs: One or more runs.
+
+        Returns:
+            Each dataset's verdict, by its name. It is empty if the runs are on one dataset.
+        """
+        if are_on_one_dataset(self._store, runs):
+            return {}
+        return {part.title: verdict_of(part) for part in self._parts(self._pairings.current(runs))}
+
+    def remarks(self, run: Run, among: Sequence[Run] = ()) -> list[str]:
         """Say what a reader should know of a run, beside its figures.
 
         Args:
             run: Any run.
+            among: The runs that it is shown with, itself included, which its name must differ from.
 
         Returns:
             The sentences that a report has on its errors, flags, sample and repeats.
         """
-        return ReportContent(self._store, self._pairings, [run], title="").remarks(run)
+        return ReportContent(self._store, self._pairings, among or [run], title="").remarks(run)
 
     def of_gate(self, outcome: GateOutcome, title: str | None = None) -> Report:
         """Make a report of a gate.
@@ -216,9 +260,9 @@ class Reports:
         return runs
 
 
-def default_title(runs: Sequence[Run]) -> str:
+def default_title(runs: Sequence[Run], *, are_compared: bool = True) -> str:
     """Return a title that names the models, or their number, and the datasets."""
     names = labels_with_versions([run.spec.model for run in runs])
-    models = " against ".join(names) if len(runs) < 3 else f"{len(runs)} runs"
-    datasets = ", ".join(dict.fromkeys(run.dataset.name for run in runs))
+    models = " against ".join(names) if len(runs) < 3 and are_compared else f"{len(runs)} runs"
+    datasets = ", ".join(by_dataset(runs))
     return f"{models} on {datasets}"

@@ -26,6 +26,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions
+from evalcore.records.run_names import dataset_labels, with_dataset
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.reports.sentences.costs import estimate_text
@@ -57,15 +58,16 @@ def plan_extension(store: Store, runs: Sequence[Run], options: ExtensionOptions)
     grown: dict[str, Run] = {}
     limits_before = {}
     waiting = with_partners(store, runs)
+    datasets = dataset_labels(waiting)
     while waiting:
         run = waiting.pop()
         if run.id in grown:
             continue
         if not _has_work(store, run, options.limit):
-            notes.append(_unchanged_note(run))
+            notes.append(with_dataset(_unchanged_note(run), run, datasets))
             continue
         if obstacle := obstacle_to_extending(store, run):
-            raise EvalcoreError(obstacle)
+            raise EvalcoreError(with_dataset(obstacle, run, datasets))
         limits_before[run.id] = run.spec.limit
         grown[run.id] = _grown(run, options.limit) if _would_grow(run, options.limit) else run
         if run.spec.model.source == "recorded" or not run.spec.outputs_from:

@@ -1,17 +1,21 @@
 """What a deletion removes, and what that affects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from evalcore.records.deletions import Deletion, Dependents, QuotingRubrics
+from evalcore.records.run_names import dataset_labels
+from evalcore.records.runs import Run
 from evalcore.records.text import count, listing, with_and
 
 REMOVED_DETAILS = "The details went when its run was deleted."
 """What a gate's outcome says in place of a sentence that quoted a deleted run."""
 
 
-def describe_deletion(deletion: Deletion) -> Deletion:
-    """The deletion with its `summary` and its `notes`."""
-    return deletion.replace(summary=_summary(deletion), notes=tuple(_notes(deletion.dependents)))
+def describe_deletion(deletion: Deletion, all_runs: Sequence[Run]) -> Deletion:
+    """The deletion with its `summary` and its `notes`. `all_runs` are those from before it."""
+    runs = {run.id: run for run in all_runs}
+    notes = tuple(_notes(deletion.dependents, runs))
+    return deletion.replace(summary=_summary(deletion, runs), notes=notes)
 
 
 def copies_text(copies: Sequence[str]) -> str:
@@ -22,7 +26,7 @@ def copies_text(copies: Sequence[str]) -> str:
     )
 
 
-def _summary(deletion: Deletion) -> str:
+def _summary(deletion: Deletion, runs: Mapping[str, Run]) -> str:
     names = _all(deletion.names)
     if deletion.kind == "votes":
         return f"the {count(deletion.votes, 'vote')} from {names}"
@@ -33,7 +37,7 @@ def _summary(deletion: Deletion) -> str:
         return f"the rubric {names} with {count(deletion.versions, 'version')}"
     parts = []
     if deletion.kind == "run":
-        subject = _runs(deletion.run_ids)
+        subject = _runs(deletion.run_ids, runs)
     else:
         name, _, version = deletion.names[0].partition("@")
         subject = f"version {version} of “{name}”" if version else f"the dataset {names}"
@@ -58,7 +62,7 @@ def _summary(deletion: Deletion) -> str:
     return f"{subject}, with {', '.join(parts)}"
 
 
-def _notes(dependents: Dependents) -> list[str]:
+def _notes(dependents: Dependents, runs: Mapping[str, Run]) -> list[str]:
     notes = [
         f"The gate “{title}” names it, and needs another in its place."
         for title in dependents.gates
@@ -69,12 +73,12 @@ def _notes(dependents: Dependents) -> list[str]:
         notes.append("It is the default rubric. The built-in default takes its place.")
     if dependents.runs_with_copies:
         notes.append(
-            f"A copy of the answers stays in {_runs(dependents.runs_with_copies)}, through a "
+            f"A copy of the answers stays in {_runs(dependents.runs_with_copies, runs)}, through a "
             "rescoring or the cache."
         )
     if dependents.graded_runs:
         notes.append(
-            f"A copy of the rubric stays in what it graded: {_runs(dependents.graded_runs)}."
+            f"A copy of the rubric stays in what it graded: {_runs(dependents.graded_runs, runs)}."
         )
     if dependents.overlapping_datasets:
         notes.append(
@@ -96,11 +100,11 @@ def _notes(dependents: Dependents) -> list[str]:
     if dependents.vote_files:
         notes.append(f"The votes that were imported from {_all(dependents.vote_files)} stay.")
     if dependents.quoting_rubrics:
-        notes += _example_notes(dependents.quoting_rubrics)
+        notes += _example_notes(dependents.quoting_rubrics, runs)
     return notes
 
 
-def _example_notes(rubrics: QuotingRubrics) -> list[str]:
+def _example_notes(rubrics: QuotingRubrics, runs: Mapping[str, Run]) -> list[str]:
     notes = [
         f"The rubric “{name}” loses the examples that quote it, and may then grade differently. Its "
         "guidelines stay: check that they quote nothing."
@@ -112,7 +116,7 @@ def _example_notes(rubrics: QuotingRubrics) -> list[str]:
         )
     holders = [f"job {job_id}" for job_id in rubrics.jobs]
     if rubrics.runs:
-        holders.insert(0, _runs(rubrics.runs))
+        holders.insert(0, _runs(rubrics.runs, runs))
     if holders:
         notes.append(
             f"A copy of examples that quote it stays in {with_and(holders)}, until deleted."
@@ -120,7 +124,18 @@ def _example_notes(rubrics: QuotingRubrics) -> list[str]:
     return notes
 
 
-def _runs(run_ids: Sequence[str]) -> str:
+def _runs(run_ids: Sequence[str], runs: Mapping[str, Run]) -> str:
+    """List runs by their ids, and by their datasets if they are on several."""
+    labels = dataset_labels([runs[run_id] for run_id in run_ids if run_id in runs])
+    if not labels:
+        return _numbers(run_ids)
+    ids_by_dataset: dict[str, list[str]] = {}
+    for run_id, label in labels.items():
+        ids_by_dataset.setdefault(label, []).append(run_id)
+    return with_and([f"{_numbers(ids)} on “{label}”" for label, ids in ids_by_dataset.items()])
+
+
+def _numbers(run_ids: Sequence[str]) -> str:
     numbers = ", ".join(f"#{run_id}" for run_id in run_ids)
     return f"run {numbers}" if len(run_ids) == 1 else f"runs {numbers}"
 

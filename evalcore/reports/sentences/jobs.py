@@ -12,7 +12,10 @@ from evalcore.records.text import count, dollars
 
 def runs_title(runs: Sequence[Run]) -> str:
     """The title of the job that makes these runs."""
-    return f"{', '.join(run.model for run in runs)} on {runs[0].dataset.name}"
+    models: dict[str, list[str]] = {}
+    for run in runs:
+        models.setdefault(run.dataset.name, []).append(run.model)
+    return "; ".join(f"{', '.join(names)} on {dataset}" for dataset, names in models.items())
 
 
 def pairwise_title(judge: Model, a: Run, b: Run) -> str:
@@ -35,8 +38,8 @@ def job_progress_text(job: Job) -> str:
 
 
 def run_progress_text(run: Run) -> str:
-    """A live run's model, and how many of its results are there."""
-    text = f"{run.model}: {run.totals.results:,} of {run.planned:,}"
+    """A live run's model and dataset, and how many of its results are there."""
+    text = f"{run.model} on {run.dataset.name}: {run.totals.results:,} of {run.planned:,}"
     problems = run.totals.errors
     if not run.spec.scoring.is_empty:
         problems += run.totals.unscored

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.classification import Classes
+from evalcore.analysis.dataset_groups import names_within_datasets
 from evalcore.analysis.metrics import has_scores
-from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.summaries import Rates, summarise
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.calls import Amount, Limit
 from evalcore.records.gates import GateOutcome, Spending
 from evalcore.records.models import labels_with_versions
+from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
 from evalcore.records.text import count, dollars, duration, percent, percent_range
@@ -17,7 +18,7 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.tables.comparisons import without_repeated_rubric
-from evalcore.reports.tables.table import TextTable, number, when
+from evalcore.reports.tables.table import TextTable, number, when, with_column
 
 
 def _status_text(run: Run) -> str:
@@ -58,7 +59,15 @@ def runs_table(runs: Sequence[Run]) -> TextTable:
                 _progress_text(run),
             ]
         )
-    return TextTable("Runs", header, rows)
+    return _with_datasets(TextTable("Runs", header, rows), runs)
+
+
+def _with_datasets(table: TextTable, runs: Sequence[Run]) -> TextTable:
+    """Add each row's dataset after its model, unless all are the same. `runs` has each row's run."""
+    labels = dataset_labels(runs)
+    if not labels:
+        return table
+    return with_column(table, "Dataset", [labels[run.id] for run in runs], after="Model")
 
 
 def _with_names(runs: Sequence[Run]) -> list[tuple[Run, str]]:
@@ -73,7 +82,8 @@ def _answers_table(runs: Sequence[Run]) -> TextTable:
         totals = run.totals
         counts = [number(totals.results - totals.errors), number(totals.errors)]
         rows.append([run.id, name, *counts, _progress_text(run)])
-    return TextTable("Runs", ["Run", "Model", "Answers", "Errors", "Status"], rows)
+    header = ["Run", "Model", "Answers", "Errors", "Status"]
+    return _with_datasets(TextTable("Runs", header, rows), runs)
 
 
 def _progress_text(run: Run) -> str:
@@ -155,8 +165,9 @@ def _unscored_text(run: Run) -> str:
 def scorers_table(runs: Sequence[Run]) -> TextTable:
     """Tabulate each run's figures on each scorer and criterion."""
     header = ["Model", "Scorer", "Mean score", "95% interval", "Pass rate", "Errors", "Unscored"]
-    rows = []
-    for run, model in zip(runs, distinct_names(runs), strict=True):
+    names = names_within_datasets(runs)
+    rows, runs_of_rows = [], []
+    for run in runs:
         only_shown = [spec.name for spec in run.spec.scoring.retrieval_scores if not spec.decides]
         scorers = summarise(run).scorer_breakdown
         cells = {
@@ -170,8 +181,10 @@ def scorers_table(runs: Sequence[Run]) -> TextTable:
             for name, scorer in scorers.items()
         }
         for name, row in without_repeated_rubric(cells).items():
-            rows.append([model, f"{name} (sample)" if scorers[name].sampled else name, *row])
-    return TextTable("Scorers", header, rows)
+            scorer_name = f"{name} (sample)" if scorers[name].sampled else name
+            rows.append([names[run.id], scorer_name, *row])
+            runs_of_rows.append(run)
+    return _with_datasets(TextTable("Scorers", header, rows), runs_of_rows)
 
 
 def operations_table(metrics: Mapping[str, Operation]) -> TextTable:
@@ -287,7 +300,13 @@ def stages_table(gate: GateOutcome) -> TextTable:
     for name in gate.skipped_stages:
         rows.append([name, "not run", "", "", "", "", ""])
     rows.append(["Total", "", "", *_spending_cells(gate)])
-    return TextTable("Stages", header, rows, whole=True)
+    table = TextTable("Stages", header, rows, whole=True)
+    if not gate.has_several_datasets:
+        return table
+    datasets = [stage.dataset or "" for stage in gate.stages]
+    return with_column(
+        table, "Dataset", datasets + [""] * (len(rows) - len(datasets)), after="Stage"
+    )
 
 
 def _spending_cells(spending: Spending) -> list[str]:

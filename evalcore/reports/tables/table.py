@@ -33,6 +33,16 @@ def turned(table: TextTable) -> TextTable:
     return TextTable(table.title, columns[0], columns[1:])
 
 
+def with_column(table: TextTable, name: str, cells: Sequence[str], *, after: str) -> TextTable:
+    """Return a table with one more column, which follows the column named `after`."""
+    place = table.header.index(after) + 1
+    header, *rows = (
+        [*row[:place], cell, *row[place:]]
+        for row, cell in zip([table.header, *table.rows], [name, *cells], strict=True)
+    )
+    return table._replace(header=header, rows=rows)
+
+
 def number(value: float | None, form: str = ",") -> str:
     """Write a number that may be unknown. `form` is a format specification."""
     return UNKNOWN if value is None else format(value, form)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from evalcore.analysis.comparison_records import Comparison, Gap
+from evalcore.analysis.dataset_groups import by_dataset, names_with_datasets
 from evalcore.analysis.metrics import metric_title
-from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.base import Interval
 from evalcore.records.runs import Run
@@ -26,7 +26,12 @@ def charts_by_subject(content: ReportContent) -> dict[str, list[Chart]]:
         on_preference.append(_win_rate_chart(content.comparison, *pair_colours))
     if content.score_comparison:
         on_scores.append(_gap_chart(content.score_comparison, *pair_colours))
-    on_scores.append(_mean_chart(content.runs, colours) or _pass_rate_chart(content.runs, colours))
+    if content.spans_datasets:
+        for name, runs in by_dataset(content.runs).items():
+            chart = _runs_chart(runs, colours)
+            on_scores.append(chart._replace(title=f"{chart.title} on {name}") if chart else None)
+    else:
+        on_scores.append(_runs_chart(content.runs, colours))
     return {
         "scores": [chart for chart in on_scores if chart],
         "preference": [chart for chart in on_preference if chart],
@@ -105,6 +110,10 @@ def _gap_chart(comparison: Comparison, colour_a: str, colour_b: str) -> Chart | 
     )
 
 
+def _runs_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None:
+    return _mean_chart(runs, colours) or _pass_rate_chart(runs, colours)
+
+
 def _mean_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None:
     """Chart the means on the file's own scale, if one rating graded all the runs."""
     main = runs[0].spec.scoring.main_file_score
@@ -114,7 +123,7 @@ def _mean_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None
         return None
     write = Notation(main.scale)
     marks = []
-    for run, name in zip(runs, distinct_names(runs), strict=True):
+    for run, name in zip(runs, names_with_datasets(runs), strict=True):
         summary = summarise(run)
         mean, interval = summary.avg_score, summary.avg_score_ci
         if mean is not None and interval is not None:
@@ -131,7 +140,7 @@ def _label(run: Run, name: str) -> str:
 
 def _pass_rate_chart(runs: Sequence[Run], colours: Mapping[str, str]) -> Chart | None:
     marks = []
-    for run, name in zip(runs, distinct_names(runs), strict=True):
+    for run, name in zip(runs, names_with_datasets(runs), strict=True):
         summary = summarise(run)
         rate, interval = summary.pass_rate, summary.pass_rate_ci
         if rate is not None and interval is not None:

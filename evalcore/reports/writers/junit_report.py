@@ -81,7 +81,7 @@ def _write_run(file: BinaryIO, content: ReportContent, run: Run) -> None:
     if shortfall:
         counts["tests"] += 1
         counts["errors"] += 1
-    name = content.names[run.id]
+    name = content.full_names[run.id]
     remark = run_corrections_text(run, name)
     if content.comparison and content.comparison.corrections and run is content.runs[-1]:
         comparison = content.comparison
@@ -129,6 +129,8 @@ def _stage_tests(gate: GateOutcome) -> list[Element]:
             missed = [condition.text for condition in stage.conditions if not condition.passed]
             message = " ".join(missed) or gate.reason
             _add_problem(test, "failure" if stage.decided else "error", message)
+        if stage.dataset and gate.has_several_datasets:
+            SubElement(test, "system-out").text = printable(f"Dataset: {stage.dataset}")
         tests.append(test)
     for name in gate.skipped_stages:
         test = _test(gate.title, name)
@@ -149,7 +151,7 @@ def _shortfall(run: Run) -> str | None:
 
 
 def _run_tests(content: ReportContent, run: Run, shortfall: str | None) -> Iterator[Element]:
-    suite = content.names[run.id]
+    suite = content.full_names[run.id]
     for case, result in content.results(run):
         yield _result_test(suite, run, case, result)
     if shortfall:

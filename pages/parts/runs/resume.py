@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from evalcore.records.run_names import reasons_of
 from evalcore.records.runs import Run
 from evalcore.records.text import count
 from pages.common import show
@@ -15,7 +16,7 @@ from pages.common.starting import start_once, start_stored
 def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
     """Say, after any `notes`, why runs are unfinished, and offer to finish them."""
     unfinished = [run for run in runs if not run.live and run.status != "completed"]
-    messages = [*notes, *_reasons(unfinished)]
+    messages = [*notes, *_reasons(runs, unfinished)]
     resumable = [run for run in unfinished if run.can_resume and _resumes_from_a_page(run)]
     if not resumable:
         show.warn(messages)
@@ -39,8 +40,8 @@ def offer_resume(runs: Sequence[Run], notes: Sequence[str] = ()) -> None:
             st.rerun()
 
 
-def _reasons(unfinished: Sequence[Run]) -> list[str]:
-    reasons = list(dict.fromkeys(run.reason for run in unfinished if run.reason))
+def _reasons(runs: Sequence[Run], unfinished: Sequence[Run]) -> list[str]:
+    reasons = reasons_of([run for run in runs if not run.live])
     lacking = sum(run.planned - run.totals.results + run.totals.incomplete for run in unfinished)
     # The answers that no rule can tell have a message of their own.
     if lacking > sum(run.undecided for run in unfinished):

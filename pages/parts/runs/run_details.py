@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from evalcore.analysis.dataset_groups import by_dataset, names_with_datasets
 from evalcore.analysis.metrics import has_scores
 from evalcore.datasets.dataset_votes import is_checked_by_grades
 from evalcore.records.errors import EvalcoreError
@@ -12,6 +13,7 @@ from evalcore.records.hints import Hint
 from evalcore.records.runs import Run
 from evalcore.records.text import count, markdown_text
 from evalcore.reports import tables
+from evalcore.reports.sentences.run_lists import several_datasets_text
 from evalcore.reports.sentences.runs import run_verdict
 from evalcore.workspace.reports import default_title
 from pages.common import address, downloads, hints, jobs, pickers, show
@@ -35,7 +37,13 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         jobs.follow(run.job_id for run in runs if run.live)
         return
     hints.offer(Hint.RESCORE)
-    _show_verdict(runs)
+    verdicts = workspace().reports.dataset_verdicts(runs)
+    if verdicts:
+        show.verdict(several_datasets_text(len(runs), len(verdicts)))
+        for name, verdict in verdicts.items():
+            show.say(f"On {name}: {verdict}")
+    else:
+        _show_verdict(runs)
     for line in workspace().reviews.marked_rates(runs):
         show.say(line)
     resume.offer_resume(runs)
@@ -43,12 +51,14 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     with st.container(horizontal=True):
         run_ids = [run.id for run in runs]
         downloads.report_buttons(
-            lambda title: workspace().reports.of_runs(run_ids, title), default_title(runs)
+            lambda title: workspace().reports.of_runs(run_ids, title),
+            default_title(runs, are_compared=not verdicts),
         )
         run_actions.action_buttons(runs)
-    _link_to_next_step(runs, all_runs)
-    for run in runs[-2:]:
-        link_to_failures(run, names_run=len(runs) > 1)
+    if not verdicts:
+        _link_to_next_step(runs, all_runs)
+        for run in runs[-2:]:
+            link_to_failures(run, names_run=len(runs) > 1)
 
     if st.query_params.get("case"):
         address.pin(tab="cases")
@@ -65,7 +75,7 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
             _show_figures(runs)
     if cases_tab.open:
         with cases_tab:
-            _show_cases(runs)
+            _show_cases(_choose_dataset(runs) if verdicts else runs)
     if failures_tab.open:
         with failures_tab:
             show_kinds(runs)
@@ -80,8 +90,8 @@ def _show_heading(runs: Sequence[Run]) -> None:
     name = first.spec.model.versioned_label
     title = f"{name}, run {first.id}" if len(runs) == 1 else count(len(runs), "run")
     st.title(markdown_text(title), anchor=False)
-    dataset = f"{first.dataset.name}, version {first.dataset.version}"
-    show.verbatim_note(f"On {dataset} · {tables.when(first.created_at)}")
+    datasets = dict.fromkeys(f"{run.dataset.name}, version {run.dataset.version}" for run in runs)
+    show.verbatim_note(f"On {'; '.join(datasets)} · {tables.when(first.created_at)}")
 
 
 def _show_verdict(runs: Sequence[Run]) -> None:
@@ -148,19 +158,27 @@ def _show_figures(runs: Sequence[Run]) -> None:
         )
     show.table(tables.runs_table(scored), titled=False)
     for run in runs:
-        for remark in workspace().reports.remarks(run):
+        for remark in workspace().reports.remarks(run, among=runs):
             show.note(remark)
     show_fields(runs)
     show.table(tables.scorers_table(scored))
-    for run in scored:
+    for run, name in zip(scored, names_with_datasets(scored), strict=True):
         for scorer, classes in workspace().analysis.classes(run).items():
-            for table in tables.classes_tables(f"{run.model}, {scorer}", classes):
+            for table in tables.classes_tables(f"{name}, {scorer}", classes):
                 show.table(table)
     usage, operations = workspace().analysis.usage(runs)
     if operations:
         show.table(tables.turned(tables.operations_table(operations)))
     if operations or usage.budget_usd_used:
         show.note(tables.usage_text(usage))
+
+
+def _choose_dataset(runs: Sequence[Run]) -> list[Run]:
+    """Draw the choice of the dataset whose cases are listed, and return the runs on it."""
+    groups = by_dataset(runs)
+    linked = next((run for run in runs if run.id == st.query_params.get("of")), runs[0])
+    name = address.choice("Dataset", "on", list(groups), linked.dataset.name, clears=["case", "of"])
+    return groups[name]
 
 
 def _show_cases(runs: Sequence[Run]) -> None:
