@@ -107,10 +107,10 @@ def failure(
     """
     came_with_200 = status == 200
     status, explanation, _ = read_rejection(status, text, key)
-    retry_after = _retry_after(headers, text)
+    wait = retry_after(headers, text)
     moderated = status == 403 and forbidden_means_moderated
 
-    if _NO_CREDIT.search(text) or (status == 402 and retry_after is None):
+    if _NO_CREDIT.search(text) or (status == 402 and wait is None):
         kind, problem = Failure.FATAL, "has no credit or quota left"
     elif _DISABLED_ACCOUNT.search(text):
         kind, problem = Failure.FATAL, "has disabled the account"
@@ -131,7 +131,7 @@ def failure(
     if advice:
         message = f"{message.rstrip('.')}. {advice}"
     return ProviderError(
-        message, kind, retry_after=retry_after, may_be_billed=came_with_200 and status >= 500
+        message, kind, retry_after=wait, may_be_billed=came_with_200 and status >= 500
     )
 
 
@@ -184,7 +184,7 @@ def _classify_status(connection: Connection, status: int) -> tuple[Failure, str]
     return Failure.REJECTED, "rejected the request"
 
 
-def _retry_after(headers: Mapping[str, str], text: str) -> float | None:
+def retry_after(headers: Mapping[str, str], text: str) -> float | None:
     """The seconds that the server asks us to wait. Gemini says so in the body."""
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)

@@ -19,7 +19,7 @@ from evalcore.providers.dialect import Dialect, Json, NoAnswer
 from evalcore.providers.failures import error_in, failure, read_rejection
 from evalcore.providers.keys import without_key
 from evalcore.providers.token_caps import TokenCaps
-from evalcore.providers.transport import MAX_REPLY_BYTES, Response, Transport
+from evalcore.providers.transport import MAX_REPLY_BYTES, Response, Transport, connection_error
 from evalcore.records.calls import REFUSAL, Reply, Request, Tokens
 from evalcore.records.json_size import JsonTooLargeError, require_few_values
 from evalcore.records.models import Connection, Model
@@ -158,19 +158,7 @@ class HttpProvider:
         try:
             return await self._transport.exchange(url, headers, body)
         except (httpx.HTTPError, aiohttp.ClientError) as error:
-            raise self._connection_error(error) from None
-
-    def _connection_error(self, error: Exception) -> ProviderError:
-        cause = re.sub(r" ssl:(<.*?>|\w+)", "", str(error))
-        detail = f"{self._connection.base_url}: {clip(without_key(cause, self._key), 200)}"
-        never_sent = isinstance(error, httpx.ConnectTimeout | httpx.ProxyError) or isinstance(
-            error.__cause__, aiohttp.ClientConnectorError
-        )
-        if never_sent:
-            return ProviderError(f"Cannot reach {detail}", Failure.UNREACHABLE)
-        return ProviderError(
-            f"Lost the connection to {detail}", Failure.TRANSIENT, may_be_billed=True
-        )
+            raise connection_error(error, self._connection.base_url, self._cleaned) from None
 
     def _parse(self, response: Response, parse: Callable[[Json], _Parsed]) -> _Parsed | None:
         """Parse a successful response. It gives None for one that reports an error.

@@ -18,10 +18,13 @@ from evalcore.providers.definitions.gemini import Gemini
 from evalcore.providers.definitions.ollama import Ollama
 from evalcore.providers.definitions.openai import OpenAI
 from evalcore.providers.definitions.openrouter import OpenRouter
+from evalcore.providers.endpoint.definition import EndpointDefinition
+from evalcore.providers.endpoint.secrets import EndpointSecrets
 from evalcore.providers.hidden_address import AddressHidingProvider
 from evalcore.providers.keys import KeyRing, clean_key
 from evalcore.providers.named_variables import named_key_variables
 from evalcore.records.addresses import has_hidden_part, hidden_address
+from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Connection
@@ -48,6 +51,8 @@ ADDRESSES_VARIABLE = "EVALCORE_ADDRESSES"
 
 def provider_definition(kind: str) -> ProviderDefinition:
     """Look a provider up by its name, and refuse one that is not listed."""
+    if kind == ENDPOINT:  # It is not in the list, because no connection can be saved for it.
+        return EndpointDefinition()
     if kind not in PROVIDERS:
         raise EvalcoreError(
             f"This version of Evalcore has no provider {quoted(kind)}. Its providers are "
@@ -138,6 +143,10 @@ def _or_set(variable: str) -> str:
 
 def open_provider(connection: Connection, home: Path) -> Provider:
     """Open the connection's provider with its key. `home` is the workspace's folder."""
+    if connection.kind == ENDPOINT:
+        from evalcore.providers.endpoint.provider import EndpointProvider
+
+        return EndpointProvider(EndpointSecrets(home))
     definition = provider_definition(connection.kind)
     keys = KeyRing(home)
     address = whole_address(connection, keys)

@@ -1,8 +1,10 @@
 """Sending one HTTP request, and reading no more of its response than a reply can be."""
 
+import re
 import socket
 import ssl
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +13,9 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
+from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoints import is_loopback, proxy_for
+from evalcore.records.text import clip
 
 MAX_REPLY_BYTES = 16_000_000
 """This is many times the longest reply that any model can write."""
@@ -24,6 +28,7 @@ _KEEP_ALIVE_OPTIONS = {
     "TCP_KEEPCNT": 6,  # The unanswered probes after which the connection counts as lost.
 }
 _GZIP_OR_ZLIB_HEADER = zlib.MAX_WBITS | 32
+_END_OF_STREAM = re.compile(rb"\ndata: ?\[DONE\]\r?\n\r?\n\Z")
 _cached_url = lru_cache(maxsize=64)(httpx.URL)
 
 
@@ -58,21 +63,23 @@ class Transport:
         )
         self._extensions = {"timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
 
-    async def exchange(self, url: str, headers: httpx.Headers, body: bytes | None) -> Response:
-        """POST the body, or without one, GET the address.
+    async def exchange(
+        self, url: str, headers: httpx.Headers, body: bytes | None, method: str | None = None
+    ) -> Response:
+        """POST the body, or without one, GET the address, unless another `method` is given.
 
         Raises:
             httpx.HTTPError, aiohttp.ClientError: The connection failed.
         """
         request = httpx.Request(
-            "GET" if body is None else "POST",
+            method or ("GET" if body is None else "POST"),
             _cached_url(url),
             headers=headers,
             content=body,
             extensions=self._extensions,
         )
         response = await self._transport.handle_async_request(request)
-        limit = MAX_REPLY_BYTES if response.status_code == 200 else _MAX_ERROR_BYTES
+        limit = MAX_REPLY_BYTES if response.is_success else _MAX_ERROR_BYTES
         content = await _read_just_past(response, limit)
         # No compression is asked for, but some gateways apply it all the same.
         if response.headers.get("content-encoding", "").lower() in ("gzip", "deflate"):
@@ -86,6 +93,18 @@ class Transport:
 
     async def close(self) -> None:
         await self._transport.aclose()
+
+
+def connection_error(error: Exception, address: str, mask: Callable[[str], str]) -> ProviderError:
+    """Make the error for an exchange that failed. `mask` takes the secrets out of its cause."""
+    cause = re.sub(r" ssl:(<.*?>|\w+)", "", str(error))
+    detail = f"{address}: {clip(mask(cause), 200)}"
+    never_sent = isinstance(error, httpx.ConnectTimeout | httpx.ProxyError) or isinstance(
+        error.__cause__, aiohttp.ClientConnectorError
+    )
+    if never_sent:
+        return ProviderError(f"Cannot reach {detail}", Failure.UNREACHABLE)
+    return ProviderError(f"Lost the connection to {detail}", Failure.TRANSIENT, may_be_billed=True)
 
 
 class _KeepAliveTransport(AiohttpTransport):
@@ -118,11 +137,13 @@ def _keep_alive_socket(address: aiohttp.AddrInfoType) -> socket.socket:
 async def _read_just_past(response: httpx.Response, limit: int) -> bytes:
     """Read a body to its end, or until it is longer than `limit` bytes."""
     assert isinstance(response.stream, httpx.AsyncByteStream)
+    is_stream = "text/event-stream" in response.headers.get("content-type", "")
     content = bytearray()
     try:
         async for chunk in response.stream:
             content += chunk
-            if len(content) > limit:
+            # Some servers leave the connection open after a stream's last event.
+            if len(content) > limit or (is_stream and _END_OF_STREAM.search(content[-32:])):
                 break
     finally:
         await response.stream.aclose()

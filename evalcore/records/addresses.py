@@ -52,7 +52,7 @@ def text_without_address(text: str, url: str) -> str:
     """
     text = _without_path(text, url)
     for part, mark in _marks(url).items():
-        if _looks_like_a_token(part):
+        if looks_like_a_token(part):
             text = masked(text, unquote(part), mark)
     return text
 
@@ -111,7 +111,7 @@ def _without_path(text: str, url: str) -> str:
     return masked_if_whole(text, unquote(path), hidden_path)
 
 
-def _looks_like_a_token(part: str) -> bool:
+def looks_like_a_token(part: str) -> bool:
     """Whether it says that it is a token, or has a long run of characters that is no word."""
     if len(part) >= 12 and re.search(r"^(sk|pk|tok|key|pat)[-_]|secret|token\b", part, re.I):
         return True

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
 
 from evalcore.records.base import Record
+from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.tool_calls import Tool
 from evalcore.records.tool_declarations import read_tools
@@ -144,16 +145,20 @@ class SavedModel(Settings):
 
     Attributes:
         name: The name that can be given wherever a model is asked for.
-        model: The model, as PROVIDER:NAME.
+        model: The model, as PROVIDER:NAME. For an endpoint, it is only the word "endpoint".
+        endpoint: The user's own HTTP service, with marks in the place of its secrets.
         version: The version's number. NAME means the latest version, and NAME@2 the second.
     """
 
     name: str = Field(min_length=1, max_length=100)
     model: str
+    endpoint: Endpoint | None = None
     version: PositiveInt = 1
 
     def answers_like(self, other: "SavedModel") -> bool:
         """Whether both have the same model and settings, whatever their names and versions."""
+        if self.endpoint and not self.endpoint.answers_like(other.endpoint):
+            return False
         return (self.model, self.chosen()) == (other.model, other.chosen())
 
 
@@ -165,6 +170,8 @@ class Model(Settings):
         source: Which of the three it is.
         name: The provider's name for the model, the column's name, or the function's name.
         connection: The connection through which a provider's model is called.
+        endpoint: The request to send, if the model is a user's own HTTP service. It has marks in
+            the place of its secrets.
         paid: Whether calls may cost money, and so count against budgets.
         price: The price, if it is known.
         address_given: Whether the command gave the address, which then does not follow the
@@ -179,6 +186,7 @@ class Model(Settings):
     source: Literal["provider", "recorded", "function"]
     name: str
     connection: Connection | None = None
+    endpoint: Endpoint | None = None
     paid: bool = False
     price: Price | None = None
     address_given: bool = False
@@ -218,6 +226,8 @@ class Model(Settings):
         """Whether both are one model on one server, whatever their connections are called."""
         if self.connection is None or other.connection is None:
             return False
+        if self.endpoint:
+            return self.endpoint.answers_like(other.endpoint)
         return self.name == other.name and self.connection.server == other.connection.server
 
     def is_among(self, models: Iterable["Model"]) -> bool:

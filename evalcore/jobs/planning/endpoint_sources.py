@@ -1,0 +1,99 @@
+"""Reading the endpoints that a command or a Python program gives, and keeping their secrets."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.providers.endpoint.secrets import EndpointSecrets, Kept
+from evalcore.records.endpoint_templates import parse_endpoint_yaml
+from evalcore.records.endpoints import ENDPOINT, Endpoint
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.files import Upload, load
+from evalcore.records.models import Connection, Model
+from evalcore.records.options import Function
+from evalcore.records.text import as_typed, find_name, quoted
+from evalcore.store import Store
+
+_MAX_FILE_BYTES = 1_000_000
+_FILE_ENDINGS = (".yaml", ".yml", ".json")
+
+
+def parse_endpoint(file: Upload) -> Endpoint:
+    """Read an endpoint from YAML or JSON. Its secrets and variables are still as they were written."""
+    subject = f"The endpoint {file.name}"
+    text = load(file, _MAX_FILE_BYTES).data.decode("utf-8-sig", errors="replace")
+    data = parse_endpoint_yaml(text, subject)
+    if not isinstance(data, dict):
+        raise EvalcoreError(f"{subject} must hold “url”, and may hold “headers”, “body” and “answer”.")
+    return Endpoint.parse(data, subject)
+
+
+def endpoint_file_in(store: Store, reference: str) -> str | None:
+    """The FILE of endpoint:FILE. For any other name of a model it is None."""
+    provider, colon, file = (part.strip() for part in as_typed(reference).partition(":"))
+    if not colon or provider.lower() != ENDPOINT:
+        return None
+    connections = store.documents.collection("connection", Connection).names()
+    if find_name(provider, connections) and not file.lower().endswith(_FILE_ENDINGS):
+        return None  # The workspace has a connection that is called "endpoint".
+    return file
+
+
+class EndpointSources:
+    """Turns files and Python values into endpoints that may be stored.
+
+    Files and variables are read only if `inputs` may read files, which the dashboard's never may.
+    """
+
+    def __init__(self, store: Store, inputs: InputResolver) -> None:
+        self._store = store
+        self._inputs = inputs
+        self._secrets = EndpointSecrets(store.home)
+
+    def resolve(self, reference: str | Endpoint | Function) -> str | Endpoint | Function:
+        """Replace endpoint:FILE or an endpoint by its stored form. Any other model stays as it is."""
+        if isinstance(reference, Endpoint):
+            endpoint, secrets = self.separate(reference)
+            parts = urlsplit(endpoint.url)
+            name = parts.netloc + parts.path.partition("{")[0].rstrip("/")
+        elif isinstance(reference, str) and (file := endpoint_file_in(self._store, reference)):
+            endpoint, secrets = self.read(file)
+            name = Path(file).stem
+        else:
+            return reference
+        self._secrets.keep(secrets)
+        return endpoint.replace(name=endpoint.name or name[:100])
+
+    def separate(self, endpoint: Endpoint) -> tuple[Endpoint, Kept]:
+        """Check an endpoint, and take its secrets out. Nothing is written."""
+        return self._secrets.separate(endpoint, reads_variables=self._inputs.folder is not None)
+
+    def read(self, file: str | Path) -> tuple[Endpoint, Kept]:
+        """Do as `separate` does, for the endpoint in a file."""
+        if self._inputs.folder is None:
+            raise EvalcoreError(
+                f"The dashboard reads no files, so it cannot use the endpoint in {quoted(str(file))}. "
+                "Save the endpoint on the Models page, and choose it by its name."
+            )
+        path = self._inputs.file(file)
+        if path is None:
+            raise EvalcoreError(f"There is no endpoint file {quoted(str(file))}.")
+        written = parse_endpoint(load(path, _MAX_FILE_BYTES))
+        return self._secrets.separate(written, reads_variables=True, file=path.resolve())
+
+    def renew_secrets(self, models: Iterable[Model]) -> None:
+        """Read the credentials of earlier runs' endpoints again, from their variables and files.
+
+        Nothing else is taken from a file, so that a run never mixes two versions of a service.
+        """
+        marks = {mark for model in models if model.endpoint for mark in model.endpoint.marks}
+        if self._inputs.folder is None or not marks:
+            return
+        self._secrets.read_variables_again(marks)
+        kept = self._secrets.all()
+        for file in {kept[mark].file for mark in marks & kept.keys()}:
+            if file and Path(file).is_file():
+                with suppress(EvalcoreError):  # The secrets that were kept may still work.
+                    self._secrets.keep(self.read(file)[1])

@@ -1,0 +1,1 @@
+"""Calling a user's own HTTP service as a model: its checks, secrets, requests and replies."""

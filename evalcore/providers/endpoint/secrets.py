@@ -1,0 +1,154 @@
+"""Keeping endpoints' secrets with the keys.
+
+A stored endpoint holds only marks. The secret behind a mark is handed out for the host and the place
+in the request that it was given for, and for no other. So nobody can read it by editing an endpoint.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from evalcore.providers.endpoint.secret_finding import Secret, expanded, with_marks
+from evalcore.records.endpoint_templates import VARIABLE, Part, Place, changed_texts, request_texts
+from evalcore.records.endpoints import MARK, Endpoint
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.secrets_file import SecretsFile
+from evalcore.records.text import digest
+
+_PREFIX = "/endpoint/"
+"""The start of the name of each entry. The rest is the secret's mark."""
+
+
+class KeptSecret(NamedTuple):
+    """A secret's entry in the file of keys."""
+
+    origin: str
+    part: Part
+    name: str
+    value: str
+    written: str = ""
+    """The value as it was written, if it names variables."""
+    file: str = ""
+    """The endpoint's file, if it came from one."""
+
+    def is_for(self, origin: str, place: Place) -> bool:
+        """Whether it was given for this host and this place."""
+        return (self.origin, self.part, self.name.lower()) == (origin, place.part, place.name.lower())
+
+
+Kept = dict[str, KeptSecret]
+"""Secrets by their marks."""
+
+
+class EndpointSecrets(SecretsFile):
+    """The secrets of all the endpoints of a workspace."""
+
+    def separate(
+        self, endpoint: Endpoint, *, reads_variables: bool, file: Path | None = None
+    ) -> tuple[Endpoint, Kept]:
+        """Check an endpoint, and take its secrets out. Nothing is written.
+
+        Returns:
+            The endpoint as it may be stored, and the secret behind each of its marks.
+
+        Raises:
+            EvalcoreError: It is not valid, or already has a mark for which no secret is kept.
+        """
+        found: Kept = {}
+
+        def mark_for(origin: str, secret: Secret) -> str:
+            written = secret.written if VARIABLE.search(secret.written) else ""
+            # One place can hold several secrets, as the items of a list do.
+            earlier = sum(each.is_for(origin, secret.place) for each in found.values())
+            mark = _mark(origin, secret, f"{file} {earlier}" if file else "")
+            found[mark] = KeptSecret(origin, *secret.place, secret.value, written, str(file or ""))
+            return mark
+
+        stored = with_marks(endpoint, mark_for, reads_variables=reads_variables)
+        return stored, _secrets_of(stored, self.all() | found)
+
+    def all(self) -> Kept:
+        """Every secret that is kept."""
+        return {
+            name.removeprefix(_PREFIX): KeptSecret(**cast(dict[str, Any], entry))
+            for name, entry in self._read().items()
+            if name.startswith(_PREFIX)
+        }
+
+    def of(self, endpoint: Endpoint) -> Kept:
+        """The secrets of a stored endpoint. Raises an EvalcoreError if one is missing."""
+        return _secrets_of(endpoint, self.all())
+
+    def keep(self, found: Kept) -> None:
+        """Write secrets, in the place of any that have the same marks."""
+        if found.items() <= self.all().items():
+            return
+        with self._changing() as entries:
+            entries.update({_PREFIX + mark: secret._asdict() for mark, secret in found.items()})
+
+    def forget(self, marks: Collection[str]) -> None:
+        """Delete the secrets behind some marks."""
+        if self.all().keys().isdisjoint(marks):
+            return
+        with self._changing() as entries:
+            for mark in marks:
+                entries.pop(_PREFIX + mark, None)
+
+    def read_variables_again(self, marks: Iterable[str]) -> None:
+        """Give the credentials that came from variables their present values, where those are set."""
+        kept = self.all()
+        renewed = {}
+        for mark in filter(is_credential_mark, marks):
+            secret = kept.get(mark)
+            if secret and secret.written:
+                with suppress(EvalcoreError):
+                    place = Place(secret.part, secret.name)
+                    renewed[mark] = secret._replace(value=expanded(secret.written, place))
+        self.keep(renewed)
+
+
+def is_credential_mark(mark: str) -> bool:
+    """Whether the secret behind a mark can be exchanged without making another model."""
+    return mark.startswith("secret~")
+
+
+def new_credential_mark() -> str:
+    """A mark that says nothing about its secret."""
+    return f"secret~{secrets.token_hex(4)}"
+
+
+def with_other_marks(endpoint: Endpoint, replacements: dict[str, str]) -> Endpoint:
+    """The endpoint with some of its marks replaced by other texts."""
+    return changed_texts(
+        endpoint, lambda _, text: MARK.sub(lambda mark: replacements.get(mark[0], mark[0]), text)
+    )
+
+
+def _mark(origin: str, secret: Secret, source: str) -> str:
+    """The mark for a secret. A credential that is read again from its source gets the same one."""
+    where = (origin, *secret.place)
+    if not secret.is_credential:
+        return f"hidden~{digest(*where, secret.value)[:8]}"
+    if source:
+        return f"secret~{digest(*where, source)[:8]}"
+    return new_credential_mark()
+
+
+def _secrets_of(endpoint: Endpoint, kept: Kept) -> Kept:
+    found = {}
+    for place, text in request_texts(endpoint):
+        for mark in MARK.findall(text):
+            if mark not in kept:
+                raise EvalcoreError(
+                    f"This workspace does not hold the secret for {place} of {endpoint.origin}. "
+                    "Enter it again: on the Models page, or in the endpoint's file."
+                )
+            if not kept[mark].is_for(endpoint.origin, place):
+                raise EvalcoreError(
+                    f"The secret in {place} was given for another host or another part of the "
+                    f"request, and is sent nowhere else. Enter it again for {endpoint.origin}."
+                )
+            found[mark] = kept[mark]
+    return found
