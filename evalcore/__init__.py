@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         tune,
     )
     from evalcore.records.datasets import Case
+    from evalcore.records.endpoints import Endpoint
     from evalcore.records.errors import EvalcoreError, NameTakenError
     from evalcore.records.gates import GateOutcome
     from evalcore.records.playground import Variant
@@ -47,6 +48,7 @@ __all__ = [
     "Comparison",
     "Criterion",
     "Detection",
+    "Endpoint",
     "EvalcoreError",
     "Explanation",
     "FailureExplanation",
@@ -82,6 +84,7 @@ __all__ = [
 # The lightest come first: `api` loads everything else.
 _MODULES = (
     "records.errors",
+    "records.endpoints",
     "records.datasets",
     "records.results",
     "records.rubrics",

@@ -20,6 +20,7 @@ from tests.support.app import App
 from tests.support.browser import find_chromium, launch, new_page
 from tests.support.dashboard import SharedDashboard
 from tests.support.server import Server
+from tests.support.service import Service
 from tests.support.tools import need
 
 settings.register_profile(
@@ -63,6 +64,14 @@ def workspace():
 def server():
     """A scripted model provider on loopback."""
     running = Server()
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def service():
+    """A scripted HTTP service on loopback, to be called as an endpoint."""
+    running = Service()
     yield running
     running.close()
 

@@ -9,6 +9,7 @@ from evalcore.api.arguments import Model, Rows, RunRef, Scorer, dataset_source, 
 from evalcore.datasets import build
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.datasets import Dataset
+from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function, RunOptions
 from evalcore.records.results import Answer, Result
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 def run(
     dataset: "str | Path | Dataset | Rows | Sequence[str | Path | Dataset]",
     *,
-    models: Sequence[Model] = (),
+    models: Sequence[Model | Endpoint | dict[str, Any]] = (),
     outputs: Sequence[str] = (),
     scorers: Sequence[Scorer] = (),
     judge: Model | None = None,
@@ -41,6 +42,7 @@ def run(
         dataset: A file, a stored dataset or its name, a list of dicts, or a DataFrame. A list of
             files is joined into one dataset.
         models: Each is "PROVIDER:NAME", a saved model's name, or a function from prompt to text.
+            An HTTP service is "endpoint:FILE.yaml", an `Endpoint`, or a dict of its fields.
         outputs: Columns of recorded outputs. With no model and no column, all of them are scored.
         scorers: Each is "NAME", "NAME:ARGUMENT", a dict of settings, or a function of
             `(output, case)`. Left out, it is "answer". "none" stores the answers without scores.

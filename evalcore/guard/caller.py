@@ -27,6 +27,8 @@ def cache_key(model: Model, request: Request) -> str:
     }
     if request.tools or request.values:
         asked |= {"tools": request.tools, "values": request.values}
+    if model.endpoint:
+        asked["endpoint"] = model.endpoint.replace(requests_per_minute=None)
     return hashlib.sha256(to_json((server, model.name, settings, asked))).hexdigest()[:32]
 
 
@@ -156,7 +158,8 @@ def _charged_call(operation: str, model: Model, reply: Reply | None, charges: li
     """The account of a call, from what each of its attempts was charged."""
     tokens = reply.tokens if reply else charges[-1].tokens  # A broken-off reply has usage too.
     cost_usd = None
-    if not model.paid or model.price or (reply and reply.cost_usd is not None):
+    is_counted = model.paid if model.endpoint else not model.paid
+    if is_counted or model.price or (reply and reply.cost_usd is not None):
         cost_usd = sum(charge.amount.usd for charge in charges)
     return Call(
         operation=operation,

@@ -29,6 +29,8 @@ def charge_for(model: Model, reply: Reply, worst: Amount) -> Amount:
 
     A reply that does not say how many tokens it used is charged `worst`, the amount reserved.
     """
+    if model.endpoint:
+        return _endpoint_charge(model, reply, worst)
     if not model.paid:
         reply.cost_usd = 0.0
         return Amount()
@@ -36,3 +38,13 @@ def charge_for(model: Model, reply: Reply, worst: Amount) -> Amount:
         reply.cost_usd = model.price.cost(*reply.tokens) if reply.tokens else worst.usd
     output_tokens = reply.tokens.output if reply.tokens else worst.tokens
     return Amount(usd=reply.cost_usd or 0, tokens=output_tokens)
+
+
+def _endpoint_charge(model: Model, reply: Reply, worst: Amount) -> Amount:
+    """An endpoint that reports no cost is not free. Its cost stays unknown."""
+    if reply.cost_usd is None and model.price and reply.tokens:
+        reply.cost_usd = model.price.cost(*reply.tokens)
+    if not model.paid:
+        return Amount()
+    usd = worst.usd if reply.cost_usd is None else reply.cost_usd
+    return Amount(usd=usd, tokens=reply.tokens.output if reply.tokens else 0)

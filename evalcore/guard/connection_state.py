@@ -4,6 +4,7 @@ import random
 import time
 
 from evalcore.guard.pacing import AdaptiveLimiter, RateLimiter
+from evalcore.guard.reported_costs import ReportedCosts
 from evalcore.providers.base import Failure, Provider, ProviderError
 from evalcore.providers.registry import provider_definition
 from evalcore.records.calls import CallPolicy, Reply
@@ -34,6 +35,7 @@ class ConnectionState:
     Attributes:
         provider: Sends the connection's requests.
         concurrency_limiter: Limits the connection's calls in flight.
+        reported_costs: What the calls have cost so far, if the connection is a paid endpoint's.
         paced: Whether there is a per-minute limit. Without one, `pace` need not be called.
     """
 
@@ -41,6 +43,7 @@ class ConnectionState:
         self, provider: Provider, connection: Connection | None, policy: CallPolicy
     ) -> None:
         self.provider = provider
+        self.reported_costs = ReportedCosts()
         self.concurrency_limiter = AdaptiveLimiter(_max_in_flight(connection, policy))
 
         requests_per_minute = policy.requests_per_minute

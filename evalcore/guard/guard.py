@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from typing import NamedTuple, Self
 
 from evalcore.guard.budget import Budget
@@ -37,9 +37,9 @@ class Charge(NamedTuple):
 
 
 def _charge_by_usage(model: Model, reply: Reply, worst: Amount) -> Charge:
-    return Charge(
-        charge_for(model, reply, worst), is_confirmed=reply.tokens is not None, tokens=reply.tokens
-    )
+    amount = charge_for(model, reply, worst)
+    usage = reply.cost_usd if model.endpoint else reply.tokens
+    return Charge(amount, is_confirmed=usage is not None, tokens=reply.tokens)
 
 
 class Guard:
@@ -115,9 +115,11 @@ class Guard:
         """A reply that need not be asked for again.
 
         Another run's reply is reused only to save money. A free model is asked again, because a
-        local server may by now have other weights behind the same name.
+        local server may by now have other weights behind the same name. So is an endpoint, because
+        finding out whether the service has changed is the very reason to ask it.
         """
-        return self._cache.get(key, slot, self._reuse_before if model.paid else None)
+        is_reusable = model.paid and model.endpoint is None
+        return self._cache.get(key, slot, self._reuse_before if is_reusable else None)
 
     def remember(self, key: str, slot: str, reply: Reply) -> None:
         """Cache a reply, as soon as the event loop gets to it."""
@@ -155,15 +157,17 @@ class Guard:
         self, state: ConnectionState, model: Model, request: Request, charges: list[Charge]
     ) -> Reply:
         size = request_size(request)
-        worst = worst_case(model, size) if model.paid else Amount()
-        async with state.concurrency_limiter, self._slots:
+        costs = state.reported_costs if model.endpoint and model.paid else None
+        async with costs.turn() if costs else nullcontext(), state.concurrency_limiter, self._slots:
             self._check()
             booked = 0.0
             if state.paced:
                 async with self._unless_stopped():
                     booked = await state.pace(size)
                 self._check()
+            worst = Amount()
             if model.paid:
+                worst = costs.dearest if costs else worst_case(model, size)
                 await self._reserve(worst)
             charge, sent_at = Charge(worst, is_confirmed=False), time.monotonic()
             self.calls_in_flight += 1
@@ -172,6 +176,8 @@ class Guard:
                     reply = await state.provider.send(model, request)
                 charge = _charge_by_usage(model, reply, worst)
                 state.succeeded(reply, booked)
+                if costs:
+                    costs.note(charge.amount)
                 return reply
             except TimeoutError:
                 message = f"{model.label} gave no answer in {self.policy.timeout:g} seconds."

@@ -22,7 +22,7 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
     Dollars cannot be counted for a model of unknown price, so a dollar limit that the user set
     is refused for one, unless a limit in tokens stands beside it.
     """
-    unpriced = [model.label for model in models if model.paid and model.price is None]
+    unpriced = [model.label for model in models if model.has_unknown_price]
     tokens = options.budget_tokens
     if unpriced and tokens is None:
         if options.budget_usd is not None or (monthly.usd is not None and monthly.tokens is None):

@@ -5,8 +5,10 @@ What shapes a model's answers stays as it was stored: its name, its prompt and i
 
 from collections.abc import Iterable, Sequence
 
+from evalcore.jobs.planning.endpoint_models import endpoint_model
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.providers.registry import provider_definition, takes_base_url
+from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Connection, Model, Price
@@ -58,6 +60,8 @@ class CurrentModels:
     def _current(self, model: Model, new_price: Price | None) -> Model:
         if model.connection is None:
             return model
+        if model.endpoint:
+            return self._current_endpoint(model, model.endpoint, new_price)
         connection = self._connection(model, model.connection)
         price = new_price or model.price
         if new_price is None and not model.price_given:
@@ -73,6 +77,13 @@ class CurrentModels:
         if model.paid and model.max_tokens is None:  # Without a cap, no budget could be kept.
             return model.replace(max_tokens=DEFAULT_MAX_TOKENS, cap_is_default=True)
         return model
+
+    def _current_endpoint(self, model: Model, endpoint: Endpoint, new_price: Price | None) -> Model:
+        """An endpoint keeps its address, because another one may be another version of a service."""
+        if new_price is None:
+            return model
+        priced = endpoint_model(endpoint, model.label, model, new_price)
+        return model.replace(price=priced.price, price_given=priced.price_given, paid=priced.paid)
 
     def _connection(self, model: Model, stored: Connection) -> Connection:
         if model.address_given and not takes_base_url(stored.name):

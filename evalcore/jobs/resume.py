@@ -43,10 +43,12 @@ def missing_function(name: str) -> EvalcoreError:
 def require_ready(store: Store, models: Iterable[Model], changes: CallOptions) -> None:
     """Refuse models that lack their key or their server, or whose dollars cannot be counted."""
     models = list(models)
-    keys = ModelResolver(store).keys
+    resolver = ModelResolver(store)
     for model in models:
         if model.connection:
-            require_usable(model.connection, keys)
+            require_usable(model.connection, resolver.keys)
+        if model.endpoint:
+            resolver.endpoint_secrets.of(model.endpoint)  # It refuses one that lacks a secret.
     require_servers(models)
     call_policy(changes, models, Limit())
 
@@ -77,7 +79,7 @@ def changed_policy(store: Store, job: Job, changes: CallOptions, account: str | 
 
 def with_token_budget(policy: CallPolicy, models: Iterable[Model]) -> CallPolicy:
     """Add the default budget in tokens if a model has since become paid, at an unknown price."""
-    if policy.budget_tokens is None and any(model.paid and not model.price for model in models):
+    if policy.budget_tokens is None and any(model.has_unknown_price for model in models):
         return policy.replace(budget_tokens=DEFAULT_BUDGET_TOKENS)
     return policy
 

@@ -118,7 +118,9 @@ class Endpoint(Record):
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(str(name).strip()):
                 raise ValueError("a header's name has only letters, digits and dashes")
-            texts[str(name).strip()] = json.dumps(value) if isinstance(value, int | float) else value
+            texts[str(name).strip()] = (
+                json.dumps(value) if isinstance(value, int | float) else value
+            )
         if len({name.lower() for name in texts}) < len(headers):
             raise ValueError("a header is given twice")
         return texts

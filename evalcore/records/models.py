@@ -211,6 +211,11 @@ class Model(Settings):
         return self.label
 
     @property
+    def has_unknown_price(self) -> bool:
+        """Whether it may cost dollars that cannot be counted. A paid endpoint reports its own."""
+        return self.paid and self.price is None and self.endpoint is None
+
+    @property
     def has_default_cap(self) -> bool:
         """Whether the cap is still the default one, which may be lowered to suit a server."""
         return self.cap_is_default and self.max_tokens == DEFAULT_MAX_TOKENS

@@ -7,12 +7,15 @@ from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt, field_va
 
 from evalcore.records.base import ONE_OR_MANY
 from evalcore.records.calls import MAX_REPEATS, CallOptions
+from evalcore.records.endpoints import Endpoint
 from evalcore.records.file_options import FileOptions
 from evalcore.records.models import Price, Settings
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Fraction
 
 Function = Callable[..., Any]
+ModelReference = str | Endpoint | Function
+"""A model's name, a user's own HTTP service, or a user's function."""
 
 
 class ProviderOptions(CallOptions):
@@ -49,7 +52,7 @@ class ExtensionOptions(ProviderOptions):
 class RunOptions(Settings, ProviderOptions, FileOptions):
     """All that a user can choose about a run, apart from the dataset."""
 
-    models: Annotated[tuple[str | Function, ...], ONE_OR_MANY] = Field(
+    models: Annotated[tuple[ModelReference, ...], ONE_OR_MANY] = Field(
         (), validation_alias=AliasChoices("models", "model")
     )
     scorers: Annotated[tuple[str | dict[str, Any] | Function, ...], ONE_OR_MANY] = Field(
@@ -65,3 +68,15 @@ class RunOptions(Settings, ProviderOptions, FileOptions):
     limit: CaseCount | None = None
     stop_early: bool = False
     tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _endpoints(cls, value: object) -> object:
+        """Read each dict as an endpoint. Gates and suites are stored whole, so they take none."""
+        models = list(value) if isinstance(value, list | tuple) else [value]
+        for position, model in enumerate(models):
+            if isinstance(model, dict | Endpoint):
+                if cls is not RunOptions:
+                    raise ValueError("name an endpoint by its saved name, or as endpoint:FILE.yaml")
+                models[position] = Endpoint.parse(model, "The endpoint")
+        return models

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.endpoint_columns import meanings_for
 from evalcore.records.models import Model
 from evalcore.records.results import Answer
 from evalcore.records.templates import Template
@@ -38,6 +39,8 @@ def prompt_columns(model: Model, dataset: Dataset) -> list[str]:
         named = [*parts.system, *parts.tools]
         for name in prompt_template(model.prompt, dataset).columns:
             named += variables.get(name, [name])
+    if model.endpoint:
+        named += meanings_for(model.endpoint, dataset, template_names(dataset)).columns
     available = {input_column, *dataset.case_column_names}
     return [column for column in dict.fromkeys(named) if column in available]
 

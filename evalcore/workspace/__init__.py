@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.case_table import CaseTables
     from evalcore.workspace.corrections import Corrections
     from evalcore.workspace.detectors import Detectors
+    from evalcore.workspace.endpoints import Endpoints
     from evalcore.workspace.explanations import Explanations
     from evalcore.workspace.gates import Gates
     from evalcore.workspace.leaderboards import Leaderboards
@@ -100,6 +101,13 @@ class Workspace:
         from evalcore.workspace.case_table import CaseTables
 
         return CaseTables(self._store, self)
+
+    @cached_property
+    def endpoints(self) -> "Endpoints":
+        """Users' own HTTP services, as models."""
+        from evalcore.workspace.endpoints import Endpoints
+
+        return Endpoints(self._store, self._inputs)
 
     @cached_property
     def explanations(self) -> "Explanations":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcore.jobs.planning.saved_endpoints import SavedEndpoints
 from evalcore.jobs.planning.tuned_cases import TrialHistory
 from evalcore.records.calls import Amount
 from evalcore.records.datasets import Case, Dataset
@@ -183,6 +184,12 @@ class Models(Connections):
             EvalcoreError: There is no such version, or its connection cannot be used.
         """
         earlier = self._resolver.saved_models.version(as_typed(name), version)
+        if earlier.endpoint:
+            with self._store.database.locked():
+                latest = self.saved()[earlier.name]
+                if latest.endpoint == earlier.endpoint and latest.answers_like(earlier):
+                    return latest
+                return self._resolver.saved_models.add(earlier)
         return self.save(earlier.name, earlier.model, replace=True, **earlier.chosen())
 
     def note_trial(
@@ -220,11 +227,12 @@ class Models(Connections):
         return saved_model_dependents(self._store, as_typed(name))
 
     def forget(self, name: str) -> None:
-        """Delete a saved model with all its versions. Its runs stay.
+        """Delete a saved model with all its versions, and an endpoint's secrets. Its runs stay.
 
         Args:
             name: The name under which it was saved.
         """
+        SavedEndpoints(self._store).forget_secrets(as_typed(name))
         self._resolver.saved_models.delete(as_typed(name))
 
     def spent_this_month(self) -> Amount:

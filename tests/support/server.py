@@ -149,7 +149,7 @@ class Server:
 
     async def _start(self, ssl_context):
         app = web.Application(client_max_size=50_000_000)
-        app.router.add_route("*", "/{path:.*}", self._handle)
+        app.router.add_route("*", r"/{path:[\s\S]*}", self._handle)
         self._runner = web.AppRunner(app, shutdown_timeout=0.05, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(

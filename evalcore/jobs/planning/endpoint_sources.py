@@ -1,6 +1,7 @@
 """Reading the endpoints that a command or a Python program gives, and keeping their secrets."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,7 +13,7 @@ from evalcore.records.endpoints import ENDPOINT, Endpoint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload, load
 from evalcore.records.models import Connection, Model
-from evalcore.records.options import Function
+from evalcore.records.options import ModelReference
 from evalcore.records.text import as_typed, find_name, quoted
 from evalcore.store import Store
 
@@ -26,7 +27,9 @@ def parse_endpoint(file: Upload) -> Endpoint:
     text = load(file, _MAX_FILE_BYTES).data.decode("utf-8-sig", errors="replace")
     data = parse_endpoint_yaml(text, subject)
     if not isinstance(data, dict):
-        raise EvalcoreError(f"{subject} must hold “url”, and may hold “headers”, “body” and “answer”.")
+        raise EvalcoreError(
+            f"{subject} must hold “url”, and may hold “headers”, “body” and “answer”."
+        )
     return Endpoint.parse(data, subject)
 
 
@@ -52,19 +55,27 @@ class EndpointSources:
         self._inputs = inputs
         self._secrets = EndpointSecrets(store.home)
 
-    def resolve(self, reference: str | Endpoint | Function) -> str | Endpoint | Function:
-        """Replace endpoint:FILE or an endpoint by its stored form. Any other model stays as it is."""
-        if isinstance(reference, Endpoint):
-            endpoint, secrets = self.separate(reference)
-            parts = urlsplit(endpoint.url)
-            name = parts.netloc + parts.path.partition("{")[0].rstrip("/")
-        elif isinstance(reference, str) and (file := endpoint_file_in(self._store, reference)):
-            endpoint, secrets = self.read(file)
-            name = Path(file).stem
-        else:
-            return reference
-        self._secrets.keep(secrets)
-        return endpoint.replace(name=endpoint.name or name[:100])
+    def resolve(self, models: Sequence[ModelReference]) -> list[ModelReference]:
+        """Put each endpoint:FILE and each endpoint into its stored form. Other models stay as they are."""
+        files = {
+            position: file
+            for position, model in enumerate(models)
+            if isinstance(model, str) and (file := endpoint_file_in(self._store, model)) is not None
+        }
+        resolved = list(models)
+        for position, model in enumerate(models):
+            if isinstance(model, Endpoint):
+                endpoint, secrets = self.separate(model)
+                parts = urlsplit(endpoint.url)
+                name = parts.netloc + parts.path.partition("{")[0].rstrip("/")
+            elif position in files:
+                endpoint, secrets = self.read(files[position])
+                name = self._name_of(files[position], files.values())
+            else:
+                continue
+            self._secrets.keep(secrets)
+            resolved[position] = endpoint.replace(name=endpoint.name or name[-100:])
+        return resolved
 
     def separate(self, endpoint: Endpoint) -> tuple[Endpoint, Kept]:
         """Check an endpoint, and take its secrets out. Nothing is written."""
@@ -97,3 +108,12 @@ class EndpointSources:
             if file and Path(file).is_file():
                 with suppress(EvalcoreError):  # The secrets that were kept may still work.
                     self._secrets.keep(self.read(file)[1])
+
+    def _name_of(self, file: str, all_files: Iterable[str]) -> str:
+        """A file's path from the current folder without its ending, or elsewhere only its own name."""
+        folder = (self._inputs.folder or Path()).absolute()
+        path = Path(os.path.normpath(folder / Path(file).expanduser()))
+        if path.is_relative_to(folder):
+            return path.relative_to(folder).with_suffix("").as_posix()
+        has_namesake = any(other != file and Path(other).stem == path.stem for other in all_files)
+        return f"{path.parent.name}/{path.stem}" if has_namesake else path.stem

@@ -7,7 +7,7 @@ from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.providers.registry import provider_definition
 from evalcore.records.entries import EntryOptions, WrittenConnection
 from evalcore.records.models import Connection, Model, Price, Settings
-from evalcore.records.options import Function, ProviderOptions
+from evalcore.records.options import Function, ModelReference, ProviderOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.safety.injection.ruleset import RuleSet
 from evalcore.store import Store
@@ -58,7 +58,7 @@ class _RoleModels(ModelResolver):
 
     def model(
         self,
-        reference: str | Function,
+        reference: ModelReference,
         settings: Settings,
         base_url: str | None = None,
         price: Price | None = None,

@@ -2,7 +2,10 @@
 
 from contextlib import suppress
 
+from evalcore.jobs.planning.endpoint_models import endpoint_model
+from evalcore.jobs.planning.endpoint_sources import endpoint_file_in
 from evalcore.jobs.planning.saved_models import SavedModels
+from evalcore.providers.endpoint.secrets import EndpointSecrets
 from evalcore.providers.keys import KeyRing
 from evalcore.providers.registry import (
     PROVIDERS,
@@ -12,6 +15,7 @@ from evalcore.providers.registry import (
     takes_base_url,
 )
 from evalcore.records.addresses import gate_addresses, has_hidden_part
+from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import (
     DEFAULT_MAX_TOKENS,
@@ -20,8 +24,8 @@ from evalcore.records.models import (
     Price,
     Settings,
 )
-from evalcore.records.options import Function, ProviderOptions
-from evalcore.records.text import as_typed, find_name, listing
+from evalcore.records.options import Function, ModelReference, ProviderOptions
+from evalcore.records.text import as_typed, find_name, listing, quoted
 from evalcore.scorers.functions import function_name
 from evalcore.store import Store
 
@@ -30,6 +34,8 @@ class ModelResolver:
     """A look-up of models among a workspace's connections, saved models and prices."""
 
     def __init__(self, store: Store) -> None:
+        self._store = store
+        self.endpoint_secrets = EndpointSecrets(store.home)
         self._documents = store.documents
         self.keys = KeyRing(store.home)
         self.saved_connections = store.documents.collection("connection", Connection)
@@ -100,20 +106,22 @@ class ModelResolver:
 
     def model(
         self,
-        reference: str | Function,
+        reference: ModelReference,
         settings: Settings,
         base_url: str | None = None,
         price: Price | None = None,
         *,
         override_price: bool = True,
     ) -> Model:
-        """Resolve PROVIDER:NAME, a saved model's NAME or NAME@VERSION, or a function.
+        """Resolve PROVIDER:NAME, a saved model's NAME or NAME@VERSION, a stored endpoint or a function.
 
         A saved model keeps its own settings, so that it means the same in every run, and takes
         from `settings` only those that it leaves open. Without `override_price`, `price` is used
         only for a model whose price is not known.
         """
         chosen_settings = settings.chosen()
+        if isinstance(reference, Endpoint):
+            return self._endpoint_model(reference, reference.name, settings, price)
         if not isinstance(reference, str):
             name = function_name(reference)
             return Model.model_validate(
@@ -126,6 +134,15 @@ class ModelResolver:
             label = self.saved_models.label(reference, saved)
             reference = saved.model
             chosen_settings |= saved.chosen()
+        if saved and saved.endpoint:
+            endpoint = saved.endpoint.replace(name=saved.name)
+            model = self._endpoint_model(endpoint, label, settings.replace(**saved.chosen()), price)
+            return model.replace(saved_name=saved.name, version=saved.version)
+        if endpoint_file_in(self._store, reference) is not None:
+            raise EvalcoreError(
+                f"{quoted(reference)} names an endpoint's file, which cannot be used here. Save the "
+                "endpoint on the Models page, and choose it by its name."
+            )
         connection_name, name = self._split_reference(reference)
 
         connection = self.connection(connection_name, base_url)
@@ -162,6 +179,11 @@ class ModelResolver:
         Beside other models, the command's `price` is meant for them, and the judge takes it only
         if its own price is not known.
         """
+        if isinstance(reference, str) and self._is_endpoint(as_typed(reference)):
+            raise EvalcoreError(
+                f"{quoted(reference)} is an endpoint, which can answer cases but cannot judge. A "
+                "judge must follow Evalcore's own instructions, so choose a provider's model."
+            )
         judge = self.model(
             reference,
             Settings(max_tokens=options.judge_max_tokens),
@@ -177,6 +199,17 @@ class ModelResolver:
             return price.input > 0 or price.output > 0
         has_key = bool(find_key(connection, self.keys))
         return provider_definition(connection.kind).is_paid(connection, name, has_key=has_key)
+
+    def _endpoint_model(
+        self, endpoint: Endpoint, label: str, settings: Settings, price: Price | None
+    ) -> Model:
+        self.endpoint_secrets.of(endpoint)  # It refuses an endpoint whose secret is missing.
+        return endpoint_model(endpoint, label, settings, price)
+
+    def _is_endpoint(self, reference: str) -> bool:
+        if saved := self.saved_models.find(reference):
+            return saved.endpoint is not None
+        return endpoint_file_in(self._store, reference) is not None
 
     def _split_reference(self, reference: str) -> tuple[str, str]:
         """Split PROVIDER:NAME. If it is not of that form, the error offers the saved models."""

@@ -8,6 +8,8 @@ from evalcore.datasets.case_warnings import warnings_for
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.datasets.scores.rescaling import changed_scales, rescaled
 from evalcore.guard import call_policy
+from evalcore.jobs.planning.endpoint_checks import check_endpoints
+from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.file_scoring import (
     asks_for_judge,
     deciding_score,
@@ -65,6 +67,7 @@ def plan_runs(
     if settings.model and not (options.models or options.outputs or plan.dataset.outputs):
         options = options.replace(models=(settings.model,))
 
+    options = options.replace(models=tuple(EndpointSources(store, inputs).resolve(options.models)))
     models = _chosen_models(options, plan.dataset, resolver)
     try:
         scoring = _choose_scoring(plan, inputs, resolver, options, models)
@@ -80,7 +83,7 @@ def plan_runs(
     models = _checked_models(plan, options, models, scoring)
     if scoring.has_own_grader:
         require_options_shown(plan, models)
-    plan.notes += check_prompts(plan, models)
+    plan.notes += check_prompts(plan, models) + check_endpoints(plan, models, options)
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):
             plan.functions[model.label] = chosen

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from evalcore.jobs.planning.endpoint_values import request_values, require_usable_names
 from evalcore.records.calls import MAX_REPEATS, Request
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.endpoint_columns import Meanings, meanings_for
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model
 from evalcore.records.option_cells import holds_labels
-from evalcore.records.questions import part_variables, prompt_template
+from evalcore.records.questions import part_variables, prompt_template, template_names
 from evalcore.records.text import fold
 from evalcore.records.tool_declarations import combined_tools
 from evalcore.records.whole_question import Question
@@ -31,20 +34,30 @@ class PromptBuilder:
                     "The prompt names no column, so every case would be asked the same. Put "
                     "{input} where the case's input belongs, or use the text as the system prompt."
                 )
+        self._places_parts = bool(self._template or model.endpoint)
+        self.meanings: Meanings | None = None
+        """What the placeholders in the request mean, if the model is an endpoint."""
+        if model.endpoint:
+            names = template_names(dataset)
+            self.meanings = meanings_for(model.endpoint, dataset, names)
+            require_usable_names(model.label, self.meanings, names)
 
     @property
     def placed_columns(self) -> set[str]:
         """The columns that the template puts into the prompt, by their names or through a part."""
+        return {column for name in self._names for column in self._variables.get(name, [name])}
+
+    @property
+    def _names(self) -> list[str]:
+        """The names in the template, and in an endpoint's request."""
         names = self._template.columns if self._template else []
-        return {column for name in names for column in self._variables.get(name, [name])}
+        return names + self.meanings.columns if self.meanings else names
 
     def leaves_out_options(self, case: Case) -> bool:
         """Whether a case has options that the template does not place in full."""
-        if self._template is None or not case.question.options:
+        if not self._places_parts or not case.question.options:
             return False
-        if any(
-            fold(name) == "options" for name in self._template.columns if name in self._variables
-        ):
+        if any(fold(name) == "options" for name in self._names if name in self._variables):
             return False
         if case.parts.expected_as == "added":
             return True  # Only the lettered list has the right answer among them.
@@ -53,16 +66,16 @@ class PromptBuilder:
 
     def leaves_out_instruction(self, case: Case) -> bool:
         """Whether a case has an instruction that the model's own texts neither place nor spell out."""
-        if self._template is None or case.question.instruction in self._own_texts:
+        if not self._places_parts or case.question.instruction in self._own_texts:
             return False
         return not self.placed_columns.issuperset(case.parts.instruction)
 
     def has_question(self, case: Case) -> bool:
         """Whether the case gives the model anything to answer."""
         question = case.question
-        if self._template is None:
-            return not question.is_blank
-        cells = (self._cell(case, question, name) for name in self._template.columns)
+        if self._template is None and not question.is_blank:
+            return True
+        cells = (self._cell(case, question, name) for name in self._names)
         return bool(question.earlier or question.later) or any(cell.strip() for cell in cells)
 
     def task(self, case: Case) -> Question:
@@ -92,8 +105,28 @@ class PromptBuilder:
         """The call for one repeat. Each `copy` of a repeated question gets a reply of its own."""
         task = self.task(case)
         return Request(
-            task.messages(self._system), tools=task.tools, repeat=copy * MAX_REPEATS + repeat
+            task.messages(self._system),
+            tools=task.tools,
+            repeat=copy * MAX_REPEATS + repeat,
+            values=self.endpoint_values(case),
         )
+
+    def endpoint_values(self, case: Case) -> dict[str, Any] | None:
+        """The value of each placeholder in an endpoint's request. For another model it is None.
+
+        As with a template, the context is sent only where it is named.
+        """
+        if self.meanings is None:
+            return None
+        task = self.task(case)
+        question = replace(
+            task,
+            instruction=task.instruction if self.leaves_out_instruction(case) else "",
+            contexts=(),
+            options=task.options if self.leaves_out_options(case) else "",
+            system="\n\n".join(filter(None, (self._system, task.system))),
+        )
+        return request_values(self.meanings, question, partial(self._cell, case, case.question))
 
     def _cell(self, case: Case, question: Question, name: str) -> str:
         if name in self._variables:

@@ -93,6 +93,11 @@ class SavedModels:
         """Store the next version of a name."""
         return self._collection.add_version(saved.name, saved)
 
+    def rewrite(self, saved: SavedModel) -> SavedModel:
+        """Store a version again, with a change that leaves its answers as they are."""
+        self._collection.rewrite_version(saved.name, saved.version, saved)
+        return saved
+
     def delete(self, name: str) -> None:
         """Remove every version of a saved model."""
         self._collection.delete(name)

@@ -34,4 +34,5 @@ def asked_alike(
         new.position: old.position
         for new, old in zip(new_cases, old_cases, strict=True)
         if new_prompts.task(new) == old_prompts.task(old)
+        and new_prompts.endpoint_values(new) == old_prompts.endpoint_values(old)
     }

@@ -13,7 +13,7 @@ from evalcore.jobs.playground.run_names import name_among
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, Price, Settings
-from evalcore.records.options import Function, RunOptions
+from evalcore.records.options import ModelReference, RunOptions
 from evalcore.records.playground import Variant
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import as_typed, quoted
@@ -53,7 +53,7 @@ class _VariantResolver(ModelResolver):
 
     def model(
         self,
-        reference: str | Function,
+        reference: ModelReference,
         settings: Settings,
         base_url: str | None = None,
         price: Price | None = None,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from evalcore.guard import call_policy
 from evalcore.jobs.current_models import CurrentModels, require_use_of_address
 from evalcore.jobs.kind import JobContext
+from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan, called_models
 from evalcore.jobs.planning.planner import plan_rescoring
@@ -57,6 +58,7 @@ def plan_from_specs(
 ) -> Plan:
     """Plan runs with earlier settings, at today's addresses and prices and under a new budget."""
     store = context.store
+    EndpointSources(store, context.inputs).renew_secrets(called_models(stored))
     current = CurrentModels(store, changes)
     specs = [current.spec(spec) for spec in stored]
     models = called_models(specs)

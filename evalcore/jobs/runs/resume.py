@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evalcore.jobs.current_models import CurrentModels, require_use_of_address
 from evalcore.jobs.kind import JobContext
+from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.plan import called_models
 from evalcore.jobs.resume import (
     changed_policy,
@@ -65,6 +66,7 @@ def reopen_jobs(
             raise EvalcoreError(f"Run {run.id}, or one that was started with it, is still running.")
         by_job[run.job_id].append(run)
     require_not_imported(unfinished)
+    EndpointSources(store, context.inputs).renew_secrets(run.spec.model for run in unfinished)
     current = CurrentModels(store, changes)
     specs = [current.spec(run.spec) for run in unfinished]
     require_use_of_address(called_models(specs), changes)

@@ -20,7 +20,9 @@ _MAX_FIELDS = 200
 _LIKELY_ANSWER = re.compile(
     r"(answer|text|content|reply|response|output|message|result|completion|delta|token)\W*$", re.I
 )
-_UNLIKELY_ANSWER = re.compile(r"source|context|doc|chunk|citation|passage|error|request|input", re.I)
+_UNLIKELY_ANSWER = re.compile(
+    r"source|context|doc|chunk|citation|passage|error|request|input", re.I
+)
 
 
 def masked_response(response: EndpointResponse, mask: EchoMask) -> EndpointResponse:
@@ -50,7 +52,9 @@ def reading_of(endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -
     return EndpointReading(answer, "", found, fields)
 
 
-def _fields(endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -> tuple[ReplyField, ...]:
+def _fields(
+    endpoint: Endpoint, response: EndpointResponse, mask: EchoMask
+) -> tuple[ReplyField, ...]:
     documents = [event.data for event in response.events] or [response.data]
     paths = dict.fromkeys(
         path for data in documents if isinstance(data, dict | list) for path in paths_in(data)

@@ -95,7 +95,9 @@ class EndpointClient:
     async def _send(self, request: HttpRequest) -> Response:
         try:
             headers = httpx.Headers(request.headers, encoding="utf-8")
-            return await self._transport.exchange(request.url, headers, request.body, request.method)
+            return await self._transport.exchange(
+                request.url, headers, request.body, request.method
+            )
         except (httpx.HTTPError, aiohttp.ClientError) as error:
             raise connection_error(error, self._endpoint.origin, self.mask.error) from None
         except (httpx.InvalidURL, ValueError):

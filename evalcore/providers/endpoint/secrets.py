@@ -35,7 +35,11 @@ class KeptSecret(NamedTuple):
 
     def is_for(self, origin: str, place: Place) -> bool:
         """Whether it was given for this host and this place."""
-        return (self.origin, self.part, self.name.lower()) == (origin, place.part, place.name.lower())
+        return (self.origin, self.part, self.name.lower()) == (
+            origin,
+            place.part,
+            place.name.lower(),
+        )
 
 
 Kept = dict[str, KeptSecret]

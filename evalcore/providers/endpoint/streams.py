@@ -17,7 +17,9 @@ _END_NAME = re.compile(
     r"(done|end|stop|final|finish(ed)?|complete(d)?|close|result)",
     re.IGNORECASE,
 )
-_START_NAME = re.compile(r"message_start|response\.created|(stream_|run_|workflow_)?start(ed)?", re.I)
+_START_NAME = re.compile(
+    r"message_start|response\.created|(stream_|run_|workflow_)?start(ed)?", re.I
+)
 _ERROR_NAME = re.compile(r"(.+[._-])?(error|failed)", re.IGNORECASE)
 _ASIDE_NAME = re.compile(
     r"ping|heartbeat|keep-?alive|status|progress|meta(data)?|usage|debug|log|sources?|citations?"
@@ -154,7 +156,9 @@ def _is_declared_ending(done: str, event: StreamEvent) -> bool:
     if done in (event.text.strip(), event.name, kind_of(event)):
         return True
     with suppress(EvalcoreError):  # What is no path can only be a name or a text.
-        return isinstance(event.data, dict) and done not in _END_TEXTS and bool(find(done, event.data))
+        return (
+            isinstance(event.data, dict) and done not in _END_TEXTS and bool(find(done, event.data))
+        )
     return False
 
 
