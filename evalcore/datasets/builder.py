@@ -10,7 +10,6 @@ from pydantic_core import to_json
 from evalcore.datasets import header_names
 from evalcore.datasets.case_identity import complete_cases, with_parts
 from evalcore.datasets.case_warnings import case_warnings
-from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
@@ -24,6 +23,7 @@ from evalcore.datasets.sheets.formatted_cells import with_exact_figures
 from evalcore.datasets.sheets.totals import without_totals
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ID_ROLES, Columns
+from evalcore.records.conversations import conversation
 from evalcore.records.datasets import Case, Dataset, outputs_and_samples
 from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError

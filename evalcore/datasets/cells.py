@@ -1,4 +1,4 @@
-"""Reading the cells that hold more than one text: accepted answers, conversations and tool calls."""
+"""Reading the cells that hold more than one text: accepted answers and tool calls."""
 
 import json
 import re
@@ -8,7 +8,6 @@ from evalcore.datasets import header_names
 from evalcore.datasets.table import Table
 from evalcore.records.cell_values import listed_texts, nested_value, texts_in
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.messages import Message
 from evalcore.records.text import fold, quoted, valid_unicode
 
 MAX_ACCEPTED_ANSWERS = 10_000
@@ -21,11 +20,6 @@ _ASKS_FOR_A_LIST = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
-_ROLES = {
-    **dict.fromkeys(["user", "human", "prompter"], "user"),
-    **dict.fromkeys("assistant gpt chatgpt bing bard model bot ai".split(), "assistant"),
-    **dict.fromkeys(["system", "developer"], "system"),
-}
 _TOOL_CALL_WORDS = ('"tool_calls"', '"function', '"tool_use"')
 _TOOL_CALL_TYPES = ("function", "function_call", "tool_use")
 
@@ -118,40 +112,6 @@ def _asks_for_lists(table: Table) -> bool:
 def _is_series(items: list[str]) -> bool:
     """Whether a list holds different numbers. Spellings of one number are alternatives."""
     return all(map(_NUMBER.fullmatch, items)) and len(set(map(float, items))) > 1
-
-
-def conversation(cell: str) -> tuple[Message, ...]:
-    """Read the turns in a list of {"role", "content"} or {"from", "value"}. Other cells have none."""
-    turns = []
-    for item in turn_objects(cell):
-        role, content = role_and_text(item)
-        if role is None or content is None:
-            return ()
-        turns.append(Message(role=role, content=content))
-    return tuple(turns)
-
-
-def turn_objects(cell: str) -> list[dict[str, object]]:
-    """The objects in a cell that is a list of turns. Some may be a tool's, or hold no text."""
-    if "{" not in cell[:50]:
-        return []
-    # NumPy prints no commas between the objects of an array.
-    items = nested_value(cell) or nested_value(cell.replace("}\n {", "}, {"))
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        return []
-    objects = [{str(key).lower(): value for key, value in item.items()} for item in items]
-    return objects if all("role" in each or "from" in each for each in objects) else []
-
-
-def role_and_text(turn: dict[str, object]) -> tuple[str | None, str | None]:
-    """Read one of `turn_objects`, whose content is a text or a list of text parts."""
-    role = _ROLES.get(str(turn.get("role", turn.get("from"))).lower())
-    content = next(
-        (turn[key] for key in ("content", "value", "text", "parts") if key in turn), None
-    )
-    if isinstance(content, list) and all(_is_text_part(part) for part in content):
-        content = "\n".join(str(part["text"]) for part in content)
-    return role, valid_unicode(content) if isinstance(content, str) else None
 
 
 def _is_text_part(part: object) -> bool:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalcore.datasets import header_names
-from evalcore.datasets.cells import role_and_text, turn_objects
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.cell_values import listed_texts
 from evalcore.records.columns import ColumnRole, Columns, Role
-from evalcore.records.text import fold, listing
+from evalcore.records.conversations import read_turns, turn_objects
+from evalcore.records.text import fold, listing, valid_unicode
+from evalcore.records.tool_calls import ToolCall, with_calls
+from evalcore.records.turn_reading import role_of, words_of
 
 LAST_TURN = "last assistant turn"
 """The name of the column that is made of the conversations' answers."""
@@ -44,7 +46,7 @@ def _is_named_like_an_answer(column: str) -> bool:
 def _without_last_answer(table: Table, column: str) -> Table:
     """Move each last assistant turn to a column of its own, and say what that column is."""
     sample = [turn_objects(cell) for cell in table.values(column, _SAMPLE_ROWS)]
-    answered = [turns for turns in sample if turns and _role(turns[-1]) == "assistant"]
+    answered = [turns for turns in sample if turns and role_of(turns[-1]) == "assistant"]
     if not answered:
         return table
     if _is_history(table, column, sample):
@@ -68,21 +70,33 @@ def _without_last_answer(table: Table, column: str) -> Table:
 
 
 def _split(cell: str, *, all_have_answers: bool) -> tuple[str, str]:
-    """Return the turns before the last assistant turn, and that turn's text."""
+    """Return the turns before the last assistant turn, and that turn's words and calls."""
     turns = turn_objects(cell)
-    places = [place for place, turn in enumerate(turns) if _role(turn) == "assistant"]
+    roles = list(map(role_of, turns))
+    places = [place for place, role in enumerate(roles) if role == "assistant"]
     if not places or not (all_have_answers or places[-1] == len(turns) - 1):
         return cell, NULL
-    earlier = turns[: places[-1]]
-    _, answer = role_and_text(turns[places[-1]])
-    if all(_role(turn) == "system" for turn in earlier) and places[-1] < len(turns) - 1:
+    start, end = _start_of_answer(turns, places[-1]), places[-1] + 1
+    if "tool" in roles[end:]:
+        return cell, NULL  # The model is asked what to make of a tool's result.
+    if all(role == "system" for role in roles[:start]) and end < len(turns):
         return cell, NULL  # This is a greeting, and the question comes after it.
-    prompt = json.dumps(earlier, ensure_ascii=False, default=str) if earlier else ""
-    return prompt, NULL if answer is None else answer
+    prompt = json.dumps(turns[:start], ensure_ascii=False, default=str) if start else ""
+    read = read_turns(turns[start:end])
+    if not read:
+        return prompt, NULL
+    calls = [ToolCall(name=call["name"], arguments=call["arguments"]) for call in read[0].calls]
+    return valid_unicode(prompt), valid_unicode(with_calls(read[0].words, calls))
 
 
-def _role(turn: dict[str, object]) -> str | None:
-    return role_and_text(turn)[0]
+def _start_of_answer(turns: _Turns, last: int) -> int:
+    """Where an answer starts. Its thinking, its words and each call may be objects of their own."""
+    start = last
+    while start and role_of(turns[start - 1]) == "assistant":
+        if len(read_turns(turns[start - 1 : last + 1])) != 1:
+            break
+        start -= 1
+    return start
 
 
 def _role_of_answers(table: Table, column: str) -> tuple[Role | None, str]:
@@ -113,7 +127,7 @@ def _most(checks: Sequence[bool]) -> bool:
 def _copies_of_turns(table: Table, column: str, sample: Sequence[_Turns]) -> list[str]:
     """The columns that repeat what the user or the system says in the conversation."""
     said = [
-        "\n".join(role_and_text(turn)[1] or "" for turn in turns if _role(turn) != "assistant")
+        "\n".join(words_of(turn) for turn in turns if role_of(turn) != "assistant")
         for turns in sample
     ]
     copies = []

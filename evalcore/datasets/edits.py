@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from evalcore.datasets.case_identity import content_id, with_parts
-from evalcore.datasets.cells import accepted_answers, conversation
+from evalcore.datasets.cells import accepted_answers
 from evalcore.datasets.expected_answers import separator_of
+from evalcore.records.conversations import conversation
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import count

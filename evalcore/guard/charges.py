@@ -7,11 +7,16 @@ from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 
 _FRAMING_TOKENS = 100
 """An allowance for the tokens that a server puts around the messages."""
+_TOOL_FRAMING_TOKENS = 1000
+"""An allowance for the instructions that a provider adds to a request with tools."""
 
 
 def request_size(request: Request) -> int:
     """The request's length in bytes. No tokenizer turns it into more tokens than that."""
-    return len(to_json((request.messages, request.schema)))
+    size = len(to_json((request.messages, request.schema)))
+    if request.tools:
+        size += len(to_json(request.tools)) + _TOOL_FRAMING_TOKENS
+    return size
 
 
 def worst_case(model: Model, size: int) -> Amount:

@@ -1,18 +1,24 @@
 """OpenAI's Chat Completions API, which several providers follow."""
 
 import re
-from collections.abc import Iterable
+from typing import Any
 
 from evalcore.providers.dialect import (
     Dialect,
     Json,
     NoAnswer,
-    SentCall,
+    UnsoundCall,
     object_at,
-    with_tool_calls,
     without_empty,
 )
+from evalcore.providers.sent_calls import SentCall, with_tool_calls
+from evalcore.providers.tool_turns import (
+    arguments_text,
+    result_text,
+    schema_of,
+)
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.usage import reported_tokens
 
@@ -29,9 +35,13 @@ _INTERRUPTED = (
     "cancelled",
     "insufficient_system_resource",
     "reasoning_deadline_exceeded",
-    "schema_enforcement_failed",
 )
 """The finish reasons of a reply that the server broke off. A natural end has too many names to list."""
+_UNSOUND_CALL = re.compile(
+    "malformed_function_call|unexpected_tool_call|schema_enforcement_failed", re.I
+)
+"""The vendors' finish reasons for a call that is not valid, as gateways pass them on."""
+_INCOMPLETE_SCHEMA = re.compile("schema missing (properties|items)")
 
 
 class ChatCompletionsDialect(Dialect):
@@ -40,6 +50,8 @@ class ChatCompletionsDialect(Dialect):
     usual_path = "/v1"
     max_tokens_field = "max_tokens"
     """The name under which the server takes the cap on a reply."""
+    completes_schemas = False
+    """Whether the server has refused a tool's schema for an object or an array that it leaves open."""
 
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"}
@@ -52,7 +64,8 @@ class ChatCompletionsDialect(Dialect):
             model=model.name,
             temperature=model.temperature,
             top_p=model.top_p,
-            messages=request.messages,
+            messages=list(map(_message, request.messages)),
+            tools=[{"type": "function", "function": tool} for tool in self.declarations(request)],
             seed=model.seed,
             reasoning_effort=model.effort,
             response_format=response_format,
@@ -61,11 +74,21 @@ class ChatCompletionsDialect(Dialect):
             body[self.max_tokens_field] = model.max_tokens
         return "/chat/completions", body
 
+    def declarations(self, request: Request) -> list[Json]:
+        """The request's tools, as both of OpenAI's APIs describe a function."""
+        declarations = []
+        for tool in request.tools:
+            schema = _completed(schema_of(tool)) if self.completes_schemas else schema_of(tool)
+            declarations.append({**tool, "parameters": schema})
+        return declarations
+
     def reply(self, body: Json) -> Reply:
         if "choices" not in body and "output" in body:
             return _responses_api_reply(body)
         choice = body["choices"][0]
-        message = choice["message"]
+        reasons = (choice.get("native_finish_reason"), choice.get("finish_reason"))
+        unsound = next((each for each in reasons if _UNSOUND_CALL.search(str(each))), None)
+        message = object_at(choice, "message") if unsound else choice["message"]
         usage = object_at(body, "usage")
         text = message.get("content") or ""
         if isinstance(text, list):
@@ -79,13 +102,15 @@ class ChatCompletionsDialect(Dialect):
             cost_usd=self.reported_cost(usage),
         )
         # A gateway may report a natural end, and pass the vendor's own reason on beside it.
-        for reason in (choice.get("finish_reason"), choice.get("native_finish_reason")):
+        for reason in reasons:
             if reason in _INTERRUPTED:
                 raise NoAnswer.ended_with(reason, reply)
         functions = [call.get("function") or call for call in message.get("tool_calls") or ()]
         if not functions and message.get("function_call"):
             functions = [message["function_call"]]
-        return _with_function_calls(reply, functions)
+        if unsound:
+            raise UnsoundCall(unsound, reply, map(_sent_call, functions))
+        return with_tool_calls(reply, map(_sent_call, functions))
 
     def reported_cost(self, usage: Json) -> float | None:
         """The cost of a call in dollars, for a provider whose usage can be trusted to give it."""
@@ -98,7 +123,41 @@ class ChatCompletionsDialect(Dialect):
         if "max_tokens" in sent_body and wants_newer_field:
             self.max_tokens_field = "max_completion_tokens"
             return True
+        if "tools" in sent_body and _INCOMPLETE_SCHEMA.search(error_text):
+            self.completes_schemas = True
+            return _completed(sent_body["tools"]) != sent_body["tools"]
         return False
+
+
+def _message(turn: Message) -> Json:
+    if turn["role"] == "tool":
+        return {"role": "tool", "tool_call_id": turn["tool_call_id"], "content": result_text(turn)}
+    if "tool_calls" not in turn:
+        return dict(turn)
+    calls = [
+        {
+            "id": call["id"],
+            "type": "function",
+            "function": {"name": call["name"], "arguments": arguments_text(call)},
+        }
+        for call in turn["tool_calls"]
+    ]
+    return {"role": "assistant", "content": turn["content"] or None, "tool_calls": calls}
+
+
+def _completed(schema: Any) -> Any:
+    """Give each object its "properties" and each array its "items", which then allow anything."""
+    if isinstance(schema, list):
+        return list(map(_completed, schema))
+    if not isinstance(schema, dict):
+        return schema
+    completed = {key: _completed(value) for key, value in schema.items()}
+    types = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
+    if "object" in types:
+        completed.setdefault("properties", {})
+    if "array" in types:
+        completed.setdefault("items", {})
+    return completed
 
 
 def named_schema(schema: Json) -> Json:
@@ -131,17 +190,19 @@ def _responses_api_reply(body: Json) -> Reply:
         tokens=_tokens(object_at(body, "usage"), "input_tokens", "output_tokens"),
     )
     status = body.get("status") or "completed"
+    calls = [_sent_call(item) for item in items if item["type"] == "function_call"]
+    if _UNSOUND_CALL.search(reason):
+        raise UnsoundCall(reason, reply, calls)
     if not reply.flag and (reason or status != "completed"):
         raise NoAnswer.ended_with(reason or status, reply)
-    reply = _with_function_calls(reply, (item for item in items if item["type"] == "function_call"))
+    reply = with_tool_calls(reply, calls)
     if commentary and not content and not reply.flag and not reply.tool_calls:
         raise NoAnswer("the reply holds only commentary on the model's progress.", reply)
     return reply
 
 
-def _with_function_calls(reply: Reply, functions: Iterable[Json]) -> Reply:
-    calls = (SentCall(function.get("name"), function.get("arguments")) for function in functions)
-    return with_tool_calls(reply, calls)
+def _sent_call(function: Json) -> SentCall:
+    return SentCall(function.get("name"), function.get("arguments"))
 
 
 def _tokens(usage: Json, input_field: str, output_field: str) -> Tokens | None:

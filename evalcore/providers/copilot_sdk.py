@@ -15,6 +15,7 @@ from evalcore.providers.dialect import split_system, without_empty
 from evalcore.providers.failures import failure
 from evalcore.providers.keys import without_key
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
+from evalcore.records.messages import written_turns
 from evalcore.records.models import Connection, Model
 from evalcore.records.text import valid_unicode
 from evalcore.records.usage import reported_tokens, token_sum
@@ -85,12 +86,14 @@ class CopilotProvider:
         return client
 
     async def send(self, model: Model, request: Request) -> Reply:
+        if request.tools:
+            raise ProviderError("Copilot cannot be given tools.", Failure.FATAL)
         client = await self._running_client()
         system, turns = split_system(request)
         if len(turns) == 1:
             prompt = turns[0]["content"]
         else:
-            prompt = "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
+            prompt = written_turns(turns)
         events: list[Any] = []
         try:
             session = await client.create_session(

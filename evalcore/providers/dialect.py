@@ -1,17 +1,15 @@
 """The part of an HTTP provider that differs from one to the next: its wire format."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from evalcore.providers.base import Failure
+from evalcore.providers.sent_calls import SentCall, with_tool_calls
+from evalcore.providers.tool_names import STRICT_NAME
 from evalcore.records.calls import Reply, Request
 from evalcore.records.messages import Message
 from evalcore.records.models import Model
-from evalcore.records.tool_calls import ToolCall
 
 Json = dict[str, Any]
 
@@ -22,14 +20,6 @@ class ModelPage(NamedTuple):
     names: list[str]
     next_query: dict[str, str] | None = None
     """The query parameters that ask for the next page. They are None on the last page."""
-
-
-class SentCall(NamedTuple):
-    """A model's call of a tool, as the provider sent it."""
-
-    name: object
-    arguments: object
-    """The arguments, which may still be a text of JSON."""
 
 
 class NoAnswer(Exception):
@@ -51,6 +41,18 @@ class NoAnswer(Exception):
         return cls(f"the reply ended with “{reason}”.", billed)
 
 
+class UnsoundCall(NoAnswer):
+    """A response that the provider ended because what the model wrote was no valid call.
+
+    If tools were sent, that is the model's fault, and `billed` is its answer. Leaving it out as an
+    error would raise the model's score.
+    """
+
+    def __init__(self, reason: str, reply: Reply, calls: Iterable[SentCall] = ()) -> None:
+        spoiled = [call.spoiled(reason) for call in list(calls) or [SentCall("", "")]]
+        super().__init__(f"the reply ended with “{reason}”.", with_tool_calls(reply, spoiled))
+
+
 class Dialect(ABC):
     """A translation between our records and a provider's JSON. It sends nothing itself.
 
@@ -66,6 +68,8 @@ class Dialect(ABC):
     """The path under which to look for the API, if an address that has none does not serve it."""
     forbidden_means_moderated = False
     """Whether HTTP 403 means that one prompt was blocked, and not that the key is wrong."""
+    allowed_tool_name = STRICT_NAME
+    """The names that a tool may have. `request` is given others in place of those that may not."""
 
     @abstractmethod
     def headers(self, key: str) -> dict[str, str]:
@@ -108,25 +112,13 @@ class Dialect(ABC):
 
 def without_empty(**fields: object) -> Json:
     """Make an object of the fields that have a value. Zero and False count as values."""
-    return {name: value for name, value in fields.items() if value not in (None, "", {})}
+    return {name: value for name, value in fields.items() if value not in (None, "", {}, [])}
 
 
 def object_at(body: Json, key: str) -> Json:
     """The object under a key. It is empty if the key is absent or holds anything else."""
     value = body.get(key)
     return value if isinstance(value, dict) else {}
-
-
-def with_tool_calls(reply: Reply, calls: Iterable[SentCall]) -> Reply:
-    """Give a reply its tool calls, with their arguments decoded where they are valid JSON."""
-    decoded_calls = []
-    for call in calls:
-        arguments = call.arguments
-        if isinstance(arguments, str):
-            with suppress(ValueError, RecursionError):
-                arguments = json.loads(arguments)
-        decoded_calls.append(ToolCall(name=str(call.name or ""), arguments=arguments))
-    return replace(reply, tool_calls=tuple(decoded_calls))
 
 
 def split_system(request: Request) -> tuple[str, list[Message]]:

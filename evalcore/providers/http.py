@@ -15,10 +15,12 @@ import httpx
 from pydantic_core import to_json
 
 from evalcore.providers.base import Failure, ProviderError
-from evalcore.providers.dialect import Dialect, Json, NoAnswer
+from evalcore.providers.dialect import Dialect, Json, NoAnswer, UnsoundCall
 from evalcore.providers.failures import error_in, failure, read_rejection
 from evalcore.providers.keys import without_key
+from evalcore.providers.sent_calls import cleaned_call
 from evalcore.providers.token_caps import TokenCaps
+from evalcore.providers.tool_names import ToolNames
 from evalcore.providers.transport import MAX_REPLY_BYTES, Response, Transport, connection_error
 from evalcore.records.calls import REFUSAL, Reply, Request, Tokens
 from evalcore.records.json_size import JsonTooLargeError, require_few_values
@@ -33,6 +35,11 @@ _MAX_MASKED_CHARS = 64_000
 _REJECTED_STATUSES = (400, 404, 422, 501)
 """The statuses with which servers reject the content or the form of a request."""
 _ABOUT_SCHEMAS = re.compile(r"response_format|json.?schema|output_config|structured.output", re.I)
+_UNSOUND_CALL = re.compile(
+    "tool_use_failed|error parsing tool call|failed to parse tool call|malformed_function_call",
+    re.I,
+)
+"""The errors with which Groq, Ollama, llama.cpp and gateways report a call that they cannot read."""
 _UNKNOWN_ENDPOINT = re.compile(rb'\{\s*"error":\s*"Unexpected endpoint')
 _SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 """What reading a body raises when it is not JSON, or not of the shape that a dialect expects."""
@@ -65,6 +72,8 @@ class HttpProvider:
         self._transport = Transport(connection.base_url)
 
     async def send(self, model: Model, request: Request) -> Reply:
+        names = ToolNames(request, self._dialect.allowed_tool_name)
+        request = names.request()
         cap = self._caps.first_cap(model, request)
         while True:  # A rejected request costs nothing, so it is corrected and sent again at once.
             if model.name in self._models_without_schemas:
@@ -75,12 +84,15 @@ class HttpProvider:
             response = await self._call(path, to_json(body))
             latency_ms = (time.perf_counter() - started) * 1000
 
-            reply = self._parse(response, partial(self._dialect.answer, capped))
+            reply = self._parse(response, partial(self._answer, capped, request))
             if reply is not None:
                 break
             rejection = read_rejection(response.status_code, response.text, self._key)
             if rejection.is_policy_block:
                 reply = self._blocked_reply(response)
+                break
+            if request.tools and (unsound := _UNSOUND_CALL.search(response.text)):
+                reply = UnsoundCall(unsound[0], self._billed(response)).billed
                 break
             if rejection.status not in _REJECTED_STATUSES:
                 raise self._failure(response)
@@ -93,6 +105,9 @@ class HttpProvider:
         reply.latency_ms = latency_ms
         reply.text = self._cleaned(reply.text)
         reply.reasoning = self._cleaned(reply.reasoning)
+        reply.tool_calls = tuple(
+            cleaned_call(names.restored(call), self._cleaned) for call in reply.tool_calls
+        )
         return reply
 
     async def list_models(self) -> list[str]:
@@ -124,6 +139,14 @@ class HttpProvider:
 
     async def close(self) -> None:
         await self._transport.close()
+
+    def _answer(self, model: Model, request: Request, body: Json) -> Reply:
+        try:
+            return self._dialect.answer(model, body)
+        except UnsoundCall as problem:
+            if not request.tools:
+                raise
+            return problem.billed
 
     def _adapt(self, model: Model, request: Request, sent_body: Json, error_text: str) -> bool:
         """Adapt to a server that wants the request in another form, and say whether we did."""
@@ -200,13 +223,17 @@ class HttpProvider:
         """The refusal that a content filter's error stands for, with whatever it cost."""
         if response.status_code != 200:  # A rejected request is not billed.
             return Reply("", flag=REFUSAL, tokens=Tokens(0, 0), cost_usd=0.0)
+        return replace(self._billed(response), flag=REFUSAL)
+
+    def _billed(self, response: Response) -> Reply:
+        """An empty reply with the usage and the cost that a response gives beside its error."""
         billed = Reply("")
         with suppress(*_SHAPE_ERRORS):
             try:
                 billed = self._dialect.reply(json.loads(response.content))
             except NoAnswer as problem:
                 billed = problem.billed
-        return Reply("", flag=REFUSAL, tokens=billed.tokens, cost_usd=billed.cost_usd)
+        return Reply("", tokens=billed.tokens, cost_usd=billed.cost_usd)
 
     def _failure(self, response: Response) -> ProviderError:
         return failure(

@@ -6,6 +6,8 @@ which costs nothing. A cap that the user set is never changed.
 
 import re
 
+from pydantic_core import to_json
+
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.records.calls import Request
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
@@ -106,6 +108,10 @@ def _is_chosen(model: Model) -> bool:
 
 def _estimated_tokens(request: Request) -> int:
     size = sum(len(message["content"].encode(errors="replace")) for message in request.messages)
+    if calls := [turn["tool_calls"] for turn in request.messages if "tool_calls" in turn]:
+        size += len(to_json(calls))
+    if request.tools:
+        size += len(to_json(request.tools))
     return size // _BYTES_PER_TOKEN + _FRAMING_TOKENS
 
 

@@ -1,5 +1,7 @@
 """The turns of a conversation, which may hold earlier calls of tools and their results."""
 
+from collections.abc import Iterable
+from textwrap import indent
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
@@ -49,3 +51,16 @@ def readable_content(message: Message) -> str:
         written = readable_calls([ToolCall(name=call["name"], arguments=call["arguments"])])
         lines.append(f"[calls {written}]")
     return "\n".join(lines)
+
+
+def written_turns(turns: Iterable[Message]) -> str:
+    """Write turns as one text, in which each starts with its speaker."""
+    blocks = []
+    for turn in turns:
+        content = readable_content(turn)
+        if turn["role"] == "tool":
+            content = indent(
+                content, "  "
+            ).lstrip()  # No line of a result can then pass for a turn.
+        blocks.append(f"{speaker(turn)}: {content}")
+    return "\n\n".join(blocks)

@@ -35,6 +35,11 @@ _WRAPPER_KEYS = (
 _FUNCTION_TYPES = (None, "function", "custom", "tool")
 _NO_TOOLS = ("", "null", "none", "nan", "n/a", "-")
 _BETWEEN_TAGS = re.compile(r"<tools>\s*([\[{].*?)</tools>", re.DOTALL)
+GLAIVE_OPENING = re.compile(
+    r"SYSTEM: You are a helpful assistant,? with (?:no access to external functions\.?"
+    r"|access to the following functions\. Use them if required -)\s*"
+)
+"""What stands before the declarations in the "system" column of Glaive's function-calling data."""
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
@@ -99,6 +104,8 @@ def _has_parameters(value: object) -> bool:
 def _decoded(text: str) -> object:
     """Read the JSON or the Python literal in a text. It may hold several values in a row."""
     text = text.strip()
+    if opening := GLAIVE_OPENING.match(text):
+        text = text[opening.end() :]
     if text.lower() in _NO_TOOLS:
         return None
     if (value := nested_value(text, numbers_as_text=False)) is not None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evalcore.records.cell_values import listed_texts, message_text
 from evalcore.records.columns import Columns, ExpectedAs, Role
-from evalcore.records.messages import Message, readable_content, speaker
+from evalcore.records.messages import Message, written_turns
 from evalcore.records.option_cells import Options, holds_labels
 from evalcore.records.tool_calls import Tool
 from evalcore.records.tool_declarations import combined_tools, readable_tools, tools_in_cell
@@ -130,7 +130,7 @@ class Question:
         turns = self.messages()
         if len(turns) == 1 and not self.tools and not self.later:
             return turns[0]["content"]
-        blocks = [f"{speaker(turn)}: {_set_apart(turn)}" for turn in turns]
+        blocks = [written_turns(turns)]
         if self.tools:
             blocks.insert(0, f"{TOOLS_TITLE}:\n{indent(readable_tools(self.tools), '  ')}")
         return "\n\n".join(blocks)
@@ -146,12 +146,6 @@ class Question:
     def foreground(self) -> str:
         """The transcript without the `background`."""
         return replace(self, system="", contexts=(), tools=()).transcript
-
-
-def _set_apart(turn: Message) -> str:
-    """A turn's text. A tool's result is indented, so that none of its lines can pass for a turn."""
-    content = readable_content(turn)
-    return indent(content, "  ").lstrip() if turn["role"] == "tool" else content
 
 
 def whole_question(

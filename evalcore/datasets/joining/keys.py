@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Literal, get_args
 
 from evalcore.datasets import header_names
-from evalcore.datasets.cells import conversation
 from evalcore.datasets.joining.names import words_of
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
+from evalcore.records.conversations import conversation
 from evalcore.records.text import fold
 
 Form = Literal["text", "words", "core"]

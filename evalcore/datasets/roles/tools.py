@@ -5,7 +5,7 @@ import re
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.worksheet import Worksheet
-from evalcore.records.tool_declarations import SCHEMA_KEYS, tools_in_cell
+from evalcore.records.tool_declarations import GLAIVE_OPENING, SCHEMA_KEYS, tools_in_cell
 
 _NAMES = frozenset("tool tools toolset function functions api apis toolconfig".split())
 _NOT_OFFERED = vocabulary.EXPECTED | frozenset(
@@ -31,6 +31,9 @@ def find_tools(sheet: Worksheet) -> None:
         if any(map(_declares_tools, cells)):
             sheet.give(column, "tools")
             return
+    for column in sheet.named(["system"]):
+        if all(map(GLAIVE_OPENING.match, sheet.table.values(column.name))):
+            sheet.give(column, "tools")
 
 
 def _distinct_cells(sheet: Worksheet, column: Column) -> list[str]:

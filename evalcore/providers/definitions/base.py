@@ -52,6 +52,8 @@ class ProviderDefinition(ABC):
     """The provider's id in the genai-prices library. Without one, no model has a list price."""
     unsupported_settings: tuple[str, ...] = ()
     """The fields of `Settings` that the provider cannot apply, and that are therefore refused."""
+    takes_tools = True
+    """Whether its models can be offered tools, and give their calls back without running them."""
 
     @abstractmethod
     def open(self, connection: Connection, key: str | None) -> Provider:
@@ -111,6 +113,8 @@ class ProviderDefinition(ABC):
 
     def require_supported(self, settings: Collection[str]) -> None:
         """Refuse these names of settings if the provider cannot apply one of them."""
+        if "tools" in settings and not self.takes_tools:
+            raise EvalcoreError(f"{self.short_title or self.title} cannot be given tools.")
         if not any(name in settings for name in self.unsupported_settings):
             return
         *others, last = self.unsupported_settings

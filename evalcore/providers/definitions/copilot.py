@@ -23,6 +23,7 @@ class Copilot(ProviderDefinition):
     key_variables = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
     price_list_name = "github-copilot"
     unsupported_settings = ("temperature", "top_p", "seed")
+    takes_tools = False
 
     def open(self, connection: Connection, key: str | None) -> Provider:
         from evalcore.providers.copilot_sdk import CopilotProvider

@@ -10,15 +10,20 @@ from evalcore.providers.dialect import (
     Json,
     ModelPage,
     NoAnswer,
-    SentCall,
+    UnsoundCall,
     object_at,
     split_system,
-    with_tool_calls,
     without_empty,
 )
+from evalcore.providers.sent_calls import SentCall, with_tool_calls
+from evalcore.providers.tool_turns import (
+    arguments_object,
+    with_results_together,
+)
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
-from evalcore.records.messages import Message
+from evalcore.records.messages import EarlierCall, Message
 from evalcore.records.models import Connection, Model, Price
+from evalcore.records.tool_calls import Tool
 from evalcore.records.usage import reported_tokens, token_sum
 
 _FLAG_BY_FINISH_REASON = {
@@ -37,6 +42,9 @@ _FLAG_BY_FINISH_REASON = {
     "IMAGE_RECITATION": REFUSAL,
 }
 _NATURAL_ENDS = ("STOP", "FINISH_REASON_UNSPECIFIED")
+_UNSOUND_CALLS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
+_NO_SIGNATURE = "skip_thought_signature_validator"
+"""Gemini 3 refuses an earlier call without a thought signature, and takes this in place of one."""
 _ACCOUNT_DISABLED = "PUP_LIMITED_DISABLED"
 _API_PATH = re.compile(r"/v1(alpha|beta)?(/openai|/models(/[^/]+)?)?$")
 
@@ -45,6 +53,11 @@ class GeminiDialect(Dialect):
     """The generateContent API in version v1beta, which also serves the `-latest` aliases."""
 
     models_path = "/v1beta/models"
+    allowed_tool_name = re.compile(r"[A-Za-z_][A-Za-z0-9_.:-]{0,127}")
+
+    def __init__(self) -> None:
+        self._refusing_signatures: set[str] = set()
+        """The models that have refused a recorded signature, which another model may have made."""
 
     def headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key}
@@ -52,9 +65,14 @@ class GeminiDialect(Dialect):
     def request(self, model: Model, request: Request) -> tuple[str, Json]:
         system, messages = split_system(request)
         name = quote(model.name.removeprefix("models/"), safe="")
+        is_signed = model.name not in self._refusing_signatures
+        declarations = list(map(_declaration, request.tools))
         return f"/v1beta/models/{name}:generateContent", without_empty(
             systemInstruction={"parts": [{"text": system}]} if system else None,
-            contents=[_content(message) for message in messages],
+            contents=[
+                _content(turns, is_signed=is_signed) for turns in with_results_together(messages)
+            ],
+            tools=[{"functionDeclarations": declarations}] if declarations else None,
             generationConfig=without_empty(
                 maxOutputTokens=model.max_tokens,
                 temperature=model.temperature,
@@ -74,19 +92,34 @@ class GeminiDialect(Dialect):
         parts = (candidate.get("content") or {}).get("parts") or ()
         reason = candidate.get("finishReason") or "STOP"
         reply = Reply(
-            text="".join(part.get("text", "") for part in parts if not part.get("thought")),
-            reasoning="".join(part.get("text", "") for part in parts if part.get("thought")),
+            text="".join(part.get("text") or "" for part in parts if not part.get("thought")),
+            reasoning="".join(part.get("text") or "" for part in parts if part.get("thought")),
             flag=_FLAG_BY_FINISH_REASON.get(reason, ""),
             tokens=tokens,
         )
         if reason == _ACCOUNT_DISABLED:
             message = f"Google has limited or disabled the account ({reason})."
             raise NoAnswer(message, reply, Failure.FATAL)
+        functions = (part["functionCall"] for part in parts if part.get("functionCall"))
+        # Gemini sends only whole calls, and leaves out the arguments of one that has none.
+        calls = [SentCall(each.get("name"), each.get("args") or {}) for each in functions]
+        if reason in _UNSOUND_CALLS:
+            raise UnsoundCall(
+                reason, reply, calls or [SentCall("", candidate.get("finishMessage"))]
+            )
         if not reply.flag and reason not in _NATURAL_ENDS:
             raise NoAnswer.ended_with(reason, reply)
-        functions = (part["functionCall"] for part in parts if "functionCall" in part)
-        calls = (SentCall(function.get("name"), function.get("args")) for function in functions)
         return with_tool_calls(reply, calls)
+
+    def adapt(self, model: Model, sent_body: Json, error_text: str) -> bool:
+        parts = (part for content in sent_body["contents"] for part in content["parts"])
+        is_signed = any(
+            part.get("thoughtSignature", _NO_SIGNATURE) != _NO_SIGNATURE for part in parts
+        )
+        if is_signed and re.search("thought.?signature", error_text, re.IGNORECASE):
+            self._refusing_signatures.add(model.name)
+            return True
+        return False
 
     def models(self, body: Json) -> ModelPage:
         names = [
@@ -99,9 +132,42 @@ class GeminiDialect(Dialect):
         return ModelPage(names)
 
 
-def _content(message: Message) -> Json:
-    role = "user" if message["role"] == "user" else "model"
-    return {"role": role, "parts": [{"text": message["content"]}]}
+def _declaration(tool: Tool) -> Json:
+    """Gemini's other field, "parameters", takes only a part of JSON Schema."""
+    return without_empty(
+        name=tool["name"],
+        description=tool.get("description"),
+        parametersJsonSchema=tool.get("parameters"),
+    )
+
+
+def _content(turns: list[Message], *, is_signed: bool) -> Json:
+    """Write one turn, or the results of parallel calls, which must come back in one user's turn."""
+    turn = turns[0]
+    if turn["role"] == "tool":
+        return {"role": "user", "parts": list(map(_result_part, turns))}
+    parts = [_call_part(call, is_signed=is_signed) for call in turn.get("tool_calls", ())]
+    if parts:
+        parts[0].setdefault(
+            "thoughtSignature", _NO_SIGNATURE
+        )  # Only a turn's first call needs one.
+    if turn["content"] or not parts:
+        parts.insert(0, {"text": turn["content"]})
+    return {"role": "user" if turn["role"] == "user" else "model", "parts": parts}
+
+
+def _call_part(call: EarlierCall, *, is_signed: bool) -> Json:
+    return without_empty(
+        functionCall={"id": call["id"], "name": call["name"], "args": arguments_object(call)},
+        thoughtSignature=call.get("signature") if is_signed else None,
+    )
+
+
+def _result_part(turn: Message) -> Json:
+    response = {"error" if turn.get("is_error") else "output": turn["content"]}
+    return {
+        "functionResponse": {"id": turn["tool_call_id"], "name": turn["name"], "response": response}
+    }
 
 
 def _tokens(usage: Json) -> Tokens | None:

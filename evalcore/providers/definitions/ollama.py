@@ -11,12 +11,18 @@ from evalcore.providers.dialect import (
     Json,
     ModelPage,
     NoAnswer,
-    SentCall,
-    with_tool_calls,
     without_empty,
 )
+from evalcore.providers.sent_calls import SentCall, with_tool_calls
+from evalcore.providers.tool_turns import (
+    arguments_object,
+    result_text,
+    schema_of,
+)
 from evalcore.records.calls import CUT_OFF, Reply, Request
+from evalcore.records.messages import Message
 from evalcore.records.models import Connection, Model
+from evalcore.records.tool_calls import Tool
 from evalcore.records.usage import reported_tokens
 
 _PORT = 11434
@@ -40,6 +46,7 @@ class OllamaDialect(Dialect):
     """
 
     models_path = "/api/tags"
+    allowed_tool_name = re.compile(r"\S+")
 
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"}
@@ -51,7 +58,8 @@ class OllamaDialect(Dialect):
     def request(self, model: Model, request: Request) -> tuple[str, Json]:
         return "/api/chat", without_empty(
             model=model.name,
-            messages=request.messages,
+            messages=list(map(_message, request.messages)),
+            tools=list(map(_declaration, request.tools)),
             stream=False,
             truncate=False,
             shift=False,  # Otherwise a long reply pushes the prompt out of the context.
@@ -104,6 +112,33 @@ class OllamaDialect(Dialect):
         if re.search("context (length|size|window)", error_text):
             return _CONTEXT_ADVICE
         return ""
+
+
+def _declaration(tool: Tool) -> Json:
+    schema = schema_of(tool)
+    if "properties" in schema:
+        # Ollama needs an object for each parameter, where JSON Schema also allows `true`.
+        parts = {
+            name: {} if part is True else part
+            for name, part in schema["properties"].items()
+            if part is not False
+        }
+        schema = schema | {"properties": parts}
+    function = without_empty(
+        name=tool["name"], description=tool.get("description"), parameters=schema
+    )
+    return {"type": "function", "function": function}
+
+
+def _message(turn: Message) -> Json:
+    """Write a turn. Ollama matches results to calls by their order and the tools' names."""
+    if turn["role"] == "tool":
+        return {"role": "tool", "tool_name": turn["name"], "content": result_text(turn)}
+    calls = [
+        {"function": {"name": call["name"], "arguments": arguments_object(call)}}
+        for call in turn.get("tool_calls", ())
+    ]
+    return {"role": turn["role"], "content": turn["content"]} | without_empty(tool_calls=calls)
 
 
 def _context_tokens(model: Model) -> int | None:

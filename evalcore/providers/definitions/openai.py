@@ -9,7 +9,9 @@ from evalcore.providers.chat_completions import (
 )
 from evalcore.providers.definitions.base import HttpProviderDefinition
 from evalcore.providers.dialect import Json, without_empty
+from evalcore.providers.tool_turns import arguments_text, result_text
 from evalcore.records.calls import Request
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 
 _RESPONSES_ONLY = re.compile(
@@ -36,7 +38,11 @@ class OpenAIDialect(ChatCompletionsDialect):
             model=model.name,
             temperature=model.temperature,
             top_p=model.top_p,
-            input=request.messages,
+            input=[item for turn in request.messages for item in _input_items(turn)],
+            # This API takes a tool for strict unless it is told otherwise.
+            tools=[
+                {"type": "function", "strict": False} | tool for tool in self.declarations(request)
+            ],
             store=False,
             max_output_tokens=model.max_tokens,
             reasoning=without_empty(effort=model.effort),
@@ -48,6 +54,25 @@ class OpenAIDialect(ChatCompletionsDialect):
             self._responses_only.add(model.name)
             return True
         return super().adapt(model, sent_body, error_text)
+
+
+def _input_items(turn: Message) -> list[Json]:
+    """A turn for the Responses API, in which each call and each result is an item of its own."""
+    if turn["role"] == "tool":
+        output = result_text(turn)
+        return [{"type": "function_call_output", "call_id": turn["tool_call_id"], "output": output}]
+    calls: list[Json] = [
+        {
+            "type": "function_call",
+            "call_id": call["id"],
+            "name": call["name"],
+            "arguments": arguments_text(call),
+        }
+        for call in turn.get("tool_calls", ())
+    ]
+    if calls and not turn["content"]:
+        return calls
+    return [{"role": turn["role"], "content": turn["content"]}, *calls]
 
 
 class OpenAI(HttpProviderDefinition):

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from evalcore.datasets import Table, header_names, read_table
-from evalcore.datasets.cells import conversation
+from evalcore.records.conversations import conversation
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Source, Upload, load

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evalcore.datasets import Table, header_names, read_table
 from evalcore.datasets.case_identity import content_id
-from evalcore.datasets.cells import conversation
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.sheets.rows import SKIPPED_LINES
 from evalcore.datasets.table import NULL, unnamed_column
 from evalcore.records.columns import Columns
+from evalcore.records.conversations import conversation
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload, file_ending
