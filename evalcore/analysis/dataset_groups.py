@@ -43,7 +43,7 @@ def are_on_one_dataset(store: Store, runs: Sequence[Run]) -> bool:
 
 def names_within_datasets(runs: Sequence[Run]) -> dict[str, str]:
     """Name each run so that it differs from the others on its dataset, by the run's id."""
-    names = {}
+    names: dict[str, str] = {}
     for group in by_dataset(runs).values():
         names.update(zip([run.id for run in group], distinct_names(group), strict=True))
     return names

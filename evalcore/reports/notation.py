@@ -7,7 +7,9 @@ from evalcore.records.base import Interval
 from evalcore.records.results import JUDGE
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FILE_PREFIX
-from evalcore.records.text import UNKNOWN, percent, points, quoted
+from evalcore.records.text import UNKNOWN, points, quoted
+from evalcore.reports.figures import Figure, percent
+from evalcore.reports.sheets import decimal_format
 
 _HALF_UP = 1 + 1e-12
 """A factor that makes 7.975 round to 7.98, as in a spreadsheet, even if the float is just below."""
@@ -80,35 +82,32 @@ class Notation:
         low, high = sorted(map(self.number, interval))
         return low, high
 
-    def value(self, fraction: float | None) -> str:
+    def value(self, fraction: float | None) -> Figure:
         """Write a value, as in "86.3%" or "8.66"."""
         if fraction is None:
-            return UNKNOWN
+            return Figure(UNKNOWN, [None])
         if self.is_percentage:
             return percent(self.number(fraction) / 100)
         return self._decimal(self.number(fraction), sign="")
 
-    def values(self, interval: Interval | None) -> str:
+    def values(self, interval: Interval | None) -> Figure:
         """Write an interval of values, as in "8.41 to 8.88"."""
-        if interval is None:
-            return UNKNOWN
-        return " to ".join(self.value(end) for end in sorted(interval, key=self.number))
+        return _range([self.value(end) for end in sorted(interval or (), key=self.number)])
 
-    def gap(self, difference: float | None) -> str:
+    def gap(self, difference: float | None) -> Figure:
         """Write a gap with its sign, as in "+2.5" or "−0.69"."""
         if difference is None:
-            return UNKNOWN
+            return Figure(UNKNOWN, [None])
         if self.is_percentage:
-            return points(self.gap_number(difference) / 100)
+            gap = self.gap_number(difference)
+            return Figure(points(gap / 100), [gap], decimal_format(1, signed=True))
         if abs(difference) < 1e-12:
             return self._decimal(0, sign="")
         return self._decimal(self.gap_number(difference), sign="+")
 
-    def gaps(self, interval: Interval | None) -> str:
+    def gaps(self, interval: Interval | None) -> Figure:
         """Write an interval of gaps, as in "−1.10 to −0.26"."""
-        if interval is None:
-            return UNKNOWN
-        return " to ".join(self.gap(end) for end in sorted(interval, key=self.gap_number))
+        return _range([self.gap(end) for end in sorted(interval or (), key=self.gap_number)])
 
     def size(self, difference: float) -> str:
         """Write a gap without its sign."""
@@ -121,7 +120,7 @@ class Notation:
             100 if self.scale and (self.scale.has_two_values or self.scale.unit == "share") else 1
         )
 
-    def _decimal(self, number: float, sign: str) -> str:
+    def _decimal(self, number: float, sign: str) -> Figure:
         assert self.scale
         span = self.scale.high - self.scale.low
         if span <= 1:
@@ -130,7 +129,16 @@ class Notation:
             decimals = 2
         else:
             decimals = 1
-        return f"{number * _HALF_UP:{sign},.{decimals}f}".replace("-", "−")
+        written = f"{number * _HALF_UP:{sign},.{decimals}f}".replace("-", "−")
+        return Figure(written, [number], decimal_format(decimals, signed=bool(sign)))
+
+
+def _range(ends: list[Figure]) -> Figure:
+    """Join the two ends of an interval. Without any, the interval is unknown."""
+    if not ends:
+        return Figure(UNKNOWN, [None, None])
+    low, high = ends
+    return Figure(f"{low} to {high}", low.numbers + high.numbers, low.number_format)
 
 
 def scale_text(scale: Scale) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
+from evalcore.reports.figures import Figure
 from evalcore.reports.sections import Section
 from evalcore.reports.sentences.rubrics import guidance_lines, kind_text
 from evalcore.reports.tables import TextTable
@@ -36,7 +37,7 @@ def _section(rubric: Rubric) -> Section:
             criterion.name,
             criterion.description,
             kind_text(criterion).capitalize(),
-            f"{criterion.weight:.0%}",
+            Figure(f"{criterion.weight:.0%}", [criterion.weight], "0%"),
             "Yes" if criterion.is_decisive else "No",
         ]
         for criterion in rubric.criteria

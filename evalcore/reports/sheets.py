@@ -15,6 +15,7 @@ DECIMAL = "#,##0.00#"
 DECIMAL_CHANGE = "+#,##0.00#;-#,##0.00#;0.00"
 WHOLE = "#,##0"
 DOLLARS = '"$"#,##0.00##'
+MILLISECONDS = '#,##0" ms"'
 DATE = "yyyy-mm-dd hh:mm"
 
 
@@ -42,6 +43,12 @@ def sheet_of(title: str, rows: Sequence[Mapping[Column, Cell]]) -> Sheet:
     """Make a sheet of rows that name their columns. A row is blank in the columns that it lacks."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     return Sheet(title, columns, [[row.get(column) for column in columns] for row in rows])
+
+
+def decimal_format(decimals: int, *, signed: bool = False) -> str:
+    """Return Excel's format for a number with so many decimals."""
+    digits = f"{WHOLE}.{'0' * decimals}" if decimals else WHOLE
+    return f"+{digits};-{digits};{digits}" if signed else digits
 
 
 def in_utc(moment: datetime) -> datetime:

@@ -1,8 +1,10 @@
 """Votes as cells: beside each result for CSV, Excel and data frames, and as a sheet of their own."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from evalcore.records.votes import Vote
+from evalcore.reports.sheets import Cell, in_utc
 from evalcore.reports.vote_index import CaseVote, VoteIndex
 
 VOTES_HEADER = [
@@ -75,7 +77,15 @@ def _note_texts(index: VoteIndex, each: CaseVote) -> list[str]:
     return [f"{title}: {note}" for title, note in index.lines(each).notes]
 
 
-def vote_rows(index: VoteIndex) -> Iterator[list[str]]:
+def _time_of(vote: Vote) -> Cell:
+    """Return when a vote was cast, in UTC. A time that is not known or not readable stays text."""
+    try:
+        return in_utc(datetime.fromisoformat(vote.cast_at))
+    except ValueError:
+        return vote.cast_at
+
+
+def vote_rows(index: VoteIndex) -> Iterator[list[Cell]]:
     """Yield a row under `VOTES_HEADER` for each vote on each case."""
     for each in index.all():
         vote = each.vote
@@ -91,6 +101,6 @@ def vote_rows(index: VoteIndex) -> Iterator[list[str]]:
             {"a": model_a, "b": model_b}.get(vote.choice, ""),
             note,
             reversed_note,
-            vote.cast_at,
+            _time_of(vote),
             vote.source,
         ]

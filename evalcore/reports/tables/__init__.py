@@ -1,5 +1,6 @@
 """Figures as small tables of text, which reports and pages show alike."""
 
+from evalcore.reports.figures import number
 from evalcore.reports.tables.comparisons import (
     costs_table,
     gaps_table,
@@ -17,7 +18,7 @@ from evalcore.reports.tables.runs import (
     stages_table,
     usage_text,
 )
-from evalcore.reports.tables.table import TextTable, number, turned, when
+from evalcore.reports.tables.table import TextTable, turned, when
 from evalcore.reports.tables.votes import (
     agreement_table,
     confusion_table,

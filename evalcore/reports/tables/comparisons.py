@@ -6,9 +6,10 @@ from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, Rate
 from evalcore.records.base import Interval
 from evalcore.records.results import JUDGE
 from evalcore.records.retrieval import RETRIEVAL_TITLES
-from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range
+from evalcore.records.text import UNKNOWN
+from evalcore.reports.figures import dollars, duration, number, percent, percent_range
 from evalcore.reports.notation import Notation
-from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.tables.table import TextTable
 from evalcore.reports.win_rates import WinRates
 
 
@@ -97,13 +98,13 @@ def _preferred(comparison: Comparison, result: RaterResult) -> str:
 
 def _ties(result: RaterResult) -> str:
     if result.flips:
-        return f"{result.ties:,} ({result.flips:,} flipped)"
+        return number(result.ties).followed_by(f" ({result.flips:,} flipped)")
     return number(result.ties)
 
 
 def _without_choice(result: RaterResult) -> str:
     if result.failure:
-        return f"{result.unscored:,} failed"
+        return number(result.unscored).followed_by(" failed")
     return number(result.unscored)
 
 
@@ -123,7 +124,7 @@ def costs_table(comparison: Comparison) -> TextTable:
     rows = [
         [
             side.model,
-            write.value(side.value) + write.basis,
+            write.value(side.value).followed_by(write.basis),
             number(side.errors),
             number(side.unscored),
             dollars(side.cost_per_1000_usd),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.explanation.reasons.records import FailureKind
 from evalcore.records.text import percent
+from evalcore.reports.figures import number
 from evalcore.reports.tables.table import TextTable
 
 
@@ -12,8 +13,8 @@ def failure_kinds_table(model: str, kinds: Sequence[FailureKind]) -> TextTable:
     rows = [
         [
             f"The answer {kind.name}",
-            f"{kind.count_a:,} of {kind.failures:,} ({percent(kind.a)})",
-            f"{kind.count_b:,} of {kind.passes:,} ({percent(kind.b)})",
+            number(kind.count_a).followed_by(f" of {kind.failures:,} ({percent(kind.a)})"),
+            number(kind.count_b).followed_by(f" of {kind.passes:,} ({percent(kind.b)})"),
         ]
         for kind in kinds
     ]

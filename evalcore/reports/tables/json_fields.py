@@ -2,9 +2,9 @@
 
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.field_records import RunFields
-from evalcore.records.text import percent
+from evalcore.reports.figures import number, percent
 from evalcore.reports.tables.comparisons import finding_text, gap_cells, gap_header
-from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.tables.table import TextTable
 
 
 def fields_table(comparison: Comparison) -> TextTable:

@@ -6,7 +6,7 @@ from evalcore.analysis.leaderboard_records import Leaderboard
 from evalcore.analysis.metrics import PREFERENCE_METRIC, metric_title
 from evalcore.analysis.rater_values import win_rate
 from evalcore.analysis.trend_records import Point
-from evalcore.records.text import dollars, percent
+from evalcore.reports.figures import dollars, number, number_range, percent
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.trends import value_text
 from evalcore.reports.tables.table import TextTable, when
@@ -24,7 +24,7 @@ def standings_table(board: Leaderboard) -> TextTable:
     for standing in board.standings:
         value = write.value(standing.value)
         if standing.left_out:
-            value += f" (leaves out {standing.left_out})"
+            value = value.followed_by(f" (leaves out {standing.left_out})")
         rows.append(
             [
                 ranks_text(standing.ranks),
@@ -44,12 +44,11 @@ def _ratings_table(board: Leaderboard) -> TextTable:
         header.append("Cost of 1,000 answers")
     rows = []
     for standing, rating in zip(board.standings, board.ratings, strict=True):
-        low, high = rating.ci
         row = [
             ranks_text(standing.ranks),
             standing.model,
-            f"{rating.rating:.0f}",
-            f"{low:.0f} to {high:.0f}",
+            number(rating.rating, ".0f"),
+            number_range(rating.ci, ".0f"),
             percent(standing.value),
         ]
         if has_costs:
@@ -59,13 +58,13 @@ def _ratings_table(board: Leaderboard) -> TextTable:
 
 
 def _win_rates_table(board: Leaderboard) -> TextTable:
-    cells = {}
+    cells: dict[tuple[str, str], str] = {}
     for matchup in board.head_to_head:
         assert matchup.votes
         pairs = matchup.votes.wins_a + matchup.votes.wins_b + matchup.votes.ties
         ending = f" of {pairs:,}{' ✓' if matchup.clear else ''}"
-        cells[matchup.b, matchup.a] = percent(win_rate(matchup.difference)) + ending
-        cells[matchup.a, matchup.b] = percent(win_rate(-matchup.difference)) + ending
+        cells[matchup.b, matchup.a] = percent(win_rate(matchup.difference)).followed_by(ending)
+        cells[matchup.a, matchup.b] = percent(win_rate(-matchup.difference)).followed_by(ending)
     models = [*(standing.model for standing in board.standings), *board.unranked]
     rows = []
     for model in models:
@@ -84,8 +83,8 @@ def head_to_head_table(board: Leaderboard) -> TextTable:
     leads = {}
     for matchup in board.head_to_head:
         tick = " ✓" if matchup.clear else ""
-        leads[matchup.b, matchup.a] = write.gap(sign * matchup.difference) + tick
-        leads[matchup.a, matchup.b] = write.gap(-sign * matchup.difference) + tick
+        leads[matchup.b, matchup.a] = write.gap(sign * matchup.difference).followed_by(tick)
+        leads[matchup.a, matchup.b] = write.gap(-sign * matchup.difference).followed_by(tick)
     models = [standing.model for standing in board.standings]
     rows = []
     for model in models:

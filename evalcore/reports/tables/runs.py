@@ -13,12 +13,13 @@ from evalcore.records.models import labels_with_versions
 from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
-from evalcore.records.text import count, dollars, duration, percent, percent_range
+from evalcore.records.text import count
+from evalcore.reports.figures import dollars, duration, number, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.tables.comparisons import without_repeated_rubric
-from evalcore.reports.tables.table import TextTable, number, when, with_column
+from evalcore.reports.tables.table import TextTable, when, with_column
 
 
 def _status_text(run: Run) -> str:
@@ -98,7 +99,9 @@ def _progress_text(run: Run) -> str:
 def _mean_text(rates: Rates) -> str:
     """Write a mean score, in its own units if it is a file's."""
     write = Notation(rates.units)
-    return write.value(rates.avg_score) + (write.basis if rates.avg_score is not None else "")
+    return write.value(rates.avg_score).followed_by(
+        write.basis if rates.avg_score is not None else ""
+    )
 
 
 def history_table(runs: Sequence[Run]) -> TextTable:
@@ -118,7 +121,7 @@ def history_table(runs: Sequence[Run]) -> TextTable:
     rows = []
     for run, name in _with_names(runs):
         totals = run.totals
-        scored_cases = number(totals.passes.n)
+        scored_cases: str = number(totals.passes.n)
         if run.spec.limit:
             drawn = f"a random {run.spec.limit:,} of {run.dataset.size:,}"
             is_all_scored = run.spec.scoring.is_empty or totals.passes.n == run.spec.limit
@@ -146,7 +149,7 @@ def history_table(runs: Sequence[Run]) -> TextTable:
 
 def _headline_text(run: Run) -> str:
     """Write a run's pass rate, with its mean if it is graded by a file's ratings."""
-    text = percent(run.totals.passes.mean)
+    text: str = percent(run.totals.passes.mean)
     main, mean = run.spec.scoring.main_file_score, run.totals.scores.mean
     if main and main.scale.unit != "verdict" and mean is not None:
         text += f" (mean {Notation(main.scale).value(mean)})"

@@ -3,9 +3,10 @@
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.suites.records import DatasetColumn, Overall, SuiteBoard, SuiteCell
 from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range, with_and
+from evalcore.reports.figures import number
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.samples import sample_text
-from evalcore.reports.tables.table import TextTable, number, when
+from evalcore.reports.tables.table import TextTable, when
 
 BEST_MARK, BETTER_MARK, WORSE_MARK = "★", "▲", "▼"
 GRID_LEGEND = (
@@ -76,7 +77,7 @@ def overall_table(board: SuiteBoard) -> TextTable:
         "95% interval",
         f"Within {margin} {'point' if margin == '1' else 'points'} of the best",
         "Cost of 1,000 answers",
-        "Median latency",
+        "Mean latency",
     ]
     rows = [
         [
@@ -120,7 +121,7 @@ def datasets_table(board: SuiteBoard) -> TextTable:
     for column in board.datasets:
         cells = [board.cell(model, column.name) for model in board.models]
         counts = sorted({cell.cases for cell in cells if cell.value is not None}) or [0]
-        cases = number(counts[0])
+        cases: str = number(counts[0])
         if len(counts) > 1:
             cases += f" to {number(counts[-1])}"
         if column.sample:

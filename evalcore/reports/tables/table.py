@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from evalcore.records.text import UNKNOWN, clip
+from evalcore.records.text import clip
 
 _CELL_CHARS = 160
 _SENTENCE_CELL_CHARS = 2000
@@ -41,11 +41,6 @@ def with_column(table: TextTable, name: str, cells: Sequence[str], *, after: str
         for row, cell in zip([table.header, *table.rows], [name, *cells], strict=True)
     )
     return table._replace(header=header, rows=rows)
-
-
-def number(value: float | None, form: str = ",") -> str:
-    """Write a number that may be unknown. `form` is a format specification."""
-    return UNKNOWN if value is None else format(value, form)
 
 
 def when(moment: datetime) -> str:

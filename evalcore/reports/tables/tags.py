@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from evalcore.records.tags import TagCount
-from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.figures import number
+from evalcore.reports.tables.table import TextTable
 
 HAND_PICKED = (
     "People chose these cases by hand, so the counts prove nothing about the models. They show "

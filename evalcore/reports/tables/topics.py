@@ -3,8 +3,9 @@
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.records.text import UNKNOWN
+from evalcore.reports.figures import number
 from evalcore.reports.tables.comparisons import slices_table
-from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.tables.table import TextTable
 
 _TITLE = "Topics of the inputs"
 

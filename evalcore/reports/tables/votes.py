@@ -6,8 +6,9 @@ from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.raters import MARK_LABELS, Agreement, ModelRating, PairFigures
 from evalcore.analysis.trust_records import GraderCheck, TrustLevel
 from evalcore.records.base import Interval
-from evalcore.records.text import UNKNOWN, percent, percent_range, points, points_range
-from evalcore.reports.tables.table import TextTable, number
+from evalcore.reports.figures import number, number_range, percent, percent_range, with_interval
+from evalcore.reports.notation import Notation
+from evalcore.reports.tables.table import TextTable
 
 _LEVEL_TITLES: dict[TrustLevel, str] = {
     "unchecked": "Not checked yet",
@@ -70,7 +71,11 @@ def graders_table(checks: Sequence[GraderCheck]) -> TextTable:
         header += ["Pairs judged", "Failed"]
     rows = []
     for check in checks:
-        figures = _agreement_cells(check.agreement) if check.agreement else ["0", *[UNKNOWN] * 3]
+        figures = (
+            _agreement_cells(check.agreement)
+            if check.agreement
+            else [number(0), *[number(None)] * 3]
+        )
         result = "Failed" if check.failures and not check.votes else _LEVEL_TITLES[check.level]
         row = [check.name, check.basis.capitalize(), *figures, result]
         if has_pairwise_judge:
@@ -84,7 +89,7 @@ def _agreement_cells(agreement: Agreement) -> list[str]:
         number(agreement.n),
         percent(agreement.observed),
         number(agreement.kappa, ".2f"),
-        _range_text(agreement.kappa_ci, ".2f"),
+        number_range(agreement.kappa_ci, ".2f"),
     ]
 
 
@@ -121,7 +126,7 @@ def corrected_table(figures: Sequence[Corrected]) -> TextTable:
 def ranks_text(ranks: tuple[int, int]) -> str:
     """Write a rank, or a range of ranks."""
     best, worst = ranks
-    return str(best) if best == worst else f"{best} to {worst}"
+    return number(best) if best == worst else f"{best} to {worst}"
 
 
 def ratings_table(ratings: Sequence[ModelRating]) -> TextTable:
@@ -132,7 +137,7 @@ def ratings_table(ratings: Sequence[ModelRating]) -> TextTable:
             rating.rater,
             rating.model,
             number(rating.rating, ".0f"),
-            _range_text(rating.ci, ".0f"),
+            number_range(rating.ci, ".0f"),
             ranks_text(rating.ranks),
         ]
         for rating in ratings
@@ -140,13 +145,8 @@ def ratings_table(ratings: Sequence[ModelRating]) -> TextTable:
     return TextTable("Ratings from votes", header, rows)
 
 
-def _range_text(interval: Interval | None, form: str) -> str:
-    if interval is None:
-        return UNKNOWN
-    return f"{number(interval[0], form)} to {number(interval[1], form)}"
-
-
 def _estimate_text(value: float, ci: Interval | None, *, is_gap: bool) -> str:
+    write = Notation()
     if is_gap:
-        return f"{points(value)} ({points_range(ci)})"
-    return f"{percent(value)} ({percent_range(ci)})"
+        return with_interval(write.gap(value), write.gaps(ci))
+    return with_interval(percent(value), percent_range(ci))
