@@ -38,6 +38,7 @@ COLUMN_FLAGS = {
     "system_column": _many(help="Each case's system text; '' for none."),
     "context": _many(help="Sent with the input. Repeatable; '' for none."),
     "tools_column": _many(help="The tools that each case offers; '' for none."),
+    "tool_calls": _many(help="An output's tool calls, or COLUMN=OUTPUT; '' for none."),
     "retrieved": _many(help="Retrieved documents' ids, or COLUMN=OUTPUT; '' for none."),
     "relevant": _many(help="The relevant documents' ids; '' for none."),
     "option_columns": _many("--option", help="An option, or a list of them. Repeatable."),

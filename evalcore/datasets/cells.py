@@ -1,6 +1,5 @@
-"""Reading the cells that hold more than one text: accepted answers and tool calls."""
+"""Reading the cells that list several accepted answers."""
 
-import json
 import re
 from collections.abc import Sequence
 
@@ -20,8 +19,6 @@ _ASKS_FOR_A_LIST = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
-_TOOL_CALL_WORDS = ('"tool_calls"', '"function', '"tool_use"')
-_TOOL_CALL_TYPES = ("function", "function_call", "tool_use")
 
 
 def answer_list(cell: str) -> list[str] | None:
@@ -116,19 +113,3 @@ def _is_series(items: list[str]) -> bool:
 
 def _is_text_part(part: object) -> bool:
     return isinstance(part, dict) and "text" in part
-
-
-def holds_only_tool_calls(cell: str) -> bool:
-    """Whether a recorded output is a provider's message with tool calls, and no text beside them."""
-    if not cell.startswith(("{", "[")) or not any(word in cell for word in _TOOL_CALL_WORDS):
-        return False
-    try:
-        value = json.loads(cell)
-    except (ValueError, RecursionError):
-        return False
-    if isinstance(value, dict) and (value.get("tool_calls") or value.get("function_call")):
-        return not value.get("content")
-    parts = value.get("content") if isinstance(value, dict) else value
-    if not isinstance(parts, list) or not parts:
-        return False
-    return all(isinstance(part, dict) and part.get("type") in _TOOL_CALL_TYPES for part in parts)

@@ -6,6 +6,7 @@ from evalcore.datasets.cells import lists_accepted_answers
 from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.datasets.roles import (
     battles,
+    calls,
     contexts,
     details,
     expected,
@@ -67,6 +68,7 @@ def guess_roles(table: Table, chosen: Columns, *, needs_input: bool = True) -> G
 def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     sheet = Worksheet(table, chosen)
     tools.find_tools(sheet)
+    made_calls = calls.set_calls_aside(sheet)
     retrieval.find_ids(sheet)
     question.find_id(sheet, needs_input=needs_input)
     question.find_input(sheet)
@@ -79,6 +81,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     expected.find_expected(sheet)
     expected.find_accepted(sheet)
     outputs.find_outputs(sheet)
+    calls.give_calls_to_outputs(sheet, made_calls)
     models.settle_layout(sheet)
     question.find_system(sheet)
     passages = question.contexts(sheet)

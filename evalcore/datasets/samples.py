@@ -7,6 +7,9 @@ from typing import Any
 
 from evalcore.datasets import header_names
 from evalcore.datasets.nesting.envelopes import answer_texts
+from evalcore.datasets.nesting.paths import decode_cell
+from evalcore.datasets.nesting.provider_replies import open_envelope
+from evalcore.datasets.recorded_calls import as_only_calls, names_calls, with_recorded_calls
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ANSWER_ROLES, Columns, Role
 from evalcore.records.datasets import Sample
@@ -53,7 +56,13 @@ def describes_answers(columns: Columns, column: str) -> bool:
     given = columns.role_of(column)
     if given.role == "choice":
         return False
-    return bool(given.of) or given.role in ("output", "model", "variant", *ANSWER_ROLES)
+    return bool(given.of) or given.role in (
+        "output",
+        "model",
+        "variant",
+        "tool calls",
+        *ANSWER_ROLES,
+    )
 
 
 def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sample]]:
@@ -62,9 +71,10 @@ def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sampl
     texts: list[list[str | None]]
     if has_text and table.verbatim:
         texts = [[cell or ""] for cell in table.values(answer)]
+    elif has_text and names_calls(answer):
+        texts = [_answers_in_calls_column(cell) for cell in table.values(answer)]
     elif has_text:
-        texts = answer_texts(table, answer, columns.expected or "")
-        _fill_in_tool_calls(table, columns, texts)
+        texts = _texts_with_calls(table, columns, answer)
     else:
         texts = [[""]] * len(table.rows)
     details = _Details(table, columns, answer)
@@ -175,19 +185,18 @@ def _errors(table: Table, columns: Columns, answer: str) -> list[str | None]:
     return errors
 
 
-def _fill_in_tool_calls(table: Table, columns: Columns, texts: list[list[str | None]]) -> None:
-    """Where the only output is empty beside a column of tool calls, those calls are the answer."""
-    column = header_names.first_match(table.columns, ["toolcalls"])
-    if column is None or len(columns.outputs or ()) != 1:
-        return
-    for index, cell in enumerate(_cells(table, column)):
-        if cell.casefold() in NO_ERROR or any(text and text.strip() for text in texts[index]):
-            continue
-        try:
-            calls = json.loads(cell)
-        except (ValueError, RecursionError):
-            calls = cell
-        texts[index] = [json.dumps({"tool_calls": calls}, ensure_ascii=False)]
+def _texts_with_calls(table: Table, columns: Columns, answer: str) -> list[list[str | None]]:
+    """For each row, the answers in an output column, with the calls in any column beside it."""
+    texts = answer_texts(table, answer, columns.expected or "")
+    for column in columns.having("tool calls"):
+        if columns.roles[column].of in (answer, ""):
+            texts = list(map(with_recorded_calls, texts, table.values(column)))
+    return texts
+
+
+def _answers_in_calls_column(cell: str) -> list[str | None]:
+    """The answers in a cell of an output column that is named for calls."""
+    return open_envelope(decode_cell(cell)) or [as_only_calls(cell)]
 
 
 def _cells(table: Table, column: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.datasets.table import MAX_CELL_CHARS, NULL, Table, check_size, tidy_columns
+from evalcore.records.call_spellings import one_call
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import valid_unicode
 
@@ -71,12 +72,20 @@ def _flatten(record: dict[Any, Any]) -> Iterator[tuple[str, object]]:
     """Yield the name and the value of each column of a record."""
     for key, value in record.items():
         name = valid_unicode(str(key)).strip()
-        if isinstance(value, dict) and name.lower() in _FLATTENED_KEYS:
+        if (
+            isinstance(value, dict)
+            and name.lower() in _FLATTENED_KEYS
+            and not _is_call(name, value)
+        ):
             prefix = _FLATTENED_KEYS[name.lower()]
             for inner_key, inner_value in value.items():
                 yield prefix + valid_unicode(inner_key), inner_value
         else:
             yield name, value
+
+
+def _is_call(name: str, value: object) -> bool:
+    return name.lower() == "outputs" and one_call(value, certain=False) is not None
 
 
 def cell_text(name: str, value: object) -> str:

@@ -12,11 +12,13 @@ Calls = tuple[ToolCall, ...]
 
 _LIST_KEYS = ("tool_calls", "toolCalls", "function_calls", "functionCalls", "invalid_tool_calls")
 """The keys under which a message lists its calls. LangChain lists the malformed ones apart."""
+_MESSAGE_KEYS = frozenset(["role", "function_call", *_LIST_KEYS])
 _ENVELOPE_KEYS = (
     *"choices candidates generations message messages content parts output".split(),
     *"body response result kwargs data additional_kwargs".split(),
 )
 _PART_KEYS = ("text", "reasoningContent", "thought")
+_RESULT_KEYS = ("functionResponse", "function_response", "toolResult")
 _USER_ROLES = ("user", "human", "system", "developer")
 _MAX_LEVELS = 12
 _CODE_FENCE = re.compile(r"```\w*\n(.*)```", re.DOTALL)
@@ -127,7 +129,8 @@ def _only_calls(value: Any) -> Calls | None:
         return _every_call(value, certain=False)
     if call := one_call(value, certain=False):
         return (call,)
-    has_other_fields = "content" not in value and not value.keys() <= {"role", *_LIST_KEYS}
+    filled = {key for key, item in value.items() if item}
+    has_other_fields = "content" not in value and not filled <= _MESSAGE_KEYS
     if value.get("content") or has_other_fields:
         return None
     return _find(value, _MAX_LEVELS)
@@ -159,6 +162,8 @@ def _find(value: object, levels: int) -> Calls | None:
         return tuple(listed)
     if call := one_call(value, certain=False):
         return (call,)
+    if call := one_call(value.get("function_call"), certain=True):
+        return (call,)
     for key in _ENVELOPE_KEYS:
         inner = value.get(key)
         if key in ("choices", "candidates", "generations") and isinstance(inner, list):
@@ -176,12 +181,25 @@ def _find_in_list(items: list[Any], levels: int) -> Calls | None:
             return None
         role = item.get("role") or item.get("type")
         if role in _USER_ROLES:
-            calls = []
+            if not _holds_tool_results(item):
+                calls = []
         elif found := _find(item, levels - 1):
             calls += found
+        elif call := _bfcl_result(item):
+            calls.append(call)
         elif not role and not any(item.get(key) is not None for key in _PART_KEYS):
             return None
     return tuple(calls) if calls or not items else None
+
+
+def _holds_tool_results(turn: dict[str, Any]) -> bool:
+    """Whether a user's turn only hands back results, as it does for Anthropic, Gemini and Bedrock."""
+    parts = turn.get("content") or turn.get("parts")
+    return isinstance(parts, list) and any(
+        part.get("type") == "tool_result" or any(map(part.get, _RESULT_KEYS))
+        for part in parts
+        if isinstance(part, dict)
+    )
 
 
 def _known_calls(value: object) -> Calls | None:
@@ -217,6 +235,14 @@ def _keyed_by_name(item: object) -> ToolCall | None:
     if is_object and TOOL_NAME.fullmatch(name):
         return ToolCall(name=name, arguments=decoded_arguments(arguments))
     return None
+
+
+def _bfcl_result(item: dict[str, Any]) -> ToolCall | None:
+    """Read BFCL's record of a model's call. An ordinary answer has no JSON text inside its JSON."""
+    is_encoded = all(
+        isinstance(value, str) and decode(value) is not None for value in item.values()
+    )
+    return _keyed_by_name(item) if is_encoded and item.keys().isdisjoint(_PART_KEYS) else None
 
 
 def _lists_values(arguments: object) -> bool:

@@ -15,10 +15,11 @@ _ARGUMENT_KEYS = (
     *"arguments args input parameters params input_parameters inputParameters".split(),
     *"tool_input tool_args tool_arguments tool_kwargs kwargs".split(),
 )
+_VENDORS_ARGUMENT_KEYS = ("arguments", "args", "input")
 _ID_KEYS = frozenset("id call_id tool_call_id toolCallId toolUseId tool_id".split())
 _OTHER_KEYS = frozenset(
     "type index status description reasoning output result error log parse_error view "
-    "thoughtSignature thought_signature".split()
+    "thought thoughtSignature thought_signature extra_content".split()
 )
 _CALL_KEYS = frozenset([*_NAME_KEYS, *_ARGUMENT_KEYS, *_ID_KEYS, *_OTHER_KEYS])
 
@@ -34,10 +35,12 @@ def one_call(value: object, *, certain: bool) -> ToolCall | None:
     for key in _WRAPPERS:
         if isinstance(inner := value.get(key), dict):
             is_marked = key != "function" or value.get("type") in _TYPES
-            if not (certain or is_marked or value.keys() <= _CALL_KEYS):
+            if not certain and not _filled_keys(value) <= _CALL_KEYS | {key}:
                 return None
             if key == "function" and not certain and _argument_key(inner) in (None, "parameters"):
                 return None  # This is how a tool is declared.
+            if key in ("functionCall", "function_call") and _argument_key(inner) is None:
+                inner = inner | {"args": {}}  # Gemini leaves out the arguments if there are none.
             return _flat_call(inner, certain=certain or is_marked)
     return _flat_call(value, certain=certain)
 
@@ -47,7 +50,18 @@ def is_marked_as_call(value: object) -> bool:
     if not isinstance(value, dict):
         return False
     has_wrapper = any(isinstance(value.get(key), dict) for key in _WRAPPERS)
-    return has_wrapper or value.get("type") in _TYPES or not _ID_KEYS.isdisjoint(value)
+    has_id = not _ID_KEYS.isdisjoint(value) and _argument_key(value) in _VENDORS_ARGUMENT_KEYS
+    return has_wrapper or has_id or value.get("type") in _TYPES
+
+
+def arguments_key(value: dict[str, Any]) -> str | None:
+    """The key under which an object that names a tool has its arguments, if it is such an object."""
+    return _argument_key(value) if any(key in value for key in _NAME_KEYS) else None
+
+
+def _filled_keys(value: dict[str, Any]) -> set[str]:
+    """The keys that have a value. A library that writes its objects out adds a null for the rest."""
+    return {key for key, item in value.items() if item is not None}
 
 
 def _flat_call(value: dict[str, Any], *, certain: bool) -> ToolCall | None:
@@ -56,9 +70,9 @@ def _flat_call(value: dict[str, Any], *, certain: bool) -> ToolCall | None:
     if name is None or _is_declaration(value):
         return None
     if key is None:
-        is_bare = value.keys() <= _CALL_KEYS
+        is_bare = _filled_keys(value) <= _CALL_KEYS
         if is_bare and (certain or value.get("type") in _TYPES[1:]):
-            return ToolCall(name=name, arguments={})
+            return ToolCall(name=name, arguments=None)
         return None
     if not (certain or value.get("type") in _TYPES or _looks_like_call(value, name, key)):
         return None
@@ -73,7 +87,7 @@ def _argument_key(value: dict[str, Any]) -> str | None:
 
 
 def _looks_like_call(value: dict[str, Any], name: str, key: str) -> bool:
-    if not TOOL_NAME.fullmatch(name) or not value.keys() <= _CALL_KEYS:
+    if not TOOL_NAME.fullmatch(name) or not _filled_keys(value) <= _CALL_KEYS:
         return False
     arguments = value[key]
     if isinstance(arguments, str) and key in ("arguments", "args"):

@@ -13,6 +13,7 @@ Role = Literal[
     "accepted",
     "id",
     "output",
+    "tool calls",
     "model",
     "variant",
     "instruction",
@@ -36,6 +37,7 @@ Role = Literal[
 """What a column is for.
 
 - "accepted": one more right answer, beside the expected one.
+- "tool calls": the calls that an answer made, beside the column of its words.
 - "variant": a setting, such as a prompt's version, that is added to the model's name.
 - "tools": the declarations of the tools that a model may call.
 - "retrieved ids", "relevant ids": the documents that a system found, best first, and those that it

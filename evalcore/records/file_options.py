@@ -11,6 +11,8 @@ from evalcore.records.scales import ScaleChoice
 
 ColumnNames = Annotated[tuple[str, ...], ONE_OR_MANY]
 """One column's name, or several. The one name "" stands for no column."""
+_ROLES_OF_A_MODEL = ("score", "grade", "context", "retrieved ids", "tool calls")
+"""The roles whose column may be written as COLUMN=OUTPUT."""
 
 
 class FileOptions(Record):
@@ -25,6 +27,7 @@ class FileOptions(Record):
     system_column: ColumnNames = ()
     context: ColumnNames = ()
     tools_column: ColumnNames = ()
+    tool_calls: ColumnNames = ()
     retrieved: ColumnNames = ()
     relevant: ColumnNames = ()
     option_columns: ColumnNames = Field(
@@ -69,6 +72,7 @@ class FileOptions(Record):
             "system": self.system_column,
             "context": self.context,
             "tools": self.tools_column,
+            "tool calls": self.tool_calls,
             "retrieved ids": self.retrieved,
             "relevant ids": self.relevant,
             "option": self.option_columns,
@@ -80,7 +84,7 @@ class FileOptions(Record):
         for role, columns in listed.items():
             for written in filter(None, columns):
                 column, model = written, ""
-                if role in ("score", "grade", "context", "retrieved ids") and "=" in written:
+                if role in _ROLES_OF_A_MODEL and "=" in written:
                     column, _, model = written.rpartition("=")
                 if column in roles and roles[column].role != role:
                     raise EvalcoreError(f"The column “{column}” is given two roles. Choose one.")

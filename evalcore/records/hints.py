@@ -64,6 +64,7 @@ class Flag(StrEnum):
     MODEL_COLUMN = "--model-column"
     INSTRUCTION = "--instruction"
     CONTEXT = "--context"
+    TOOL_CALLS = "--tool-calls"
     RETRIEVED = "--retrieved"
     SCORE = "--score"
     HUMAN = "--human"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from evalcore.records.call_reading import read_output
+from evalcore.records.call_reading import read_calls, read_output
 from evalcore.records.claims import Claim
 from evalcore.records.tool_calls import ToolCall, words_and_calls
 
@@ -167,6 +167,8 @@ class Answer:
     def tool_calls(self) -> tuple[ToolCall, ...]:
         """The tools that the answer calls, each as a dict with its "name" and "arguments"."""
         _, calls = read_output(self.output or "")
+        if not calls and TOOL_CALL in self.flags:
+            return read_calls(self.output) or ()
         return calls
 
 

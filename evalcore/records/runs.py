@@ -205,9 +205,7 @@ class Run(Record):
         if scoring.judge_unscored and totals.undecided:
             return True
         unscored = {name: scorer.unscored for name, scorer in totals.scorers.items()}
-        # A judge is never asked about a reply that holds only tool calls.
-        judged = max(unscored.get(JUDGE, 0), unscored.get(CHECKS, 0))
-        if scoring.judge and judged > totals.tool_calls:
+        if scoring.judge and (unscored.get(JUDGE) or unscored.get(CHECKS)):
             return True
         return any(unscored.get(spec.name) for spec in scoring.scorers if spec.kind == PYTHON)
 

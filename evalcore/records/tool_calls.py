@@ -11,6 +11,8 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
 
+from evalcore.records.text import valid_unicode
+
 _BEFORE_CALLS = "\n\nTool calls: "
 """What separates an answer's words from its calls, which are one line of JSON."""
 ONE_OF = "$one_of"
@@ -41,12 +43,20 @@ class ToolCall(TypedDict):
 
 
 def with_calls(words: str, calls: Sequence[ToolCall]) -> str:
-    """Make the output of a reply that has these words and these calls. It may lack either."""
+    """Make the output of a reply that has these words and these calls. It may lack either.
+
+    Arguments are sorted by name, so that the same call always makes the same output.
+    """
     if not calls:
         return words
-    plain_calls = [{"name": call["name"], "arguments": call["arguments"]} for call in calls]
-    written = json.dumps(plain_calls, ensure_ascii=False)
+    written = valid_unicode("[" + ", ".join(map(_as_json, calls)) + "]")
     return f"{words}{_BEFORE_CALLS}{written}" if words.strip() else written
+
+
+def _as_json(call: ToolCall) -> str:
+    name = json.dumps(call["name"], ensure_ascii=False)
+    arguments = json.dumps(call["arguments"], ensure_ascii=False, sort_keys=True)
+    return f'{{"name": {name}, "arguments": {arguments}}}'
 
 
 def words_and_calls(output: str) -> tuple[str, tuple[ToolCall, ...]]:
@@ -60,9 +70,15 @@ def words_and_calls(output: str) -> tuple[str, tuple[ToolCall, ...]]:
         calls = json.loads(written)
     except (ValueError, RecursionError):
         return output, ()
-    if all(isinstance(call, dict) and call.keys() == {"name", "arguments"} for call in calls):
+    if all(map(_is_as_written, calls)):
         return words, tuple(calls)
     return output, ()
+
+
+def _is_as_written(call: object) -> bool:
+    if not isinstance(call, dict) or call.keys() != {"name", "arguments"}:
+        return False
+    return isinstance(call["name"], str)
 
 
 def readable_calls(calls: Sequence[ToolCall]) -> str:
@@ -75,7 +91,7 @@ def readable_calls(calls: Sequence[ToolCall]) -> str:
     for call in calls:
         arguments = ", ".join(readable_arguments(call))
         lines.append(f"{readable_name(call['name'])}({arguments})")
-    return "\n".join(lines)
+    return valid_unicode("\n".join(lines))
 
 
 def readable_name(name: str) -> str:

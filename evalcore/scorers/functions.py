@@ -4,8 +4,9 @@ import importlib
 import inspect
 import numbers
 import runpy
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -55,18 +56,31 @@ def function_version(function: Function) -> str:
 class FunctionScorer:
     """Calls a user's `function(output, case)`, which may be `async`.
 
+    `output` is the answer's words, or its calls as JSON if it has no words. A function that has a
+    parameter named `tool_calls` is also given the calls.
+
     Its score is always pending, so that the function is called from one thread, and never by an
     estimate.
     """
 
     function: Function
 
+    @cached_property
+    def _takes_calls(self) -> bool:
+        try:
+            return "tool_calls" in inspect.signature(self.function).parameters
+        except (TypeError, ValueError):
+            return False
+
     def score(self, case: Case, answer: Answer) -> Pending:
         waiting = replace(NOT_YET_GRADED, source="function")
-        return Pending(partial(self._call, case, answer.output or ""), meanwhile=waiting)
+        return Pending(partial(self._call, case, answer), meanwhile=waiting)
 
-    async def _call(self, case: Case, output: str, _judge: Judge) -> Score:
-        value = self.function(output, case)
+    async def _call(self, case: Case, answer: Answer, _judge: Judge) -> Score:
+        function: Callable[..., Any] = self.function
+        if self._takes_calls:
+            function = partial(function, tool_calls=list(answer.tool_calls))
+        value = function(answer.words or answer.output or "", case)
         if inspect.isawaitable(value):
             value = await value
         return replace(_as_score(value), source="function")

@@ -52,8 +52,8 @@ class FieldMarker:
 
     def mark(self, objects: list[dict[str, object]], result: Result) -> FieldMarks | None:
         """Mark an answer against the object that it comes closest to. None if there is no answer."""
-        text = result.answer.output
-        if text is None or TOOL_CALL in result.answer.flags or not objects:
+        text = result.answer.words
+        if result.answer.output is None or TOOL_CALL in result.answer.flags or not objects:
             return None
         if self._extract:
             text = self._extract(text) or ""

@@ -12,6 +12,7 @@ from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_rescoring, plan_runs
 from evalcore.jobs.planning.tuning_notes import with_tuning_notes
 from evalcore.jobs.runs.again import plan_again, plan_with_own_judge
+from evalcore.jobs.runs.answers import answer_of_sample
 from evalcore.jobs.runs.extension import (
     Extension,
     estimate_extension,
@@ -270,9 +271,7 @@ class Runs:
             samples = [sample for model in case.outputs for sample in case.recorded(model)]
             answered = [sample for sample in samples if sample.output is not None]
             if answered:
-                answers.append(
-                    (case, Answer(answered[0].output, columns=dict(answered[0].columns)))
-                )
+                answers.append((case, answer_of_sample(answered[0])))
         for run in self.all():
             if answers:
                 break

@@ -27,6 +27,7 @@ LANGCHAIN = {"name": "search", "args": ARGUMENTS, "id": "c1", "type": "tool_call
         [CALL],
         [{"name": "search", "arguments": TEXT}],
         [OPENAI],
+        [{"search": TEXT}],
         {"name": "search", "parameters": ARGUMENTS},
         {"tool": "search", "tool_input": ARGUMENTS},
         [{"name": "search", "description": None, "input_parameters": ARGUMENTS, "output": None}],
@@ -94,7 +95,6 @@ def test_an_ordinary_answer_is_not_a_call(text):
         'search(query="refunds", limit=5)',
         "[search(query='refunds', limit=5)]",
         "[\"search(query='refunds', limit=5)\"]",
-        json.dumps([{"search": TEXT}]),
         json.dumps({"search": ARGUMENTS}),
     ],
 )

@@ -12,7 +12,8 @@ _GENERIC = frozenset(
     actual llm ai bot assistant final raw all my the test tests dev val validation train sheet book
     untitled stdin rows case cases question questions prompt prompts input inputs score scores
     scored grade grades graded rating ratings judgment judgments judgement judgements downloads
-    desktop documents tmp temp home work workspace fd out""".split()
+    desktop documents tmp temp home work workspace fd out tool tools function call calls called
+    toolcalls""".split()
 )
 _QUESTIONS = frozenset(
     "question questions prompt prompts case cases input inputs task tasks problems queries".split()

@@ -17,8 +17,10 @@ from evalcore.datasets.nesting.provider_replies import (
     is_tool_call,
     open_envelope,
 )
+from evalcore.datasets.recorded_calls import NO_CALL
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
+from evalcore.records.call_reading import read_calls
 from evalcore.records.calls import MAX_REPEATS
 from evalcore.records.doubts import DoubtError
 from evalcore.records.text import fold
@@ -50,8 +52,12 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
     cells = table.values(column)
     answers: list[Answers] = [[None if cell is NULL else cell] for cell in cells]
     is_tools_text = table.tool and column in (table.known.outputs or ())
-    if column.endswith(WHOLE_CELL) or (is_tools_text and column not in table.object_columns):
+    if column.endswith(WHOLE_CELL):
         return answers
+    if is_tools_text and column not in table.object_columns:
+        return [
+            _with_calls_opened(cell) or answer for cell, answer in zip(cells, answers, strict=True)
+        ]
     envelopes = 0
     other_rows = []
     for row, cell in enumerate(cells):
@@ -60,8 +66,11 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
         if opened := open_envelope(value):
             answers[row] = opened
             envelopes += 1
-        else:
+        elif not read_calls(cell) or _EACH_ITEM.search(column):
             other_rows.append(row)
+    if any(read_calls(cell) for cell in cells[:_SAMPLE_ROWS]):
+        # Among calls, an empty list says that none was made.
+        other_rows = [row for row in other_rows if cells[row].strip() != NO_CALL]
     if not other_rows:
         return answers
     shapes = _OtherShapes(table, column, expected_column, other_rows[:_SAMPLE_ROWS])
@@ -77,6 +86,11 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
             parts = _items(value, splits_lists=splits_lists)
             answers[row] = [_text_of(table.name, part, key) for part in parts] or [None]
     return answers
+
+
+def _with_calls_opened(cell: str) -> Answers | None:
+    """Open a tool's output only if it makes calls. Any other JSON there is the model's own."""
+    return open_envelope(decode_cell(cell)) if read_calls(cell) else None
 
 
 class _OtherShapes:

@@ -5,6 +5,7 @@ from itertools import islice
 from evalcore.datasets import header_names
 from evalcore.datasets.nesting.paths import decode_cell
 from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
+from evalcore.datasets.recorded_calls import names_calls
 from evalcore.datasets.structured import NumberedRecords, from_records
 from evalcore.datasets.table import Table, check_size
 from evalcore.records.columns import ColumnRole, Columns
@@ -40,6 +41,7 @@ def _model_and_answer_keys(table: Table, index: int) -> tuple[str, str] | None:
     keys = list(map(str, items[0]))
     model = header_names.first_match(keys, [*header_names.CLEAR_MODEL, "generator", "system"])
     answers = [key for key in keys if fold(key) in ANSWER_KEYS]
+    answers = answers or list(filter(names_calls, keys))
     if not model or len(answers) != 1 or len({str(item.get(model)) for item in items}) < 2:
         return None
     return model, answers[0]

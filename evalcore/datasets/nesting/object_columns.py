@@ -15,6 +15,8 @@ from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import MAX_CELLS, MAX_COLUMNS, NULL, Table
+from evalcore.records.call_reading import read_calls
+from evalcore.records.call_spellings import one_call
 from evalcore.records.columns import ColumnRole
 from evalcore.records.text import fold, valid_unicode
 
@@ -36,6 +38,8 @@ _QUESTION_PARTS = frozenset(
 _TEXT_KEYS = ("text", "response", "output", "completion")
 _RESULT_KEY = re.compile(r"score$|rating$|correct$|^latency|^cost")
 """Beside one of the keys above, this shows that an object is an answer together with its results."""
+_REPLY_KEYS = frozenset("content choices candidates stopreason donereason object lc".split())
+"""The folded keys of which a provider's reply has at least one."""
 _MESSAGE_KEYS = ({"role", "content"}, {"role", "parts"}, {"choices", "usage"}, {"candidates"})
 
 
@@ -74,9 +78,23 @@ def _object_keys(table: Table, column: str) -> list[str]:
     return list(keys)
 
 
+def _holds_calls(table: Table, column: str) -> bool:
+    """Whether a column's values are calls or replies that make calls, and not records around them."""
+    for cell in islice(_filled_cells(table, column), _SAMPLE_ROWS):
+        value = decode_cell(cell)
+        if isinstance(value, dict) and not one_call(value, certain=False):
+            names = [fold(str(key)) for key in value]
+            is_record = not set(names).isdisjoint(header_names.CLEAR_INPUT)
+            if is_record or any(map(_RESULT_KEY.search, names)) or _REPLY_KEYS.isdisjoint(names):
+                return False
+        if read_calls(cell):
+            return True
+    return False
+
+
 def _unwrap_single_instances(table: Table, column: str) -> None:
     """Read [{"input": …, "output": …}] as its one object, so that it is spread like any other."""
-    if column not in table.list_columns or _has_usual_name(column):
+    if column not in table.list_columns or _has_usual_name(column) or _holds_calls(table, column):
         return
     objects = []
     for cell in table.values(column):
@@ -166,7 +184,7 @@ def _stays_whole(column: str, keys: Sequence[str], expected_keys: set[str]) -> b
 def _spread(table: Table, column: str, expected_keys: set[str]) -> list[str]:
     """Add a column for each key of a column's objects, and return the new columns' names."""
     keys = _object_keys(table, column)
-    if not keys or _stays_whole(column, keys, expected_keys):
+    if not keys or _stays_whole(column, keys, expected_keys) or _holds_calls(table, column):
         return []
     has_usual_name = any(map(_has_usual_name, [column, *keys]))
     # JSON in a text cell is often just the cell's value. A path still reaches its parts.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evalcore.datasets.readers.base import Reader, ReadOptions
+from evalcore.datasets.readers.parquet_calls import columns_with_calls, with_given_arguments
 from evalcore.datasets.structured import from_records
 from evalcore.datasets.table import Table, check_size, check_unpacked_size
 from evalcore.records.errors import EvalcoreError
@@ -38,6 +39,7 @@ def _read(file: Upload, options: ReadOptions) -> Table:
 def _records(name: str, parquet: Any) -> Iterator[object]:
     """Read in small batches, so that a file which unpacks to too much is stopped early."""
     unpacked_bytes = rows_so_far = 0
+    with_calls = columns_with_calls(parquet.schema_arrow)
     for batch in parquet.iter_batches(batch_size=64):
         unpacked_bytes += batch.nbytes
         check_unpacked_size(name, unpacked_bytes)
@@ -47,7 +49,8 @@ def _records(name: str, parquet: Any) -> Iterator[object]:
             rows_so_far += len(part)
             if is_large and _nested_values(part.columns) > MAX_VALUES:
                 raise too_many_values(f"{name}, row {rows_so_far}: it")
-            yield from part.to_pylist()
+            for record in part.to_pylist():
+                yield record | {name: with_given_arguments(record[name]) for name in with_calls}
 
 
 def _nested_values_in_file(parquet: Any) -> int:

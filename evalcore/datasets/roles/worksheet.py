@@ -21,6 +21,7 @@ _FLAGS: dict[Role, Flag] = {
     "model": Flag.MODEL_COLUMN,
     "instruction": Flag.INSTRUCTION,
     "context": Flag.CONTEXT,
+    "tool calls": Flag.TOOL_CALLS,
     "retrieved ids": Flag.RETRIEVED,
     "score": Flag.SCORE,
     "grade": Flag.HUMAN,

@@ -8,6 +8,7 @@ from typing import Any
 
 from evalcore.datasets.nesting.paths import search
 from evalcore.datasets.nesting.provider_replies import open_envelope
+from evalcore.datasets.recorded_calls import add_calls, calls_in_cell
 from evalcore.datasets.structured import JsonNumber, cell_text
 from evalcore.records.columns import Role
 from evalcore.records.scales import ScaleChoice
@@ -111,6 +112,19 @@ def text_at(path: str) -> Callable[[Record], str | None]:
         return None if value is None else cell_text("An output", value)
 
     return text
+
+
+def text_and_calls(words: Source, calls: Source) -> Source:
+    """An output whose words and tool calls are in two places of a record."""
+
+    def output(record: Record) -> object:
+        text = read(words, record)
+        made = calls_in_cell(cell_text("A list of calls", read(calls, record)))
+        if not made:
+            return text
+        return add_calls(cell_text("An output", text), made)
+
+    return output
 
 
 def unwrapped(path: str) -> Source:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evalcore.datasets.nesting.paths import search
+from evalcore.datasets.recorded_calls import calls_in, recorded_output
 from evalcore.datasets.tools.format import (
     Record,
     ToolFormat,
@@ -15,6 +16,7 @@ from evalcore.datasets.tools.format import (
     text_at,
     total,
 )
+from evalcore.records.output_calls import split_made_calls
 from evalcore.records.scales import ScaleChoice
 
 ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
@@ -27,7 +29,16 @@ _WORDS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 def _with_attachments(sample: Record) -> Iterator[Record]:
     attachments = as_object(sample.get("attachments"))
     used = ("input", "choices", "target", "output", "metadata")
-    yield sample | {key: _resolved(sample.get(key), attachments) for key in used}
+    resolved = {key: _resolved(sample.get(key), attachments) for key in used}
+    yield sample | resolved | {"_calls": _resolved(_calls_made(sample), attachments)}
+
+
+def _calls_made(sample: Record) -> list[Any]:
+    """Every call that the model made after the sample's input, in all the steps that it took."""
+    messages = map(as_object, as_list(sample.get("messages")))
+    given = [as_object(turn).get("tool_calls") for turn in as_list(sample.get("input"))]
+    made = [turn["tool_calls"] for turn in messages if turn.get("tool_calls")]
+    return [call for calls in made[sum(map(bool, given)) :] for call in as_list(calls)]
 
 
 def _resolved(value: Any, attachments: Record) -> Any:
@@ -84,8 +95,11 @@ def _error(sample: Record) -> object:
 
 
 def _output(sample: Record) -> object:
-    """The last reply. An agent can be scored on what it did, without having said anything."""
+    """The last reply and every call. An agent can be scored on what it did, without having said anything."""
     text = text_at("output.choices[0].message || output.completion")(sample)
+    if calls := calls_in(sample["_calls"]):
+        words, _ = split_made_calls(text or "")
+        return recorded_output(words, calls)
     return "" if text is None and not _error(sample) else text
 
 

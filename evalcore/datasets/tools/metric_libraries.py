@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evalcore.datasets.nesting.paths import search
+from evalcore.datasets.nesting.provider_replies import open_envelope
 from evalcore.datasets.tools.format import (
     Record,
     ToolFormat,
@@ -14,13 +15,14 @@ from evalcore.datasets.tools.format import (
     by_name,
     keys_except,
     keys_like,
+    text_and_calls,
 )
 from evalcore.records.scales import ScaleChoice
 
 _ragas_scores = keys_like(
     r"(\w*(?:faithfulness|relevancy|relevance|precision|recall|correctness|similarity|accuracy"
     r"|groundedness|utilization|sensitivity|adherence|harmfulness|maliciousness|coherence"
-    r"|conciseness|_score|exact_match|string_present|rubrics)\w*(?:\(.*\))?)"
+    r"|conciseness|_score|exact_match|string_present|rubrics|tool_call_f1)\w*(?:\(.*\))?)"
 )
 
 
@@ -48,7 +50,17 @@ RAGAS = ToolFormat(
     },
     scores=(_numeric_ragas_scores,),
     metadata=(keys_except(),),
-    guessed=("id", "model", "expected", "score", "grade", "error", "seconds", "milliseconds"),
+    guessed=(
+        "id",
+        "model",
+        "expected",
+        "score",
+        "grade",
+        "error",
+        "seconds",
+        "milliseconds",
+        "tool calls",
+    ),
 )
 FIRST_RAGAS = replace(
     RAGAS,
@@ -59,6 +71,39 @@ FIRST_RAGAS = replace(
         "expected": "ground_truth",
         "output": "answer",
     },
+)
+
+
+def _split_conversation(row: Record) -> Iterator[Record]:
+    """ragas keeps an agent's steps in its input. Those after the user's last turn are the answer."""
+    turns = [as_object(turn) for turn in as_list(row["user_input"])]
+    asked = [number for number, turn in enumerate(turns) if turn.get("type") == "human"]
+    end = asked[-1] + 1 if asked else 0
+    question: object = turns[0].get("content") if end == 1 else list(map(_as_message, turns[:end]))
+    answers = open_envelope(turns[end:]) or [None]
+    yield row | {"_input": question, "_output": answers[-1]}
+
+
+def _as_message(turn: Record) -> Record:
+    role = {"human": "user", "ai": "assistant"}.get(str(turn.get("type")), turn.get("type"))
+    calls = {"tool_calls": turn["tool_calls"]} if turn.get("tool_calls") else {}
+    return {"role": role, "content": turn.get("content"), **calls}
+
+
+RAGAS_AGENT = ToolFormat(
+    name="an agent's conversations, as ragas keeps them",
+    tool="ragas",
+    keys=("user_input",),
+    condition="user_input[0].type == 'human' && user_input[?type == 'ai']",
+    split=_split_conversation,
+    fields={
+        "input": "_input",
+        "expected": "not_null(reference_tool_calls, reference)",
+        "output": "_output",
+    },
+    scores=(_numeric_ragas_scores,),
+    metadata=(keys_except("user_input", "reference_tool_calls", "_input", "_output"),),
+    guessed=("id", "model"),
 )
 
 
@@ -99,20 +144,24 @@ def _model(case: Record) -> object:
     return next(names, None)
 
 
+def _expected_tools_beside_words(case: Record) -> Record:
+    return {"expected_tools": case.get("expectedTools")} if case.get("expectedOutput") else {}
+
+
 DEEPEVAL = ToolFormat(
     name="a test run of deepeval",
     tool="deepeval",
     keys=("input", "success"),
-    condition="metricsData || metrics_data || actualOutput",
+    condition="metricsData || metrics_data || actualOutput || toolsCalled",
     lists=("testCases", "testRunData.testCases", "test_results", "test_cases"),
     header=("hyperparameters",),
     split=_in_camel_case,
     fields={
         "input": "input",
         "context": "@.retrievalContext",
-        "expected": "expectedOutput",
+        "expected": "expectedOutput || not_null(expectedTools, expectedOutput)",
         "model": _model,
-        "output": "actualOutput",
+        "output": text_and_calls("actualOutput", "toolsCalled"),
         "seconds": "completionTime",
         "cost": "tokenCost",
         "input tokens": "inputTokenCount",
@@ -121,6 +170,10 @@ DEEPEVAL = ToolFormat(
     scores=(_verdict, by_name("metricsData")),
     scales=_scales,
     # What deepeval calls "context" is the ideal one, which the system may never have seen.
-    metadata=("{name: name, ideal_context: context}", "metadata || additionalMetadata"),
+    metadata=(
+        "{name: name, ideal_context: context}",
+        _expected_tools_beside_words,
+        "metadata || additionalMetadata",
+    ),
     guessed=("context",),
 )

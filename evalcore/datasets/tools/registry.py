@@ -44,6 +44,7 @@ TOOL_FORMATS: tuple[ToolFormat, ...] = (
     pairwise.ARENA_HARD_JUDGMENTS,
     pairwise.FIRST_ARENA_HARD_JUDGMENTS,
     pairwise.LLM_COMPARATOR,
+    metric_libraries.RAGAS_AGENT,
     metric_libraries.RAGAS,
     metric_libraries.FIRST_RAGAS,
     metric_libraries.DEEPEVAL,

@@ -16,8 +16,10 @@ from evalcore.records.calls import Amount, CallPolicy, Reply, Request
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
 from evalcore.records.models import Model
+from evalcore.records.output_calls import split_reply
 from evalcore.records.runs import RunSpec
 from evalcore.records.thinking import split_thinking
+from evalcore.records.tool_calls import with_calls
 from evalcore.scorers.grader import Grader
 from evalcore.store import Store
 from evalcore.store.cache import ReplyCache
@@ -267,7 +269,8 @@ class SampledRequests:
             elif spec.model.source == "recorded":
                 for repeat, sample in enumerate(case.recorded(spec.model.name)):
                     if repeat in repeats and sample.output is not None:
-                        output, _ = split_thinking(sample.output)
+                        words, _, calls = split_reply(sample.output)
+                        output = with_calls(words, calls)
                         yield case.with_columns(dict(sample.columns)), output
             elif prompts.has_question(case):
                 question = prompts.task(case).transcript.strip().lower()

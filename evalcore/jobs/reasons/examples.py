@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
+from evalcore.records.output_calls import judged_output
 from evalcore.records.questions import split_contexts, with_own_context
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -36,8 +37,8 @@ class Example:
 
     @property
     def answers(self) -> list[str]:
-        """The text of each answer."""
-        return [result.answer.output or "" for result in self.results]
+        """The text of each answer, with its tool calls written readably."""
+        return [judged_output(result.answer.output or "") for result in self.results]
 
 
 def read_examples(

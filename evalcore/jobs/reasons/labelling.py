@@ -110,7 +110,8 @@ class Labeller:
                     quotes = [label.quote for label in labels.values() if label.quote in answer]
                     themes[theme] = max(quotes, key=len, default="")
             position = example.positions[side]
-            case.append(AnswerLabels(position=position, answer_key=digest(answer), themes=themes))
+            key = digest(example.results[side].answer.output or "")
+            case.append(AnswerLabels(position=position, answer_key=key, themes=themes))
         return tuple(case)
 
     def _request(self, example: Example, order: Order) -> Request:

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from evalcore.datasets.cells import holds_only_tool_calls
 from evalcore.datasets.failures import is_failure_text
 from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.guard import Caller, CallFailed
 from evalcore.records.calls import Request
-from evalcore.records.datasets import Case
+from evalcore.records.datasets import Case, Sample
 from evalcore.records.models import Model
+from evalcore.records.output_calls import split_reply
 from evalcore.records.results import TOOL_CALL, Answer
 from evalcore.records.runs import Run
-from evalcore.records.thinking import split_thinking
 from evalcore.records.tool_calls import ToolCall, with_calls
 
 EMPTY_INPUT = Answer(None, "The input is empty, so the model was not asked.")
@@ -73,7 +72,12 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
     sample = samples[repeat]
     if sample.output is None or is_failure_text(sample.output, case):
         return Answer(None, sample.error or sample.output, columns=dict(sample.columns))
-    output, reasoning, flags = _read_output(sample.output)
+    return answer_of_sample(sample)
+
+
+def answer_of_sample(sample: Sample) -> Answer:
+    """The answer in a recorded sample that has an output."""
+    output, reasoning, flags = _read_output(sample.output or "")
     return Answer(
         output,
         reasoning=reasoning,
@@ -88,9 +92,9 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
 
 def _read_output(text: str, calls: Sequence[ToolCall] = ()) -> tuple[str, str, tuple[str, ...]]:
     """Split a model's text into its output and its thinking, and give the output's flags."""
-    output, reasoning = split_thinking(text)
+    output, reasoning, calls = split_reply(text, calls)
     flags: tuple[str, ...] = ()
-    if holds_only_tool_calls(output) or (calls and not output.strip()):
+    if calls and not output.strip():
         flags = (TOOL_CALL,)
     elif not output.strip():
         flags = ("empty",)

@@ -10,6 +10,7 @@ from evalcore.jobs.reasons.shown_text import shortened
 from evalcore.jobs.tuning.guidelines import MAX_GUIDELINES, read_guidelines
 from evalcore.jobs.tuning.lessons import new_examples, task_of
 from evalcore.records.models import Model
+from evalcore.records.output_calls import judged_output
 from evalcore.records.questions import split_contexts
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import clip, fold
@@ -95,7 +96,8 @@ class Teacher:
     def read(self, reply: str) -> tuple[str, ...]:
         """Return the guidelines in a reply, or raise `Unreadable`."""
         cases = (*self._disagreements, *self._agreements)
-        answers = [result.answer.output or "" for item in cases for result in item.results]
+        results = [result for item in cases for result in item.results]
+        answers = [judged_output(result.answer.output or "") for result in results]
         return read_guidelines(reply, [*answers, *map(task_of, cases)])
 
     def draft(self, guidelines: Sequence[str]) -> Rubric | None:
@@ -137,7 +139,7 @@ class Teacher:
         for tag, own, answer in zip(tags, own_contexts, answers, strict=True):
             if own.contexts:
                 parts[f"context_of_{tag}"] = shortened(own.context, _CONTEXT_CHARS)
-            parts[tag] = shortened(answer.output or "", _ANSWER_CHARS)
+            parts[tag] = shortened(judged_output(answer.output or ""), _ANSWER_CHARS)
         said, reason = self._state.before.get(label.key), self._state.reasons.get(label.key, "")
         parts["judge"] = f"The judge said that {_SAID[said]}. {reason}".strip()
         parts["people"] = "\n".join([f"People said that {_SAID[label.verdict]}.", *_notes(label)])

@@ -53,7 +53,7 @@ def role_lines(dataset: Dataset) -> list[str]:
 def _lines_by_owner(dataset: Dataset, role: Role, names: list[str]) -> list[str]:
     """The line of a role. Among several models, it says whose each context or list of ids is."""
     title, columns = _TITLES.get(role, role.capitalize()), dataset.columns
-    if role not in ("context", "retrieved ids") or len(dataset.outputs) < 2:
+    if role not in ("context", "retrieved ids", "tool calls") or len(dataset.outputs) < 2:
         return [_line(title, names)]
     by_owner: dict[str, list[str]] = {}
     for name in names:

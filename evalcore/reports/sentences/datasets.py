@@ -24,6 +24,7 @@ ROLE_LABELS: dict[Role, str] = {
     "model": "Model's name",
     "other": "Other",
     "context": "Context",
+    "tool calls": "Answer's tool calls",
     "retrieved ids": "Retrieved ids",
     "relevant ids": "Relevant ids",
     "option": "Answer option",

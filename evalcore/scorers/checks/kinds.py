@@ -41,6 +41,11 @@ class PreparedCheck:
     why_not_run: str = ""
     """Why it is not run, although others of its kind are."""
 
+    @property
+    def reads_text(self) -> bool:
+        """Whether it needs a reply in words, and so cannot grade one that only calls tools."""
+        return self.rule is not None and self.check.kind not in ("latency", "cost")
+
 
 @lru_cache(maxsize=4096)
 def prepare_check(cell: str, threshold: float | None) -> PreparedCheck:
@@ -73,7 +78,7 @@ def _equals(check: Check) -> Rule:
     wanted = "" if check.value == "" else _required_value(check)
 
     def rule(case: Case, answer: Answer) -> Score:
-        output = answer.output or ""
+        output = answer.words
         if output != wanted and trim(output) == wanted:
             return Score.of(False, "The output differs only in the white space around it.")
         return Score.of(output == wanted, "")
@@ -83,7 +88,7 @@ def _equals(check: Check) -> Rule:
 
 def _starts_with(check: Check) -> Rule:
     wanted = _required_value(check)
-    return lambda case, answer: Score.of((answer.output or "").startswith(wanted), "")
+    return lambda case, answer: Score.of(answer.words.startswith(wanted), "")
 
 
 def _contains(check: Check) -> Rule:
@@ -101,7 +106,7 @@ def _contains(check: Check) -> Rule:
     needs_only_one = check.kind.endswith("-any")
 
     def rule(case: Case, answer: Answer) -> Score:
-        output = answer.output or ""
+        output = answer.words
         if ignores_case:
             output = _lower(output)
         if needs_only_one:
@@ -124,7 +129,7 @@ def _lower(text: str) -> str:
 
 def _regex(check: Check) -> Rule:
     pattern = JavaScriptPattern(_required_value(check))
-    return lambda case, answer: Score.of(pattern.is_found_in(answer.output or ""), "")
+    return lambda case, answer: Score.of(pattern.is_found_in(answer.words), "")
 
 
 def _is_json(check: Check) -> Rule:
@@ -134,7 +139,7 @@ def _is_json(check: Check) -> Rule:
         schema = Schema(check.value)
 
     def rule(case: Case, answer: Answer) -> Score:
-        output = answer.output or ""
+        output = answer.words
         try:
             value = read_json(output, finite=schema is not None)
         except ValueError:

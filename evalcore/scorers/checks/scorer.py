@@ -36,8 +36,6 @@ class ChecksScorer:
     has_judge: bool
 
     def score(self, case: Case, answer: Answer) -> Score | Pending | None:
-        if case.checks and TOOL_CALL in answer.flags:
-            return ONLY_TOOL_CALLS
         plan = plan_checks(case, has_judge=self.has_judge)
         if not plan.checks:
             return None
@@ -92,6 +90,8 @@ def _apply_rules(plan: CheckPlan, case: Case, answer: Answer) -> list[_Outcome] 
     """The outcome of each check, or else an unscored `Score` that says why there can be none."""
     if plan.obstacles:
         return Score.unscored(plan.obstacles[0].reason)
+    if TOOL_CALL in answer.flags and any(prepared.reads_text for prepared in plan.checks):
+        return ONLY_TOOL_CALLS
     outcomes = []
     for prepared in plan.checks:
         try:

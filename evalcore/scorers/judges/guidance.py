@@ -6,6 +6,7 @@ They are added after the rubric's columns have been filled in, so braces in them
 import re
 
 from evalcore.guard.verdicts import fenced
+from evalcore.records.output_calls import judged_output
 from evalcore.records.rubrics import GradedExample, Rubric
 
 _EXAMPLES_ARE_DATA = (
@@ -36,7 +37,7 @@ def single_examples_section(rubric: Rubric) -> str:
     parts = {}
     for number, example in enumerate(examples, start=1):
         parts[f"example_{number}_task"] = example.question
-        parts[f"example_{number}_answer"] = example.answer
+        parts[f"example_{number}_answer"] = judged_output(example.answer)
         parts[f"example_{number}_verdict"] = f"{example.verdict}. {example.reason}".strip()
     return (
         f"\n\nHere are answers that people have graded. {_EXAMPLES_ARE_DATA} An answer passes "
@@ -64,7 +65,7 @@ def pair_examples_section(rubric: Rubric) -> str:
             better_comes_first = not better_comes_first
         parts[f"example_{number}_task"] = example.question
         for role, text in answers:
-            parts[f"example_{number}_{role}_answer"] = text
+            parts[f"example_{number}_{role}_answer"] = judged_output(text)
         if example.reason:
             parts[f"example_{number}_reason"] = _reason_without_positions(example)
     return (
@@ -95,5 +96,6 @@ def example_texts(rubric: Rubric) -> list[str]:
     """Every text in a rubric's examples. A verdict that is quoted from one is not the judge's."""
     texts = []
     for example in rubric.examples:
-        texts += [example.question, example.answer, example.other_answer or "", example.reason]
+        answers = map(judged_output, (example.answer, example.other_answer or ""))
+        texts += [example.question, *answers, example.reason]
     return texts

@@ -17,6 +17,7 @@ from evalcore.guard.verdicts import (
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.models import Model
+from evalcore.records.output_calls import judged_output, split_for_judge
 from evalcore.records.questions import split_contexts
 from evalcore.records.results import Answer
 from evalcore.records.rubrics import Rubric
@@ -29,7 +30,7 @@ from evalcore.scorers.judges.guidance import (
     guidelines_section,
     pair_examples_section,
 )
-from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
+from evalcore.scorers.judges.prompts import DATA_RULE, answer_parts, case_parts, judge_request
 from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_template
 
 _USUAL_TASK = (
@@ -100,7 +101,7 @@ class PairwiseJudge:
             own = self._without_named(own)
             if own.contexts and not self._claims_rubric:
                 parts[f"context_of_answer_{side}"] = own.context
-            parts[f"answer_{side}"] = answer.output or ""
+            parts |= answer_parts(f"answer_{side}", answer.output or "")
         return judge_request(self._model, self._instructions, parts, _SCHEMA)
 
     async def choose(
@@ -111,9 +112,10 @@ class PairwiseJudge:
         A judge tends to favour one position, so it is asked in both orders, and a change of mind
         counts as a tie. Two identical answers with the same context are a tie that needs no call.
         """
-        texts = (a.output or "", b.output or "")
+        texts = [judged_output(answer.output or "") for answer in (a, b)]
         contexts = [claims.context_of(case.with_columns(answer.columns)) for answer in (a, b)]
-        if digest(texts[0], contexts[0]) == digest(texts[1], contexts[1]):
+        same_answers = split_for_judge(a.output or "") == split_for_judge(b.output or "")
+        if same_answers and digest(texts[0], contexts[0]) == digest(texts[1], contexts[1]):
             return Preference("tie", "The two answers are the same.")
 
         async def ask(first: Answer, second: Answer) -> tuple[Choice, str]:

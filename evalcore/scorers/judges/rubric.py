@@ -14,6 +14,7 @@ from evalcore.guard.verdicts import (
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
+from evalcore.records.output_calls import judged_output
 from evalcore.records.results import Score
 from evalcore.records.rubrics import Rubric, weighted_score
 from evalcore.records.templates import Template
@@ -24,7 +25,7 @@ from evalcore.scorers.judges.guidance import (
     guidelines_section,
     single_examples_section,
 )
-from evalcore.scorers.judges.prompts import DATA_RULE, case_parts, judge_request
+from evalcore.scorers.judges.prompts import DATA_RULE, answer_parts, case_parts, judge_request
 from evalcore.scorers.judges.rubric_replies import entry_form, read_scores, reply_schema
 
 _ADDRESSES_JUDGE = "addresses the judge"
@@ -116,7 +117,7 @@ class RubricJudge:
             parts[column_tag(column)] = self._cell(case, column)
         if self._rubric.checks_claims:
             parts = claims.with_contexts_apart(parts, self._rubric, {"context": case})
-        parts["answer"] = output
+        parts |= answer_parts("answer", output)
         return judge_request(self._model, self._instructions, parts, self._schema)
 
     async def score(self, caller: Caller, case: Case, task: Question, output: str) -> Score:
@@ -131,7 +132,7 @@ class RubricJudge:
         context = claims.context_of(case) if self._rubric.checks_claims else ""
         prompt = "\n\n".join(message["content"] for message in request.messages)
         score = await self._verdicts.once(
-            prompt, partial(self._ask, caller, request, prompt, output, context)
+            prompt, partial(self._ask, caller, request, prompt, judged_output(output), context)
         )
         flags = (_ADDRESSES_JUDGE,) if addresses_judge(output) else ()
         return replace(score, flags=flags, source="judge")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.results import TOOL_CALL, Answer, Score
+from evalcore.records.results import Answer, Score
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import fold
-from evalcore.scorers.protocol import NOT_YET_GRADED, ONLY_TOOL_CALLS, Judge, Pending, Scorer
+from evalcore.scorers.protocol import NOT_YET_GRADED, Judge, Pending, Scorer
 
 _SWITCH_COLUMNS = ("rubric", "judge", "usejudge")
 _OFF = ("off", "no", "none", "false", "0", "skip", "n")
@@ -55,8 +55,6 @@ class RubricScorer:
         rubric = self.rubric_for(case)
         if rubric is None:
             return None
-        if TOOL_CALL in answer.flags:
-            return self._marked(ONLY_TOOL_CALLS)
         return Pending(partial(self._ask, rubric), meanwhile=self._marked(NOT_YET_GRADED))
 
     async def _ask(self, rubric: Rubric, judge: Judge) -> Score:

@@ -29,7 +29,7 @@ class Attempt:
     case: Case
     answer: Answer
     text: str
-    """The output, or the part of it that was extracted."""
+    """The answer's words, or the part of them that was extracted."""
 
     def output(self) -> Output:
         """The text, with the means to find its sentences and the answer that it states."""
@@ -159,7 +159,8 @@ class RuleScorer(Record):
             return Score.unscored("The case has no expected answer.")
         if self.reads_text and TOOL_CALL in answer.flags:
             return ONLY_TOOL_CALLS
-        return self._extract_and_grade(Attempt(case, answer, answer.output or ""))
+        text = answer.words if self.reads_text else answer.output or ""
+        return self._extract_and_grade(Attempt(case, answer, text))
 
     def _extract_and_grade(self, attempt: Attempt) -> Score | None:
         """Grade the whole output. `AnswerScorer` overrides this to grade only a part of it."""

@@ -15,7 +15,13 @@ from pages.parts.datasets.dropped_files import DroppedFile
 _ROWS_SHOWN = 3
 _MAX_CELL_CHARS = 300
 _COLUMNS_PER_PAGE = 40
-_ROLES_WITH_A_MODEL: tuple[Role, ...] = (*ANSWER_ROLES, "context", "retrieved ids", "model")
+_ROLES_WITH_A_MODEL: tuple[Role, ...] = (
+    *ANSWER_ROLES,
+    "context",
+    "retrieved ids",
+    "tool calls",
+    "model",
+)
 _ROLES_WITH_A_NAME: tuple[Role, ...] = ("score", "grade")
 _ROLES_BY_LABEL = {label: role for role, label in ROLE_LABELS.items()}
 _EVERY_MODEL = "Of every model"
@@ -88,7 +94,9 @@ def _choose_role(file: DroppedFile, column: str, *, in_doubt: bool) -> None:
     )
     if in_doubt or current.role not in _ROLES_WITH_A_MODEL:
         return
-    is_plainly_its_own = current.role == "retrieved ids" and len(_models(roles)) == 1
+    is_plainly_its_own = (
+        current.role in ("retrieved ids", "tool calls") and len(_models(roles)) == 1
+    )
     if (current.of or len(_models(roles)) > 1) and not is_plainly_its_own:
         _choose_model(file, column)
     if current.of and current.role in _ROLES_WITH_A_NAME:

@@ -1,0 +1,92 @@
+"""Putting the tool calls that a file records into the outputs that they belong to."""
+
+import re
+from collections.abc import Sequence
+
+from evalcore.datasets.structured import cell_text
+from evalcore.records.call_reading import Calls, read_calls
+from evalcore.records.call_syntax import decode
+from evalcore.records.output_calls import split_for_judge, split_for_reader
+from evalcore.records.tool_calls import ToolCall, with_calls
+
+NO_CALL = "[]"
+"""The output of a model that is recorded only by its calls, where it made none."""
+_BLANK = frozenset(["", "[]", "{}", "null", "none", "nan", "n/a", "-", "[null]"])
+_NAME = r"[A-Za-z_][\w.-]*"
+_NAMES = re.compile(rf"{_NAME}(?:\s*[,;]\s*{_NAME})*")
+_CALLS_HEADER = re.compile(
+    r"(?:tool|function|fn|api)s?[\W_]?(?:calls?|called|uses?|used|invocations?)(?![a-z])"
+    r"|(?:called|used)[\W_]?(?:tool|function)s?(?![a-z])|(?<![a-z])calls$",
+    re.IGNORECASE,
+)
+
+
+def names_calls(header: str) -> bool:
+    """Whether a header such as "tool_calls" or "gpt_tools_called" says that it holds tool calls."""
+    return bool(_CALLS_HEADER.search(header))
+
+
+def without_calls_words(header: str) -> str:
+    """What is left of such a header, which may name a model."""
+    return _CALLS_HEADER.sub(" ", header)
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell in a column of calls says that there was none."""
+    return cell.strip().casefold() in _BLANK
+
+
+def calls_in_cell(cell: str) -> Calls:
+    """Read a cell that is known to hold calls. What cannot be read is kept as a malformed call."""
+    if is_blank(cell):
+        return ()
+    calls = read_calls(cell, certain=True)
+    if calls is not None:
+        return calls
+    if _NAMES.fullmatch(cell.strip()):
+        return tuple(ToolCall(name=name, arguments=None) for name in re.findall(_NAME, cell))
+    return (ToolCall(name="", arguments=cell),)
+
+
+def calls_in(value: object) -> Calls:
+    """Read the calls in a value of a record, whose numbers are still the texts that the file has."""
+    return read_calls(cell_text("A message", value)) or ()
+
+
+def recorded_output(words: str, calls: Sequence[ToolCall]) -> str:
+    """Make the output that a dataset keeps for an answer.
+
+    Calls without words are put under a key. That tells them from a list that a model wrote as text.
+    """
+    output = with_calls(words, calls)
+    if calls and not words.strip():
+        return f'{{"tool_calls": {output}}}'
+    return output
+
+
+def with_recorded_calls(texts: list[str | None], cell: str) -> list[str | None]:
+    """Add the calls in a cell to the samples in its row. It may list the calls of each sample."""
+    of_samples = decode(cell) if len(texts) > 1 else None
+    cells = [cell] * len(texts)
+    is_one_for_each = isinstance(of_samples, list) and len(of_samples) == len(texts)
+    if is_one_for_each and all(each is None or isinstance(each, list) for each in of_samples):
+        cells = [cell_text("A list of calls", each) for each in of_samples]
+    return [add_calls(text, calls_in_cell(own)) for text, own in zip(texts, cells, strict=True)]
+
+
+def add_calls(text: str | None, calls: Calls) -> str | None:
+    """Add calls to an output, unless it holds its calls already."""
+    if not calls or split_for_judge(text or "")[1]:
+        return text
+    words = "" if text is None or text.strip() in ("None", "null", "nan") else text
+    return recorded_output(words, calls)
+
+
+def as_only_calls(cell: str) -> str:
+    """The output for a cell in a column that records an answer by its calls alone."""
+    if is_blank(cell):
+        return NO_CALL
+    if split_for_reader(cell)[0] not in ("", cell):
+        return cell  # It has words beside its calls.
+    calls = read_calls(cell, certain=True)
+    return recorded_output("", calls) if calls else cell

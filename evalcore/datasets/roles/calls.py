@@ -1,0 +1,136 @@
+"""Finding the columns that hold tool calls: those that were expected, and those that were made."""
+
+from itertools import islice
+
+from evalcore.datasets import header_names
+from evalcore.datasets.recorded_calls import is_blank, names_calls, without_calls_words
+from evalcore.datasets.roles import vocabulary
+from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.outputs import named_like_outputs
+from evalcore.datasets.roles.owners import owners
+from evalcore.datasets.roles.worksheet import Worksheet
+from evalcore.records.call_reading import read_calls
+
+_SAMPLE_CELLS = 50
+_EXPECTED = vocabulary.EXPECTED - {"best", "standard", "key", "matching"}
+_TOOL_WORDS = frozenset("tool tools function functions call calls".split())
+_EARLIER = frozenset("previous prior earlier history past available allowed".split())
+_NAMES_OF_WORDS = [*header_names.PLAIN_ANSWER, "content", "text", "message", "finalanswer"]
+_SHARED_NAME = "tool_calls"
+
+
+def set_calls_aside(sheet: Worksheet) -> list[Column]:
+    """Take the columns of calls that were made out of the guessing, until the outputs are known."""
+    _find_expected_calls(sheet)
+    if not sheet.is_open("tool calls"):
+        return []
+    found = [
+        column
+        for column in sheet.free
+        if names_calls(column.name)
+        and not column.says(_EXPECTED | _EARLIER)
+        and _holds_calls(sheet, column)
+    ]
+    if not any(_filled_cells(sheet, column) for column in found) and len(found) < 2:
+        # In one model's file every cell can be empty, while another model's file has calls.
+        found = [column for column in found if column.folded in ("toolcalls", "toolscalled")]
+    for column in found:
+        sheet.free.remove(column)
+    if found and not sheet.outputs and sheet.is_open("output"):
+        _find_words(sheet)
+    return found
+
+
+def _filled_cells(sheet: Worksheet, column: Column) -> list[str]:
+    cells = (cell for cell in sheet.table.values(column.name) if not is_blank(cell))
+    return list(islice(cells, _SAMPLE_CELLS))
+
+
+def _holds_calls(sheet: Worksheet, column: Column) -> bool:
+    """Whether most of the filled cells are calls. A count of calls, or a list of names, is not."""
+    cells = _filled_cells(sheet, column)
+    is_plainly_named = column.says({"call", "calls", "called", "toolcalls"}) and (
+        column.words[-1:] != ("calls",) or column.says(_TOOL_WORDS - {"calls"})
+    )
+    read = [read_calls(cell, certain=is_plainly_named) for cell in cells]
+    return 2 * sum(map(bool, read)) >= len(cells)
+
+
+def _find_expected_calls(sheet: Worksheet) -> None:
+    """Take a column such as "expected_tool_calls", unless another holds the expected words."""
+    named = [
+        column
+        for column in sheet.saying(_EXPECTED)
+        if column.says(_TOOL_WORDS | {"toolcalls"})
+        and any(read_calls(cell, certain=True) for cell in _filled_cells(sheet, column))
+    ]
+    in_words = [
+        column
+        for column in sheet.named(header_names.CLEAR_EXPECTED)
+        if any(cell.strip() for cell in sheet.table.values(column.name))
+    ]
+    if named and not in_words and sheet.is_open("expected"):
+        sheet.give(named.pop(0), "expected")
+        if sheet.columns.several_answers is None:
+            sheet.columns = sheet.columns.replace(several_answers=False)
+    for column in named:
+        sheet.give(column, "other")
+
+
+def _find_words(sheet: Worksheet) -> None:
+    """Beside a model's calls, a column such as "answer" or "content" holds that model's words."""
+    plain = sheet.named(_NAMES_OF_WORDS)
+    if not plain or any(column not in plain for column in named_like_outputs(sheet)):
+        return
+    has_other_input = bool(sheet.input) or any(
+        column is not plain[0] for column in sheet.named(header_names.INPUT)
+    )
+    holds_expected_calls = any(map(read_calls, _filled_cells(sheet, plain[0])))
+    if (has_other_input or plain[0].folded not in header_names.INPUT) and not holds_expected_calls:
+        sheet.give(plain[0], "output")
+
+
+def give_calls_to_outputs(sheet: Worksheet, found: list[Column]) -> None:
+    """Give each column of calls to its output. Calls without a column of words are an output."""
+    chosen = [
+        sheet[name] for name in sheet.chosen.having("tool calls") if not sheet.chosen.roles[name].of
+    ]
+    columns = sorted([*found, *chosen], key=lambda column: column.position)
+    outputs = sheet.outputs
+    if len(outputs) == 1 and len(columns) == 1:
+        owner = {columns[0]: outputs[0].name}
+    else:
+        owner = {column: each.of for column, each in owners(columns, outputs).items()}
+    for column in columns:
+        if column in owner:
+            name = _SHARED_NAME if len(outputs) > 1 else ""
+            sheet.give(column, "tool calls", owner[column], name)
+        elif not outputs or (_names_its_model(column) and sheet.is_open("output")):
+            is_an_answer = sheet.is_open("output") and (
+                len(found) > 1 or _may_answer(sheet, column)
+            )
+            sheet.give(column, "output" if is_an_answer else "other")
+        elif len(outputs) == 1:
+            sheet.give(column, "tool calls", outputs[0].name)
+        else:
+            _ask_whose(sheet, column)
+
+
+def _may_answer(sheet: Worksheet, column: Column) -> bool:
+    """A column that nobody has filled in is no model's answers, while "[]" is an answer."""
+    return any(cell.strip() for cell in sheet.table.values(column.name))
+
+
+def _names_its_model(column: Column) -> bool:
+    return vocabulary.names_a_model(without_calls_words(column.name))
+
+
+def _ask_whose(sheet: Worksheet, column: Column) -> None:
+    if _filled_cells(sheet, column):
+        readings = [
+            sheet.reading(f"“{output.name}”", (column, "tool calls"), of={column: output})
+            for output in sheet.outputs
+        ]
+        readings.append(sheet.reading("None of them", (column, "other")))
+        sheet.ask(f"Which answer made the tool calls in “{column.name}”?", readings)
+    sheet.give(column, "other")

@@ -1,0 +1,76 @@
+"""The words and the tool calls in an answer's output, for scorers, judges and readers.
+
+An output can hold calls that the model made, and a call that it merely wrote out as JSON. The
+second is still text to a text scorer or a judge, because writing that JSON may be the very task.
+"""
+
+from collections.abc import Sequence
+
+from evalcore.records.call_reading import Calls, read_calls, read_output
+from evalcore.records.call_spellings import is_marked_as_call
+from evalcore.records.call_syntax import decode
+from evalcore.records.thinking import split_thinking
+from evalcore.records.tool_calls import ToolCall, readable_calls, words_and_calls
+
+CALLS_TITLE = "Tool calls"
+
+
+def split_made_calls(text: str) -> tuple[str, Calls]:
+    """Split a model's text into its words and the calls that a provider's form or a tag marks."""
+    words, calls = read_output(text)
+    if not calls or words or text.lstrip().startswith(("<", "[TOOL_CALLS]")):
+        return words, calls
+    value = decode(text)
+    items = value if isinstance(value, list) else [value]
+    is_message = isinstance(value, dict) and not value.keys().isdisjoint(("tool_calls", "content"))
+    if is_message or any(map(is_marked_as_call, items)):
+        return words, calls
+    return text, ()
+
+
+def split_reply(text: str, calls: Sequence[ToolCall] = ()) -> tuple[str, str, Calls]:
+    """Split a model's text into its words, its thinking and its calls, unless `calls` are given."""
+    if not calls and (text.startswith(("{", "[{")) or words_and_calls(text)[1]):
+        # These are taken out first, since an argument may hold what looks like a thinking tag.
+        text, calls = split_made_calls(text)
+    words, thinking = split_thinking(text)
+    if not calls:
+        words, calls = split_made_calls(words)
+    return words, thinking, tuple(calls)
+
+
+def split_for_judge(output: str) -> tuple[str, Calls]:
+    """Split a stored output into what a judge is given as words, and what as calls."""
+    words, calls = words_and_calls(output)
+    if calls:
+        return words, read_calls(output) or ()
+    return split_made_calls(output)
+
+
+def split_for_reader(output: str) -> tuple[str, Calls]:
+    """Split an output into what a person is shown as words, and what as calls.
+
+    A call in a code block stays as it was written, since a reader should see the block.
+    """
+    if output.lstrip().startswith("```") and output.rstrip().endswith("```"):
+        return output, ()
+    return read_output(output)
+
+
+def readable_output(output: str) -> str:
+    """Write an output for a table or a report, with a line for each of its calls."""
+    words, calls = split_for_reader(output)
+    if calls and not words:
+        return readable_calls(calls)
+    return _with_titled_calls(words, calls)
+
+
+def judged_output(output: str) -> str:
+    """Write an output as one text for a model, with its calls under a title."""
+    return _with_titled_calls(*split_for_judge(output))
+
+
+def _with_titled_calls(words: str, calls: Sequence[ToolCall]) -> str:
+    if not calls:
+        return words
+    return f"{words}\n\n{CALLS_TITLE}:\n{readable_calls(calls)}".lstrip()
