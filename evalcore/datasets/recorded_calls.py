@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from evalcore.datasets.structured import cell_text
-from evalcore.records.call_reading import Calls, read_calls
+from evalcore.records.call_reading import Calls, read_calls, read_output
 from evalcore.records.call_syntax import decode
-from evalcore.records.output_calls import split_for_judge, split_for_reader
 from evalcore.records.tool_calls import ToolCall, with_calls
 
 NO_CALL = "[]"
@@ -75,10 +74,12 @@ def with_recorded_calls(texts: list[str | None], cell: str) -> list[str | None]:
 
 
 def add_calls(text: str | None, calls: Calls) -> str | None:
-    """Add calls to an output, unless it holds its calls already."""
-    if not calls or split_for_judge(text or "")[1]:
+    """Add calls to an output. If it holds calls too, they are taken to be the same ones."""
+    words, own_calls = read_output(text or "")
+    if not calls or (own_calls and words):
         return text
-    words = "" if text is None or text.strip() in ("None", "null", "nan") else text
+    if words.strip() in ("None", "null", "nan"):
+        words = ""
     return recorded_output(words, calls)
 
 
@@ -86,7 +87,7 @@ def as_only_calls(cell: str) -> str:
     """The output for a cell in a column that records an answer by its calls alone."""
     if is_blank(cell):
         return NO_CALL
-    if split_for_reader(cell)[0] not in ("", cell):
+    if read_output(cell)[0] not in ("", cell):
         return cell  # It has words beside its calls.
     calls = read_calls(cell, certain=True)
     return recorded_output("", calls) if calls else cell

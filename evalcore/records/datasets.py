@@ -13,6 +13,7 @@ from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.option_answers import right_letters
 from evalcore.records.option_cells import Options, read_options
+from evalcore.records.output_calls import readable_expected
 from evalcore.records.retrieval import Retrieval
 from evalcore.records.scales import Scale
 from evalcore.records.text import digest, find_name
@@ -162,13 +163,11 @@ class Case:
     def readable_answers(self) -> tuple[str, ...]:
         """The accepted answers as a person or a judge reads them, as in "B. Jupiter"."""
         texts = {option.letter: option.text for option in self.options.listed}
-        return (
-            tuple(
-                " and ".join(f"{letter}. {texts[letter]}" for letter in letters.split(", "))
-                for letters in self.right_letters
-            )
-            or self.answers
-        )
+        offered = [tool["name"] for tool in self.tools]
+        return tuple(
+            " and ".join(f"{letter}. {texts[letter]}" for letter in letters.split(", "))
+            for letters in self.right_letters
+        ) or tuple(readable_expected(answer, offered) for answer in self.answers)
 
     @property
     def readable_input(self) -> str:

@@ -4,9 +4,9 @@ An output can hold calls that the model made, and a call that it merely wrote ou
 second is still text to a text scorer or a judge, because writing that JSON may be the very task.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from evalcore.records.call_reading import Calls, read_calls, read_output
+from evalcore.records.call_reading import Calls, read_calls, read_expected_calls, read_output
 from evalcore.records.call_spellings import is_marked_as_call
 from evalcore.records.call_syntax import decode
 from evalcore.records.thinking import split_thinking
@@ -28,15 +28,16 @@ def split_made_calls(text: str) -> tuple[str, Calls]:
     return text, ()
 
 
-def split_reply(text: str, calls: Sequence[ToolCall] = ()) -> tuple[str, str, Calls]:
-    """Split a model's text into its words, its thinking and its calls, unless `calls` are given."""
-    if not calls and (text.startswith(("{", "[{")) or words_and_calls(text)[1]):
+def split_reply(text: str) -> tuple[str, str, Calls]:
+    """Split a text that may hold its own calls into its words, its thinking and those calls."""
+    calls: Calls = ()
+    if text.startswith(("{", "[{")) or words_and_calls(text)[1]:
         # These are taken out first, since an argument may hold what looks like a thinking tag.
         text, calls = split_made_calls(text)
     words, thinking = split_thinking(text)
     if not calls:
         words, calls = split_made_calls(words)
-    return words, thinking, tuple(calls)
+    return words, thinking, calls
 
 
 def split_for_judge(output: str) -> tuple[str, Calls]:
@@ -44,17 +45,17 @@ def split_for_judge(output: str) -> tuple[str, Calls]:
     words, calls = words_and_calls(output)
     if calls:
         return words, read_calls(output) or ()
-    return split_made_calls(output)
+    return split_made_calls(output) if output.startswith(("{", "[{")) else (output, ())
 
 
 def split_for_reader(output: str) -> tuple[str, Calls]:
     """Split an output into what a person is shown as words, and what as calls.
 
-    A call in a code block stays as it was written, since a reader should see the block.
+    A call that is still in tags or in a code block was only written out, and a reader should see that.
     """
-    if output.lstrip().startswith("```") and output.rstrip().endswith("```"):
-        return output, ()
-    return read_output(output)
+    if words_and_calls(output)[1] or decode(output) is not None:
+        return read_output(output)
+    return output, ()
 
 
 def readable_output(output: str) -> str:
@@ -63,6 +64,16 @@ def readable_output(output: str) -> str:
     if calls and not words:
         return readable_calls(calls)
     return _with_titled_calls(words, calls)
+
+
+def readable_expected(answer: str, offered: Collection[str]) -> str:
+    """Write an expected answer with a line for each of its calls, given the tools that are offered."""
+    calls = read_expected_calls(answer, tool_names=offered)
+    if calls == () and offered:
+        return "no tool call"
+    if calls and offered and answer.lstrip().startswith(("{", "[", "`")):
+        return readable_calls(calls)
+    return readable_output(answer)
 
 
 def judged_output(output: str) -> str:

@@ -2,6 +2,7 @@
 
 from evalcore.analysis.cases import marked_spans
 from evalcore.records.claims import claim_spans
+from evalcore.records.output_calls import readable_output
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sections import UnsupportedAnswer, UnsupportedAnswers
@@ -24,7 +25,7 @@ def _of_run(content: ReportContent, run: Run, limit: int) -> UnsupportedAnswers:
     answers = []
     for case, result in content.examples(run, "failed", limit):
         if claims := result.unsupported_claims:
-            output = result.answer.output or ""
+            output = readable_output(result.answer.output or "")
             answers.append(
                 UnsupportedAnswer(
                     case_id=case.id,

@@ -10,6 +10,7 @@ from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.datasets import Case
+from evalcore.records.output_calls import readable_output
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
@@ -107,7 +108,7 @@ def _case_and_first_output(
     if position is None:
         return None, ""
     ((case, results),) = content.cases(run, [position])
-    return case, (results[0].answer.output or "") if results else ""
+    return case, _output(results[0]) if results else ""
 
 
 def _regressions(
@@ -153,26 +154,30 @@ def _cells_and_output(results: list[Result], score: str) -> str:
     """Write the file's cell for each repeat, and then the first answer."""
     scored = [result for result in results if score in result.scores]
     cells = ", ".join(filter(None, (result.scores[score].extracted for result in scored)))
-    return f"[{cells}] {scored[0].answer.output or ''}".strip()
+    return f"[{cells}] {_output(scored[0])}".strip()
 
 
 def _output_with_status(results: list[Result], status: str) -> str:
     """Return the output of the first repeat with this status, or else of the first repeat."""
     for result in results:
         if result.status == status:
-            return result.answer.output or ""
-    return results[0].answer.output or ""
+            return _output(result)
+    return _output(results[0])
 
 
 def _failures(content: ReportContent, index: int, limit: int) -> CaseTable:
     run = content.runs[index]
     rows = [
-        [*_case_cells(case), result.answer.output or "", reason_of(result)]
+        [*_case_cells(case), _output(result), reason_of(result)]
         for case, result in content.examples(run, "failed", limit)
     ]
     failed_cases = len(content.store.results.positions(run.results_id, "failed"))
     title = _with_count(f"Failures of {content.names[run.id]}", limit, failed_cases)
     return _table(content, title, ["Output", "Why"], rows, (index,))
+
+
+def _output(result: Result) -> str:
+    return readable_output(result.answer.output or "")
 
 
 def _case_cells(case: Case) -> list[str]:

@@ -8,12 +8,19 @@ from evalcore.analysis.cases import CasePair, is_too_long_to_diff, marked_spans,
 from evalcore.analysis.found_cases import Span
 from evalcore.records.claims import Claim, claim_spans
 from evalcore.records.datasets import Case
-from evalcore.records.results import Result
+from evalcore.records.results import TOOL_CALL, Result
 from evalcore.records.runs import Run
 from evalcore.records.text import clip, count
 from evalcore.records.whole_question import passages
 from pages.common import show
-from pages.common.answer_lines import answer_text, call_text, folded_details, reason_lines
+from pages.common.answer_lines import (
+    answer_text,
+    call_text,
+    folded_details,
+    reason_lines,
+    shown_columns,
+    words_and_call_lines,
+)
 from pages.common.vote_lines import VoteLine
 
 View = Literal["Text", "Differences", "Markdown"]
@@ -54,7 +61,9 @@ class _Side(NamedTuple):
     Attributes:
         name: Its heading.
         badges: Its status and its flags.
-        text: The output, or the error. None if the case was not run, or has only scores.
+        text: The answer's words, or the error. None if the case was not run, or has only scores or
+            only tool calls.
+        tool_calls: Its calls, as pieces of their readable text, and whether each is highlighted.
         reasons: A line for each score and criterion.
         columns: The answer's own columns, each as its name and its text.
         call: The latency, the tokens and the cost.
@@ -68,6 +77,7 @@ class _Side(NamedTuple):
     name: Name
     badges: Sequence[_Badge]
     text: str | None = None
+    tool_calls: Sequence[tuple[str, bool]] = ()
     reasons: Sequence[str] = ()
     columns: Sequence[tuple[str, str]] = ()
     call: str = ""
@@ -120,7 +130,7 @@ def case_card(
         side = _side(name, repeats, in_full=in_full, spans=spans if view == "Text" else None)
         sides.append(side if is_scored else _without_status(side))
     if view == "Differences":
-        sides = _with_differences(sides, limit)
+        sides = _with_call_differences(_with_differences(sides, limit))
     elif view == "Markdown":
         sides = [side._replace(as_markdown=True) for side in sides]
     asked = case.question
@@ -153,6 +163,21 @@ def _with_differences(sides: Sequence[_Side], limit: int | None) -> list[_Side]:
         marked[index] = sides[index]._replace(pieces=of_other, reasons=reasons, marks_claims=False)
         if marked[0].marks_claims or not marked[0].pieces:
             marked[0] = sides[0]._replace(pieces=of_first, marks_claims=False)
+    return marked
+
+
+def _with_call_differences(sides: Sequence[_Side]) -> list[_Side]:
+    """Mark the differences between the sides' tool calls, in the way that those of words are."""
+    if not any(side.tool_calls for side in sides):
+        return list(sides)
+    marked = list(sides)
+    texts = ["".join(piece for piece, _ in side.tool_calls) for side in sides]
+    for index in reversed(range(1, len(sides))):
+        of_first, of_other = word_diff(texts[0], texts[index])
+        if texts[index]:
+            marked[index] = sides[index]._replace(tool_calls=of_other)
+        if texts[0]:
+            marked[0] = sides[0]._replace(tool_calls=of_first)
     return marked
 
 
@@ -224,21 +249,25 @@ def _side(
     if not in_full:
         reasons = [clip(reason, _MAX_REASON_CHARS) for reason in reasons]
     unsupported = shown.unsupported_claims
-    found = spans(output) if spans and output else []
-    of_claims = claim_spans(output, unsupported) if output and not found else []
+    words, calls = words_and_call_lines(output or "")
+    found = spans(output) if spans and output and words else []
+    found = [(start, end) for start, end in found if end <= len(words or "")]
+    of_claims = claim_spans(words, unsupported) if words and not found else []
+    text = words if output else answer_text(shown.answer)
     return _Side(
         name=name,
         badges=_badges(shown, results),
-        text=answer_text(shown.answer) if _has_text(shown) else None,
+        text=text if _has_text(shown) else None,
+        tool_calls=[(calls, False)] if calls else (),
         reasons=reasons,
         columns=[
             (column, _column_text(text))
-            for column, text in shown.answer.columns.items()
+            for column, text in shown_columns(shown.answer)
             if text or unsupported  # An empty context must not be taken for the case's.
         ],
         call=call_text(shown),
         details=folded_details(shown, other_repeats),
-        pieces=marked_spans(output, found or of_claims) if output and (spans or of_claims) else (),
+        pieces=marked_spans(words, found or of_claims) if words and (spans or of_claims) else (),
         unsupported=unsupported,
         marks_claims=bool(of_claims),
     )
@@ -258,7 +287,8 @@ def _badges(shown: Result, repeats: Sequence[Result]) -> list[_Badge]:
             badges.append(_Badge(f"{clip(name, 30)}: {clip(score.extracted, 20)}", "plain"))
     if shown.original_scores:
         badges.append(_Badge("corrected", "warning"))
-    badges += [_Badge(flag, "warning") for flag in shown.flags]
+    # The calls themselves are shown, and are nothing to warn of.
+    badges += [_Badge(flag, "warning") for flag in shown.flags if flag != TOOL_CALL]
     if len(repeats) > 1:
         statuses = Counter(result.status for result in repeats)
         counts = ", ".join(f"{times} {status}" for status, times in statuses.items())

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+from evalcore.datasets.recorded_calls import calls_in_cell, is_blank, names_calls
 from evalcore.records.corrections import standing
+from evalcore.records.output_calls import readable_output, split_for_reader
 from evalcore.records.results import Answer, Result, Score
 from evalcore.records.text import clip, dollars, duration
+from evalcore.records.tool_calls import readable_calls
 from evalcore.reports.tables import number
 from pages.common import hints
 
 
 def answer_text(answer: Answer) -> str:
-    """Return the output, or else the error in the dashboard's words."""
-    return answer.output or hints.reworded(answer.error or "")
+    """Return the output with its calls written readably, or else the error in the dashboard's words."""
+    return readable_output(answer.output or "") or hints.reworded(answer.error or "")
 
 
 def reason_lines(result: Result) -> list[str]:
@@ -73,6 +76,9 @@ def call_text(result: Result) -> str:
 def folded_details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str, str]]:
     """Return the title and the text of each thing that is folded away under an answer."""
     details = []
+    output = result.answer.output or ""
+    if result.answer.words == output and readable_output(output) != output:
+        details.append(("The answer as it was written", output))
     if result.answer.reasoning:
         details.append(("The model's reasoning", result.answer.reasoning))
     for score in result.scores.values():
@@ -86,3 +92,18 @@ def folded_details(result: Result, other_repeats: Sequence[Result]) -> list[tupl
     for other in other_repeats:
         details.append((f"Repeat {other.repeat + 1} ({other.status})", answer_text(other.answer)))
     return details
+
+
+def words_and_call_lines(output: str) -> tuple[str | None, str]:
+    """Return an output's words and its readable calls. The words are None if it only calls tools."""
+    words, calls = split_for_reader(output)
+    return None if calls and not words else words, readable_calls(calls)
+
+
+def shown_columns(answer: Answer) -> list[tuple[str, str]]:
+    """Return the answer's own columns, without one that only repeats its calls as a file spelt them."""
+    return [
+        (name, text)
+        for name, text in answer.columns.items()
+        if not (names_calls(name) and (is_blank(text) or calls_in_cell(text) == answer.tool_calls))
+    ]

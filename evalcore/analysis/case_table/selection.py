@@ -12,11 +12,14 @@ from evalcore.analysis.case_table.view import CaseView
 from evalcore.analysis.cases import CaseVotes, MarkedText, read_results, votes_on
 from evalcore.analysis.found_cases import Span
 from evalcore.records.datasets import Case
+from evalcore.records.output_calls import readable_output, split_for_reader
 from evalcore.records.results import Result
 from evalcore.records.tags import Annotation
 from evalcore.records.text import clip
 from evalcore.stats.intervals import Ints, Mask
 
+_READ_CHARS = 20_000
+"""Far more is read than is shown, because tool calls can be written readably only if whole."""
 START_CHARS = 160
 """How much of an answer a row holds."""
 _LEAD_CHARS = 12
@@ -132,7 +135,12 @@ class CaseSelection:
         indexes = np.searchsorted(table.positions[0], [row.case.position for row in rows])
         positions = table.positions[run_number][indexes].tolist()
         answers = table.store.texts.answers(table.runs[run_number], positions)
-        return [_excerpt(answer, self.found.spans(answer)) if answer else [] for answer in answers]
+        excerpts = []
+        for answer in answers:
+            words, _ = split_for_reader(answer)
+            spans = [span for span in self.found.spans(answer) if span[1] <= len(words)]
+            excerpts.append(_excerpt(words, spans))
+        return excerpts
 
     def whole_rows(self) -> Iterator[tuple[CaseRow, Sequence[list[Result]]]]:
         """Yield every row with each run's results. Its cells have no `start`.
@@ -202,9 +210,9 @@ class CaseSelection:
     def _starts(self, outcomes: RunOutcomes, indexes: Ints) -> list[str]:
         positions = outcomes.positions[indexes].tolist()
         present = [position for position in positions if position != ABSENT]
-        starts = self.table.store.table.answer_starts(outcomes.run, present, START_CHARS * 4)
+        starts = self.table.store.table.answer_starts(outcomes.run, present, _READ_CHARS)
         places = zip(positions, outcomes.shown_repeat[indexes].tolist(), strict=True)
-        return [clip(starts.get(place, ""), START_CHARS) for place in places]
+        return [clip(readable_output(starts.get(place, "")), START_CHARS) for place in places]
 
     def _rows(
         self, indexes: Ints, cases: Sequence[Case], starts: Sequence[Sequence[str]]

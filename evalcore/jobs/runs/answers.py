@@ -11,6 +11,7 @@ from evalcore.records.models import Model
 from evalcore.records.output_calls import split_reply
 from evalcore.records.results import TOOL_CALL, Answer
 from evalcore.records.runs import Run
+from evalcore.records.thinking import split_thinking
 from evalcore.records.tool_calls import ToolCall, with_calls
 
 EMPTY_INPUT = Answer(None, "The input is empty, so the model was not asked.")
@@ -49,7 +50,12 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         reply = await caller.ask("generate", model, request)
     except CallFailed as error:
         return Answer(None, str(error))
-    output, reasoning, flags = _read_output(reply.text, reply.tool_calls)
+    words, reasoning = split_thinking(reply.text)
+    calls = reply.tool_calls
+    if not calls and (model.source != "provider" or getattr(model, "endpoint", None)):
+        # A function or an endpoint may have no other way to give its calls than in its text.
+        words, reasoning, calls = split_reply(reply.text)
+    output, flags = with_calls(words, calls), _flags(words, calls)
     if reply.flag:
         flags = tuple(dict.fromkeys([reply.flag, *flags]))
     return Answer(
@@ -77,11 +83,11 @@ def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:
 
 def answer_of_sample(sample: Sample) -> Answer:
     """The answer in a recorded sample that has an output."""
-    output, reasoning, flags = _read_output(sample.output or "")
+    words, reasoning, calls = split_reply(sample.output or "")
     return Answer(
-        output,
+        with_calls(words, calls),
         reasoning=reasoning,
-        flags=flags if sample.has_text else (),
+        flags=_flags(words, calls) if sample.has_text else (),
         latency_ms=sample.latency_ms,
         cost_usd=sample.cost_usd,
         input_tokens=sample.input_tokens,
@@ -90,12 +96,8 @@ def answer_of_sample(sample: Sample) -> Answer:
     )
 
 
-def _read_output(text: str, calls: Sequence[ToolCall] = ()) -> tuple[str, str, tuple[str, ...]]:
-    """Split a model's text into its output and its thinking, and give the output's flags."""
-    output, reasoning, calls = split_reply(text, calls)
-    flags: tuple[str, ...] = ()
-    if calls and not output.strip():
-        flags = (TOOL_CALL,)
-    elif not output.strip():
-        flags = ("empty",)
-    return with_calls(output, calls), reasoning, flags
+def _flags(words: str, calls: Sequence[ToolCall]) -> tuple[str, ...]:
+    """The flag of an answer that has no words."""
+    if words.strip():
+        return ()
+    return (TOOL_CALL,) if calls else ("empty",)

@@ -1,5 +1,6 @@
 """What a rubric holds, and how one version of it differs from another."""
 
+from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import Criterion, GradedExample, Rubric
 from evalcore.records.text import clip, count
 from evalcore.records.yes_no import seems_to_ask_about_a_fault
@@ -130,10 +131,10 @@ def _example_changes(old: Rubric, new: Rubric) -> list[str]:
 
 def _example_text(example: GradedExample) -> str:
     """An example in a sentence, with its long texts cut short."""
-    answers = f"“{clip(example.answer, _QUOTED_CHARS)}”"
+    answers = f"“{clip(readable_output(example.answer), _QUOTED_CHARS)}”"
     verdict = VERDICT_WORDS[example.verdict]
     if example.other_answer is None:
         judged = f"{answers} {verdict}"
     else:
-        judged = f"of {answers} and “{clip(example.other_answer, _QUOTED_CHARS)}”, {verdict}"
+        judged = f"of {answers} and “{clip(readable_output(example.other_answer), _QUOTED_CHARS)}”, {verdict}"
     return f"“{clip(example.question, _QUOTED_CHARS)}”: {judged}. {example.reason}".strip()

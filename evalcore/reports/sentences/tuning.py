@@ -7,6 +7,7 @@ from evalcore.analysis.labels.records import Basis
 from evalcore.analysis.tuning.records import Shortfall, Tuning
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.models import Model
+from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import GradedExample, Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, with_and
@@ -233,9 +234,9 @@ def draft_lines(draft: Rubric) -> list[str]:
     lines = [f"Guidelines in the draft of “{draft.name}”:"] if draft.guidelines else []
     lines += [f"- {guideline}" for guideline in draft.guidelines]
     for number, example in enumerate(draft.examples, 1):
-        texts = {"Question": example.question, "Answer": example.answer}
+        texts = {"Question": example.question, "Answer": readable_output(example.answer)}
         if example.other_answer is not None:
-            texts["Second answer"] = example.other_answer
+            texts["Second answer"] = readable_output(example.other_answer)
         lines += ["", f"Example {number}. {example_verdict(example)}"]
         lines += [f"  {name}: {clip(text, _EXAMPLE_CHARS)}" for name, text in texts.items()]
     return lines

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores
 from evalcore.records.datasets import Case
 from evalcore.records.gates import GateOutcome
+from evalcore.records.output_calls import readable_output
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
@@ -168,7 +169,7 @@ def _result_test(suite: str, run: Run, case: Case, result: Result) -> Element:
         texts = {
             "Input": case.readable_input,
             "Expected": " or ".join(case.readable_answers),
-            "Output": result.answer.output,
+            "Output": result.answer.output and readable_output(result.answer.output),
         }
         lines = [f"{label}: {_start_of(text)}" for label, text in texts.items() if text]
         problem: Problem = "failure" if result.status == "failed" else "error"

@@ -11,6 +11,7 @@ from evalcore.analysis.pairing import distinct_names
 from evalcore.records.corrections import in_effect, original_grades, standing, with_criteria
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.output_calls import readable_output
 from evalcore.records.results import JUDGE, Result
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
@@ -108,7 +109,9 @@ def _draw_form(answers: Sequence[_Answer]) -> None:
             )
         form = _ScoreForm(answer, name)
         if answer.run.spec.repeats > 1:  # The card above shows only one repeat.
-            show.verbatim_note(clip(answer.result.answer.output or "", _MAX_SHOWN_CHARS))
+            show.verbatim_note(
+                clip(readable_output(answer.result.answer.output or ""), _MAX_SHOWN_CHARS)
+            )
         form.draw(row)
         reviewer.keep_in_browser()
         drafts.keep(draft_name, (answer.key, name) if form.is_edited else None)

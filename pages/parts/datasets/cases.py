@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.output_calls import readable_output
 from evalcore.records.text import clip, count
 from evalcore.reports.tables import TextTable, when
 from evalcore.reports.tables.sorting import COMPARED_CHARS, sorted_indexes
@@ -31,7 +32,9 @@ def _columns(dataset: Dataset, cases: Sequence[Case]) -> dict[str, list[str]]:
 
     for column in dataset.editable_columns:
         if column not in dataset.without_text:
-            add(column, (dataset.cell(case, column) for case in cases))
+            texts = (dataset.cell(case, column) for case in cases)
+            holds_answers = column in (dataset.columns.expected, *dataset.outputs)
+            add(column, map(readable_output, texts) if holds_answers else texts)
         if column in dataset.outputs:
             own_cells = [_own_cells(case, column) for case in cases]
             for name in dict.fromkeys(name for cells in own_cells for name in cells):

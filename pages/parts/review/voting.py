@@ -9,6 +9,7 @@ from evalcore.records.votes import Choice
 from evalcore.workspace.review_sessions import ReviewSession
 from evalcore.workspace.reviews import ReviewKind
 from pages.common import address, show
+from pages.common.answer_lines import words_and_call_lines
 from pages.common.shell import explained, show_error
 from pages.parts.review import browser, results
 from pages.parts.review.turns import Turns, note_key
@@ -122,7 +123,11 @@ def _show_case(task: ReviewTask, *, among_several: bool) -> None:
     ):
         with column, st.container(key=title.replace(" ", "-")):
             st.markdown(f"**{title}**")
-            show.card("verbatim" if is_plain else "rendered", text)
+            words, calls = words_and_call_lines(text)
+            if words is not None:
+                show.card("verbatim" if is_plain else "rendered", words)
+            if calls:
+                show.card("tool_calls", [(calls, False)])
             if context:
                 show.card("aside", "The context of this answer", context)
     if task.doubts:

@@ -10,6 +10,7 @@ from evalcore.reports.sentences.agreement_changes import change_notes, change_ve
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints, show
 from pages.common.answer_cards import Name
+from pages.common.answer_lines import shown_columns, words_and_call_lines
 from pages.common.shell import workspace
 from pages.common.vote_lines import VoteLine
 
@@ -83,8 +84,15 @@ def show_cases(
         for letter, run_id, result in zip("AB", label.run_ids, item.results, strict=False):
             model = workspace().runs.get(run_id).model
             name = Name(f"{letter}: {model}" if len(item.results) > 1 else model)
-            columns = list(result.answer.columns.items())
-            sides.append({"name": name, "text": result.answer.output, "columns": columns})
+            words, calls = words_and_call_lines(result.answer.output or "")
+            sides.append(
+                {
+                    "name": name,
+                    "text": words,
+                    "tool_calls": [(calls, False)] if calls else [],
+                    "columns": shown_columns(result.answer),
+                }
+            )
         show.card(
             "side_by_side",
             heading=f"Case {item.case.id}",

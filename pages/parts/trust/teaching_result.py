@@ -7,6 +7,7 @@ import streamlit as st
 from evalcore.analysis.tuning.records import Tuning
 from evalcore.records.jobs import TUNING, Job
 from evalcore.records.options import RunOptions
+from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.jobs import job_cost_text
@@ -117,9 +118,11 @@ def _show_draft(draft: Rubric, state: Tuning) -> None:
         for example in examples:
             with st.container(border=True):
                 show.card("aside", "Question", example.question, _MAX_CHARS)
-                show.card("aside", "Answer", example.answer, _MAX_CHARS)
+                show.card("aside", "Answer", readable_output(example.answer), _MAX_CHARS)
                 if example.other_answer is not None:
-                    show.card("aside", "Second answer", example.other_answer, _MAX_CHARS)
+                    show.card(
+                        "aside", "Second answer", readable_output(example.other_answer), _MAX_CHARS
+                    )
                 show.verbatim_note(example_verdict(example))
 
 

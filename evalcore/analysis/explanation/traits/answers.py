@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evalcore.records.output_calls import split_for_reader
 from evalcore.stats.intervals import Floats
 
 HIDDEN = "\x1a"
@@ -68,14 +69,20 @@ class Answers:
 
     def __init__(
         self,
-        whole: Sequence[str],
+        outputs: Sequence[str],
         questions: Sequence[str] | None = None,
         flags: Sequence[Sequence[str]] | None = None,
     ) -> None:
         """`flags` are what the provider said of each answer, such as that it was cut off."""
-        self.whole = whole
-        self.questions = questions or [""] * len(whole)
-        self.flags = flags or [()] * len(whole)
+        parts = [split_for_reader(output) for output in outputs]
+        self.whole = [words for words, _ in parts]
+        """The words of each answer. Its tool calls are no part of how it writes."""
+        self.calls = [calls for _, calls in parts]
+        self.only_calls = np.array(
+            [bool(calls) and not words for words, calls in parts], dtype=bool
+        )
+        self.questions = questions or [""] * len(outputs)
+        self.flags = flags or [()] * len(outputs)
         self.measured: dict[str, Any] = {}
         """What has been worked out from these answers, by name, so that it is done only once."""
 

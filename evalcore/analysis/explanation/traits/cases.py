@@ -1,6 +1,7 @@
 """Finding the cases that have a trait, among the answers of any number of runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from evalcore.analysis.explanation.traits.catalog import (
 from evalcore.analysis.explanation.traits.languages import LANGUAGES, OTHER_LANGUAGE
 from evalcore.analysis.explanation.traits.measures import KEY_PREFIX, Measure
 from evalcore.analysis.explanation.traits.phrases import phrase_measure
-from evalcore.analysis.found_cases import FoundCases
+from evalcore.analysis.found_cases import FoundCases, Span
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.output_calls import split_for_reader
 from evalcore.records.runs import Run
 from evalcore.records.text import quoted, valid_unicode
 from evalcore.stats.intervals import Floats, Ints, Mask
@@ -67,8 +69,13 @@ def trait_cases(store: Store, runs: Sequence[Run], key: str) -> FoundCases:
         name=name,
         positions=np.sort(positions[found]),
         sample_size=len(positions) if is_sample else None,
-        spans=measure.spans,
+        spans=partial(_spans_in_words, measure.spans) if measure.spans else None,
     )
+
+
+def _spans_in_words(spans: Callable[[str], list[Span]], output: str) -> list[Span]:
+    words, _ = split_for_reader(output)
+    return spans(words)
 
 
 def _measure_of(key: str) -> Measure:

@@ -103,6 +103,33 @@ def _words(answers: Answers) -> Floats:
     return np.array([len(text.split()) for text in answers.whole], dtype=float)
 
 
+def _calls_tool(answers: Answers) -> Floats:
+    return np.array([bool(calls) for calls in answers.calls], dtype=float)
+
+
+def _call_counts(answers: Answers) -> Floats:
+    """Return the number of calls in each answer that makes any."""
+    return np.array([len(calls) or np.nan for calls in answers.calls], dtype=float)
+
+
+def _words_beside_calls(answers: Answers) -> Floats:
+    return np.where(_calls_tool(answers), ~answers.only_calls, np.nan)
+
+
+def _of_calls(
+    name: str, predicate: str, compute: Callable[[Answers], Floats], unit: str | None = None
+) -> Measure:
+    return Measure(
+        key=_key(name),
+        name=name,
+        predicate=predicate,
+        rank=Rank.FEATURE,
+        compute=compute,
+        unit=unit,
+        reads_words=False,
+    )
+
+
 def _sentence_lengths(answers: Answers) -> Floats:
     """Return the mean number of words in the sentences of each answer that has several."""
     means = np.full(len(answers), np.nan)
@@ -194,6 +221,9 @@ _OTHER_TRAITS = (
         compute=lambda answers: np.array([is_json(text) for text in answers.whole], dtype=float),
         spans=whole_answer,
     ),
+    _of_calls("Tool calls", "calls a tool", _calls_tool),
+    _of_calls("Number of tool calls", "makes more tool calls", _call_counts, unit="calls"),
+    _of_calls("Words beside tool calls", "adds words to a tool call", _words_beside_calls),
     _count("bullet points", patterns.BULLET, "Bulleted lists", Rank.FEATURE),
     _count("numbered items", patterns.NUMBERED_ITEM, "Numbered lists", Rank.FEATURE),
     _count("headings", patterns.HEADING, "Headings", Rank.FEATURE),

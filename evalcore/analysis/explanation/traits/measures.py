@@ -48,11 +48,17 @@ class Measure:
     """A name shared by the measures of one thing, of which only one is shown."""
     phrase: str = ""
     """The words of a phrase that was found in the data."""
+    reads_words: bool = True
+    """Whether it is about an answer's words, and so says nothing of one that only calls tools."""
 
     def values(self, answers: Answers) -> Floats:
         """Measure the trait in each answer."""
         if self.key not in answers.measured:
-            answers.measured[self.key] = self.compute(answers)
+            measured = self.compute(answers)
+            if self.reads_words and answers.only_calls.any():
+                without_words = 0 if self.rank == Rank.FAILURE else np.nan
+                measured = np.where(answers.only_calls, without_words, measured)
+            answers.measured[self.key] = measured
         values: Floats = answers.measured[self.key]
         return values
 

@@ -103,7 +103,7 @@ def _has_few_spaces(sample: Sample) -> bool:
     """Return whether counting words would mislead, as it does for Chinese."""
     sides = (sample.a, sample.b)
     return any(
-        np.quantile(side.chars / np.maximum(LENGTH.values(side), 1), 0.85) > _MAX_WORD_CHARS
+        np.quantile(side.chars / np.fmax(LENGTH.values(side), 1), 0.85) > _MAX_WORD_CHARS
         for side in sides
     )
 
