@@ -76,3 +76,26 @@ def replies(words):
         ],
         "tags": f"{words}\n<tool_call>\n{json.dumps(CALL)}\n</tool_call>",
     }
+
+
+def two_assistants(size=12, expected=True):
+    """Rows in which `zebra` is recorded as OpenAI spells it, and `quokka` as Anthropic does.
+
+    `quokka` says a few words first, and gives its limit as a text.
+    """
+    rows = []
+    for number in range(size):
+        arguments = {"query": f"<b>order {number}</b>", "limit": 5}
+        as_text = dict(sorted(arguments.items())) | {"limit": "5"}
+        blocks = [{"type": "text", "text": "One moment."}, anthropic_call(as_text)]
+        row = {
+            "id": f"c{number}",
+            "input": f"Where is order {number}?",
+            "output_zebra": "",
+            "tool_calls_zebra": [openai_call(arguments)],
+            "output_quokka": {"role": "assistant", "content": blocks},
+        }
+        if expected:
+            row["expected"] = {"name": "search", "arguments": arguments}
+        rows.append(row)
+    return rows
