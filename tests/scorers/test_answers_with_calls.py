@@ -121,10 +121,10 @@ def test_a_pairwise_judge_sees_both_sides_calls_and_is_not_asked_about_equal_one
 
 def test_a_model_that_looks_for_reasons_reads_the_calls(server, workspace):
     runs = stored(workspace, evalcore.run(two_assistants(120, expected=False), scorers=["none"]))
-    server.answer = themes.reader({"Gives a number as text": themes.has('limit="5"')})
+    server.answer = themes.reader({"gives a number as text": themes.has('limit="5"')})
     themes.ask(workspace, server, runs)
     [reason] = workspace.reasons.confirmed(*runs).reasons
-    assert reason.text.startswith("output_quokka “Gives a number as text” in 60 of 60")
+    assert reason.text.startswith("output_quokka “gives a number as text” in 60 of 60")
 
 
 def test_a_live_call_that_is_only_written_in_tags_stays_text(server):
