@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         resume,
         run,
         scan,
+        suite,
         tune,
     )
     from evalcore.records.datasets import Case
@@ -79,6 +80,7 @@ __all__ = [
     "resume",
     "run",
     "scan",
+    "suite",
     "tune",
 ]
 # The lightest come first: `api` loads everything else.
@@ -94,6 +96,7 @@ _MODULES = (
     "api.verdicts",
     "api.safety",
     "api.tuning",
+    "api.suites",
 )
 
 if not TYPE_CHECKING:

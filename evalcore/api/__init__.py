@@ -7,6 +7,7 @@ comes as a warning.
 
 from evalcore.api.runs import extend, judge, judge_many, list_models, resume, run
 from evalcore.api.safety import benchmark_detector, detect_injection, scan
+from evalcore.api.suites import suite
 from evalcore.api.tuning import tune
 from evalcore.api.verdicts import compare, explain, gate, leaderboard, report
 
@@ -25,5 +26,6 @@ __all__ = [
     "resume",
     "run",
     "scan",
+    "suite",
     "tune",
 ]

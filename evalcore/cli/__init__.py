@@ -20,6 +20,7 @@ from evalcore.cli import (
     runs,
     safety,
     settings,
+    suite,
     tune,
     votes,
 )
@@ -51,6 +52,7 @@ cli.command("report")(results.report)
 cli.command("leaderboard")(results.leaderboard)
 cli.command("votes")(votes.votes)
 cli.command("gate")(gate.gate)
+cli.command("suite")(suite.suite)
 cli.command("jobs")(jobs.jobs)
 cli.command("scan")(safety.scan)
 cli.command("rules")(safety.rules)

@@ -1,4 +1,4 @@
-"""The command that deletes a dataset, runs, a rubric, a file's votes or the workspace's copies."""
+"""The command that deletes a dataset, runs, a rubric, a suite, a file's votes or kept copies."""
 
 from functools import partial
 from typing import Annotated, Literal
@@ -18,7 +18,7 @@ _NOT_CONFIRMED = "Nothing was deleted. It cannot be undone, so add --yes to go a
 
 def delete(
     kind: Annotated[
-        Literal["dataset", "run", "rubric", "votes", "copies"],
+        Literal["dataset", "run", "rubric", "suite", "votes", "copies"],
         typer.Argument(case_sensitive=False, show_default=False),
     ],
     names: Annotated[list[str] | None, typer.Argument(metavar="NAME", show_default=False)] = None,
@@ -28,8 +28,8 @@ def delete(
     """Delete something for good, and erase its text from the workspace's files.
 
     Without --yes, it only says what would go and what depends on it. NAME is a dataset's name or
-    NAME@VERSION, one or more runs, a rubric, or a file of votes. "copies" takes no name: they are
-    what Evalcore kept from before each upgrade and restore.
+    NAME@VERSION, one or more runs, a rubric, a suite, or a file of votes. "copies" takes no name:
+    they are what Evalcore kept from before each upgrade and restore.
     """
     workspace = Workspace()
     if kind == "copies":
@@ -46,6 +46,8 @@ def delete(
         carry_out = partial(workspace.datasets.delete, names[0])
     elif kind == "rubric":
         carry_out = partial(workspace.rubrics.delete, names[0])
+    elif kind == "suite":
+        carry_out = partial(workspace.suites.delete, names[0])
     else:
         carry_out = partial(workspace.reviews.delete, names[0])
     deletion = carry_out(dry_run=not yes)

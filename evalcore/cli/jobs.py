@@ -1,5 +1,6 @@
 """The commands that list jobs and act on one."""
 
+import shlex
 import time
 from contextlib import suppress
 from typing import Annotated
@@ -9,11 +10,20 @@ import typer
 from evalcore.cli import options
 from evalcore.cli.advice import resume_job_advice
 from evalcore.cli.detectors import deliver_benchmark
-from evalcore.cli.output import GATE_FAILED, INCOMPLETE, progress_bar, say, show_json, show_text
+from evalcore.cli.output import (
+    GATE_FAILED,
+    INCOMPLETE,
+    ReportTarget,
+    progress_bar,
+    say,
+    show_json,
+    show_text,
+)
 from evalcore.cli.safety import deliver_scan
+from evalcore.cli.suite import deliver_round
 from evalcore.cli.tune import show_result
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import TUNING, Job
+from evalcore.records.jobs import SUITE, TUNING, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.jobs import job_cost_text, job_progress_text
 from evalcore.reports.sentences.stopping import stopping_text
@@ -114,7 +124,9 @@ def _list_jobs(listed: list[Job], format: str) -> None:
     elif listed:
         show_text([], [jobs_table(listed)])
     else:
-        show_text(["No jobs yet. Runs, gates, judges, second opinions and benchmarks show here."])
+        show_text(
+            ["No jobs yet. Runs, gates, suites, judges, second opinions and benchmarks show here."]
+        )
 
 
 def _show_job(workspace: Workspace, job: Job, format: str) -> None:
@@ -128,6 +140,8 @@ def _show_job(workspace: Workspace, job: Job, format: str) -> None:
     calls = workspace.jobs.calls(job)
     if calls or job.lost_usd:
         lines.append(job_cost_text(job, calls))
+    if job.kind == SUITE:
+        lines.append(f"Its suite's last table: evalcore suite {shlex.quote(job.title)} --show")
     if job.run_ids and not tuning:
         lines.append(f"Its report: evalcore report {' '.join(job.run_ids)}")
     show_text(lines)
@@ -136,10 +150,13 @@ def _show_job(workspace: Workspace, job: Job, format: str) -> None:
 
 
 def _resume(workspace: Workspace, job: Job, format: str) -> None:
-    """Finish a job. A scan, a benchmark, a gate and a tuning end as the command that started them would."""
+    """Finish a job. A kind that has a command of its own ends as that command would."""
     with suppress(KeyboardInterrupt), progress_bar() as on_progress:
         workspace.jobs.execute(job, on_progress=on_progress)
     job = workspace.jobs.get(job.id)
+    if job.kind == SUITE:
+        deliver_round(workspace, workspace.suites.round_of(job), ReportTarget(format, None, None))
+        return
     if job.kind == "scan" and (scan := workspace.safety.take_scan_of(job)):
         deliver_scan(scan, format)
     elif job.kind == "benchmark" and job.result:

@@ -1,4 +1,4 @@
-"""The command that renames a dataset, a run, a recorded model or a rubric."""
+"""The command that renames a dataset, a run, a recorded model, a rubric or a suite."""
 
 from typing import Annotated, Literal
 
@@ -13,7 +13,7 @@ from evalcore.workspace import Workspace
 
 def rename(
     kind: Annotated[
-        Literal["dataset", "run", "model", "rubric"],
+        Literal["dataset", "run", "model", "rubric", "suite"],
         typer.Argument(case_sensitive=False, show_default=False),
     ],
     old: Annotated[str, typer.Argument(metavar="OLD", show_default=False)],
@@ -23,7 +23,7 @@ def rename(
     ] = None,
     format: options.Plain = "text",
 ) -> None:
-    """Give something a new name. Runs, saved gates, baselines and defaults follow it.
+    """Give something a new name. Runs, saved gates and suites, baselines and defaults follow it.
 
     A run is given by its id, or by its name if no other run has that. A model is one whose outputs
     a dataset records.
@@ -35,6 +35,8 @@ def rename(
         new = workspace.datasets.rename(old, new).name
     elif kind == "rubric":
         new = workspace.rubrics.rename(old, new).name
+    elif kind == "suite":
+        new = workspace.suites.rename(old, new)
     elif kind == "run":
         new = workspace.runs.rename(workspace.runs.find_by_name(old).id, new).model
     else:

@@ -17,6 +17,7 @@ from evalcore.cli.advice import (
 )
 from evalcore.cli.file_flags import with_file_flags
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json
+from evalcore.cli.suite import names_suite, resume_suite
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
@@ -127,8 +128,14 @@ def resume(
     out: options.Out = None,
     title: options.Title = None,
 ) -> None:
-    """Finish what is missing, errored or unscored, on what is left of the budget or a new one."""
+    """Finish what is missing, errored or unscored, on what is left of the budget or a new one.
+
+    In place of runs, a suite's file or title finishes its last round.
+    """
     changes = options.chosen(context, ProviderOptions)
+    if len(run_ids) == 1 and names_suite(run_ids[0]):
+        resume_suite(run_ids[0], changes, ReportTarget(format, out, title, of_board=True))
+        return
     target = ReportTarget(format, out, title)
     workspace = Workspace()
     say(*workspace.runs.resume_notes(run_ids, changes))

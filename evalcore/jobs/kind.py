@@ -85,7 +85,7 @@ class Task(Generic[Outcome]):
 
     def __init__(self, job: Job, guard: Guard) -> None:
         self._job = job
-        self._guard = guard
+        self.guard = guard
         self.calls: list[JobCall] = []
         self.outcomes: list[Outcome] = []
 
@@ -99,7 +99,7 @@ class Task(Generic[Outcome]):
         if run and run.job_id == self._job.id:
             owner_uid, run_id = run.uid, run.id
         return Caller(
-            self._guard,
+            self.guard,
             slot=f"{owner_uid}:{key}",
             calls=self.calls,
             run_id=run_id,
@@ -136,6 +136,10 @@ class JobKind(ABC, Generic[Item, Outcome]):
         """How many of them `pending` leaves out, because they are saved."""
         self.items_at_once = 2 * job.policy.concurrency
         """Twice the calls in flight, so that an item that waits to retry leaves no call idle."""
+        self.parts: Sequence[Job] = ()
+        """Its children that are stored already, and wait for its items to call `execute_part`."""
+        self.done_by_parts = 0
+        """How many of its `total` outcomes those have saved, which counts in its progress."""
 
     @abstractmethod
     def pending(self) -> Iterator[Sequence[Item]]:

@@ -41,6 +41,26 @@ async def execute_child(job: Job, make_kind: KindFactory, context: JobContext) -
         return await _work_on(job, make_kind, context, [job.id, job.parent_id or job.id])
 
 
+async def execute_part(job: Job, make_kind: KindFactory, context: JobContext, guard: Guard) -> Job:
+    """Work on one of a job's `parts`, beside the others, through the guard of that job.
+
+    They then share its limits on calls as well as its budget, and whatever stops one stops all.
+    """
+    # Reading the store here would hold up the other parts' calls, and add to their latency.
+    kind = await asyncio.to_thread(_start, job, make_kind, context)
+    return await _Worker(
+        kind, guard, context, [job.id, job.parent_id or job.id], is_part=True
+    ).run()
+
+
+def _start(job: Job, make_kind: KindFactory, context: JobContext) -> JobKind[Any, Any]:
+    """Make a job's kind, and store that the job is running."""
+    _log.info("Job %s (%s) starts.", job.id, job.kind)
+    kind = make_kind(job, context)
+    context.store.jobs.update(job.id, status="running", done=kind.already_done, total=kind.total)
+    return kind
+
+
 @contextmanager
 def _held(job: Job, context: JobContext) -> Iterator[None]:
     """Hold a job's lock. If an exception leaves the job live, store that it has ended, and why."""
@@ -66,20 +86,33 @@ async def _work_on(
     job: Job, make_kind: KindFactory, context: JobContext, watched_ids: Sequence[str]
 ) -> Job:
     """Work on a job until it ends, or until one of the watched jobs is cancelled."""
-    _log.info("Job %s (%s) starts.", job.id, job.kind)
-    kind = make_kind(job, context)
-    context.store.jobs.update(job.id, status="running", done=kind.already_done, total=kind.total)
+    kind = _start(job, make_kind, context)
     monthly = context.store.documents.settings().monthly
-    async with Guard.open(context.store, job.policy, monthly, kind.functions) as guard:
-        return await _Worker(kind, guard, context, watched_ids).run()
+    with ExitStack() as locks:
+        # A part that waits for its turn must not be taken for dead, nor outlive a killed process.
+        for part in kind.parts:
+            locks.enter_context(_held(part, context))
+        if kind.parts:
+            with context.store.database.write():
+                for part in kind.parts:
+                    context.store.jobs.update(part.id, status="running")
+        async with Guard.open(context.store, job.policy, monthly, kind.functions) as guard:
+            return await _Worker(kind, guard, context, watched_ids).run()
 
 
 class _Worker:
     """Does the items of one job, and meanwhile saves their outcomes and watches for Cancel."""
 
     def __init__(
-        self, kind: JobKind[Any, Any], guard: Guard, context: JobContext, watched_ids: Sequence[str]
+        self,
+        kind: JobKind[Any, Any],
+        guard: Guard,
+        context: JobContext,
+        watched_ids: Sequence[str],
+        *,
+        is_part: bool = False,
     ) -> None:
+        self._is_part = is_part
         self._kind = kind
         self._job = kind.job
         self._guard = guard
@@ -91,8 +124,9 @@ class _Worker:
         self._left_items = False
         self._abandoned_calls = 0
         self._fault: Exception | None = None
-        guard.before_call = self._notice_cancel
-        guard.outlasts_failing_models = kind.outlasts_failing_models
+        if not is_part:
+            guard.before_call = self._notice_cancel
+            guard.outlasts_failing_models = kind.outlasts_failing_models
 
     async def run(self) -> Job:
         """Work until every item that was started has ended, or until the user abandons them."""
@@ -125,7 +159,7 @@ class _Worker:
     async def _look_after_work(self) -> None:
         """Save what has arrived, look for Cancel, and show how far the work has come."""
         self._notice_cancel()
-        if self._guard.stopped or self._kind.is_settled():
+        if not self._is_part and (self._guard.stopped or self._kind.is_settled()):
             self._requests.show_wait(self._guard.calls_in_flight)
         with self._stopping_on_fault():
             await self._writer.flush()
@@ -217,4 +251,5 @@ class _Worker:
     def _report_progress(self) -> None:
         if self._on_progress:
             used, budget = self._guard.budget.used, self._job.policy.budget
-            self._on_progress(Progress(self._writer.done, self._kind.total, used, budget))
+            done = self._writer.done + self._kind.done_by_parts
+            self._on_progress(Progress(done, self._kind.total, used, budget))

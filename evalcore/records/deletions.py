@@ -26,6 +26,8 @@ class Dependents(Record):
 
     Attributes:
         gates: The titles of the saved gates that name it.
+        suites: The titles of the saved suites that name it.
+        suite_tables: The titles of the suites whose tables lose some of their cells.
         baselines: The datasets that lose their pinned baseline.
         runs_with_copies: The ids of the runs that scored its answers again, or that share them by
             way of the cache.
@@ -40,6 +42,8 @@ class Dependents(Record):
     """
 
     gates: tuple[str, ...] = ()
+    suites: tuple[str, ...] = ()
+    suite_tables: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
     runs_with_copies: tuple[str, ...] = ()
     graded_runs: tuple[str, ...] = ()
@@ -57,8 +61,8 @@ class Deletion(Record):
 
     Attributes:
         kind: What was asked to be deleted.
-        names: The dataset, the rubric or the file, or the ids of the runs.
-        versions: How many versions of a dataset or a rubric go.
+        names: The dataset, the rubric, the suite or the file, or the ids of the runs.
+        versions: How many versions of a dataset or a rubric go, or how many rounds of a suite.
         is_built_in: Whether the rubric is a preset, whose built-in version stays.
         run_ids: The runs that go, with their `results`.
         job_ids: The jobs that go, with their cached replies.
@@ -72,7 +76,7 @@ class Deletion(Record):
         notes: What is affected, a sentence each.
     """
 
-    kind: Literal["dataset", "run", "rubric", "votes"]
+    kind: Literal["dataset", "run", "rubric", "votes", "suite"]
     names: tuple[str, ...]
     versions: int = 0
     is_built_in: bool = False

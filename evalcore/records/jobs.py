@@ -37,6 +37,8 @@ TUNING = "tuning"
 """The kind of job that teaches a judge from people's labels. Its state is a document of this kind."""
 RUBRIC_TRIAL = "rubric trial"
 """The kind of job in which judges apply a draft rubric to answers that people have graded."""
+SUITE = "suite"
+"""The kind of job that runs a suite. Its spec names its round, as "round_id"."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

@@ -18,20 +18,23 @@ ModelReference = str | Endpoint | Function
 """A model's name, a user's own HTTP service, or a user's function."""
 
 
+def _read_price(value: object) -> object:
+    if isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    return Price.from_text(value) if isinstance(value, str) else value
+
+
+WrittenPrice = Annotated[Price | None, BeforeValidator(_read_price)]
+"""A price, which a user may also write as "IN,OUT" or as a list of the two."""
+
+
 class ProviderOptions(CallOptions):
     """The options of any command that calls a model."""
 
     base_url: str | None = None
-    price: Price | None = None
-    judge_price: Price | None = None
+    price: WrittenPrice = None
+    judge_price: WrittenPrice = None
     judge_max_tokens: PositiveInt | None = None
-
-    @field_validator("price", "judge_price", mode="before")
-    @classmethod
-    def _price(cls, value: object) -> object:
-        if isinstance(value, list | tuple):
-            value = ",".join(map(str, value))
-        return Price.from_text(value) if isinstance(value, str) else value
 
 
 def _refuse_yes_or_no(value: object) -> object:
@@ -71,8 +74,8 @@ class RunOptions(Settings, ProviderOptions, FileOptions):
 
     @field_validator("models", mode="before")
     @classmethod
-    def _endpoints(cls, value: object) -> object:
-        """Read each dict as an endpoint. Gates and suites are stored whole, so they take none."""
+    def _models(cls, value: object) -> object:
+        """Read each dict as an endpoint. Gates are stored whole, so they take none."""
         models = list(value) if isinstance(value, list | tuple) else [value]
         for position, model in enumerate(models):
             if isinstance(model, dict | Endpoint):

@@ -9,6 +9,7 @@ from pathlib import Path
 from evalcore.records.errors import EvalcoreError, StorageError
 from evalcore.records.gates import GateOutcome
 from evalcore.records.pairwise import JudgeRecord
+from evalcore.records.suites import SavedSuite, SuiteRound
 from evalcore.store.calls import CallStore
 from evalcore.store.corrections import CorrectionStore
 from evalcore.store.database import Database
@@ -59,6 +60,8 @@ class Store:
         self.playground = PlaygroundStore(self.database)
         self.votes = VoteStore(self.database)
         self.gate_outcomes = self.documents.collection("gate outcome", GateOutcome)
+        self.saved_suites = self.documents.collection("suite", SavedSuite)
+        self.suite_rounds = self.documents.collection("suite round", SuiteRound)
         self.judges = self.documents.collection("pairwise judge", JudgeRecord)
         self.eraser = Eraser(self.database, self.jobs, self.runs)
         try:

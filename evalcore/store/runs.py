@@ -60,11 +60,15 @@ class RunStore:
 
     def of_job(self, job: Job) -> list[Run]:
         """The runs that a job makes or reads, in its order, without those that were deleted."""
-        if not job.run_ids:
+        return self.among(job.run_ids)
+
+    def among(self, run_ids: Sequence[str]) -> list[Run]:
+        """The runs with these ids, in their order, without those that were deleted."""
+        if not run_ids:
             return []
-        listed = ", ".join(str(int(run_id)) for run_id in job.run_ids)
+        listed = ", ".join(str(int(run_id)) for run_id in run_ids)
         by_id = {run.id: run for run in self._select(f"id IN ({listed})")}
-        return [by_id[run_id] for run_id in job.run_ids if run_id in by_id]
+        return [by_id[run_id] for run_id in run_ids if run_id in by_id]
 
     def sharing_answers(self, runs: Sequence[Run]) -> set[str]:
         """The ids of the runs that share an answer with one of these by way of the cache.

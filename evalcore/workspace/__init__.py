@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from evalcore.workspace.reviews import Reviews
     from evalcore.workspace.rubric_trials import RubricTrials
     from evalcore.workspace.safety import Safety
+    from evalcore.workspace.suites import Suites
     from evalcore.workspace.tournaments import Tournaments
     from evalcore.workspace.tuning import JudgeTuning
 
@@ -47,7 +48,7 @@ class Workspace:
 
     It does everything that the dashboard's pages do, through its parts `datasets`, `rubrics`,
     `models`, `runs`, `jobs`, `analysis`, `reviews`, `tags`, `pairwise`, `reports`, `gates`,
-    `safety` and `detectors`. Any number of threads and processes can use one workspace at once.
+    `suites`, `safety` and `detectors`. Any number of threads and processes can use it at once.
 
     Args:
         home: The folder. Left out, it is `EVALCORE_HOME`, or else the user's data folder. It is
@@ -185,6 +186,13 @@ class Workspace:
         from evalcore.workspace.gates import Gates
 
         return Gates(self._store, self._inputs, self.jobs)
+
+    @cached_property
+    def suites(self) -> "Suites":
+        """Suites of models and datasets, and each time that they were run."""
+        from evalcore.workspace.suites import Suites
+
+        return Suites(self._store, self._inputs, self.jobs, self.analysis.current)
 
     @cached_property
     def safety(self) -> "Safety":

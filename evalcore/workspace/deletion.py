@@ -1,4 +1,4 @@
-"""Deleting datasets, runs, rubrics and vote files, with all that belongs to them."""
+"""Deleting datasets, runs, rubrics, suites and vote files, with all that belongs to them."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -11,15 +11,17 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion, Dependents
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import GateOutcome
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import SUITE, Job
 from evalcore.records.rubrics import GradedExample
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
+from evalcore.records.suites import SuiteRound
 from evalcore.records.tags import AnnotationKind
 from evalcore.records.text import find_name, listing
 from evalcore.reports.sentences.deletions import REMOVED_DETAILS, describe_deletion
 from evalcore.store import Store
 from evalcore.store.backups import copies
+from evalcore.suites.history import stored_rounds
 from evalcore.workspace import dependents
 from evalcore.workspace.quoted_examples import erase_examples, find_quotes
 from evalcore.workspace.saved_gates import gates_naming
@@ -36,6 +38,7 @@ class Removal:
     vote_ids: Sequence[int] = ()
     annotation_ids: Sequence[int] = ()
     rubric: str | None = None
+    suite: str | None = None
     examples: Collection[GradedExample] = ()
 
 
@@ -95,12 +98,25 @@ def of_rubric(store: Store, inputs: InputResolver, name: str) -> Removal:
         job_ids=tuple(job.id for job in jobs),
         dependents=Dependents(
             gates=tuple(gates_naming(store, name, ["rubric"])),
+            suites=tuple(dependents.suites_naming_rubric(store, name)),
             graded_runs=tuple(run.id for run in dependents.runs_graded_by(store, versions)),
             naming_datasets=tuple(dependents.datasets_naming_rubric(store, name)),
             is_default=dependents.is_named(store.documents.settings().rubric, name),
         ),
     )
     return Removal(deletion, jobs=jobs, rubric=name)
+
+
+def of_suite(store: Store, title: str) -> Removal:
+    """A suite with its rounds and their jobs. The runs that they made stay."""
+    rounds = stored_rounds(store, title)
+    job_ids = {each.job_id for each in rounds}
+    jobs = [job for job in store.jobs.all(SUITE) if job.id in job_ids]
+    dependents.require_ended(store, jobs)
+    deletion = Deletion(
+        kind="suite", names=(title,), versions=len(rounds), job_ids=tuple(job.id for job in jobs)
+    )
+    return Removal(deletion, jobs=jobs, suite=title)
 
 
 def of_votes(store: Store, file_name: str) -> Removal:
@@ -166,6 +182,8 @@ def _with_runs(
         case_notes=sum(kind == "note" for _, kind in annotations),
         dependents=Dependents(
             gates=tuple(dependents.gates_needing(store, datasets, run_ids, unpinned)),
+            suites=tuple(dependents.suites_needing(store, datasets)),
+            suite_tables=tuple(dict.fromkeys(each.title for each in _rounds_with(store, run_ids))),
             baselines=tuple(name for name in unpinned if name not in goes_whole),
             runs_with_copies=tuple(run.id for run in with_copies),
             overlapping_jobs=tuple(overlapping_job_ids),
@@ -205,6 +223,11 @@ def _annotations_only_on(
 def _remove(store: Store, removal: Removal) -> None:
     run_ids = [run.id for run in removal.runs]
     _remove_from_gate_outcomes(store, run_ids)
+    _remove_from_suite_jobs(store, run_ids)
+    if removal.suite:
+        store.saved_suites.delete(removal.suite)
+        for suite_round in stored_rounds(store, removal.suite):
+            store.suite_rounds.delete(suite_round.id)
     for run_id in run_ids:
         store.runs.delete(run_id)
         store.themes.delete_on(run_id)
@@ -218,7 +241,8 @@ def _remove(store: Store, removal: Removal) -> None:
     # A gate, or a link to a dataset that lives on, must not come to mean other cases.
     remaining_names = {dataset.name for dataset in store.datasets.all()}
     for dataset in removal.datasets:
-        if removal.deletion.dependents.gates or dataset.name in remaining_names:
+        naming = removal.deletion.dependents
+        if naming.gates or naming.suites or dataset.name in remaining_names:
             store.datasets.retire_version(dataset)
     store.votes.delete(removal.vote_ids)
     store.tags.delete(removal.annotation_ids)
@@ -244,6 +268,18 @@ def _remove_from_gate_outcomes(store: Store, run_ids: Sequence[str]) -> None:
             store.gate_outcomes.put(outcome.id, _without_quotes(outcome, run_ids))
     for job in store.jobs.all("gate"):
         if job.reason and not set(job.result.values()).isdisjoint(run_ids):
+            store.jobs.update(job.id, reason=REMOVED_DETAILS)
+
+
+def _rounds_with(store: Store, run_ids: Collection[str]) -> list[SuiteRound]:
+    return [each for each in stored_rounds(store) if not set(each.run_ids).isdisjoint(run_ids)]
+
+
+def _remove_from_suite_jobs(store: Store, run_ids: Sequence[str]) -> None:
+    """The reason why a suite did not complete can quote a provider's error about one of its runs."""
+    job_ids = {each.job_id for each in _rounds_with(store, run_ids)}
+    for job in store.jobs.all(SUITE):
+        if job.reason and job.id in job_ids:
             store.jobs.update(job.id, reason=REMOVED_DETAILS)
 
 

@@ -1,4 +1,4 @@
-"""Finding the jobs, runs, gates and datasets that depend on a dataset, a run or a rubric."""
+"""Finding the jobs, runs, gates, suites and datasets that depend on a dataset, a run or a rubric."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -13,6 +13,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import find_name, listing
 from evalcore.store import Store
 from evalcore.workspace.saved_gates import Stage, gates_where, values_naming
+from evalcore.workspace.saved_suites import suites_where
 
 
 def jobs_on(store: Store, datasets: Sequence[Dataset], runs: Sequence[Run]) -> list[Job]:
@@ -44,7 +45,7 @@ def playgrounds_sharing(store: Store, runs: Sequence[Run]) -> list[str]:
 
 
 def require_ended(store: Store, jobs: Sequence[Job]) -> None:
-    """Refuse a change to what one of these jobs, or a gate that it is a part of, is working on."""
+    """Refuse a change to what one of these jobs, or a job that it is a part of, is working on."""
     parent_ids = {job.parent_id for job in jobs}
     parents = [job for job in store.jobs.unfinished() if job.id in parent_ids]
     for job in (*parents, *jobs):
@@ -79,6 +80,26 @@ def gates_needing(
         return False
 
     return gates_where(store, needs_one)
+
+
+def suites_needing(store: Store, datasets: Sequence[Dataset]) -> list[str]:
+    """The titles of the saved suites that could not run without these dataset versions."""
+    inputs = InputResolver(store, None)
+    dataset_ids = {dataset.id for dataset in datasets}
+    remaining = {each.name for each in store.datasets.all() if each.id not in dataset_ids}
+
+    def is_lost(reference: str) -> bool:
+        with suppress(EvalcoreError):  # It names a dataset that is gone already.
+            found = inputs.stored_dataset(reference)
+            return found.id in dataset_ids and ("@" in reference or found.name not in remaining)
+        return False
+
+    return suites_where(store, ["dataset"], is_lost)
+
+
+def suites_naming_rubric(store: Store, name: str) -> list[str]:
+    """The titles of the saved suites that name a rubric, in any version."""
+    return suites_where(store, ["rubric"], lambda reference: is_named(reference, name))
 
 
 def rubric_name(inputs: InputResolver, name: str) -> str:

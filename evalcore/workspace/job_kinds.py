@@ -15,11 +15,13 @@ from evalcore.jobs.runs.job import RunsJob
 from evalcore.jobs.scan import ScanJob
 from evalcore.jobs.tournament import TournamentJob
 from evalcore.jobs.tuning.job import TuningJob
+from evalcore.suites.job import SuiteJob
 
 JOB_KINDS: list[type[JobKind[Any, Any]]] = [
     RunsJob,
     PlaygroundJob,
     GateJob,
+    SuiteJob,
     PairwiseJob,
     TournamentJob,
     RubricDraftJob,

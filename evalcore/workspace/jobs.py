@@ -15,14 +15,14 @@ from evalcore.jobs.runs.resume import resume_notes
 from evalcore.jobs.worker import execute
 from evalcore.records.calls import Amount, Call, Limit
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import PLAYGROUND, RUNS, Job, OnProgress
+from evalcore.records.jobs import PLAYGROUND, RUNS, SUITE, Job, OnProgress
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
 
 
 class Jobs:
-    """The jobs of a workspace: runs, gates, pairwise judging, second opinions and benchmarks.
+    """The jobs of a workspace: runs, gates, suites, pairwise judging, second opinions and benchmarks.
 
     A job is first stored, by `create` or by the part of the workspace that it belongs to. Then
     `execute` works on it in this process, or `start` in a process of its own. One that has ended
@@ -163,7 +163,13 @@ class Jobs:
             return False
         if job.kind == RUNS:
             return any(run.can_resume for run in self._store.runs.of_job(job))
+        if job.kind == SUITE:
+            return any(run.can_resume for run in self._runs_of_parts(job))
         return _kind_named(job.kind).can_resume
+
+    def _runs_of_parts(self, job: Job) -> list[Run]:
+        parts = self._store.jobs.children(job)
+        return self._store.runs.among([run_id for part in parts for run_id in part.run_ids])
 
     def resume_notes(self, job_id: str, **changes: Any) -> list[str]:
         """Say which addresses and prices `reopen` would change, given the same arguments."""
@@ -172,6 +178,8 @@ class Jobs:
             return []
         if job.kind == RUNS:
             return resume_notes(self._store, self._store.runs.of_job(job), options)
+        if job.kind == SUITE:
+            return resume_notes(self._store, self._runs_of_parts(job), options)
         return CurrentModels(self._store, options).notes_on_judges(job.models)
 
     def reopen(self, job_id: str, **changes: Any) -> Job:

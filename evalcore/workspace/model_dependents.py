@@ -1,9 +1,12 @@
 """Finding all that depends on a connection or on a saved model."""
 
+from collections.abc import Callable
+
 from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.records.text import find_name, quoted
 from evalcore.store import Store
 from evalcore.workspace.saved_gates import MODEL_KEYS, Stage, gates_naming, gates_where
+from evalcore.workspace.saved_suites import suites_where
 
 
 def connection_dependents(store: Store, name: str, connection_names: list[str]) -> list[str]:
@@ -24,6 +27,9 @@ def connection_dependents(store: Store, name: str, connection_names: list[str]) 
         if is_on_connection(reference) or saved_models.name_in(reference) in saved_names:
             found.append(f"the default {role}, {quoted(reference)}")
     found += _gates(store, [name, *saved_names])
+    found += _suites(
+        store, lambda model: is_on_connection(model) or saved_models.name_in(model) in saved_names
+    )
     for job in store.jobs.unfinished():
         connections = {model.connection.name for model in job.models if model.connection}
         if job.is_ended_trial:
@@ -40,6 +46,7 @@ def saved_model_dependents(store: Store, name: str) -> list[str]:
         if SavedModels(store).name_in(reference) == name:
             found.append(f"the default {role}")
     found += _gates(store, [name])
+    found += _suites(store, lambda model: SavedModels(store).name_in(model) == name)
     for job in store.jobs.unfinished():
         if job.kind == "gate" and any(model.family == name for model in job.models):
             found.append(f"the unfinished job {job.id}, {quoted(job.title)}")
@@ -50,6 +57,11 @@ def _defaults(store: Store) -> dict[str, str]:
     settings = store.documents.settings()
     defaults = {"model": settings.model, "judge": settings.judge}
     return {role: reference for role, reference in defaults.items() if reference}
+
+
+def _suites(store: Store, matches: Callable[[str], bool]) -> list[str]:
+    """Describe the saved suites that have such a model or judge."""
+    return [f"the suite {quoted(title)}" for title in suites_where(store, MODEL_KEYS, matches)]
 
 
 def _gates(store: Store, names: list[str]) -> list[str]:

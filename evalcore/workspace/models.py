@@ -220,7 +220,7 @@ class Models(Connections):
             name: The name under which it was saved.
 
         Returns:
-            A phrase for each default, gate and unfinished job that names it.
+            A phrase for each default, gate, suite and unfinished job that names it.
         """
         from evalcore.workspace.model_dependents import saved_model_dependents
 

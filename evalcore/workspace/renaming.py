@@ -1,6 +1,6 @@
 """Renaming datasets, runs, recorded models and rubrics, wherever the workspace names them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +24,11 @@ from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.store import Store
 from evalcore.workspace import dependents
 from evalcore.workspace.saved_gates import Stage, rename_in_gates, values_naming
+from evalcore.workspace.saved_suites import (
+    rename_dataset_in_rounds,
+    rename_in_suites,
+    rename_output_in_suites,
+)
 
 Value = TypeVar("Value")
 _MAX_NAME_CHARS = 100
@@ -37,6 +42,7 @@ def rename_dataset(store: Store, inputs: InputResolver, old: str, new: str) -> D
         old = inputs.stored_dataset(old).name
         everything = store.datasets.all()
         new = _free_name(new, {each.name for each in everything} - {old}, "dataset")
+        rename_in_suites(store, "dataset", _renamer(old, new, {each.name for each in everything}))
         versions = [each for each in everything if each.name == old]
         for version in versions:
             store.datasets.update(version.replace(name=new))
@@ -47,6 +53,7 @@ def rename_dataset(store: Store, inputs: InputResolver, old: str, new: str) -> D
             lambda settings: settings.replace(baselines=_with_key(settings.baselines, old, new))
         )
         _rename_in_stages(store, "dataset", old, new)
+        rename_dataset_in_rounds(store, old, new, {run.id for run in runs})
     return versions[0].replace(name=new)
 
 
@@ -82,6 +89,7 @@ def rename_model(store: Store, inputs: InputResolver, dataset: str, old: str, ne
                         yield node, new
 
         rename_in_gates(store, in_stage)
+        rename_output_in_suites(store, lambda each: dependents.is_named(each, name), found, new)
         return inputs.stored_dataset(name)
 
 
@@ -102,6 +110,7 @@ def rename_rubric(store: Store, inputs: InputResolver, old: str, new: str) -> Ru
             )
         runs = dependents.runs_graded_by(store, inputs.saved_rubrics.versions(old))
         _store_runs(store, [_with_rubric_name(run, old, new) for run in runs])
+        rename_in_suites(store, "rubric", _renamer(old, new, inputs.rubrics()))
         inputs.saved_rubrics.rename(old, new)
         for job in store.jobs.all():
             if job.spec.get("rubric") == old:
@@ -238,6 +247,16 @@ def _with_rubric_name(run: Run, old: str, new: str) -> Run:
         case_rubrics={cell: renamed(rubric) for cell, rubric in scoring.case_rubrics.items()},
     )
     return run.replace(spec=run.spec.replace(scoring=scoring))
+
+
+def _renamer(old: str, new: str, names: Collection[str]) -> Callable[[str], str]:
+    """Return what gives NAME or NAME@VERSION the new name, if among `names` it means the old one."""
+
+    def renamed(reference: str) -> str:
+        is_ours = find_name(reference.partition("@")[0], names) == old
+        return _keeping_version(reference, new) if is_ours else reference
+
+    return renamed
 
 
 def _keeping_version(reference: str, new: str) -> str:

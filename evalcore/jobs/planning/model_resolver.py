@@ -24,7 +24,7 @@ from evalcore.records.models import (
     Price,
     Settings,
 )
-from evalcore.records.options import Function, ModelReference, ProviderOptions
+from evalcore.records.options import Function, ModelReference, ProviderOptions, RunOptions
 from evalcore.records.text import as_typed, find_name, listing, quoted
 from evalcore.scorers.functions import function_name
 from evalcore.store import Store
@@ -170,6 +170,12 @@ class ModelResolver:
                 **chosen_settings,
             }
         )
+
+    def models(self, options: RunOptions) -> list[Model]:
+        """Resolve each of the models that a command's options name, under its settings."""
+        return [
+            self.model(name, options, options.base_url, options.price) for name in options.models
+        ]
 
     def judge(
         self, reference: str | Function, options: ProviderOptions, *, alone: bool = True

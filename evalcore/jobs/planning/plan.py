@@ -98,9 +98,17 @@ class Plan:
     def create(self, parent: Job | None = None) -> Job:
         """Store the dataset, the runs and their job, which then waits for a process to take it up."""
         require_servers(self.models)
+        self.store_dataset()
+        return self.store_runs(parent)
+
+    def store_dataset(self) -> None:
+        """Store the dataset, unless it is stored already."""
         if self.unstored_cases:
             self.dataset = self.store.datasets.add(self.dataset, self.unstored_cases)
             self.unstored_cases = None
+
+    def store_runs(self, parent: Job | None) -> Job:
+        """Store the runs and their job, once the dataset is stored."""
         runs = self.runs()
         job = new_job(
             RUNS,

@@ -283,9 +283,7 @@ def _rescoring_notes(runs: Sequence[Run], scoring: Scoring) -> Iterator[str]:
 
 def _chosen_models(options: RunOptions, dataset: Dataset, resolver: ModelResolver) -> list[Model]:
     """The models and recorded outputs that the options name, or else all the recorded outputs."""
-    models = [
-        resolver.model(name, options, options.base_url, options.price) for name in options.models
-    ]
+    models = resolver.models(options)
     if models or options.outputs:
         outputs = recorded_outputs(dataset, options.outputs)
     else:

@@ -27,9 +27,13 @@ def require_consistent(options: RunOptions, models: list[Model], scoring: Scorin
         raise EvalcoreError(f"Stopping early compares two models, and there are {len(models)}.")
     if options.stop_early and scoring.main_file_score:
         raise EvalcoreError("The file already holds every score, so stopping early saves nothing.")
-    called = [*models, scoring.judge] if scoring.judge else models
+    require_use_of_base_url(options.base_url, [*models, scoring.judge] if scoring.judge else models)
+
+
+def require_use_of_base_url(base_url: str | None, called: list[Model]) -> None:
+    """Refuse a server's address that none of the models would take."""
     connections = [model.connection.name for model in called if model.connection]
-    if options.base_url and connections and not any(map(takes_base_url, connections)):
+    if base_url and connections and not any(map(takes_base_url, connections)):
         raise EvalcoreError(
             f"The server's address ({Hint.BASE_URL}) applies to compatible:NAME alone, and no model "
             "here is one. For another provider at another address, save a connection on the Models "

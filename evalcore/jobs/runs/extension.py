@@ -97,6 +97,11 @@ def obstacle_to_extending(store: Store, run: Run) -> str | None:
     if run.live:
         return f"Run {run.id} is running. Extend it once it has ended."
     if store.jobs.get(run.job_id).parent_id:
+        if any(run.id in each.run_ids for each in store.suite_rounds.all().values()):
+            return (
+                f"A suite's table rests on run {run.id}. Raise the dataset's limit, and run the "
+                "suite again."
+            )
         return (
             f"A gate's outcome rests on run {run.id}. Raise the stage's limit, and run the gate "
             "again."

@@ -18,7 +18,7 @@ from evalcore.jobs.resume import (
 from evalcore.jobs.runs.rescoring import upgrade_in_place
 from evalcore.records.calls import CallPolicy
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import SUITE, Job
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.results import PYTHON
 from evalcore.records.runs import Run, RunSpec
@@ -61,8 +61,10 @@ def reopen_jobs(
     """
     store = context.store
     by_job: dict[str, list[Run]] = defaultdict(list)
+    suite_jobs = store.jobs.all(SUITE)
     for run in unfinished:
-        if store.jobs.get(run.job_id).live:
+        job = store.jobs.get(run.job_id)
+        if job.live or any(other.live and other.id == job.parent_id for other in suite_jobs):
             raise EvalcoreError(f"Run {run.id}, or one that was started with it, is still running.")
         by_job[run.job_id].append(run)
     require_not_imported(unfinished)

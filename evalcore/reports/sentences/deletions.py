@@ -30,6 +30,8 @@ def _summary(deletion: Deletion, runs: Mapping[str, Run]) -> str:
     names = _all(deletion.names)
     if deletion.kind == "votes":
         return f"the {count(deletion.votes, 'vote')} from {names}"
+    if deletion.kind == "suite":
+        return f"the suite {names} with {count(deletion.versions, 'table')}, but none of its runs"
     if deletion.kind == "rubric":
         if deletion.is_built_in:
             saved = count(deletion.versions, "saved version")
@@ -67,6 +69,10 @@ def _notes(dependents: Dependents, runs: Mapping[str, Run]) -> list[str]:
         f"The gate “{title}” names it, and needs another in its place."
         for title in dependents.gates
     ]
+    for title in dependents.suites:
+        notes.append(f"The suite “{title}” names it, and cannot run until it is changed.")
+    for title in dependents.suite_tables:
+        notes.append(f"The suite “{title}” loses cells from its tables.")
     for name in dependents.baselines:
         notes.append(f"The dataset “{name}” loses its pinned baseline.")
     if dependents.is_default:
