@@ -1,15 +1,17 @@
-"""The Models page: connections, saved models, prices, and the workspace's budget and defaults."""
+"""The Models page: connections, services, saved models, prices, and the budget and defaults."""
 
 import streamlit as st
 
 from pages.common import address
 from pages.common.navigation import link
+from pages.parts.endpoints.tab import show_endpoints
 from pages.parts.models import connections, defaults, prices, saved_models
 
 st.title("Models", anchor=False)
-connections_tab, saved_tab, prices_tab, defaults_tab = address.tabs(
+connections_tab, services_tab, saved_tab, prices_tab, defaults_tab = address.tabs(
     {
         "connections": "Connections",
+        "services": "Your own service",
         "saved": "Saved models",
         "prices": "Prices",
         "defaults": "Budget and defaults",
@@ -17,6 +19,9 @@ connections_tab, saved_tab, prices_tab, defaults_tab = address.tabs(
 )
 with connections_tab:
     connections.show_connections()
+if services_tab.open:
+    with services_tab:
+        show_endpoints()
 with saved_tab:
     saved_models.show_saved_models()
 if prices_tab.open:

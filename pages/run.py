@@ -50,6 +50,7 @@ with st.container():  # With it, the fields below stay as they are when a job st
     ]
     jobs.follow((job.id for job in others), linked=True)
 kept_form.restore()
+run_form.take_linked_models()
 with st.container():
     chosen_dataset = run_form.choose_dataset()
 

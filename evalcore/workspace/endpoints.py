@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalcore.jobs.planning.endpoint_sources import EndpointSources, parse_endpoint
 from evalcore.jobs.planning.endpoint_values import sample_values
@@ -11,6 +11,7 @@ from evalcore.jobs.planning.saved_endpoints import SavedEndpoints
 from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.providers.endpoint.echoes import EchoMask
 from evalcore.providers.endpoint.secrets import EndpointSecrets, Kept
+from evalcore.records.endpoint_files import endpoint_yaml
 from evalcore.records.endpoint_replies import EndpointReading, EndpointResponse
 from evalcore.records.endpoint_templates import (
     AS_JSON,
@@ -28,9 +29,12 @@ from evalcore.store import Store
 from evalcore.workspace.connections import name_taken
 from evalcore.workspace.model_dependents import saved_model_dependents
 
+if TYPE_CHECKING:
+    from evalcore.workspace.endpoint_editor import EndpointEditor
+
 EndpointSource = Endpoint | Mapping[str, Any] | Upload | str | Path
 """An endpoint, its fields, or its file."""
-_TEST_SECONDS = 120.0
+TEST_SECONDS = 120.0
 
 
 class Endpoints:
@@ -43,6 +47,7 @@ class Endpoints:
 
     def __init__(self, store: Store, inputs: InputResolver) -> None:
         self._store = store
+        self._inputs = inputs
         self._sources = EndpointSources(store, inputs)
         self._models = SavedModels(store)
 
@@ -99,7 +104,7 @@ class Endpoints:
         return [name for name in dict.fromkeys(names) if name.lower() not in ("history", "tools")]
 
     def test(
-        self, endpoint: EndpointSource, texts: Mapping[str, str], *, timeout: float = _TEST_SECONDS
+        self, endpoint: EndpointSource, texts: Mapping[str, str], *, timeout: float = TEST_SECONDS
     ) -> EndpointResponse:
         """Send one request, without retries. Nothing is stored, and no budget counts it.
 
@@ -185,6 +190,33 @@ class Endpoints:
                 message = f"There is already a saved model {quoted(new.name)}. {loss}"
                 raise name_taken(message, saved_model_dependents(self._store, new.name))
             return saved_endpoints.save(new, secrets)
+
+    def to_yaml(self, name: str) -> str:
+        """Write a saved endpoint as a file for `--model endpoint:FILE.yaml`.
+
+        Args:
+            name: Its name, or NAME@VERSION for an earlier version.
+
+        Returns:
+            The file's text, which names a variable in the place of each secret.
+
+        Raises:
+            EvalcoreError: No endpoint is saved under that name.
+        """
+        saved = self._models.find(as_typed(name))
+        if saved is None or saved.endpoint is None:
+            raise EvalcoreError(f"There is no saved endpoint {quoted(name)}.")
+        return endpoint_yaml(saved.endpoint, saved.name)
+
+    def editor(self) -> "EndpointEditor":
+        """Begin to edit endpoints, as the Models page does.
+
+        Returns:
+            An editor, which reads curl commands and holds secrets that are not saved yet.
+        """
+        from evalcore.workspace.endpoint_editor import EndpointEditor
+
+        return EndpointEditor(self._store, self._inputs)
 
     def missing_secret(self, endpoint: Endpoint) -> str | None:
         """Check that a stored endpoint's secrets are at hand, which after a restore they may not be.

@@ -19,8 +19,11 @@ class Models(Connections):
     No method ever returns a key.
     """
 
-    def choices(self) -> list[str]:
+    def choices(self, *, endpoints: bool = True) -> list[str]:
         """List the models to choose from, without calling any provider.
+
+        Args:
+            endpoints: Whether to list saved endpoints, which can answer cases but cannot judge.
 
         Returns:
             The names of the saved models, each followed by NAME@VERSION for its earlier versions,
@@ -29,10 +32,27 @@ class Models(Connections):
         """
         offers = self._offers.all()
         choices = self._resolver.saved_models.references()
+        if not endpoints:
+            choices = [name for name in choices if not self.is_endpoint(name)]
         for connection in self.connections():
             if connection in offers:
                 choices.extend(f"{connection}:{name}" for name in offers[connection].names)
         return choices
+
+    def is_endpoint(self, reference: str) -> bool:
+        """Tell a saved endpoint from any other model.
+
+        Args:
+            reference: A model's name in any form.
+
+        Returns:
+            Whether it names a version of a saved model that has an `endpoint`.
+        """
+        try:
+            saved = self.find(reference)
+        except EvalcoreError:
+            return False
+        return saved is not None and saved.endpoint is not None
 
     def price(self, model: str) -> Price | None:
         """Look up a model's price.

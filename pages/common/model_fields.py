@@ -12,7 +12,7 @@ def offer_to_set_up(role: str, *, is_chosen: bool, other_way: str = "") -> None:
     """In a workspace that has no model to pick, say how to get one for a `role`, such as "judge"."""
     models = workspace().models
     with st.container():  # With it, the fields below keep their place.
-        if is_chosen or models.choices():
+        if is_chosen or models.choices(endpoints=False):
             return
         message = (
             "This needs a language model, and none is set up yet. Add a provider's key or a server "

@@ -141,9 +141,12 @@ def _likely_pairs(runs: Sequence[Run]) -> Iterator[tuple[Run, Run]]:
                 yield older, newer
 
 
-def model_choices(first: str | None) -> list[str]:
-    """Return the models that can be picked, starting with `first` if there is one."""
-    choices = workspace().models.choices()
+def model_choices(first: str | None, *, to_answer: bool = False) -> list[str]:
+    """Return the models that can be picked, starting with `first` if there is one.
+
+    Endpoints are among them only if the model is `to_answer` cases, as they cannot judge.
+    """
+    choices = workspace().models.choices(endpoints=to_answer)
     if not first:
         return list(choices)
     return [first] + [name for name in choices if name != first]

@@ -55,6 +55,8 @@ def paths_in(data: Any, path: str = "", depth: int = 0) -> Iterator[str]:
     elif isinstance(data, list):
         for index, item in enumerate(data[:_MAX_OFFERED_ITEMS]):
             yield from paths_in(item, f"{path}[{index}]", depth + 1)
+        if len(data) > 1:  # A conversation ends in the answer, however long it is.
+            yield from paths_in(data[-1], f"{path}[-1]", depth + 1)
         if data and isinstance(data[0], dict) and "[*]" not in path:
             yield from paths_in(data[0], f"{path}[*]", depth + 1)
     yield path or "@"

@@ -45,9 +45,15 @@ class Secret(NamedTuple):
 
 
 def with_marks(
-    endpoint: Endpoint, mark_for: Callable[[str, Secret], str], *, reads_variables: bool
+    endpoint: Endpoint,
+    mark_for: Callable[[str, Secret], str],
+    *,
+    reads_variables: bool,
+    keeps_variables: bool = False,
 ) -> Endpoint:
     """Check an endpoint, and put `mark_for(origin, secret)` in the place of each of its secrets.
+
+    With `keeps_variables`, a secret's value still names its variables, for a user to fill in.
 
     Raises:
         EvalcoreError: It is not valid, or names a variable that is not set or may not be read.
@@ -59,7 +65,8 @@ def with_marks(
 
     def hide(place: Place, text: str) -> str:
         def mark(written: str, *, is_credential: bool) -> str:
-            secret = Secret(place, expand(written, place), written, is_credential)
+            value = written if keeps_variables else expand(written, place)
+            secret = Secret(place, value, written, is_credential)
             return mark_for(endpoint.origin, secret)
 
         is_public = place.part == "header" and place.name.lower() in public_headers

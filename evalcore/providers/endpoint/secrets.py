@@ -50,9 +50,16 @@ class EndpointSecrets(SecretsFile):
     """The secrets of all the endpoints of a workspace."""
 
     def separate(
-        self, endpoint: Endpoint, *, reads_variables: bool, file: Path | None = None
+        self,
+        endpoint: Endpoint,
+        *,
+        reads_variables: bool,
+        file: Path | None = None,
+        unsaved: Kept | None = None,
     ) -> tuple[Endpoint, Kept]:
         """Check an endpoint, and take its secrets out. Nothing is written.
+
+        Its marks may stand for secrets that are kept, or for those in `unsaved`.
 
         Returns:
             The endpoint as it may be stored, and the secret behind each of its marks.
@@ -66,12 +73,12 @@ class EndpointSecrets(SecretsFile):
             written = secret.written if VARIABLE.search(secret.written) else ""
             # One place can hold several secrets, as the items of a list do.
             earlier = sum(each.is_for(origin, secret.place) for each in found.values())
-            mark = _mark(origin, secret, f"{file} {earlier}" if file else "")
+            mark = new_mark(origin, secret, f"{file} {earlier}" if file else "")
             found[mark] = KeptSecret(origin, *secret.place, secret.value, written, str(file or ""))
             return mark
 
         stored = with_marks(endpoint, mark_for, reads_variables=reads_variables)
-        return stored, _secrets_of(stored, self.all() | found)
+        return stored, _secrets_of(stored, self.all() | (unsaved or {}) | found)
 
     def all(self) -> Kept:
         """Every secret that is kept."""
@@ -130,7 +137,7 @@ def with_other_marks(endpoint: Endpoint, replacements: dict[str, str]) -> Endpoi
     )
 
 
-def _mark(origin: str, secret: Secret, source: str) -> str:
+def new_mark(origin: str, secret: Secret, source: str) -> str:
     """The mark for a secret. A credential that is read again from its source gets the same one."""
     where = (origin, *secret.place)
     if not secret.is_credential:

@@ -24,7 +24,6 @@ _NOT_APPLIED = {
 }
 _VARIABLE = re.compile(r"(\$\{\w+\})")
 _USER_IN_ADDRESS = re.compile(r"(?<=://)([^/?#]*)@")
-BASIC_VARIABLE = "USER_AND_PASSWORD_IN_BASE64"
 
 
 @dataclass
@@ -166,7 +165,7 @@ def _basic(user: str, notes: list[str]) -> str:
         "The command signs in with a name and a password that it does not hold in full. Give them "
         "below, as name:password."
     )
-    return f"Basic ${{{BASIC_VARIABLE}}}"
+    return "Basic ${NAME_AND_PASSWORD}"
 
 
 def _only_address(addresses: list[str]) -> str:

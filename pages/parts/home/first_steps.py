@@ -4,7 +4,7 @@ import streamlit as st
 
 from evalcore.reports.tables import TextTable
 from pages.common import show
-from pages.common.navigation import go
+from pages.common.navigation import go, link
 from pages.common.shell import workspace
 from pages.common.starting import do_once
 
@@ -24,6 +24,7 @@ def show_example_file() -> None:
         "- **One table** like this, or only its questions if models are to answer them here"
     )
     show.table(_EXAMPLE, titled=False)
+    link("models", "Testing your own chatbot or service? Connect it", tab="services")
 
 
 def offer_demo() -> None:

@@ -34,7 +34,7 @@ def defaults_form() -> None:
             "Output tokens of paid models a month", "monthly tokens", None, min_value=0
         )
     with st.container(horizontal=True):
-        model = _default_model("Default model")
+        model = _default_model("Default model", to_answer=True)
         judge = _default_model("Default judge")
         rubrics = list(workspace().rubrics.all())
         if settings.rubric and settings.rubric not in rubrics:
@@ -53,8 +53,9 @@ def defaults_form() -> None:
         save_form(form, save)
 
 
-def _default_model(label: str) -> str | None:
-    return _default_input(label, pickers.model_choices(st.session_state[label]), is_model=True)
+def _default_model(label: str, *, to_answer: bool = False) -> str | None:
+    choices = pickers.model_choices(st.session_state[label], to_answer=to_answer)
+    return _default_input(label, choices, is_model=True)
 
 
 def _default_input(label: str, options: list[str], *, is_model: bool = False) -> str | None:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from evalcore.records.text import markdown_text
-from pages.common import show
+from evalcore.records.text import markdown_text, quoted
+from pages.common import address, show
 from pages.common.confirming import confirmed
+from pages.common.shell import done, explained, workspace
 
 
 def confirm_removal(question: str, consequence: str, dependents: list[str], label: str) -> bool:
@@ -19,3 +20,17 @@ def confirm_removal(question: str, consequence: str, dependents: list[str], labe
     else:
         show.note("No default, saved model, gate or unfinished job uses it.")
     return confirmed(label)
+
+
+@st.dialog("Delete the saved model?")
+def offer_to_delete_model(name: str) -> None:
+    """Ask whether to delete a saved model or endpoint, and do so."""
+    models = workspace().models
+    secrets = " and secrets" if models.is_endpoint(name) else ""
+    question = f"This deletes {quoted(name)} with all its versions{secrets}. Its runs stay."
+    consequence = "These cannot use it until a saved model has that name again:"
+    if confirm_removal(question, consequence, models.saved_model_dependents(name), "Delete it"):
+        with explained():
+            models.forget(name)
+            address.update(saved=None)
+            done(f"Deleted {name}. Its runs stay.")

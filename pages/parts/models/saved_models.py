@@ -3,14 +3,15 @@
 import streamlit as st
 
 from evalcore.records.models import Settings
-from evalcore.records.text import as_typed, clip, quoted
+from evalcore.records.text import as_typed, clip
 from evalcore.reports.tables import TextTable
 from pages.common import address, pickers, show
 from pages.common.draft_form import DraftForm
 from pages.common.replacing import save_form, save_or_ask
-from pages.common.shell import done, explained, workspace
+from pages.common.shell import workspace
 from pages.parts.models import model_form
-from pages.parts.models.removal import confirm_removal
+from pages.parts.models.removal import offer_to_delete_model
+from pages.parts.models.tools_field import tools_field, tools_text
 from pages.parts.models.versions import show_versions
 
 
@@ -21,7 +22,7 @@ def show_saved_models() -> None:
         "Save a model with its prompt and settings under a name. Two prompts on one "
         "model then compare like two models. Each change is kept as a version."
     )
-    saved = models.saved()
+    saved = {name: model for name, model in models.saved().items() if not model.endpoint}
     rows = [
         [name, str(model.version), model.model, _settings_text(model)]
         for name, model in saved.items()
@@ -42,17 +43,20 @@ def show_saved_models() -> None:
     edited = saved[edited_name] if edited_name else None
     key = f"saved model {edited_name or ''}"
     stored = {f"name {key}": edited_name or "", f"model {key}": edited.model if edited else None}
-    form = DraftForm(key, stored | model_form.by_key(key, edited or Settings()))
+    stored |= model_form.by_key(key, edited or Settings())
+    stored[f"tools {key}"] = tools_text(edited.tools if edited else None)
+    form = DraftForm(key, stored)
     with st.container(horizontal=True):
         name = st.text_input(
             "Name for this model and prompt", placeholder="terse", key=f"name {key}"
         )
         model = pickers.model("Model", f"model {key}", st.session_state[f"model {key}"])
     settings = model_form.prompts(key, Settings()) | model_form.sampling(key, Settings())
+    settings["tools"] = tools_field(f"tools {key}")
     with st.container(horizontal=True, vertical_alignment="center"):
         save_pressed = st.button("Save model", type="primary")
         if edited_name and st.button("Delete"):
-            _delete_dialog(edited_name)
+            offer_to_delete_model(edited_name)
         form.show_status()
 
     def save(replace: bool) -> str:
@@ -71,17 +75,8 @@ def show_saved_models() -> None:
         show_versions(edited, form)
 
 
-@st.dialog("Delete the saved model?")
-def _delete_dialog(name: str) -> None:
-    models = workspace().models
-    question = f"This deletes {quoted(name)} with all its versions. Its runs stay."
-    consequence = "These cannot use it until a saved model has that name again:"
-    if confirm_removal(question, consequence, models.saved_model_dependents(name), "Delete it"):
-        with explained():
-            models.forget(name)
-            address.update(saved=None)
-            done(f"Deleted {name}. Its runs stay.")
-
-
 def _settings_text(settings: Settings) -> str:
-    return "; ".join(f"{name}: {clip(str(value), 60)}" for name, value in settings.chosen().items())
+    chosen = settings.chosen()
+    if settings.tools:
+        chosen["tools"] = ", ".join(tool["name"] for tool in settings.tools)
+    return "; ".join(f"{name}: {clip(str(value), 60)}" for name, value in chosen.items())

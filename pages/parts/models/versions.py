@@ -11,8 +11,12 @@ from pages.common.shell import done, explained, workspace
 from pages.parts.models.differences import show_differences
 
 
-def show_versions(latest: SavedModel, form: DraftForm) -> None:
-    """Show a saved model's versions, if it has several. `form` is the one that edits it."""
+def show_versions(latest: SavedModel, form: DraftForm, prefix: str = "") -> None:
+    """Show a saved model's versions, if it has several.
+
+    `form` is the one that edits it, and `prefix` starts the names of its parameters in the address.
+    """
+    first, second = f"{prefix}version", f"{prefix}against"
     models = workspace().models
     versions = {str(saved.version): saved for saved in models.versions(latest.name)}
     if len(versions) < 2:
@@ -25,8 +29,8 @@ def show_versions(latest: SavedModel, form: DraftForm) -> None:
         return f"Version {number} (latest)" if number == numbers[0] else f"Version {number}"
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        earlier = versions[address.choice("Compare", "version", numbers, numbers[1], show=label)]
-        later = versions[address.choice("With", "against", numbers, numbers[0], show=label)]
+        earlier = versions[address.choice("Compare", first, numbers, numbers[1], show=label)]
+        later = versions[address.choice("With", second, numbers, numbers[0], show=label)]
         goes_back = st.button(
             f"Go back to version {earlier.version}",
             disabled=earlier.answers_like(latest),
@@ -37,7 +41,7 @@ def show_versions(latest: SavedModel, form: DraftForm) -> None:
             restored = models.restore(latest.name, earlier.version)
             form.discard()
             # A second click then finds the same version chosen, and does not undo the first.
-            address.update(version=str(earlier.version), against=str(latest.version))
+            address.update(**{first: str(earlier.version), second: str(latest.version)})
             done(f"Version {earlier.version} is back, as version {restored.version}.")
     show_differences(earlier, later, f"version {earlier.version}", f"version {later.version}")
 
@@ -53,5 +57,6 @@ def _versions_table(versions: list[SavedModel]) -> TextTable:
             change = f"Changed: {', '.join(changed_parts(versions[index - 1], saved))}"
         else:
             change = "The first version"
-        rows.append([workspace().models.reference(saved), saved.model, change])
+        model = saved.endpoint.url if saved.endpoint else saved.model
+        rows.append([workspace().models.reference(saved), model, change])
     return TextTable("Versions", ["Name of the version", "Model", "Change"], rows[::-1])

@@ -27,6 +27,7 @@ from pages.parts.runs.start import start_runs
 SPEAKERS = {"system": "System text", "user": "User", "assistant": "Assistant"}
 _MAX_PROMPT_CHARS = 200_000
 _LAST_DATASET = "dataset last chosen for a run"
+_LINKED_MODELS = "models that a link chose for a run"
 _NEWEST_AT_FIRST = "newest dataset when the run form was opened"
 
 
@@ -61,11 +62,22 @@ def _offer_dataset(message: str, dataset: Dataset) -> None:
         )
 
 
+def take_linked_models() -> None:
+    """Choose the models that a link names, once. The form itself keeps the choice from then on."""
+    linked = address.current("model", "against")
+    if linked:
+        st.session_state[_LINKED_MODELS] = list(linked.values())
+        address.update(model=None, against=None)
+
+
 def choose_models(dataset: Dataset) -> dict[str, Any]:
     """Draw the choice of models and recorded outputs, and of the models' prompt and settings."""
     hints.offer(Hint.MODEL, Hint.OUTPUT, Hint.PROMPT)
     default_model = workspace().settings.model
     choices = server_models.choices()
+    if linked := st.session_state.pop(_LINKED_MODELS, None):
+        st.session_state[f"{KEY} models"] = linked
+        choices = list(dict.fromkeys([*choices, *linked]))
     outputs = []
     with st.container(horizontal=True):
         models = st.multiselect(
@@ -92,11 +104,15 @@ def choose_models(dataset: Dataset) -> dict[str, Any]:
     server_models.offer_to_list(choices, models)
     options: dict[str, Any] = {"models": models, "outputs": outputs}
     if models:
+        endpoints = [name for name in models if workspace().models.is_endpoint(name)]
         with hints.expander("Prompt and settings", [Hint.PROMPT]):
             st.caption("They apply to every model above. A saved model keeps those that it has.")
             columns = markdown_text(listing(template_names(dataset), limit=40))
             options |= model_form.prompts(KEY, Settings(), columns)
-            options |= model_form.sampling(KEY, Settings())
+            if endpoints:
+                st.caption("Your own service takes settings such as temperature from its request.")
+            if endpoints != models:
+                options |= model_form.sampling(KEY, Settings())
     return options
 
 

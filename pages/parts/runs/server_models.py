@@ -17,7 +17,8 @@ _LISTINGS = "models by typed address"
 def choices() -> list[str]:
     """Return the workspace's models, followed by those that the typed server lists."""
     listed, _ = _listing()
-    return list(dict.fromkeys([*pickers.model_choices(workspace().settings.model), *listed]))
+    own = pickers.model_choices(workspace().settings.model, to_answer=True)
+    return list(dict.fromkeys([*own, *listed]))
 
 
 def offer_to_list(offered: Sequence[str], chosen: Sequence[str | None]) -> None:
@@ -39,6 +40,8 @@ def offer_to_list(offered: Sequence[str], chosen: Sequence[str | None]) -> None:
                     st.rerun()
         if not offered:
             link("models", "Connect a provider or a server to pick its models")
+        if not workspace().endpoints.all():
+            link("models", "Connect your own service", tab="services")
 
 
 def _listing() -> tuple[list[str], str]:

@@ -1,0 +1,95 @@
+"""The secrets of an endpoint that is being edited, which are only in memory until it is saved."""
+
+import base64
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from evalcore.providers.endpoint.checks import require_header_value
+from evalcore.providers.endpoint.secret_finding import Secret, with_marks
+from evalcore.providers.endpoint.secrets import (
+    EndpointSecrets,
+    Kept,
+    KeptSecret,
+    is_credential_mark,
+    new_mark,
+)
+from evalcore.records.endpoint_templates import VARIABLE, Place, changed_texts, request_texts
+from evalcore.records.endpoints import MARK, Endpoint
+from evalcore.records.text import as_typed
+
+
+class MissingSecret(NamedTuple):
+    """A secret that the user has yet to enter."""
+
+    mark: str
+    place: Place
+    variable: str = ""
+    """The name of the variable that stood for it, if one did."""
+    scheme: str = ""
+    """What precedes it in a header, such as "Bearer"."""
+
+
+class UnsavedSecrets:
+    """Puts marks in the place of an endpoint's secrets, and remembers what they stand for.
+
+    A variable is never looked up. It becomes a mark whose secret is missing.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self._saved = EndpointSecrets(home)
+        self._entered: Kept = {}
+        self._with_variables: Kept = {}
+
+    def hide(self, endpoint: Endpoint) -> Endpoint:
+        """Check an endpoint, and return it with marks. Some of their secrets may be missing."""
+        return with_marks(endpoint, self._remember, reads_variables=False, keeps_variables=True)
+
+    def missing(self, endpoint: Endpoint) -> list[MissingSecret]:
+        """List the secrets that an endpoint from `hide` lacks for its host."""
+        kept = self._saved.all() | self._entered
+        missing = []
+        for place, text in request_texts(endpoint):
+            for mark in MARK.findall(text):
+                if mark in kept and kept[mark].is_for(endpoint.origin, place):
+                    continue
+                variable = VARIABLE.search(self._written(mark, place, endpoint.origin))
+                scheme = text.partition(mark)[0].strip() if place.part == "header" else ""
+                missing.append(MissingSecret(mark, place, variable[1] if variable else "", scheme))
+        return list(dict.fromkeys(missing))
+
+    def enter(self, endpoint: Endpoint, missing: MissingSecret, typed: str) -> Endpoint:
+        """Return the endpoint with the mark of a missing secret replaced by that of `typed`."""
+        place, value = missing.place, as_typed(typed)
+        if missing.scheme:
+            value = re.sub(rf"(?i)^{re.escape(missing.scheme)} +", "", value)
+        if missing.scheme.lower() == "basic" and ":" in value:
+            value = base64.b64encode(value.encode(errors="replace")).decode()
+        if place.part == "header":
+            require_header_value(place.name, value)
+        elif place.part != "body":
+            value = quote(value, safe="", errors="replace")
+        if missing.variable:
+            written = self._written(missing.mark, place, endpoint.origin)
+            value = written.replace(f"${{{missing.variable}}}", value)
+        secret = Secret(place, value, value, is_credential_mark(missing.mark))
+        mark = self._remember(endpoint.origin, secret)
+        return changed_texts(
+            endpoint, lambda at, text: text.replace(missing.mark, mark) if at == place else text
+        )
+
+    def separate(self, endpoint: Endpoint) -> tuple[Endpoint, Kept]:
+        """Do as `EndpointSecrets.separate` does, with these secrets beside the saved ones."""
+        return self._saved.separate(endpoint, reads_variables=False, unsaved=self._entered)
+
+    def _remember(self, origin: str, secret: Secret) -> str:
+        mark = new_mark(origin, secret, "")
+        secrets = self._with_variables if VARIABLE.search(secret.value) else self._entered
+        secrets[mark] = KeptSecret(origin, *secret.place, secret.value)
+        return mark
+
+    def _written(self, mark: str, place: Place, origin: str) -> str:
+        """The text with variables that a mark stands for. It too may hold a secret for one host."""
+        secret = self._with_variables.get(mark)
+        return secret.value if secret and secret.is_for(origin, place) else ""
