@@ -55,7 +55,7 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
     names = distinct_names(runs)
     read = value_table(store, runs, metric_name)
     unscored = np.isnan(read.values)
-    scored_by_all = ~unscored.any(axis=0)
+    scored_by_all = unscored.sum(axis=0) == 0
     scored_only_by_others = unscored & ~unscored.all(axis=0) & ~read.undrawn
     table, binary = read.values[:, scored_by_all], read.binary
     questions = read.questions(scored_by_all)

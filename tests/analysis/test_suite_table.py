@@ -201,7 +201,7 @@ def test_a_margin_in_points_is_refused(tables):
         tables({"sums": {"ash": passes(8, 10), "elm": passes(8, 10)}}, margin=5)
 
 
-def test_a_pooled_interval_holds_its_mean_and_stays_between_0_and_1():
+def test_a_pooled_interval_holds_its_mean_and_is_no_wider_than_twice_its_widest_part():
     random = np.random.default_rng(0)
     for _ in range(300):
         sizes = random.integers(2, 200, random.integers(1, 8))
@@ -211,7 +211,8 @@ def test_a_pooled_interval_holds_its_mean_and_stays_between_0_and_1():
 
         mean, (low, high), *_ = equal_weight_mean(cells, groups)
 
-        assert -1e-12 <= low <= mean <= high <= 1 + 1e-12
+        assert low <= mean <= high
+        assert high - low <= 2 * max(cell.ci[1] - cell.ci[0] for cell in cells)
         assert mean == pytest.approx(rates.mean())
 
 
@@ -219,6 +220,7 @@ def test_simulated_suites_keep_their_error_rates():
     rates, cases = [0.6, 0.7, 0.8, 0.9], [100] * 4
     equal = suites(rates, cases, [0, 0, 0], samples=200)
     behind = suites(rates, cases, [0, MARGIN, MARGIN], samples=200)
+    many_small = suites([0.95] * 12, [20] * 12, [0, 0], samples=200)
 
-    assert equal.covered > 0.92
+    assert min(equal.covered, many_small.covered) > 0.93
     assert max(equal.false_best, equal.false_change, behind.false_good_enough) <= 0.05

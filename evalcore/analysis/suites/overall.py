@@ -73,7 +73,7 @@ def _figures(model: str, columns: Sequence[Column], groups: Sequence[int]) -> Ov
     return Overall(
         model=model,
         value=mean.value,
-        ci=mean.ci,
+        ci=(max(0.0, mean.ci[0]), min(1.0, mean.ci[1])) if mean.ci else None,
         cost_per_1000_usd=_mean_if_known([cell.cost_per_1000_usd for cell in cells]),
         latency_ms=_mean_if_known([cell.latency_ms for cell in cells]),
     )
