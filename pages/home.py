@@ -7,7 +7,7 @@ from pages.common import jobs, pickers, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.datasets import upload
-from pages.parts.home import first_steps, next_steps, stored_answers
+from pages.parts.home import first_steps, next_steps, stored_answers, suite_link
 
 LATEST_RUNS = 4
 
@@ -36,3 +36,4 @@ if runs := workspace().runs.all():
             label = "the latest two" if [b, a] == runs[:2] else f"runs {a.id} and {b.id}"
             link("compare", f"Compare {label}", a=a.id, b=b.id)
         link("runs", f"All {len(runs):,} runs" if len(runs) > LATEST_RUNS else "All runs")
+        suite_link.offer(runs)

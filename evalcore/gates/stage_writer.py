@@ -33,7 +33,7 @@ def stage_options(spec: RunSpec, *, portable: bool) -> dict[str, Any]:
     if spec.repeats > 1:
         options["repeats"] = spec.repeats
     options["limit"] = spec.limit
-    options |= _scoring_options(scoring)
+    options |= scoring_options(scoring)
     if judge:
         options |= _judge_options(judge, portable=portable)
     options |= spec.calls.model_dump(include=_CALL_OPTIONS, exclude_defaults=True)
@@ -136,7 +136,8 @@ def _price_option(model: Model) -> str | dict[str, Any] | None:
     return price.model_dump(mode="json", exclude_defaults=True)
 
 
-def _scoring_options(scoring: Scoring) -> dict[str, Any]:
+def scoring_options(scoring: Scoring) -> dict[str, Any]:
+    """Make the options that repeat a scoring, apart from its judge. One that it lacks is None."""
     # Checks come with the dataset's cases.
     scorers = [_scorer_option(scorer) for scorer in scoring.scorers if scorer.kind != CHECKS]
     scorers += [f"{FILE}:{spec.column}" for spec in scoring.file_scores if spec.decides]

@@ -9,6 +9,7 @@ Streamlit's own `bind="query-params"` will not do: it stores an option's label a
 it falls back to the default without a word when a link names something that is gone.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
@@ -160,6 +161,31 @@ def text(label: str, name: str, *, clears: Sequence[str] = (), **settings: Any) 
         st.session_state[_typed_key(name)] = (value, st.session_state[key])
 
     st.text_input(label, key=key, on_change=on_change, **settings)
+    return value
+
+
+def number(
+    label: str, name: str, default: float, *, between: tuple[float, float], **settings: Any
+) -> float:
+    """Draw a field for a number. A link with anything but a number `between` two gets the default."""
+    lowest, highest = between
+    linked = st.query_params.get(name, "")
+    try:
+        value = float(linked or default)
+    except ValueError:
+        value = math.nan
+    if not lowest <= value <= highest:
+        message = f"“{label}” must be a number from {lowest:g} to {highest:g}. Showing {default:g}."
+        st.warning(markdown_text(message), icon=":material/warning:")
+        value = default
+        _write({name: None})
+    key = _set_control(name, value)
+
+    def on_change() -> None:
+        typed = st.session_state[key]
+        update(**{name: None if typed == default else f"{typed:g}"})
+
+    st.number_input(label, lowest, highest, key=key, on_change=on_change, **settings)
     return value
 
 

@@ -19,7 +19,7 @@ MODEL_HELP = (
     "Pick one, or type PROVIDER:NAME. The Models page adds providers and lists their models."
 )
 _RUNS_TRIED = 6
-_ADDRESS_LABEL = "Address of the compatible server"
+ADDRESS_LABEL = "Address of the compatible server"
 
 
 def dataset(
@@ -175,8 +175,8 @@ def server_address(models: Sequence[str | None], key: str) -> str | None:
     """Ask for the address of `compatible:NAME`, but only when such a model is chosen."""
     if not needs_address(models):
         return None
-    hints.offer(labelled={Hint.BASE_URL: _ADDRESS_LABEL})
+    hints.offer(labelled={Hint.BASE_URL: ADDRESS_LABEL})
     typed = st.text_input(
-        _ADDRESS_LABEL, placeholder="http://localhost:8000/v1", key=key, persist_state="session"
+        ADDRESS_LABEL, placeholder="http://localhost:8000/v1", key=key, persist_state="session"
     )
     return typed or None

@@ -1,0 +1,1 @@
+"""The parts for the suites on the Leaderboard page."""

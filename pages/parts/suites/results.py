@@ -1,0 +1,145 @@
+"""One round of a suite: which model to use, what has changed, and the table behind that."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evalcore.analysis.suites.records import SuiteBoard
+from evalcore.records.jobs import CUT_SHORT, LIVE
+from evalcore.records.runs import Run
+from evalcore.records.suites import SuiteRound
+from evalcore.reports.tables import when
+from evalcore.reports.tables.suites import BEST_MARK, BETTER_MARK, WORSE_MARK, overall_table
+from pages.common import address, downloads, jobs, show
+from pages.common.shell import explained, workspace
+from pages.parts.suites import form, table
+
+_LEGEND = (
+    f"Under each figure is its 95% interval. {BEST_MARK} marks a model that is clearly the best in "
+    f"its column. {BETTER_MARK} and {WORSE_MARK} mark a real change since the last time, allowing "
+    "for the number of cells. Click a figure for its run, a change for the comparison behind it, "
+    "and a dataset for its own leaderboard."
+)
+_SECONDS_BETWEEN_LOOKS = 2
+
+
+def choose_round(rounds: Sequence[SuiteRound], warn_in: DeltaGenerator) -> SuiteRound:
+    """Draw the choice of a round by its date. Without one in the address, it is the latest."""
+    by_id = {each.id: each for each in rounds}
+    labels = {each.id: _label(each, len(rounds) - index) for index, each in enumerate(rounds)}
+    chosen = address.choice(
+        "Round", "round", list(by_id), rounds[0].id, show=labels.__getitem__, warn_in=warn_in
+    )
+    return by_id[chosen]
+
+
+def _label(suite_round: SuiteRound, number: int) -> str:
+    label = f"{when(suite_round.created_at)} · round {number}"
+    if suite_round.status in LIVE:
+        return f"{label} · running"
+    return label if suite_round.status == "completed" else f"{label} · {suite_round.status}"
+
+
+def show_round(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
+    """Show one of a suite's rounds, which are newest first, and follow any that is running."""
+    with st.container():  # With it, what follows keeps its place when a job starts or ends.
+        _show_state(shown, rounds)
+    if shown.status in LIVE:
+        _show_growing_table(shown, rounds)
+        return
+    runs = _runs_by_id()
+    answer, margin_place = st.columns([5, 1.2])
+    with margin_place:
+        margin = _choose_margin(shown)
+    with st.spinner("Working out the table…"):
+        board = _board(shown, rounds, runs, margin)
+    with answer:
+        show.verdict(board.choice.text)
+    show.say(board.verdict)
+    show.say(board.changes)
+    table.show_table(board, runs)
+    st.caption(_LEGEND)
+    show.table(overall_table(board))
+    for note in board.notes:
+        show.note(note)
+    downloads.board_buttons(lambda: workspace().reports.of_suite(board), board.title)
+
+
+def _show_state(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
+    """Show the work that is under way or unfinished, and the way to a round worth reading."""
+    jobs.follow(each.job_id for each in rounds if each.status in LIVE)
+    if shown.status not in (*LIVE, "completed"):
+        if job := workspace().suites.job_of(shown):
+            jobs.show_job(job)
+        elif shown.reason:
+            show.warn([shown.reason])
+    earlier = rounds[rounds.index(shown) + 1 :]
+    finished = [each for each in earlier if each.status == "completed"]
+    finished += [each for each in earlier if each.status not in (*LIVE, *CUT_SHORT)]
+    if shown is not rounds[0]:
+        _offer_round("This is an earlier round.", "Show the latest", None)
+    elif shown.status != "completed" and finished:
+        label = f"Show the table of {when(finished[0].created_at)}"
+        state = "is still running" if shown.status in LIVE else "has gaps"
+        _offer_round(f"This round {state}.", label, finished[0].id)
+
+
+def _offer_round(message: str, label: str, round_id: str | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(message, width="content")
+        st.button(
+            label,
+            type="tertiary",
+            icon=":material/history:",
+            on_click=partial(address.update, round=round_id),
+        )
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
+def _show_growing_table(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
+    with explained():
+        runs = _runs_by_id()
+        table.show_table(_board(shown, rounds, runs, shown.margin), runs)
+        st.caption("Each cell is filled in when its run ends. The recommendation comes at the end.")
+
+
+def _choose_margin(shown: SuiteRound) -> float:
+    points = address.number(
+        form.MARGIN_LABEL,
+        "margin",
+        round(shown.margin * 100, 6),
+        between=(0.0, 100.0),
+        step=1.0,
+        format="%g",
+        help=form.MARGIN_HELP,
+    )
+    return round(points / 100, 8)
+
+
+def _runs_by_id() -> dict[str, Run]:
+    return {run.id: run for run in workspace().runs.all()}
+
+
+def _board(
+    shown: SuiteRound, rounds: Sequence[SuiteRound], runs: Mapping[str, Run], margin: float
+) -> SuiteBoard:
+    """Work out a round's table, unless that was done since its runs and the votes last changed."""
+    until_then = rounds[rounds.index(shown) :]
+    revisions = [
+        _revision(runs[run_id]) for each in until_then for run_id in each.run_ids if run_id in runs
+    ]
+    cache_key = f"{until_then!r} {revisions} {workspace().reviews.revision()}"
+    return _cached_board(shown, margin, cache_key)
+
+
+def _revision(run: Run) -> str:
+    """Return what a run adds to the table, which is nothing while it is at work."""
+    return run.uid if run.live else f"{run.revision} {run.status} {run.model} {run.dataset.ref}"
+
+
+@st.cache_data(max_entries=16, ttl=3600, show_spinner=False)
+def _cached_board(_shown: SuiteRound, margin: float, cache_key: str) -> SuiteBoard:
+    """Streamlit does not hash `_shown`, so `cache_key` stands in for it and for its runs."""
+    return workspace().suites.board(_shown, margin)

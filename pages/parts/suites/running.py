@@ -1,0 +1,96 @@
+"""The button that runs a suite. If that costs money, it shows the estimate and asks first."""
+
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from evalcore.records.estimates import CostEstimate
+from evalcore.records.hints import Hint
+from evalcore.records.jobs import LIVE
+from evalcore.records.suites import Suite, SuiteRound
+from evalcore.records.text import dollars
+from evalcore.reports.sentences.costs import estimate_text
+from evalcore.reports.tables import TextTable
+from pages.common import address, hints, show
+from pages.common.shell import explained, workspace
+from pages.common.starting import start_once
+
+_ASKED = "suite to run on arrival"
+_IN_THE_FORM = (
+    Hint.MODEL,
+    Hint.OUTPUT,
+    Hint.SCORER,
+    Hint.JUDGE,
+    Hint.DECIMAL_MARK,
+    Hint.BUDGET_USD,
+    Hint.BUDGET_TOKENS,
+)
+
+
+def ask_on_arrival(title: str) -> None:
+    """Have the page act as if this suite's button were pressed, when it next draws that."""
+    st.session_state[_ASKED] = title
+
+
+def run_button(suite: Suite, rounds: Sequence[SuiteRound], messages: DeltaGenerator) -> None:
+    """Draw the button, and start the suite if it is pressed. Errors are shown in `messages`."""
+    is_running = any(each.status in LIVE for each in rounds)
+    is_pressed = st.button(
+        "Run the suite", type="primary", icon=":material/play_arrow:", disabled=is_running
+    )
+    if is_pressed:
+        ask_on_arrival(suite.title)
+    # The request outlasts a drawing that a second click cuts short.
+    if st.session_state.get(_ASKED) != suite.title or is_running:
+        st.session_state.pop(_ASKED, None)
+        return
+    hints.offer(labelled=dict.fromkeys(_IN_THE_FORM, "Edit"))
+    with messages, explained():
+        _start_or_ask(suite)
+    st.session_state.pop(_ASKED, None)
+
+
+def _start_or_ask(suite: Suite) -> None:
+    suites = workspace().suites
+    with st.spinner("Checking the datasets and the models…"):
+        plan = suites.plan(suite, local_files=False)
+        total, by_dataset = suites.estimates(plan)
+    if total.calls and total.max_cost_usd != 0:
+        _ask(suite, total, by_dataset, plan.notes)
+    else:
+        _start(suite)
+
+
+@st.dialog("Run the suite?", width="medium")
+def _ask(
+    suite: Suite,
+    total: CostEstimate,
+    by_dataset: Mapping[str, CostEstimate],
+    notes: Sequence[str],
+) -> None:
+    show.say(estimate_text(total, "suite"))
+    rows = [
+        [name, f"{each.calls:,}", dollars(each.cost_usd), dollars(each.max_cost_usd)]
+        for name, each in by_dataset.items()
+    ]
+    table = TextTable("The cost of each dataset", ["Dataset", "Calls", "About", "At most"], rows)
+    with st.expander(table.title, type="compact"):
+        show.table(table, titled=False)
+    show.warn(notes)
+    with st.container(horizontal=True):
+        is_confirmed = st.button("Start", type="primary", disabled=not total.can_start)
+        if st.button("Not now"):
+            st.rerun()
+    if is_confirmed:
+        with explained():
+            _start(suite)
+
+
+def _start(suite: Suite) -> NoReturn:
+    with st.spinner("Starting…"):
+        start_once(suite, lambda: [workspace().suites.start(suite)])
+    st.session_state.pop(_ASKED, None)
+    address.update(round=None)
+    st.rerun()
