@@ -5,8 +5,9 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from evalcore.records.models import Model, SavedModel, Settings
+from evalcore.records.tool_declarations import readable_tools
 
-TEXT_TITLES = {"system": "System prompt", "prompt": "Prompt"}
+TEXT_TITLES = {"system": "System prompt", "prompt": "Prompt", "tools": "Tools"}
 _SETTING_TITLES = {
     "model": "Model",
     "temperature": "Temperature",
@@ -113,6 +114,8 @@ def _both_values(before: Settings, after: Settings) -> tuple[dict[str, object], 
 def _values(settings: Settings) -> dict[str, object]:
     """The settings that the user chose, with the model as PROVIDER:NAME where it is known."""
     values = settings.chosen()
+    if settings.tools:
+        values["tools"] = readable_tools(settings.tools)
     if isinstance(settings, SavedModel):
         values["model"] = settings.model
     elif isinstance(settings, Model):

@@ -53,6 +53,7 @@ def run(
         name: The name under which a list of dicts or a DataFrame is stored.
         workspace: Where the runs are stored.
         **options: Any other option of the `run` command, such as `budget_usd` or `repeats`.
+            `tools` is a list of declarations in any vendor's form, or a file of them.
 
     Returns:
         A report of the runs. With two, it holds their comparison. A case that fails to be answered

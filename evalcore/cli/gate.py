@@ -36,7 +36,7 @@ def gate(
     gate = Gate.parse({**dict(workspace.gates.read(file)), **budget}, "An option")
     target.protect(file)
     for stage in gate.stages:  # A report may well replace the baseline's.
-        names = (*stage.datasets, stage.outputs_file, stage.rubric)
+        names = (*stage.datasets, stage.outputs_file, stage.tools_file, stage.rubric)
         target.protect(*(file.parent / name for name in names if isinstance(name, str)))
     plan = workspace.gates.plan(gate, file.parent)
     for ready in plan.stages:

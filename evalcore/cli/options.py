@@ -88,6 +88,9 @@ Prompt = Annotated[
     str | None, option(value="TEMPLATE", help="Names columns, as in 'Translate: {input}'.")
 ]
 System = Annotated[str | None, option(value="TEXT", help="The system prompt.")]
+Tools = Annotated[
+    str | None, option(value="FILE", help="Tools to offer in every case, as JSON or YAML.")
+]
 Temperature = Annotated[float | None, option(value="X", help="Sent only if given.")]
 TopP = Annotated[float | None, option(value="X", help="Sent only if given.")]
 Seed = Annotated[int | None, option(value="N", help="Sent only if given.")]

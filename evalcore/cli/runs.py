@@ -37,6 +37,7 @@ def run(
     base_url: options.BaseUrl = None,
     prompt: options.Prompt = None,
     system: options.System = None,
+    tools: options.Tools = None,
     scorers: options.Scorers = None,
     extract: options.Extract = None,
     threshold: options.Threshold = None,
@@ -75,7 +76,7 @@ def run(
     chosen = options.parse(command, RunOptions)
     target = ReportTarget(format, out, title)
     workspace = Workspace()
-    target.protect(*datasets, chosen.outputs_file, str(chosen.rubric or ""))
+    target.protect(*datasets, chosen.outputs_file, chosen.tools_file, str(chosen.rubric or ""))
     _carry_out(workspace, workspace.runs.plan(datasets, chosen), dry_run, target)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from evalcore.datasets.places import Origin, places_of
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.text import count, quoted
 from evalcore.records.tool_declarations import tools_in_cell
 
@@ -26,7 +27,7 @@ def require_readable_tools(cases: Sequence[Case], origins: Sequence[Origin]) -> 
         message += f" The tools in {places or count(len(others), 'more case')} are broken too."
     raise EvalcoreError(
         f"{message} Correct the column {quoted(column)}, or give it another role if it is not to "
-        "be sent."
+        f"be sent ({Hint.NO_TOOLS})."
     )
 
 

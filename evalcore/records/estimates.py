@@ -3,6 +3,7 @@
 from evalcore.records.base import Record
 from evalcore.records.calls import Limit
 from evalcore.records.messages import Message
+from evalcore.records.tool_calls import Tool
 
 _USUAL_OUTPUT_TOKENS = 300
 
@@ -18,6 +19,7 @@ class FirstPrompt(Record):
     models: tuple[str, ...]
     case_id: str
     messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
 
 
 class CostEstimate(Record):

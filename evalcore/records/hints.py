@@ -21,6 +21,8 @@ class Hint(StrEnum):
     EXPECTED = "--expected"
     OPTION = "--option COLUMN"
     CONTEXT = "--context COLUMN"
+    TOOLS_COLUMN = "--tools-column COLUMN"
+    NO_TOOLS = "--tools-column ''"
     RELEVANT = "--relevant COLUMN"
     NO_ID = "--id ''"
     ENCODING = "--encoding"

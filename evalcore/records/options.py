@@ -3,7 +3,14 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt, field_validator
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from evalcore.records.base import ONE_OR_MANY
 from evalcore.records.calls import MAX_REPEATS, CallOptions
@@ -12,6 +19,7 @@ from evalcore.records.file_options import FileOptions
 from evalcore.records.models import Price, Settings
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Fraction
+from evalcore.records.tool_declarations import names_a_file
 
 Function = Callable[..., Any]
 ModelReference = str | Endpoint | Function
@@ -71,6 +79,15 @@ class RunOptions(Settings, ProviderOptions, FileOptions):
     limit: CaseCount | None = None
     stop_early: bool = False
     tags: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+    tools_file: str | None = None
+    """The file that was given as `tools`. It is read when the run is planned."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tools_file(cls, data: Any) -> Any:
+        if isinstance(data, dict) and names_a_file(data.get("tools")):
+            return data | {"tools": None, "tools_file": str(data["tools"])}
+        return data
 
     @field_validator("models", mode="before")
     @classmethod

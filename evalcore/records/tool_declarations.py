@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from evalcore.records.cell_values import nested_value
@@ -67,6 +68,13 @@ def read_tools(value: object) -> tuple[Tool, ...]:
 def tools_in_cell(cell: str) -> tuple[Tool, ...]:
     """Do as `read_tools` does for a cell, which most cases of a dataset often share."""
     return read_tools(cell)
+
+
+def names_a_file(tools: object) -> bool:
+    """Whether a user has given the path of a file in place of the declarations themselves."""
+    if isinstance(tools, str):
+        return bool(tools.strip()) and "{" not in tools and not tools.lstrip().startswith("[")
+    return isinstance(tools, Path)
 
 
 def combined_tools(first: Iterable[Tool], later: Iterable[Tool]) -> tuple[Tool, ...]:
@@ -181,6 +189,8 @@ def _readable_tool(tool: Tool) -> str:
     schema.pop("type", None)
     properties, required = schema.pop("properties", {}), schema.pop("required", [])
     heading = f"{tool['name']}({', '.join(properties)})"
+    if tool.get("strict"):
+        heading += ", strict"
     lines = [f"{heading}: {tool['description']}" if "description" in tool else heading]
     for name, part in properties.items():
         details = part if isinstance(part, dict) else {"allowed": part}

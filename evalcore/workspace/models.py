@@ -156,8 +156,8 @@ class Models(Connections):
             model: The model, as PROVIDER:NAME.
             replace: Whether it may become the next version of a different saved model of that
                 name. The earlier versions are kept, and the name then means this one.
-            **settings: Any of `system`, `prompt`, `temperature`, `top_p`, `seed`, `effort` and
-                `max_tokens`.
+            **settings: Any of `system`, `prompt`, `temperature`, `top_p`, `seed`, `effort`,
+                `max_tokens` and `tools`, which are declarations in any vendor's form.
 
         Returns:
             The model as it was saved, with its version.

@@ -57,6 +57,8 @@ COLUMN_HINTS = (
     Hint.EXPECTED,
     Hint.OPTION,
     Hint.CONTEXT,
+    Hint.TOOLS_COLUMN,
+    Hint.NO_TOOLS,
     Hint.RELEVANT,
     Hint.NO_ID,
     Hint.SCORE,

@@ -26,14 +26,21 @@ def find_tools(sheet: Worksheet) -> None:
     """Take the column of tools. Its name is not enough, since "tools" may as well list hammers."""
     if not sheet.is_open("tools"):
         return
-    for column in sheet.saying(_NAMES, but_not=_NOT_OFFERED):
-        cells = _distinct_cells(sheet, column)
-        if any(map(_declares_tools, cells)):
+    for column in sheet.free:
+        if is_named_like_tools(column.name) and any(
+            map(declares_tools, _distinct_cells(sheet, column))
+        ):
             sheet.give(column, "tools")
             return
     for column in sheet.named(["system"]):
         if all(map(GLAIVE_OPENING.match, sheet.table.values(column.name))):
             sheet.give(column, "tools")
+
+
+def is_named_like_tools(header: str) -> bool:
+    """Whether a header speaks of tools, and not of the calls that were made or are expected."""
+    words = vocabulary.split_words(header)
+    return not _NAMES.isdisjoint(words) and _NOT_OFFERED.isdisjoint(words)
 
 
 def _distinct_cells(sheet: Worksheet, column: Column) -> list[str]:
@@ -42,7 +49,7 @@ def _distinct_cells(sheet: Worksheet, column: Column) -> list[str]:
     return list(dict.fromkeys(cells))[:_SAMPLE_CELLS]
 
 
-def _declares_tools(cell: str) -> bool:
+def declares_tools(cell: str) -> bool:
     """Whether a cell is meant to declare tools. A broken one counts, so that it is then refused."""
     try:
         tools = tools_in_cell(cell)

@@ -83,7 +83,9 @@ def _own_address(judge: Model) -> str:
 
 
 def _verdict_settings(judge: Model) -> dict[str, object]:
-    return {name: value for name, value in judge.chosen().items() if name != "max_tokens"}
+    return {
+        name: value for name, value in judge.chosen().items() if name not in ("max_tokens", "tools")
+    }
 
 
 def _function_fingerprint(function: Function) -> str:

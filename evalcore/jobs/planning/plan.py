@@ -89,8 +89,10 @@ class Plan:
             case = next(filter(builder.has_question, self.drawn_cases(spec)), None)
             if case is None:
                 continue
-            messages = builder.request(case, repeat=0).messages
-            new = FirstPrompt(models=(), case_id=case.id, messages=messages)
+            request = builder.request(case, repeat=0)
+            new = FirstPrompt(
+                models=(), case_id=case.id, messages=request.messages, tools=request.tools
+            )
             same = prompts.get(repr(new), new)
             prompts[repr(new)] = same.replace(models=(*same.models, spec.model.label))
         return list(prompts.values())

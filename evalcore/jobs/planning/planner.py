@@ -18,6 +18,11 @@ from evalcore.jobs.planning.file_scoring import (
 )
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
+from evalcore.jobs.planning.offered_tools import (
+    require_tools_taken,
+    tools_in_file,
+    unsent_tools_notes,
+)
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompt_checks import check_prompts, require_options_shown
 from evalcore.jobs.planning.prompts import PromptBuilder
@@ -58,6 +63,8 @@ def plan_runs(
     resolver = resolver or ModelResolver(store)
     dataset, outputs = inputs.resolve(source, options, keep_unanswered=bool(options.models))
     options = options.replace(outputs=outputs)
+    if options.tools_file:
+        options = options.replace(tools=tools_in_file(inputs, options.tools_file))
     if isinstance(dataset, Draft):
         plan = Plan(store, dataset.dataset, dataset.cases, tags=options.tags)
     else:
@@ -83,7 +90,12 @@ def plan_runs(
     models = _checked_models(plan, options, models, scoring)
     if scoring.has_own_grader:
         require_options_shown(plan, models)
-    plan.notes += check_prompts(plan, models) + check_endpoints(plan, models, options)
+    require_tools_taken(plan, models)
+    plan.notes += (
+        check_prompts(plan, models)
+        + check_endpoints(plan, models, options)
+        + unsent_tools_notes(plan, models)
+    )
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):
             plan.functions[model.label] = chosen

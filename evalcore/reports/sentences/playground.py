@@ -96,5 +96,7 @@ def wording_text(variant: Variant) -> str:
     settings = variant.chosen()
     texts = [str(settings.pop(name)) for name in ("system", "prompt") if name in settings]
     parts = [clip(" ".join(text.split()), 60) for text in texts] or ["the input as it is"]
+    if settings.pop("tools", None):
+        parts.append(count(len(variant.tools or ()), "tool"))
     parts += [f"{name.replace('_', ' ')} {value}" for name, value in settings.items()]
     return " · ".join([*parts, variant.model])

@@ -1,7 +1,13 @@
 """The first prompt of a run, as it is shown before any call."""
 
+from collections.abc import Sequence
+
 from evalcore.records.estimates import FirstPrompt
+from evalcore.records.messages import Message, readable_content, speaker
 from evalcore.records.text import listing
+from evalcore.records.tool_calls import Tool
+from evalcore.records.tool_declarations import readable_tools
+from evalcore.records.whole_question import TOOLS_TITLE
 
 _BRIEF_CHARS = 600
 
@@ -11,13 +17,24 @@ def first_prompt_title(prompt: FirstPrompt) -> str:
     return f"The first prompt for {listing(prompt.models)}"
 
 
+def titled_turns(messages: Sequence[Message], tools: Sequence[Tool]) -> list[tuple[str, str]]:
+    """The tools and each turn of a request, with the titles that a page gives them."""
+    turns = [(TOOLS_TITLE, readable_tools(tools))] if tools else []
+    for message in messages:
+        name = "system text" if message["role"] == "system" else speaker(message)
+        turns.append((name[0].upper() + name[1:], readable_content(message)))
+    return turns
+
+
 def first_prompt_text(prompt: FirstPrompt, *, briefly: bool = False) -> str:
     """Write each turn under its role. With `briefly`, the middle of a long turn is left out."""
     lines = [f"{first_prompt_title(prompt)}:"]
-    for message in prompt.messages:
-        text = message["content"]
+    blocks = [(speaker(message), readable_content(message)) for message in prompt.messages]
+    if prompt.tools:
+        blocks.insert(0, ("tools", readable_tools(prompt.tools)))
+    for title, text in blocks:
         if briefly and len(text) > 2 * _BRIEF_CHARS:
             half = _BRIEF_CHARS // 2
             text = f"{text[:half]}\n[{len(text) - 2 * half:,} more characters]\n{text[-half:]}"
-        lines += [f"[{message['role']}]", text]
+        lines += [f"[{title}]", text]
     return "\n".join([*lines, ""])

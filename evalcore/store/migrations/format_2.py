@@ -5,7 +5,9 @@ from collections import defaultdict
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
+from evalcore.records.conversations import conversation
 from evalcore.records.jobs import CUT_SHORT, LIVE, RUNS, Job, JobStatus
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
@@ -133,6 +135,7 @@ def upgrade(db: Connection) -> None:
     """Bring a database of format 1 to format 2."""
     hide_addresses(db)
     db.execute(_TABLES)
+    _read_conversations_with_tools(db)
     bodies = db.execute("SELECT body FROM runs ORDER BY id").fetchall()
     runs = [_read_run(body) for (body,) in bodies]
     for together in _by_command(runs):
@@ -141,6 +144,22 @@ def upgrade(db: Connection) -> None:
             _upgrade_run(db, run.replace(job_id=job.id))
     _end_running_gates(db)
     db.execute(_CLEAN_UP)
+
+
+def _read_conversations_with_tools(db: Connection) -> None:
+    """Give their turns to the cases that format 1 took for JSON text. Their keys stay the same."""
+    rows = db.execute(
+        "SELECT dataset_id, position, input, extras FROM cases "
+        "WHERE starts_with(ltrim(input), '[') AND regexp_matches(input, 'tool|function')"
+    ).fetchall()
+    changed = []
+    for dataset_id, position, text, extras in rows:
+        messages = conversation(text)
+        if any("tool_calls" in message for message in messages):
+            accepted, _, checks = from_json(extras)
+            changed.append((to_json([accepted, messages, checks]).decode(), dataset_id, position))
+    if changed:
+        db.executemany("UPDATE cases SET extras = ? WHERE dataset_id = ? AND position = ?", changed)
 
 
 def _read_run(body: str) -> Run:

@@ -11,13 +11,14 @@ from evalcore.records.models import Settings
 from evalcore.records.playground import variant_letter
 from evalcore.records.questions import offered_variables, starting_template
 from evalcore.records.text import markdown_text
+from evalcore.records.tool_declarations import combined_tools
+from evalcore.reports.sentences.prompts import titled_turns
 from pages.common import pickers, show
 from pages.common.shell import explained, workspace
 from pages.parts.models import model_form
 from pages.parts.playground.draft import Column, Draft
 from pages.parts.playground.starting_points import column_of_saved
 from pages.parts.runs import server_models
-from pages.parts.runs.run_form import SPEAKERS
 
 _COPY, _LEFT, _RIGHT, _REMOVE = "Copy", "Move left", "Move right", "Remove"
 _MAX_PROMPT_CHARS = 20_000
@@ -47,7 +48,7 @@ def show_prompt(dataset: Dataset, column: Column, case: Case) -> None:
     """Show what a variant would be sent for a case. Raises `EvalcoreError` if its prompt is faulty."""
     texts = Settings(system=column.fields.get("system"), prompt=column.fields.get("prompt"))
     messages = workspace().playground.messages(dataset, column.variant or texts, case)
-    turns = [(SPEAKERS[message["role"]], message["content"]) for message in messages]
+    turns = titled_turns(messages, combined_tools(case.tools, column.fields.get("tools") or ()))
     show.card("filled_prompt", f"As sent for case {case.id}", turns, _MAX_PROMPT_CHARS)
     if warning := workspace().playground.warning(dataset, column.variant or texts):
         show.warn([warning])

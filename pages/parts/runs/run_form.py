@@ -15,7 +15,7 @@ from evalcore.records.questions import template_names
 from evalcore.records.sampling import RandomSample
 from evalcore.records.text import listing, markdown_text
 from evalcore.reports.sentences.costs import estimate_text
-from evalcore.reports.sentences.prompts import first_prompt_title
+from evalcore.reports.sentences.prompts import first_prompt_title, titled_turns
 from evalcore.reports.sentences.samples import sample_text
 from pages.common import address, hints, limits, pickers, show
 from pages.common.shell import workspace
@@ -24,7 +24,6 @@ from pages.parts.runs import kept_form, scoring_form, server_models
 from pages.parts.runs.kept_form import KEY
 from pages.parts.runs.start import start_runs
 
-SPEAKERS = {"system": "System text", "user": "User", "assistant": "Assistant"}
 _MAX_PROMPT_CHARS = 200_000
 _LAST_DATASET = "dataset last chosen for a run"
 _LINKED_MODELS = "models that a link chose for a run"
@@ -199,8 +198,8 @@ def _cached_check(
 
 def _show_prompt(prompt: FirstPrompt) -> None:
     with st.expander(markdown_text(first_prompt_title(prompt)), expanded=True):
-        for message in prompt.messages:
-            show.card("aside", SPEAKERS[message["role"]], message["content"], _MAX_PROMPT_CHARS)
+        for title, text in titled_turns(prompt.messages, prompt.tools):
+            show.card("aside", title, text, _MAX_PROMPT_CHARS)
 
 
 def offer_start(dataset: Dataset, options: RunOptions) -> None:
