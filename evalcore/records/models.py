@@ -134,6 +134,10 @@ class Settings(Record):
     def _tools(cls, value: object) -> object:
         return read_tools(value) or None
 
+    def __hash__(self) -> int:
+        # Models are kept in sets, and a tool is a dict, which has no hash.
+        return hash(tuple(value for name, value in self if name != "tools"))
+
     def chosen(self) -> dict[str, object]:
         """The settings that have a value, by name."""
         values = {name: getattr(self, name) for name in Settings.model_fields}

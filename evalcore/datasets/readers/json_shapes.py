@@ -14,7 +14,7 @@ from evalcore.records.text import find_name, fold, listing
 
 _ALL_LISTS = "All lists"
 _PARTS_OF_A_CASE = frozenset(
-    "choices options tools functions conversations turns contexts ctxs passages documents "
+    "choices options tools function functions conversations turns contexts ctxs passages documents "
     "toolcalls games".split()
 )
 """The keys of lists of objects that belong to one case, and are not cases themselves."""

@@ -207,7 +207,7 @@ class _ToolReader:
         for role, column in found.items():
             if role not in _SINGLE_ROLES:
                 roles[column] = ColumnRole(role=role)
-        guessed = set(self._tool.guessed) - set(found)
+        guessed = {*self._tool.guessed, "tools"} - set(found)
 
         def single(role: Role) -> str | None:
             return None if role in guessed else found.get(role, "")
