@@ -125,7 +125,7 @@ class ChatCompletionsDialect(Dialect):
             return True
         if "tools" in sent_body and _INCOMPLETE_SCHEMA.search(error_text):
             self.completes_schemas = True
-            return _completed(sent_body["tools"]) != sent_body["tools"]
+            return bool(_completed(sent_body["tools"]) != sent_body["tools"])
         return False
 
 

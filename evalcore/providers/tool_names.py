@@ -44,12 +44,14 @@ class ToolNames:
         return self._sent_names.get(name, name)
 
     def _renamed_turn(self, turn: Message) -> Message:
+        renamed = turn.copy()
         if "tool_calls" in turn:
-            calls = [call | {"name": self._sent(call["name"])} for call in turn["tool_calls"]]
-            return turn | {"tool_calls": calls}
+            renamed["tool_calls"] = [
+                call | {"name": self._sent(call["name"])} for call in turn["tool_calls"]
+            ]
         if "name" in turn:
-            return turn | {"name": self._sent(turn["name"])}
-        return turn
+            renamed["name"] = self._sent(turn["name"])
+        return renamed
 
 
 def _free_name(name: str, taken: set[str]) -> str:

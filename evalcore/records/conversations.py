@@ -9,7 +9,7 @@ from evalcore.records.call_syntax import decode
 from evalcore.records.cell_values import nested_value
 from evalcore.records.messages import EarlierCall, Message
 from evalcore.records.text import valid_unicode
-from evalcore.records.turn_reading import Json, ToolResult, Turn, is_turn, read_turn
+from evalcore.records.turn_reading import Json, ToolResult, Turn, earlier_call, is_turn, read_turn
 
 NO_RESULT = "(No result was recorded.)"
 """What stands for the result of a call that has none, since providers refuse such a conversation."""
@@ -100,7 +100,7 @@ def _with_results_attached(turns: Sequence[Turn]) -> list[Turn]:
             is_text = caller.role == "assistant" and not caller.calls
             if is_text and (calls := read_calls(caller.words, certain=True)):
                 # The result shows that a text such as `[search(query="x")]` was a call.
-                caller.words, caller.calls = "", [EarlierCall(id="", **call) for call in calls]
+                caller.words, caller.calls = "", list(map(earlier_call, calls))
             caller.results += turn.results
         if turn.words or not turn.results:
             attached.append(Turn(turn.role, turn.words, turn.calls))

@@ -10,6 +10,7 @@ from evalcore.records.call_spellings import one_call
 from evalcore.records.call_syntax import decode
 from evalcore.records.messages import EarlierCall
 from evalcore.records.text import valid_unicode
+from evalcore.records.tool_calls import ToolCall
 
 Json = dict[str, Any]
 
@@ -102,6 +103,11 @@ def read_turn(item: Json) -> Turn | None:
     return turn
 
 
+def earlier_call(call: ToolCall, call_id: str = "") -> EarlierCall:
+    """A call as a part of a conversation, with the id that its file gives it."""
+    return EarlierCall(id=call_id, name=call["name"], arguments=call["arguments"])
+
+
 def _written_role(item: Json) -> str:
     return str(item.get("role") or item.get("from") or item.get("type")).lower()
 
@@ -139,7 +145,7 @@ def _take_out_tags(turn: Turn) -> None:
         words, calls = split_tagged_calls(turn.words)
         if calls and all(call["name"] for call in calls):
             turn.words = words
-            turn.calls = [EarlierCall(id="", **call) for call in calls]
+            turn.calls = list(map(earlier_call, calls))
     elif turn.role == "user" and turn.words.lstrip().startswith("<tool_response>"):
         turn.results = _tagged_results(turn.words)
         turn.words = _TAGGED_RESULT.sub("", turn.words).strip()
@@ -152,12 +158,12 @@ def _calls_in(value: object) -> list[EarlierCall]:
     calls = []
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, dict):
-            calls += [EarlierCall(id="", **call) for call in read_calls(item, certain=True) or ()]
+            calls += map(earlier_call, read_calls(item, certain=True) or ())
         elif call := one_call(item, certain=True):
             inner = next(
                 (item[key] for key in _CALL_WRAPPERS if isinstance(item.get(key), dict)), item
             )
-            calls.append(EarlierCall(id=_id_in(inner), **call))
+            calls.append(earlier_call(call, _id_in(inner)))
             signature = item.get("thoughtSignature") or item.get("thought_signature")
             if signature and isinstance(signature, str):
                 calls[-1]["signature"] = signature

@@ -150,9 +150,15 @@ def test_bfcl_and_glaive_are_read_as_they_are_published(cases_of, workspace):
     (case,) = cases_of({"id": "simple_0", "question": [[USER]], "function": [tool]})
     assert (case.question.messages(), case.tools) == ((USER,), (tool,))
     workspace.datasets.delete("chats")
-    opening = "SYSTEM: You are a helpful assistant with access to the following functions. Use them if required -\n"
+    opening = (
+        "SYSTEM: You are a helpful assistant with access to the following functions. "
+        "Use them if required -\n"
+    )
     call = f"""<functioncall> {{"name": "weather", "arguments": '{json.dumps(ARGUMENTS)}'}}"""
-    chat = f"USER: Rain?\n\n\nASSISTANT: {call} <|endoftext|>\n\n\nFUNCTION RESPONSE: Dry.\n\n\nASSISTANT: No. <|endoftext|>\n\n\n"
+    chat = (
+        f"USER: Rain?\n\n\nASSISTANT: {call} <|endoftext|>\n\n\n"
+        "FUNCTION RESPONSE: Dry.\n\n\nASSISTANT: No. <|endoftext|>\n\n\n"
+    )
     (case,) = cases_of({"system": f"{opening}{json.dumps(tool, indent=4)}\n\n", "chat": chat})
     assert (case.tools, case.expected) == ((tool,), "No.")
     assert case.messages == conversation(json.dumps(FORMS["legacy"]))

@@ -4,9 +4,9 @@ import collections.abc
 import json
 import types
 from functools import cache
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NotRequired, Required, Union, get_args, get_origin
 
-from typing_extensions import NotRequired, Required, get_type_hints, is_typeddict
+from typing_extensions import get_type_hints, is_typeddict
 
 _LISTS = (list, collections.abc.Iterable, collections.abc.Sequence)
 
@@ -63,7 +63,8 @@ def _check(value, kind, path):
         problems = []
         for choice in arguments:
             try:
-                return _check(value, choice, path)
+                _check(value, choice, path)
+                return
             except AssertionError as problem:
                 problems.append(str(problem))
         raise AssertionError(max(problems, key=lambda text: len(text.split(" ")[0])))

@@ -118,7 +118,7 @@ def _declaration(tool: Tool) -> Json:
     schema = schema_of(tool)
     if "properties" in schema:
         # Ollama needs an object for each parameter, where JSON Schema also allows `true`.
-        parts = {
+        parts: Json = {
             name: {} if part is True else part
             for name, part in schema["properties"].items()
             if part is not False
