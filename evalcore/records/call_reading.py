@@ -21,6 +21,9 @@ _PART_KEYS = ("text", "reasoningContent", "thought")
 _RESULT_KEYS = ("functionResponse", "function_response", "toolResult")
 _USER_ROLES = ("user", "human", "system", "developer")
 _MAX_LEVELS = 12
+_SIGN_OF_CALLS = re.compile(
+    r"""arg|input|[pP]aram|tool|TOOL|function|python_tag|["']\{|^\s*\[\s*\]"""
+)
 _CODE_FENCE = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 _NAME_IN_BROKEN_JSON = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
 
@@ -47,6 +50,8 @@ def read_calls(
         _, calls = words_and_calls(value)
         if calls:
             return tuple(_with_decoded_arguments(call) for call in calls)
+        if not (certain or tool_names or _may_hold_calls(value)):
+            return None
         text = _without_fence(value)
         decoded = decode(text)
         if decoded is None and (tagged := split_tagged_calls(value)[1]):
@@ -87,6 +92,8 @@ def read_output(output: str) -> tuple[str, Calls]:
     words, calls = words_and_calls(output)
     if calls:
         return words, tuple(_with_decoded_arguments(call) for call in calls)
+    if not _may_hold_calls(output):
+        return output, ()
     value = decode(_without_fence(output))
     if value is None:
         return split_tagged_calls(output)
@@ -106,6 +113,13 @@ def split_tagged_calls(text: str) -> tuple[str, Calls]:
             name = _NAME_IN_BROKEN_JSON.search(written)
             calls.append(ToolCall(name=name[1] if name else "", arguments=written))
     return words, tuple(calls)
+
+
+def _may_hold_calls(text: str) -> bool:
+    """A quick test that spares most answers from being parsed."""
+    if text[:50].lstrip().startswith(("{", "[", "```", "array(")):
+        return bool(_SIGN_OF_CALLS.search(text))
+    return "<" in text or "[TOOL_CALLS]" in text
 
 
 def _without_fence(text: str) -> str:
@@ -157,7 +171,7 @@ def _find(value: object, levels: int) -> Calls | None:
     listed: list[ToolCall] = []
     for key in _LIST_KEYS:
         if value.get(key):
-            listed += read_calls(value[key], certain=True) or ()
+            listed += _listed_calls(value[key], levels - 1)
     if listed:
         return tuple(listed)
     if call := one_call(value, certain=False):
@@ -171,6 +185,13 @@ def _find(value: object, levels: int) -> Calls | None:
         if found := _find(inner, levels - 1):
             return found
     return () if any(value.get(key) == [] for key in _LIST_KEYS) else None
+
+
+def _listed_calls(listed: object, levels: int) -> Calls:
+    """Read what a message has under a key such as "tool_calls", which may be JSON text."""
+    if isinstance(listed, str):
+        listed = decode(listed) or listed
+    return _find(listed, levels) or _known_calls(listed) or ()
 
 
 def _find_in_list(items: list[Any], levels: int) -> Calls | None:

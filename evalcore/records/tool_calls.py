@@ -81,16 +81,21 @@ def _is_as_written(call: object) -> bool:
     return isinstance(call["name"], str)
 
 
-def readable_calls(calls: Sequence[ToolCall]) -> str:
+def readable_calls(calls: Sequence[ToolCall], width: int | None = None) -> str:
     """Write each call on a line of its own, as in `search(limit=5, query="refunds")`.
 
     Values are written as JSON, so that "5" and 5 differ. Arguments are in alphabetical order,
     because the order that they came in says more about the provider than about the answer.
+    A call that is longer than `width` gets an indented line for each argument.
     """
     lines = []
     for call in calls:
-        arguments = ", ".join(readable_arguments(call))
-        lines.append(f"{readable_name(call['name'])}({arguments})")
+        name, arguments = readable_name(call["name"]), readable_arguments(call)
+        line = f"{name}({', '.join(arguments)})"
+        if width and len(line) > width and arguments:
+            line = f"{name}(\n" + ",\n".join(arguments) + ")"
+        # Malformed arguments may hold line breaks too, and no such line may pass for a call.
+        lines.append(line.replace("\n", "\n  "))
     return valid_unicode("\n".join(lines))
 
 

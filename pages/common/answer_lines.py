@@ -11,6 +11,9 @@ from evalcore.records.tool_calls import readable_calls
 from evalcore.reports.tables import number
 from pages.common import hints
 
+_CALL_WIDTH = 50
+"""About as many characters of a call as fit on a line when two answers stand side by side."""
+
 
 def answer_text(answer: Answer) -> str:
     """Return the output with its calls written readably, or else the error in the dashboard's words."""
@@ -97,7 +100,7 @@ def folded_details(result: Result, other_repeats: Sequence[Result]) -> list[tupl
 def words_and_call_lines(output: str) -> tuple[str | None, str]:
     """Return an output's words and its readable calls. The words are None if it only calls tools."""
     words, calls = split_for_reader(output)
-    return None if calls and not words else words, readable_calls(calls)
+    return None if calls and not words else words, readable_calls(calls, _CALL_WIDTH)
 
 
 def shown_columns(answer: Answer) -> list[tuple[str, str]]:

@@ -108,8 +108,7 @@ def _calls_tool(answers: Answers) -> Floats:
 
 
 def _call_counts(answers: Answers) -> Floats:
-    """Return the number of calls in each answer that makes any."""
-    return np.array([len(calls) or np.nan for calls in answers.calls], dtype=float)
+    return np.array([len(calls) for calls in answers.calls], dtype=float)
 
 
 def _words_beside_calls(answers: Answers) -> Floats:
@@ -126,6 +125,7 @@ def _of_calls(
         rank=Rank.FEATURE,
         compute=compute,
         unit=unit,
+        family=_key(name.removeprefix("Number of ")),
         reads_words=False,
     )
 
