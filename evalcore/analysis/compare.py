@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from evalcore.analysis.call_failures import call_failure_gaps
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison, CorrectionEffect, EarlyStop, Gap, Side
 from evalcore.analysis.file_disagreement import FileDisagreement, file_disagreement
@@ -134,6 +135,7 @@ def compare(
         raters=rater_results(votes, values.clusters),
         fields=fields,
         field_coverage=field_coverage,
+        call_failures=call_failure_gaps(pairing, values),
         corrections=_correction_effect(pairing, values),
         tuned=tuning_effect(values),
         sample=pairing.sample,

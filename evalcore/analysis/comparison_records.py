@@ -118,6 +118,27 @@ class FieldGap(Gap):
     flagged: bool = False
 
 
+class CallFailureGap(Gap):
+    """The gap in how often two runs' tool calls fail in one way. `a` and `b` are shares of cases.
+
+    Attributes:
+        kind: The kind of failure, such as "wrong tool".
+        key: What finds the cases in which either run fails in this way.
+        count_a: The number of A's answers to the paired cases that do.
+        count_b: The number of B's.
+        p_adjusted: The p-value of the gap, corrected for the number of kinds. The interval is
+            not corrected.
+        flagged: Whether the gap is clearly not zero.
+    """
+
+    kind: str
+    key: str
+    count_a: int
+    count_b: int
+    p_adjusted: float = 1.0
+    flagged: bool = False
+
+
 class Preferences(Record):
     """The outcome of votes between two models.
 
@@ -378,6 +399,7 @@ class Comparison(Record):
             verdict. The other figures are always those of the grading alone.
         fields: Where the expected answers are JSON objects, the gap in accuracy on each field.
         field_coverage: What those gaps rest on, if there are any.
+        call_failures: Where tool calls are graded, the gap in each kind of failure.
         corrections: If people have corrected scores, how many, and the gap without them.
         tuned: If either run's prompt was tuned on some of the cases, how many, and the gap without
             them. Every interval is then widened, so that those cases cannot make a winner.
@@ -431,6 +453,7 @@ class Comparison(Record):
     review_check: ReviewCheck | None = None
     fields: tuple[FieldGap, ...] = ()
     field_coverage: FieldCoverage | None = None
+    call_failures: tuple[CallFailureGap, ...] = ()
     corrections: CorrectionEffect | None = None
     tuned: TuningEffect | None = None
     sample: RandomSample | None = None

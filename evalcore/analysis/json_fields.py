@@ -6,7 +6,7 @@ One run is read as a pairing with itself.
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -19,10 +19,12 @@ from evalcore.analysis.field_records import FieldAccuracy, FieldCoverage, RunFie
 from evalcore.analysis.found_cases import FoundCases, Span
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing, Pairings
+from evalcore.analysis.part_values import part_values
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
 from evalcore.scorers.json_fields import FieldMarker
 from evalcore.scorers.parsing.json_values import FieldPath
+from evalcore.scorers.rules.tool_calls import call_scorer
 from evalcore.stats.intervals import ALPHA, Floats, Ints, holm
 from evalcore.store import Store
 
@@ -67,20 +69,9 @@ def field_gaps(
     fields = _fields(pairing)
     if fields is None:
         return (), None
-    read = fields.indexes
-    # People vote on only some pairs, but every answer's fields can be checked.
-    counted = np.ones(len(read), dtype=bool) if values.rater else values.counted[read]
-    stop_seed = pairing.a.spec.stop_early_seed or pairing.b.spec.stop_early_seed
     gaps, p_values = [], []
     for path, (a, b) in fields.shares.items():
-        paired = replace(
-            PairedValues.of_arrays(a, b, binary=True),
-            counted=counted,
-            questions=None if pairing.questions is None else pairing.questions[read],
-            clusters=None if values.clusters is None else values.clusters[read],
-            could_stop_early=bool(stop_seed),
-            tuning=pairing.tuning.subset(read) if pairing.tuning else None,
-        )
+        paired = part_values(pairing, values, fields.indexes, a, b)
         if paired.overall is None:
             continue
         p_values.append(paired.overall.p_value)
@@ -154,7 +145,9 @@ def _spans(key: str, answer: str) -> list[Span]:
 
 
 def _positions_with_json(store: Store, run: Run) -> Ints:
-    if not run.has_text or not run.dataset.columns.expected:
+    # A call is JSON too, but its failures are counted by kind and not by field.
+    grades_calls = call_scorer(run.spec.scoring, run.dataset) is not None
+    if not run.has_text or not run.dataset.columns.expected or grades_calls:
         return np.array([], dtype=np.int64)
     positions: Ints = store.texts.positions_expecting_objects(run)["position"]
     return positions

@@ -45,7 +45,8 @@ def run(
             An HTTP service is "endpoint:FILE.yaml", an `Endpoint`, or a dict of its fields.
         outputs: Columns of recorded outputs. With no model and no column, all of them are scored.
         scorers: Each is "NAME", "NAME:ARGUMENT", a dict of settings, or a function of
-            `(output, case)`. Left out, it is "answer". "none" stores the answers without scores.
+            `(output, case)`. Left out, it is "answer", or "tool_calls" where calls are expected.
+            "none" stores the answers without scores.
         judge: The model that applies the rubric.
         rubric: A `Rubric`, a saved rubric's name, or a file.
         limit: The size of a seeded random sample of the cases, which is the same for every model.

@@ -11,6 +11,7 @@ from evalcore.records.runs import Run
 from evalcore.records.text import count
 from evalcore.scorers.judges.presets import GROUNDEDNESS
 from evalcore.scorers.proposal import suits_groundedness
+from evalcore.scorers.rules.tool_calls import call_scorer
 
 
 def resume_advice(run_ids: Sequence[str]) -> str:
@@ -44,10 +45,12 @@ def ways_forward(runs: Sequence[Run]) -> list[str]:
             "unscored cases in the dashboard, or have a judge decide them by the “correctness” rubric:",
             f"  {shlex.join(command)} --judge PROVIDER:NAME --judge-unscored",
         ]
-    if tool_calls := sum(run.totals.tool_calls for run in runs if run.totals.unscored):
+    ungraded = [run for run in runs if not call_scorer(run.spec.scoring, run.dataset)]
+    if tool_calls := sum(run.totals.tool_calls for run in ungraded if run.totals.unscored):
         lines.append(
-            f"Tool calls alone make up {count(tool_calls, 'answer')}. Only a Python function can "
-            "grade those (--scorer python:FILE.py:FUNCTION)."
+            f"Tool calls alone make up {count(tool_calls, 'answer')}, which a scorer of text cannot "
+            "grade. Compare them with expected calls (--scorer tool_calls), or have a judge grade "
+            "them (--judge PROVIDER:NAME)."
         )
     return lines
 

@@ -12,6 +12,7 @@ from evalcore.datasets.case_identity import complete_cases, with_parts
 from evalcore.datasets.case_warnings import case_warnings
 from evalcore.datasets.column_roles import guess_roles
 from evalcore.datasets.expected_answers import ExpectedReader
+from evalcore.datasets.expected_calls import cases_expect_calls
 from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
@@ -158,6 +159,7 @@ def describe(
     metadata = tuple(cases[0].metadata)
     scales = settle_scales(name, cases, columns, is_export=bool(tool), origins=origins)
     retrieval = describe_retrieval(cases, columns, models)
+    expects_calls = cases_expect_calls(cases, columns.expected)
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),
@@ -174,12 +176,13 @@ def describe(
         repeats=_most_repeats(cases),
         groups=tuple(name for name in metadata if _can_slice_by(cases, columns, name)),
         has_checks=any(case.checks for case in cases),
+        expects_calls=expects_calls,
         reading=tuple(notes),
         warnings=(
             *warnings,
             *scales.warnings,
             *retrieval_warnings(columns, retrieval),
-            *case_warnings(cases, columns, models, origins),
+            *case_warnings(cases, columns, models, origins, expects_calls=expects_calls),
         ),
         fingerprint=scales.added_to(_fingerprint(cases, columns, tool)),
         cases_fingerprint=digest(*sorted(case.key for case in cases)),

@@ -4,6 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from evalcore.datasets.expected_calls import (
+    UnreadableCallError,
+    comparable_name,
+    expected_calls,
+    tool_names,
+)
 from evalcore.datasets.places import Origin, places_of
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset
@@ -31,7 +37,12 @@ def warnings_for(dataset: Dataset, scored: Collection[str]) -> list[str]:
 
 
 def case_warnings(
-    cases: list[Case], columns: Columns, models: tuple[str, ...], origins: Sequence[Origin]
+    cases: list[Case],
+    columns: Columns,
+    models: tuple[str, ...],
+    origins: Sequence[Origin],
+    *,
+    expects_calls: bool = False,
 ) -> list[str]:
     """Write a warning for each kind of suspect case, which says where the first few are.
 
@@ -47,7 +58,9 @@ def case_warnings(
             [case for case, text in zip(cases, questions, strict=True) if text in repeated],
         ),
     ]
-    if columns.expected:
+    if expects_calls:
+        problems += _call_problems(cases)
+    elif columns.expected:
         problems.append(
             _Problem("No expected answer", [case for case in cases if case.expected is None])
         )
@@ -56,8 +69,32 @@ def case_warnings(
         missing = [case for case in asked if model not in case.outputs]
         empty = [case for case in cases if _has_empty_output(case, model)]
         problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
-        problems.append(_Problem(_EMPTY_OUTPUT.format(model), empty, model))
+        title = _EMPTY_OUTPUT.format(model)
+        if expects_calls:
+            title += " (an output of [] stands for no call)"
+        problems.append(_Problem(title, empty, model))
     return [_sentence(problem, columns, origins) for problem in problems if problem.cases]
+
+
+def _call_problems(cases: list[Case]) -> list[_Problem]:
+    """Find the expected calls that are blank or unreadable, or that no model could make."""
+    blank = _Problem("No expected answer, so not scored (write [] to expect no call)", [])
+    not_offered = _Problem("Expected call of a tool that the case does not offer", [])
+    unreadable: dict[str, list[Case]] = {}
+    for case in cases:
+        offered = tool_names(case)
+        try:
+            calls = [call for cell in case.answers for call in expected_calls(cell, offered) or ()]
+        except UnreadableCallError as error:
+            title = f"Expected call that cannot be read and is not scored, because {error}"
+            unreadable.setdefault(title, []).append(case)
+            continue
+        needed = {comparable_name(call["name"]) for call in calls}
+        if not case.answers:
+            blank.cases.append(case)
+        elif offered and not needed <= set(map(comparable_name, offered)):
+            not_offered.cases.append(case)
+    return [blank, *(_Problem(title, found) for title, found in unreadable.items()), not_offered]
 
 
 def _has_empty_output(case: Case, model: str) -> bool:

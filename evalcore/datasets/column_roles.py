@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from evalcore.datasets.cells import lists_accepted_answers
+from evalcore.datasets.cells import has_plural_name, lists_accepted_answers
+from evalcore.datasets.expected_answers import holds_calls
 from evalcore.datasets.nesting.path_columns import add_path_columns
 from evalcore.datasets.roles import (
     battles,
@@ -124,6 +125,8 @@ def _settled(sheet: Worksheet) -> Columns:
     several_answers = columns.several_answers
     if several_answers is None:
         several_answers = lists_accepted_answers(table, columns.expected or "", output_columns)
+        if several_answers and not has_plural_name(columns.expected or ""):
+            several_answers = not holds_calls(table, columns)
     # The scores that a user or a format names keep their order, because the first is the main one.
     order = [*sheet.chosen.roles, *table.columns]
     return columns.replace(

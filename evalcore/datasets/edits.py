@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from evalcore.datasets.case_identity import content_id, with_parts
 from evalcore.datasets.cells import accepted_answers
 from evalcore.datasets.expected_answers import separator_of
+from evalcore.datasets.expected_calls import is_about_calls
 from evalcore.records.conversations import conversation
 from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
 from evalcore.records.errors import EvalcoreError
@@ -78,6 +79,8 @@ def _with_cells(dataset: Dataset, case: Case, cells: Mapping[str, str]) -> Case:
         lists_several = columns.several_answers or (
             case.accepted and case.expected not in case.accepted
         )
+        if dataset.expects_calls and is_about_calls(cell):
+            lists_several = False
         separator = separator_of(columns.expected or "", [cell])
         accepted = accepted_answers(cell, separator) if lists_several else ()
         case = replace(case, expected=cell if cell.strip() else None, accepted=accepted)

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from evalcore.datasets.cells import accepted_answers, answer_list, has_plural_name
+from evalcore.datasets.expected_calls import are_calls, is_about_calls
 from evalcore.datasets.sheets.formatted_cells import FormattedCell, accepted_spellings
 from evalcore.datasets.table import Table
 from evalcore.records.columns import Columns
 from evalcore.records.text import fold
+from evalcore.records.tool_declarations import tools_in_cell
 
 _MAX_SHORT_ANSWER_WORDS = 6
 
@@ -28,7 +31,9 @@ class ExpectedReader:
             self.columns = [columns.expected, *accepted]
         self._is_verbatim = table.verbatim
         self._indexes = [table.columns.index(name) for name in self.columns]
+        self._holds_calls = False
         if columns.expected and columns.several_answers:
+            self._holds_calls = holds_calls(table, columns)
             self._separator = ""
             if columns.expected not in table.list_columns:
                 self._separator = separator_of(columns.expected, table.values(columns.expected))
@@ -49,6 +54,8 @@ class ExpectedReader:
             return json.dumps(cells, ensure_ascii=False), tuple(cells)
         if self._separator is None or isinstance(cells[0], FormattedCell):
             return cells[0], accepted_spellings(cells[0])
+        if self._holds_calls and is_about_calls(cells[0]):
+            return cells[0], ()
         accepted = accepted_answers(cells[0], self._separator)
         if not accepted:
             return None, ()
@@ -57,6 +64,23 @@ class ExpectedReader:
         if best and fold(best) not in map(fold, accepted):
             accepted = (best, *accepted)
         return cells[0], accepted
+
+
+def holds_calls(table: Table, columns: Columns) -> bool:
+    """Whether a table's expected answers are tool calls, whose lists are each one answer."""
+    indexes = [
+        table.columns.index(name) for name in columns.having("tools") if name in table.columns
+    ]
+
+    def offered(row: int) -> list[str]:
+        names = []
+        for index in indexes:
+            with suppress(ValueError):  # A broken declaration is reported when the cases are made.
+                names += [tool["name"] for tool in tools_in_cell(table.rows[row][index])]
+        return names
+
+    header = columns.expected or ""
+    return are_calls(table.values(header), header, offered)
 
 
 def separator_of(column: str, cells: Sequence[str]) -> str:

@@ -58,6 +58,7 @@ def corrected(result: Result, corrections: Sequence[Correction], scoring: Scorin
                 passed=correction.passed,
                 reason=correction.reason,
                 critical_failure=score.critical_failure and not correction.passed,
+                failure_kind=None if correction.passed else score.failure_kind,
                 undecided=False,
                 source="person",
             )

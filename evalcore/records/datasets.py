@@ -1,6 +1,7 @@
 """Datasets and their cases."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from evalcore.records.whole_question import (
 )
 
 _BETWEEN_PARTS = "\x1f"
+_MODEL_TOOLS = "tools of the model"
 
 
 class Sample(NamedTuple):
@@ -190,6 +192,11 @@ class Case:
             return self
         return replace(self, metadata={**self.metadata, **columns})
 
+    def with_tools(self, tools: Sequence[Tool]) -> "Case":
+        """The case with more tools, which take the place of its own of the same names."""
+        parts = self.parts._replace(tools=(*self.parts.tools, _MODEL_TOOLS))
+        return replace(self.with_columns({_MODEL_TOOLS: json.dumps(tools)}), parts=parts)
+
     def column(self, name: str) -> str:
         """The text in one of the other columns; empty when there is no such column."""
         cells = self.outputs | self.metadata
@@ -246,6 +253,8 @@ class Dataset(Record):
     groups: tuple[str, ...] = ()
     """The metadata columns with few enough values to slice by."""
     has_checks: bool = False
+    expects_calls: bool | None = None
+    """Whether its expected answers are tool calls. None if it was stored without knowing."""
     reading: tuple[str, ...] = ()
     """How the file was read, a sentence each."""
     warnings: tuple[str, ...] = ()

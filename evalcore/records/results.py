@@ -25,6 +25,8 @@ NO_LABEL = "(none)"
 """In a confusion matrix, the label of an output that gives none."""
 TOOL_CALL = "tool call"
 """The flag of a reply that holds only tool calls. Its output is those calls, as JSON."""
+CALL_AS_TEXT = "call written as text"
+"""The flag of a reply that was offered tools, called none, and wrote a call in its text."""
 
 _ROUNDING = 1e-9
 
@@ -66,6 +68,7 @@ class Score:
         source: What gave the score: "rule", "judge", "function", "file" or "person".
         beside: Whether it is a file's score that is only shown. Such a score stays out of the
             case's own score and status, and may be missing.
+        failure_kind: Where tool calls are graded, how the answer failed, such as "wrong tool".
 
     Example:
         A scorer of your own can return one, to give a grade and a verdict separately.
@@ -89,6 +92,7 @@ class Score:
     undecided: bool = False
     source: ScoreSource = "rule"
     beside: bool = False
+    failure_kind: str | None = None
 
     @classmethod
     def of(cls, passed: bool, reason: str, extracted: str | None = None) -> "Score":

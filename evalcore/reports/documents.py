@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import FailFast, Field
 
+from evalcore.analysis.call_failure_records import CallFailures
 from evalcore.analysis.classification import Classes
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.explanation.records import Explanation
@@ -177,6 +178,7 @@ class RunHead(RunListing):
     budget_used: Amount
     lost_usd: dict[str, float]
     classes: dict[str, Classes]
+    call_failures: CallFailures | None = None
     calls: Annotated[tuple[Call, ...], FailFast()]
 
 

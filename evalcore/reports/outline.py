@@ -7,6 +7,7 @@ from evalcore.analysis.file_disagreement import file_disagreement
 from evalcore.analysis.usage import pairwise_jobs_among
 from evalcore.records.run_names import reasons_of
 from evalcore.reports import tables
+from evalcore.reports.call_failure_section import call_failure_section
 from evalcore.reports.content import ReportContent
 from evalcore.reports.example_cases import case_tables
 from evalcore.reports.explanation_section import explanation_section
@@ -48,7 +49,8 @@ def outline(content: ReportContent, *, examples: int = 0, voted_examples: int = 
         # With the scores as the only evidence, all the sentences follow the verdict.
         lines += scores.lines + runs.lines
         scores.lines, runs.lines = [], []
-    sections = [_verdict_section(content), field_section(content), scores, *by_votes, runs]
+    sections = [_verdict_section(content), field_section(content), call_failure_section(content)]
+    sections += [scores, *by_votes, runs]
     sections += [failure_section(content), _tags_section(content), *rubric_sections(content.runs)]
     for section in sections:
         section.tables = [table for table in section.tables if table.rows]
@@ -89,7 +91,7 @@ def summary_outline(content: ReportContent) -> Outline:
     figures.append(tables.runs_table(content.runs))
     fields = field_section(content)
     lines += fields.lines
-    figures += fields.tables
+    figures += [*fields.tables, *call_failure_section(content).tables]
     return Outline(
         title=content.title,
         verdict=verdict,

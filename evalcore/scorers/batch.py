@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Score
 from evalcore.records.text import valid_unicode
+from evalcore.records.tool_calls import Tool
 from evalcore.scorers.protocol import Pending, Scorer
 
 SCORER_FAULTS = (Exception, SystemExit)
@@ -21,6 +22,8 @@ class AnsweredCase:
     answer: Answer
     earlier: Mapping[str, Score] = field(default_factory=dict)
     """The scores from an earlier try. Those that hold a grade are kept, and not worked out again."""
+    model_tools: tuple[Tool, ...] | None = None
+    """The tools that the model has in every case. Scorers see them among the case's own."""
 
 
 def score_batch(
@@ -42,6 +45,8 @@ def _score_one(scorers: Mapping[str, Scorer], answered: AnsweredCase) -> dict[st
     if answered.answer.output is None:
         return scores
     case = answered.case.with_columns(answered.answer.columns)
+    if answered.model_tools:
+        case = case.with_tools(answered.model_tools)
     for name, scorer in scorers.items():
         earlier = answered.earlier.get(name)
         if earlier is not None and earlier.score is not None:

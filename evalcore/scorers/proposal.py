@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.expected_calls import dataset_expects_calls
 from evalcore.datasets.roles.contexts import ideal_contexts
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.text import fold
@@ -34,8 +35,10 @@ def suits_groundedness(dataset: Dataset) -> bool:
     return has_contexts and not (columns.expected or dataset.has_checks or dataset.without_text)
 
 
-def propose(cases: Sequence[Case]) -> dict[str, Any] | None:
-    """The scorer that suits these cases, or None if they give a rule nothing to go by."""
+def propose(dataset: Dataset, cases: Sequence[Case]) -> dict[str, Any] | None:
+    """The scorer that suits a dataset with these first cases, or None if no rule can grade it."""
+    if dataset_expects_calls(dataset, lambda: cases):
+        return {"name": "tool_calls"}
     if any(case.answers for case in cases):
         return {"name": "answer"}
     if any(case.column("keywords") for case in cases):
@@ -52,7 +55,7 @@ def is_graded_by_file(dataset: Dataset, cases: Sequence[Case]) -> bool:
         return False
     if dataset.tool or dataset.without_text:
         return True
-    if dataset.has_checks:
+    if dataset.has_checks or dataset.expects_calls:
         return False
     return not any(case.answers for case in cases) or expects_sentences(cases)
 
@@ -61,7 +64,7 @@ def has_only_retrieval(dataset: Dataset, cases: Sequence[Case]) -> bool:
     """Whether retrieval is all that can be measured, because no rule could grade the cases."""
     if not dataset.retrieval or dataset.scores or has_choices(dataset):
         return False
-    return bool(dataset.without_text) or not (dataset.has_checks or propose(cases))
+    return bool(dataset.without_text) or not (dataset.has_checks or propose(dataset, cases))
 
 
 def fine_tuning_target(dataset: Dataset) -> str | None:

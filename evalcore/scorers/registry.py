@@ -20,6 +20,7 @@ from evalcore.scorers.rules.numeric import Numeric
 from evalcore.scorers.rules.similarity import ChrF, Fuzzy, RougeL, TokenF1
 from evalcore.scorers.rules.structured import JsonMatch, JsonSchema, ValidJson
 from evalcore.scorers.rules.text import Brevity, Contains, Exact, Keywords, NotContains, Regex
+from evalcore.scorers.rules.tool_calls import ToolCalls
 
 _LARGE_DATASET = 5000
 _PREPARED_RULES_KEPT = 32
@@ -43,6 +44,7 @@ _RULES: tuple[type[RuleScorer], ...] = (
     ValidJson,
     JsonSchema,
     JsonMatch,
+    ToolCalls,
     Brevity,
     Latency,
     Cost,

@@ -6,6 +6,7 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.results import CHECKS, Answer, Result, Score, status_and_score
 from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.thinking import split_thinking
+from evalcore.records.tool_calls import Tool
 from evalcore.scorers.batch import AnsweredCase, score_batch
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, rescore_checks
 from evalcore.scorers.protocol import Cases, Scorer
@@ -44,8 +45,11 @@ class Rescorer:
         self._rules = prepared_rules(new.replace(scorers=changed), dataset, cases)
         self._checks_changed = CHECKS not in unchanged
 
-    def rescore(self, case: Case, result: Result) -> Result:
-        """The result as the new scoring grades it. `result` must hold no person's corrections."""
+    def rescore(self, case: Case, result: Result, tools: tuple[Tool, ...] | None = None) -> Result:
+        """The result as the new scoring grades it.
+
+        `result` must hold no person's corrections. `tools` are those of the run's model.
+        """
         if result.answer.output is None:
             return result
         answer = replace(result.answer, output=split_thinking(result.answer.output)[0])
@@ -58,7 +62,7 @@ class Rescorer:
                 scorers[name] = _ChecksAgain(earlier)
             else:
                 scorers[name] = _Unchanged(earlier)
-        (graded,) = score_batch(scorers, [AnsweredCase(case, answer)])
+        (graded,) = score_batch(scorers, [AnsweredCase(case, answer, model_tools=tools)])
         scores = {name: score for name, score in graded.items() if isinstance(score, Score)}
         status, mean = status_and_score(answer, scores, self._new.threshold)
         return replace(result, scores=scores, status=status, score=mean)

@@ -45,8 +45,9 @@ _DETAILS = (
     "flags",
     "undecided",
     "beside",
+    "failure_kind",
 )
-"""The fields of a score that no query needs. Those that are set are stored together, as JSON."""
+"""The fields of a score that have no column. Those that are set are stored together, as JSON."""
 
 Row = tuple[Any, ...]
 

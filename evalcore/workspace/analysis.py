@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from evalcore.analysis.answer_origins import answer_origins
+from evalcore.analysis.call_failure_records import CallFailures
+from evalcore.analysis.call_failures import run_call_failures
 from evalcore.analysis.cases import (
     CaseOrder,
     CasePair,
@@ -278,6 +280,17 @@ class Analysis:
             The fields, or None if no expected answer is a JSON object.
         """
         return run_fields(self._store, self.pairings, run)
+
+    def call_failures(self, run: Run) -> CallFailures | None:
+        """Count a run's failed tool calls by kind, with people's corrections.
+
+        Args:
+            run: Any run. For two side by side, see `call_failures` in the result of `compare`.
+
+        Returns:
+            The counts, or None if the run has no graded tool calls.
+        """
+        return run_call_failures(self._store, run)
 
     def newest_answers_first(self, runs: Sequence[Run]) -> list[Run]:
         """Order runs by when their answers were made, which scoring them again does not change.

@@ -287,7 +287,7 @@ class Datasets:
             return {"name": FILE}
         if has_only_retrieval(dataset, cases):
             return None
-        return propose(cases)
+        return propose(dataset, cases)
 
     def expects_sentences(self, found: Dataset | Draft) -> bool:
         """Say whether a dataset needs a judge, because no rule can grade a sentence.
@@ -298,7 +298,8 @@ class Datasets:
         Returns:
             Whether most expected answers among its first cases are sentences.
         """
-        return expects_sentences(self._first_cases(found))
+        dataset = found.dataset if isinstance(found, Draft) else found
+        return not dataset.expects_calls and expects_sentences(self._first_cases(found))
 
     def _first_cases(self, source: Dataset | Draft) -> list[Case]:
         if isinstance(source, Draft):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evalcore.analysis.call_failures import call_failure_cases
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.explanation.basis import values_to_explain
@@ -164,4 +165,6 @@ class Explanations:
             return topic_cases(pairing, key)
         if kind == "field":
             return field_cases(pairing, key)
+        if kind == "call":
+            return call_failure_cases(pairing, key)
         raise EvalcoreError(f"These runs have no finding {quoted(key)}.")

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from evalcore.records.text import clip, count, markdown_text
+from evalcore.records.text import count
 from evalcore.reports.tables import TextTable
 from pages.common import show
+from pages.common.finding_rows import finding_rows
 
 _MAX_ROWS = 12
-_MAX_NAME_CHARS = 60
 
 
 def field_rows(
@@ -29,24 +29,7 @@ def field_rows(
         open_cases: Opens the cases in which a field is wrong.
         name: Tells this table's controls from those of another on the same page.
     """
-    st.subheader(markdown_text(table.title), anchor=False)
-    widths = [3] + [2] * (len(table.header) - 1)
-    with st.container(gap="xxsmall"):
-        header = st.columns(widths, vertical_alignment="bottom")
-        for column, title in zip(header, table.header, strict=True):
-            column.caption(markdown_text(title))
-        for key, (field, *cells) in zip(keys, table.rows[:_MAX_ROWS], strict=False):
-            first, *others = st.columns(widths, vertical_alignment="center")
-            first.button(
-                markdown_text(clip(field, _MAX_NAME_CHARS)),
-                key=f"{name} {key}",
-                type="tertiary",
-                icon=":material/table_rows:",
-                on_click=open_cases,
-                args=(key,),
-            )
-            for column, cell in zip(others, cells, strict=True):
-                column.text(cell)
+    finding_rows(table, keys[:_MAX_ROWS], open_cases, name=name)
     show.verbatim_note(" ".join(["Click a field for the cases in which it is wrong.", *notes]))
     if len(keys) > _MAX_ROWS:
         _other_fields(table, keys, open_cases, name)

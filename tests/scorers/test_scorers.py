@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import Case, EvalcoreError
 from evalcore.records.results import Answer
-from evalcore.scorers.proposal import propose
 from evalcore.scorers.registry import SCORERS, parse_scorer
 from evalcore.scorers.rules.extraction import extractor
 from tests.support.tools import TICKETS, document, statuses
@@ -41,6 +40,11 @@ KNOWN = {
         '{"a": 1, "b": {"c": "X"}}',
         '{"b": {"c": "x"}, "a": 1.0, "d": 0}',
         '{"a": true, "b": {"c": "x"}}',
+    ),
+    "tool_calls": (
+        '{"name": "add", "arguments": {"a": 5}}',
+        '{"name": "add", "arguments": {"a": 5.0}}',
+        '{"name": "add", "arguments": {"a": "5"}}',
     ),
     "brevity": ("x", "word " * 140, "word " * 141),
 }
@@ -317,7 +321,8 @@ def test_a_scorer_that_cannot_work_is_refused_before_any_call(scorer, message, s
     ],
 )
 def test_expected_answers_are_proposed_the_answer_scorer_and_never_overlap(answers):
-    assert propose([Case("", "", answer) for answer in answers]) == {"name": "answer"}
+    rows = [{"input": f"q{n}", "expected": each, "output": "x"} for n, each in enumerate(answers)]
+    assert list(evalcore.run(rows).runs[0].summary.scorer_breakdown) == ["answer"]
 
 
 def test_tickets():

@@ -201,7 +201,7 @@ def _require_known_columns(
 
 
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:
-    proposal = propose(list(islice(cases(), PROPOSAL_CASES)))
+    proposal = propose(dataset, list(islice(cases(), PROPOSAL_CASES)))
     if proposal is None:
         advice = f" {CONTEXTS_CAN_BE_CHECKED}" if suits_groundedness(dataset) else ""
         raise NothingToScoreByError(

@@ -122,9 +122,8 @@ class PlaygroundJob(JobKind[_Step, list[TrialReply]]):
         grader = await self._grader
         await cell.is_answered.wait()
         if cell.answer:
-            await grader.grade(
-                caller, AnsweredCase(cell.call.case, cell.answer), cell.call.task, {}
-            )
+            answered = AnsweredCase(cell.call.case, cell.answer, model_tools=cell.call.model.tools)
+            await grader.grade(caller, answered, cell.call.task, {})
 
     def _make_grader(self) -> Grader:
         cases = partial(self.store.datasets.cases, self._dataset, outputs=False)

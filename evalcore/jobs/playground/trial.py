@@ -256,7 +256,8 @@ class Trial:
             return _CellState(self._result(call, answer, {}), lacks_answer=True)
         caller = ReplayingCaller(verdicts)
         scores: dict[str, Score] = {}
-        await self._grader.grade(caller, AnsweredCase(call.case, answer), call.task, scores)
+        answered = AnsweredCase(call.case, answer, model_tools=call.model.tools)
+        await self._grader.grade(caller, answered, call.task, scores)
         for name, score in scores.items():
             if score.score is None and NOT_ASKED in score.reason:
                 scores[name] = replace(_NOT_JUDGED, source=score.source)

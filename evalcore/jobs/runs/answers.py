@@ -9,10 +9,11 @@ from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Sample
 from evalcore.records.models import Model
 from evalcore.records.output_calls import split_reply
-from evalcore.records.results import TOOL_CALL, Answer
+from evalcore.records.results import CALL_AS_TEXT, TOOL_CALL, Answer
 from evalcore.records.runs import Run
 from evalcore.records.thinking import split_thinking
 from evalcore.records.tool_calls import ToolCall, with_calls
+from evalcore.scorers.tool_calls.written_calls import written_calls
 
 EMPTY_INPUT = Answer(None, "The input is empty, so the model was not asked.")
 
@@ -52,12 +53,15 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         return Answer(None, str(error))
     words, reasoning = split_thinking(reply.text)
     calls = reply.tool_calls
-    if not calls and (model.source != "provider" or getattr(model, "endpoint", None)):
+    is_provider = model.source == "provider" and not model.endpoint
+    if not calls and not is_provider:
         # A function or an endpoint may have no other way to give its calls than in its text.
         words, reasoning, calls = split_reply(reply.text)
     output, flags = with_calls(words, calls), _flags(words, calls)
     if reply.flag:
         flags = tuple(dict.fromkeys([reply.flag, *flags]))
+    if is_provider and not calls and _wrote_call_as_text(request, words):
+        flags = (*flags, CALL_AS_TEXT)
     return Answer(
         output,
         reasoning="\n".join(part for part in (reply.reasoning, reasoning) if part),
@@ -69,6 +73,12 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         cached=reply.cached,
         columns=reply.columns,
     )
+
+
+def _wrote_call_as_text(request: Request, words: str) -> bool:
+    """Whether a model that was sent tools has written a call among its words."""
+    names = [tool["name"] for tool in request.tools]
+    return bool(names and written_calls(words, names))
 
 
 def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:

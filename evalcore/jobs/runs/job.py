@@ -226,4 +226,4 @@ def _answered(missing: MissingResult, answer: Answer) -> AnsweredCase:
     known = missing.earlier.scores if missing.earlier else {}
     if missing.judged and not known:
         known = verdicts_on(answer, missing.judged)
-    return AnsweredCase(missing.case, answer, known)
+    return AnsweredCase(missing.case, answer, known, model_tools=missing.run.spec.model.tools)

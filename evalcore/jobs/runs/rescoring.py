@@ -9,6 +9,7 @@ from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.records.scoring import Scoring
 from evalcore.scorers.rules.answer import RightAnswer
+from evalcore.scorers.rules.tool_calls import ToolCalls
 from evalcore.scorers.versions import Rescorer, is_outdated, up_to_date
 from evalcore.store import Store
 from evalcore.store.chunks import in_chunks
@@ -58,7 +59,7 @@ def upgrade_in_place(store: Store, run: Run) -> Scoring:
 
 def _should_take(own: Scoring, other: Scoring) -> bool:
     shares_a_scorer = set(own.fingerprints.values()) & set(other.fingerprints.values())
-    is_default = [spec.kind for spec in other.scorers] == [RightAnswer.kind]
+    is_default = [spec.kind for spec in other.scorers] in ([RightAnswer.kind], [ToolCalls.kind])
     return is_default and other.needs_only_rules and not shares_a_scorer
 
 
@@ -72,7 +73,9 @@ def _rescored(store: Store, run: Run, scoring: Scoring) -> Iterator[list[Result]
     def each_result() -> Iterator[Result]:
         for case, results in store.results.with_cases(run, store.results.positions(run.id)):
             for result in results:
-                rescored = rescorer.rescore(case, corrected(result, (), scoring))
+                rescored = rescorer.rescore(
+                    case, corrected(result, (), scoring), run.spec.model.tools
+                )
                 rescored = corrected(rescored, result.corrections, scoring)
                 if may_apply(latest, view, rescored):
                     rescored = follow(latest.by_subject, view, case, rescored)

@@ -14,6 +14,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.text import count, listing, percent
 from evalcore.records.whole_question import part_columns
 from evalcore.reports.notation import Notation
+from evalcore.reports.sentences.call_failures import call_failures_clause
 from evalcore.reports.sentences.caveats import (
     cases_text,
     left_out_text,
@@ -256,6 +257,8 @@ def _reservations(comparison: Comparison) -> list[str]:
         clauses.append(_slice_clause(comparison, worst))
     if fields := fields_clause(comparison):
         clauses.append(fields)
+    if calls := call_failures_clause(comparison):
+        clauses.append(calls)
     critical_a, critical_b = a.critical_failures or 0, b.critical_failures or 0
     if critical_b > critical_a:
         clauses.append(f"critical failures rise from {critical_a} to {critical_b} in {b.model}")

@@ -10,6 +10,7 @@ from evalcore.analysis.explanation.traits import FoundTraits
 from evalcore.analysis.rater_values import win_rate
 from evalcore.records.text import count, percent, quoted, with_and
 from evalcore.reports.notation import Notation
+from evalcore.reports.sentences.call_failures import call_failures_clause
 from evalcore.reports.sentences.comparisons import worst_slice
 from evalcore.reports.sentences.json_fields import fields_clause
 from evalcore.reports.sentences.reasons import reason_clause
@@ -84,6 +85,8 @@ def _where(facts: ExplanationFacts) -> str:
     clauses = _place_clauses(comparison, topics)
     if by_field := fields_clause(comparison):
         clauses.append(by_field if clauses else by_field.replace("field", "Field", 1))
+    if by_kind := call_failures_clause(comparison):
+        clauses.append(by_kind)
     if clauses:
         return ", and ".join(clauses) + "."
 

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from pydantic_core import to_json
 
+from evalcore.analysis.call_failures import run_call_failures
 from evalcore.analysis.classification import classes_by_scorer
 from evalcore.analysis.usage import pairwise_jobs_among, reasons_jobs_among
 from evalcore.datasets.dataset_votes import has_votes
@@ -92,6 +93,7 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
         budget_used=run.budget_used,
         lost_usd=run.lost_usd,
         classes=classes_by_scorer(content.store, run),
+        call_failures=run_call_failures(content.store, run),
         calls=(),
     )
     # This list is filled while the results are written, which saves reading them twice.

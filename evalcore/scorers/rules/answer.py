@@ -4,7 +4,15 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from evalcore.records.results import NO_LABEL, Score
+from pydantic import Field
+
+from evalcore.datasets.expected_calls import (
+    clearly_expects_calls,
+    dataset_expects_calls,
+    tool_names,
+)
+from evalcore.records.datasets import Case, Dataset
+from evalcore.records.results import NO_LABEL, Answer, Score
 from evalcore.records.text import clip, quoted
 from evalcore.scorers.answers import kinds
 from evalcore.scorers.answers.candidates import settle
@@ -13,7 +21,8 @@ from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
 from evalcore.scorers.answers.options import grade_options
 from evalcore.scorers.proposal import PROPOSAL_CASES, SENTENCES_NEED_A_JUDGE, expects_sentences
 from evalcore.scorers.protocol import Cases
-from evalcore.scorers.rules.base import Attempt, ExpectedScorer
+from evalcore.scorers.rules.base import Attempt, ExpectedScorer, RuleScorer
+from evalcore.scorers.tool_calls.grading import grade_calls
 
 _LABEL_KINDS = (Kind.LETTERS, Kind.YES_OR_NO, Kind.PHRASE)
 """The kinds of answer that are counted in a confusion matrix."""
@@ -29,9 +38,24 @@ class RightAnswer(ExpectedScorer):
     version = 1
     can_be_slow = True
     can_abstain = True
+    expects_calls: bool = Field(False, exclude=True)
+    """Whether the dataset expects tool calls, so that `[]` stands for no call."""
+
+    def prepared(self, dataset: Dataset, cases: Cases) -> RuleScorer:
+        super().prepared(dataset, cases)
+        return self.replace(expects_calls=dataset_expects_calls(dataset, cases))
+
+    def score(self, case: Case, answer: Answer) -> Score | None:
+        if case.answers and (self.expects_calls or _is_about_calls(case, answer)):
+            return grade_calls(case, answer, self.score_words)
+        return self.score_words(case, answer)
+
+    def score_words(self, case: Case, answer: Answer) -> Score | None:
+        """Grade an answer to a case that expects words, and not tool calls."""
+        return super().score(case, answer)
 
     def notes_without_judge(self, cases: Cases) -> list[str]:
-        if expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
+        if not self.expects_calls and expects_sentences(list(islice(cases(), PROPOSAL_CASES))):
             return [SENTENCES_NEED_A_JUDGE]
         return []
 
@@ -51,6 +75,12 @@ class RightAnswer(ExpectedScorer):
         expected_label = _label(wanted.text, kind)
         given_label = expected_label if score.passed else _label(score.extracted or NO_LABEL, kind)
         return replace(score, labels=(expected_label, given_label))
+
+
+def _is_about_calls(case: Case, answer: Answer) -> bool:
+    """Whether a case expects calls although its dataset as a whole does not seem to."""
+    names = [*tool_names(case), *(call["name"] for call in answer.tool_calls)]
+    return bool(names) and any(clearly_expects_calls(cell, names) for cell in case.answers)
 
 
 def _grade_restated_figure(attempt: Attempt, expected: str) -> Score | None:

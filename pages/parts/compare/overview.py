@@ -17,6 +17,7 @@ from pages.common import show
 from pages.common.shell import workspace
 from pages.parts.cases.controls import show_only
 from pages.parts.compare import forest_plot
+from pages.parts.compare.call_failures import show_call_failures
 from pages.parts.compare.json_fields import show_fields
 from pages.parts.compare.method import method_text
 
@@ -120,6 +121,7 @@ def overview(result: Comparison, runs: Sequence[Run], colours: Mapping[str, str]
             _outcome_square(result)
         with st.popover("How is this worked out?", type="tertiary", icon=":material/help:"):
             st.markdown(method_text(result))
+    show_call_failures(result, show_finding)
     if not fields_come_first:
         show_fields(result, show_finding)
     if not result.preference:

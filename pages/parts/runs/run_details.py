@@ -26,6 +26,7 @@ from pages.parts.cases.table import show_table
 from pages.parts.compare import ways
 from pages.parts.playground.links import link_to_failures
 from pages.parts.runs import resume, run_actions, undecided
+from pages.parts.runs.call_failures import show_call_failures
 from pages.parts.runs.failure_kinds import show_kinds
 from pages.parts.runs.json_fields import show_fields
 
@@ -78,6 +79,7 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
             _show_cases(_choose_dataset(runs) if verdicts else runs)
     if failures_tab.open:
         with failures_tab:
+            show_call_failures(runs, place="failures")
             show_kinds(runs)
     if settings_tab.open:
         with settings_tab:
@@ -160,6 +162,7 @@ def _show_figures(runs: Sequence[Run]) -> None:
     for run in runs:
         for remark in workspace().reports.remarks(run, among=runs):
             show.note(remark)
+    show_call_failures(runs, place="figures")
     show_fields(runs)
     show.table(tables.scorers_table(scored))
     for run, name in zip(scored, names_with_datasets(scored), strict=True):

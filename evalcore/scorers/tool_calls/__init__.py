@@ -1,0 +1,1 @@
+"""Comparing the tool calls of an answer with the expected ones."""

@@ -1,0 +1,126 @@
+"""Grading one answer in a dataset that expects tool calls, and perhaps words in other cases."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from evalcore.datasets.expected_calls import UnreadableCallError, expected_calls, tool_names
+from evalcore.records.call_failures import CallFailure
+from evalcore.records.call_reading import Calls
+from evalcore.records.call_spellings import TOOL_NAME
+from evalcore.records.calls import CUT_OFF, REFUSAL
+from evalcore.records.cell_values import nested_value
+from evalcore.records.datasets import Case
+from evalcore.records.results import CALL_AS_TEXT, Answer, Score
+from evalcore.records.text import count, listing, quoted
+from evalcore.scorers.answers.candidates import rank
+from evalcore.scorers.tool_calls.matching import CallMatcher, Fault
+from evalcore.scorers.tool_calls.written_calls import written_calls
+
+_MAX_REASONS = 3
+GradeWords = Callable[[Case, Answer], Score | None]
+
+
+def grade_calls(
+    case: Case,
+    answer: Answer,
+    grade_words: GradeWords,
+    *,
+    ordered: bool = False,
+    loose_text: bool = False,
+    words_are_names: bool = False,
+) -> Score:
+    """Grade an answer against each accepted answer by its own kind, and keep the best grade.
+
+    Args:
+        case: A case that has an expected answer.
+        answer: What the model gave.
+        grade_words: Grades an answer without calls against expected words.
+        ordered: Whether the calls must come in the expected order.
+        loose_text: Whether texts in arguments are compared without letter case and spacing.
+        words_are_names: Whether any single word that is expected is the name of a tool.
+    """
+    matcher = CallMatcher(case.tools, ordered=ordered, loose_text=loose_text)
+    offered = tool_names(case)
+    called = [call["name"] for call in answer.tool_calls]
+    scores, texts = [], []
+    for cell in case.answers:
+        word = cell.strip()
+        is_a_name = word in called or (words_are_names and TOOL_NAME.fullmatch(word))
+        try:
+            expected = expected_calls(cell, [word] if is_a_name else offered)
+        except UnreadableCallError as error:
+            reason = f"The expected answer {quoted(cell)} cannot be read, because {error}."
+            scores.append(Score.unscored(reason))
+            continue
+        if expected is None:
+            texts.append(cell)
+        else:
+            scores.append(_grade_against_calls(matcher, expected, answer, offered))
+    if texts:
+        only_texts = replace(case, accepted=tuple(texts)) if scores else case
+        scores.append(_grade_against_words(only_texts, answer, grade_words))
+    return max(scores, key=rank)
+
+
+def _grade_against_calls(
+    matcher: CallMatcher, expected: Calls, answer: Answer, offered: list[str]
+) -> Score:
+    names = [*offered, *(call["name"] for call in expected)]
+    given = answer.tool_calls or written_calls(answer.output or "", names)
+    if expected and CALL_AS_TEXT in answer.flags:
+        reason = "The model was offered tools, and only wrote a call as text, which runs nothing."
+        return _failed([Fault(CallFailure.MALFORMED, reason)], answer)
+    if faults := matcher.faults(expected, given):
+        return _failed(faults, answer)
+    if not expected:
+        return _grade_no_call(answer, has_tools=bool(offered))
+    unrecorded = any(call["arguments"] is None for call in given)
+    if unrecorded and any(call["arguments"] for call in expected):
+        return Score.unscored("The right tools are named, but their arguments are not recorded.")
+    called = listing(dict.fromkeys(call["name"] for call in expected), _MAX_REASONS)
+    if all(call["arguments"] is None for call in expected):
+        return Score.of(True, f"Called {called}, as expected. The arguments are not checked.")
+    return Score.of(True, f"Called {called} with the expected arguments.")
+
+
+def _grade_no_call(answer: Answer, *, has_tools: bool) -> Score:
+    """Grade the lack of a call where none is expected. It counts only if it was the model's choice."""
+    if CUT_OFF in answer.flags:
+        doubt = "it was cut off, and might have gone on to call a tool"
+    elif REFUSAL in answer.flags:
+        doubt = "it was refused, so the model did not choose among its tools"
+    elif not (answer.output or "").strip():
+        doubt = "it is empty, which a fault could also have caused"
+    elif not has_tools and _is_filled_list(answer.words):
+        doubt = "it is a list of values, and [] may mean that this list should be empty"
+    else:
+        return Score.of(True, "Called no tool, as expected.")
+    return Score.cannot_tell(f"Cannot tell: the reply has no call, but {doubt}.", None)
+
+
+def _is_filled_list(text: str) -> bool:
+    value = nested_value(text)
+    return isinstance(value, list) and bool(value)
+
+
+def _grade_against_words(case: Case, answer: Answer, grade_words: GradeWords) -> Score:
+    if calls := answer.tool_calls:
+        called = listing(dict.fromkeys(call["name"] for call in calls), _MAX_REASONS)
+        reason = f"Called {called}, and an answer in words is expected."
+        return _failed([Fault(CallFailure.NEEDLESS_CALL, reason)], answer)
+    score = grade_words(case, answer) or Score.unscored("The words could not be graded.")
+    if score.passed is False:
+        return replace(score, labels=None, failure_kind=CallFailure.WRONG_TEXT.value)
+    return replace(score, labels=None)
+
+
+def _failed(faults: list[Fault], answer: Answer) -> Score:
+    """A failure of the first fault's kind, whose reason also gives the next few."""
+    sentences = [fault.reason for fault in faults[:_MAX_REASONS]]
+    if len(faults) > _MAX_REASONS:
+        sentences.append(f"It has {count(len(faults) - _MAX_REASONS, 'more fault')}.")
+    if CUT_OFF in answer.flags:
+        sentences.insert(0, "The reply was cut off.")
+    kind = faults[0].kind
+    reason = f"{kind.capitalize()}: {' '.join(sentences)}"
+    return Score(0.0, False, reason, failure_kind=kind.value)
