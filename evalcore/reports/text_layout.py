@@ -38,4 +38,6 @@ def _table_text(table: TextTable) -> str:
     page = io.StringIO()
     Console(file=page, width=width, color_system=None, force_jupyter=False).print(layout)
     lines = [line.rstrip() for line in page.getvalue().splitlines()]
+    if table.caption:
+        lines.append(printable(table.caption))
     return "\n".join([printable(table.title), *lines] if table.title else lines)

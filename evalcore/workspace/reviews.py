@@ -13,6 +13,7 @@ from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
 from evalcore.datasets.dataset_votes import has_choices, is_checked_by_grades
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.run_names import dataset_labels, with_dataset
 from evalcore.records.runs import Run
 from evalcore.records.votes import Vote
 from evalcore.reports.sentences.certainty import describe_certainty
@@ -83,8 +84,12 @@ class Reviews(VoteFiles):
 
     def marked_rates(self, runs: Sequence[Run]) -> list[str]:
         """State the pass rate by people's marks of each run that has marks and no scores."""
-        rates = [marked_rate(self._pairings.of(run, run)) for run in runs if not has_scores(run)]
-        return [marked_rate_text(rate) for rate in rates if rate]
+        datasets = dataset_labels(runs)
+        lines = []
+        for run in runs:
+            if not has_scores(run) and (rate := marked_rate(self._pairings.of(run, run))):
+                lines.append(with_dataset(marked_rate_text(rate), run, datasets))
+        return lines
 
     def vote(self, vote: Vote) -> None:
         """Store a vote."""

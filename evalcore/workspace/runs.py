@@ -34,6 +34,7 @@ from evalcore.records.options import ExtensionOptions, Function, ProviderOptions
 from evalcore.records.periods import When, parse_period
 from evalcore.records.results import Answer, Result
 from evalcore.records.run_filter import filter_runs
+from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import find_name
@@ -331,7 +332,10 @@ class Runs:
             if find_name(name, {run.model, run.spec.model.versioned_label})
         ]
         if len(named) > 1:
-            ids = ", ".join(run.id for run in reversed(named))
+            labels = dataset_labels(named)
+            ids = ", ".join(
+                f"{run.id} (on {labels[run.id]})" if labels else run.id for run in reversed(named)
+            )
             raise EvalcoreError(f"Several runs are named “{name}”. Give one of their ids: {ids}.")
         return named[0] if named else self.get(name)
 

@@ -87,6 +87,8 @@ def test_messages_name_the_dataset(four_runs, workspace):
     assert summary.startswith("runs #1, #2 on “billing” and run #4 on “travel”")
     notes = workspace.runs.plan_extension(["1", "3"]).notes
     assert "On travel: Run 3 already has 20 cases." in notes
+    with pytest.raises(evalcore.EvalcoreError, match=r"1 \(on billing\), 3 \(on travel\)"):
+        workspace.runs.find_by_name("large")
 
 
 def test_a_gates_stages_name_their_datasets_after_a_renaming(four_runs, workspace):

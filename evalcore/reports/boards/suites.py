@@ -43,7 +43,7 @@ def _outline(board: SuiteBoard, runs: Mapping[str, Run]) -> Outline:
     sections = [Section(tables=[*figures, tables.overall_table(board)])]
     if notes:
         sections.append(Section(title="Notes", lines=notes))
-    method = [tables.GRID_LEGEND, *suite_method(board)]
+    method = suite_method(board)
     sections.append(Section(title="Method", lines=method, tables=[tables.datasets_table(board)]))
     return Outline(
         title=board.title,

@@ -20,14 +20,19 @@ def runs_title(runs: Sequence[Run]) -> str:
 
 def pairwise_title(judge: Model, a: Run, b: Run) -> str:
     """The title of the job in which a judge compares two runs."""
-    return f"{judge.label} judging {a.model} against {b.model}"
+    return f"{judge.label} judging {a.model} against {b.model} on {_datasets([a, b])}"
 
 
 def reasons_title(model: Model, runs: Sequence[Run]) -> str:
     """The title of the job in which a model looks for themes in one run or two."""
     if len(runs) == 1:
-        return f"{model.label} finding the kinds of failure of {runs[0].model}"
-    return f"{model.label} finding why {runs[0].model} and {runs[1].model} differ"
+        return f"{model.label} finding the kinds of failure of {runs[0].model} on {_datasets(runs)}"
+    models = f"{runs[0].model} and {runs[1].model}"
+    return f"{model.label} finding why {models} differ on {_datasets(runs)}"
+
+
+def _datasets(runs: Sequence[Run]) -> str:
+    return " and ".join(dict.fromkeys(run.dataset.name for run in runs))
 
 
 def job_progress_text(job: Job) -> str:

@@ -56,5 +56,5 @@ def suite_method(board: SuiteBoard) -> list[str]:
         "The overall figure weighs every dataset equally, with each score taken as a share of its "
         "scale. A model that lacks a dataset has none.",
         "A model is recommended only if, with 95% confidence, no other is better overall by more "
-        f"than the margin, which is {board.choice.margin * 100:g} in 100.",
+        f"than the margin, which is {board.choice.margin * 100:g} percentage points.",
     ]

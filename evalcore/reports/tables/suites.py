@@ -29,7 +29,9 @@ def grid_table(board: SuiteBoard) -> TextTable:
         cells = [cell_lines(board.cell(overall.model, each.name), each) for each in board.datasets]
         cells.append(overall_lines(overall))
         rows.append([overall.model, *("\n".join(lines) for lines in cells)])
-    return TextTable("Models against datasets", header, rows, whole=True, stacked=True)
+    return TextTable(
+        "Models against datasets", header, rows, whole=True, stacked=True, caption=GRID_LEGEND
+    )
 
 
 def column_title(column: DatasetColumn) -> str:

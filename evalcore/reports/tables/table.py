@@ -20,6 +20,8 @@ class TextTable(NamedTuple):
     """Whether its cells are sentences that must be read whole, and so are hardly shortened."""
     stacked: bool = False
     """Whether each cell has a figure on its first line, and what qualifies it on further lines."""
+    caption: str = ""
+    """What its marks mean, which a report says under it."""
 
     def clipped(self, row: Sequence[str]) -> list[str]:
         """Shorten a row's cells to one line each, for formats that cannot scroll."""

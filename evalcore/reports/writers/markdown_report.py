@@ -50,7 +50,8 @@ def _write(report: Outline, file: BinaryIO) -> None:
 def _table_lines(table: TextTable, heading: str) -> list[str]:
     lines = ["", f"{heading} {_escaped(table.title)}"] if table.title else []
     lines += ["", _table_row(table, table.header), "|" + " --- |" * len(table.header)]
-    return lines + [_table_row(table, row) for row in table.rows]
+    lines += [_table_row(table, row) for row in table.rows]
+    return [*lines, "", _escaped(table.caption)] if table.caption else lines
 
 
 def _table_row(table: TextTable, row: Sequence[str]) -> str:

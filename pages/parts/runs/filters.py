@@ -7,6 +7,7 @@ import streamlit as st
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.periods import parse_period
 from evalcore.records.run_filter import filter_runs, model_names
+from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.run_lists import filtered_text
 from pages.common import address, show
@@ -22,7 +23,9 @@ def show_filters(runs: Sequence[Run], search: str) -> list[Run]:
     """Draw the filters, and return the runs that pass them. A date that is not valid leaves none."""
     columns = st.columns(4)
     messages = st.container()
-    datasets = sorted({run.dataset.name for run in runs}, key=str.casefold)
+    # A dataset with runs on several versions is offered whole, and also version by version.
+    names = {*(run.dataset.name for run in runs), *dataset_labels(runs).values()}
+    datasets = sorted(names, key=str.casefold)
     with columns[0]:
         dataset = address.choice(
             "Dataset", "dataset", datasets, None, placeholder="All datasets", warn_in=messages
