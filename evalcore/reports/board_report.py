@@ -27,6 +27,15 @@ class BoardReport(Export, Generic[BoardT]):
         title: The report's title.
         verdict: Who leads, in words.
         board: The `Leaderboard` or the `SuiteBoard`, with all the figures.
+
+    Example:
+        >>> import evalcore
+        >>> a, b = evalcore.run("examples/tickets.csv", scorers=["numeric"]).runs
+        >>> report = evalcore.leaderboard(a, b)
+        >>> report.render("markdown").splitlines()[0]
+        '## Leaderboard of tickets'
+        >>> len(report.board.standings)
+        2
     """
 
     def __init__(self, store: Store, board: BoardT, content: BoardContent) -> None:
