@@ -81,7 +81,11 @@ Sheet = Annotated[str | None, option(value="NAME", help="The sheet of a workbook
 
 Models = Annotated[
     list[str] | None,
-    option("--model", value="PROVIDER:NAME", help="Or a saved model. Repeatable."),
+    option(
+        "--model",
+        value="PROVIDER:NAME",
+        help="Or a saved model, or endpoint:FILE.yaml. Repeatable.",
+    ),
 ]
 BaseUrl = Annotated[str | None, option(value="URL", help="The server of compatible:NAME.")]
 Prompt = Annotated[

@@ -158,8 +158,11 @@ def _charged_call(operation: str, model: Model, reply: Reply | None, charges: li
     """The account of a call, from what each of its attempts was charged."""
     tokens = reply.tokens if reply else charges[-1].tokens  # A broken-off reply has usage too.
     cost_usd = None
-    is_counted = model.paid if model.endpoint else not model.paid
-    if is_counted or model.price or (reply and reply.cost_usd is not None):
+    if model.endpoint:  # It is never known to be free, and may fail to report its cost.
+        is_known = reply.cost_usd is not None if reply else model.paid
+    else:
+        is_known = bool(not model.paid or model.price or (reply and reply.cost_usd is not None))
+    if is_known:
         cost_usd = sum(charge.amount.usd for charge in charges)
     return Call(
         operation=operation,

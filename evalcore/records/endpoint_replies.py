@@ -27,6 +27,8 @@ class EndpointResponse:
         events: The events of a stream.
         latency_ms: The time from sending the request to the end of the response.
         problem: Why no path could make an answer of it, such as an error status, or else "".
+        may_be_text: Whether it was sent as text, and only holds JSON. Without a path for the answer,
+            all of it is then the answer.
     """
 
     status: int
@@ -36,6 +38,7 @@ class EndpointResponse:
     events: tuple[StreamEvent, ...] = ()
     latency_ms: float = 0.0
     problem: str = ""
+    may_be_text: bool = False
 
 
 class ReplyField(NamedTuple):

@@ -20,7 +20,7 @@ PLACEHOLDER = re.compile(
 """An escaped brace, or a name in braces. `{ name }` is none, because GraphQL is written so."""
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _LOOKS_LIKE_NAME = re.compile(r"[^\W\d][\w .-]*")
-_ADDRESS = re.compile(r"([^/?#]*//[^/?#]*)([^?#]*)(?:\?([^#]*))?")
+_ADDRESS = re.compile(r"((?:[^/?#]*//)?[^/?#]*)([^?#]*)(?:\?([^#]*))?")
 _ONLY_YAML_BOOLEANS = frozenset(["yes", "no", "on", "off"])
 _JSON_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _MAX_DEPTH = 50
@@ -48,7 +48,7 @@ Change = Callable[[Place, str], Any]
 def changed_url(url: str, change: Change) -> str:
     """The address with each segment of its path and each value of its query changed."""
     match = _ADDRESS.match(url)
-    assert match, "An address is checked before its parts are read."
+    assert match, "Every part of the pattern may be empty."
     server, path, query = match.groups()
     segments = [change(Place("path"), part) if part else "" for part in path.split("/")]
     url = server + "/".join(segments)
@@ -125,7 +125,11 @@ def parse_endpoint_yaml(text: str, what: str) -> object:
     if is_json(text):  # YAML refuses some JSON, such as any that is indented with tabs.
         return json.loads(text)
     try:
-        nodes = _nodes_to_quote(yaml.compose(text, yaml.SafeLoader), set())
+        text = _with_quotes(text, _nodes_to_quote(yaml.compose(text, yaml.SafeLoader), set()))
+        return parse_yaml(text, what)
+    except EvalcoreError as error:
+        # The lines after the first quote the file, in which a secret may stand.
+        raise EvalcoreError(str(error).partition("\n")[0]) from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
@@ -133,13 +137,16 @@ def parse_endpoint_yaml(text: str, what: str) -> object:
             f"{what} is not valid YAML or JSON{where}. Put quotes around any text that holds "
             'braces, as in "Bearer ${TOKEN}" or "Question: {input}".'
         ) from None
+
+
+def _with_quotes(text: str, nodes: list[Any]) -> str:
     for node in sorted(nodes, key=lambda node: -node.start_mark.index):
         start, end = node.start_mark.index, node.end_mark.index
         written = text[start:end]
         if node.id == "mapping":
             written = "{" + written.strip("{} ") + "}"
         text = text[:start] + json.dumps(written, ensure_ascii=False) + text[end:]
-    return parse_yaml(text, what)
+    return text
 
 
 def is_json(text: str) -> bool:

@@ -32,6 +32,8 @@ MARK = re.compile(r"((?:secret|hidden)~[0-9a-f]{8})")
 `secret~…` stands for a credential, which can be exchanged without making it another model.
 `hidden~…` stands for a value that may be a secret or a setting, so it differs when the value does.
 """
+FORM = "application/x-www-form-urlencoded"
+PLAIN_TEXT = "text/plain"
 _CREDENTIAL_MARK = re.compile(r"secret~[0-9a-f]{8}")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -144,6 +146,12 @@ class Endpoint(Record):
     def origin(self) -> str:
         """The scheme, host and port, to which alone its secrets and the cases are sent."""
         return origin_of(self.url)
+
+    @property
+    def content_type(self) -> str:
+        """The form in which the body is sent, in lower case."""
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        return headers.get("content-type", "application/json").lower()
 
     @property
     def paths(self) -> dict[str, str]:

@@ -177,9 +177,9 @@ class Jobs:
         if not self.can_resume(job):
             return []
         if job.kind == RUNS:
-            return resume_notes(self._store, self._store.runs.of_job(job), options)
+            return resume_notes(self._store, self._inputs, self._store.runs.of_job(job), options)
         if job.kind == SUITE:
-            return resume_notes(self._store, self._runs_of_parts(job), options)
+            return resume_notes(self._store, self._inputs, self._runs_of_parts(job), options)
         return CurrentModels(self._store, options).notes_on_judges(job.models)
 
     def reopen(self, job_id: str, **changes: Any) -> Job:

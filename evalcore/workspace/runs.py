@@ -219,7 +219,9 @@ class Runs:
     def resume_notes(self, run_ids: Sequence[str], changes: Mapping[str, object]) -> list[str]:
         """Say which addresses and prices `reopen` would change, given the same arguments."""
         runs = [self.get(run_id) for run_id in run_ids]
-        return resume_notes(self._store, runs, ProviderOptions.parse(changes, "An option"))
+        return resume_notes(
+            self._store, self._inputs, runs, ProviderOptions.parse(changes, "An option")
+        )
 
     def reopen(
         self,

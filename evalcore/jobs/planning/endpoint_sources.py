@@ -74,7 +74,9 @@ class EndpointSources:
             else:
                 continue
             self._secrets.keep(secrets)
-            resolved[position] = endpoint.replace(name=endpoint.name or name[-100:])
+            resolved[position] = endpoint = endpoint.replace(name=endpoint.name or name[-100:])
+            if position in files and (path := self._inputs.file(files[position])):
+                self._secrets.note_file(endpoint, path.resolve())
         return resolved
 
     def separate(self, endpoint: Endpoint) -> tuple[Endpoint, Kept]:
@@ -99,15 +101,33 @@ class EndpointSources:
 
         Nothing else is taken from a file, so that a run never mixes two versions of a service.
         """
-        marks = {mark for model in models if model.endpoint for mark in model.endpoint.marks}
-        if self._inputs.folder is None or not marks:
-            return
-        self._secrets.read_variables_again(marks)
-        kept = self._secrets.all()
-        for file in {kept[mark].file for mark in marks & kept.keys()}:
-            if file and Path(file).is_file():
-                with suppress(EvalcoreError):  # The secrets that were kept may still work.
-                    self._secrets.keep(self.read(file)[1])
+        for endpoint in self._local_endpoints(models):
+            self._secrets.read_variables_again(endpoint.marks)
+            if now := self._as_it_is_now(endpoint):
+                self._secrets.keep(now[1])
+
+    def changed_file_notes(self, models: Iterable[Model]) -> list[str]:
+        """A sentence for each endpoint whose file has been edited since it was read."""
+        return [
+            f"The file of “{endpoint.name}” has changed. The request stays as it was before, "
+            "and only new credentials are taken from the file. To use the rest, run the file anew."
+            for endpoint in self._local_endpoints(models)
+            if (now := self._as_it_is_now(endpoint)) and not endpoint.answers_like(now[0])
+        ]
+
+    def _local_endpoints(self, models: Iterable[Model]) -> list[Endpoint]:
+        """The models' endpoints, or none if files and variables may not be read."""
+        if self._inputs.folder is None:
+            return []
+        return list(dict.fromkeys(model.endpoint for model in models if model.endpoint))
+
+    def _as_it_is_now(self, endpoint: Endpoint) -> tuple[Endpoint, Kept] | None:
+        """What an endpoint's file now holds, or None if there is no such file or it is not valid."""
+        file = self._secrets.file_of(endpoint)
+        if file and file.is_file():
+            with suppress(EvalcoreError):
+                return self.read(file)
+        return None
 
     def _name_of(self, file: str, all_files: Iterable[str]) -> str:
         """A file's path from the current folder without its ending, or elsewhere only its own name."""

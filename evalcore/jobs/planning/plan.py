@@ -9,9 +9,11 @@ from functools import cached_property
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.tuned_cases import with_tuned_cases
+from evalcore.providers.endpoint.requests import shown_request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.estimates import FirstPrompt
 from evalcore.records.jobs import RUNS, Job
+from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.runs import Run, RunSpec
@@ -90,9 +92,11 @@ class Plan:
             if case is None:
                 continue
             request = builder.request(case, repeat=0)
-            new = FirstPrompt(
-                models=(), case_id=case.id, messages=request.messages, tools=request.tools
-            )
+            messages, tools = request.messages, request.tools
+            if spec.model.endpoint:
+                shown = shown_request(spec.model.endpoint, request.values or {})
+                messages, tools = (Message(role="request", content=shown),), ()
+            new = FirstPrompt(models=(), case_id=case.id, messages=messages, tools=tools)
             same = prompts.get(repr(new), new)
             prompts[repr(new)] = same.replace(models=(*same.models, spec.model.label))
         return list(prompts.values())

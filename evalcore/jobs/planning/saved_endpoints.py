@@ -42,7 +42,9 @@ class SavedEndpoints:
         """Save a model whose endpoint has these secrets, as a new version if it answers otherwise."""
         assert new.endpoint
         endpoint = new.endpoint.replace(name="")
-        secrets = {mark: each._replace(written="", file="") for mark, each in secrets.items()}
+        secrets = {
+            mark: each._replace(written="", source="saved model") for mark, each in secrets.items()
+        }
         old = self._models.all().get(new.name)
         if old and old.endpoint and old.answers_like(new):
             pairs = _paired_marks(old.endpoint, endpoint)
@@ -67,7 +69,11 @@ class SavedEndpoints:
         in_use = {
             mark for other in self._models.all() if other != name for mark in self._marks(other)
         }
-        self._secrets.forget(self._marks(name) - in_use)
+        own = self._own_secrets(name)
+        # A draft of the endpoint may have left copies, under marks of its own.
+        as_drafted = {secret._replace(source="value") for secret in own.values()}
+        copies = {mark for mark, secret in self._secrets.all().items() if secret in as_drafted}
+        self._secrets.forget((own.keys() | copies) - in_use)
 
     def _marks(self, name: str) -> set[str]:
         versions = self._models.versions(name)

@@ -58,7 +58,8 @@ def plan_from_specs(
 ) -> Plan:
     """Plan runs with earlier settings, at today's addresses and prices and under a new budget."""
     store = context.store
-    EndpointSources(store, context.inputs).renew_secrets(called_models(stored))
+    endpoints = EndpointSources(store, context.inputs)
+    endpoints.renew_secrets(called_models(stored))
     current = CurrentModels(store, changes)
     specs = [current.spec(spec) for spec in stored]
     models = called_models(specs)
@@ -76,7 +77,7 @@ def plan_from_specs(
         unstored_cases=None,
         specs=[spec.replace(calls=policy) for spec in specs],
         functions=functions_of(specs, context),
-        notes=model_changes(called_models(stored), models),
+        notes=model_changes(called_models(stored), models) + endpoints.changed_file_notes(models),
     )
 
 

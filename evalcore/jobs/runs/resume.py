@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from evalcore.jobs.current_models import CurrentModels, require_use_of_address
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.endpoint_sources import EndpointSources
+from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import called_models
 from evalcore.jobs.resume import (
     changed_policy,
@@ -94,10 +95,13 @@ def policy_on_resuming(
     return changed_policy(store, as_they_ended, changes, account)
 
 
-def resume_notes(store: Store, runs: Sequence[Run], changes: ProviderOptions) -> list[str]:
-    """The addresses and prices that would differ if these runs were resumed now."""
+def resume_notes(
+    store: Store, inputs: InputResolver, runs: Sequence[Run], changes: ProviderOptions
+) -> list[str]:
+    """The addresses, prices and endpoints' files that would differ if these runs were resumed now."""
     specs = [run.spec for run in _to_resume(store, runs) if not run.imported]
-    return CurrentModels(store, changes).notes_on_specs(specs)
+    edited = EndpointSources(store, inputs).changed_file_notes(called_models(specs))
+    return CurrentModels(store, changes).notes_on_specs(specs) + edited
 
 
 def _to_resume(store: Store, runs: Sequence[Run]) -> list[Run]:

@@ -7,11 +7,11 @@ import base64
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from evalcore.providers.endpoint.paths import compile_path
-from evalcore.records.endpoint_templates import names_in, request_texts
-from evalcore.records.endpoints import Endpoint, origin_of
+from evalcore.records.endpoint_templates import names_in, parse_endpoint_yaml, request_texts
+from evalcore.records.endpoints import FORM, PLAIN_TEXT, Endpoint, origin_of
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import as_typed
 
@@ -20,6 +20,7 @@ _HEADERS_OF_THE_CONNECTION = frozenset(
 )
 """A copied request has these, but they describe how that one request travelled."""
 _SERVER = re.compile(r"[^/?#]*//[^/?#]*|[^/?#]*")
+_STARTS_LIKE_JSON = re.compile(r"""\s*(\{\s*["']|\[\s*[\["{])""")
 _HOST = re.compile(r"[\w.:-]+")
 
 
@@ -53,6 +54,7 @@ def checked(endpoint: Endpoint) -> Endpoint:
     if "@" in server:
         headers = _with_basic_authorization(headers, server)
     endpoint = endpoint.replace(url=origin + rest.partition("#")[0], headers=headers)
+    endpoint = endpoint.replace(body=_structured_body(endpoint))
     _require_fixed_shape(endpoint)
     for path in (*endpoint.paths.values(), endpoint.error):
         if path:
@@ -74,6 +76,29 @@ def _with_basic_authorization(headers: dict[str, str], server: str) -> dict[str,
     parts = urlsplit(server)
     login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
     return headers | {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
+
+
+def _structured_body(endpoint: Endpoint) -> Any:
+    """The body with its structure taken apart, if it was written as one text.
+
+    A case's text is encoded as a value of that structure, and is never pasted into its notation.
+    """
+    body, content_type = endpoint.body, endpoint.content_type
+    if body is None or content_type.startswith(PLAIN_TEXT):
+        return body
+    if content_type.startswith(FORM):
+        fields = parse_qsl(body, keep_blank_values=True) if isinstance(body, str) else None
+        if isinstance(body, dict) or (fields and len(dict(fields)) == len(fields)):
+            return dict(fields) if fields else body
+        raise EvalcoreError("A form's body is a set of fields with different names, as in a=1&b=2.")
+    if "json" not in content_type:
+        raise EvalcoreError(
+            "An endpoint's body is sent as JSON, as a URL-encoded form or as plain text. Change its "
+            "Content-Type header to one of these, or leave that out."
+        )
+    if isinstance(body, str) and _STARTS_LIKE_JSON.match(body):
+        return parse_endpoint_yaml(body, "The endpoint's body")
+    return body
 
 
 def _require_fixed_shape(endpoint: Endpoint) -> None:

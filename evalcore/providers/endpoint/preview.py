@@ -1,6 +1,7 @@
 """Showing a user what a run would make of an endpoint's response, and what else it holds."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from evalcore.providers.base import ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
 from evalcore.providers.endpoint.paths import as_text, paths_in
 from evalcore.providers.endpoint.reading import ReplyReader
+from evalcore.providers.endpoint.streams import UnclearReplyError
 from evalcore.records.endpoint_replies import (
     EndpointReading,
     EndpointResponse,
@@ -41,7 +43,8 @@ def reading_of(endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -
     for name, path in endpoint.paths.items():
         values = reader.values(path)
         found[name] = as_text(values[-1]) if values else None
-    found["answer"] = reader.answer()
+    with suppress(UnclearReplyError):
+        found["answer"] = reader.answer()
     fields = _fields(endpoint, response, mask)
     try:
         answer = reader.reply("The service").text
@@ -61,7 +64,7 @@ def _fields(
     )
     fields = []
     for path in list(paths)[:_MAX_FIELDS]:
-        reader = ReplyReader(endpoint.replace(answer=path), response, mask)
+        reader = ReplyReader(endpoint.replace(answer=path, stream="deltas"), response, mask)
         if values := reader.values(path):
             fields.append(_field(path, values[-1], reader))
     return tuple(sorted(fields, key=_rank))

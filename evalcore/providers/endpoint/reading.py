@@ -4,12 +4,14 @@ import json
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
 from evalcore.providers.endpoint.paths import as_text, find
 from evalcore.providers.endpoint.streams import (
+    UnclearReplyError,
     answer_text,
     is_cut_off,
     reported_error,
@@ -36,6 +38,8 @@ class ReplyReader:
     def __init__(self, endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -> None:
         self._endpoint = endpoint
         self._response = response
+        if response.may_be_text and not endpoint.paths:
+            self._response = replace(response, form="text", data=None, events=(), problem="")
         self._mask = mask
 
     def reply(self, label: str) -> Reply:
@@ -47,10 +51,9 @@ class ReplyReader:
         if failure := self._failure():
             raise self._error(label, *failure)
         try:
-            calls = self._tool_calls()
-        except ValueError as problem:
+            calls, text = self._tool_calls(), self.answer()
+        except UnclearReplyError as problem:
             raise self._error(label, str(problem), Failure.REJECTED) from None
-        text = self.answer()
         if text is None and not calls:
             raise self._error(label, self._why_no_answer(), Failure.REJECTED)
         reply = self._usage()
@@ -65,7 +68,7 @@ class ReplyReader:
         return reply
 
     def answer(self) -> str | None:
-        """The answer's words, or None if the response has none."""
+        """The answer's words, or None if the response has none. It may raise `UnclearReplyError`."""
         response, path = self._response, self._endpoint.answer
         text = None
         if response.form == "events":
@@ -170,7 +173,7 @@ class ReplyReader:
         for value in values:
             found = read_calls(value, certain=True)
             if found is None:
-                raise ValueError(
+                raise UnclearReplyError(
                     f"sent something at “{self._endpoint.tool_calls}” that is no call of a tool: "
                     f"{self._excerpt(as_text(value))}"
                 )

@@ -4,6 +4,7 @@ Each text of the request is filled in one pass, and after the request has been t
 whatever a value holds, it stays inside the JSON text, the path segment or the parameter it is put in.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,14 +13,14 @@ from urllib.parse import quote, urlencode
 from pydantic_core import to_json
 
 from evalcore.providers.base import Failure, ProviderError
+from evalcore.providers.endpoint.checks import split_server
 from evalcore.providers.endpoint.paths import as_text
 from evalcore.providers.endpoint.secrets import Kept
 from evalcore.records.endpoint_templates import PLACEHOLDER, Place, changed_texts
-from evalcore.records.endpoints import MARK, Endpoint
+from evalcore.records.endpoints import FORM, MARK, PLAIN_TEXT, Endpoint
 from evalcore.records.version import __version__
 
 _PLACEHOLDER_OR_MARK = re.compile(f"{PLACEHOLDER.pattern}|(?P<mark>{MARK.pattern})")
-_FORM = "application/x-www-form-urlencoded"
 
 
 class HttpRequest(NamedTuple):
@@ -42,8 +43,24 @@ def build_request(endpoint: Endpoint, values: Mapping[str, Any], secrets: Kept) 
     headers |= {name.lower(): value for name, value in filled.headers.items()}
     body = None
     if endpoint.body is not None:
-        body = _encoded(filled.body, headers.setdefault("content-type", "application/json"))
-    return HttpRequest(endpoint.method, filled.url, headers, body)
+        body = _encoded(filled.body, headers.setdefault("content-type", "application/json").lower())
+    # The host is the very one that the secrets were checked against.
+    url = endpoint.origin + split_server(filled.url)[1]
+    return HttpRequest(endpoint.method, url, headers, body)
+
+
+def shown_request(endpoint: Endpoint, values: Mapping[str, Any]) -> str:
+    """The method, the address and the body for some values, with marks in the place of secrets."""
+    try:
+        filled = changed_texts(
+            endpoint.replace(headers={}), lambda place, text: _filled(place, text, values, {})
+        )
+    except ProviderError as error:
+        return str(error)
+    lines = [f"{endpoint.method} {filled.url}"]
+    if endpoint.body is not None:
+        lines.append(json.dumps(filled.body, ensure_ascii=False, indent=2))
+    return "\n".join(lines)
 
 
 def _filled(place: Place, text: str, values: Mapping[str, Any], secrets: Kept) -> Any:
@@ -53,7 +70,7 @@ def _filled(place: Place, text: str, values: Mapping[str, Any], secrets: Kept) -
 
     def replacement(match: re.Match[str]) -> str:
         if match["mark"]:
-            return secrets[match[0]].value
+            return secrets[match[0]].value if match[0] in secrets else match[0]
         if _name(match) not in values:
             return "{" if match[0] == "\\{" else match[0]
         value = as_text(values[_name(match)])
@@ -75,9 +92,8 @@ def _name(match: re.Match[str]) -> str:
 
 
 def _encoded(body: Any, content_type: str) -> bytes:
-    content_type = content_type.lower()
-    if content_type.startswith(_FORM) and isinstance(body, dict):
+    if content_type.startswith(FORM) and isinstance(body, dict):
         return urlencode({name: as_text(value) for name, value in body.items()}).encode()
-    if content_type.startswith("text/plain") and isinstance(body, str):
+    if content_type.startswith(PLAIN_TEXT) and isinstance(body, str):
         return body.encode()
     return to_json(body)

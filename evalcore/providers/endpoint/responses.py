@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -38,7 +39,13 @@ def decoded(response: Response) -> EndpointResponse:
     is_lines = _JSON_LINES.search(content_type) is not None
     if data is not _NOT_JSON and not is_lines:
         if "json" in content_type or isinstance(data, dict | list):
-            return EndpointResponse(status, "json", text, data=data)
+            return EndpointResponse(
+                status,
+                "json",
+                text,
+                data=data,
+                may_be_text="text/" in content_type and _EVENT_STREAM not in content_type,
+            )
         return EndpointResponse(status, "text", text)
     if sum(map(text.count, ",[{")) > _MAX_VALUES_IN_STREAM:
         raise too_many_values(_WHAT, _MAX_VALUES_IN_STREAM)
@@ -49,7 +56,8 @@ def decoded(response: Response) -> EndpointResponse:
         return _stream(status, text, _server_sent_events(text))
     lines = [line for line in text.split("\n") if line.strip()]
     if is_lines or (len(lines) > 1 and all(isinstance(_json(line), dict) for line in lines[:2])):
-        return _stream(status, text, [_event("message", line.strip()) for line in lines])
+        stream = _stream(status, text, [_event("message", line.strip()) for line in lines])
+        return replace(stream, may_be_text=content_type.startswith("text/plain"))
     problem = ""
     if "json" in content_type and text.lstrip().startswith(("{", "[", '"')):
         problem = "sent JSON that is broken or cut off"

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from evalcore.providers.endpoint.secret_finding import Secret, expanded, with_marks
 from evalcore.records.endpoint_templates import VARIABLE, Part, Place, changed_texts, request_texts
@@ -19,6 +19,7 @@ from evalcore.records.text import digest
 
 _PREFIX = "/endpoint/"
 """The start of the name of each entry. The rest is the secret's mark."""
+_FILES = "/endpoint-files"
 
 
 class KeptSecret(NamedTuple):
@@ -30,8 +31,8 @@ class KeptSecret(NamedTuple):
     value: str
     written: str = ""
     """The value as it was written, if it names variables."""
-    file: str = ""
-    """The endpoint's file, if it came from one."""
+    source: Literal["saved model", "file", "value"] = "value"
+    """What it came with. A secret is shared only among endpoints that were given as values."""
 
     def is_for(self, origin: str, place: Place) -> bool:
         """Whether it was given for this host and this place."""
@@ -67,6 +68,7 @@ class EndpointSecrets(SecretsFile):
         Raises:
             EvalcoreError: It is not valid, or already has a mark for which no secret is kept.
         """
+        kept = self.all()
         found: Kept = {}
 
         def mark_for(origin: str, secret: Secret) -> str:
@@ -74,11 +76,16 @@ class EndpointSecrets(SecretsFile):
             # One place can hold several secrets, as the items of a list do.
             earlier = sum(each.is_for(origin, secret.place) for each in found.values())
             mark = new_mark(origin, secret, f"{file} {earlier}" if file else "")
-            found[mark] = KeptSecret(origin, *secret.place, secret.value, written, str(file or ""))
+            entry = KeptSecret(
+                origin, *secret.place, secret.value, written, "file" if file else "value"
+            )
+            if secret.is_credential and not file:
+                mark = next((old for old, each in kept.items() if each == entry), mark)
+            found[mark] = entry
             return mark
 
         stored = with_marks(endpoint, mark_for, reads_variables=reads_variables)
-        return stored, _secrets_of(stored, self.all() | (unsaved or {}) | found)
+        return stored, _secrets_of(stored, kept | (unsaved or {}) | found)
 
     def all(self) -> Kept:
         """Every secret that is kept."""
@@ -106,6 +113,17 @@ class EndpointSecrets(SecretsFile):
         with self._changing() as entries:
             for mark in marks:
                 entries.pop(_PREFIX + mark, None)
+
+    def note_file(self, endpoint: Endpoint, file: Path) -> None:
+        """Remember which file a stored endpoint came from. No backup or report can then name one."""
+        if self.file_of(endpoint) != file:
+            with self._changing() as entries:
+                entries.setdefault(_FILES, {})[digest(endpoint.model_dump_json())] = str(file)
+
+    def file_of(self, endpoint: Endpoint) -> Path | None:
+        """The file that a stored endpoint came from, if it came from one."""
+        file = self._read().get(_FILES, {}).get(digest(endpoint.model_dump_json()))
+        return Path(file) if file else None
 
     def read_variables_again(self, marks: Iterable[str]) -> None:
         """Give the credentials that came from variables their present values, where those are set."""

@@ -23,14 +23,19 @@ _START_NAME = re.compile(
 _ERROR_NAME = re.compile(r"(.+[._-])?(error|failed)", re.IGNORECASE)
 _ASIDE_NAME = re.compile(
     r"ping|heartbeat|keep-?alive|status|progress|meta(data)?|usage|debug|log|sources?|citations?"
-    r"|context|(agent_)?thought|thinking|reasoning|tool([._-].+)?|.+\.reasoning.*",
+    r"|context|(agent_)?thought|thinking|reasoning|tool([._-].+)?|.+\.(reasoning|function_call).*",
     re.IGNORECASE,
 )
 """The events that accompany an answer, and whose text is no part of it."""
 _END_FLAGS = ("done", "final", "is_final", "finished", "is_finished", "stop", "end")
 _FINISH_REASONS = "[finish_reason, choices[0].finish_reason, candidates[0].finishReason]"
-_SHORTEST_SNAPSHOT = 4
-"""Two shorter pieces, such as "1" and "10", can start alike by chance."""
+_FINAL_NAME = re.compile(r"final|result|complete", re.IGNORECASE)
+_SHORTEST_TELLING_TEXT = 4
+"""Shorter pieces, such as "1" and "10", can start alike by chance."""
+
+
+class UnclearReplyError(Exception):
+    """A reply cannot be read with certainty. The message follows the endpoint's name in a sentence."""
 
 
 def kind_of(event: StreamEvent) -> str:
@@ -138,18 +143,41 @@ def _joined(pieces: list[tuple[StreamEvent, str]], mode: str) -> str:
         return "".join(texts)
     if mode == "last":
         return texts[-1]
-    *earlier, last = texts
-    are_snapshots = all(after.startswith(before) for before, after in pairwise(texts))
-    if are_snapshots and len(last) > len(texts[0]) and len(earlier[-1]) >= _SHORTEST_SNAPSHOT:
-        return last
-    last_event, previous_event = pieces[-1][0], pieces[-2][0]
-    is_other_kind = kind_of(last_event) != kind_of(previous_event)
-    if is_other_kind and is_ending(last_event):
-        return last
-    stands_out = is_other_kind or is_ending(last_event) or len(set(earlier)) > 1
-    if stands_out and last.strip() == "".join(earlier).strip():
-        return last
+    if _ends_with_whole_answer(pieces) or _are_snapshots(texts):
+        return texts[-1]
     return "".join(texts)
+
+
+def _ends_with_whole_answer(pieces: list[tuple[StreamEvent, str]]) -> bool:
+    """Whether deltas are followed by the answer as a whole, which may have been tidied."""
+    (previous_event, _), (last_event, last) = pieces[-2:]
+    deltas = "".join(text for _, text in pieces[:-1])
+    is_other_kind = kind_of(last_event) != kind_of(previous_event)
+    if last.strip() == deltas.strip():
+        has_other_keys = _keys_of(last_event) != _keys_of(previous_event)
+        is_telling = len(last) >= _SHORTEST_TELLING_TEXT and not last.isdigit()
+        return is_other_kind or has_other_keys or is_ending(last_event) or is_telling
+    if is_other_kind and _FINAL_NAME.search(kind_of(last_event)):
+        return True
+    return is_other_kind and is_ending(last_event) and 2 * len(last) >= len(deltas)
+
+
+def _keys_of(event: StreamEvent) -> set[str]:
+    return set(event.data) if isinstance(event.data, dict) else set()
+
+
+def _are_snapshots(texts: list[str]) -> bool:
+    """Whether each text is the answer so far."""
+    if not all(after.startswith(before) for before, after in pairwise(texts)):
+        return False
+    if len(texts[-1]) == len(texts[0]) or not texts[0].strip():
+        return False
+    if len(set(texts)) == 2 and len(texts[0]) < _SHORTEST_TELLING_TEXT:
+        raise UnclearReplyError(
+            "sent a stream whose events may be either pieces of the answer or the answer so far. "
+            "Set the endpoint's “stream” to “deltas” or to “last”"
+        )
+    return True
 
 
 def _is_declared_ending(done: str, event: StreamEvent) -> bool:
