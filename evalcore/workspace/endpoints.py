@@ -73,22 +73,6 @@ class Endpoints:
         """
         return self._separate(endpoint)[0]
 
-    def keep_secrets(self, endpoint: EndpointSource) -> Endpoint:
-        """Move an endpoint's secrets to the keys, so that an unsaved draft need not hold them.
-
-        Args:
-            endpoint: An `Endpoint`, a dict of its fields, or its file.
-
-        Returns:
-            The endpoint with marks, which every other method takes.
-
-        Raises:
-            EvalcoreError: As for `check`.
-        """
-        stored, secrets = self._separate(endpoint)
-        EndpointSecrets(self._store.home).keep(secrets)
-        return stored
-
     def parse_body(self, text: str) -> Any:
         """Read a request's body as a user types it.
 

@@ -37,20 +37,8 @@ def everything_in(asked):
     return f"{asked.target} {asked.text} {login} {json.dumps(asked.headers)}"
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"headers": BEARER},
-        {"headers": {"X-Anything": SECRET, "Cookie": f"a=1; session={SECRET}"}},
-        {"headers": {"X-Version": "${ANY_NAME}"}},
-        {"url": f"http://HOST/hooks/{SECRET}/ask?code={SECRET}&x={SECRET}"},
-        {"url": f"http://ann:{SECRET}@HOST/ask"},
-        {"body": {"query": "{input}", "auth": [{"value": SECRET}], "x": SECRET}},
-        {"body": {"query": "{input}", "note": "Use ${ANY_NAME} for {input}"}},
-    ],
-)
-def test_a_secret_is_sent_and_kept_only_with_the_keys(
-    workspace, service, tmp_path, monkeypatch, changes
+def test_every_secret_is_sent_and_kept_only_with_the_keys(
+    workspace, service, tmp_path, monkeypatch
 ):
     def echo(asked):
         said = everything_in(asked)
@@ -64,17 +52,26 @@ def test_a_secret_is_sent_and_kept_only_with_the_keys(
             return {said: said}
         return {"reply": {"text": said}, "calls": [{"name": "f", "arguments": {"a": said}}]}
 
-    monkeypatch.setenv("ANY_NAME", SECRET)
+    secrets = [f"{letter}{SECRET}{letter}" for letter in "abcdefghi"]
+    password, path, query, header, cookie, nested, token, in_header, in_text = secrets
+    monkeypatch.setenv("ONE", in_header)
+    monkeypatch.setenv("OTHER", in_text)
     service.answer = echo
-    endpoint = service.endpoint(**changes, context="reply.text", tool_calls="calls")
-    endpoint["url"] = endpoint["url"].replace("HOST", f"127.0.0.1:{service.port}")
+    endpoint = service.endpoint(
+        url=f"http://ann:{password}@127.0.0.1:{service.port}/hooks/{path}/ask?x={query}",
+        headers={"X-Anything": header, "Cookie": f"a=1; session={cookie}", "X-Version": "${ONE}"},
+        body={"query": "{input}", "auth": [{"v": nested}], "x": token, "y": "${OTHER} for {input}"},
+        context="reply.text",
+        tool_calls="calls",
+    )
     run = run_on(workspace, endpoint, ["answer", "refuse", "stream", "lack"])
-    workspace.endpoints.save("bot", endpoint)
-    response = workspace.endpoints.test(workspace.models.find("bot").endpoint, {})
-    assert all(SECRET in everything_in(asked) for asked in service.seen)
+    saved = workspace.endpoints.save("bot", endpoint)
+    responses = [workspace.endpoints.test(saved.endpoint, {"input": q}) for q in ("a", "stream")]
+    assert all(secret in everything_in(asked) for asked in service.seen for secret in secrets)
     assert "[key]" in answers_of(workspace, run)[0].output
-    assert SECRET not in repr(response)
-    assert places_with(SECRET, workspace, tmp_path) in ([], ["keys.json"])
+    for response in responses:
+        assert SECRET not in repr((response, workspace.endpoints.read(saved.endpoint, response)))
+    assert places_with(SECRET, workspace, tmp_path) == ["keys.json"]
 
 
 def test_ordinary_values_are_neither_hidden_nor_masked(workspace, service):
@@ -224,8 +221,7 @@ def test_a_saved_endpoint_has_versions_that_share_a_replaced_credential(workspac
 
 
 def test_deleting_a_saved_endpoint_deletes_its_secret(workspace, dashboard, service):
-    draft = dashboard.endpoints.keep_secrets(service.endpoint(headers=BEARER))
-    dashboard.endpoints.save("bot", draft)
+    dashboard.endpoints.save("bot", service.endpoint(headers=BEARER))
     dashboard.models.forget("bot")
     assert SECRET not in (workspace.home / "keys.json").read_text()
 

@@ -69,11 +69,7 @@ class SavedEndpoints:
         in_use = {
             mark for other in self._models.all() if other != name for mark in self._marks(other)
         }
-        own = self._own_secrets(name)
-        # A draft of the endpoint may have left copies, under marks of its own.
-        as_drafted = {secret._replace(source="value") for secret in own.values()}
-        copies = {mark for mark, secret in self._secrets.all().items() if secret in as_drafted}
-        self._secrets.forget((own.keys() | copies) - in_use)
+        self._secrets.forget(self._marks(name) - in_use)
 
     def _marks(self, name: str) -> set[str]:
         versions = self._models.versions(name)
