@@ -71,6 +71,7 @@ def test_every_secret_is_sent_and_kept_only_with_the_keys(
     assert "[key]" in answers_of(workspace, run)[0].output
     for response in responses:
         assert SECRET not in repr((response, workspace.endpoints.read(saved.endpoint, response)))
+    assert SECRET not in "".join(event.data["reply"]["text"] for event in responses[1].events)
     assert places_with(SECRET, workspace, tmp_path) == ["keys.json"]
 
 

@@ -1,6 +1,7 @@
 """Showing a user what a run would make of an endpoint's response, and what else it holds."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,15 @@ from typing import Any
 from evalcore.providers.base import ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
 from evalcore.providers.endpoint.paths import as_text, paths_in
-from evalcore.providers.endpoint.reading import ReplyReader
-from evalcore.providers.endpoint.streams import UnclearReplyError
+from evalcore.providers.endpoint.reading import STATUSES_WITH_ANSWER, ReplyReader
+from evalcore.providers.endpoint.streams import END_TEXTS, UnclearReplyError
 from evalcore.records.endpoint_replies import (
     EndpointReading,
     EndpointResponse,
     ReplyField,
     StreamEvent,
 )
+from evalcore.records.endpoint_templates import Place, changed_body
 from evalcore.records.endpoints import Endpoint
 
 _MAX_FIELDS = 200
@@ -33,7 +35,40 @@ def masked_response(response: EndpointResponse, mask: EchoMask) -> EndpointRespo
         StreamEvent(*mask.answer([event.name, event.text, event.data])) for event in response.events
     )
     text = mask.error(response.text) if response.problem else mask.answer(response.text)
+    if (rejoined := _with_split_secrets_masked(events, mask)) != events:
+        events = rejoined
+        text = "".join(f"event: {event.name}\ndata: {event.text}\n\n" for event in events)
     return replace(response, text=text, data=mask.answer(response.data), events=events)
+
+
+def _with_split_secrets_masked(
+    events: tuple[StreamEvent, ...], mask: EchoMask
+) -> tuple[StreamEvent, ...]:
+    """Where the pieces of a text add up to a secret, put all of it, masked, into the first event."""
+    joined: dict[Place, str] = defaultdict(str)
+
+    def collect(place: Place, piece: str) -> str:
+        if piece not in END_TEXTS:
+            joined[place] += piece
+        return piece
+
+    for event in events:
+        changed_body(event.data, collect)
+    masked = {place: safe for place, text in joined.items() if (safe := mask.answer(text)) != text}
+    if not masked:
+        return events
+
+    def whole_then_nothing(place: Place, piece: str) -> str:
+        if place not in masked or piece in END_TEXTS:
+            return piece
+        text, masked[place] = masked[place], ""
+        return str(text)
+
+    rejoined = [changed_body(event.data, whole_then_nothing) for event in events]
+    return tuple(
+        StreamEvent(event.name, as_text(data), data)
+        for event, data in zip(events, rejoined, strict=True)
+    )
 
 
 def reading_of(endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -> EndpointReading:
@@ -49,7 +84,7 @@ def reading_of(endpoint: Endpoint, response: EndpointResponse, mask: EchoMask) -
     try:
         answer = reader.reply("The service").text
     except ProviderError as error:
-        is_refused = response.problem and response.status != 200
+        is_refused = response.status not in STATUSES_WITH_ANSWER
         message = f"The service {response.problem}" if is_refused else str(error)
         return EndpointReading(None, message, found, fields)
     return EndpointReading(answer, "", found, fields)
@@ -64,7 +99,7 @@ def _fields(
     )
     fields = []
     for path in list(paths)[:_MAX_FIELDS]:
-        reader = ReplyReader(endpoint.replace(answer=path, stream="deltas"), response, mask)
+        reader = ReplyReader(endpoint.replace(answer=path), response, mask)
         if values := reader.values(path):
             fields.append(_field(path, values[-1], reader))
     return tuple(sorted(fields, key=_rank))
@@ -72,7 +107,9 @@ def _fields(
 
 def _field(path: str, value: Any, reader: ReplyReader) -> ReplyField:
     if isinstance(value, str):
-        return ReplyField(path, reader.answer() or value, "text")
+        with suppress(UnclearReplyError):
+            value = reader.answer() or value
+        return ReplyField(path, value, "text")
     if isinstance(value, list):
         return ReplyField(path, as_text(value), "list")
     is_number = isinstance(value, int | float) and not isinstance(value, bool)

@@ -13,7 +13,7 @@ import httpx
 
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
-from evalcore.providers.endpoint.reading import ReplyReader, explanation
+from evalcore.providers.endpoint.reading import STATUSES_WITH_ANSWER, ReplyReader, explanation
 from evalcore.providers.endpoint.requests import HttpRequest, build_request
 from evalcore.providers.endpoint.responses import decoded
 from evalcore.providers.endpoint.secrets import EndpointSecrets, Kept
@@ -28,7 +28,6 @@ from evalcore.records.json_size import JsonTooLargeError
 from evalcore.records.models import Model
 
 _MAX_REDIRECTS = 3
-_STATUSES_WITH_ANSWER = (200, 201, 203)
 _SECONDS_TO_WAIT_FOR_OTHER_STREAMS = 5
 
 
@@ -58,7 +57,7 @@ class EndpointClient:
         started = time.perf_counter()
         raw = await self._follow_redirects(request)
         latency_ms = (time.perf_counter() - started) * 1000
-        is_success = raw.status_code in _STATUSES_WITH_ANSWER
+        is_success = raw.status_code in STATUSES_WITH_ANSWER
         try:
             if raw.is_too_large and is_success:
                 raise JsonTooLargeError(f"The reply is larger than {MAX_REPLY_BYTES // 10**6} MB.")
@@ -152,7 +151,7 @@ class _Service:
             response, wait = await self.client.exchange(values)
         finally:
             self._in_flight -= 1
-        if response.status not in _STATUSES_WITH_ANSWER:
+        if response.status not in STATUSES_WITH_ANSWER:
             failure, _ = _meaning_of(response.status)
             raise ProviderError(f"{label} {response.problem}", failure, retry_after=wait)
         if response.form == "events" and await self._lacks_usual_ending(response):

@@ -25,6 +25,7 @@ from evalcore.records.endpoints import CONTEXT_COLUMN, RETRIEVED_COLUMN, Endpoin
 from evalcore.records.text import clip, listing
 from evalcore.records.tool_calls import ToolCall
 
+STATUSES_WITH_ANSWER = (200, 201, 203)
 _MAX_MASKED_CHARS = 64_000
 _TEXT_KEYS = ("text", "content", "page_content", "passage", "chunk", "snippet", "body")
 _ID_KEYS = ("id", "doc_id", "document_id", "_id")

@@ -11,7 +11,7 @@ from evalcore.records.endpoint_replies import StreamEvent
 from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
 
-_END_TEXTS = ("[DONE]", "[END]", "[EOS]")
+END_TEXTS = ("[DONE]", "[END]", "[EOS]")
 _END_NAME = re.compile(
     r"((message|response|stream|run|workflow|chat|answer)[._-]?)?"
     r"(done|end|stop|final|finish(ed)?|complete(d)?|close|result)",
@@ -49,7 +49,7 @@ def kind_of(event: StreamEvent) -> str:
 
 def is_ending(event: StreamEvent) -> bool:
     """Whether an event says, in one of the usual ways, that the answer is complete."""
-    if event.text.strip() in _END_TEXTS or _END_NAME.fullmatch(kind_of(event)):
+    if event.text.strip() in END_TEXTS or _END_NAME.fullmatch(kind_of(event)):
         return True
     if not isinstance(event.data, dict):
         return False
@@ -84,7 +84,7 @@ def reported_error(endpoint: Endpoint, events: Sequence[StreamEvent]) -> Any:
 
 def values_in(path: str, events: Sequence[StreamEvent]) -> list[Any]:
     """What a path finds in each event in which it finds anything."""
-    values = (find(path, event.data) for event in events if event.text.strip() not in _END_TEXTS)
+    values = (find(path, event.data) for event in events if event.text.strip() not in END_TEXTS)
     return [value for value in values if value is not None]
 
 
@@ -111,7 +111,7 @@ def answer_text(path: str, value: Any) -> str | None:
 
 
 def _may_hold_answer(endpoint: Endpoint, event: StreamEvent) -> bool:
-    if event.text.strip() in (*_END_TEXTS, endpoint.done or None):
+    if event.text.strip() in (*END_TEXTS, endpoint.done or None):
         return False
     if endpoint.event:
         return event.name in endpoint.event or kind_of(event) in endpoint.event
@@ -185,7 +185,7 @@ def _is_declared_ending(done: str, event: StreamEvent) -> bool:
         return True
     with suppress(EvalcoreError):  # What is no path can only be a name or a text.
         return (
-            isinstance(event.data, dict) and done not in _END_TEXTS and bool(find(done, event.data))
+            isinstance(event.data, dict) and done not in END_TEXTS and bool(find(done, event.data))
         )
     return False
 
