@@ -14,6 +14,7 @@ from evalcore.records.jobs import (
     RUBRIC_DRAFT,
     RUBRIC_TRIAL,
     RUNS,
+    SUITE,
     TOURNAMENT,
     TUNING,
     Job,
@@ -45,6 +46,7 @@ _KIND_WORDS = {
     REASONS: _KindWords("case", "Any themes that it has confirmed stay."),
     RUBRIC_TRIAL: _KindWords("verdict", "Its verdicts stay, and are not paid for again."),
     TUNING: _KindWords("verdict", "Its draft is deleted, unless you have saved it as a rubric."),
+    SUITE: _KindWords("result", "Its table and its runs stay."),
     _GATE: _KindWords("stage", "Its outcome and its runs stay."),
     RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
     _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
@@ -116,6 +118,8 @@ def list_unfinished() -> None:
 def _title(job: Job) -> str:
     if job.kind == _GATE:
         return f"The gate “{job.title}”"
+    if job.kind == SUITE:
+        return f"The suite “{job.title}”"
     return job.title
 
 
@@ -138,12 +142,7 @@ def _ending_text(job: Job) -> str:
 def _link_to(job: Job, label: str) -> None:
     """Link to the page that shows a job and what it makes."""
     if job.kind in (RUNS, PAIRWISE) and len(job.run_ids) == 2:
-        query = {"a": job.run_ids[0], "b": job.run_ids[1]}
-        if job.kind == PAIRWISE:
-            query["tab"] = "pairwise"
-            if not workspace().analysis.can_compare(*map(workspace().runs.get, job.run_ids)):
-                query["metric"] = PREFERENCE_METRIC
-        link("compare", label, **query)
+        _link_to_comparison(job, label)
     elif job.kind == REASONS and len(job.run_ids) == 2:
         link("compare", label, a=job.run_ids[0], b=job.run_ids[1], tab="why")
     elif job.kind == REASONS:
@@ -156,6 +155,8 @@ def _link_to(job: Job, label: str) -> None:
         link("trust", label, teaching=job.id)
     elif job.kind == TOURNAMENT:
         link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
+    elif job.kind == SUITE:
+        link("leaderboard", label, suite=job.title, round=job.spec["round_id"])
     elif job.kind == _GATE:
         link("gates", label, outcome=job.spec["outcome_id"])
     elif job.kind == RUBRIC_DRAFT:
@@ -168,6 +169,15 @@ def _link_to(job: Job, label: str) -> None:
         link("safety", label, job=job.id)
 
 
+def _link_to_comparison(job: Job, label: str) -> None:
+    query = {"a": job.run_ids[0], "b": job.run_ids[1]}
+    if job.kind == PAIRWISE:
+        query["tab"] = "pairwise"
+        if not workspace().analysis.can_compare(*map(workspace().runs.get, job.run_ids)):
+            query["metric"] = PREFERENCE_METRIC
+    link("compare", label, **query)
+
+
 def _link_to_playground(job: Job, label: str) -> None:
     for dataset in workspace().datasets.all():
         if dataset.id == job.spec["playground_dataset"]:
@@ -177,7 +187,8 @@ def _link_to_playground(job: Job, label: str) -> None:
 def _show_progress(job: Job, *, linked: bool) -> None:
     jobs = workspace().jobs
     with st.container(border=True, key=f"job-{job.id}"):
-        runs = jobs.live_runs(job)
+        # A suite may have hundreds of runs, and its table shows how far they are.
+        runs = [] if job.kind == SUITE else jobs.live_runs(job)
         if job.kind != RUNS or not runs:
             amount = _amount_done(job) if job.total else "starting"
             _show_bar(job.done, job.total, f"{_title(job)}: {amount}")
