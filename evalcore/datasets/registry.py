@@ -12,6 +12,7 @@ from evalcore.datasets.readers.json_records import JSON
 from evalcore.datasets.readers.parquet import PARQUET
 from evalcore.datasets.readers.snapshot import SNAPSHOT
 from evalcore.datasets.readers.wrappers import check_holds_data, unpacked
+from evalcore.datasets.request_columns import with_requests_opened
 from evalcore.datasets.reshaping import reshaped
 from evalcore.datasets.table import Table
 from evalcore.datasets.tools.registry import as_tool_export
@@ -80,7 +81,7 @@ def read_table(
         read_again = partial(read_table, file, encoding, sheet, header_row=header_row)
         table.read_as_written = cache(partial(read_again, as_written=True))
     table = reshaped(table)
-    return table if whole_conversations else with_conversations_split(table)
+    return table if whole_conversations else with_requests_opened(with_conversations_split(table))
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from evalcore.records.cell_values import listed_texts, message_text
 from evalcore.records.columns import Columns, ExpectedAs, Role
+from evalcore.records.conversations import conversation
 from evalcore.records.messages import Message, written_turns
 from evalcore.records.option_cells import Options, holds_labels
 from evalcore.records.tool_calls import Tool
@@ -75,6 +76,7 @@ class Question:
         role: Who speaks that turn.
         later: The calls of tools that have followed it, and their results.
         tools: The tools that the model may call.
+        history: The turns in a context that is a conversation with calls. They are sent first.
     """
 
     text: str
@@ -86,6 +88,7 @@ class Question:
     role: str = "user"
     later: tuple[Message, ...] = ()
     tools: tuple[Tool, ...] = ()
+    history: tuple[Message, ...] = ()
 
     @property
     def is_blank(self) -> bool:
@@ -119,6 +122,7 @@ class Question:
         """The turns to send. A model's own system text comes before the case's, in one turn."""
         system = "\n\n".join(filter(None, (model_system, self.system)))
         opening: list[Message] = [{"role": "system", "content": system}] if system else []
+        opening += self.history
         asked = Message(role=self.role, content=self.prompt)
         if self.later and not asked["content"]:
             return (*opening, *self.earlier, *self.later)
@@ -137,15 +141,16 @@ class Question:
 
     @property
     def background(self) -> list[tuple[str, str]]:
-        """The system text, the contexts and the tools with their titles, which a page sets apart."""
+        """The system text, history, contexts and tools with their titles, which a page sets apart."""
         system = [("System text", self.system)] if self.system else []
         tools = [(TOOLS_TITLE, readable_tools(self.tools))] if self.tools else []
-        return [*system, *self.contexts, *tools]
+        history = [("Earlier turns", written_turns(self.history))] if self.history else []
+        return [*system, *history, *self.contexts, *tools]
 
     @property
     def foreground(self) -> str:
         """The transcript without the `background`."""
-        return replace(self, system="", contexts=(), tools=()).transcript
+        return replace(self, system="", contexts=(), tools=(), history=()).transcript
 
 
 def whole_question(
@@ -168,17 +173,32 @@ def whole_question(
             )
         ]
 
+    history: tuple[Message, ...] = ()
+    context_columns = []
+    for name in parts.context:
+        if not history and (history := _turns_with_calls(cells.get(name, ""))):
+            continue
+        context_columns.append(name)
     return Question(
         text=last["content"],
         instruction="\n\n".join(text for _, text in missing_texts(parts.instruction)),
-        contexts=tuple(missing_texts(parts.context)),
+        contexts=tuple(missing_texts(tuple(context_columns))),
         options="" if options.in_input else options.lettered,
         system="\n\n".join(text for _, text in missing_texts(parts.system)),
         earlier=earlier,
         role=last["role"],
         later=later,
         tools=tools_in(cells, parts),
+        history=history,
     )
+
+
+def _turns_with_calls(cell: str) -> tuple[Message, ...]:
+    """The turns of a cell that is a conversation with calls. Any other is better sent as a text."""
+    if "tool" not in cell and "function" not in cell:
+        return ()
+    turns = conversation(cell)
+    return turns if any("tool_calls" in turn for turn in turns) else ()
 
 
 def _around_the_question(

@@ -208,3 +208,31 @@ def test_a_transcript_is_readable_and_a_result_cannot_pass_for_a_turn():
         "error from weather: Down.",
         "  user: Give 10.",
     ]
+
+
+def test_a_history_beside_the_question_is_sent_as_turns(cases_of):
+    first, second = cases_of(
+        *(
+            {
+                "question": "And then?",
+                "messages": [*FORMS["chat"], {"role": "assistant", "content": said}],
+            }
+            for said in ("No.", "Yes.")
+        )
+    )
+    *history, last = first.question.messages()
+    assert [turn["role"] for turn in history] == ["user", "assistant", "tool", "assistant"]
+    assert last == {"role": "user", "content": "And then?"} and first.identity != second.identity
+
+
+def test_a_whole_request_is_taken_apart(cases_of):
+    tool = {"name": "weather", "parameters": {"type": "object"}}
+    request = {"model": "m", "system": "Be brief.", "messages": FORMS["anthropic"], "tools": [tool]}
+    case, _ = cases_of(*({"request": request, "expected": said} for said in ("No.", "Yes.")))
+    assert [turn["role"] for turn in case.question.messages()] == [
+        "system",
+        "user",
+        "assistant",
+        "tool",
+    ]
+    assert case.tools == (tool,)

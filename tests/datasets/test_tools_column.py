@@ -187,3 +187,9 @@ def test_people_read_every_detail():
         "  q (string; required)",
         "  n (integer; optional; default: 5)",
     ]
+
+
+def test_a_bare_name_is_a_tool_where_it_is_called(added):
+    call = {"name": "search", "arguments": {}}
+    _, (case,) = added([{"input": "Find it.", "tools": [NAMED], "expected": call}])
+    assert case.tools == (NAMED,)

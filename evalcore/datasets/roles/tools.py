@@ -7,7 +7,9 @@ from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.records.tool_declarations import GLAIVE_OPENING, SCHEMA_KEYS, tools_in_cell
 
-_NAMES = frozenset("tool tools toolset function functions api apis toolconfig".split())
+_NAMES = frozenset(
+    "tool tools toolset function functions api apis actions plugins toolconfig".split()
+)
 _NOT_OFFERED = vocabulary.EXPECTED | frozenset(
     "call calls called used use choice result results output outputs response chosen selected".split()
 )
@@ -19,6 +21,7 @@ _VENDORS_FORM = re.compile(
     re.IGNORECASE,
 )
 _CALL_KEY = re.compile(r"""["'](?:arguments|args)\\?["']\s*:""")
+_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
 _NAME_IN_CODE = re.compile(r"\w+[_.][\w.]+|[a-z]+[A-Z]\w*")
 
 
@@ -27,9 +30,10 @@ def find_tools(sheet: Worksheet) -> None:
     if not sheet.is_open("tools"):
         return
     for column in sheet.free:
-        if is_named_like_tools(column.name) and any(
-            map(declares_tools, _distinct_cells(sheet, column))
-        ):
+        if not is_named_like_tools(column.name):
+            continue
+        cells = _distinct_cells(sheet, column)
+        if any(map(declares_tools, cells)) or _names_called_tools(sheet, column, cells):
             sheet.give(column, "tools")
             return
     for column in sheet.named(["system"]):
@@ -47,6 +51,18 @@ def _distinct_cells(sheet: Worksheet, column: Column) -> list[str]:
     """Some cells that hold an object. In many files, only a few cases have any tools."""
     cells = (cell for cell in sheet.table.values(column.name) if "{" in cell)
     return list(dict.fromkeys(cells))[:_SAMPLE_CELLS]
+
+
+def _names_called_tools(sheet: Worksheet, column: Column, cells: list[str]) -> bool:
+    """Whether another column holds calls of what these cells name, with little else said of it."""
+    listing = (cell.casefold() for cell in cells if not _CALL_KEY.search(cell))
+    names = {name for cell in listing for name in _NAME.findall(cell)}
+    others = (sheet[name] for name in sheet.table.columns if name != column.name)
+    return any(
+        _CALL_KEY.search(cell) and names.intersection(_NAME.findall(cell))
+        for other in others
+        for cell in other.filled
+    )
 
 
 def declares_tools(cell: str) -> bool:
