@@ -17,6 +17,7 @@ _NOT_THE_ANSWER = re.compile(
     r"|errors?|warnings?|debug|trace|meta(data)?|usage|request|echo|query|question|input|prompt"
     r"|reasoning|thinking|thoughts?|history|url|event|lang(uage)?|tool_calls|expected)"
 )
+_STATUS_WORDS = ("ok", "success", "successful", "done", "completed")
 _SOURCES = re.compile(
     r"context|source|document|docs|passage|chunks|citation|retriev|reference|hits"
 )
@@ -25,7 +26,7 @@ _NUMBER_NAMES = {
     r"|promptevalcount$",
     "output_tokens": r"(output|completion|candidates|generated)tokens?(count)?$"
     r"|(tokens?|usage)(out|output|completion)$|(?<!prompt)evalcount$",
-    "cost": r"cost(in)?(usd|dollars)?$|(usage|total)usd$",
+    "cost": r"(^|usage|meta|metadata|metrics|stats)(total)?(cost(in)?(usd|dollars)?|usd)$",
 }
 _KEY_IN_PATH = re.compile(r'"((?:\\.|[^"\\])*)"|([A-Za-z_]\w*)')
 _ONE_ITEM = re.compile(r"\[-?\d+\]")
@@ -44,6 +45,8 @@ def likely_answer(fields: Sequence[ReplyField], sent: Sequence[str]) -> str | No
         if field.kind not in ("text", "number") or not field.value.strip():
             continue
         if is_echo(field.value, sent) or "[*]" in field.path:
+            continue
+        if names[-1:] in (["message"], ["result"]) and fold(field.value) in _STATUS_WORDS:
             continue
         if any(_SOURCES.search(name) or _NOT_THE_ANSWER.fullmatch(name) for name in names):
             continue
@@ -83,9 +86,9 @@ def _part_in(field: ReplyField) -> str | None:
     if not names:
         return None
     whole, own = fold("".join(names)), names[-1]
-    if field.kind == "number":
+    if field.kind == "number" and not _ONE_ITEM.search(field.path):
         return next((part for part, name in _NUMBER_NAMES.items() if re.search(name, whole)), None)
-    if re.fullmatch(r"(tool|function)_?(calls?|uses?)|calls", own):
+    if re.fullmatch(r"(tool|function)_?(calls?|uses?)|calls", own) and not field.path.endswith("]"):
         return "tool_calls" if field.value == "[]" or read_calls(field.value) else None
     if not _SOURCES.search(whole) or _ONE_ITEM.search(field.path) or field.kind == "other":
         return None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
 
+from evalcore.records.endpoint_templates import names_in
 from evalcore.records.endpoints import Endpoint
 from evalcore.records.text import fold
 
@@ -13,6 +14,8 @@ _QUESTION_NAMES = re.compile(
     r"(user|chat)?(q|question|query|prompt|inputs?|message|msg|text|content|utterance)(text)?"
 )
 _OTHER_NAMES = re.compile(r".*(system|instruction|history|context|model|lang|session|id$)")
+_CONVERSATION_ID = re.compile(r"(session|conversation|thread|chat)(id|uuid)$")
+_GRAPHQL = re.compile(r"\s*(query|mutation)\b[^{]*\{")
 _MAX_VALUES = 300
 
 
@@ -75,12 +78,23 @@ def likely_question(values: Sequence[RequestValue]) -> RequestValue | None:
         points += value.text.rstrip().endswith(("?", "？"))
         if _OTHER_NAMES.match(fold("".join(names) or name)) or value.role not in ("", "user"):
             points -= 4
+        if _GRAPHQL.match(value.text):
+            points -= 5
         return points
 
     # Of several turns that are alike, the last is the question.
     turns = [value for value in values if value.role == "user" and likeness(value) >= 3]
     best = turns[-1] if turns else max(values, key=likeness, default=None)
     return best if best and likeness(best) > 0 else None
+
+
+def conversation_ids(endpoint: Endpoint) -> list[str]:
+    """Name the fixed values by which a service may put all the cases into one conversation."""
+    return [
+        value.name
+        for value in request_values(endpoint)
+        if _CONVERSATION_ID.search(fold(value.name)) and value.text and not names_in(value.text)
+    ]
 
 
 def with_text(endpoint: Endpoint, value: RequestValue, text: str) -> Endpoint:

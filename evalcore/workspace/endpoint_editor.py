@@ -19,6 +19,8 @@ from evalcore.records.models import Settings
 from evalcore.store import Store
 from evalcore.workspace.endpoints import TEST_SECONDS, Endpoints, EndpointSource
 
+__all__ = ["EndpointEditor", "MissingSecret"]
+
 
 class EndpointEditor(Endpoints):
     """The workspace's endpoints as one visitor sees them, made by `workspace.endpoints.editor()`.

@@ -3,6 +3,7 @@
 import base64
 import re
 from pathlib import Path
+from secrets import token_hex
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -41,10 +42,14 @@ class UnsavedSecrets:
         self._saved = EndpointSecrets(home)
         self._entered: Kept = {}
         self._with_variables: Kept = {}
+        self._successors: dict[tuple[str, Place, str], str] = {}
+        """The mark of what was entered for a missing secret, by its host, its place and its mark."""
 
     def hide(self, endpoint: Endpoint) -> Endpoint:
         """Check an endpoint, and return it with marks. Some of their secrets may be missing."""
-        return with_marks(endpoint, self._remember, reads_variables=False, keeps_variables=True)
+        hidden = with_marks(endpoint, self._remember, reads_variables=False, keeps_variables=True)
+        # A form that is sent just after a secret was entered still has the earlier mark.
+        return self._with_successors(hidden)
 
     def missing(self, endpoint: Endpoint) -> list[MissingSecret]:
         """List the secrets that an endpoint from `hide` lacks for its host."""
@@ -75,9 +80,9 @@ class UnsavedSecrets:
             value = written.replace(f"${{{missing.variable}}}", value)
         secret = Secret(place, value, value, is_credential_mark(missing.mark))
         mark = self._remember(endpoint.origin, secret)
-        return changed_texts(
-            endpoint, lambda at, text: text.replace(missing.mark, mark) if at == place else text
-        )
+        if mark != missing.mark:
+            self._successors[endpoint.origin, place, missing.mark] = mark
+        return self._with_successors(endpoint)
 
     def separate(self, endpoint: Endpoint) -> tuple[Endpoint, Kept]:
         """Do as `EndpointSecrets.separate` does, with these secrets beside the saved ones."""
@@ -85,9 +90,21 @@ class UnsavedSecrets:
 
     def _remember(self, origin: str, secret: Secret) -> str:
         mark = new_mark(origin, secret, "")
-        secrets = self._with_variables if VARIABLE.search(secret.value) else self._entered
+        secrets = self._entered
+        if VARIABLE.search(secret.value):
+            # Its mark is always a new one, so that the value is asked for each time it is pasted.
+            mark = mark.partition("~")[0] + "~" + token_hex(4)
+            secrets = self._with_variables
         secrets[mark] = KeptSecret(origin, *secret.place, secret.value)
         return mark
+
+    def _with_successors(self, endpoint: Endpoint) -> Endpoint:
+        def renewed(place: Place, text: str) -> str:
+            return MARK.sub(
+                lambda mark: self._successors.get((endpoint.origin, place, mark[0]), mark[0]), text
+            )
+
+        return changed_texts(endpoint, renewed)
 
     def _written(self, mark: str, place: Place, origin: str) -> str:
         """The text with variables that a mark stands for. It too may hold a secret for one host."""

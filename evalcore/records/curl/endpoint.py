@@ -70,7 +70,12 @@ def _literal(text: str) -> str:
 def _body(text: str, content_type: str) -> tuple[Any, str]:
     """Return the body as a value, and the content type with which to send it."""
     kind = content_type.partition(";")[0].strip().lower()
-    if "json" in kind or text.lstrip().startswith(("{", "[")):
+    looks_like_json = text.lstrip().startswith(("{", "[")) and (
+        kind != "text/plain" or is_json(text)
+    )
+    if "json" in kind or looks_like_json:
+        if re.match(r'[{\[\s]+\\"', text):  # Windows PowerShell needs each quote escaped.
+            text = text.replace('\\"', '"')
         # Postman and shells leave a variable without quotes where it stands for a number.
         if not is_json(text):
             text = re.sub(r"(?<=[:,\[])\s*(\$\{\w+\}|\{\{?\w+\}\}?)(?=\s*[,}\]])", r'"\1"', text)

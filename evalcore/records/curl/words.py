@@ -9,10 +9,10 @@ import re
 import shlex
 
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.text import quoted
 
 _START = re.compile(
-    r"^[ \t]*(?:[$>%#][ \t]+|PS [^>\n]*>[ \t]*|[A-Z]:\\[^>\n]*>|!)?curl(?:\.exe)?(?=\s|$)",
+    r"^[ \t]*(?:[$>%#][ \t]+|PS [^>\n]*>[ \t]*|[A-Z]:\\[^>\n]*>|!)?(?:\w+=\S*[ \t]+)*"
+    r"curl(?:\.exe)?(?=\s|$)",
     re.MULTILINE | re.IGNORECASE,
 )
 _CONTINUATION = r"[ \t]*\n(?:[ \t]*\n(?=[ \t]*-))*"
@@ -26,7 +26,7 @@ _BASH_PIECE = re.compile(
     | \$'(?P<ansi>(?:\\.|[^'\\])*)'
     | '(?P<single>[^']*)'
     | "(?P<double>(?:\\.|[^"\\])*)"
-    | [‘’](?P<smart>.*?)[‘’'](?=\s|\Z)
+    | [‘’](?P<smart>.*?)[‘’'](?=\s+(?:[-–—\\|‘'"]|\S+[:/])|\s*(?:\n|\Z))
     | (?P<bare>(?:\\\S|\\[ ]|<[\w -]+>|&(?!&)|\$(?!')|[^\s'"\\;&|<>$])+)
     """,
     re.VERBOSE | re.DOTALL,
@@ -112,8 +112,8 @@ def _expanded(text: str, *, is_quoted: bool) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match["command"]:
             raise EvalcoreError(
-                f"The command runs another program, at {quoted(text[match.start() :])}, and "
-                "Evalcore runs nothing. Put that program's output in its place."
+                "The command runs another program, with $(…) or backticks, and Evalcore runs "
+                "nothing. Put that program's output in its place."
             )
         escaped = match["escaped"]
         if escaped is None:

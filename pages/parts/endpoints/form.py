@@ -74,8 +74,9 @@ def _offer_save(
         name = st.text_input(
             "Name for this service", placeholder="support-bot", width=300, **form.bound("name")
         )
-        save_pressed = st.button("Save the service", type="primary")
-        form.draft.show_status()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            save_pressed = st.button("Save the service", type="primary")
+            form.show_status()
 
     def save(replace: bool) -> str:
         endpoint = form.endpoint()
@@ -93,6 +94,6 @@ def _offer_save(
         return f"Saved {saved.name} as version {saved.version}."
 
     if save_pressed and edited and as_typed(name) == edited.name:
-        save_form(form.draft, lambda: save(replace=True))
+        save_form(form, lambda: save(replace=True))
     elif save_pressed:
         save_or_ask(save, "Save as a new version")

@@ -32,12 +32,11 @@ def editor() -> EndpointEditor:
     return own
 
 
-class EndpointForm:
+class EndpointForm(DraftForm):
     """The fields of a new endpoint, or of one that starts as a saved one.
 
     Attributes:
         prefix: What the key of each of its fields ends in.
-        draft: The unsaved edits.
         problem: Why the request that is typed cannot be used, or None.
         memory: What belongs to this form and is no draft, such as the reply to its test request.
     """
@@ -57,7 +56,7 @@ class EndpointForm:
         }
         if start is None:
             stored["url"] = ""
-        self.draft = DraftForm(self.prefix, {self.key(each): stored[each] for each in stored})
+        super().__init__(self.prefix, {self.key(each): stored[each] for each in stored})
         self._show_request()
 
     def key(self, field: str) -> str:
@@ -118,7 +117,7 @@ class EndpointForm:
 
     def discard(self) -> None:
         """Forget the edits and the test request."""
-        self.draft.discard()
+        super().discard()
         self.memory.clear()
 
     def _take_typed_request(self) -> None:

@@ -9,11 +9,13 @@ from evalcore.records.endpoint_templates import placeholders
 from evalcore.records.endpoints import MARK, Endpoint, Method
 from evalcore.records.request_values import (
     RequestValue,
+    conversation_ids,
     likely_question,
     request_values,
     with_text,
 )
-from evalcore.records.text import as_typed, clip, markdown_text
+from evalcore.records.text import as_typed, clip, markdown_text, quoted
+from evalcore.workspace.endpoint_editor import MissingSecret
 from pages.common import show
 from pages.common.shell import as_upload, explained, show_error
 from pages.parts.endpoints.form_state import EndpointForm, editor
@@ -101,6 +103,11 @@ def request_fields(form: EndpointForm) -> None:
                 )
             _ask_for_secrets(form, request)
             _choose_question(form, request)
+            show.warn(
+                f"Every case is sent with the same {quoted(name)}. If the service remembers a "
+                "conversation, the cases will change each other's answers, so take that value out."
+                for name in conversation_ids(request)
+            )
 
 
 def _ask_for_secrets(form: EndpointForm, request: Endpoint) -> None:
@@ -110,17 +117,22 @@ def _ask_for_secrets(form: EndpointForm, request: Endpoint) -> None:
         if missing.variable:
             label += f" ({missing.variable})"
             reason = "Paste the value. The dashboard reads no variables."
-        value = st.text_input(
+        key = form.key(f"secret {missing}")
+        st.text_input(
             markdown_text(label),
             type="password",
-            key=form.key(f"secret {missing}"),
+            key=key,
+            on_change=partial(_enter_secret, form, missing, key),
             autocomplete="off",
             placeholder="name:password" if missing.scheme.lower() == "basic" else reason,
         )
-        if as_typed(value):
-            with explained():
-                form.set_request(editor().enter(request, missing, value))
-                st.rerun()
+
+
+def _enter_secret(form: EndpointForm, missing: MissingSecret, key: str) -> None:
+    request = form.request()
+    if request and as_typed(st.session_state[key]):
+        with explained():
+            form.set_request(editor().enter(request, missing, st.session_state[key]))
 
 
 def _choose_question(form: EndpointForm, request: Endpoint) -> None:

@@ -27,7 +27,7 @@ def show_endpoints() -> None:
         _heading(f"Edit {edited.name}", can_go_back=True)
         form = EndpointForm(f"edit {edited.name}", edited.name, edited)
         show_form(form, edited)
-        show_versions(edited, form.draft, prefix="endpoint_")
+        show_versions(edited, form, prefix="endpoint_")
     elif copied := saved.get(copied_name or ""):
         _heading(f"Duplicate {copied.name}", can_go_back=True)
         show_form(EndpointForm(f"copy {copied.name}", f"{copied.name} copy", copied), None)

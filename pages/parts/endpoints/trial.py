@@ -114,5 +114,5 @@ def show_reply(form: EndpointForm, trial: Trial) -> None:
     if response.form == "json":
         text = json.dumps(response.data, indent=2, ensure_ascii=False)
     show.card("aside", title, text or "(empty)", _MAX_SHOWN_CHARS)
-    if trial.request != form.request():
+    if trial.request and not trial.request.answers_like(form.request()):
         st.caption("The request has changed since this reply. Send it again to check it.")

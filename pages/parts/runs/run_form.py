@@ -38,7 +38,11 @@ def choose_dataset() -> Dataset:
         last = st.session_state.get(_LAST_DATASET)
         default = last if last in refs else refs[0]
         kept_form.name_in_address(st.query_params.get("dataset") or default)
-    dataset = pickers.dataset(clears=("cases", "run", "tag", "from", "trial"))
+    place = st.container()
+    if not refs:  # The page ends at the choice of a dataset, before it would offer this.
+        server_models.offer_own_service()
+    with place:
+        dataset = pickers.dataset(clears=("cases", "run", "tag", "from", "trial"))
     st.session_state[_LAST_DATASET] = dataset.ref
     newest = datasets[0]
     is_added_since = newest.id != st.session_state.setdefault(_NEWEST_AT_FIRST, newest.id)
@@ -204,8 +208,8 @@ def _show_prompt(prompt: FirstPrompt) -> None:
 
 def offer_start(dataset: Dataset, options: RunOptions) -> None:
     """Show what the visitor should know and what the run will cost, and the button to start it."""
-    connections = workspace().models.connections()
-    cache_key = f"{dataset.id} {options!r} {workspace().settings!r} {connections}"
+    connections, saved = workspace().models.connections(), workspace().models.saved()
+    cache_key = f"{dataset.id} {options!r} {workspace().settings!r} {connections} {saved}"
     notes, prompts, estimate = _cached_check(dataset, options, cache_key)
     for prompt in prompts:
         _show_prompt(prompt)

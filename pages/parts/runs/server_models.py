@@ -40,8 +40,13 @@ def offer_to_list(offered: Sequence[str], chosen: Sequence[str | None]) -> None:
                     st.rerun()
         if not offered:
             link("models", "Connect a provider or a server to pick its models")
-        if not workspace().endpoints.all():
-            link("models", "Connect your own service", tab="services")
+        offer_own_service()
+
+
+def offer_own_service() -> None:
+    """Link to the form that connects a user's own service, until one is saved."""
+    if not workspace().endpoints.all():
+        link("models", "Connect your own service", tab="services")
 
 
 def _listing() -> tuple[list[str], str]:
