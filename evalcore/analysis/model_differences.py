@@ -4,10 +4,17 @@ import re
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from evalcore.records.base import to_yaml
+from evalcore.records.endpoints import ENDPOINT, Endpoint
 from evalcore.records.models import Model, SavedModel, Settings
 from evalcore.records.tool_declarations import readable_tools
 
-TEXT_TITLES = {"system": "System prompt", "prompt": "Prompt", "tools": "Tools"}
+TEXT_TITLES = {
+    "endpoint": "Endpoint",
+    "system": "System prompt",
+    "prompt": "Prompt",
+    "tools": "Tools",
+}
 _SETTING_TITLES = {
     "model": "Model",
     "temperature": "Temperature",
@@ -108,7 +115,19 @@ def _both_values(before: Settings, after: Settings) -> tuple[dict[str, object], 
     old, new = _values(before), _values(after)
     if isinstance(before, Model) and isinstance(after, Model) and before.is_served_like(after):
         new["model"] = old["model"]
+    first, second = _endpoint_of(before), _endpoint_of(after)
+    if first and second:  # The two definitions say all that differs, whatever they are called.
+        new["model"] = old["model"]
+        if not first.answers_like(second):
+            old["endpoint"], new["endpoint"] = (
+                to_yaml(first.comparable()),
+                to_yaml(second.comparable()),
+            )
     return old, new
+
+
+def _endpoint_of(settings: Settings) -> Endpoint | None:
+    return settings.endpoint if isinstance(settings, Model | SavedModel) else None
 
 
 def _values(settings: Settings) -> dict[str, object]:
@@ -121,6 +140,8 @@ def _values(settings: Settings) -> dict[str, object]:
     elif isinstance(settings, Model):
         connection = settings.connection
         values["model"] = f"{connection.name}:{settings.name}" if connection else settings.label
+        if settings.endpoint:
+            values["model"] = f"{ENDPOINT}:{settings.name}"
         if settings.has_default_cap:
             del values["max_tokens"]
     return values

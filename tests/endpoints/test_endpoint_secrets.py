@@ -241,3 +241,35 @@ def test_a_test_request_shows_the_reply_and_what_each_path_finds(dashboard, serv
     refused = dashboard.endpoints.read(endpoint, dashboard.endpoints.test(endpoint, {}))
     assert "rejected the request (HTTP 422)" in refused.error
     assert "No such index" in refused.error
+
+
+@pytest.mark.parametrize("moved_by", ["the file", "a variable"])
+def test_resuming_does_not_send_another_hosts_token_to_the_old_host(
+    workspace, service, tmp_path, monkeypatch, moved_by
+):
+    monkeypatch.setenv("BOT_URL", service.root)
+    monkeypatch.setenv("BOT_TOKEN", "for-staging")
+    service.answer = lambda asked: web.Response(status=400)
+    endpoint = service.endpoint(headers={"Authorization": "Bearer ${BOT_TOKEN}"})
+    file = tmp_path / "bot.yaml"
+    file.write_text(json.dumps(endpoint))
+    model = f"endpoint:{file}" if moved_by == "the file" else endpoint | {"url": "${BOT_URL}/ask"}
+    run = run_on(workspace, model, ["q"])
+    file.write_text(json.dumps(endpoint | {"url": "http://127.0.0.1:9110/ask"}))
+    monkeypatch.setenv("BOT_URL", "http://127.0.0.1:9110")
+    monkeypatch.setenv("BOT_TOKEN", "for-production")
+    workspace.jobs.execute(*workspace.runs.reopen([run.id], {}))
+    assert [asked.headers["authorization"] for asked in service.seen] == ["Bearer for-staging"] * 2
+
+
+def test_an_imported_run_is_never_called(workspace, service, tmp_path):
+    run = run_on(workspace, service.endpoint(headers=BEARER), ["q"])
+    report = evalcore.report(run.id, workspace=workspace).render("json")
+    elsewhere = Workspace(tmp_path / "elsewhere", local_files=False)
+    elsewhere.reports.import_report(Upload("report.json", report.encode()))
+    (imported,) = elsewhere.runs.all()
+    assert imported.spec.model.endpoint == run.spec.model.endpoint
+    with pytest.raises(EvalcoreError, match="imported"):
+        elsewhere.runs.plan_again([imported.id])
+    with pytest.raises(EvalcoreError, match="does not hold the secret"):
+        elsewhere.endpoints.save("bot", imported.spec.model.endpoint)

@@ -9,6 +9,7 @@ from aiohttp import web
 
 import evalcore
 from evalcore import EvalcoreError, Workspace
+from evalcore.analysis.model_differences import changed_parts
 from evalcore.records.options import RunOptions
 from tests.support.service import answers_of, run_on
 
@@ -168,6 +169,7 @@ def test_an_edit_makes_another_model_and_a_new_credential_does_not(
     before = run_on(workspace, write(tmp_path / "bot.yaml", first), ["q"]).spec.model
     after = run_on(workspace, write(tmp_path / "bot.yaml", first | changes), ["q"]).spec.model
     assert before.is_served_like(after) == is_same
+    assert changed_parts(before, after) == (() if is_same else ("endpoint",))
 
 
 def test_the_first_request_is_shown_before_any_call(workspace, service):

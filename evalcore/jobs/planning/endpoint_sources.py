@@ -18,7 +18,7 @@ from evalcore.records.text import as_typed, find_name, quoted
 from evalcore.store import Store
 
 _MAX_FILE_BYTES = 1_000_000
-_FILE_ENDINGS = (".yaml", ".yml", ".json")
+FILE_ENDINGS = (".yaml", ".yml", ".json")
 
 
 def parse_endpoint(file: Upload) -> Endpoint:
@@ -39,7 +39,7 @@ def endpoint_file_in(store: Store, reference: str) -> str | None:
     if not colon or provider.lower() != ENDPOINT:
         return None
     connections = store.documents.collection("connection", Connection).names()
-    if find_name(provider, connections) and not file.lower().endswith(_FILE_ENDINGS):
+    if find_name(provider, connections) and not file.lower().endswith(FILE_ENDINGS):
         return None  # The workspace has a connection that is called "endpoint".
     return file
 
@@ -85,6 +85,8 @@ class EndpointSources:
 
     def read(self, file: str | Path) -> tuple[Endpoint, Kept]:
         """Do as `separate` does, for the endpoint in a file."""
+        if not str(file):
+            raise EvalcoreError("Name the endpoint's file, as in endpoint:bot.yaml.")
         if self._inputs.folder is None:
             raise EvalcoreError(
                 f"The dashboard reads no files, so it cannot use the endpoint in {quoted(str(file))}. "
@@ -102,8 +104,11 @@ class EndpointSources:
         Nothing else is taken from a file, so that a run never mixes two versions of a service.
         """
         for endpoint in self._local_endpoints(models):
-            self._secrets.read_variables_again(endpoint.marks)
-            if now := self._as_it_is_now(endpoint):
+            file = self._secrets.file_of(endpoint)
+            if file is None or not file.is_file():
+                self._secrets.read_variables_again(endpoint.marks)
+            # The file says which host its variables are now meant for.
+            elif now := self._as_it_is_now(endpoint):
                 self._secrets.keep(now[1])
 
     def changed_file_notes(self, models: Iterable[Model]) -> list[str]:

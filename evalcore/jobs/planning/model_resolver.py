@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from evalcore.jobs.planning.endpoint_models import endpoint_model
-from evalcore.jobs.planning.endpoint_sources import endpoint_file_in
+from evalcore.jobs.planning.endpoint_sources import FILE_ENDINGS, endpoint_file_in
 from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.providers.endpoint.secrets import EndpointSecrets
 from evalcore.providers.keys import KeyRing
@@ -141,7 +141,7 @@ class ModelResolver:
         if endpoint_file_in(self._store, reference) is not None:
             raise EvalcoreError(
                 f"{quoted(reference)} names an endpoint's file, which cannot be used here. Save the "
-                "endpoint on the Models page, and choose it by its name."
+                "endpoint on the Models page or with workspace.endpoints.save, and use its name."
             )
         connection_name, name = self._split_reference(reference)
 
@@ -220,6 +220,10 @@ class ModelResolver:
     def _split_reference(self, reference: str) -> tuple[str, str]:
         """Split PROVIDER:NAME. If it is not of that form, the error offers the saved models."""
         connection_name, _, model_name = reference.partition(":")
+        if not model_name.strip() and reference.lower().endswith(FILE_ENDINGS):
+            raise EvalcoreError(
+                f"To use a file as a model, write {quoted(f'endpoint:{reference}')}."
+            )
         if not model_name.strip():
             message = f"“{reference}” is not a model. Write PROVIDER:NAME, as in openai:gpt-6-luna"
             if saved_names := list(self.saved_models.all()):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
+from evalcore.providers.endpoint.checks import split_server
 from evalcore.providers.endpoint.secret_finding import Secret, expanded, with_marks
 from evalcore.records.endpoint_templates import VARIABLE, Part, Place, changed_texts, request_texts
 from evalcore.records.endpoints import MARK, Endpoint
@@ -30,7 +31,7 @@ class KeptSecret(NamedTuple):
     name: str
     value: str
     written: str = ""
-    """The value as it was written, if it names variables."""
+    """The value as it was written, if it names variables that can be read again."""
     source: Literal["saved model", "file", "value"] = "value"
     """What it came with. A secret is shared only among endpoints that were given as values."""
 
@@ -70,9 +71,11 @@ class EndpointSecrets(SecretsFile):
         """
         kept = self.all()
         found: Kept = {}
+        # Where the host is a variable too, a secret's variable may later be set for another host.
+        has_fixed_host = not VARIABLE.search(split_server(endpoint.url)[0])
 
         def mark_for(origin: str, secret: Secret) -> str:
-            written = secret.written if VARIABLE.search(secret.written) else ""
+            written = secret.written if has_fixed_host and VARIABLE.search(secret.written) else ""
             # One place can hold several secrets, as the items of a list do.
             earlier = sum(each.is_for(origin, secret.place) for each in found.values())
             mark = new_mark(origin, secret, f"{file} {earlier}" if file else "")
