@@ -159,6 +159,11 @@ class SavedModel(Settings):
     endpoint: Endpoint | None = None
     version: PositiveInt = 1
 
+    @property
+    def priced_as(self) -> str:
+        """The name under which its price is set: PROVIDER:NAME, or endpoint:NAME for an endpoint."""
+        return f"{self.model}:{self.name}" if self.endpoint else self.model
+
     def answers_like(self, other: "SavedModel") -> bool:
         """Whether both have the same model and settings, whatever their names and versions."""
         if self.endpoint and not self.endpoint.answers_like(other.endpoint):

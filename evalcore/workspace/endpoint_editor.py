@@ -112,7 +112,7 @@ class EndpointEditor(Endpoints):
 
         stored, secrets = self._separate(endpoint)
         model = endpoint_model(stored, stored.origin, settings, None)
-        values = dict(PromptBuilder(model, dataset).request(case, 0).values)
+        values = PromptBuilder(model, dataset).request(case, 0).values or {}
         return send_test_request(stored, secrets, values, TEST_SECONDS), values
 
     def _separate(self, source: EndpointSource) -> tuple[Endpoint, Kept]:

@@ -6,6 +6,7 @@ from evalcore.jobs.planning.saved_endpoints import SavedEndpoints
 from evalcore.jobs.planning.tuned_cases import TrialHistory
 from evalcore.records.calls import Amount
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Price, SavedModel, Settings
 from evalcore.records.settings import WorkspaceSettings
@@ -67,13 +68,15 @@ class Models(Connections):
             EvalcoreError: There is no such provider or connection.
         """
         provider, _, name = as_typed(model).partition(":")
+        if provider == ENDPOINT and self.is_endpoint(name):
+            return self._store.documents.settings().prices.get(as_typed(model))
         return self._resolver.price(self._resolver.connection(provider), name)
 
     def set_price(self, model: str, price: Price | None) -> None:
         """Override a model's list price in this workspace.
 
         Args:
-            model: The model, as PROVIDER:NAME.
+            model: The model, as PROVIDER:NAME, or endpoint:NAME for a saved endpoint.
             price: The price to use, or None to go back to the list price.
         """
 
@@ -252,6 +255,9 @@ class Models(Connections):
         Args:
             name: The name under which it was saved.
         """
+        saved = self.saved().get(as_typed(name))
+        if saved and saved.endpoint:
+            self.set_price(saved.priced_as, None)
         SavedEndpoints(self._store).forget_secrets(as_typed(name))
         self._resolver.saved_models.delete(as_typed(name))
 

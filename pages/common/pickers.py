@@ -152,11 +152,13 @@ def model_choices(first: str | None, *, to_answer: bool = False) -> list[str]:
     return [first] + [name for name in choices if name != first]
 
 
-def model(label: str, key: str, default: str | None = None) -> str | None:
-    """Draw the choice of one model, which may be left empty."""
+def model(
+    label: str, key: str, default: str | None = None, *, to_answer: bool = False
+) -> str | None:
+    """Draw the choice of one model, which may be left empty. `to_answer` adds the endpoints."""
     return st.selectbox(
         label,
-        model_choices(default),
+        model_choices(default, to_answer=to_answer),
         index=0 if default else None,
         key=key,
         persist_state="session",

@@ -216,3 +216,17 @@ def test_an_endpoint_is_offered_to_answer_and_not_to_judge(app, bot, workspace):
     assert control(app, "Models").value == ["bot"]
     assert "Temperature" not in [field.label for field in app.test.number_input]
     assert "Start the run" in app.buttons
+
+
+def test_an_endpoint_that_reports_its_tokens_can_be_priced(app, service, workspace):
+    service.answer = lambda _: {"reply": {"text": "1"}, "tokens": 1000}
+    workspace.endpoints.save("bot", service.endpoint(output_tokens="tokens"))
+    app.open("models", tab="prices")
+    app.choose("Model to price", "bot")
+    app.fill("Dollars per million tokens in", 0.0)
+    app.fill("Dollars per million tokens out", 5.0)
+    app.click("Save price")
+    evalcore.run([{"input": "a", "expected": "1"}], models=["bot"], scorers=["exact"])
+    assert workspace.models.spent_this_month().usd == pytest.approx(0.005)
+    workspace.models.forget("bot")
+    assert not workspace.settings.prices

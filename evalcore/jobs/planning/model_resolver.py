@@ -136,6 +136,7 @@ class ModelResolver:
             chosen_settings |= saved.chosen()
         if saved and saved.endpoint:
             endpoint = saved.endpoint.replace(name=saved.name)
+            price = price or self._documents.settings().prices.get(saved.priced_as)
             model = self._endpoint_model(endpoint, label, settings.replace(**saved.chosen()), price)
             return model.replace(saved_name=saved.name, version=saved.version)
         if endpoint_file_in(self._store, reference) is not None:

@@ -72,7 +72,10 @@ def stream_fields(form: EndpointForm) -> None:
             **form.bound("error"),
         )
         st.selectbox(
-            "Answer in a stream", list(_STREAMS), format_func=_STREAMS.get, **form.bound("stream")
+            "Answer in a stream",
+            list(_STREAMS),
+            format_func=lambda name: _STREAMS[name],
+            **form.bound("stream"),
         )
         st.text_input("Events that hold the answer", placeholder="All", **form.bound("event"))
         st.text_input(

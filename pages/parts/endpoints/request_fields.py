@@ -153,7 +153,7 @@ def _choose_question(form: EndpointForm, request: Endpoint) -> None:
     st.selectbox(
         "Which value is the question?",
         list(labels),
-        index=list(labels.values()).index(current) if current in labels.values() else None,
+        index=next((index for index, each in enumerate(labels.values()) if each is current), None),
         key=key,
         on_change=partial(_move_question, form, request, current, labels, key),
         placeholder="Pick the value that each case's question replaces",

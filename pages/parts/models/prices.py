@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.models import Price
 from evalcore.records.text import as_typed
 from evalcore.reports.tables import TextTable
@@ -16,10 +17,16 @@ def show_prices() -> None:
     prices = workspace().settings.prices
     rows = [[name, f"${price.input:g}", f"${price.output:g}"] for name, price in prices.items()]
     show.table(TextTable("Your prices, per million tokens", ["Model", "In", "Out"], rows))
-    if model := as_typed(pickers.model("Model to price", "priced model") or ""):
+    if model := as_typed(pickers.model("Model to price", "priced model", to_answer=True) or ""):
         with explained():
             saved = workspace().models.find(model)
-            _price_form(saved.model if saved else model)
+            endpoint = saved.endpoint if saved else None
+            if endpoint and endpoint.cost:
+                st.markdown("This service reports what each call costs, so it needs no price.")
+            elif endpoint and not (endpoint.input_tokens or endpoint.output_tokens):
+                st.markdown("A price needs tokens. Edit the service, and pick their fields first.")
+            else:
+                _price_form(saved.priced_as if saved else model)
 
 
 def _price_form(model: str) -> None:
@@ -27,7 +34,10 @@ def _price_form(model: str) -> None:
     models = workspace().models
     price = models.price(model)
     is_overridden = model in workspace().settings.prices
-    if price is None:
+    is_endpoint = model.startswith(f"{ENDPOINT}:")
+    if price is None and is_endpoint:
+        st.markdown("No price is set, so its cost is unknown and no budget limits it.")
+    elif price is None:
         st.markdown(
             "No price is known. A model on this machine with no key is free; any other "
             "is held to a budget in tokens."
@@ -61,7 +71,8 @@ def _price_form(model: str) -> None:
         rates = {"input": rate_input("in"), "output": rate_input("out")}
         if st.button("Save price", disabled=None in rates.values()):
             save_form(form, save)
-        if is_overridden and st.button("Use the list price"):
+        remove_label = "Remove the price" if is_endpoint else "Use the list price"
+        if is_overridden and st.button(remove_label):
             models.set_price(model, None)
             form.discard()
             done("Removed your price.")

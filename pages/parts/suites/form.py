@@ -119,7 +119,7 @@ def _choose_models(draft: SuiteDraft) -> None:
     suite = draft.suite
     chosen = entries.models_by_label(suite)
     known = entries.models_by_label(draft.original) | chosen
-    offered = pickers.model_choices(workspace().settings.model)
+    offered = pickers.model_choices(workspace().settings.model, to_answer=True)
     hints.offer(Hint.MODEL)
     draft.field(
         st.multiselect,
