@@ -10,6 +10,7 @@ from evalcore.guard import Guard, Stopped, run_async
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.outcome_writer import OutcomeWriter
 from evalcore.jobs.stopping import INTERRUPTED, StopRequests
+from evalcore.records.calls import Amount
 from evalcore.records.errors import StorageError
 from evalcore.records.jobs import Job, JobStatus, Progress
 from evalcore.reports.sentences.stopping import abandoned_text
@@ -46,8 +47,13 @@ async def execute_part(job: Job, make_kind: KindFactory, context: JobContext, gu
 
     They then share its limits on calls as well as its budget, and whatever stops one stops all.
     """
-    # Reading the store here would hold up the other parts' calls, and add to their latency.
-    kind = await asyncio.to_thread(_start, job, make_kind, context)
+
+    def start() -> JobKind[Any, Any]:
+        with context.store.database.write():  # The database is then opened once for all of it.
+            return _start(job, make_kind, context)
+
+    # On the event loop, this would hold up the other parts' calls, and add to their latency.
+    kind = await asyncio.to_thread(start)
     return await _Worker(
         kind, guard, context, [job.id, job.parent_id or job.id], is_part=True
     ).run()
@@ -149,7 +155,7 @@ class _Worker:
             try:
                 await asyncio.wait([work])
             finally:
-                ended = self._end()
+                ended = await self._end()
         if not work.cancelled():
             work.result()
         if self._fault:
@@ -215,15 +221,21 @@ class _Worker:
             self._fault = self._fault or fault
             self._guard.stop(f"It failed: {fault}")
 
-    def _end(self) -> Job:
+    async def _end(self) -> Job:
         """Save all that is left, and store how the job ended."""
         self._guard.save()
+        used = self._guard.budget.used
+        if self._is_part and not self._left_items:  # Other parts may have calls in flight.
+            return await asyncio.to_thread(self._store_ending, used)
+        return self._store_ending(used)
+
+    def _store_ending(self, used: Amount) -> Job:
         self._writer.close()
         self._requests.show_wait(0)
         self._report_progress()
         status, reason = self._ending()
         ending = self._jobs.get(self._job.id).replace(
-            status=status, reason=reason, budget_used=self._guard.budget.used
+            status=status, reason=reason, budget_used=used
         )
         ending = self._kind.finish(ending)
         _log.info("Job %s ended as %s. %s", ending.id, ending.status, ending.reason)

@@ -27,6 +27,8 @@ class ColumnPlan:
     """Its options, with those that it takes from the whole suite."""
     identity: Identity
     plan: Plan
+    models: list[Model]
+    """The suite's models under their usual labels, which the plan numbers if two are the same."""
 
 
 class _SuiteModels(EntryModels):
@@ -36,11 +38,12 @@ class _SuiteModels(EntryModels):
         super().__init__(store, entry)
         self._models = suite.model_entries
         self._base_url = entry.base_url
+        self.resolved: list[Model] = []
 
     def models(self, options: RunOptions) -> list[Model]:
         # Without any in the suite, the options may hold the workspace's default model.
         entries = self._models or [SuiteModel(model=model) for model in options.models]
-        return [
+        self.resolved = [
             self.model(
                 reference,
                 options.replace(**entry.chosen()),
@@ -49,6 +52,7 @@ class _SuiteModels(EntryModels):
             )
             for entry, reference in zip(entries, options.models, strict=True)
         ]
+        return list(self.resolved)
 
     def judge(
         self, reference: str | Function, options: ProviderOptions, *, alone: bool = True
@@ -71,7 +75,7 @@ def plan_column(
     except EvalcoreError as error:
         raise EvalcoreError(f"Dataset {quoted(written.title)}: {error}") from None
     identity = dataset_identity(inputs, written, plan.specs[0].scoring)
-    return ColumnPlan(written.title, entry, identity, with_tuning_notes(plan))
+    return ColumnPlan(written.title, entry, identity, with_tuning_notes(plan), models.resolved)
 
 
 def _keep_scored_runs(plan: Plan, entry: SuiteDataset) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
 from evalcore.jobs.planning.scoring import unique
 from evalcore.records.models import Model
@@ -127,13 +128,12 @@ def name_rows(
     Returns:
         The rows in order, and what those of the suite's own models stand for.
     """
-    models = [spec.model for spec in columns[0].plan.specs[: len(entries)]]
-    usual = [_usual_name(entry, model) for entry, model in zip(entries, models, strict=True)]
+    models = columns[0].models[: len(entries)]
     taken = {name for column in columns for name in _other_functions(column)}
     rows = _distinct_names(
         given=[entry.name for entry in entries],
-        usual=usual,
-        details=[_details_of_model(entry) for entry in entries],
+        usual=[model.label for model in models],
+        details=list(map(_details_of_model, entries, models)),
         taken=taken,
     )
     recorded_rows: dict[str, str] = {}
@@ -144,14 +144,11 @@ def name_rows(
     return [*rows, *recorded_rows.values()], dict(zip(rows, numbered(identities), strict=True))
 
 
-def _usual_name(entry: SuiteModel, model: Model) -> str:
-    return model.name if callable(entry.model) else model.label
-
-
-def _details_of_model(entry: SuiteModel) -> dict[str, str]:
+def _details_of_model(entry: SuiteModel, model: Model) -> dict[str, str]:
     details = {name: f"{name} {value}" for name, value in entry.chosen().items()}
     reference = as_typed(entry.model).partition(":")[2] if isinstance(entry.model, str) else ""
-    return {"reference": reference, **details}
+    server = urlsplit(model.connection.base_url).netloc if model.connection else ""
+    return {"reference": reference, "server": server, **details}
 
 
 def _other_functions(column: ColumnPlan) -> set[str]:

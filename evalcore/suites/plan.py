@@ -58,12 +58,15 @@ class SuitePlan:
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know before starting. A note on one dataset begins with its name."""
+        """What the user should know before starting. A note on only some datasets names them."""
         columns_by_note: dict[str, list[str]] = {}
         for column in self.columns:
             for note in dict.fromkeys(column.plan.notes):
                 columns_by_note.setdefault(note, []).append(column.name)
-        notes = [f"{', '.join(names)}: {note}" for note, names in columns_by_note.items()]
+        notes = [
+            note if len(names) == len(self.columns) else f"{', '.join(names)}: {note}"
+            for note, names in columns_by_note.items()
+        ]
         if lookalikes := [row for row, each in self.identities.items() if not each.sources]:
             notes.append(
                 f"Nothing tells {listing(lookalikes)} apart, so they are not held "

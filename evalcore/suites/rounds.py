@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.current_models import CurrentModels, require_use_of_address
 from evalcore.jobs.kind import JobContext
+from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.plan import called_models
 from evalcore.jobs.resume import (
     changed_policy,
@@ -139,6 +140,7 @@ def reopen_round(
     for run in runs:
         if run.live:
             raise EvalcoreError(f"Run {run.id} of {quoted(suite_round.title)} is still running.")
+    EndpointSources(store, context.inputs).renew_secrets(run.spec.model for run in runs)
     current = CurrentModels(store, changes)
     specs = {run.id: current.spec(run.spec) for run in runs if run.can_resume}
     if not specs:

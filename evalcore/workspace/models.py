@@ -249,6 +249,24 @@ class Models(Connections):
 
         return saved_model_dependents(self._store, as_typed(name))
 
+    def rename(self, name: str, new_name: str) -> SavedModel:
+        """Rename a saved model or endpoint. Its runs, saved gates and suites, and defaults follow.
+
+        Args:
+            name: The name under which it was saved.
+            new_name: The name that all its versions get.
+
+        Returns:
+            Its latest version.
+
+        Raises:
+            NameTakenError: Another saved model has that name.
+            EvalcoreError: There is no such model, the name is not valid, or a job is using it.
+        """
+        from evalcore.workspace.model_renaming import rename_saved_model
+
+        return rename_saved_model(self._store, as_typed(name), as_typed(new_name))
+
     def forget(self, name: str) -> None:
         """Delete a saved model with all its versions, and an endpoint's secrets. Its runs stay.
 

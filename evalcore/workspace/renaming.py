@@ -41,14 +41,16 @@ def rename_dataset(store: Store, inputs: InputResolver, old: str, new: str) -> D
     with store.database.write():
         old = inputs.stored_dataset(old).name
         everything = store.datasets.all()
-        new = _free_name(new, {each.name for each in everything} - {old}, "dataset")
+        new = free_name(new, {each.name for each in everything} - {old}, "dataset")
         rename_in_suites(store, "dataset", _renamer(old, new, {each.name for each in everything}))
         versions = [each for each in everything if each.name == old]
         for version in versions:
             store.datasets.update(version.replace(name=new))
         store.tags.rename_dataset(old, new)
         runs = _runs_on(store, versions)
-        _store_runs(store, [run.replace(dataset=run.dataset.replace(name=new)) for run in runs])
+        store_renamed_runs(
+            store, [run.replace(dataset=run.dataset.replace(name=new)) for run in runs]
+        )
         store.documents.change_settings(
             lambda settings: settings.replace(baselines=_with_key(settings.baselines, old, new))
         )
@@ -62,7 +64,7 @@ def rename_run(store: Store, run: Run, new: str) -> Run:
     new = _valid_name(new)
     with store.database.write():
         run = store.runs.get(run.id)
-        _store_runs(store, [_with_model(run, label=new)])
+        store_renamed_runs(store, [_with_model(run, label=new)])
     return store.runs.get(run.id)
 
 
@@ -77,7 +79,7 @@ def rename_model(store: Store, inputs: InputResolver, dataset: str, old: str, ne
             choices = f" Its models are {listing(models)}." if models else ""
             raise EvalcoreError(f"“{name}” has no recorded model “{old}”.{choices}")
         columns = {column for each in versions for column in each.column_names}
-        new = _free_name(new, columns - {found}, "column or model of this dataset")
+        new = free_name(new, columns - {found}, "column or model of this dataset")
         for version in versions:
             if found in version.outputs:
                 _rename_model_in(store, version, found, new)
@@ -101,7 +103,7 @@ def rename_rubric(store: Store, inputs: InputResolver, old: str, new: str) -> Ru
             raise EvalcoreError(
                 f"The rubric “{old}” is built in, and keeps its name. Save it under another instead."
             )
-        new = _free_name(new, inputs.rubrics().keys() - {old}, "rubric")
+        new = free_name(new, inputs.rubrics().keys() - {old}, "rubric")
         naming = dependents.datasets_naming_rubric(store, old)
         if naming and not find_name(old, [new]):
             raise EvalcoreError(
@@ -109,7 +111,7 @@ def rename_rubric(store: Store, inputs: InputResolver, old: str, new: str) -> Ru
                 "find it. Change those cells first."
             )
         runs = dependents.runs_graded_by(store, inputs.saved_rubrics.versions(old))
-        _store_runs(store, [_with_rubric_name(run, old, new) for run in runs])
+        store_renamed_runs(store, [_with_rubric_name(run, old, new) for run in runs])
         rename_in_suites(store, "rubric", _renamer(old, new, inputs.rubrics()))
         inputs.saved_rubrics.rename(old, new)
         for job in store.jobs.all():
@@ -164,7 +166,7 @@ def _rename_model_in(store: Store, dataset: Dataset, old: str, new: str) -> None
             label = new if model.label == old else model.label
             updated = _with_model(updated, name=new, label=label)
         changed.append(updated)
-    _store_runs(store, changed)
+    store_renamed_runs(store, changed)
 
 
 def _with_model_name(columns: Columns, old: str, new: str) -> Columns:
@@ -191,7 +193,7 @@ def _columns_in_templates(run: Run) -> list[str]:
     return columns
 
 
-def _store_runs(store: Store, runs: Sequence[Run]) -> None:
+def store_renamed_runs(store: Store, runs: Sequence[Run]) -> None:
     """Store renamed runs, and bring the titles and the models of their jobs into line."""
     jobs = dependents.jobs_on(store, [], runs)
     dependents.require_ended(store, jobs)
@@ -284,7 +286,7 @@ def _valid_name(name: str) -> str:
     return name
 
 
-def _free_name(name: str, taken: Iterable[str], noun: str) -> str:
+def free_name(name: str, taken: Iterable[str], noun: str) -> str:
     """A valid name that is none of `taken`, even in another letter case or punctuation."""
     name = _valid_name(name)
     if "@" in name and noun in ("dataset", "rubric"):

@@ -10,7 +10,7 @@ from evalcore.records.suites import SavedSuite, Suite, SuiteColumn
 from evalcore.records.text import find_name, quoted
 from evalcore.store import Store
 from evalcore.suites.history import known_titles, same_name, stored_rounds
-from evalcore.suites.identities import DATASET
+from evalcore.suites.identities import DATASET, SAVED_MODEL
 
 Options = dict[str, Any]
 """The keys at the top of a suite, or those of one of its datasets or models."""
@@ -65,18 +65,46 @@ def rename_dataset_in_rounds(store: Store, old: str, new: str, run_ids: Collecti
         identity, name = column.identity, column.name
         sources = [DATASET + new if each == DATASET + old else each for each in identity.sources]
         is_on_it = not set(column.runs.values()).isdisjoint(run_ids)
-        if is_on_it and not identity.given_name and (name == old or name.startswith(f"{old} (")):
-            name = new + name.removeprefix(old)
-        return column.replace(
-            name=column.name if name in taken else name,
-            identity=identity.replace(sources=tuple(sources)),
-        )
+        if is_on_it and not identity.given_name:
+            name = _with_new_start(name, old, new, taken)
+        return column.replace(name=name, identity=identity.replace(sources=tuple(sources)))
 
     for suite_round in stored_rounds(store):
         names = [column.name for column in suite_round.columns]
         columns = tuple(renamed(column, names) for column in suite_round.columns)
         if columns != suite_round.columns:
             store.suite_rounds.put(suite_round.id, suite_round.replace(columns=columns))
+
+
+def rename_model_in_rounds(store: Store, old: str, new: str) -> None:
+    """Keep a renamed saved model's rows in their history."""
+    for suite_round in stored_rounds(store):
+        identities, rows = dict(suite_round.identities), {row: row for row in suite_round.models}
+        for row, identity in suite_round.identities.items():
+            if identity.sources == (SAVED_MODEL + old,):
+                identities[row] = identity.replace(sources=(SAVED_MODEL + new,))
+                if not identity.given_name:
+                    rows[row] = _with_new_start(row, old, new, suite_round.models)
+        if identities == suite_round.identities:
+            continue
+        columns = [
+            column.replace(runs={rows[row]: run_id for row, run_id in column.runs.items()})
+            for column in suite_round.columns
+        ]
+        renamed = suite_round.replace(
+            models=tuple(rows.values()),
+            identities={rows[row]: identity for row, identity in identities.items()},
+            columns=tuple(columns),
+        )
+        store.suite_rounds.put(renamed.id, renamed)
+
+
+def _with_new_start(name: str, old: str, new: str, taken: Collection[str]) -> str:
+    """Rename a row or a column, which may have a version or a detail after its name."""
+    if name != old and not name.startswith((f"{old} (", f"{old}@")):
+        return name
+    renamed = new + name.removeprefix(old)
+    return name if renamed in taken else renamed
 
 
 def rename_suite(store: Store, old: str, new: str) -> str:

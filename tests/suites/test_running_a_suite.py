@@ -205,6 +205,19 @@ def test_a_server_that_is_down_costs_the_other_models_nothing(cli, workspace, se
     assert (alone.code, len(workspace.suites.rounds())) == (2, 1)
 
 
+def test_a_refused_judge_stops_only_its_dataset_and_its_answers_are_kept(cli, server, tmp_path):
+    file = weekly(tmp_path, server)
+    datasets = [{"dataset": "d0.csv", "judge": "compatible:judge"}, "d1.csv"]
+    write_suite(file, models=MODELS, base_url=server.url, datasets=datasets)
+    server.answer = lambda seen: error(401) if seen.model == "judge" else adds(seen)
+    ended = cli("suite", file, "--format", "json")
+    assert (ended.code, list(cells(ended.json).values())) == (3, [None] * 3 + [1] * 3)
+
+    server.answer = lambda seen: verdict(9) if seen.model == "judge" else adds(seen)
+    assert cli("resume", file).code == 0
+    assert len(server.calls_to("a")) == 12
+
+
 def test_options_at_the_top_hold_for_each_dataset_that_does_not_set_them(cli, server, tmp_path):
     datasets = [
         {"dataset": "d0.csv", "rubric": "default", "prompt": "Say: {input}"},

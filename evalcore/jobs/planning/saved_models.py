@@ -52,6 +52,10 @@ class SavedModels:
         """The name of the saved model that a reference means, in whichever version."""
         return self._split(reference)[0]
 
+    def version_in(self, reference: str) -> int | None:
+        """The number in NAME@VERSION, or None if the reference means the latest version."""
+        return self._split(reference)[1]
+
     def name_to_save_as(self, name: str) -> str:
         """The saved name that differs from this one only in capitals and spacing, or else itself.
 
@@ -97,6 +101,10 @@ class SavedModels:
         """Store a version again, with a change that leaves its answers as they are."""
         self._collection.rewrite_version(saved.name, saved.version, saved)
         return saved
+
+    def rename(self, old: str, new: str) -> None:
+        """Move every version of a saved model to another name."""
+        self._collection.rename(old, new)
 
     def delete(self, name: str) -> None:
         """Remove every version of a saved model."""

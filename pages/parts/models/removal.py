@@ -18,7 +18,7 @@ def confirm_removal(question: str, consequence: str, dependents: list[str], labe
         items = "\n".join(f"- {markdown_text(dependent)}" for dependent in dependents)
         st.warning(f"{consequence}\n{items}", icon=":material/warning:")
     else:
-        show.note("No default, saved model, gate or unfinished job uses it.")
+        show.note("No default, saved model, gate, suite or unfinished job uses it.")
     return confirmed(label)
 
 
