@@ -134,3 +134,35 @@ def test_the_estimate_counts_the_tools(caller, workspace):
         return workspace.runs.estimate(workspace.runs.plan(FAULT, options)).cost_usd
 
     assert cost(tools=[NOW | {"description": "word " * 4000}]) > cost() + 2 * 4000 / 1e6
+
+
+def test_a_call_between_tags_counts_where_the_system_text_asks_for_them(caller, server):
+    server.answer = lambda seen: (
+        f"<tool_call>{json.dumps(search_for(seen.prompt)['function'])}</tool_call>"
+    )
+    assert statuses(evalcore.run(FAULT, **caller)) == [["failed", "failed"]]
+    system = "Write each call between <tool_call></tool_call> tags."
+    assert statuses(evalcore.run(FAULT, system=system, **caller)) == [["passed", "passed"]]
+
+
+def test_the_user_is_told_if_calls_are_expected_and_no_tools_are_offered(caller, workspace):
+    notes = workspace.runs.plan(FAULT, RunOptions(**caller, tools_column="")).notes
+    assert any("no tools are offered" in note for note in notes)
+
+
+def test_datasets_of_format_1_keep_their_keys_and_are_sent_with_their_tools(caller, server, home):
+    zipfile.ZipFile(Path(__file__).parents[1] / "store" / "formats" / "1-tools.zip").extractall(
+        home
+    )
+    datasets = evalcore.Workspace().datasets
+    for _ in range(2):
+        assert statuses(evalcore.run("tools", **caller)) == [["passed", "passed"]]
+    evalcore.run("turns", **caller)
+    assert [turn["role"] for turn in server.seen[-1].body["messages"]] == [
+        "user",
+        "assistant",
+        "tool",
+    ]
+    for name in ("tools", "turns"):
+        old, new = datasets.get(f"{name}@1"), datasets.get(name)
+        assert (new.version, new.cases_fingerprint) == (2, old.cases_fingerprint)

@@ -3,19 +3,22 @@
 from itertools import islice
 from pathlib import Path
 
+from evalcore.datasets import Draft
 from evalcore.datasets.roles.tools import declares_tools, is_named_like_tools
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
 from evalcore.providers.registry import PROVIDERS
 from evalcore.records.base import parse_yaml
+from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import load
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
-from evalcore.records.text import quoted
+from evalcore.records.text import listing
 from evalcore.records.tool_calls import Tool
 from evalcore.records.tool_declarations import read_tools
 from evalcore.records.whole_question import part_columns
+from evalcore.store import Store
 
 _MAX_FILE_BYTES = 5_000_000
 _SAMPLE_CASES = 100
@@ -56,21 +59,30 @@ def require_tools_taken(plan: Plan, models: list[Model]) -> None:
             )
 
 
-def unsent_tools_notes(plan: Plan, models: list[Model]) -> list[str]:
-    """Warn of declarations in a column that lacks the role, as in a dataset of an earlier version."""
+def unmarked_tools_column(store: Store, dataset: Dataset | Draft) -> str | None:
+    """The column of tools in a dataset that was stored before a column could have that role."""
+    if isinstance(dataset, Draft) or "tools" in dataset.columns.complete:
+        return None
+    for name in filter(is_named_like_tools, dataset.metadata):
+        if name not in dataset.columns.roles:
+            cases = islice(store.datasets.cases(dataset, outputs=False), _SAMPLE_CASES)
+            if any(declares_tools(case.metadata[name]) for case in cases):
+                return name
+    return None
+
+
+def missing_tools_notes(plan: Plan, models: list[Model]) -> list[str]:
+    """Warn of providers' models that are expected to call tools, and are offered none."""
     dataset = plan.dataset
-    asks_without_tools = any(model.source != "recorded" and not model.tools for model in models)
-    if not asks_without_tools or dataset.columns.having("tools"):
-        return []
-    named = [
-        name
-        for name in dataset.metadata
-        if is_named_like_tools(name) and name not in dataset.columns.roles
+    without_tools = [
+        model.label
+        for model in models
+        if model.source == "provider" and not model.endpoint and not model.tools
     ]
-    cases = list(islice(plan.cases(), _SAMPLE_CASES)) if named else []
+    if not without_tools or not dataset.expects_calls or dataset.columns.having("tools"):
+        return []
     return [
-        f"The column {quoted(name)} declares tools, which no model is offered. To offer them, "
-        f"import the file again, or give the column the role “Tools” ({Hint.TOOLS_COLUMN})."
-        for name in named
-        if any(declares_tools(case.metadata[name]) for case in cases)
+        f"The expected answers are tool calls, but no tools are offered to {listing(without_tools)}. "
+        "Unless the prompt describes the tools, every call will be missing. Save the model with its "
+        f"tools, or choose the column that declares them ({Hint.TOOLS_COLUMN})."
     ]

@@ -19,9 +19,10 @@ from evalcore.jobs.planning.file_scoring import (
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
 from evalcore.jobs.planning.offered_tools import (
+    missing_tools_notes,
     require_tools_taken,
     tools_in_file,
-    unsent_tools_notes,
+    unmarked_tools_column,
 )
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompt_checks import check_prompts, require_options_shown
@@ -62,6 +63,14 @@ def plan_runs(
     """
     resolver = resolver or ModelResolver(store)
     dataset, outputs = inputs.resolve(source, options, keep_unanswered=bool(options.models))
+    if (
+        options.models
+        and not options.tools_column
+        and (column := unmarked_tools_column(store, dataset))
+    ):
+        # This makes the dataset's next version, since its earlier runs were offered no tools.
+        with_tools = options.replace(tools_column=(column,))
+        dataset, outputs = inputs.resolve(source, with_tools, keep_unanswered=True)
     options = options.replace(outputs=outputs)
     if options.tools_file:
         options = options.replace(tools=tools_in_file(inputs, options.tools_file))
@@ -94,7 +103,7 @@ def plan_runs(
     plan.notes += (
         check_prompts(plan, models)
         + check_endpoints(plan, models, options)
-        + unsent_tools_notes(plan, models)
+        + missing_tools_notes(plan, models)
     )
     for model, chosen in zip(models, options.models, strict=False):
         if callable(chosen):

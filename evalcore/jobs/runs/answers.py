@@ -77,6 +77,9 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
 
 def _wrote_call_as_text(request: Request, words: str) -> bool:
     """Whether a model that was sent tools has written a call among its words."""
+    system_texts = (turn["content"] for turn in request.messages if turn["role"] == "system")
+    if any("<tool_call>" in text for text in system_texts):
+        return False  # The model was told to write its calls so, as Hermes's system text does.
     names = [tool["name"] for tool in request.tools]
     return bool(names and written_calls(words, names))
 
