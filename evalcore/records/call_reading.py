@@ -4,9 +4,21 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from evalcore.records.bfcl_calls import (
+    keyed_by_name,
+    lists_values,
+    recorded_call,
+    with_accepted_values,
+)
 from evalcore.records.call_spellings import TOOL_NAME, decoded_arguments, one_call
-from evalcore.records.call_syntax import calls_in_code, decode, named_in_tag, split_tags
-from evalcore.records.tool_calls import ONE_OF, OPTIONAL, ToolCall, words_and_calls
+from evalcore.records.call_syntax import (
+    calls_in_code,
+    decode,
+    named_in_tag,
+    printed_objects,
+    split_tags,
+)
+from evalcore.records.tool_calls import ToolCall, words_and_calls
 
 Calls = tuple[ToolCall, ...]
 
@@ -50,6 +62,8 @@ def read_calls(
         _, calls = words_and_calls(value)
         if calls:
             return tuple(_with_decoded_arguments(call) for call in calls)
+        if printed := _printed_calls(value):
+            return printed
         if not (certain or tool_names or _may_hold_calls(value)):
             return None
         text = _without_fence(value)
@@ -79,10 +93,10 @@ def read_expected_calls(
     if not calls or not isinstance(value, list):
         return calls
     for item, call in zip(value, calls, strict=False):
-        if item != {call["name"]: call["arguments"]} or not _lists_values(call["arguments"]):
+        if item != {call["name"]: call["arguments"]} or not lists_values(call["arguments"]):
             return calls
     return tuple(
-        ToolCall(name=call["name"], arguments=_with_accepted_values(call["arguments"]))
+        ToolCall(name=call["name"], arguments=with_accepted_values(call["arguments"]))
         for call in calls
     )
 
@@ -113,6 +127,15 @@ def split_tagged_calls(text: str) -> tuple[str, Calls]:
             name = _NAME_IN_BROKEN_JSON.search(written)
             calls.append(ToolCall(name=name[1] if name else "", arguments=written))
     return words, tuple(calls)
+
+
+def _printed_calls(text: str) -> Calls | None:
+    value = printed_objects(text)
+    if value is None:
+        return None
+    if text.lstrip("[ \n").startswith("ToolCall("):
+        return _known_calls(value)  # deepeval prints no arguments for a call that has none.
+    return _find(value, _MAX_LEVELS)
 
 
 def _may_hold_calls(text: str) -> bool:
@@ -201,14 +224,15 @@ def _find_in_list(items: list[Any], levels: int) -> Calls | None:
         if not isinstance(item, dict):
             return None
         role = item.get("role") or item.get("type")
+        is_part = any(item.get(key) is not None for key in _PART_KEYS)
         if role in _USER_ROLES:
             if not _holds_tool_results(item):
                 calls = []
         elif found := _find(item, levels - 1):
             calls += found
-        elif call := _bfcl_result(item):
+        elif not is_part and (call := recorded_call(item)):
             calls.append(call)
-        elif not role and not any(item.get(key) is not None for key in _PART_KEYS):
+        elif not role and not is_part:
             return None
     return tuple(calls) if calls or not items else None
 
@@ -229,7 +253,7 @@ def _known_calls(value: object) -> Calls | None:
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, str):
             found = _known_call_in_text(item, is_listed=isinstance(value, list))
-        elif call := one_call(item, certain=True) or _keyed_by_name(item):
+        elif call := one_call(item, certain=True) or keyed_by_name(item):
             found = (call,)
         else:
             found = None
@@ -245,46 +269,3 @@ def _known_call_in_text(text: str, *, is_listed: bool) -> Calls | None:
     if call := one_call(decode(text), certain=True):
         return (call,)
     return calls_in_code(text)
-
-
-def _keyed_by_name(item: object) -> ToolCall | None:
-    """Read BFCL's {"search": {"query": "x"}}, whose arguments may also be JSON text."""
-    if not isinstance(item, dict) or len(item) != 1:
-        return None
-    [(name, arguments)] = item.items()
-    is_object = isinstance(arguments, dict) or str(arguments).startswith("{")
-    if is_object and TOOL_NAME.fullmatch(name):
-        return ToolCall(name=name, arguments=decoded_arguments(arguments))
-    return None
-
-
-def _bfcl_result(item: dict[str, Any]) -> ToolCall | None:
-    """Read BFCL's record of a model's call. An ordinary answer has no JSON text inside its JSON."""
-    is_encoded = all(
-        isinstance(value, str) and decode(value) is not None for value in item.values()
-    )
-    return _keyed_by_name(item) if is_encoded and item.keys().isdisjoint(_PART_KEYS) else None
-
-
-def _lists_values(arguments: object) -> bool:
-    return isinstance(arguments, dict) and all(
-        isinstance(each, list) for each in arguments.values()
-    )
-
-
-def _with_accepted_values(value: Any) -> Any:
-    """Rewrite BFCL's lists of accepted values, which it also uses for the keys of an object."""
-    if isinstance(value, list):
-        return [_with_accepted_values(item) for item in value]
-    if not _lists_values(value):
-        return value
-    arguments = {}
-    for name, listed in value.items():
-        accepted = [_with_accepted_values(each) for each in listed if each != ""]
-        if "" in listed:
-            arguments[name] = {ONE_OF: accepted, OPTIONAL: True}
-        elif len(accepted) > 1:
-            arguments[name] = {ONE_OF: accepted}
-        else:
-            arguments[name] = accepted[0] if accepted else []
-    return arguments

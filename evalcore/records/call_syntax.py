@@ -22,6 +22,9 @@ _FUNCTION_TAG = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>)?", re.DOTA
 _NAME_THEN_OBJECT = re.compile(r"([\w.-]+)(?:\[ARGS\])?(\{.*)", re.DOTALL)
 _PARAMETER_TAG = re.compile(r"<parameter=([\w.-]+)>")
 _STARTS_LIKE_CODE = re.compile(r"\[?\s*[A-Za-z_][\w.]*\(")
+_STARTS_LIKE_PRINTED = re.compile(
+    r"\s*\[?\s*(?=[A-Z])\w{0,40}(?:Tool|Function|Message|Block|Completion|Part)\w{0,40}\(\s*\w+="
+)
 _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
 
 
@@ -126,6 +129,21 @@ def _call_in_code(node: ast.AST) -> ToolCall:
     return ToolCall(name=ast.unparse(node.func), arguments=json.loads(json.dumps(arguments)))
 
 
+def printed_objects(text: str) -> Any:
+    """Read a library's objects as Python prints them, with each object as a dict. Nothing is run.
+
+    That is how they reach a CSV file that pandas writes. For any other text it is None.
+    """
+    if len(text) > _MAX_CODE_CHARS or not _STARTS_LIKE_PRINTED.match(text):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = _ObjectsAsDicts().visit(ast.parse(text.strip(), mode="eval"))
+        return json.loads(json.dumps(ast.literal_eval(tree), default=repr))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
 class _JsonConstants(ast.NodeTransformer):
     """Lets a call spell True, False and None as JSON does."""
 
@@ -133,3 +151,13 @@ class _JsonConstants(ast.NodeTransformer):
         if node.id in _JSON_CONSTANTS:
             return ast.Constant(_JSON_CONSTANTS[node.id])
         return node
+
+
+class _ObjectsAsDicts(_JsonConstants):
+    """Turns `Function(name="search")` into `{"name": "search"}`."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return ast.Dict(
+            keys=[ast.Constant(keyword.arg) for keyword in node.keywords],
+            values=[self.visit(keyword.value) for keyword in node.keywords],
+        )

@@ -21,6 +21,7 @@ from tests.support.calls import (
     anthropic_call,
     openai_call,
     replies,
+    two_assistants,
 )
 from tests.support.records import draft_of
 from tests.support.tools import document, write_csv
@@ -173,6 +174,34 @@ def test_a_count_of_calls_and_an_ordinary_object_are_left_alone():
 def test_a_cell_that_was_cut_short_is_kept_as_a_malformed_call():
     rows = asked(*({"output": WORDS, "tool_calls": cell} for cell in ([CALL], '[{"name": "sea')))
     assert seen(draft_of(rows))["output"][1] == (WORDS, '""(malformed arguments: [{"name": "sea)')
+
+
+def test_it_is_asked_what_a_column_of_unreadable_calls_holds():
+    with pytest.raises(DoubtError, match="cannot be read as tool calls"):
+        draft_of(asked({"output": WORDS, "tool_calls": [{"step": 1, "took": 2}]}))
+
+
+def test_objects_that_pandas_has_printed_are_read():
+    function = f"Function(arguments={json.dumps(ARGUMENTS)!r}, name='search')"
+    calls = f"[ChatCompletionMessageFunctionToolCall(id='c', function={function}, type='function')]"
+    message = f"ChatCompletionMessage(content={WORDS!r}, role='assistant', tool_calls={calls})"
+    block = f"ToolUseBlock(id='t', input={ARGUMENTS}, name='search', type='tool_use')"
+    rows = asked(
+        {"output": WORDS, "tool_calls": calls},
+        {"output": message},
+        {"output": f"[TextBlock(text={WORDS!r}, type='text'), {block}]"},
+        {"output": message.replace(calls, "None")},
+    )
+    assert seen(draft_of(rows)) == {"output": [BOTH, BOTH, BOTH, ONLY_WORDS]}
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_a_downloaded_dataset_reads_back_with_each_call_once(form, workspace, tmp_path):
+    rows = two_assistants(3)
+    [run, _] = evalcore.run(rows, scorers=["none"]).runs
+    dataset = workspace.runs.get(run.id).dataset
+    (tmp_path / f"again.{form}").write_bytes(workspace.datasets.export(dataset, form))
+    assert seen(read(tmp_path / f"again.{form}")) == seen(draft_of(rows))
 
 
 def test_parquet_adds_no_arguments(tmp_path):

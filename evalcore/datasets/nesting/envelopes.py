@@ -21,6 +21,7 @@ from evalcore.datasets.recorded_calls import NO_CALL
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.call_reading import read_calls
+from evalcore.records.call_syntax import printed_objects
 from evalcore.records.calls import MAX_REPEATS
 from evalcore.records.doubts import DoubtError
 from evalcore.records.text import fold
@@ -62,6 +63,7 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
     other_rows = []
     for row, cell in enumerate(cells):
         if (value := decode_cell(cell)) is None:
+            answers[row] = open_envelope(printed_objects(cell)) or answers[row]
             continue
         if opened := open_envelope(value):
             answers[row] = opened

@@ -16,6 +16,7 @@ _EXPECTED = vocabulary.EXPECTED - {"best", "standard", "key", "matching"}
 _TOOL_WORDS = frozenset("tool tools function functions call calls".split())
 _EARLIER = frozenset("previous prior earlier history past available allowed".split())
 _NAMES_OF_WORDS = [*header_names.PLAIN_ANSWER, "content", "text", "message", "finalanswer"]
+_OBJECTS = r"\[\]|\[?\s*(?:\{|\w+\().*"
 _SHARED_NAME = "tool_calls"
 
 
@@ -24,13 +25,15 @@ def set_calls_aside(sheet: Worksheet) -> list[Column]:
     _find_expected_calls(sheet)
     if not sheet.is_open("tool calls"):
         return []
-    found = [
+    named = [
         column
         for column in sheet.free
-        if names_calls(column.name)
-        and not column.says(_EXPECTED | _EARLIER)
-        and _holds_calls(sheet, column)
+        if names_calls(column.name) and not column.says(_EXPECTED | _EARLIER)
     ]
+    found = [column for column in named if _holds_calls(sheet, column)]
+    for column in named:
+        if column not in found and column.says({"calls"}) and column.share(_OBJECTS) > 0.5:
+            _ask_about_unreadable(sheet, column)
     if not any(_filled_cells(sheet, column) for column in found) and len(found) < 2:
         # In one model's file every cell can be empty, while another model's file has calls.
         found = [column for column in found if column.folded in ("toolcalls", "toolscalled")]
@@ -41,13 +44,26 @@ def set_calls_aside(sheet: Worksheet) -> list[Column]:
     return found
 
 
+def _ask_about_unreadable(sheet: Worksheet, column: Column) -> None:
+    """Leaving such a column out unasked would make every answer seem to call nothing."""
+    if column.says(_TOOL_WORDS - {"calls"}):
+        sheet.ask(
+            f"Most cells of “{column.name}” cannot be read as tool calls, which are written as "
+            '{"name": …, "arguments": {…}}. What do they hold?',
+            [
+                sheet.reading("Something else", (column, "other")),
+                sheet.reading("Calls that the model wrote wrongly", (column, "tool calls")),
+            ],
+        )
+
+
 def _filled_cells(sheet: Worksheet, column: Column) -> list[str]:
     cells = (cell for cell in sheet.table.values(column.name) if not is_blank(cell))
     return list(islice(cells, _SAMPLE_CELLS))
 
 
 def _holds_calls(sheet: Worksheet, column: Column) -> bool:
-    """Whether most of the filled cells are calls. A count of calls, or a list of names, is not."""
+    """Whether most of the filled cells are calls. A list of names counts only under a clear header."""
     cells = _filled_cells(sheet, column)
     is_plainly_named = column.says({"call", "calls", "called", "toolcalls"}) and (
         column.words[-1:] != ("calls",) or column.says(_TOOL_WORDS - {"calls"})
