@@ -42,6 +42,8 @@ def calls_in_cell(cell: str) -> Calls:
     calls = read_calls(cell, certain=True)
     if calls is not None:
         return calls
+    if (steps := cells_of_samples(cell)) != [cell]:
+        return tuple(call for step in steps for call in read_calls(step, certain=True) or ())
     if _NAMES.fullmatch(cell.strip()):
         return tuple(ToolCall(name=name, arguments=None) for name in re.findall(_NAME, cell))
     return (ToolCall(name="", arguments=cell),)
@@ -63,20 +65,26 @@ def recorded_output(words: str, calls: Sequence[ToolCall]) -> str:
     return output
 
 
+def cells_of_samples(cell: str) -> list[str]:
+    """Split a cell that has a list of calls for each sample. Any other cell stays whole."""
+    lists = decode(cell) if cell.startswith(("[[", "[null", "[None")) else None
+    if lists and all(each is None or isinstance(each, list) for each in lists):
+        return [cell_text("A list of calls", each) for each in lists]
+    return [cell]
+
+
 def with_recorded_calls(texts: list[str | None], cell: str) -> list[str | None]:
     """Add the calls in a cell to the samples in its row. It may list the calls of each sample."""
-    of_samples = decode(cell) if len(texts) > 1 else None
-    cells = [cell] * len(texts)
-    is_one_for_each = isinstance(of_samples, list) and len(of_samples) == len(texts)
-    if is_one_for_each and all(each is None or isinstance(each, list) for each in of_samples):
-        cells = [cell_text("A list of calls", each) for each in of_samples]
+    cells = cells_of_samples(cell)
+    if len(cells) != len(texts):
+        cells = [cell] * len(texts)
     return [add_calls(text, calls_in_cell(own)) for text, own in zip(texts, cells, strict=True)]
 
 
 def add_calls(text: str | None, calls: Calls) -> str | None:
-    """Add calls to an output. If it holds calls too, they are taken to be the same ones."""
+    """Add calls to an output. One that holds calls already keeps its own."""
     words, own_calls = read_output(text or "")
-    if not calls or (own_calls and words):
+    if not calls or own_calls:
         return text
     if words.strip() in ("None", "null", "nan"):
         words = ""

@@ -113,6 +113,13 @@ def read_output(output: str) -> tuple[str, Calls]:
         return split_tagged_calls(output)
     if only_calls := _only_calls(value):
         return "", only_calls
+    is_message = isinstance(value, dict) and value.get("role") == "assistant"
+    if (
+        is_message
+        and isinstance(value.get("content"), str)
+        and (calls := _find(value, _MAX_LEVELS) or ())
+    ):
+        return value["content"], calls
     return output, ()
 
 

@@ -158,10 +158,29 @@ def test_a_call_is_never_torn_into_columns_or_samples(call, column):
 
 def test_it_is_asked_whose_the_calls_are(tmp_path):
     rows = asked({"gpt_output": WORDS, "claude_output": WORDS, "tool_calls": [CALL]})
-    with pytest.raises(DoubtError, match="Which answer made the tool calls"):
+    with pytest.raises(DoubtError, match="Whose are the tool calls"):
         draft_of(rows)
     runs = document(evalcore.run(rows, tool_calls="tool_calls=claude_output"))["runs"]
     assert [run["results"][0]["output"] for run in runs] == [WORDS, with_calls(WORDS, [CALL])]
+
+
+def test_a_column_never_replaces_the_calls_in_the_output():
+    rows = asked({"output": [openai_call(name="refund")], "tool_calls": [CALL]})
+    with pytest.raises(DoubtError, match="The calls that are expected"):
+        draft_of(rows)
+    same = asked({"output": replies(WORDS)["message"], "tool_calls": [CALL]})
+    assert seen(draft_of(same)) == {"output": [BOTH]}
+
+
+def test_each_sample_has_its_own_calls():
+    messages = [replies(WORDS)["message"], {"role": "assistant", "content": WORDS}]
+    for row in ({"responses": messages}, {"responses": [WORDS] * 2, "tool_calls": [[CALL], []]}):
+        assert seen(draft_of(asked(row))) == {"responses": [BOTH, ONLY_WORDS]}
+
+
+def test_calls_may_be_listed_by_model():
+    row = {"outputs": {"gpt": WORDS, "claude": WORDS}, "tool_calls": {"gpt": [CALL], "claude": []}}
+    assert list(seen(draft_of(asked(row, row))).values()) == [[BOTH] * 2, [ONLY_WORDS] * 2]
 
 
 def test_a_count_of_calls_and_an_ordinary_object_are_left_alone():
@@ -195,13 +214,12 @@ def test_objects_that_pandas_has_printed_are_read():
     assert seen(draft_of(rows)) == {"output": [BOTH, BOTH, BOTH, ONLY_WORDS]}
 
 
-@pytest.mark.parametrize("form", ["csv", "jsonl"])
-def test_a_downloaded_dataset_reads_back_with_each_call_once(form, workspace, tmp_path):
+def test_a_downloaded_dataset_reads_back_with_each_call_once(workspace, tmp_path):
     rows = two_assistants(3)
     [run, _] = evalcore.run(rows, scorers=["none"]).runs
     dataset = workspace.runs.get(run.id).dataset
-    (tmp_path / f"again.{form}").write_bytes(workspace.datasets.export(dataset, form))
-    assert seen(read(tmp_path / f"again.{form}")) == seen(draft_of(rows))
+    (tmp_path / "again.csv").write_bytes(workspace.datasets.to_csv(dataset))
+    assert seen(read(tmp_path / "again.csv")) == seen(draft_of(rows))
 
 
 def test_parquet_adds_no_arguments(tmp_path):

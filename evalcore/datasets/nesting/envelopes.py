@@ -16,6 +16,7 @@ from evalcore.datasets.nesting.provider_replies import (
     Answers,
     is_tool_call,
     open_envelope,
+    open_messages,
 )
 from evalcore.datasets.recorded_calls import NO_CALL
 from evalcore.datasets.structured import cell_text
@@ -59,13 +60,14 @@ def answer_texts(table: Table, column: str, expected_column: str | None) -> list
         return [
             _with_calls_opened(cell) or answer for cell, answer in zip(cells, answers, strict=True)
         ]
+    lists_samples = bool(_SAMPLES_NAME.search(fold(column)))
     envelopes = 0
     other_rows = []
     for row, cell in enumerate(cells):
         if (value := decode_cell(cell)) is None:
             answers[row] = open_envelope(printed_objects(cell)) or answers[row]
             continue
-        if opened := open_envelope(value):
+        if opened := (lists_samples and open_messages(value)) or open_envelope(value):
             answers[row] = opened
             envelopes += 1
         elif not read_calls(cell) or _EACH_ITEM.search(column):

@@ -12,6 +12,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.nesting.double_encoding import decode_texts
 from evalcore.datasets.nesting.paths import decode_cell, search
 from evalcore.datasets.nesting.provider_replies import ANSWER_KEYS
+from evalcore.datasets.recorded_calls import names_calls
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import MAX_CELLS, MAX_COLUMNS, NULL, Table
@@ -160,6 +161,8 @@ def _keys_of_expected(table: Table) -> set[str]:
 def _stays_whole(column: str, keys: Sequence[str], expected_keys: set[str]) -> bool:
     """Whether the objects in a column are each one value."""
     name = fold(column.rpartition(".")[2])
+    if names_calls(name) and len(keys) > 1 and all(map(vocabulary.names_a_model, keys)):
+        return False
     if header_names.CHECK.fullmatch(column) or _WHOLE.search(name):
         return True
     is_by_model = len(keys) > 1 and all(map(vocabulary.names_a_model, keys))

@@ -82,13 +82,22 @@ def _open_choices(choices: Any) -> Answers | None:
     return answers
 
 
+def open_messages(value: Any) -> Answers | None:
+    """Take each of a list of the assistant's messages for an answer. None for any other value."""
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        return None
+    if all(_role(item) in _ASSISTANT_ROLES for item in value):
+        return [_message_text(item) for item in value]
+    return None
+
+
 def _open_list(items: list[Any]) -> Answers | None:
     if not items or not all(isinstance(item, dict) for item in items):
         return None
     if calls := calls_in(items):
         return _open_list_with_calls(items, calls)
-    if all(_role(item) in _ASSISTANT_ROLES for item in items):
-        return [_message_text(item) for item in items]
+    if opened := open_messages(items):
+        return opened
     if _role(items[-1]) in _ASSISTANT_ROLES:
         return [_message_text(items[-1])]
     if any(_is_text_part(item) or item.get("type") in _THOUGHT_TYPES for item in items):

@@ -3,7 +3,13 @@
 from itertools import islice
 
 from evalcore.datasets import header_names
-from evalcore.datasets.recorded_calls import is_blank, names_calls, without_calls_words
+from evalcore.datasets.recorded_calls import (
+    calls_in_cell,
+    cells_of_samples,
+    is_blank,
+    names_calls,
+    without_calls_words,
+)
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.outputs import named_like_outputs
@@ -15,7 +21,15 @@ _SAMPLE_CELLS = 50
 _EXPECTED = vocabulary.EXPECTED - {"best", "standard", "key", "matching"}
 _TOOL_WORDS = frozenset("tool tools function functions call calls".split())
 _EARLIER = frozenset("previous prior earlier history past available allowed".split())
-_NAMES_OF_WORDS = [*header_names.PLAIN_ANSWER, "content", "text", "message", "finalanswer"]
+_NAMES_OF_WORDS = [
+    *header_names.PLAIN_ANSWER,
+    "content",
+    "text",
+    "message",
+    "assistant",
+    "finalanswer",
+]
+_NAMES_OF_REPLIES = ("result", "message", "assistant", "content")
 _OBJECTS = r"\[\]|\[?\s*(?:\{|\w+\().*"
 _SHARED_NAME = "tool_calls"
 
@@ -68,8 +82,12 @@ def _holds_calls(sheet: Worksheet, column: Column) -> bool:
     is_plainly_named = column.says({"call", "calls", "called", "toolcalls"}) and (
         column.words[-1:] != ("calls",) or column.says(_TOOL_WORDS - {"calls"})
     )
-    read = [read_calls(cell, certain=is_plainly_named) for cell in cells]
-    return 2 * sum(map(bool, read)) >= len(cells)
+    holding = [
+        cell
+        for cell in cells
+        if any(read_calls(part, certain=is_plainly_named) for part in cells_of_samples(cell))
+    ]
+    return 2 * len(holding) >= len(cells)
 
 
 def _find_expected_calls(sheet: Worksheet) -> None:
@@ -112,7 +130,15 @@ def give_calls_to_outputs(sheet: Worksheet, found: list[Column]) -> None:
         sheet[name] for name in sheet.chosen.having("tool calls") if not sheet.chosen.roles[name].of
     ]
     columns = sorted([*found, *chosen], key=lambda column: column.position)
+    if not columns and not sheet.outputs and sheet.input and sheet.is_open("output"):
+        for column in sheet.named(_NAMES_OF_REPLIES):
+            if any(map(read_calls, _filled_cells(sheet, column))):
+                sheet.give(column, "output")
+                break
     outputs = sheet.outputs
+    if len(outputs) == 1 and len(found) == 1 and _contradicts(sheet, found[0], outputs[0]):
+        _ask_whose(sheet, found[0], [])
+        return
     if len(outputs) == 1 and len(columns) == 1:
         owner = {columns[0]: outputs[0].name}
     else:
@@ -129,7 +155,7 @@ def give_calls_to_outputs(sheet: Worksheet, found: list[Column]) -> None:
         elif len(outputs) == 1:
             sheet.give(column, "tool calls", outputs[0].name)
         else:
-            _ask_whose(sheet, column)
+            _ask_whose(sheet, column, outputs)
 
 
 def _may_answer(sheet: Worksheet, column: Column) -> bool:
@@ -141,12 +167,24 @@ def _names_its_model(column: Column) -> bool:
     return vocabulary.names_a_model(without_calls_words(column.name))
 
 
-def _ask_whose(sheet: Worksheet, column: Column) -> None:
-    if _filled_cells(sheet, column):
-        readings = [
-            sheet.reading(f"“{output.name}”", (column, "tool calls"), of={column: output})
-            for output in sheet.outputs
-        ]
-        readings.append(sheet.reading("None of them", (column, "other")))
-        sheet.ask(f"Which answer made the tool calls in “{column.name}”?", readings)
+def _contradicts(sheet: Worksheet, column: Column, output: Column) -> bool:
+    """Whether the outputs hold calls of their own, which are not those in the column beside them."""
+    rows = zip(sheet.table.values(output.name), sheet.table.values(column.name), strict=True)
+    for text, cell in islice(rows, _SAMPLE_CELLS):
+        own = read_calls(text)
+        if own and not is_blank(cell) and own != calls_in_cell(cell):
+            return True
+    return False
+
+
+def _ask_whose(sheet: Worksheet, column: Column, outputs: list[Column]) -> None:
+    readings = [
+        sheet.reading(f"Those of “{output.name}”", (column, "tool calls"), of={column: output})
+        for output in outputs
+    ]
+    if not sheet.expected:
+        readings.append(sheet.reading("The calls that are expected", (column, "expected")))
+    if readings and _filled_cells(sheet, column):
+        readings.append(sheet.reading("Something else", (column, "other")))
+        sheet.ask(f"Whose are the tool calls in “{column.name}”?", readings)
     sheet.give(column, "other")
