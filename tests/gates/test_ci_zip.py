@@ -129,7 +129,9 @@ def observe(workspace, definition, servers):
     varying = ("latency_ms", "trace_id")
     return {
         "passed": outcome.passed,
-        "stage": stage.model_dump(exclude={"seconds", "run_id", "conditions", "cost_usd"}),
+        "stage": stage.model_dump(
+            exclude={"seconds", "run_id", "dataset", "conditions", "cost_usd"}
+        ),
         "cost": stage.cost_usd and round(stage.cost_usd, 12),
         "conditions": [(each.name, each.passed, each.value) for each in stage.conditions],
         "tags": run["tags"],
