@@ -20,7 +20,7 @@ _OBJECTS = re.compile(r"[\s\[]*(?:```\w*[\s\[]*)?\{")
 _CALL_KEY = re.compile(r"""["']?\b(?:arguments|args|parameters|function|tool\w*)["']?\s*:""")
 _BROKEN_CALL = re.compile(r'[\s\[]*\{\s*"name"\s*:\s*"[\w.-]+"\W+arguments"')
 _CALLS_HEADER = re.compile(r"(?<![a-z])tool|(?<![a-z])calls?$|functioncalls?$", re.IGNORECASE)
-_COMPOUND_NAME = re.compile(r"[a-z]+(?:[_.]\w+|[A-Z]\w*)+")
+_COMPOUND_NAME = re.compile(r"[a-z]+[_.A-Z][\w.]*")
 
 
 class UnreadableCallError(ValueError):

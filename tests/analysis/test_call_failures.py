@@ -1,6 +1,7 @@
 """Failed tool calls counted by kind: in a run, in a comparison, in reports and on the pages."""
 
 import json
+import re
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_the_counts_follow_rescoring(workspace, cli, tmp_path):
     path = tmp_path / "cities.jsonl"
     expected, given = ({"name": "go", "arguments": {"to": city}} for city in ("Oslo", "oslo"))
     path.write_text(json.dumps({"input": "q", "expected": expected, "output": given}))
-    assert "1 (100.0%)" in cli("run", path, "--format", "text").out
+    assert re.search(r"Wrong argument +1 +100.0%", cli("run", path, "--format", "text").out)
     ended = cli("rescore", "1", "--scorer", "tool_calls:loose_text", "--format", "json")
     (run,) = json.loads(ended.out)["runs"]
     assert [each["count"] for each in run["call_failures"]["kinds"]] == [0] * 5
@@ -58,7 +59,8 @@ def test_the_counts_are_in_each_report_and_survive_an_import(workspace, cli, tmp
     old, new = support_runs(workspace)
     for form in ("text", "markdown", "html"):
         printed = cli("compare", old.id, new.id, "--format", form).out
-        assert "Failed tool calls, by kind" in printed and "20 (20.0%)" in printed
+        words = " ".join(re.sub(r"<[^>]*>|\|", " ", printed).split())
+        assert "Wrong argument 20 0 20.0% 0.0%" in words
     workspace.reports.of_runs([old.id, new.id]).save(tmp_path / "report.json")
     monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "other"))
     assert cli("import", tmp_path / "report.json").code == 0

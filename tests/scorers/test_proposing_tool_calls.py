@@ -5,6 +5,8 @@ import json
 import pytest
 
 import evalcore
+from evalcore import Variant
+from tests.support.playground import MODEL, connect
 from tests.support.server import chat
 from tests.support.tool_runs import call, tool
 from tests.support.tools import ROOT, document, statuses, write_csv
@@ -149,3 +151,28 @@ def test_the_defaults_of_a_models_own_tools_count(server):
         tools=[tool("search", limit={"type": "integer", "default": 10})],
     )
     assert statuses(report) == [["passed"]]
+
+
+def test_a_gate_and_the_playground_score_calls_by_default(cli, workspace, server, tmp_path):
+    connect(workspace, server, paid=False)
+    server.answer = lambda seen: calling(("search", query(seen)))
+    stage = {"name": "Calls", "dataset": str(FAULT_FILE), "model": MODEL, "min_pass_rate": 1}
+    (tmp_path / "gate.yaml").write_text(json.dumps({"stages": [stage]}))
+    ended = cli("gate", tmp_path / "gate.yaml")
+    assert ended.code == 0, ended.err
+    (run,) = workspace.runs.all()
+    trial = workspace.playground.plan(run.dataset.name, [Variant(model=MODEL)])
+    (column,) = workspace.playground.ask(trial).columns
+    assert [result.scores["tool_calls"].passed for result in column.results] == [True, True]
+
+
+def test_a_scorer_of_text_is_warned_of(cli, tmp_path):
+    rows = [["q", json.dumps(SEARCH), "Hello."]]
+    path = write_csv(tmp_path / "calls.csv", ["input", "expected", "output"], rows)
+    assert "“exact” can compare only text" in cli("run", path, "--scorer", "exact").err
+
+
+def test_extracted_json_that_is_like_a_call_is_still_compared_as_json(tmp_path):
+    lamp = {"name": "Lamp", "parameters": {"watts": 5}}
+    rows = [{"expected": lamp, "output": json.dumps(lamp).lower()}]
+    assert statuses(run_file(tmp_path, rows)) == [["passed"]]

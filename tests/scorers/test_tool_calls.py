@@ -212,6 +212,11 @@ def test_a_reason_names_the_tool_the_argument_and_both_values():
     assert 'ab", and is "…' in long
 
 
+def test_a_reason_can_be_stored_whatever_the_model_named():
+    reason = grade(SEARCH, '{"name": "search", "arguments": {"\\ud800": 1}}').reason
+    assert "\ufffd".encode() in reason.encode()
+
+
 def test_the_first_call_that_fits_is_not_simply_taken():
     expected = [{"name": "search"}, SEARCH]
     assert outcome(expected, [SEARCH, call("search", query="other")]) == "pass"

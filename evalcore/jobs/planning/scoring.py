@@ -32,7 +32,9 @@ from evalcore.scorers.proposal import (
 )
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, prepared, to_spec
+from evalcore.scorers.rules.answer import RightAnswer
 from evalcore.scorers.rules.base import RuleScorer
+from evalcore.scorers.rules.tool_calls import ToolCalls
 
 
 class NothingToScoreByError(EvalcoreError):
@@ -101,6 +103,7 @@ def resolve_scoring(
         _require_abstaining_rule(rules)
     else:
         notes += _notes_without_judge(rules, cases)
+    notes += _notes_on_expected_calls(rules, dataset)
     if dataset.has_checks:
         specs.append(ScorerSpec(name=CHECKS, kind=CHECKS, version=CHECKS_VERSION))
         notes += checks_not_run(cases(), has_judge=judge is not None)
@@ -280,6 +283,21 @@ def _notes_without_judge(rules: Sequence[RuleScorer], cases: Cases) -> list[str]
             if note not in notes:
                 notes.append(note)
     return notes
+
+
+def _notes_on_expected_calls(rules: Sequence[RuleScorer], dataset: Dataset) -> list[str]:
+    """Warn of rules that would compare an answer's words with an expected call."""
+    text_rules = [
+        rule.kind
+        for rule in rules
+        if rule.needs_expected and not isinstance(rule, ToolCalls | RightAnswer)
+    ]
+    if not dataset.expects_calls or not text_rules:
+        return []
+    return [
+        f"The expected answers are tool calls, and {listing(text_rules)} can compare only text. "
+        f"To grade the calls, choose “{ToolCalls.kind}” ({Hint.SCORER})."
+    ]
 
 
 def unique(name: str, taken: set[str]) -> str:

@@ -14,6 +14,7 @@ from evalcore.reports.sentences.retrieval import retrieval_grading_text
 from evalcore.reports.tables import TextTable
 from evalcore.scorers.registry import SCORERS
 from evalcore.scorers.rules.base import ExpectedScorer
+from evalcore.scorers.rules.tool_calls import ToolCalls
 
 ROLE_LABELS: dict[Role, str] = {
     "input": "Question",
@@ -114,7 +115,7 @@ def grading_text(scoring: Scoring) -> str:
     sentences = []
     for spec in scoring.rules:
         rule = SCORERS[spec.kind]
-        basis = " against the expected ones" if issubclass(rule, ExpectedScorer) else ""
+        basis = " against the expected ones" if issubclass(rule, ExpectedScorer | ToolCalls) else ""
         sentences.append(f"The scorer “{rule.title}” grades the answers{basis}.")
     if any(spec.kind == CHECKS for spec in scoring.scorers):
         sentences.append("Each case's own checks grade its answers.")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from evalcore.analysis.call_failure_records import CallFailures
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.records.call_failures import CallFailure
-from evalcore.records.text import percent, points, points_range
-from evalcore.reports.tables.comparisons import finding_text
+from evalcore.reports.figures import number, percent
+from evalcore.reports.tables.comparisons import finding_text, gap_cells, gap_header
 from evalcore.reports.tables.table import TextTable
 
 _TITLE = "Failed tool calls, by kind"
@@ -14,34 +14,30 @@ _TITLE = "Failed tool calls, by kind"
 
 def call_failure_gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate both runs' failures of each kind, and whether the gap holds for so many kinds."""
-    models = [f"A: {comparison.a.model}", f"B: {comparison.b.model}"]
-    rows = [
-        [
-            gap.kind.capitalize(),
-            _count_and_share(gap.count_a, gap.a),
-            _count_and_share(gap.count_b, gap.b),
-            points(gap.difference),
-            points_range(gap.ci),
-            finding_text(gap.ci, flagged=gap.flagged),
-        ]
-        for gap in comparison.call_failures
-    ]
-    return TextTable(_TITLE, ["Kind", *models, "B − A (points)", "95% interval", "Finding"], rows)
+    _, name_a, name_b, *gap_names = gap_header(comparison, comparison.call_failures)
+    rows = []
+    for gap in comparison.call_failures:
+        _, *shares_and_gap = gap_cells(gap)
+        counts = [number(gap.count_a), number(gap.count_b)]
+        finding = finding_text(gap.ci, flagged=gap.flagged)
+        rows.append([gap.kind.capitalize(), *counts, *shares_and_gap, finding])
+    header = ["Kind", name_a, name_b, "Share in A", "Share in B", *gap_names, "Finding"]
+    return TextTable(_TITLE, header, rows)
 
 
 def call_failures_table(by_model: Mapping[str, CallFailures]) -> TextTable:
-    """Tabulate the failures of each kind, with a column for each run."""
-    columns = [
-        {each.kind: _count_and_share(each.count, each.share) for each in found.kinds}
-        for found in by_model.values()
-    ]
-    rows = [
-        [kind.capitalize(), *(column.get(kind, _count_and_share(0, 0)) for column in columns)]
-        for kind in CallFailure
-        if any(kind in column for column in columns)
-    ]
-    return TextTable(_TITLE, ["Kind", *by_model], rows)
-
-
-def _count_and_share(count: int, share: float) -> str:
-    return f"{count:,} ({percent(share)})"
+    """Tabulate the failures of each kind, with the count and the share of each run."""
+    header = ["Kind"]
+    for model in by_model:
+        header += [model, "Share"]
+    runs = [{each.kind: each for each in found.kinds} for found in by_model.values()]
+    rows = []
+    for kind in CallFailure:
+        if not any(kind in kinds for kinds in runs):
+            continue
+        row = [kind.capitalize()]
+        for kinds in runs:
+            found = kinds.get(kind)
+            row += [number(found.count if found else 0), percent(found.share if found else 0)]
+        rows.append(row)
+    return TextTable(_TITLE, header, rows)

@@ -79,7 +79,9 @@ class RightAnswer(ExpectedScorer):
 
 def _is_about_calls(case: Case, answer: Answer) -> bool:
     """Whether a case expects calls although its dataset as a whole does not seem to."""
-    names = [*tool_names(case), *(call["name"] for call in answer.tool_calls)]
+    names = tool_names(case)
+    if answer.words != answer.output:  # JSON that is merely like a call is among the words.
+        names += [call["name"] for call in answer.tool_calls]
     return bool(names) and any(clearly_expects_calls(cell, names) for cell in case.answers)
 
 

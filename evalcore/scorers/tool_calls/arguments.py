@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evalcore.records.text import quoted, valid_unicode
+from evalcore.records.text import quoted
 from evalcore.records.tool_calls import ONE_OF, OPTIONAL, Tool, readable_value
 from evalcore.scorers.parsing.normalization import plain
 
@@ -157,5 +157,5 @@ def _wrong_value(path: str, expected: Any, given: Any) -> str:
 
 def _written(value: Any) -> str:
     """A value as JSON, so that "5" and 5 look different."""
-    text = valid_unicode(readable_value(value))
+    text = readable_value(value)
     return text if len(text) <= _MAX_VALUE_CHARS else text[: _MAX_VALUE_CHARS - 1] + "…"

@@ -11,7 +11,7 @@ from evalcore.records.calls import CUT_OFF, REFUSAL
 from evalcore.records.cell_values import nested_value
 from evalcore.records.datasets import Case
 from evalcore.records.results import CALL_AS_TEXT, Answer, Score
-from evalcore.records.text import count, listing, quoted
+from evalcore.records.text import count, listing, quoted, valid_unicode
 from evalcore.scorers.answers.candidates import rank
 from evalcore.scorers.tool_calls.matching import CallMatcher, Fault
 from evalcore.scorers.tool_calls.written_calls import written_calls
@@ -59,7 +59,9 @@ def grade_calls(
     if texts:
         only_texts = replace(case, accepted=tuple(texts)) if scores else case
         scores.append(_grade_against_words(only_texts, answer, grade_words))
-    return max(scores, key=rank)
+    best = max(scores, key=rank)
+    # JSON can spell half of a surrogate pair in a name, and that could not be stored.
+    return replace(best, reason=valid_unicode(best.reason))
 
 
 def _grade_against_calls(
