@@ -48,7 +48,7 @@ def distinct_names(runs: Sequence[Run]) -> list[str]:
 
 def judge_may_waver(a: Run, b: Run) -> bool:
     """Return whether only a judge's randomness could give identical answers different scores."""
-    if a.spec.model.prompt != b.spec.model.prompt:
+    if (a.spec.model.prompt, a.spec.model.tools) != (b.spec.model.prompt, b.spec.model.tools):
         return False
     if _is_graded_by_own_columns(a) or _is_graded_by_own_columns(b):
         return False

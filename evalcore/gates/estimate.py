@@ -6,7 +6,7 @@ from evalcore.gates.judging import StageJudging
 from evalcore.gates.plan import ReadyStage
 from evalcore.jobs.planning.cost_estimate import SAMPLED_CASES, CallCounter, estimate, evenly_spread
 from evalcore.jobs.planning.plan import Plan
-from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.prompts import shared_prompts
 from evalcore.records.datasets import Case
 from evalcore.records.estimates import CostEstimate, assumed_tokens
 from evalcore.records.models import Model
@@ -39,7 +39,7 @@ def _count_judge(plan: Plan, baseline: Run, judging: StageJudging, counter: Call
     results = store.results.at(baseline, [case.position for case in in_baseline.values()])
 
     judge = PairwiseJudge(judging.judge, judging.asked.criteria, baseline.dataset)
-    prompts = PromptBuilder(judging.judge, baseline.dataset)
+    prompts = shared_prompts([baseline.spec.model, model], baseline.dataset)
     weight = min(judging.asked.sample or size, size) / len(cases)
     unseen_tokens = 0 if model.source == "recorded" else model.max_tokens or 0
     for case in cases:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evalcore.analysis.labels.records import VERDICTS, Label, Verdict
 from evalcore.datasets.people_notes import note_columns
 from evalcore.guard import Caller
-from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.prompts import shared_prompts
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
@@ -83,10 +83,7 @@ def _labelled_case(
     results = [first]
     for other_case, other in others:
         results.append(replace(other, answer=with_own_context(other.answer, case, other_case)))
-    question = case.question
-    # Where two models were asked differently, the judge is shown the case's own input.
-    if len({run.spec.model.prompt for run in runs}) == 1:
-        question = PromptBuilder(runs[0].spec.model, runs[0].dataset).task(case)
+    question = shared_prompts([run.spec.model for run in runs], runs[0].dataset).task(case)
     return LabelledCase(label, runs[0].dataset, case, question, tuple(results))
 
 

@@ -13,6 +13,7 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.runs import Run
 from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.text import digest
+from evalcore.records.tool_declarations import readable_tools
 from evalcore.scorers.judges.rubric import rubric_template
 from evalcore.scorers.judges.scorers import rubric_named_by
 
@@ -49,10 +50,12 @@ def rubric_of(scoring: Scoring, case: Case) -> Rubric | None:
 
 
 def _answer_key(run: Run, case: Case, result: Result) -> str:
-    """A hash of the question with its context, the expected answer and the output."""
+    """A hash of the question with its context and tools, the expected answer and the output."""
     question = case.question
     parts = [case.identity_without_background, question.system, repr(case.answers)]
     parts.append(repr(case.right_letters))
+    if question.tools:
+        parts.append(readable_tools(question.tools))
     context_columns = {*case.parts.context, *filter(is_context, case.metadata)}
     parts += sorted(filter(None, (case.metadata.get(column) for column in context_columns)))
     if run.has_text:

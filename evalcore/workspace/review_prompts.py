@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalcore.analysis.review_tasks import ReviewTask
-from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.prompts import PromptBuilder, shared_tools
 from evalcore.records.runs import Run
+from evalcore.records.tool_declarations import combined_tools
 
 
 def with_prompts(task: ReviewTask, runs: Sequence[Run]) -> ReviewTask:
-    """Add to a task's question the system prompt and the template that all the runs share."""
+    """Add to a task's question the system prompt, template and tools that all the runs share."""
     systems = {run.spec.model.system or "" for run in runs}
     templates = {run.spec.model.prompt or "" for run in runs}
     question = task.question
@@ -21,7 +22,10 @@ def with_prompts(task: ReviewTask, runs: Sequence[Run]) -> ReviewTask:
     if len(systems) == 1:
         parts = [part for part in (*systems, question.system) if part]
         question = replace(question, system="\n\n".join(parts))
-    differ = len(systems) > 1 or len(templates) > 1
+    models = [run.spec.model for run in runs]
+    question = replace(question, tools=combined_tools(task.question.tools, shared_tools(models)))
+    tools_differ = any(model.tools != models[0].tools for model in models)
+    differ = len(systems) > 1 or len(templates) > 1 or tools_differ
     return replace(task, question=question, hides_prompts=task.hides_prompts or differ)
 
 

@@ -9,6 +9,7 @@ import pytest
 
 import evalcore
 from evalcore.analysis.model_differences import changed_parts
+from evalcore.jobs.planning.prompts import shared_prompts
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import RunOptions
 from tests.support.server import chat, verdict
@@ -166,3 +167,16 @@ def test_datasets_of_format_1_keep_their_keys_and_are_sent_with_their_tools(call
     for name in ("tools", "turns"):
         old, new = datasets.get(f"{name}@1"), datasets.get(name)
         assert (new.version, new.cases_fingerprint) == (2, old.cases_fingerprint)
+
+
+def test_whoever_compares_two_models_sees_the_same_tools_from_either_side(caller, workspace):
+    for description in ("Mine.", "Yours."):
+        evalcore.run(FAULT, tools=[NOW, SEARCH | {"description": description}], **caller)
+    runs = workspace.runs.all()
+    models, dataset = [run.spec.model for run in runs], runs[0].dataset
+    case = workspace.datasets.cases(dataset)[0]
+    (shown,) = {
+        shared_prompts(each, dataset).task(case).transcript for each in (models, models[::-1])
+    }
+    assert "now()" in shown and "search()" in shown
+    assert "Mine." not in shown and "Yours." not in shown

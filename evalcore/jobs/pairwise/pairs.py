@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.pairing import Pairing
-from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.prompts import shared_prompts
 from evalcore.records.datasets import Case
 from evalcore.records.models import Model
 from evalcore.records.pairwise import PairwiseSpec
@@ -49,7 +49,6 @@ class JudgesQueue:
 
     def __init__(self, pairing: Pairing, judge: Model, spec: PairwiseSpec) -> None:
         self.pairing = pairing
-        self._judge = judge
         self.drawn = pairing.pairs[: spec.sample]
         self.votes = pair_votes(pairing).judges.get(judge.label, {})
         first_copies: dict[Texts, Pair] = {}
@@ -76,9 +75,7 @@ class JudgesQueue:
     def read(self, pairs: Sequence[Pair]) -> Iterator[list[PairToJudge]]:
         """Read the texts of some pairs, in chunks that fit in memory."""
         store, a, b = self.pairing.store, self.pairing.a, self.pairing.b
-        # Where the two models were asked differently, the judge is shown the case's own input.
-        same_prompt = a.spec.model.prompt == b.spec.model.prompt
-        prompts = PromptBuilder(a.spec.model if same_prompt else self._judge, a.dataset)
+        prompts = shared_prompts([a.spec.model, b.spec.model], a.dataset)
         chars_a = store.datasets.long_cases(a.dataset, [a])
         chars_b = store.datasets.long_cases(b.dataset, [b])
         for chunk in in_chunks(pairs, lambda pair: chars_a.get(pair.a, 0) + chars_b.get(pair.b, 0)):

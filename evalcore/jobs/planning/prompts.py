@@ -1,5 +1,6 @@
 """What a model is asked for a case."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,8 +14,13 @@ from evalcore.records.models import Model
 from evalcore.records.option_cells import holds_labels
 from evalcore.records.questions import part_variables, prompt_template, template_names
 from evalcore.records.text import fold
+from evalcore.records.tool_calls import Tool
 from evalcore.records.tool_declarations import combined_tools
 from evalcore.records.whole_question import Question
+
+_OFFERED_UNEVENLY = (
+    "The models were not all offered this tool in the same form, so its parameters are not shown."
+)
 
 
 class PromptBuilder:
@@ -141,3 +147,26 @@ class PromptBuilder:
             name == "input" and name not in case.metadata
         )
         return question.text if is_input else self._dataset.cell(case, name)
+
+
+def shared_prompts(models: Sequence[Model], dataset: Dataset) -> PromptBuilder:
+    """What to show somebody who compares the answers of these models, so that none is favoured.
+
+    Where their templates differ, that is the case's own input.
+    """
+    has_one_template = len({model.prompt for model in models}) == 1
+    shown = models[0] if has_one_template else Model(label="", source="provider", name="")
+    return PromptBuilder(shown.replace(tools=shared_tools(models)), dataset)
+
+
+def shared_tools(models: Sequence[Model]) -> tuple[Tool, ...]:
+    """The models' own tools. One that they do not all have alike is only named."""
+    by_model = [{tool["name"]: tool for tool in model.tools or ()} for model in models]
+    shown = []
+    for name in sorted({name for tools in by_model for name in tools}):
+        first, *others = (tools.get(name) for tools in by_model)
+        if first and all(other == first for other in others):
+            shown.append(first)
+        else:
+            shown.append(Tool(name=name, description=_OFFERED_UNEVENLY))
+    return tuple(shown)

@@ -28,7 +28,7 @@ def estimate_reasons(store: Store, plan: ReasonsPlan) -> CostEstimate:
         if to_label and (themes := _count_proposal(store, plan, counter)):
             labeller = Labeller(plan.model, themes, ModelNames(plan.runs), len(plan.runs))
             sampled = [to_label[at] for at in evenly_spread(len(to_label), SAMPLED_CASES)]
-            for chunk in read_examples(store, plan.runs, sampled, plan.model):
+            for chunk in read_examples(store, plan.runs, sampled):
                 for example in chunk:
                     for request in labeller.requests(example):
                         counter.count(OPERATION, plan.model, request, len(to_label) / len(sampled))

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from evalcore.jobs.planning.prompts import PromptBuilder
+from evalcore.jobs.planning.prompts import PromptBuilder, shared_prompts
 from evalcore.records.datasets import Case
-from evalcore.records.models import Model
 from evalcore.records.output_calls import judged_output
 from evalcore.records.questions import split_contexts, with_own_context
 from evalcore.records.results import Result
@@ -42,12 +41,10 @@ class Example:
 
 
 def read_examples(
-    store: Store, runs: Sequence[Run], cases: Sequence[Positions], model: Model
+    store: Store, runs: Sequence[Run], cases: Sequence[Positions]
 ) -> Iterator[list[Example]]:
-    """Read some cases for the `model` that looks for themes, a chunk at a time."""
-    # Where the runs were asked differently, the model is shown the case's own input.
-    same_prompt = len({run.spec.model.prompt for run in runs}) == 1
-    prompts = PromptBuilder(runs[0].spec.model if same_prompt else model, runs[0].dataset)
+    """Read some cases for the model that looks for themes, a chunk at a time."""
+    prompts = shared_prompts([run.spec.model for run in runs], runs[0].dataset)
     for start in range(0, len(cases), _CHUNK):
         chunk = cases[start : start + _CHUNK]
         by_run = []

@@ -54,7 +54,7 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
         self._has_succeeded = bool(search.labels)
 
     def pending(self) -> Iterator[list[Example]]:
-        return read_examples(self.store, self._runs, self._pending, self._model)
+        return read_examples(self.store, self._runs, self._pending)
 
     async def do(self, item: Example, task: Task[CaseLabels]) -> None:
         async with self._proposing:

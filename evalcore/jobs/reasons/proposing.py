@@ -128,5 +128,5 @@ def proposer_for(
     store: Store, runs: Sequence[Run], cases: Sequence[Positions], model: Model, remarks: Remarks
 ) -> Proposer:
     """Read some cases of the searched half, and prepare the call that proposes themes from them."""
-    examples = [example for chunk in read_examples(store, runs, cases, model) for example in chunk]
+    examples = [example for chunk in read_examples(store, runs, cases) for example in chunk]
     return Proposer(model, examples, remarks, ModelNames(runs))
