@@ -18,6 +18,7 @@ _NOT_THE_ANSWER = re.compile(
     r"|reasoning|thinking|thoughts?|history|url|event|lang(uage)?|tool_calls|expected)"
 )
 _STATUS_WORDS = ("ok", "success", "successful", "done", "completed")
+_SHORTEST_QUOTE = 8
 _SOURCES = re.compile(
     r"context|source|document|docs|passage|chunks|citation|retriev|reference|hits"
 )
@@ -39,6 +40,8 @@ def is_echo(text: str, sent: Sequence[str]) -> bool:
 
 def likely_answer(fields: Sequence[ReplyField], sent: Sequence[str]) -> str | None:
     """Return the path that probably holds the answer, or None if no field stands out."""
+    # A field that quotes the question is often the filled-in prompt, so any other comes first.
+    questions = [fold(each) for each in sent if len(fold(each)) >= _SHORTEST_QUOTE]
     ranks = {}
     for field in fields:
         names = _names(field.path)
@@ -53,7 +56,8 @@ def likely_answer(fields: Sequence[ReplyField], sent: Sequence[str]) -> str | No
         if field.kind == "text" or names[-1:] in ([], ["answer"]):
             # The last of several messages is the newest, and the first of other things the best.
             index = "[-1]" if {"messages", "turns", "output"} & set(names) else "[0]"
-            ranks[field.path] = (*_answer_rank(names), index not in field.path)
+            quotes = any(each in fold(field.value) for each in questions)
+            ranks[field.path] = (quotes, *_answer_rank(names), index not in field.path)
     best = min(ranks.values(), default=None)
     paths = [path for path, rank in ranks.items() if rank == best]
     return paths[0] if len(paths) == 1 else None

@@ -39,7 +39,7 @@ def fields_of(editor, reply):
         ({"messages": [turn("user", "Who is it?"), turn("user", "ok")]}, "messages[1].content"),
         ({"history": [turn("user", "Who is it?")], "message": "ok"}, "message"),
         ({"query": "query($q: String){ask(q: $q){text}}", "vars": {"q": "hi"}}, "vars.q"),
-        ({"auth": "Bearer abc def", "mode": "fast"}, None),
+        ({"auth": "Bearer abc123", "mode": "fast"}, None),
     ],
 )
 def test_the_likely_question(editor, body, name):
@@ -59,7 +59,7 @@ def test_the_likely_question(editor, body, name):
         ({"messages": [turn("user", ASKED), turn("assistant", "Paris")]}, "messages[-1].content"),
         ([{"generated_text": "Paris"}], "[0].generated_text"),
         ({"final-answer": "Paris", "thinking": {"text": "Hm."}}, '"final-answer"'),
-        ({"text": f"You asked: {ASKED}", "response": "Paris"}, "response"),
+        ({"text": f"You asked: {ASKED}", "out": "Paris"}, "out"),
         ({"a": "Paris", "b": "Rome"}, None),
         ({"status": "queued", "job_id": "j1", "text": ASKED}, None),
     ],
