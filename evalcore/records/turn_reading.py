@@ -155,7 +155,7 @@ def _calls_in(value: object) -> list[EarlierCall]:
     """Read one call or a list of them, with the ids and the signatures that they have."""
     if isinstance(value, str):
         value = decode(value) or value
-    calls = []
+    calls: list[EarlierCall] = []
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, dict):
             calls += map(earlier_call, read_calls(item, certain=True) or ())
