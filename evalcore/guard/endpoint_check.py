@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalcore.guard.event_loop import run_async
-from evalcore.providers.base import ProviderError
+from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoint.preview import masked_response
 from evalcore.providers.endpoint.provider import EndpointClient
 from evalcore.providers.endpoint.secrets import Kept
@@ -35,6 +35,9 @@ def send_test_request(
     try:
         return run_async(send())
     except ProviderError as error:
-        raise EvalcoreError(str(error)) from None
+        message = str(error)
+        if error.failure is Failure.UNREACHABLE:
+            message = f"Check the address, and that the service is running. {message}"
+        raise EvalcoreError(message) from None
     except TimeoutError:
         raise EvalcoreError(f"{endpoint.origin} gave no answer in {timeout:g} seconds.") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from yaml import ScalarNode
 
 from evalcore.jobs.planning.saved_models import SavedModels
+from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, SavedModel
 from evalcore.records.settings import WorkspaceSettings
@@ -53,7 +54,7 @@ def _require_no_unfinished_gate(store: Store, name: str) -> None:
 
 
 def _rename_references(store: Store, old: str, new: str) -> None:
-    """Write the new name in the saved gates and suites, and in the defaults."""
+    """Write the new name in the saved gates and suites, the defaults and the prices."""
     saved_models = SavedModels(store)
 
     def renamed(reference: str) -> str:
@@ -70,7 +71,12 @@ def _rename_references(store: Store, old: str, new: str) -> None:
 
     def with_new_defaults(settings: WorkspaceSettings) -> WorkspaceSettings:
         defaults = {"model": settings.model, "judge": settings.judge}
-        return settings.replace(**{role: renamed(each) for role, each in defaults.items() if each})
+        prices = dict(settings.prices)
+        if saved_models.all()[old].endpoint and f"{ENDPOINT}:{old}" in prices:
+            prices[f"{ENDPOINT}:{new}"] = prices.pop(f"{ENDPOINT}:{old}")
+        return settings.replace(
+            prices=prices, **{role: renamed(each) for role, each in defaults.items() if each}
+        )
 
     rename_in_gates(store, in_stage)
     for key in MODEL_KEYS:

@@ -218,7 +218,7 @@ def test_an_endpoint_is_offered_to_answer_and_not_to_judge(app, bot, workspace):
     assert "Start the run" in app.buttons
 
 
-def test_an_endpoint_that_reports_its_tokens_can_be_priced(app, service, workspace):
+def test_an_endpoint_that_reports_its_tokens_can_be_priced_and_renamed(app, service, workspace):
     service.answer = lambda _: {"reply": {"text": "1"}, "tokens": 1000}
     workspace.endpoints.save("bot", service.endpoint(output_tokens="tokens"))
     app.open("models", tab="prices")
@@ -226,7 +226,11 @@ def test_an_endpoint_that_reports_its_tokens_can_be_priced(app, service, workspa
     app.fill("Dollars per million tokens in", 0.0)
     app.fill("Dollars per million tokens out", 5.0)
     app.click("Save price")
-    evalcore.run([{"input": "a", "expected": "1"}], models=["bot"], scorers=["exact"])
+    app.open("models", tab="services")
+    app.click("Rename")
+    app.fill("New name", "helper")
+    app.click("Rename")
+    evalcore.run([{"input": "a", "expected": "1"}], models=["helper"], scorers=["exact"])
     assert workspace.models.spent_this_month().usd == pytest.approx(0.005)
-    workspace.models.forget("bot")
+    workspace.models.forget("helper")
     assert not workspace.settings.prices

@@ -12,6 +12,7 @@ from pages.common.shell import workspace
 from pages.parts.endpoints.form import CLOSED, show_form
 from pages.parts.endpoints.form_state import EndpointForm
 from pages.parts.models.removal import offer_to_delete_model
+from pages.parts.models.renaming import offer_to_rename_model
 from pages.parts.models.versions import show_versions
 
 
@@ -78,6 +79,8 @@ def _card(saved: SavedModel) -> None:
                 icon=":material/content_copy:",
                 on_click=_opener(copy=name),
             )
+            if st.button("Rename", key=f"rename service {name}", icon=":material/label:"):
+                offer_to_rename_model(name)
             downloads.button(
                 "Download",
                 partial(endpoints.to_yaml, name),

@@ -11,6 +11,7 @@ from pages.common.replacing import save_form, save_or_ask
 from pages.common.shell import workspace
 from pages.parts.models import model_form
 from pages.parts.models.removal import offer_to_delete_model
+from pages.parts.models.renaming import offer_to_rename_model
 from pages.parts.models.tools_field import tools_field, tools_text
 from pages.parts.models.versions import show_versions
 
@@ -55,6 +56,8 @@ def show_saved_models() -> None:
     settings["tools"] = tools_field(f"tools {key}")
     with st.container(horizontal=True, vertical_alignment="center"):
         save_pressed = st.button("Save model", type="primary")
+        if edited_name and st.button("Rename"):
+            offer_to_rename_model(edited_name)
         if edited_name and st.button("Delete"):
             offer_to_delete_model(edited_name)
         form.show_status()
