@@ -39,7 +39,7 @@ def with_accepted_values(value: Any) -> Any:
         return [with_accepted_values(item) for item in value]
     if not lists_values(value):
         return value
-    arguments = {}
+    arguments: dict[str, Any] = {}
     for name, listed in value.items():
         accepted = [with_accepted_values(each) for each in listed if each != ""]
         if "" in listed:

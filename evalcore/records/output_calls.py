@@ -59,11 +59,17 @@ def split_for_reader(output: str) -> tuple[str, Calls]:
 
 
 def readable_output(output: str) -> str:
-    """Write an output for a table or a report, with a line for each of its calls."""
+    """Write an output for a reader, with a line for each of its calls."""
     words, calls = split_for_reader(output)
     if calls and not words:
         return readable_calls(calls)
     return _with_titled_calls(words, calls)
+
+
+def calls_first(output: str) -> str:
+    """Write an output for a cell that is cut short, where its words could hide its calls."""
+    words, calls = split_for_reader(output)
+    return " · ".join(filter(None, [readable_calls(calls), words]))
 
 
 def readable_expected(answer: str, offered: Collection[str]) -> str:

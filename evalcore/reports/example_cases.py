@@ -10,7 +10,7 @@ from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.datasets import Case
-from evalcore.records.output_calls import readable_output
+from evalcore.records.output_calls import calls_first
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
 from evalcore.reports.content import ReportContent
@@ -177,7 +177,7 @@ def _failures(content: ReportContent, index: int, limit: int) -> CaseTable:
 
 
 def _output(result: Result) -> str:
-    return readable_output(result.answer.output or "")
+    return calls_first(result.answer.output or "")
 
 
 def _case_cells(case: Case) -> list[str]:

@@ -6,7 +6,9 @@ import re
 import pytest
 
 import evalcore
-from tests.support.calls import two_assistants
+from tests.support import playground
+from tests.support.calls import READABLE, openai_call, two_assistants
+from tests.support.server import chat
 
 AS_NUMBER = 'search(limit=5, query="<b>order 0</b>")'
 AS_TEXT = 'search(limit="5", query="<b>order 0</b>")'
@@ -69,3 +71,12 @@ def test_why_says_who_calls_a_tool_and_reports_no_punctuation(app):
         "output_quokka calls a tool"
     ]
     assert not re.search("longer|JSON|commas|says nothing", app.text)
+
+
+def test_the_playground_shows_a_live_call(app, workspace, server):
+    playground.add_sums(workspace, 5)
+    playground.connect(workspace, server)
+    server.answer = lambda seen: chat(None, "tool_calls", tool_calls=[openai_call()])
+    playground.open_trial(app, workspace, playground.variants())
+    playground.ask(app)
+    assert READABLE in html.unescape(markup(app))

@@ -24,7 +24,7 @@ from tests.support.calls import (
     two_assistants,
 )
 from tests.support.records import draft_of
-from tests.support.tools import document, write_csv
+from tests.support.tools import document, statuses, write_csv
 
 WORDS = "One moment."
 BOTH, ONLY_CALLS, ONLY_WORDS = (WORDS, READABLE), ("", READABLE), (WORDS, "")
@@ -181,6 +181,22 @@ def test_each_sample_has_its_own_calls():
 def test_calls_may_be_listed_by_model():
     row = {"outputs": {"gpt": WORDS, "claude": WORDS}, "tool_calls": {"gpt": [CALL], "claude": []}}
     assert list(seen(draft_of(asked(row, row))).values()) == [[BOTH] * 2, [ONLY_WORDS] * 2]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("tool_name", "tool_arguments"),
+        ("predicted_tool", "predicted_args"),
+        ("gpt tool", "gpt args"),
+    ],
+)
+def test_a_call_may_be_split_over_two_columns(tool, arguments, tmp_path):
+    header = ["question", "expected_tool", "expected_args", tool, arguments]
+    made = [("search", json.dumps(ARGUMENTS)), ("search", "{"), ("", "")]
+    rows = [[f"Q{n}?", *made[0], *cells] for n, cells in enumerate(made)]
+    report = evalcore.run(write_csv(tmp_path / "split.csv", header, rows))
+    assert statuses(report) == [["passed", "failed", "failed"]]
 
 
 def test_a_count_of_calls_and_an_ordinary_object_are_left_alone():

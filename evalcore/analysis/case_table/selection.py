@@ -12,11 +12,10 @@ from evalcore.analysis.case_table.view import CaseView
 from evalcore.analysis.cases import CaseVotes, MarkedText, read_results, votes_on
 from evalcore.analysis.found_cases import Span
 from evalcore.records.datasets import Case
-from evalcore.records.output_calls import split_for_reader
+from evalcore.records.output_calls import calls_first, split_for_reader
 from evalcore.records.results import Result
 from evalcore.records.tags import Annotation
 from evalcore.records.text import clip
-from evalcore.records.tool_calls import readable_calls
 from evalcore.stats.intervals import Ints, Mask
 
 _READ_CHARS = 20_000
@@ -213,7 +212,7 @@ class CaseSelection:
         present = [position for position in positions if position != ABSENT]
         starts = self.table.store.table.answer_starts(outcomes.run, present, _READ_CHARS)
         places = zip(positions, outcomes.shown_repeat[indexes].tolist(), strict=True)
-        return [_start(starts.get(place, "")) for place in places]
+        return [clip(calls_first(starts.get(place, "")), START_CHARS) for place in places]
 
     def _rows(
         self, indexes: Ints, cases: Sequence[Case], starts: Sequence[Sequence[str]]
@@ -238,12 +237,6 @@ class CaseSelection:
         if values.gaps[index] == 0:
             return "tie"
         return "B" if values.gaps[index] > 0 else "A"
-
-
-def _start(output: str) -> str:
-    """Return the start of an answer. Its tool calls come first, or its words would hide them."""
-    words, calls = split_for_reader(output)
-    return clip(" · ".join(filter(None, [readable_calls(calls), words])), START_CHARS)
 
 
 def _excerpt(answer: str, spans: Sequence[Span]) -> MarkedText:
