@@ -10,7 +10,7 @@ from evalcore.cli import options
 from evalcore.cli.advice import resume_job_advice
 from evalcore.cli.output import INCOMPLETE, ReportTarget, progress_bar, say, show_json, show_text
 from evalcore.records.calls import CallOptions
-from evalcore.records.errors import EvalcoreError
+from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.suites import Suite, SuiteRound
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.workspace import Workspace
@@ -116,7 +116,14 @@ def _save(
 ) -> None:
     if file:
         found = found.replace(title=workspace.suites.title_of(file))
-    saved = workspace.suites.save(found, replace=replace)
+    try:
+        saved = workspace.suites.save(found, replace=replace)
+    except NameTakenError as error:
+        raise EvalcoreError(f"{error} To go ahead, add --replace.") from None
+    except EvalcoreError as error:
+        raise EvalcoreError(
+            f"{error} A saved suite can name only what the workspace holds, and no file."
+        ) from None
     if as_json:
         show_json({"saved": saved.title})
     else:

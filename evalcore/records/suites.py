@@ -117,7 +117,7 @@ class Suite(EntryOptions):
     @field_validator("models", mode="before")
     @classmethod
     def _models(cls, value: object) -> object:
-        models = []
+        models: list[object] = []
         for number, item in enumerate(value if isinstance(value, list | tuple) else [value], 1):
             if isinstance(item, str | SuiteModel | Endpoint) or callable(item):
                 models.append(item)

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from evalcore.analysis.metrics import PREFERENCE_METRIC, has_scores, is_retrieval, resolve_metric
+from evalcore.analysis.metrics import (
+    OVERALL_METRICS,
+    PREFERENCE_METRIC,
+    are_scored_alike,
+    has_scores,
+    is_retrieval,
+)
 from evalcore.jobs.planning.entry_resolvers import EntryInputs, EntryModels
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.plan import Plan
@@ -12,8 +18,9 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.options import Function, ProviderOptions, RunOptions
+from evalcore.records.runs import Run
 from evalcore.records.suites import Identity, Suite, SuiteDataset, SuiteModel
-from evalcore.records.text import fold, quoted
+from evalcore.records.text import fold, listing, quoted
 from evalcore.store import Store
 from evalcore.suites.identities import dataset_identity
 
@@ -78,6 +85,12 @@ def plan_column(
     return ColumnPlan(written.title, entry, identity, with_tuning_notes(plan), models.resolved)
 
 
+def _require_metric(run: Run, metric: str | None) -> None:
+    if metric and not are_scored_alike(run, run, metric=metric):
+        choices = dict.fromkeys([*OVERALL_METRICS, *run.spec.scoring.fingerprints])
+        raise EvalcoreError(f"it has no metric {quoted(metric)}. Use {listing(choices)}.")
+
+
 def _keep_scored_runs(plan: Plan, entry: SuiteDataset) -> None:
     """Leave out the recorded models that nothing scores, and refuse a column that would be empty."""
     if fold(entry.metric or "") == PREFERENCE_METRIC:
@@ -87,8 +100,7 @@ def _keep_scored_runs(plan: Plan, entry: SuiteDataset) -> None:
     kept = []
     for spec, run in zip(plan.specs, plan.runs(), strict=True):
         if has_scores(run) or is_retrieval(entry.metric, [run]):
-            named = run.replace(id=quoted(run.model))
-            resolve_metric(named, named, entry.metric)  # It refuses a metric that the run lacks.
+            _require_metric(run, entry.metric)
             kept.append(spec)
         elif spec.model.source != "recorded":
             kept.clear()

@@ -34,7 +34,7 @@ def definition_of(store: Store, suite: Suite) -> dict[str, Any]:
         as_json = suite.model_dump_json(exclude_unset=True)
     except PydanticSerializationError:
         raise EvalcoreError("This suite holds Python functions, which cannot be saved.") from None
-    written = json.loads(ModelResolver(store).hide_addresses(as_json))
+    written: dict[str, Any] = json.loads(ModelResolver(store).hide_addresses(as_json))
     datasets = [{"dataset": entry["dataset"]} | entry for entry in written.pop("datasets")]
     first = {key: written[key] for key in ("title", "models") if key in written}
     return first | written | {"datasets": datasets}

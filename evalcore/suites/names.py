@@ -138,10 +138,15 @@ def name_rows(
     )
     recorded_rows: dict[str, str] = {}
     for column in columns:
-        unlisted = [spec.model.name for spec in column.plan.specs[len(entries) :]]
+        unlisted = [_own_name(spec.model) for spec in column.plan.specs[len(entries) :]]
         _relabel(column, [*rows, *_rows_of_recorded(unlisted, recorded_rows, taken)])
     identities = _without_lookalikes(entries, list(map(model_identity, entries, models)))
     return [*rows, *recorded_rows.values()], dict(zip(rows, numbered(identities), strict=True))
+
+
+def _own_name(model: Model) -> str:
+    """The name of a model that a dataset records, or of the workspace's default model."""
+    return model.name if model.source == "recorded" else model.label
 
 
 def _details_of_model(entry: SuiteModel, model: Model) -> dict[str, str]:

@@ -53,8 +53,11 @@ class _Servers:
         return next(filter(None, problems), "")
 
 
-def create_round(store: Store, plan: SuitePlan) -> Job:
-    """Store a round with its datasets, its runs and its job, which then waits for a process."""
+def create_round(store: Store, plan: SuitePlan, *, only_if_idle: bool = False) -> Job:
+    """Store a round with its datasets, its runs and its job, which then waits for a process.
+
+    With `only_if_idle`, it is refused while the suite is running, as after a double click.
+    """
     servers = _Servers([spec for column in plan.columns for spec in column.plan.specs])
     for column in plan.columns:
         column.plan.store_dataset()
@@ -62,6 +65,8 @@ def create_round(store: Store, plan: SuitePlan) -> Job:
     spec = {"round_id": round_id}
     job = new_job(SUITE, plan.title, plan.policy, spec=spec, models=plan.called_models)
     with store.database.write():
+        if only_if_idle:
+            _require_idle(store, plan.title)
         job = store.jobs.add(job)
         columns, total = [], 0
         for column in plan.columns:
@@ -92,6 +97,12 @@ def create_round(store: Store, plan: SuitePlan) -> Job:
         )
         store.suite_rounds.put(round_id, suite_round)
         return store.jobs.update(job.id, total=total)
+
+
+def _require_idle(store: Store, title: str) -> None:
+    for job in store.jobs.all(SUITE):
+        if job.live and job.title == title:
+            raise EvalcoreError(f"{quoted(title)} is already running, as job {job.id}.")
 
 
 def _stop_unreachable(store: Store, part: Job, runs: Sequence[Run], servers: _Servers) -> None:

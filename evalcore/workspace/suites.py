@@ -218,13 +218,7 @@ class Suites:
         """
         definition_of(self._store, suite)  # No other process could be given a Python function.
         plan = self.plan(suite, local_files=False)
-        with self._store.database.locked():
-            for job in self._jobs.live():
-                if job.kind == SUITE and job.title == plan.title:
-                    raise EvalcoreError(
-                        f"{quoted(plan.title)} is already running, as job {job.id}."
-                    )
-            job = create_round(self._store, plan)
+        job = create_round(self._store, plan, only_if_idle=True)
         self._jobs.start(job)
         return job
 

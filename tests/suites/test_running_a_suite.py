@@ -237,7 +237,9 @@ def test_options_at_the_top_hold_for_each_dataset_that_does_not_set_them(cli, se
 def test_recorded_models_are_matched_by_name_and_may_lack_a_dataset(cli, tmp_path):
     write_sums(tmp_path / "one.csv", output_old=lambda right: 0, output_new=lambda right: right)
     write_sums(tmp_path / "two.csv", start=50, Output_New=lambda right: right)
-    file = write_suite(tmp_path / "files.yaml", datasets=["one.csv", "two.csv"])
+    write_sums(tmp_path / "three.csv", start=90, output_v1=lambda right: 0)
+    three = {"dataset": "three.csv", "model_names": {"output_v1": "output_old"}}
+    file = write_suite(tmp_path / "files.yaml", datasets=["one.csv", "two.csv", three])
     ended = cli("suite", file, "--format", "json")
 
     assert ended.code == 0, ended.err
@@ -246,7 +248,20 @@ def test_recorded_models_are_matched_by_name_and_may_lack_a_dataset(cli, tmp_pat
         ("one", "output_new"): 1,
         ("two", "output_old"): None,
         ("two", "output_new"): 1,
+        ("three", "output_old"): 0,
+        ("three", "output_new"): None,
     }
+
+
+def test_the_scores_of_real_files_are_those_that_run_gives(cli, reference, tmp_path):
+    files = [str(reference / name) for name in ("gsm8k/gsm8k_wide.csv", "tickets.csv")]
+    file = write_suite(tmp_path / "s.yaml", datasets=files, limit=100)
+    table = cli("suite", file, "--format", "json").json
+
+    for file in files:
+        for run in cli("run", file, "--limit", 100, "--format", "json").json["runs"]:
+            cell = run["dataset"]["name"], run["model"]
+            assert cells(table)[cell] == pytest.approx(run["summary"]["pass_rate"])
 
 
 def test_functions_run_from_python_and_are_given_again_to_resume(tmp_path):
@@ -290,7 +305,7 @@ def test_a_dry_run_adds_up_the_datasets_and_stores_nothing(cli, workspace, serve
         ("missing.csv", "Dataset “missing.csv”: There is no file"),
         ({"dataset": "d1.csv", "scorers": ["nope"]}, "Dataset “d1.csv”: "),
         ({"dataset": "d1.csv", "scorers": ["none"]}, "Dataset “d1.csv”: nothing would score"),
-        ({"dataset": "d1.csv", "metric": "speed"}, "Dataset “d1.csv”: "),
+        ({"dataset": "d1.csv", "metric": "speed"}, "“d1.csv”: it has no metric “speed”"),
         ({"dataset": "d1.csv", "prompt": "{nope}"}, "Dataset “d1.csv”: "),
         (
             {"dataset": "d1.csv", "min_pass_rate": 0.9},

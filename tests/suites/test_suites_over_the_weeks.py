@@ -179,6 +179,14 @@ def test_two_untitled_files_have_a_history_each(table, cli, tmp_path):
     assert "Run it again from its file" in cli("suite", "suite").err
 
 
+def test_a_suite_that_was_run_from_a_file_is_in_the_dashboard(table, app, server, tmp_path):
+    table(weekly(tmp_path, server, title="From a file"))
+    app.open("leaderboard")
+
+    assert "the file “weekly.yaml”" in app.text
+    assert "compatible:c 100.0%" in app.text
+
+
 def test_endpoint_files_are_relative_to_the_suite_and_keep_their_rows(table, server, tmp_path):
     for name in ("a", "b"):
         body = {"model": name, "messages": [{"role": "user", "content": "{input}"}]}
