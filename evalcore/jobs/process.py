@@ -8,6 +8,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+from evalcore.providers.endpoint.held_values import environment_for_worker
 from evalcore.records.jobs import PLAYGROUND, Job
 from evalcore.store.jobs import LOG_FILE
 
@@ -21,7 +22,7 @@ def start_process(home: Path, jobs: Sequence[Job]) -> None:
         process = subprocess.Popen(
             # -P keeps the current folder off the path, where a stray file could shadow a module.
             [sys.executable, "-P", "-m", "evalcore", "work", *(job.id for job in jobs)],
-            env={**os.environ, "EVALCORE_HOME": str(home)},
+            env={**os.environ, **environment_for_worker(home), "EVALCORE_HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -8,11 +8,13 @@ from aiohttp import web
 
 import evalcore
 from evalcore import EvalcoreError, NameTakenError, Workspace
+from evalcore.providers.endpoint.held_values import held_values
 from evalcore.records.files import Upload
 from evalcore.records.options import RunOptions
 from evalcore.workspace import restore
 from tests.support.secrets import places_with
 from tests.support.service import Service, answers_of, events, run_on
+from tests.support.tools import wait_for
 
 SECRET = "Zx81kQp7Lm42Vb9T"
 BEARER = {"Authorization": f"Bearer {SECRET}"}
@@ -273,3 +275,31 @@ def test_an_imported_run_is_never_called(workspace, service, tmp_path):
         elsewhere.runs.plan_again([imported.id])
     with pytest.raises(EvalcoreError, match="does not hold the secret"):
         elsewhere.endpoints.save("bot", imported.spec.model.endpoint)
+
+
+@pytest.mark.parametrize("given_as", ["a file", "a value"])
+def test_a_variable_is_written_to_no_file_and_is_of_no_use_to_another_process(
+    workspace, dashboard, service, tmp_path, monkeypatch, given_as
+):
+    monkeypatch.setenv("BOT_TOKEN", SECRET)
+    monkeypatch.setenv("BOT_INDEX", "handbook")
+    service.answer = lambda asked: web.Response(status=400)
+    endpoint = service.endpoint(
+        headers={"Authorization": "Bearer ${BOT_TOKEN}"},
+        body={"query": "{input}", "index": "${BOT_INDEX}"},
+    )
+    file = tmp_path / "bot.yaml"
+    file.write_text(json.dumps(endpoint))
+    run = run_on(workspace, f"endpoint:{file}" if given_as == "a file" else endpoint, ["q"])
+    assert places_with(SECRET, workspace, tmp_path) == []
+
+    held_values(workspace.home).clear()  # This is how any later process starts.
+    with pytest.raises(EvalcoreError, match="came from a variable, and is not kept"):
+        dashboard.runs.reopen([run.id], {})
+    (job,) = workspace.runs.reopen([run.id], {})
+    workspace.jobs.start(job)
+    wait_for(lambda: not workspace.jobs.get(job.id).live)
+
+    assert [asked.headers["authorization"] for asked in service.seen] == [f"Bearer {SECRET}"] * 2
+    assert service.seen[1].body["index"] == "handbook"
+    assert places_with(SECRET, workspace, tmp_path) == []

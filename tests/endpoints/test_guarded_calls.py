@@ -119,16 +119,12 @@ def test_resuming_reads_a_variable_again(workspace, service, monkeypatch):
     assert service.seen[-1].headers["authorization"] == "Bearer new-token-456"
 
 
-def test_the_dashboard_resumes_in_its_own_process_without_the_file_or_the_variable(
-    workspace, service, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("BOT_TOKEN", "given-token-123")
+def test_the_dashboard_resumes_in_its_own_process_without_the_file(workspace, service, tmp_path):
     service.answer = failing_for(INPUTS[2], 400)
     file = tmp_path / "bot.yaml"
-    endpoint = service.endpoint(headers={"Authorization": "Bearer ${BOT_TOKEN}"})
+    endpoint = service.endpoint(headers={"Authorization": "Bearer given-token-123"})
     run = run_on(workspace, write(file, endpoint), INPUTS)
     file.unlink()
-    monkeypatch.setenv("BOT_TOKEN", "the-dashboards-own-456")
     service.answer, service.seen = failing_for(None), []
     dashboard = Workspace(workspace.home, local_files=False)
     (job,) = dashboard.runs.reopen([run.id], {})

@@ -43,7 +43,8 @@ class SavedEndpoints:
         assert new.endpoint
         endpoint = new.endpoint.replace(name="")
         secrets = {
-            mark: each._replace(written="", source="saved model") for mark, each in secrets.items()
+            mark: each._replace(written="", source="saved model", from_variable=False)
+            for mark, each in secrets.items()
         }
         old = self._models.all().get(new.name)
         if old and old.endpoint and old.answers_like(new):

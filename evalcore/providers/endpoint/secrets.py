@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
 from evalcore.providers.endpoint.checks import split_server
+from evalcore.providers.endpoint.held_values import held_values
 from evalcore.providers.endpoint.secret_finding import Secret, expanded, with_marks
 from evalcore.records.endpoint_templates import VARIABLE, Part, Place, changed_texts, request_texts
 from evalcore.records.endpoints import MARK, Endpoint
@@ -34,6 +35,8 @@ class KeptSecret(NamedTuple):
     """The value as it was written, if it names variables that can be read again."""
     source: Literal["saved model", "file", "value"] = "value"
     """What it came with. A secret is shared only among endpoints that were given as values."""
+    from_variable: bool = False
+    """Whether only the process that read it holds the value. Elsewhere the value is empty."""
 
     def is_for(self, origin: str, place: Place) -> bool:
         """Whether it was given for this host and this place."""
@@ -80,7 +83,12 @@ class EndpointSecrets(SecretsFile):
             earlier = sum(each.is_for(origin, secret.place) for each in found.values())
             mark = new_mark(origin, secret, f"{file} {earlier}" if file else "")
             entry = KeptSecret(
-                origin, *secret.place, secret.value, written, "file" if file else "value"
+                origin,
+                *secret.place,
+                secret.value,
+                written,
+                source="file" if file else "value",
+                from_variable=secret.value != secret.written,
             )
             if secret.is_credential and not file:
                 mark = next((old for old, each in kept.items() if each == entry), mark)
@@ -92,6 +100,13 @@ class EndpointSecrets(SecretsFile):
 
     def all(self) -> Kept:
         """Every secret that is kept."""
+        held = held_values(self._path.parent)
+        return {
+            mark: secret._replace(value=held.get(mark, "")) if secret.from_variable else secret
+            for mark, secret in self._written().items()
+        }
+
+    def _written(self) -> Kept:
         return {
             name.removeprefix(_PREFIX): KeptSecret(**cast(dict[str, Any], entry))
             for name, entry in self._read().items()
@@ -103,11 +118,21 @@ class EndpointSecrets(SecretsFile):
         return _secrets_of(endpoint, self.all())
 
     def keep(self, found: Kept) -> None:
-        """Write secrets, in the place of any that have the same marks."""
-        if found.items() <= self.all().items():
-            return
-        with self._changing() as entries:
-            entries.update({_PREFIX + mark: secret._asdict() for mark, secret in found.items()})
+        """Keep secrets, in the place of any that have the same marks."""
+        written = self._written()
+        changed = {}
+        for mark, secret in found.items():
+            old = written.get(mark)
+            if old and old.source == "saved model" and secret.source != "saved model":
+                continue  # The saved model still needs the value.
+            if secret.from_variable:
+                held_values(self._path.parent)[mark] = secret.value
+            entry = secret._replace(value="") if secret.from_variable else secret
+            if entry != old:
+                changed[_PREFIX + mark] = entry._asdict()
+        if changed:
+            with self._changing() as entries:
+                entries.update(changed)
 
     def forget(self, marks: Collection[str]) -> None:
         """Delete the secrets behind some marks."""
@@ -129,15 +154,21 @@ class EndpointSecrets(SecretsFile):
         return Path(file) if file else None
 
     def read_variables_again(self, marks: Iterable[str]) -> None:
-        """Give the credentials that came from variables their present values, where those are set."""
+        """Give the secrets that came from variables their present values, where those are set.
+
+        A value that may be a setting is taken only if it is still the same.
+        """
         kept = self.all()
         renewed = {}
-        for mark in filter(is_credential_mark, marks):
+        for mark in marks:
             secret = kept.get(mark)
             if secret and secret.written:
                 with suppress(EvalcoreError):
                     place = Place(secret.part, secret.name)
-                    renewed[mark] = secret._replace(value=expanded(secret.written, place))
+                    value = expanded(secret.written, place)
+                    as_setting = Secret(place, value, secret.written, is_credential=False)
+                    if is_credential_mark(mark) or mark == new_mark(secret.origin, as_setting, ""):
+                        renewed[mark] = secret._replace(value=value)
         self.keep(renewed)
 
 
@@ -176,6 +207,11 @@ def _secrets_of(endpoint: Endpoint, kept: Kept) -> Kept:
                 raise EvalcoreError(
                     f"This workspace does not hold the secret for {place} of {endpoint.origin}. "
                     "Enter it again: on the Models page, or in the endpoint's file."
+                )
+            if kept[mark].from_variable and not kept[mark].value:
+                raise EvalcoreError(
+                    f"The secret for {place} of {endpoint.origin} came from a variable, and is not "
+                    "kept. Use the command line or Python, with that variable set as before."
                 )
             if not kept[mark].is_for(endpoint.origin, place):
                 raise EvalcoreError(
