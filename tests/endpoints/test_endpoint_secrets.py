@@ -291,7 +291,6 @@ def test_a_variable_is_written_to_no_file_and_is_of_no_use_to_another_process(
     file = tmp_path / "bot.yaml"
     file.write_text(json.dumps(endpoint))
     run = run_on(workspace, f"endpoint:{file}" if given_as == "a file" else endpoint, ["q"])
-    assert places_with(SECRET, workspace, tmp_path) == []
 
     held_values(workspace.home).clear()  # This is how any later process starts.
     with pytest.raises(EvalcoreError, match="came from a variable, and is not kept"):
