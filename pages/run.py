@@ -23,7 +23,7 @@ def show_form(dataset: Dataset) -> None:
 
     spending = {}
     if models or judge:
-        spending = run_form.choose_spending(can_stop_early=len(models) + len(outputs) == 2)
+        spending = run_form.choose_spending(models, can_stop_early=len(models) + len(outputs) == 2)
     advanced = run_form.choose_advanced()
     kept_form.keep()
 

@@ -98,7 +98,8 @@ def budget_of(
             used = used.plus(max(in_ledger, account.used))
     usd = _total([account.policy.budget_usd for account in accounts])
     tokens = _total([account.policy.budget_tokens for account in accounts])
-    return used, Limit(usd=usd, tokens=_whole(tokens))
+    calls = _total([account.policy.budget_calls for account in accounts])
+    return used, Limit(usd=usd, tokens=_whole(tokens), calls=_whole(calls))
 
 
 def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[str, Operation]]:

@@ -94,7 +94,7 @@ def resume(
         *runs: Their ids, or items of `Report.runs`.
         functions: The models, judges and scorers of your own that the runs used.
         workspace: Where the runs are.
-        **options: New limits. A `budget_usd` or `budget_tokens` counts from here on.
+        **options: New limits. A budget in dollars, tokens or calls counts from here on.
 
     Returns:
         A report of the runs as they now are.
@@ -139,7 +139,7 @@ def extend(
         limit: How many cases they are to have. Left out, they get the whole dataset.
         functions: The models, judges and scorers of your own that the runs used.
         workspace: Where the runs are.
-        **options: New limits. A `budget_usd` or `budget_tokens` counts from here on.
+        **options: New limits. A budget in dollars, tokens or calls counts from here on.
 
     Returns:
         A report of the runs as they now are. They keep their ids, corrections, tags and votes.

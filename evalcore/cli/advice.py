@@ -27,7 +27,7 @@ def extend_advice(run_ids: Sequence[str]) -> str:
 def resume_job_advice(job: Job) -> str:
     """The command that finishes a job."""
     command = f"evalcore jobs {job.id} --resume"
-    for hint in (Hint.BUDGET_USD, Hint.BUDGET_TOKENS):
+    for hint in (Hint.BUDGET_USD, Hint.BUDGET_TOKENS, Hint.BUDGET_CALLS):
         if f"({hint})" in job.reason:
             return f"To go on: {command} {hint} AMOUNT"
     return f"Once the cause is mended: {command}"

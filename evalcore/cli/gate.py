@@ -24,6 +24,7 @@ def gate(
     file: options.File,
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
+    budget_calls: options.BudgetCalls = None,
     dry_run: options.DryRun = False,
     format: options.Format = None,
     out: options.Out = None,

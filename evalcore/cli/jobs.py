@@ -54,6 +54,7 @@ def jobs(
     judge_max_tokens: options.JudgeMaxTokens = None,
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
+    budget_calls: options.BudgetCalls = None,
     format: options.Plain = "text",
 ) -> None:
     """List the slow or paid work, newest first; or show, cancel, resume or delete one job."""

@@ -159,6 +159,9 @@ BudgetUsd = Annotated[float | None, option(value="X", help="Stop at X dollars. 1
 BudgetTokens = Annotated[
     int | None, option(value="N", help="Stop at N output tokens of paid models.")
 ]
+BudgetCalls = Annotated[
+    int | None, option(value="N", help="Stop at N calls to endpoints, with retries. 10,000.")
+]
 Price = Annotated[str | None, option(value="IN,OUT", help="Dollars per million tokens.")]
 JudgePrice = Annotated[str | None, option(value="IN,OUT", help="The same, for the judge alone.")]
 Tags = Annotated[list[str] | None, option("--tag", value="TAG", help="Repeatable.")]

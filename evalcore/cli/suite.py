@@ -43,6 +43,7 @@ def suite(
     tokens_per_minute: options.Tpm = None,
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
+    budget_calls: options.BudgetCalls = None,
     dry_run: options.DryRun = False,
     format: options.BoardFormat = None,
     out: options.Out = None,

@@ -14,6 +14,8 @@ from evalcore.datasets import Draft
 from evalcore.datasets.writing.export import CASE_ROLES, to_table
 from evalcore.datasets.writing.safe_csv import csv_bytes
 from evalcore.datasets.writing.snapshot import snapshot_bytes
+from evalcore.gates.ci_files import read_me_text, workflow_text
+from evalcore.gates.endpoints import EndpointFiles
 from evalcore.gates.plan import ReadyStage
 from evalcore.gates.stage_writer import is_vendors_own, stage_options, with_judging
 from evalcore.jobs.planning.input_resolver import InputResolver
@@ -25,6 +27,7 @@ from evalcore.records.addresses import has_hidden_part
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import CallOptions
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
 from evalcore.records.gates import CONDITION_FIELDS, Gate
@@ -43,26 +46,40 @@ _COPIED_FIELDS = {*CONDITION_FIELDS, *CallOptions.model_fields, "tags"}
 
 
 def portable(store: Store, gate: Gate, stages: Sequence[ReadyStage]) -> bytes:
-    """Make a zip that holds gate.yaml, and a file for each dataset and baseline that it names."""
+    """Make a zip that holds gate.yaml, each file that it names, a read-me and a workflow."""
+    advice = list(_variable_advice(stages, KeyRing(store.home)))
+    endpoints = EndpointFiles(store, [variable for variable, _ in advice])
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         document = gate.model_dump(exclude={"stages"}, exclude_none=True)
         document["stages"] = [
-            _pack_stage(store, archive, ready, folder=f"stage-{number}")
+            _pack_stage(store, archive, endpoints, ready, folder=f"stage-{number}")
             for number, ready in enumerate(stages, 1)
         ]
-        comments = dict.fromkeys(_variable_advice(stages, KeyRing(store.home)))
+        advice += endpoints.advice.items()
+        comments = dict.fromkeys(sentence for _, sentence in advice)
         header = "".join(f"# {clip(comment, 600)}\n" for comment in comments)
         archive.writestr("gate.yaml", header + to_yaml(document))
+        archive.writestr("README.md", read_me_text(comments))
+        archive.writestr("workflow.yml", workflow_text(dict(advice)))
     return file.getvalue()
 
 
 def _pack_stage(
-    store: Store, archive: zipfile.ZipFile, ready: ReadyStage, *, folder: str
+    store: Store,
+    archive: zipfile.ZipFile,
+    endpoints: EndpointFiles,
+    ready: ReadyStage,
+    *,
+    folder: str,
 ) -> dict[str, Any]:
-    """Write a stage's dataset and baseline into the archive, and return its entry for gate.yaml."""
+    """Write a stage's files into the archive, and return its entry for gate.yaml."""
     stage, dataset, spec = ready.stage, ready.plan.dataset, ready.plan.specs[0]
     options = stage_options(spec, portable=True)
+    if spec.model.endpoint:
+        name, text = endpoints.file_of(spec.model)
+        archive.writestr(f"{folder}/{name}", text)
+        options |= {"model": f"{ENDPOINT}:{folder}/{name}", "label": spec.model.label}
     cases = ready.plan.unstored_cases or list(store.datasets.cases(dataset))
     stem = re.sub(r"[^\w.-]+", "-", dataset.name)[:_MAX_STEM_CHARS]
     file, roles = _dataset_file(store, dataset, cases, stem, options.get("output"))
@@ -141,11 +158,13 @@ def _is_same(draft: Draft, dataset: Dataset, cases: list[Case]) -> bool:
     )
 
 
-def _variable_advice(stages: Sequence[ReadyStage], keys: KeyRing) -> Iterator[str]:
-    """Name the variables that the machine which runs the gate must set."""
+def _variable_advice(stages: Sequence[ReadyStage], keys: KeyRing) -> Iterator[tuple[str, str]]:
+    """Yield each variable that the gate's providers need, with a sentence about it."""
     connections: list[Connection] = []
     for ready in stages:
-        connections += [model.connection for model in ready.models if model.connection]
+        connections += [
+            model.connection for model in ready.models if model.connection and not model.endpoint
+        ]
     addresses = list(dict.fromkeys(connection.base_url for connection in connections))
     for connection in connections:
         definition, address = provider_definition(connection.kind), connection.base_url
@@ -157,10 +176,10 @@ def _variable_advice(stages: Sequence[ReadyStage], keys: KeyRing) -> Iterator[st
         if shares_variables and not is_vendors_own(connection):
             url_variable, key_variable = variable_pair(f"SERVER_{addresses.index(address) + 1}")
             if has_key:
-                yield f"Set {url_variable} to {address}"
+                yield url_variable, f"Set {url_variable} to {address}"
         elif url_variable and address != definition.default_url:
-            yield f"Set {url_variable} to {address}"
+            yield url_variable, f"Set {url_variable} to {address}"
         if has_key and key_variable:
-            yield f"Set {key_variable} to the key."
+            yield key_variable, f"Set {key_variable} to the key."
         if has_hidden_part(address):
-            yield f"Add the whole of {address} to {ADDRESSES_VARIABLE}"
+            yield ADDRESSES_VARIABLE, f"Add the whole of {address} to {ADDRESSES_VARIABLE}"

@@ -1,6 +1,7 @@
 """The job that runs a gate. Each stage's run is a child job, and all spend from one budget."""
 
 import json
+import math
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from evalcore.analysis.usage import judging_job
 from evalcore.gates.outcomes import stage_outcome, with_stage
 from evalcore.gates.plan import GatePlan, ReadyStage, plan_gate
 from evalcore.guard import Stopped
+from evalcore.guard.policy import with_call_budget
 from evalcore.jobs.create import new_job, require_servers
 from evalcore.jobs.current_models import CurrentModels
 from evalcore.jobs.files import require_local_files
@@ -68,8 +70,10 @@ def create_gate_job(store: Store, plan: GatePlan) -> Job:
         account=uuid.uuid4().hex,
         budget_usd=DEFAULT_BUDGET_USD if gate.budget_usd is None else gate.budget_usd,
         budget_tokens=gate.budget_tokens,
+        budget_calls=gate.budget_calls,
     )
     models = [model for ready in plan.stages for model in ready.models]
+    policy = with_call_budget(policy, models)
     job = new_job(GateJob.name, gate.title, policy, spec=spec.model_dump(), models=models)
     with store.database.write():
         job = store.jobs.add(job.replace(total=len(gate.stages)))
@@ -209,7 +213,11 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
             usd_limits.append(used.usd + stage.budget_usd)
         if stage.budget_tokens is not None:
             token_limits.append(round(used.tokens) + stage.budget_tokens)
+        budget_calls = gate.budget_calls
+        if budget_calls is not None and stage.budget_calls is not None:
+            budget_calls = min(budget_calls, math.ceil(used.calls) + stage.budget_calls)
         return planned.replace(
+            budget_calls=budget_calls,
             account=gate.account,
             budget_usd=min(limit for limit in usd_limits if limit is not None),
             budget_tokens=min(
@@ -240,7 +248,7 @@ class GateJob(JobKind[ReadyStage, GateOutcome]):
 
     @classmethod
     def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:
-        if changes.model_fields_set - {"budget_usd", "budget_tokens"}:
+        if changes.model_fields_set - {"budget_usd", "budget_tokens", "budget_calls"}:
             raise EvalcoreError(
                 "A gate can be resumed with a new budget, and takes its other settings from its stages."
             )
@@ -284,6 +292,8 @@ def _give_stage_new_budget(store: Store, job: Job, stage: Stage, changes: CallOp
         changes = changes.replace(budget_usd=min(changes.budget_usd, stage.budget_usd))
     if changes.budget_tokens is not None and stage.budget_tokens is not None:
         changes = changes.replace(budget_tokens=min(changes.budget_tokens, stage.budget_tokens))
+    if changes.budget_calls is not None and stage.budget_calls is not None:
+        changes = changes.replace(budget_calls=min(changes.budget_calls, stage.budget_calls))
     child = store.jobs.get(run.job_id)
     policy = changed_policy(store, child, changes, job.policy.account)
     store.jobs.update(child.id, policy=policy, budget_used=Amount())
@@ -291,8 +301,7 @@ def _give_stage_new_budget(store: Store, job: Job, stage: Stage, changes: CallOp
 
 def _stop_reason(stage: Stage, work: Run | Job) -> str:
     """Why a stage's run or judge ended early, and where a limit that nobody wrote comes from."""
-    has_own_budget = stage.budget_usd is not None or stage.budget_tokens is not None
-    if has_own_budget and work.status == "stopped":
+    if stage.has_budget and work.status == "stopped":
         return (
             f"{work.reason} Stage “{stage.name}” has a budget of its own, on top of what was used "
             "before it."

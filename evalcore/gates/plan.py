@@ -29,7 +29,7 @@ from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.planner import plan_runs
 from evalcore.jobs.planning.tuning_notes import with_tuning_notes
 from evalcore.jobs.runs.rescoring import current
-from evalcore.records.calls import DEFAULT_BUDGET_USD
+from evalcore.records.calls import DEFAULT_BUDGET_CALLS, DEFAULT_BUDGET_USD
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, Stage
 from evalcore.records.models import Model
@@ -125,11 +125,15 @@ def _plan_stage(store: Store, inputs: InputResolver, gate: Gate, stage: Stage) -
     budget_usd = _lower(gate.budget_usd, stage.budget_usd)
     if stage.budget_usd is not None and gate.budget_usd is None:
         budget_usd = min(stage.budget_usd, DEFAULT_BUDGET_USD)
+    budget_calls = _lower(gate.budget_calls, stage.budget_calls)
+    if stage.budget_calls is not None and gate.budget_calls is None:
+        budget_calls = min(stage.budget_calls, DEFAULT_BUDGET_CALLS)
     options = stage.replace(
         no_cache=True,
         tags=(*stage.tags, "gate"),
         budget_usd=budget_usd,
         budget_tokens=_lower(gate.budget_tokens, stage.budget_tokens),
+        budget_calls=budget_calls,
     )
     rules = inputs.injection_rules()
     if stage.scanned:
@@ -226,7 +230,12 @@ def _require_measurable(ready: ReadyStage) -> None:
         and not plan.has_recorded(model.name, "latency_ms")
     ):
         raise EvalcoreError("recorded outputs have no latency to hold to max_p95_latency_ms.")
-    if stage.max_cost_usd is not None and any(m.paid and not m.price for m in ready.models):
+    if stage.max_cost_usd is not None and model.endpoint and not (model.paid or model.price):
+        raise EvalcoreError(
+            f"{model.label} reports no cost to hold to max_cost_usd. Give the endpoint the path "
+            "of its cost, or those of its tokens and a price."
+        )
+    if stage.max_cost_usd is not None and any(m.has_unknown_price for m in ready.models):
         raise EvalcoreError("max_cost_usd needs the model's price.")
     if stage.scanned in ("output", "both") and not _planned_run(stage, plan).has_text:
         raise EvalcoreError("the file has scores and no answers, so there is no output to scan.")

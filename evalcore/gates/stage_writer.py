@@ -17,7 +17,9 @@ _CALL_OPTIONS = {"timeout", "requests_per_minute", "tokens_per_minute"}
 
 
 def stage_options(spec: RunSpec, *, portable: bool) -> dict[str, Any]:
-    """Make the options of a stage that repeats a run. They name no saved model and no rubric.
+    """Make the options of a stage that repeats a run. They name no rubric.
+
+    They name a saved model only for an endpoint, whose secrets a gate cannot hold.
 
     Args:
         spec: What defined the run.
@@ -76,11 +78,23 @@ def _without_blanks(options: dict[str, Any]) -> dict[str, Any]:
 def _model_options(model: Model, *, portable: bool) -> dict[str, Any]:
     if model.connection is None:
         return {"output": model.name}
+    if model.endpoint:
+        return _endpoint_options(model)
     reference = f"{model.connection.name}:{model.name}"
     return {
         "model": reference,
         "label": None if model.label == reference else model.label,
         "connection": _connection_option(model.connection, portable=portable),
+        **_settings(model),
+        "price": _price_option(model),
+    }
+
+
+def _endpoint_options(model: Model) -> dict[str, Any]:
+    reference = f"{model.saved_name}@{model.version}"
+    return {
+        "model": reference,
+        "label": None if model.label == reference else model.label,
         **_settings(model),
         "price": _price_option(model),
     }
@@ -129,7 +143,8 @@ def _price_option(model: Model) -> str | dict[str, Any] | None:
     price, connection = model.price, model.connection
     if price is None or connection is None:
         return None
-    if price == provider_definition(connection.kind).list_price(connection, model.name):
+    definition = provider_definition(connection.kind)
+    if not model.endpoint and price == definition.list_price(connection, model.name):
         return None
     if price == Price(input=price.input, output=price.output):
         return f"{price.input:.15g},{price.output:.15g}"

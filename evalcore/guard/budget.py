@@ -8,7 +8,7 @@ from contextlib import suppress
 from evalcore.guard.errors import Stopped
 from evalcore.records.calls import Amount, CallPolicy, Limit
 from evalcore.records.hints import Hint
-from evalcore.records.text import dollars
+from evalcore.records.text import count, dollars
 from evalcore.store.ledger import Lease, Ledger
 from evalcore.store.locks import Locks
 
@@ -89,6 +89,11 @@ class Budget:
             limit, account = budget, self._account
         used = self._ledger.used(account)
         lost = used.plus(self._ledger.used(account, leases=False), -1)
+        if worst.calls > limit.left(used).calls:
+            return (
+                f"Stopped at the limit of {count(limit.calls or 0, 'call')} to endpoints, in which "
+                f"retries count. Resume with a new limit ({Hint.BUDGET_CALLS})."
+            )
         in_dollars = worst.usd > limit.left(used).usd
 
         def show(amount: Amount) -> str:

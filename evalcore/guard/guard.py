@@ -168,6 +168,10 @@ class Guard:
             worst = Amount()
             if model.paid:
                 worst = costs.dearest if costs else worst_case(model, size)
+            if model.endpoint:
+                worst = worst._replace(calls=1)
+            is_budgeted = model.paid or model.endpoint is not None
+            if is_budgeted:
                 await self._reserve(worst)
             charge, sent_at = Charge(worst, is_confirmed=False), time.monotonic()
             self.calls_in_flight += 1
@@ -193,8 +197,8 @@ class Guard:
             finally:
                 self.calls_in_flight -= 1
                 charges.append(charge)
-                if model.paid:
-                    self.budget.settle(worst, charge.amount)
+                if is_budgeted:  # A call counts as one however it ended.
+                    self.budget.settle(worst, charge.amount._replace(calls=worst.calls))
 
     async def _reserve(self, worst: Amount) -> None:
         try:

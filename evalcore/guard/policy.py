@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable
 
 from evalcore.records.calls import (
+    DEFAULT_BUDGET_CALLS,
     DEFAULT_BUDGET_TOKENS,
     DEFAULT_BUDGET_USD,
     CallOptions,
@@ -22,6 +23,7 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
     Dollars cannot be counted for a model of unknown price, so a dollar limit that the user set
     is refused for one, unless a limit in tokens stands beside it.
     """
+    models = list(models)
     unpriced = [model.label for model in models if model.has_unknown_price]
     tokens = options.budget_tokens
     if unpriced and tokens is None:
@@ -40,4 +42,11 @@ def call_policy(options: CallOptions, models: Iterable[Model], monthly: Limit) -
     chosen["budget_tokens"] = tokens
     if options.budget_usd is None:
         chosen["budget_usd"] = DEFAULT_BUDGET_USD
-    return CallPolicy(**chosen)
+    return with_call_budget(CallPolicy(**chosen), models)
+
+
+def with_call_budget(policy: CallPolicy, models: Iterable[Model]) -> CallPolicy:
+    """Add the default limit on calls if an endpoint is called, because its cost may be unknown."""
+    if policy.budget_calls is None and any(model.endpoint for model in models):
+        return policy.replace(budget_calls=DEFAULT_BUDGET_CALLS)
+    return policy

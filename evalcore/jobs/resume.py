@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 
 from evalcore.guard import call_policy
+from evalcore.guard.policy import with_call_budget
 from evalcore.jobs.create import require_servers
 from evalcore.jobs.current_models import CurrentModels, require_use_of_address
 from evalcore.jobs.planning.model_resolver import ModelResolver
@@ -55,7 +56,7 @@ def require_ready(store: Store, models: Iterable[Model], changes: CallOptions) -
 
 def new_account_for(changes: CallOptions) -> str | None:
     """A new account, if the changes give a new budget. What was spent before does not count in it."""
-    if changes.budget_usd is None and changes.budget_tokens is None:
+    if not changes.has_budget:
         return None
     return uuid.uuid4().hex
 
@@ -70,7 +71,9 @@ def changed_policy(store: Store, job: Job, changes: CallOptions, account: str | 
         with store.ledger() as ledger:
             used = max(ledger.used(policy.account), job.budget_used)
         left = policy.budget.after(used)
-        policy = policy.replace(account=account, budget_usd=left.usd, budget_tokens=left.tokens)
+        policy = policy.replace(
+            account=account, budget_usd=left.usd, budget_tokens=left.tokens, budget_calls=left.calls
+        )
     names = changes.model_fields_set & CallOptions.model_fields.keys()
     if changes.concurrency:
         policy = policy.replace(concurrency_is_chosen=True)
@@ -78,7 +81,9 @@ def changed_policy(store: Store, job: Job, changes: CallOptions, account: str | 
 
 
 def with_token_budget(policy: CallPolicy, models: Iterable[Model]) -> CallPolicy:
-    """Add the default budget in tokens if a model has since become paid, at an unknown price."""
+    """Add the default budgets that these models need: in calls, and for unknown prices in tokens."""
+    models = list(models)
+    policy = with_call_budget(policy, models)
     if policy.budget_tokens is None and any(model.has_unknown_price for model in models):
         return policy.replace(budget_tokens=DEFAULT_BUDGET_TOKENS)
     return policy

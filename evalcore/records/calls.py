@@ -13,6 +13,7 @@ from evalcore.records.tool_calls import Tool, ToolCall
 
 DEFAULT_BUDGET_USD = 10.0
 DEFAULT_BUDGET_TOKENS = 1_000_000
+DEFAULT_BUDGET_CALLS = 10_000
 DEFAULT_CONCURRENCY = 16
 DEFAULT_TIMEOUT = 600.0
 MAX_REPEATS = 1000
@@ -80,22 +81,31 @@ class Call(NamedTuple):
 
 
 class Amount(NamedTuple):
-    """Dollars, and output tokens of paid models."""
+    """Dollars, output tokens of paid models, and calls to endpoints."""
 
     usd: float = 0.0
     tokens: float = 0.0
+    calls: float = 0.0
 
     def plus(self, other: "Amount", times: float = 1) -> "Amount":
         """This amount with `times` the other added."""
-        return Amount(self.usd + other.usd * times, self.tokens + other.tokens * times)
+        return Amount(
+            self.usd + other.usd * times,
+            self.tokens + other.tokens * times,
+            self.calls + other.calls * times,
+        )
 
     def at_most(self, other: "Amount") -> "Amount":
         """The smaller of each part."""
-        return Amount(min(self.usd, other.usd), min(self.tokens, other.tokens))
+        return Amount(*map(min, self, other))
 
     def within(self, limit: "Amount") -> bool:
-        """Whether both parts fit, allowing for rounding."""
-        return self.usd <= limit.usd + 1e-12 and self.tokens <= limit.tokens
+        """Whether every part fits, allowing for rounding."""
+        return (
+            self.usd <= limit.usd + 1e-12
+            and self.tokens <= limit.tokens
+            and self.calls <= limit.calls
+        )
 
     def times_within(self, limit: "Amount", most: int) -> int:
         """How many of this amount fit, up to `most`."""
@@ -107,12 +117,17 @@ class Limit(Record):
 
     usd: NonNegativeFloat | None = None
     tokens: NonNegativeInt | None = None
+    calls: NonNegativeInt | None = None
+    """Calls to endpoints. Each retry is a call."""
 
     def left(self, used: Amount) -> Amount:
         """What remains after `used`."""
         usd = math.inf if self.usd is None else self.usd
         tokens = math.inf if self.tokens is None else self.tokens
-        return Amount(max(0.0, usd - used.usd), max(0.0, tokens - used.tokens))
+        calls = math.inf if self.calls is None else self.calls
+        return Amount(
+            max(0.0, usd - used.usd), max(0.0, tokens - used.tokens), max(0.0, calls - used.calls)
+        )
 
     def after(self, used: Amount) -> "Limit":
         """What remains after `used`, as a limit of its own."""
@@ -120,6 +135,7 @@ class Limit(Record):
         return Limit(
             usd=None if self.usd is None else left.usd,
             tokens=None if self.tokens is None else int(left.tokens),
+            calls=None if self.calls is None else int(left.calls),
         )
 
 
@@ -133,6 +149,12 @@ class CallOptions(Record):
     no_cache: bool = False
     budget_usd: NonNegativeFloat | None = None
     budget_tokens: NonNegativeInt | None = None
+    budget_calls: NonNegativeInt | None = None
+
+    @property
+    def has_budget(self) -> bool:
+        """Whether any budget is set."""
+        return (self.budget_usd, self.budget_tokens, self.budget_calls) != (None, None, None)
 
 
 class CallPolicy(CallOptions):
@@ -148,4 +170,4 @@ class CallPolicy(CallOptions):
     @property
     def budget(self) -> Limit:
         """The command's budget."""
-        return Limit(usd=self.budget_usd, tokens=self.budget_tokens)
+        return Limit(usd=self.budget_usd, tokens=self.budget_tokens, calls=self.budget_calls)

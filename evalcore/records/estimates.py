@@ -43,8 +43,16 @@ class CostEstimate(Record):
     """How many worst cases fit in the budgets, where that is fewer than would be in flight."""
     longest_call_fits: bool = True
     """False if only the shorter calls fit in the budgets."""
+    endpoint_calls: int = 0
+    """Those of the `calls` that go to endpoints. With any, the cost is unknown beforehand."""
+    other_cost_usd: float | None = None
+    """With endpoints, the likely cost of all the other calls."""
+    has_paid_calls: bool = True
+    """False if no call counts against a budget in dollars or in tokens."""
 
     @property
     def can_start(self) -> bool:
         """False if the worst case of a single call is more than a budget has left."""
+        if self.endpoint_calls and self.budget.calls == 0:
+            return False
         return self.calls_at_once != 0

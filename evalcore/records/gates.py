@@ -109,6 +109,7 @@ class Gate(Record):
     stop_on_first_failure: bool = True
     budget_usd: NonNegativeFloat | None = None
     budget_tokens: NonNegativeInt | None = None
+    budget_calls: NonNegativeInt | None = None
     stages: tuple[Stage, ...]
 
     @model_validator(mode="after")

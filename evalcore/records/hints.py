@@ -46,6 +46,7 @@ class Hint(StrEnum):
     PRICE = "--price IN,OUT"
     BUDGET_USD = "--budget-usd"
     BUDGET_TOKENS = "--budget-tokens"
+    BUDGET_CALLS = "--budget-calls"
     LABEL = "--label"
     VOTE_MODELS = "--model-a, --model-b"
     VOTE_OUTPUTS = "--output-a, --output-b"

@@ -12,7 +12,7 @@ from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.summaries import Summary
 from evalcore.analysis.usage import Operation, Usage
 from evalcore.records.base import Record
-from evalcore.records.calls import Amount, Call
+from evalcore.records.calls import Call
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.gates import GateOutcome
 from evalcore.records.jobs import Job, JobStatus
@@ -175,7 +175,8 @@ class RunHead(RunListing):
 
     uid: str
     settings: RunSpec
-    budget_used: Amount
+    budget_used: tuple[float, float]
+    """The dollars and the output tokens that its budget had paid for."""
     lost_usd: dict[str, float]
     classes: dict[str, Classes]
     call_failures: CallFailures | None = None

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from evalcore.analysis.summaries import Summary, summarise
 from evalcore.records.addresses import report_without_addresses
 from evalcore.records.base import explain
+from evalcore.records.calls import Amount
 from evalcore.records.corrections import in_effect
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -243,7 +244,7 @@ def _add_run(store: Store, theirs: RunDocument, dataset: Dataset) -> Run:
         policy=theirs.settings.calls,
         done=len(theirs.results),
         total=run.planned,
-        budget_used=theirs.budget_used,
+        budget_used=Amount(*theirs.budget_used),
         lost_usd=theirs.lost_usd,
         imported=True,
     )

@@ -44,6 +44,8 @@ class Ledger(SqliteFile):
             holder TEXT, month TEXT, account TEXT, usd REAL, tokens REAL,
             held_usd REAL DEFAULT 0, held_tokens REAL DEFAULT 0, PRIMARY KEY (holder, month));
         CREATE INDEX spending_by_account ON spending (account)""",
+        """ALTER TABLE spending ADD COLUMN calls REAL DEFAULT 0;
+        ALTER TABLE spending ADD COLUMN held_calls REAL DEFAULT 0""",
     )
 
     def used(self, account: str | None = None, *, leases: bool = True) -> Amount:
@@ -58,7 +60,8 @@ class Ledger(SqliteFile):
         with self._errors():
             return Amount(
                 *self._db.execute(
-                    "SELECT total(usd + ?1 * held_usd), total(tokens + ?1 * held_tokens) "
+                    "SELECT total(usd + ?1 * held_usd), total(tokens + ?1 * held_tokens), "
+                    "total(calls + ?1 * held_calls) "
                     f"FROM spending WHERE {column} = ?2",
                     (leases, value),
                 ).fetchone()
@@ -88,13 +91,16 @@ class Ledger(SqliteFile):
         with self._transaction() as db:
             month = _month()
             db.execute(
-                "UPDATE spending SET held_usd = 0, held_tokens = 0 WHERE holder = ?", (holder,)
+                "UPDATE spending SET held_usd = 0, held_tokens = 0, held_calls = 0 WHERE holder = ?",
+                (holder,),
             )
             db.execute(
-                "INSERT INTO spending (holder, month, account, usd, tokens) VALUES (?, ?, ?, ?, ?) "
+                "INSERT INTO spending (holder, month, account, usd, tokens, calls) "
+                "VALUES (?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (holder, month) DO UPDATE "
-                "SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens",
-                (holder, month, account, spent.usd, spent.tokens),
+                "SET usd = usd + excluded.usd, tokens = tokens + excluded.tokens, "
+                "calls = calls + excluded.calls",
+                (holder, month, account, *spent),
             )
             budget, monthly_budget = limits
             left = budget.left(self.used(account))
@@ -105,14 +111,16 @@ class Ledger(SqliteFile):
             held = in_flight
             if granted:
                 held = needed.plus(needed, 0.25).at_most(left).at_most(left_this_month)
+                held = held._replace(calls=int(held.calls))
             db.execute(
-                "UPDATE spending SET held_usd = ?, held_tokens = ? WHERE holder = ? AND month = ?",
-                (held.usd, held.tokens, holder, month),
+                "UPDATE spending SET held_usd = ?, held_tokens = ?, held_calls = ? "
+                "WHERE holder = ? AND month = ?",
+                (*held, holder, month),
             )
             # If only the month is in the way, any account's lease could free enough.
             rivals = db.execute(
-                "SELECT holder FROM spending WHERE holder != ? AND month = ? AND held_tokens > 0 "
-                "AND (account = ? OR ?)",
+                "SELECT holder FROM spending WHERE holder != ? AND month = ? "
+                "AND (held_tokens > 0 OR held_calls > 0) AND (account = ? OR ?)",
                 (holder, month, account, fits_budget),
             ).fetchall()
         return Lease(
@@ -132,7 +140,7 @@ class Ledger(SqliteFile):
         """
         with self._transaction() as db:
             db.execute("CREATE TEMP TABLE theirs AS SELECT * FROM spending WHERE false")
-            db.executemany("INSERT INTO theirs VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO theirs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             larger_totals = db.execute(
                 f"""SELECT account, max(usd), max(tokens) FROM (
                     SELECT {_TOTALS} FROM spending GROUP BY account
@@ -161,11 +169,11 @@ class Ledger(SqliteFile):
 
     def rebuild(self, spending: Mapping[str, tuple[Amount, datetime]]) -> None:
         """Fill a new ledger with what each account spent and when, and mark it as rebuilt."""
-        rows = [(_REBUILT, _month(), "", 0.0, 0.0)]
+        rows = [(_REBUILT, _month(), "", *Amount())]
         for account, (amount, moment) in spending.items():
             rows.append((f"{_REBUILT} {account}", _month(moment), account, *amount))
         with self._transaction() as db:
-            db.executemany("INSERT INTO spending VALUES (?, ?, ?, ?, ?, 0, 0)", rows)
+            db.executemany("INSERT INTO spending VALUES (?, ?, ?, ?, ?, 0, 0, ?, 0)", rows)
 
     def was_rebuilt_this_month(self) -> bool:
         """Whether this month's figure is an estimate."""

@@ -80,6 +80,7 @@ def _spending_by_account(database: Database) -> dict[str, tuple[Amount, datetime
             in_calls = in_calls.plus(amount)
         # `budget_used` also has what a killed process spent, which is in no stored call.
         spent = max(in_calls, *(job.budget_used for job, _ in jobs))
+        spent = spent._replace(calls=max(job.budget_used.calls for job, _ in jobs))
         if spent != Amount():
             spending[account] = (spent, max(job.updated_at for job, _ in jobs))
     return spending

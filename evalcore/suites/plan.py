@@ -142,11 +142,18 @@ def total_estimate(estimates: Sequence[CostEstimate]) -> CostEstimate:
     """Add up the estimates of work that spends from one budget."""
     caps = [each.max_tokens for each in estimates if each.max_tokens]
     at_once = [each.calls_at_once for each in estimates if each.calls_at_once is not None]
+    has_endpoints = any(each.endpoint_calls for each in estimates)
+    other_costs = [
+        each.other_cost_usd if each.endpoint_calls else each.cost_usd for each in estimates
+    ]
     return estimates[0].replace(
         cases=sum(each.cases for each in estimates),
         models=tuple(dict.fromkeys(model for each in estimates for model in each.models)),
         calls=sum(each.calls for each in estimates),
         judge_calls=sum(each.judge_calls for each in estimates),
+        endpoint_calls=sum(each.endpoint_calls for each in estimates),
+        other_cost_usd=_sum_if_known(other_costs) if has_endpoints else None,
+        has_paid_calls=any(each.has_paid_calls for each in estimates),
         cost_usd=_sum_if_known([each.cost_usd for each in estimates]),
         max_cost_usd=_sum_if_known([each.max_cost_usd for each in estimates]),
         max_tokens=max(caps, default=None),

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from evalcore.gates import editing
+from evalcore.gates.endpoints import as_saved_endpoint
 from evalcore.gates.estimate import stage_estimate
 from evalcore.gates.export import portable
 from evalcore.gates.job import GateJob, create_gate_job, outcome_of
@@ -139,8 +140,12 @@ class Gates:
         """A gate's text with a stage added that repeats a run.
 
         The text may be empty. The new gate then gets a title that no saved gate has. A stage
-        on preference asks the judge in `judging`, if there is one.
+        on preference asks the judge in `judging`, if there is one. An endpoint that is not saved
+        yet is saved, because the stage must name it.
         """
+        if run.spec.model.endpoint:
+            model = as_saved_endpoint(self._store, run.spec.model)
+            run = run.replace(spec=run.spec.replace(model=model))
         title = editing.free_name(_FIRST_TITLE, set(self.saved()))
         return editing.with_stage(text, name, run, conditions, title, judging)
 

@@ -189,7 +189,7 @@ class Jobs:
 
         Args:
             job_id: The job.
-            **changes: New limits. A `budget_usd` or `budget_tokens` counts from here on; without
+            **changes: New limits. A budget in dollars, tokens or calls counts from here on; without
                 one, the job goes on with what its budget has left.
 
         Raises:

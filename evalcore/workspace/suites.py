@@ -235,7 +235,7 @@ class Suites:
             suite_round: The round.
             plan: The suite's plan. It is needed only for the Python functions that it holds.
             on_progress: Is told how many answers are there.
-            **changes: New limits. A `budget_usd` or `budget_tokens` counts from here on.
+            **changes: New limits. A budget in dollars, tokens or calls counts from here on.
 
         Raises:
             EvalcoreError: It is running or has nothing left to do, or it lacks a key or a function.

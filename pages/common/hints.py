@@ -87,6 +87,7 @@ CONTROLS = {
     Hint.PRICE: Control("Prices", _PRICES),
     Hint.BUDGET_USD: Control("Dollars to spend from here on", _RESUME),
     Hint.BUDGET_TOKENS: Control("Output tokens from here on", _RESUME),
+    Hint.BUDGET_CALLS: Control("Calls to endpoints from here on", _RESUME),
     Hint.LABEL: Control("Label column", _SAFETY),
     Hint.VOTE_MODELS: Control("Name of model A", _VOTES, twin_label="Name of model B"),
     Hint.VOTE_OUTPUTS: Control("Output A", _VOTES, twin_label="Output B"),

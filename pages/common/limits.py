@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from evalcore.records.calls import DEFAULT_BUDGET_USD
+from evalcore.records.calls import DEFAULT_BUDGET_CALLS, DEFAULT_BUDGET_USD
 from evalcore.records.hints import Hint
 from evalcore.records.models import DEFAULT_MAX_TOKENS, Model
 from pages.common import hints, show
@@ -15,6 +15,8 @@ TOKEN_LIMITS = {
     Hint.BUDGET_TOKENS: "Budget in output tokens",
     Hint.JUDGE_MAX_TOKENS: "Token cap for the judge",
 }
+CALL_LIMIT = "Most calls to endpoints"
+CALL_LIMIT_HELP = "Retries count too. Work that stops at this limit can be resumed with a new one."
 
 
 def prefilled(key: str, start: float | None) -> str:
@@ -35,6 +37,21 @@ def dollar_budget(key: str, start: float | None = None, **options: Any) -> float
         value=None,
         placeholder=f"{DEFAULT_BUDGET_USD:g}",
         key=prefilled(f"{key} budget in dollars", start),
+        **options,
+    )
+    return budget
+
+
+def call_budget(key: str, start: int | None = None, **options: Any) -> int | None:
+    """Draw the field for the limit on new work's calls to endpoints."""
+    hints.offer(labelled={Hint.BUDGET_CALLS: CALL_LIMIT})
+    budget: int | None = st.number_input(
+        CALL_LIMIT,
+        min_value=0,
+        value=None,
+        placeholder=f"{DEFAULT_BUDGET_CALLS:,}",
+        help=CALL_LIMIT_HELP,
+        key=prefilled(f"{key} budget in calls", start),
         **options,
     )
     return budget
@@ -118,8 +135,10 @@ class ResumeForm(NamedTuple):
     def _limits(self) -> list[Hint]:
         """Return the limits that apply to this work, each of which gets a field."""
         paid = [model for model in self.models if model.paid]
-        priced = [model for model in paid if model.price]
+        priced = [model for model in paid if not model.has_unknown_price]
         fields = []
+        if any(model.endpoint for model in self.models):
+            fields.append(Hint.BUDGET_CALLS)
         if priced:
             fields.append(Hint.BUDGET_USD)
         if paid and (self.has_token_budget or len(priced) < len(paid)):
@@ -132,6 +151,8 @@ class ResumeForm(NamedTuple):
         """Return the limits that are filled in. An empty field changes nothing."""
         fields = self._limits()
         limits: dict[str, object] = {}
+        if Hint.BUDGET_CALLS in fields:
+            limits["budget_calls"] = self._draw_field(Hint.BUDGET_CALLS, minimum=0)
         if Hint.BUDGET_USD in fields:
             limits["budget_usd"] = self._draw_field(Hint.BUDGET_USD, minimum=0.0)
         if Hint.BUDGET_TOKENS in fields:

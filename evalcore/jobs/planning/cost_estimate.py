@@ -45,6 +45,7 @@ class CallCounter:
         self._calls: Counter[str] = Counter()
         self._cached_calls = 0.0
         self._reused_calls = 0.0
+        self._endpoint_calls = 0.0
         self.known_replies: Mapping[str, Reply] = {}
         """The playground's replies, by key, if the calls that are being counted may reuse them."""
         self._likely_usd = 0.0
@@ -57,6 +58,9 @@ class CallCounter:
     ) -> str | None:
         """Count a call whose prompt may be `unseen_tokens` longer, and return any cached reply."""
         self._calls.update({operation: weight})
+        if model.endpoint:  # It is always asked, and no token cap bounds its cost.
+            self._endpoint_calls += weight
+            return None
         if self.known_replies and (known := self.known_replies.get(trial_key(model, request))):
             self._cached_calls += weight
             self._reused_calls += weight
@@ -85,7 +89,9 @@ class CallCounter:
         with self._store.ledger() as ledger:
             month_left = self._store.documents.settings().monthly.after(ledger.used())
         calls, cached_calls = round(self._calls.total()), round(self._cached_calls)
-        is_priced = all(model.price or not model.paid for model in called)
+        others = [model for model in called if not model.endpoint]
+        are_others_priced = all(model.price or not model.paid for model in others)
+        is_priced = are_others_priced and not self._endpoint_calls
         caps = [model.max_tokens for model in called if model.max_tokens]
         room = self._policy.budget.left(Amount()).at_most(month_left.left(Amount()))
         return CostEstimate(
@@ -100,8 +106,11 @@ class CallCounter:
             max_tokens=max(caps, default=None),
             budget=self._policy.budget,
             month_left=month_left,
-            calls_at_once=self._calls_at_once(called, room, calls - cached_calls),
+            calls_at_once=self._calls_at_once(others, room, calls - cached_calls),
             longest_call_fits=all(worst.within(room) for worst in self._worst_cases),
+            endpoint_calls=round(self._endpoint_calls),
+            other_cost_usd=self._likely_usd if are_others_priced and self._endpoint_calls else None,
+            has_paid_calls=any(model.paid for model in called),
         )
 
     def _calls_at_once(self, called: Sequence[Model], room: Amount, calls: int) -> int | None:

@@ -9,6 +9,7 @@ from evalcore.jobs.planning.prompt_checks import placed_answer_key
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.records.endpoint_columns import Meanings, QuestionPart
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.hints import Hint
 from evalcore.records.models import Model, Settings
 from evalcore.records.options import RunOptions
 from evalcore.records.text import listing
@@ -93,4 +94,7 @@ def _check_options(model: Model, options: RunOptions) -> Iterator[str]:
     if options.price and not model.paid and model.price is None:
         yield f"“{model.label}” has no paths for its tokens, so the price cannot be applied to it."
     if options.budget_usd is not None and not model.paid and model.price is None:
-        yield f"“{model.label}” reports no cost, so the budget does not limit its calls."
+        yield (
+            f"“{model.label}” reports no cost, so the budget does not limit its calls. Only the "
+            f"limit on calls does ({Hint.BUDGET_CALLS})."
+        )

@@ -27,10 +27,20 @@ def variant_of(model: Model) -> Variant:
         raise EvalcoreError(
             f"{quoted(model.label)} is not a provider's model, so it has no prompt."
         )
+    _require_no_endpoint(model)
     settings = model.chosen()
     if model.cap_is_default:
         del settings["max_tokens"]
     return Variant.model_validate({"model": f"{model.connection.name}:{model.name}", **settings})
+
+
+def _require_no_endpoint(model: Model) -> None:
+    """The playground reuses its replies, and an endpoint must be asked every time."""
+    if model.endpoint:
+        raise EvalcoreError(
+            f"{quoted(model.label)} is an endpoint, which the playground does not call. To try it "
+            "on a few cases, start a run on a sample."
+        )
 
 
 def spelled_out(store: Store, variant: Variant) -> Variant:
@@ -121,6 +131,7 @@ def plan_variants(
     with_models = options.replace(models=tuple(resolver.variants))
     plan = plan_runs(store, inputs, dataset, with_models, resolver)
     for spec in plan.specs:
+        _require_no_endpoint(spec.model)
         _require_hidden_answer(spec.model, dataset, spec.scoring)
     if plan.specs[0].scoring.judge and plan.specs[0].scoring.judge.connection is None:
         raise EvalcoreError("The playground needs a provider's model as its judge, not a function.")

@@ -16,6 +16,10 @@ def budget_text(used: Amount, limit: Limit) -> str:
         text += (
             f"; {used.tokens:,.0f} of {limit.tokens:,} output tokens used, {left.tokens:,.0f} left"
         )
+    if limit.calls is not None:
+        calls = f"{used.calls:,.0f} of {count(limit.calls, 'call')} to endpoints made"
+        # An endpoint that reports no cost must not seem to be free.
+        return f"{text}; {calls}" if used.usd or used.tokens else calls
     return text
 
 
@@ -30,6 +34,8 @@ def estimate_text(estimate: CostEstimate, work: str = "run") -> str:
         calls += f"; the playground has already made {estimate.reused_calls:,}, which are reused"
     if cached_calls := estimate.cached_calls - estimate.reused_calls:
         calls += f"; about {cached_calls:,} come from the cache"
+    if estimate.endpoint_calls:
+        return f"{calls}. {_endpoint_text(estimate, work)}"
     if estimate.max_cost_usd == 0:
         return f"{calls}. They cost nothing."
 
@@ -47,6 +53,29 @@ def estimate_text(estimate: CostEstimate, work: str = "run") -> str:
     else:
         stop = f"The {stop}"
     return f"{calls}. {cost} {stop} {_budget_advice(estimate)}".strip()
+
+
+def _endpoint_text(estimate: CostEstimate, work: str) -> str:
+    """What is known of the cost of work that calls endpoints, and whether its calls fit the limit."""
+    planned, limit = estimate.endpoint_calls, estimate.budget.calls
+    sentences = ["What an endpoint's calls cost is not known beforehand."]
+    if planned < estimate.calls and estimate.other_cost_usd is None:
+        sentences.append("The price of the other calls is unknown too.")
+    elif estimate.other_cost_usd:
+        sentences.append(f"The other calls cost about {dollars(estimate.other_cost_usd)}.")
+    if limit is not None:
+        sentences.append(
+            f"The {work} stops at {count(limit, 'call')} to endpoints, retries included,"
+        )
+        if planned <= limit:
+            sentences.append(f"which covers the {planned:,} planned.")
+        else:
+            sentences.append(
+                f"which is fewer than the {planned:,} planned. To finish in one go, raise the limit."
+            )
+    if estimate.has_paid_calls:
+        sentences += [f"It also stops at {_nearest_limits(estimate)}.", _budget_advice(estimate)]
+    return " ".join(sentences).strip()
 
 
 def _nearest_limits(estimate: CostEstimate) -> str:

@@ -76,7 +76,7 @@ class PlaygroundVariants(PlaygroundCases):
 
     def variant_of(self, run: Run) -> Variant | None:
         """Return a run's model and wording as a variant, or None if it called no provider here."""
-        if run.spec.model.connection is None or run.imported:
+        if run.spec.model.connection is None or run.spec.model.endpoint or run.imported:
             return None
         variant = variant_of(run.spec.model)
         return variant if run.model == variant.model else variant.replace(name=run.model[:100])

@@ -29,6 +29,7 @@ _FILE_KEYS = {
     Hint.DECIMAL_MARK: "decimal_mark",
     Hint.JUDGE: "judge",
     Hint.BUDGET_TOKENS: "budget_tokens",
+    Hint.BUDGET_CALLS: "budget_calls",
 }
 """The settings that are written in the gate file, by their keys there."""
 

@@ -26,7 +26,7 @@ _MAX_PROMPT_CHARS = 20_000
 
 def edit_variants(dataset: Dataset, draft: Draft) -> list[DeltaGenerator]:
     """Draw the fields of every variant, and return the place under each one's fields."""
-    choices = server_models.choices()
+    choices = [name for name in server_models.choices() if not workspace().models.is_endpoint(name)]
     with st.container():
         server_models.offer_to_list(choices, [each.fields.get("model") for each in draft.columns])
     places = []

@@ -45,9 +45,9 @@ def open_draft(dataset: Dataset, history: Sequence[PastTrial]) -> Draft:
 
 
 def column_of_saved(reference: str) -> Column | None:
-    """Make a column from a saved model, or return None if the reference names none."""
+    """Make a column from a saved model, or return None if it names none, or an endpoint."""
     saved = workspace().models.find(reference)
-    if saved is None:
+    if saved is None or saved.endpoint:
         return None
     return Column({"name": reference[:100], "model": saved.model, **saved.chosen()})
 
@@ -57,6 +57,8 @@ def _columns_of_form() -> list[Column]:
     settings = {name: st.session_state.get(f"{name} {KEY}") for name in Settings.model_fields}
     columns = []
     for reference in st.session_state.get(f"{KEY} models") or [workspace().settings.model]:
+        if reference and workspace().models.is_endpoint(reference):
+            reference = None
         fields = {"model": reference}
         with explained():
             if reference and (saved := column_of_saved(reference)):

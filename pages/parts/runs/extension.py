@@ -69,9 +69,13 @@ def _choose_budget(runs: Sequence[Run], key: str) -> dict[str, Any]:
     models = [model for run in runs for model in (run.spec.model, run.spec.scoring.judge) if model]
     paid = [model for model in models if model.paid]
     labels = {}
-    if any(model.price for model in paid):
+    if any(model.endpoint for model in models):
+        labels[Hint.BUDGET_CALLS] = limits.CALL_LIMIT
+    if any(not model.has_unknown_price for model in paid):
         labels[Hint.BUDGET_USD] = "Budget in dollars"
-    if any(not model.price for model in paid) or (paid and runs[0].spec.calls.budget_tokens):
+    if any(model.has_unknown_price for model in paid) or (
+        paid and runs[0].spec.calls.budget_tokens
+    ):
         labels[Hint.BUDGET_TOKENS] = limits.TOKEN_LIMITS[Hint.BUDGET_TOKENS]
     hints.offer(labelled=labels)
     budget = {}

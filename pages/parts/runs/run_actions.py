@@ -61,6 +61,8 @@ def _run_again_dialog(runs: Sequence[Run]) -> None:
     if any(run.spec.model.connection or run.spec.scoring.judge for run in runs):
         with st.container(horizontal=True):
             budget["budget_usd"] = limits.dollar_budget(key, _chosen_dollars(earlier))
+            if any(run.spec.model.endpoint for run in runs):
+                budget["budget_calls"] = limits.call_budget(key, earlier.budget_calls)
             if earlier.budget_tokens is not None:
                 hints.offer(labelled={Hint.BUDGET_TOKENS: limits.TOKEN_LIMITS[Hint.BUDGET_TOKENS]})
                 budget["budget_tokens"] = limits.token_budget(key, earlier.budget_tokens)

@@ -1,5 +1,6 @@
 """The sections of the New run page, apart from its scoring. Each returns options of a run."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -135,11 +136,23 @@ def choose_sample(dataset: Dataset) -> dict[str, Any]:
     return {"limit": limit}
 
 
-def choose_spending(*, can_stop_early: bool) -> dict[str, Any]:
+def choose_spending(models: Sequence[str], *, can_stop_early: bool) -> dict[str, Any]:
     """Draw the budget and, for a run of two models, the choice to stop early."""
     options: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         options["budget_usd"] = limits.dollar_budget(KEY, width=200, persist_state="session")
+        if any(map(workspace().models.is_endpoint, models)):
+            options["budget_calls"] = limits.call_budget(KEY, width=200, persist_state="session")
+            options["requests_per_minute"] = st.number_input(
+                "Most calls a minute",
+                min_value=1,
+                value=None,
+                placeholder="No limit of its own",
+                help="For each endpoint and each provider. “Calls at once” is under Advanced.",
+                width=200,
+                key=f"{KEY} most calls a minute",
+                persist_state="session",
+            )
         if can_stop_early:
             options["stop_early"] = st.toggle(
                 "Stop once the winner is certain",

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore.records.calls import DEFAULT_BUDGET_USD
+from evalcore.records.calls import DEFAULT_BUDGET_CALLS, DEFAULT_BUDGET_USD
 from evalcore.records.hints import Hint
 from evalcore.records.suites import MAX_TITLE_CHARS, Suite
 from evalcore.records.text import markdown_text
@@ -201,6 +201,17 @@ def _choose_limits(draft: SuiteDraft) -> None:
             min_value=0,
             placeholder="Only for unknown prices",
         )
+        if suite.budget_calls is not None or workspace().endpoints.all():
+            hints.offer(labelled={Hint.BUDGET_CALLS: limits.CALL_LIMIT})
+            draft.field(
+                number,
+                limits.CALL_LIMIT,
+                suite.budget_calls,
+                lambda budget: draft.change(budget_calls=budget),
+                min_value=0,
+                placeholder=f"{DEFAULT_BUDGET_CALLS:,}",
+                help=limits.CALL_LIMIT_HELP,
+            )
         draft.field(
             partial(st.number_input, width=230),
             MARGIN_LABEL,

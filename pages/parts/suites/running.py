@@ -26,6 +26,7 @@ _IN_THE_FORM = (
     Hint.DECIMAL_MARK,
     Hint.BUDGET_USD,
     Hint.BUDGET_TOKENS,
+    Hint.BUDGET_CALLS,
 )
 
 

@@ -1,0 +1,114 @@
+"""A gate can hold an endpoint to its conditions, in its workspace and from its zip."""
+
+import io
+import zipfile
+
+import pytest
+import yaml
+
+import evalcore
+from evalcore import EvalcoreError, Workspace
+from tests.support.service import run_on
+
+ROWS = [{"input": f'say "{n}"', "expected": f'say "{n}"'} for n in range(4)]
+TOKEN = "tok-9f8e7d6c5b4a39281706"
+
+
+def gate_on(workspace, endpoint, text="", name="echo", **conditions):
+    run = run_on(workspace, endpoint, ROWS, scorers=["exact"])
+    return workspace.gates.with_stage(text, name, run, conditions or {"min_pass_rate": 1})
+
+
+def outcome_of(workspace, text):
+    return workspace.gates.run(workspace.gates.plan_text(text))
+
+
+def unzip(workspace, text, folder):
+    with zipfile.ZipFile(io.BytesIO(workspace.gates.portable(text))) as archive:
+        archive.extractall(folder)
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def test_a_stage_keeps_the_version_that_its_run_had(workspace, service):
+    workspace.endpoints.save("bot", service.endpoint())
+    text = gate_on(workspace, "bot")
+    workspace.endpoints.save("bot", service.endpoint(answer="nothing"), replace=True)
+    assert yaml.safe_load(text)["stages"][0]["model"] == "bot@1"
+    assert outcome_of(workspace, text).passed
+
+
+def test_an_unsaved_endpoint_is_saved_once_and_replaces_nothing(workspace, service):
+    workspace.endpoints.save("bot", service.endpoint(answer="nothing"))
+    endpoint = service.endpoint(name="bot", headers={"X-Api-Key": TOKEN})
+    text = gate_on(workspace, endpoint)
+    assert gate_on(workspace, endpoint, text) == text
+    assert sorted(workspace.endpoints.all()) == ["bot", "bot-2"]
+    assert TOKEN not in text
+    assert outcome_of(workspace, text).passed
+    assert service.seen[-1].headers["x-api-key"] == TOKEN
+
+
+def test_the_zip_passes_and_fails_in_an_empty_workspace(workspace, service, tmp_path, monkeypatch):
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    workspace.endpoints.save("bot", service.endpoint(headers=headers))
+    text = gate_on(workspace, "bot", min_pass_rate=1, baseline="1", margin=1)
+    files = unzip(workspace, text, tmp_path / "evals")
+    assert not any(TOKEN in content or "keys" in name for name, content in files.items())
+    assert "Bearer ${BOT_AUTHORIZATION}" in files["stage-1/bot.yaml"]
+    assert "Set BOT_AUTHORIZATION" in files["README.md"]
+    steps = yaml.safe_load(files["workflow.yml"])["jobs"]["gate"]["steps"]
+    assert steps[-1]["env"] == {"BOT_AUTHORIZATION": "${{ secrets.BOT_AUTHORIZATION }}"}
+
+    gate, empty = tmp_path / "evals" / "gate.yaml", Workspace(tmp_path / "ci")
+    with pytest.raises(EvalcoreError, match="BOT_AUTHORIZATION, which is not set"):
+        evalcore.gate(gate, workspace=empty)
+    monkeypatch.setenv("BOT_AUTHORIZATION", "tok-for-ci-0123456789")
+    assert evalcore.gate(gate, workspace=empty).passed
+    assert service.seen[-1].headers["authorization"] == "Bearer tok-for-ci-0123456789"
+    service.answer = lambda asked: {"reply": {"text": "wrong"}}
+    outcome = evalcore.gate(gate, workspace=empty)
+    assert (outcome.status, outcome.passed) == ("decided", False)
+
+
+def test_two_secrets_never_share_a_variable(workspace, service, tmp_path):
+    workspace.endpoints.save("bot", service.endpoint(headers={"X-Key": TOKEN}))
+    text = gate_on(workspace, "bot", gate_on(workspace, "bot"), name="again")
+    changed = service.endpoint(url=f"{service.root}/v2", headers={"X-Key": TOKEN + "0"})
+    workspace.endpoints.save("bot", changed, replace=True)
+    files = unzip(workspace, gate_on(workspace, "bot", text, name="new"), tmp_path / "evals")
+    steps = yaml.safe_load(files["workflow.yml"])["jobs"]["gate"]["steps"]
+    assert list(steps[-1]["env"]) == ["BOT_X_KEY", "BOT_2_X_KEY"]
+
+
+def test_latency_is_held_and_an_unknown_cost_is_refused(workspace, service):
+    workspace.endpoints.save("bot", service.endpoint())
+    assert outcome_of(workspace, gate_on(workspace, "bot", max_p95_latency_ms=60_000)).passed
+    assert not outcome_of(workspace, gate_on(workspace, "bot", max_p95_latency_ms=0)).passed
+    with pytest.raises(EvalcoreError, match="reports no cost"):
+        workspace.gates.plan_text(gate_on(workspace, "bot", max_cost_usd=1))
+
+
+@pytest.mark.parametrize(
+    ("costs", "passes"), [([0.1] * 4, True), ([0.2] * 4, False), ([0.1, None, None, None], False)]
+)
+def test_a_reported_cost_is_held(workspace, service, costs, passes):
+    def answer(asked):
+        query = asked.body["query"]
+        return {"reply": {"text": query}, "usd": costs[int(query[-2])]}
+
+    service.answer = answer
+    workspace.endpoints.save("bot", service.endpoint(cost="usd"))
+    assert outcome_of(workspace, gate_on(workspace, "bot", max_cost_usd=0.5)).passed is passes
+
+
+def test_one_limit_on_calls_covers_all_stages(workspace, service, cli, tmp_path):
+    workspace.endpoints.save("bot", service.endpoint())
+    file = tmp_path / "gate.yaml"
+    file.write_text(gate_on(workspace, "bot", gate_on(workspace, "bot"), name="again"))
+    service.seen.clear()
+    cli("gate", file, "--budget-calls", "6")
+    (outcome,) = workspace.gates.outcomes()
+    assert (outcome.status, len(service.seen)) == ("stopped", 6)
+    cli("jobs", workspace.gates.job_of(outcome).id, "--resume", "--budget-calls", "2")
+    assert workspace.gates.outcomes()[0].passed
+    assert len(service.seen) == 8
