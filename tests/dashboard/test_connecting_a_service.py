@@ -234,3 +234,12 @@ def test_an_endpoint_that_reports_its_tokens_can_be_priced_and_renamed(app, serv
     assert workspace.models.spent_this_month().usd == pytest.approx(0.005)
     workspace.models.forget("helper")
     assert not workspace.settings.prices
+
+
+def test_a_taken_name_is_asked_about(app, bot, service, workspace):
+    app.open("models", tab="services", copy="bot")
+    app.fill("Address of the service", f"{service.root}/v2")
+    save_as(app, "bot")
+    assert workspace.endpoints.all()["bot"].version == 1
+    assert "This would become its version 2" in app.text
+    assert "Save as a new version" in app.buttons
