@@ -1,5 +1,6 @@
 """How one dataset of a suite is scored: the proposal, a line that says it, and the dialog."""
 
+import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import FILE
 from evalcore.records.suites import SuiteDataset
-from evalcore.records.text import count, digest, quoted, with_and
+from evalcore.records.text import count, quoted, with_and
 from evalcore.scorers.registry import SCORERS, parse_scorer, to_spec
 from pages.common import limits, show
 from pages.common.shell import explained, workspace
@@ -99,11 +100,16 @@ def _as_rule(choice: object, extract: str | None) -> dict[str, Any] | None:
     return {"name": spec.kind, **spec.options}
 
 
-@st.dialog("How an answer passes", width="large")
 def ask(entry: SuiteDataset, dataset: Dataset, apply: Callable[[Mapping[str, Any]], None]) -> None:
     """Open the scoring form for one dataset, and pass the options that it gives to `apply`."""
-    # The form starts afresh each time that the entry changes.
-    key = f"suite {dataset.id} {digest(repr(entry))}"
+    # With a new key, the form forgets whatever was typed before and then not applied.
+    _dialog(entry, dataset, apply, key=f"suite {uuid.uuid4().hex}")
+
+
+@st.dialog("How an answer passes", width="large")
+def _dialog(
+    entry: SuiteDataset, dataset: Dataset, apply: Callable[[Mapping[str, Any]], None], key: str
+) -> None:
     show.verbatim_note(f"For every model on {entry.name or dataset.name}")
     scorers, others = _scorers_of(entry, dataset)
     if others:

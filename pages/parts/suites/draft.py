@@ -48,7 +48,8 @@ class SuiteDraft:
     @property
     def is_outdated(self) -> bool:
         """Whether the original has changed since the edits began."""
-        return self._edit is not None and self._edit.original != self.original
+        edit = self._edit
+        return edit is not None and self.original not in (edit.original, edit.suite)
 
     def set(self, suite: Suite) -> None:
         """Take this suite as the edited one."""

@@ -4,7 +4,7 @@ import streamlit as st
 
 from evalcore.jobs.planning.scoring import unique
 from evalcore.records.errors import EvalcoreError, NameTakenError
-from evalcore.records.suites import Suite
+from evalcore.records.suites import MAX_TITLE_CHARS, Suite
 from evalcore.records.text import markdown_text, quoted
 from pages.common import address, show
 from pages.common.confirming import confirmed
@@ -24,9 +24,15 @@ def open_new() -> None:
     address.update(edit="new")
 
 
+def _close(**changes: str | None) -> None:
+    address.update(view="suites", edit=None, title=None, **changes)
+
+
 def edit_new() -> None:
     """Draw the form for a new suite, which starts from the workspace's runs if they suit one."""
-    title = unique("Weekly", set(workspace().suites.titles()))
+    # The proposed title stays, or the second click of a double click would save a second suite.
+    address.pin(title=unique("Weekly", set(workspace().suites.titles())))
+    title = st.query_params["title"][:MAX_TITLE_CHARS]
     proposal = from_runs.propose(workspace().runs.all(), title)
     start = proposal.suite if proposal else Suite.model_construct(title=title, datasets=())
     draft = SuiteDraft(start, is_saved=False)
@@ -103,7 +109,7 @@ def _save(draft: SuiteDraft, *, is_to_run: bool) -> None:
         if is_to_run:
             running.ask_on_arrival(saved.title)
         draft.discard()
-        address.update(suite=saved.title, edit=None, round=None, margin=None)
+        _close(suite=saved.title, round=None, margin=None)
         return f"Saved {quoted(saved.title)}."
 
     if draft.is_saved:
@@ -116,7 +122,7 @@ def _cancel(draft: SuiteDraft) -> None:
     if draft.is_edited:
         _discard_dialog(draft)
     else:
-        address.update(edit=None)
+        _close()
         st.rerun()
 
 
@@ -125,5 +131,5 @@ def _discard_dialog(draft: SuiteDraft) -> None:
     show.say("What is not saved of this suite will be lost.")
     if confirmed("Discard for good"):
         draft.discard()
-        address.update(edit=None)
+        _close()
         done("Discarded.")

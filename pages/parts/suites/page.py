@@ -9,7 +9,7 @@ from pages.common.navigation import link
 from pages.common.shell import workspace
 from pages.parts.suites import editing, entries, from_runs, managing, results, running
 
-PARAMETERS = ("suite", "round", "margin", "edit")
+PARAMETERS = ("suite", "round", "margin", "edit", "title")
 """What the address holds of suites. `edit` is "new" or "saved" while the form is open."""
 
 
@@ -44,7 +44,7 @@ def show_suites() -> None:
     if shown:
         if suite is None:
             _explain_unsaved(rounds[0])
-        results.show_round(shown, rounds)
+        results.show_round(shown, rounds, suite)
     elif suite:
         _show_not_run(suite)
 

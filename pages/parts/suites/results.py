@@ -9,18 +9,25 @@ from streamlit.delta_generator import DeltaGenerator
 from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.records.runs import Run
-from evalcore.records.suites import SuiteRound
+from evalcore.records.suites import Suite, SuiteRound
+from evalcore.records.text import markdown_text
 from evalcore.reports.tables import when
-from evalcore.reports.tables.suites import BEST_MARK, BETTER_MARK, WORSE_MARK, overall_table
+from evalcore.reports.tables.suites import (
+    BEST_MARK,
+    BETTER_MARK,
+    WORSE_MARK,
+    changes_table,
+    overall_table,
+)
 from pages.common import address, downloads, jobs, show
 from pages.common.shell import explained, workspace
-from pages.parts.suites import form, table
+from pages.parts.suites import form, running, table
 
 _LEGEND = (
     f"Under each figure is its 95% interval. {BEST_MARK} marks a model that is clearly the best in "
     f"its column. {BETTER_MARK} and {WORSE_MARK} mark a real change since the last time, allowing "
     "for the number of cells. Click a figure for its run, a change for the comparison behind it, "
-    "and a dataset for its own leaderboard."
+    "“vs” for the comparison with the column's top model, and a dataset for its own leaderboard."
 )
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -42,26 +49,32 @@ def _label(suite_round: SuiteRound, number: int) -> str:
     return label if suite_round.status == "completed" else f"{label} · {suite_round.status}"
 
 
-def show_round(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
-    """Show one of a suite's rounds, which are newest first, and follow any that is running."""
+def show_round(shown: SuiteRound, rounds: Sequence[SuiteRound], suite: Suite | None) -> None:
+    """Show one of a suite's rounds, which are newest first, and follow any that is running.
+
+    The latest round takes the margin of the saved `suite`, which may have been edited since.
+    """
     with st.container():  # With it, what follows keeps its place when a job starts or ends.
         _show_state(shown, rounds)
+        running.show_notes(shown)
     if shown.status in LIVE:
         _show_growing_table(shown, rounds)
         return
     runs = _runs_by_id()
-    answer, margin_place = st.columns([5, 1.2])
+    answer, margin_place = st.columns([5, 1.2], vertical_alignment="center")
     with margin_place:
-        margin = _choose_margin(shown)
+        margin = _choose_margin(suite.margin if suite and shown is rounds[0] else shown.margin)
     with st.spinner("Working out the table…"):
         board = _board(shown, rounds, runs, margin)
     with answer:
-        show.verdict(board.choice.text)
-    show.say(board.verdict)
-    show.say(board.changes)
+        show.verdict(f"Which should we use? {board.choice.text}")
+    for topic, sentences in (("Who leads", board.verdict), ("What changed", board.changes)):
+        st.markdown(f"**{topic}:** {markdown_text(sentences)}")
     table.show_table(board, runs)
     st.caption(_LEGEND)
     show.table(overall_table(board))
+    if len((changes := changes_table(board)).rows) > 1:
+        show.table(changes)
     for note in board.notes:
         show.note(note)
     downloads.board_buttons(lambda: workspace().reports.of_suite(board), board.title)
@@ -105,11 +118,11 @@ def _show_growing_table(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None
         st.caption("Each cell is filled in when its run ends. The recommendation comes at the end.")
 
 
-def _choose_margin(shown: SuiteRound) -> float:
+def _choose_margin(default: float) -> float:
     points = address.number(
         form.MARGIN_LABEL,
         "margin",
-        round(shown.margin * 100, 6),
+        round(default * 100, 6),
         between=(0.0, 100.0),
         step=1.0,
         format="%g",

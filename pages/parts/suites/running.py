@@ -10,7 +10,7 @@ from evalcore.records.estimates import CostEstimate
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import LIVE
 from evalcore.records.suites import Suite, SuiteRound
-from evalcore.records.text import dollars
+from evalcore.records.text import count, dollars
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints, show
@@ -18,6 +18,7 @@ from pages.common.shell import explained, workspace
 from pages.common.starting import start_once
 
 _ASKED = "suite to run on arrival"
+_NOTES = "notes on the suite that was started"
 _IN_THE_FORM = (
     Hint.MODEL,
     Hint.OUTPUT,
@@ -61,7 +62,7 @@ def _start_or_ask(suite: Suite) -> None:
     if total.calls and total.max_cost_usd != 0:
         _ask(suite, total, by_dataset, plan.notes)
     else:
-        _start(suite)
+        _start(suite, plan.notes)
 
 
 @st.dialog("Run the suite?", width="medium")
@@ -89,9 +90,19 @@ def _ask(
             _start(suite)
 
 
-def _start(suite: Suite) -> NoReturn:
+def show_notes(suite_round: SuiteRound) -> None:
+    """Show what was found on checking a suite, if this visitor started it without being asked."""
+    job_id, notes = st.session_state.get(_NOTES, (None, ()))
+    if notes and job_id == suite_round.job_id:
+        with st.expander(f"{count(len(notes), 'note')} on this round", type="compact"):
+            for note in notes:
+                show.note(note)
+
+
+def _start(suite: Suite, unseen_notes: Sequence[str] = ()) -> NoReturn:
     with st.spinner("Starting…"):
-        start_once(suite, lambda: [workspace().suites.start(suite)])
+        (job,) = start_once(suite, lambda: [workspace().suites.start(suite)])
+    st.session_state[_NOTES] = (job.id, unseen_notes)
     st.session_state.pop(_ASKED, None)
     address.update(round=None)
     st.rerun()
