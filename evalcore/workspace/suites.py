@@ -278,6 +278,10 @@ class Suites:
         """Look up the job of a round, unless that has been deleted."""
         return next((job for job in self._jobs.all(SUITE) if job.id == suite_round.job_id), None)
 
+    def runs_of(self, *rounds: SuiteRound) -> list[Run]:
+        """List the runs of some rounds, without those that have been deleted."""
+        return self._store.runs.among([run_id for each in rounds for run_id in each.run_ids])
+
     def board(self, suite_round: SuiteRound, margin: float | None = None) -> SuiteBoard:
         """Work out a round's table, with each cell held against the same one the last time.
 

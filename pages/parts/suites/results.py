@@ -1,14 +1,12 @@
 """One round of a suite: which model to use, what has changed, and the table behind that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.records.jobs import CUT_SHORT, LIVE
-from evalcore.records.runs import Run
 from evalcore.records.suites import Suite, SuiteRound
 from evalcore.records.text import markdown_text
 from evalcore.reports.tables import when
@@ -21,7 +19,7 @@ from evalcore.reports.tables.suites import (
 )
 from pages.common import address, downloads, jobs, show
 from pages.common.shell import explained, workspace
-from pages.parts.suites import form, running, table
+from pages.parts.suites import boards, form, running, table
 
 _LEGEND = (
     f"Under each figure is its 95% interval. {BEST_MARK} marks a model that is clearly the best in "
@@ -58,19 +56,18 @@ def show_round(shown: SuiteRound, rounds: Sequence[SuiteRound], suite: Suite | N
         _show_state(shown, rounds)
         running.show_notes(shown)
     if shown.status in LIVE:
-        _show_growing_table(shown, rounds)
+        _show_growing_table(shown)
         return
-    runs = _runs_by_id()
     answer, margin_place = st.columns([5, 1.2], vertical_alignment="center")
     with margin_place:
         margin = _choose_margin(suite.margin if suite and shown is rounds[0] else shown.margin)
     with st.spinner("Working out the table…"):
-        board = _board(shown, rounds, runs, margin)
+        board = boards.of_ended_round(shown, rounds, margin)
     with answer:
         show.verdict(f"Which should we use? {board.choice.text}")
     for topic, sentences in (("Who leads", board.verdict), ("What changed", board.changes)):
         st.markdown(f"**{topic}:** {markdown_text(sentences)}")
-    table.show_table(board, runs)
+    table.show_table(board)
     st.caption(_LEGEND)
     show.table(overall_table(board))
     if len((changes := changes_table(board)).rows) > 1:
@@ -111,11 +108,12 @@ def _offer_round(message: str, label: str, round_id: str | None) -> None:
 
 
 @st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
-def _show_growing_table(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
+def _show_growing_table(shown: SuiteRound) -> None:
     with explained():
-        runs = _runs_by_id()
-        table.show_table(_board(shown, rounds, runs, shown.margin), runs)
-        st.caption("Each cell is filled in when its run ends. The recommendation comes at the end.")
+        table.show_table(boards.of_running_round(shown))
+        st.caption(
+            "Each dataset is filled in when its runs have ended. The recommendation comes at the end."
+        )
 
 
 def _choose_margin(default: float) -> float:
@@ -129,30 +127,3 @@ def _choose_margin(default: float) -> float:
         help=form.MARGIN_HELP,
     )
     return round(points / 100, 8)
-
-
-def _runs_by_id() -> dict[str, Run]:
-    return {run.id: run for run in workspace().runs.all()}
-
-
-def _board(
-    shown: SuiteRound, rounds: Sequence[SuiteRound], runs: Mapping[str, Run], margin: float
-) -> SuiteBoard:
-    """Work out a round's table, unless that was done since its runs and the votes last changed."""
-    until_then = rounds[rounds.index(shown) :]
-    revisions = [
-        _revision(runs[run_id]) for each in until_then for run_id in each.run_ids if run_id in runs
-    ]
-    cache_key = f"{until_then!r} {revisions} {workspace().reviews.revision()}"
-    return _cached_board(shown, margin, cache_key)
-
-
-def _revision(run: Run) -> str:
-    """Return what a run adds to the table, which is nothing while it is at work."""
-    return run.uid if run.live else f"{run.revision} {run.status} {run.model} {run.dataset.ref}"
-
-
-@st.cache_data(max_entries=16, ttl=3600, show_spinner=False)
-def _cached_board(_shown: SuiteRound, margin: float, cache_key: str) -> SuiteBoard:
-    """Streamlit does not hash `_shown`, so `cache_key` stands in for it and for its runs."""
-    return workspace().suites.board(_shown, margin)

@@ -4,7 +4,6 @@
 must stay in view while many datasets scroll past.
 """
 
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +14,6 @@ from jinja2 import Environment, FileSystemLoader, Template
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.suites.records import DatasetColumn, Overall, SuiteBoard, SuiteCell
-from evalcore.records.runs import Run
 from evalcore.records.text import percent, percent_range, with_and
 from evalcore.reports.notation import Notation
 from evalcore.reports.tables import when
@@ -46,8 +44,8 @@ class _Cell(NamedTuple):
     remark: _Text = _Text()
 
 
-def show_table(board: SuiteBoard, runs: Mapping[str, Run]) -> None:
-    """Draw the table. `runs` has the workspace's runs by id."""
+def show_table(board: SuiteBoard) -> None:
+    """Draw the table."""
     cells = {(cell.model, cell.dataset): cell for cell in board.cells}
     headings = []
     rows: dict[str, list[_Cell]] = {model: [] for model in board.models}
@@ -55,7 +53,7 @@ def show_table(board: SuiteBoard, runs: Mapping[str, Run]) -> None:
         in_column = [cells[model, column.name] for model in board.models]
         valued = [cell for cell in in_column if cell.value is not None]
         top = max(valued, key=lambda cell: (cell.best, not cell.partial, cell.value), default=None)
-        headings.append(_heading(column, [runs[cell.run] for cell in valued if cell.run in runs]))
+        headings.append(_heading(column, [cell.run for cell in valued if cell.run]))
         for cell in in_column:
             rows[cell.model].append(_cell(cell, column, top))
     is_running = any(cell.absence == "running" for cell in board.cells)
@@ -68,14 +66,13 @@ def _href(page: str, **query: str | list[str]) -> str:
     return f"{page}?{urlencode(query | address.current('draft'), doseq=True)}"
 
 
-def _heading(column: DatasetColumn, runs: list[Run]) -> tuple[_Text, str]:
+def _heading(column: DatasetColumn, run_ids: list[str]) -> tuple[_Text, str]:
     """Return a dataset's name, with the link to its own leaderboard, and what it measures."""
-    if not runs:
+    if not run_ids:
         return _Text(column.name, tip=column.name), ""
     write = Notation(column.scale)
-    run_ids = [run.id for run in runs]
-    if len(runs) > 1:
-        href = _href("leaderboard", dataset=runs[0].dataset.ref, run=run_ids, metric=column.metric)
+    if len(run_ids) > 1:
+        href = _href("leaderboard", run=run_ids, metric=column.metric)
     else:
         href = _href("runs", run=run_ids)
     name = _Text(column.name, href, f"Open the results on {column.name}")
