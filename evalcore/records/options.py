@@ -100,3 +100,8 @@ class RunOptions(Settings, ProviderOptions, FileOptions):
                     raise ValueError("name an endpoint by its saved name, or as endpoint:FILE.yaml")
                 models[position] = Endpoint.parse(model, "The endpoint")
         return models
+
+
+def asks_for_judge(options: RunOptions) -> bool:
+    """Whether any of the options is about a judge."""
+    return bool(options.judge or options.rubric or options.judge_sample or options.judge_unscored)

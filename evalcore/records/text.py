@@ -155,3 +155,14 @@ def markdown_text(text: str) -> str:
     line = _MARKUP.sub(lambda match: f"\\{match[0]}", line).replace("&", "&amp;")
     # Streamlit and GitHub find links and icons after escapes are read; a word joiner stops both.
     return _LINK.sub("\\g<0>\u2060", line.replace("<", "&lt;"))
+
+
+def unique(name: str, taken: set[str]) -> str:
+    """The name, with a number after it if it is in `taken`. The result is added to `taken`."""
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    taken.add(candidate)
+    return candidate

@@ -7,6 +7,7 @@ from evalcore.datasets.dataset_votes import has_choices
 from evalcore.datasets.expected_calls import dataset_expects_calls
 from evalcore.datasets.roles.contexts import ideal_contexts
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.results import FILE
 from evalcore.records.text import fold
 from evalcore.scorers.answers.kinds import Kind, expected_passage, kind_of
 
@@ -88,3 +89,15 @@ def _expects_only_sentences(case: Case) -> bool:
         return False
     kinds = {kind_of(expected_passage(answer), case.written_input) for answer in case.answers}
     return kinds == {Kind.SENTENCE}
+
+
+def requested_score(choice: object) -> str | None:
+    """The score that "file:NAME" names. It is empty for "file", and None for another scorer."""
+    if isinstance(choice, str):
+        kind, _, name = choice.partition(":")
+        return name if fold(kind) == FILE else None
+    if isinstance(choice, dict) and choice.get("name") == FILE:
+        return str(choice.get("score", ""))
+    if isinstance(choice, dict) and list(choice) == [FILE]:
+        return str(choice[FILE] or "")
+    return None

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from evalcore.jobs.planning.scoring import unique
 from evalcore.records.endpoints import Endpoint
 from evalcore.records.options import ModelReference
 from evalcore.records.runs import Run
 from evalcore.records.suites import MAX_TITLE_CHARS, Suite, SuiteColumn, SuiteRound
-from evalcore.records.text import digest
+from evalcore.records.text import digest, unique
 from evalcore.scorers.functions import function_name
 from evalcore.store import Store
 from evalcore.suites.identities import match

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from evalcore.jobs.planning.scoring import unique
 from evalcore.records.models import Model
 from evalcore.records.options import ModelReference
 from evalcore.records.suites import Identity, SuiteModel, SuiteRound
-from evalcore.records.text import as_typed, clip, fold
+from evalcore.records.text import as_typed, clip, fold, unique
 from evalcore.store import Store
 from evalcore.suites.columns import ColumnPlan
 from evalcore.suites.history import same_name

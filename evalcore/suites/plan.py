@@ -8,14 +8,13 @@ from evalcore.guard import call_policy
 from evalcore.jobs.planning.cost_estimate import estimate
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.requirements import require_use_of_base_url
-from evalcore.jobs.planning.scoring import unique
 from evalcore.records.calls import CallPolicy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.suites import Identity, Suite
-from evalcore.records.text import listing, quoted
+from evalcore.records.text import listing, quoted, unique
 from evalcore.store import Store
 from evalcore.suites.columns import ColumnPlan, plan_column
 from evalcore.suites.history import origin_of, stored_rounds, title_of

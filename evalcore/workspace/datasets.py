@@ -9,9 +9,9 @@ from evalcore.datasets.column_roles import Guess, guess_roles
 from evalcore.datasets.edits import Edits
 from evalcore.datasets.joining import ChosenTable, Joined, guess_files, join_files
 from evalcore.datasets.overlap import Overlap
+from evalcore.datasets.recorded_outputs import recorded_outputs
 from evalcore.datasets.writing.download import download_bytes
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.planner import recorded_outputs
 from evalcore.records.columns import Columns
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.deletions import Deletion

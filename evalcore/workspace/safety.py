@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from evalcore.datasets import Draft, Table
+from evalcore.datasets.recorded_outputs import recorded_outputs
 from evalcore.jobs.create import resolve_judges
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.planning.input_resolver import DatasetSource, InputResolver
-from evalcore.jobs.planning.planner import recorded_outputs
 from evalcore.jobs.scan import ScanJob, create_scan_job, scan_result, take_scan_result
 from evalcore.records.base import to_yaml
 from evalcore.records.calls import Amount, Limit

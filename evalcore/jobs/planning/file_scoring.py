@@ -3,31 +3,26 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from evalcore.jobs.planning.scoring import unique
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
-from evalcore.records.options import RunOptions
-from evalcore.records.results import CHECKS, FILE, JUDGE
+from evalcore.records.options import RunOptions, asks_for_judge
+from evalcore.records.results import CHECKS, JUDGE
 from evalcore.records.scoring import FILE_PREFIX, FileScore, Scoring
-from evalcore.records.text import find_name, fold, listing, quoted
+from evalcore.records.text import find_name, fold, listing, quoted, unique
 from evalcore.scorers.proposal import (
     NO_SCORER,
     PROPOSAL_CASES,
     has_only_retrieval,
     is_graded_by_file,
+    requested_score,
 )
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.retrieval import RETRIEVAL_SCORES
 
 _METRIC_NAMES = ("score", "passrate", "preference", JUDGE, CHECKS)
 """The names, once folded, that already mean something else as a metric."""
-
-
-def asks_for_judge(options: RunOptions) -> bool:
-    """Whether any of the options is about a judge."""
-    return bool(options.judge or options.rubric or options.judge_sample or options.judge_unscored)
 
 
 def deciding_score(
@@ -72,18 +67,6 @@ def deciding_score(
     else:
         score = next(iter(dataset.scores))
     return score, options.replace(scorers=tuple(others))
-
-
-def requested_score(choice: object) -> str | None:
-    """The score that "file:NAME" names. It is empty for "file", and None for another scorer."""
-    if isinstance(choice, str):
-        kind, _, name = choice.partition(":")
-        return name if fold(kind) == FILE else None
-    if isinstance(choice, dict) and choice.get("name") == FILE:
-        return str(choice.get("score", ""))
-    if isinstance(choice, dict) and list(choice) == [FILE]:
-        return str(choice[FILE] or "")
-    return None
 
 
 def _find_score(dataset: Dataset, wanted: str) -> str:

@@ -1,17 +1,17 @@
 """Checking all of a command, before anything is stored or paid for."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from evalcore.datasets import Draft
 from evalcore.datasets.case_warnings import warnings_for
 from evalcore.datasets.dataset_votes import has_choices
+from evalcore.datasets.recorded_outputs import recorded_outputs
 from evalcore.datasets.scores.rescaling import changed_scales, rescaled
 from evalcore.guard import call_policy
 from evalcore.jobs.planning.endpoint_checks import check_endpoints
 from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.file_scoring import (
-    asks_for_judge,
     deciding_score,
     with_file_scores,
     without_grades,
@@ -34,16 +34,16 @@ from evalcore.jobs.planning.requirements import (
     require_no_unused_target,
     require_recorded_parts,
 )
-from evalcore.jobs.planning.scoring import NothingToScoreByError, resolve_scoring, unique
+from evalcore.jobs.planning.scoring import NothingToScoreByError, resolve_scoring
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
-from evalcore.records.options import RunOptions
+from evalcore.records.options import RunOptions, asks_for_judge
 from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.scoring import Scoring
-from evalcore.records.text import find_name, listing, quoted
+from evalcore.records.text import listing, quoted, unique
 from evalcore.reports.sentences.file_scores import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.proposal import NO_SCORER
@@ -315,21 +315,3 @@ def _chosen_models(options: RunOptions, dataset: Dataset, resolver: ModelResolve
             f"outputs ({Hint.OUTPUT})."
         )
     return models + [Model(label=name, source="recorded", name=name) for name in outputs]
-
-
-def recorded_outputs(dataset: Dataset, names: Iterable[str]) -> list[str]:
-    """The recorded models that these names mean. A long file's output column means them all."""
-    outputs: list[str] = []
-    for name in names:
-        if output := find_name(name, dataset.outputs):
-            outputs.append(output)
-        elif dataset.columns.model_names.get(name) in dataset.outputs:
-            outputs.append(dataset.columns.model_names[name])
-        elif dataset.columns.model and find_name(name, dataset.columns.outputs or ()):
-            outputs += dataset.outputs
-        else:
-            raise EvalcoreError(
-                f"{dataset.name} has no column “{name}”. Its other columns are "
-                f"{listing([*dataset.outputs, *dataset.metadata]) or 'none'}."
-            )
-    return outputs

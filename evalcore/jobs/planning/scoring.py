@@ -18,7 +18,7 @@ from evalcore.records.results import CHECKS, JUDGE, PYTHON
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import ScorerSpec, Scoring
 from evalcore.records.settings import WorkspaceSettings
-from evalcore.records.text import clip, find_name, listing
+from evalcore.records.text import clip, find_name, listing, unique
 from evalcore.scorers.checks.scorer import CHECKS_VERSION, checks_not_run, judged_checks
 from evalcore.scorers.functions import function_name, function_version, load_function
 from evalcore.scorers.judges.presets import CORRECTNESS
@@ -298,14 +298,3 @@ def _notes_on_expected_calls(rules: Sequence[RuleScorer], dataset: Dataset) -> l
         f"The expected answers are tool calls, and {listing(text_rules)} can compare only text. "
         f"To grade the calls, choose “{ToolCalls.kind}” ({Hint.SCORER})."
     ]
-
-
-def unique(name: str, taken: set[str]) -> str:
-    """The name, with a number after it if it is in `taken`. The result is added to `taken`."""
-    candidate = name
-    number = 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name} ({number})"
-    taken.add(candidate)
-    return candidate

@@ -7,12 +7,13 @@ from typing import Any
 import streamlit as st
 
 from evalcore.analysis.metrics import OVERALL_METRICS, metric_title
-from evalcore.jobs.planning.file_scoring import asks_for_judge, requested_score
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.options import asks_for_judge
 from evalcore.records.results import FILE
 from evalcore.records.suites import SuiteDataset
 from evalcore.records.text import count, quoted, with_and
+from evalcore.scorers.proposal import requested_score
 from evalcore.scorers.registry import SCORERS, parse_scorer, to_spec
 from pages.common import limits, show
 from pages.common.shell import explained, workspace

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from evalcore.jobs.planning.scoring import unique
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.suites import MAX_TITLE_CHARS, Suite
-from evalcore.records.text import markdown_text, quoted
+from evalcore.records.text import markdown_text, quoted, unique
 from pages.common import address, show
 from pages.common.confirming import confirmed
 from pages.common.replacing import save_or_ask

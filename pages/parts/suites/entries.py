@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from evalcore.jobs.planning.planner import recorded_outputs
-from evalcore.jobs.planning.scoring import unique
+from evalcore.datasets.recorded_outputs import recorded_outputs
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.suites import Suite, SuiteDataset, SuiteModel
-from evalcore.records.text import find_name, with_and
+from evalcore.records.text import find_name, unique, with_and
 from pages.common.shell import workspace
 
 

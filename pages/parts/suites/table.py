@@ -21,6 +21,7 @@ from evalcore.reports.tables.suites import BEST_MARK, change_text
 from pages.common import address
 
 _FOLDER = Path(__file__).parent
+_DATASETS_IN_VIEW = 5
 
 
 class _Text(NamedTuple):
@@ -52,12 +53,16 @@ def show_table(board: SuiteBoard) -> None:
     for column in board.datasets:
         in_column = [cells[model, column.name] for model in board.models]
         valued = [cell for cell in in_column if cell.value is not None]
-        top = max(valued, key=lambda cell: (cell.best, not cell.partial, cell.value), default=None)
+        top = max(
+            valued, key=lambda cell: (cell.best, not cell.partial, cell.value or 0), default=None
+        )
         headings.append(_heading(column, [cell.run for cell in valued if cell.run]))
         for cell in in_column:
             rows[cell.model].append(_cell(cell, column, top))
     is_running = any(cell.absence == "running" for cell in board.cells)
     overall = {each.model: _overall(each, is_running=is_running) for each in board.overall}
+    if len(board.datasets) > _DATASETS_IN_VIEW:
+        st.caption(f"The table scrolls sideways through {len(board.datasets):,} datasets.")
     st.html(_template().render(headings=headings, rows=rows, overall=overall, best_mark=BEST_MARK))
 
 
