@@ -96,7 +96,7 @@ def _choose_settings(dataset: Dataset, draft: Draft) -> dict[str, Any] | None:
         options = run_settings.choose_scoring(
             dataset, models, start=draft.scoring, address_place=address_place
         )
-        options |= run_form.choose_spending(can_stop_early=False)
+        options |= run_form.choose_spending([], can_stop_early=False)
         options |= run_form.choose_advanced()
     kept_form.keep()
     return None if run_settings.lacks_judge(options) else options
