@@ -107,6 +107,20 @@ def test_a_suite_is_made_by_hand_and_survives_a_reload(
     assert "This suite has not been run yet" in again.text
 
 
+def test_an_endpoint_answers_under_a_limit_on_its_calls(app, workspace, service, files):
+    workspace.endpoints.save("bot", service.endpoint())
+    app.open("leaderboard", edit="new")
+    app.choose("Datasets", "sums")
+    app.choose("Models", "bot")
+    app.fill("Most calls to endpoints", 5)
+    app.click("Save and run")
+    assert not service.seen
+    app.click("Start")
+    app.wait_for("stopped after 5 of 20 results")
+    assert len(service.seen) == 5
+    assert "Only 5 cases scored" in app.text
+
+
 def test_saving_under_a_taken_title_asks(app, workspace, weekly):
     app.open("leaderboard", edit="new")
     app.fill("Title", "Weekly")

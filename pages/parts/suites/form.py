@@ -182,7 +182,7 @@ def _choose_limits(draft: SuiteDraft) -> None:
     suite = draft.suite
     token_label = limits.TOKEN_LIMITS[Hint.BUDGET_TOKENS]
     hints.offer(labelled={Hint.BUDGET_USD: "Budget in dollars", Hint.BUDGET_TOKENS: token_label})
-    number = partial(st.number_input, value=None, width=230)
+    number = partial(st.number_input, value=None, width=215)
     with st.container(horizontal=True):
         draft.field(
             number,
@@ -213,7 +213,7 @@ def _choose_limits(draft: SuiteDraft) -> None:
                 help=limits.CALL_LIMIT_HELP,
             )
         draft.field(
-            partial(st.number_input, width=230),
+            partial(st.number_input, width=215),
             MARGIN_LABEL,
             round(suite.margin * 100, 6),
             lambda points: draft.change(margin=round(points / 100, 8)),

@@ -1,4 +1,4 @@
-"""The button that runs a suite. If that costs money, it shows the estimate and asks first."""
+"""The button that runs a suite. If that may cost money, it shows the estimate and asks first."""
 
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
@@ -59,7 +59,8 @@ def _start_or_ask(suite: Suite) -> None:
     with st.spinner("Checking the datasets and the models…"):
         plan = suites.plan(suite, local_files=False)
         total, by_dataset = suites.estimates(plan)
-    if total.calls and total.max_cost_usd != 0:
+    calls_endpoint = any(model.endpoint for model in plan.called_models)
+    if calls_endpoint or (total.calls and total.max_cost_usd != 0):
         _ask(suite, total, by_dataset, plan.notes)
     else:
         _start(suite, plan.notes)
