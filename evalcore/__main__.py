@@ -10,7 +10,10 @@ def start() -> None:
     the way out, takes a fifth off a run's processor time.
     """
     gc.set_threshold(100_000)
-    from evalcore.cli import main
+    try:
+        from evalcore.cli import main
+    except KeyboardInterrupt:  # Nothing has begun, so there is nothing to say.
+        raise SystemExit(130) from None
 
     gc.freeze()
     try:

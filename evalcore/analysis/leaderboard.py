@@ -11,7 +11,7 @@ from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.tuned_cases import tuned_masks
-from evalcore.analysis.value_table import value_table
+from evalcore.analysis.value_table import ValueTable, value_table
 from evalcore.analysis.vote_ranking import rank_by_votes, ratings_of_main_raters
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
@@ -72,7 +72,9 @@ def _rank_by_scores(store: Store, runs: Sequence[Run], metric_name: str) -> Lead
         values = read.paired(a, b, scored_by_all)
         estimates[names[a], names[b]] = values.estimate(values.used)
         tunings.append(values.tuning)
-    head_to_head = _head_to_head(estimates)
+    head_to_head = tuple(
+        _after_missing_scores(read, names, matchup) for matchup in _head_to_head(estimates)
+    )
     if any(may_have_reviews(store, run) for run in {run.dataset.id: run for run in runs}.values()):
         run_by_name = dict(zip(names, runs, strict=True))
         head_to_head = tuple(
@@ -156,6 +158,20 @@ def _head_to_head(gaps: Mapping[tuple[str, str], Estimate]) -> tuple[HeadToHead,
         HeadToHead(a=a, b=b, difference=gap.value, clear=p_value < ALPHA)
         for ((a, b), gap), p_value in zip(gaps.items(), p_values, strict=True)
     )
+
+
+def _after_missing_scores(read: ValueTable, names: list[str], matchup: HeadToHead) -> HeadToHead:
+    """Take back a clear lead, if it is gone once the leader's errors and unscored answers fail."""
+    loser, leader = names.index(matchup.a), names.index(matchup.b)
+    if matchup.difference < 0:
+        loser, leader = leader, loser
+    counts = result_counts(read.runs[leader])
+    if not matchup.clear or not (counts.errors or counts.unscored):
+        return matchup
+    values = read.paired(loser, leader, read.counted & ~read.undrawn).failing_where_missing("b")
+    if values.gaps[values.used].mean() > 0:
+        return matchup
+    return matchup.replace(clear=False, rests_on_missing=True)
 
 
 def _after_reviews(

@@ -56,6 +56,8 @@ class HeadToHead(Record):
         difference: B − A.
         clear: Whether the difference holds after correcting for the number of pairs of runs.
         refuted: Whether it would be clear, if people's reviews did not contradict it.
+        rests_on_missing: Whether it would be clear, but is gone if the leader's errors and unscored
+            answers count as failures.
         votes: For preference, the wins and ties, and B's win rate.
     """
 
@@ -64,6 +66,7 @@ class HeadToHead(Record):
     difference: float
     clear: bool
     refuted: bool = False
+    rests_on_missing: bool = False
     votes: Preferences | None = None
 
 

@@ -186,6 +186,14 @@ class PairedValues:
             tuning=None,
         )
 
+    def failing_where_missing(self, side: Side) -> "PairedValues":
+        """Return the values with each one that a side lacks counted as its failure."""
+        own = self.a if side == "a" else self.b
+        if (own.coverage == 1).all():
+            return self
+        failing = own.filled_with(0)
+        return replace(self, a=failing) if side == "a" else replace(self, b=failing)
+
     def _allowing_for_tuning(self, cases: Mask, assistance: Assistance | None) -> Estimate:
         estimate = self._plain_estimate(self.gaps, cases, assistance)
         if self.tuning is None:

@@ -88,7 +88,10 @@ def test_a_model_that_lacks_a_dataset_has_no_overall_figure_and_is_not_recommend
     assert board.cell("oak", "hard").remark == "Not run"
     assert "best of the models that have every dataset" in board.verdict
     assert "On easy, oak is the best." in board.verdict
-    assert board.choice.text.endswith("That leaves out oak, for lack of a whole result.")
+    assert board.choice.text == (
+        "oak cannot be considered, for lack of a whole result. Use ash: it is the only model shown "
+        "to be within 5 points of the best of the others."
+    )
 
 
 def test_a_model_that_fails_its_hard_cases_with_errors_is_not_the_best(tables):
@@ -107,6 +110,47 @@ def test_a_few_errors_count_against_a_cheap_model(tables):
 
     assert board.overall[1].shortfall > 0.08
     assert board.choice.cheapest != "elm"
+
+
+def test_a_rivals_errors_do_not_hold_back_the_model_that_answered(tables):
+    outcomes = {"ash": passes(92), "elm": passes(90, errors=10)}
+    board = tables(dict.fromkeys(["one", "two", "three", "four"], outcomes))
+
+    assert next(each for each in board.overall if each.model == "ash").good_enough == "yes"
+    assert not any(each.best for each in board.overall)
+    assert "That leaves out its 40 errors among 400 results." in board.verdict
+
+
+def test_nothing_is_recommended_while_a_far_better_model_lacks_some_results(tables):
+    others = {"elm": passes(75), "oak": passes(60)}
+    board = tables(
+        {"one": others | {"ash": passes(88, errors=12)}, "two": others | {"ash": passes(95)}},
+        prices=dict.fromkeys(["ash", "elm", "oak"], (0.002, 100)),
+    )
+
+    assert (board.choice.cheapest, board.choice.fastest) == (None, None)
+    assert board.choice.text.startswith("It cannot be told yet: some results of ash are missing")
+    assert board.overall[2].cost_per_1000_usd == pytest.approx(2)
+
+
+def test_a_leaderboard_gives_no_first_place_for_failing_the_hard_cases_with_errors(
+    tables, workspace
+):
+    tables({"sums": {"ash": "-" * 10 + "+" * 90, "elm": passes(75, errors=25)}})
+
+    board = workspace.analysis.leaderboard(workspace.runs.all())
+
+    assert board.verdict.startswith("No model is clearly the best")
+    assert "The lead of elm over ash is gone if missing scores count as failures." in board.verdict
+
+
+def test_new_cases_and_new_errors_are_named_beside_no_clear_change(tables):
+    tables({"sums": {"ash": passes(60, 60), "elm": passes(60, 60)}})
+    board = tables({"sums": {"ash": passes(60), "elm": passes(92, errors=8)}})
+
+    assert board.changes.startswith("No clear change since the last time, in 2 results.")
+    assert "The cases have changed in sums (60 of 100 are the same)." in board.changes
+    assert "rose for elm on sums (from 0 to 8)." in board.changes
 
 
 def test_cases_without_an_expected_answer_do_not_make_every_cell_partial(tables):

@@ -10,6 +10,7 @@ from evalcore.analysis.score_values import score_values
 from evalcore.analysis.suites.columns import Column
 from evalcore.analysis.suites.leads import gap_limits
 from evalcore.analysis.suites.records import MOST_LACKING, SinceLast, SuiteCell, Untested
+from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.trend_changes import all_changes, metric_fingerprint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
@@ -70,7 +71,7 @@ def mark_changes(
 
 
 def _test(store: Store, column: Column, cell: SuiteCell, earlier: Run) -> _Test:
-    since_last = SinceLast(run=earlier.id, time=earlier.created_at)
+    since_last = SinceLast(run=earlier.id, time=earlier.created_at, counts=result_counts(earlier))
 
     def untested(reason: Untested) -> _Test:
         return _Test(column, cell.model, earlier, since_last.replace(untested=reason))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from evalcore.analysis.leader import level
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.suites.records import GoodEnough
+from evalcore.analysis.tuned_cases import Side
 from evalcore.records.base import Interval
 from evalcore.stats.intervals import ALPHA, Estimate
 from evalcore.stats.pooling import equal_weight_mean
@@ -17,27 +18,34 @@ class Lead(NamedTuple):
 
     estimate: Estimate
     """The lower end of its interval allows for the cases that the model was tuned on."""
+    with_own_missing: Estimate
+    """The same, with each score that only the model lacks counted as its failure."""
     at_worst: float
-    """The lead if every missing score went against the model."""
+    """The lead if every missing score, on either side, went against the model."""
 
 
-UNKNOWN_LEAD = Lead(Estimate(0.0, None), -1.0)
+UNKNOWN_LEAD = Lead(Estimate(0.0, None), Estimate(0.0, None), -1.0)
 LeadsByRival = Sequence[Sequence[Lead]]
 """One model's leads: a row for each rival, with an entry for each dataset."""
 
 
 def leads_of(values: PairedValues) -> tuple[Lead, Lead]:
     """Return A's lead over B, and B's over A. Some case must have a score on both sides."""
-    gap = values.overall
-    assert gap
-    of_a, of_b = Estimate(-gap.value, None), Estimate(gap.value, None)
-    cautious_a, cautious_b = values.fair_estimate("a"), values.fair_estimate("b")
-    if gap.ci and cautious_a and cautious_a.ci:
-        of_a = Estimate(-gap.value, (-max(gap.ci[1], cautious_a.ci[1]), -gap.ci[0]))
-    if gap.ci and cautious_b and cautious_b.ci:
-        of_b = Estimate(gap.value, (min(gap.ci[0], cautious_b.ci[0]), gap.ci[1]))
     lowest, highest = gap_limits(values)
-    return Lead(of_a, -highest), Lead(of_b, lowest)
+    of_a = Lead(_lead(values, "a"), _lead(values.failing_where_missing("a"), "a"), -highest)
+    of_b = Lead(_lead(values, "b"), _lead(values.failing_where_missing("b"), "b"), lowest)
+    return of_a, of_b
+
+
+def _lead(values: PairedValues, side: Side) -> Estimate:
+    gap, cautious = values.overall, values.fair_estimate(side)
+    assert gap
+    value = gap.value if side == "b" else -gap.value
+    if not (gap.ci and cautious and cautious.ci):
+        return Estimate(value, None)
+    if side == "b":
+        return Estimate(value, (min(gap.ci[0], cautious.ci[0]), gap.ci[1]))
+    return Estimate(value, (-max(gap.ci[1], cautious.ci[1]), -gap.ci[0]))
 
 
 def gap_limits(values: PairedValues) -> Interval:
@@ -54,8 +62,11 @@ def gap_limits(values: PairedValues) -> Interval:
 def is_best(leads: LeadsByRival, groups: Sequence[int]) -> bool:
     """Whether a model is clearly ahead of each rival overall, whatever the missing scores are."""
     alpha = level(len(leads) + 1)
-    overall = [_overall(over_rival, groups, alpha) for over_rival in leads]
-    return all(lead.estimate.sign > 0 and lead.at_worst > 0 for lead in overall)
+    for over_rival in leads:
+        overall = equal_weight_mean([lead.estimate for lead in over_rival], groups, alpha)
+        if overall.sign <= 0 or fmean(lead.at_worst for lead in over_rival) <= 0:
+            return False
+    return True
 
 
 def against_margin(
@@ -64,23 +75,19 @@ def against_margin(
     """Return the most by which any rival may be better overall, and how that stands to a margin.
 
     Only the lower end of each interval can call a model good enough, and all the models but one
-    could be called so wrongly. As in a gate, a missing score counts against the model.
+    could be called so wrongly. As in a gate, a missing score counts against the model. A case that
+    the rival has no score for is left out.
     """
     alpha = min(ALPHA, 2 * level(len(leads) + 1))
     shortfalls = []
     is_too_far_behind = False
     for over_rival in leads:
-        estimate, at_worst = _overall(over_rival, groups, alpha)
-        if estimate.ci:
-            low, high = estimate.ci
-            shortfalls.append(max(0.0, estimate.value - at_worst) - low)
-            is_too_far_behind = is_too_far_behind or high < -margin
+        plain = equal_weight_mean([lead.estimate for lead in over_rival], groups, alpha)
+        strict = equal_weight_mean([lead.with_own_missing for lead in over_rival], groups, alpha)
+        if plain.ci and strict.ci:
+            shortfalls.append(-min(plain.ci[0], strict.ci[0]))
+            is_too_far_behind = is_too_far_behind or plain.ci[1] < -margin
     shortfall = max(0.0, *shortfalls) if len(shortfalls) == len(leads) else None
     if shortfall is not None and shortfall <= margin:
         return shortfall, "yes"
     return shortfall, "no" if is_too_far_behind else "unclear"
-
-
-def _overall(leads: Sequence[Lead], groups: Sequence[int], alpha: float) -> Lead:
-    estimate = equal_weight_mean([lead.estimate for lead in leads], groups, alpha)
-    return Lead(estimate, fmean(lead.at_worst for lead in leads))

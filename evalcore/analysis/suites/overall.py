@@ -8,6 +8,7 @@ import numpy as np
 from evalcore.analysis.suites.columns import Column
 from evalcore.analysis.suites.leads import UNKNOWN_LEAD, against_margin, is_best
 from evalcore.analysis.suites.records import Choice, Overall
+from evalcore.analysis.summaries import ResultCounts
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.pooling import equal_weight_mean
 from evalcore.store import Store
@@ -33,7 +34,12 @@ def overall_figures(
             ]
             shortfall, good_enough = against_margin(leads, groups, margin)
             best = not is_awaited and is_best(leads, groups)
-            each = each.replace(best=best, shortfall=shortfall, good_enough=good_enough)
+            outdone_by = _far_ahead(each.model, set(models) - set(ranked), columns, margin)
+            if outdone_by and good_enough == "yes":
+                good_enough = "unclear"
+            each = each.replace(
+                best=best, shortfall=shortfall, good_enough=good_enough, outdone_by=outdone_by
+            )
         result.append(each)
     return sorted(result, key=lambda each: (each.value is None, -(each.value or 0)))
 
@@ -67,16 +73,38 @@ def _figures(model: str, columns: Sequence[Column], groups: Sequence[int]) -> Ov
     cells = [column.cells[model] for column in columns]
     estimates = [Estimate(cell.value, cell.ci) for cell in cells if cell.value is not None]
     lacking = tuple(cell.dataset for cell in cells if cell.value is None or cell.partial)
-    if lacking:
-        return Overall(model=model, lacking=lacking)
-    mean = equal_weight_mean(estimates, groups)
-    return Overall(
+    answered = [cell for cell in cells if cell.value is not None]
+    counts = [cell.counts for cell in answered if cell.counts]
+    figures = Overall(
         model=model,
-        value=mean.value,
-        ci=(max(0.0, mean.ci[0]), min(1.0, mean.ci[1])) if mean.ci else None,
-        cost_per_1000_usd=_mean_if_known([cell.cost_per_1000_usd for cell in cells]),
-        latency_ms=_mean_if_known([cell.latency_ms for cell in cells]),
+        lacking=lacking,
+        counts=ResultCounts(
+            results=sum(each.results for each in counts),
+            errors=sum(each.errors for each in counts),
+            unscored=sum(each.unscored for each in counts),
+        ),
     )
+    if len(answered) == len(cells):
+        figures = figures.replace(
+            cost_per_1000_usd=_mean_if_known([cell.cost_per_1000_usd for cell in cells]),
+            latency_ms=_mean_if_known([cell.latency_ms for cell in cells]),
+        )
+    if lacking:
+        return figures
+    value, ci, *_ = equal_weight_mean(estimates, groups)
+    return figures.replace(value=value, ci=(max(0.0, ci[0]), min(1.0, ci[1])) if ci else None)
+
+
+def _far_ahead(
+    model: str, unranked: set[str], columns: Sequence[Column], margin: float
+) -> tuple[str, ...]:
+    """Name the models that have only partial results, but are ahead on them by more than the margin."""
+    ahead = []
+    for rival in sorted(unranked):
+        leads = [column.leads.get((rival, model)) for column in columns]
+        if all(leads) and fmean(lead.estimate.value for lead in leads if lead) > margin:
+            ahead.append(rival)
+    return tuple(ahead)
 
 
 def _mean_if_known(numbers: Sequence[float | None]) -> float | None:

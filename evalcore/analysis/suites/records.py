@@ -23,6 +23,7 @@ class SinceLast(Record):
         run: The id of the earlier run.
         time: When that run was made.
         value: That run's value, if it was scored in the same way.
+        counts: How many results that run has, and how many are errors or unscored.
         cases: The number of cases that have a score in both runs.
         difference: Now less then, on the cases that both have. None if they cannot be compared.
         ci: The 95% interval of that difference.
@@ -35,6 +36,7 @@ class SinceLast(Record):
     run: str
     time: datetime
     value: float | None = None
+    counts: ResultCounts | None = None
     cases: int = 0
     difference: float | None = None
     ci: Interval | None = None
@@ -133,6 +135,9 @@ class Overall(Record):
         good_enough: "yes" if that is within the margin, "no" if some model is better by more than
             the margin, and "unclear" if the cases are too few to tell. None without a value, or
             without a rival that has one.
+        outdone_by: The models that lack a value because of a partial cell, but are ahead of this one
+            by more than the margin on the cases that they have. It is then not good enough.
+        counts: How many results its cells have, and how many are errors or unscored.
         cost_per_1000_usd: What 1,000 of its answers cost, or None if that is not known.
         latency_ms: The mean over the datasets of its mean time for an answer.
     """
@@ -144,6 +149,8 @@ class Overall(Record):
     best: bool = False
     shortfall: float | None = None
     good_enough: GoodEnough | None = None
+    outdone_by: tuple[str, ...] = ()
+    counts: ResultCounts | None = None
     cost_per_1000_usd: float | None = None
     latency_ms: float | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.contenders import Absence, AbsenceReason
-from evalcore.analysis.leaderboard_records import Leaderboard
+from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard
 from evalcore.records.text import count, listing
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import (
@@ -85,13 +85,10 @@ def _verdict(board: Leaderboard) -> str:
             standing.model for standing in board.standings if standing.ranks[0] == 1
         )
         sentences = [f"No model is clearly the best {basis}: first place is open to {leaders}."]
-    refuted = [
-        f"{each.b} over {each.a}" if each.difference > 0 else f"{each.a} over {each.b}"
-        for each in board.head_to_head
-        if each.refuted
-    ]
-    if refuted:
-        sentences.append(f"People's reviews contradict the lead of {', and of '.join(refuted)}.")
+    if refuted := _leads([each for each in board.head_to_head if each.refuted]):
+        sentences.append(f"People's reviews contradict the lead of {refuted}.")
+    if fragile := _leads([each for each in board.head_to_head if each.rests_on_missing]):
+        sentences.append(f"The lead of {fragile} is gone if missing scores count as failures.")
     if tuning := leaderboard_tuning_text(board):
         sentences.append(tuning)
     if dependence := leader_dependence_text(board):
@@ -100,6 +97,13 @@ def _verdict(board: Leaderboard) -> str:
     if board.overlap_scorers:
         sentences.append(f"Note that {overlap_text(board.overlap_scorers)}.")
     return " ".join(sentences)
+
+
+def _leads(matchups: Sequence[HeadToHead]) -> str:
+    return ", and of ".join(
+        f"{each.b} over {each.a}" if each.difference > 0 else f"{each.a} over {each.b}"
+        for each in matchups
+    )
 
 
 def _left_out_sentences(board: Leaderboard) -> list[str]:

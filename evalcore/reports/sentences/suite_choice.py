@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.suites.records import Overall, SuiteBoard
 from evalcore.records.text import dollars, duration, with_and
+from evalcore.reports.sentences.caveats import left_out_text
 
 _ABOUT_EQUAL = 1.1
 """Latencies within this factor of each other vary as much from one day to the next."""
@@ -18,17 +19,30 @@ def choice_text(board: SuiteBoard) -> str:
         return "A recommendation needs two models with a whole result on every dataset."
     size = round(board.choice.margin * 100, 2)
     within = f"within {size:g} point{'' if size == 1 else 's'} of the best"
+    lacking = [each.model for each in board.overall if each.value is None]
+    if lacking:
+        within += " of the others"
     good = [each for each in ranked if each.good_enough == "yes"]
+    if not good and ranked[0].outdone_by:
+        return (
+            f"It cannot be told yet: some results of {with_and(ranked[0].outdone_by)} are missing, "
+            "and those that exist are better than the others' by more than the margin."
+        )
     if not good:
         sentences = [_none_shown(ranked, within)]
     elif len(good) == 1:
         sentences = [f"Use {good[0].model}: it is the only model shown to be {within}."]
     else:
         sentences = _among_several(board, good, within)
+    for each in good:
+        if each.counts and (left_out := left_out_text(each.counts)):
+            sentences.append(f"{each.model} has {left_out}, which are counted against it here.")
     if good:
         sentences += _unproven_bargains(ranked, good)
-    if lacking := [each.model for each in board.overall if each.value is None]:
-        sentences.append(f"That leaves out {with_and(lacking)}, for lack of a whole result.")
+    if lacking:
+        sentences.insert(
+            0, f"{with_and(lacking)} cannot be considered, for lack of a whole result."
+        )
     return " ".join(sentences)
 
 
@@ -98,7 +112,7 @@ def _unproven_bargains(ranked: Sequence[Overall], good: Sequence[Overall]) -> li
             latencies, default=0
         ):
             gains.append("faster")
-        if gains and each.good_enough == "unclear" and each.shortfall is not None:
+        if gains and each.good_enough == "unclear" and each.shortfall and not each.outdone_by:
             sentences.append(
                 f"{each.model} is {with_and(gains)}, but could be up to "
                 f"{each.shortfall * 100:.1f} points behind."

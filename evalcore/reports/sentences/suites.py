@@ -5,7 +5,7 @@ from collections import defaultdict
 from evalcore.analysis.suites.records import Absence, SuiteBoard, SuiteCell, Untested
 from evalcore.records.text import count, percent, percent_range, with_and
 from evalcore.reports.notation import Notation
-from evalcore.reports.sentences.caveats import left_out_text, overlap_text
+from evalcore.reports.sentences.caveats import MANY_LEFT_OUT, left_out_text, overlap_text
 from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.sentences.suite_choice import choice_text
 
@@ -68,6 +68,8 @@ def _verdict(board: SuiteBoard) -> str:
             f"No model is clearly the best {basis}. {top.model} has the highest figure{among}, "
             f"{figure}."
         ]
+    if top.counts and (left_out := left_out_text(top.counts)):
+        sentences.append(f"That leaves out its {left_out}.")
     if top.best:
         sentences += [
             f"On {column.name}, {column.best} is the best."
@@ -102,11 +104,42 @@ def _changes(board: SuiteBoard) -> str:
         sentences += [change_text(board, cell) for cell in changed[:_MOST_NAMED]]
     elif tested:
         sentences.append(f"No clear change since the last time, in {count(tested, 'result')}.")
+    sentences += _changed_cases(compared) + _new_errors(compared)
     for reason, names in untested.items():
         sentences.append(
             f"It cannot be told whether {_some(names)} changed: {_WHY_UNTESTED[reason]}."
         )
     return " ".join(sentences)
+
+
+def _changed_cases(cells: list[SuiteCell]) -> list[str]:
+    """Name the datasets whose figures may have moved only because they now ask something else."""
+    shared: dict[str, tuple[int, int]] = {}
+    for cell in cells:
+        last = cell.since_last
+        if last and not last.untested and {"dataset", "sample"} & set(last.differs_in):
+            shared[cell.dataset] = max(shared.get(cell.dataset, (0, 0)), (last.cases, cell.cases))
+    if not shared:
+        return []
+    names = [
+        f"{name} ({same:,} of {cases:,} are the same)" for name, (same, cases) in shared.items()
+    ]
+    return [
+        f"The cases have changed in {_some(names)}. Only the same ones were compared, "
+        "so the figures there can differ from the last time's without a mark."
+    ]
+
+
+def _new_errors(cells: list[SuiteCell]) -> list[str]:
+    """Name the cells with many more errors than the last time, which no rate shows."""
+    names = []
+    for cell in cells:
+        now, then = cell.counts, cell.since_last.counts if cell.since_last else None
+        if not (now and then and now.results) or cell.absence == "running":
+            continue
+        if now.errors / now.results - then.errors / then.results >= MANY_LEFT_OUT:
+            names.append(f"{_name(cell)} (from {then.errors:,} to {now.errors:,})")
+    return [f"Errors, which the figures leave out, rose for {_some(names)}."] if names else []
 
 
 def change_text(board: SuiteBoard, cell: SuiteCell) -> str:
