@@ -12,8 +12,8 @@ def start() -> None:
     gc.set_threshold(100_000)
     try:
         from evalcore.cli import main
-    except KeyboardInterrupt:  # Nothing has begun, so there is nothing to say.
-        raise SystemExit(130) from None
+    except KeyboardInterrupt:  # Nothing has begun. The status is that of any interrupted command.
+        raise SystemExit(3) from None
 
     gc.freeze()
     try:
