@@ -64,6 +64,8 @@ def judge_may_see_other_contexts(a: Run, b: Run) -> bool:
     """Return whether a judge may have been shown another context for a case in B than in A."""
     if not a.spec.scoring.judge and not b.spec.scoring.judge:
         return False
+    if a.spec.model.returns_context or b.spec.model.returns_context:
+        return True
     contexts = [*a.dataset.columns.names_of("context"), *b.dataset.columns.names_of("context")]
     if a.dataset.id != b.dataset.id:
         return bool(contexts)
@@ -86,6 +88,8 @@ def may_be_corrected_apart(a: Run, b: Run) -> bool:
 def _is_graded_by_own_columns(run: Run) -> bool:
     """Return whether an answer's own columns, such as its context, may have changed its score."""
     dataset, scoring = run.dataset, run.spec.scoring
+    if run.spec.model.returns_context:
+        return True
     if not dataset.answer_columns:
         return False
     if any(spec.kind in (CHECKS, PYTHON) for spec in scoring.scorers):

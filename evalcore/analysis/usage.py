@@ -32,6 +32,9 @@ class Usage(Record):
     budget_tokens: int | None
     budget_tokens_used: int
     budget_tokens_remaining: int | None
+    budget_calls: int | None = None
+    """The limit on calls to endpoints."""
+    budget_calls_used: int = 0
 
 
 class Operation(Record):
@@ -129,6 +132,8 @@ def usage_and_metrics(store: Store, runs: Sequence[Run]) -> tuple[Usage, dict[st
         budget_tokens=limit.tokens,
         budget_tokens_used=round(used.tokens),
         budget_tokens_remaining=None if limit.tokens is None else round(left.tokens),
+        budget_calls=limit.calls,
+        budget_calls_used=round(used.calls),
     )
     return usage, {each.operation: _operation(each, runs) for each in totals}
 

@@ -9,11 +9,18 @@ from evalcore.datasets.document_ids import id_key, read_ids
 from evalcore.datasets.header_names import METADATA_PREFIX
 from evalcore.records.columns import Columns, Role
 from evalcore.records.datasets import Case, Dataset
+from evalcore.records.endpoints import RETRIEVED_COLUMN
 from evalcore.records.hints import Hint
+from evalcore.records.models import Model
 from evalcore.records.retrieval import Retrieval
-from evalcore.records.text import quoted
+from evalcore.records.text import fold, quoted
 
 _CASES_COMPARED_LOOSELY = 200
+_DOCUMENT = "(doc|document|chunk|passage|context|source)"
+_PLAINLY_RELEVANT = re.compile(
+    rf"qrels|relevant(docs|documents|{_DOCUMENT}?ids?)"
+    rf"|(gold|golden|expected|reference|groundtruth){_DOCUMENT}ids?"
+)
 
 
 class CaseIds(NamedTuple):
@@ -35,6 +42,15 @@ class IdReader:
     def __init__(self, columns: Columns) -> None:
         self._retrieved = id_columns(columns, "retrieved ids")
         self._relevant = id_columns(columns, "relevant ids")
+
+    @classmethod
+    def for_model(cls, dataset: Dataset, model: Model) -> "IdReader":
+        """The reader for one model's answers. For an endpoint, only the ids that it returned count."""
+        reader = cls(dataset.columns)
+        if model.returns_ids:
+            reader._retrieved = [RETRIEVED_COLUMN]
+            reader._relevant = relevant_id_columns(dataset)
+        return reader
 
     def ids_of(self, case: Case, own_columns: Mapping[str, str]) -> CaseIds | None:
         """The ids for one answer, or None if the file does not say what its system retrieved."""
@@ -63,6 +79,17 @@ def id_columns(columns: Columns, *roles: Role) -> list[str]:
     """The names under which cases and answers may keep the columns of ids that have these roles."""
     names = columns.names_of(*roles)
     return list(dict.fromkeys([*names, *(name.removeprefix(METADATA_PREFIX) for name in names)]))
+
+
+def relevant_id_columns(dataset: Dataset) -> list[str]:
+    """The columns of relevant ids. In a file without retrieved ids, only a name can tell them."""
+    named = [name for name in dataset.metadata if _PLAINLY_RELEVANT.fullmatch(fold(name))]
+    return id_columns(dataset.columns, "relevant ids") or named[:1]
+
+
+def has_live_ids(dataset: Dataset, model: Model) -> bool:
+    """Whether a model is an endpoint whose ids can be held against a dataset's relevant ones."""
+    return model.returns_ids and bool(relevant_id_columns(dataset))
 
 
 def has_own_ids(dataset: Dataset) -> bool:
@@ -120,12 +147,12 @@ def _retrieval(measured: Sequence[CaseIds], left_out: int) -> Retrieval:
     if not tried or any(id_key(each) in relevant for ids in tried for each in ids.retrieved):
         return retrieval
     for ids in tried[:_CASES_COMPARED_LOOSELY]:
-        if lookalikes := _lookalikes(ids):
+        if lookalikes := find_lookalikes(ids):
             return retrieval.replace(unmatched=lookalikes, is_written_differently=True)
     return retrieval.replace(unmatched=(tried[0].retrieved[0], tried[0].relevant[0]))
 
 
-def _lookalikes(ids: CaseIds) -> tuple[str, str] | None:
+def find_lookalikes(ids: CaseIds) -> tuple[str, str] | None:
     """A retrieved id and a relevant one of which one holds the other, as "doc_7.pdf" holds "7"."""
     relevant = {each: _spaced(each) for each in ids.relevant}
     for retrieved in ids.retrieved:

@@ -32,7 +32,7 @@ _ABOUT_SECRETS = """
 ## Variables
 
 These files hold no secret. The workflow reads each of these variables from the repository's secret of
-the same name. Never upload or cache the workspace's folder, because its `keys.json` may hold them.
+the same name.
 
 """
 

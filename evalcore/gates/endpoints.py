@@ -9,7 +9,9 @@ from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.providers.endpoint.secrets import EndpointSecrets
 from evalcore.records.endpoint_files import endpoint_yaml, with_variables
 from evalcore.records.endpoints import ENDPOINT
+from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import Model, SavedModel
+from evalcore.records.text import quoted
 from evalcore.store import Store
 
 _MAX_NAME_CHARS = 60
@@ -27,6 +29,13 @@ def as_saved_endpoint(store: Store, model: Model) -> Model:
         if saved.version == model.version and model.endpoint.answers_like(saved.endpoint):
             return model
 
+    kept = EndpointSecrets(store.home).all()
+    if any(mark in kept and kept[mark].from_variable for mark in model.endpoint.marks):
+        raise EvalcoreError(
+            f"A secret of {quoted(model.label)} came from a variable, and is not kept. Save the "
+            "endpoint on the Models page and run it from there, or write “model: endpoint:FILE.yaml” "
+            "in a gate file for the command line."
+        )
     secrets = EndpointSecrets(store.home).of(model.endpoint)
     endpoints, stem = SavedEndpoints(store), _plain_name(model)
     with store.database.locked():

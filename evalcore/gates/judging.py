@@ -52,11 +52,14 @@ def options_without_judge(options: Stage, judge: Model | None) -> Stage:
     return options.replace(scorers=(NO_SCORER,))
 
 
-def stage_judging(inputs: InputResolver, stage: Stage, baseline: Run, judge: Model) -> StageJudging:
+def stage_judging(
+    inputs: InputResolver, stage: Stage, model: Model, baseline: Run, judge: Model
+) -> StageJudging:
     """Check the stage's criteria or rubric against the cases that the judge will be shown."""
     asked = resolve_judging(
         inputs,
         baseline.dataset,
+        [model, baseline.spec.model],
         criteria=stage.criteria,
         rubric=stage.rubric,
         sample=stage.judge_sample,

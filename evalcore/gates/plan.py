@@ -200,7 +200,8 @@ def _plan_on_preference(
         return ReadyStage(stage, plan, baseline)
     policy = call_policy(options, [*plan.models, judge], store.documents.settings().monthly)
     plan.specs = [plan.specs[0].replace(calls=policy)]
-    return ReadyStage(stage, plan, baseline, judging=stage_judging(inputs, stage, baseline, judge))
+    judging = stage_judging(inputs, stage, run.spec.model, baseline, judge)
+    return ReadyStage(stage, plan, baseline, judging=judging)
 
 
 def _plan_one_run(store: Store, inputs: InputResolver, stage: Stage, options: Stage) -> Plan:

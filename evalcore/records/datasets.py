@@ -10,6 +10,7 @@ from pydantic import Field
 
 from evalcore.records.base import Record
 from evalcore.records.columns import Columns
+from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.messages import Message
 from evalcore.records.models import Model
 from evalcore.records.option_answers import right_letters
@@ -27,6 +28,8 @@ from evalcore.records.whole_question import (
     whole_question,
 )
 
+CONTEXT = "context"
+"""The name by which a criterion can always name the context that an endpoint returns."""
 _BETWEEN_PARTS = "\x1f"
 _MODEL_TOOLS = "tools of the model"
 
@@ -187,10 +190,22 @@ class Case:
         return text
 
     def with_columns(self, columns: Mapping[str, str]) -> "Case":
-        """The case with an answer's own columns in place of its columns of the same name."""
+        """The case with an answer's own columns in place of its columns of the same name.
+
+        A context that an endpoint returned takes the place of every context that the case has.
+        """
         if not columns:
             return self
-        return replace(self, metadata={**self.metadata, **columns})
+        if CONTEXT_COLUMN not in columns:
+            return replace(self, metadata={**self.metadata, **columns})
+        names = (*self.parts.context, CONTEXT)
+        metadata = {**self.metadata, **columns, **dict.fromkeys(names, columns[CONTEXT_COLUMN])}
+        return replace(self, metadata=metadata, parts=self.parts._replace(context=names[:1]))
+
+    @property
+    def lacks_returned_context(self) -> bool:
+        """Whether it has the columns of an endpoint's answer that came without its context."""
+        return self.metadata.get(CONTEXT_COLUMN) == ""
 
     def with_tools(self, tools: Sequence[Tool]) -> "Case":
         """The case with more tools, which take the place of its own of the same names."""
@@ -300,6 +315,8 @@ class Dataset(Record):
         """
         if model.source == "recorded":
             return model.name if model.name in self.retrieval else None
+        if model.endpoint:  # It retrieves for itself.
+            return None
         is_sent = not set(self.columns.names_of("context")).isdisjoint(self.metadata)
         if is_sent and len(self.outputs) == 1 and self.outputs == self.without_text:
             return next(iter(self.retrieval), None)

@@ -12,9 +12,12 @@ from evalcore.records.base import ONE_OR_MANY, Record
 
 ENDPOINT = "endpoint"
 """The kind of an endpoint's connection, and what is written before its file in endpoint:FILE."""
-CONTEXT_COLUMN = "context"
-"""The key in `Answer.columns` of the passages that an endpoint retrieved, as a JSON list."""
-RETRIEVED_COLUMN = "retrieved_ids"
+CONTEXT_COLUMN = "returned context"
+"""The key in `Answer.columns` of the passages that an endpoint retrieved, as a JSON list.
+
+Its text is empty if the reply lacked them.
+"""
+RETRIEVED_COLUMN = "returned ids"
 """The key in `Answer.columns` of the ids of the documents that it retrieved, as a JSON list."""
 PATH_TITLES = {
     "answer": "Answer",

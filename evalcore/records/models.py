@@ -225,6 +225,16 @@ class Model(Settings):
         return self.paid and self.price is None and self.endpoint is None
 
     @property
+    def returns_context(self) -> bool:
+        """Whether it is an endpoint that gives the passages on which each answer rests."""
+        return bool(self.endpoint and self.endpoint.context)
+
+    @property
+    def returns_ids(self) -> bool:
+        """Whether it is an endpoint that gives the ids of the documents that it retrieved."""
+        return bool(self.endpoint and self.endpoint.retrieved)
+
+    @property
     def has_default_cap(self) -> bool:
         """Whether the cap is still the default one, which may be lowered to suit a server."""
         return self.cap_is_default and self.max_tokens == DEFAULT_MAX_TOKENS

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.endpoint_columns import meanings_for
+from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.models import Model
 from evalcore.records.results import Answer
 from evalcore.records.templates import Template
@@ -114,7 +115,7 @@ def split_contexts(case: Case, answers: Sequence[Answer]) -> tuple[Question, lis
 
 def with_own_context(answer: Answer, shown: Case, own: Case) -> Answer:
     """Give an answer the context of its `own` case, where it is `shown` under another dataset's."""
-    if own is shown or not shown.parts.context:
+    if own is shown or not shown.parts.context or CONTEXT_COLUMN in answer.columns:
         return answer
     question = own.with_columns(answer.columns).question
     if own.parts.context == shown.parts.context:

@@ -13,7 +13,8 @@ class Retrieval(Record):
     """What one model retrieved, over the cases that have relevant ids.
 
     Attributes:
-        k: The median number of different documents that it retrieved for a case.
+        k: The median number of different documents that it retrieved for a case. It is None
+            for an endpoint, as are the next two.
         least_k: The fewest for any case.
         most_k: The most for any case.
         left_out: The number of cases that have no relevant ids, and so have no figures.
@@ -22,9 +23,9 @@ class Retrieval(Record):
             model then has no figures, because they would all be a false 0.
     """
 
-    k: int
-    least_k: int
-    most_k: int
+    k: int | None = None
+    least_k: int | None = None
+    most_k: int | None = None
     left_out: int = 0
     unmatched: tuple[str, str] | None = None
     is_written_differently: bool = False

@@ -142,11 +142,13 @@ class Run(Record):
         """What its model retrieved, if the run has retrieval scores."""
         if not self.spec.scoring.retrieval_scores:
             return None
+        if self.spec.model.returns_ids:
+            return Retrieval()
         return self.dataset.retrieval.get(self.dataset.retriever_of(self.spec.model) or "")
 
     @property
     def shares_retrieval(self) -> bool:
-        """Whether its model is asked now, and has the ids that its file records for a retriever."""
+        """Whether its model is asked now, and is held to the ids in its file."""
         return self.spec.model.source != "recorded" and self.retrieval is not None
 
     def results_without(self, score: FileScore) -> int:

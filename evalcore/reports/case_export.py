@@ -84,7 +84,7 @@ class CaseExport:
 
     def _source_columns(self, run: Run) -> list[str]:
         """Runs on different datasets each have their own context, even if it is with their cases."""
-        names = source_columns(run.dataset)
+        names = source_columns(run)
         if any(each.dataset.id != self._dataset.id for each in self._table.runs):
             names += self._dataset.columns.names_of("context")
         return list(dict.fromkeys(names))

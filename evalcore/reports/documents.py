@@ -175,8 +175,8 @@ class RunHead(RunListing):
 
     uid: str
     settings: RunSpec
-    budget_used: tuple[float, float]
-    """The dollars and the output tokens that its budget had paid for."""
+    budget_used: tuple[float, float] | tuple[float, float, float]
+    """The dollars, the output tokens and any calls to endpoints that its budget had paid for."""
     lost_usd: dict[str, float]
     classes: dict[str, Classes]
     call_failures: CallFailures | None = None

@@ -34,7 +34,7 @@ class ResultRows:
                 cases = content.store.datasets.cases(run.dataset, outputs=False)
                 self._layouts[run.dataset.id] = CaseColumns(run.dataset, cases, standard=True)
             case_columns += self._layouts[run.dataset.id].header
-            case_columns += source_columns(run.dataset)
+            case_columns += source_columns(run)
             scorers += run.spec.scoring.fingerprints
             file_scores += [spec.name for spec in run.spec.scoring.file_scores]
         self._file_scores = list(dict.fromkeys(file_scores))
@@ -59,7 +59,7 @@ class ResultRows:
             names = [names_by_id[run.id] for run in runs]
         for index, (run, name) in enumerate(zip(runs, names, strict=True)):
             layout = self._layouts[run.dataset.id]
-            sources = source_columns(run.dataset)
+            sources = source_columns(run)
             for case, result in self._content.results(run):
                 case_cells = dict(zip(layout.header, layout.row(case), strict=True))
                 case_cells.update(

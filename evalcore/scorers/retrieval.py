@@ -5,14 +5,14 @@ A run holds them among its file's scores, because they too come from the file an
 
 from collections.abc import Mapping
 
-from evalcore.datasets.retrieval import CaseIds, IdReader
+from evalcore.datasets.retrieval import CaseIds, IdReader, find_lookalikes
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer, Score
 from evalcore.records.retrieval import RETRIEVAL_TITLES, RetrievalMetric
 from evalcore.records.runs import Run
 from evalcore.records.scales import Scale
 from evalcore.records.scoring import FileScore
-from evalcore.records.text import count
+from evalcore.records.text import count, quoted
 
 _METRICS: tuple[RetrievalMetric, ...] = ("hit_rate", "recall", "mrr")
 RETRIEVAL_SCORES = tuple(
@@ -44,11 +44,24 @@ def case_value(metric: RetrievalMetric, ids: CaseIds) -> tuple[float, str]:
 
 
 def retriever_columns(run: Run, case: Case, answer: Answer) -> Mapping[str, str]:
-    """The cells with an answer's ids. A live model has those of the retriever of its context."""
-    if run.spec.model.source == "recorded":
+    """The cells with an answer's ids. A provider's model has those of the retriever of its context."""
+    if run.spec.model.source == "recorded" or run.spec.model.endpoint:
         return answer.columns
     samples = case.recorded(run.dataset.retriever_of(run.spec.model) or "")
     return dict(samples[0].columns) if samples else {}
+
+
+def _why_unscored(run: Run, ids: CaseIds | None) -> str:
+    """Why an answer's ids give no figures. It is empty if they do."""
+    if not run.spec.model.returns_ids:
+        if ids is None or (run.retrieval and run.retrieval.is_written_differently):
+            return "The file has no retrieved ids that can be matched with the relevant ones."
+    elif ids is None:
+        return "The endpoint's reply had no retrieved ids."
+    elif not ids.ranks and (lookalikes := find_lookalikes(ids)):
+        retrieved, relevant = map(quoted, lookalikes)
+        return f"The ids {retrieved} and {relevant} may be one document, written in two ways."
+    return ""
 
 
 def retrieval_scores(run: Run, case: Case, answer: Answer) -> dict[str, Score]:
@@ -56,17 +69,16 @@ def retrieval_scores(run: Run, case: Case, answer: Answer) -> dict[str, Score]:
     specs = run.spec.scoring.retrieval_scores
     if not specs:
         return {}
-    reader = IdReader(run.dataset.columns)
+    reader = IdReader.for_model(run.dataset, run.spec.model)
     ids = reader.ids_of(case, retriever_columns(run, case, answer))
     if not (ids.relevant if ids else reader.has_relevant_ids(case)):
         return {}
-    scores = {}
+    scores, problem = {}, _why_unscored(run, ids)
     for spec in specs:
         assert spec.retrieval
         beside = not spec.decides
-        if ids is None or (run.retrieval and run.retrieval.is_written_differently):
-            reason = "The file has no retrieved ids that can be matched with the relevant ones."
-            scores[spec.name] = Score(None, None, reason, source="file", beside=beside)
+        if ids is None or problem:
+            scores[spec.name] = Score(None, None, problem, source="file", beside=beside)
             continue
         value, reason = case_value(spec.retrieval, ids)
         written = f"{value:.3g}"

@@ -1,5 +1,6 @@
 """Hashes of the contexts that answers were given, which tell two answers of the same text apart."""
 
+from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.runs import Run
 from evalcore.records.whole_question import part_columns
 from evalcore.store.database import Database
@@ -9,9 +10,11 @@ from evalcore.store.questions import json_pointer
 def context_keys(database: Database, run: Run) -> dict[int, list[str]]:
     """By position, a hash of the context of each of a run's answers, in the order of the repeats.
 
-    It is empty if the run's dataset has no context.
+    It is empty if the run's dataset has no context, and its model returns none.
     """
     columns = part_columns(run.dataset.columns, run.dataset.metadata).context
+    if run.spec.model.returns_context:
+        columns = (CONTEXT_COLUMN,)
     if not columns:
         return {}
     cells = ", ".join(

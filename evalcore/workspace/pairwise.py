@@ -79,6 +79,7 @@ class PairwiseJudging:
         judging = resolve_judging(
             self._inputs,
             a.dataset,
+            [a.spec.model, b.spec.model],
             criteria=criteria,
             rubric=rubric,
             sample=sample,

@@ -54,7 +54,12 @@ class Tournaments:
         if len(runs) < 2:
             raise EvalcoreError("A judge needs at least two runs to choose between.")
         judging = resolve_judging(
-            self._inputs, runs[0].dataset, criteria=criteria, rubric=rubric, sample=sample
+            self._inputs,
+            runs[0].dataset,
+            [run.spec.model for run in runs],
+            criteria=criteria,
+            rubric=rubric,
+            sample=sample,
         )
         model = ModelResolver(self._store).judge(judge, options)
         policy = call_policy(options, [model], self._store.documents.settings().monthly)

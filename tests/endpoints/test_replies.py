@@ -162,7 +162,7 @@ def test_the_optional_paths_are_kept_with_the_answer(answer_to):
         input_tokens="in",
         output_tokens="out",
     )
-    assert answer.columns == {"context": '["A"]', "retrieved_ids": '["7"]'}
+    assert answer.columns == {"returned context": '["A"]', "returned ids": '["7"]'}
     assert (answer.input_tokens, answer.output_tokens, answer.cost_usd) == (12, 3, 0.25)
     assert answer.latency_ms > 0
 

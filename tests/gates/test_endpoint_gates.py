@@ -48,6 +48,20 @@ def test_an_unsaved_endpoint_is_saved_once_and_replaces_nothing(workspace, servi
     assert service.seen[-1].headers["x-api-key"] == TOKEN
 
 
+def test_a_variable_is_not_kept_for_a_stage(workspace, service, monkeypatch):
+    monkeypatch.setenv("BOT_TOKEN", TOKEN)
+    with pytest.raises(EvalcoreError, match="came from a variable"):
+        gate_on(workspace, service.endpoint(headers={"X-Key": "${BOT_TOKEN}"}))
+    assert not workspace.endpoints.all()
+
+
+def test_a_renamed_endpoint_stays_in_its_gate(workspace, service):
+    workspace.endpoints.save("bot", service.endpoint())
+    title = workspace.gates.save(gate_on(workspace, "bot")).title
+    workspace.models.rename("bot", "helper")
+    assert outcome_of(workspace, workspace.gates.saved()[title]).passed
+
+
 def test_the_zip_passes_and_fails_in_an_empty_workspace(workspace, service, tmp_path, monkeypatch):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     workspace.endpoints.save("bot", service.endpoint(headers=headers))

@@ -1,5 +1,6 @@
 """Checking a request for a pairwise judge, and storing its job."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalcore.analysis.pairing import Pairing
@@ -71,13 +72,14 @@ class PairwisePlan:
 def resolve_judging(
     inputs: InputResolver,
     dataset: Dataset,
+    models: Sequence[Model],
     *,
     criteria: str | None = None,
     rubric: str | Rubric | None = None,
     sample: int | None = None,
     stop_early: bool = False,
 ) -> Judging:
-    """Check how a judge is to be asked about answers to a dataset, and find its rubric."""
+    """Check how a judge is to be asked about some models' answers to a dataset, and find its rubric."""
     if criteria is not None and not isinstance(criteria, str):
         raise EvalcoreError("The criteria must be one text.")
     chosen: str | Rubric | None = valid_unicode(criteria or "").strip() or None
@@ -88,7 +90,7 @@ def resolve_judging(
             )
         chosen = inputs.rubric(rubric)
         rubric_template(chosen, dataset.column_names).require_known(f"The rubric “{chosen.name}”")
-        require_context(dataset, chosen)
+        require_context(dataset, chosen, models)
     options = {"criteria": chosen, "sample": sample, "stop_early": stop_early}
     return Judging.parse(options, "An option")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from evalcore.datasets.retrieval import relevant_id_columns
 from evalcore.jobs.planning.endpoint_models import APPLIED_SETTINGS
 from evalcore.jobs.planning.plan import Plan
 from evalcore.jobs.planning.prompt_checks import placed_answer_key
@@ -41,6 +42,11 @@ def _check_request(plan: Plan, model: Model) -> Iterator[str]:
             f"{request} holds {{{column}}}, so the service is shown the expected answer, and can "
             "pass by copying it."
         )
+    if model.returns_ids and not relevant_id_columns(dataset):
+        yield (
+            f"“{model.label}” returns the ids of its documents, but there is no hit rate, recall or "
+            f"MRR without a column of the relevant ones ({Hint.RELEVANT})."
+        )
     if meanings.has(QuestionPart.INPUT, QuestionPart.MESSAGES):
         yield from _parts_sent_with_input(plan, model, prompts, meanings)
     elif model.prompt or (model.system and not meanings.has(QuestionPart.SYSTEM)):
@@ -56,7 +62,7 @@ def _check_request(plan: Plan, model: Model) -> Iterator[str]:
 
     parts = part_columns(dataset.columns, dataset.metadata)
     unsent = set(parts.context).intersection(dataset.metadata) - prompts.placed_columns
-    if unsent and not model.prompt:
+    if unsent and not model.prompt and not model.returns_context:
         yield (
             f"{request} leaves out {listing(sorted(unsent))}, so it answers without that context. "
             f"To send it, add {{{min(unsent)}}}."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from evalcore.datasets.retrieval import has_live_ids
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
@@ -53,6 +54,8 @@ def deciding_score(
             return None, options
     if len(set(requested)) > 1:
         raise EvalcoreError("Only one of the file's scores can decide. The others stand beside it.")
+    if requested and (score := _live_retrieval_score(dataset, models, requested[0])):
+        return score, options.replace(scorers=tuple(others))
     if not dataset.scores and not (dataset.retrieval and any(requested)):
         raise EvalcoreError(f"{dataset.name} has no scores of its own ({Hint.SCORE}).")
     if generating:
@@ -69,6 +72,15 @@ def deciding_score(
     return score, options.replace(scorers=tuple(others))
 
 
+def _live_retrieval_score(dataset: Dataset, models: Sequence[Model], wanted: str) -> str | None:
+    """The retrieval score of that name, if all the models are endpoints that return their ids."""
+    if all(has_live_ids(dataset, model) for model in models):
+        for spec in RETRIEVAL_SCORES:
+            if find_name(wanted, [spec.name, spec.column]):
+                return spec.column
+    return None
+
+
 def _find_score(dataset: Dataset, wanted: str) -> str:
     name = dataset.score_named(wanted)
     retrieval = RETRIEVAL_SCORES if dataset.retrieval else ()
@@ -83,13 +95,20 @@ def _find_score(dataset: Dataset, wanted: str) -> str:
     return name
 
 
-def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -> Scoring:
+def measures_retrieval(dataset: Dataset, model: Model) -> bool:
+    """Whether a model's ids are known, from the file or from its own replies."""
+    return bool(dataset.retriever_of(model)) or has_live_ids(dataset, model)
+
+
+def with_file_scores(
+    scoring: Scoring, dataset: Dataset, models: Sequence[Model], deciding: str | None
+) -> Scoring:
     """Add all the file's scores to a scoring, with the one that decides first."""
     taken = set(scoring.fingerprints)
     retrieval = [
         spec.replace(name=unique(spec.name, taken), decides=spec.column == deciding)
         for spec in RETRIEVAL_SCORES
-        if dataset.retrieval
+        if dataset.retrieval or any(has_live_ids(dataset, model) for model in models)
     ]
     reserved = {*_METRIC_NAMES, *(fold(spec.name) for spec in retrieval)}
     specs = []
@@ -112,4 +131,5 @@ def with_file_scores(scoring: Scoring, dataset: Dataset, deciding: str | None) -
 
 def without_grades(dataset: Dataset, models: Sequence[Model]) -> Scoring:
     """The scoring of answers that nothing grades. It still measures what was retrieved for them."""
-    return Scoring(file_scores=RETRIEVAL_SCORES if any(map(dataset.retriever_of, models)) else ())
+    is_measured = any(measures_retrieval(dataset, model) for model in models)
+    return Scoring(file_scores=RETRIEVAL_SCORES if is_measured else ())

@@ -13,6 +13,7 @@ from evalcore.jobs.planning.endpoint_checks import check_endpoints
 from evalcore.jobs.planning.endpoint_sources import EndpointSources
 from evalcore.jobs.planning.file_scoring import (
     deciding_score,
+    measures_retrieval,
     with_file_scores,
     without_grades,
 )
@@ -211,12 +212,12 @@ def _choose_scoring(
     else:
         settings = plan.store.documents.settings()
         scoring, plan.functions, notes = resolve_scoring(
-            options, plan.dataset, plan.cases, inputs, resolver, settings
+            options, plan.dataset, plan.cases, inputs, resolver, settings, models
         )
         plan.notes += notes
-    if not recorded and not any(map(plan.dataset.retriever_of, models)):
+    if not recorded and not any(measures_retrieval(plan.dataset, model) for model in models):
         return scoring
-    scoring = with_file_scores(scoring, plan.dataset, deciding)
+    scoring = with_file_scores(scoring, plan.dataset, models, deciding)
     if not recorded:
         scoring = scoring.replace(file_scores=scoring.retrieval_scores)
     if scoring.file_scores:
@@ -242,7 +243,7 @@ def _file_gives_no_scores(plan: Plan, model: Model, scoring: Scoring) -> bool:
 def _scoring_of(model: Model, scoring: Scoring, dataset: Dataset) -> Scoring:
     """The scoring of one run. A file's scores say nothing about answers that are generated."""
     if model.source != "recorded":
-        retrieval = scoring.retrieval_scores if dataset.retriever_of(model) else ()
+        retrieval = scoring.retrieval_scores if measures_retrieval(dataset, model) else ()
         return scoring.replace(file_scores=retrieval)
     decides = any(spec.decides for spec in scoring.retrieval_scores)
     if model.name not in dataset.retrieval and not decides:

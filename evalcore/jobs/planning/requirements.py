@@ -1,17 +1,18 @@
 """Refusing a run whose models, scoring and dataset do not go together."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from evalcore.datasets.roles.contexts import ideal_contexts
 from evalcore.jobs.planning.plan import Plan
 from evalcore.providers.registry import takes_base_url
-from evalcore.records.datasets import Dataset
+from evalcore.records.datasets import CONTEXT, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.models import Model
 from evalcore.records.options import RunOptions
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
+from evalcore.records.templates import Template
 from evalcore.records.text import find_name, listing
 from evalcore.records.whole_question import part_columns
 from evalcore.scorers.judges.rubric import rubric_template
@@ -80,11 +81,19 @@ def require_recorded_parts(plan: Plan, models: list[Model], scoring: Scoring) ->
         )
 
 
-def require_context(dataset: Dataset, rubric: Rubric, chosen: Collection[str] = ()) -> None:
+def require_context(
+    dataset: Dataset, rubric: Rubric, models: Sequence[Model], chosen: Collection[str] = ()
+) -> None:
     """Refuse to check claims in a dataset that has no context to check them against.
 
     An ideal context is none, unless the user has `chosen` it as the one that the models were given.
+    Where all the `models` return their own context, the dataset needs none.
     """
+    if models and all(model.returns_context for model in models):
+        return
+    if CONTEXT in rubric_template(rubric, dataset.column_names).columns:
+        placeholder = Template(f"{{{CONTEXT}}}", dataset.column_names)
+        placeholder.require_known(f"The rubric “{rubric.name}”")
     if not rubric.checks_claims:
         return
     ideal = [name for name in ideal_contexts(dataset) if not find_name(name, chosen)]
@@ -99,6 +108,8 @@ def require_context(dataset: Dataset, rubric: Rubric, chosen: Collection[str] = 
         return
     others = [*dataset.metadata, *dataset.answer_columns]
     candidates = f" Its other columns are {listing(others)}." if others else ""
+    if lacking := [each.label for each in models if each.endpoint and not each.returns_context]:
+        candidates += f" No path for a context is set in {listing(lacking)} either."
     raise EvalcoreError(
         f"The rubric “{rubric.name}” checks each answer against its context, and {dataset.name} "
         f"has none.{candidates} Choose the column that holds the documents ({Hint.CONTEXT})."
@@ -107,19 +118,23 @@ def require_context(dataset: Dataset, rubric: Rubric, chosen: Collection[str] = 
 
 def require_answer_columns(dataset: Dataset, models: list[Model], scoring: Scoring) -> None:
     """Refuse to judge a model's new answers by a column that only the recorded answers have."""
-    generating = [model.label for model in models if model.source != "recorded"]
-    if not generating or scoring.rubric is None:
+    if scoring.rubric is None:
         return
+    contexts = part_columns(dataset.columns, dataset.metadata).context
+    live = [model for model in models if model.source != "recorded"]
+    without_context = [model.label for model in live if not model.returns_context]
     for rubric in (scoring.rubric, *scoring.case_rubrics.values()):
         named = rubric_template(rubric, dataset.column_names).columns
-        contexts = part_columns(dataset.columns, dataset.metadata).context
-        if rubric.checks_claims and set(contexts).isdisjoint(dataset.metadata):
+        if rubric.checks_claims and without_context and set(contexts).isdisjoint(dataset.metadata):
             raise EvalcoreError(
                 f"The rubric “{rubric.name}” checks each answer against its own context, which "
-                f"only the recorded answers have. {listing(generating)} would be given none."
+                f"only the recorded answers have. {listing(without_context)} would be given none."
             )
-        if lacking := [column for column in named if column in dataset.answer_columns]:
+        lacking = [column for column in named if column in dataset.answer_columns]
+        if not without_context:
+            lacking = [column for column in lacking if column not in (*contexts, CONTEXT)]
+        if lacking and live:
             raise EvalcoreError(
                 f"The rubric “{rubric.name}” names {listing(lacking)}, which only the recorded "
-                f"answers have. It cannot judge the answers of {listing(generating)}."
+                f"answers have. It cannot judge the answers of {listing(model.label for model in live)}."
             )

@@ -65,8 +65,9 @@ def resolve_scoring(
     inputs: InputResolver,
     resolver: ModelResolver,
     defaults: WorkspaceSettings,
+    models: Sequence[Model] = (),
 ) -> ResolvedScoring:
-    """Resolve and check the scorers, the rubric and the judge.
+    """Resolve and check the scorers, the rubric and the judge for the answers of some `models`.
 
     Raises:
         EvalcoreError: If the options contradict each other, or cannot score this dataset.
@@ -112,7 +113,7 @@ def resolve_scoring(
     judge_sample = None
     if rubric:
         case_rubrics = _case_rubrics(dataset, cases, inputs)
-        _require_known_columns([rubric, *case_rubrics.values()], dataset, options)
+        _require_known_columns([rubric, *case_rubrics.values()], dataset, options, models)
         if options.judge_sample and options.judge_sample < dataset.size:
             judge_sample = options.judge_sample
     scoring = Scoring(
@@ -196,11 +197,11 @@ def _case_rubrics(dataset: Dataset, cases: Cases, inputs: InputResolver) -> dict
 
 
 def _require_known_columns(
-    rubrics: Sequence[Rubric], dataset: Dataset, options: RunOptions
+    rubrics: Sequence[Rubric], dataset: Dataset, options: RunOptions, models: Sequence[Model]
 ) -> None:
     for rubric in rubrics:
         rubric_template(rubric, dataset.column_names).require_known(f"The rubric “{rubric.name}”")
-        require_context(dataset, rubric, options.context)
+        require_context(dataset, rubric, models, options.context)
 
 
 def _propose_scorer(dataset: Dataset, cases: Cases) -> dict[str, Any]:

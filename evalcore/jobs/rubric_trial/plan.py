@@ -245,7 +245,7 @@ def _require_fit(rubric: Rubric, run: Run) -> None:
     """Refuse a rubric that needs a column or a context which a run's dataset lacks, or that reads labels."""
     rubric_template(rubric, run.dataset.column_names).require_known("The rubric")
     require_hidden_labels(rubric, [run])
-    require_context(run.dataset, rubric)
+    require_context(run.dataset, rubric, [run.spec.model])
 
 
 def _fits(rubric: Rubric, run: Run) -> bool:

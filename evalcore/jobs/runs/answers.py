@@ -7,6 +7,7 @@ from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.guard import Caller, CallFailed
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Sample
+from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.models import Model
 from evalcore.records.output_calls import split_reply
 from evalcore.records.results import CALL_AS_TEXT, TOOL_CALL, Answer
@@ -62,6 +63,9 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         flags = tuple(dict.fromkeys([reply.flag, *flags]))
     if is_provider and not calls and _wrote_call_as_text(request, words):
         flags = (*flags, CALL_AS_TEXT)
+    columns = reply.columns
+    if model.returns_context:  # A missing context must not let the dataset's stand in for it.
+        columns = {CONTEXT_COLUMN: "", **columns}
     return Answer(
         output,
         reasoning="\n".join(part for part in (reply.reasoning, reasoning) if part),
@@ -71,7 +75,7 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         output_tokens=reply.tokens.output if reply.tokens else None,
         cost_usd=reply.cost_usd,
         cached=reply.cached,
-        columns=reply.columns,
+        columns=columns,
     )
 
 

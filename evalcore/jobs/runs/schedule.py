@@ -125,9 +125,11 @@ class Schedule:
     def _without_relevant_ids(self, run: Run) -> list[int]:
         """The positions that a run leaves out, because only retrieval grades it and they have no ids."""
         main = run.spec.scoring.main_file_score
-        if not (main and main.retrieval and run.retrieval and run.retrieval.left_out):
+        if not (main and main.retrieval and run.retrieval):
             return []
-        reader = IdReader(run.dataset.columns)
+        if not (run.retrieval.left_out or run.spec.model.returns_ids):
+            return []
+        reader = IdReader.for_model(run.dataset, run.spec.model)
         cases = self._store.datasets.cases(run.dataset)
         return [case.position for case in cases if not reader.has_relevant_ids(case)]
 

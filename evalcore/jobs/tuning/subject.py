@@ -121,7 +121,7 @@ def subject_of_marks(
     for run in runs:
         template = rubric_template(rubric, run.dataset.column_names)
         template.require_known(f"The rubric “{rubric.name}”")
-        require_context(run.dataset, rubric)
+        require_context(run.dataset, rubric, [run.spec.model])
 
     is_named_by_cases = any(_is_name_of(cell, rubric) for cell in cells)
     own_names = {run.spec.scoring.rubric.name for run in judged if run.spec.scoring.rubric}
@@ -167,7 +167,11 @@ def subject_of_choices(
     if request.rubric or request.criteria:
         for run in runs:
             criteria = resolve_judging(
-                inputs, run.dataset, criteria=request.criteria, rubric=request.rubric
+                inputs,
+                run.dataset,
+                [run.spec.model],
+                criteria=request.criteria,
+                rubric=request.rubric,
             ).criteria
     elif record:
         criteria = record.criteria

@@ -89,7 +89,12 @@ def retrieval_warnings(sides: Sequence[Side | Standing]) -> list[str]:
     """Say what makes the hit rate, recall and MRR of some runs hard to compare."""
     by_model = {side.model: side.retrieval for side in sides if side.retrieval}
     warnings = [unmatched_warning(model, retrieval) for model, retrieval in by_model.items()]
-    if len({retrieval.k for retrieval in by_model.values()}) > 1:
+    if len(by_model) > 1 and any(retrieval.k is None for retrieval in by_model.values()):
+        warnings.append(
+            "Hit rate, recall and MRR favour a longer list, so check that they return equally many "
+            "documents."
+        )
+    elif len({retrieval.k for retrieval in by_model.values()}) > 1:
         *others, last = (f"k = {each.k} for {model}" for model, each in by_model.items())
         warnings.append(
             f"They retrieved different numbers of documents: {', '.join(others)} and {last}. "
@@ -131,6 +136,8 @@ def _opposite_retrieval_text(comparison: Comparison, run: Run) -> str:
 
 
 def _depth_text(retrieval: Retrieval) -> str:
+    if retrieval.k is None:
+        return "documents with each call"
     if retrieval.least_k == retrieval.most_k:
         return f"{count(retrieval.k, 'document')} for each case (k = {retrieval.k})"
     return f"{retrieval.least_k} to {retrieval.most_k} documents for a case (usually k = {retrieval.k})"

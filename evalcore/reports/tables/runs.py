@@ -251,8 +251,8 @@ def usage_text(usage: Usage) -> str:
         budget_name = f"{usage.commands} separate budgets, added up"
     else:
         budget_name = "Budget since it was last set, for all runs under it"
-    used = Amount(usage.budget_usd_used, usage.budget_tokens_used)
-    limit = Limit(usd=usage.budget_usd, tokens=usage.budget_tokens)
+    used = Amount(usage.budget_usd_used, usage.budget_tokens_used, usage.budget_calls_used)
+    limit = Limit(usd=usage.budget_usd, tokens=usage.budget_tokens, calls=usage.budget_calls)
     return f"{text}. {budget_name}: {budget_text(used, limit)}."
 
 

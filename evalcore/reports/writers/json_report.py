@@ -90,7 +90,7 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
         **dict(listing_of(run)),
         uid=run.uid,
         settings=run.spec,
-        budget_used=(run.budget_used.usd, run.budget_used.tokens),
+        budget_used=run.budget_used if run.budget_used.calls else run.budget_used[:2],
         lost_usd=run.lost_usd,
         classes=classes_by_scorer(content.store, run),
         call_failures=run_call_failures(content.store, run),

@@ -31,7 +31,12 @@ from evalcore.scorers.judges.guidance import (
     pair_examples_section,
 )
 from evalcore.scorers.judges.prompts import DATA_RULE, answer_parts, case_parts, judge_request
-from evalcore.scorers.judges.rubric import column_tag, criteria_text, rubric_template
+from evalcore.scorers.judges.rubric import (
+    column_tag,
+    criteria_text,
+    misses_context,
+    rubric_template,
+)
 
 _USUAL_TASK = (
     "You compare two answers to one task, and say which serves it better: first of all by being "
@@ -113,7 +118,14 @@ class PairwiseJudge:
         counts as a tie. Two identical answers with the same context are a tie that needs no call.
         """
         texts = [judged_output(answer.output or "") for answer in (a, b)]
-        contexts = [claims.context_of(case.with_columns(answer.columns)) for answer in (a, b)]
+        own_cases = [case.with_columns(answer.columns) for answer in (a, b)]
+        checks_claims = self._claims_rubric is not None
+        for own in own_cases:
+            if misses_context(own, self._named_columns, checks_claims=checks_claims):
+                return Preference(
+                    "unreadable", f"{FAILURE_PREFIX}an endpoint's reply had no context."
+                )
+        contexts = [claims.context_of(own) for own in own_cases]
         same_answers = split_for_judge(a.output or "") == split_for_judge(b.output or "")
         if same_answers and digest(texts[0], contexts[0]) == digest(texts[1], contexts[1]):
             return Preference("tie", "The two answers are the same.")

@@ -12,13 +12,13 @@ from evalcore.guard.verdicts import (
     ask_for_verdict,
 )
 from evalcore.records.calls import Request
-from evalcore.records.datasets import Case
+from evalcore.records.datasets import CONTEXT, Case
 from evalcore.records.models import Model
 from evalcore.records.output_calls import judged_output
 from evalcore.records.results import Score
 from evalcore.records.rubrics import Rubric, weighted_score
 from evalcore.records.templates import Template
-from evalcore.records.text import digest, fold
+from evalcore.records.text import digest, find_name, fold
 from evalcore.records.whole_question import Question
 from evalcore.scorers.judges import claims
 from evalcore.scorers.judges.guidance import (
@@ -47,7 +47,16 @@ def rubric_template(rubric: Rubric, columns: Sequence[str]) -> Template:
         for scores, meaning in levels.items():
             if meaning:
                 lines.append(f"  {scores}: {meaning}")
+    if not find_name(CONTEXT, columns):  # An endpoint can return one that the dataset lacks.
+        columns = [*columns, CONTEXT]
     return Template("\n".join(lines), columns)
+
+
+def misses_context(case: Case, named_columns: Sequence[str], *, checks_claims: bool) -> bool:
+    """Whether criteria need the context that an endpoint's reply has left out."""
+    if not case.lacks_returned_context:
+        return False
+    return checks_claims or not {*case.parts.context, CONTEXT}.isdisjoint(named_columns)
 
 
 class SharedVerdicts:
@@ -125,6 +134,10 @@ class RubricJudge:
         # The import is deferred so that only a run with a judge loads the detector.
         from evalcore.safety.injection.detector import addresses_judge
 
+        if misses_context(case, self._named_columns, checks_claims=self._rubric.checks_claims):
+            return Score.unscored(
+                "The endpoint's reply had no context to check its answer against."
+            )
         if not output.strip() and not self._rubric.scored_criteria:
             empty = tuple(map(claims.empty_answer_score, self._rubric.criteria))
             return replace(weighted_score(self._rubric, empty, ""), source="judge")

@@ -136,7 +136,7 @@ def choose_sample(dataset: Dataset) -> dict[str, Any]:
     return {"limit": limit}
 
 
-def choose_spending(models: Sequence[str], *, can_stop_early: bool) -> dict[str, Any]:
+def choose_spending(models: Sequence[str] = (), *, can_stop_early: bool) -> dict[str, Any]:
     """Draw the budget and, for a run of two models, the choice to stop early."""
     options: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
