@@ -107,7 +107,9 @@ class Budget:
         else:
             hint = Hint.BUDGET_USD if in_dollars else Hint.BUDGET_TOKENS
             whose, advice = "the budget", f"Resume with a new budget ({hint})"
+        if not worst.calls:  # An endpoint is sent no token cap.
+            advice += ", or run with a lower token cap"
         return (
             f"Stopped at {whose} of {show(Amount(limit.usd or 0, limit.tokens or 0))}: {spent}, "
-            f"and the next call could take {show(worst)}. {advice}, or run with a lower token cap."
+            f"and the next call could take {show(worst)}. {advice}."
         )

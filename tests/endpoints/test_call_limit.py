@@ -44,6 +44,13 @@ def test_retries_count(workspace, service):
     assert (run.status, len(service.seen)) == ("stopped", 2)
 
 
+def test_an_endpoint_that_spends_the_dollars_is_not_told_of_a_token_cap(workspace, service):
+    service.answer = lambda asked: {"reply": {"text": "a"}, "usd": 1}
+    run = run_on(workspace, service.endpoint(cost="usd"), QUESTIONS, budget_usd=2)
+    assert (run.status, len(service.seen)) == ("stopped", 2)
+    assert "token cap" not in run.reason
+
+
 def test_only_endpoints_are_counted_and_have_a_default(workspace, service, server):
     assert run_on(workspace, service.endpoint(), ["a"]).spec.calls.budget_calls == 10_000
     run = run_on(workspace, "compatible:m", ["a", "b"], base_url=server.url, budget_calls=0)
@@ -89,6 +96,7 @@ def test_a_suite_has_one_limit(workspace, service, cases, cli, tmp_path):
     (tmp_path / "more.csv").write_text("input,expected\nx,x\ny,y\n")
     suite = tmp_path / "suite.yaml"
     suite.write_text("models: [bot]\ndatasets: [{dataset: more.csv}, {dataset: cases.csv}]\n")
+    assert "covers the 42 planned" in cli("suite", suite, "--dry-run").out
     cli("suite", suite, "--budget-calls", "30")
     assert len(service.seen) == 30
 

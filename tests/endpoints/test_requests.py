@@ -7,7 +7,8 @@ import pytest
 from aiohttp import web
 
 import evalcore
-from evalcore import EvalcoreError
+from evalcore import Endpoint, EvalcoreError
+from evalcore.providers.endpoint.requests import shown_request
 from tests.support.service import Service, answers_of, run_on
 
 AWKWARD = [
@@ -196,3 +197,15 @@ def test_a_redirect_is_followed_only_on_the_same_host(workspace, service):
     assert away.output is None
     assert "redirects elsewhere" in away.error
     assert not other.seen
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "shown"),
+    [
+        ("application/x-www-form-urlencoded", {"q": "{input}"}, "q=a+%26+b"),
+        ("text/plain", "{input}", "a & b"),
+    ],
+)
+def test_a_body_that_is_not_json_is_shown_as_it_is_sent(content_type, body, shown):
+    endpoint = Endpoint(url="http://localhost/", headers={"Content-Type": content_type}, body=body)
+    assert shown_request(endpoint, {"input": "a & b"}).splitlines()[1] == shown

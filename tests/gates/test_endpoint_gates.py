@@ -6,7 +6,6 @@ import zipfile
 import pytest
 import yaml
 
-import evalcore
 from evalcore import EvalcoreError, Workspace
 from tests.support.service import run_on
 
@@ -62,7 +61,9 @@ def test_a_renamed_endpoint_stays_in_its_gate(workspace, service):
     assert outcome_of(workspace, workspace.gates.saved()[title]).passed
 
 
-def test_the_zip_passes_and_fails_in_an_empty_workspace(workspace, service, tmp_path, monkeypatch):
+def test_the_zip_passes_and_fails_in_an_empty_workspace(
+    workspace, service, cli, tmp_path, monkeypatch
+):
     headers = {"Authorization": f"Bearer {TOKEN}"}
     workspace.endpoints.save("bot", service.endpoint(headers=headers))
     text = gate_on(workspace, "bot", min_pass_rate=1, baseline="1", margin=1)
@@ -73,15 +74,16 @@ def test_the_zip_passes_and_fails_in_an_empty_workspace(workspace, service, tmp_
     steps = yaml.safe_load(files["workflow.yml"])["jobs"]["gate"]["steps"]
     assert steps[-1]["env"] == {"BOT_AUTHORIZATION": "${{ secrets.BOT_AUTHORIZATION }}"}
 
-    gate, empty = tmp_path / "evals" / "gate.yaml", Workspace(tmp_path / "ci")
-    with pytest.raises(EvalcoreError, match="BOT_AUTHORIZATION, which is not set"):
-        evalcore.gate(gate, workspace=empty)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EVALCORE_HOME", str(tmp_path / "ci"))
+    command = steps[-1]["run"].partition(">>")[0].split()[1:]
+    assert "BOT_AUTHORIZATION, which is not set" in cli(*command).err
     monkeypatch.setenv("BOT_AUTHORIZATION", "tok-for-ci-0123456789")
-    assert evalcore.gate(gate, workspace=empty).passed
+    assert cli(*command).code == 0
     assert service.seen[-1].headers["authorization"] == "Bearer tok-for-ci-0123456789"
     service.answer = lambda asked: {"reply": {"text": "wrong"}}
-    outcome = evalcore.gate(gate, workspace=empty)
-    assert (outcome.status, outcome.passed) == ("decided", False)
+    assert cli(*command).code == 1
+    assert len(Workspace(tmp_path / "ci").gates.outcomes()) == 2
 
 
 def test_two_secrets_never_share_a_variable(workspace, service, tmp_path):

@@ -19,6 +19,7 @@ from tests.support.tools import ROOT, numbers
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
 COMMAND = re.compile(r"(?<![\w.])evalcore [a-z]+")
 GATE_IN_CI = "`evalcore gate gate.yaml`"
+FILES_FOR_CI = "evalcore/gates/ci_files.py"
 
 
 @cache
@@ -29,7 +30,7 @@ def parsed(*folders):
         for path in sorted((ROOT / folder).rglob("*.py")):
             name = path.relative_to(ROOT).as_posix()
             is_core_hints = name.startswith("evalcore/") and path.name == "hints.py"
-            if not name.startswith("evalcore/cli/") and not is_core_hints:
+            if not name.startswith("evalcore/cli/") and not is_core_hints and name != FILES_FOR_CI:
                 modules[name] = ast.parse(path.read_text(encoding="utf-8"))
     return modules
 
@@ -75,7 +76,7 @@ def test_every_hint_names_a_control_that_the_pages_have():
         if name != "pages/common/hints.py":
             labels |= {node.value for node in texts_in(module)}
     # The fields beside Resume take their labels from the table itself.
-    beside_resume = {Hint.BUDGET_USD, Hint.BUDGET_TOKENS, Hint.JUDGE_MAX_TOKENS}
+    beside_resume = {Hint.BUDGET_USD, Hint.BUDGET_TOKENS, Hint.BUDGET_CALLS, Hint.JUDGE_MAX_TOKENS}
     for hint, control in CONTROLS.items():
         assert control.label in labels or hint in beside_resume
         assert control.twin_label is None or control.twin_label in labels

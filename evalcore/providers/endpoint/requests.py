@@ -58,7 +58,9 @@ def shown_request(endpoint: Endpoint, values: Mapping[str, Any]) -> str:
     except ProviderError as error:
         return str(error)
     lines = [f"{endpoint.method} {filled.url}"]
-    if endpoint.body is not None:
+    if endpoint.body is not None and endpoint.content_type.startswith((FORM, PLAIN_TEXT)):
+        lines.append(_encoded(filled.body, endpoint.content_type).decode())
+    elif endpoint.body is not None:
         lines.append(json.dumps(filled.body, ensure_ascii=False, indent=2))
     return "\n".join(lines)
 
