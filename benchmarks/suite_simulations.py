@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.suites.leads import Lead, against_margin, is_best, leads_of
+from evalcore.analysis.suites.leads import Lead, is_best, leads_of, shortfall_of
 from evalcore.stats.intervals import ALPHA, Estimate, Floats, holm, paired_estimate, wilson
 from evalcore.stats.pooling import equal_weight_mean
 
@@ -59,7 +59,7 @@ def _suite(random: np.random.Generator, truth: Floats, cases: Sequence[int]) -> 
     overall = truth.mean(axis=1)
     by_model = [[leads[model, rival] for rival in models if rival != model] for model in models]
     best = np.array([is_best(own, groups) for own in by_model])
-    good = np.array([against_margin(own, groups, MARGIN)[1] == "yes" for own in by_model])
+    good = np.array([shortfall_of(own, groups).at_most for own in by_model]) <= MARGIN
     interval = equal_weight_mean(cells, groups).ci
     assert interval
     return Outcomes(

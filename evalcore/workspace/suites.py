@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.analysis.suites.board import suite_board
+from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.kind import JobContext
@@ -291,6 +292,15 @@ class Suites:
         """
         earlier = history.earlier_rounds(self._store, suite_round)
         return describe_suite(suite_board(self._store, suite_round, earlier, self._current, margin))
+
+    def with_margin(self, board: SuiteBoard, margin: float) -> SuiteBoard:
+        """Answer "which should we use?" for another margin, without reading any result again.
+
+        Args:
+            board: A round's table.
+            margin: How much worse than the best a model may be, as a fraction.
+        """
+        return describe_suite(with_choice(board, margin))
 
     def _execute(
         self, job: Job, functions: FunctionsByColumn | None, on_progress: OnProgress | None

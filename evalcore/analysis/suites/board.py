@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from evalcore.analysis.suites.changes import earlier_run_ids, is_whole, mark_changes
+from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.columns import read_column
-from evalcore.analysis.suites.overall import choose, dataset_groups, overall_figures
-from evalcore.analysis.suites.records import SuiteBoard
-from evalcore.records.errors import EvalcoreError
+from evalcore.analysis.suites.overall import dataset_groups, overall_figures
+from evalcore.analysis.suites.records import Choice, SuiteBoard
 from evalcore.records.runs import Run
 from evalcore.records.suites import SuiteRound
 from evalcore.store import Store
@@ -28,14 +28,12 @@ def suite_board(
         current: Returns runs as the installed version of each scorer scores them.
         margin: Takes the place of the suite's own margin.
     """
-    margin = suite_round.margin if margin is None else margin
-    if not 0 <= margin <= 1:
-        raise EvalcoreError("The margin is a fraction from 0 to 1, such as 0.05 for 5 points.")
-    stored = {run.id: run for run in store.runs.all()}
+    rounds = [suite_round, *earlier_rounds]
+    run_ids = {run_id for each in rounds for run_id in each.run_ids}
+    stored = {run.id: run for run in store.runs.among(list(run_ids))}
     earlier_ids = _last_time(suite_round, earlier_rounds, stored)
-    ids = {run_id for column in suite_round.columns for run_id in column.runs.values()}
-    wanted = [run for run_id, run in stored.items() if run_id in ids | {*earlier_ids.values()}]
-    runs = {run.id: run for run in current(wanted)}
+    wanted = stored.keys() & {*suite_round.run_ids, *earlier_ids.values()}
+    runs = {run.id: run for run in current([stored[run_id] for run_id in sorted(wanted, key=int)])}
 
     with store.database.read():
         columns = [
@@ -43,9 +41,9 @@ def suite_board(
         ]
         mark_changes(store, columns, {cell: runs[run_id] for cell, run_id in earlier_ids.items()})
         groups = dataset_groups(store, columns)
-    overall = overall_figures(suite_round.models, columns, groups, margin)
+    overall = overall_figures(suite_round.models, columns, groups)
     models = tuple(each.model for each in overall)
-    return SuiteBoard(
+    board = SuiteBoard(
         title=suite_round.title,
         id=suite_round.id,
         created_at=suite_round.created_at,
@@ -58,8 +56,9 @@ def suite_board(
         ),
         cells=tuple(column.cells[model] for column in columns for model in suite_round.models),
         overall=tuple(overall),
-        choice=choose(overall, margin),
+        choice=Choice(margin=suite_round.margin),
     )
+    return with_choice(board, suite_round.margin if margin is None else margin)
 
 
 def _last_time(

@@ -91,7 +91,7 @@ def _empty_cell(column: SuiteColumn, model: str, run: Run | None, *, was_run: bo
     if run.live:
         return cell.replace(absence="running")
     if not run.totals.results:
-        return cell.replace(absence="not run")
+        return cell.replace(absence="stopped")
     has_answers = run.totals.results > run.totals.errors
     return cell.replace(absence="no scores" if has_answers else "no answers")
 

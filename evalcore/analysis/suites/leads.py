@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from evalcore.analysis.leader import level
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.suites.records import GoodEnough
 from evalcore.analysis.tuned_cases import Side
 from evalcore.records.base import Interval
 from evalcore.stats.intervals import ALPHA, Estimate
@@ -22,6 +21,14 @@ class Lead(NamedTuple):
     """The same, with each score that only the model lacks counted as its failure."""
     at_worst: float
     """The lead if every missing score, on either side, went against the model."""
+
+
+class Shortfall(NamedTuple):
+    """How far a model is behind the best of its rivals overall, with 95% confidence."""
+
+    at_least: float
+    at_most: float | None
+    """None if some dataset has too few cases to tell."""
 
 
 UNKNOWN_LEAD = Lead(Estimate(0.0, None), Estimate(0.0, None), -1.0)
@@ -69,25 +76,19 @@ def is_best(leads: LeadsByRival, groups: Sequence[int]) -> bool:
     return True
 
 
-def against_margin(
-    leads: LeadsByRival, groups: Sequence[int], margin: float
-) -> tuple[float | None, GoodEnough]:
-    """Return the most by which any rival may be better overall, and how that stands to a margin.
+def shortfall_of(leads: LeadsByRival, groups: Sequence[int]) -> Shortfall:
+    """Bound the distance by which a model is behind the best of its rivals overall.
 
-    Only the lower end of each interval can call a model good enough, and all the models but one
+    Only the lower end of each lead's interval can call a model good enough, and all the models but one
     could be called so wrongly. As in a gate, a missing score counts against the model. A case that
     the rival has no score for is left out.
     """
     alpha = min(ALPHA, 2 * level(len(leads) + 1))
-    shortfalls = []
-    is_too_far_behind = False
+    least, most = [], []
     for over_rival in leads:
         plain = equal_weight_mean([lead.estimate for lead in over_rival], groups, alpha)
         strict = equal_weight_mean([lead.with_own_missing for lead in over_rival], groups, alpha)
         if plain.ci and strict.ci:
-            shortfalls.append(-min(plain.ci[0], strict.ci[0]))
-            is_too_far_behind = is_too_far_behind or plain.ci[1] < -margin
-    shortfall = max(0.0, *shortfalls) if len(shortfalls) == len(leads) else None
-    if shortfall is not None and shortfall <= margin:
-        return shortfall, "yes"
-    return shortfall, "no" if is_too_far_behind else "unclear"
+            least.append(-plain.ci[1])
+            most.append(-min(plain.ci[0], strict.ci[0]))
+    return Shortfall(max([0.0, *least]), max([0.0, *most]) if len(most) == len(leads) else None)

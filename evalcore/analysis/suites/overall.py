@@ -1,4 +1,4 @@
-"""Each model over all the datasets of a suite, and which of them to use."""
+"""Each model over all the datasets of a suite."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 from evalcore.analysis.suites.columns import Column
-from evalcore.analysis.suites.leads import UNKNOWN_LEAD, against_margin, is_best
-from evalcore.analysis.suites.records import Choice, Overall
+from evalcore.analysis.suites.leads import UNKNOWN_LEAD, is_best, shortfall_of
+from evalcore.analysis.suites.records import Overall
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.stats.intervals import Estimate
 from evalcore.stats.pooling import equal_weight_mean
@@ -18,7 +18,7 @@ _MANY_SHARED = 0.05
 
 
 def overall_figures(
-    models: Sequence[str], columns: Sequence[Column], groups: Sequence[int], margin: float
+    models: Sequence[str], columns: Sequence[Column], groups: Sequence[int]
 ) -> list[Overall]:
     """Return each model's overall figures, the highest first. Those without a value come last."""
     figures = [_figures(model, columns, groups) for model in models]
@@ -32,29 +32,15 @@ def overall_figures(
                 for rival in ranked
                 if rival != each.model
             ]
-            shortfall, good_enough = against_margin(leads, groups, margin)
-            best = not is_awaited and is_best(leads, groups)
-            outdone_by = _far_ahead(each.model, set(models) - set(ranked), columns, margin)
-            if outdone_by and good_enough == "yes":
-                good_enough = "unclear"
+            shortfall = shortfall_of(leads, groups)
             each = each.replace(
-                best=best, shortfall=shortfall, good_enough=good_enough, outdone_by=outdone_by
+                best=not is_awaited and is_best(leads, groups),
+                shortfall=shortfall.at_most,
+                least_shortfall=shortfall.at_least,
+                partial_leads=_leads_over(each.model, set(models) - set(ranked), columns),
             )
         result.append(each)
     return sorted(result, key=lambda each: (each.value is None, -(each.value or 0)))
-
-
-def choose(overall: Sequence[Overall], margin: float) -> Choice:
-    """Pick the cheapest and the fastest of the models that are good enough. A tie goes to the better."""
-    good = [each for each in overall if each.good_enough == "yes"]
-    costs = {each.model: each.cost_per_1000_usd for each in good}
-    latencies = {each.model: each.latency_ms for each in good}
-    return Choice(
-        margin=margin,
-        highest=overall[0].model if overall and overall[0].value is not None else None,
-        cheapest=_lowest(costs),
-        fastest=_lowest(latencies),
-    )
 
 
 def dataset_groups(store: Store, columns: Sequence[Column]) -> list[int]:
@@ -95,26 +81,16 @@ def _figures(model: str, columns: Sequence[Column], groups: Sequence[int]) -> Ov
     return figures.replace(value=value, ci=(max(0.0, ci[0]), min(1.0, ci[1])) if ci else None)
 
 
-def _far_ahead(
-    model: str, unranked: set[str], columns: Sequence[Column], margin: float
-) -> tuple[str, ...]:
-    """Name the models that have only partial results, but are ahead on them by more than the margin."""
-    ahead = []
+def _leads_over(model: str, unranked: set[str], columns: Sequence[Column]) -> dict[str, float]:
+    """Return the mean lead over a model of each rival that has some results on every dataset."""
+    found = {}
     for rival in sorted(unranked):
         leads = [column.leads.get((rival, model)) for column in columns]
-        if all(leads) and fmean(lead.estimate.value for lead in leads if lead) > margin:
-            ahead.append(rival)
-    return tuple(ahead)
+        if all(leads):
+            found[rival] = fmean(lead.estimate.value for lead in leads if lead)
+    return found
 
 
 def _mean_if_known(numbers: Sequence[float | None]) -> float | None:
     known = [number for number in numbers if number is not None]
     return fmean(known) if len(known) == len(numbers) else None
-
-
-def _lowest(numbers: dict[str, float | None]) -> str | None:
-    """Return the model with the lowest known number. A model that is alone needs none."""
-    if len(numbers) == 1:
-        return next(iter(numbers))
-    known = {model: number for model, number in numbers.items() if number is not None}
-    return min(known, key=known.__getitem__, default=None)

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.records.base import Interval, Record
 from evalcore.records.jobs import JobStatus
@@ -12,7 +14,7 @@ from evalcore.records.scales import Scale
 MOST_LACKING = 0.1
 """If a larger share of a cell's cases have no score, its value cannot stand for the dataset."""
 GoodEnough = Literal["yes", "no", "unclear"]
-Absence = Literal["not run", "running", "no answers", "no scores", "deleted"]
+Absence = Literal["not run", "running", "stopped", "no answers", "no scores", "deleted"]
 Untested = Literal["incomplete", "scored differently", "other cases", "refuted"]
 
 
@@ -132,11 +134,13 @@ class Overall(Record):
         best: Whether it is clearly better overall than every other model with a value.
         shortfall: The most by which any other model may be better overall, with 95% confidence.
             A case without a score counts against the model.
-        good_enough: "yes" if that is within the margin, "no" if some model is better by more than
+        least_shortfall: The least by which some other model is better overall.
+        partial_leads: The lead over it of each model that lacks a value only because of partial
+            cells, on the cases that both have.
+        good_enough: "yes" if the shortfall is within the margin, "no" if some model is better by more than
             the margin, and "unclear" if the cases are too few to tell. None without a value, or
             without a rival that has one.
-        outdone_by: The models that lack a value because of a partial cell, but are ahead of this one
-            by more than the margin on the cases that they have. It is then not good enough.
+        outdone_by: The models whose `partial_leads` exceed the margin. It is then not good enough.
         counts: How many results its cells have, and how many are errors or unscored.
         cost_per_1000_usd: What 1,000 of its answers cost, or None if that is not known.
         latency_ms: The mean over the datasets of its mean time for an answer.
@@ -148,6 +152,8 @@ class Overall(Record):
     lacking: tuple[str, ...] = ()
     best: bool = False
     shortfall: float | None = None
+    least_shortfall: float | None = None
+    partial_leads: dict[str, float] = Field(default_factory=dict)
     good_enough: GoodEnough | None = None
     outdone_by: tuple[str, ...] = ()
     counts: ResultCounts | None = None

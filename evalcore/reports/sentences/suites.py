@@ -13,6 +13,7 @@ _MOST_NAMED = 5
 _WHY_ABSENT: dict[Absence, str] = {
     "not run": "Not run",
     "running": "Running",
+    "stopped": "Stopped before any answer",
     "no answers": "No answers: every call failed",
     "no scores": "No scores",
     "deleted": "Its run was deleted",
@@ -102,6 +103,8 @@ def _changes(board: SuiteBoard) -> str:
             f"Of {count(tested, 'result')}, {len(changed):,} changed since the last time."
         )
         sentences += [change_text(board, cell) for cell in changed[:_MOST_NAMED]]
+        if len(changed) > _MOST_NAMED:
+            sentences.append(f"The table marks the other {len(changed) - _MOST_NAMED:,} too.")
     elif tested:
         sentences.append(f"No clear change since the last time, in {count(tested, 'result')}.")
     sentences += _changed_cases(compared) + _new_errors(compared)

@@ -28,13 +28,13 @@ def of_ended_round(shown: SuiteRound, rounds: Sequence[SuiteRound], margin: floa
     runs = workspace().suites.runs_of(*until_then)
     revisions = [f"{run.revision} {run.status} {run.model} {run.dataset.ref}" for run in runs]
     cache_key = f"{until_then!r} {revisions} {workspace().reviews.revision()}"
-    return _cached_board(shown, margin, cache_key)
+    return workspace().suites.with_margin(_cached_board(shown, cache_key), margin)
 
 
 @st.cache_data(max_entries=16, ttl=3600, show_spinner=False)
-def _cached_board(_shown: SuiteRound, margin: float, cache_key: str) -> SuiteBoard:
+def _cached_board(_shown: SuiteRound, cache_key: str) -> SuiteBoard:
     """Streamlit does not hash `_shown`, so `cache_key` stands in for it and for its runs."""
-    return workspace().suites.board(_shown, margin)
+    return workspace().suites.board(_shown)
 
 
 def of_running_round(shown: SuiteRound) -> SuiteBoard:
