@@ -121,12 +121,34 @@ def calls_in_code(text: str) -> tuple[ToolCall, ...] | None:
 def _call_in_code(node: ast.AST) -> ToolCall:
     if not isinstance(node, ast.Call) or node.args:
         raise ValueError("Only a call whose arguments all have names is a tool call.")
+    return ToolCall(name=ast.unparse(node.func), arguments=_named_arguments(node))
+
+
+def literal_arguments(written: str) -> tuple[list[Any], dict[str, Any]] | None:
+    """Read `("Paris", days=1)` as its values without names and with them. Nothing is run."""
+    if len(written) > _MAX_CODE_CHARS:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            node = ast.parse(f"tool{written}", mode="eval").body
+        if not isinstance(node, ast.Call):
+            return None
+        return [_literal(value) for value in node.args], _named_arguments(node)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _named_arguments(node: ast.Call) -> dict[str, Any]:
     arguments = {}
     for keyword in node.keywords:
         if keyword.arg is None:
             raise ValueError("An argument has no name.")
-        arguments[keyword.arg] = ast.literal_eval(_JsonConstants().visit(keyword.value))
-    return ToolCall(name=ast.unparse(node.func), arguments=json.loads(json.dumps(arguments)))
+        arguments[keyword.arg] = _literal(keyword.value)
+    return arguments
+
+
+def _literal(node: ast.AST) -> Any:
+    return json.loads(json.dumps(ast.literal_eval(_JsonConstants().visit(node))))
 
 
 def printed_objects(text: str) -> Any:

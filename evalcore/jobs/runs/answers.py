@@ -84,8 +84,10 @@ def _wrote_call_as_text(request: Request, words: str) -> bool:
     system_texts = (turn["content"] for turn in request.messages if turn["role"] == "system")
     if any("<tool_call>" in text for text in system_texts):
         return False  # The model was told to write its calls so, as Hermes's system text does.
-    names = [tool["name"] for tool in request.tools]
-    return bool(names and written_calls(words, names))
+    if not request.tools:
+        return False
+    written = written_calls(words, request.tools)
+    return bool(written.calls or written.unclear)
 
 
 def _recorded_answer(case: Case, model: Model, repeat: int) -> Answer:

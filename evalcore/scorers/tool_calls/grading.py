@@ -1,20 +1,22 @@
 """Grading one answer in a dataset that expects tool calls, and perhaps words in other cases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from evalcore.datasets.expected_calls import UnreadableCallError, expected_calls, tool_names
 from evalcore.records.call_failures import CallFailure
 from evalcore.records.call_reading import Calls
 from evalcore.records.call_spellings import TOOL_NAME
+from evalcore.records.call_syntax import decode
 from evalcore.records.calls import CUT_OFF, REFUSAL
 from evalcore.records.cell_values import nested_value
 from evalcore.records.datasets import Case
 from evalcore.records.results import CALL_AS_TEXT, Answer, Score
 from evalcore.records.text import count, listing, quoted, valid_unicode
+from evalcore.records.tool_calls import Tool
 from evalcore.scorers.answers.candidates import rank
 from evalcore.scorers.tool_calls.matching import CallMatcher, Fault
-from evalcore.scorers.tool_calls.written_calls import written_calls
+from evalcore.scorers.tool_calls.written_calls import WrittenCalls, written_calls
 
 _MAX_REASONS = 3
 GradeWords = Callable[[Case, Answer], Score | None]
@@ -55,7 +57,7 @@ def grade_calls(
         if expected is None:
             texts.append(cell)
         else:
-            scores.append(_grade_against_calls(matcher, expected, answer, offered))
+            scores.append(_grade_against_calls(matcher, expected, answer))
     if texts:
         only_texts = replace(case, accepted=tuple(texts)) if scores else case
         scores.append(_grade_against_words(only_texts, answer, grade_words))
@@ -64,18 +66,43 @@ def grade_calls(
     return replace(best, reason=valid_unicode(best.reason))
 
 
-def _grade_against_calls(
-    matcher: CallMatcher, expected: Calls, answer: Answer, offered: list[str]
-) -> Score:
-    names = [*offered, *(call["name"] for call in expected)]
-    given = answer.tool_calls or written_calls(answer.output or "", names)
+def _given_calls(answer: Answer, tools: Sequence[Tool], expected: Calls) -> WrittenCalls:
+    """The calls that an answer has made, or else those that it has written in its text."""
+    calls = answer.tool_calls
+    if not calls:
+        return written_calls(answer.output or "", tools, expected)
+    for call in calls:
+        written = call["arguments"]
+        if not isinstance(written, str):
+            continue
+        # A tag such as <tool_call> can hold sound JSON or XML of a form that is not known.
+        if written.startswith("<") or (not call["name"] and decode(written) is not None):
+            inside = written_calls(written, tools, expected)
+            if inside.calls and len(calls) == 1:
+                return inside
+            return WrittenCalls(unclear=call["name"] or inside.unclear or written)
+    return WrittenCalls(calls)
+
+
+def _unclear_call(name: str) -> Score:
+    return Score.cannot_tell(
+        f"Cannot tell: the reply may be calling {quoted(name)}, but that cannot be read as a call "
+        "for certain.",
+        None,
+    )
+
+
+def _grade_against_calls(matcher: CallMatcher, expected: Calls, answer: Answer) -> Score:
     if expected and CALL_AS_TEXT in answer.flags:
         reason = "The model was offered tools, and only wrote a call as text, which runs nothing."
         return _failed([Fault(CallFailure.MALFORMED, reason)], answer)
+    given, unclear = _given_calls(answer, matcher.tools, expected)
+    if unclear:
+        return _unclear_call(unclear)
     if faults := matcher.faults(expected, given):
         return _failed(faults, answer)
     if not expected:
-        return _grade_no_call(answer, has_tools=bool(offered))
+        return _grade_no_call(answer, has_tools=bool(matcher.tools))
     unrecorded = any(call["arguments"] is None for call in given)
     if unrecorded and any(call["arguments"] for call in expected):
         return Score.unscored("The right tools are named, but their arguments are not recorded.")
@@ -106,7 +133,13 @@ def _is_filled_list(text: str) -> bool:
 
 
 def _grade_against_words(case: Case, answer: Answer, grade_words: GradeWords) -> Score:
-    if calls := answer.tool_calls:
+    calls = answer.tool_calls
+    # Where the expected words themselves show a call, one in the answer is only shown too.
+    if not calls and case.tools and not _expects_call_in_words(case):
+        calls, unclear = written_calls(answer.output or "", case.tools)
+        if unclear:
+            return _unclear_call(unclear)
+    if calls:
         called = listing(dict.fromkeys(call["name"] for call in calls), _MAX_REASONS)
         reason = f"Called {called}, and an answer in words is expected."
         return _failed([Fault(CallFailure.NEEDLESS_CALL, reason)], answer)
@@ -114,6 +147,10 @@ def _grade_against_words(case: Case, answer: Answer, grade_words: GradeWords) ->
     if score.passed is False:
         return replace(score, labels=None, failure_kind=CallFailure.WRONG_TEXT.value)
     return replace(score, labels=None)
+
+
+def _expects_call_in_words(case: Case) -> bool:
+    return any(written_calls(text, case.tools) != WrittenCalls() for text in case.answers)
 
 
 def _failed(faults: list[Fault], answer: Answer) -> Score:
