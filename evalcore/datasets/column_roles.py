@@ -20,6 +20,7 @@ from evalcore.datasets.roles import (
     scores,
     titles,
     tools,
+    unnamed_calls,
     unnamed_input,
     unnamed_texts,
 )
@@ -81,6 +82,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     options.find_options(sheet)
     expected.find_expected(sheet)
     expected.find_accepted(sheet)
+    made_calls += unnamed_calls.set_unnamed_calls_aside(sheet)
     outputs.find_outputs(sheet)
     calls.give_calls_to_outputs(sheet, made_calls)
     models.settle_layout(sheet)

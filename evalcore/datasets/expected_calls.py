@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 
+from evalcore.datasets.recorded_calls import is_blank, listed_names
 from evalcore.records.call_reading import Calls, read_expected_calls, read_output
+from evalcore.records.call_spellings import has_fields_of_a_record
 from evalcore.records.call_syntax import decode
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.tool_calls import ToolCall
@@ -100,7 +102,19 @@ def dataset_expects_calls(dataset: Dataset, cases: Callable[[], Iterable[Case]])
 def cases_expect_calls(cases: Sequence[Case], header: str | None) -> bool:
     """Whether the expected answers of these cases are tool calls, or calls and words."""
     cells = [case.answers[0] if case.answers else "" for case in cases]
+    if names_tools(header) and _are_only_words(cases, cells):
+        return False
     return are_calls(cells, header or "", lambda index: _known_names(cases[index]))
+
+
+def _are_only_words(cases: Sequence[Case], cells: Sequence[str]) -> bool:
+    """Whether tools such as ["hammer", "drill"] are ordinary words, which nothing declares or calls."""
+    names = [listed_names(cell) for cell in cells if not is_blank(cell)]
+    if not names or not all(names) or not any(case.outputs for case in cases):
+        return False
+    if any(_COMPOUND_NAME.fullmatch(name) for listed in names for name in listed):
+        return False
+    return not any(map(_known_names, cases))
 
 
 def _known_names(case: Case) -> list[str]:
@@ -108,8 +122,17 @@ def _known_names(case: Case) -> list[str]:
     if names := tool_names(case):
         return names
     # An extracted record can have a name and "parameters" too.
-    outputs = [output for output in case.outputs.values() if '"parameters"' not in output]
+    outputs = [
+        output
+        for output in case.outputs.values()
+        if '"parameters"' not in output and not _is_record(output)
+    ]
     return [call["name"] for output in outputs for call in read_output(output)[1]]
+
+
+def _is_record(cell: str) -> bool:
+    value = decode(cell)
+    return any(map(has_fields_of_a_record, value if isinstance(value, list) else [value]))
 
 
 def are_calls(cells: Sequence[str], header: str, offered: Callable[[int], Collection[str]]) -> bool:
@@ -129,11 +152,13 @@ def are_calls(cells: Sequence[str], header: str, offered: Callable[[int], Collec
         elif cell.strip():
             plain.append(index)
     is_named_so = names_tools(header)
-    calls = sum(cells[index].strip() in offered(index) for index in plain[:_SAMPLE_CELLS])
+    calls = sum(bool(_named_calls(cells[index], offered(index))) for index in plain[:_SAMPLE_CELLS])
     other_json = 0
     for index in structured[:: max(1, len(structured) // _SAMPLE_CELLS)]:
         cell, names = cells[index], offered(index)
-        if _are_surely_calls(cell, names) or _likely_calls(
+        if not names and not is_named_so and _is_record(cell):
+            other_json += 1
+        elif _are_surely_calls(cell, names) or _likely_calls(
             cell, is_named_so, bool(no_calls or names)
         ):
             calls += 1
@@ -145,9 +170,18 @@ def are_calls(cells: Sequence[str], header: str, offered: Callable[[int], Collec
 
 
 def _clear_calls(cell: str, offered: Collection[str]) -> Calls | None:
-    if cell.strip() in offered:
-        return (ToolCall(name=cell.strip(), arguments=None),)
-    return read_expected_calls(cell, tool_names=offered) if _STRUCTURE.match(cell) else None
+    if _STRUCTURE.match(cell) and cell.strip() not in offered:
+        return read_expected_calls(cell, tool_names=offered)
+    return _named_calls(cell, offered)
+
+
+def _named_calls(cell: str, offered: Collection[str]) -> Calls | None:
+    """Read a cell such as `search, book`, if it names offered tools and no ordinary word."""
+    names = [cell.strip()] if cell.strip() in offered else listed_names(cell)
+    unknown = [name for name in names if name not in offered]
+    if len(unknown) == len(names) or not all(map(_COMPOUND_NAME.fullmatch, unknown)):
+        return None
+    return tuple(ToolCall(name=name, arguments=None) for name in names)
 
 
 def _are_surely_calls(cell: str, offered: Collection[str]) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from evalcore.datasets.structured import cell_text
 from evalcore.records.call_reading import Calls, read_calls, read_output
+from evalcore.records.call_spellings import TOOL_NAME
 from evalcore.records.call_syntax import decode
 from evalcore.records.tool_calls import ToolCall, with_calls
 
 NO_CALL = "[]"
 """The output of a model that is recorded only by its calls, where it made none."""
 _BLANK = frozenset(["", "[]", "{}", "null", "none", "nan", "n/a", "-", "[null]"])
-_NAME = r"[A-Za-z_][\w.-]*"
-_NAMES = re.compile(rf"{_NAME}(?:\s*[,;]\s*{_NAME})*")
+_NAME = r"[A-Za-z_][\w.:/-]*"
+_NAMES = re.compile(rf"{_NAME}(?:\s*[,;|\n]\s*{_NAME})*")
 _CALLS_HEADER = re.compile(
     r"(?:tool|function|fn|api)s?[\W_]?(?:calls?|called|uses?|used|invocations?)(?![a-z])"
     r"|(?:called|used)[\W_]?(?:tool|function)s?(?![a-z])|(?<![a-z])calls$",
@@ -35,6 +36,16 @@ def is_blank(cell: str) -> bool:
     return cell.strip().casefold() in _BLANK
 
 
+def listed_names(cell: str) -> list[str]:
+    """The names in a cell such as `search, book` or `["search", "book"]`. Any other cell has none."""
+    text = cell.strip()
+    if text.startswith("[") and "{" not in text:
+        items = decode(text) or []
+        are_names = all(isinstance(item, str) and TOOL_NAME.fullmatch(item) for item in items)
+        return items if are_names else []
+    return re.findall(_NAME, text) if _NAMES.fullmatch(text) else []
+
+
 def calls_in_cell(cell: str) -> Calls:
     """Read a cell that is known to hold calls. What cannot be read is kept as a malformed call."""
     if is_blank(cell):
@@ -44,8 +55,8 @@ def calls_in_cell(cell: str) -> Calls:
         return calls
     if (steps := cells_of_samples(cell)) != [cell]:
         return tuple(call for step in steps for call in read_calls(step, certain=True) or ())
-    if _NAMES.fullmatch(cell.strip()):
-        return tuple(ToolCall(name=name, arguments=None) for name in re.findall(_NAME, cell))
+    if names := listed_names(cell):
+        return tuple(ToolCall(name=name, arguments=None) for name in names)
     return (ToolCall(name="", arguments=cell),)
 
 

@@ -9,6 +9,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.nesting.envelopes import answer_texts
 from evalcore.datasets.nesting.paths import decode_cell
 from evalcore.datasets.nesting.provider_replies import open_envelope
+from evalcore.datasets.nesting.reply_endings import recorded_error
 from evalcore.datasets.recorded_calls import as_only_calls, names_calls, with_recorded_calls
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ANSWER_ROLES, Columns, Role
@@ -87,7 +88,8 @@ def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sampl
         for repeat, text in enumerate(texts[index]):
             error = errors[index]
             if not error and (text is None or exported_status[index] == "error"):
-                error = NO_OUTPUT
+                error = recorded_error(row[table.columns.index(answer)]) if has_text else None
+                error = error or NO_OUTPUT
             fields = details.fields(row, repeat, len(texts[index]))
             sample = Sample(None if error else text, error, has_text=has_text, **fields)
             if table.verbatim and text == NO_TEXT:

@@ -20,6 +20,7 @@ from evalcore.providers.tool_turns import (
 from evalcore.records.calls import CUT_OFF, REFUSAL, Reply, Request, Tokens
 from evalcore.records.messages import Message
 from evalcore.records.models import Model
+from evalcore.records.tool_calls import UNSOUND_CALL_REASON
 from evalcore.records.usage import reported_tokens
 
 _FLAG_BY_REASON = {
@@ -37,10 +38,6 @@ _INTERRUPTED = (
     "reasoning_deadline_exceeded",
 )
 """The finish reasons of a reply that the server broke off. A natural end has too many names to list."""
-_UNSOUND_CALL = re.compile(
-    "malformed_function_call|unexpected_tool_call|schema_enforcement_failed", re.I
-)
-"""The vendors' finish reasons for a call that is not valid, as gateways pass them on."""
 _INCOMPLETE_SCHEMA = re.compile("schema missing (properties|items)")
 
 
@@ -87,7 +84,7 @@ class ChatCompletionsDialect(Dialect):
             return _responses_api_reply(body)
         choice = body["choices"][0]
         reasons = (choice.get("native_finish_reason"), choice.get("finish_reason"))
-        unsound = next((each for each in reasons if _UNSOUND_CALL.search(str(each))), None)
+        unsound = next((each for each in reasons if UNSOUND_CALL_REASON.search(str(each))), None)
         message = object_at(choice, "message") if unsound else choice["message"]
         usage = object_at(body, "usage")
         text = message.get("content") or ""
@@ -191,7 +188,7 @@ def _responses_api_reply(body: Json) -> Reply:
     )
     status = body.get("status") or "completed"
     calls = [_sent_call(item) for item in items if item["type"] == "function_call"]
-    if _UNSOUND_CALL.search(reason):
+    if UNSOUND_CALL_REASON.search(reason):
         raise UnsoundCall(reason, reply, calls)
     if not reply.flag and (reason or status != "completed"):
         raise NoAnswer.ended_with(reason or status, reply)

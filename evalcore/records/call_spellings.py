@@ -54,6 +54,21 @@ def is_marked_as_call(value: object) -> bool:
     return has_wrapper or has_id or value.get("type") in _TYPES
 
 
+def has_fields_of_a_record(value: object) -> bool:
+    """Whether an object has more than a call needs, as {"name": …, "parameters": …, "price": …} has.
+
+    Reading it as a call would leave those fields ungraded.
+    """
+    if not isinstance(value, dict) or is_marked_as_call(value):
+        return False
+    if not any(isinstance(value.get(key), str) for key in _NAME_KEYS):
+        return False
+    key = _argument_key(value)
+    if "name" in value and key in (None, "parameters", "params", "input"):
+        return not _filled_keys(value) <= {"name", key}
+    return not _filled_keys(value) <= _CALL_KEYS
+
+
 def arguments_key(value: dict[str, Any]) -> str | None:
     """The key under which an object that names a tool has its arguments, if it is such an object."""
     return _argument_key(value) if any(key in value for key in _NAME_KEYS) else None

@@ -22,6 +22,7 @@ class Hint(StrEnum):
     OPTION = "--option COLUMN"
     CONTEXT = "--context COLUMN"
     TOOLS_COLUMN = "--tools-column COLUMN"
+    TOOL_CALLS = "--tool-calls COLUMN"
     NO_TOOLS = "--tools-column ''"
     RELEVANT = "--relevant COLUMN"
     NO_ID = "--id ''"

@@ -19,6 +19,10 @@ ONE_OF = "$one_of"
 """In an expected call, `{"$one_of": [1, 2]}` stands for an argument that may have either value."""
 OPTIONAL = "$optional"
 """Beside `ONE_OF`, `"$optional": true` says that the argument may also be left out."""
+UNSOUND_CALL_REASON = re.compile(
+    "malformed_function_call|unexpected_tool_call|schema_enforcement_failed", re.IGNORECASE
+)
+"""The vendors' finish reasons for a call that is not valid."""
 _PLAIN_NAME = re.compile(r"[\w.:/-]+")
 _LARGEST_EXACT_INTEGER = 2**53
 

@@ -28,6 +28,7 @@ from evalcore.scorers.proposal import (
     is_graded_by_file,
     propose,
 )
+from evalcore.scorers.tool_calls.unrecorded import lacks_recorded_calls
 from evalcore.store import Store
 from evalcore.workspace.dataset_versions import DatasetVersions
 
@@ -300,6 +301,17 @@ class Datasets:
         """
         dataset = found.dataset if isinstance(found, Draft) else found
         return not dataset.expects_calls and expects_sentences(self._first_cases(found))
+
+    def lacks_recorded_calls(self, dataset: Dataset) -> bool:
+        """Say whether a file may have left out its models' tool calls.
+
+        Args:
+            dataset: A stored dataset.
+
+        Returns:
+            Whether calls are expected, and no recorded answer of any model holds one.
+        """
+        return lacks_recorded_calls(dataset, lambda: self._store.datasets.cases(dataset))
 
     def _first_cases(self, source: Dataset | Draft) -> list[Case]:
         if isinstance(source, Draft):

@@ -59,6 +59,7 @@ COLUMN_HINTS = (
     Hint.CONTEXT,
     Hint.TOOLS_COLUMN,
     Hint.NO_TOOLS,
+    Hint.TOOL_CALLS,
     Hint.RELEVANT,
     Hint.NO_ID,
     Hint.SCORE,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from evalcore.datasets.nesting.reply_endings import malformed_call
 from evalcore.datasets.recorded_calls import NO_CALL, calls_in, recorded_output
 from evalcore.datasets.structured import cell_text
 from evalcore.records.call_reading import Calls
@@ -29,6 +30,8 @@ def open_envelope(value: Any) -> Answers | None:
         return _open_list(value)
     if not isinstance(value, dict):
         return None
+    if malformed := malformed_call(value):
+        return [malformed]
     if _role(value) in _ASSISTANT_ROLES:
         return [_message_text(value)]
     if is_marked_as_call(value) and (calls := calls_in([value])) and one_call(value, certain=False):
@@ -71,7 +74,9 @@ def _open_choices(choices: Any) -> Answers | None:
     answers: Answers = []
     for choice in choices:
         message = choice.get("message") or choice.get("content")
-        if isinstance(message, dict):
+        if malformed := malformed_call(choice):
+            answers.append(malformed)
+        elif isinstance(message, dict):
             answers.append(_message_text(message))
         elif isinstance(choice.get("text"), str) and "label" not in choice:
             answers.append(choice["text"])

@@ -1,5 +1,6 @@
 """Finding the columns that hold tool calls: those that were expected, and those that were made."""
 
+from contextlib import suppress
 from itertools import islice
 
 from evalcore.datasets import header_names
@@ -7,6 +8,7 @@ from evalcore.datasets.recorded_calls import (
     calls_in_cell,
     cells_of_samples,
     is_blank,
+    listed_names,
     names_calls,
     without_calls_words,
 )
@@ -16,11 +18,13 @@ from evalcore.datasets.roles.outputs import named_like_outputs
 from evalcore.datasets.roles.owners import owners
 from evalcore.datasets.roles.worksheet import Worksheet
 from evalcore.records.call_reading import read_calls
+from evalcore.records.tool_declarations import tools_in_cell
 
 _SAMPLE_CELLS = 50
-_EXPECTED = vocabulary.EXPECTED - {"best", "standard", "key", "matching"}
-_TOOL_WORDS = frozenset("tool tools function functions call calls".split())
-_EARLIER = frozenset("previous prior earlier history past available allowed".split())
+_SAMPLE_DECLARATIONS = 200
+EXPECTED = vocabulary.EXPECTED - {"best", "standard", "key", "matching"}
+TOOL_WORDS = frozenset("tool tools function functions call calls".split())
+EARLIER = frozenset("previous prior earlier history past available allowed".split())
 _NAMES_OF_WORDS = [
     *header_names.PLAIN_ANSWER,
     "content",
@@ -42,13 +46,13 @@ def set_calls_aside(sheet: Worksheet) -> list[Column]:
     named = [
         column
         for column in sheet.free
-        if names_calls(column.name) and not column.says(_EXPECTED | _EARLIER)
+        if names_calls(column.name) and not column.says(EXPECTED | EARLIER)
     ]
     found = [column for column in named if _holds_calls(sheet, column)]
     for column in named:
         if column not in found and column.says({"calls"}) and column.share(_OBJECTS) > 0.5:
             _ask_about_unreadable(sheet, column)
-    if not any(_filled_cells(sheet, column) for column in found) and len(found) < 2:
+    if not any(filled_cells(sheet, column) for column in found) and len(found) < 2:
         # In one model's file every cell can be empty, while another model's file has calls.
         found = [column for column in found if column.folded in ("toolcalls", "toolscalled")]
     for column in found:
@@ -60,7 +64,7 @@ def set_calls_aside(sheet: Worksheet) -> list[Column]:
 
 def _ask_about_unreadable(sheet: Worksheet, column: Column) -> None:
     """Leaving such a column out unasked would make every answer seem to call nothing."""
-    if column.says(_TOOL_WORDS - {"calls"}):
+    if column.says(TOOL_WORDS - {"calls"}):
         sheet.ask(
             f"Most cells of “{column.name}” cannot be read as tool calls, which are written as "
             '{"name": …, "arguments": {…}}. What do they hold?',
@@ -71,16 +75,17 @@ def _ask_about_unreadable(sheet: Worksheet, column: Column) -> None:
         )
 
 
-def _filled_cells(sheet: Worksheet, column: Column) -> list[str]:
+def filled_cells(sheet: Worksheet, column: Column) -> list[str]:
+    """The first cells of a column that say more than that there was no call."""
     cells = (cell for cell in sheet.table.values(column.name) if not is_blank(cell))
     return list(islice(cells, _SAMPLE_CELLS))
 
 
 def _holds_calls(sheet: Worksheet, column: Column) -> bool:
     """Whether most of the filled cells are calls. A list of names counts only under a clear header."""
-    cells = _filled_cells(sheet, column)
+    cells = filled_cells(sheet, column)
     is_plainly_named = column.says({"call", "calls", "called", "toolcalls"}) and (
-        column.words[-1:] != ("calls",) or column.says(_TOOL_WORDS - {"calls"})
+        column.words[-1:] != ("calls",) or column.says(TOOL_WORDS - {"calls"})
     )
     holding = [
         cell
@@ -90,25 +95,81 @@ def _holds_calls(sheet: Worksheet, column: Column) -> bool:
     return 2 * len(holding) >= len(cells)
 
 
+def offered_names(sheet: Worksheet) -> set[str]:
+    """The names of the tools that the table declares, in a sample of its rows."""
+    names: set[str] = set()
+    for column in sheet.columns.having("tools"):
+        for cell in islice(dict.fromkeys(sheet.table.values(column)), _SAMPLE_DECLARATIONS):
+            with suppress(ValueError):  # A broken declaration is reported when the cases are made.
+                names.update(tool["name"] for tool in tools_in_cell(cell))
+    return names
+
+
 def _find_expected_calls(sheet: Worksheet) -> None:
-    """Take a column such as "expected_tool_calls", unless another holds the expected words."""
+    """Take a column such as "expected_tool_calls". Ask if another holds the expected words."""
+    usual = sheet.named(header_names.CLEAR_EXPECTED)
+    about_expected = list(dict.fromkeys([*usual, *sheet.saying(EXPECTED)]))
     named = [
         column
-        for column in sheet.saying(_EXPECTED)
-        if column.says(_TOOL_WORDS | {"toolcalls"})
-        and any(read_calls(cell, certain=True) for cell in _filled_cells(sheet, column))
+        for column in about_expected
+        if column.says(TOOL_WORDS | {"toolcalls"}) and _lists_tools(sheet, column)
+    ]
+    with_calls = [
+        each for each in about_expected if any(map(read_calls, filled_cells(sheet, each)))
     ]
     in_words = [
         column
-        for column in sheet.named(header_names.CLEAR_EXPECTED)
-        if any(cell.strip() for cell in sheet.table.values(column.name))
+        for column in about_expected
+        if column not in (*named, *with_calls)
+        and (column in usual or (column.words[-1] in vocabulary.OUTPUT and column.is_text))
+        and filled_cells(sheet, column)
     ]
-    if named and not in_words and sheet.is_open("expected"):
-        sheet.give(named.pop(0), "expected")
-        if sheet.columns.several_answers is None:
-            sheet.columns = sheet.columns.replace(several_answers=False)
+    # Whole calls say more than the names of their tools.
+    found = list(dict.fromkeys([*with_calls, *named]))
+    if found and sheet.is_open("expected"):
+        if in_words and (with_calls or sheet.columns.having("tools") or _has_made_calls(sheet)):
+            _ask_calls_or_words(sheet, found[0], in_words[0])
+        elif named and not in_words:
+            sheet.give(found[0], "expected")
+            if sheet.columns.several_answers is None:
+                sheet.columns = sheet.columns.replace(several_answers=False)
+        elif not in_words and not usual and found[0].words[-1] not in vocabulary.OUTPUT:
+            sheet.give(found[0], "expected")
     for column in named:
-        sheet.give(column, "other")
+        if column in sheet.free:
+            sheet.give(column, "other")
+
+
+def _lists_tools(sheet: Worksheet, column: Column) -> bool:
+    """Whether a column has calls, or names that the file shows to be those of tools."""
+    cells = filled_cells(sheet, column)
+    if any(read_calls(cell, certain=True) for cell in cells):
+        return True
+    names = {name for cell in cells for name in listed_names(cell)}
+    if not names or column.holds_scores:
+        return False
+    return not names.isdisjoint(offered_names(sheet)) or not names.isdisjoint(_called_names(sheet))
+
+
+def _called_names(sheet: Worksheet) -> set[str]:
+    cells = (cell for row in sheet.table.rows[:_SAMPLE_CELLS] for cell in row)
+    return {call["name"] for cell in cells for call in read_calls(cell) or ()}
+
+
+def _has_made_calls(sheet: Worksheet) -> bool:
+    named = (each for each in sheet.free if names_calls(each.name) and not each.says(EXPECTED))
+    return any(named) or bool(_called_names(sheet))
+
+
+def _ask_calls_or_words(sheet: Worksheet, calls: Column, words: Column) -> None:
+    sheet.ask(
+        f"“{calls.name}” holds the expected tool calls, and “{words.name}” the expected words. "
+        "A run grades one of the two. Which?",
+        [
+            sheet.reading(f"The calls in “{calls.name}”", (calls, "expected")),
+            sheet.reading(f"The words in “{words.name}”", (words, "expected")),
+        ],
+    )
 
 
 def _find_words(sheet: Worksheet) -> None:
@@ -119,7 +180,7 @@ def _find_words(sheet: Worksheet) -> None:
     has_other_input = bool(sheet.input) or any(
         column is not plain[0] for column in sheet.named(header_names.INPUT)
     )
-    holds_expected_calls = any(map(read_calls, _filled_cells(sheet, plain[0])))
+    holds_expected_calls = any(map(read_calls, filled_cells(sheet, plain[0])))
     if (has_other_input or plain[0].folded not in header_names.INPUT) and not holds_expected_calls:
         sheet.give(plain[0], "output")
 
@@ -132,12 +193,12 @@ def give_calls_to_outputs(sheet: Worksheet, found: list[Column]) -> None:
     columns = sorted([*found, *chosen], key=lambda column: column.position)
     if not columns and not sheet.outputs and sheet.input and sheet.is_open("output"):
         for column in sheet.named(_NAMES_OF_REPLIES):
-            if any(map(read_calls, _filled_cells(sheet, column))):
+            if any(map(read_calls, filled_cells(sheet, column))):
                 sheet.give(column, "output")
                 break
     outputs = sheet.outputs
     if len(outputs) == 1 and len(found) == 1 and _contradicts(sheet, found[0], outputs[0]):
-        _ask_whose(sheet, found[0], [])
+        ask_whose(sheet, found[0], [])
         return
     if len(outputs) == 1 and len(columns) == 1:
         owner = {columns[0]: outputs[0].name}
@@ -155,7 +216,7 @@ def give_calls_to_outputs(sheet: Worksheet, found: list[Column]) -> None:
         elif len(outputs) == 1:
             sheet.give(column, "tool calls", outputs[0].name)
         else:
-            _ask_whose(sheet, column, outputs)
+            ask_whose(sheet, column, outputs)
 
 
 def _may_answer(sheet: Worksheet, column: Column) -> bool:
@@ -177,14 +238,15 @@ def _contradicts(sheet: Worksheet, column: Column, output: Column) -> bool:
     return False
 
 
-def _ask_whose(sheet: Worksheet, column: Column, outputs: list[Column]) -> None:
+def ask_whose(sheet: Worksheet, column: Column, outputs: list[Column]) -> None:
+    """Ask which output a column of calls belongs to, if any."""
     readings = [
         sheet.reading(f"Those of “{output.name}”", (column, "tool calls"), of={column: output})
         for output in outputs
     ]
     if not sheet.expected:
         readings.append(sheet.reading("The calls that are expected", (column, "expected")))
-    if readings and _filled_cells(sheet, column):
+    if readings and filled_cells(sheet, column):
         readings.append(sheet.reading("Something else", (column, "other")))
         sheet.ask(f"Whose are the tool calls in “{column.name}”?", readings)
     sheet.give(column, "other")

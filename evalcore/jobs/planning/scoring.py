@@ -35,6 +35,7 @@ from evalcore.scorers.registry import SCORERS, explanation, parse_scorer, prepar
 from evalcore.scorers.rules.answer import RightAnswer
 from evalcore.scorers.rules.base import RuleScorer
 from evalcore.scorers.rules.tool_calls import ToolCalls
+from evalcore.scorers.tool_calls.unrecorded import NO_CALL_IS_RECORDED, lacks_recorded_calls
 
 
 class NothingToScoreByError(EvalcoreError):
@@ -82,8 +83,12 @@ def resolve_scoring(
             functions[judge.label] = options.judge
 
     choices = list(options.scorers)
+    are_recorded = bool(models) and all(model.source == "recorded" for model in models)
+    lacks_calls = are_recorded and lacks_recorded_calls(dataset, cases)
     needs_rule = options.judge_unscored or not (rubric or dataset.has_checks)
     if needs_rule and not choices:
+        if lacks_calls:
+            raise NothingToScoreByError(NO_CALL_IS_RECORDED)
         proposal = _propose_scorer(dataset, cases)
         choices.append(proposal)
         kind = proposal["name"]
@@ -105,6 +110,8 @@ def resolve_scoring(
     else:
         notes += _notes_without_judge(rules, cases)
     notes += _notes_on_expected_calls(rules, dataset)
+    if lacks_calls and any(isinstance(rule, ToolCalls | RightAnswer) for rule in rules):
+        notes.append("No recorded answer holds a tool call, so every expected call is missing.")
     if dataset.has_checks:
         specs.append(ScorerSpec(name=CHECKS, kind=CHECKS, version=CHECKS_VERSION))
         notes += checks_not_run(cases(), has_judge=judge is not None)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from evalcore.datasets.expected_calls import UnreadableCallError, expected_calls, tool_names
+from evalcore.datasets.recorded_calls import listed_names
 from evalcore.records.call_failures import CallFailure
 from evalcore.records.call_reading import Calls
-from evalcore.records.call_spellings import TOOL_NAME
 from evalcore.records.call_syntax import decode
 from evalcore.records.calls import CUT_OFF, REFUSAL
 from evalcore.records.cell_values import nested_value
@@ -15,6 +15,7 @@ from evalcore.records.results import CALL_AS_TEXT, Answer, Score
 from evalcore.records.text import count, listing, quoted, valid_unicode
 from evalcore.records.tool_calls import Tool
 from evalcore.scorers.answers.candidates import rank
+from evalcore.scorers.tool_calls.expected_lists import with_literal_lists
 from evalcore.scorers.tool_calls.matching import CallMatcher, Fault
 from evalcore.scorers.tool_calls.written_calls import WrittenCalls, written_calls
 
@@ -46,10 +47,10 @@ def grade_calls(
     called = [call["name"] for call in answer.tool_calls]
     scores, texts = [], []
     for cell in case.answers:
-        word = cell.strip()
-        is_a_name = word in called or (words_are_names and TOOL_NAME.fullmatch(word))
+        words = [] if cell.lstrip().startswith("[") else listed_names(cell)
+        are_names = bool(words) and (words_are_names or not set(words).isdisjoint(called))
         try:
-            expected = expected_calls(cell, [word] if is_a_name else offered)
+            expected = expected_calls(cell, words if are_names else offered)
         except UnreadableCallError as error:
             reason = f"The expected answer {quoted(cell)} cannot be read, because {error}."
             scores.append(Score.unscored(reason))
@@ -57,7 +58,7 @@ def grade_calls(
         if expected is None:
             texts.append(cell)
         else:
-            scores.append(_grade_against_calls(matcher, expected, answer))
+            scores.append(_grade_against_calls(matcher, cell, expected, answer))
     if texts:
         only_texts = replace(case, accepted=tuple(texts)) if scores else case
         scores.append(_grade_against_words(only_texts, answer, grade_words))
@@ -92,13 +93,14 @@ def _unclear_call(name: str) -> Score:
     )
 
 
-def _grade_against_calls(matcher: CallMatcher, expected: Calls, answer: Answer) -> Score:
+def _grade_against_calls(matcher: CallMatcher, cell: str, expected: Calls, answer: Answer) -> Score:
     if expected and CALL_AS_TEXT in answer.flags:
         reason = "The model was offered tools, and only wrote a call as text, which runs nothing."
         return _failed([Fault(CallFailure.MALFORMED, reason)], answer)
     given, unclear = _given_calls(answer, matcher.tools, expected)
     if unclear:
         return _unclear_call(unclear)
+    expected = with_literal_lists(cell, expected, matcher.tools, given)
     if faults := matcher.faults(expected, given):
         return _failed(faults, answer)
     if not expected:

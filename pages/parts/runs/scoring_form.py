@@ -24,6 +24,7 @@ from evalcore.scorers.proposal import (
 )
 from evalcore.scorers.registry import SCORERS, explanation
 from evalcore.scorers.rules.base import RuleScorer
+from evalcore.scorers.tool_calls.unrecorded import NO_CALL_IS_RECORDED
 from pages.common import answer_cards, hints, limits, show
 from pages.common.shell import explained, workspace
 from pages.common.starting import do_once
@@ -146,6 +147,8 @@ class Proposal(NamedTuple):
 def proposal(dataset: Dataset, asked_rubric: str | None = None) -> Proposal:
     """Return the scoring that the form starts with. `asked_rubric` is one that a link names."""
     scorer = workspace().datasets.proposed_scorer(dataset)
+    if scorer != {"name": FILE} and workspace().datasets.lacks_recorded_calls(dataset):
+        return Proposal(None, asked_rubric, NO_CALL_IS_RECORDED)
     if scorer != {"name": FILE} and workspace().datasets.expects_sentences(dataset):
         return Proposal(None, asked_rubric or CORRECTNESS, SENTENCES_NEED_A_JUDGE)
     if suits_groundedness(dataset) and (not scorer or asked_rubric == GROUNDEDNESS):
@@ -162,7 +165,7 @@ def scoring_options(dataset: Dataset, key: str) -> dict[str, Any]:
     if suggested_rubric:
         # A new key resets the judge's controls, which would otherwise keep an earlier choice.
         key += f" {suggested_rubric}"
-    only_judge_can_score = not proposed and not dataset.has_checks
+    only_judge_can_score = not (proposed or dataset.has_checks or dataset.expects_calls)
     if _uses_judge(key, at_first=bool(suggested_rubric) or only_judge_can_score):
         options |= judge_options(key, suggested_rubric or _fitting_rubric(dataset), start=None)
     return options
