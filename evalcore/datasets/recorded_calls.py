@@ -13,7 +13,7 @@ NO_CALL = "[]"
 """The output of a model that is recorded only by its calls, where it made none."""
 _BLANK = frozenset(["", "[]", "{}", "null", "none", "nan", "n/a", "-", "[null]"])
 _NAME = r"[A-Za-z_][\w.:/-]*"
-_NAMES = re.compile(rf"{_NAME}(?:\s*[,;|\n]\s*{_NAME})*")
+_NAMES = re.compile(rf"{_NAME}(?:[ \t\r]*[,;|\n]\s*{_NAME})*")
 _CALLS_HEADER = re.compile(
     r"(?:tool|function|fn|api)s?[\W_]?(?:calls?|called|uses?|used|invocations?)(?![a-z])"
     r"|(?:called|used)[\W_]?(?:tool|function)s?(?![a-z])|(?<![a-z])calls$",

@@ -46,8 +46,10 @@ def with_whole_calls(table: Table) -> Table:
 def _pairs(table: Table) -> dict[str, str]:
     """For each column of tools' names, the column of its arguments, if it has one."""
     objects = [column for column in table.columns if _may_hold_arguments(table, column)]
+    if not objects:
+        return {}
     named = [column for column in table.columns if _may_name_tools(table, column)]
-    if not objects or not named:
+    if not named:
         return {}
     known = _known_parameters(table)
     named = [
@@ -171,6 +173,8 @@ def _join_expected(table: Table, names: str, arguments: str) -> None:
     index = table.columns.index(names)
     for row, written in zip(table.rows, table.values(arguments), strict=True):
         row[index] = _expected_cell(row[index].strip(), written.strip())
+    if all(column in (names, arguments) for column in table.columns if _owner(column) == _EXPECTED):
+        table.known = table.known.replace(expected=names)
     keep_from_guesses(table, [arguments])
     table.notes.append(f"Each expected call is the tool in “{names}” with “{arguments}”.")
 

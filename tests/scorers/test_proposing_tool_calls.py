@@ -56,6 +56,7 @@ def scorer_of(report):
 )
 def test_the_default_scorer(tmp_path, cells, more, scorer):
     rows = [{"expected": cell, "output": "Hello.", **more} for cell in cells]
+    rows[-1].setdefault("tool_calls", [])  # The file says that calls would have been recorded.
     assert scorer_of(run_file(tmp_path, rows)) == scorer
 
 
@@ -83,7 +84,7 @@ def test_suspect_cells_are_reported_with_their_rows(tmp_path):
     cells = [json.dumps(SEARCH), "[]", "", '{"name": "search", "arg', json.dumps(call("serch"))]
     rows = [[f"q{n}", json.dumps([tool("search")]), cell, "Hi."] for n, cell in enumerate(cells)]
     path = write_csv(tmp_path / "calls.csv", ["input", "tools", "expected", "output"], rows)
-    report = evalcore.run(path)
+    report = evalcore.run(path, scorers=["tool_calls"])
     assert statuses(report) == [["failed", "passed", "unscored", "unscored", "failed"]]
     blank, unreadable, not_offered = report.runs[0].dataset.warnings
     assert "write [] to expect no call" in blank and blank.endswith("row 4.")

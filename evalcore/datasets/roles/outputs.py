@@ -6,6 +6,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.records.call_reading import read_calls
 from evalcore.records.text import listing
 
 _NOT_AN_OUTPUT = (
@@ -208,6 +209,13 @@ def _is_derived(sheet: Worksheet, column: Column, output: Column) -> bool:
     """Whether a column such as "response_truncated" or "answer1_label" is made from an output."""
     if not set(output.words) < set(column.words) or not output.is_written_out:
         return False
+    is_another_model = set(model_words(column)) - {"json"} != set(model_words(output))
+    if (
+        is_another_model
+        and not output.says(vocabulary.OUTPUT)
+        and any(map(read_calls, column.filled))
+    ):
+        return False  # "gpt-4-mini" may call tools where "gpt-4" only talks.
     if column.is_nested != output.is_nested:
         return True
     if not column.is_written_out:
