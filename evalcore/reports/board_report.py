@@ -25,7 +25,7 @@ class BoardReport(Export, Generic[BoardT]):
 
     Attributes:
         title: The report's title.
-        verdict: Who leads, in words.
+        verdict: Who leads, in words. For a suite, it is which model to use.
         board: The `Leaderboard` or the `SuiteBoard`, with all the figures.
 
     Example:

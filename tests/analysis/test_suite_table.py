@@ -90,7 +90,8 @@ def test_a_model_that_lacks_a_dataset_has_no_overall_figure_and_is_not_recommend
     assert "On easy, oak is the best." in board.verdict
     assert board.choice.text == (
         "oak cannot be considered, for lack of a whole result. Use ash: it is the only model shown "
-        "to be within 5 points of the best of the others."
+        "to be within 5 points of the best overall, among the others. But ash is 20.0 points "
+        "behind oak on easy."
     )
 
 
@@ -171,9 +172,20 @@ def test_the_cheapest_and_the_fastest_are_chosen_among_those_within_the_margin(t
     assert (board.choice.cheapest, board.choice.fastest) == ("elm", "fir")
     assert board.choice.text == (
         "Use elm for the lowest cost ($2.00 per 1,000 answers), or fir for speed (300 ms an "
-        "answer). The choice is among ash, elm and fir, which are within 5 points of the best."
+        "answer). The choice is among ash, elm and fir, which are within 5 points of the best "
+        "overall."
     )
     assert tables(datasets, prices, margin=0.3).choice.cheapest == "oak"
+
+
+def test_a_recommendation_names_the_dataset_on_which_its_model_is_far_behind(tables):
+    datasets = {name: {"ash": passes(90), "elm": passes(90)} for name in ("one", "two", "three")}
+    datasets["legal"] = {"ash": passes(90), "elm": passes(72)}
+
+    board = tables(datasets, {"ash": (0.01, 900), "elm": (0.001, 900)}, margin=0.1)
+
+    assert board.choice.cheapest == "elm"
+    assert "But elm is 18.0 points behind ash on legal." in board.choice.text
 
 
 def test_too_few_cases_give_no_recommendation(tables):

@@ -116,7 +116,7 @@ def test_excel_has_the_grid_and_the_long_form_as_typed_cells(report):
 @pytest.mark.parametrize("format", ["html", "markdown", "text"])
 def test_a_reader_gets_the_verdict_first_and_then_the_table_notes_and_method(report, format):
     text = report.render(format)
-    parts = [BOARD.verdict, "Use large.", "90.0% ★", "▼ 2.50 worse", BOARD.notes[0], "Method"]
+    parts = ["Use large.", BOARD.verdict, "90.0% ★", "▼ 2.50 worse", BOARD.notes[0], "Method"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     assert "2026-03-09" in text

@@ -143,6 +143,8 @@ def _compare_models(store: Store, column: Column, table: ValueTable, order: list
             column.heading = column.heading.replace(refuted=refuted)
         elif column.leads[winner, loser].at_worst > 0:
             beaten[winner] += 1
+            cell, lead = column.cells[loser], column.leads[winner, loser].estimate.value
+            column.cells[loser] = cell.replace(behind=cell.behind | {winner: lead})
 
     leader = max(order, key=beaten.__getitem__)
     # A model that is yet to be scored on this dataset could be better still.

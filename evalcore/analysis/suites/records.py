@@ -59,6 +59,7 @@ class SuiteCell(Record):
         change: The difference since the last time if it is real, and otherwise None.
         since_last: The test behind `change`. None if the cell has not been run before.
         best: Whether it is clearly better than every other model on this dataset.
+        behind: The lead of each model that is clearly better than it on this dataset.
         cases: The number of scored cases.
         partial: Whether so many cases lack a score that the value cannot stand for the dataset.
         counts: How many results the run has, and how many are errors or unscored.
@@ -79,6 +80,7 @@ class SuiteCell(Record):
     change: float | None = None
     since_last: SinceLast | None = None
     best: bool = False
+    behind: dict[str, float] = Field(default_factory=dict)
     cases: int = 0
     partial: bool = False
     counts: ResultCounts | None = None

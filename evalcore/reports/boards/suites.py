@@ -17,6 +17,7 @@ from evalcore.reports.boards.content import (
 from evalcore.reports.sections import Outline, Section, byline
 from evalcore.reports.sentences.hints import without_hints
 from evalcore.reports.sentences.methods import suite_method
+from evalcore.reports.sentences.suites import headlines
 from evalcore.reports.sheets import Cell, Column, Sheet, in_utc, sheet_of
 from evalcore.reports.tables import suites as tables
 
@@ -45,11 +46,12 @@ def _outline(board: SuiteBoard, runs: Mapping[str, Run]) -> Outline:
         sections.append(Section(title="Notes", lines=notes))
     method = suite_method(board)
     sections.append(Section(title="Method", lines=method, tables=[tables.datasets_table(board)]))
+    answer, *further_answers = (f"{question} {text}" for question, text in headlines(board) if text)
     return Outline(
         title=board.title,
         byline=byline([run.dataset for run in runs.values()], board.created_at),
-        verdict=board.verdict,
-        where_and_why=[text for text in (board.choice.text, board.changes) if text],
+        verdict=answer,
+        where_and_why=further_answers,
         lines=[],
         sections=sections,
         cases=[],

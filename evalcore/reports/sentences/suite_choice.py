@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.suites.records import Overall, SuiteBoard
 from evalcore.records.text import dollars, duration, with_and
+from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import left_out_text
 
 _ABOUT_EQUAL = 1.1
@@ -18,10 +19,10 @@ def choice_text(board: SuiteBoard) -> str:
     if len(ranked) < 2:
         return "A recommendation needs two models with a whole result on every dataset."
     size = round(board.choice.margin * 100, 2)
-    within = f"within {size:g} point{'' if size == 1 else 's'} of the best"
+    within = f"within {size:g} point{'' if size == 1 else 's'} of the best overall"
     lacking = [each.model for each in board.overall if each.value is None]
     if lacking:
-        within += " of the others"
+        within += ", among the others"
     good = [each for each in ranked if each.good_enough == "yes"]
     if not good and ranked[0].outdone_by:
         return (
@@ -35,6 +36,7 @@ def choice_text(board: SuiteBoard) -> str:
     else:
         sentences = _among_several(board, good, within)
     for each in good:
+        sentences += _weak_spots(board, each.model)
         if each.counts and (left_out := left_out_text(each.counts)):
             sentences.append(f"{each.model} has {left_out}, which are counted against it here.")
     if good:
@@ -44,6 +46,20 @@ def choice_text(board: SuiteBoard) -> str:
             0, f"{with_and(lacking)} cannot be considered, for lack of a whole result."
         )
     return " ".join(sentences)
+
+
+def _weak_spots(board: SuiteBoard, model: str) -> list[str]:
+    """Name the datasets on which a model that is good enough overall is behind by more than that."""
+    spots = []
+    for column in board.datasets:
+        leads = board.cell(model, column.name).behind
+        rival = max(leads, key=leads.__getitem__, default=None)
+        if rival and leads[rival] > board.choice.margin:
+            write = Notation(column.scale)
+            spots.append(
+                f"{write.size(leads[rival])}{write.points} behind {rival} on {column.name}"
+            )
+    return [f"But {model} is {with_and(spots)}."] if spots else []
 
 
 def _none_shown(ranked: Sequence[Overall], within: str) -> str:

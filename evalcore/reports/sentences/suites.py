@@ -37,6 +37,15 @@ def describe_suite(board: SuiteBoard) -> SuiteBoard:
     )
 
 
+def headlines(board: SuiteBoard) -> list[tuple[str, str]]:
+    """Return the three things that a reader is told first, each after the question that it answers."""
+    return [
+        ("Which should we use?", board.choice.text),
+        ("Who scores highest?", board.verdict),
+        ("What changed?", board.changes),
+    ]
+
+
 def _remark(cell: SuiteCell) -> str:
     if cell.absence:
         return _WHY_ABSENT[cell.absence]

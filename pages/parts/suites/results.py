@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from evalcore.records.jobs import CUT_SHORT, LIVE
 from evalcore.records.suites import Suite, SuiteRound
 from evalcore.records.text import markdown_text
+from evalcore.reports.sentences.suites import headlines
 from evalcore.reports.tables import when
 from evalcore.reports.tables.suites import (
     BEST_MARK,
@@ -63,10 +64,11 @@ def show_round(shown: SuiteRound, rounds: Sequence[SuiteRound], suite: Suite | N
         margin = _choose_margin(suite.margin if suite and shown is rounds[0] else shown.margin)
     with st.spinner("Working out the table…"):
         board = boards.of_ended_round(shown, rounds, margin)
+    first, *others = headlines(board)
     with answer:
-        show.verdict(f"Which should we use? {board.choice.text}")
-    for topic, sentences in (("Who leads", board.verdict), ("What changed", board.changes)):
-        st.markdown(f"**{topic}:** {markdown_text(sentences)}")
+        show.verdict(" ".join(first))
+    for question, sentences in others:
+        st.markdown(f"**{question}** {markdown_text(sentences)}")
     table.show_table(board)
     st.caption(_LEGEND)
     show.table(overall_table(board))
