@@ -24,6 +24,7 @@ from evalcore.records.whole_question import (
     NO_PARTS,
     PartColumns,
     Question,
+    tools_heading,
     tools_in,
     whole_question,
 )
@@ -176,9 +177,11 @@ class Case:
 
     @property
     def readable_input(self) -> str:
-        """The whole question for a table, where the system text, context and tools come last."""
+        """The whole question for a table, where the background and the tools' names come last."""
         question = self.question
-        background = [f"{title}: {text}" for title, text in question.background]
+        background = [f"{title}: {text}" for title, text in question.background_without_tools]
+        if question.tools:
+            background.append(tools_heading(question.tools))
         return "\n\n".join([question.foreground, *background])
 
     @property

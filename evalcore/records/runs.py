@@ -9,7 +9,7 @@ from evalcore.records.calls import Amount, CallPolicy
 from evalcore.records.datasets import Dataset
 from evalcore.records.jobs import LIVE, JobStatus
 from evalcore.records.models import Model
-from evalcore.records.results import CHECKS, JUDGE, PYTHON
+from evalcore.records.results import CHECKS, JUDGE, PYTHON, TOOL_CALL, TOOL_CALLS, Result
 from evalcore.records.retrieval import Retrieval
 from evalcore.records.scoring import FileScore, Scoring
 from evalcore.records.totals import RunTotals
@@ -136,6 +136,18 @@ class Run(Record):
         """False if its file holds the scores of its answers, and not the answers themselves."""
         model = self.spec.model
         return model.source != "recorded" or model.name not in self.dataset.without_text
+
+    @property
+    def allows_calls(self) -> bool:
+        """Whether calls are expected or tools are offered, so that an answer needs no words."""
+        dataset = self.dataset
+        has_tools = dataset.columns.names_of("tools") or self.spec.model.tools
+        grades_calls = any(rule.kind == TOOL_CALLS for rule in self.spec.scoring.rules)
+        return bool(dataset.expects_calls or has_tools or grades_calls)
+
+    def suspect_flags(self, result: Result) -> list[str]:
+        """Return those of a result's flags that a reader should be warned of."""
+        return [flag for flag in result.flags if flag != TOOL_CALL or not self.allows_calls]
 
     @property
     def retrieval(self) -> Retrieval | None:

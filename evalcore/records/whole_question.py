@@ -1,8 +1,9 @@
 """The whole question of a case, which models, judges and reviewers are all shown."""
 
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import NamedTuple
 
 from evalcore.records.cell_values import listed_texts, message_text
@@ -16,6 +17,8 @@ from evalcore.records.tool_declarations import combined_tools, readable_tools, t
 LEAST_QUOTED_CHARS = 20
 """A shorter text can be in the input by chance."""
 TOOLS_TITLE = "Tools offered"
+_TOOLS_IN_TRANSCRIPT = re.compile(rf"{TOOLS_TITLE}:\n(.*?)\n\n(?=\S)", re.DOTALL)
+_MAX_NAMED_TOOLS = 8
 
 
 class PartColumns(NamedTuple):
@@ -142,15 +145,37 @@ class Question:
     @property
     def background(self) -> list[tuple[str, str]]:
         """The system text, history, contexts and tools with their titles, which a page sets apart."""
-        system = [("System text", self.system)] if self.system else []
         tools = [(TOOLS_TITLE, readable_tools(self.tools))] if self.tools else []
+        return [*self.background_without_tools, *tools]
+
+    @property
+    def background_without_tools(self) -> list[tuple[str, str]]:
+        """The system text, history and contexts with their titles."""
+        system = [("System text", self.system)] if self.system else []
         history = [("Earlier turns", written_turns(self.history))] if self.history else []
-        return [*system, *history, *self.contexts, *tools]
+        return [*system, *history, *self.contexts]
 
     @property
     def foreground(self) -> str:
         """The transcript without the `background`."""
         return replace(self, system="", contexts=(), tools=(), history=()).transcript
+
+
+def tools_heading(tools: Sequence[Tool]) -> str:
+    """Name the first tools on a line, which stands for their declarations."""
+    names = [tool["name"] for tool in tools]
+    heading = f"{TOOLS_TITLE}: {', '.join(names[:_MAX_NAMED_TOOLS])}"
+    if len(names) > _MAX_NAMED_TOOLS:
+        heading += f" and {len(names) - _MAX_NAMED_TOOLS:,} more"
+    return heading
+
+
+def split_transcript(transcript: str) -> tuple[str, str]:
+    """Split a `Question.transcript` into its turns and its tools, which may be empty."""
+    tools = _TOOLS_IN_TRANSCRIPT.match(transcript)
+    if tools is None:
+        return transcript, ""
+    return transcript[tools.end() :], dedent(tools[1])
 
 
 def whole_question(

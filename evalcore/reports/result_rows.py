@@ -99,7 +99,7 @@ class ResultRows:
             score = result.scores.get(scorer)
             cells.append(score.score if score else None)
         cells += [_in_units(run, result, name) for name in self._file_scores]
-        cells += ["" if only_answered else reason_of(result), ", ".join(result.flags)]
+        cells += ["" if only_answered else reason_of(result), ", ".join(run.suspect_flags(result))]
         if self._has_corrections:
             cells += _correction_cells(run, result)
         cells += [answer.latency_ms, answer.input_tokens, answer.output_tokens, answer.cost_usd]

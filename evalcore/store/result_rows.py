@@ -146,7 +146,7 @@ def _summary_row(run: Run, result: Result) -> Row:
         result.score,
         complete,
         any(score.critical_failure and not score.sampled for score in scores),
-        bool(result.flags),
+        bool(run.suspect_flags(result)),
         answer.cached,
         answer.latency_ms,
         answer.cost_usd,

@@ -17,6 +17,8 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.errors import StreamlitDuplicateElementKey
 
 from evalcore.records.text import count, digest, markdown_text
+from evalcore.records.tool_declarations import readable_tools
+from evalcore.records.whole_question import tools_heading
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints
 from pages.common.grid import Grid, distinct
@@ -122,7 +124,12 @@ def excerpt(key: str) -> DeltaGenerator:
 @cache
 def _card_macros() -> TemplateModule:
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
-    return environment.get_template("cards.html", globals={"markdown_html": markdown_html}).module
+    functions = {
+        "markdown_html": markdown_html,
+        "readable_tools": readable_tools,
+        "tools_heading": tools_heading,
+    }
+    return environment.get_template("cards.html", globals=functions).module
 
 
 def card(macro: str, *arguments: object, **named_arguments: object) -> None:

@@ -1,5 +1,6 @@
 """The cases that a view lists, in its order, and the reading of their rows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ _READ_CHARS = 20_000
 """Far more is read than is shown, because tool calls can be written readably only if whole."""
 START_CHARS = 160
 """How much of an answer a row holds."""
+_BEFORE_FAULT = re.compile(r"^(?:Wrong argument: In “[^”]*”, |(?!Malformed)\w+ \w+: )")
+"""The start of a reason, which says less than its rest and would fill a narrow cell."""
 _LEAD_CHARS = 12
 """How much of an answer an excerpt holds before its highlighted piece."""
 
@@ -142,6 +145,18 @@ class CaseSelection:
             excerpts.append(_excerpt(words, spans))
         return excerpts
 
+    def call_faults(self, rows: Sequence[CaseRow]) -> list[list[str]]:
+        """Return, for each run and row, what is wrong with the calls of the answer that is shown.
+
+        It is empty unless a rule has failed them. No results are read where no run allows calls.
+        """
+        table = self.table
+        if not rows or not any(run.allows_calls for run in table.runs):
+            return [[""] * len(rows) for _ in table.runs]
+        indexes = np.searchsorted(table.positions[0], [row.case.position for row in rows])
+        _, results = self._read(indexes)
+        return [[_call_fault(repeats) for repeats in of_run] for of_run in results]
+
     def whole_rows(self) -> Iterator[tuple[CaseRow, Sequence[list[Result]]]]:
         """Yield every row with each run's results. Its cells have no `start`.
 
@@ -237,6 +252,13 @@ class CaseSelection:
         if values.gaps[index] == 0:
             return "tie"
         return "B" if values.gaps[index] > 0 else "A"
+
+
+def _call_fault(repeats: Sequence[Result]) -> str:
+    shown = next((result for result in repeats if result.status != "passed"), None)
+    scores = shown.scores.values() if shown else ()
+    reason = next((score.reason for score in scores if score.failure_kind), "")
+    return _BEFORE_FAULT.sub("", reason, count=1)
 
 
 def _excerpt(answer: str, spans: Sequence[Span]) -> MarkedText:

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from evalcore.records.estimates import FirstPrompt
 from evalcore.records.messages import Message, readable_content, speaker
 from evalcore.records.text import listing
-from evalcore.records.tool_calls import Tool
 from evalcore.records.tool_declarations import readable_tools
-from evalcore.records.whole_question import TOOLS_TITLE
 
 _BRIEF_CHARS = 600
 
@@ -17,9 +15,9 @@ def first_prompt_title(prompt: FirstPrompt) -> str:
     return f"The first prompt for {listing(prompt.models)}"
 
 
-def titled_turns(messages: Sequence[Message], tools: Sequence[Tool]) -> list[tuple[str, str]]:
-    """The tools and each turn of a request, with the titles that a page gives them."""
-    turns = [(TOOLS_TITLE, readable_tools(tools))] if tools else []
+def titled_turns(messages: Sequence[Message]) -> list[tuple[str, str]]:
+    """Each turn of a request, with the title that a page gives it."""
+    turns = []
     for message in messages:
         name = "system text" if message["role"] == "system" else speaker(message)
         turns.append((name[0].upper() + name[1:], readable_content(message)))

@@ -3,6 +3,7 @@
 from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import Criterion, GradedExample, Rubric
 from evalcore.records.text import clip, count
+from evalcore.records.whole_question import split_transcript
 from evalcore.records.yes_no import seems_to_ask_about_a_fault
 
 VERDICT_WORDS = {
@@ -137,4 +138,5 @@ def _example_text(example: GradedExample) -> str:
         judged = f"{answers} {verdict}"
     else:
         judged = f"of {answers} and “{clip(readable_output(example.other_answer), _QUOTED_CHARS)}”, {verdict}"
-    return f"“{clip(example.question, _QUOTED_CHARS)}”: {judged}. {example.reason}".strip()
+    turns, _ = split_transcript(example.question)
+    return f"“{clip(turns, _QUOTED_CHARS)}”: {judged}. {example.reason}".strip()

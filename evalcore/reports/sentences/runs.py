@@ -104,9 +104,10 @@ def run_remarks(run: Run, name: str, examples: Sequence[tuple[Case, Result]]) ->
             "The run did not pay for those again."
         )
     if totals.flagged:
+        of_calls = "a call written as text" if run.allows_calls else "only a tool call"
         remarks.append(
             f"{name} has {count(totals.flagged, 'flagged answer')}: empty, cut off, "
-            "refused, only a tool call, or addressing the judge."
+            f"refused, {of_calls}, or addressing the judge."
         )
     if run.spec.repeats > 1 and not run.spec.scoring.is_empty:
         remarks.append(

@@ -11,6 +11,7 @@ from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import GradedExample, Rubric
 from evalcore.records.runs import Run
 from evalcore.records.text import clip, count, with_and
+from evalcore.records.whole_question import split_transcript
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.judges import usual_cause
 
@@ -234,7 +235,8 @@ def draft_lines(draft: Rubric) -> list[str]:
     lines = [f"Guidelines in the draft of “{draft.name}”:"] if draft.guidelines else []
     lines += [f"- {guideline}" for guideline in draft.guidelines]
     for number, example in enumerate(draft.examples, 1):
-        texts = {"Question": example.question, "Answer": readable_output(example.answer)}
+        turns, _ = split_transcript(example.question)
+        texts = {"Question": turns, "Answer": readable_output(example.answer)}
         if example.other_answer is not None:
             texts["Second answer"] = readable_output(example.other_answer)
         lines += ["", f"Example {number}. {example_verdict(example)}"]

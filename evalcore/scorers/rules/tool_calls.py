@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalcore.datasets.expected_calls import is_about_calls, names_tools
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.results import Answer, Score
+from evalcore.records.results import TOOL_CALLS, Answer, Score
 from evalcore.records.scoring import Scoring
 from evalcore.scorers.proposal import PROPOSAL_CASES, expects_sentences
 from evalcore.scorers.protocol import Cases
@@ -24,7 +24,7 @@ _WORDS = RightAnswer()
 class ToolCalls(RuleScorer):
     """Calls the expected tools with the expected arguments, and no tool where none is expected."""
 
-    kind = "tool_calls"
+    kind = TOOL_CALLS
     title = "Tool calls"
     version = 1
     aliases = ("tool_call", "function_calls", "function_call")

@@ -19,7 +19,7 @@ _UNLIKE_A_WORD = re.compile(r"[_.]|[a-z][A-Z]")
 _START_OF_LINE = re.compile(r"(?:^|\n)[ \t\[(#>]*\Z")
 _GOES_ON_AS_SENTENCE = re.compile(r" (?:is|was|can|cannot|does|has|needs|only|will|would|and|or)\b")
 _ANY_CALL = re.compile(
-    r"""\W*+(?:\w+:\s*)?([a-z]\w*_[\w.]+)\((?:\w+=|[{"'\d)]).*\)\W*""", re.DOTALL
+    r"""\W*+(?:\w++:\s*+)?([a-z][a-z\d]*+_[\w.]++)\((?:\w++=|[{"'\d]).*\)[^\w)]*+""", re.DOTALL
 )
 
 

@@ -45,6 +45,8 @@ class _Cell(NamedTuple):
     corrected: bool = False
     excerpt: Sequence[tuple[str, bool]] = ()
     """What is shown in place of the text: pieces of an answer, each with whether it is marked."""
+    fault: str = ""
+    """What is wrong with an answer's calls, which is shown under them."""
 
 
 def show_rows(
@@ -54,11 +56,13 @@ def show_rows(
     columns = _case_columns(selection, rows)
     case_columns = len(columns)
     groups = []
+    faults = selection.call_faults(rows)
     for number, outcomes in enumerate(selection.table.outcomes(selection.view.scorer)):
         of_run = _run_columns(
             outcomes,
             [row.cells[number] for row in rows],
             selection.excerpts(rows, number),
+            faults[number],
             has_room=len(names) <= _MAX_RUNS_WITH_ROOM,
         )
         groups.append((names[number], len(of_run)))
@@ -81,6 +85,7 @@ def show_rows(
             order=order,
             descending=descending,
             is_short=is_short,
+            has_calls=any(run.allows_calls for run in selection.table.runs),
         )
     )
 
@@ -100,7 +105,8 @@ def _case_columns(selection: CaseSelection, rows: Sequence[CaseRow]) -> dict[_Co
             texts[_Column(name, f"column:{name}", "short")] = cells
     if dataset.columns.expected:
         cells = [" or ".join(row.case.readable_answers) for row in rows]
-        texts[_Column("Expected", "expected", "short")] = cells
+        style = "long" if table.runs[0].allows_calls else "short"
+        texts[_Column("Expected", "expected", style)] = cells
     if selection.sorted_by:
         cells = ["yes" if selection.has_sorted_finding(row.case) else "" for row in rows]
         texts[_Column(selection.sorted_by.found.name, order, "short")] = cells
@@ -120,6 +126,7 @@ def _run_columns(
     outcomes: RunOutcomes,
     cells: Sequence[RunCell],
     excerpts: Sequence[MarkedText],
+    faults: Sequence[str],
     *,
     has_room: bool,
 ) -> dict[_Column, list[_Cell]]:
@@ -130,13 +137,19 @@ def _run_columns(
         columns[_Column("Score", f"score:{run.id}", "fit")] = list(map(_badge, cells, scores))
     elif has_scores(run) or any(cell.outcome != "answered" for cell in cells):
         columns[_Column("Outcome", f"outcome:{run.id}", "fit")] = list(map(_badge, cells))
-    if has_scores(run) and has_room:
+    # Calls need the room more than a score that only repeats the outcome.
+    repeats_outcome = run.allows_calls and not outcomes.scale and {*scores} <= {"", "0", "1"}
+    if has_scores(run) and has_room and not repeats_outcome:
         columns[_Column("Score", f"score:{run.id}", "fit number")] = list(map(_Cell, scores))
     if run.has_text:
         columns[_Column("Answer", f"answer:{run.id}", "long")] = [
             # Only an error is a message of ours.
-            _Cell(hints.reworded(cell.start) if cell.is_error else cell.start, excerpt=excerpt)
-            for cell, excerpt in zip(cells, excerpts, strict=True)
+            _Cell(
+                hints.reworded(cell.start) if cell.is_error else cell.start,
+                excerpt=excerpt,
+                fault=clip(fault, START_CHARS),
+            )
+            for cell, excerpt, fault in zip(cells, excerpts, faults, strict=True)
         ]
     return columns
 

@@ -48,8 +48,9 @@ def show_prompt(dataset: Dataset, column: Column, case: Case) -> None:
     """Show what a variant would be sent for a case. Raises `EvalcoreError` if its prompt is faulty."""
     texts = Settings(system=column.fields.get("system"), prompt=column.fields.get("prompt"))
     messages = workspace().playground.messages(dataset, column.variant or texts, case)
-    turns = titled_turns(messages, combined_tools(case.tools, column.fields.get("tools") or ()))
-    show.card("filled_prompt", f"As sent for case {case.id}", turns, _MAX_PROMPT_CHARS)
+    turns = titled_turns(messages)
+    tools = combined_tools(case.tools, column.fields.get("tools") or ())
+    show.card("filled_prompt", f"As sent for case {case.id}", turns, tools, _MAX_PROMPT_CHARS)
     if warning := workspace().playground.warning(dataset, column.variant or texts):
         show.warn([warning])
 

@@ -215,8 +215,10 @@ def _cached_check(
 
 def _show_prompt(prompt: FirstPrompt) -> None:
     with st.expander(markdown_text(first_prompt_title(prompt)), expanded=True):
-        for title, text in titled_turns(prompt.messages, prompt.tools):
+        for title, text in titled_turns(prompt.messages):
             show.card("aside", title, text, _MAX_PROMPT_CHARS)
+        if prompt.tools:
+            show.card("offered_tools", prompt.tools)
 
 
 def offer_start(dataset: Dataset, options: RunOptions) -> None:

@@ -10,6 +10,7 @@ from evalcore.records.options import RunOptions
 from evalcore.records.output_calls import readable_output
 from evalcore.records.rubrics import Rubric
 from evalcore.records.text import count, markdown_text
+from evalcore.records.whole_question import TOOLS_TITLE, split_transcript
 from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.reports.sentences.tuning import HELD_OUT, WORSE, criteria_name, example_verdict
 from pages.common import jobs, limits, show
@@ -117,7 +118,10 @@ def _show_draft(draft: Rubric, state: Tuning) -> None:
     with st.expander(f"{count(len(examples), 'example')} from people's labels"):
         for example in examples:
             with st.container(border=True):
-                show.card("aside", "Question", example.question, _MAX_CHARS)
+                turns, tools = split_transcript(example.question)
+                show.card("aside", "Question", turns, _MAX_CHARS)
+                if tools:
+                    show.card("folded", TOOLS_TITLE, tools)
                 show.card("aside", "Answer", readable_output(example.answer), _MAX_CHARS)
                 if example.other_answer is not None:
                     show.card(
