@@ -15,7 +15,7 @@ from evalcore.records.call_reading import Calls
 from evalcore.records.call_syntax import decode, literal_arguments
 from evalcore.records.tool_calls import Tool, ToolCall
 
-_BRACKET_OR_TEXT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[(\[{}\])]""", re.DOTALL)
+_BRACKET_OR_TEXT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|["'(\[{}\])]""", re.DOTALL)
 _REACT_STEP = re.compile(
     r"\b(?:Action|Tool|Function)(?: \d+| name)?\**:[*`\s]*+([\w.-]++)[*`\s]*+"
     r"(?:(?:Action|Tool|Function)[ _])?(?:Input|Arguments|Args|Parameters)(?: \d+)?\**:"
@@ -57,6 +57,8 @@ def bracketed(text: str, start: int) -> str:
     """The text from the bracket at `start` to the one that closes it. Empty if none does."""
     depth = 0
     for token in _BRACKET_OR_TEXT.finditer(text, start):
+        if token[0] in ('"', "'"):
+            break  # This quotation mark is never closed.
         if token[0] in "([{":
             depth += 1
         elif token[0] in ")]}":
