@@ -134,8 +134,12 @@ def test_answers_without_any_call_get_no_rate_unless_the_user_insists(file_of, c
     assert statuses(evalcore.run(path, scorers=["tool_calls"])) == [["failed"] * 3] * 2
 
 
-def test_the_run_form_says_that_no_call_is_recorded(file_of, app, workspace):
-    dataset = workspace.datasets.add(file_of({"expected": RIGHT, "output": "Done"}))
+def test_the_pages_say_that_no_call_is_recorded(file_of, app, workspace):
+    path = file_of({"expected": RIGHT, "output": "Done"})
+    app.open("home")
+    app.upload("A CSV, Excel, JSON or Parquet file, or several together", path)
+    assert "no recorded answer of any model holds one" in app.text
+    dataset = workspace.datasets.add(path)
     app.open("run", dataset=dataset.name)
     assert "no recorded answer of any model holds one" in app.text
 

@@ -23,6 +23,7 @@ from evalcore.scorers.proposal import (
     SENTENCES_NEED_A_JUDGE,
     suits_groundedness,
 )
+from evalcore.scorers.tool_calls.unrecorded import NO_CALL_IS_RECORDED, lacks_recorded_calls
 from pages.common import hints, show
 from pages.common.navigation import go
 from pages.common.shell import explained, show_error, workspace
@@ -103,7 +104,7 @@ def _offer_buttons(draft: Draft, options: RunOptions, scorings: Sequence[Scoring
     elif has_verdict:
         show.say(grading_text(next((each for each in scorings if not each.is_empty), scorings[0])))
     else:
-        show.say(_why_no_scores(dataset, scorings, rival))
+        show.say(_why_no_scores(draft, scorings, rival))
     if advice := _other_files(dataset, rival):
         show.say(advice)
 
@@ -169,14 +170,16 @@ def _read_label(*, is_comparison: bool) -> str:
     return "Read the answers side by side" if is_comparison else "Read the answers"
 
 
-def _why_no_scores(dataset: Dataset, scorings: Sequence[Scoring], rival: Run | None) -> str:
+def _why_no_scores(draft: Draft, scorings: Sequence[Scoring], rival: Run | None) -> str:
     is_scored = [not scoring.is_empty for scoring in scorings]
     if any(is_scored) or (rival and has_scores(rival)):
         return (
             "Not every model's answers have scores, so the scores cannot say which is better. Who "
             "should choose?"
         )
-    if dataset.grades:
+    if lacks_recorded_calls(draft.dataset, lambda: iter(draft.cases)):
+        return hints.reworded(NO_CALL_IS_RECORDED)
+    if draft.dataset.grades:
         return (
             "People's grades only check a scorer or a judge, so the answers are stored without "
             "scores. For a verdict from those grades, give their column the role “Score” below."
