@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from contextlib import suppress
 from typing import Any
 
 from evalcore.records.cell_values import nested_value
@@ -20,7 +19,6 @@ _OPENING_TAG = re.compile(
 _END_OF_TURN = re.compile(r"(?:<\|(?:eom_id|eot_id|im_end|endoftext)\|>|</s>)\s*$")
 _FUNCTION_TAG = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>)?", re.DOTALL)
 _NAME_THEN_OBJECT = re.compile(r"([\w.-]+)(?:\[ARGS\])?(\{.*)", re.DOTALL)
-_PARAMETER_TAG = re.compile(r"<parameter=([\w.-]+)>")
 _STARTS_LIKE_CODE = re.compile(r"\[?\s*[A-Za-z_][\w.]*\(")
 _STARTS_LIKE_PRINTED = re.compile(
     r"\s*\[?\s*(?=[A-Z])\w{0,40}(?:Tool|Function|Message|Block|Completion|Part)\w{0,40}\(\s*\w+="
@@ -47,9 +45,10 @@ def _as_json(value: object) -> Any:
 def split_tags(text: str) -> tuple[str, list[str]]:
     """Split a text into its words and what stands in each of its tool call tags.
 
-    A tag inside backticks is an example that the answer shows, and stays among the words.
+    A tag inside backticks is an example that the answer shows, and stays among the words. So does a
+    call with a tag for each argument, because only the tool's declaration can tell 5 from "5" there.
     """
-    if "<" not in text and "[TOOL_CALLS]" not in text:
+    if ("<" not in text and "[TOOL_CALLS]" not in text) or "<parameter=" in text:
         return text, []
     openings = list(_OPENING_TAG.finditer(text))
     words, tagged = [], []
@@ -87,19 +86,9 @@ def _start_of_next(openings: list[re.Match[str]], number: int, length: int) -> i
 
 
 def named_in_tag(tagged: str) -> dict[str, Any] | None:
-    """Read a tagged call whose name stands before its arguments, as Llama, Mistral and Qwen write."""
+    """Read a tagged call whose name stands before its arguments, as Llama and Mistral write."""
     match = _FUNCTION_TAG.fullmatch(tagged) or _NAME_THEN_OBJECT.fullmatch(tagged)
-    if match is None:
-        return None
-    _, *parts = _PARAMETER_TAG.split(match[2])
-    if not parts:
-        return {"name": match[1], "arguments": match[2].strip()}
-    arguments = {}
-    for name, written in zip(parts[::2], parts[1::2], strict=True):
-        arguments[name] = written.partition("</parameter>")[0].strip()
-        with suppress(ValueError, RecursionError):
-            arguments[name] = json.loads(arguments[name])
-    return {"name": match[1], "arguments": arguments}
+    return {"name": match[1], "arguments": match[2].strip()} if match else None
 
 
 def calls_in_code(text: str) -> tuple[ToolCall, ...] | None:

@@ -55,8 +55,6 @@ def test_every_spelling_is_the_same_call(value, write):
         f"[TOOL_CALLS]search[ARGS]{TEXT}",
         f"<|python_tag|>{json.dumps(CALL)}<|eom_id|>",
         f"<function=search>{TEXT}</function>",
-        "<tool_call>\n<function=search>\n<parameter=query>\nrefunds\n</parameter>\n"
-        "<parameter=limit>\n5\n</parameter>\n</function>\n</tool_call>",
     ],
 )
 def test_calls_in_tags_are_taken_out_of_the_words(tagged):

@@ -132,3 +132,15 @@ def test_a_call_inside_an_argument_is_only_text():
     expected = json.dumps({"name": "search", "arguments": {"query": "get_weather('a)')"}})
     assert outcome(expected, """search("get_weather('a)')")""") == "pass"
     assert outcome(expected, f"Here it is: {expected}") == "pass"
+
+
+def test_a_tag_for_each_argument_takes_its_type_from_the_declaration():
+    expected = '{"name": "get_weather", "arguments": {"city": "75001", "days": 1}}'
+    written = (
+        "<tool_call>\n<function=get_weather>\n<parameter=city>\n75001\n</parameter>\n"
+        "<parameter=days>\n{days}\n</parameter>\n</function>\n</tool_call>"
+    )
+
+    assert outcome(expected, written.format(days=1)) == "pass"
+    assert outcome(expected, written.format(days=2)) == "wrong argument"
+    assert outcome("[]", written.format(days=1)) == "needless call"

@@ -22,8 +22,12 @@ _REACT_STEP = re.compile(
     r"[*\s]*+(?:`+(?:json)?\s*)?(?=\{)",
     re.IGNORECASE,
 )
-_XML_CALL = re.compile(r"""<((?:\w+:)?(?:invoke|function|tool\w*))\s+name=["']([\w.-]+)["']\s*>""")
-_XML_ARGUMENT = re.compile(r"""\s*<([\w:.-]+)(?:\s+name=["']([^"']+)["'])?>(.*?)</\1>""", re.DOTALL)
+_XML_CALL = re.compile(
+    r"""<((?:\w+:)?(?:invoke|function|tool\w*))(?:\s+name=["']|=)([\w.-]+)["']?\s*>"""
+)
+_XML_ARGUMENT = re.compile(
+    r"""\s*<([\w:.-]+)(?:(?:\s+name=["']|=)([^"'>]+)["']?)?>(.*?)</\1>""", re.DOTALL
+)
 _OPENING_TAG = re.compile(r"<([\w.-]+)>")
 _START_OF_CODE = re.compile(r"(?<![\w.-])([A-Za-z_][\w.-]{0,127})\(")
 _NAMESPACE = re.compile(r"^(?:functions|tools|default_api)\.|\.call$")
@@ -106,7 +110,7 @@ class CallReader:
             yield _Found(ToolCall(name=step[1], arguments=arguments), step.start(), end)
 
     def _xml_calls(self, text: str) -> Iterator[_Found]:
-        """Read <invoke name="search">…</invoke>, or else <search>…</search>."""
+        """Read calls that open with <invoke name="search"> or <function=search>, or else <search>."""
         openings = [(tag, tag[2]) for tag in _XML_CALL.finditer(text)] or [
             (tag, tag[1])
             for tag in _OPENING_TAG.finditer(text)
