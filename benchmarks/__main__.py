@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import (
+    applications,
     contradictions,
     explanations,
     files,
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "throughput": throughput,
     "pairwise": pairwise,
     "files": files,
+    "applications": applications,
     "iterating": iterating,
     "samples": samples,
     "scale": scale,
