@@ -100,9 +100,11 @@ def choice(
         _write({name: default})
     if default is None and widget is st.selectbox:
         settings["index"] = None  # Only then does the box have a button that empties it.
-    key = _set_control(name, chosen)
+    key = _set_control(name, chosen, [show(option) for option in options if option == chosen])
 
     def on_change() -> None:
+        if st.session_state[key] not in (*options, None):
+            return  # The browser has sent a label that an option no longer has.
         changes = {**dict.fromkeys(clears), name: st.session_state[key]}
         if keeps_page:
             _write(changes)
@@ -131,9 +133,11 @@ def choices(
         chosen = [value for value in linked if value in options]
         if missing := [value for value in linked if value not in options]:
             _warn_of_missing(label, missing, "Going on without it.", warn_in)
-    key = _set_control(name, chosen)
+    key = _set_control(name, chosen, [show(value) for value in chosen if value in options])
 
     def on_change() -> None:
+        if any(value not in options for value in st.session_state[key]):
+            return  # The browser has sent a label that an option no longer has.
         # An empty parameter stands for an empty choice, where no parameter means the default.
         empty = "" if default else None
         update(**{**dict.fromkeys(clears), name: st.session_state[key] or empty})
@@ -262,15 +266,22 @@ def _set_widget(name: str, value: object) -> str:
     return _key(name)
 
 
-def _set_control(name: str, value: object) -> str:
+def _set_control(name: str, value: object, labels: Sequence[str] = ()) -> str:
     """Do as `_set_widget` does, for a control that may be in a closed menu.
 
     The browser does not hear of a new value for such a control, and would send the old one back as
     the visitor's choice. So when the address has changed without the control, a new one is drawn.
+
+    The browser knows the chosen options only by their `labels`. So a new control is also drawn when
+    those change, as when a run that was labelled "running" has ended.
     """
+    labels_key = f"labels of url {name}"
+    drawn_value, drawn_labels = st.session_state.get(labels_key, (value, labels))
+    is_relabelled = drawn_value == value and drawn_labels != labels
+    st.session_state[labels_key] = (value, labels)
     if not was_drawn(name):
         st.session_state.pop(_renewals_key(name), None)
-    elif st.session_state[_key(name)] != value:
+    elif st.session_state[_key(name)] != value or is_relabelled:
         st.session_state[_renewals_key(name)] = st.session_state.get(_renewals_key(name), 0) + 1
     return _set_widget(name, value)
 

@@ -36,4 +36,4 @@ def menu(title: str, suite: Suite | None, messages: DeltaGenerator) -> None:
 
 
 def _stay_on_suites() -> None:
-    address.update(view="suites")
+    address.update(view="suites", round=None)

@@ -35,6 +35,7 @@ def choose_round(rounds: Sequence[SuiteRound], warn_in: DeltaGenerator) -> Suite
     """Draw the choice of a round by its date. Without one in the address, it is the latest."""
     by_id = {each.id: each for each in rounds}
     labels = {each.id: _label(each, len(rounds) - index) for index, each in enumerate(rounds)}
+    address.pin(round=rounds[0].id)
     chosen = address.choice(
         "Round", "round", list(by_id), rounds[0].id, show=labels.__getitem__, warn_in=warn_in
     )
