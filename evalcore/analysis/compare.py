@@ -58,6 +58,8 @@ class ComparisonFacts:
     """By model, how the grading compares with the pass or fail that its file gives."""
     picked_from: list[Run]
     """The runs on whose failures either of the two was tuned."""
+    commonest_errors: dict[str, str]
+    """By the id of each run that has errors, the commonest of them."""
 
 
 def values_on(
@@ -164,6 +166,11 @@ def compare(
         judge=judge or votes.main_judge,
         file_disagreements={} if values.rater or values.scale else _file_disagreements(pairing),
         picked_from=runs_picked_from(pairing.store, [pairing.a, pairing.b]),
+        commonest_errors={
+            run.id: pairing.store.results.commonest_error(run.results_id)
+            for run in (pairing.a, pairing.b)
+            if run.totals.errors
+        },
     )
 
 

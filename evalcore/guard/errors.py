@@ -14,4 +14,12 @@ class Stopped(Exception):
 
 
 class ModelUnavailable(Stopped):
-    """No further call to one model is likely to succeed, as with a wrong key or an unknown name."""
+    """No further call to one model is likely to succeed, as with a wrong key or an unknown name.
+
+    Attributes:
+        call_error: The error of the call that showed this.
+    """
+
+    def __init__(self, reason: str, call_error: str) -> None:
+        super().__init__(reason)
+        self.call_error = call_error

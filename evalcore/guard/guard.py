@@ -148,7 +148,7 @@ class Guard:
                     if reason := state.gave_up(error, first_tried):
                         if not self.outlasts_failing_models:
                             self.stop(reason)
-                        raise ModelUnavailable(reason) from None
+                        raise ModelUnavailable(reason, str(error)) from None
                     raise CallFailed(str(error)) from None
             async with self._unless_stopped():
                 await asyncio.sleep(delay)

@@ -124,6 +124,16 @@ class ResultStore:
         )
         return [position for (position,) in rows]
 
+    def commonest_error(self, run_id: str) -> str:
+        """The error that most results have, or "". Those that differ only in an id count as one."""
+        rows = self._database.rows(
+            "SELECT arg_min(error, position) FROM answers WHERE run_id = ? AND error IS NOT NULL "
+            r"GROUP BY regexp_replace(error, '[\w-]*\d[\w-]{5,}', '', 'g') "
+            "ORDER BY count(*) DESC, min(position), 1 LIMIT 1",
+            [int(run_id)],
+        )
+        return str(rows[0][0]) if rows else ""
+
     def complete(self, run_id: str) -> dict[Place, bool]:
         """For each position and repeat that needs no more work, whether it passed."""
         rows = self._database.rows(

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from evalcore.guard.errors import ModelUnavailable
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.stored_verdicts import verdicts_on
@@ -127,7 +128,12 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         if answer is None:
             copy = self._copy_numbers[run.id].get(case.position, 0)
             request = prompts.request(case, repeat, copy)
-            answer = await generate_answer(caller, run.spec.model, request)
+            try:
+                answer = await generate_answer(caller, run.spec.model, request)
+            except ModelUnavailable as failure:
+                # Like any other error, this one is stored, and is asked again on resuming.
+                self._keep(missing, Answer(None, failure.call_error), {}, task)
+                raise
 
         answered = _answered(missing, answer)
         scores: dict[str, Score] = {}

@@ -3,10 +3,11 @@
 from evalcore.analysis.comparison_records import Side
 from evalcore.analysis.metrics import ScoringMismatch
 from evalcore.analysis.summaries import ResultCounts
-from evalcore.records.text import count, listing
+from evalcore.records.text import clip, count, listing
 
 MANY_LEFT_OUT = 0.05
 """When this share of results are errors or unscored, a rate says that it leaves them out."""
+_MAX_ERROR_CHARS = 400
 
 
 def cases_text(cases: int, questions: int | None) -> str:
@@ -28,6 +29,15 @@ def left_out_text(counts: ResultCounts | Side) -> str:
     if counts.unscored:
         parts.append(f"{counts.unscored:,} unscored")
     return f"{' and '.join(parts)} among {count(results, 'result')}"
+
+
+def errors_text(model: str, errors: int, results: int, commonest: str) -> str:
+    """Say how often a model gave no answer, and why."""
+    cause = clip(commonest, _MAX_ERROR_CHARS)
+    if not cause.endswith((".", "!", "?", "…")):
+        cause += "."
+    which = "The error" if errors == 1 else "Its commonest error"
+    return f"{model} gave no answer in {errors:,} of {count(results, 'result')}. {which}: {cause}"
 
 
 def overlap_text(scorers: tuple[str, ...]) -> str:

@@ -16,7 +16,9 @@ from evalcore.records.whole_question import part_columns
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.call_failures import call_failures_clause
 from evalcore.reports.sentences.caveats import (
+    MANY_LEFT_OUT,
     cases_text,
+    errors_text,
     left_out_text,
     mismatch_note,
     overlap_text,
@@ -53,6 +55,10 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
         facts = replace(facts, figures=facts.figures.replace(review_check=check))
     verdict, notes = _verdict_with_basis(facts.figures), _notes(facts)
     notes = (*tuning_notes(facts.figures, facts.picked_from), *notes)
+    if facts.figures.ci is None:
+        verdict = " ".join([verdict, *_error_sentences(facts, least_share=0)])
+    else:
+        notes = (*notes, *_error_sentences(facts, least_share=MANY_LEFT_OUT))
     if not facts.figures.is_overruled and (dependence := dependence_text(facts.figures)):
         verdict = f"{verdict} {dependence}"
     if sentences := disagreement_sentences(facts.file_disagreements):
@@ -66,6 +72,17 @@ def describe_comparison(facts: ComparisonFacts) -> Comparison:
     if opposite := opposite_scores_sentence(facts.figures):
         verdict = f"{verdict} {opposite}"
     return _with_rater_verdicts(facts).replace(verdict=verdict, notes=notes)
+
+
+def _error_sentences(facts: ComparisonFacts, least_share: float) -> list[str]:
+    """Name each model of whose results at least this share are errors, with its commonest error."""
+    sentences = []
+    for side in (facts.figures.a, facts.figures.b):
+        results = side.results or 0
+        error = facts.commonest_errors.get(side.id)
+        if error and side.errors >= least_share * results:
+            sentences.append(errors_text(side.model, side.errors, results, error))
+    return sentences
 
 
 def _verdict_with_basis(comparison: Comparison) -> str:
