@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from evalcore.records.errors import NameTakenError
+from evalcore.records.errors import EvalcoreError, NameTakenError
 from pages.common import show
 from pages.common.draft_form import DraftForm
 from pages.common.shell import done, explained
@@ -31,6 +31,12 @@ def save_or_ask(
             done(save(False))
         except NameTakenError as error:
             st.dialog(title)(_ask)(str(error), save, confirm_label, cancel_label)
+        except EvalcoreError:
+            # The error is drawn in place, which at the end of a long form can be off the screen.
+            st.toast(
+                "Nothing was saved. The reason is next to the button.", icon=":material/error:"
+            )
+            raise
 
 
 def _ask(question: str, save: Callable[[bool], str], confirm_label: str, cancel_label: str) -> None:

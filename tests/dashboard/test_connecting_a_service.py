@@ -125,10 +125,14 @@ def test_a_reload_keeps_the_form_and_asks_for_its_unsaved_secret(app, service, r
     assert TOKEN not in str(list(drafts._by_token.values()))
     app.fill("Address of the service", f"{service.root}/ask")
     app.fill("Body", '{"query": {input}}')
+    app.fill("Test question", "Hi")
     assert TOKEN not in sent_to_browser(app)
     again = reloaded(app, "models")
+    save_as(again, "bot")
+    shown = [node.type for node in again._in_view() if node.type in ("error", "button")]
+    assert shown[-3:] == ["error", "button", "button"]  # It is above Save and Discard.
+    assert "Nothing was saved" in again.test.toast[0].value
     again.fill("Secret for the header “X-Api-Key”", "another")
-    again.fill("Test question", "Hi")
     again.click("Send a test request")
     assert (service.seen[0].headers["x-api-key"], service.seen[0].body) == (
         "another",

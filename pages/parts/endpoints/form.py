@@ -70,6 +70,7 @@ def _more_settings(form: EndpointForm) -> None:
 def _offer_save(
     form: EndpointForm, edited: SavedModel | None, reading: EndpointReading | None
 ) -> None:
+    messages = st.container()  # Below the button, an error could be off the screen.
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
             "Name for this service", placeholder="support-bot", width=300, **form.bound("name")
@@ -93,7 +94,8 @@ def _offer_save(
             return f"Saved {saved.name}."
         return f"Saved {saved.name} as version {saved.version}."
 
-    if save_pressed and edited and as_typed(name) == edited.name:
-        save_form(form, lambda: save(replace=True))
-    elif save_pressed:
-        save_or_ask(save, "Save as a new version")
+    with messages:
+        if save_pressed and edited and as_typed(name) == edited.name:
+            save_form(form, lambda: save(replace=True))
+        elif save_pressed:
+            save_or_ask(save, "Save as a new version")

@@ -14,6 +14,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.models import SavedModel, Settings
 from evalcore.records.text import as_typed
 from evalcore.workspace.endpoint_editor import EndpointEditor
+from pages.common import drafts
 from pages.common.draft_form import DraftForm
 from pages.common.shell import workspace
 from pages.parts.models.tools_field import tools_text
@@ -21,6 +22,7 @@ from pages.parts.models.tools_field import tools_text
 REQUEST_FIELDS = ("method", "url", "headers", "public_headers", "body")
 _REPLY_FIELDS = (*PATH_TITLES, "error", "stream", "done", "requests_per_minute")
 _EDITOR = "endpoint editor"
+_TEST_TEXTS = "texts for tests"
 _BLANK = Endpoint(url="http://localhost", method="POST")
 
 
@@ -95,6 +97,17 @@ class EndpointForm(DraftForm):
             st.session_state[key] = value
         return {"key": key, "on_change": lambda: self.set(**{field: st.session_state[key]})}
 
+    def test_text_key(self, column: str) -> str:
+        """Return the key for the widget of a test text, and keep that text through a reload.
+
+        It is a draft of its own, because typing a test question does not edit the endpoint.
+        """
+        key = self.key(f"test {column}")
+        texts = dict(drafts.get(self.key(_TEST_TEXTS)) or {})
+        texts[key] = st.session_state.setdefault(key, texts.get(key, ""))
+        drafts.keep(self.key(_TEST_TEXTS), {each: text for each, text in texts.items() if text})
+        return key
+
     def request(self) -> Endpoint | None:
         """Return the request with its marks and no paths, or None if there is no usable one."""
         if self.problem or not self["url"]:
@@ -119,6 +132,9 @@ class EndpointForm(DraftForm):
         """Forget the edits and the test request."""
         super().discard()
         self.memory.clear()
+        for key in drafts.get(self.key(_TEST_TEXTS)) or ():
+            st.session_state.pop(key, None)
+        drafts.forget(self.key(_TEST_TEXTS))
 
     def _take_typed_request(self) -> None:
         shown = self.memory.get("shown")

@@ -113,7 +113,7 @@ def request_fields(form: EndpointForm) -> None:
 def _ask_for_secrets(form: EndpointForm, request: Endpoint) -> None:
     for missing in editor().missing(request):
         label = f"Secret for {missing.place}"
-        reason = f"Enter it for {request.origin}. A secret is never taken over from another server."
+        reason = f"Enter it for {request.origin}. It is asked again after a reload or a new server."
         if missing.variable:
             label += f" ({missing.variable})"
             reason = "Paste the value. The dashboard reads no variables."

@@ -49,12 +49,12 @@ def offer_test(form: EndpointForm) -> Trial | None:
             question: Any = _choose_case(form, datasets[source])
         else:
             question = _type_texts(form, request)
-    with st.container():
-        if st.button("Send a test request", icon=":material/send:"):
-            form.memory.pop("trial", None)
-            with explained(), st.spinner("Waiting for the reply…"):
-                _send(form, question)
-                st.rerun()
+    messages = st.container()  # Below the button, an error could be off the screen.
+    if st.button("Send a test request", icon=":material/send:"):
+        form.memory.pop("trial", None)
+        with messages, explained(), st.spinner("Waiting for the reply…"):
+            _send(form, question)
+            st.rerun()
     trial: Trial | None = form.memory.get("trial")
     return trial
 
@@ -66,7 +66,7 @@ def _type_texts(form: EndpointForm, request: Endpoint | None) -> dict[str, str]:
     return {
         column: st.text_area(
             "Test question" if column == "input" else markdown_text(f"Test text for {column}"),
-            key=form.key(f"test {column}"),
+            key=form.test_text_key(column),
             height=68,
             persist_state="session",
         )
