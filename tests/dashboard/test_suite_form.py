@@ -55,6 +55,21 @@ def test_runs_become_a_table_in_two_clicks(app, workspace, files):
     assert "draft" not in app.query
 
 
+def test_the_form_starts_from_the_latest_project_that_has_no_suite(app, workspace, tmp_path):
+    projects = {"shop": ("old", "new"), "legal": ("big", "small", "old")}
+    for project, models in projects.items():
+        for name in (f"{project}1", f"{project}2"):
+            rows = [(name, 1, model, 1) for model in models]
+            header = ["input", "expected", "model", "output"]
+            evalcore.run(write_csv(tmp_path / f"{name}.csv", header, rows), scorers=["numeric"])
+    for title, names in (("Weekly", ["legal1", "legal2"]), ("Second", ["shop1", "shop2"])):
+        app.open("leaderboard", edit="new", title=title)
+        app.click("Save")
+        assert [entry.title for entry in workspace.suites.get(title).datasets] == names
+    app.open("leaderboard", edit="new")
+    assert "Filled in from your runs" not in app.text
+
+
 def test_the_form_keeps_the_prompt_address_and_price_of_the_runs(app, workspace, server, files):
     for name in ("billing", "sums"):
         for model, temperature in (("compatible:a", 0.5), ("compatible:b", None)):

@@ -14,6 +14,7 @@ from evalcore.records.runs import Run
 from evalcore.records.suites import Suite
 from evalcore.records.text import count
 from pages.common.shell import workspace
+from pages.parts.suites.entries import StoredDatasets
 
 _Settings = dict[str, dict[str, Any]]
 """Prompts and settings, by the name of the model or the dataset that has them."""
@@ -30,21 +31,20 @@ class Proposal(NamedTuple):
 def propose(runs: Sequence[Run], title: str = "Weekly") -> Proposal | None:
     """Propose a suite, if at least two models have each been run on at least two datasets.
 
+    It has the latest group of datasets that share their models, and are in no saved suite yet.
     `runs` must be newest first. Each dataset is scored as in its latest run.
     """
     saved_names = workspace().models.saved()
+    taken = _datasets_of_other_suites(title)
     latest: dict[tuple[str, str], Run] = {}
     for run in runs:
-        if _can_be_repeated(run, saved_names):
+        if run.dataset.name not in taken and _can_be_repeated(run, saved_names):
             latest.setdefault((run.dataset.name, run.model), run)
-    datasets_of_model = Counter(model for _, model in latest)
-    shared = [run for run in latest.values() if datasets_of_model[run.model] > 1]
-    by_dataset = _grouped(shared, lambda run: run.dataset.name)
-    by_dataset = {name: found for name, found in by_dataset.items() if len(found) > 1}
-    if len(by_dataset) < 2:
+    chosen = _latest_group(list(latest.values()))
+    if not chosen:
         return None
 
-    chosen = [run for run in shared if run.dataset.name in by_dataset]
+    by_dataset = _grouped(chosen, lambda run: run.dataset.name)
     by_model = _grouped([run for run in chosen if run.spec.model.source != "recorded"], _row)
     notes = [
         f"The runs on {name} were scored in different ways. The latest way is used."
@@ -70,6 +70,47 @@ def propose(runs: Sequence[Run], title: str = "Weekly") -> Proposal | None:
         return Proposal(Suite.parse(options, "The suite"), size, notes)
     except EvalcoreError:
         return None  # The form then starts empty.
+
+
+def _datasets_of_other_suites(title: str) -> set[str]:
+    """Return the names of the datasets in saved suites.
+
+    The suite with this title is left out, so that the second click of a double click on Save still
+    finds the same proposal.
+    """
+    suites = [suite for suite in workspace().suites.all().values() if suite.title != title]
+    if not suites:
+        return set()
+    stored = StoredDatasets()
+    found = [stored.find(entry) for suite in suites for entry in suite.datasets]
+    return {dataset.name for dataset in found if dataset}
+
+
+def _latest_group(runs: Sequence[Run]) -> list[Run]:
+    """Return the runs of the latest dataset that shares its models with others, and of those others.
+
+    `runs` are newest first, with one for each model on each dataset.
+    """
+    runs = _of_recurring_models(runs)
+    models_on: dict[str, set[str]] = defaultdict(set)
+    for run in runs:
+        models_on[run.dataset.name].add(run.model)
+    for models in models_on.values():
+        group = {name for name, others in models_on.items() if _are_alike(models, others)}
+        if len(group) > 1:
+            return _of_recurring_models([run for run in runs if run.dataset.name in group])
+    return []
+
+
+def _of_recurring_models(runs: Sequence[Run]) -> list[Run]:
+    """Leave out the models that were run on only one dataset."""
+    datasets_of_model = Counter(run.model for run in runs)
+    return [run for run in runs if datasets_of_model[run.model] > 1]
+
+
+def _are_alike(models: set[str], others: set[str]) -> bool:
+    """Return whether two datasets have at least two models, and half of all theirs, in common."""
+    return len(models & others) >= max(2, len(models | others) / 2)
 
 
 def _row(run: Run) -> str:
