@@ -14,7 +14,7 @@ When = str | date | None
 
 _INSTANT = timedelta(microseconds=1)
 _DAY = timedelta(days=1)
-_AGO = re.compile(r"(?:(?:last|past) )?-?(\d+) ?([a-z]+)(?: ago)?")
+_AGO = re.compile(r"(?:(?:the )?(?:last|past) )?-?(\d+) ?([a-z]+)(?: ago)?")
 _UNITS = {
     "minutes": ("min", "mins", "minute", "minutes"),
     "hours": ("h", "hr", "hrs", "hour", "hours"),
@@ -23,6 +23,8 @@ _UNITS = {
     "months": ("mo", "month", "months"),
     "years": ("y", "yr", "yrs", "year", "years"),
 }
+_CALENDAR_PERIOD = re.compile(r"(this|current|last|previous) (week|month|quarter|year)")
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4})")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?P<seconds>:\d\d)?.*")
 _DAY_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
@@ -73,14 +75,21 @@ def _span(given: When, now: datetime) -> Period:
     text = " ".join(as_typed(str(given or "")).lower().split())
     if not text:
         return Period()
-    for read in (_named_day, _time_ago, _date_with_time, _year_last, _written_date):
+    for read in (
+        _named_day,
+        _calendar_period,
+        _time_ago,
+        _date_with_time,
+        _year_last,
+        _written_date,
+    ):
         # These errors mean a day that does not exist, such as 30 February.
         with suppress(ValueError, OverflowError, OSError):
             if span := read(text, now):
                 return span
     raise EvalcoreError(
         f"{quoted(str(given))} is not a date that Evalcore can be sure of. Write it as 2026-03-31, "
-        "31 March 2026, today or yesterday, or as 7d for seven days ago."
+        "31 March 2026, today, yesterday or last week, or as 7d for seven days ago."
     )
 
 
@@ -93,6 +102,7 @@ def _named_day(text: str, now: datetime) -> Period | None:
     if text == "now":
         return Period(now, now)
     days_ago = {name: (now.weekday() - index) % 7 for index, name in enumerate(_WEEKDAYS)}
+    days_ago |= {f"last {name}": days or 7 for name, days in days_ago.items()}
     days_ago |= {"today": 0, "yesterday": 1}
     if text not in days_ago:
         return None
@@ -100,9 +110,27 @@ def _named_day(text: str, now: datetime) -> Period | None:
     return _days(day, day)
 
 
+def _calendar_period(text: str, now: datetime) -> Period | None:
+    """Read "this week", "last month" and the like as whole ones. A week begins on Monday."""
+    match = _CALENDAR_PERIOD.fullmatch(text)
+    if match is None:
+        return None
+    periods_ago = 1 if match[1] in ("last", "previous") else 0
+    if match[2] == "week":
+        monday = now.date() - timedelta(days=now.weekday(), weeks=periods_ago)
+        return _days(monday, monday + 6 * _DAY)
+    length = _MONTHS_IN[match[2]]
+    months_since_year_zero = now.year * 12 + now.month - 1
+    first_month = (months_since_year_zero // length - periods_ago) * length
+    year, earlier_months = divmod(first_month, 12)
+    last_day = _end_of_month(date(year, earlier_months + length, 1))
+    return _days(date(year, earlier_months + 1, 1), last_day)
+
+
 def _time_ago(text: str, now: datetime) -> Period | None:
     """Read "7d" and the like. As the end of a range, it includes the rest of the day that it reaches."""
-    match = _AGO.fullmatch(text)
+    # "The past week" and "a week ago" both go back by one week.
+    match = _AGO.fullmatch(re.sub(r"^(?:(?:the )?past|an?|one) (?=[a-z])", "1 ", text))
     if match is None:
         return None
     number = int(match[1])

@@ -36,9 +36,15 @@ READINGS = {
     whole_days("2026-03-30"): ["Yesterday", "Monday"],
     whole_days("2026-03-29"): ["Sunday"],
     "2026-02-28 12:00 to 2026-02-28 23:59": ["1mo"],
+    whole_days("2026-03-30", "2026-04-05"): ["This week"],
+    whole_days("2026-03-23", "2026-03-29"): ["last week", "previous week"],
+    whole_days("2026-03-01", "2026-03-31"): ["this month"],
+    whole_days("2025-10-01", "2025-12-31"): ["last quarter"],
+    whole_days("2026-03-24"): ["last Tuesday"],
+    "2026-03-24 12:00 to 2026-03-24 23:59": ["past week", "a week ago", "the last 7 days"],
     whole_days("2025-12-24"): ["Dec 24"],
-    whole_days("2026-02-01", "2026-02-28"): ["2026-02", "February 2026", "feb"],
-    whole_days("2025-01-01", "2025-12-31"): ["2025"],
+    whole_days("2026-02-01", "2026-02-28"): ["2026-02", "February 2026", "feb", "last month"],
+    whole_days("2025-01-01", "2025-12-31"): ["2025", "last year"],
     "2026-03-31 09:00 to 2026-03-31 09:00": ["3h", "2026-03-31 09:00", "2026-03-31T07:00:00Z"],
 }
 
@@ -57,7 +63,7 @@ def test_dates_are_read_as_people_type_them(reading):
         ("2026-03-02", "2026-03-01", "ends before it begins"),
         ("7d", "14d", "ends before it begins"),
         *((bad, None, "is not a date") for bad in ("2026-02-30", "3/4", "1/2/26", "7", "soon")),
-        *((None, bad, "is not a date") for bad in ("9" * 30 + "d", "9999-12-31", "last week")),
+        *((None, bad, "is not a date") for bad in ("9" * 30 + "d", "9999-12-31", "next week")),
     ],
 )
 def test_a_doubtful_or_reversed_range_gets_a_message(since, until, message):
@@ -88,6 +94,15 @@ def test_the_command_and_python_filter_alike(four_runs, cli, workspace):
         assert [run.id for run in workspace.runs.all(**filters)] == ids
     assert "leave none of 4 runs" in cli("runs", "--until", "2020").out
     assert "The models are “large”, “small”" in cli("runs", "--model", "huge").err
+
+
+def test_the_calendar_and_the_typed_dates_follow_each_other(four_runs, app):
+    app.open("runs", since="February 2026", until="February 2026")
+    assert app.test.date_input[0].value == (date(2026, 2, 1), date(2026, 2, 28))
+    app.test.date_input[0].set_value((date(2026, 2, 20), date(2026, 3, 1)))
+    app.run()
+    assert app.query == {"since": "2026-02-20", "until": "2026-03-01"}
+    assert "leave 1 of 4 runs" in app.text
 
 
 def test_the_page_keeps_its_filters_in_the_address(four_runs, app):
