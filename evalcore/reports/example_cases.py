@@ -10,9 +10,11 @@ from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import CaseFilter
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.datasets import Case
+from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.output_calls import calls_first
 from evalcore.records.results import Result
 from evalcore.records.runs import Run
+from evalcore.records.whole_question import passages
 from evalcore.reports.content import ReportContent
 from evalcore.reports.sections import CaseTable
 from evalcore.reports.sentences.runs import reason_of
@@ -85,14 +87,15 @@ def _voted_cases(
     runs = [content.runs[index] for index in indexes]
     votes = {case_id: content.vote_index.on(case_id, indexes) for case_id in case_ids}
     shown = sorted(case_ids, key=lambda case_id: _interest(votes[case_id]), reverse=True)[:limit]
-    rows = []
+    rows, results = [], []
     with content.store.database.read():
         for case_id in shown:
-            answers = [_case_and_first_output(content, run, case_id) for run in runs]
+            answers = [_case_and_first_result(content, run, case_id) for run in runs]
             cases = [case for case, _ in answers if case is not None]
-            rows.append(_case_cells(cases[0]) + [output for _, output in answers])
+            rows.append(_case_cells(cases[0]) + [_output(result) for _, result in answers])
+            results.append([result for _, result in answers])
     header = [content.names[run.id] for run in runs]
-    return _table(content, _with_count(title, limit, len(case_ids)), header, rows, indexes)
+    return _table(content, _with_count(title, limit, len(case_ids)), header, rows, indexes, results)
 
 
 def _interest(votes: Sequence[CaseVote]) -> tuple[bool, bool]:
@@ -100,15 +103,15 @@ def _interest(votes: Sequence[CaseVote]) -> tuple[bool, bool]:
     return any(vote.note for vote in by_people), bool(by_people)
 
 
-def _case_and_first_output(
+def _case_and_first_result(
     content: ReportContent, run: Run, case_id: str
-) -> tuple[Case | None, str]:
+) -> tuple[Case | None, Result | None]:
     """Read one case. A marked answer's case may be missing from the other run's dataset."""
     position = content.store.queries.position_of(run, case_id)
     if position is None:
-        return None, ""
+        return None, None
     ((case, results),) = content.cases(run, [position])
-    return case, _output(results[0]) if results else ""
+    return case, results[0] if results else None
 
 
 def _regressions(
@@ -120,64 +123,67 @@ def _regressions(
     pairs = read_pairs(pairing, indexes[:limit])
     if comparison.units and comparison.units.unit != "yes/no":
         header = [comparison.a.model, comparison.b.model]
-        rows = _worse_score_rows(content, comparison, pairs)
+        rows, results = _worse_score_rows(content, comparison, pairs)
     else:
         header = [f"{comparison.a.model} (passed)", f"{comparison.b.model} (failed)"]
+        results = [
+            [_with_status(pair.a, "passed"), _with_status(pair.b, "failed")] for pair in pairs
+        ]
         rows = [
-            [
-                *_case_cells(pair.case),
-                _output_with_status(pair.a, "passed"),
-                _output_with_status(pair.b, "failed"),
-            ]
-            for pair in pairs
+            [*_case_cells(pair.case), *map(_output, shown)]
+            for pair, shown in zip(pairs, results, strict=True)
         ]
     title = _with_count("Regressions", limit, comparison.regressions)
-    return _table(content, title, header, rows, (0, 1))
+    return _table(content, title, header, rows, (0, 1), results)
 
 
 def _worse_score_rows(
     content: ReportContent, comparison: Comparison, pairs: Sequence[CasePair]
-) -> list[list[str]]:
-    """Write the cases in which a file's score is worse for B, each answer after its cell."""
+) -> tuple[list[list[str]], list[list[Result]]]:
+    """Write the cases in which a file's score is worse for B, and return the results shown too."""
     metric, _ = resolve_metric(content.runs[0], content.runs[1], comparison.metric)
-    return [
-        [
-            *_case_cells(pair.case),
-            _cells_and_output(pair.a, metric.a.scorers[0]),
-            _cells_and_output(pair.b, metric.b.scorers[0]),
-        ]
-        for pair in pairs
-    ]
+    score_a, score_b = metric.a.scorers[0], metric.b.scorers[0]
+    rows, results = [], []
+    for pair in pairs:
+        a = [result for result in pair.a if score_a in result.scores]
+        b = [result for result in pair.b if score_b in result.scores]
+        answers = [_cells_and_output(a, score_a), _cells_and_output(b, score_b)]
+        rows.append(_case_cells(pair.case) + answers)
+        results.append([a[0], b[0]])
+    return rows, results
 
 
-def _cells_and_output(results: list[Result], score: str) -> str:
+def _cells_and_output(scored: list[Result], score: str) -> str:
     """Write the file's cell for each repeat, and then the first answer."""
-    scored = [result for result in results if score in result.scores]
     cells = ", ".join(filter(None, (result.scores[score].extracted for result in scored)))
     return f"[{cells}] {_output(scored[0])}".strip()
 
 
-def _output_with_status(results: list[Result], status: str) -> str:
-    """Return the output of the first repeat with this status, or else of the first repeat."""
+def _with_status(results: list[Result], status: str) -> Result:
+    """Return the first repeat with this status, or else the first repeat."""
     for result in results:
         if result.status == status:
-            return _output(result)
-    return _output(results[0])
+            return result
+    return results[0]
 
 
 def _failures(content: ReportContent, index: int, limit: int) -> CaseTable:
     run = content.runs[index]
-    rows = [
-        [*_case_cells(case), _output(result), reason_of(result)]
-        for case, result in content.examples(run, "failed", limit)
-    ]
+    examples = list(content.examples(run, "failed", limit))
+    rows = [[*_case_cells(case), _output(result), reason_of(result)] for case, result in examples]
+    results = [[result] for _, result in examples]
     failed_cases = len(content.store.results.positions(run.results_id, "failed"))
     title = _with_count(f"Failures of {content.names[run.id]}", limit, failed_cases)
-    return _table(content, title, ["Output", "Why"], rows, (index,))
+    return _table(content, title, ["Output", "Why"], rows, (index,), results)
 
 
-def _output(result: Result) -> str:
-    return calls_first(result.answer.output or "")
+def _output(result: Result | None) -> str:
+    return calls_first(result.answer.output or "") if result else ""
+
+
+def _returned_context(result: Result | None) -> str:
+    cell = result.answer.columns.get(CONTEXT_COLUMN, "") if result else ""
+    return "\n\n".join(passages(cell))
 
 
 def _case_cells(case: Case) -> list[str]:
@@ -190,9 +196,18 @@ def _table(
     answer_header: list[str],
     rows: list[list[str]],
     runs: Sequence[int],
+    results: Sequence[Sequence[Result | None]],
 ) -> CaseTable:
-    """Add the votes on some runs' answers to rows that begin with `_case_cells`."""
+    """Add votes, and any context that an endpoint returned, to rows that begin with `_case_cells`.
+
+    For each row, `results` has the result that it shows of each of the `runs`.
+    """
     header = ["Case", "Input", "Expected", *answer_header]
+    for side, run in enumerate(content.runs[index] for index in runs):
+        if run.spec.model.returns_context:
+            header.append(f"Context that {content.names[run.id]} returned")
+            for row, shown in zip(rows, results, strict=True):
+                row.append(_returned_context(shown[side]))
     if not any(row[2] for row in rows):
         for cells in (header, *rows):
             del cells[2]

@@ -65,6 +65,21 @@ def test_it_survives_rescoring_export_and_import(workspace, service, judged, tmp
     assert len(service.seen) == 3
 
 
+def test_the_examples_of_a_report_show_what_each_endpoint_returned(workspace, service):
+    service.answer = lambda asked: {
+        "reply": {"text": asked.query["says"]},
+        "docs": [f"<b>Passage {asked.query['says']}"],
+    }
+    for says in ("1", "2"):
+        endpoint = service.endpoint(url=f"{service.root}/ask?says={says}", context="docs")
+        run_on(workspace, endpoint, [{"input": "q", "expected": "1"}], scorers=["exact"])
+    both = evalcore.report("1", "2", workspace=workspace).render("html")
+    assert 0 < both.index("&lt;b&gt;Passage 1") < both.index("&lt;b&gt;Passage 2")
+    assert "<div>&lt;b&gt;Passage 2</div>" in evalcore.report("2", workspace=workspace).render(
+        "html"
+    )
+
+
 def test_a_criterion_can_name_the_context(workspace, service, server, judged):
     server.answer = lambda seen: verdict(10 if CLAIM in seen.fenced("column_context") else 0)
     criterion = Criterion(name="accuracy", weight=1, description="It agrees with {context}.")
