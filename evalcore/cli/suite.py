@@ -33,6 +33,12 @@ def suite(
     replace: Annotated[
         bool, typer.Option("--replace", help="With --save, replace a suite of the same title.")
     ] = False,
+    add: Annotated[
+        list[Path] | None,
+        options.option(
+            value="FILE", help="First make this file the next version of its dataset. Repeatable."
+        ),
+    ] = None,
     margin: Annotated[
         float | None,
         options.option(value="X", help="How much worse than the best a model may be. 0.05."),
@@ -54,7 +60,7 @@ def suite(
     Name a suite's file, or a saved suite. Without either, it lists the suites.
     """
     limits = options.chosen(context, CallOptions)
-    _require_one_action(name, show=show, resume=resume, save=save, dry_run=dry_run)
+    _require_one_action(name, show=show, resume=resume, save=save, dry_run=dry_run, add=bool(add))
     if replace and not save:
         raise EvalcoreError("--replace goes only with --save.")
     if limits and (show or name is None):
@@ -79,7 +85,12 @@ def suite(
         if save:
             _save(workspace, found, file, replace=replace, as_json=format == "json")
             return
-        target.protect(*_files_named(found, file))
+        target.protect(*_files_named(found, file), *(add or ()))
+        if add and file:
+            raise EvalcoreError("--add is for a saved suite. In a suite's file, change the paths.")
+        if add:
+            for path, dataset in zip(add, workspace.suites.add_files(name, add), strict=True):
+                say(f"{path.name} is version {dataset.version} of “{dataset.name}”.")
         plan = workspace.suites.plan(found, file, local_files=file is not None)
         _carry_out(workspace, plan, target, dry_run=dry_run)
 

@@ -1,7 +1,7 @@
 """A suite's rounds: the title under which they are kept, and each cell's earlier runs."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from evalcore.records.endpoints import Endpoint
@@ -12,6 +12,7 @@ from evalcore.records.text import digest, unique
 from evalcore.scorers.functions import function_name
 from evalcore.store import Store
 from evalcore.suites.identities import match
+from evalcore.suites.successors import predecessors
 
 _ROOM_FOR_NUMBER = 8
 
@@ -92,6 +93,11 @@ def earlier_rounds(store: Store, suite_round: SuiteRound) -> list[SuiteRound]:
             continue
         by_name = {column.name: column for column in earlier.columns}
         column_names = match(identities, {name: each.identity for name, each in by_name.items()})
+        column_names |= predecessors(
+            store,
+            new=_a_run_of_each(suite_round, runs, without=column_names.keys()),
+            left=_a_run_of_each(earlier, runs, without=column_names.values()),
+        )
         rows = match(suite_round.identities, earlier.identities)
         columns = []
         for column in suite_round.columns:
@@ -102,6 +108,18 @@ def earlier_rounds(store: Store, suite_round: SuiteRound) -> list[SuiteRound]:
                 columns.append(column.replace(runs=called | recorded))
         aligned.append(earlier.replace(models=suite_round.models, columns=tuple(columns)))
     return aligned
+
+
+def _a_run_of_each(
+    suite_round: SuiteRound, runs: Mapping[str, Run], *, without: Collection[str]
+) -> dict[str, Run]:
+    """Return a run of each column but some, by the column's name."""
+    return {
+        column.name: runs[run_id]
+        for column in suite_round.columns
+        for run_id in column.runs.values()
+        if column.name not in without and run_id in runs
+    }
 
 
 def _same_unlisted_models(

@@ -19,6 +19,7 @@ from evalcore.store import Store
 from evalcore.suites.columns import ColumnPlan, plan_column
 from evalcore.suites.history import origin_of, stored_rounds, title_of
 from evalcore.suites.names import name_columns, name_rows
+from evalcore.suites.new_files import NewerDataset, newer_datasets
 
 
 @dataclass
@@ -34,6 +35,7 @@ class SuitePlan:
         policy: The one budget, and the limits on calls.
         file: The name of the suite's file, if it has one.
         origin: As in `SuiteRound`.
+        newer: The newer datasets with the same questions, which the suite does not use.
     """
 
     suite: Suite
@@ -44,6 +46,7 @@ class SuitePlan:
     policy: CallPolicy
     file: str | None
     origin: str
+    newer: list[NewerDataset]
 
     @property
     def called_models(self) -> list[Model]:
@@ -66,6 +69,7 @@ class SuitePlan:
             note if len(names) == len(self.columns) else f"{', '.join(names)}: {note}"
             for note, names in columns_by_note.items()
         ]
+        notes += [each.description for each in self.newer]
         if lookalikes := [row for row, each in self.identities.items() if not each.sources]:
             notes.append(
                 f"Nothing tells {listing(lookalikes)} apart, so they are not held "
@@ -96,6 +100,9 @@ def plan_suite(store: Store, inputs: InputResolver, suite: Suite, file: Path | N
         policy=policy,
         file=file.name if file else None,
         origin=origin_of(suite, file),
+        newer=newer_datasets(
+            store, [each.plan.dataset for each in columns if each.plan.dataset.id]
+        ),
     )
 
 

@@ -9,25 +9,28 @@ from typing import Any
 from evalcore.analysis.suites.board import suite_board
 from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.records import SuiteBoard
+from evalcore.datasets import Draft
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.worker import execute
 from evalcore.records.base import to_yaml
+from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Source
 from evalcore.records.jobs import SUITE, Job, OnProgress
-from evalcore.records.options import ProviderOptions
+from evalcore.records.options import ProviderOptions, RunOptions
 from evalcore.records.runs import Run
 from evalcore.records.suites import SavedSuite, Suite, SuiteRound
 from evalcore.records.text import listing, quoted
 from evalcore.reports.sentences.suites import describe_suite
 from evalcore.store import Store
-from evalcore.suites import history
+from evalcore.suites import history, new_files
 from evalcore.suites.files import definition_of, read_suite
 from evalcore.suites.job import SuiteJob
+from evalcore.suites.new_files import FileMatch, NewerDataset
 from evalcore.suites.plan import SuitePlan, estimate_columns, plan_suite, total_estimate
 from evalcore.suites.rounds import (
     FunctionsByColumn,
@@ -37,6 +40,7 @@ from evalcore.suites.rounds import (
     with_status,
 )
 from evalcore.workspace import deletion, saved_suites
+from evalcore.workspace.dataset_versions import DatasetVersions
 from evalcore.workspace.jobs import Jobs
 
 
@@ -175,6 +179,52 @@ class Suites:
             lambda: deletion.of_suite(self._store, self._exact_title(title)),
             dry_run=dry_run,
         )
+
+    def datasets_of(self, title: str) -> list[Dataset]:
+        """List the datasets of which a saved suite takes the latest version, in that version."""
+        return new_files.followed_datasets(self._store, self.get(title))
+
+    def match_file(self, draft: Draft, title: str | None = None) -> FileMatch | None:
+        """Find the dataset of a saved suite that has most of a file's questions, or else its name.
+
+        Args:
+            draft: A draft from `workspace.datasets.preview_files`.
+            title: The suite that the file is meant for. The numbers in a name then do not matter.
+        """
+        suites = [self.get(title)] if title else list(self.all().values())
+        return new_files.match_file(self._store, draft, suites, ignore_numbers=bool(title))
+
+    def add_files(self, title: str, files: Sequence[Source]) -> list[Dataset]:
+        """Store each file as the next version of the saved suite's dataset that it matches.
+
+        Returns:
+            The stored version for each file.
+
+        Raises:
+            EvalcoreError: A file matches no dataset, or lacks a part of it. Nothing has been stored.
+        """
+        drafts: dict[str, Draft] = {}
+        for file in files:
+            draft, _ = self._inputs.resolve(require_permitted(self._inputs, file), RunOptions())
+            if not isinstance(draft, Draft):
+                raise EvalcoreError(f"{quoted(draft.name)} is a stored dataset. Give a file.")
+            name = new_files.require_match(draft, self.match_file(draft, title)).name
+            if name in drafts:
+                raise EvalcoreError(f"Two of the files are for {quoted(name)}. Give only one.")
+            drafts[name] = draft.named(name)
+        return [DatasetVersions(self._store).save(each, replace=True) for each in drafts.values()]
+
+    def newer_datasets(self, title: str) -> list[NewerDataset]:
+        """List the newer datasets that have the questions of a saved suite's, and are not in it."""
+        return new_files.newer_datasets(self._store, self.datasets_of(title))
+
+    def use_newer(self, title: str, change: NewerDataset) -> Suite:
+        """Have a saved suite use one of its `newer_datasets`, which is held against the older one.
+
+        Raises:
+            EvalcoreError: The suite could not be run with it.
+        """
+        return self.save(new_files.with_newer(self.get(title), change), replace=True)
 
     def plan(
         self, suite: Suite, file: Path | None = None, *, local_files: bool = True

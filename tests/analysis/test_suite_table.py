@@ -30,14 +30,14 @@ def tables(tmp_path, workspace):
     rounds, weeks = [], count()
 
     def table(datasets, prices=None, margin=None, topic=None, scorer="numeric", blank=0):
-        columns = []
+        columns, week = [], next(weeks)
         for name, outcomes in datasets.items():
             path = tmp_path / f"{name}.csv"
-            path.write_text(_file(topic or name, outcomes, prices or {}, blank))
+            path.write_text(_file(topic or name, outcomes, prices or {}, blank, week))
             runs = evalcore.run(path, scorers=[scorer], workspace=workspace).runs
             columns.append(SuiteColumn(name=name, runs={run.model: run.id for run in runs}))
         models = tuple(dict.fromkeys(model for each in datasets.values() for model in each))
-        now = datetime.now(UTC) + timedelta(weeks=next(weeks))
+        now = datetime.now(UTC) + timedelta(weeks=week)
         this = SuiteRound(id="1", title="Weekly", created_at=now, models=models, columns=columns)
         board = suite_board(Store(workspace.home), this, rounds, list, margin)
         rounds.append(this)
@@ -46,7 +46,8 @@ def tables(tmp_path, workspace):
     return table
 
 
-def _file(topic, outcomes, prices, blank):
+def _file(topic, outcomes, prices, blank, week):
+    answers = ANSWERS | {"-": str(8 + week)}  # Last week's very answers would not be tested.
     text = io.StringIO()
     rows = csv.writer(text)
     figures = ["cost_usd", "latency_ms"] if prices else []
@@ -55,7 +56,7 @@ def _file(topic, outcomes, prices, blank):
         for case, mark in enumerate(marks):
             error = "HTTP 500" if mark == "!" else ""
             question = [case, f"Question {case} on {topic}?", "" if case < blank else "7"]
-            rows.writerow([*question, model, ANSWERS[mark], error, *prices.get(model, ())])
+            rows.writerow([*question, model, answers[mark], error, *prices.get(model, ())])
     return text.getvalue()
 
 

@@ -48,3 +48,15 @@ def cells(table, field="value"):
 def earlier_runs(table):
     """The run that each cell is held against, by its dataset and model."""
     return {key: since and since["run"] for key, since in cells(table, "since_last").items()}
+
+
+def write_answers(folder, topic, week, alpha=36, rows=range(40), beta_week=None):
+    """Write a week's answers of two models. Alpha gets its first rows right, and beta 30."""
+    lines = ["question,expected,answer_alpha,answer_beta"]
+    for row in rows:
+        right = 1000 + row
+        answers = [right if row < alpha else week, right if row < 30 else beta_week or week]
+        lines.append(f"{topic} q{row},{right},{answers[0]},{answers[1]}")
+    path = folder / f"{topic}_week{week}.csv"
+    path.write_text("\n".join(lines) + "\n")
+    return path

@@ -15,7 +15,14 @@ MOST_LACKING = 0.1
 """If a larger share of a cell's cases have no score, its value cannot stand for the dataset."""
 GoodEnough = Literal["yes", "no", "unclear"]
 Absence = Literal["not run", "running", "stopped", "no answers", "no scores", "deleted"]
-Untested = Literal["incomplete", "scored differently", "other cases", "refuted"]
+Untested = Literal[
+    "incomplete",
+    "scored differently",
+    "other cases",
+    "refuted",
+    "old answers",
+    "new only elsewhere",
+]
 
 
 class SinceLast(Record):
@@ -33,6 +40,9 @@ class SinceLast(Record):
         differs_in: What else changed, such as the dataset or the prompt.
         untested: Why it is not known whether the cell changed: "incomplete" if too many cases
             lack a score, "scored differently", "other cases", or "refuted" by people's reviews.
+            Recorded answers that are the last time's are "old answers", or "new only elsewhere"
+            if there are new ones, but only to cases that cannot be compared.
+        unchanged_since: When the "old answers" were stored.
     """
 
     run: str
@@ -45,6 +55,7 @@ class SinceLast(Record):
     p_adjusted: float | None = None
     differs_in: tuple[str, ...] = ()
     untested: Untested | None = None
+    unchanged_since: datetime | None = None
 
 
 class SuiteCell(Record):

@@ -50,7 +50,8 @@ def require_fit(files: Sequence[ReadFile], groups: Sequence[Sequence[ReadFile]])
         if fits and _line_up(group[0], other[0]):
             problem = (
                 f"{group[0].name} and {other[0].name} share no id and no input, but their rows seem "
-                "to be about the same cases."
+                "to be about the same cases. If they ask different questions, keep each as a dataset "
+                "of its own, and make a suite of those."
             )
             raise MatchError(problem, match_choices([file.given for file in files]))
         if not fits:

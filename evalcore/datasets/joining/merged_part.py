@@ -61,7 +61,10 @@ def merged_part(
         # Unnamed answers in separate files could also have been meant as different models.
         is_a_guess = any(file.has_answers and not file.columns.model for file in files)
         if is_a_guess and len(groups) == len(files):
-            warnings.append(f"{sentence} Their answers count as those of one model.")
+            if len({name for file in files for name in file.names.values()}) == 1:
+                warnings.append(f"{sentence} Their answers count as those of one model.")
+            else:
+                notes.append(f"{sentence} A model's name means the same model in every file.")
         else:
             notes.append(sentence)
     if own := [column.name_in_answers for column in columns if column.goes_with_answers]:

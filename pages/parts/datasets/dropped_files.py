@@ -108,6 +108,26 @@ class DroppedFiles:
         names = [name for file in self.files for name in file.roles.names_of("score", "grade")]
         return list(dict.fromkeys(names))
 
+    def each_alone(self) -> list[Joined]:
+        """Make a dataset of each file, unless they belong together or one does not make its own."""
+        is_open = any(file.doubts or not file.table for file in self.files)
+        is_matched = self.shared.match or (self.joined and self.joined.match)
+        if len(self.files) < 2 or is_open or is_matched:
+            return []
+        tables = self._tables(Columns(scales=self._scales()))
+        try:
+            return remembered(
+                f"{_PREFIX} datasets",
+                self._inputs(tables),
+                lambda: [workspace().datasets.preview_files([table]) for table in tables],
+            )
+        except EvalcoreError:
+            return []
+
+    def _scales(self) -> dict[str, ScaleChoice]:
+        names = self.score_names
+        return {name: scale for name, scale in self.shared.scales.items() if name in names}
+
     def _read(self, upload: st.typing.UploadedFile, name: str) -> DroppedFile:
         key = f"{_FILE_PREFIX} {upload.file_id}"
         file = DroppedFile(upload.file_id, upload.name, UploadedTable(upload, f"{key} table", name))
@@ -140,9 +160,7 @@ class DroppedFiles:
 
     def _build(self) -> None:
         shared = self.shared
-        names = self.score_names
-        scales = {name: scale for name, scale in shared.scales.items() if name in names}
-        tables = self._tables(Columns(scales=scales))
+        tables = self._tables(Columns(scales=self._scales()))
         joined = remembered(
             f"{_PREFIX} dataset",
             self._inputs(tables),

@@ -10,7 +10,15 @@ from evalcore.records.text import count, markdown_text
 from evalcore.reports.sentences.datasets import joined_text
 from pages.common import address, hints, show
 from pages.common.shell import done, explained, show_error, workspace
-from pages.parts.datasets import column_cards, dropped_files, questions, reading, shared_choices
+from pages.parts.datasets import (
+    column_cards,
+    dropped_files,
+    naming,
+    questions,
+    reading,
+    separate_files,
+    shared_choices,
+)
 from pages.parts.datasets.dropped_files import DroppedFile, DroppedFiles
 from pages.parts.runs import report_import
 
@@ -41,13 +49,17 @@ def _offer_to_save(draft: Draft) -> None:
             done(f"Saved {saved.name}, version {saved.version}.")
 
 
-def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
+def upload_form(
+    key: str, offer_next_step: Callable[[Draft], None], suite: str | None = None
+) -> bool:
     """Draw the uploader, what its files hold, the way on, and all that can be changed about them.
 
     Args:
         key: The uploader's key.
         offer_next_step: It draws the buttons for the dataset, which is not stored yet. It is not
-            called while a file has a fault, or a question about it is open.
+            called while a file has a fault, or a question about it is open, nor for files that are kept
+            as separate datasets.
+        suite: The title of the saved suite that the files are for, if that is known.
 
     Returns:
         Whether the uploader holds a file.
@@ -69,24 +81,32 @@ def upload_form(key: str, offer_next_step: Callable[[Draft], None]) -> bool:
     # Each container keeps the controls below it in their places, whatever appears within it.
     with st.container():
         dropped = DroppedFiles(uploads)
-        _show_outcome(dropped, offer_next_step)
+        if alone := separate_files.choose(dropped, suite):
+            separate_files.offer(alone, suite)
+        else:
+            _show_outcome(dropped, offer_next_step, suite)
     with st.container():
         questions.show_answered(dropped.files)
     with st.container():
-        shared_choices.choose_match(dropped)
+        if not alone:
+            shared_choices.choose_match(dropped)
     with st.container():
         shared_choices.choose_model_names(dropped)
     with st.container():
         shared_choices.choose_scales(dropped)
     st.subheader("Columns", anchor=False)
     _show_files(dropped.files)
+    if alone or suite:
+        return True
     shared_choices.choose_dataset_name(dropped)
     if dropped.joined and (notes := dropped.joined.draft.dataset.reading):
         show.note(" ".join(notes))
     return True
 
 
-def _show_outcome(dropped: DroppedFiles, offer_next_step: Callable[[Draft], None]) -> None:
+def _show_outcome(
+    dropped: DroppedFiles, offer_next_step: Callable[[Draft], None], suite: str | None
+) -> None:
     """Say what was read, and then ask what is open or offer the way on."""
     _announce_new_obstacle(dropped)
     if dropped.joined is None:
@@ -94,7 +114,8 @@ def _show_outcome(dropped: DroppedFiles, offer_next_step: Callable[[Draft], None
         return
     draft = dropped.joined.draft
     _show_sentence(joined_text(dropped.joined))
-    offer_next_step(_settle_name(draft))
+    if named := naming.settle_name(draft, suite):
+        offer_next_step(named)
     warnings = reading.remembered(
         "upload warnings", draft.dataset, lambda: workspace().datasets.warnings(draft)
     )
@@ -156,30 +177,3 @@ def _show_file(file: DroppedFile) -> None:
         file.source.draw_choices()
     if file.table:
         column_cards.show_columns(file, file.table)
-
-
-def _settle_name(draft: Draft) -> Draft:
-    """If a dataset has the draft's name, ask whether this is its next version or another dataset."""
-    datasets = workspace().datasets
-    new = draft.dataset
-    stored_ids = [dataset.id for dataset in datasets.all() if dataset.name == new.name]
-    overlap = reading.remembered(
-        "overlap", (new.name, new.fingerprint, stored_ids), lambda: datasets.overlap(draft)
-    )
-    if overlap is None:
-        return draft
-    free_name = datasets.free_name(draft)
-    next_version = markdown_text(f"As version {overlap.latest.version + 1} of “{new.name}”")
-    separate = markdown_text(f"As a separate dataset, “{free_name}”")
-    with st.container(border=True):
-        show.say(overlap.description)
-        choice = st.radio(
-            "How should this file be saved?",
-            [next_version, separate],
-            index=0 if overlap.is_revision and not overlap.restores else 1,
-            key=f"taken {new.name} {new.fingerprint}",
-            horizontal=True,
-        )
-    if choice == next_version:
-        return draft
-    return draft.named(free_name)

@@ -7,7 +7,7 @@ from evalcore.records.text import quoted, with_and
 from pages.common import address, show
 from pages.common.navigation import link
 from pages.common.shell import workspace
-from pages.parts.suites import editing, entries, from_runs, managing, results, running
+from pages.parts.suites import editing, entries, from_runs, managing, new_answers, results, running
 
 PARAMETERS = ("suite", "round", "margin", "edit", "title")
 """What the address holds of suites. `edit` is "new" or "saved" while the form is open."""
@@ -41,6 +41,9 @@ def show_suites() -> None:
             running.run_button(suite, rounds, messages)
             st.button("Edit", icon=":material/edit:", on_click=lambda: address.update(edit="saved"))
         managing.menu(title, suite, messages)
+    with st.container():
+        if suite:
+            new_answers.offer(suite, rounds)
     if shown:
         if suite is None:
             _explain_unsaved(rounds[0])

@@ -1,0 +1,78 @@
+"""Next week's files find their way into a suite, wherever they are dropped."""
+
+import pytest
+
+from evalcore.records.suites import Suite
+from tests.suites.support import write_answers
+
+UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
+
+
+@pytest.fixture
+def weekly(workspace, tmp_path):
+    for topic in ("billing", "legal"):
+        workspace.datasets.add(write_answers(tmp_path, topic, week=1))
+    definition = {"title": "Weekly", "datasets": ["billing_week1", "legal_week1"]}
+    suite = workspace.suites.save(Suite.parse(definition, "The suite"))
+    workspace.suites.run(workspace.suites.plan(suite))
+
+
+def refs(workspace):
+    return sorted(dataset.ref for dataset in workspace.datasets.all())
+
+
+def test_files_with_different_questions_become_a_suite(app, workspace, tmp_path):
+    app.open("home")
+    app.upload(UPLOADER, *(write_answers(tmp_path, topic, 1) for topic in ("billing", "legal")))
+    assert "row order" not in app.text
+    app.click("Make a suite of them")
+    app.click("Save")
+
+    used = workspace.suites.datasets_of("Weekly")
+    assert [dataset.ref for dataset in used] == ["billing_week1@1", "legal_week1@1"]
+
+
+def test_files_that_can_be_stacked_can_also_be_kept_apart(app, workspace, tmp_path):
+    app.open("home")
+    stock = write_answers(tmp_path, "stock", 1, rows=range(100, 130))
+    app.upload(UPLOADER, write_answers(tmp_path, "fees", 1), stock)
+    app.choose("These 2 files ask different questions.", "Keep them as separate datasets")
+    app.click("Only save the datasets")
+
+    assert refs(workspace) == ["fees_week1@1", "stock_week1@1"]
+
+
+@pytest.mark.parametrize(
+    ("week", "rows", "expected"),
+    [
+        (2, range(40), "legal_week1@2"),
+        (1, range(100, 140), "legal_week1@2"),
+        (2, range(5), "legal_week2@1"),
+        (2, range(100, 140), "legal_week2@1"),
+    ],
+)
+def test_the_default_name_of_a_dropped_file(weekly, app, workspace, tmp_path, week, rows, expected):
+    app.open("datasets", add="1")
+    app.upload(UPLOADER, write_answers(tmp_path, "legal", week, rows=rows))
+    app.click("Save dataset")
+
+    assert workspace.datasets.all()[0].ref == expected
+
+
+def test_the_weeks_files_are_dropped_on_the_suites_page(weekly, app, tmp_path):
+    app.open("leaderboard", suite="Weekly")
+    legal = write_answers(tmp_path, "legal", 2, alpha=24)
+    app.upload(UPLOADER, legal, write_answers(tmp_path, "billing", 2))
+    app.click("Save and run “Weekly”")
+
+    app.wait_for("legal_week1 got worse by 30")
+
+
+def test_one_click_uses_a_newer_dataset(weekly, app, workspace, tmp_path):
+    workspace.datasets.add(write_answers(tmp_path, "legal", 2))
+    app.open("leaderboard", suite="Weekly")
+    app.click("Use “legal_week2”")
+
+    names = [dataset.name for dataset in workspace.suites.datasets_of("Weekly")]
+    assert names == ["billing_week1", "legal_week2"]
+    assert "is in no table yet. Run the suite." in app.text
