@@ -144,11 +144,14 @@ def newer_datasets(store: Store, used: Sequence[Dataset]) -> list[NewerDataset]:
     if not others:
         return []
     shared = store.queries.shared_inputs([dataset.id for dataset in (*used, *others)])
+    stored = store.datasets.all()
     found = []
     for old in used:
+        # An old file that was dropped again is stored later, but is no newer.
+        known = {each.fingerprint for each in stored if each.id <= old.id}
         for new in others:
             has_questions = 2 * shared.get((old.id, new.id), 0) > shared.get((old.id, old.id), 0)
-            if new.id > old.id and has_questions and _is_update(old, new):
+            if new.fingerprint not in known and has_questions and _is_update(old, new):
                 found.append(NewerDataset(old, new))
                 break
     return found
@@ -158,7 +161,7 @@ def _is_update(old: Dataset, new: Dataset) -> bool:
     """Whether a dataset brings something that a suite would use, and loses nothing."""
     if not old.outputs and old.cases_fingerprint == new.cases_fingerprint:
         return False
-    return old.fingerprint != new.fingerprint and not _what_is_lost(old, new)
+    return not _what_is_lost(old, new)
 
 
 def with_newer(suite: Suite, change: NewerDataset) -> Suite:

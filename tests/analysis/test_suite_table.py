@@ -147,8 +147,8 @@ def test_a_leaderboard_gives_no_first_place_for_failing_the_hard_cases_with_erro
 
 
 def test_new_cases_and_new_errors_are_named_beside_no_clear_change(tables):
-    tables({"sums": {"ash": passes(60, 60), "elm": passes(60, 60)}})
-    board = tables({"sums": {"ash": passes(60), "elm": passes(92, errors=8)}})
+    tables({"sums": {"ash": passes(59, 60), "elm": "-" + passes(59, 59)}})
+    board = tables({"sums": {"ash": passes(59), "elm": "-" + passes(91, 99, errors=8)}})
 
     assert board.changes.startswith("No clear change since the last time, in 2 results.")
     assert "The cases have changed in sums (60 of 100 are the same)." in board.changes

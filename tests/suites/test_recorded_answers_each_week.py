@@ -75,6 +75,7 @@ def test_answers_only_to_new_questions_give_no_all_clear(first, table, tmp_path,
     changes = table("Weekly", "--add", write_answers(tmp_path, "legal", 1, rows=rows))["changes"]
 
     assert f"It cannot be told whether legal_week1 changed: {reason}." in changes
+    assert "The figure is worse for answer_alpha on legal_week1 (from 90.0% to " in changes
     assert "No clear change" not in changes
 
 
@@ -103,6 +104,7 @@ def test_a_newer_dataset_is_pointed_out_and_follows_the_one_it_replaces(
     workspace.suites.use_newer("Weekly", change)
 
     assert changed(table("Weekly")) == {("legal_week2", "answer_alpha"): -0.3}
+    workspace.datasets.add(tmp_path / "legal_week1.csv", name="last week's again")
     assert workspace.suites.newer_datasets("Weekly") == []
 
 

@@ -37,6 +37,9 @@ def changes_text(board: SuiteBoard) -> str:
     for reason, cells in untested.items():
         names = first_few(_grouped_names(board, cells))
         sentences.append(f"It cannot be told whether {names} changed: {_WHY_UNTESTED[reason]}.")
+    sentences += _lower_on_other_cases(
+        board, untested["other cases"] + untested["new only elsewhere"]
+    )
     return " ".join(sentences + _changed_cases(compared) + _new_errors(compared))
 
 
@@ -72,6 +75,22 @@ def _outcome(board: SuiteBoard, compared: Sequence[SuiteCell]) -> list[str]:
     if len(changed) > MOST_NAMED:
         sentences.append(f"The table marks the other {len(changed) - MOST_NAMED:,} too.")
     return sentences
+
+
+def _lower_on_other_cases(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
+    """Give both figures of the cells that could not be tested, but lie well below the last time's."""
+    scales = {column.name: column.scale for column in board.datasets}
+    falls = []
+    for cell in cells:
+        then = cell.since_last.value if cell.since_last else None
+        if then is not None and cell.value is not None and cell.ci and cell.ci[1] < then:
+            write = Notation(scales[cell.dataset])
+            falls.append(
+                f"{cell_name(cell)} (from {write.value(then)} to {write.value(cell.value)})"
+            )
+    if not falls:
+        return []
+    return [f"The figure is worse for {first_few(falls)}, though the new cases may be harder."]
 
 
 def _grouped_names(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
