@@ -220,5 +220,7 @@ def _dataset(
     if all(run.spec.limit for run in runs):
         options["limit"] = runs[0].spec.limit
     recorded = {run.spec.model.name for run in runs if run.model not in called}
-    options["outputs"] = sorted(recorded) or None
+    # Left unnamed, they also take in a model that a later version of the file adds.
+    if called or recorded != set(runs[0].dataset.outputs):
+        options["outputs"] = sorted(recorded) or None
     return {name: value for name, value in options.items() if value is not None}
