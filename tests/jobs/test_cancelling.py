@@ -153,7 +153,7 @@ def test_any_other_stop_awaits_its_calls_too(cause, workspace, server, tmp_path)
             workspace.jobs.execute(job, on_progress=on_progress)
     run = workspace.runs.get("1")
     assert (run.status, len(server.seen)) == ("stopped", 4)
-    assert run.totals.results == (3 if cause == "a refused key" else 4)
+    assert (run.totals.results, run.totals.errors) == (4, 1 if cause == "a refused key" else 0)
 
 
 @needs_signals
