@@ -76,3 +76,14 @@ def test_one_click_uses_a_newer_dataset(weekly, app, workspace, tmp_path):
     names = [dataset.name for dataset in workspace.suites.datasets_of("Weekly")]
     assert names == ["billing_week1", "legal_week2"]
     assert "is in no table yet. Run the suite." in app.text
+
+
+def test_recorded_answers_stay_when_a_model_joins_them(weekly, app, workspace, server):
+    workspace.models.connect("lab", "compatible", server.url)
+    workspace.models.save("bot", "lab:a")
+    app.open("leaderboard", suite="Weekly", edit="saved")
+    app.choose("Models", "bot")
+    app.click("Save")
+
+    plan = workspace.suites.plan(workspace.suites.get("Weekly"))
+    assert plan.models == ["bot", "answer_alpha", "answer_beta"]

@@ -41,7 +41,7 @@ def show_fields(draft: SuiteDraft) -> None:
     st.subheader("On which datasets", anchor=False)
     _choose_datasets(draft, stored)
     st.subheader("Who answers", anchor=False)
-    _choose_models(draft)
+    _choose_models(draft, stored)
     _choose_outputs(draft, stored)
     st.subheader("Limits", anchor=False)
     _choose_limits(draft)
@@ -115,7 +115,7 @@ def _show_dataset(draft: SuiteDraft, stored: StoredDatasets, position: int, labe
             dataset_scoring.ask(entry, dataset, apply)
 
 
-def _choose_models(draft: SuiteDraft) -> None:
+def _choose_models(draft: SuiteDraft, stored: StoredDatasets) -> None:
     suite = draft.suite
     chosen = entries.models_by_label(suite)
     known = entries.models_by_label(draft.original) | chosen
@@ -125,7 +125,7 @@ def _choose_models(draft: SuiteDraft) -> None:
         st.multiselect,
         "Models",
         list(chosen),
-        lambda labels: draft.change(models=tuple(known.get(label, label) for label in labels)),
+        lambda labels: _set_models(draft, stored, [known.get(label, label) for label in labels]),
         options=list(dict.fromkeys([*offered, *known])),
         accept_new_options=True,
         select_all=False,
@@ -146,6 +146,13 @@ def _choose_models(draft: SuiteDraft) -> None:
             lambda url: draft.change(base_url=url.strip() or None),
             placeholder="http://localhost:8000/v1",
         )
+
+
+def _set_models(draft: SuiteDraft, stored: StoredDatasets, models: Sequence[Any]) -> None:
+    if not draft.suite.models and stored.all_outputs(draft.original):
+        # Beside a model, only the recorded answers that are named stay in the table.
+        _set_outputs(draft, stored, stored.all_outputs(draft.suite))
+    draft.change(models=tuple(models))
 
 
 def _choose_outputs(draft: SuiteDraft, stored: StoredDatasets) -> None:
