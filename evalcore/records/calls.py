@@ -117,7 +117,7 @@ class Limit(Record):
 
     usd: NonNegativeFloat | None = None
     tokens: NonNegativeInt | None = None
-    calls: NonNegativeInt | None = None
+    calls: NonNegativeInt | None = Field(None, exclude_if=lambda calls: calls is None)
     """Calls to endpoints. Each retry is a call."""
 
     def left(self, used: Amount) -> Amount:

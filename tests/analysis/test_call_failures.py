@@ -56,6 +56,7 @@ def test_the_counts_follow_rescoring(workspace, cli, tmp_path):
 
 
 def test_the_counts_are_in_each_report_and_survive_an_import(workspace, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "140")  # A narrow terminal wraps the table's rows.
     old, new = support_runs(workspace)
     for form in ("text", "markdown", "html"):
         printed = cli("compare", old.id, new.id, "--format", form).out
