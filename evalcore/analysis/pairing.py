@@ -86,11 +86,12 @@ def may_be_corrected_apart(a: Run, b: Run) -> bool:
 
 
 def _is_graded_by_own_columns(run: Run) -> bool:
-    """Return whether an answer's own columns, such as its context, may have changed its score."""
+    """Return whether an answer's own columns may have changed its score.
+
+    A context that only a judge reads does not count, because `Pairing.same_answers` compares it.
+    """
     dataset, scoring = run.dataset, run.spec.scoring
-    if run.spec.model.returns_context:
-        return True
-    if not dataset.answer_columns:
+    if not dataset.answer_columns and not run.spec.model.returns_context:
         return False
     if any(spec.kind in (CHECKS, PYTHON) for spec in scoring.scorers):
         return True  # They can read any column.
@@ -98,6 +99,7 @@ def _is_graded_by_own_columns(run: Run) -> bool:
     named = {
         name for each in rubrics for name in rubric_template(each, dataset.column_names).columns
     }
+    named -= set(dataset.columns.names_of("context"))
     return not named.isdisjoint(dataset.answer_columns)
 
 

@@ -84,7 +84,7 @@ class ConnectionState:
 
     def retry_delay(self, error: ProviderError, attempts: int) -> float | None:
         """The seconds to wait after this many failed attempts, or None to make no further one."""
-        if attempts >= _MAX_ATTEMPTS.get(error.failure, 1) or _asks_for_long_pause(error):
+        if attempts >= _MAX_ATTEMPTS.get(error.failure, 0) or _asks_for_long_pause(error):
             return None
         backoff = min(_MAX_BACKOFF_SECONDS, FIRST_BACKOFF * 2 ** (attempts - 1))
         backoff *= random.uniform(0.5, 1)  # Calls that failed together should not retry together.

@@ -158,7 +158,8 @@ class Guard:
     ) -> Reply:
         size = request_size(request)
         costs = state.reported_costs if model.endpoint and model.paid else None
-        async with costs.turn() if costs else nullcontext(), state.concurrency_limiter, self._slots:
+        turn = costs.turn(model.label) if costs else nullcontext()
+        async with turn, state.concurrency_limiter, self._slots:
             self._check()
             booked = 0.0
             if state.paced:
@@ -181,7 +182,7 @@ class Guard:
                 charge = _charge_by_usage(model, reply, worst)
                 state.succeeded(reply, booked)
                 if costs:
-                    costs.note(charge.amount)
+                    costs.note(reply, charge.amount)
                 return reply
             except TimeoutError:
                 message = f"{model.label} gave no answer in {self.policy.timeout:g} seconds."

@@ -80,6 +80,19 @@ def test_a_reported_cost_counts_against_the_budget(workspace, service):
     assert report.usage.cost_usd == pytest.approx(0.8)
 
 
+@pytest.mark.parametrize(
+    ("paths", "price"),
+    [({"cost": "usage.usd"}, None), ({"input_tokens": "no", "output_tokens": "such"}, "1,2")],
+)
+def test_a_path_that_finds_no_cost_stops_the_run_before_it_outspends_its_budget(
+    workspace, service, paths, price
+):
+    service.answer = failing_for(None)
+    run = run_on(workspace, service.endpoint(**paths), INPUTS, budget_usd=0.35, price=price)
+    assert (len(service.seen), run.status) == (3, "stopped")
+    assert "nothing at the path of their cost" in run.reason
+
+
 def test_a_price_applies_to_reported_tokens(workspace, service):
     service.answer = lambda request: {"reply": {"text": "ok"}, "in": 1000, "out": 500}
     endpoint = service.endpoint(input_tokens="in", output_tokens="out")

@@ -147,3 +147,21 @@ def test_a_new_dataset_version_keeps_the_context(workspace, service, judged):
     latest = workspace.runs.all()[0]
     assert (latest.dataset.version, service.seen) == (2, [])
     assert passes(workspace, latest) == [True, False, None]
+
+
+def test_a_suite_does_not_blame_an_endpoint_for_a_judge_that_has_grown_harsher(
+    workspace, service, server, judged, tmp_path
+):
+    (tmp_path / "cases.csv").write_text("input\n" + "".join(f"Case {n}?\n" for n in range(20)))
+    endpoint = service.endpoint(url=f"{service.root}/ask?index=right", context="docs")
+    workspace.endpoints.save("bot", endpoint)
+    dataset = {"dataset": str(tmp_path / "cases.csv"), "judge": "compatible:j"}
+    suite = {"title": "W", "models": ["bot"], "base_url": server.url, "datasets": [dataset]}
+
+    for grade in (9, 2):
+        server.answer = lambda seen, grade=grade: verdict(grade)
+        board = evalcore.suite(suite, workspace=workspace).board
+
+    (cell,) = board.cells
+    assert (cell.since_last.value, cell.value, cell.change) == (1, 0, None)
+    assert "the judge graded 20 unchanged answers differently" in board.changes

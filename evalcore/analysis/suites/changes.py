@@ -100,6 +100,7 @@ def _test(store: Store, column: Column, cell: SuiteCell, earlier: Run) -> _Test:
     gap = values.overall
     if gap is None or gap.ci is None:
         return untested("other cases")
+    since_last = since_last.replace(judged_apart=values.caveats.judged_apart)
     if is_recorded and _are_answers_repeated(pairing, values):
         return untested("old answers" if values.used_cases == cell.cases else "new only elsewhere")
     since_last = since_last.replace(difference=gap.value, ci=gap.ci, cases=values.used_cases)

@@ -34,6 +34,8 @@ class SinceLast(Record):
         value: That run's value, if it was scored in the same way.
         counts: How many results that run has, and how many are errors or unscored.
         cases: The number of cases that have a score in both runs.
+        judged_apart: In how many of those the judge gave the same answer another grade. They count
+            as unchanged.
         difference: Now less then, on the cases that both have. None if they cannot be compared.
         ci: The 95% interval of that difference.
         p_adjusted: Its p-value, corrected for the number of cells that were tested.
@@ -50,6 +52,7 @@ class SinceLast(Record):
     value: float | None = None
     counts: ResultCounts | None = None
     cases: int = 0
+    judged_apart: int = 0
     difference: float | None = None
     ci: Interval | None = None
     p_adjusted: float | None = None

@@ -40,7 +40,8 @@ def changes_text(board: SuiteBoard) -> str:
     sentences += _lower_on_other_cases(
         board, untested["other cases"] + untested["new only elsewhere"]
     )
-    return " ".join(sentences + _changed_cases(compared) + _new_errors(compared))
+    sentences += _changed_cases(compared) + _changed_grades(compared) + _new_errors(compared)
+    return " ".join(sentences)
 
 
 def _old_answers(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
@@ -127,6 +128,20 @@ def _changed_cases(cells: list[SuiteCell]) -> list[str]:
     return [
         f"The cases have changed in {first_few(names)}. Only the same ones were compared, "
         "so the figures there can differ from the last time's without a mark."
+    ]
+
+
+def _changed_grades(cells: list[SuiteCell]) -> list[str]:
+    """Name the datasets whose figures may have moved only because their judge grades otherwise."""
+    answers: dict[str, int] = defaultdict(int)
+    for cell in cells:
+        if cell.since_last and cell.since_last.judged_apart > MANY_LEFT_OUT * cell.cases:
+            answers[cell.dataset] += cell.since_last.judged_apart
+    return [
+        f"On {dataset}, the judge graded {count(number, 'unchanged answer')} differently from the "
+        "last time. That moves the figures, but is no change in a model. If the judge itself has "
+        "changed, a mark there may be its doing."
+        for dataset, number in answers.items()
     ]
 
 
