@@ -90,7 +90,7 @@ def test_a_killed_pairwise_judge_is_found_and_resumed_and_no_call_is_answered_tw
     visit(page, f"{url}/compare?a=1&b=2&tab=pairwise")
     choose(page, "Judge", "lab:large")
     page.get_by_role("button", name="Ask the judge").click()
-    expect(page.get_by_text(re.compile(f"output_b: [1-9]\\d? of {PAIRS} pairs"))).to_be_visible()
+    expect(page.get_by_text(re.compile(f"dataset: [1-9]\\d? of {PAIRS} pairs"))).to_be_visible()
     wait_for(lambda: answered.total() == calls_before_kill)
     (job,) = workspace.jobs.live()
     wait_for(lambda: workspace.jobs.budget(job)[0].tokens >= 5 * calls_before_kill, interval=0.2)

@@ -40,9 +40,9 @@ def show_endpoints() -> None:
         )
         show_form(EndpointForm("new", "", None), None)
     else:
+        st.button("Connect another service", icon=":material/add:", on_click=_opener(new="yes"))
         for each in saved.values():
             _card(each)
-        st.button("Connect another service", icon=":material/add:", on_click=_opener(new="yes"))
 
 
 def _opener(**parameters: str) -> partial[None]:
