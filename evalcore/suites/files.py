@@ -6,24 +6,17 @@ from typing import Any
 from pydantic_core import PydanticSerializationError
 
 from evalcore.jobs.planning.model_resolver import ModelResolver
-from evalcore.records.base import parse_yaml
 from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.files import Source, load
+from evalcore.records.files import Source
 from evalcore.records.suites import Suite
+from evalcore.records.yaml_files import read_record
 from evalcore.store import Store
-
-_MAX_BYTES = 1_000_000
 
 
 def read_suite(source: Source) -> Suite:
     """Read the suite in a YAML file. An unknown key is an error."""
-    file = load(source, _MAX_BYTES)
-    what = f"The suite {file.name}"
-    data = parse_yaml(file.data, what)
-    if not isinstance(data, dict):
-        raise EvalcoreError(f"{what} must hold a list of “datasets”.")
-    return Suite.parse(data, what)
+    return read_record(source, Suite, "suite", "datasets")
 
 
 def definition_of(store: Store, suite: Suite) -> dict[str, Any]:
