@@ -7,7 +7,7 @@ different answers wherever texts are compared, voted on, judged or exported.
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypeGuard
 
 from typing_extensions import TypedDict  # pydantic cannot use the standard one before Python 3.12
 
@@ -129,8 +129,13 @@ def readable_value(value: object) -> str:
         return "(nested too deeply to show)"
 
 
+def lists_accepted_values(expected: object) -> TypeGuard[dict[str, Any]]:
+    """Whether an expected value stands for several, any of which is right."""
+    return isinstance(expected, dict) and isinstance(expected.get(ONE_OF), list)
+
+
 def _written(value: object) -> str:
-    if isinstance(value, dict) and isinstance(value.get(ONE_OF), list):
+    if lists_accepted_values(value):
         choices = [_written(choice) for choice in value[ONE_OF]]
         if value.get(OPTIONAL):
             choices.append("left out")

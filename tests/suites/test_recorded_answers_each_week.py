@@ -8,16 +8,6 @@ from tests.suites.support import cells, earlier_runs, write_answers, write_suite
 
 
 @pytest.fixture
-def table(cli):
-    def run(*arguments):
-        ended = cli("suite", *arguments, "--format", "json")
-        assert ended.code == 0, ended.err
-        return ended.json
-
-    return run
-
-
-@pytest.fixture
 def first(workspace, table, tmp_path):
     """The first table of a saved suite of two files."""
     for topic in ("billing", "legal"):

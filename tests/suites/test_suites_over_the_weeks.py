@@ -10,16 +10,6 @@ from tests.suites.support import MODELS, adds, cells, earlier_runs, weekly, writ
 
 
 @pytest.fixture
-def table(cli):
-    def run(*arguments):
-        ended = cli("suite", *arguments, "--format", "json")
-        assert ended.code == 0, ended.err
-        return ended.json
-
-    return run
-
-
-@pytest.fixture
 def saved(workspace, server, tmp_path):
     """A saved suite of a saved model, its first version, and a stored dataset."""
     server.answer = adds

@@ -1,5 +1,6 @@
 """One dataset of a suite: each model's cell, the gaps between the models, and the best of them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -131,7 +132,6 @@ def _compare_models(store: Store, column: Column, table: ValueTable, order: list
             column.leads[order[a], order[b]], column.leads[order[b], order[a]] = leads_of(values)
 
     has_reviews = may_have_reviews(store, table.runs[0])
-    beaten = dict.fromkeys(order, 0)
     for (a, b), p_value in zip(matchups, holm(p_values), strict=True):
         if p_value >= ALPHA:
             continue
@@ -142,13 +142,13 @@ def _compare_models(store: Store, column: Column, table: ValueTable, order: list
             refuted = (*column.heading.refuted, (winner, loser))
             column.heading = column.heading.replace(refuted=refuted)
         elif column.leads[winner, loser].at_worst > 0:
-            beaten[winner] += 1
             cell, lead = column.cells[loser], column.leads[winner, loser].estimate.value
             column.cells[loser] = cell.replace(behind=cell.behind | {winner: lead})
 
-    leader = max(order, key=beaten.__getitem__)
+    wins = Counter(winner for cell in column.cells.values() for winner in cell.behind)
+    leader = max(order, key=lambda model: wins[model])
     # A model that is yet to be scored on this dataset could be better still.
     is_awaited = any(cell.value is None and cell.is_awaited for cell in column.cells.values())
-    if 0 < beaten[leader] == len(order) - 1 and not (is_awaited or column.cells[leader].partial):
+    if 0 < wins[leader] == len(order) - 1 and not (is_awaited or column.cells[leader].partial):
         column.cells[leader] = column.cells[leader].replace(best=True)
         column.heading = column.heading.replace(best=leader)

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from evalcore.records.text import quoted
-from evalcore.records.tool_calls import ONE_OF, OPTIONAL, Tool, readable_value
+from evalcore.records.tool_calls import (
+    ONE_OF,
+    OPTIONAL,
+    Tool,
+    lists_accepted_values,
+    readable_value,
+)
 from evalcore.scorers.parsing.normalization import plain
 
 Schema = dict[str, Any]
@@ -32,7 +38,7 @@ class ArgumentComparer:
         return list(self._compare(expected, given, schema, ""))
 
     def _compare(self, expected: Any, given: Any, schema: Schema, path: str) -> Iterator[str]:
-        if _lists_values(expected):
+        if lists_accepted_values(expected):
             if not any(self._is_equal(value, given, schema) for value in expected[ONE_OF]):
                 yield _wrong_value(path, expected, given)
         elif isinstance(expected, dict) and isinstance(given, dict):
@@ -87,9 +93,9 @@ class ArgumentComparer:
         # A strict schema lists every argument as required, and marks optional ones by allowing null.
         if isinstance(required, list) and name in required and not self._is_strict:
             return False
-        if _lists_values(wanted) and wanted.get(OPTIONAL):
+        if lists_accepted_values(wanted) and wanted.get(OPTIONAL):
             return True
-        values = wanted[ONE_OF] if _lists_values(wanted) else [wanted]
+        values = wanted[ONE_OF] if lists_accepted_values(wanted) else [wanted]
         return any(value is None or self._is_default(value, schema, name) for value in values)
 
     def _null_is_no_value(self, schema: Schema, name: str) -> bool:
@@ -115,11 +121,6 @@ class ArgumentComparer:
         for key in reference.split("/")[1:]:
             target = _as_schema(target.get(key))
         return target
-
-
-def _lists_values(expected: object) -> bool:
-    """Whether an expected value stands for several, any of which is right."""
-    return isinstance(expected, dict) and isinstance(expected.get(ONE_OF), list)
 
 
 def _as_schema(value: object) -> Schema:
