@@ -80,19 +80,27 @@ def test_datasets_weigh_the_same_whatever_their_sizes(tables):
     assert board.verdict.startswith("ash is clearly the best, with 70.0% (95% interval")
 
 
-def test_a_model_that_lacks_a_dataset_has_no_overall_figure_and_is_not_recommended(tables):
+def test_a_far_better_model_that_lacks_a_dataset_leaves_the_choice_open(tables):
     both = {"ash": passes(80), "elm": passes(60)}
     board = tables({"easy": both | {"oak": passes(100)}, "hard": both})
 
     assert board.models == ("ash", "elm", "oak")
     assert (board.overall[2].value, board.overall[2].lacking) == (None, ("hard",))
     assert board.cell("oak", "hard").remark == "Not run"
-    assert "best of the models that have every dataset" in board.verdict
-    assert "On easy, oak is the best." in board.verdict
+    assert not any(each.best for each in board.overall)
+    assert "ash has the highest figure of the models that have every dataset" in board.verdict
+    assert board.choice.cheapest is None
+    assert board.choice.text.startswith("It cannot be told yet: some results of oak are missing")
+
+
+def test_a_weaker_model_that_lacks_a_dataset_does_not_hold_up_the_choice(tables):
+    both = {"ash": passes(80), "elm": passes(60)}
+    board = tables({"easy": both | {"oak": passes(70)}, "hard": both})
+
+    assert board.verdict.startswith("ash is clearly the best of the models that have every dataset")
     assert board.choice.text == (
-        "oak cannot be considered, for lack of a whole result. Use ash: it is the only model shown "
-        "to be within 5 points of the best overall, among the others. But ash is 20.0 points "
-        "behind oak on easy."
+        "Use ash: it is the only model shown to be within 5 points of the best overall. That leaves "
+        "out oak, for lack of a whole result."
     )
 
 

@@ -39,8 +39,38 @@ def test_an_added_file_is_the_next_version_of_the_dataset_with_its_questions(
     second = table("Weekly", "--add", file)
 
     assert changed(second) == {("legal_week1", "answer_alpha"): -0.3}
-    assert second["changes"].startswith("There are no new answers for billing_week1 (")
-    assert "Of the 2 results that could be compared, 1 changed" in second["changes"]
+    assert second["changes"].startswith("Of the 2 results that could be compared, 1 changed")
+    assert "There are no new answers for billing_week1 (" in second["changes"]
+
+
+@pytest.mark.parametrize("then", ["a late file", "the same again", "a copied column"])
+def test_a_drop_stays_marked_for_as_long_as_its_answers_are_the_latest(
+    then, first, table, cli, tmp_path
+):
+    legal = write_answers(tmp_path, "legal", week=2, alpha=24)
+    table("Weekly", "--add", legal)
+    arguments = []
+    if then == "a late file":
+        arguments = ["--add", write_answers(tmp_path, "billing", week=2)]
+    elif then == "a copied column":
+        arguments = ["--add", write_answers(tmp_path, "legal", week=2, alpha=24, beta_week=3)]
+    table("Weekly", *arguments)
+
+    for later in (table("Weekly", "--show"), table("Weekly")):
+        standing = {key: each for key, each in cells(later, "standing_change").items() if each}
+        dropped = ("legal_week1", "answer_alpha")
+        assert list(standing) == [dropped]
+        assert standing[dropped]["run"] == cells(first, "run")[dropped]
+        assert changed(later) == {}
+        assert later["changes"].startswith("answer_alpha on legal_week1 got worse by 30.0 points")
+    assert "▼ 30.0 points worse" in cli("suite", "Weekly", "--show", "--format", "markdown").out
+
+
+def test_new_answers_that_stay_low_are_no_change(first, table, tmp_path):
+    table("Weekly", "--add", write_answers(tmp_path, "legal", week=2, alpha=24))
+    table("Weekly", "--add", write_answers(tmp_path, "legal", week=3, alpha=24))
+
+    assert set(cells(table("Weekly"), "standing_change").values()) == {None}
 
 
 def test_a_column_copied_from_the_last_file_is_old(first, table, tmp_path):

@@ -13,7 +13,16 @@ import pytest
 
 import evalcore
 from evalcore.records.files import Upload
-from tests.suites.support import MODELS, adds, cells, number_in, weekly, write_suite, write_sums
+from tests.suites.support import (
+    MODELS,
+    adds,
+    cells,
+    earlier_runs,
+    number_in,
+    weekly,
+    write_suite,
+    write_sums,
+)
 from tests.support.server import Server, error, verdict
 
 
@@ -58,6 +67,47 @@ def test_of_three_models_on_four_datasets_only_the_cell_that_got_worse_is_marked
     assert len(server.seen) == 2 * 12 * 40  # The models are paid, and still nothing is cached.
     assert cli("suite", file, "--show", "--format", "json").json == second
     assert len(server.seen) == 2 * 12 * 40
+
+
+def test_a_round_that_is_cut_short_and_run_anew_hides_no_drop(cli, table, server, tmp_path):
+    file = weekly(
+        tmp_path, server, datasets=3, size=30, price="0,1000", max_tokens=10, concurrency=1
+    )
+    first = table(file)
+    server.answer = lambda s: "-1" if s.model == "a" and number_in(s.prompt) < 15 else adds(s)
+    worse = ("d0", "compatible:a")
+
+    def marked(table):
+        return {key: change for key, change in cells(table, "change").items() if change}
+
+    def cut_short():
+        return cli("suite", file, "--budget-usd", 0.75, "--format", "json").json
+
+    assert marked(cut_short()) == {worse: -0.5}
+    assert marked(cut_short()) == {}  # A gap that lasts does not bring the mark back every time.
+    anew = table(file)
+
+    assert marked(anew) == {worse: -0.5}
+    assert earlier_runs(anew) == cells(first, "run")
+    assert "The last round had gaps, so this one is also held against that of" in anew["changes"]
+    assert marked(table(file)) == {}
+
+
+def test_a_drop_back_from_a_gain_in_a_round_with_gaps_is_marked(cli, table, server, tmp_path):
+    file = weekly(
+        tmp_path, server, datasets=3, size=30, price="0,1000", max_tokens=10, concurrency=1
+    )
+
+    def weak(seen):
+        return "-1" if seen.model == "a" and number_in(seen.prompt) < 15 else adds(seen)
+
+    server.answer = weak
+    table(file)
+    server.answer = adds
+    assert cli("suite", file, "--budget-usd", 0.75).code == 3
+    server.answer = weak
+
+    assert cells(table(file), "change")["d0", "compatible:a"] == -0.5
 
 
 def test_it_is_one_job_that_counts_answers(workspace, server, tmp_path):

@@ -1,10 +1,11 @@
 """Putting the table of one round of a suite together."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
-from evalcore.analysis.suites.changes import earlier_run_ids, is_whole, mark_changes
+from evalcore.analysis.suites.changes import mark_changes
 from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.columns import read_column
+from evalcore.analysis.suites.last_times import last_times
 from evalcore.analysis.suites.overall import dataset_groups, overall_figures
 from evalcore.analysis.suites.records import Choice, SuiteBoard
 from evalcore.records.runs import Run
@@ -31,15 +32,16 @@ def suite_board(
     rounds = [suite_round, *earlier_rounds]
     run_ids = {run_id for each in rounds for run_id in each.run_ids}
     stored = {run.id: run for run in store.runs.among(list(run_ids))}
-    earlier_ids = _last_time(suite_round, earlier_rounds, stored)
-    wanted = stored.keys() & {*suite_round.run_ids, *earlier_ids.values()}
+    earlier = last_times(suite_round, earlier_rounds, stored)
+    earlier_ids = [run_id for each in earlier.values() for run_id in each.run_ids]
+    wanted = stored.keys() & {*suite_round.run_ids, *earlier_ids}
     runs = {run.id: run for run in current([stored[run_id] for run_id in sorted(wanted, key=int)])}
 
     with store.database.read():
         columns = [
             read_column(store, each, suite_round.models, runs) for each in suite_round.columns
         ]
-        mark_changes(store, columns, {cell: runs[run_id] for cell, run_id in earlier_ids.items()})
+        mark_changes(store, columns, earlier, runs)
         groups = dataset_groups(store, columns)
     overall = overall_figures(suite_round.models, columns, groups)
     models = tuple(each.model for each in overall)
@@ -59,18 +61,3 @@ def suite_board(
         choice=Choice(margin=suite_round.margin),
     )
     return with_choice(board, suite_round.margin if margin is None else margin)
-
-
-def _last_time(
-    suite_round: SuiteRound, earlier_rounds: Sequence[SuiteRound], runs: Mapping[str, Run]
-) -> dict[tuple[str, str], str]:
-    """Find each cell's latest earlier run. One that broke off is skipped, so that it hides nothing."""
-    newest_first = sorted(earlier_rounds, key=lambda each: each.created_at, reverse=True)
-    found = {}
-    for column in suite_round.columns:
-        for model in suite_round.models:
-            for run_id in earlier_run_ids(newest_first, column.name, model):
-                if run_id in runs and is_whole(runs[run_id]):
-                    found[column.name, model] = run_id
-                    break
-    return found

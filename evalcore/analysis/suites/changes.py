@@ -9,19 +9,19 @@ from evalcore.analysis.pairing import Pairing, judge_may_waver
 from evalcore.analysis.refuted_leads import is_refuted, may_have_reviews
 from evalcore.analysis.score_values import score_values
 from evalcore.analysis.suites.columns import Column
+from evalcore.analysis.suites.last_times import LastTimes
 from evalcore.analysis.suites.leads import gap_limits
-from evalcore.analysis.suites.records import MOST_LACKING, SinceLast, SuiteCell, Untested
+from evalcore.analysis.suites.records import SinceLast, SuiteCell, Untested
 from evalcore.analysis.summaries import result_counts
 from evalcore.analysis.trend_changes import all_changes, metric_fingerprint
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.records.suites import SuiteRound
 from evalcore.stats.intervals import ALPHA, holm
 from evalcore.store import Store
 
 
 class _Test(NamedTuple):
-    """A cell against its earlier run, before the correction for the number of cells."""
+    """A cell against one of its earlier runs."""
 
     column: Column
     model: str
@@ -31,47 +31,78 @@ class _Test(NamedTuple):
     survives: bool = False
     """Whether its direction would hold if every missing score went the other way."""
 
+    @property
+    def is_tested(self) -> bool:
+        return not self.since_last.untested
 
-def earlier_run_ids(rounds: Sequence[SuiteRound], dataset: str, model: str) -> Iterator[str]:
-    """Yield a cell's runs in some rounds, in the order of those."""
-    for each in rounds:
-        for column in each.columns:
-            if column.name == dataset and model in column.runs:
-                yield column.runs[model]
-
-
-def is_whole(run: Run) -> bool:
-    """Whether a run has ended with nearly all its answers, so that a later one can be held to it."""
-    answers = run.totals.results - run.totals.errors
-    is_graded = run.totals.scores.n or run.retrieval
-    return bool(is_graded) and not run.live and answers >= (1 - MOST_LACKING) * run.planned
+    @property
+    def is_real(self) -> bool:
+        """Whether it shows a change. That is known only after the correction."""
+        p_adjusted = self.since_last.p_adjusted
+        return self.is_tested and p_adjusted is not None and p_adjusted < ALPHA
 
 
 def mark_changes(
-    store: Store, columns: Sequence[Column], earlier: Mapping[tuple[str, str], Run]
+    store: Store,
+    columns: Sequence[Column],
+    earlier: Mapping[tuple[str, str], LastTimes],
+    runs: Mapping[str, Run],
 ) -> None:
-    """Fill in each cell's change. `earlier` has the last time's run, by dataset and model."""
-    tests = [
-        _test(store, column, cell, earlier[cell.dataset, cell.model])
-        for column in columns
-        for cell in column.cells.values()
-        if (cell.dataset, cell.model) in earlier
-    ]
+    """Fill in each cell's change. `earlier` goes by dataset and model, and `runs` by id."""
+    tests = []
+    for column in columns:
+        for cell in column.cells.values():
+            if times := earlier.get((cell.dataset, cell.model)):
+                if times.before_gaps:
+                    test = _test(store, column, cell, runs[times.before_gaps])
+                    since_last = test.since_last.replace(before_gaps=True)
+                    tests.append(test._replace(since_last=since_last))
+                tests.append(_test(store, column, cell, runs[times.latest]))
+    for test in _corrected(store, tests):
+        cells, cell = test.column.cells, test.column.cells[test.model]
+        # Of a cell's two tests, the second is shown only if it tells more than the first.
+        tells_more = cell.change is None and test.is_real
+        if cell.since_last is None or tells_more or (cell.since_last.untested and test.is_tested):
+            change = test.since_last.difference if test.is_real else None
+            cells[test.model] = cell.replace(since_last=test.since_last, change=change)
+    _mark_standing_changes(store, columns, earlier, runs)
+
+
+def _mark_standing_changes(
+    store: Store,
+    columns: Sequence[Column],
+    earlier: Mapping[tuple[str, str], LastTimes],
+    runs: Mapping[str, Run],
+) -> None:
+    """Hold old answers against those that they replaced, so that a late file hides no change."""
+    tests = []
+    for column in columns:
+        for cell in column.cells.values():
+            if cell.since_last and cell.since_last.untested == "old answers":
+                for run_id in earlier[cell.dataset, cell.model].other_versions:
+                    test = _test(store, column, cell, runs[run_id])
+                    if test.since_last.untested != "old answers":
+                        tests.append(test)
+                        break
+    for test in _corrected(store, tests):
+        if test.is_real:
+            cells = test.column.cells
+            cells[test.model] = cells[test.model].replace(standing_change=test.since_last)
+
+
+def _corrected(store: Store, tests: Sequence[_Test]) -> Iterator[_Test]:
+    """Yield each test as it stands after the correction for their number."""
     # A cell that is not tested still counts, so that a look at a running suite is no easier. One
     # with old answers could never have been a test.
     counted = [index for index, test in enumerate(tests) if not test.since_last.unchanged_since]
     adjusted = dict(zip(counted, holm([tests[index].p_value for index in counted]), strict=True))
     for index, test in enumerate(tests):
-        since_last, change, p_adjusted = test.since_last, None, adjusted.get(index, 1.0)
+        since_last, p_adjusted = test.since_last, adjusted.get(index, 1.0)
         if test.p_value is not None:
             since_last = since_last.replace(p_adjusted=p_adjusted)
         if p_adjusted < ALPHA:
-            if doubt := _doubt(store, test):
-                since_last = since_last.replace(untested=doubt)
-            else:
-                change = since_last.difference
-        cells = test.column.cells
-        cells[test.model] = cells[test.model].replace(since_last=since_last, change=change)
+            since_last = since_last.replace(untested=_doubt(store, test))
+        yield test._replace(since_last=since_last)
 
 
 def _test(store: Store, column: Column, cell: SuiteCell, earlier: Run) -> _Test:

@@ -33,11 +33,13 @@ def overall_figures(
                 if rival != each.model
             ]
             shortfall = shortfall_of(leads, groups)
+            partial_leads = _leads_over(each.model, set(models) - set(ranked), columns)
+            may_be_behind = is_awaited or any(lead > 0 for lead in partial_leads.values())
             each = each.replace(
-                best=not is_awaited and is_best(leads, groups),
+                best=not may_be_behind and is_best(leads, groups),
                 shortfall=shortfall.at_most,
                 least_shortfall=shortfall.at_least,
-                partial_leads=_leads_over(each.model, set(models) - set(ranked), columns),
+                partial_leads=partial_leads,
             )
         result.append(each)
     return sorted(result, key=lambda each: (each.value is None, -(each.value or 0)))
@@ -82,12 +84,12 @@ def _figures(model: str, columns: Sequence[Column], groups: Sequence[int]) -> Ov
 
 
 def _leads_over(model: str, unranked: set[str], columns: Sequence[Column]) -> dict[str, float]:
-    """Return the mean lead over a model of each rival that has some results on every dataset."""
+    """Return the mean lead over a model of each rival, with a tie where the rival has no result."""
     found = {}
     for rival in sorted(unranked):
         leads = [column.leads.get((rival, model)) for column in columns]
-        if all(leads):
-            found[rival] = fmean(lead.estimate.value for lead in leads if lead)
+        if any(leads):
+            found[rival] = fmean(lead.estimate.value if lead else 0 for lead in leads)
     return found
 
 

@@ -45,6 +45,7 @@ class SinceLast(Record):
             Recorded answers that are the last time's are "old answers", or "new only elsewhere"
             if there are new ones, but only to cases that cannot be compared.
         unchanged_since: When the "old answers" were stored.
+        before_gaps: Whether that run is from the last round without gaps, and not the cell's latest.
     """
 
     run: str
@@ -59,6 +60,7 @@ class SinceLast(Record):
     differs_in: tuple[str, ...] = ()
     untested: Untested | None = None
     unchanged_since: datetime | None = None
+    before_gaps: bool = False
 
 
 class SuiteCell(Record):
@@ -72,6 +74,8 @@ class SuiteCell(Record):
         ci: The 95% interval of that mean.
         change: The difference since the last time if it is real, and otherwise None.
         since_last: The test behind `change`. None if the cell has not been run before.
+        standing_change: If its recorded answers are the last time's, the real change that came with
+            them.
         best: Whether it is clearly better than every other model on this dataset.
         behind: The lead of each model that is clearly better than it on this dataset.
         cases: The number of scored cases.
@@ -93,6 +97,7 @@ class SuiteCell(Record):
     ci: Interval | None = None
     change: float | None = None
     since_last: SinceLast | None = None
+    standing_change: SinceLast | None = None
     best: bool = False
     behind: dict[str, float] = Field(default_factory=dict)
     cases: int = 0
@@ -105,6 +110,11 @@ class SuiteCell(Record):
     tuned_cases: int = 0
     corrected: int = 0
     remark: str = ""
+
+    @property
+    def marked_change(self) -> SinceLast | None:
+        """The test behind the cell's mark of a change, whether that is new or still stands."""
+        return self.standing_change if self.change is None else self.since_last
 
     @property
     def is_awaited(self) -> bool:
@@ -147,12 +157,13 @@ class Overall(Record):
         value: The mean of its cells, or None if it lacks a dataset.
         ci: The 95% interval of that mean.
         lacking: The datasets on which it has no value, or only a partial one.
-        best: Whether it is clearly better overall than every other model with a value.
+        best: Whether it is clearly better overall than every other model with a value, and no model
+            without one leads it.
         shortfall: The most by which any other model may be better overall, with 95% confidence.
             A case without a score counts against the model.
         least_shortfall: The least by which some other model is better overall.
-        partial_leads: The lead over it of each model that lacks a value only because of partial
-            cells, on the cases that both have.
+        partial_leads: The lead over it of each model without a value, on the cases that both have.
+            A dataset that such a model lacks counts as a tie.
         good_enough: "yes" if the shortfall is within the margin, "no" if some model is better by more than
             the margin, and "unclear" if the cases are too few to tell. None without a value, or
             without a rival that has one.

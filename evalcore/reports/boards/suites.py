@@ -110,7 +110,7 @@ def _long_form(board: SuiteBoard, runs: Mapping[str, Run]) -> Sheet:
 
 
 def _cell_row(cell: SuiteCell, dataset: DatasetColumn) -> dict[Column, Cell]:
-    last, counts = cell.since_last, cell.counts
+    last, standing, counts = cell.since_last, cell.standing_change, cell.counts
     return {
         Column("dataset"): cell.dataset,
         Column("model"): cell.model,
@@ -118,6 +118,7 @@ def _cell_row(cell: SuiteCell, dataset: DatasetColumn) -> dict[Column, Cell]:
         Column("value", sheets.PERCENT): cell.value,
         **interval_cells("ci", cell.ci),
         Column("change", sheets.PERCENT_CHANGE): cell.change,
+        Column("standing_change", sheets.PERCENT_CHANGE): standing.difference if standing else None,
         Column("best"): yes_or_no(cell.best),
         Column("metric"): dataset.metric,
         Column("cases", sheets.WHOLE): cell.cases if cell.run else None,

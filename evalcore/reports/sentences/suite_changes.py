@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from evalcore.analysis.suites.records import SuiteBoard, SuiteCell, Untested
+from evalcore.analysis.suites.records import SinceLast, SuiteBoard, SuiteCell, Untested
 from evalcore.records.text import count, with_and
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import MANY_LEFT_OUT
@@ -28,9 +28,12 @@ def changes_text(board: SuiteBoard) -> str:
     for cell in compared:
         if cell.since_last and cell.since_last.untested and cell.absence != "running":
             untested[cell.since_last.untested].append(cell)
-    sentences = _old_answers(board, untested.pop("old answers", []))
+    old = _old_answers(board, untested.pop("old answers", []))
+    outcome = _outcome(board, compared)
+    # A real change comes first. An all-clear comes only after the cells that it does not cover.
+    sentences = outcome + old if any(cell.change for cell in compared) else old + outcome
+    sentences += _past_gaps(compared)
     first_time = [cell for cell in board.cells if cell.value is not None and not cell.since_last]
-    sentences += _outcome(board, compared)
     if first_time:
         names = first_few(_grouped_names(board, first_time))
         sentences.append(f"There is no earlier result to compare with for {names}.")
@@ -56,26 +59,43 @@ def _old_answers(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
         f"{with_and(_grouped_names(board, same_age))} (unchanged since {time})"
         for time, same_age in sorted(by_time.items())
     ]
-    return [
-        f"There are no new answers for {', nor for '.join(groups)}.",
-        "Scoring the old ones again is no test of a change.",
-    ]
+    no_news = f"There are no new answers for {', nor for '.join(groups)}."
+    if standing := [cell for cell in cells if cell.standing_change]:
+        return [*_worst_changes(board, standing), no_news]
+    return [no_news, "Scoring the old ones again is no test of a change."]
 
 
 def _outcome(board: SuiteBoard, compared: Sequence[SuiteCell]) -> list[str]:
     """Say what the tests found, if any cell was tested."""
     tested = sum(1 for cell in compared if cell.since_last and not cell.since_last.untested)
-    changed = sorted((cell for cell in compared if cell.change), key=lambda cell: cell.change or 0)
+    changed = [cell for cell in compared if cell.change]
     results = count(tested, "result")
     if tested < sum(1 for cell in board.cells if cell.value is not None):
         results = f"the {results} that could be compared"
     if not changed:
         return [f"No clear change since the last time, in {results}."] if tested else []
-    sentences = [f"Of {results}, {len(changed):,} changed since the last time."]
-    sentences += [change_text(board, cell) for cell in changed[:MOST_NAMED]]
-    if len(changed) > MOST_NAMED:
-        sentences.append(f"The table marks the other {len(changed) - MOST_NAMED:,} too.")
+    summary = f"Of {results}, {len(changed):,} changed since the last time."
+    return [summary, *_worst_changes(board, changed)]
+
+
+def _worst_changes(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
+    """Describe the first few changes that some cells are marked with, the worst first."""
+    changes = [(cell, cell.marked_change) for cell in cells if cell.marked_change]
+    changes.sort(key=lambda pair: pair[1].difference or 0)
+    sentences = [_change_text(board, cell, last) for cell, last in changes[:MOST_NAMED]]
+    if len(changes) > MOST_NAMED:
+        sentences.append(f"The table marks the other {len(changes) - MOST_NAMED:,} too.")
     return sentences
+
+
+def _past_gaps(cells: Sequence[SuiteCell]) -> list[str]:
+    """Say which time is meant, if the round before this one was not the last without gaps."""
+    times = [x.since_last.time for x in cells if x.since_last and x.since_last.before_gaps]
+    if not times:
+        return []
+    return [
+        f"The last round had gaps, so this one is also held against that of {when(min(times))}."
+    ]
 
 
 def _lower_on_other_cases(board: SuiteBoard, cells: Sequence[SuiteCell]) -> list[str]:
@@ -157,17 +177,18 @@ def _new_errors(cells: list[SuiteCell]) -> list[str]:
     return [f"Errors, which the figures leave out, rose for {first_few(names)}."] if names else []
 
 
-def change_text(board: SuiteBoard, cell: SuiteCell) -> str:
+def _change_text(board: SuiteBoard, cell: SuiteCell, last: SinceLast) -> str:
     """Say by how much a cell has really changed, and what else changed with it."""
-    last = cell.since_last
-    assert cell.change and last and last.ci
+    assert last.difference and last.ci
     write = Notation(next(each.scale for each in board.datasets if each.name == cell.dataset))
     nearest, furthest = sorted(last.ci, key=abs)
     text = (
-        f"{cell_name(cell)} got {'better' if cell.change > 0 else 'worse'} by "
-        f"{write.size(cell.change)}{write.points} "
+        f"{cell_name(cell)} got {'better' if last.difference > 0 else 'worse'} by "
+        f"{write.size(last.difference)}{write.points} "
         f"(95% interval {write.size(nearest)} to {write.size(furthest)})"
     )
+    if cell.standing_change:
+        text += f" since {when(last.time)}"
     if last.cases < cell.cases:
         text += f" on the {count(last.cases, 'case')} scored both times"
     if last.differs_in:

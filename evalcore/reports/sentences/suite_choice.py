@@ -21,13 +21,13 @@ def choice_text(board: SuiteBoard) -> str:
     size = round(board.choice.margin * 100, 2)
     within = f"within {size:g} point{'' if size == 1 else 's'} of the best overall"
     lacking = [each.model for each in board.overall if each.value is None]
-    if lacking:
-        within += ", among the others"
     good = [each for each in ranked if each.good_enough == "yes"]
     if not good and ranked[0].outdone_by:
+        rivals = with_and(ranked[0].outdone_by)
         return (
-            f"It cannot be told yet: some results of {with_and(ranked[0].outdone_by)} are missing, "
-            "and those that exist are better than the others' by more than the margin."
+            f"It cannot be told yet: some results of {rivals} are missing, and those that exist "
+            "are better than the others' by more than the margin. Add the missing ones, or take "
+            f"{rivals} out of the suite."
         )
     if not good:
         sentences = [_none_shown(ranked, within)]
@@ -35,16 +35,15 @@ def choice_text(board: SuiteBoard) -> str:
         sentences = [f"Use {good[0].model}: it is the only model shown to be {within}."]
     else:
         sentences = _among_several(board, good, within)
+    if weak := [text for each in good for text in _weak_spots(board, each.model)]:
+        sentences.append(f"But {'; '.join(weak)}.")
     for each in good:
-        sentences += _weak_spots(board, each.model)
         if each.counts and (left_out := left_out_text(each.counts)):
             sentences.append(f"{each.model} has {left_out}, which are counted against it here.")
     if good:
         sentences += _unproven_bargains(ranked, good)
     if lacking:
-        sentences.insert(
-            0, f"{with_and(lacking)} cannot be considered, for lack of a whole result."
-        )
+        sentences.append(f"That leaves out {with_and(lacking)}, for lack of a whole result.")
     return " ".join(sentences)
 
 
@@ -59,7 +58,7 @@ def _weak_spots(board: SuiteBoard, model: str) -> list[str]:
             spots.append(
                 f"{write.size(leads[rival])}{write.points} behind {rival} on {column.name}"
             )
-    return [f"But {model} is {with_and(spots)}."] if spots else []
+    return [f"{model} is {with_and(spots)}"] if spots else []
 
 
 def _none_shown(ranked: Sequence[Overall], within: str) -> str:

@@ -51,6 +51,8 @@ def _remark(cell: SuiteCell) -> str:
         return f"{only}: {left_out}" if left_out else only
     if left_out:
         return f"Leaves out {left_out}"
+    if cell.standing_change:
+        return "No new answers since that change"
     return "No new answers" if _has_old_answers(cell) else ""
 
 

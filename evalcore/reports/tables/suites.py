@@ -63,11 +63,12 @@ def _figure_lines(value: str, interval: str, *, is_best: bool) -> list[str]:
 
 def change_text(cell: SuiteCell, column: DatasetColumn) -> str:
     """Write a real change, as in "▼ 12.0 points worse". Without one, the text is empty."""
-    if cell.change is None:
+    change = cell.marked_change.difference if cell.marked_change else None
+    if change is None:
         return ""
     write = Notation(column.scale)
-    size = write.size(cell.change) + write.points
-    return f"{BETTER_MARK} {size} better" if cell.change > 0 else f"{WORSE_MARK} {size} worse"
+    size = write.size(change) + write.points
+    return f"{BETTER_MARK} {size} better" if change > 0 else f"{WORSE_MARK} {size} worse"
 
 
 def overall_table(board: SuiteBoard) -> TextTable:
@@ -87,12 +88,19 @@ def overall_table(board: SuiteBoard) -> TextTable:
             " ".join(line for line in overall_lines(overall) if not line.startswith("(")),
             percent_range(overall.ci),
             _GOOD_ENOUGH[overall.good_enough],
-            dollars(overall.cost_per_1000_usd),
+            _cost_text(overall),
             duration(overall.latency_ms),
         ]
         for overall in board.overall
     ]
     return TextTable("Quality, cost and speed", header, rows)
+
+
+def _cost_text(overall: Overall) -> str:
+    """Write a model's cost. One that lacks a dataset has no mean, though its price may be known."""
+    if overall.lacking and overall.cost_per_1000_usd is None:
+        return UNKNOWN
+    return dollars(overall.cost_per_1000_usd)
 
 
 def changes_table(board: SuiteBoard) -> TextTable:
@@ -101,8 +109,8 @@ def changes_table(board: SuiteBoard) -> TextTable:
     columns = {column.name: column for column in board.datasets}
     rows = []
     for cell in board.cells:
-        if cell.change is not None and cell.since_last:
-            column, last = columns[cell.dataset], cell.since_last
+        if last := cell.marked_change:
+            column = columns[cell.dataset]
             rows.append(
                 [
                     cell.dataset,

@@ -102,12 +102,12 @@ def _cell(cell: SuiteCell, column: DatasetColumn, top: SuiteCell | None) -> _Cel
         words = "vs best" if top.best else "vs top"
         tip = f"Compare {cell.model} with {top.model} on {column.name}"
         shown = shown._replace(versus=_Text(words, href, tip))
-    if cell.change is not None and cell.since_last:
-        href = _href("compare", a=cell.since_last.run, b=cell.run, metric=column.metric)
-        tip = f"Compare with the run of {when(cell.since_last.time)}"
+    if (last := cell.marked_change) and last.difference:
+        href = _href("compare", a=last.run, b=cell.run, metric=column.metric)
+        tip = f"Compare with the run of {when(last.time)}"
         shown = shown._replace(
             change=_Text(change_text(cell, column), href, tip),
-            tone="good" if cell.change > 0 else "bad",
+            tone="good" if last.difference > 0 else "bad",
         )
     return shown
 
