@@ -62,6 +62,7 @@ def test_a_drop_stays_marked_for_as_long_as_its_answers_are_the_latest(
         assert list(standing) == [dropped]
         assert standing[dropped]["run"] == cells(first, "run")[dropped]
         assert changed(later) == {}
+        assert "No clear change" not in later["changes"]
         assert later["changes"].startswith("answer_alpha on legal_week1 got worse by 30.0 points")
     assert "▼ 30.0 points worse" in cli("suite", "Weekly", "--show", "--format", "markdown").out
 

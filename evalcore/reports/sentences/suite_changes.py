@@ -73,7 +73,8 @@ def _outcome(board: SuiteBoard, compared: Sequence[SuiteCell]) -> list[str]:
     if tested < sum(1 for cell in board.cells if cell.value is not None):
         results = f"the {results} that could be compared"
     if not changed:
-        return [f"No clear change since the last time, in {results}."] if tested else []
+        none = "No other" if any(cell.standing_change for cell in compared) else "No"
+        return [f"{none} clear change since the last time, in {results}."] if tested else []
     summary = f"Of {results}, {len(changed):,} changed since the last time."
     return [summary, *_worst_changes(board, changed)]
 
