@@ -17,6 +17,7 @@ from evalcore.datasets.layouts import Outputs, split_outputs, with_model_names
 from evalcore.datasets.option_notation import notation_notes
 from evalcore.datasets.places import Origin
 from evalcore.datasets.retrieval import describe_retrieval, id_columns, retrieval_warnings
+from evalcore.datasets.samples import with_no_call_answers
 from evalcore.datasets.scores.maximums import with_maximums
 from evalcore.datasets.scores.scales import settle_scales
 from evalcore.datasets.scores.ticks import with_ticks_spelled_out
@@ -155,11 +156,12 @@ def describe(
     if not cases:
         raise EvalcoreError("A dataset needs at least one case.")
     cases = with_parts(cases, columns)
+    expects_calls = cases_expect_calls(cases, columns.expected)
+    cases = [with_no_call_answers(case, expects_calls=expects_calls) for case in cases]
     models = _recorded_models(cases, order)
     metadata = tuple(cases[0].metadata)
     scales = settle_scales(name, cases, columns, is_export=bool(tool), origins=origins)
     retrieval = describe_retrieval(cases, columns, models)
-    expects_calls = cases_expect_calls(cases, columns.expected)
     dataset = Dataset(
         name=name or "dataset",
         created_at=datetime.now(UTC),

@@ -7,10 +7,8 @@ from evalcore.datasets.structured import cell_text
 from evalcore.records.call_reading import Calls, read_calls, read_output
 from evalcore.records.call_spellings import TOOL_NAME
 from evalcore.records.call_syntax import decode
-from evalcore.records.tool_calls import ToolCall, with_calls
+from evalcore.records.tool_calls import NO_CALL, ToolCall, with_calls
 
-NO_CALL = "[]"
-"""The output of a model that is recorded only by its calls, where it made none."""
 _BLANK = frozenset(["", "[]", "{}", "null", "none", "nan", "n/a", "-", "[null]"])
 _NAME = r"[A-Za-z_][\w.:/-]*"
 _NAMES = re.compile(rf"{_NAME}(?:[ \t\r]*[,;|\n]\s*{_NAME})*")

@@ -3,17 +3,24 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from evalcore.datasets import header_names
 from evalcore.datasets.nesting.envelopes import answer_texts
 from evalcore.datasets.nesting.paths import decode_cell
 from evalcore.datasets.nesting.provider_replies import open_envelope
-from evalcore.datasets.nesting.reply_endings import recorded_error
-from evalcore.datasets.recorded_calls import as_only_calls, names_calls, with_recorded_calls
+from evalcore.datasets.nesting.reply_endings import ended_normally, lists_no_call, recorded_error
+from evalcore.datasets.recorded_calls import (
+    as_only_calls,
+    cells_of_samples,
+    names_calls,
+    with_recorded_calls,
+)
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ANSWER_ROLES, Columns, Role
-from evalcore.records.datasets import Sample
+from evalcore.records.datasets import Case, Sample, outputs_and_samples
+from evalcore.records.tool_calls import NO_CALL
 
 NO_OUTPUT = "No output is recorded for this case."
 SIDES = ("Model A", "Model B")
@@ -21,6 +28,8 @@ NO_TEXT = "(only scores are recorded)"
 """What our own tables have for an answer without text, in a column where others have one."""
 NO_ERROR = frozenset(["", *"0 0.0 false none null nan no n/a na - ok [] {} success".split()])
 """What scripts write in an error column when nothing went wrong."""
+_NO_WORDS_AND_NO_CALL = "The reply has no words, and its list of calls is empty."
+"""A sample's error until it is known whether its dataset expects calls. See `with_no_call_answers`."""
 _EXPORTED_STATUS = header_names.RESULT_PREFIX + "status"
 _MEASURES: dict[Role, tuple[str, float]] = {
     "seconds": ("latency_ms", 1000),
@@ -92,11 +101,49 @@ def read_samples(table: Table, columns: Columns, answer: str) -> list[list[Sampl
                 error = error or NO_OUTPUT
             fields = details.fields(row, repeat, len(texts[index]))
             sample = Sample(None if error else text, error, has_text=has_text, **fields)
+            lacks_words = has_text and not errors[index] and not (text or "").strip()
+            if lacks_words and _lists_no_call(table, columns, answer, row, repeat):
+                sample = sample._replace(output=text, error=_NO_WORDS_AND_NO_CALL)
             if table.verbatim and text == NO_TEXT:
                 sample = sample._replace(output=None if error else "", has_text=False)
             of_row.append(sample)
         samples.append(of_row)
     return samples
+
+
+def with_no_call_answers(case: Case, *, expects_calls: bool) -> Case:
+    """Decide what a sample is that has no words and an empty list of calls.
+
+    Where calls are expected, it is the answer "no call". Elsewhere its text is empty or missing.
+    """
+
+    def decided(sample: Sample) -> Sample:
+        if sample.error != _NO_WORDS_AND_NO_CALL:
+            return sample
+        if expects_calls:
+            return sample._replace(output=NO_CALL, error=None)
+        return sample._replace(error=NO_OUTPUT if sample.output is None else None)
+
+    errors = (sample.error for samples in case.samples.values() for sample in samples)
+    if _NO_WORDS_AND_NO_CALL not in errors:
+        return case
+    outputs, samples = outputs_and_samples(
+        {model: list(map(decided, case.recorded(model))) for model in case.outputs | case.samples}
+    )
+    return replace(case, outputs=outputs, samples=samples)
+
+
+def _lists_no_call(
+    table: Table, columns: Columns, answer: str, row: Sequence[str], repeat: int
+) -> bool:
+    """Whether a sample has an empty list of calls, in its message or in a column beside it."""
+    if table.verbatim or not ended_normally(row[table.columns.index(answer)]):
+        return False
+    for column in (answer, *_calls_columns(columns, answer)):
+        cells = cells_of_samples(row[table.columns.index(column)])
+        if lists_no_call(cells[repeat] if repeat < len(cells) else cells[0]):
+            return True
+    return False
 
 
 class _Details:
@@ -190,10 +237,13 @@ def _errors(table: Table, columns: Columns, answer: str) -> list[str | None]:
 def _texts_with_calls(table: Table, columns: Columns, answer: str) -> list[list[str | None]]:
     """For each row, the answers in an output column, with the calls in any column beside it."""
     texts = answer_texts(table, answer, columns.expected or "")
-    for column in columns.having("tool calls"):
-        if columns.roles[column].of in (answer, ""):
-            texts = list(map(with_recorded_calls, texts, table.values(column)))
+    for column in _calls_columns(columns, answer):
+        texts = list(map(with_recorded_calls, texts, table.values(column)))
     return texts
+
+
+def _calls_columns(columns: Columns, answer: str) -> list[str]:
+    return [name for name in columns.having("tool calls") if columns.roles[name].of in (answer, "")]
 
 
 def _answers_in_calls_column(cell: str) -> list[str | None]:

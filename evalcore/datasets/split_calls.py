@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from evalcore.datasets.nesting.object_columns import keep_from_guesses
-from evalcore.datasets.recorded_calls import NO_CALL, is_blank, listed_names
+from evalcore.datasets.recorded_calls import is_blank, listed_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.table import Table
 from evalcore.records.call_reading import read_calls
 from evalcore.records.call_spellings import TOOL_NAME
 from evalcore.records.call_syntax import decode
 from evalcore.records.text import fold
+from evalcore.records.tool_calls import NO_CALL
 from evalcore.records.tool_declarations import tools_in_cell
 
 _SAMPLE_ROWS = 200
@@ -197,7 +198,7 @@ def _join_made(table: Table, names: str, arguments: str) -> None:
     for row, (name, written) in zip(table.rows, cells, strict=True):
         is_a_call = not is_blank(name) and fold(name) not in _NO_TOOL
         calls = _calls(name.strip(), written.strip()) if is_a_call else []
-        row.append(json.dumps(calls, ensure_ascii=False))
+        row.append(json.dumps(calls, ensure_ascii=False) if name.strip() else "")
     table.columns.append(new_column)
     keep_from_guesses(table, [names, arguments])
     table.notes.append(f"“{new_column}” is the tool in “{names}” with “{arguments}”.")

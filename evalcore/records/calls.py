@@ -37,6 +37,8 @@ class Request:
     """The tools that the model may call."""
     values: dict[str, Any] | None = None
     """For an endpoint, the JSON value of each column that its address or its body names."""
+    expects_calls: bool = False
+    """For an endpoint, whether the case expects calls or no call, so that a reply needs no words."""
 
 
 class Tokens(NamedTuple):
@@ -64,6 +66,10 @@ class Reply:
     tool_calls: Sequence[ToolCall] = ()
     columns: dict[str, str] = field(default_factory=dict)
     """What an endpoint gave beside its answer, such as the context that it retrieved."""
+    has_calls_field: bool = False
+    """Whether an endpoint's path for calls found anything, even an empty list."""
+    unread_calls_path: str = ""
+    """Where an endpoint's reply seems to hold calls, if its path for calls found none."""
 
 
 class Call(NamedTuple):

@@ -15,6 +15,8 @@ from evalcore.records.text import valid_unicode
 
 _BEFORE_CALLS = "\n\nTool calls: "
 """What separates an answer's words from its calls, which are one line of JSON."""
+NO_CALL = "[]"
+"""The output of an answer that has no words, and says that it calls no tool."""
 ONE_OF = "$one_of"
 """In an expected call, `{"$one_of": [1, 2]}` stands for an argument that may have either value."""
 OPTIONAL = "$optional"

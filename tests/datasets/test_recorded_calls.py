@@ -327,3 +327,63 @@ def test_another_tools_export_keeps_its_calls(tool, tmp_path):
     assert result["output"] == with_calls(WORDS, [CALL])
     if tool.startswith(("deepeval", "ragas", "langsmith")):
         assert read_expected_calls(result["expected"]) == (CALL,)
+
+
+def reply_forms(words, calls):
+    """One reply, as the columns of a row in each of several layouts."""
+    listed = [openai_call() for _ in calls or ()] if calls is not None else None
+    message = {"role": "assistant", "content": words, "tool_calls": listed}
+    return {
+        "column": {"output": words, "tool_calls": calls},
+        "unnamed column": {"output": words, "actions": calls},
+        "long": {"model": "bot", "output": words, "tool_calls": calls},
+        "message": {"output": message},
+        "whole reply": {"output": {"choices": [{"message": message, "finish_reason": "stop"}]}},
+    }
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("words", [None, ""])
+@pytest.mark.parametrize("form", reply_forms("", []))
+def test_an_empty_list_of_calls_needs_no_words(form, words, tmp_path, workspace):
+    rows = asked(
+        {"expected": [CALL]} | reply_forms(WORDS, [CALL])[form],
+        {"expected": [CALL]} | reply_forms(words, [])[form],
+        {"expected": []} | reply_forms(words, [])[form],
+        {"expected": [CALL]} | reply_forms(None, None)[form],
+    )
+    evalcore.run(write_lines(tmp_path / "calls.jsonl", rows), workspace=workspace)
+    (run,) = workspace.runs.all()
+    found = [results[0].status for _, results in workspace.runs.results(run, range(4))]
+    assert found == ["passed", "failed", "passed", "error"]
+
+
+@pytest.mark.parametrize("words", [None, ""])
+@pytest.mark.parametrize("form", ["column", "message"])
+def test_an_empty_list_of_calls_is_no_answer_where_words_are_expected(form, words, tmp_path):
+    rows = asked(
+        {"expected": "Paris"} | reply_forms("Paris", [CALL])[form],
+        {"expected": "Lima"} | reply_forms(words, [])[form],
+    )
+    draft = read(write_lines(tmp_path / "words.jsonl", rows))
+    (sample,) = draft.cases[1].recorded("output")
+    assert (sample.output, sample.error is None) == (words, words is not None)
+
+
+def test_a_reply_that_was_cut_off_has_not_chosen_to_call_nothing(tmp_path):
+    message = {"role": "assistant", "content": None, "tool_calls": []}
+    cut_off = {"choices": [{"message": message, "finish_reason": "length"}]}
+    rows = asked(
+        {"expected": [CALL]} | reply_forms(WORDS, [CALL])["whole reply"],
+        {"expected": [], "output": cut_off},
+    )
+    (sample,) = read(write_lines(tmp_path / "calls.jsonl", rows)).cases[1].recorded("output")
+    assert "“length”" in sample.error
+
+
+def test_an_empty_list_of_calls_in_deepevals_results_needs_no_words(tmp_path):
+    tools = [{"name": "search", "inputParameters": ARGUMENTS}]
+    case = {"success": True, "metricsData": [], "actualOutput": None, "expectedTools": tools}
+    cases = [case | {"input": f"Q{len(made)}?", "toolsCalled": made} for made in (tools, [])]
+    (tmp_path / "run.json").write_text(json.dumps({"testCases": cases}))
+    assert list(read(tmp_path / "run.json").cases[1].outputs.values()) == ["[]"]

@@ -18,7 +18,6 @@ from evalcore.datasets.nesting.provider_replies import (
     open_envelope,
     open_messages,
 )
-from evalcore.datasets.recorded_calls import NO_CALL
 from evalcore.datasets.structured import cell_text
 from evalcore.datasets.table import NULL, Table
 from evalcore.records.call_reading import read_calls
@@ -26,6 +25,7 @@ from evalcore.records.call_syntax import printed_objects
 from evalcore.records.calls import MAX_REPEATS
 from evalcore.records.doubts import DoubtError
 from evalcore.records.text import fold
+from evalcore.records.tool_calls import NO_CALL
 
 _SAMPLE_ROWS = 200
 _CALL_KEYS = frozenset(

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalcore.datasets.nesting.reply_endings import malformed_call
-from evalcore.datasets.recorded_calls import NO_CALL, calls_in, recorded_output
+from evalcore.datasets.recorded_calls import calls_in, recorded_output
 from evalcore.datasets.structured import cell_text
 from evalcore.records.call_reading import Calls
 from evalcore.records.call_spellings import is_marked_as_call, one_call
 from evalcore.records.text import fold
+from evalcore.records.tool_calls import NO_CALL
 
 Answers = list[str | None]
 """The answers in one cell. None stands for an answer that is missing."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from evalcore.datasets.nesting.paths import decode_cell, search
 from evalcore.datasets.recorded_calls import recorded_output
+from evalcore.records.call_reading import read_calls
 from evalcore.records.tool_calls import UNSOUND_CALL_REASON, ToolCall
 
 _REASON_KEYS = ("finishReason", "finish_reason", "native_finish_reason", "stop_reason")
@@ -23,6 +24,17 @@ def malformed_call(reply: dict[Any, Any]) -> str | None:
             call = ToolCall(name="", arguments=f"({reason}) {written}".strip())
             return recorded_output("", [call])
     return None
+
+
+def ended_normally(cell: str) -> bool:
+    """Whether an output cell reports neither an error nor an early end, such as at a token cap."""
+    value = decode_cell(cell)
+    return not search(_ERROR, value) and str(search(_ENDING, value) or "stop").lower() == "stop"
+
+
+def lists_no_call(cell: str) -> bool:
+    """Whether a cell is an empty list of calls, or a reply that has one. A blank cell is neither."""
+    return read_calls(search("choices[0].message", decode_cell(cell)) or cell) == ()
 
 
 def recorded_error(cell: str) -> str | None:

@@ -18,6 +18,7 @@ from evalcore.datasets.tools.format import (
     text_and_calls,
 )
 from evalcore.records.scales import ScaleChoice
+from evalcore.records.tool_calls import NO_CALL
 
 _ragas_scores = keys_like(
     r"(\w*(?:faithfulness|relevancy|relevance|precision|recall|correctness|similarity|accuracy"
@@ -107,6 +108,14 @@ RAGAS_AGENT = ToolFormat(
 )
 
 
+def _deepeval_words(case: Record) -> object:
+    """Where only calls are expected, an empty list of them is an answer without any words."""
+    expects_calls = not case.get("expectedOutput") and case.get("expectedTools") is not None
+    if expects_calls and not case.get("actualOutput") and case.get("toolsCalled") == []:
+        return NO_CALL
+    return case.get("actualOutput")
+
+
 def _in_camel_case(case: Record) -> Iterator[Record]:
     """deepeval writes "actualOutput" in its own files, and "actual_output" from Python."""
     yield case | {re.sub(r"(?<=\w)_(\w)", lambda m: m[1].upper(), key): case[key] for key in case}
@@ -161,7 +170,7 @@ DEEPEVAL = ToolFormat(
         "context": "@.retrievalContext",
         "expected": "expectedOutput || not_null(expectedTools, expectedOutput)",
         "model": _model,
-        "output": text_and_calls("actualOutput", "toolsCalled"),
+        "output": text_and_calls(_deepeval_words, "toolsCalled"),
         "seconds": "completionTime",
         "cost": "tokenCost",
         "input tokens": "inputTokenCount",

@@ -47,6 +47,11 @@ def _check_request(plan: Plan, model: Model) -> Iterator[str]:
             f"“{model.label}” returns the ids of its documents, but there is no hit rate, recall or "
             f"MRR without a column of the relevant ones ({Hint.RELEVANT})."
         )
+    if dataset.expects_calls and model.endpoint and not model.endpoint.tool_calls:
+        yield (
+            f"Tool calls are expected, and “{model.label}” has no “tool_calls” path. Unless it writes "
+            "its calls in its answer's text, every result will be an error."
+        )
     if meanings.has(QuestionPart.INPUT, QuestionPart.MESSAGES):
         yield from _parts_sent_with_input(plan, model, prompts, meanings)
     elif model.prompt or (model.system and not meanings.has(QuestionPart.SYSTEM)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evalcore.datasets.failures import is_failure_text
 from evalcore.datasets.samples import NO_OUTPUT
 from evalcore.guard import Caller, CallFailed
-from evalcore.records.calls import Request
+from evalcore.records.calls import Reply, Request
 from evalcore.records.datasets import Case, Sample
 from evalcore.records.endpoints import CONTEXT_COLUMN
 from evalcore.records.models import Model
@@ -52,6 +52,11 @@ async def generate_answer(caller: Caller, model: Model, request: Request) -> Ans
         reply = await caller.ask("generate", model, request)
     except CallFailed as error:
         return Answer(None, str(error))
+    return answer_of_reply(model, request, reply)
+
+
+def answer_of_reply(model: Model, request: Request, reply: Reply) -> Answer:
+    """The answer in a model's reply to a request."""
     words, reasoning = split_thinking(reply.text)
     calls = reply.tool_calls
     is_provider = model.source == "provider" and not model.endpoint

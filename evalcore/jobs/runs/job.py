@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from evalcore.guard import Caller
 from evalcore.guard.errors import ModelUnavailable
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
@@ -17,6 +18,7 @@ from evalcore.jobs.runs.answers import (
     recorded_scores,
 )
 from evalcore.jobs.runs.corrections import follow, may_apply
+from evalcore.jobs.runs.endpoint_calls import Answered, EndpointCalls, needs_endpoint_calls
 from evalcore.jobs.runs.resume import functions_of, reopen_runs
 from evalcore.jobs.runs.schedule import MissingResult, Schedule
 from evalcore.records.errors import EvalcoreError
@@ -61,6 +63,11 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             for run in runs
         }
         self._trial_replies = trial_replies(self.store, runs[0].spec, runs[0].dataset)
+        self._endpoint_calls = {
+            run.id: EndpointCalls(self.store, run, self._schedule.positions(run))
+            for run in runs
+            if needs_endpoint_calls(run)
+        }
         self.already_done = self._schedule.already_done
         for run in runs:
             planned = self._schedule.planned(run)
@@ -115,40 +122,50 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
                 batch.append(_answered(missing, answer))
             graded = grader.grade_by_rules(batch)
             for missing, answered, scores in zip(own, batch, graded, strict=True):
-                self._keep(missing, answered.answer, scores, task)
+                task.keep(self._outcome(missing, answered.answer, scores))
 
     async def _answer_and_grade(self, missing: MissingResult, task: Task[RunResult]) -> None:
+        try:
+            ready = await self._answers(missing, task)
+        except ModelUnavailable as failure:
+            # Like any other error, this one is stored, and is asked again on resuming.
+            task.keep(self._outcome(missing, Answer(None, failure.call_error), {}))
+            raise
+        for each, answer in ready:
+            await self._grade(each, answer, task)
+
+    async def _answers(self, missing: MissingResult, task: Task[RunResult]) -> list[Answered]:
+        """The answer to this case. `EndpointCalls` may hold it back, or add those that it held."""
         run, case, repeat = missing.run, missing.case, missing.repeat
         prompts = self._prompts[run.id]
-        caller = task.caller(f"{case.position}:{repeat}", run)
-        caller.known_replies = self._trial_replies
-        answer = missing.answer or existing_answer(run, case, repeat)
-        if answer is None and not prompts.has_question(case):
-            answer = EMPTY_INPUT
-        if answer is None:
-            copy = self._copy_numbers[run.id].get(case.position, 0)
-            request = prompts.request(case, repeat, copy)
-            try:
-                answer = await generate_answer(caller, run.spec.model, request)
-            except ModelUnavailable as failure:
-                # Like any other error, this one is stored, and is asked again on resuming.
-                self._keep(missing, Answer(None, failure.call_error), {}, task)
-                raise
+        if answer := missing.answer or existing_answer(run, case, repeat):
+            return [(missing, answer)]
+        if not prompts.has_question(case):
+            return [(missing, EMPTY_INPUT)]
+        caller = self._caller(missing, task)
+        request = prompts.request(case, repeat, self._copy_numbers[run.id].get(case.position, 0))
+        if run.id in self._endpoint_calls:
+            return await self._endpoint_calls[run.id].ask(caller, missing, request)
+        return [(missing, await generate_answer(caller, run.spec.model, request))]
 
-        answered = _answered(missing, answer)
+    async def _grade(self, missing: MissingResult, answer: Answer, task: Task[RunResult]) -> None:
+        grader, prompts = self._graders[missing.run.id], self._prompts[missing.run.id]
+        caller, answered = self._caller(missing, task), _answered(missing, answer)
         scores: dict[str, Score] = {}
         try:
-            await self._graders[run.id].grade(caller, answered, prompts.task(case), scores)
+            await grader.grade(caller, answered, prompts.task(missing.case), scores)
         finally:  # The answer is paid for, so it is kept even if the job stops before its scores.
-            self._keep(missing, answer, scores or dict(answered.earlier), task)
+            task.keep(self._outcome(missing, answer, scores or dict(answered.earlier)))
 
-    def _keep(
-        self,
-        missing: MissingResult,
-        answer: Answer,
-        scores: dict[str, Score],
-        task: Task[RunResult],
-    ) -> None:
+    def _caller(self, missing: MissingResult, task: Task[RunResult]) -> Caller:
+        caller = task.caller(f"{missing.case.position}:{missing.repeat}", missing.run)
+        caller.known_replies = self._trial_replies
+        return caller
+
+    def _outcome(
+        self, missing: MissingResult, answer: Answer, scores: dict[str, Score]
+    ) -> RunResult:
+        """Make the result to store, and note what it means for the job's ending."""
         run, case, earlier = missing.run, missing.case, missing.earlier
         if run.spec.scoring.file_scores and answer.output is not None:
             scores = scores | _file_scores(missing, answer)
@@ -167,12 +184,12 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         )
         if may_apply(self._corrections, run, result):
             result = follow(self._corrections.by_subject, run, case, result)
-        task.keep(RunResult(run, result, is_in_dataset(run, case, missing.repeat, answer)))
         if not result.complete and (answer.output is None or not run.spec.scoring.is_empty):
             self._leaves_work = True
         if self._schedule.early_stop:
             passed = result.status == "passed" if result.status in ("passed", "failed") else None
             self._schedule.early_stop.add(run.id, case.position, passed)
+        return RunResult(run, result, is_in_dataset(run, case, missing.repeat, answer))
 
     def save(self, outcomes: Sequence[RunResult]) -> None:
         catch_up = partial(self._catch_up_with_corrections, outcomes)
@@ -201,6 +218,10 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         return early_stop is not None and early_stop.certain_after is not None
 
     def finish(self, job: Job) -> Job:
+        held = [each for calls in self._endpoint_calls.values() for each in calls.held_as_errors()]
+        if held:
+            self.save([self._outcome(missing, error, {}) for missing, error in held])
+            self.store.jobs.update(job.id, done=job.done + len(held))
         if job.cut_short:
             return job
         job = job.replace(status="incomplete" if self._leaves_work else "completed")

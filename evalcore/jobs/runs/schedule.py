@@ -76,6 +76,10 @@ class Schedule:
             return run.cases
         return sum(self._repeats_of(run, position) > 0 for position in self._order)
 
+    def positions(self, run: Run) -> list[int]:
+        """The positions of the cases that a run covers."""
+        return [position for position in self._order if self._repeats_of(run, position)]
+
     def missing(self) -> Iterator[list[list[MissingResult]]]:
         """For each case in order, what all the runs lack of it. The cases come a chunk at a time."""
         source_ids = [run.spec.outputs_from for run in self._runs if run.spec.outputs_from]

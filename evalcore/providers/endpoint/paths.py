@@ -40,6 +40,11 @@ def find(path: str, data: Any) -> Any:
         return None
 
 
+def is_projection(path: str) -> bool:
+    """Whether a path goes through a list's items. If none of them matches, it finds an empty list."""
+    return re.search(r"\[(\*?\]|\?)", path) is not None
+
+
 def as_text(value: Any) -> str:
     """A text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

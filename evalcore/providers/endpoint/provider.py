@@ -122,7 +122,8 @@ class EndpointProvider:
                 self._services[endpoint] = _Service(endpoint, self._secrets.of(endpoint))
             except EvalcoreError as error:
                 raise ProviderError(str(error), Failure.FATAL) from None
-        return await self._services[endpoint].ask(model.label, request.values)
+        service = self._services[endpoint]
+        return await service.ask(model.label, request.values, expects_calls=request.expects_calls)
 
     async def list_models(self) -> list[str]:
         return []
@@ -145,7 +146,7 @@ class _Service:
         self._streams_have_endings = False
         self._endings_are_known = asyncio.Event()
 
-    async def ask(self, label: str, values: Mapping[str, Any]) -> Reply:
+    async def ask(self, label: str, values: Mapping[str, Any], *, expects_calls: bool) -> Reply:
         self._in_flight += 1
         try:
             response, wait = await self.client.exchange(values)
@@ -156,7 +157,8 @@ class _Service:
             raise ProviderError(f"{label} {response.problem}", failure, retry_after=wait)
         if response.form == "events" and await self._lacks_usual_ending(response):
             response = replace(response, problem="sent a stream that was cut off before its end")
-        return ReplyReader(self._endpoint, response, self.client.mask).reply(label)
+        reader = ReplyReader(self._endpoint, response, self.client.mask)
+        return reader.reply(label, expects_calls=expects_calls)
 
     async def _lacks_usual_ending(self, response: EndpointResponse) -> bool:
         """Whether a stream lacks the ending that the service's other streams have.

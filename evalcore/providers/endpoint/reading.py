@@ -9,7 +9,7 @@ from typing import Any
 
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
-from evalcore.providers.endpoint.paths import as_text, find
+from evalcore.providers.endpoint.paths import as_text, find, is_projection, paths_in
 from evalcore.providers.endpoint.streams import (
     UnclearReplyError,
     answer_text,
@@ -23,7 +23,7 @@ from evalcore.records.calls import Reply, Tokens
 from evalcore.records.endpoint_replies import EndpointResponse
 from evalcore.records.endpoints import CONTEXT_COLUMN, RETRIEVED_COLUMN, Endpoint
 from evalcore.records.text import clip, listing
-from evalcore.records.tool_calls import ToolCall
+from evalcore.records.tool_calls import NO_CALL, ToolCall
 
 STATUSES_WITH_ANSWER = (200, 201, 203)
 _MAX_MASKED_CHARS = 64_000
@@ -43,8 +43,10 @@ class ReplyReader:
             self._response = replace(response, form="text", data=None, events=(), problem="")
         self._mask = mask
 
-    def reply(self, label: str) -> Reply:
+    def reply(self, label: str, *, expects_calls: bool = False) -> Reply:
         """The reply in the response.
+
+        If the case `expects_calls`, an empty list of calls is an answer, even without words.
 
         Raises:
             ProviderError: The response holds no answer. Its message starts with `label`.
@@ -55,9 +57,18 @@ class ReplyReader:
             calls, text = self._tool_calls(), self.answer()
         except UnclearReplyError as problem:
             raise self._error(label, str(problem), Failure.REJECTED) from None
+        reply = self._usage()
+        reply.has_calls_field = bool(self.values(self._endpoint.tool_calls))
+        if expects_calls and not calls:
+            if not reply.has_calls_field:
+                reply.unread_calls_path = self._unread_calls_path()
+            elif is_projection(self._endpoint.tool_calls) and (path := self._unread_calls_path()):
+                unread = f"sent calls at “{path}”, which its “tool_calls” path does not find"
+                raise self._error(label, unread, Failure.REJECTED)
+            elif not (text or "").strip():
+                text = NO_CALL
         if text is None and not calls:
             raise self._error(label, self._why_no_answer(), Failure.REJECTED)
-        reply = self._usage()
         reply.text, reply.tool_calls = text or "", calls
         reply.latency_ms = self._response.latency_ms
         for column, path, keys in (
@@ -180,6 +191,15 @@ class ReplyReader:
                 )
             calls += found
         return calls
+
+    def _unread_calls_path(self) -> str:
+        """The path of a part of the reply that is unmistakably a call or a list of calls, or ""."""
+        for data in [event.data for event in self._response.events] or [self._response.data]:
+            for path in paths_in(data):
+                value = find(path, data)
+                if isinstance(value, dict) and read_calls(value):
+                    return self._mask.error(re.sub(r"\[-?\d\]$", "", path))
+        return ""
 
 
 def explanation(response: EndpointResponse, mask: EchoMask, error: Any = None) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from evalcore.providers.endpoint.paths import as_text, find
+from evalcore.providers.endpoint.paths import as_text, find, is_projection
 from evalcore.records.endpoint_replies import StreamEvent
 from evalcore.records.endpoints import Endpoint
 from evalcore.records.errors import EvalcoreError
@@ -104,8 +104,7 @@ def streamed_answer(endpoint: Endpoint, events: Sequence[StreamEvent]) -> str | 
 
 def answer_text(path: str, value: Any) -> str | None:
     """The text of what the answer's path has found. The texts that a filter finds are joined."""
-    is_projection = re.search(r"\[(\*?\]|\?)", path) is not None
-    if isinstance(value, list) and is_projection:
+    if isinstance(value, list) and is_projection(path):
         return "\n".join(map(as_text, value)) if value else None
     return None if value is None else as_text(value)
 

@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from evalcore.datasets.expected_calls import UnreadableCallError, expected_calls, tool_names
-from evalcore.datasets.recorded_calls import NO_CALL
 from evalcore.records.call_reading import Calls
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.output_calls import split_reply
+from evalcore.records.tool_calls import NO_CALL
 from evalcore.scorers.protocol import Cases
 from evalcore.scorers.tool_calls.written_calls import WrittenCalls, written_calls
 
@@ -25,7 +25,7 @@ def lacks_recorded_calls(dataset: Dataset, cases: Cases) -> bool:
         return False
     misses_a_call = False
     for case in cases():
-        expected = _expected(case)
+        expected = calls_expected_in(case)
         samples = (sample for model in dataset.outputs for sample in case.recorded(model))
         for output in (sample.output for sample in samples if sample.output):
             words, _, calls = split_reply(output)
@@ -37,7 +37,8 @@ def lacks_recorded_calls(dataset: Dataset, cases: Cases) -> bool:
     return misses_a_call
 
 
-def _expected(case: Case) -> Calls:
+def calls_expected_in(case: Case) -> Calls:
+    """The calls in all of a case's accepted answers."""
     calls: Calls = ()
     for cell in case.answers:
         with suppress(UnreadableCallError):  # The dataset has a warning about it.
