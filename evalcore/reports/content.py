@@ -235,11 +235,16 @@ class ReportContent:
             examples.append((case, matching[0]))
         return examples
 
-    def remarks(self, run: Run) -> list[str]:
-        """Return what a report says of a run's errors, flags, sample and repeats."""
+    def remarks(self, run: Run, already_said: str = "") -> list[str]:
+        """Return what a report says of a run's errors, flags, sample and repeats.
+
+        An error that is quoted in `already_said` is not quoted again.
+        """
         examples = []
         if run.totals.errors:
-            examples += self.examples(run, "error", 1)
+            for case, result in self.examples(run, "error", 1):
+                if not result.answer.error or result.answer.error not in already_said:
+                    examples.append((case, result))
         if run.totals.unscored and not run.spec.scoring.is_empty:
             examples += self.examples(run, "unscored", 1)
         return run_remarks(run, self.names[run.id], examples)

@@ -88,7 +88,7 @@ def summary_outline(content: ReportContent) -> Outline:
         figures.append(tables.standings_table(content.ranking))
     if content.comparison:
         figures.append(tables.raters_table(content.comparison))
-    figures.append(tables.runs_table(content.runs))
+    figures.append(_runs_table(content))
     fields = field_section(content)
     lines += fields.lines
     figures += [*fields.tables, *call_failure_section(content).tables]
@@ -173,10 +173,19 @@ def _score_lines(content: ReportContent) -> list[str]:
     return [*lines, changed_cases_text(scored)]
 
 
+def _runs_table(content: ReportContent) -> TextTable:
+    """A gate's pass rate counts results without a score, so this table's must have another name."""
+    table = tables.runs_table(content.runs)
+    if not content.gate or not any(run.without_score for run in content.runs):
+        return table
+    header = ["Pass rate (scored only)" if name == "Pass rate" else name for name in table.header]
+    return table._replace(header=header)
+
+
 def _scores_section(content: ReportContent) -> Section:
     if not content.has_scores:
         return Section()
-    figures = [tables.runs_table(content.runs)]
+    figures = [_runs_table(content)]
     if scored := content.score_comparison:
         slices = tables.slices_table(scored)
         if scored.is_overruled:
@@ -199,12 +208,13 @@ def _tags_section(content: ReportContent) -> Section:
 
 def _run_lines(content: ReportContent, said: list[str]) -> list[str]:
     """Say what went wrong in the runs and what they cost, apart from what has been `said`."""
-    lines = reasons_of(content.runs)
+    lines = [reason for reason in reasons_of(content.runs) if reason not in "\n".join(said)]
     if content.gate:
         lines += corrected_since_lines(content.gate, content.runs)
     already_said = "\n".join([*said, *lines])
     for run in content.runs:
-        lines += [remark for remark in content.remarks(run) if remark not in already_said]
+        remarks = content.remarks(run, already_said)
+        lines += [remark for remark in remarks if remark not in already_said]
     if content.head.metrics or content.head.usage.budget_usd_used:
         usage = tables.usage_text(content.head.usage)
         judges = [job.models[0].label for job in pairwise_jobs_among(content.store, content.runs)]

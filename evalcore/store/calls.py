@@ -60,12 +60,14 @@ class CallStore:
     def totals(self, runs: Sequence[Run] = (), jobs: Sequence[Job] = ()) -> list[CallTotals]:
         """The calls of some runs and some jobs, by operation.
 
-        A sum is unknown if it is unknown for any call that was answered.
+        A sum is unknown if it is unknown for any call that was answered. The cost is also unknown
+        if it is known for no call, as when every call to an endpoint has failed.
         """
         sums = ", ".join(
             f"CASE WHEN bool_and({name} IS NOT NULL OR NOT ok) THEN coalesce(sum({name}), 0) END"
-            for name in ("input_tokens", "output_tokens", "cost_usd")
+            for name in ("input_tokens", "output_tokens")
         )
+        sums += ", CASE WHEN bool_and(cost_usd IS NOT NULL OR NOT ok) THEN sum(cost_usd) END"
         of_runs = among([int(run.id) for run in runs], "run_id")
         of_jobs = among([int(job.id) for job in jobs], "job_id")
         rows = self._database.rows(

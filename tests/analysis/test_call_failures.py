@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from evalcore.reports.tables.call_failures import call_failure_gaps_table
 from tests.support.tool_runs import support_runs
 
 OLD = {"wrong argument": 20, "needless call": 10, "malformed": 2}
@@ -34,6 +35,13 @@ def test_a_comparison_names_only_the_real_gaps(workspace):
     assert (
         "old more often gets an argument wrong (20.0% of cases against 0.0%)" in comparison.verdict
     )
+
+
+def test_a_gap_that_could_be_luck_is_explained(workspace):
+    comparison = workspace.analysis.compare(*support_runs(workspace))
+    assert call_failure_gaps_table(comparison).caption == ""
+    gaps = tuple(gap.replace(flagged=False) for gap in comparison.call_failures)
+    assert "Holm" in call_failure_gaps_table(comparison.replace(call_failures=gaps)).caption
 
 
 def test_the_counts_follow_corrections(workspace):

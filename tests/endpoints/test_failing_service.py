@@ -65,3 +65,15 @@ def test_the_failure_that_stops_a_run_is_stored_and_asked_again(
     cli("resume", run.id)
     assert [answer.output for answer in answers_of(workspace, run)] == inputs
     assert len(service.seen) == calls + 100
+
+
+def test_a_comparison_says_once_what_errors_leave_out(workspace, service, cli):
+    rows = [{"input": f"q{number}", "expected": f"q{number}"} for number in range(40)]
+    whole = run_on(workspace, service.endpoint(), rows, scorers=["exact"])
+    replies = {row["input"]: {"reply": {"text": row["input"]}} for row in rows[:20]}
+    service.answer = lambda asked: replies.get(asked.body["query"], {})
+    half = run_on(workspace, service.endpoint(name="half"), rows, scorers=["exact"])
+    report = " ".join(cli("compare", whole.id, half.id).out.split())
+    assert report.count("20 errors") == report.count("has nothing at") == 1
+    assert "Left out 20 cases" not in report
+    assert "Counting the results with an error or no score, the gap could be larger." in report

@@ -1,10 +1,12 @@
 """A gate can hold an endpoint to its conditions, in its workspace and from its zip."""
 
 import io
+import json
 import zipfile
 
 import pytest
 import yaml
+from aiohttp import web
 
 from evalcore import EvalcoreError, Workspace
 from tests.support.service import run_on
@@ -128,3 +130,30 @@ def test_one_limit_on_calls_covers_all_stages(workspace, service, cli, tmp_path)
     cli("jobs", workspace.gates.job_of(outcome).id, "--resume", "--budget-calls", "2")
     assert workspace.gates.outcomes()[0].passed
     assert len(service.seen) == 8
+
+
+def gate_summary(cli, tmp_path, service):
+    (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, ROWS)))
+    (tmp_path / "bot.yaml").write_text(yaml.safe_dump(service.endpoint()))
+    stage = {"name": "echo", "dataset": "cases.jsonl", "model": "endpoint:bot.yaml"}
+    (tmp_path / "gate.yaml").write_text(yaml.safe_dump({"stages": [stage]}))
+    return " ".join(cli("gate", tmp_path / "gate.yaml").out.split())
+
+
+def test_the_two_pass_rates_of_a_gate_with_errors_have_two_names(
+    cli, tmp_path, service, monkeypatch
+):
+    monkeypatch.setenv("COLUMNS", "200")
+    replies = {row["input"]: {"reply": {"text": row["expected"]}} for row in ROWS[:2]}
+    service.answer = lambda asked: replies.get(asked.body["query"], {})
+    summary = gate_summary(cli, tmp_path, service)
+    assert "Pass rate 50.0% is below" in summary
+    assert "Model Pass rate (scored only)" in summary
+
+
+def test_a_refused_secret_is_reported_once_and_its_cost_is_unknown(cli, tmp_path, service):
+    service.answer = lambda asked: web.json_response({"error": "no"}, status=401)
+    summary = gate_summary(cli, tmp_path, service)
+    assert summary.count("HTTP 401") == 1
+    assert "Cost: unknown" in summary
+    assert "$0.00" not in summary

@@ -150,6 +150,8 @@ def what_is_still_possible(comparison: Comparison) -> str | None:
         f"{comparison.a.model} could still be up to {write.size(low)}{write.points} better, or "
         f"{comparison.b.model} up to {write.size(high)}."
     )
+    if any(side.errors or side.unscored for side in (comparison.a, comparison.b)):
+        text += " Counting the results with an error or no score, the gap could be larger."
     if comparison.cases_needed:
         untuned = comparison.tuned.without if comparison.tuned else None
         difference = untuned.difference if untuned else comparison.difference
@@ -318,6 +320,17 @@ def _second_look_clause(comparison: Comparison, gap: Gap) -> str:
     )
 
 
+def _verdict_counts_left_out(facts: ComparisonFacts) -> bool:
+    """Whether the verdict already gives the number of cases that lack a score in either run."""
+    figures = facts.figures
+    if figures.ci is None:
+        return False
+    return any(
+        left_out_text(side) and side.errors + side.unscored == facts.cases_without_value
+        for side in (figures.a, figures.b)
+    )
+
+
 def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
     notes = []
     if facts.figures.corrections:
@@ -344,7 +357,7 @@ def _notes(facts: ComparisonFacts) -> tuple[str, ...]:
             notes.append(
                 "In the win rate, each question counts once, however often it is repeated."
             )
-    elif facts.cases_without_value:
+    elif facts.cases_without_value and not _verdict_counts_left_out(facts):
         cases = count(facts.cases_without_value, "case")
         notes.append(f"Left out {cases} with an error or no score in either run.")
     if facts.caveats.judged_apart:

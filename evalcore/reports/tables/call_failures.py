@@ -6,10 +6,15 @@ from evalcore.analysis.call_failure_records import CallFailures
 from evalcore.analysis.comparison_records import Comparison
 from evalcore.records.call_failures import CallFailure
 from evalcore.reports.figures import number, percent
-from evalcore.reports.tables.comparisons import finding_text, gap_cells, gap_header
+from evalcore.reports.tables.comparisons import COULD_BE_LUCK, finding_text, gap_cells, gap_header
 from evalcore.reports.tables.table import TextTable
 
 _TITLE = "Failed tool calls, by kind"
+_WHY_LUCK = (
+    f"“{COULD_BE_LUCK.capitalize()}”: the interval leaves out 0, but it is for that kind alone. When "
+    "several kinds are tested, one can do so by chance, and this gap does not hold once that is "
+    "allowed for (Holm's correction)."
+)
 
 
 def call_failure_gaps_table(comparison: Comparison) -> TextTable:
@@ -22,7 +27,8 @@ def call_failure_gaps_table(comparison: Comparison) -> TextTable:
         finding = finding_text(gap.ci, flagged=gap.flagged)
         rows.append([gap.kind.capitalize(), *counts, *shares_and_gap, finding])
     header = ["Kind", name_a, name_b, "Share in A", "Share in B", *gap_names, "Finding"]
-    return TextTable(_TITLE, header, rows)
+    caption = _WHY_LUCK if any(row[-1] == COULD_BE_LUCK for row in rows) else ""
+    return TextTable(_TITLE, header, rows, caption=caption)
 
 
 def call_failures_table(by_model: Mapping[str, CallFailures]) -> TextTable:

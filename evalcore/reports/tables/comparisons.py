@@ -12,6 +12,8 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.tables.table import TextTable
 from evalcore.reports.win_rates import WinRates
 
+COULD_BE_LUCK = "could be luck"
+
 
 def gaps_table(comparison: Comparison) -> TextTable:
     """Tabulate the gap on each scorer and criterion."""
@@ -204,5 +206,5 @@ def finding_text(ci: Interval | None, *, flagged: bool) -> str:
         return "real"
     if ci and not ci[0] <= 0 <= ci[1]:
         # Its uncorrected interval leaves out zero, so a reader would take it for real.
-        return "could be luck"
+        return COULD_BE_LUCK
     return ""

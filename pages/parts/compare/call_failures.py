@@ -16,7 +16,10 @@ def show_call_failures(result: Comparison, open_cases: Callable[[str], None]) ->
     if not gaps:
         return
     keys = [gap.key for gap in gaps]
-    finding_rows(call_failure_gaps_table(result), keys, open_cases, name="call failures")
+    table = call_failure_gaps_table(result)
+    finding_rows(table, keys, open_cases, name="call failures")
+    if table.caption:
+        show.verbatim_note(table.caption)
     show.verbatim_note(
         f"Over the {count(gaps[0].paired_cases, 'case')} graded in both runs; fewer is better. "
         f"{kinds_legend([gap.kind for gap in gaps])} A real gap allows for the number of kinds. "
