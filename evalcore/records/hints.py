@@ -67,6 +67,7 @@ class Flag(StrEnum):
     OUTPUT = "--output"
     MODEL_COLUMN = "--model-column"
     INSTRUCTION = "--instruction"
+    SYSTEM_COLUMN = "--system-column"
     CONTEXT = "--context"
     TOOL_CALLS = "--tool-calls"
     RETRIEVED = "--retrieved"

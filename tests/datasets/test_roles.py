@@ -123,6 +123,49 @@ def test_a_doubt_is_asked_and_each_answer_settles_it(layout, question, cli, tmp_
         assert later or result.code == 0, result.err
 
 
+@pytest.mark.parametrize("header", ["answer_{}", "{} response", "{}"])
+@pytest.mark.parametrize(
+    ("expected", "answers"),
+    [
+        ("word", "guess"),
+        ("word", "says word"),
+        ("number", "number guess"),
+        ("letter", "letter guess"),
+    ],
+)
+def test_a_model_that_is_named_like_a_role_is_found_or_offered(header, expected, answers):
+    for name in "Comet Bleu Bert Judge Gold Prompt Score Context Time Base Reference".split():
+        models = tuple(header.format(model) for model in ("Atlas", "Borealis", name))
+        layout = ", ".join(f"{model}:{answers}" for model in models)
+        table = table_of(f"question:question, expected:{expected}, {layout}")
+        guess = guess_roles(table, Columns())
+        if guess.doubts:
+            (choices,) = (
+                reading.choices
+                for reading in guess.doubts[0].readings
+                if models[-1] in (reading.choices.outputs or ())
+            )
+            guess = guess_roles(table, choices)
+        columns = guess.columns
+        assert (columns.input, columns.expected) == ("question", "expected")
+        assert (columns.outputs, guess.doubts) == (models, ())
+
+
+def test_a_nearly_perfect_model_called_gold_is_not_taken_for_a_copy_of_the_expected_answers():
+    table = table_of("question:question, expected:word, answer_Atlas:guess, answer_Gold:word")
+    table.rows[0][-1] = "Paris"
+    with pytest.raises(DoubtError, match="Does “answer_Gold” hold a model's answers?"):
+        build(table)
+
+
+def test_a_context_that_is_said_to_be_no_model_stays_a_context():
+    table = table_of("question:question, gpt:prose, claude:prose, context:passage")
+    _, no = guess_roles(table, Columns()).doubts[0].readings
+    assert (
+        roles_of(table, guess_roles(table, no.choices).columns) == "input, output, output, context"
+    )
+
+
 def test_a_column_has_one_role():
     table = table_of("question:question, output:prose, score:1-5")
     with pytest.raises(EvalcoreError, match="“score” is given two roles"):

@@ -3,8 +3,11 @@
 from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
+from evalcore.datasets.roles.misleading_names import is_surely_a_model, misnamed_answers
 from evalcore.datasets.roles.outputs import NOT_AN_UNNAMED_OUTPUT, gives_expected_answers
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.records.columns import Role
+from evalcore.records.doubts import Reading
 from evalcore.records.text import fold, listing
 
 _LONG_TEXT = 300
@@ -12,20 +15,33 @@ _LONG_TEXT = 300
 
 def find_unnamed_outputs(sheet: Worksheet, contexts: list[Column]) -> None:
     """Settle the columns that read like answers."""
-    if not sheet.is_open("output") or sheet.chosen.outputs:
+    if not sheet.is_open("output"):
         return
     candidates = [
         column for column in _unnamed(sheet, contexts) if _reads_like_answers(sheet, column)
     ]
-    if not candidates:
+    for column in misnamed_answers(sheet, [*sheet.outputs, *candidates]):
+        if is_surely_a_model(sheet, column):
+            sheet.give(column, "output")
+    if sheet.chosen.outputs:
         return
+    misnamed = misnamed_answers(sheet, [*sheet.outputs, *candidates])
     # Where the other models' headers are bare names too, an unknown name is one more.
     has_only_bare_names = not any(column.says(vocabulary.OUTPUT) for column in sheet.outputs)
-    if has_only_bare_names and _are_surely_answers(sheet, [*sheet.outputs, *candidates]):
+    answers = [*sheet.outputs, *candidates]
+    if candidates and has_only_bare_names and _are_surely_answers(sheet, answers):
         for column in candidates:
             sheet.give(column, "output")
-    elif not sheet.columns.model or not sheet.outputs:
-        _ask_about(sheet, candidates)
+        candidates = []
+    if sheet.columns.model and sheet.outputs:
+        return
+    if any(map(sheet.is_in_doubt, misnamed)):
+        _offer_as_models(sheet, [*candidates, *misnamed])
+    elif misnamed or len(candidates) > 1:
+        _ask_if_models(sheet, [*candidates, *misnamed], contexts)
+    elif candidates and (sheet.outputs or sheet.expected):
+        # With nothing to score either way, no verdict would rest on it.
+        _ask_what_it_is(sheet, candidates[0])
 
 
 def _unnamed(sheet: Worksheet, contexts: list[Column]) -> list[Column]:
@@ -84,18 +100,32 @@ def _are_surely_answers(sheet: Worksheet, candidates: list[Column]) -> bool:
     return _are_alike(candidates) and not any(_is_always_right(sheet, c) for c in unnamed)
 
 
-def _ask_about(sheet: Worksheet, candidates: list[Column]) -> None:
-    if len(candidates) == 1:
-        # With nothing to score either way, no verdict rests on it.
-        if sheet.outputs or sheet.expected:
-            _ask_what_it_is(sheet, candidates[0])
-        return
-    readings = [sheet.reading("Yes", *each_as("output", candidates))]
-    for only in candidates:
-        others = each_as("other", (column for column in candidates if column is not only))
-        readings.append(sheet.reading(f"Only “{only.name}”", (only, "output"), *others))
-    readings.append(sheet.reading("No", *each_as("other", candidates)))
-    sheet.ask(f"Do {listing(column.name for column in candidates)} hold models' answers?", readings)
+def _offer_as_models(sheet: Worksheet, columns: list[Column]) -> None:
+    """Add to a doubt about some columns, such as "Gold" or "Prompt", that they may be models."""
+    holds = "holds a model's answers" if len(columns) == 1 else "hold models' answers"
+    label = f"{listing(column.name for column in columns)} {holds}"
+    sheet.add_reading(sheet.reading(label, *each_as("output", columns)))
+
+
+def _ask_if_models(sheet: Worksheet, columns: list[Column], contexts: list[Column]) -> None:
+    """Ask which of some columns hold answers. The others keep the roles that they would have had."""
+
+    def reading(label: str, models: list[Column]) -> Reading:
+        others: list[tuple[Column, Role]] = [
+            (column, "context" if column in contexts else sheet.columns.role_of(column.name).role)
+            for column in columns
+            if column not in models
+        ]
+        return sheet.reading(label, *each_as("output", models), *others)
+
+    names = listing(column.name for column in columns)
+    if len(columns) == 1:
+        readings = [reading("Yes", columns), reading("No", [])]
+        sheet.ask(f"Does {names} hold a model's answers?", readings)
+    else:
+        only_one = [reading(f"Only “{column.name}”", [column]) for column in columns]
+        readings = [reading("Yes", columns), *only_one, reading("No", [])]
+        sheet.ask(f"Do {names} hold models' answers?", readings)
 
 
 def ask_about_unsent_text(sheet: Worksheet, contexts: list[Column]) -> None:

@@ -1,6 +1,7 @@
 """The state of a guess: the roles given so far, the columns still free, and the doubts."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from evalcore.datasets import header_names
 from evalcore.datasets.roles.column import Column
@@ -20,6 +21,7 @@ _FLAGS: dict[Role, Flag] = {
     "output": Flag.OUTPUT,
     "model": Flag.MODEL_COLUMN,
     "instruction": Flag.INSTRUCTION,
+    "system": Flag.SYSTEM_COLUMN,
     "context": Flag.CONTEXT,
     "tool calls": Flag.TOOL_CALLS,
     "retrieved ids": Flag.RETRIEVED,
@@ -126,6 +128,16 @@ class Worksheet:
         """Note a doubt. Only the first is kept, because its answer can change all later guesses."""
         if not self.doubts:
             self.doubts.append(Doubt(self.table.name, question, tuple(readings)))
+
+    def is_in_doubt(self, column: Column) -> bool:
+        """Whether an answer to the noted doubt gives a column its role."""
+        readings = (reading for doubt in self.doubts for reading in doubt.readings)
+        return any(column.name in reading.choices.named_columns for reading in readings)
+
+    def add_reading(self, reading: Reading) -> None:
+        """Offer one more answer to the noted doubt."""
+        doubt = self.doubts[0]
+        self.doubts[0] = replace(doubt, readings=(*doubt.readings, reading))
 
     def reading(
         self, label: str, *roles: tuple[Column, Role], of: Mapping[Column, Column] | None = None
