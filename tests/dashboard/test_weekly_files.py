@@ -4,6 +4,7 @@ import pytest
 
 from evalcore.records.suites import Suite
 from tests.suites.support import write_answers
+from tests.support.joined_files import sheet, written
 
 UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 
@@ -40,6 +41,49 @@ def test_files_that_can_be_stacked_can_also_be_kept_apart(app, workspace, tmp_pa
     app.click("Only save the datasets")
 
     assert refs(workspace) == ["fees_week1@1", "stock_week1@1"]
+
+
+def with_equal_ids(folder, models_by_topic):
+    """Write files whose ids and expected answers are the same, and whose questions are not."""
+    files = {
+        f"{topic}.csv": sheet(
+            f"id,question,expected,answer_{first},answer_{second}",
+            f"{{n}},Where is {topic} office {{n}}?,{{a}},{topic},{{a}}",
+        )
+        for topic, (first, second) in models_by_topic.items()
+    }
+    return written(folder, files)
+
+
+def test_equal_ids_and_expected_answers_do_not_keep_files_together(app, workspace, tmp_path):
+    topics = ["billing", "legal", "sales", "stock"]
+    app.open("home")
+    app.upload(UPLOADER, *with_equal_ids(tmp_path, dict.fromkeys(topics, ("Atlas", "Comet"))))
+    app.click("Only save the datasets")
+
+    assert refs(workspace) == [f"{topic}@1" for topic in topics]
+    assert workspace.datasets.all()[0].outputs == ("answer_Atlas", "answer_Comet")
+
+
+def test_files_that_are_joined_despite_their_questions_can_be_kept_apart(app, workspace, tmp_path):
+    models = {"billing": ("Atlas", "Nova"), "legal": ("Orion", "Vega")}
+    app.open("home")
+    app.upload(UPLOADER, *with_equal_ids(tmp_path, models))
+    assert "joined all the same" in app.text
+    app.choose("These 2 files ask different questions.", "Keep them as separate datasets")
+    app.click("Only save the datasets")
+
+    assert refs(workspace) == ["billing@1", "legal@1"]
+
+
+def test_files_can_be_kept_apart_though_two_of_them_share_questions(app, workspace, tmp_path):
+    files = [write_answers(tmp_path, *each) for each in (("fees", 1), ("fees", 2), ("legal", 1))]
+    app.open("home")
+    app.upload(UPLOADER, *files)
+    app.choose("Some of these 3 files ask different questions.", "Keep them as separate datasets")
+    app.click("Only save the datasets")
+
+    assert len(refs(workspace)) == 3
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from tests.support.joined_files import (
     joined,
     said,
     sheet,
+    written,
 )
 
 BACKWARDS = ALL[::-1]
@@ -79,6 +80,82 @@ def test_the_same_id_with_another_question_is_not_joined_unless_the_user_says_so
     draft = draft_of(files, match="id")
     assert draft.dataset.size == 6
     assert "joined all the same: 6 cases" in said(draft)
+
+
+def in_two_wordings(first, second, order=ALL):
+    """Two files with the same ids and expected answers, each given as its path and its outputs."""
+    files = {}
+    for (path, outputs), question, rows in (
+        (first, "{q}", ALL),
+        (second, "Wie heißt die Hauptstadt von Land {n}?", order),
+    ):
+        answers = ",{a}" * len(outputs.split(","))
+        files[path] = sheet(
+            f"id,question,expected,{outputs}", f"{{n}},{question},{{a}}{answers}", rows
+        )
+    return files
+
+
+@pytest.mark.parametrize("order", [ALL, BACKWARDS])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("maps.csv", "answer_Atlas,answer_Nova"), ("towns.csv", "answer_Atlas,answer_Nova")),
+        (("a.csv", "answer_Atlas,answer_Nova"), ("b.csv", "answer_Atlas,answer_Orion")),
+        (("maps.csv", "output"), ("towns.csv", "output")),
+        (("gpt_maps.csv", "output"), ("gpt_towns.csv", "output")),
+    ],
+)
+def test_equal_ids_and_expected_answers_do_not_join_one_models_other_questions(
+    first, second, order
+):
+    files = in_two_wordings(first, second, order)
+    with pytest.raises(MatchError, match="the same ids, but other questions.*a dataset of its own"):
+        joined(files)
+    assert draft_of(files, match="id").dataset.size == 6
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("english.csv", "answer_Atlas"), ("german.csv", "answer_Nova")),
+        (("gpt.csv", "output"), ("claude.csv", "output")),
+        (("gpt/answers.csv", "output"), ("claude/answers.csv", "output")),
+    ],
+)
+def test_different_models_are_joined_on_translated_questions(first, second):
+    draft = draft_of(in_two_wordings(first, second, BACKWARDS))
+    assert [len(case.outputs) for case in draft.cases] == [2] * 6
+    assert "joined all the same: 6 cases" in said(draft)
+
+
+def test_files_of_other_questions_alone_are_stacked_though_ids_and_expected_answers_agree():
+    other = sheet("id,question,expected", "{n},Where did author {n} live?,{a}")
+    assert draft_of({"maps.csv": QUESTIONS, "books.csv": other}).dataset.size == 12
+
+
+def test_a_command_and_python_refuse_to_pair_one_models_other_questions(cli, workspace, tmp_path):
+    models = "answer_Atlas,answer_Nova"
+    paths = written(tmp_path, in_two_wordings(("maps.csv", models), ("towns.csv", models)))
+    result = cli("run", *paths)
+    assert result.code != 0
+    assert "the same ids, but other questions" in result.err
+    with pytest.raises(MatchError):
+        workspace.datasets.add(paths)
+    assert workspace.datasets.all() == []
+
+
+@pytest.mark.parametrize("header", ["id,answer_{}", "id,question,answer_{}"])
+def test_a_model_that_is_named_like_a_metric_is_found_in_a_file_of_its_own(header):
+    row = "{n},{q},{a}" if "question" in header else "{n},{a}"
+    files = {f"{name}.csv": sheet(header.format(name), row) for name in ("Atlas", "Comet")}
+    assert draft_of({"quiz.csv": QUESTIONS} | files).dataset.outputs == ("Atlas", "Comet")
+
+
+def test_whole_numbers_under_a_metrics_name_in_a_file_of_their_own_are_asked_about():
+    files = {"quiz.csv": QUESTIONS, "mine.csv": sheet("id,answer_Comet", "{n},{n}9")}
+    with pytest.raises(DoubtError, match="Does “answer_Comet” hold a model's answers?"):
+        joined(files)
 
 
 def test_one_id_with_another_question_is_kept_apart_and_named():

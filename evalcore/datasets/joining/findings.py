@@ -49,9 +49,8 @@ def require_fit(files: Sequence[ReadFile], groups: Sequence[Sequence[ReadFile]])
             fits = not any(each[0].models for each in (group, other))
         if fits and _line_up(group[0], other[0]):
             problem = (
-                f"{group[0].name} and {other[0].name} share no id and no input, but their rows seem "
-                "to be about the same cases. If they ask different questions, keep each as a dataset "
-                "of its own, and make a suite of those."
+                f"{_why_not_stacked(group[0], other[0])} If they ask different questions, keep each "
+                "as a dataset of its own, and make a suite of those."
             )
             raise MatchError(problem, match_choices([file.given for file in files]))
         if not fits:
@@ -60,18 +59,30 @@ def require_fit(files: Sequence[ReadFile], groups: Sequence[Sequence[ReadFile]])
 
 
 def _line_up(file: ReadFile, other: ReadFile) -> bool:
-    """Whether two files of answers have, row by row, the same expected answer or question."""
+    """Whether two files of answers have, by row or by id, the same expected answer or question."""
     if not (file.has_answers and other.has_answers) or len(file.cases) != len(other.cases):
         return False
     if file.columns.expected and other.columns.expected:
         ours, theirs = (
             each.part.table.values(each.columns.expected or "") for each in (file, other)
         )
-        return ours == theirs and len(set(ours)) > 1 and len(ours) >= _TOO_MANY_FOR_CHANCE
+        by_id = set(zip(_ids(file), ours, strict=False))
+        agree_by_id = bool(by_id) and by_id == set(zip(_ids(other), theirs, strict=False))
+        is_telling = len(set(ours)) > 1 and len(ours) >= _TOO_MANY_FOR_CHANCE
+        return is_telling and (ours == theirs or agree_by_id)
     ours, theirs = (keys.question_keys(each.part.table, each.columns) for each in (file, other))
     wording, other_wording = keys.Wording(ours), keys.Wording(theirs)
     pairs = list(zip(ours[:_SAMPLE_ROWS], theirs, strict=False))
     return 2 * sum(keys.same_question(a, wording, b, other_wording) for a, b in pairs) > len(pairs)
+
+
+def _why_not_stacked(file: ReadFile, other: ReadFile) -> str:
+    if _shared_ids(file, other):
+        return _why_apart(file, other)
+    return (
+        f"{file.name} and {other.name} share no id and no input, but their rows seem to be about "
+        "the same cases."
+    )
 
 
 def _why_apart(file: ReadFile, other: ReadFile) -> str:

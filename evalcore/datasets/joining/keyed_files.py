@@ -4,7 +4,7 @@ from functools import cached_property
 
 from evalcore.datasets.joining import keys
 from evalcore.datasets.joining.files import ChosenTable
-from evalcore.datasets.joining.names import names_a_model
+from evalcore.datasets.joining.names import differing_parts, is_generic, names_a_model
 from evalcore.records.columns import Columns
 from evalcore.records.text import fold
 
@@ -81,6 +81,24 @@ class KeyedFile:
         models = self.table.values(self.columns.model) if self.columns.model else ()
         stem = self.file.stem if self.columns.outputs and names_a_model(self.file.stem) else ""
         return frozenset(map(fold, self.columns.outputs or ())), frozenset(models), stem
+
+    @cached_property
+    def named_models(self) -> set[str]:
+        """The models that its cells or its headers name, in folded form."""
+        model_columns = [*self.columns.having("model"), *filter(None, [self.columns.model])]
+        in_cells = {cell for column in model_columns for cell in self.table.values(column)}
+        return {
+            fold(name) for name in in_cells or self.columns.outputs or () if not is_generic(name)
+        }
+
+    def has_other_models_than(self, other: "KeyedFile") -> bool:
+        """Whether two files plainly have no model in common, and at least one has answers."""
+        if not self.columns.outputs or not other.columns.outputs:
+            return bool(self.columns.outputs or other.columns.outputs)
+        if self.named_models or other.named_models:
+            return self.named_models.isdisjoint(other.named_models)
+        paths = differing_parts([str(each.file.location.with_suffix("")) for each in (self, other)])
+        return all(map(names_a_model, paths))
 
     def asks_the_same(self, row: int, other: "KeyedFile", other_row: int) -> bool:
         """Whether two rows have one question, though they may have other prompts around it."""

@@ -242,10 +242,13 @@ def _are_shifted(ids: set[str], other_ids: set[str]) -> bool:
 def _is_safe_despite_questions(file: KeyedFile, target: KeyedFile, shared: _SharedIds) -> bool:
     """Whether rows with one id are one case in other words, as in a translation or a paraphrase.
 
-    That is so if the ids are hashes, or if varied expected answers agree as well.
+    That is so if the ids are hashes, or if the files are of different models and varied expected
+    answers agree as well.
     """
     if all(keys.is_hash(value) for value in shared.values[:_SAMPLE_IDS]):
         return True
+    if not file.has_other_models_than(target):
+        return False
     pairs = list(_expected_pairs(file, target, _rows(file, target, shared)))
     # Expected answers that are made from the id would agree for any questions.
     varied = {ours for ours, _ in pairs} - set(shared.values)

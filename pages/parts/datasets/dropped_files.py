@@ -8,6 +8,7 @@ import streamlit as st
 
 from evalcore.datasets import Table
 from evalcore.datasets.joining import ChosenTable, Joined, match_choices
+from evalcore.datasets.joining.keys import question_keys
 from evalcore.records.columns import Columns
 from evalcore.records.doubts import Doubt, DoubtError
 from evalcore.records.errors import EvalcoreError
@@ -108,11 +109,21 @@ class DroppedFiles:
         names = [name for file in self.files for name in file.roles.names_of("score", "grade")]
         return list(dict.fromkeys(names))
 
+    def questions(self) -> list[set[str]]:
+        """Each file's questions. A file that is unreadable or has no input has none."""
+        tables = self._tables(Columns())
+        return remembered(
+            f"{_PREFIX} questions",
+            (self._inputs(tables), [file.roles for file in self.files]),
+            lambda: [
+                set(question_keys(file.table, file.roles)) if file.table else set()
+                for file in self.files
+            ],
+        )
+
     def each_alone(self) -> list[Joined]:
-        """Make a dataset of each file, unless they belong together or one does not make its own."""
-        is_open = any(file.doubts or not file.table for file in self.files)
-        is_matched = self.shared.match or (self.joined and self.joined.match)
-        if len(self.files) < 2 or is_open or is_matched:
+        """Make a dataset of each file, unless one does not make its own."""
+        if not all(file.table for file in self.files):
             return []
         tables = self._tables(Columns(scales=self._scales()))
         try:

@@ -25,23 +25,29 @@ _TOGETHER = "Make one dataset of them"
 
 
 def choose(dropped: DroppedFiles, suite: str | None) -> list[Joined]:
-    """Offer to keep the files apart if they ask different questions.
+    """Offer to keep the files apart if any two ask different questions, even if they can be joined.
 
     Returns:
         Each file's own dataset if they are to be kept apart, and otherwise nothing.
     """
-    alone = dropped.each_alone()
-    drafts = [each.draft for each in alone]
-    if not alone or not _ask_different_questions(drafts):
+    if len(dropped.files) < 2 or not all(questions := dropped.questions()):
         return []
+    differ = [2 * len(a & b) < min(len(a), len(b)) for a, b in combinations(questions, 2)]
+    alone = dropped.each_alone() if any(differ) else []
+    if not alone:
+        return []
+    drafts = [each.draft for each in alone]
     models = [set(draft.dataset.outputs) for draft in drafts]
     # Files with one model each may be about the same cases, in other words.
     are_comparisons = len(set.intersection(*models)) > 1
     matches = [naming.suite_match(draft, suite) for draft in drafts]
     followed = {match.dataset.name for match in matches if match and match.is_advised}
     is_advised = len(followed) > 1 or (dropped.joined is None and are_comparisons)
+    label = f"These {len(alone):,} files ask different questions."
+    if not all(differ):
+        label = f"Some of these {len(alone):,} files ask different questions."
     choice = st.radio(
-        f"These {len(alone):,} files ask different questions.",
+        label,
         [_SEPARATE, _TOGETHER],
         index=0 if is_advised else 1,
         captions=["A suite shows them side by side, week after week.", "It gives one verdict."],
@@ -49,13 +55,6 @@ def choose(dropped: DroppedFiles, suite: str | None) -> list[Joined]:
         horizontal=True,
     )
     return alone if choice == _SEPARATE else []
-
-
-def _ask_different_questions(drafts: Sequence[Draft]) -> bool:
-    if not all(draft.dataset.columns.input for draft in drafts):
-        return False
-    questions = [{case.input for case in draft.cases} for draft in drafts]
-    return all(2 * len(a & b) < min(len(a), len(b)) for a, b in combinations(questions, 2))
 
 
 def offer(alone: Sequence[Joined], suite: str | None) -> None:
