@@ -94,12 +94,21 @@ def _part_in(field: ReplyField) -> str | None:
         return next((part for part, name in _NUMBER_NAMES.items() if re.search(name, whole)), None)
     if re.fullmatch(r"(tool|function)_?(calls?|uses?)|calls", own) and not field.path.endswith("]"):
         return "tool_calls" if field.value == "[]" or read_calls(field.value) else None
+    if _is_list_of_calls(field, names):
+        return "tool_calls"
     if not _SOURCES.search(whole) or _ONE_ITEM.search(field.path) or field.kind == "other":
         return None
     if re.fullmatch(r"(.*_)?ids?", own) and field.kind == "list":
         return "retrieved"
     is_text = re.fullmatch(r"(.*_)?(text|content|snippet|body|contexts?|passages?|chunks?)", own)
     return "context" if is_text and not field.value.startswith("[{") else None
+
+
+def _is_list_of_calls(field: ReplyField, names: Sequence[str]) -> bool:
+    """Whether a field plainly lists calls, and not those of earlier turns or the tools on offer."""
+    if field.kind != "list" or "[" in field.path or names[-1] in ("messages", "tools", "functions"):
+        return False
+    return not any(map(_NOT_THE_ANSWER.fullmatch, names)) and bool(read_calls(field.value))
 
 
 def _names(path: str) -> list[str]:

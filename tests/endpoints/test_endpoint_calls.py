@@ -7,6 +7,8 @@ import pytest
 
 import evalcore
 from evalcore.jobs.runs import endpoint_calls
+from evalcore.records.endpoint_replies import ReplyField
+from evalcore.records.reply_proposals import likely_extras
 from tests.support.service import answers_of, events, run_on
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -65,6 +67,43 @@ def test_a_mistyped_projection_is_not_an_empty_list(workspace, ask, path):
     calling = {"say": "Wait.", "actions": [{"type": "function", "function": CALL}]}
     run = ask(calling, {"say": "Hi.", "actions": []}, tool_calls=path)
     assert outcomes(workspace, run) == ["passed", "missing call", "error"]
+
+
+@pytest.mark.parametrize(
+    ("calling", "path"),
+    [
+        ({"actions": [CALL]}, "actions"),
+        ({"actions": [{"type": "function", "function": CALL}]}, "actions[*].function"),
+        ({"steps": [{"note": "Thinking."}, {"call": CALL}]}, "steps[*].call"),
+        ({"action": CALL}, "action"),
+    ],
+)
+@pytest.mark.parametrize("words", ["Wait.", None])
+def test_the_suggested_path_would_find_every_call(workspace, ask, calling, path, words):
+    run = ask({"say": words} | calling, {"say": "Hi."})
+    assert f"calls at “{path}”" in answers_of(workspace, run)[2].error
+
+
+@pytest.mark.parametrize("path", ["actions[0]", "actions[0].function"])
+@pytest.mark.parametrize(("calls", "outcome"), [(1, "passed"), (2, "error")])
+def test_a_path_to_the_first_call_hides_no_other(workspace, ask, path, calls, outcome):
+    calling = {"say": "Wait.", "actions": [{"type": "function", "function": CALL}] * calls}
+    run = ask(calling, {"say": "Hi."}, tool_calls=path)
+    assert outcomes(workspace, run)[2] == outcome
+
+
+def test_the_last_message_can_be_chosen_among_several_with_calls(workspace, ask):
+    message = {"role": "assistant", "tool_calls": [CALL]}
+    run = ask({"messages": [message, message]}, {"say": "Hi."}, tool_calls="messages[-1]")
+    assert outcomes(workspace, run) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "proposed"), [("actions", "actions"), ("history", None), ("tools", None)]
+)
+def test_a_list_of_calls_is_proposed_whatever_it_is_called(name, proposed):
+    fields = [ReplyField(name, json.dumps([CALL, CALL]), "list")]
+    assert likely_extras(fields).get("tool_calls") == proposed
 
 
 @pytest.mark.parametrize(("path", "outcome"), [("action", "error"), ("actions", "needless call")])

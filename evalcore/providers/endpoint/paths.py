@@ -45,6 +45,18 @@ def is_projection(path: str) -> bool:
     return re.search(r"\[(\*?\]|\?)", path) is not None
 
 
+def over_all_items(path: str) -> str:
+    """Widen a path from one item of its last list to all, as `actions[0].call` to `actions[*].call`.
+
+    A path to a list's last item, or to a reply's first alternative, is meant as it is.
+    """
+    found = re.fullmatch(r"([^|]*)(?<!choices)(?<!candidates)\[\d+\]([^\[|]*)", path)
+    if found is None:
+        return path
+    items, rest = found.groups()
+    return f"{items}[*]{rest}" if rest else items or "@"
+
+
 def as_text(value: Any) -> str:
     """A text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.endpoint.echoes import EchoMask
-from evalcore.providers.endpoint.paths import as_text, find, is_projection, paths_in
+from evalcore.providers.endpoint.paths import as_text, find, is_projection, over_all_items, paths_in
 from evalcore.providers.endpoint.streams import (
     UnclearReplyError,
     answer_text,
@@ -68,7 +68,13 @@ class ReplyReader:
             elif not (text or "").strip():
                 text = NO_CALL
         if text is None and not calls:
-            raise self._error(label, self._why_no_answer(), Failure.REJECTED)
+            why = self._why_no_answer()
+            if reply.unread_calls_path:
+                why = (
+                    f"sent no words, and calls at “{reply.unread_calls_path}”. Make that its "
+                    "“tool_calls” path"
+                )
+            raise self._error(label, why, Failure.REJECTED)
         reply.text, reply.tool_calls = text or "", calls
         reply.latency_ms = self._response.latency_ms
         for column, path, keys in (
@@ -190,7 +196,20 @@ class ReplyReader:
                     f"{self._excerpt(as_text(value))}"
                 )
             calls += found
+        self._require_all_calls(values)
         return calls
+
+    def _require_all_calls(self, values: list[Any]) -> None:
+        """Refuse a path to one call of a list, if the list has more. They would go unscored."""
+        path = self._endpoint.tool_calls
+        if not any(isinstance(value, dict) for value in values) or over_all_items(path) == path:
+            return
+        for items in self.values(over_all_items(path)):
+            if isinstance(items, list) and sum(1 for item in items if read_calls(item)) > 1:
+                raise UnclearReplyError(
+                    f"sent several calls, and its “tool_calls” path “{path}” finds only one. Use "
+                    f"“{over_all_items(path)}”"
+                )
 
     def _unread_calls_path(self) -> str:
         """The path of a part of the reply that is unmistakably a call or a list of calls, or ""."""
@@ -198,7 +217,7 @@ class ReplyReader:
             for path in paths_in(data):
                 value = find(path, data)
                 if isinstance(value, dict) and read_calls(value):
-                    return self._mask.error(re.sub(r"\[-?\d\]$", "", path))
+                    return self._mask.error(over_all_items(path))
         return ""
 
 
