@@ -221,7 +221,8 @@ def deliver_round(
     board = workspace.suites.board(suite_round, margin)
     target.deliver(workspace.reports.of_suite(board, target.title), default_format="summary")
     has_gaps = any(
-        cell.partial or (cell.value is None and (cell.run or cell.absence == "deleted"))
+        cell.partial
+        or (cell.value is None and (cell.run or cell.since_last or cell.absence == "deleted"))
         for cell in board.cells
     )
     if suite_round.status == "completed" and not has_gaps:

@@ -87,7 +87,7 @@ def earlier_rounds(store: Store, suite_round: SuiteRound) -> list[SuiteRound]:
     """
     runs = {run.id: run for run in store.runs.all()}
     identities = {column.name: column.identity for column in suite_round.columns}
-    aligned = []
+    aligned: list[SuiteRound] = []
     for earlier in stored_rounds(store, suite_round.title):
         if earlier.created_at >= suite_round.created_at:
             continue
@@ -105,7 +105,9 @@ def earlier_rounds(store: Store, suite_round: SuiteRound) -> list[SuiteRound]:
                 then = by_name[column_names[column.name]]
                 called = {row: then.runs[old] for row, old in rows.items() if old in then.runs}
                 recorded = _same_unlisted_models(column, then, suite_round, earlier, runs)
-                columns.append(column.replace(runs=called | recorded))
+                # Only the first round without a model's answers tells of their loss.
+                lost = {} if aligned else _lost_models(column, then, suite_round, earlier, runs)
+                columns.append(column.replace(runs=lost | called | recorded))
         aligned.append(earlier.replace(models=suite_round.models, columns=tuple(columns)))
     return aligned
 
@@ -147,6 +149,22 @@ def _same_unlisted_models(
         if earlier_row and earlier_runs[earlier_row].id not in found.values():
             found[row] = earlier_runs[earlier_row].id
     return found
+
+
+def _lost_models(
+    now: SuiteColumn,
+    then: SuiteColumn,
+    suite_round: SuiteRound,
+    earlier: SuiteRound,
+    runs: Mapping[str, Run],
+) -> dict[str, str]:
+    """Find the earlier run of each row whose answers a dataset recorded then, and now lacks."""
+    earlier_runs = _unlisted_runs(then, earlier, runs)
+    return {
+        row: earlier_runs[earlier_row].id
+        for row in suite_round.models
+        if row not in now.runs and (earlier_row := same_name(row, earlier_runs))
+    }
 
 
 def _unlisted_runs(

@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from evalcore.datasets import Draft
+from evalcore.datasets import Draft, read_table
+from evalcore.datasets.joining import ChosenTable, join_files
 from evalcore.datasets.overlap import overlap
+from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.datasets import Dataset
+from evalcore.records.doubts import DoubtError
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.file_options import FileOptions
+from evalcore.records.files import Source, load
 from evalcore.records.suites import Suite
 from evalcore.records.text import find_name, listing, quoted
 from evalcore.store import Store
@@ -57,6 +63,31 @@ def followed_datasets(store: Store, suite: Suite) -> list[Dataset]:
     latest = latest_versions(store)
     names = [find_name(name, latest) for entry in suite.datasets for name in entry.datasets]
     return [latest[name] for name in dict.fromkeys(names) if name]
+
+
+def read_file(store: Store, inputs: InputResolver, file: Source, suite: Suite) -> Draft:
+    """Read a file that is meant for a suite.
+
+    If it raises a question, it is read like the dataset that it follows, if it has the same columns.
+    """
+    try:
+        draft = inputs.dataset(file, FileOptions())
+    except DoubtError as error:
+        table = read_table(load(file))
+        for dataset in followed_datasets(store, suite):
+            if set(table.columns) == {*dataset.columns.named_columns, *dataset.metadata}:
+                with suppress(EvalcoreError):
+                    draft = join_files([ChosenTable(table, dataset.columns)]).draft
+                    match = match_file(store, draft, [suite], ignore_numbers=True)
+                    if match and match.dataset.name == dataset.name:
+                        return draft
+        raise EvalcoreError(
+            f"{error}\nNothing was added. Import this file with your answer, under the name of the "
+            "suite's dataset that it follows."
+        ) from None
+    if not isinstance(draft, Draft):
+        raise EvalcoreError(f"{quoted(draft.name)} is a stored dataset. Give a file.")
+    return draft
 
 
 def match_file(

@@ -21,7 +21,7 @@ from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.estimates import CostEstimate
 from evalcore.records.files import Source
 from evalcore.records.jobs import SUITE, Job, OnProgress
-from evalcore.records.options import ProviderOptions, RunOptions
+from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.records.suites import SavedSuite, Suite, SuiteRound
 from evalcore.records.text import listing, quoted
@@ -205,9 +205,8 @@ class Suites:
         """
         drafts: dict[str, Draft] = {}
         for file in files:
-            draft, _ = self._inputs.resolve(require_permitted(self._inputs, file), RunOptions())
-            if not isinstance(draft, Draft):
-                raise EvalcoreError(f"{quoted(draft.name)} is a stored dataset. Give a file.")
+            source = require_permitted(self._inputs, file)
+            draft = new_files.read_file(self._store, self._inputs, source, self.get(title))
             name = new_files.require_match(draft, self.match_file(draft, title)).name
             if name in drafts:
                 raise EvalcoreError(f"Two of the files are for {quoted(name)}. Give only one.")

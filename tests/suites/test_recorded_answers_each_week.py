@@ -88,7 +88,7 @@ def test_a_column_copied_from_the_last_file_is_old(first, table, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "reason"),
     [
-        (range(100, 140), "too few cases are the same"),
+        (range(100, 140), "too few cases have the same id, question and expected answer"),
         (range(60), "the cases that both times have still hold the old answers"),
     ],
 )
@@ -144,6 +144,45 @@ def test_a_changed_path_has_a_predecessor_and_a_new_dataset_is_named(table, tmp_
         "No clear change since the last time, in the 2 results that could be compared. "
         "There is no earlier result to compare with for stock_week2."
     )
+
+
+def test_a_model_whose_answers_are_missing_this_time_is_named_and_fails_the_command(
+    cli, table, tmp_path
+):
+    files = [write_answers(tmp_path, topic, 1) for topic in ("billing", "legal")]
+    suite = write_suite(tmp_path / "suite.yaml", datasets=[file.name for file in files])
+    table(suite)
+    header, *rows = files[1].read_text().splitlines()
+    files[1].write_text("\n".join([header, *(row.rpartition(",")[0] + "," for row in rows)]))
+
+    ended = cli("suite", suite, "--format", "json")
+    assert ended.code == 3
+    assert "answer_beta on legal_week1 changed: the answers are missing" in ended.json["changes"]
+
+
+def test_an_added_file_takes_the_answers_given_about_the_last_one(cli, table, workspace, tmp_path):
+    def with_judge(topic, week, **keys):
+        file = write_answers(tmp_path, topic, week, **keys)
+        file.write_text(file.read_text().replace("answer_beta", "answer_Judge"))
+        return file
+
+    for topic in ("billing", "legal"):
+        file = with_judge(topic, 1)
+        assert cli("import", file).code == 2
+        assert cli("import", file, "--output", "answer_alpha", "--output", "answer_Judge").code == 0
+    definition = {"title": "Weekly", "datasets": ["billing_week1", "legal_week1"]}
+    workspace.suites.save(Suite.parse(definition, "The suite"))
+    table("Weekly")
+
+    second = table("Weekly", "--add", with_judge("legal", 2, alpha=24))
+    assert changed(second) == {("legal_week1", "answer_alpha"): -0.3}
+    assert cells(second)["legal_week1", "answer_Judge"] == 0.75
+
+    wider = with_judge("legal", 3)
+    header, *rows = wider.read_text().splitlines()
+    wider.write_text("\n".join([f"{header},answer_gamma", *(f"{row},7" for row in rows)]))
+    ended = cli("suite", "Weekly", "--add", wider)
+    assert (ended.code, "Nothing was added" in ended.err) == (2, True)
 
 
 def test_a_new_model_is_named(first, table, tmp_path):

@@ -113,6 +113,8 @@ def _test(store: Store, column: Column, cell: SuiteCell, earlier: Run) -> _Test:
         outcome = since_last.replace(untested=reason, unchanged_since=stored_at)
         return _Test(column, cell.model, earlier, outcome)
 
+    if cell.absence == "not run":
+        return untested("answers lost")
     if cell.value is None or cell.partial:
         return untested("incomplete")
     run, metric = column.runs[cell.model], column.heading.metric

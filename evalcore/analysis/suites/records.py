@@ -22,6 +22,7 @@ Untested = Literal[
     "refuted",
     "old answers",
     "new only elsewhere",
+    "answers lost",
 ]
 
 
@@ -43,7 +44,8 @@ class SinceLast(Record):
         untested: Why it is not known whether the cell changed: "incomplete" if too many cases
             lack a score, "scored differently", "other cases", or "refuted" by people's reviews.
             Recorded answers that are the last time's are "old answers", or "new only elsewhere"
-            if there are new ones, but only to cases that cannot be compared.
+            if there are new ones, but only to cases that cannot be compared. They are
+            "answers lost" if the dataset no longer has any of this model.
         unchanged_since: When the "old answers" were stored.
         before_gaps: Whether that run is from the last round without gaps, and not the cell's latest.
     """

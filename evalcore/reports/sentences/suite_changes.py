@@ -13,7 +13,8 @@ MOST_NAMED = 5
 _WHY_UNTESTED: dict[Untested, str] = {
     "incomplete": "too many cases lack a score",
     "scored differently": "the scoring has changed",
-    "other cases": "too few cases are the same",
+    "other cases": "too few cases have the same id, question and expected answer",
+    "answers lost": "the answers are missing this time",
     "new only elsewhere": "the cases that both times have still hold the old answers",
     "refuted": "people's reviews contradict the change in the scores",
 }
