@@ -146,18 +146,33 @@ def test_a_changed_path_has_a_predecessor_and_a_new_dataset_is_named(table, tmp_
     )
 
 
+def blank_last_column(file):
+    header, *rows = file.read_text().splitlines()
+    file.write_text("\n".join([header, *(row.rpartition(",")[0] + "," for row in rows)]))
+
+
 def test_a_model_whose_answers_are_missing_this_time_is_named_and_fails_the_command(
     cli, table, tmp_path
 ):
     files = [write_answers(tmp_path, topic, 1) for topic in ("billing", "legal")]
+    for file in files:  # Only their cells show that these columns hold answers.
+        file.write_text(file.read_text().replace("answer_alpha,answer_beta", "gpt-4o,claude-3"))
     suite = write_suite(tmp_path / "suite.yaml", datasets=[file.name for file in files])
     table(suite)
-    header, *rows = files[1].read_text().splitlines()
-    files[1].write_text("\n".join([header, *(row.rpartition(",")[0] + "," for row in rows)]))
+    blank_last_column(files[1])
 
     ended = cli("suite", suite, "--format", "json")
     assert ended.code == 3
-    assert "answer_beta on legal_week1 changed: the answers are missing" in ended.json["changes"]
+    assert "claude-3 on legal_week1 changed: the answers are missing" in ended.json["changes"]
+
+
+def test_a_column_that_is_named_as_answers_and_is_now_empty_is_a_drop(table, tmp_path):
+    files = [write_answers(tmp_path, topic, 1) for topic in ("billing", "legal")]
+    suite = write_suite(tmp_path / "suite.yaml", datasets=[file.name for file in files])
+    table(suite)
+    blank_last_column(files[1])
+
+    assert changed(table(suite)) == {("legal_week1", "answer_beta"): -0.75}
 
 
 def test_an_added_file_takes_the_answers_given_about_the_last_one(cli, table, workspace, tmp_path):
