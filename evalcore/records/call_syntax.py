@@ -16,6 +16,8 @@ _OPENING_TAG = re.compile(
     r"|(?=<function=[\w.-]+>)",
     re.IGNORECASE,
 )
+_START_OF_TAG = re.compile(r"<(?i:tool|function|\|python_tag)")
+"""It rules out most texts, and is many times quicker to look for than `_OPENING_TAG`."""
 _END_OF_TURN = re.compile(r"(?:<\|(?:eom_id|eot_id|im_end|endoftext)\|>|</s>)\s*$")
 _FUNCTION_TAG = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>)?", re.DOTALL)
 _NAME_THEN_OBJECT = re.compile(r"([\w.-]+)(?:\[ARGS\])?(\{.*)", re.DOTALL)
@@ -48,7 +50,8 @@ def split_tags(text: str) -> tuple[str, list[str]]:
     A tag inside backticks is an example that the answer shows, and stays among the words. So does a
     call with a tag for each argument, because only the tool's declaration can tell 5 from "5" there.
     """
-    if ("<" not in text and "[TOOL_CALLS]" not in text) or "<parameter=" in text:
+    may_have_tags = ("<" in text and _START_OF_TAG.search(text)) or "[TOOL_CALLS]" in text
+    if not may_have_tags or "<parameter=" in text:
         return text, []
     openings = list(_OPENING_TAG.finditer(text))
     words, tagged = [], []

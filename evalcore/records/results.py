@@ -221,8 +221,10 @@ class Result:
     @property
     def complete(self) -> bool:
         """Whether every scorer has graded the answer, so that resuming has nothing to add."""
-        graded = all(score.score is not None or score.beside for score in self.scores.values())
-        return graded and self.status in ("passed", "failed")
+        for score in self.scores.values():
+            if score.score is None and not score.beside:
+                return False
+        return self.status in ("passed", "failed")
 
     @property
     def unsupported_claims(self) -> list[Claim]:
@@ -253,17 +255,22 @@ def status_and_score(
     """
     if answer.output is None:
         return "error", None
-    deciding = [score for score in scores.values() if not score.sampled and not score.beside]
-    values = [score.score for score in deciding if score.score is not None]
-    mean = None
-    if values and len(values) == len(deciding):
-        mean = sum(values) / len(values)
-    if any(score.critical_failure for score in deciding):
+    values = []
+    is_critical = lacks_value = False
+    all_passed = True
+    for score in scores.values():
+        if score.sampled or score.beside:
+            continue
+        is_critical = is_critical or score.critical_failure
+        all_passed = all_passed and bool(score.passed)
+        if score.score is None:
+            lacks_value = True
+        else:
+            values.append(score.score)
+    mean = sum(values) / len(values) if values and not lacks_value else None
+    if is_critical:
         return "failed", mean
     if mean is None:
         return "unscored", None
-    if threshold is None:
-        passed = all(score.passed for score in deciding)
-    else:
-        passed = mean >= threshold - _ROUNDING
+    passed = all_passed if threshold is None else mean >= threshold - _ROUNDING
     return "passed" if passed else "failed", mean

@@ -25,7 +25,9 @@ _LINK = re.compile(r":(?=[^\s\d])|www(?=\.)|(?<= )-(?=-|\\>)", re.IGNORECASE)
 
 def digest(*parts: str | None) -> str:
     """Make a short, stable hash of some texts. Windows and Unix line ends hash the same."""
-    joined = "\x1f".join(part or "" for part in parts).replace("\r\n", "\n")
+    joined = "\x1f".join([part or "" for part in parts])
+    if "\r" in joined:
+        joined = joined.replace("\r\n", "\n")
     return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:24]
 
 
@@ -72,6 +74,8 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
 
 def clip(text: str, limit: int = 80) -> str:
     """Shorten a text to one line of at most `limit` characters."""
+    if len(text) <= limit:
+        return " ".join(text.split())
     line = " ".join(text[: limit * 4].split())
     is_whole = len(line) <= limit and not text[limit * 4 :].strip()
     return line if is_whole else line[: limit - 1] + "…"

@@ -33,10 +33,15 @@ _CLOSING = {opening: _any_of(closing) for opening, closing in _ALL_TAGS.items()}
 _CLOSING_ALONE = _any_of("</think>", "[/think]", "◁/think▷", "</seed:think>")
 """The closing tags that can come without their opening tag."""
 _ANSWER_TAG = _any_of("<answer>")
+_START_OF_ANGLED_TAG = re.compile(r"<[/|]?[A-Za-z]")
+_START_OF_SQUARE_TAG = re.compile(r"\[/?[Tt]")
 
 
 def _may_hold_tags(text: str) -> bool:
-    return "<" in text or "[" in text or "◁" in text
+    """A quick test that spares most texts the search for each tag."""
+    if "<" in text and _START_OF_ANGLED_TAG.search(text):
+        return True
+    return "◁" in text or ("[" in text and bool(_START_OF_SQUARE_TAG.search(text)))
 
 
 def split_thinking(text: str) -> tuple[str, str]:

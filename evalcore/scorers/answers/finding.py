@@ -18,6 +18,7 @@ from evalcore.scorers.answers.passages import (
     split_sentences,
 )
 from evalcore.scorers.parsing.json_values import json_values
+from evalcore.scorers.parsing.keywords import Keywords
 from evalcore.scorers.parsing.normalization import normalise
 
 _MAX_STATEMENTS = 20
@@ -41,6 +42,8 @@ _ENDS_WHOLE = re.compile(r"(?:[.!?。*`$%|\d]|\\[\])]|[.!?][\"')]+|[\u2600-\U000
 _ENDS_WITH_RESULT = re.compile(r"= ?\$?-?[\d.,]+ ?[\w/]+(?: \w+){0,2}\Z")
 _BARE_LINE = re.compile(r"(?:[^\W\d][\w ]{0,30}: )?[^\s:]+|\([A-Z]\) .{1,60}")
 """A line with one option or one word, perhaps after a label, is an answer even with no full stop."""
+_TAKES_BACK_KEYS = frozenset(phrasing.TAKES_BACK_KEYS)
+_KEYWORDS = Keywords([*phrasing.MARKERS, *phrasing.ANSWER_BEFORE_KEYS, *phrasing.TAKES_BACK_KEYS])
 
 
 class _Statement(NamedTuple):
@@ -65,7 +68,7 @@ class Output:
         if len(text) > 2 * _EDGE_CHARS:
             text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
         text = normalise(text)
-        if "> " in text:
+        if ">" in text and (text.startswith("> ") or "\n> " in text):
             text = _BLOCK_QUOTE.sub("", text)
         self.text = _after_last_correction(_before_next_question(text))
 
@@ -104,7 +107,7 @@ class Output:
         """Its sentences, without headings of sections, greetings, notes and checks."""
         sentences = sentences_of(phrasing.SECTION_HEADING.sub("", self.text) or self.text)
         kept = [
-            sentence for sentence in sentences if not phrasing.ASIDE.search(sentence.written[:80])
+            sentence for sentence in sentences if not phrasing.ASIDE.match(sentence.written[:80])
         ]
         return kept or sentences
 
@@ -139,17 +142,20 @@ def what_follows(text: str, start: int = 0) -> str:
 
 
 def _before_next_question(text: str) -> str:
-    question = phrasing.NEXT_QUESTION.search(text) if "\n\n" in text else None
+    question = phrasing.NEXT_QUESTION.search(text) if ":" in text else None
     if question and _statements_in(text[: question.start()]):
         return text[: question.start()].rstrip()
     return text
 
 
 def _after_last_correction(text: str) -> str:
-    lower = text.lower()
-    if text.startswith(("{", "```")) or not any(key in lower for key in phrasing.TAKES_BACK_KEYS):
+    if text.startswith(("{", "```")):
         return text
-    corrections = list(phrasing.TAKES_BACK.finditer(text))
+    positions = [at for key, at in _KEYWORDS.found_in(text).items() if key in _TAKES_BACK_KEYS]
+    if not positions:
+        return text
+    start = max(0, min(positions) - phrasing.MOST_CHARS_BEFORE_KEY)
+    corrections = list(phrasing.TAKES_BACK.finditer(text, start))
     if not corrections:
         return text
     return text[corrections[-1].end() :].lstrip(" ,.!:\n") or text
@@ -167,7 +173,7 @@ def _tagged(text: str) -> str | None:
 
 def _json_field(text: str) -> str | None:
     """The value of a field such as "answer" in the last JSON object that has one."""
-    if '":' not in text:
+    if "{" not in text or '":' not in text:
         return None
     for value in reversed(json_values(text)):
         if not isinstance(value, dict):
@@ -191,6 +197,8 @@ def _statements_in(text: str) -> list[Passage]:
 
 def _boxed(text: str) -> list[_Statement]:
     """The contents of each \\boxed{}. Boxes that are joined by "and" or "or" are one statement."""
+    if "\\" not in text:
+        return []
     statements: list[_Statement] = []
     previous_end = 0
     for box in list(_BOX.finditer(text))[-_MAX_STATEMENTS:]:
@@ -223,13 +231,15 @@ def _closing_brace(text: str, start: int) -> int | None:
 
 def _marked(text: str) -> Iterator[_Statement]:
     """What follows "the answer is" and its equivalents, or stands before "is the answer"."""
-    lower = text.lower()
-    for key, pattern in phrasing.MARKERS.items():
-        if key in lower:
-            for marker in list(pattern.finditer(text))[-_MAX_STATEMENTS:]:
+    found = _KEYWORDS.found_in(text)
+    for key, position in found.items():
+        if pattern := phrasing.MARKERS.get(key):
+            start = max(0, position - phrasing.MOST_CHARS_BEFORE_KEY)
+            for marker in list(pattern.finditer(text, start))[-_MAX_STATEMENTS:]:
                 if statement := _after_marker(text, marker):
                     yield statement
-    if "is the " in lower or "be the " in lower or " is my " in lower:
+    has_noun = "answer" in found or "option" in found or "choice" in found
+    if has_noun and not found.keys().isdisjoint(phrasing.ANSWER_BEFORE_KEYS):
         for marker in list(phrasing.ANSWER_BEFORE.finditer(text))[-_MAX_STATEMENTS:]:
             clause = re.split(
                 r"[,:;] |\b(?i:so|thus|that) ", _sentence_before(text, marker.start())

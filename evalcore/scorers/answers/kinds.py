@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from enum import Enum
+from functools import lru_cache
 
 from evalcore.records.datasets import Case
 from evalcore.records.results import Score
@@ -74,6 +75,7 @@ class Kind(Enum):
     SENTENCE = "sentence"
 
 
+@lru_cache(maxsize=256)  # Each model's answer to a case is held against the same one.
 def expected_passage(expected: str) -> Passage:
     """The answer in an expected cell, which may be a worked solution that ends by stating it."""
     if "{" in expected and _is_json(expected.strip()):
@@ -194,7 +196,9 @@ def _in_another_notation(
 
 def _unless_unchanged(candidate: Candidate, expected: Passage, case: Case) -> Candidate:
     """An equal value is wrong if it only repeats what the question asks to simplify or expand."""
-    if not candidate.right or not _ASKS_FOR_ANOTHER_FORM.search(case.written_input):
+    if not candidate.right or candidate.text.isdecimal():
+        return candidate
+    if not _ASKS_FOR_ANOTHER_FORM.search(case.written_input):
         return candidate
     given = without_spaces(candidate.text)
     wanted = without_spaces(expected.text)

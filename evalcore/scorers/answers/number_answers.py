@@ -103,7 +103,7 @@ def can_be_answer(number: Number, question: str) -> bool:
     """False for a bound such as "at least 18", unless the question asks for a least or a most."""
     if not number.is_value:
         return False
-    return not _BOUND.search(number.before) or bool(_ASKS_FOR_BOUND.search(question))
+    return not number.follows(_BOUND) or bool(_ASKS_FOR_BOUND.search(question))
 
 
 def _continues_quantity(number: Number) -> bool:

@@ -4,14 +4,17 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from evalcore.scorers.answers import phrasing
 from evalcore.scorers.answers.markup import BOLD, unwrap, without_markup
-from evalcore.scorers.answers.phrasing import COMPLEMENT, CONCLUDES, DECLINES, FUNCTION_WORDS
+from evalcore.scorers.answers.phrasing import COMPLEMENT, FUNCTION_WORDS
 from evalcore.scorers.parsing.words import tokens
 
 MAX_PASSAGE_CHARS = 4000
 """No answer is longer, and the limit keeps every rule quick on an endless output."""
 _STEM_CHARS = 5
-_SENTENCE_END = re.compile(r"[.!?][\"')\]*_`]{0,4} +(?![a-z])|。|[!?](?=[^\x00-\u2fff])")
+_SENTENCE_END = re.compile(
+    r"[.!?。](?:(?<=。)|[\"')\]*_`]{0,4} +(?![a-z])|(?<=[!?])(?=[^\x00-\u2fff]))"
+)
 _ABBREVIATION = re.compile(
     r"(?:\A[A-Z]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|vs|approx|Rs|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)"
     r"|\be\.g|\bi\.e|\.[A-Z]|\. [A-Z]|\b(?!Option|Choice|Answer)[A-Z][a-z]+ [A-Z])\Z"
@@ -48,12 +51,20 @@ class Passage:
     @property
     def concludes(self) -> bool:
         """Whether it has a word such as "therefore"."""
-        return bool(CONCLUDES.search(self.text))
+        if phrasing.OPENS_CONCLUSION.match(self.text):
+            return True
+        return self._holds(phrasing.CONCLUDES, phrasing.CONCLUDES_KEYS)
 
     @property
     def declines(self) -> bool:
         """Whether it says that no answer can be given."""
-        return bool(DECLINES.search(self.text))
+        if phrasing.ONLY_DECLINES.match(self.text):
+            return True
+        return self._holds(phrasing.DECLINES, phrasing.DECLINES_KEYS)
+
+    def _holds(self, pattern: re.Pattern[str], keys: tuple[str, ...]) -> bool:
+        has_key = any(map(self.text.lower().__contains__, keys))
+        return has_key and bool(pattern.search(self.text))
 
     @cached_property
     def main_clause_start(self) -> int:
@@ -102,7 +113,7 @@ def _is_lone_number(line: str, text: str) -> bool:
 def sentences_of(text: str) -> list[Passage]:
     """Every sentence of a text, without the numbers of steps and the marks of lists."""
     sentences = []
-    for line in text.split("\n"):
+    for line in filter(None, text.split("\n")):
         opening = _LINE_OPENING.match(line)
         if opening and not _is_lone_number(line, text):
             line = line[opening.end() :]

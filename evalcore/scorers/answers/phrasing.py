@@ -57,12 +57,15 @@ MARKERS: dict[str, re.Pattern[str]] = {
     "답": _pattern("답(?:은|:)"),
 }
 """What comes right before a stated answer. A pattern is tried only on a text that holds its key."""
+MOST_CHARS_BEFORE_KEY = 40
+"""No marker starts further before its key, so the search for it begins there."""
 
 ANSWER_BEFORE = _pattern(
     r" (?:is|would be|must be) (?:the|my|our) (?:(?:correct|right|best|final) )?answer\b(?! to| for)"
     r"| is the (?:correct|right|best) (?:option|choice)\b"
 )
 """What comes right after a stated answer."""
+ANSWER_BEFORE_KEYS = ("is the ", "be the ", " is my ")
 
 _LABEL_FIELDS = "label|category|class|classification|sentiment|verdict|intent|prediction|decision"
 ANSWER_FIELDS = (
@@ -120,13 +123,15 @@ CONFIRMS = _pattern(
 NEXT_QUESTION = re.compile(r"\n\n(?:Q|Question|Problem):")
 """A base model that has answered may go on to invent the next example."""
 
-CONCLUDES = _pattern(
+OPENS_CONCLUSION = _pattern(
     r"\A\W{0,4}(?:so|therefore|thus|hence|overall|finally|altogether|in (?:total|all|conclusion"
     r"|short|summary)|consequently|that (?:means|makes|gives|leaves)|this (?:means|gives|leaves)"
     r"|also(?= (?:ist|sind|hat))|daher|somit|donc|ainsi|por (?:lo )?tanto|portanto|quindi)\b"
-    r"|\A(?:所以|因此|故|したがって|よって|따라서)|\b(?:so|therefore|thus|hence),? (?=[^,]*\Z)"
-    r"|\b(?:in total|altogether)\b"
+    r"|\A(?:所以|因此|故|したがって|よって|따라서)"
 )
+CONCLUDES = _pattern(r"\b(?:so|therefore|thus|hence),? (?=[^,]*\Z)|\b(?:in total|altogether)\b")
+CONCLUDES_KEYS = ("so ", "so,", "therefore", "thus", "hence", "in total", "altogether")
+"""Every match of a pattern holds one of its keys, which are much quicker to look for."""
 ASIDE = _pattern(
     r"\A\W{0,4}(?:(?:double[- ])?check(?:ing)?|to (?:check|verify|confirm)|verif\w+|note|for example"
     r"|remember(?= that|[,:])|keep in mind"
@@ -149,7 +154,10 @@ DECLINES = _pattern(
     r"|(?:not|n't) (?:sure|(?:have )?enough info|possible to (?:say|tell|determine)|among|in the options)"
     r"|(?:can ?not|can't) be (?:determined|answered|solved|known)|no ?(?:one|body) knows"
     r"|insufficient (?:information|data)|none of (?:the|these)|impossible to (?:say|tell|determine))"
-    r"|\A\W*(?:n/a|unknown|unclear|undetermined|uncertain|maybe|perhaps|none|neither|empty"
+)
+DECLINES_KEYS = ("not", "n't", "unable", "no idea", "knows", "insufficient", "none", "impossible")
+ONLY_DECLINES = _pattern(
+    r"\A\W*(?:n/a|unknown|unclear|undetermined|uncertain|maybe|perhaps|none|neither|empty"
     r"|it depends)\W*\Z"
 )
 

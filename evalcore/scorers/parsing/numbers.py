@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 Mark = Literal["auto", "point", "comma"]
@@ -81,6 +82,7 @@ _ACCOUNTING_NEGATIVE = re.compile(
 _CITATION = re.compile(r"(?<=[\w.,]) ?(?:\[\^?\d{1,3}\])+(?=[.,;]|\s*\Z| [A-Z])")
 _MINUS_IN_WORDS = re.compile(r"(?:\bnegative|(?:\A|(?<=is )|(?<=: ))minus) (?=\d)")
 _CONTEXT_CHARS = 40
+_CUE_CHARS = len("greater than $")
 _MAX_DIGITS = 400
 
 
@@ -133,9 +135,14 @@ class Number:
     @property
     def is_value(self) -> bool:
         """False if it is part of a formula (√2, 3π), a bound (<42) or denied (not 42)."""
-        before = self.before
-        in_formula = _FORMULA_BEFORE.search(before) or _FORMULA_AFTER.match(self.text, self.end)
-        return not in_formula and not _NOT_THE_VALUE.search(before)
+        if _FORMULA_AFTER.match(self.text, self.end):
+            return False
+        return not self.follows(_FORMULA_BEFORE) and not self.follows(_NOT_THE_VALUE)
+
+    def follows(self, pattern: re.Pattern[str]) -> bool:
+        """Whether a pattern of at most `_CUE_CHARS` characters, ending in \\Z, stands before it."""
+        start = self.start
+        return start > 0 and bool(pattern.search(self.text, max(0, start - _CUE_CHARS), start))
 
 
 def mark_of(digits: str, stated: Mark) -> str:
@@ -170,6 +177,7 @@ def read_numbers(text: str, mark: Mark = "auto") -> list[Number]:
     return numbers
 
 
+@lru_cache(maxsize=256)  # Each model's answer to a case is held against the same one.
 def expected_number(cell: str, mark: Mark = "auto") -> Number | None:
     """The one number in an expected answer. (5) and 5- are negative, as in accounts."""
     if negative := _ACCOUNTING_NEGATIVE.fullmatch(cell):
