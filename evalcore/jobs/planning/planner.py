@@ -45,7 +45,7 @@ from evalcore.records.results import JUDGE
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import listing, quoted, unique
-from evalcore.reports.sentences.file_scores import file_scores_note
+from evalcore.reports.sentences.grading import file_scores_note
 from evalcore.reports.sentences.judges import self_judging_warning
 from evalcore.scorers.proposal import NO_SCORER
 from evalcore.store import Store

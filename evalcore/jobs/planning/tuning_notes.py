@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from evalcore.jobs.planning.plan import Plan
 from evalcore.records.runs import Run
 from evalcore.records.sampling import drawn_from
-from evalcore.reports.sentences.tuned_cases import FEW_UNTUNED, UntunedSupply, few_untuned_note
 
 
 def with_tuning_notes(plan: Plan) -> Plan:
@@ -17,11 +16,15 @@ def with_tuning_notes(plan: Plan) -> Plan:
 
 def tuning_notes(plan: Plan, runs: Iterable[Run]) -> list[str]:
     """Warn of those runs on a plan's dataset that will have few untuned cases, or none."""
+    tuned_runs = [(run, run.spec.tuned_on) for run in runs if run.spec.tuned_on]
+    if not tuned_runs:
+        return []
+    # These sentences load numpy, without which a run starts sooner.
+    from evalcore.reports.sentences.tuned_cases import FEW_UNTUNED, UntunedSupply, few_untuned_note
+
     models: dict[UntunedSupply, list[str]] = defaultdict(list)
-    for run in runs:
-        if run.spec.tuned_on is None:
-            continue
-        tuned = set(run.spec.tuned_on.positions)
+    for run, tuned_on in tuned_runs:
+        tuned = set(tuned_on.positions)
         order = drawn_from(plan.sample_order, run.spec.replace(limit=None))
         # The sizes of the samples that end with an untuned case.
         sizes = [size for size, position in enumerate(order, 1) if position not in tuned]

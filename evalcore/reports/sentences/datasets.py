@@ -10,7 +10,7 @@ from evalcore.records.results import CHECKS
 from evalcore.records.scoring import Scoring
 from evalcore.records.text import count, quoted
 from evalcore.reports.notation import scale_text
-from evalcore.reports.sentences.retrieval import retrieval_grading_text
+from evalcore.reports.sentences.grading import retrieval_grading_text
 from evalcore.reports.tables import TextTable
 from evalcore.scorers.registry import SCORERS
 from evalcore.scorers.rules.base import ExpectedScorer

@@ -6,27 +6,7 @@ from evalcore.analysis.comparison_records import Comparison
 from evalcore.analysis.file_disagreement import FileDisagreement
 from evalcore.records.hints import Hint
 from evalcore.records.retrieval import RETRIEVAL_TITLES
-from evalcore.records.scoring import Scoring
-from evalcore.records.text import count, listing, quoted
-from evalcore.reports.notation import scale_text
-from evalcore.reports.sentences.retrieval import retrieval_grading_text
-
-
-def file_scores_note(scoring: Scoring) -> str:
-    """Say which of the file's scores grades the answers, and which only stand beside the grades."""
-    sentences = []
-    for spec in scoring.written_scores:
-        if spec.decides:
-            sentences.append(
-                f"The answers are graded by the file's {quoted(spec.column)}: "
-                f"{scale_text(spec.scale)}."
-            )
-    if beside := [spec.column for spec in scoring.written_scores if not spec.decides]:
-        verb = "is" if len(beside) == 1 else "are"
-        sentences.append(
-            f"The file's {listing(beside)} {verb} shown too, with no say in pass and fail."
-        )
-    return " ".join([*sentences, retrieval_grading_text(scoring)]).strip()
+from evalcore.records.text import count, listing
 
 
 def disagreement_sentences(by_model: Mapping[str, FileDisagreement]) -> tuple[str, str] | None:

@@ -9,38 +9,9 @@ from evalcore.analysis.summaries import summarise
 from evalcore.datasets.retrieval import unmatched_warning
 from evalcore.records.retrieval import RETRIEVAL_TITLES, Retrieval
 from evalcore.records.runs import Run
-from evalcore.records.scoring import Scoring
 from evalcore.records.text import count
 from evalcore.reports.notation import Notation
-
-_PASSES_WHEN = {
-    "hit_rate": "a relevant document was retrieved",
-    "recall": "every relevant document was retrieved",
-    "mrr": "the first document retrieved is relevant",
-}
-
-
-def retrieval_grading_text(scoring: Scoring) -> str:
-    """Say whether the retrieval scores decide pass and fail. It is empty if there are none."""
-    if not scoring.retrieval_scores:
-        return ""
-    text = "Hit rate, recall and MRR are worked out from the ids of the documents"
-    if deciding := retrieval_verdict_text(scoring):
-        return f"{text}. {deciding}"
-    return f"{text}, and have no say in pass and fail."
-
-
-def retrieval_verdict_text(scoring: Scoring) -> str:
-    """Say what is graded where retrieval is all that decides, or all that is measured."""
-    if scoring.is_empty and scoring.retrieval_scores:
-        return "The answers themselves are not graded."
-    for spec in scoring.retrieval_scores:
-        if spec.decides and spec.retrieval:
-            condition = _PASSES_WHEN[spec.retrieval]
-            if scoring.has_own_grader:
-                return f"A case passes only when {condition}."
-            return f"No answer is graded: a case passes when {condition}."
-    return ""
+from evalcore.reports.sentences.grading import retrieval_verdict_text
 
 
 def retrieval_figures(run: Run) -> list[str]:

@@ -12,11 +12,11 @@ from evalcore.records.text import count, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.caveats import cases_text, left_out_text, overlap_text
 from evalcore.reports.sentences.corrections import run_corrections_text
+from evalcore.reports.sentences.grading import retrieval_verdict_text
 from evalcore.reports.sentences.judges import grounded_text, self_judging_warning
 from evalcore.reports.sentences.retrieval import (
     retrieval_figures,
     retrieval_remarks,
-    retrieval_verdict_text,
 )
 from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.tuned_cases import run_tuning_remarks, run_tuning_text
