@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evalcore.api.arguments import Model, Rows, RunRef, Scorer, dataset_source, run_ids_of, table_of
 from evalcore.datasets import build
@@ -19,9 +19,6 @@ from evalcore.reports.report import Report
 from evalcore.scorers.functions import function_name
 from evalcore.workspace import Workspace
 
-if TYPE_CHECKING:
-    pass
-
 
 def run(
     dataset: "str | Path | Dataset | Rows | Sequence[str | Path | Dataset]",
@@ -33,6 +30,7 @@ def run(
     rubric: str | Rubric | None = None,
     limit: int | None = None,
     name: str = "dataset",
+    cluster: object = None,
     workspace: Workspace | None = None,
     **options: Any,
 ) -> Report:
@@ -52,6 +50,8 @@ def run(
         limit: The size of a seeded random sample of the cases, which is the same for every model.
             `extend` adds the others later.
         name: The name under which a list of dicts or a DataFrame is stored.
+        cluster: The address of a Dask scheduler, or a Dask client. Its workers then do the scoring,
+            and call your own functions. See docs/cluster.md.
         workspace: Where the runs are stored.
         **options: Any other option of the `run` command, such as `budget_usd` or `repeats`.
             `tools` is a list of declarations in any vendor's form, or a file of them.
@@ -77,14 +77,16 @@ def run(
     )
     for note in plan.notes:
         warnings.warn(note, stacklevel=2)
-    job = workspace.runs.create(plan)
-    workspace.jobs.execute(job, functions=plan.functions)
+    with workspace.jobs.executor(cluster, plan.functions) as executor:
+        job = workspace.runs.create(plan)
+        workspace.jobs.execute(job, functions=plan.functions, executor=executor)
     return workspace.reports.of_runs(job.run_ids, explains_in_json=False)
 
 
 def resume(
     *runs: RunRef,
     functions: Sequence[Function] = (),
+    cluster: object = None,
     workspace: Workspace | None = None,
     **options: Any,
 ) -> Report:
@@ -93,6 +95,7 @@ def resume(
     Args:
         *runs: Their ids, or items of `Report.runs`.
         functions: The models, judges and scorers of your own that the runs used.
+        cluster: A Dask cluster, as for `run`.
         workspace: Where the runs are.
         **options: New limits. A budget in dollars, tokens or calls counts from here on.
 
@@ -118,10 +121,11 @@ def resume(
     run_ids = run_ids_of(runs)
     by_name = {function_name(function): function for function in functions}
     notes = workspace.runs.resume_notes(run_ids, options)
-    jobs = workspace.runs.reopen(run_ids, options, by_name)
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
-    workspace.jobs.execute(*jobs, functions=by_name)
+    with workspace.jobs.executor(cluster, by_name) as executor:
+        jobs = workspace.runs.reopen(run_ids, options, by_name)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        workspace.jobs.execute(*jobs, functions=by_name, executor=executor)
     return workspace.reports.of_runs(run_ids, explains_in_json=False)
 
 
@@ -129,6 +133,7 @@ def extend(
     *runs: RunRef,
     limit: int | None = None,
     functions: Sequence[Function] = (),
+    cluster: object = None,
     workspace: Workspace | None = None,
     **options: Any,
 ) -> Report:
@@ -138,6 +143,7 @@ def extend(
         *runs: Their ids, or items of `Report.runs`.
         limit: How many cases they are to have. Left out, they get the whole dataset.
         functions: The models, judges and scorers of your own that the runs used.
+        cluster: A Dask cluster, as for `run`.
         workspace: Where the runs are.
         **options: New limits. A budget in dollars, tokens or calls counts from here on.
 
@@ -159,10 +165,11 @@ def extend(
     run_ids = run_ids_of(runs)
     by_name = {function_name(function): function for function in functions}
     extension = workspace.runs.plan_extension(run_ids, limit=limit, **options)
-    jobs = workspace.runs.extend(extension, by_name)
-    for note in extension.notes:
-        warnings.warn(note, stacklevel=2)
-    workspace.jobs.execute(*jobs, functions=by_name)
+    with workspace.jobs.executor(cluster, by_name) as executor:
+        jobs = workspace.runs.extend(extension, by_name)
+        for note in extension.notes:
+            warnings.warn(note, stacklevel=2)
+        workspace.jobs.execute(*jobs, functions=by_name, executor=executor)
     return workspace.reports.of_runs(run_ids, explains_in_json=False)
 
 

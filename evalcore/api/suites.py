@@ -15,6 +15,7 @@ def suite(
     definition: str | Path | Mapping[str, Any],
     *,
     resume: bool = False,
+    cluster: object = None,
     workspace: Workspace | None = None,
     **options: Any,
 ) -> BoardReport[SuiteBoard]:
@@ -24,6 +25,7 @@ def suite(
         definition: A suite's file, a saved suite's title, or the same as a file in a dict, in which
             models, judges and scorers may be functions.
         resume: Finish the suite's last round instead of starting one. Nothing is paid for twice.
+        cluster: A Dask cluster, as for `run`.
         workspace: Where the runs and the round are stored.
         **options: They take the place of those at the top of the suite, such as `budget_usd` or
             `margin`. With `resume`, they are new limits, and a budget counts from here on.
@@ -47,7 +49,8 @@ def suite(
     margin = options.get("margin")
     limits = {name: value for name, value in options.items() if name != "margin"}
     if resume and not isinstance(definition, Mapping):
-        suite_round = suites.resume(suites.last_round(definition), **limits)
+        with workspace.jobs.executor(cluster) as executor:
+            suite_round = suites.resume(suites.last_round(definition), executor=executor, **limits)
         return workspace.reports.of_suite(suites.board(suite_round, margin))
 
     if isinstance(definition, Mapping):
@@ -55,12 +58,13 @@ def suite(
     else:
         found, file = suites.find(definition)
         is_saved = file is None
-    if resume:
-        plan = suites.plan(found)
-        suite_round = suites.resume(suites.last_round(plan), plan, **limits)
-    else:
-        plan = suites.plan(found.with_options(options), file, local_files=not is_saved)
-        for note in plan.notes:
-            warnings.warn(note, stacklevel=2)
-        suite_round = suites.run(plan)
+    with workspace.jobs.executor(cluster) as executor:
+        if resume:
+            plan = suites.plan(found)
+            suite_round = suites.resume(suites.last_round(plan), plan, executor=executor, **limits)
+        else:
+            plan = suites.plan(found.with_options(options), file, local_files=not is_saved)
+            for note in plan.notes:
+                warnings.warn(note, stacklevel=2)
+            suite_round = suites.run(plan, executor=executor)
     return workspace.reports.of_suite(suites.board(suite_round, margin))

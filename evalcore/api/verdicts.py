@@ -169,12 +169,16 @@ def explain(
 
 
 def gate(
-    definition: str | Path | Mapping[str, Any], *, workspace: Workspace | None = None
+    definition: str | Path | Mapping[str, Any],
+    *,
+    cluster: object = None,
+    workspace: Workspace | None = None,
 ) -> GateOutcome:
     """Run the stages of a gate, and hold each to its conditions.
 
     Args:
         definition: A gate file, or the same as a dict, in which models and scorers may be functions.
+        cluster: A Dask cluster, as for `run`.
         workspace: Where the runs and the outcome are stored.
 
     Returns:
@@ -190,12 +194,14 @@ def gate(
         >>> outcome.status, outcome.first_failed_stage
         ('decided', 'all right')
     """
-    gates = (workspace or Workspace()).gates
+    workspace = workspace or Workspace()
+    gates = workspace.gates
     if isinstance(definition, Mapping):
         plan = gates.plan(Gate.parse(definition, "The gate"))
     else:
         plan = gates.plan(gates.read(definition), Path(definition).parent)
-    return gates.run(plan)
+    with workspace.jobs.executor(cluster) as executor:
+        return gates.run(plan, executor=executor)
 
 
 def report(

@@ -26,6 +26,7 @@ def gate(
     budget_tokens: options.BudgetTokens = None,
     budget_calls: options.BudgetCalls = None,
     dry_run: options.DryRun = False,
+    cluster: options.Cluster = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -51,8 +52,8 @@ def gate(
             show_text(lines.values())
         return
     say(*(lines[name] for name, estimate in estimates.items() if estimate.calls))
-    with progress_bar() as on_progress:
-        outcome = workspace.gates.run(plan, on_progress)
+    with workspace.jobs.executor(cluster) as executor, progress_bar() as on_progress:
+        outcome = workspace.gates.run(plan, on_progress, executor)
     report = workspace.reports.of_gate(outcome, title)
     target.deliver(report, default_format="summary", as_json=outcome)
     if outcome.passed:

@@ -40,7 +40,8 @@ Plain = Annotated[
     Literal["text", "json"], Option("--format", case_sensitive=False, help="How to print.")
 ]
 Format = Annotated[
-    Literal["text", "summary", "json", "markdown", "junit", "csv", "xlsx", "html"] | None,
+    Literal["text", "summary", "json", "markdown", "junit", "csv", "parquet", "xlsx", "html"]
+    | None,
     Option("--format", case_sensitive=False, help="Left out, the ending of --out decides."),
 ]
 BoardFormat = Annotated[
@@ -142,6 +143,9 @@ JudgeMaxTokens = Annotated[
 
 Concurrency = Annotated[
     int | None, option(value="N", help="Calls in flight over the whole command. 16; for Ollama, 1.")
+]
+Cluster = Annotated[
+    str | None, option(value="ADDRESS", help="Score on the Dask cluster with this scheduler.")
 ]
 Timeout = Annotated[float | None, option(value="SECONDS", help="For each call. 600.")]
 Rpm = Annotated[

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 GATE_FAILED, BAD_INPUT, INCOMPLETE = 1, 2, 3
 _LOG_SECONDS = 10
+_BINARY_FORMATS = {"xlsx": "An Excel workbook", "parquet": "A Parquet report"}
 _MOST_ROWS = 50
 
 
@@ -66,8 +67,10 @@ class ReportTarget:
         self.out = out
         self.title = title
         if out is None:
-            if format == "xlsx":
-                raise EvalcoreError("An Excel workbook needs a file: add --out FILE.xlsx.")
+            if format in _BINARY_FORMATS:
+                raise EvalcoreError(
+                    f"{_BINARY_FORMATS[format]} needs a file: add --out FILE.{format}."
+                )
             return
         from evalcore.reports.formats import board_format_of, format_of
 

@@ -26,6 +26,7 @@ from evalcore.records.text import printable
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.sentences.prompts import first_prompt_text
 from evalcore.workspace import Workspace
+from evalcore.workspace.jobs import Executor
 from evalcore.workspace.runs import Plan
 
 
@@ -66,6 +67,7 @@ def run(
     price: options.Price = None,
     judge_price: options.JudgePrice = None,
     tags: options.Tags = None,
+    cluster: options.Cluster = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -78,7 +80,7 @@ def run(
     target = ReportTarget(format, out, title)
     workspace = Workspace()
     target.protect(*datasets, chosen.outputs_file, chosen.tools_file, str(chosen.rubric or ""))
-    _carry_out(workspace, workspace.runs.plan(datasets, chosen), dry_run, target)
+    _carry_out(workspace, workspace.runs.plan(datasets, chosen), dry_run, target, cluster)
 
 
 def rescore(
@@ -101,6 +103,7 @@ def rescore(
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
     price: options.Price = None,
+    cluster: options.Cluster = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -110,7 +113,7 @@ def rescore(
     target = ReportTarget(format, out, title)
     workspace = Workspace()
     target.protect(str(chosen.rubric or ""))
-    _carry_out(workspace, workspace.runs.plan_rescore(run_ids, chosen), dry_run, target)
+    _carry_out(workspace, workspace.runs.plan_rescore(run_ids, chosen), dry_run, target, cluster)
 
 
 def resume(
@@ -127,6 +130,7 @@ def resume(
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
     budget_calls: options.BudgetCalls = None,
+    cluster: options.Cluster = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -137,13 +141,13 @@ def resume(
     """
     changes = options.chosen(context, ProviderOptions)
     if len(run_ids) == 1 and names_suite(run_ids[0]):
-        resume_suite(run_ids[0], changes, ReportTarget(format, out, title, of_board=True))
+        resume_suite(run_ids[0], changes, ReportTarget(format, out, title, of_board=True), cluster)
         return
     target = ReportTarget(format, out, title)
     workspace = Workspace()
     say(*workspace.runs.resume_notes(run_ids, changes))
-    jobs = workspace.runs.reopen(run_ids, changes)
-    _execute(workspace, jobs, {}, run_ids)
+    with workspace.jobs.executor(cluster) as executor:
+        _execute(workspace, workspace.runs.reopen(run_ids, changes), {}, run_ids, executor)
     _deliver_report(workspace, run_ids, target)
 
 
@@ -164,6 +168,7 @@ def extend(
     budget_usd: options.BudgetUsd = None,
     budget_tokens: options.BudgetTokens = None,
     budget_calls: options.BudgetCalls = None,
+    cluster: options.Cluster = None,
     format: options.Format = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -181,11 +186,14 @@ def extend(
     else:
         if estimate.calls:
             say(estimate_text(estimate))
-        _execute(workspace, workspace.runs.extend(extension), {}, run_ids)
+        with workspace.jobs.executor(cluster) as executor:
+            _execute(workspace, workspace.runs.extend(extension), {}, run_ids, executor)
         _deliver_report(workspace, run_ids, target)
 
 
-def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTarget) -> None:
+def _carry_out(
+    workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTarget, cluster: str | None
+) -> None:
     """Say what a plan will cost, and unless that is all that was asked for, make its runs."""
     say(*plan.notes)
     estimate = workspace.runs.estimate(plan)
@@ -208,8 +216,9 @@ def _carry_out(workspace: Workspace, plan: Plan, dry_run: bool, target: ReportTa
     say(*(first_prompt_text(prompt, briefly=True) for prompt in prompts))
     if estimate.calls:
         say(estimate_text(estimate))
-    job = workspace.runs.create(plan)
-    _execute(workspace, [job], plan.functions, job.run_ids)
+    with workspace.jobs.executor(cluster, plan.functions) as executor:
+        job = workspace.runs.create(plan)
+        _execute(workspace, [job], plan.functions, job.run_ids, executor)
     _deliver_report(workspace, job.run_ids, target)
     if plan.specs[0].limit and not plan.functions and not plan.specs[0].stop_early_seed:
         say(extend_advice(job.run_ids))
@@ -229,13 +238,16 @@ def _execute(
     jobs: Sequence[Job],
     functions: Mapping[str, Function],
     run_ids: Sequence[str],
+    executor: Executor,
 ) -> None:
     # The statistics take a third of a second to load, which can pass while calls are in flight.
     preload = threading.Timer(1, lambda: workspace.reports)
     preload.start()
     try:
         with suppress(KeyboardInterrupt), progress_bar() as on_progress:
-            workspace.jobs.execute(*jobs, functions=functions, on_progress=on_progress)
+            workspace.jobs.execute(
+                *jobs, functions=functions, on_progress=on_progress, executor=executor
+            )
     except StorageError as error:
         say(f"Error: {error}", f"What was stored is kept. {resume_advice(run_ids)}")
         raise typer.Exit(INCOMPLETE) from None

@@ -51,6 +51,7 @@ def suite(
     budget_tokens: options.BudgetTokens = None,
     budget_calls: options.BudgetCalls = None,
     dry_run: options.DryRun = False,
+    cluster: options.Cluster = None,
     format: options.BoardFormat = None,
     out: options.Out = None,
     title: options.Title = None,
@@ -78,7 +79,7 @@ def suite(
         _protect_inputs(workspace, name, target)
         deliver_round(workspace, workspace.suites.last_round(name), target, margin)
     elif resume:
-        resume_suite(name, limits, target, margin)
+        resume_suite(name, limits, target, cluster, margin)
     else:
         found, file = workspace.suites.find(name)
         found = found.with_options(limits if margin is None else limits | {"margin": margin})
@@ -92,7 +93,7 @@ def suite(
             for path, dataset in zip(add, workspace.suites.add_files(name, add), strict=True):
                 say(f"{path.name} is version {dataset.version} of “{dataset.name}”.")
         plan = workspace.suites.plan(found, file, local_files=file is not None)
-        _carry_out(workspace, plan, target, dry_run=dry_run)
+        _carry_out(workspace, plan, target, cluster, dry_run=dry_run)
 
 
 def _require_one_action(name: str | None, **actions: bool) -> None:
@@ -169,7 +170,12 @@ def _list_suites(workspace: Workspace, *, as_json: bool) -> None:
 
 
 def _carry_out(
-    workspace: Workspace, plan: "SuitePlan", target: ReportTarget, *, dry_run: bool
+    workspace: Workspace,
+    plan: "SuitePlan",
+    target: ReportTarget,
+    cluster: str | None,
+    *,
+    dry_run: bool,
 ) -> None:
     """Say what a suite will cost, and unless that is all that was asked for, run it."""
     say(*plan.notes)
@@ -177,8 +183,8 @@ def _carry_out(
     if not dry_run:
         if total.calls:
             say(estimate_text(total, "suite"))
-        with progress_bar() as on_progress:
-            suite_round = workspace.suites.run(plan, on_progress)
+        with workspace.jobs.executor(cluster) as executor, progress_bar() as on_progress:
+            suite_round = workspace.suites.run(plan, on_progress, executor)
         deliver_round(workspace, suite_round, target)
     elif target.format == "json":
         show_json(
@@ -199,7 +205,11 @@ def names_suite(name: str) -> bool:
 
 
 def resume_suite(
-    name: str, changes: Mapping[str, Any], target: ReportTarget, margin: float | None = None
+    name: str,
+    changes: Mapping[str, Any],
+    target: ReportTarget,
+    cluster: str | None,
+    margin: float | None = None,
 ) -> None:
     """Finish the last round of a suite's file, or of a suite by its title."""
     workspace = Workspace()
@@ -209,8 +219,10 @@ def resume_suite(
     if job is None or job.live or workspace.jobs.can_resume(job):
         if job:
             say(*workspace.jobs.resume_notes(job.id, **changes))
-        with progress_bar() as on_progress:
-            suite_round = workspace.suites.resume(suite_round, None, on_progress, **changes)
+        with workspace.jobs.executor(cluster) as executor, progress_bar() as on_progress:
+            suite_round = workspace.suites.resume(
+                suite_round, None, on_progress, executor, **changes
+            )
     deliver_round(workspace, suite_round, target, margin)
 
 

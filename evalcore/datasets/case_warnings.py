@@ -65,8 +65,9 @@ def case_warnings(
             _Problem("No expected answer", [case for case in cases if case.expected is None])
         )
     for model in models:
-        asked = [case for case in cases if case.recorded(model) or not columns.has_pairs]
-        missing = [case for case in asked if model not in case.outputs]
+        missing = [case for case in cases if model not in case.outputs]
+        if columns.has_pairs:  # Its models take turns, so most cases were never put to this one.
+            missing = [case for case in missing if model in case.samples]
         empty = [case for case in cases if _has_empty_output(case, model)]
         problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
         title = _EMPTY_OUTPUT.format(model)

@@ -125,7 +125,7 @@ def with_no_call_answers(case: Case, *, expects_calls: bool) -> Case:
         return sample._replace(error=NO_OUTPUT if sample.output is None else None)
 
     errors = (sample.error for samples in case.samples.values() for sample in samples)
-    if _NO_WORDS_AND_NO_CALL not in errors:
+    if not case.samples or _NO_WORDS_AND_NO_CALL not in errors:
         return case
     outputs, samples = outputs_and_samples(
         {model: list(map(decided, case.recorded(model))) for model in case.outputs | case.samples}

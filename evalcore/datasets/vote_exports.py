@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from evalcore.datasets.choices import read_choice
 from evalcore.datasets.table import Table
-from evalcore.datasets.writing.safe_csv import csv_bytes, is_altered_by_spreadsheets
+from evalcore.datasets.writing.safe_csv import ALTERED_BY_SPREADSHEETS, csv_bytes
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.text import clip, fold, listing, quoted
 from evalcore.records.votes import Choice, Vote
@@ -54,7 +54,7 @@ def votes_csv(votes: Sequence[Vote]) -> bytes:
         ]
         for vote in votes
     ]
-    return csv_bytes([*_BASIC_COLUMNS, *_FURTHER_COLUMNS], rows, is_altered_by_spreadsheets)
+    return csv_bytes([*_BASIC_COLUMNS, *_FURTHER_COLUMNS], rows, ALTERED_BY_SPREADSHEETS)
 
 
 def _texts_cell(vote: Vote) -> str:

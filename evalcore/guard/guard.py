@@ -52,6 +52,7 @@ class Guard:
         calls_in_flight: How many calls have been sent, and have not come back.
         before_call: Is called just before any call is sent, and may `stop` the guard.
         outlasts_failing_models: Whether it goes on calling other models after `ModelUnavailable`.
+        open_function: Makes the provider of a user's function, given the calls in flight.
     """
 
     def __init__(
@@ -69,6 +70,7 @@ class Guard:
         self.calls_in_flight = 0
         self.before_call: Callable[[], None] = lambda: None
         self.outlasts_failing_models = False
+        self.open_function: Callable[[Function, int], Provider] = FunctionProvider
         self._home = store.home
         self._functions = functions
         self._cache = cache
@@ -150,7 +152,7 @@ class Guard:
                             self.stop(reason)
                         raise ModelUnavailable(reason, str(error)) from None
                     raise CallFailed(str(error)) from None
-            async with self._unless_stopped():
+            async with self.unless_stopped():
                 await asyncio.sleep(delay)
 
     async def _attempt(
@@ -163,7 +165,7 @@ class Guard:
             self._check()
             booked = 0.0
             if state.paced:
-                async with self._unless_stopped():
+                async with self.unless_stopped():
                     booked = await state.pace(size)
                 self._check()
             worst = Amount()
@@ -218,7 +220,7 @@ class Guard:
             raise Stopped(self.stopped)
 
     @asynccontextmanager
-    async def _unless_stopped(self) -> AsyncIterator[None]:
+    async def unless_stopped(self) -> AsyncIterator[None]:
         """Surrounds a wait that `stop` ends at once, by raising `Stopped`."""
         self._check()
         try:
@@ -239,7 +241,7 @@ class Guard:
             if connection:
                 provider = open_provider(connection, self._home)
             else:
-                provider = FunctionProvider(self._functions[function], self.policy.concurrency)
+                provider = self.open_function(self._functions[function], self.policy.concurrency)
             self._connections[name] = ConnectionState(provider, connection, self.policy)
         return self._connections[name]
 

@@ -55,6 +55,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 
 from evalcore.guard import Caller, Guard, Interrupts
+from evalcore.jobs.executors.base import Executor
+from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.resume import reopen_job
 from evalcore.records.jobs import Job, JobCall, OnProgress
@@ -78,6 +80,8 @@ class JobContext:
     on_progress: OnProgress | None = None
     interrupts: Interrupts = field(default_factory=Interrupts)
     """The presses of Ctrl-C, which a job and its children all heed."""
+    executor: Executor = field(default_factory=LocalCores)
+    """Where answers are scored. A job and its children share it."""
 
 
 class Task(Generic[Outcome]):
@@ -108,7 +112,7 @@ class Task(Generic[Outcome]):
         )
 
     def keep(self, outcome: Outcome) -> None:
-        """Have an outcome saved, even if the item is stopped later. It counts one in the progress."""
+        """Have an outcome saved, even if the item is stopped later."""
         self.outcomes.append(outcome)
 
 
@@ -135,7 +139,10 @@ class JobKind(ABC, Generic[Item, Outcome]):
         self.already_done = 0
         """How many of them `pending` leaves out, because they are saved."""
         self.items_at_once = 2 * job.policy.concurrency
-        """Twice the calls in flight, so that an item that waits to retry leaves no call idle."""
+        """Twice the calls in flight, so that an item that waits to retry leaves no call idle.
+
+        A kind may change it while it works.
+        """
         self.parts: Sequence[Job] = ()
         """Its children that are stored already, and wait for its items to call `execute_part`."""
         self.done_by_parts = 0
@@ -159,6 +166,10 @@ class JobKind(ABC, Generic[Item, Outcome]):
     @abstractmethod
     def save(self, outcomes: Sequence[Outcome]) -> None:
         """Store some outcomes. It runs in a thread, in one transaction with their calls."""
+
+    def count_of(self, outcome: Outcome) -> int:
+        """How much an outcome counts in the progress. It is more than one for a whole batch."""
+        return 1
 
     def size_of(self, outcome: Outcome) -> int:
         """About how many characters an outcome holds, if that can be many. It bounds the memory."""

@@ -7,7 +7,7 @@ from typing import Any
 from evalcore.jobs.kind import JobKind, Task
 from evalcore.records.jobs import JobCall
 
-_BATCH_OUTCOMES = 4000
+_BATCH_OUTCOMES = 20_000
 _BATCH_CHARS = 8_000_000
 
 
@@ -19,7 +19,7 @@ class OutcomeWriter:
         self._thread = ThreadPoolExecutor(1)
         self._outcomes: list[Any] = []
         self._calls: list[JobCall] = []
-        self._chars = 0
+        self._count = self._chars = 0
         self.done = kind.already_done
         """How many outcomes there are, saved or queued."""
         self.saved = kind.already_done
@@ -27,14 +27,16 @@ class OutcomeWriter:
     @property
     def is_full(self) -> bool:
         """Whether new work should wait for a `flush`."""
-        return len(self._outcomes) >= _BATCH_OUTCOMES or self._chars >= _BATCH_CHARS
+        return self._count >= _BATCH_OUTCOMES or self._chars >= _BATCH_CHARS
 
     def add(self, task: Task[Any]) -> None:
         """Queue a task's outcomes and calls."""
         self._outcomes += task.outcomes
         self._calls += task.calls
         self._chars += sum(map(self._kind.size_of, task.outcomes))
-        self.done += len(task.outcomes)
+        count = sum(map(self._kind.count_of, task.outcomes))
+        self._count += count
+        self.done += count
 
     async def flush(self) -> None:
         """Write what is queued. Cancelling the wait does not cancel the write."""
@@ -48,16 +50,17 @@ class OutcomeWriter:
         if self._outcomes or self._calls:
             self._write(*self._take())
 
-    def _take(self) -> tuple[list[Any], list[JobCall]]:
-        batch = self._outcomes, self._calls
-        self._outcomes, self._calls, self._chars = [], [], 0
+    def _take(self) -> tuple[list[Any], list[JobCall], int]:
+        batch = self._outcomes, self._calls, self._count
+        self._outcomes, self._calls = [], []
+        self._count = self._chars = 0
         return batch
 
-    def _write(self, outcomes: list[Any], calls: list[JobCall]) -> None:
+    def _write(self, outcomes: list[Any], calls: list[JobCall], count: int) -> None:
         store, job = self._kind.store, self._kind.job
         with store.database.write():
             if outcomes:
                 self._kind.save(outcomes)
             store.calls.add(job, calls)
-            store.jobs.update(job.id, done=self.saved + len(outcomes))
-        self.saved += len(outcomes)
+            store.jobs.update(job.id, done=self.saved + count)
+        self.saved += count

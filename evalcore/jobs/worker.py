@@ -3,15 +3,17 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from evalcore.guard import Guard, Stopped, run_async
+from evalcore.jobs.executors.remote_models import RemoteFunctionProvider, with_cluster_concurrency
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.outcome_writer import OutcomeWriter
 from evalcore.jobs.stopping import INTERRUPTED, StopRequests
 from evalcore.records.calls import Amount
-from evalcore.records.errors import StorageError
+from evalcore.records.errors import StorageError, WorkersError
 from evalcore.records.jobs import Job, JobStatus, Progress
 from evalcore.reports.sentences.stopping import abandoned_text
 
@@ -29,7 +31,7 @@ def execute(jobs: Sequence[Job], make_kind: KindFactory, context: JobContext) ->
     On Ctrl-C, no more calls are sent, and those in flight are awaited. A second Ctrl-C abandons
     them. Then all that has arrived is stored, and `KeyboardInterrupt` is raised.
     """
-    with context.interrupts.deferred(), ExitStack() as locks:
+    with context.interrupts.deferred(), closing(context.executor), ExitStack() as locks:
         # A job that waits for its turn must not be taken for dead.
         for job in jobs:
             locks.enter_context(_held(job, context))
@@ -92,6 +94,7 @@ async def _work_on(
     job: Job, make_kind: KindFactory, context: JobContext, watched_ids: Sequence[str]
 ) -> Job:
     """Work on a job until it ends, or until one of the watched jobs is cancelled."""
+    job = with_cluster_concurrency(job, context.executor)
     kind = _start(job, make_kind, context)
     monthly = context.store.documents.settings().monthly
     with ExitStack() as locks:
@@ -103,6 +106,8 @@ async def _work_on(
                 for part in kind.parts:
                     context.store.jobs.update(part.id, status="running")
         async with Guard.open(context.store, job.policy, monthly, kind.functions) as guard:
+            if context.executor.runs_user_code:
+                guard.open_function = partial(RemoteFunctionProvider, context.executor)
             return await _Worker(kind, guard, context, watched_ids).run()
 
 
@@ -126,6 +131,8 @@ class _Worker:
         self._on_progress = context.on_progress
         self._requests = StopRequests(watched_ids, context)
         self._writer = OutcomeWriter(kind)
+        self._items_at_work = 0
+        self._item_ended = asyncio.Event()
         self._interrupted = False
         self._left_items = False
         self._abandoned_calls = 0
@@ -185,35 +192,38 @@ class _Worker:
                 await self._start_items(tasks)
 
     async def _start_items(self, tasks: asyncio.TaskGroup) -> None:
-        room = asyncio.Semaphore(self._kind.items_at_once)
         chunks = self._kind.pending()
         while (chunk := await asyncio.to_thread(next, chunks, None)) is not None:
             for item in chunk:
                 if self._writer.is_full:
                     await self._writer.flush()
-                await room.acquire()
+                while self._items_at_work >= self._kind.items_at_once:
+                    self._item_ended.clear()
+                    await self._item_ended.wait()
                 if self._kind.is_settled():
                     return
                 if self._guard.stopped:
                     self._left_items = True
                     return
-                tasks.create_task(self._do_item(item, room))
+                self._items_at_work += 1
+                tasks.create_task(self._do_item(item))
 
-    async def _do_item(self, item: object, room: asyncio.Semaphore) -> None:
+    async def _do_item(self, item: object) -> None:
         task: Task[object] = Task(self._job, self._guard)
         try:
             with self._stopping_on_fault():
                 await self._kind.do(item, task)
         finally:
             self._writer.add(task)
-            room.release()
+            self._items_at_work -= 1
+            self._item_ended.set()
 
     @contextmanager
     def _stopping_on_fault(self) -> Iterator[None]:
         """Make no more calls after an exception, without cancelling those that are paid for."""
         try:
             yield
-        except (Stopped, StorageError) as stop:
+        except (Stopped, StorageError, WorkersError) as stop:
             self._left_items = True
             self._guard.stop(str(stop))
         except Exception as fault:

@@ -54,6 +54,10 @@ class Sample(NamedTuple):
     """False if the file has only scores. The output is then empty."""
 
 
+_ONLY_OUTPUT = Sample("")[1:]
+"""What follows the output in a sample that has nothing else."""
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One row of a dataset.
@@ -236,7 +240,7 @@ def outputs_and_samples(
             if attempt.output is not None:
                 outputs[model] = attempt.output
                 break
-        is_plain = len(attempts) == 1 and model in outputs and attempts[0] == Sample(outputs[model])
+        is_plain = len(attempts) == 1 and model in outputs and attempts[0][1:] == _ONLY_OUTPUT
         if attempts and not is_plain:
             samples[model] = tuple(attempts)
     return outputs, samples

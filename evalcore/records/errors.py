@@ -18,6 +18,10 @@ class StorageError(EvalcoreError):
     """The workspace could not be read or written."""
 
 
+class WorkersError(EvalcoreError):
+    """The processes that score a job's answers cannot go on. The job stops, and can be resumed."""
+
+
 class NoVotesError(EvalcoreError):
     """Runs are to be compared on preference, but nobody has chosen between their answers yet."""
 

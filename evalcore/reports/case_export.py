@@ -72,7 +72,7 @@ class CaseExport:
         file = io.BytesIO()
         if file_format == "csv":
             rows = self.rows()
-            write_csv(file, self.header, lambda: map(csv_cells, rows))
+            write_csv(file, self.header, map(csv_cells, rows))
         elif file_format == "xlsx":
             require_room_for(len(self._selection))
             write_workbook(file, self._add_sheet)

@@ -64,7 +64,7 @@ class Export(ABC):
         """Write the report as a string.
 
         Args:
-            format: The name of any format but "xlsx".
+            format: The name of any format but "xlsx" and "parquet".
 
         Returns:
             The report's text.

@@ -13,6 +13,7 @@ from evalcore.reports.writers import (
     json_report,
     junit_report,
     markdown_report,
+    parquet_report,
     text_report,
 )
 from evalcore.reports.writers.report_format import ReportFormat
@@ -24,6 +25,7 @@ FORMATS: dict[str, ReportFormat] = {
         html_report.HTML,
         excel_report.EXCEL,
         csv_report.CSV,
+        parquet_report.PARQUET,
         markdown_report.MARKDOWN,
         text_report.TEXT,
         text_report.SUMMARY,

@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING, BinaryIO
 
 from evalcore.analysis.usage import Operation, Usage
-from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.records.jobs import CUT_SHORT, LIVE
-from evalcore.reports import tag_columns
 from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.documents import RunListing
 from evalcore.reports.export import Export
@@ -20,8 +18,8 @@ class Report(Export):
     """The results of one or more runs, ready to be read or written in any format.
 
     `evalcore.run`, `evalcore.resume` and `evalcore.report` return one. The formats are "json",
-    "html", "xlsx", "csv", "markdown", "text", "summary" and "junit". Printing a report shows its
-    summary. Results are read from the workspace only when the report is written.
+    "html", "xlsx", "csv", "parquet", "markdown", "text", "summary" and "junit". Printing a report
+    shows its summary. Results are read from the workspace only when the report is written.
 
     Attributes:
         title: The report's title.
@@ -92,14 +90,8 @@ class Report(Export):
             A row for each result of each run, with the case, the model, its output, its scores,
             each rater's vote and notes, and any tags and notes on the case and the answer.
         """
-        import pandas as pd
+        from evalcore.reports.arrow_rows import record_batches, short_names
 
         rows = ResultRows(self._content)
-        short_names = [name.removeprefix(RESULT_PREFIX) for name in rows.header]
-        # A result's column keeps its prefix if the dataset has a column of the same name. Those of
-        # tags and notes always do, so that they do not become slices if the frame is run again.
-        columns = [
-            name if short_names.count(short_name) > 1 or name in tag_columns.HEADER else short_name
-            for name, short_name in zip(rows.header, short_names, strict=True)
-        ]
-        return pd.DataFrame(list(rows), columns=columns)
+        frame: pd.DataFrame = record_batches(rows, short_names(rows.header)).read_pandas()
+        return frame

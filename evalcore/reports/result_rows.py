@@ -1,6 +1,6 @@
 """Results as rows, for CSV, Excel and data frames. Read as a dataset, they give the same cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evalcore.analysis.dataset_groups import names_within_datasets
 from evalcore.analysis.metrics import has_scores
@@ -8,6 +8,7 @@ from evalcore.analysis.pairing import distinct_names
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.datasets.writing.export import CaseColumns
 from evalcore.records.corrections import corrected, in_effect
+from evalcore.records.datasets import Case
 from evalcore.records.results import Result
 from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
@@ -19,9 +20,16 @@ from evalcore.reports.sheets import Cell
 from evalcore.reports.tag_columns import TagColumns
 from evalcore.reports.vote_rows import VoteColumns
 
+_Column = tuple[str, type]
+
 
 class ResultRows:
-    """A table with a row for each result of each run. Iterating reads the rows from the store."""
+    """A table with a row for each result of each run. Iterating reads the rows from the store.
+
+    Attributes:
+        header: The names of the columns.
+        types: The type of each column's cells, any of which may also be None.
+    """
 
     def __init__(self, content: ReportContent) -> None:
         self._content = content
@@ -31,7 +39,9 @@ class ResultRows:
         file_scores: list[str] = []
         for run in content.runs:
             if run.dataset.id not in self._layouts:
-                cases = content.store.datasets.cases(run.dataset, outputs=False)
+                cases: Iterable[Case] = ()  # Only checks and lists of answers change the layout.
+                if run.dataset.has_checks or content.store.datasets.lists_answers(run.dataset):
+                    cases = content.store.datasets.cases(run.dataset, outputs=False)
                 self._layouts[run.dataset.id] = CaseColumns(run.dataset, cases, standard=True)
             case_columns += self._layouts[run.dataset.id].header
             case_columns += source_columns(run)
@@ -42,13 +52,15 @@ class ResultRows:
         self._scorers = list(dict.fromkeys(scorers))
         self._has_corrections = any(run.totals.corrected for run in content.runs)
         self._votes = VoteColumns(content.vote_index)
-        self.header = [*self._case_columns, "model", "output"]
-        self.header += [RESULT_PREFIX + name for name in self._result_columns()]
         self._tags = TagColumns(content.store, content.runs)
-        self.header += self._tags.header
         self._names_datasets = bool(dataset_labels(content.runs))
+        columns: list[_Column] = [(name, str) for name in (*self._case_columns, "model", "output")]
+        columns += [(RESULT_PREFIX + name, kind) for name, kind in self._result_columns()]
+        columns += [(name, str) for name in self._tags.header]
         if self._names_datasets:
-            self.header += [f"{RESULT_PREFIX}dataset", f"{RESULT_PREFIX}dataset_version"]
+            columns += [(f"{RESULT_PREFIX}dataset", str), (f"{RESULT_PREFIX}dataset_version", int)]
+        self.header = [name for name, _ in columns]
+        self.types = [kind for _, kind in columns]
 
     def __iter__(self) -> Iterator[list[Cell]]:
         runs = self._content.runs
@@ -60,33 +72,40 @@ class ResultRows:
         for index, (run, name) in enumerate(zip(runs, names, strict=True)):
             layout = self._layouts[run.dataset.id]
             sources = source_columns(run)
+            own_places = {column: at for at, column in enumerate([*layout.header, *sources])}
+            # A column that only another run has takes the blank that follows this run's cells.
+            places = [own_places.get(column, -1) for column in self._case_columns]
             for case, result in self._content.results(run):
-                case_cells = dict(zip(layout.header, layout.row(case), strict=True))
-                case_cells.update(
-                    zip(sources, source_cells(run, case, result.answer, sources), strict=True)
-                )
+                own_cells = layout.row(case)
+                if sources:
+                    own_cells += source_cells(run, case, result.answer, sources)
+                own_cells.append("")
                 model = f"{name} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else name
-                row: list[Cell] = [case_cells.get(column, "") for column in self._case_columns]
+                row: list[Cell] = [own_cells[place] for place in places]
                 row += [model, result.answer.output]
                 row += self._result_cells(run, result)
                 if no_votes:
                     # Votes are cast on the first answer to a case.
                     row += no_votes if result.repeat else self._votes.cells(case.id, index)
-                row += self._tags.cells(run, result)
+                if self._tags.header:
+                    row += self._tags.cells(run, result)
                 if self._names_datasets:
                     row += [run.dataset.name, run.dataset.version]
                 yield row
 
-    def _result_columns(self) -> list[str]:
-        columns = ["status", "score"] if self._content.has_scores else ["status"]
-        columns += [f"score_{scorer}" for scorer in self._scorers]
-        columns += [f"value_{name}" for name in self._file_scores]
-        columns += ["reason", "flags"]
+    def _result_columns(self) -> list[_Column]:
+        columns: list[_Column] = [("status", str)]
+        if self._content.has_scores:
+            columns.append(("score", float))
+        columns += [(f"score_{scorer}", float) for scorer in self._scorers]
+        columns += [(f"value_{name}", float) for name in self._file_scores]
+        columns += [("reason", str), ("flags", str)]
         if self._has_corrections:
-            columns += ["corrected", "uncorrected_status", "uncorrected_score", "corrections"]
-        columns += ["latency_ms", "input_tokens", "output_tokens", "cost_usd"]
-        columns += ["run", "trace_id"]
-        return columns + self._votes.header
+            columns += [("corrected", int), ("uncorrected_status", str)]
+            columns += [("uncorrected_score", float), ("corrections", str)]
+        columns += [("latency_ms", float), ("input_tokens", int), ("output_tokens", int)]
+        columns += [("cost_usd", float), ("run", str), ("trace_id", str)]
+        return columns + [(name, str) for name in self._votes.header]
 
     def _result_cells(self, run: Run, result: Result) -> list[Cell]:
         """Return a cell for each of the `_result_columns` that is not about votes."""

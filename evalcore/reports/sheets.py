@@ -58,14 +58,15 @@ def in_utc(moment: datetime) -> datetime:
 
 def csv_cells(row: Sequence[Cell]) -> list[str]:
     """Write a row for a CSV file."""
-    return [_csv_text(cell) for cell in row]
+    return [
+        cell if isinstance(cell, str) else "" if cell is None else _figure_text(cell)
+        for cell in row
+    ]
 
 
-def _csv_text(cell: Cell) -> str:
-    if cell is None:
-        return ""
+def _figure_text(cell: float | datetime) -> str:
     text = str(cell)
-    if isinstance(cell, float) and "e" in text:
+    if "e" in text and isinstance(cell, float):
         # "-1e-05" would be escaped as a formula, and so be read as text.
         return format(Decimal(text), "f")
     return text

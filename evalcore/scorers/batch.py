@@ -33,6 +33,14 @@ def score_batch(
     return [_score_one(scorers, answered) for answered in batch]
 
 
+def scores_so_far(scores: Mapping[str, Score | Pending]) -> dict[str, Score]:
+    """The scores, with an unscored one in the place of each that is pending."""
+    return {
+        name: score.meanwhile if isinstance(score, Pending) else score
+        for name, score in scores.items()
+    }
+
+
 def crash_score(error: BaseException) -> Score:
     """What an answer gets in place of a grade when its scorer raises."""
     # Unlike `str`, this survives an exception whose own `__str__` raises.

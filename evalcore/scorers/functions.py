@@ -17,9 +17,12 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function
 from evalcore.records.results import Answer, Score
 from evalcore.records.text import digest, valid_unicode
+from evalcore.scorers.batch import SCORER_FAULTS, crash_score
 from evalcore.scorers.protocol import NOT_YET_GRADED, Judge, Pending
+from evalcore.scorers.thread_loop import wait_for
 
 PASS_AT = 0.5
+_WAITING = replace(NOT_YET_GRADED, source="function")
 
 
 def load_function(reference: str) -> Function:
@@ -59,11 +62,12 @@ class FunctionScorer:
     `output` is the answer's words, or its calls as JSON if it has no words. A function that has a
     parameter named `tool_calls` is also given the calls.
 
-    Its score is always pending, so that the function is called from one thread, and never by an
-    estimate.
+    Its score is pending, so that the function is called from one thread, and never by an estimate.
     """
 
     function: Function
+    waits: bool = False
+    """Whether it calls the function at once and waits for it, as on a cluster's worker."""
 
     @cached_property
     def _takes_calls(self) -> bool:
@@ -72,11 +76,18 @@ class FunctionScorer:
         except (TypeError, ValueError):
             return False
 
-    def score(self, case: Case, answer: Answer) -> Pending:
-        waiting = replace(NOT_YET_GRADED, source="function")
-        return Pending(partial(self._call, case, answer), meanwhile=waiting)
+    def score(self, case: Case, answer: Answer) -> Score | Pending:
+        if self.waits:
+            return wait_for(self._grade(case, answer))
+        return Pending(partial(self._grade, case, answer), meanwhile=_WAITING)
 
-    async def _call(self, case: Case, answer: Answer, _judge: Judge) -> Score:
+    async def _grade(self, case: Case, answer: Answer, _judge: Judge | None = None) -> Score:
+        try:
+            return await self._call(case, answer)
+        except SCORER_FAULTS as error:
+            return replace(_WAITING, reason=crash_score(error).reason)
+
+    async def _call(self, case: Case, answer: Answer) -> Score:
         function: Callable[..., Any] = self.function
         if self._takes_calls:
             function = partial(function, tool_calls=list(answer.tool_calls))

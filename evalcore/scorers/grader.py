@@ -8,13 +8,19 @@ from functools import lru_cache
 from evalcore.guard import Caller, Stopped
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case, Dataset
-from evalcore.records.errors import StorageError
+from evalcore.records.errors import StorageError, WorkersError
 from evalcore.records.options import Function
 from evalcore.records.results import CHECKS, JUDGE, PYTHON, Answer, Score
 from evalcore.records.rubrics import Rubric
 from evalcore.records.scoring import Scoring
 from evalcore.records.whole_question import Question
-from evalcore.scorers.batch import SCORER_FAULTS, AnsweredCase, crash_score, score_batch
+from evalcore.scorers.batch import (
+    SCORER_FAULTS,
+    AnsweredCase,
+    crash_score,
+    score_batch,
+    scores_so_far,
+)
 from evalcore.scorers.checks.scorer import ChecksScorer, judged_checks
 from evalcore.scorers.functions import FunctionScorer
 from evalcore.scorers.judges.rubric import RubricJudge, SharedVerdicts
@@ -62,9 +68,17 @@ class Grader:
             scorers[JUDGE] = self._rubrics
         return scorers
 
+    @property
+    def portable_scorers(self) -> dict[str, Scorer]:
+        """The scorers for `score_batch` in another process, where only a judge is left pending."""
+        return {
+            name: replace(scorer, waits=True) if isinstance(scorer, FunctionScorer) else scorer
+            for name, scorer in self._scorers.items()
+        }
+
     def grade_by_rules(self, batch: Sequence[AnsweredCase]) -> list[dict[str, Score]]:
         """The scores of many answers at once, for a scoring that needs no judge and no function."""
-        return [_so_far(scores) for scores in score_batch(self._scorers, batch)]
+        return [scores_so_far(scores) for scores in score_batch(self._scorers, batch)]
 
     async def grade(
         self, caller: Caller, answered: AnsweredCase, task: Question, scores: dict[str, Score]
@@ -78,7 +92,18 @@ class Grader:
             (first_pass,) = await asyncio.to_thread(score_batch, self._scorers, [answered])
         else:
             (first_pass,) = score_batch(self._scorers, [answered])
-        scores.update(_so_far(first_pass))
+        await self.finish(caller, answered, task, first_pass, scores)
+
+    async def finish(
+        self,
+        caller: Caller,
+        answered: AnsweredCase,
+        task: Question,
+        first_pass: Mapping[str, Score | Pending],
+        scores: dict[str, Score],
+    ) -> None:
+        """Do what is left of `grade` once `score_batch` has given the `first_pass`."""
+        scores.update(scores_so_far(first_pass))
 
         async def judge(rubric: Rubric) -> Score:
             case = answered.case.with_columns(answered.answer.columns)
@@ -89,7 +114,7 @@ class Grader:
             if isinstance(pending, Pending):
                 try:
                     scores[name] = await pending.finish(judge)
-                except (Stopped, StorageError):
+                except (Stopped, StorageError, WorkersError):
                     raise
                 except SCORER_FAULTS as error:
                     scores[name] = replace(pending.meanwhile, reason=crash_score(error).reason)
@@ -115,17 +140,9 @@ class Grader:
         if not self._scoring.judge_unscored:
             return True
         (scores,) = score_batch(self._rules, [AnsweredCase(case, Answer(output))])
-        return any(score.undecided for score in _so_far(scores).values())
+        return any(score.undecided for score in scores_so_far(scores).values())
 
     def _new_judge(self, rubric: Rubric) -> RubricJudge:
         assert self._scoring.judge
         columns, cell = self._dataset.column_names, self._dataset.cell
         return RubricJudge(self._scoring.judge, rubric, columns, cell, self._verdicts)
-
-
-def _so_far(scores: Mapping[str, Score | Pending]) -> dict[str, Score]:
-    """The scores, with an unscored one in the place of each that is pending."""
-    return {
-        name: score.meanwhile if isinstance(score, Pending) else score
-        for name, score in scores.items()
-    }

@@ -7,7 +7,7 @@ from evalcore.records.calls import Call
 from evalcore.records.jobs import Job, JobCall
 from evalcore.records.runs import Run
 from evalcore.store.database import Database
-from evalcore.store.sql import among, insert
+from evalcore.store.sql import among, fetch, insert
 
 _CALL_COLUMNS = ", ".join(Call._fields)
 
@@ -43,7 +43,7 @@ class CallStore:
                 rows = db.execute(query, [int(job.id), read_again]).fetchall()
                 known = {reply_id for (reply_id,) in rows}
             new = [
-                (job.id, each.run_id, each.reply_id, *each.call)
+                (int(job.id), int(each.run_id) if each.run_id else None, each.reply_id, *each.call)
                 for each in calls
                 if each.sent or each.reply_id not in known
             ]
@@ -79,5 +79,6 @@ class CallStore:
         return [CallTotals(*row) for row in rows]
 
     def _select(self, condition: str) -> list[Call]:
-        rows = self._database.rows(f"SELECT {_CALL_COLUMNS} FROM calls WHERE {condition}")
+        with self._database.read() as db:
+            rows = fetch(db, f"SELECT {_CALL_COLUMNS} FROM calls WHERE {condition}")
         return [Call(*row) for row in rows]

@@ -11,14 +11,16 @@ LEAST_CHARS = 4000
 """What even the shortest item counts as, which makes a chunk at most 2,000 items."""
 
 
-def in_chunks(items: Iterable[Item], chars_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """The items in order, in lists that end as soon as they hold `CHUNK_CHARS` characters."""
+def in_chunks(
+    items: Iterable[Item], chars_of: Callable[[Item], int], times: int = 1
+) -> Iterator[list[Item]]:
+    """The items in order, in lists that end as soon as they hold `CHUNK_CHARS` so many times."""
     chunk: list[Item] = []
     chars = 0
     for item in items:
         chunk.append(item)
         chars += max(LEAST_CHARS, chars_of(item))
-        if chars >= CHUNK_CHARS:
+        if chars >= times * CHUNK_CHARS:
             yield chunk
             chunk, chars = [], 0
     if chunk:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from evalcore.records.errors import StorageError
 from evalcore.store.locks import SCRATCH, Locks
 from evalcore.store.migrations import MIGRATIONS
-from evalcore.store.sql import Connection, one
+from evalcore.store.sql import ROW_GROUP_ROWS, Connection, one
 
 DATABASE_FILE = "evalcore.duckdb"
 STORAGE_VERSION = "v2.0.0"
@@ -22,9 +22,7 @@ STORAGE_VERSION = "v2.0.0"
 _LOCK_SECONDS = 120
 _MEMORY_MB = 512
 _MOST_MEMORY_MB = 16_384
-# Detaching rewrites the last row group of each changed table, and attaching lists every row group.
-# So row groups should be neither large nor very many.
-_WRITE_OPTIONS = "ROW_GROUP_SIZE 4096"
+_WRITE_OPTIONS = f"ROW_GROUP_SIZE {ROW_GROUP_ROWS}"
 
 
 class Database:

@@ -1,35 +1,37 @@
 """Datasets and their cases."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from operator import itemgetter
 
-from pydantic_core import from_json, to_json
-
-from evalcore.records.datasets import Case, Dataset, Recorded, Sample, outputs_and_samples
+from evalcore.records.datasets import Case, Dataset
 from evalcore.records.runs import Run
 from evalcore.records.sampling import SAMPLE_SEED
 from evalcore.records.text import digest
 from evalcore.records.whole_question import part_columns
+from evalcore.store.case_rows import (
+    CASE_COLUMNS,
+    READ_CASE_COLUMNS,
+    READ_RECORDED_COLUMNS,
+    RECORDED_COLUMNS,
+    StoredCases,
+    case_row,
+    recorded_rows,
+    stored_chars,
+)
 from evalcore.store.case_search import find_cases
 from evalcore.store.chunks import LEAST_CHARS, in_chunks
 from evalcore.store.database import Database
 from evalcore.store.questions import json_pointer
-from evalcore.store.result_rows import json_or_null
-from evalcore.store.sql import Connection, among, insert, one
+from evalcore.store.sql import Connection, Row, among, fetch, insert, one
 
-_CHUNKS_IN_WRITE = 12
+_CHUNKS_IN_WRITE = 4
 """Each write rewrites the last rows of its tables, which is slow if their texts are long."""
 _ROW_CHARS = 200
 """What a result counts as beside its text, which matters where a case has many repeats."""
 _FEW_POSITIONS = 50
 """A page shows no more cases than this, and they are read without first asking for their sizes."""
 _RETIRED_VERSION = "SELECT max(version) FROM documents WHERE kind = 'retired version' AND name = ?"
-_COLUMNS = (
-    "dataset_id, position, case_id, case_key, input_key, input_chars, input, expected, metadata, "
-    "extras, chars"
-)
-_RECORDED_COLUMNS = "dataset_id, position, model, repeat, output, error, columns, figures"
-_FIGURES = Sample._fields[3:]
-"""The fields of a sample that are stored together, as one JSON object."""
 
 
 class DatasetStore:
@@ -50,9 +52,7 @@ class DatasetStore:
             id_ = int(one(db, "SELECT nextval('dataset_ids')"))
         # Until its row in `datasets` exists, only this lock keeps a clean-up from taking the cases.
         with self._database.locks.unfinished(import_lock(id_)):
-            chunks = list(in_chunks(cases, _stored_chars))
-            for start in range(0, len(chunks), _CHUNKS_IN_WRITE):
-                self._add_cases(id_, chunks[start : start + _CHUNKS_IN_WRITE])
+            self._add_cases(id_, cases)
             with self._database.write() as db:
                 if same := _same_content(db, dataset, latest):
                     delete_cases(db, id_)
@@ -102,6 +102,13 @@ class DatasetStore:
         rows = self._database.rows(query, [json_pointer(column), dataset.id])
         return [text for (text,) in rows if text]
 
+    def lists_answers(self, dataset: Dataset) -> bool:
+        """Whether any case has a list of accepted answers, which is the first of its `extras`."""
+        query = (
+            "SELECT 1 FROM cases WHERE dataset_id = ? AND NOT starts_with(extras, '[[],') LIMIT 1"
+        )
+        return bool(self._database.rows(query, [dataset.id]))
+
     def sharing_inputs(self, datasets: Sequence[Dataset]) -> list[Dataset]:
         """The other versions that have an input of one of these."""
         theirs = among([dataset.id for dataset in datasets], "dataset_id")
@@ -113,14 +120,24 @@ class DatasetStore:
         )
         return [Dataset.model_validate_json(body) for (body,) in rows]
 
-    def _add_cases(self, dataset_id: int, chunks: Sequence[Sequence[Case]]) -> None:
-        case_rows = [[_case_row(dataset_id, case) for case in chunk] for chunk in chunks]
-        recorded_rows = [_recorded_rows(dataset_id, chunk) for chunk in chunks]
+    def _add_cases(self, dataset_id: int, cases: Sequence[Case]) -> None:
+        """Store cases a lot at a time. DuckDB writes one while the rows of the next are made."""
+        sized = ((case, stored_chars(case)) for case in cases)
+        with ThreadPoolExecutor(1) as writer:
+            writing = None
+            for lot in in_chunks(sized, itemgetter(1), _CHUNKS_IN_WRITE):
+                case_rows = [case_row(dataset_id, case, chars) for case, chars in lot]
+                sample_rows = recorded_rows(dataset_id, [case for case, _ in lot])
+                if writing:
+                    writing.result()
+                writing = writer.submit(self._insert_rows, case_rows, sample_rows)
+            if writing:
+                writing.result()
+
+    def _insert_rows(self, case_rows: list[Row], sample_rows: list[Row]) -> None:
         with self._database.write() as db:
-            for rows in case_rows:
-                insert(db, "cases", _COLUMNS, rows)
-            for rows in recorded_rows:
-                insert(db, "recorded", _RECORDED_COLUMNS, rows)
+            insert(db, "cases", CASE_COLUMNS, case_rows)
+            insert(db, "recorded", RECORDED_COLUMNS, sample_rows)
 
     def all(self) -> list[Dataset]:
         """Every version, newest first."""
@@ -129,40 +146,25 @@ class DatasetStore:
 
     def at(self, dataset: Dataset, positions: Sequence[int], *, outputs: bool = True) -> list[Case]:
         """The cases at these positions, in that order."""
+        return self.read(dataset, positions, outputs=outputs).cases()
+
+    def read(
+        self, dataset: Dataset, positions: Sequence[int], *, outputs: bool = True
+    ) -> StoredCases:
+        """The rows from which `at` builds its cases."""
         where = f"WHERE dataset_id = {dataset.id} AND {among(positions)}"
-        recorded_rows = []
+        sample_rows = []
         with self._database.read() as db:
-            case_rows = db.execute(
-                f"SELECT position, case_id, input, expected, metadata, extras FROM cases {where}"
-            ).fetchall()
+            case_rows = fetch(db, f"SELECT {READ_CASE_COLUMNS} FROM cases {where}")
             if outputs and dataset.outputs:
-                recorded_rows = db.execute(
-                    "SELECT position, model, output, error, columns, figures FROM recorded "
-                    f"{where} ORDER BY rowid"
-                ).fetchall()
-        recorded: dict[int, Recorded] = {position: {} for position in positions}
-        for position, model, *stored in recorded_rows:
-            recorded[position].setdefault(model, []).append(_sample(*stored))
-        cases = {}
-        parts = part_columns(dataset.columns, dataset.metadata)
-        for position, case_id, text, expected, metadata, extras in case_rows:
-            accepted, messages, checks, *shares_input = from_json(extras)
-            first_outputs, samples = outputs_and_samples(recorded[position])
-            cases[position] = Case(
-                id=case_id,
-                input=text,
-                expected=expected,
-                metadata=from_json(metadata),
-                outputs=first_outputs,
-                accepted=tuple(accepted),
-                messages=tuple(messages),
-                checks=tuple(checks),
-                position=position,
-                samples=samples,
-                parts=parts,
-                shares_input=any(shares_input),
-            )
-        return [cases[position] for position in positions]
+                query = f"SELECT {READ_RECORDED_COLUMNS}, rowid FROM recorded {where}"
+                sample_rows = fetch(db, query)
+        sample_rows.sort(key=itemgetter(-1))  # DuckDB would copy every text to sort them.
+        by_position: dict[int, tuple[Row, list[Row]]] = {row[0]: (row, []) for row in case_rows}
+        for row in sample_rows:
+            by_position[row[0]][1].append(row[:-1])
+        rows = [by_position[position] for position in positions]
+        return StoredCases(rows, part_columns(dataset.columns, dataset.metadata))
 
     def cases(self, dataset: Dataset, *, outputs: bool = True) -> Iterator[Case]:
         """All cases in order, read a chunk at a time."""
@@ -209,63 +211,6 @@ class DatasetStore:
             [dataset.id, seed],
         )
         return [position for (position,) in rows]
-
-
-def _case_row(dataset_id: int, case: Case) -> tuple[object, ...]:
-    identity = case.identity
-    return (
-        dataset_id,
-        case.position,
-        case.id,
-        case.key,
-        digest(identity),
-        len(identity),
-        case.input,
-        case.expected,
-        to_json(case.metadata).decode(),
-        to_json([case.accepted, case.messages, case.checks, case.shares_input]).decode(),
-        _stored_chars(case),
-    )
-
-
-def _recorded_rows(dataset_id: int, cases: Sequence[Case]) -> list[tuple[object, ...]]:
-    rows: list[tuple[object, ...]] = []
-    for case in cases:
-        for model in case.outputs | case.samples:
-            for repeat, sample in enumerate(case.recorded(model)):
-                place = (dataset_id, case.position, model, repeat)
-                columns = json_or_null(dict(sample.columns))
-                rows.append((*place, sample.output, sample.error, columns, _figures(sample)))
-    return rows
-
-
-def _figures(sample: Sample) -> str | None:
-    figures = {}
-    for name in _FIGURES:
-        if getattr(sample, name) != Sample._field_defaults[name]:
-            figures[name] = getattr(sample, name)
-    return json_or_null(figures)
-
-
-def _sample(
-    output: str | None, error: str | None, columns: str | None, figures: str | None
-) -> Sample:
-    own_columns = tuple(from_json(columns).items()) if columns else ()
-    fields = from_json(figures) if figures else {}
-    for name in ("scores", "grades"):
-        if name in fields:
-            fields[name] = tuple(map(tuple, fields[name]))
-    return Sample(output, error, own_columns, **fields)
-
-
-def _stored_chars(case: Case) -> int:
-    """About how many characters a case holds, with its recorded outputs."""
-    texts = (case.input, case.expected or "", *case.outputs.values(), *case.metadata.values())
-    chars = sum(map(len, texts))
-    for samples in case.samples.values():
-        for sample in samples:
-            chars += len(sample.output or "") + sum(len(text) for _, text in sample.columns)
-    return chars
 
 
 def _same_content(db: Connection, dataset: Dataset, latest_only: bool) -> Dataset | None:

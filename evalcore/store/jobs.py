@@ -45,7 +45,7 @@ class JobStore:
             job = job.replace(id=str(one(db, "SELECT nextval('job_ids')")))
             row = [int(job.id), job.kind, job.model_dump_json()]
             db.execute("INSERT INTO jobs VALUES (?, ?, ?)", row)
-            insert(db, "job_texts", "job_id, text_key", [(job.id, key) for key in text_keys])
+            insert(db, "job_texts", "job_id, text_key", [(int(job.id), key) for key in text_keys])
         self._forget_stopping(job.id)
         return job
 

@@ -1,18 +1,23 @@
 """A result as rows of the tables `results`, `answers` and `original_scores`, and of corrections."""
 
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from operator import attrgetter
+from typing import NamedTuple
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json, to_json, to_jsonable_python
 
 from evalcore.records.claims import Claim
 from evalcore.records.corrections import corrected, in_effect, original_grades, with_criteria
 from evalcore.records.results import TOOL_CALL, Correction, CriterionScore, Result, Score
 from evalcore.records.runs import Run
 from evalcore.records.text import digest
-from evalcore.store.sql import Connection, insert
+from evalcore.store.sql import Connection, Row, insert
 
 _PLACE = "run_id, position, repeat"
+ANSWER_COLUMNS = (
+    "in_dataset, output, columns, error, reasoning, flags, input_tokens, output_tokens, trace_id"
+)
 SCORE_COLUMNS = (
     "name, criterion, source, score, passed, sampled, expected_label, given_label, reason, details"
 )
@@ -25,10 +30,7 @@ _SUMMARY_COLUMNS = (
 )
 _COLUMNS = {
     "results": _SUMMARY_COLUMNS,
-    "answers": (
-        f"{_PLACE}, in_dataset, output, columns, error, reasoning, flags, input_tokens, "
-        "output_tokens, trace_id"
-    ),
+    "answers": f"{_PLACE}, {ANSWER_COLUMNS}",
     "original_scores": f"{_PLACE}, ordinal, {SCORE_COLUMNS}",
     "corrections": f"{_PLACE}, ordinal, output_key, {CORRECTION_COLUMNS}",
     "corrected_scores": f"{_PLACE}, name, score, passed, decided",
@@ -48,8 +50,17 @@ _DETAILS = (
     "failure_kind",
 )
 """The fields of a score that have no column. Those that are set are stored together, as JSON."""
+_get_details = attrgetter(*_DETAILS)
+_OUTPUT_KEY = _SUMMARY_COLUMNS.split(", ").index("output_key")
 
-Row = tuple[Any, ...]
+
+class StoredPlace(NamedTuple):
+    """Where a result is stored, and the hash of its answer."""
+
+    results_id: int
+    position: int
+    repeat: int
+    output_key: str | None
 
 
 class ResultRows:
@@ -57,12 +68,29 @@ class ResultRows:
 
     def __init__(self) -> None:
         self._rows: dict[str, list[Row]] = {table: [] for table in _COLUMNS}
+        self.chars = 0
+        """About how many characters the rows hold."""
+
+    def __len__(self) -> int:
+        return len(self._rows["results"])
+
+    def places(self) -> Iterator[StoredPlace]:
+        """The place of each result."""
+        for row in self._rows["results"]:
+            yield StoredPlace(row[0], row[1], row[2], row[_OUTPUT_KEY])
+
+    def extend(self, other: "ResultRows") -> None:
+        """Add all the rows of another collection."""
+        for table, rows in other._rows.items():
+            self._rows[table] += rows
+        self.chars += other.chars
 
     def add(self, run: Run, result: Result, *, in_dataset: bool = False) -> None:
         """Add a result. `in_dataset` says that the dataset holds its output and its columns."""
         place = _place(run, result)
         self.add_summary(run, result)
         self._rows["answers"].append(place + _answer_row(result, in_dataset))
+        self.chars += result_chars(result, with_output=not in_dataset)
         for ordinal, row in enumerate(_score_rows(result)):
             self._rows["original_scores"].append((*place, ordinal, *row))
 
@@ -71,12 +99,13 @@ class ResultRows:
         place = _place(run, result)
         self._rows["results"].append(place + _summary_row(run, result))
         for ordinal, fix in enumerate(result.corrections):
-            said = (fix.scorer, fix.score, fix.passed, fix.reason, fix.author, fix.created_at)
+            created_at = to_jsonable_python(fix.created_at)
+            said = (fix.scorer, fix.score, fix.passed, fix.reason, fix.author, created_at)
             scope = (fix.subject, fix.followed, fix.case_rubric)
             self._rows["corrections"].append(
                 (*place, ordinal, output_key(run, result), *said, *scope)
             )
-        if not in_effect(result):
+        if not result.corrections or not in_effect(result):
             return
         uncorrected = corrected(result, (), run.spec.scoring)
         self._rows["uncorrected_results"].append(place + _summary_row(run, uncorrected))
@@ -98,10 +127,12 @@ def json_or_null(value: object) -> str | None:
     return to_json(value).decode() if value else None
 
 
-def result_chars(result: Result) -> int:
+def result_chars(result: Result, *, with_output: bool = True) -> int:
     """About how many characters a result holds."""
     answer = result.answer
-    chars = len(answer.output or "") + len(answer.reasoning or "")
+    chars = len(answer.reasoning or "")
+    if with_output:
+        chars += len(answer.output or "")
     for text in answer.columns.values():
         chars += len(text)
     for score in result.scores.values():
@@ -136,8 +167,12 @@ def _place(run: Run, result: Result) -> Row:
 
 
 def _summary_row(run: Run, result: Result) -> Row:
-    answer, scores = result.answer, result.scores.values()
+    answer = result.answer
     key = output_key(run, result)
+    is_critical = is_undecided = False
+    for score in result.scores.values():
+        is_critical = is_critical or (score.critical_failure and not score.sampled)
+        is_undecided = is_undecided or score.undecided
     # In a run that has no scores, an answer is all that a result needs.
     complete = result.complete or (answer.output is not None and run.spec.scoring.is_empty)
     return (
@@ -145,16 +180,16 @@ def _summary_row(run: Run, result: Result) -> Row:
         result.status,
         result.score,
         complete,
-        any(score.critical_failure and not score.sampled for score in scores),
+        is_critical,
         bool(run.suspect_flags(result)),
         answer.cached,
         answer.latency_ms,
         answer.cost_usd,
         key,
         len(answer.output or "") if key else None,
-        any(score.undecided for score in scores),
+        is_undecided,
         TOOL_CALL in answer.flags,
-        len(in_effect(result)),
+        len(in_effect(result)) if result.corrections else 0,
         result_chars(result),
     )
 
@@ -183,11 +218,11 @@ def _score_rows(result: Result) -> list[Row]:
     for name, standing in result.scores.items():
         score = result.original_scores.get(name, standing)
         expected_label, given_label = score.labels or (None, None)
-        details = {}
-        for field in _DETAILS:
-            value = getattr(score, field)
-            if value or value == "":
-                details[field] = value
+        details = {
+            field: value
+            for field, value in zip(_DETAILS, _get_details(score), strict=True)
+            if value or value == ""
+        }
         grade = (score.source, score.score, score.passed, score.sampled)
         rows.append(
             (name, None, *grade, expected_label, given_label, score.reason, json_or_null(details))

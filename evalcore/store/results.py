@@ -1,8 +1,8 @@
 """Results, which are written as they arrive and read a few at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pydantic_core import from_json
 
@@ -13,19 +13,20 @@ from evalcore.records.runs import Run
 from evalcore.store.database import Database
 from evalcore.store.datasets import DatasetStore
 from evalcore.store.result_rows import (
+    ANSWER_COLUMNS,
     CORRECTION_COLUMNS,
     RESULT_TABLES,
     SCORE_COLUMNS,
     SUMMARY_TABLES,
     ResultRows,
-    Row,
     correction_from_row,
     scores_from_rows,
 )
-from evalcore.store.sql import Connection, among
+from evalcore.store.sql import Connection, Row, among, fetch
 
 Place = tuple[int, int]
 """The position of a case, and the number of a repeat."""
+_SUMMARY_COLUMNS = "case_key, status, score, cached, latency_ms, cost_usd"
 
 
 class RunResult(NamedTuple):
@@ -33,8 +34,6 @@ class RunResult(NamedTuple):
 
     run: Run
     result: Result
-    in_dataset: bool = False
-    """Whether the dataset holds this very output and its columns, so that they are not copied."""
 
 
 class ResultStore:
@@ -44,55 +43,46 @@ class ResultStore:
         self._database = database
         self._datasets = datasets
 
-    def save(
-        self,
-        results: Sequence[RunResult],
-        *,
-        replace: bool = False,
-        before_commit: Callable[[], None] | None = None,
-    ) -> None:
+    def save(self, results: Sequence[RunResult], *, replace: bool = False) -> None:
         """Store all of the results or none. To `replace` earlier ones costs a search."""
         rows = ResultRows()
-        for run, result, in_dataset in results:
-            rows.add(run, result, in_dataset=in_dataset)
+        for run, result in results:
+            rows.add(run, result)
+        self.save_rows(rows, replace=replace)
+
+    def save_rows(self, rows: ResultRows, *, replace: bool = False) -> None:
+        """Do the same for results that have been turned into rows."""
         with self._database.write() as db:
             if replace:
-                _delete(db, results, RESULT_TABLES)
+                _delete(db, rows, RESULT_TABLES)
             rows.insert(db)
-            if before_commit:
-                before_commit()
 
     def save_corrections(self, run: Run, result: Result) -> None:
         """Store a result's corrections and the status that follows. No score or answer is touched."""
         rows = ResultRows()
         rows.add_summary(run, result)
         with self._database.write() as db:
-            _delete(db, [RunResult(run, result)], SUMMARY_TABLES)
+            _delete(db, rows, SUMMARY_TABLES)
             rows.insert(db)
 
     def at(self, run: Run, positions: Sequence[int]) -> dict[int, list[Result]]:
         """The results at these positions. Each position's are in the order of their repeats."""
         where = f"WHERE run_id = {int(run.results_id)} AND {among(positions)}"
         with self._database.read() as db:
-            answers = db.execute(
-                f"""SELECT * FROM (SELECT * EXCLUDE (run_id) FROM answers {where})
-                JOIN (SELECT position, repeat, case_key, status, score, cached, latency_ms, cost_usd
-                    FROM results {where}) USING (position, repeat)
-                ORDER BY position, repeat"""
+            answers = fetch(db, f"SELECT position, repeat, {ANSWER_COLUMNS} FROM answers {where}")
+            summaries = fetch(
+                db, f"SELECT position, repeat, {_SUMMARY_COLUMNS} FROM results {where}"
             )
-            names = [column[0] for column in answers.description]
-            rows = [dict(zip(names, row, strict=True)) for row in answers.fetchall()]
             recorded = {}
-            if any(row["in_dataset"] for row in rows):
+            if any(in_dataset for _, _, in_dataset, *_ in answers):
                 recorded = _recorded(db, run, positions)
             scores = _by_place(db, "original_scores", SCORE_COLUMNS, where)
             corrections = _by_place(db, "corrections", CORRECTION_COLUMNS, where)
+        answer_at = {row[:2]: row[2:] for row in answers}
         results: dict[int, list[Result]] = {}
-        for row in rows:
-            place = (row["position"], row["repeat"])
-            if row["in_dataset"]:
-                row["output"], row["columns"] = recorded[place]
-            result = _result(row, scores[place])
+        for summary in sorted(summaries):
+            place = summary[:2]
+            result = _result(summary, answer_at[place], recorded.get(place), scores[place])
             if place in corrections:
                 made = [correction_from_row(each) for each in corrections[place]]
                 result = corrected(
@@ -149,10 +139,10 @@ def delete_results(db: Connection, results_id: int) -> None:
         db.execute(f"DELETE FROM {table} WHERE run_id = ?", [results_id])
 
 
-def _delete(db: Connection, results: Iterable[RunResult], tables: Sequence[str]) -> None:
+def _delete(db: Connection, rows: ResultRows, tables: Sequence[str]) -> None:
     positions: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for run, result, _ in results:
-        positions[int(run.results_id), result.repeat].append(result.position)
+    for place in rows.places():
+        positions[place.results_id, place.repeat].append(place.position)
     for (run_id, repeat), wanted in positions.items():
         for table in tables:
             db.execute(
@@ -163,42 +153,50 @@ def _delete(db: Connection, results: Iterable[RunResult], tables: Sequence[str])
 
 def _recorded(db: Connection, run: Run, positions: Sequence[int]) -> dict[Place, Row]:
     """The output and the columns that the dataset holds for the run's model."""
-    rows = db.execute(
+    rows = fetch(
+        db,
         "SELECT position, repeat, output, columns FROM recorded "
-        f"WHERE dataset_id = ? AND model = ? AND {among(positions)}",
-        [run.dataset.id, run.spec.model.name],
-    ).fetchall()
+        f"WHERE dataset_id = {run.dataset.id} AND model = ? AND {among(positions)}",
+        [run.spec.model.name],
+    )
     return {row[:2]: row[2:] for row in rows}
 
 
 def _by_place(db: Connection, table: str, columns: str, where: str) -> dict[Place, list[Row]]:
     rows: dict[Place, list[Row]] = defaultdict(list)
-    query = f"SELECT position, repeat, {columns} FROM {table} {where} ORDER BY ordinal"
-    for row in db.execute(query).fetchall():
+    for row in fetch(
+        db, f"SELECT position, repeat, {columns} FROM {table} {where} ORDER BY ordinal"
+    ):
         rows[row[:2]].append(row[2:])
     return rows
 
 
-def _result(row: dict[str, Any], score_rows: list[Row]) -> Result:
+def _result(summary: Row, answer_row: Row, recorded: Row | None, score_rows: list[Row]) -> Result:
+    position, repeat, case_key, status, score, cached, latency_ms, cost_usd = summary
+    in_dataset, output, columns, error, reasoning, flags, tokens_in, tokens_out, trace_id = (
+        answer_row
+    )
+    if in_dataset and recorded:
+        output, columns = recorded
     answer = Answer(
-        output=row["output"],
-        error=row["error"],
-        reasoning=row["reasoning"],
-        flags=tuple(from_json(row["flags"])) if row["flags"] else (),
-        latency_ms=row["latency_ms"],
-        input_tokens=row["input_tokens"],
-        output_tokens=row["output_tokens"],
-        cost_usd=row["cost_usd"],
-        cached=row["cached"],
-        columns=from_json(row["columns"]) if row["columns"] else {},
+        output=output,
+        error=error,
+        reasoning=reasoning,
+        flags=tuple(from_json(flags)) if flags else (),
+        latency_ms=latency_ms,
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        cost_usd=cost_usd,
+        cached=cached,
+        columns=from_json(columns) if columns else {},
     )
     return Result(
-        position=row["position"],
-        repeat=row["repeat"],
-        case_key=row["case_key"],
+        position=position,
+        repeat=repeat,
+        case_key=case_key,
         answer=answer,
         scores=scores_from_rows(score_rows),
-        status=row["status"],
-        score=row["score"],
-        trace_id=row["trace_id"],
+        status=status,
+        score=score,
+        trace_id=trace_id,
     )

@@ -4,9 +4,26 @@ from collections.abc import Sequence
 from typing import Any
 
 import duckdb
-from pydantic_core import to_json
+from arro3.core import Array, DataType, Table
 
 Connection = duckdb.DuckDBPyConnection
+Row = tuple[Any, ...]
+
+ROW_GROUP_ROWS = 4096
+"""Detaching rewrites the last row group of each changed table, and attaching lists every row group.
+
+So row groups should be neither large nor very many.
+"""
+
+# Rows go in and out as Arrow, which is several times quicker than one by one. It is arro3's Arrow,
+# because pyarrow loads pandas for this, which would add a third of a second to every command.
+_ARROW_TYPES = {
+    "boolean": DataType.bool(),
+    "integer": DataType.int64(),
+    "bigint": DataType.int64(),
+    "double": DataType.float64(),
+    "varchar": DataType.large_string(),
+}
 
 
 def one(db: Connection, sql: str, parameters: object = None) -> Any:
@@ -15,15 +32,26 @@ def one(db: Connection, sql: str, parameters: object = None) -> Any:
     return None if row is None else row[0]
 
 
+def fetch(db: Connection, sql: str, parameters: object = None) -> list[Row]:
+    """The rows of a query that may give thousands, of plain texts, numbers and booleans."""
+    table = Table.from_arrow(db.sql(sql, params=parameters))
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
 def insert(db: Connection, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
-    """Append rows as one JSON value: far quicker than row by row, and it loads no pandas."""
-    if rows:
-        values = ", ".join(f"cells[{at + 1}]" for at in range(len(rows[0])))
-        db.execute(
-            f"INSERT INTO {table} ({columns}) SELECT {values} "
-            """FROM (SELECT unnest(json_transform_strict(?, '[["VARCHAR"]]')) AS cells)""",
-            [to_json(rows).decode()],
-        )
+    """Append rows. Each value must have the type of its column."""
+    if not rows:
+        return
+    empty = db.sql(f"SELECT {columns} FROM {table}")
+    arrays = [
+        Array(values, _ARROW_TYPES[column_type.id])
+        for values, column_type in zip(zip(*rows, strict=True), empty.types, strict=True)
+    ]
+    new_rows = Table.from_arrays(arrays, names=empty.columns)
+    # DuckDB compresses each chunk on a thread of its own, and keeps the order of the rows.
+    db.register("new_rows", new_rows.rechunk(max_chunksize=ROW_GROUP_ROWS))
+    db.execute(f"INSERT INTO {table} ({columns}) SELECT * FROM new_rows").fetchall()
+    db.unregister("new_rows")
 
 
 def among(positions: Sequence[int], column: str = "position") -> str:

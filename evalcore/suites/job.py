@@ -7,15 +7,15 @@ from functools import partial
 
 from evalcore.guard.errors import ModelUnavailable, Stopped
 from evalcore.jobs.kind import JobContext, JobKind, Task
-from evalcore.jobs.runs.job import RunsJob
+from evalcore.jobs.runs.batches import Batch, MissingResult
+from evalcore.jobs.runs.job import RunsItem, RunsJob
+from evalcore.jobs.runs.results import NewResults
 from evalcore.jobs.runs.resume import functions_of
-from evalcore.jobs.runs.schedule import MissingResult
 from evalcore.jobs.worker import execute_part
 from evalcore.records.jobs import SUITE, Job
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.suite_jobs import unfinished_reason
-from evalcore.store.results import RunResult
 from evalcore.suites.history import has_all_answers, runs_of
 from evalcore.suites.rounds import FunctionsByColumn, reopen_round, round_of
 
@@ -124,22 +124,27 @@ class _DatasetRuns(RunsJob):
         self._failures: dict[str, str] = {}
         """Why each run that has been given up cannot go on, by its id."""
 
-    async def do(self, item: list[MissingResult], task: Task[RunResult]) -> None:
-        self._to_start -= len(item)
+    async def do(self, item: RunsItem, task: Task[NewResults]) -> None:
+        self._to_start -= item.result_count if isinstance(item, Batch) else 1
         if self._to_start <= 0:
             self._on_last_start()
-        run = item[0].run
         try:
-            if run.id not in self._failures:
+            if isinstance(item, Batch):
                 await super().do(item, task)
-        except ModelUnavailable as failure:
-            self._failures.setdefault(run.id, str(failure))
+            elif item.run.id not in self._failures:
+                await self._ask(item, task)
         finally:
-            self._to_keep -= len(task.outcomes)
+            self._to_keep -= sum(map(self.count_of, task.outcomes))
 
-    def save(self, outcomes: Sequence[RunResult]) -> None:
+    async def _ask(self, missing: MissingResult, task: Task[NewResults]) -> None:
+        try:
+            await super().do(missing, task)
+        except ModelUnavailable as failure:
+            self._failures.setdefault(missing.run.id, str(failure))
+
+    def save(self, outcomes: Sequence[NewResults]) -> None:
         super().save(outcomes)
-        self._suite.done_by_parts += len(outcomes)
+        self._suite.done_by_parts += sum(map(self.count_of, outcomes))
         done = self._suite.already_done + self._suite.done_by_parts
         self.store.jobs.update(self._suite.job.id, done=min(done, self._suite.total))
 

@@ -13,6 +13,8 @@ from evalcore.gates.job import GateJob, create_gate_job, outcome_of
 from evalcore.gates.judging import StageJudging
 from evalcore.gates.plan import GatePlan, plan_gate
 from evalcore.gates.reader import read_gate
+from evalcore.jobs.executors.base import Executor
+from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver
@@ -66,10 +68,17 @@ class Gates:
         """The calls and the cost of each stage, by its name."""
         return {ready.stage.name: stage_estimate(ready) for ready in plan.stages}
 
-    def run(self, plan: GatePlan, on_progress: OnProgress | None = None) -> GateOutcome:
+    def run(
+        self,
+        plan: GatePlan,
+        on_progress: OnProgress | None = None,
+        executor: Executor | None = None,
+    ) -> GateOutcome:
         """Run to a decision, or until the budget, a provider or Ctrl-C stops the gate."""
         job = create_gate_job(self._store, plan)
-        context = JobContext(self._store, self._inputs, on_progress=on_progress)
+        context = JobContext(
+            self._store, self._inputs, on_progress=on_progress, executor=executor or LocalCores()
+        )
         with suppress(KeyboardInterrupt):
             execute([job], partial(GateJob, plan=plan), context)
         return self.outcome_of(job)

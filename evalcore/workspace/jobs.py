@@ -1,11 +1,14 @@
 """Following, cancelling and resuming the slow or paid work of a workspace."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 from evalcore.guard import call_policy
 from evalcore.jobs.create import new_job, require_servers, resolve_judges
 from evalcore.jobs.current_models import CurrentModels
+from evalcore.jobs.executors.base import Executor
+from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.kind import JobContext, JobKind
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.playground.job import PlaygroundJob
@@ -19,6 +22,8 @@ from evalcore.records.jobs import PLAYGROUND, RUNS, SUITE, Job, OnProgress
 from evalcore.records.options import Function, ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
+
+__all__ = ["Executor", "Jobs"]
 
 
 class Jobs:
@@ -108,14 +113,43 @@ class Jobs:
         *jobs: Job,
         functions: Mapping[str, Function] | None = None,
         on_progress: OnProgress | None = None,
+        executor: Executor | None = None,
     ) -> list[Job]:
         """Work on jobs in this process, in order, and return them as they ended.
 
         `functions` are the user's models and scorers that they need, by name. Ctrl-C does what
         `cancel` does, the first time and the second, and then `KeyboardInterrupt` is raised.
+        Answers are scored on this machine's cores, unless another `executor` is given.
         """
-        context = JobContext(self._store, self._inputs, functions or {}, on_progress)
+        context = JobContext(
+            self._store,
+            self._inputs,
+            functions or {},
+            on_progress,
+            executor=executor or LocalCores(),
+        )
         return execute(jobs, _make_kind, context)
+
+    def executor(
+        self, cluster: object = None, functions: Mapping[str, Function] | None = None
+    ) -> AbstractContextManager[Executor]:
+        """Make ready the place where `execute` is to score answers, for use in a `with` block.
+
+        Args:
+            cluster: The address of a Dask scheduler, or a Dask client. None means this machine.
+            functions: The user's models and scorers, which a cluster's workers then call.
+
+        Raises:
+            EvalcoreError: The cluster does not answer, has no worker or has other versions, or a
+                function cannot be sent to it.
+        """
+        if cluster is None:
+            return closing(LocalCores())
+        if self._inputs.folder is None:  # What a cluster sends back can run code here.
+            raise EvalcoreError("A workspace that may not read local files cannot use a cluster.")
+        from evalcore.jobs.executors.connecting import connect
+
+        return closing(connect(cluster, functions or {}))
 
     def start(self, *jobs: Job) -> None:
         """Hand jobs to a process of their own, which outlives this one."""

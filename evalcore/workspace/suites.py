@@ -10,6 +10,8 @@ from evalcore.analysis.suites.board import suite_board
 from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.datasets import Draft
+from evalcore.jobs.executors.base import Executor
+from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver
@@ -252,13 +254,18 @@ class Suites:
         """Estimate the calls and the cost of the whole suite."""
         return self.estimates(plan)[0]
 
-    def run(self, plan: SuitePlan, on_progress: OnProgress | None = None) -> SuiteRound:
+    def run(
+        self,
+        plan: SuitePlan,
+        on_progress: OnProgress | None = None,
+        executor: Executor | None = None,
+    ) -> SuiteRound:
         """Run a suite in this process, until it ends or the budget or Ctrl-C stops it.
 
         Raises:
             EvalcoreError: None of its models can be reached. Nothing has been stored.
         """
-        return self._execute(create_round(self._store, plan), plan.functions, on_progress)
+        return self._execute(create_round(self._store, plan), plan.functions, on_progress, executor)
 
     def start(self, suite: Suite) -> Job:
         """Run a suite in a process that outlives this one, and that reads no files.
@@ -277,6 +284,7 @@ class Suites:
         suite_round: SuiteRound,
         plan: SuitePlan | None = None,
         on_progress: OnProgress | None = None,
+        executor: Executor | None = None,
         **changes: Any,
     ) -> SuiteRound:
         """Finish a round in this process. Nothing is paid for twice.
@@ -285,6 +293,7 @@ class Suites:
             suite_round: The round.
             plan: The suite's plan. It is needed only for the Python functions that it holds.
             on_progress: Is told how many answers are there.
+            executor: Where answers are scored, if not on this machine.
             **changes: New limits. A budget in dollars, tokens or calls counts from here on.
 
         Raises:
@@ -296,7 +305,7 @@ class Suites:
         options = ProviderOptions.parse(changes, "An option")
         functions = plan.functions if plan else None
         job = reopen_round(job, options, JobContext(self._store, self._inputs), functions)
-        return self._execute(job, functions, on_progress)
+        return self._execute(job, functions, on_progress, executor)
 
     def rounds(self, title: str | None = None) -> list[SuiteRound]:
         """List the times that one suite, or any, has been run, newest first."""
@@ -352,9 +361,15 @@ class Suites:
         return describe_suite(with_choice(board, margin))
 
     def _execute(
-        self, job: Job, functions: FunctionsByColumn | None, on_progress: OnProgress | None
+        self,
+        job: Job,
+        functions: FunctionsByColumn | None,
+        on_progress: OnProgress | None,
+        executor: Executor | None,
     ) -> SuiteRound:
-        context = JobContext(self._store, self._inputs, on_progress=on_progress)
+        context = JobContext(
+            self._store, self._inputs, on_progress=on_progress, executor=executor or LocalCores()
+        )
         with suppress(KeyboardInterrupt):
             execute([job], partial(SuiteJob, functions=functions), context)
         return self.round_of(job)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from evalcore.datasets.writing.safe_csv import is_formula
+from evalcore.datasets.writing.safe_csv import FORMULAS
 from evalcore.reports.tables.sorting import sorted_indexes
 from pages.common import address
 
@@ -139,4 +139,4 @@ def _has_clicked_column(selection: Mapping[str, Any]) -> bool:
 
 def _as_text(cell: str) -> str:
     """Give a formula an invisible first character, so that it stays text in the grid's download."""
-    return _ZERO_WIDTH_SPACE + cell if is_formula(cell) else cell
+    return _ZERO_WIDTH_SPACE + cell if FORMULAS.match(cell) else cell

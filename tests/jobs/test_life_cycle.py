@@ -112,7 +112,7 @@ def test_a_fault_stops_the_job_and_loses_no_call_in_flight(
     server.answer = first_at_once_and_the_rest_later
     job = create_runs(workspace, tmp_path, {"base_url": server.url})
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
-        patch.setattr("evalcore.jobs.runs.job.is_in_dataset", broken)
+        patch.setattr("evalcore.jobs.runs.results.is_in_dataset", broken)
         workspace.jobs.execute(job)
     run = workspace.runs.get("1")
     assert (run.status, run.reason) == ("stopped", "It failed: a fault of ours")

@@ -9,6 +9,7 @@ import sys
 
 import jsonschema
 import openpyxl
+import pandas as pd
 import pytest
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
@@ -190,12 +191,13 @@ def test_each_format_from_the_command_line(format, cli, tmp_path):
         cli("compare", 1, 2, "--out", target, "--format", format, "--title", "March check").code
         == 0
     )
-    text = (
-        str(list(openpyxl.load_workbook(target)["Summary"].values))
-        if format == "xlsx"
-        else target.read_text("utf-8")
-    )
-    assert ("Q200" if format == "csv" else "March check") in text
+    if format == "xlsx":
+        text = str(list(openpyxl.load_workbook(target)["Summary"].values))
+    elif format == "parquet":
+        text = pd.read_parquet(target).to_csv()
+    else:
+        text = target.read_text("utf-8")
+    assert ("Q200" if format in ("csv", "parquet") else "March check") in text
 
 
 def test_a_file_is_written_whole_or_not_at_all(nasty, tmp_path, monkeypatch):
@@ -249,7 +251,7 @@ def test_two_runs_of_one_model_with_a_winner_have_an_html_report():
 @pytest.mark.parametrize(
     ("module", "libraries"),
     [
-        ("evalcore.reports.sentences.costs", {"numpy"}),
+        ("evalcore.cli", {"numpy", "pandas", "pyarrow", "aiohttp", "loky", "distributed"}),
         ("evalcore.reports.report", {"jinja2", "xlsxwriter", "pandas", "rich.table"}),
     ],
 )

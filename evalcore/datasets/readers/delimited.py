@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain
 
 from evalcore.datasets.header_names import is_known
 from evalcore.datasets.readers.base import Reader, ReadOptions
@@ -21,6 +21,7 @@ from evalcore.records.files import Upload, file_ending
 _TABLE_ENDINGS = ("csv", "tsv", "tab")
 _HEAD_CHARS = 200_000
 _MAX_LINE_CHARS = 20_000_000
+_BLOCK_CHARS = 60_000
 
 
 def _read(file: Upload, options: ReadOptions) -> Table:
@@ -49,7 +50,7 @@ def _parse_any_rows(name: str, stream: io.TextIOWrapper) -> Table:
 
 def _parse(name: str, stream: io.TextIOWrapper, *, header_row: int | None) -> Table:
     """Read with the separator that the file declares, or else the one that fits it best."""
-    head = _head(name, stream, first_line=header_row or 1)
+    head = _head(stream, first_line=header_row or 1)
     declaration = re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE)
     if declaration:
         separator: str | None = declaration[1]
@@ -86,14 +87,15 @@ def _table(name: str, rows: Iterator[RawRow], header_row: int | None) -> Table:
     return table
 
 
-def _head(name: str, stream: io.TextIOWrapper, *, first_line: int) -> str:
+def _head(stream: io.TextIOWrapper, *, first_line: int) -> str:
     """The start of the text, from a line on. In a file with fewer lines it starts at the first."""
     stream.seek(0)
-    for _ in islice(_lines(name, stream), first_line - 1):
-        pass
+    for _ in range(first_line - 1):
+        if not stream.readline(_MAX_LINE_CHARS):
+            break
     head = stream.read(_HEAD_CHARS).removeprefix("\ufeff")
     if not head.strip() and first_line > 1:
-        return _head(name, stream, first_line=1)
+        return _head(stream, first_line=1)
     return head
 
 
@@ -126,16 +128,24 @@ def _is_padded(header: list[str]) -> bool:
 
 
 def _lines(name: str, stream: io.TextIOWrapper) -> Iterator[str]:
+    return chain.from_iterable(_blocks_of_lines(name, stream))
+
+
+def _blocks_of_lines(name: str, stream: io.TextIOWrapper) -> Iterator[list[str]]:
+    """The lines, many at a time, since answers with line breaks make millions of them."""
     stream.seek(0)
     number = 0
-    while line := stream.readline(_MAX_LINE_CHARS + 1):
-        number += 1
-        if len(line) > _MAX_LINE_CHARS:
+    while block := stream.read(_BLOCK_CHARS) + stream.readline(_MAX_LINE_CHARS + 1):
+        lines = io.StringIO(block, newline="").readlines()
+        if not number:
+            lines[0] = lines[0].removeprefix("\ufeff")
+        number += len(lines)
+        if len(lines[-1]) > _MAX_LINE_CHARS:
             raise EvalcoreError(
                 f"{name}, line {number}: it is longer than the limit of {_MAX_LINE_CHARS:,} "
                 f"characters a line, or {MAX_CELL_CHARS:,} a cell."
             )
-        yield line.removeprefix("\ufeff") if number == 1 else line
+        yield lines
 
 
 def _quotes_are_text(name: str, stream: io.TextIOWrapper, width: int) -> bool:

@@ -6,7 +6,7 @@ from evalcore.datasets.builder import build
 from evalcore.datasets.registry import read_table
 from evalcore.datasets.writing.export import to_table
 from evalcore.datasets.writing.marked_header import marked_header
-from evalcore.datasets.writing.safe_csv import csv_bytes, is_altered_by_spreadsheets
+from evalcore.datasets.writing.safe_csv import ALTERED_BY_SPREADSHEETS, csv_bytes
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import Upload
@@ -20,7 +20,7 @@ def download_bytes(dataset: Dataset, cases: Sequence[Case]) -> bytes:
         if _is_guessed_right(data, cases):
             return data
     table, _ = to_table(dataset, cases, standard=False)
-    return csv_bytes(marked_header(table), table.rows, is_altered_by_spreadsheets)
+    return csv_bytes(marked_header(table), table.rows, ALTERED_BY_SPREADSHEETS)
 
 
 def _is_plain(dataset: Dataset, cases: Sequence[Case]) -> bool:

@@ -17,7 +17,7 @@ from evalcore.scorers.subjects import rubric_of, subjects_of
 from evalcore.scorers.versions import is_outdated
 from evalcore.store import Store
 from evalcore.store.corrections import LatestCorrections
-from evalcore.store.result_rows import output_key
+from evalcore.store.result_rows import ResultRows, output_key
 
 
 def may_apply(latest: LatestCorrections, run: Run, result: Result) -> bool:
@@ -82,14 +82,34 @@ def spread(
             continue
         if is_outdated(run.spec.scoring):
             changed_ids.add(run.id)  # Its rescoring may have a scorer that it has not.
-        for own_case, results in store.results.with_cases(run, positions[run.id]):
-            for result in results:
-                followed = follow(latest, run, own_case, result)
-                if followed is not result:
-                    _require_not_betting(run)
-                    store.results.save_corrections(run, followed)
-                    changed_ids.add(run.id)
+        if _follow_at(store, run, positions[run.id], latest):
+            _require_not_betting(run)
+            changed_ids.add(run.id)
     return changed_ids
+
+
+def catch_up(
+    store: Store, runs: Sequence[Run], saved: ResultRows, latest: LatestCorrections
+) -> None:
+    """Apply what people have corrected or withdrawn since some new results were graded."""
+    concerned = [place for place in saved.places() if place.output_key in latest.output_keys]
+    for run in runs:
+        positions = {each.position for each in concerned if each.results_id == int(run.results_id)}
+        _follow_at(store, run, sorted(positions), latest.by_subject)
+
+
+def _follow_at(
+    store: Store, run: Run, positions: Sequence[int], latest: Mapping[str, Correction]
+) -> bool:
+    """Bring a run's stored results at some positions up to date, and say whether any changed."""
+    has_changed = False
+    for case, results in store.results.with_cases(run, positions):
+        for result in results:
+            followed = follow(latest, run, case, result)
+            if followed is not result:
+                store.results.save_corrections(run, followed)
+                has_changed = True
+    return has_changed
 
 
 def is_betting(run: Run) -> bool:

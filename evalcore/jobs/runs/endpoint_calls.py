@@ -13,7 +13,7 @@ from typing import NamedTuple
 from evalcore.datasets.expected_calls import UnreadableCallError, expected_calls, tool_names
 from evalcore.guard import Caller, CallFailed
 from evalcore.jobs.runs.answers import answer_of_reply
-from evalcore.jobs.runs.schedule import MissingResult
+from evalcore.jobs.runs.batches import MissingResult
 from evalcore.records.calls import Request
 from evalcore.records.datasets import Case
 from evalcore.records.results import Answer

@@ -1,61 +1,73 @@
 """The job that answers and grades the cases of some runs, which advance together."""
 
-import random
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from evalcore.guard import Caller
 from evalcore.guard.errors import ModelUnavailable
+from evalcore.jobs.executors.base import SharedFunction
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
-from evalcore.jobs.planning.stored_verdicts import verdicts_on
 from evalcore.jobs.planning.trial_replies import trial_replies
-from evalcore.jobs.runs.answers import (
-    EMPTY_INPUT,
-    existing_answer,
-    generate_answer,
-    is_in_dataset,
-    recorded_scores,
-)
-from evalcore.jobs.runs.corrections import follow, may_apply
+from evalcore.jobs.runs.answers import EMPTY_INPUT, existing_answer, generate_answer
+from evalcore.jobs.runs.batch_sizes import BatchSizes
+from evalcore.jobs.runs.batches import Batch, MissingResult
+from evalcore.jobs.runs.corrections import catch_up
 from evalcore.jobs.runs.endpoint_calls import Answered, EndpointCalls, needs_endpoint_calls
+from evalcore.jobs.runs.results import BatchScorer, NewResults, answered_case
 from evalcore.jobs.runs.resume import functions_of, reopen_runs
-from evalcore.jobs.runs.schedule import MissingResult, Schedule
+from evalcore.jobs.runs.schedule import Schedule
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.jobs import RUNS, Job
 from evalcore.records.options import ProviderOptions
-from evalcore.records.results import Answer, Result, Score, status_and_score
+from evalcore.records.results import Answer, Score
 from evalcore.records.runs import Run
 from evalcore.records.text import count
-from evalcore.scorers.batch import AnsweredCase
-from evalcore.scorers.file_scores import scores_from_file
+from evalcore.scorers.batch import score_batch
 from evalcore.scorers.grader import Grader
-from evalcore.scorers.retrieval import retrieval_scores
-from evalcore.store.results import RunResult
+from evalcore.store.result_rows import ResultRows
 
-_CASES_IN_BATCH = 25
-"""Where nothing is called, this many cases are one item. Cancel is noticed between items."""
-_random = random.Random()
+_ITEMS_AHEAD = 4000
+"""Where models are called, no more items than this are made before their turn."""
+_BATCHES_FOR_A_WORKER = 3
+"""The spare ones keep it busy while results are saved."""
+
+RunsItem = Batch | MissingResult
 
 
-class RunsJob(JobKind[list[MissingResult], RunResult]):
-    """An item is one result if it needs a call, and otherwise a batch that rules alone score."""
+class RunsJob(JobKind[RunsItem, NewResults]):
+    """An item is one result if it needs a call, and otherwise a batch for the job's executor."""
 
     name = RUNS
 
     def __init__(self, job: Job, context: JobContext) -> None:
         super().__init__(job, context)
         all_runs = self.store.runs.of_job(job)
-        runs = [run for run in all_runs if run.live]
+        self._runs = runs = [run for run in all_runs if run.live]
+        self._executor = context.executor
         self._leaves_work = any(not run.live and run.status != "completed" for run in all_runs)
         self._replaces_results = any(run.totals.results for run in runs)
         self._calls_nothing = all(
-            not run.spec.called_models and run.spec.scoring.needs_only_rules for run in runs
+            not run.spec.called_models
+            and (run.spec.scoring.needs_only_rules or self._executor.runs_user_code)
+            for run in runs
         )
         self.functions = functions_of([run.spec for run in runs], context)
         self._schedule = Schedule(self.store, runs)
-        self._corrections = self._corrections_at_start = self.store.corrections.latest()
+        self._corrections_at_start = self.store.corrections.latest()
         self._graders = self._make_graders(runs)
+        scorers = {run_id: grader.portable_scorers for run_id, grader in self._graders.items()}
+        self._batch_scorer = BatchScorer(runs, scorers, self._corrections_at_start)
+        self._score_batch = SharedFunction(self._batch_scorer)
+        self._score_answers = {
+            run.id: SharedFunction(partial(score_batch, scorers[run.id]))
+            for run in runs
+            if self._executor.runs_user_code and run.spec.scoring.scorers
+        }
+        self._batch_sizes = BatchSizes(
+            0 if self._schedule.early_stop else self._executor.batch_seconds
+        )
         self._prompts = {run.id: PromptBuilder(run.spec.model, run.dataset) for run in runs}
         # The copies of a question are told apart only for the cache, which only providers use.
         self._copy_numbers = {
@@ -75,8 +87,9 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             if planned != run.planned:
                 cases = self._schedule.cases(run)
                 self.store.runs.update(run.id, cases=cases, planned_results=planned)
+        self._results_left = self.total - self.already_done
         if self._calls_nothing:
-            self.items_at_once = 1
+            self._keep_workers_busy()
         elif self._schedule.early_stop:
             self.items_at_once = job.policy.concurrency  # Fewer calls are then made in vain.
 
@@ -94,37 +107,37 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             graders[run.id] = by_scoring[key]
         return graders
 
-    def pending(self) -> Iterator[list[list[MissingResult]]]:
-        size = 1 if self._schedule.early_stop else _CASES_IN_BATCH
-        for cases in self._schedule.missing():
+    def pending(self) -> Iterator[Sequence[RunsItem]]:
+        for chunk in self._schedule.chunks():
             if self._calls_nothing:
-                batches = (cases[start : start + size] for start in range(0, len(cases), size))
-                yield [[missing for case in batch for missing in case] for batch in batches]
+                yield from ([batch] for batch in self._batch_sizes.cut(chunk))
             else:
-                yield [[missing] for case in cases for missing in case]
+                missing = chunk.missing(self._runs)
+                while items := list(islice(missing, _ITEMS_AHEAD)):
+                    yield items
 
-    async def do(self, item: list[MissingResult], task: Task[RunResult]) -> None:
-        if self._calls_nothing:
-            self._score_by_rules(item, task)
+    async def do(self, item: RunsItem, task: Task[NewResults]) -> None:
+        if isinstance(item, Batch):
+            await self._score(item, task)
         else:
-            (missing,) = item
-            await self._answer_and_grade(missing, task)
+            await self._answer_and_grade(item, task)
 
-    def _score_by_rules(self, item: list[MissingResult], task: Task[RunResult]) -> None:
-        for run_id, grader in self._graders.items():
-            own = [missing for missing in item if missing.run.id == run_id]
-            batch = []
-            for missing in own:
-                answer = missing.answer or existing_answer(
-                    missing.run, missing.case, missing.repeat
-                )
-                assert answer, "A run that calls nothing has all its answers."
-                batch.append(_answered(missing, answer))
-            graded = grader.grade_by_rules(batch)
-            for missing, answered, scores in zip(own, batch, graded, strict=True):
-                task.keep(self._outcome(missing, answered.answer, scores))
+    async def _score(self, batch: Batch, task: Task[NewResults]) -> None:
+        async with task.guard.unless_stopped():  # Nothing is paid for, so nothing is waited for.
+            results, seconds = await self._executor.call(self._score_batch, batch)
+        task.keep(self._noted(results))
+        self._results_left -= batch.result_count
+        self._batch_sizes.note(batch, seconds)
+        self._keep_workers_busy()
 
-    async def _answer_and_grade(self, missing: MissingResult, task: Task[RunResult]) -> None:
+    def _keep_workers_busy(self) -> None:
+        if self._schedule.early_stop:  # It looks at the outcome after each case.
+            self.items_at_once = 1
+            return
+        self._executor.expect(self._score_batch, self._batch_sizes.seconds_for(self._results_left))
+        self.items_at_once = max(1, _BATCHES_FOR_A_WORKER * self._executor.workers)
+
+    async def _answer_and_grade(self, missing: MissingResult, task: Task[NewResults]) -> None:
         try:
             ready = await self._answers(missing, task)
         except ModelUnavailable as failure:
@@ -134,7 +147,7 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         for each, answer in ready:
             await self._grade(each, answer, task)
 
-    async def _answers(self, missing: MissingResult, task: Task[RunResult]) -> list[Answered]:
+    async def _answers(self, missing: MissingResult, task: Task[NewResults]) -> list[Answered]:
         """The answer to this case. `EndpointCalls` may hold it back, or add those that it held."""
         run, case, repeat = missing.run, missing.case, missing.repeat
         prompts = self._prompts[run.id]
@@ -148,70 +161,56 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
             return await self._endpoint_calls[run.id].ask(caller, missing, request)
         return [(missing, await generate_answer(caller, run.spec.model, request))]
 
-    async def _grade(self, missing: MissingResult, answer: Answer, task: Task[RunResult]) -> None:
+    async def _grade(self, missing: MissingResult, answer: Answer, task: Task[NewResults]) -> None:
         grader, prompts = self._graders[missing.run.id], self._prompts[missing.run.id]
-        caller, answered = self._caller(missing, task), _answered(missing, answer)
+        caller, answered = self._caller(missing, task), answered_case(missing, answer)
+        question, on_cluster = prompts.task(missing.case), self._score_answers.get(missing.run.id)
         scores: dict[str, Score] = {}
         try:
-            await grader.grade(caller, answered, prompts.task(missing.case), scores)
+            if on_cluster and answer.output is not None:
+                (first_pass,), _ = await self._executor.call(on_cluster, [answered])
+                await grader.finish(caller, answered, question, first_pass, scores)
+            else:
+                await grader.grade(caller, answered, question, scores)
         finally:  # The answer is paid for, so it is kept even if the job stops before its scores.
             task.keep(self._outcome(missing, answer, scores or dict(answered.earlier)))
 
-    def _caller(self, missing: MissingResult, task: Task[RunResult]) -> Caller:
+    def _caller(self, missing: MissingResult, task: Task[NewResults]) -> Caller:
         caller = task.caller(f"{missing.case.position}:{missing.repeat}", missing.run)
         caller.known_replies = self._trial_replies
         return caller
 
     def _outcome(
         self, missing: MissingResult, answer: Answer, scores: dict[str, Score]
-    ) -> RunResult:
-        """Make the result to store, and note what it means for the job's ending."""
-        run, case, earlier = missing.run, missing.case, missing.earlier
-        if run.spec.scoring.file_scores and answer.output is not None:
-            scores = scores | _file_scores(missing, answer)
-        status, score = status_and_score(answer, scores, run.spec.scoring.threshold)
-        result = Result(
-            position=case.position,
-            repeat=missing.repeat,
-            case_key=case.key,
-            answer=answer,
-            scores=scores,
-            status=status,
-            score=score,
-            trace_id=earlier.trace_id if earlier else f"{_random.getrandbits(128):032x}",
-            original_scores=earlier.original_scores if earlier else {},
-            corrections=earlier.corrections if earlier else (),
-        )
-        if may_apply(self._corrections, run, result):
-            result = follow(self._corrections.by_subject, run, case, result)
-        if not result.complete and (answer.output is None or not run.spec.scoring.is_empty):
-            self._leaves_work = True
-        if self._schedule.early_stop:
-            passed = result.status == "passed" if result.status in ("passed", "failed") else None
-            self._schedule.early_stop.add(run.id, case.position, passed)
-        return RunResult(run, result, is_in_dataset(run, case, missing.repeat, answer))
+    ) -> NewResults:
+        results = NewResults()
+        results.add(missing, answer, scores, self._batch_scorer.corrections)
+        return self._noted(results)
 
-    def save(self, outcomes: Sequence[RunResult]) -> None:
-        catch_up = partial(self._catch_up_with_corrections, outcomes)
-        self.store.results.save(outcomes, replace=self._replaces_results, before_commit=catch_up)
+    def _noted(self, results: NewResults) -> NewResults:
+        """Note what some results mean for the job's ending."""
+        self._leaves_work = self._leaves_work or results.leaves_work
+        if early_stop := self._schedule.early_stop:
+            for run_id, position, status in results.statuses:
+                passed = status == "passed" if status in ("passed", "failed") else None
+                early_stop.add(run_id, position, passed)
+        return results
 
-    def _catch_up_with_corrections(self, saved: Sequence[RunResult]) -> None:
-        """Apply what people have corrected or withdrawn since these answers were graded."""
-        latest = self._corrections = self.store.corrections.latest()
-        if latest == self._corrections_at_start:
-            return
-        concerned = [each for each in saved if may_apply(latest, each.run, each.result)]
-        if not concerned:
-            return
-        positions = [each.result.position for each in concerned]
-        cases = self.store.datasets.at(concerned[0].run.dataset, positions, outputs=False)
-        for (run, result, _), case in zip(concerned, cases, strict=True):
-            followed = follow(latest.by_subject, run, case, result)
-            if followed is not result:
-                self.store.results.save_corrections(run, followed)
+    def save(self, outcomes: Sequence[NewResults]) -> None:
+        rows = ResultRows()
+        for results in outcomes:
+            rows.extend(results.rows)
+        with self.store.database.write():
+            self.store.results.save_rows(rows, replace=self._replaces_results)
+            latest = self._batch_scorer.corrections = self.store.corrections.latest()
+            if latest != self._corrections_at_start:
+                catch_up(self.store, self._runs, rows, latest)
 
-    def size_of(self, outcome: RunResult) -> int:
-        return len(outcome.result.answer.output or "")
+    def count_of(self, outcome: NewResults) -> int:
+        return len(outcome.rows)
+
+    def size_of(self, outcome: NewResults) -> int:
+        return outcome.rows.chars
 
     def is_settled(self) -> bool:
         early_stop = self._schedule.early_stop
@@ -236,21 +235,3 @@ class RunsJob(JobKind[list[MissingResult], RunResult]):
         for reopened in reopen_runs(context.store.runs.of_job(job), changes, context):
             return reopened
         raise EvalcoreError(f"Job {job.id} has nothing left to do.")
-
-
-def _file_scores(missing: MissingResult, answer: Answer) -> dict[str, Score]:
-    """The file's scores of an answer. One that a person has corrected stays as it is."""
-    run, earlier = missing.run, missing.earlier
-    scores = scores_from_file(run.spec.scoring, recorded_scores(run, missing.case, missing.repeat))
-    scores |= retrieval_scores(run, missing.case, answer)
-    if earlier:
-        for name in scores.keys() & earlier.original_scores.keys():
-            scores[name] = earlier.scores[name]
-    return scores
-
-
-def _answered(missing: MissingResult, answer: Answer) -> AnsweredCase:
-    known = missing.earlier.scores if missing.earlier else {}
-    if missing.judged and not known:
-        known = verdicts_on(answer, missing.judged)
-    return AnsweredCase(missing.case, answer, known, model_tools=missing.run.spec.model.tools)

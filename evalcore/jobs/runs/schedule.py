@@ -1,36 +1,19 @@
 """Which results the runs of a job still lack, and in which order they are worked on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from evalcore.datasets.retrieval import IdReader
 from evalcore.jobs.planning.stored_answers import stored_results
 from evalcore.jobs.planning.stored_verdicts import unchanged_results
-from evalcore.records.datasets import Case
-from evalcore.records.results import Answer, Result
+from evalcore.jobs.runs.batches import Batch, Gaps, ResultsByPosition
 from evalcore.records.runs import Run
 from evalcore.store import Store
-from evalcore.store.results import Place
 from evalcore.store.samples import drawn_positions, early_stop_order, judged_positions
 
 if TYPE_CHECKING:
     from evalcore.jobs.runs.early_stop import EarlyStop
-
-
-@dataclass(frozen=True, slots=True)
-class MissingResult:
-    """One repeat of one case, for which a run has no complete result."""
-
-    run: Run
-    case: Case
-    repeat: int
-    earlier: Result | None
-    """What an earlier try of this run left."""
-    answer: Answer | None
-    """The answer that is already there: in `earlier`, or in the run that this one scores again."""
-    judged: Result | None = None
-    """The result on another version of the dataset, if the judge's verdicts in it still hold."""
 
 
 class Schedule:
@@ -80,51 +63,25 @@ class Schedule:
         """The positions of the cases that a run covers."""
         return [position for position in self._order if self._repeats_of(run, position)]
 
-    def missing(self) -> Iterator[list[list[MissingResult]]]:
-        """For each case in order, what all the runs lack of it. The cases come a chunk at a time."""
+    def chunks(self) -> Iterator[Batch]:
+        """The cases in order with what the runs lack of them, in batches that fit in memory."""
         source_ids = [run.spec.outputs_from for run in self._runs if run.spec.outputs_from]
         read = [*self._runs, *filter(None, map(self._store.runs.find, source_ids))]
         for chunk in self._store.datasets.chunks(self._dataset, self._order, read):
-            positions = [position for position in chunk if self._lacks_any(position)]
-            earlier = {run.id: self._earlier_results(run, positions) for run in self._runs}
-            sources = {run.id: self._source_results(run, positions) for run in self._runs}
-            judged = {
-                run.id: _by_place(
-                    unchanged_results(self._store, run.spec, self._dataset, positions)
+            lacking = [self._missing_repeats(run, chunk) for run in self._runs]
+            positions = [at for at in chunk if any(repeats[at] for repeats in lacking)]
+            if not positions:
+                continue
+            gaps = [
+                Gaps(
+                    repeats,
+                    earlier=self._earlier_results(run, positions),
+                    source=self._source_results(run, positions),
+                    judged=unchanged_results(self._store, run.spec, self._dataset, positions),
                 )
-                for run in self._runs
-            }
-            by_case = []
-            for case in self._store.datasets.at(self._dataset, positions):
-                missing: list[MissingResult] = []
-                for run in self._runs:
-                    missing += self._missing_of(
-                        run, case, earlier[run.id], sources[run.id], judged[run.id]
-                    )
-                by_case.append(missing)
-            yield by_case
-
-    def _missing_of(
-        self,
-        run: Run,
-        case: Case,
-        earlier: dict[Place, Result],
-        source: dict[Place, Result],
-        judged: dict[Place, Result],
-    ) -> Iterator[MissingResult]:
-        for repeat in self._missing_repeats(run, case.position):
-            place = (case.position, repeat)
-            tried = earlier.get(place)
-            answer = None
-            if tried and tried.answer.output is not None:
-                answer = tried.answer
-            elif place in source:  # That run may have been resumed since this one last looked.
-                answer = source[place].answer
-            elif run.spec.outputs_from and self._spec.stop_early_seed and not tried:
-                continue  # That run stopped early, before this case.
-            yield MissingResult(
-                run, case, repeat, earlier=tried, answer=answer, judged=judged.get(place)
-            )
+                for run, repeats in zip(self._runs, lacking, strict=True)
+            ]
+            yield Batch(self._store.datasets.read(self._dataset, positions), gaps)
 
     def _without_relevant_ids(self, run: Run) -> list[int]:
         """The positions that a run leaves out, because only retrieval grades it and they have no ids."""
@@ -137,13 +94,15 @@ class Schedule:
         cases = self._store.datasets.cases(run.dataset)
         return [case.position for case in cases if not reader.has_relevant_ids(case)]
 
-    def _lacks_any(self, position: int) -> bool:
-        return any(self._missing_repeats(run, position) for run in self._runs)
-
-    def _missing_repeats(self, run: Run, position: int) -> list[int]:
+    def _missing_repeats(self, run: Run, positions: list[int]) -> dict[int, Sequence[int]]:
         complete = self._complete[run.id]
-        repeats = range(self._repeats_of(run, position))
-        return [repeat for repeat in repeats if (position, repeat) not in complete]
+        missing: dict[int, Sequence[int]] = {}
+        for position in positions:
+            repeats = _first_numbers(self._repeats_of(run, position))
+            if complete:
+                repeats = [repeat for repeat in repeats if (position, repeat) not in complete]
+            missing[position] = repeats
+        return missing
 
     def _repeats_of(self, run: Run, position: int) -> int:
         """A recorded model has as many repeats as its file has samples of that case."""
@@ -155,16 +114,15 @@ class Schedule:
             return self._sample_counts[run.id].get(position, without_samples)
         return run.spec.repeats
 
-    def _earlier_results(self, run: Run, positions: list[int]) -> dict[Place, Result]:
-        return self._results_by_place(run, positions) if run.totals.results else {}
+    def _earlier_results(self, run: Run, positions: list[int]) -> ResultsByPosition:
+        if not run.totals.results:
+            return {}
+        return stored_results(self._store, run, self._dataset, positions)
 
-    def _source_results(self, run: Run, positions: list[int]) -> dict[Place, Result]:
+    def _source_results(self, run: Run, positions: list[int]) -> ResultsByPosition:
         """The results of the run whose answers this one scores again, unless it has been deleted."""
         source = self._store.runs.find(run.spec.outputs_from) if run.spec.outputs_from else None
-        return self._results_by_place(source, positions) if source else {}
-
-    def _results_by_place(self, run: Run, positions: list[int]) -> dict[Place, Result]:
-        return _by_place(stored_results(self._store, run, self._dataset, positions))
+        return stored_results(self._store, source, self._dataset, positions) if source else {}
 
     def _covers(self, run: Run, position: int) -> bool:
         if run.id in self._drawn and position not in self._drawn[run.id]:
@@ -181,6 +139,10 @@ class Schedule:
         elif widest.spec.began_as_sample and widest.spec.called_models:
             # What a budget then leaves of the sample is still random, and not its first rows.
             order = self._store.datasets.sample_order(self._dataset)
+        if any(
+            run.id not in self._drawn and self.judge_samples[run.id] is None for run in self._runs
+        ):
+            return order
         return [at for at in order if any(self._covers(run, at) for run in self._runs)]
 
     def _watch_for_winner(self) -> "EarlyStop | None":
@@ -195,9 +157,7 @@ class Schedule:
         return early_stop
 
 
-def _by_place(by_position: dict[int, list[Result]]) -> dict[Place, Result]:
-    return {
-        (position, result.repeat): result
-        for position, results in by_position.items()
-        for result in results
-    }
+@cache
+def _first_numbers(count: int) -> Sequence[int]:
+    """The same object for every case, so that a batch holds and pickles it only once."""
+    return range(count)

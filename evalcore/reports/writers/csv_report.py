@@ -13,12 +13,12 @@ from evalcore.reports.writers.report_format import ReportFormat
 def write_results_csv(content: ReportContent, file: BinaryIO) -> None:
     """Write a row for each result."""
     rows = ResultRows(content)
-    write_csv(file, rows.header, lambda: map(csv_cells, rows))
+    write_csv(file, rows.header, map(csv_cells, rows))
 
 
 def write_board_csv(board: BoardContent, file: BinaryIO) -> None:
     """Write a row for each model on each dataset."""
-    write_csv(file, board.long_form.header, lambda: map(csv_cells, board.long_form.rows))
+    write_csv(file, board.long_form.header, map(csv_cells, board.long_form.rows))
 
 
 CSV = ReportFormat(

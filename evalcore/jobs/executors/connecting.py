@@ -1,0 +1,117 @@
+"""Reaching a Dask cluster, and refusing one that could give other results than this machine."""
+
+import warnings
+from collections.abc import Mapping
+from contextlib import ExitStack
+from importlib import metadata
+from typing import Any
+
+from evalcore.jobs.executors.base import SharedFunction
+from evalcore.jobs.executors.cluster import Cluster
+from evalcore.jobs.executors.versions import installed_versions, mismatch
+from evalcore.records.errors import EvalcoreError
+from evalcore.records.options import Function
+from evalcore.records.text import as_typed, quoted
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 30
+_DISTRIBUTION = "evalcore-dashboard"
+
+
+def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
+    """Connect to a cluster, and check it.
+
+    Args:
+        target: The address of a scheduler, or a Dask client or cluster, which is left open.
+        functions: The user's models and scorers that the workers are to call, by name.
+
+    Raises:
+        EvalcoreError: Dask is not installed, a function cannot be sent, or the cluster does not
+            answer, has no worker or has other versions.
+    """
+    try:
+        import distributed
+    except ImportError:
+        raise EvalcoreError(
+            f"A cluster needs Dask. Install Evalcore with its extra: {_DISTRIBUTION}[cluster]."
+        ) from None
+    for name, function in functions.items():
+        _require_picklable(name, function)
+    with ExitStack() as on_failure:
+        client: Any = target if isinstance(target, distributed.Client) else _open_client(target)
+        if client is not target:
+            on_failure.callback(client.close)
+        if client.asynchronous or client.status != "running":
+            raise EvalcoreError("The Dask client must be open, and not asynchronous.")
+        address = client.scheduler.address
+        try:
+            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            raise EvalcoreError(f"The cluster at {address} has no workers.") from None
+        try:
+            _require_same_versions(client)
+            cluster = Cluster(client, owns_client=client is not target)
+        except OSError as error:
+            raise EvalcoreError(f"The cluster at {address} stopped answering: {error}") from None
+        on_failure.pop_all()
+    return cluster
+
+
+def _require_picklable(name: str, function: Function) -> None:
+    try:
+        _ = SharedFunction(function).pickled
+    except Exception as error:
+        raise EvalcoreError(
+            f"The function {quoted(name)} cannot be sent to a cluster: {error}. Have it open its "
+            "files, connections and models when it is first called."
+        ) from None
+
+
+def _open_client(target: object) -> Any:
+    import distributed
+
+    if isinstance(target, str):
+        target = as_typed(target)
+    address = target if isinstance(target, str) else getattr(target, "scheduler_address", None)
+    if not address:  # Without an address, Dask would start a cluster of its own.
+        raise EvalcoreError(
+            "A cluster is the address of its scheduler, such as tcp://10.0.0.5:8786, or a Dask "
+            "client."
+        )
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+            return distributed.Client(  # type: ignore[no-untyped-call]
+                target, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+    except (OSError, ValueError, RuntimeError, TimeoutError) as error:
+        raise EvalcoreError(
+            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}"
+        ) from None
+
+
+def _require_same_versions(client: Any) -> None:
+    own = installed_versions()
+    for address, versions in client.run(installed_versions, on_error="return").items():
+        who = f"The worker at {address}"
+        if isinstance(versions, Exception):
+            answers = client.run(
+                metadata.version, _DISTRIBUTION, workers=[address], on_error="return"
+            )
+            release = answers[address]
+            has = f"Evalcore {release}" if isinstance(release, str) else "no Evalcore"
+            raise EvalcoreError(
+                f"{who} has {has}, and cannot load this machine's Evalcore {own['Evalcore']}: "
+                f"{versions}. Install the same versions on every machine."
+            )
+        if problem := mismatch(own, versions, who):
+            raise EvalcoreError(problem)
+    try:  # Dask's scheduler unpickles each task, and so imports the function that it names.
+        versions = client.run_on_scheduler(installed_versions)
+    except ImportError as error:
+        raise EvalcoreError(
+            f"The scheduler cannot load this machine's Evalcore {own['Evalcore']}: {error}. Install "
+            "the same versions on every machine."
+        ) from None
+    if problem := mismatch(own, versions, "The scheduler"):
+        raise EvalcoreError(problem)
