@@ -9,15 +9,20 @@ from pathlib import Path
 
 from benchmarks import (
     applications,
+    cluster,
     contradictions,
     explanations,
     files,
     iterating,
     leader_simulations,
+    library,
+    page_times,
     pairwise,
+    recorded,
     samples,
     scale,
     scan,
+    scorers,
     simulations,
     suite_simulations,
     throughput,
@@ -29,6 +34,7 @@ from benchmarks import (
 )
 
 BENCHMARKS = {
+    "recorded": recorded,
     "throughput": throughput,
     "pairwise": pairwise,
     "files": files,
@@ -36,6 +42,10 @@ BENCHMARKS = {
     "iterating": iterating,
     "samples": samples,
     "scale": scale,
+    "library": library,
+    "scorers": scorers,
+    "pages": page_times,
+    "cluster": cluster,
     "scan": scan,
     "simulations": simulations,
     "votes": vote_simulations,

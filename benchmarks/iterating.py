@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from benchmarks.answer_files import write_cases
 from benchmarks.measuring import EVALCORE, measure
-from benchmarks.scale import write_cases
 from benchmarks.throughput import model_server
 from evalcore import Workspace
 

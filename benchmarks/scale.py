@@ -1,90 +1,87 @@
-"""Ten times the cases, and the pages on a workspace of a million results."""
+"""Every command that calls no model, on few cases and on many: `python -m benchmarks scale`."""
 
-import csv
-import random
+import json
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-import evalcore
-from benchmarks import page_times
+import pandas as pd
+
+from benchmarks.answer_files import write_cases, write_votes
 from benchmarks.measuring import EVALCORE, Measured, measure, require
 from evalcore.reports.formats import FORMATS
 
-USUAL, LARGE = 10_000, 100_000
-OTHER_RUNS, OTHER_CASES = 198, 3536
+SMALL, USUAL, LARGE = SIZES = (200, 10_000, 100_000)
 
 
-def write_cases(path: Path, cases: int, models: int) -> Path:
-    """Outputs of about 1 kB, of which four in five end in the right number."""
-    chance = random.Random(cases)
-    words = [
-        "".join(chance.choices("abcdefghijklmnop", k=chance.randint(2, 9))) for _ in range(5000)
-    ]
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(
-            ["id", "category", "input", "expected", *(f"output_{m}" for m in range(models))]
-        )
-        for n in range(cases):
-            question = " ".join(chance.choices(words, k=chance.randint(5, 30)))
-            outputs = (
-                f"{' '.join(chance.choices(words, k=155))} {n + (chance.random() < 0.2)}"
-                for _ in range(models)
-            )
-            writer.writerow([f"c{n}", f"topic {n % 12}", question, n, *outputs])
+def _in_other_formats(csv_file: Path) -> Iterator[Path]:
+    """Write the same table in each other format, under a name of its own."""
+    table = pd.read_csv(csv_file, dtype=str)
+    table.to_json(path := csv_file.with_name("lines.jsonl"), orient="records", lines=True)
+    yield path
+    table.to_json(path := csv_file.with_name("list.json"), orient="records")
+    yield path
+    table.to_parquet(path := csv_file.with_name("columns.parquet"))
+    yield path
+    table.to_excel(path := csv_file.with_name("sheet.xlsx"), index=False, engine="xlsxwriter")
+    yield path
+
+
+def write_suite(folder: Path, dataset: str) -> Path:
+    """Write the file of a suite with one stored dataset."""
+    definition = {"title": "Weekly", "datasets": [{"dataset": dataset, "scorers": ["numeric"]}]}
+    path = folder / "weekly.json"
+    path.write_text(json.dumps(definition))
     return path
 
 
-def pipeline(folder: Path, cases: int) -> dict[str, Measured]:
-    """Each step as a whole process, on a workspace of its own."""
-    steps = {
-        "import": ["import", str(write_cases(folder / "large.csv", cases, 2))],
-        "score": ["run", "large", "--scorer", "numeric"],
-        "compare": ["compare", "1", "2", "--format", "json"],
-        "explain": ["explain", "1", "2", "--format", "json"],
-        "default scorer": ["run", "large"],
+def _steps(folder: Path, cases: int) -> dict[str, tuple[str, list[str]]]:
+    """For each step in order, the name of its workspace and its command."""
+    csv_file = write_cases(folder / "large.csv", cases)
+    steps = {"Import csv": ("main", ["import", str(csv_file)])}
+    for file in _in_other_formats(csv_file):
+        steps[f"Import {file.suffix[1:]}"] = (file.stem, ["import", str(file)])
+    commands = {
+        "Score with numeric": ["run", "large", "--scorer", "numeric"],
+        "List the runs": ["runs"],
+        "Compare": ["compare", "1", "2"],
+        "Explain": ["explain", "1", "2"],
+        "Leaderboard": ["leaderboard", "large"],
     }
     for name, found in FORMATS.items():
-        steps[name] = [
-            "report",
-            "1",
-            "2",
-            "--format",
-            name,
-            "--out",
-            str(folder / f"out{found.suffix}"),
-        ]
-    steps["backup"] = ["backup", str(folder / f"backup-{cases}.zip")]
-    steps["delete a run"] = ["delete", "run", "4", "--yes"]
-    return {name: measure([*EVALCORE, *step], folder / str(cases)) for name, step in steps.items()}
+        out = str(folder / f"out{found.suffix}")
+        commands[f"Export {name}"] = ["report", "1", "2", "--format", name, "--out", out]
+    commands |= {
+        "Suite": ["suite", str(write_suite(folder, "large"))],
+        "Scan the inputs": ["scan", "large"],
+        "Back up": ["backup", str(folder / "backup.zip")],
+        "Delete a run": ["delete", "run", "2", "--yes"],
+    }
+    steps |= {name: ("main", command) for name, command in commands.items()}
+    arena = write_votes(folder / "arena.csv", cases)
+    steps["Import votes among 30 models"] = ("arena", ["run", str(arena)])
+    steps["Rate those models"] = ("arena", ["leaderboard", "arena"])
+    return steps
 
 
-def fill(folder: Path, home: Path) -> None:
-    """Add runs until the workspace holds about 200, and a million results."""
-    workspace = evalcore.Workspace(home)
-    dataset = workspace.datasets.add(write_cases(folder / "nightly.csv", OTHER_CASES, 6))
-    for _ in range(OTHER_RUNS // 6):
-        evalcore.run(dataset, scorers=["numeric"], workspace=workspace)
-    workspace.runs.pin("5")
-    runs = workspace.runs.all()
-    print(f"{len(runs)} runs, {sum(run.totals.results for run in runs):,} results")
+def time_steps(cases: int) -> dict[str, Measured]:
+    """Time each step once, as a whole process."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        steps = _steps(folder, cases)
+        return {
+            step: measure([*EVALCORE, *command], folder / home)
+            for step, (home, command) in steps.items()
+        }
 
 
 def main() -> bool:
-    """Print the tables of docs/performance.md."""
-    page_times.chromium()  # Before the ten minutes that come first.
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        usual, large = pipeline(folder, USUAL), pipeline(folder, LARGE)
-        for step, (seconds, megabytes) in large.items():
-            print(
-                f"| {step} | {usual[step].seconds:.1f} s | {seconds:.1f} s | "
-                f"{seconds / usual[step].seconds:.1f} | {megabytes:.0f} MB |"
-            )
-        linear = all(
-            m.seconds <= 12 * usual[step].seconds and m.megabytes < 1000
-            for step, m in large.items()
-        )
-        met = require(linear, "at most twelve times as long, in under 1 GB")
-        fill(folder, folder / str(LARGE))
-        return page_times.main(folder / str(LARGE)) and met
+    """Print each step's time at each size, the ratio of the last two, and its memory at the last."""
+    small, usual, large = (time_steps(cases) for cases in SIZES)
+    met = True
+    for step, (seconds, megabytes) in large.items():
+        growth = seconds / usual[step].seconds
+        times = " | ".join(f"{each[step].seconds:.1f} s" for each in (small, usual, large))
+        print(f"| {step} | {times} | {growth:.1f} | {megabytes:.0f} MB |")
+        met = met and growth <= 12 and megabytes < 1000
+    return require(met, "at most twelve times as long, in under 1 GB")

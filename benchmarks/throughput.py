@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks.measuring import EVALCORE, measure, require
 
-JOBS = ((500, 32, 1.2), (2000, 256, 1.5))
+JOBS = ((500, 32, 1.15), (2000, 256, 1.2))
 """Cases, calls in flight, and the most that Evalcore may take over the bare loop."""
 ROUNDS = 5
 
