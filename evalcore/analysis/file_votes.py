@@ -31,14 +31,15 @@ def file_votes(store: Store, run: Run) -> VotesBySubject:
     """Return the votes in a run's dataset, and in its later versions.
 
     Where several versions hold the same answers, the newest has the say. So grades that were added
-    or corrected later reach a run that was already paid for, and none counts twice.
+    or corrected later reach a run that was already paid for, and none counts twice. The result may be
+    shared, and must not be changed.
     """
     votes: VotesBySubject = {}
     for dataset in versions_with_votes(store, run):
         own = _votes_by_subject(store, dataset.model_dump_json())
         if grades_are_scores(dataset) and not _can_check(dataset, run):
             own = {subject: cast for subject, cast in own.items() if len(subject.answers) == 2}
-        votes |= own
+        votes = votes | own if votes else own
     return votes
 
 

@@ -4,41 +4,109 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+import numpy as np
+
+from evalcore.analysis.file_votes import VotesBySubject, file_votes
 from evalcore.analysis.leader import Matchup
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater, pair_votes
+from evalcore.analysis.pair_votes import ALL_PEOPLE, FoundVotes, PairVotes, Rater
 from evalcore.analysis.paired_values import PairedValues
-from evalcore.analysis.pairing import Pairing
+from evalcore.analysis.pairing import Pairing, Reads
 from evalcore.analysis.preference import raters_of, values_of
 from evalcore.analysis.voted_runs import runs_voted_against
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.runs import Run
-from evalcore.records.votes import person_key
+from evalcore.records.sampling import sample_of
+from evalcore.records.votes import Vote, person_key
 from evalcore.store import Store
+from evalcore.store.votes import Pair
+
+_VotesByTexts = dict[tuple[str, str, str], list[tuple[int, Vote]]]
+"""Votes by the keys of their input and their two answers, each after its turn in the order of casting."""
+
+
+class _MatchupReader:
+    """Reads the votes between many runs with a few queries for each run, and none for each two."""
+
+    def __init__(self, store: Store, runs: Sequence[Run]) -> None:
+        self._store = store
+        self._runs = runs
+        self._reads = Reads(store)
+        self._revision = store.votes.revision()
+        self._in_files: dict[str, VotesBySubject] = {}
+        self._stored: dict[int, _VotesByTexts] = {}
+
+    def against(self, a: int, others: range) -> dict[Matchup, PairVotes]:
+        """Return the votes between the run at position `a` and each of the `others` that has any."""
+        run = self._runs[a]
+        opponents = {b: self._runs[b] for b in others if self._runs[b].id != run.id}
+        if not run.dataset.columns.has_pairs:  # In a file of pairs, few share an unvoted case.
+            voted = runs_voted_against(self._store, run, list(opponents.values()))
+            ids = {other.id for other in voted}
+            opponents = {b: other for b, other in opponents.items() if other.id in ids}
+        if not opponents:
+            return {}
+        found = {}
+        with self._store.database.read():
+            pairs_of_each = self._store.votes.pairs_with_each(run, list(opponents.values()))
+            for (b, other), pairs in zip(opponents.items(), pairs_of_each, strict=True):
+                # Runs that share no case raise an error, and have no votes between them.
+                with suppress(EvalcoreError):
+                    votes = self._votes_on(self._pairing(run, other, pairs))
+                    if raters_of(votes):
+                        found[a, b] = votes
+                        _ = votes.pairing.questions  # It is read sooner while the file is attached.
+        return found
+
+    def _pairing(self, a: Run, b: Run, pairs: list[Pair]) -> Pairing:
+        """In a file of pairs, it keeps only the few cases in which these two models met."""
+        only = None
+        is_one_file_of_pairs = a.dataset.id == b.dataset.id and a.dataset.columns.has_pairs
+        if is_one_file_of_pairs and a.has_text and b.has_text and not sample_of(a, b):
+            only = np.array(sorted(pair.a for pair in pairs), dtype=np.int64)
+        pairing = Pairing(self._store, a, b, self._reads, only)
+        pairing.pairs = pairs
+        return pairing
+
+    def _votes_on(self, pairing: Pairing) -> PairVotes:
+        by_texts = self._stored_on(pairing.a)
+        numbered: dict[int, Vote] = {}
+        for pair in pairing.pairs if by_texts else ():
+            a_key, b_key = pair.a_key, pair.b_key
+            for texts in ((a_key, b_key), (b_key, a_key), (a_key, ""), (b_key, "")):
+                numbered.update(by_texts.get((pair.input_key, *texts), ()))
+        stored = [numbered[number] for number in sorted(numbered)]
+        found = FoundVotes(stored, self._in_file(pairing.a), self._in_file(pairing.b))
+        votes = PairVotes(pairing, found)
+        pairing.cached_votes = (self._revision, votes)
+        return votes
+
+    def _in_file(self, run: Run) -> VotesBySubject:
+        if run.id not in self._in_files:
+            self._in_files[run.id] = file_votes(self._store, run)
+        return self._in_files[run.id]
+
+    def _stored_on(self, run: Run) -> _VotesByTexts:
+        if run.dataset.id not in self._stored:
+            by_texts = self._stored[run.dataset.id] = {}
+            for number, vote in enumerate(self._store.votes.on_inputs_of(run)):
+                texts = (vote.input_key, vote.a_key, vote.b_key)
+                by_texts.setdefault(texts, []).append((number, vote))
+        return self._stored[run.dataset.id]
 
 
 def votes_against(
     store: Store, runs: Sequence[Run], a: int, others: range
 ) -> dict[Matchup, PairVotes]:
     """Return the votes between the run at position `a` and each of the `others` that has any."""
-    candidates = {run.id for run in runs_voted_against(store, runs[a], [runs[b] for b in others])}
-    found = {}
-    for b in others:
-        if runs[b].id not in candidates:
-            continue
-        # Runs that share no case raise an error, and have no votes between them.
-        with store.database.read(), suppress(EvalcoreError):
-            votes = pair_votes(Pairing(store, runs[a], runs[b]))
-            if raters_of(votes):
-                found[a, b] = votes
-                _ = votes.pairing.questions  # It is read sooner while the database is attached.
-    return found
+    return _MatchupReader(store, runs).against(a, others)
 
 
 def votes_among(store: Store, runs: Sequence[Run]) -> dict[Matchup, PairVotes]:
     """Return the votes between each two runs that have any."""
+    reader = _MatchupReader(store, runs)
     found: dict[Matchup, PairVotes] = {}
     for a in range(len(runs) - 1):
-        found |= votes_against(store, runs, a, range(a + 1, len(runs)))
+        found |= reader.against(a, range(a + 1, len(runs)))
     return found
 
 

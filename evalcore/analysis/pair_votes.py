@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,14 @@ class PeoplesVotes:
     marks: tuple[VotesByRater, VotesByRater] = field(default_factory=lambda: ({}, {}))
 
 
+class FoundVotes(NamedTuple):
+    """The votes that may be on two runs' answers: the stored ones, and those in each run's file."""
+
+    stored: list[Vote]
+    of_a: VotesBySubject
+    of_b: VotesBySubject
+
+
 class PairVotes:
     """The votes on the answers of two runs, turned so that "a" always means run A.
 
@@ -53,9 +61,8 @@ class PairVotes:
         seen_by_rubric: The questions that each rubric has seen, once that has been worked out.
     """
 
-    def __init__(self, pairing: Pairing) -> None:
-        stored = pairing.store.votes.on_answers_of(pairing.a, pairing.b)
-        of_a, of_b = file_votes(pairing.store, pairing.a), file_votes(pairing.store, pairing.b)
+    def __init__(self, pairing: Pairing, found: FoundVotes) -> None:
+        stored, of_a, of_b = found
         has_votes = bool(stored or of_a or of_b)
         self.pairing = pairing
         # Most comparisons have no votes, and should not pay for reading the order of review.
@@ -200,10 +207,13 @@ class PairVotes:
 
 def pair_votes(pairing: Pairing) -> PairVotes:
     """Return the votes on a pairing as they stand."""
-    revision = pairing.store.votes.revision()
+    store, a, b = pairing.store, pairing.a, pairing.b
+    revision = store.votes.revision()
     cached = pairing.cached_votes
     if cached is None or cached[0] != revision:
-        cached = pairing.cached_votes = (revision, PairVotes(pairing))
+        stored = store.votes.on_answers_of(a, b)
+        found = FoundVotes(stored, file_votes(store, a), file_votes(store, b))
+        cached = pairing.cached_votes = (revision, PairVotes(pairing, found))
     return cached[1]
 
 

@@ -1,6 +1,6 @@
 """Which cases two runs share, and what is known about those cases apart from their values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import combinations
@@ -103,6 +103,28 @@ def _is_graded_by_own_columns(run: Run) -> bool:
     return not named.isdisjoint(dataset.answer_columns)
 
 
+class Reads:
+    """What pairings read about cases. Those of many runs share one, so that nothing is read twice."""
+
+    def __init__(self, store: Store) -> None:
+        self._queries = store.queries
+        self._shared_cases: dict[tuple[int, int], Mapping[str, Ints]] = {}
+        self._questions: dict[str, Ints | None] = {}
+
+    def shared_cases(self, a: Run, b: Run) -> Mapping[str, Ints]:
+        """Return each shared case's position in "a" and in "b", and its input's length in "chars"."""
+        key = (a.dataset.id, b.dataset.id)
+        if key not in self._shared_cases:
+            self._shared_cases[key] = self._queries.shared_cases(a, b)
+        return self._shared_cases[key]
+
+    def questions(self, run: Run) -> Ints | None:
+        """Return, for each position, the first that asks the same question, if any is repeated."""
+        if run.id not in self._questions:
+            self._questions[run.id] = self._queries.questions(run)
+        return self._questions[run.id]
+
+
 class Pairing:
     """The cases that two runs share. Every array has an entry for each, in A's dataset order.
 
@@ -110,14 +132,21 @@ class Pairing:
     is its row in one run's dataset, and its *place* is its turn in the random order of review.
     """
 
-    def __init__(self, store: Store, a: Run, b: Run) -> None:
+    def __init__(
+        self, store: Store, a: Run, b: Run, reads: Reads | None = None, only: Ints | None = None
+    ) -> None:
+        """`only` holds the positions in A's dataset of the cases to keep, in order."""
         self.store = store
+        self._reads = reads or Reads(store)
         self.a = a
         self.b = b
         self.is_one_run = a.id == b.id
         """Whether a run is paired with itself, which is how people's marks on one run are read."""
         self.name_a, self.name_b = [a.model] * 2 if self.is_one_run else distinct_names([a, b])
-        shared = store.queries.shared_cases(a, b)
+        shared = self._reads.shared_cases(a, b)
+        if only is not None:
+            indexes = np.searchsorted(shared["a"], only)
+            shared = {name: values[indexes] for name, values in shared.items()}
         self.positions_a: Ints = shared["a"]
         self.positions_b: Ints = shared["b"]
         self.input_chars: Ints = shared["chars"]
@@ -152,7 +181,7 @@ class Pairing:
         """A number for each case, shared by the copies of a question. None if none is repeated."""
         groupings = []
         for run, positions in self.sides:
-            first_positions = self.store.queries.questions(run)
+            first_positions = self._reads.questions(run)
             if first_positions is not None:
                 groupings.append(first_positions[positions])
         return coarsest(*groupings)
@@ -284,10 +313,10 @@ class Pairings:
         key = [(run.id, run.revision) for run in runs]
         last_key, pairings = self._last_group
         if last_key != key:
-            current = self.current(runs)
+            current, reads = self.current(runs), Reads(self._store)
             with self._store.database.read():
                 pairings = {
-                    (a, b): Pairing(self._store, current[a], current[b])
+                    (a, b): Pairing(self._store, current[a], current[b], reads)
                     for a, b in combinations(range(len(runs)), 2)
                 }
             self._last_group = (key, pairings)

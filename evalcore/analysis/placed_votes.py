@@ -83,6 +83,7 @@ def placed_votes(store: Store, runs: Sequence[Run]) -> Iterator[PlacedVote]:
     answers = _Answers(store, runs)
     spellings: dict[tuple[bool, str], str] = {}
     in_file: VotesBySubject = {}
+    names = [run.spec.model.name for run in runs]
     for run in runs:
         in_file |= file_votes(store, run)
     for votes in in_file.values():
@@ -92,8 +93,7 @@ def placed_votes(store: Store, runs: Sequence[Run]) -> Iterator[PlacedVote]:
                 placement
                 for placement in answers.placements(vote)
                 if placement.case_id == vote.case_id
-                and _models(placement, [run.spec.model.name for run in runs])
-                == (vote.model_a, vote.model_b)
+                and _models(placement, names) == (vote.model_a, vote.model_b)
             ]
             if placements:
                 spellings.setdefault(vote.voter, vote.rater)

@@ -65,10 +65,11 @@ def case_warnings(
             _Problem("No expected answer", [case for case in cases if case.expected is None])
         )
     for model in models:
-        missing = [case for case in cases if model not in case.outputs]
+        asked = cases
         if columns.has_pairs:  # Its models take turns, so most cases were never put to this one.
-            missing = [case for case in missing if model in case.samples]
-        empty = [case for case in cases if _has_empty_output(case, model)]
+            asked = [case for case in cases if model in case.outputs or model in case.samples]
+        missing = [case for case in asked if model not in case.outputs]
+        empty = [case for case in asked if _has_empty_output(case, model)]
         problems.append(_Problem(_NO_OUTPUT.format(model), missing, model))
         title = _EMPTY_OUTPUT.format(model)
         if expects_calls:

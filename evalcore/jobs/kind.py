@@ -54,9 +54,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 
+from evalcore.executors.base import Executor
+from evalcore.executors.local import LocalCores
 from evalcore.guard import Caller, Guard, Interrupts
-from evalcore.jobs.executors.base import Executor
-from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.resume import reopen_job
 from evalcore.records.jobs import Job, JobCall, OnProgress

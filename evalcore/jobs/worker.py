@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from evalcore.guard import Guard, Stopped, run_async
-from evalcore.jobs.executors.remote_models import RemoteFunctionProvider, with_cluster_concurrency
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.outcome_writer import OutcomeWriter
+from evalcore.jobs.remote_models import RemoteFunctionProvider, with_cluster_concurrency
 from evalcore.jobs.stopping import INTERRUPTED, StopRequests
 from evalcore.records.calls import Amount
 from evalcore.records.errors import StorageError, WorkersError

@@ -1,6 +1,7 @@
 """The rows of results as Arrow, for Parquet and for data frames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -8,24 +9,23 @@ from arro3.core import Array
 
 from evalcore.datasets.header_names import RESULT_PREFIX
 from evalcore.reports import tag_columns
-from evalcore.reports.result_rows import ResultRows
-from evalcore.reports.sheets import Cell
-from evalcore.store.chunks import in_chunks
+from evalcore.reports.result_rows import ResultRows, Rows
+from evalcore.store import Store
 
 _TYPES = {str: pa.large_string(), float: pa.float64(), int: pa.int64()}
 
 
-def record_batches(rows: ResultRows, names: Sequence[str]) -> Any:
+def record_batches(store: Store, rows: ResultRows, names: Sequence[str]) -> Any:
     """A `pyarrow.RecordBatchReader` that reads the rows from the store, a chunk at a time."""
     schema = pa.schema(list(zip(names, (_TYPES[kind] for kind in rows.types), strict=True)))
+    batches = rows.read(store, partial(_record_batch, schema))
+    return pa.RecordBatchReader.from_batches(schema, batches)
 
-    def batches() -> Iterator[Any]:
-        for chunk in in_chunks(rows, _chars_of):
-            columns = zip(zip(*chunk, strict=True), schema.types, strict=True)
-            # pyarrow's own conversion of a list is slower, and loads pandas.
-            yield pa.record_batch([Array(cells, kind) for cells, kind in columns], schema=schema)
 
-    return pa.RecordBatchReader.from_batches(schema, batches())
+def _record_batch(schema: Any, rows: Rows) -> Any:
+    columns = zip(zip(*rows, strict=True), schema.types, strict=True)
+    # pyarrow's own conversion of a list is slower, and loads pandas.
+    return pa.record_batch([Array(cells, kind) for cells, kind in columns], schema=schema)
 
 
 def short_names(header: Sequence[str]) -> list[str]:
@@ -39,7 +39,3 @@ def short_names(header: Sequence[str]) -> list[str]:
         name if shortened.count(short) > 1 or name in tag_columns.HEADER else short
         for name, short in zip(header, shortened, strict=True)
     ]
-
-
-def _chars_of(row: list[Cell]) -> int:
-    return sum([len(cell) for cell in row if isinstance(cell, str)])

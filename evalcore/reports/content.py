@@ -198,20 +198,23 @@ class ReportContent:
     @cached_property
     def agreement(self) -> list[RunsAgreement]:
         """The figures of the Trust page, for each run or pair of runs that people have reviewed."""
-        reviewed: set[tuple[int, int]] = set()
-        for placed in self.votes():
-            if not placed.vote.by_judge:
-                for _, a, b in placed.placements:
-                    reviewed.add((a, a) if b is None else (min(a, b), max(a, b)))
+        return [self.agreement_on(*indexes) for indexes in self.reviewed]
+
+    @cached_property
+    def reviewed(self) -> list[tuple[int, int]]:
+        """The indexes of each two runs that people have compared. A marked run's stands twice."""
+        by_people = (each for each in self.vote_index.all() if not each.vote.by_judge)
+        reviewed = {(each.runs[0], each.runs[-1]) for each in by_people}
         if reviewed and self.comparison:
-            reviewed = {(0, 1)}  # The figures of a pair cover the marks on either run.
-        figures = []
-        for index_a, index_b in sorted(reviewed):
-            run_a, run_b = self.runs[index_a], self.runs[index_b]
-            measured = describe_trust(trust(self.pairings.of(run_a, run_b)))
-            run_ids = tuple(dict.fromkeys([run_a.id, run_b.id]))
-            figures.append(RunsAgreement(**dict(measured), runs=run_ids))
-        return figures
+            return [(0, 1)]  # The figures of a pair cover the marks on either run.
+        return sorted(reviewed)
+
+    def agreement_on(self, index_a: int, index_b: int) -> RunsAgreement:
+        """Return the figures of the Trust page for one of the `reviewed`."""
+        run_a, run_b = self.runs[index_a], self.runs[index_b]
+        measured = describe_trust(trust(self.pairings.of(run_a, run_b)))
+        run_ids = tuple(dict.fromkeys([run_a.id, run_b.id]))
+        return RunsAgreement(**dict(measured), runs=run_ids)
 
     def cases(
         self, run: Run, positions: Sequence[int] | None = None, *, outputs: bool = False

@@ -1,6 +1,7 @@
 """The records of the JSON report. Its published schema is generated from them."""
 
 from datetime import datetime
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import FailFast, Field
@@ -112,14 +113,16 @@ class ResultDocument(CaseDocument):
 
 _RESULT_FIELDS = "repeat status score scores flags trace_id original_scores corrections".split()
 """The fields that have the same name in a `Result` and in a `ResultDocument`."""
+_CASE_KEYS = ("case_id", *_CASE_FIELDS)
+_RESULT_KEYS = (*_CASE_KEYS, *Answer.__dataclass_fields__, *_RESULT_FIELDS)
+_values_of_case = attrgetter("id", *_CASE_FIELDS)
+_values_of_answer = attrgetter(*Answer.__dataclass_fields__)
+_values_of_result = attrgetter(*_RESULT_FIELDS)
 
 
 def case_fields(case: Case) -> dict[str, Any]:
     """Return the fields of a `CaseDocument`. Validating them would double the time to write."""
-    fields = {"case_id": case.id}
-    for name in _CASE_FIELDS:
-        fields[name] = getattr(case, name)
-    return fields
+    return dict(zip(_CASE_KEYS, _values_of_case(case), strict=True))
 
 
 def in_file_fields(case: Case, model: str, repeat: int) -> dict[str, Any] | None:
@@ -134,12 +137,8 @@ def in_file_fields(case: Case, model: str, repeat: int) -> dict[str, Any] | None
 
 def result_fields(case: Case, result: Result) -> dict[str, Any]:
     """Return the fields of a `ResultDocument`, without validating them."""
-    fields = case_fields(case)
-    for name in Answer.__dataclass_fields__:
-        fields[name] = getattr(result.answer, name)
-    for name in _RESULT_FIELDS:
-        fields[name] = getattr(result, name)
-    return fields
+    values = _values_of_case(case) + _values_of_answer(result.answer) + _values_of_result(result)
+    return dict(zip(_RESULT_KEYS, values, strict=True))
 
 
 class RunListing(Record):

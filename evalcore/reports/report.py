@@ -93,5 +93,6 @@ class Report(Export):
         from evalcore.reports.arrow_rows import record_batches, short_names
 
         rows = ResultRows(self._content)
-        frame: pd.DataFrame = record_batches(rows, short_names(rows.header)).read_pandas()
+        batches = record_batches(self._content.store, rows, short_names(rows.header))
+        frame: pd.DataFrame = batches.read_pandas()
         return frame

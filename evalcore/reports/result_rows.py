@@ -1,6 +1,9 @@
 """Results as rows, for CSV, Excel and data frames. Read as a dataset, they give the same cases."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import TypeVar
 
 from evalcore.analysis.dataset_groups import names_within_datasets
 from evalcore.analysis.metrics import has_scores
@@ -14,17 +17,21 @@ from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.content import ReportContent
+from evalcore.reports.result_reader import CaseResults, ResultReader
 from evalcore.reports.sentences.corrections import correction_text
 from evalcore.reports.sentences.runs import reason_of
 from evalcore.reports.sheets import Cell
 from evalcore.reports.tag_columns import TagColumns
 from evalcore.reports.vote_rows import VoteColumns
+from evalcore.store import Store
 
+Value = TypeVar("Value")
+Rows = list[list[Cell]]
 _Column = tuple[str, type]
 
 
 class ResultRows:
-    """A table with a row for each result of each run. Iterating reads the rows from the store.
+    """The layout of a table with a row for each result of each run. It can be pickled.
 
     Attributes:
         header: The names of the columns.
@@ -32,7 +39,12 @@ class ResultRows:
     """
 
     def __init__(self, content: ReportContent) -> None:
-        self._content = content
+        self._has_scores = content.has_scores
+        self._runs = content.runs
+        self._names = distinct_names(content.runs)
+        if content.parts:  # A model keeps one name, since the dataset has its own column.
+            names_by_id = names_within_datasets(content.runs)
+            self._names = [names_by_id[run.id] for run in content.runs]
         self._layouts: dict[int, CaseColumns] = {}
         case_columns: list[str] = []
         scorers: list[str] = []
@@ -62,24 +74,33 @@ class ResultRows:
         self.header = [name for name, _ in columns]
         self.types = [kind for _, kind in columns]
 
-    def __iter__(self) -> Iterator[list[Cell]]:
-        runs = self._content.runs
+    def read(self, store: Store, convert: Callable[[Rows], Value]) -> Iterator[Value]:
+        """Read the rows a chunk at a time, and yield what `convert` makes of each chunk.
+
+        For a large table, `convert` is pickled, and is called in other processes.
+        """
+        with closing(ResultReader(store)) as reader:
+            for index, run in enumerate(self._runs):
+                converted = partial(self._converted, convert, index)
+                yield from reader.map(run, converted, outputs=run.shares_retrieval)
+
+    def _converted(self, convert: Callable[[Rows], Value], index: int, chunk: CaseResults) -> Value:
+        return convert(list(self._rows(index, chunk)))
+
+    def _rows(self, index: int, chunk: CaseResults) -> Iterator[list[Cell]]:
+        """The rows of some results of the run with this index."""
+        run, name = self._runs[index], self._names[index]
+        layout = self._layouts[run.dataset.id]
+        sources = source_columns(run)
         no_votes = [""] * len(self._votes.header)
-        names = distinct_names(runs)
-        if self._content.parts:  # A model keeps one name, since the dataset has its own column.
-            names_by_id = names_within_datasets(runs)
-            names = [names_by_id[run.id] for run in runs]
-        for index, (run, name) in enumerate(zip(runs, names, strict=True)):
-            layout = self._layouts[run.dataset.id]
-            sources = source_columns(run)
-            own_places = {column: at for at, column in enumerate([*layout.header, *sources])}
-            # A column that only another run has takes the blank that follows this run's cells.
-            places = [own_places.get(column, -1) for column in self._case_columns]
-            for case, result in self._content.results(run):
-                own_cells = layout.row(case)
-                if sources:
-                    own_cells += source_cells(run, case, result.answer, sources)
-                own_cells.append("")
+        own_places = {column: at for at, column in enumerate([*layout.header, *sources])}
+        # A column that only another run has takes the blank that follows this run's cells.
+        places = [own_places.get(column, -1) for column in self._case_columns]
+        for case, results in chunk:
+            case_cells = layout.row(case)
+            for result in results:
+                answer_cells = source_cells(run, case, result.answer, sources) if sources else ()
+                own_cells = [*case_cells, *answer_cells, ""]
                 model = f"{name} (repeat {result.repeat + 1})" if run.spec.repeats > 1 else name
                 row: list[Cell] = [own_cells[place] for place in places]
                 row += [model, result.answer.output]
@@ -95,7 +116,7 @@ class ResultRows:
 
     def _result_columns(self) -> list[_Column]:
         columns: list[_Column] = [("status", str)]
-        if self._content.has_scores:
+        if self._has_scores:
             columns.append(("score", float))
         columns += [(f"score_{scorer}", float) for scorer in self._scorers]
         columns += [(f"value_{name}", float) for name in self._file_scores]
@@ -112,7 +133,7 @@ class ResultRows:
         answer = result.answer
         only_answered = result.status == "unscored" and not has_scores(run)
         cells: list[Cell] = ["answered" if only_answered else result.status]
-        if self._content.has_scores:
+        if self._has_scores:
             cells.append(result.score)
         for scorer in self._scorers:
             score = result.scores.get(scorer)

@@ -135,14 +135,17 @@ def _agreement_on_runs(content: ReportContent) -> Section:
     """Say how far people agree with the grading of each run, and with the judges on each pair."""
     in_file = _judges_in_file_lines(content)
     section = Section("How far people and the automatic grading agree", list(in_file))
-    for figures in content.agreement:
-        is_covered_by_file = bool(in_file) and len(figures.runs) == 2
-        if not figures.with_judge or is_covered_by_file:
+    has_grading = content.has_scores or any(each.vote.by_judge for each in content.vote_index.all())
+    for index_a, index_b in content.reviewed:
+        # Thirty models make hundreds of pairs, so only those with something to say are worked out.
+        if index_a != index_b and (in_file or not has_grading):
             continue
-        lines = [figures.verdict, *figures.notes, *corrected_rate_lines(figures)]
-        section.lines += _for_runs(content, figures.runs, lines)
-    if len(content.runs) == 1 and content.agreement:
-        section.tables += _agreement_tables(content.agreement[0])
+        figures = content.agreement_on(index_a, index_b)
+        if figures.with_judge:
+            lines = [figures.verdict, *figures.notes, *corrected_rate_lines(figures)]
+            section.lines += _for_runs(content, figures.runs, lines)
+        if len(content.runs) == 1:
+            section.tables += _agreement_tables(figures)
     return section
 
 

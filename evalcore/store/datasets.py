@@ -1,6 +1,6 @@
 """Datasets and their cases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
 
@@ -153,15 +153,14 @@ class DatasetStore:
     ) -> StoredCases:
         """The rows from which `at` builds its cases."""
         where = f"WHERE dataset_id = {dataset.id} AND {among(positions)}"
-        sample_rows = []
+        sample_rows: Iterable[Row] = ()
         with self._database.read() as db:
             case_rows = fetch(db, f"SELECT {READ_CASE_COLUMNS} FROM cases {where}")
             if outputs and dataset.outputs:
                 query = f"SELECT {READ_RECORDED_COLUMNS}, rowid FROM recorded {where}"
                 sample_rows = fetch(db, query)
-        sample_rows.sort(key=itemgetter(-1))  # DuckDB would copy every text to sort them.
         by_position: dict[int, tuple[Row, list[Row]]] = {row[0]: (row, []) for row in case_rows}
-        for row in sample_rows:
+        for row in sorted(sample_rows, key=itemgetter(-1)):  # DuckDB would copy every text.
             by_position[row[0]][1].append(row[:-1])
         rows = [by_position[position] for position in positions]
         return StoredCases(rows, part_columns(dataset.columns, dataset.metadata))

@@ -1,5 +1,6 @@
 """File locks that tell live work from dead: the system frees one however its process ends."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -92,4 +93,5 @@ class Locks:
 
     def is_cancelled(self, name: str) -> bool:
         """Whether someone has asked the holder to stop."""
-        return (self._folder / f"{name}.cancel").exists()
+        # It is asked before every call, and a `Path` takes four times as long.
+        return os.access(f"{self._folder}/{name}.cancel", os.F_OK)

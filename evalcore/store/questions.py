@@ -14,19 +14,26 @@ from evalcore.store.sql import among
 _WHITE_SPACE_SQL = "' ' || chr(9) || chr(10) || chr(13)"
 
 
-def store_questions(db: DuckDBPyConnection, run: Run) -> bool:
-    """Record the run's repeated questions, and return whether there are any.
+def store_questions(db: DuckDBPyConnection, runs: Sequence[Run]) -> bool:
+    """Record each run's repeated questions, and return whether there are any.
 
     Two cases ask the same question when their full prompts differ at most in letter case and in
     the white space around a cell. A case with no input repeats no other. Each case whose question
     is repeated gets a row, with the position of the first case that asks that question.
     """
-    _hash_questions(db, run.spec.model, run.dataset)
-    (inserted_rows,) = db.execute(
-        f"""INSERT INTO questions SELECT {int(run.id)}, position, min(position) OVER same FROM hashes
-        WINDOW same AS (PARTITION BY question) QUALIFY count(*) OVER same > 1"""
-    ).fetchall()[0]
-    db.execute("DROP TABLE hashes")
+    by_prompt: dict[tuple[object, ...], list[Run]] = {}
+    for run in runs:
+        prompt = (run.dataset.id, *prompt_columns(run.spec.model, run.dataset))
+        by_prompt.setdefault(prompt, []).append(run)
+    inserted_rows = 0
+    for alike in by_prompt.values():
+        _hash_questions(db, alike[0].spec.model, alike[0].dataset)
+        inserted_rows += db.execute(
+            f"""INSERT INTO questions SELECT unnest({[int(run.id) for run in alike]}), * FROM (
+                SELECT position, min(position) OVER same FROM hashes
+                WINDOW same AS (PARTITION BY question) QUALIFY count(*) OVER same > 1)"""
+        ).fetchall()[0][0]
+        db.execute("DROP TABLE hashes")
     return bool(inserted_rows)
 
 

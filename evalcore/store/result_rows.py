@@ -262,4 +262,4 @@ def scores_from_rows(rows: list[Row]) -> dict[str, Score]:
             **fields,
         )
         criteria = []
-    return dict(reversed(scores.items()))
+    return dict(reversed(scores.items())) if len(scores) > 1 else scores

@@ -1,7 +1,7 @@
 """Results, which are written as they arrive and read a few at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pydantic_core import from_json
@@ -69,16 +69,20 @@ class ResultStore:
         """The results at these positions. Each position's are in the order of their repeats."""
         where = f"WHERE run_id = {int(run.results_id)} AND {among(positions)}"
         with self._database.read() as db:
-            answers = fetch(db, f"SELECT position, repeat, {ANSWER_COLUMNS} FROM answers {where}")
+            answers = list(
+                fetch(db, f"SELECT position, repeat, {ANSWER_COLUMNS} FROM answers {where}")
+            )
             summaries = fetch(
                 db, f"SELECT position, repeat, {_SUMMARY_COLUMNS} FROM results {where}"
             )
-            recorded = {}
-            if any(in_dataset for _, _, in_dataset, *_ in answers):
-                recorded = _recorded(db, run, positions)
-            scores = _by_place(db, "original_scores", SCORE_COLUMNS, where)
-            corrections = _by_place(db, "corrections", CORRECTION_COLUMNS, where)
+            recorded_rows: Iterable[Row] = ()
+            if any(row[2] for row in answers):  # That is `in_dataset`.
+                recorded_rows = _recorded(db, run, positions)
+            score_rows = _in_order(db, "original_scores", SCORE_COLUMNS, where)
+            correction_rows = _in_order(db, "corrections", CORRECTION_COLUMNS, where)
         answer_at = {row[:2]: row[2:] for row in answers}
+        recorded = {row[:2]: row[2:] for row in recorded_rows}
+        scores, corrections = _by_place(score_rows), _by_place(correction_rows)
         results: dict[int, list[Result]] = {}
         for summary in sorted(summaries):
             place = summary[:2]
@@ -101,9 +105,15 @@ class ResultStore:
         if positions is None:
             positions = range(run.dataset.size)
         for chunk in self._datasets.chunks(run.dataset, positions, [run]):
-            results = self.at(run, chunk)
-            for case in self._datasets.at(run.dataset, chunk, outputs=outputs):
-                yield case, results.get(case.position, [])
+            yield from self.chunk_with_cases(run, chunk, outputs=outputs)
+
+    def chunk_with_cases(
+        self, run: Run, positions: Sequence[int], *, outputs: bool = False
+    ) -> list[tuple[Case, list[Result]]]:
+        """The same for positions that are known to fit in memory together."""
+        results = self.at(run, positions)
+        cases = self._datasets.at(run.dataset, positions, outputs=outputs)
+        return [(case, results.get(case.position, [])) for case in cases]
 
     def positions(self, run_id: str, status: str | None = None) -> list[int]:
         """The positions that have a result, or that have one of this status."""
@@ -151,24 +161,25 @@ def _delete(db: Connection, rows: ResultRows, tables: Sequence[str]) -> None:
             )
 
 
-def _recorded(db: Connection, run: Run, positions: Sequence[int]) -> dict[Place, Row]:
-    """The output and the columns that the dataset holds for the run's model."""
-    rows = fetch(
+def _recorded(db: Connection, run: Run, positions: Sequence[int]) -> Iterator[Row]:
+    """The place, the output and the columns of what the dataset holds for the run's model."""
+    return fetch(
         db,
         "SELECT position, repeat, output, columns FROM recorded "
         f"WHERE dataset_id = {run.dataset.id} AND model = ? AND {among(positions)}",
         [run.spec.model.name],
     )
-    return {row[:2]: row[2:] for row in rows}
 
 
-def _by_place(db: Connection, table: str, columns: str, where: str) -> dict[Place, list[Row]]:
-    rows: dict[Place, list[Row]] = defaultdict(list)
-    for row in fetch(
-        db, f"SELECT position, repeat, {columns} FROM {table} {where} ORDER BY ordinal"
-    ):
-        rows[row[:2]].append(row[2:])
-    return rows
+def _in_order(db: Connection, table: str, columns: str, where: str) -> Iterator[Row]:
+    return fetch(db, f"SELECT position, repeat, {columns} FROM {table} {where} ORDER BY ordinal")
+
+
+def _by_place(rows: Iterable[Row]) -> dict[Place, list[Row]]:
+    by_place: dict[Place, list[Row]] = defaultdict(list)
+    for row in rows:
+        by_place[row[:2]].append(row[2:])
+    return by_place
 
 
 def _result(summary: Row, answer_row: Row, recorded: Row | None, score_rows: list[Row]) -> Result:

@@ -37,7 +37,7 @@ class RunStore:
             for run in stored:
                 row = [int(run.id), run.uid, run.model_dump_json()]
                 db.execute("INSERT INTO runs VALUES (?, ?, ?)", row)
-                store_questions(db, run)
+            store_questions(db, stored)
         return job, stored
 
     def all(self) -> list[Run]:

@@ -1,6 +1,6 @@
 """Small helpers for the queries of the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import duckdb
@@ -32,10 +32,16 @@ def one(db: Connection, sql: str, parameters: object = None) -> Any:
     return None if row is None else row[0]
 
 
-def fetch(db: Connection, sql: str, parameters: object = None) -> list[Row]:
-    """The rows of a query that may give thousands, of plain texts, numbers and booleans."""
-    table = Table.from_arrow(db.sql(sql, params=parameters))
-    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+def fetch(db: Connection, sql: str, parameters: object = None) -> Iterator[Row]:
+    """The rows of a query that may give thousands, of plain texts, numbers and booleans.
+
+    The query runs at once. The rows are made when they are asked for, which needs no lock.
+    """
+    return _rows_of(Table.from_arrow(db.sql(sql, params=parameters)))
+
+
+def _rows_of(table: Table) -> Iterator[Row]:
+    yield from zip(*(column.to_pylist() for column in table.columns), strict=True)
 
 
 def insert(db: Connection, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:

@@ -79,18 +79,22 @@ def _standing(columns: str, runs: Sequence[Run], condition: str = "true") -> str
         ORDER BY id"""
 
 
-def _pairs(a: Run, b: Run, *, without_text: bool) -> str:
-    def answers(run: Run) -> str:
-        key = f"coalesce(output_key, '{_NO_TEXT}')" if without_text else "output_key"
-        return f"""(SELECT position, case_key, {key} AS output_key, output_chars FROM results
-            WHERE run_id = {int(run.results_id)} AND repeat = 0 AND status != 'error'
+def _pairs(a: Run, others: Sequence[Run], *, without_text: bool) -> str:
+    """The query for the `Pair`s of a run with each of some others, each after that other's id."""
+    key = f"coalesce(output_key, '{_NO_TEXT}')" if without_text else "output_key"
+
+    def answers(runs: Sequence[Run]) -> str:
+        of_runs = among([int(run.results_id) for run in runs], "run_id")
+        return f"""(SELECT run_id, position, case_key, {key} AS output_key, output_chars
+            FROM results WHERE {of_runs} AND repeat = 0 AND status != 'error'
                 AND {key} IS NOT NULL)"""
 
-    return f"""SELECT x.position AS a, y.position AS b,
-            row_number() OVER (ORDER BY md5('{SAMPLE_SEED}' || case_key)) - 1 AS place, case_id, input_key,
-            x.output_key AS a_key, y.output_key AS b_key,
+    return f"""SELECT y.run_id, x.position AS a, y.position AS b,
+            row_number() OVER (
+                PARTITION BY y.run_id ORDER BY md5('{SAMPLE_SEED}' || case_key)) - 1 AS place,
+            case_id, input_key, x.output_key AS a_key, y.output_key AS b_key,
             y.output_chars - x.output_chars AS length_gap
-        FROM {answers(a)} x JOIN {answers(b)} y USING (case_key)
+        FROM {answers([a])} x JOIN {answers(others)} y USING (case_key)
         JOIN (SELECT case_key, case_id, input_key FROM cases WHERE dataset_id = {a.dataset.id})
             USING (case_key)"""
 
@@ -213,16 +217,28 @@ class VoteStore:
 
         With `without_text`, an answer of which a file has only scores counts as an empty one.
         """
-        query = _pairs(a, b, without_text=without_text)
-        rows = self._database.rows(f"SELECT * FROM ({query}) ORDER BY place")
-        pairs = [Pair(*row) for row in rows]
-        of_a, of_b = (first_context_keys(self._database, run) for run in (a, b))
-        if not of_a and not of_b:
-            return pairs
-        return [
-            pair._replace(a_context=of_a.get(pair.a, ""), b_context=of_b.get(pair.b, ""))
-            for pair in pairs
-        ]
+        return self.pairs_with_each(a, [b], without_text=without_text)[0]
+
+    def pairs_with_each(
+        self, a: Run, others: Sequence[Run], *, without_text: bool = False
+    ) -> list[list[Pair]]:
+        """The `pairs` of one run with each of some others, from one query."""
+        query = _pairs(a, others, without_text=without_text)
+        by_run: dict[int, list[Pair]] = {int(other.results_id): [] for other in others}
+        for run_id, *row in self._database.rows(f"SELECT * FROM ({query}) ORDER BY place"):
+            by_run[run_id].append(Pair(*row))
+        of_a = first_context_keys(self._database, a)
+        found = []
+        for other in others:
+            pairs = by_run[int(other.results_id)]
+            of_b = first_context_keys(self._database, other)
+            if of_a or of_b:
+                pairs = [
+                    pair._replace(a_context=of_a.get(pair.a, ""), b_context=of_b.get(pair.b, ""))
+                    for pair in pairs
+                ]
+            found.append(pairs)
+        return found
 
     def runs_voted_against(self, run: Run, others: Sequence[Run]) -> set[str]:
         """The ids of those `others` with an answer that was compared with a different one of a run's."""

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from evalcore.executors.base import Executor
+from evalcore.executors.local import LocalCores
 from evalcore.gates import editing
 from evalcore.gates.endpoints import as_saved_endpoint
 from evalcore.gates.estimate import stage_estimate
@@ -13,8 +15,6 @@ from evalcore.gates.job import GateJob, create_gate_job, outcome_of
 from evalcore.gates.judging import StageJudging
 from evalcore.gates.plan import GatePlan, plan_gate
 from evalcore.gates.reader import read_gate
-from evalcore.jobs.executors.base import Executor
-from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.planning.model_resolver import ModelResolver

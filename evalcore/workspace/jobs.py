@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
 
+from evalcore.executors.base import Executor
+from evalcore.executors.local import LocalCores
 from evalcore.guard import call_policy
 from evalcore.jobs.create import new_job, require_servers, resolve_judges
 from evalcore.jobs.current_models import CurrentModels
-from evalcore.jobs.executors.base import Executor
-from evalcore.jobs.executors.local import LocalCores
 from evalcore.jobs.kind import JobContext, JobKind
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.playground.job import PlaygroundJob
@@ -147,7 +147,7 @@ class Jobs:
             return closing(LocalCores())
         if self._inputs.folder is None:  # What a cluster sends back can run code here.
             raise EvalcoreError("A workspace that may not read local files cannot use a cluster.")
-        from evalcore.jobs.executors.connecting import connect
+        from evalcore.executors.connecting import connect
 
         return closing(connect(cluster, functions or {}))
 

@@ -10,8 +10,8 @@ from evalcore.analysis.suites.board import suite_board
 from evalcore.analysis.suites.choice import with_choice
 from evalcore.analysis.suites.records import SuiteBoard
 from evalcore.datasets import Draft
-from evalcore.jobs.executors.base import Executor
-from evalcore.jobs.executors.local import LocalCores
+from evalcore.executors.base import Executor
+from evalcore.executors.local import LocalCores
 from evalcore.jobs.files import require_permitted
 from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver

@@ -7,7 +7,7 @@ import pytest
 import evalcore
 from evalcore.analysis.cases import select_cases
 from evalcore.analysis.compare import compare
-from evalcore.analysis.pair_votes import ALL_PEOPLE, PairVotes, Rater
+from evalcore.analysis.pair_votes import ALL_PEOPLE, Rater, pair_votes
 from evalcore.analysis.preference import preference_values
 from evalcore.analysis.rater_values import rater_values
 from evalcore.analysis.score_values import gap_sums_against, score_values
@@ -63,7 +63,7 @@ def cast(pairing, rater, choose, places=None):
 
 
 def values_of(pairing, rater):
-    return rater_values(PairVotes(pairing), rater)
+    return rater_values(pair_votes(pairing), rater)
 
 
 def b_wins_except_on_tax(case):

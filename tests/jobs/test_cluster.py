@@ -12,8 +12,8 @@ from distributed import Client
 
 import evalcore
 from evalcore import EvalcoreError, Workspace
-from evalcore.jobs.executors import cluster as cluster_module
-from evalcore.jobs.executors import connecting
+from evalcore.executors import cluster as cluster_module
+from evalcore.executors import connecting
 from evalcore.records.options import RunOptions
 from tests.support.server import verdict
 from tests.support.tools import PATIENCE, free_port, numbers, start, wait_for

@@ -14,8 +14,8 @@ import pytest
 
 import evalcore
 from evalcore import EvalcoreError
-from evalcore.jobs.executors import local
-from evalcore.jobs.executors.base import SharedFunction
+from evalcore.executors import local
+from evalcore.executors.base import SharedFunction
 from evalcore.jobs.runs.batch_sizes import BatchSizes
 from evalcore.jobs.runs.batches import Batch, Gaps
 from evalcore.records.whole_question import NO_PARTS
@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 SCRIPT_WITHOUT_A_GUARD = """
 import sys, loky, evalcore
-from evalcore.jobs.executors import local
+from evalcore.executors import local
 
 loky.cpu_count = lambda: 2
 local._SECONDS_FOR_A_PROCESS = 1e-9

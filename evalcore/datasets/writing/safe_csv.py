@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from evalcore.datasets.header_names import ESCAPED
 from evalcore.datasets.table import Table
@@ -24,6 +24,15 @@ _ROWS_AT_ONCE = 200
 _MOST_BYTES_HELD = 32_000_000
 
 
+class Lot(NamedTuple):
+    """Some rows that are ready to be written."""
+
+    lines: list[bytes]
+    """Each row as a line without its end."""
+    lists: list[str]
+    """For each row, the list of its escaped cells, as in "#2 #5"."""
+
+
 def write_csv(
     file: BinaryIO,
     header: Sequence[str],
@@ -33,18 +42,24 @@ def write_csv(
     """Write UTF-8 with the byte order mark that Excel needs.
 
     A cell that `to_escape` matches gets an apostrophe, and one more column lists those cells, so
-    that reading the file back removes these apostrophes and no others. Until a cell needs that
-    column, the lines wait in a temporary file.
+    that reading the file back removes these apostrophes and no others.
     """
-    (header_line,), (escaped_names,) = _lines([header], FORMULAS)
-    lots = (_lines(lot, to_escape) for lot in _lots(rows))
+    write_lots(file, header, (lot_of(some, to_escape) for some in _some_at_a_time(rows)))
+
+
+def write_lots(file: BinaryIO, header: Sequence[str], lots: Iterator[Lot]) -> None:
+    """Do the same for rows that `lot_of` has prepared.
+
+    Until a cell needs the column of lists, the lines wait in a temporary file.
+    """
+    (header_line,), (escaped_names,) = lot_of([header])
     with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as waiting:
         waiting_lots = 0
         has_list = bool(escaped_names)
         while not has_list and (lot := next(lots, None)):
             pickle.dump(lot, waiting)
             waiting_lots += 1
-            has_list = any(lot[1])
+            has_list = any(lot.lists)
         file.write("\ufeff".encode())
         _write_lines(file, [header_line], [ESCAPED] if has_list else None)
         waiting.seek(0)
@@ -61,16 +76,14 @@ def csv_bytes(
     return file.getvalue()
 
 
-def _lots(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+def _some_at_a_time(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     remaining = iter(rows)
     while lot := list(islice(remaining, _ROWS_AT_ONCE)):
         yield lot
 
 
-def _lines(
-    rows: Sequence[Sequence[str]], to_escape: re.Pattern[str]
-) -> tuple[list[bytes], list[str]]:
-    """Each row as a line without its end, and the list of its escaped cells, as in "#2 #5".
+def lot_of(rows: Sequence[Sequence[str]], to_escape: re.Pattern[str] = FORMULAS) -> Lot:
+    """Escape and quote some rows.
 
     It works a column at a time, since most columns need neither apostrophes nor quotes. The `csv`
     module writes the same bytes, and takes five times as long on long texts.
@@ -88,7 +101,8 @@ def _lines(
             column = [_quoted(cell) if _needs_quotes(cell) else cell for cell in column]
         columns.append(column)
     # A line with only an empty cell would be read as no row at all.
-    return [(",".join(row) or '""').encode() for row in zip(*columns, strict=True)], lists
+    lines = [(",".join(row) or '""').encode() for row in zip(*columns, strict=True)]
+    return Lot(lines, lists)
 
 
 def _needs_quotes(text: str) -> bool:

@@ -36,7 +36,7 @@ class Gaps(NamedTuple):
     """What one run lacks, and what there is to build on. Each is by the position of the case.
 
     Attributes:
-        repeats: The repeats that have no complete result.
+        repeats: The repeats that have no complete result, wherever there are any.
         earlier: What an earlier try of this run left.
         source: The results of the run whose answers this one scores again.
         judged: The results on another version of the dataset whose judge's verdicts still hold.
@@ -108,4 +108,5 @@ class Batch:
         """For each case in order, what all the runs lack of it."""
         for case in self.cases.cases():
             for run, gaps in zip(runs, self.gaps, strict=True):
-                yield from gaps.missing(run, case)
+                if case.position in gaps.repeats:
+                    yield from gaps.missing(run, case)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from evalcore.executors.base import SharedFunction
 from evalcore.guard import Caller
 from evalcore.guard.errors import ModelUnavailable
-from evalcore.jobs.executors.base import SharedFunction
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.planning.prompts import PromptBuilder
 from evalcore.jobs.planning.trial_replies import trial_replies

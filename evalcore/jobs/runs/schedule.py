@@ -1,6 +1,6 @@
 """Which results the runs of a job still lack, and in which order they are worked on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,7 @@ class Schedule:
         self._store = store
         self._runs = runs
         self._dataset, self._spec = runs[0].dataset, runs[0].spec
+        self._takes_turns = self._dataset.columns.has_pairs
         self._complete = {run.id: store.results.complete(run.id) for run in runs}
         self._sample_counts = {
             run.id: store.datasets.sample_counts(run.dataset, run.spec.model.name)
@@ -51,17 +52,17 @@ class Schedule:
         """How many results a run has when it is whole."""
         if run.id not in self._sample_counts:
             return run.planned
-        return sum(self._repeats_of(run, position) for position in self._order)
+        return sum(self._repeats_at(run, self._order).values())
 
     def cases(self, run: Run) -> int:
         """How many cases a run covers."""
         if run.id not in self._sample_counts:
             return run.cases
-        return sum(self._repeats_of(run, position) > 0 for position in self._order)
+        return len(self._repeats_at(run, self._order))
 
     def positions(self, run: Run) -> list[int]:
         """The positions of the cases that a run covers."""
-        return [position for position in self._order if self._repeats_of(run, position)]
+        return list(self._repeats_at(run, self._order))
 
     def chunks(self) -> Iterator[Batch]:
         """The cases in order with what the runs lack of them, in batches that fit in memory."""
@@ -69,7 +70,8 @@ class Schedule:
         read = [*self._runs, *filter(None, map(self._store.runs.find, source_ids))]
         for chunk in self._store.datasets.chunks(self._dataset, self._order, read):
             lacking = [self._missing_repeats(run, chunk) for run in self._runs]
-            positions = [at for at in chunk if any(repeats[at] for repeats in lacking)]
+            wanted: set[int] = set().union(*lacking)
+            positions = [at for at in chunk if at in wanted]
             if not positions:
                 continue
             gaps = [
@@ -97,12 +99,20 @@ class Schedule:
     def _missing_repeats(self, run: Run, positions: list[int]) -> dict[int, Sequence[int]]:
         complete = self._complete[run.id]
         missing: dict[int, Sequence[int]] = {}
-        for position in positions:
-            repeats = _first_numbers(self._repeats_of(run, position))
+        for position, count in self._repeats_at(run, positions).items():
+            repeats = _first_numbers(count)
             if complete:
                 repeats = [repeat for repeat in repeats if (position, repeat) not in complete]
-            missing[position] = repeats
+            if repeats:
+                missing[position] = repeats
         return missing
+
+    def _repeats_at(self, run: Run, positions: Iterable[int]) -> dict[int, int]:
+        """The number of repeats at each of the positions at which a run has any, in their order."""
+        if self._takes_turns and run.id in self._sample_counts:  # It met few of the cases.
+            counts = self._sample_counts[run.id]
+            positions = [at for at in positions if at in counts]
+        return {at: count for at in positions if (count := self._repeats_of(run, at))}
 
     def _repeats_of(self, run: Run, position: int) -> int:
         """A recorded model has as many repeats as its file has samples of that case."""
@@ -110,7 +120,7 @@ class Schedule:
             return 0
         if run.id in self._sample_counts:
             # A missing output is an error, except in a file of pairs, whose models take turns.
-            without_samples = 0 if self._dataset.columns.has_pairs else 1
+            without_samples = 0 if self._takes_turns else 1
             return self._sample_counts[run.id].get(position, without_samples)
         return run.spec.repeats
 

@@ -2,10 +2,10 @@
 
 from typing import BinaryIO
 
-from evalcore.datasets.writing.safe_csv import write_csv
+from evalcore.datasets.writing.safe_csv import Lot, lot_of, write_csv, write_lots
 from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent
-from evalcore.reports.result_rows import ResultRows
+from evalcore.reports.result_rows import ResultRows, Rows
 from evalcore.reports.sheets import csv_cells
 from evalcore.reports.writers.report_format import ReportFormat
 
@@ -13,7 +13,11 @@ from evalcore.reports.writers.report_format import ReportFormat
 def write_results_csv(content: ReportContent, file: BinaryIO) -> None:
     """Write a row for each result."""
     rows = ResultRows(content)
-    write_csv(file, rows.header, map(csv_cells, rows))
+    write_lots(file, rows.header, rows.read(content.store, _as_lot))
+
+
+def _as_lot(rows: Rows) -> Lot:
+    return lot_of([csv_cells(row) for row in rows])
 
 
 def write_board_csv(board: BoardContent, file: BinaryIO) -> None:

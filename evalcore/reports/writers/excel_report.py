@@ -1,6 +1,7 @@
 """An Excel workbook, with sheets for the verdict and figures, the results, and any votes."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any, BinaryIO
 
 from evalcore.datasets.header_names import RESULT_PREFIX
@@ -36,7 +37,7 @@ def write_excel(content: ReportContent, file: BinaryIO) -> None:
     def add_sheets(book: Any) -> None:
         bold = book.add_format({"bold": True})
         _add_summary(book, outline(content))
-        _write_results(book.add_worksheet("Results"), ResultRows(content), bold)
+        _write_results(book.add_worksheet("Results"), content, bold)
         if content.vote_index.cases():
             _add_votes(book, content.vote_index, bold)
 
@@ -99,13 +100,14 @@ def _write_figures(book: Any, writer: RowWriter, table: TextTable, bold: Any) ->
         writer.append(cells, number_styles=styles)
 
 
-def _write_results(sheet: Any, rows: ResultRows, bold: Any) -> None:
+def _write_results(sheet: Any, content: ReportContent, bold: Any) -> None:
+    rows = ResultRows(content)
     sheet.set_column(0, len(rows.header), 22)
     sheet.freeze_panes(1, 0)
     writer = RowWriter(sheet)
     writer.append(rows.header, bold)
     reason_column = rows.header.index(f"{RESULT_PREFIX}reason")
-    for row in rows:
+    for row in chain.from_iterable(rows.read(content.store, list)):
         row[reason_column] = without_hints(str(row[reason_column]))
         writer.append(row)
 

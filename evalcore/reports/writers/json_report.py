@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
 from typing import BinaryIO
 
 from pydantic_core import to_json
@@ -16,6 +18,7 @@ from evalcore.reports.content import ReportContent, listing_of
 from evalcore.reports.corrections import corrections_of
 from evalcore.reports.documents import RunHead, case_fields, in_file_fields, result_fields
 from evalcore.reports.graded_versions import graded_cases, versions_to_carry
+from evalcore.reports.result_reader import CaseResults, ResultReader
 from evalcore.reports.tag_documents import tag_fields
 from evalcore.reports.vote_documents import JudgeDocument, Reviewer, vote_fields
 from evalcore.reports.writers.report_format import ReportFormat
@@ -24,12 +27,14 @@ from evalcore.reports.writers.report_format import ReportFormat
 def write_json(content: ReportContent, file: BinaryIO) -> None:
     """Write a `ReportDocument`, with each result on a line of its own."""
     file.write(_without_closing_brace(content.head.model_dump_json(indent=1)))
-    _write_value("explanation", content.explanation if content.explains_in_json else None, file)
     file.write(b',\n"runs": [')
-    for index, run in enumerate(content.runs):
-        file.write(b",\n" if index else b"\n")
-        _write_run(content, run, file)
+    with closing(ResultReader(content.store)) as reader:
+        for index, run in enumerate(content.runs):
+            file.write(b",\n" if index else b"\n")
+            _write_run(content, reader, run, file)
     file.write(b"]")
+    # It comes after the runs, so that its libraries and the reader's pool never take memory at once.
+    _write_value("explanation", content.explanation if content.explains_in_json else None, file)
     for key, find in (("pairwise_jobs", pairwise_jobs_among), ("reasons_jobs", reasons_jobs_among)):
         jobs = find(content.store, content.runs)
         documents = ({"job": job, "calls": content.store.calls.of_job(job)} for job in jobs)
@@ -85,7 +90,7 @@ def _write_votes(content: ReportContent, file: BinaryIO) -> None:
     _write_list("judges", known, file)
 
 
-def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
+def _write_run(content: ReportContent, reader: ResultReader, run: Run, file: BinaryIO) -> None:
     head = RunHead(
         **dict(listing_of(run)),
         uid=run.uid,
@@ -96,30 +101,42 @@ def _write_run(content: ReportContent, run: Run, file: BinaryIO) -> None:
         call_failures=run_call_failures(content.store, run),
         calls=(),
     )
-    # This list is filled while the results are written, which saves reading them twice.
-    failed_ids: list[str] = []
     positions = content.store.results.positions(run.results_id)
     positions_without_result = sorted(set(range(run.dataset.size)).difference(positions))
     model, dataset = run.spec.model, run.dataset
     adds_file_cells = model.source == "recorded" and (bool(dataset.scores) or has_votes(dataset))
-
-    def results() -> Iterator[object]:
-        for case, case_results in content.cases(run, positions, outputs=adds_file_cells):
-            for result in case_results:
-                if result.status == "failed":
-                    failed_ids.append(case.id)
-                fields = result_fields(case, result)
-                if adds_file_cells:
-                    fields["in_file"] = in_file_fields(case, model.name, result.repeat)
-                yield fields
+    convert = partial(_results_as_json, model.name if adds_file_cells else None)
 
     file.write(_without_closing_brace(head.model_dump_json(indent=1, exclude={"calls"})))
-    _write_list("results", results(), file)
+    file.write(b',\n"results": [')
+    failed_ids: list[str] = []
+    for index, (lines, ids) in enumerate(reader.map(run, convert, outputs=adds_file_cells)):
+        file.write(b",\n" if index else b"\n")
+        file.write(lines)
+        failed_ids += ids
+    file.write(b"]")
     unanswered = content.cases(run, positions_without_result)
     _write_list("cases_without_result", (case_fields(case) for case, _ in unanswered), file)
     _write_value("failures", list(dict.fromkeys(failed_ids)), file)
     _write_value("calls", content.store.calls.of_run(run), file)
     file.write(b"\n}")
+
+
+def _results_as_json(model_in_file: str | None, chunk: CaseResults) -> tuple[bytes, list[str]]:
+    """Return a line for each result, and the ids of the cases that failed.
+
+    With `model_in_file`, a line also has what the dataset's file said of that model's answer.
+    """
+    lines, failed_ids = [], []
+    for case, results in chunk:
+        for result in results:
+            if result.status == "failed":
+                failed_ids.append(case.id)
+            fields = result_fields(case, result)
+            if model_in_file is not None:
+                fields["in_file"] = in_file_fields(case, model_in_file, result.repeat)
+            lines.append(to_json(fields))
+    return b",\n".join(lines), failed_ids
 
 
 def _without_closing_brace(document: str) -> bytes:

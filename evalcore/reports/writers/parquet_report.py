@@ -14,7 +14,7 @@ def write_results_parquet(content: ReportContent, file: BinaryIO) -> None:
     from evalcore.reports.arrow_rows import record_batches
 
     rows = ResultRows(content)
-    batches = record_batches(rows, rows.header)
+    batches = record_batches(content.store, rows, rows.header)
     with parquet.ParquetWriter(file, batches.schema, compression="zstd") as writer:
         for batch in batches:
             writer.write_batch(batch)

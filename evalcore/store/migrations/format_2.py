@@ -237,7 +237,7 @@ def _upgrade_run(db: Connection, run: Run) -> None:
             result = run.spec.scoring.with_sources(adapter.validate_python(fields))
             rows.add(run, result, in_dataset=is_recorded)
         rows.insert(db)
-    if store_questions(db, run):
+    if store_questions(db, [run]):
         run = run.replace(totals=run_totals(db, run))
     db.execute("UPDATE runs SET body = ? WHERE id = ?", [run.model_dump_json(), int(run.id)])
 

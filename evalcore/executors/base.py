@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
-from evalcore.jobs.executors.tasks import TaskResult
+from evalcore.executors.tasks import TaskResult
 from evalcore.records.errors import WorkersError
 
 Argument = TypeVar("Argument")

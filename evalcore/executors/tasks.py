@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from evalcore.jobs.executors.versions import Versions, installed_versions, mismatch
+from evalcore.executors.versions import Versions, installed_versions, mismatch
 
 _FUNCTIONS_KEPT = 16
 _functions: dict[str, Callable[[Any], Any]] = {}

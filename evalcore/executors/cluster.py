@@ -3,11 +3,12 @@
 import asyncio
 import pickle
 import time
+from contextlib import ExitStack
 from typing import Any
 
-from evalcore.jobs.executors.base import Argument, Executor, SharedFunction, Value, unpacked
-from evalcore.jobs.executors.tasks import run_task
-from evalcore.jobs.executors.versions import installed_versions
+from evalcore.executors.base import Argument, Executor, SharedFunction, Value, unpacked
+from evalcore.executors.tasks import run_task
+from evalcore.executors.versions import installed_versions
 from evalcore.records.errors import WorkersError
 
 NO_WORKER_SECONDS = 60.0
@@ -22,14 +23,15 @@ class Cluster(Executor):
     batch_seconds = 0.5
     runs_user_code = True
 
-    def __init__(self, client: Any, *, owns_client: bool) -> None:
+    def __init__(self, client: Any, workers: int, cleanup: ExitStack) -> None:
+        """`cleanup` closes the client, unless that is the user's own."""
         self._client = client
-        self._owns_client = owns_client
+        self._cleanup = cleanup
         self._executor = client.get_executor(pure=False)
         self._address = client.scheduler.address
         self._large_functions: dict[str, object] = {}
         self._looked_at = self._had_workers_at = time.monotonic()
-        self.workers = sum(client.nthreads().values())
+        self.workers = workers
 
     async def call(
         self, function: SharedFunction[Argument, Value], argument: Argument
@@ -86,5 +88,4 @@ class Cluster(Executor):
         self._large_functions.clear()
         if self._client.status == "running":
             self._executor.shutdown(wait=False)
-        if self._owns_client:
-            self._client.close()
+        self._cleanup.close()

@@ -1,14 +1,15 @@
 """Reaching a Dask cluster, and refusing one that could give other results than this machine."""
 
+import logging
 import warnings
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from typing import Any
 
-from evalcore.jobs.executors.base import SharedFunction
-from evalcore.jobs.executors.cluster import Cluster
-from evalcore.jobs.executors.versions import installed_versions, mismatch
+from evalcore.executors.base import SharedFunction
+from evalcore.executors.cluster import Cluster
+from evalcore.executors.versions import installed_versions, mismatch
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function
 from evalcore.records.text import as_typed, quoted
@@ -37,10 +38,12 @@ def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
         ) from None
     for name, function in functions.items():
         _require_picklable(name, function)
-    with ExitStack() as on_failure:
-        client: Any = target if isinstance(target, distributed.Client) else _open_client(target)
-        if client is not target:
-            on_failure.callback(client.close)
+    with ExitStack() as cleanup:
+        client: Any = target
+        if not isinstance(target, distributed.Client):
+            cleanup.enter_context(_without_dasks_log())
+            client = _open_client(target)
+            cleanup.callback(client.close)
         if client.asynchronous or client.status != "running":
             raise EvalcoreError("The Dask client must be open, and not asynchronous.")
         address = client.scheduler.address
@@ -50,11 +53,22 @@ def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
             raise EvalcoreError(f"The cluster at {address} has no workers.") from None
         try:
             _require_same_versions(client)
-            cluster = Cluster(client, owns_client=client is not target)
+            workers = sum(client.nthreads().values())
         except OSError as error:
             raise EvalcoreError(f"The cluster at {address} stopped answering: {error}") from None
-        on_failure.pop_all()
-    return cluster
+        return Cluster(client, workers, cleanup.pop_all())
+
+
+@contextmanager
+def _without_dasks_log() -> Iterator[None]:
+    """Dask logs a lost scheduler with several tracebacks, and Evalcore says so in a sentence."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _require_picklable(name: str, function: Function) -> None:

@@ -34,7 +34,7 @@ def installed_versions() -> Versions:
 
 def _code_hash() -> str:
     """A hash of the source, because two checkouts of one version can score differently."""
-    folder = Path(__file__).parents[2]
+    folder = Path(__file__).parents[1]
     hasher = hashlib.sha256()
     for name in sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.py")):
         if not name.startswith("_bundle/"):  # Only a wheel has the dashboard in this folder.

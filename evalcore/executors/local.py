@@ -5,13 +5,15 @@ import logging
 import math
 import os
 import pickle
+from collections import deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from evalcore.jobs.executors.base import Argument, Executor, SharedFunction, Value, unpacked
-from evalcore.jobs.executors.tasks import preload, run_task, timed
-from evalcore.records.errors import EvalcoreError
+from evalcore.executors.base import Argument, Executor, SharedFunction, Value, unpacked
+from evalcore.executors.tasks import preload, run_task, timed
+from evalcore.records.errors import EvalcoreError, WorkersError
 
 CORES_VARIABLE = "EVALCORE_CORES"
 _SECONDS_FOR_A_PROCESS = 1.0
@@ -38,7 +40,7 @@ def _chosen_cores() -> int | None:
 
 
 class LocalCores(Executor):
-    """This machine. Until its pool is ready, and if the pool fails, a thread does the work.
+    """This machine. Until its pool is ready, and if the pool fails, this process does the work.
 
     The pool is loky's. The standard library's would run the user's script again in each process.
     """
@@ -56,16 +58,52 @@ class LocalCores(Executor):
     async def call(
         self, function: SharedFunction[Argument, Value], argument: Argument
     ) -> tuple[Value, float]:
+        if sent := self._send(function, argument):
+            with self._outlasting_pool():
+                return unpacked(await asyncio.wrap_future(sent))
+        return await asyncio.to_thread(self._call_here, function, argument)
+
+    def map(
+        self, function: SharedFunction[Argument, Value], arguments: Sequence[Argument]
+    ) -> Iterator[Value]:
+        """Yield the function's value for each argument in order, working only a little ahead."""
+        ahead: deque[Future[bytes] | None] = deque()
+        for index, argument in enumerate(arguments):
+            for later in arguments[index + len(ahead) : index + 1 + 2 * self.workers]:
+                ahead.append(self._send(function, later))
+            outcome = None
+            if sent := ahead.popleft():
+                # A call that fails in the pool is made again here, where it raises its own error.
+                with self._outlasting_pool(), suppress(WorkersError):
+                    outcome = unpacked(sent.result())
+            value, seconds = outcome or self._call_here(function, argument)
+            if index:  # The first call may have had to load libraries.
+                self.expect(function, seconds * (len(arguments) - index - 1))
+            yield value
+
+    def _send(self, function: SharedFunction[Any, Any], argument: object) -> Future[bytes] | None:
+        """Give a call to the pool, if that is ready."""
+        sent: Future[bytes] | None = None
         if self._pool and self.workers:
-            try:
+            with self._outlasting_pool():
                 task = (function.key, function.pickled, pickle.dumps(argument), None)
-                return unpacked(await asyncio.wrap_future(self._pool.submit(run_task, *task)))
-            except BrokenExecutor:
-                if self._pool:  # Every batch in flight fails, and only the first says so.
-                    self._go_on_alone("one of its processes was killed")
-        result = await asyncio.to_thread(timed, function.function, argument)
+                sent = self._pool.submit(run_task, *task)
+        return sent
+
+    def _call_here(
+        self, function: SharedFunction[Argument, Value], argument: Argument
+    ) -> tuple[Value, float]:
+        result = timed(function.function, argument)
         self._seconds_alone += result.seconds
         return result.value, result.seconds
+
+    @contextmanager
+    def _outlasting_pool(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor:
+            if self._pool:  # Every call in flight fails, and only the first says so.
+                self._go_on_alone("one of its processes was killed")
 
     def expect(self, function: SharedFunction[Any, Any], seconds: float) -> None:
         wanted = seconds / _SECONDS_FOR_A_PROCESS
@@ -87,7 +125,7 @@ class LocalCores(Executor):
 
         import loky
 
-        from evalcore.jobs.executors.pool_process import join_pool
+        from evalcore.executors.pool_process import join_pool
 
         lifeline, own_end = Pipe(duplex=False)
         self._cleanup.enter_context(lifeline)
@@ -96,9 +134,7 @@ class LocalCores(Executor):
             processes,
             initializer=join_pool,
             initargs=(lifeline,),
-            env={
-                "PYTHONSAFEPATH": "1"
-            },  # A stray file in the current folder could shadow a module.
+            env={"PYTHONSAFEPATH": "1"},  # A file in the current folder could shadow a module.
         )
         self._cleanup.callback(pool.shutdown, kill_workers=True)
         self._pool = pool
@@ -109,10 +145,10 @@ class LocalCores(Executor):
 
         for _ in range(processes):
             pool.submit(preload, function.key, function.pickled).add_done_callback(start_using)
-        _log.info("Scoring goes on in %d processes.", processes)
+        _log.info("The work goes on in %d processes.", processes)
 
     def _go_on_alone(self, cause: str) -> None:
-        _log.warning("Scoring goes on in one process, because the pool failed: %s.", cause)
+        _log.warning("The work goes on in one process, because the pool failed: %s.", cause)
         self._pool, self.workers = None, 0
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """Having a cluster's workers call a user's function that is a model or a judge."""
 
-from evalcore.jobs.executors.base import Executor, SharedFunction
+from evalcore.executors.base import Executor, SharedFunction
 from evalcore.providers.base import Failure, ProviderError
 from evalcore.providers.functions import FunctionProvider
 from evalcore.records.calls import Reply, Request
