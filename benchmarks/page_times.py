@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks import large_workspace
 from benchmarks.measuring import EVALCORE, require
 from benchmarks.throughput import free_port, model_server
 from evalcore import Workspace
@@ -29,12 +31,20 @@ PAGES = {
     "Compare": "The first regressions",
     "Blind review": "Answer B",
     "Trust in the judge": "Back to the verdict",
-    "Leaderboard": "Head to head",
+    "Leaderboard": "Web page",
     "Trends": "The runs in the chart",
     "Gates": "Add the stage",
     "Safety": "Benchmark a detector",
 }
 """Each page, and a text that comes only once its content is there."""
+VIEWS = {
+    "Models": {"Your own service": "Read the command"},
+    "New run": {"Playground": "Run all cases"},
+    "Compare": {"Why": "Reasons that a model found", "Pairwise judge": "Ask a judge"},
+    "Trust in the judge": {"One run": "add a column of people"},
+    "Leaderboard": {"One dataset": "Head to head"},
+}
+"""The tabs within a page that are opened too, each with its text."""
 QUICK_ACTIONS = ("Filtering", "Searching", "Paging", "The next case", "Voting")
 """What is done within a page, and has a tighter limit than opening one."""
 FILTERS = ("Regressions", "Improvements", "Both wrong")
@@ -147,10 +157,21 @@ def _time_round(page: Page, url: str, case_filter: str, vote_number: int) -> dic
         times[name] = _time_click(page, f"[data-testid=stSidebarNavLink]:has-text('{name}')", text)
         if name == "Compare":
             times |= _time_cases_tab(page, case_filter, f"no such text {vote_number}")
+        for view, its_text in VIEWS.get(name, {}).items():
+            selector = f":is([role=tab], [role=radio]):has-text('{view}')"
+            times[f"{name}: {view}"] = _time_click(page, selector, its_text)
     return times
 
 
-def main(home: Path) -> bool:
+def main() -> bool:
+    """Fill a workspace, and time its pages."""
+    chromium()  # Its absence should not show only after the filling.
+    with tempfile.TemporaryDirectory() as home:
+        large_workspace.fill(Path(home))
+        return time_pages(Path(home))
+
+
+def time_pages(home: Path) -> bool:
     """Print the times of a first round, then the medians of three when idle and three when busy."""
     vote_numbers = count(1)
     with dashboard(home) as url, sync_playwright() as playwright, model_server() as server:
@@ -165,7 +186,7 @@ def main(home: Path) -> bool:
         idle_time = median(times[name] for times in idle)
         busy_time = median(times[name] for times in busy)
         print(f"| {name} | {first_time:.2f} s | {idle_time:.2f} s | {busy_time:.2f} s |")
-        limit = 0.5 if name in QUICK_ACTIONS else 1.5
+        limit = 0.5 if name in QUICK_ACTIONS else 1.0
         if max(idle_time, busy_time) > limit:
             met = False
-    return require(met, "pages within 1.5 s; filtering, searching, paging and voting within 0.5 s")
+    return require(met, "pages within 1 s; filtering, searching, paging and voting within 0.5 s")

@@ -7,15 +7,17 @@ def start() -> None:
     """Run the command line.
 
     Imports and results make many objects and little garbage. Collecting seldom, and not at all on
-    the way out, takes a fifth off a run's processor time.
+    the way in or out, takes a fifth off a run's processor time.
     """
-    gc.set_threshold(100_000)
+    gc.disable()
     try:
         from evalcore.cli import main
     except KeyboardInterrupt:  # Nothing has begun. The status is that of any interrupted command.
         raise SystemExit(3) from None
 
     gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
     try:
         main()
     finally:

@@ -15,13 +15,14 @@ from playwright.sync_api import sync_playwright
 
 from evalcore import Workspace
 from evalcore.cli import main
+from evalcore.executors import local
 from evalcore.providers.registry import environment_variables
 from tests.support.app import App
 from tests.support.browser import find_chromium, launch, new_page
 from tests.support.dashboard import SharedDashboard
 from tests.support.server import Server
 from tests.support.service import Service
-from tests.support.tools import need
+from tests.support.tools import need, wait_for
 
 settings.register_profile(
     "seeded",
@@ -169,3 +170,23 @@ def cli(capfd, monkeypatch):
     yield run
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(local, "usable_cores", lambda: 2)
+
+
+@pytest.fixture
+def pooled_batches(monkeypatch, two_cores):
+    """Make any job start a pool and wait for it. The list gets an item for each batch sent there."""
+    monkeypatch.setattr(local, "_SECONDS_FOR_A_PROCESS", 1e-9)
+    expect, unpacked, replies = local.LocalCores.expect, local.unpacked, []
+
+    def expect_and_wait(self, function, seconds):
+        expect(self, function, seconds)
+        wait_for(lambda: self.workers or not self._pool)
+
+    monkeypatch.setattr(local.LocalCores, "expect", expect_and_wait)
+    monkeypatch.setattr(local, "unpacked", lambda reply: replies.append(1) or unpacked(reply))
+    return replies

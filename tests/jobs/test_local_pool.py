@@ -16,11 +16,14 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.executors import local
 from evalcore.executors.base import SharedFunction
+from evalcore.jobs.kind import JobContext
 from evalcore.jobs.runs.batch_sizes import BatchSizes
 from evalcore.jobs.runs.batches import Batch, Gaps
+from evalcore.jobs.runs.job import RunsJob
+from evalcore.records.options import RunOptions
 from evalcore.records.whole_question import NO_PARTS
 from evalcore.store.case_rows import StoredCases
-from tests.support.tools import PATIENCE, ROOT, wait_for
+from tests.support.tools import PATIENCE, ROOT, numbers, wait_for
 from tests.support.workers import outcomes, sums
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -35,26 +38,6 @@ print("started", flush=True)
 report = evalcore.run(sys.argv[1], scorers=["answer", "chrf"])
 print([run.summary.cases for run in report.runs])
 """
-
-
-@pytest.fixture
-def two_cores(monkeypatch):
-    monkeypatch.setattr(local, "usable_cores", lambda: 2)
-
-
-@pytest.fixture
-def pooled_batches(monkeypatch, two_cores):
-    """Make any job start a pool and wait for it. The list gets an item for each batch sent there."""
-    monkeypatch.setattr(local, "_SECONDS_FOR_A_PROCESS", 1e-9)
-    expect, unpacked, replies = local.LocalCores.expect, local.unpacked, []
-
-    def expect_and_wait(self, function, seconds):
-        expect(self, function, seconds)
-        wait_for(lambda: self.workers or not self._pool)
-
-    monkeypatch.setattr(local.LocalCores, "expect", expect_and_wait)
-    monkeypatch.setattr(local, "unpacked", lambda reply: replies.append(1) or unpacked(reply))
-    return replies
 
 
 def test_a_pool_gives_the_same_results(tmp_path, monkeypatch, workspace, pooled_batches):
@@ -161,3 +144,20 @@ def test_a_library_that_loads_does_not_make_a_job_look_long():
         assert sizes.seconds_for(400) == 0
         sizes.note(chunk_of(5), seconds)
     assert sizes.seconds_for(400) == pytest.approx(0.04)
+
+
+def test_map_keeps_the_order_and_raises_the_functions_own_error(pooled_batches):
+    function = SharedFunction(lambda n: 12 // (9 - n))
+    with closing(local.LocalCores()) as executor:
+        values = executor.map(function, range(12))
+        assert [next(values) for _ in range(9)] == [1, 1, 1, 2, 2, 3, 4, 6, 12]
+        with pytest.raises(ZeroDivisionError):
+            next(values)
+    assert pooled_batches
+
+
+def test_many_repeats_are_not_all_made_before_the_first_call(tmp_path, workspace):
+    options = RunOptions(models=(str.upper,), scorers=("exact",), repeats=1000)
+    plan = workspace.runs.plan(numbers(tmp_path, 3000), options)
+    context = JobContext(workspace._store, workspace._inputs, plan.functions)
+    assert len(next(RunsJob(workspace.runs.create(plan), context).pending())) == 4000
