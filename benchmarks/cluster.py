@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -57,7 +58,7 @@ def _processor_seconds(processes: Sequence[psutil.Process]) -> float:
 
 def main() -> None:
     """Print, for each kind of work, the results a second of each part for a core of its own."""
-    jobs: dict[str, tuple[int, dict[str, object]]] = {
+    jobs: dict[str, tuple[int, dict[str, Any]]] = {
         "numeric": (100_000, {"scorers": ["numeric"]}),
         "answer": (50_000, {"scorers": ["answer"]}),
         "A function of 10 ms as the scorer": (2000, {"scorers": [slow_scorer]}),

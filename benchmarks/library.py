@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 import evalcore
 from benchmarks.answer_files import write_cases
 from benchmarks.scale import LARGE, SMALL, write_suite
@@ -17,10 +15,10 @@ def _time_calls(cases: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         workspace = evalcore.Workspace(folder / "workspace")
-        frame = pd.read_csv(write_cases(folder / "large.csv", cases), dtype=str)
+        file = write_cases(folder / "large.csv", cases)
         report = partial(evalcore.report, "1", "2", workspace=workspace)
         calls: dict[str, Callable[[], object]] = {
-            "datasets.add, of a data frame": partial(workspace.datasets.add, frame, "large"),
+            "datasets.add": partial(workspace.datasets.add, file),
             "run": partial(evalcore.run, "large", scorers=["numeric"], workspace=workspace),
             "compare": partial(evalcore.compare, "1", "2", workspace=workspace),
             "explain": partial(evalcore.explain, "1", "2", workspace=workspace),

@@ -40,7 +40,7 @@ PAGES = {
 VIEWS = {
     "Models": {"Your own service": "Read the command"},
     "New run": {"Playground": "Run all cases"},
-    "Compare": {"Why": "Reasons that a model found", "Pairwise judge": "Ask a judge"},
+    "Compare": {"Why": "Reasons that a model found", "Pairwise judge": "Ask the judge"},
     "Trust in the judge": {"One run": "add a column of people"},
     "Leaderboard": {"One dataset": "Head to head"},
 }
@@ -121,7 +121,9 @@ def _time(page: Page, action: Callable[[], object], text: str, *, gone: bool = F
 def _time_click(page: Page, selector: str, text: str, *, gone: bool = False) -> float:
     """Time a click. It goes by position, which leaves Playwright's own checks out of the time."""
     settle(page)
-    box = page.locator(selector).first.bounding_box()
+    target = page.locator(selector).first
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
     assert box
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     return _time(page, lambda: page.mouse.click(x, y), text, gone=gone)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from evalcore.records.datasets import Dataset
@@ -16,6 +17,12 @@ from evalcore.store.rescorings import delete_rescorings
 from evalcore.store.results import delete_results
 from evalcore.store.sql import Connection, among, one
 from evalcore.store.totals import run_totals
+
+
+@lru_cache(maxsize=2000)
+def _parsed(body: str) -> Run:
+    """A stored run. A page lists all the runs several times, and few of them ever change."""
+    return Run.model_validate_json(body)
 
 
 class RunStore:
@@ -127,7 +134,7 @@ class RunStore:
         # Under one lock, no job can end or be resumed between reading a run and reading its job.
         with self._database.locked():
             query = f"SELECT body FROM runs WHERE {condition} ORDER BY id DESC"
-            runs = [Run.model_validate_json(body) for (body,) in self._database.rows(query)]
+            runs = [_parsed(body) for (body,) in self._database.rows(query)]
             job_ids = {run.job_id for run in runs if run.live}
             jobs = {job_id: self._jobs.get(job_id) for job_id in job_ids}
             for index, run in enumerate(runs):

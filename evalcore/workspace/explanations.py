@@ -13,6 +13,7 @@ from evalcore.analysis.explanation.topics import FoundTopics, find_topics, topic
 from evalcore.analysis.explanation.traits import FoundTraits, find_traits, trait_cases
 from evalcore.analysis.found_cases import FoundCases
 from evalcore.analysis.json_fields import field_cases
+from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
 from evalcore.records.errors import EvalcoreError, NoVotesError
@@ -126,7 +127,13 @@ class Explanations:
         self, pairing: Pairing, comparison: Comparison | None, cluster_by: str | None
     ) -> _Search:
         """Find the traits and the topics. The last search is kept, since it takes seconds."""
-        key = (pairing, comparison, cluster_by, self._store.votes.revision())
+        basis = None
+        if comparison and not comparison.is_overruled and comparison.paired_cases:
+            # A vote changes the comparison, but not the scores that it rests on.
+            is_on_votes = comparison.metric == PREFERENCE_METRIC
+            revision = self._store.votes.revision() if is_on_votes else None
+            basis = (comparison.metric, comparison.rater, revision)
+        key = (pairing, basis, cluster_by)
         last_search = self._last_search
         if last_search and last_search[0] == key:
             return last_search[1]
