@@ -36,6 +36,21 @@ def write_cases(path: Path, cases: int, models: int = 2) -> Path:
     return path
 
 
+def write_choices(path: Path, cases: int) -> Path:
+    """Write multiple-choice cases with one model's reasoned answers, their latency and their cost."""
+    text = "\n\n".join(topics.values())
+    chance = random.Random(cases)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["input", "expected", "output", "latency_ms", "cost_usd"])
+        for number in range(cases):
+            question = f"Case {number}: {_passage(text, 100, chance)}?\nA. One\nB. Two\nC. Both"
+            expected, given = chance.choices("ABC", k=2)
+            output = f"Notes: {_passage(text, _ANSWER_CHARS, chance)}.\n\nThe answer is {given}."
+            writer.writerow([question, expected, output, chance.randint(50, 900), 0.001])
+    return path
+
+
 def write_votes(path: Path, votes: int, models: int = 30) -> Path:
     """Write an arena's votes: each row has two of the models, and the stronger tends to win."""
     text = "\n\n".join(topics.values())
