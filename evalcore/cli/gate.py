@@ -46,6 +46,7 @@ def gate(
     estimates = workspace.gates.estimates(plan)
     lines = {name: f"{name}: {estimate_text(estimate)}" for name, estimate in estimates.items()}
     if dry_run:
+        workspace.jobs.check_cluster(cluster)
         if format == "json":
             show_json({"dry_run": True, "estimates": estimates})
         else:

@@ -179,6 +179,8 @@ def extend(
     extension = workspace.runs.plan_extension(run_ids, **options.chosen(context, ExtensionOptions))
     say(*extension.notes)
     estimate = workspace.runs.estimate(extension)
+    if dry_run:
+        workspace.jobs.check_cluster(cluster)
     if dry_run and target.format == "json":
         show_json({"dry_run": True, "estimate": estimate, "notes": extension.notes})
     elif dry_run:
@@ -199,6 +201,7 @@ def _carry_out(
     estimate = workspace.runs.estimate(plan)
     prompts = plan.first_prompts()
     if dry_run:
+        workspace.jobs.check_cluster(cluster, plan.functions)
         if target.format == "json":
             show_json(
                 {

@@ -186,7 +186,9 @@ def _carry_out(
         with workspace.jobs.executor(cluster) as executor, progress_bar() as on_progress:
             suite_round = workspace.suites.run(plan, on_progress, executor)
         deliver_round(workspace, suite_round, target)
-    elif target.format == "json":
+        return
+    workspace.jobs.check_cluster(cluster)
+    if target.format == "json":
         show_json(
             {"dry_run": True, "estimate": total, "estimates": by_dataset, "notes": plan.notes}
         )

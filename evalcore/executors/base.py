@@ -23,10 +23,10 @@ class SharedFunction(Generic[Argument, Value]):
 
     @cached_property
     def pickled(self) -> bytes:
-        """The function as bytes. One from a script or a notebook takes its code along."""
-        import cloudpickle
+        """The function as bytes."""
+        from evalcore.executors.pickling import pickled
 
-        return bytes(cloudpickle.dumps(self.function))
+        return pickled(self.function)
 
 
 class Executor(ABC):

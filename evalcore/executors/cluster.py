@@ -2,18 +2,20 @@
 
 import asyncio
 import pickle
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from evalcore.executors.base import Argument, Executor, SharedFunction, Value, unpacked
-from evalcore.executors.tasks import run_task
+from evalcore.executors.tasks import forget, run_task
 from evalcore.executors.versions import installed_versions
 from evalcore.records.errors import WorkersError
 
 NO_WORKER_SECONDS = 60.0
 """How long a job waits for a worker to come back, once the cluster has none."""
 _LOOK_SECONDS = 2.0
+_REPLY_SECONDS = 600.0
 _LARGE_FUNCTION_BYTES = 200_000
 
 
@@ -27,7 +29,7 @@ class Cluster(Executor):
         """`cleanup` closes the client, unless that is the user's own."""
         self._client = client
         self._cleanup = cleanup
-        self._executor = client.get_executor(pure=False)
+        self._keys: set[str] = set()
         self._address = client.scheduler.address
         self._large_functions: dict[str, object] = {}
         self._looked_at = self._had_workers_at = time.monotonic()
@@ -39,20 +41,39 @@ class Cluster(Executor):
         await self._count_workers()
         if self._client.status != "running":
             raise self._lost()
-        task = (function.key, self._sent(function), pickle.dumps(argument), installed_versions())
-        reply = asyncio.wrap_future(self._executor.submit(run_task, *task))
+        self._keys.add(function.key)
+        given = (function.key, self._sent(function), pickle.dumps(argument), installed_versions())
+        task = self._client.submit(run_task, *given, pure=False)
         try:
-            while not reply.done():
-                await asyncio.wait([reply], timeout=_LOOK_SECONDS)
-                if not reply.done():
-                    await self._count_workers()
+            await self._end_of(task)
+            reply = await asyncio.to_thread(self._reply_of, task)
         finally:
-            reply.cancel()
-        if reply.cancelled():  # Dask cancels every task when it loses its scheduler.
-            raise self._lost()
-        if error := reply.exception():
-            raise WorkersError(f"The cluster could not do a batch. {type(error).__name__}: {error}")
-        return unpacked(reply.result())
+            task.release()  # Dask drops a task that nobody waits for.
+        return unpacked(reply)
+
+    async def _end_of(self, task: Any) -> None:
+        """Wait for a task, and meanwhile keep an eye on the cluster."""
+        loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+        def tell(_task: object) -> None:
+            with suppress(RuntimeError):  # The job may have ended, and its loop with it.
+                loop.call_soon_threadsafe(ended.set)
+
+        task.add_done_callback(tell)
+        while not ended.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), _LOOK_SECONDS)
+            await self._count_workers()
+
+    def _reply_of(self, task: Any) -> bytes:
+        try:
+            # The reply has to be made again if its worker has just died.
+            return bytes(task.result(timeout=_REPLY_SECONDS))
+        except (Exception, asyncio.CancelledError) as error:
+            if task.cancelled() or self._client.status != "running":
+                raise self._lost() from None  # Dask cancels every task when it loses its scheduler.
+            cause = f"{type(error).__name__}: {error}"
+            raise WorkersError(f"The cluster could not do a batch. {cause}") from None
 
     def _sent(self, function: SharedFunction[Any, Any]) -> object:
         """A small function goes with each task. A large one is sent once, and passed among workers."""
@@ -86,6 +107,14 @@ class Cluster(Executor):
 
     def close(self) -> None:
         self._large_functions.clear()
-        if self._client.status == "running":
-            self._executor.shutdown(wait=False)
+        if self._keys and self._client.status == "running":
+            # A worker that is busy or gone must not hold up the end of the job.
+            asking = threading.Thread(target=self._have_forgotten, args=[self._keys], daemon=True)
+            asking.start()
+            asking.join(_LOOK_SECONDS)
+        self._keys = set()
         self._cleanup.close()
+
+    def _have_forgotten(self, keys: set[str]) -> None:
+        with suppress(Exception, asyncio.CancelledError):  # The workers also forget by themselves.
+            self._client.run(forget, keys, on_error="ignore")

@@ -9,6 +9,7 @@ from typing import Any
 
 from evalcore.executors.base import SharedFunction
 from evalcore.executors.cluster import Cluster
+from evalcore.executors.tasks import loading_problem
 from evalcore.executors.versions import installed_versions, mismatch
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.options import Function
@@ -36,8 +37,7 @@ def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
         raise EvalcoreError(
             f"A cluster needs Dask. Install Evalcore with its extra: {_DISTRIBUTION}[cluster]."
         ) from None
-    for name, function in functions.items():
-        _require_picklable(name, function)
+    pickled = {name: _pickled(name, function) for name, function in functions.items()}
     with ExitStack() as cleanup:
         client: Any = target
         if not isinstance(target, distributed.Client):
@@ -53,6 +53,7 @@ def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
             raise EvalcoreError(f"The cluster at {address} has no workers.") from None
         try:
             _require_same_versions(client)
+            _require_loadable(client, pickled)
             workers = sum(client.nthreads().values())
         except OSError as error:
             raise EvalcoreError(f"The cluster at {address} stopped answering: {error}") from None
@@ -62,23 +63,30 @@ def connect(target: object, functions: Mapping[str, Function]) -> Cluster:
 @contextmanager
 def _without_dasks_log() -> Iterator[None]:
     """Dask logs a lost scheduler with several tracebacks, and Evalcore says so in a sentence."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
+    with ExitStack() as restore:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            restore.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         yield
-    finally:
-        logger.setLevel(level)
 
 
-def _require_picklable(name: str, function: Function) -> None:
+def _pickled(name: str, function: Function) -> bytes:
     try:
-        _ = SharedFunction(function).pickled
+        return SharedFunction(function).pickled
     except Exception as error:
         raise EvalcoreError(
-            f"The function {quoted(name)} cannot be sent to a cluster: {error}. Have it open its "
-            "files, connections and models when it is first called."
+            f"The function {quoted(name)} cannot be sent to a cluster: {error}. Have it get its "
+            "files, connections and models from a function that has @functools.cache."
         ) from None
+
+
+def _require_loadable(client: Any, pickled: Mapping[str, bytes]) -> None:
+    for name, function in pickled.items():
+        for address, problem in client.run(loading_problem, function).items():
+            if problem:
+                raise EvalcoreError(
+                    f"The worker at {address} cannot load the function {quoted(name)}: {problem}"
+                )
 
 
 def _open_client(target: object) -> Any:
@@ -98,9 +106,10 @@ def _open_client(target: object) -> Any:
             return distributed.Client(  # type: ignore[no-untyped-call]
                 target, timeout=CONNECT_SECONDS, set_as_default=False
             )
-    except (OSError, ValueError, RuntimeError, TimeoutError) as error:
+    except Exception as error:  # Whatever answers there may be no scheduler, and say anything.
         raise EvalcoreError(
-            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}"
+            f"Cannot reach a Dask scheduler at {quoted(address)}. Give the scheduler's own address, "
+            f"such as tcp://10.0.0.5:8786. Dask says: {error}"
         ) from None
 
 

@@ -130,6 +130,13 @@ class Jobs:
         )
         return execute(jobs, _make_kind, context)
 
+    def check_cluster(
+        self, cluster: object, functions: Mapping[str, Function] | None = None
+    ) -> None:
+        """Raise what `executor` would, and use the cluster for nothing."""
+        with self.executor(cluster, functions):
+            pass
+
     def executor(
         self, cluster: object = None, functions: Mapping[str, Function] | None = None
     ) -> AbstractContextManager[Executor]:

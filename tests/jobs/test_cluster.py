@@ -250,3 +250,53 @@ def test_a_function_that_cannot_be_sent_is_named(shared, tmp_path):
 def test_the_dashboards_workspace_uses_no_cluster(home):
     with pytest.raises(EvalcoreError, match="cannot use a cluster"):
         Workspace(home, local_files=False).jobs.executor("tcp://127.0.0.1:1")
+
+
+CACHED_LOADER = """
+import functools, os, pathlib, threading
+
+class Model:
+    def __init__(self):
+        self.lock = threading.Lock()
+        with open(pathlib.Path(FOLDER, f"{os.getpid()}.pid"), "a") as log:
+            log.write("loaded ")
+
+    def __del__(self):
+        with open(pathlib.Path(FOLDER, f"{os.getpid()}.pid"), "a") as log:
+            log.write("freed ")
+
+@functools.cache
+def model():
+    return Model()
+
+def check(output, case):
+    return not model().lock.locked()
+"""
+
+
+def test_a_cached_model_is_loaded_once_for_a_job_and_then_freed(shared, tmp_path):
+    (tmp_path / "own.py").write_text(CACHED_LOADER.replace("FOLDER", repr(str(tmp_path))))
+    scorer = f"python:{tmp_path / 'own.py'}:check"
+    report = evalcore.run(sums(tmp_path, 300), scorers=[scorer], cluster=shared.address)
+    assert [run.summary.pass_rate for run in report.runs] == [1, 1]
+    assert set() < marked_pids(tmp_path, "pid") <= shared.pids
+    wait_for(lambda: {log.read_text() for log in tmp_path.glob("*.pid")} == {"loaded freed "})
+
+
+def test_a_module_that_the_workers_lack_is_named_in_a_dry_run(shared, cli, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "only_here.py").write_text("LIMIT = 3")
+    code = "import only_here\ndef short(output, case):\n    return len(output) < only_here.LIMIT"
+    (tmp_path / "own.py").write_text(code)
+    arguments = ["--scorer", f"python:{tmp_path / 'own.py'}:short", "--cluster", shared.address]
+    ended = cli("run", sums(tmp_path, 20), *arguments, "--dry-run")
+    assert ended.code == 2
+    assert "cannot load the function “short”" in ended.err
+    assert "No module named 'only_here'. Only a function's own file is sent" in ended.err
+
+
+def test_a_workers_address_is_refused(shared, cli, tmp_path):
+    with Client(shared.address, set_as_default=False) as client:
+        worker = next(iter(client.nthreads()))
+    ended = cli("run", sums(tmp_path, 20), "--cluster", worker)
+    assert (ended.code, "Give the scheduler's own address" in ended.err) == (2, True)

@@ -72,3 +72,14 @@ def test_a_pool_writes_the_same_reports(report, monkeypatch, request):
     pooled_batches = request.getfixturevalue("pooled_batches")
     assert contents(report) == alone
     assert len(pooled_batches) == 4 * (2 * 12 - 2)  # Only the first two chunks are not sent.
+
+
+@pytest.mark.parametrize("column", ["result_run", "result_batch", "apostrophe_added_to"])
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_column_that_is_named_like_a_reports_own_is_kept(tmp_path, workspace, column, ending):
+    rows = [{"input": f"={n}?", "expected": "1", "output": "1", column: f"b{n}"} for n in range(2)]
+    report = evalcore.run(rows, scorers=["exact"])
+    assert report.to_dataframe().columns.is_unique
+    report.save(tmp_path / f"again.{ending}")
+    cases = workspace.datasets.cases(workspace.datasets.add(tmp_path / f"again.{ending}"))
+    assert [list(case.metadata.values()) for case in cases] == [["b0"], ["b1"]]

@@ -128,6 +128,8 @@ def _suggests_a_role(name: str) -> bool:
         fold(name) in header_names.EXPECTED
         or fold(name) in header_names.MODEL
         or header_names.is_output(name)
+        or name.startswith(header_names.RESULT_PREFIX)
+        or name == header_names.ESCAPED
     )
 
 

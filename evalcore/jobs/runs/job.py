@@ -60,8 +60,13 @@ class RunsJob(JobKind[RunsItem, NewResults]):
         scorers = {run_id: grader.portable_scorers for run_id, grader in self._graders.items()}
         self._batch_scorer = BatchScorer(runs, scorers, self._corrections_at_start)
         self._score_batch = SharedFunction(self._batch_scorer)
+        # Runs that share a grader share this too, so that a worker loads a user's model only once.
+        on_cluster = {
+            grader: SharedFunction(partial(score_batch, scorers[run_id]))
+            for run_id, grader in self._graders.items()
+        }
         self._score_answers = {
-            run.id: SharedFunction(partial(score_batch, scorers[run.id]))
+            run.id: on_cluster[self._graders[run.id]]
             for run in runs
             if self._executor.runs_user_code and run.spec.scoring.scorers
         }
