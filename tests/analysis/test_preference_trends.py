@@ -47,9 +47,9 @@ def test_only_runs_with_votes_are_paired_with_the_baseline(workspace, runs, monk
     cast(workspace, runs[1], runs[3], "gpt", by_judge=True)
     paired = []
 
-    def pair(store, a, b):
+    def pair(store, a, b, *rest):
         paired.append(b.id)
-        return Pairing(store, a, b)
+        return Pairing(store, a, b, *rest)
 
     monkeypatch.setattr(matchups, "Pairing", pair)
     workspace.analysis.trend("dataset")
