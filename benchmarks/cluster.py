@@ -67,7 +67,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, _dask(Path(name)) as (address, scheduler, workers):
         workspace = evalcore.Workspace(Path(name, "workspace"))
         warm_up = write_cases(Path(name, "warm.csv"), 200)
-        evalcore.run(warm_up, cluster=address, workspace=workspace)
+        evalcore.run(warm_up, scorers=["answer"], cluster=address, workspace=workspace)
         parts = ([psutil.Process()], [scheduler], workers)
         for number, (job, (cases, options)) in enumerate(jobs.items()):
             file = write_cases(Path(name, f"cases{number}.csv"), cases)
