@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from typing import Any
 
-from evalcore.executors.base import SharedFunction
+from evalcore.executors import pickling
 from evalcore.executors.cluster import Cluster
 from evalcore.executors.tasks import loading_problem
 from evalcore.executors.versions import installed_versions, mismatch
@@ -72,7 +72,7 @@ def _without_dasks_log() -> Iterator[None]:
 
 def _pickled(name: str, function: Function) -> bytes:
     try:
-        return SharedFunction(function).pickled
+        return pickling.pickled(function)
     except Exception as error:
         raise EvalcoreError(
             f"The function {quoted(name)} cannot be sent to a cluster: {error}. Have it get its "

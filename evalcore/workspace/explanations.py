@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evalcore.analysis.call_failures import call_failure_cases
 from evalcore.analysis.clusters import cluster_numbers, column_to_group_by
 from evalcore.analysis.comparison_records import Comparison
-from evalcore.analysis.explanation.basis import values_to_explain
+from evalcore.analysis.explanation.basis import has_values_to_explain, values_to_explain
 from evalcore.analysis.explanation.halves import Halves, split_in_halves
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.explanation.topics import FoundTopics, find_topics, topic_cases
@@ -128,7 +128,7 @@ class Explanations:
     ) -> _Search:
         """Find the traits and the topics. The last search is kept, since it takes seconds."""
         basis = None
-        if comparison and not comparison.is_overruled and comparison.paired_cases:
+        if comparison and has_values_to_explain(comparison):
             # A vote changes the comparison, but not the scores that it rests on.
             is_on_votes = comparison.metric == PREFERENCE_METRIC
             revision = self._store.votes.revision() if is_on_votes else None

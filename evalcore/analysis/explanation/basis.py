@@ -9,14 +9,19 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.stats.intervals import Ints
 
 
-def values_to_explain(
-    pairing: Pairing, comparison: Comparison | None, clusters: Ints | None
-) -> PairedValues | None:
-    """Return the values behind a verdict, or None if there are none that can be trusted.
+def has_values_to_explain(comparison: Comparison) -> bool:
+    """Return whether a verdict rests on values that can be trusted.
 
     Once people's reviews have overruled the grading, what goes with its scores would only describe
     its fault.
     """
-    if comparison is None or comparison.is_overruled or not comparison.paired_cases:
+    return bool(comparison.paired_cases) and not comparison.is_overruled
+
+
+def values_to_explain(
+    pairing: Pairing, comparison: Comparison | None, clusters: Ints | None
+) -> PairedValues | None:
+    """Return the values behind a verdict, or None if there are none that can be trusted."""
+    if comparison is None or not has_values_to_explain(comparison):
         return None
     return replace(values_on(pairing, comparison.metric, comparison.rater), clusters=clusters)
