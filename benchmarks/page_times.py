@@ -22,17 +22,17 @@ from evalcore import Workspace
 from evalcore.records.options import RunOptions
 
 PAGES = {
-    "Home": "Latest runs",
+    "Home": "Latest verdicts",
     "Datasets": "Run models on it",
     "Rubrics": "Add a criterion",
     "Models": "Add a connection",
-    "New run": "Start the run",
     "Runs": "Tick runs to compare",
+    "New run": "Start the run",
     "Compare": "The first regressions",
     "Blind review": "Answer B",
     "Trust in the judge": "Back to the verdict",
     "Leaderboard": "Web page",
-    "Trends": "The runs in the chart",
+    "Trends": "The runs, newest first",
     "Gates": "Add the stage",
     "Safety": "Benchmark a detector",
 }
@@ -150,13 +150,14 @@ def _time_cases_tab(page: Page, case_filter: str, search: str) -> dict[str, floa
 
 
 def _time_round(page: Page, url: str, case_filter: str, vote_number: int) -> dict[str, float]:
-    """Cast one more vote on the two large runs, then open every page from the sidebar."""
+    """Cast one more vote on the two large runs, then open every page by its link."""
     page.goto(f"{url}/review?a=1&b=2&reviewer=Ann")
     page.get_by_role("button", name="Continue as Ann").click()
     _wait_for_text(page, "Answer B")
     times = {"Voting": _time_click(page, "button:has-text('Tie')", f"{vote_number} of 100,000")}
     for name, text in PAGES.items():
-        times[name] = _time_click(page, f"[data-testid=stSidebarNavLink]:has-text('{name}')", text)
+        links = ":is([data-testid=stSidebarNavLink], .st-key-page-titles a)"
+        times[name] = _time_click(page, f"{links}:has-text('{name}')", text)
         if name == "Compare":
             times |= _time_cases_tab(page, case_filter, f"no such text {vote_number}")
         for view, its_text in VIEWS.get(name, {}).items():

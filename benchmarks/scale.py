@@ -11,7 +11,8 @@ from benchmarks.answer_files import write_cases, write_votes
 from benchmarks.measuring import EVALCORE, Measured, measure, require
 from evalcore.reports.formats import FORMATS
 
-SMALL, USUAL, LARGE = SIZES = (200, 10_000, 100_000)
+SIZES = (200, 10_000, 100_000)
+SMALL, LARGE = SIZES[0], SIZES[-1]
 
 
 def _in_other_formats(csv_file: Path) -> Iterator[Path]:

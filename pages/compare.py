@@ -7,6 +7,7 @@ from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.reports.colours import model_colours
 from evalcore.reports.sentences.comparisons import early_stop_text, what_is_still_possible
+from evalcore.workspace.demos import is_open_ended_demo
 from evalcore.workspace.reports import default_title
 from pages.common import address, downloads, jobs, pickers, show
 from pages.common.navigation import link
@@ -20,6 +21,7 @@ from pages.parts.compare import (
     overview,
     pairwise_judge,
     preference,
+    tour,
 )
 from pages.parts.models import differences
 from pages.parts.runs import extension, resume, undecided
@@ -84,6 +86,8 @@ if comparison.is_overruled:
     link("trust", "See where people and the grading disagree", a=a.id, b=b.id)
 elif comparison.review_check:
     show.say(comparison.review_check.text)
+if is_open_ended_demo([a, b]):
+    tour.show_guide(a, b, comparison)
 scored = workspace().analysis.current([a, b])
 with st.container():  # With it, the tabs below keep their place whatever is said here.
     if comparison.preference:

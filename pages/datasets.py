@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.common import address, downloads, managing, pickers
-from pages.common.navigation import link
+from pages.common.navigation import go, link
 from pages.common.shell import workspace
 from pages.parts.datasets import cases, editor, manage, summary, upload
 
@@ -20,7 +20,8 @@ dataset = pickers.dataset(clears=["search"])
 versions = [version for version in stored if version.name == dataset.name]
 summary.show_summary(dataset)
 with st.container(horizontal=True, vertical_alignment="center"):
-    link("run", "Run models on it", dataset=dataset.ref)
+    if st.button("New run", type="primary", icon=":material/play_arrow:"):
+        go("run", dataset=dataset.ref)
     downloads.button(
         "Download CSV", lambda: datasets.to_csv(dataset), downloads.file_name(dataset.name, ".csv")
     )
@@ -41,3 +42,7 @@ cases.show_cases(dataset, search.strip(), editing=editing)
 summary.show_roles(dataset)
 cases.show_versions(versions)
 managing.show_copies()
+with st.container(horizontal=True):
+    link("run", "Run models on it", dataset=dataset.ref)
+    if dataset.columns.input:
+        link("run", "Try wordings of a prompt on it", dataset=dataset.ref, tab="playground")

@@ -2,14 +2,10 @@
 
 import streamlit as st
 
-from evalcore.reports import tables
-from pages.common import jobs, pickers, show
-from pages.common.navigation import link
+from pages.common import jobs
 from pages.common.shell import workspace
 from pages.parts.datasets import upload
-from pages.parts.home import first_steps, next_steps, stored_answers, suite_link
-
-LATEST_RUNS = 4
+from pages.parts.home import first_steps, latest_verdicts, next_steps, stored_answers
 
 st.title("Which model is better?", anchor=False)
 st.markdown(
@@ -20,20 +16,11 @@ if upload.upload_form("home files", next_steps.offer):
     st.stop()
 stored_answers.forget()
 
-example_column, demo_column = st.columns([3, 2], gap="large")
-with example_column:
-    first_steps.show_example_file()
-with demo_column:
-    first_steps.offer_demo()
-
-jobs.follow_all("Running now")
-jobs.list_unfinished()
-if runs := workspace().runs.all():
-    show.table(tables.history_table(runs[:LATEST_RUNS])._replace(title="Latest runs"))
-    with st.container(horizontal=True):
-        if pair := pickers.comparable_pair(runs):
-            a, b = pair
-            label = "the latest two" if [b, a] == runs[:2] else f"runs {a.id} and {b.id}"
-            link("compare", f"Compare {label}", a=a.id, b=b.id)
-        link("runs", f"All {len(runs):,} runs" if len(runs) > LATEST_RUNS else "All runs")
-        suite_link.offer(runs)
+work = st.container()
+first_steps.offer_demos(stands_out=not workspace().runs.all())
+first_steps.show_kinds_of_file()
+# It is filled last, so that the rest of the page does not wait for a large comparison.
+with work:
+    jobs.follow_all("Running now")
+    jobs.list_unfinished()
+    latest_verdicts.show_latest()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import address
+from pages.common import address, menu
 from pages.common.shell import workspace
 from pages.parts.leaderboard import one_dataset
 from pages.parts.suites import page as suites
@@ -21,7 +21,7 @@ def default_view() -> str:
 
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Leaderboard", anchor=False, width="content")
+    menu.show_title("leaderboard")
     view = address.choice(
         "Rank the models on",
         "view",

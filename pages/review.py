@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from pages.common import address
+from evalcore.workspace.demos import is_open_ended_demo
+from pages.common import address, menu
 from pages.common.shell import workspace
 from pages.parts.review import browser, results, reviewer, scope, voting
 
-st.title("Blind review", anchor=False)
+menu.show_title("review")
 browser.load_script()
 runs = scope.choose_runs(workspace().runs.all())
 name = st.session_state.get("signed_in_as") or reviewer.ask_name()
@@ -19,5 +20,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "skip_reviewed",
         help="Off, reviewers get the same cases, which shows how well people agree.",
     )
+if is_open_ended_demo(runs) and kind == "choose":
+    st.caption("Pick the answer that you would send to the customer. The context is the policy.")
 voting.show_next_task(workspace().reviews.session(runs, name, kind, shared=shared), kind)
 results.links(runs, kind)

@@ -5,7 +5,8 @@ import streamlit as st
 from evalcore.records.datasets import Dataset
 from evalcore.records.jobs import PLAYGROUND
 from evalcore.records.options import RunOptions
-from pages.common import address, jobs
+from pages.common import address, jobs, menu
+from pages.common.navigation import link
 from pages.common.shell import explained, workspace
 from pages.parts.playground.page import show_playground
 from pages.parts.runs import kept_form, run_form, run_settings, scoring_form
@@ -32,6 +33,8 @@ def show_form(dataset: Dataset) -> None:
         return
     if run_settings.lacks_judge(scoring):
         st.info("Choose the judge, or switch judging off.")
+        if not workspace().models.choices(endpoints=False):
+            link("models", "Connect a provider or a server, to have a judge to choose")
         return
     with explained():
         options = RunOptions.parse(answering | scoring | spending | advanced, "A setting")
@@ -41,7 +44,7 @@ def show_form(dataset: Dataset) -> None:
         scoring_form.try_out(dataset, scoring, "Try the scoring on five stored answers")
 
 
-st.title("New run", anchor=False)
+menu.show_title("run")
 with st.container():  # With it, the fields below stay as they are when a job starts or ends.
     # The playground follows its own trials, above their answers.
     has_own_trials = st.query_params.get("tab") == "playground"

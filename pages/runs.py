@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.common import address, jobs
-from pages.common.navigation import stop_with_link
+from pages.common import address, jobs, menu
+from pages.common.navigation import link, stop_with_link
 from pages.common.shell import workspace
 from pages.parts.runs import filters, history, run_details
 
@@ -20,7 +20,7 @@ if linked_ids := st.query_params.get("run"):
     run_details.show_runs(chosen, runs)
     st.stop()
 
-st.title("Runs", anchor=False)
+menu.show_title("runs")
 jobs.follow_all()
 jobs.list_unfinished()
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -38,3 +38,6 @@ if not runs:
     )
 if shown := filters.show_filters(runs, search):
     history.show_history(shown)
+with st.container(horizontal=True):
+    link("run", "Start a new run")
+    link("home", "Drop more files")

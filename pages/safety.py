@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.common import address
+from pages.common.navigation import link
 from pages.common.shell import explained
 from pages.parts.safety import benchmark_form, benchmark_results, rule_editor, scan_form
 
@@ -38,3 +39,5 @@ with rules_tab, explained():
     rule_editor.rules()
 with form_tab, explained():
     benchmark_form.show_form()
+
+link("gates", "Stop an injection from shipping with a gate")

@@ -11,14 +11,14 @@ from evalcore.reports.sentences.trends import (
     omission_notes,
     preference_trend_verdict,
     trend_verdict,
-    worse_than,
 )
-from pages.common import address, charts, show
-from pages.common.navigation import go, link, stop_with_link
+from pages.common import address, menu, show
+from pages.common.navigation import link, stop_with_link
 from pages.common.shell import workspace
-from pages.parts.trends import preference
+from pages.parts.trends import chart, pinning, preference
 
 SPEED_AND_COST_TITLES = {LATENCY: "P95 latency", COST: "cost of 1,000 answers"}
+FEWEST_POINTS_IN_A_CHART = 3
 
 
 @st.cache_data(max_entries=16, show_spinner="Adding up…")
@@ -32,19 +32,7 @@ def figure_title(metric: str) -> str:
     return SPEED_AND_COST_TITLES.get(metric) or metric_title(metric)
 
 
-def open_point(point: Point, metric: str) -> None:
-    """Go to a point's comparison, or to its run if there is nothing to compare it with."""
-    # The baseline has no win rate against an earlier run.
-    if point.against and (point.pairs or metric != PREFERENCE_METRIC):
-        compared_on = {} if metric in SPEED_AND_COST_TITLES else {"metric": metric}
-        if point.rater:
-            compared_on["rater"] = point.rater
-        go("compare", a=point.against, b=point.run_id, **compared_on)
-    else:
-        go("runs", run=point.run_id)
-
-
-st.title("Trends", anchor=False)
+menu.show_title("trends")
 all_runs = workspace().runs.all()
 if not all_runs:
     stop_with_link(
@@ -76,7 +64,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     rater = preference.choose_rater(dataset, cache_key) if is_preference else None
     all_models = list(dict.fromkeys(run.spec.model.family for run in runs))
     models = address.choices("Models", "model", all_models, placeholder="All") or all_models
-    by_time = address.toggle("Space by time", "by_time")
+    spacing_place = st.container(width="content")
 
 if is_preference and baseline is None:
     preference.offer_to_pin(runs)
@@ -87,37 +75,32 @@ points = [point for point in all_points if point.model in models or point.run_id
 omitted = omissions([run for run in runs if run.spec.model.family in models], points, metric)
 if not points:
     stop_with_link("No finished run has this figure.", "run", "Start a run")
+has_run_again = len({point.model for point in points}) < len(points)
 if is_preference and baseline:
     show.verdict(preference_trend_verdict(points, baseline, omitted))
     if len(points) == 1:
         preference.offer_votes(baseline, omitted)
         st.stop()
+elif baseline is None and not has_run_again:
+    show.verdict("Each model has run once on this dataset, so there is no trend yet.")
 elif metric not in SPEED_AND_COST_TITLES:
     show.verdict(trend_verdict(points, baseline, omitted))
-chart = st.plotly_chart(
-    charts.trend(points, metric, model_colours(all_runs), baseline, by_time=by_time),
-    on_select="rerun",
-    selection_mode="points",
-    config=charts.CONFIG,
-    alt="Each model's runs, with intervals",
-)
-clicked_ids = {str(clicked.get("customdata")) for clicked in chart.selection.points}
-for point in points:
-    if point.run_id in clicked_ids:
-        open_point(point, metric)
-lacking, setup = "score", "dataset, scorers, scale, rubric or judge"
-if is_preference:
-    lacking, setup = "vote", "dataset"
-st.caption(
-    f"Click a point for its comparison. ★ is the baseline, ▼ is clearly {worse_than(points)} it, "
-    f"and a hollow point has results without a {lacking}. A dotted line marks a change; the curve "
-    f"breaks where the {setup} changed."
-)
+    if baseline is None:
+        pinning.offer(runs)
+if len(points) >= FEWEST_POINTS_IN_A_CHART and (has_run_again or baseline):
+    with spacing_place:
+        by_time = address.toggle("Space by time", "by_time")
+    chart.show_chart(points, metric, baseline, model_colours(all_runs), by_time=by_time)
+elif points[-1].against:
+    page, query = chart.page_of(points[-1], metric)
+    link(page, f"Open the verdict on run {points[-1].run_id}", **query)
 for note in omission_notes(omitted):
     show.note(note)
 if is_preference and baseline:
     preference.offer_votes(baseline, omitted)
 show.table(tables.trend_table(points, metric))
 with st.container(horizontal=True):
-    link("runs", "Pin a baseline, or run again")
+    link("run", "Run a model again", dataset=runs[0].dataset.ref)
+    if baseline:
+        link("runs", "Pin another baseline")
     link("gates", "Stop a drop from shipping with a gate")

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from pages.common import address
+from pages.common import address, menu
 from pages.common.shell import workspace
 from pages.parts.trust import agreement, opening, teaching_result, vote_files
 
-st.title("Trust in the judge", anchor=False)
+menu.show_title("trust")
 if job_id := st.query_params.get("teaching"):
     teaching_result.show_job(job_id)
     st.stop()

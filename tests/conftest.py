@@ -34,6 +34,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    """Mark every test that reads the public data, so that `-m "not reference"` leaves all out."""
+    if "reference" in getattr(item, "fixturenames", ()):
+        item.add_marker("reference")
+
+
 def pytest_collection_finish():
     """Spare the garbage collector from going through all that was imported, again and again."""
     gc.freeze()
@@ -80,7 +86,11 @@ def service():
 @pytest.fixture
 def reference():
     """The folder of public data with known right answers."""
-    return Path(need(os.environ.get("EVALCORE_REFERENCE"), "EVALCORE_REFERENCE names no folder"))
+    folder = os.environ.get("EVALCORE_REFERENCE", "")
+    need(
+        folder and Path(folder).is_dir(), "EVALCORE_REFERENCE names no folder: see CONTRIBUTING.md"
+    )
+    return Path(folder)
 
 
 @pytest.fixture

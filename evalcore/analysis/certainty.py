@@ -3,10 +3,8 @@
 import math
 from typing import Literal
 
-from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import Pairing
-from evalcore.analysis.preference import people_values
 from evalcore.analysis.rater_results import votes_needed
 from evalcore.records.base import Record
 from evalcore.stats.betting import bets_needed
@@ -42,11 +40,6 @@ class Certainty(Record):
     votes_needed: int | None = None
     assisting_judge: str | None = None
     text: str = ""
-
-
-def certainty(pairing: Pairing) -> Certainty:
-    """Say how sure the default verdict on preference is, if it is people's."""
-    return certainty_of(pairing, people_values(pair_votes(pairing)))
 
 
 def certainty_of(pairing: Pairing, values: PairedValues | None) -> Certainty:

@@ -23,7 +23,7 @@ from evalcore.cli.safety import deliver_scan
 from evalcore.cli.suite import deliver_round
 from evalcore.cli.tune import show_result
 from evalcore.records.errors import EvalcoreError
-from evalcore.records.jobs import SUITE, TUNING, Job
+from evalcore.records.jobs import BENCHMARK, GATE, SCAN, SUITE, TUNING, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.jobs import job_cost_text, job_progress_text
 from evalcore.reports.sentences.stopping import stopping_text
@@ -158,13 +158,13 @@ def _resume(workspace: Workspace, job: Job, format: str) -> None:
     if job.kind == SUITE:
         deliver_round(workspace, workspace.suites.round_of(job), ReportTarget(format, None, None))
         return
-    if job.kind == "scan" and (scan := workspace.safety.take_scan_of(job)):
+    if job.kind == SCAN and (scan := workspace.safety.take_scan_of(job)):
         deliver_scan(scan, format)
-    elif job.kind == "benchmark" and job.result:
+    elif job.kind == BENCHMARK and job.result:
         deliver_benchmark(workspace, workspace.detectors.get(job.result["benchmark"]), format)
     elif job.kind == TUNING:
         show_result(workspace.tuning.result(job), format)
-    elif job.kind == "gate":
+    elif job.kind == GATE:
         outcome = workspace.gates.outcome_of(job)
         _confirm(outcome.model_dump(mode="json"), outcome.verdict, format)
         if outcome.status == "decided" and not outcome.passed:

@@ -111,9 +111,14 @@ class ReportTarget:
                 report.write(sys.stdout.buffer, printed)
 
 
+def _spending_text(now: Progress) -> str:
+    """Say how much of the budget is used, once the work has used any."""
+    return budget_text(now.used, now.budget) if any(now.used) else ""
+
+
 @contextmanager
 def progress_bar() -> Iterator[OnProgress]:
-    """A bar in a terminal, and elsewhere a line now and then. The budget is always beside it."""
+    """A bar in a terminal, and elsewhere a line now and then. The spending is beside it."""
     if not sys.stderr.isatty():
         last = time.monotonic()
 
@@ -121,7 +126,7 @@ def progress_bar() -> Iterator[OnProgress]:
             nonlocal last
             if time.monotonic() - last > _LOG_SECONDS:
                 last = time.monotonic()
-                say(f"{now.done:,} of {now.total:,} done; {budget_text(now.used, now.budget)}")
+                say(f"{now.done:,} of {now.total:,} done. {_spending_text(now)}".rstrip())
 
         yield log
         return
@@ -137,5 +142,5 @@ def progress_bar() -> Iterator[OnProgress]:
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda now: bar.update(
-            task, completed=now.done, total=now.total, description=budget_text(now.used, now.budget)
+            task, completed=now.done, total=now.total, description=_spending_text(now)
         )

@@ -98,6 +98,7 @@ def _guess(table: Table, chosen: Columns, *, needs_input: bool) -> Guess:
     details.find_errors_and_measures(sheet)
     details.find_own_columns(sheet)
     _drop_what_does_not_fit(sheet)
+    outputs.settle_blank_outputs(sheet)
     if not sheet.doubts and (doubt := doubt_about_blanks(table, sheet.columns)):
         sheet.doubts.append(doubt)
     return Guess(_settled(sheet), tuple(sheet.doubts))

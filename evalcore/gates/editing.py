@@ -15,6 +15,7 @@ from evalcore.records.base import parse_yaml, to_yaml
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate
 from evalcore.records.runs import Run
+from evalcore.records.text import free_name
 
 _TITLE_LINE = re.compile(r"^title *:.*$", re.MULTILINE)
 _FIRST_STAGE_INDENT = re.compile(r"^stages *:.*\n(?:[ \t]*(?:#.*)?\n)*( *)-", re.MULTILINE)
@@ -71,15 +72,6 @@ def with_stage(
     ending = "" if text.endswith("\n") else "\n"
     appended = text + ending + textwrap.indent(to_yaml([stage]), indent[1] if indent else "")
     return _edited_or_rewritten(appended, gate | {"stages": [*stages, stage]})
-
-
-def free_name(name: str, taken: set[str]) -> str:
-    """The name, with a number after it if it is taken."""
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name} {number}"
-    return candidate
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from evalcore.gates.endpoints import EndpointFiles
 from evalcore.gates.plan import ReadyStage
 from evalcore.gates.stage_writer import is_vendors_own, stage_options, with_judging
 from evalcore.jobs.planning.input_resolver import InputResolver
+from evalcore.jobs.planning.tuned_cases import tried_among
 from evalcore.jobs.runs.rescoring import all_current
 from evalcore.providers.keys import KeyRing
 from evalcore.providers.named_variables import variable_pair
@@ -87,6 +88,8 @@ def _pack_stage(
 
     entry = {"name": stage.name, "dataset": f"{folder}/{file.name}", **roles, **options}
     entry |= stage.model_dump(mode="json", include=_COPIED_FIELDS, exclude_unset=True)
+    if tried := dict.fromkeys([*stage.tuned_on, *tried_among(store, spec, cases)]):
+        entry["tuned_on"] = [each.model_dump(exclude_defaults=True) for each in tried]
     if stage.scanned:
         rules = ready.injection_rules or RuleSet()
         entry["injection_rules"] = rules.model_dump(mode="json", exclude_defaults=True)

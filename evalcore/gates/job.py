@@ -33,7 +33,7 @@ from evalcore.records.base import Record
 from evalcore.records.calls import DEFAULT_BUDGET_USD, Amount, CallOptions, CallPolicy
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import Gate, GateOutcome, Stage
-from evalcore.records.jobs import CUT_SHORT, Job
+from evalcore.records.jobs import CUT_SHORT, GATE, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.records.runs import Run
 from evalcore.store import Store
@@ -121,7 +121,7 @@ def _plan_again(job: Job, context: JobContext) -> GatePlan:
 class GateJob(JobKind[ReadyStage, GateOutcome]):
     """An item is a stage. Each decided stage gives the gate's outcome so far."""
 
-    name = "gate"
+    name = GATE
 
     def __init__(self, job: Job, context: JobContext, plan: GatePlan | None = None) -> None:
         """A process that has just checked the gate passes its `plan`. Any other checks it again."""

@@ -209,6 +209,7 @@ def _plan_one_run(store: Store, inputs: InputResolver, stage: Stage, options: St
     if len(plan.specs) != 1:
         labels = listing(spec.model.label for spec in plan.specs)
         raise EvalcoreError(f"choose one model or output, not {labels}.")
+    plan.tried_elsewhere = stage.tuned_on
     return with_tuning_notes(plan)
 
 

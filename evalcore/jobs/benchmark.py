@@ -10,7 +10,7 @@ from evalcore.jobs.files import JobFile, keep_file, open_file, require_local_fil
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.records.base import Record
 from evalcore.records.files import Source
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import BENCHMARK, Job
 from evalcore.records.options import ProviderOptions
 from evalcore.reports.sentences.jobs import job_cost_text
 from evalcore.safety.detectors.examination import Analyzer, Examination
@@ -109,7 +109,7 @@ def _prepare(
 class BenchmarkJob(JobKind[Step, None]):
     """The findings stay in memory, and are stored as a benchmark whenever the job ends."""
 
-    name = "benchmark"
+    name = BENCHMARK
 
     def __init__(self, job: Job, context: JobContext) -> None:
         super().__init__(job, context)

@@ -6,7 +6,7 @@ from evalcore.guard import call_policy
 from evalcore.jobs.create import new_job
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.records.calls import CallOptions
-from evalcore.records.jobs import Job
+from evalcore.records.jobs import SCAN, Job
 from evalcore.records.models import Model
 from evalcore.records.text import count
 from evalcore.reports.sentences.jobs import job_cost_text
@@ -56,7 +56,7 @@ def take_scan_result(store: Store, job: Job) -> Scan | None:
 class ScanJob(JobKind[int, None]):
     """An item is the number of one text. The findings are stored together, when the job ends."""
 
-    name = "scan"
+    name = SCAN
 
     def __init__(self, job: Job, context: JobContext) -> None:
         super().__init__(job, context)

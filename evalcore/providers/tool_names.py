@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evalcore.records.calls import Request
 from evalcore.records.messages import Message
+from evalcore.records.text import first_free
 from evalcore.records.tool_calls import ToolCall
 
 STRICT_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -59,9 +60,5 @@ def _free_name(name: str, taken: set[str]) -> str:
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
     if not re.match("[A-Za-z_]", plain):
         plain = f"_{plain}"
-    plain = candidate = plain[:_MAX_CHARS]
-    number = 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{plain}_{number}"
-    return candidate
+    plain = plain[:_MAX_CHARS]
+    return first_free(plain, taken.__contains__, lambda number: f"{plain}_{number}")

@@ -15,6 +15,7 @@ from evalcore.records.base import Record
 from evalcore.records.entries import DatasetEntry, WrittenConnection
 from evalcore.records.sampling import RandomSample
 from evalcore.records.scoring import Fraction
+from evalcore.records.tuned_cases import TriedCase
 
 CONDITION_FIELDS = (
     "min_pass_rate min_mean_score max_p95_latency_ms max_cost_usd baseline baseline_model margin "
@@ -58,6 +59,8 @@ class Stage(DatasetEntry):
     """A metadata column whose cases are related, which widens the interval against the baseline."""
     check_injection: bool | Literal["output", "input", "both"] = False
     """Fail on any prompt injection, whatever the other conditions allow. True scans the outputs."""
+    tuned_on: tuple[TriedCase, ...] = ()
+    """Hashes of the cases that the prompt was tuned on. The zip for CI writes them."""
 
     @property
     def scanned(self) -> str | None:

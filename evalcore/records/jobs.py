@@ -39,6 +39,12 @@ RUBRIC_TRIAL = "rubric trial"
 """The kind of job in which judges apply a draft rubric to answers that people have graded."""
 SUITE = "suite"
 """The kind of job that runs a suite. Its spec names its round, as "round_id"."""
+GATE = "gate"
+"""The kind of job that runs a gate's stages, which are its child jobs."""
+SCAN = "scan"
+"""The kind of job in which a model gives a second opinion on prompt injection."""
+BENCHMARK = "benchmark"
+"""The kind of job that measures a detector against ground truth."""
 IMPORTING = {"importing": True}
 """The spec of an imported run's job, until all its results are stored."""
 

@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from evalcore.records.base import ONE_OR_MANY, Record
 from evalcore.records.question_keys import question_key
 from evalcore.records.results import CriterionScore, Score
-from evalcore.records.text import digest, fold
+from evalcore.records.text import digest, first_free, fold
 from evalcore.records.yes_no import (
     YesNo,
     names_yes_no_kind,
@@ -287,11 +287,9 @@ def with_inherited_tuning(rubric: Rubric, others: Iterable[Rubric]) -> Rubric:
 def free_name(wanted: str, names_in_use: Iterable[str]) -> str:
     """The wanted name, with a number after it if that is needed to tell it from the others."""
     in_use = {fold(name) for name in names_in_use}
-    name, number = wanted, 1
-    while fold(name) in in_use:
-        number += 1
-        name = f"{wanted[:90]} {number}"
-    return name
+    return first_free(
+        wanted, lambda name: fold(name) in in_use, lambda number: f"{wanted[:90]} {number}"
+    )
 
 
 def weights_add_up(weights: Iterable[float]) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache
 
 from evalcore.records.base import Interval
@@ -161,12 +161,27 @@ def markdown_text(text: str) -> str:
     return _LINK.sub("\\g<0>\u2060", line.replace("<", "&lt;"))
 
 
-def unique(name: str, taken: set[str]) -> str:
-    """The name, with a number after it if it is in `taken`. The result is added to `taken`."""
-    candidate = name
-    number = 1
-    while candidate in taken:
+def first_free(
+    name: str, is_taken: Callable[[str], object], numbered: Callable[[int], str] | None = None
+) -> str:
+    """The name, or else the first that is not taken of "name 2", "name 3" and so on.
+
+    `numbered` writes the name with a number in another way.
+    """
+    candidate, number = name, 1
+    while is_taken(candidate):
         number += 1
-        candidate = f"{name} ({number})"
-    taken.add(candidate)
+        candidate = numbered(number) if numbered else f"{name} {number}"
     return candidate
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, with a number after it if it is in `taken`."""
+    return first_free(name, lambda candidate: candidate in taken)
+
+
+def unique(name: str, taken: set[str]) -> str:
+    """The name, with a number in brackets if it is in `taken`. The result is added to `taken`."""
+    free = first_free(name, taken.__contains__, lambda number: f"{name} ({number})")
+    taken.add(free)
+    return free

@@ -20,3 +20,21 @@ class TunedCases(Record):
     failures: tuple[NonNegativeInt, ...] = ()
     failed_models: tuple[str, ...] = ()
     failed_runs: tuple[str, ...] = ()
+
+
+class TriedCase(Record):
+    """A case that somebody has seen in a trial.
+
+    Attributes:
+        question: A hash of its question, without the context and the system text.
+        whole: A hash of its question with those.
+        at_random: Whether it was part of a random sample.
+        failed_by: The model that had failed it, if it was not drawn at random.
+        failed_in: The uid of the run in which that model had.
+    """
+
+    question: str
+    whole: str
+    at_random: bool = False
+    failed_by: str | None = None
+    failed_in: str | None = None

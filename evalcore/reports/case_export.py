@@ -7,14 +7,13 @@ from typing import Any, Literal
 from evalcore.analysis.case_table.selection import CaseRow, CaseSelection, RunCell
 from evalcore.analysis.metrics import has_scores
 from evalcore.datasets.header_names import PREFERRED
-from evalcore.datasets.writing.marked_header import free_name
 from evalcore.datasets.writing.safe_csv import write_csv
 from evalcore.records.datasets import Case
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.results import Result
 from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
-from evalcore.records.text import quoted
+from evalcore.records.text import free_name, quoted
 from evalcore.reports import tag_columns
 from evalcore.reports.answer_sources import source_cells, source_columns
 from evalcore.reports.notation import yes_no_text

@@ -70,8 +70,8 @@ def percent_range(interval: Interval | None) -> Figure:
 
 
 def dollars(usd: float | None) -> Figure:
-    """Write an amount of money."""
-    return Figure(text.dollars(usd), [usd], sheets.DOLLARS)
+    """Write an amount of money. Like any other figure, one that is not known is a dash."""
+    return Figure(text.UNKNOWN if usd is None else text.dollars(usd), [usd], sheets.DOLLARS)
 
 
 def duration(ms: float | None) -> Figure:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable
 
 from evalcore.records.text import printable
-from evalcore.reports.tables.table import TextTable
+from evalcore.reports.tables.table import TextTable, without_empty_columns
 
 _DEFAULT_WIDTH = 140
 _MIN_COLUMN_WIDTH = 8
@@ -16,7 +16,7 @@ def as_text(paragraphs: Iterable[str], tables: Iterable[TextTable] = ()) -> str:
     blocks = []
     if prose := "\n".join(printable(line) for line in paragraphs):
         blocks.append(prose)
-    blocks += [_table_text(table) for table in tables]
+    blocks += [_table_text(without_empty_columns(table)) for table in tables]
     return "\n\n".join(blocks) + "\n"
 
 

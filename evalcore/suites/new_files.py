@@ -19,6 +19,8 @@ from evalcore.records.text import find_name, listing, quoted
 from evalcore.store import Store
 from evalcore.suites.history import loosely
 
+_PERIOD = re.compile(r"[ _.-]+((week|wk|w)[ _-]?\d{1,2}|20\d\d-?\d\d-?\d\d)$", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class FileMatch:
@@ -148,6 +150,11 @@ def require_match(draft: Draft, match: FileMatch | None) -> Dataset:
         f"{quoted(draft.dataset.name)} was not added to the suite. {reason} To use it all the same, "
         "store it under the name of one of the suite's datasets."
     )
+
+
+def lasting_name(name: str) -> str:
+    """A dataset's name without the week or the date that ends it, as in "billing_week12"."""
+    return _PERIOD.sub("", name) or name
 
 
 def _without_numbers(name: str) -> str:

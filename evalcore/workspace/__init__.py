@@ -11,6 +11,7 @@ from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.store import Store
 from evalcore.workspace.datasets import Datasets
+from evalcore.workspace.demos import Demos
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.models import Models
 from evalcore.workspace.rubrics import Rubrics
@@ -79,6 +80,7 @@ class Workspace:
         self.rubrics = Rubrics(self._store, self._inputs, self.jobs)
         self.runs = Runs(self._store, self._inputs, self.jobs)
         self.tags = Tags(self._store)
+        self.demos = Demos(self.datasets, self.runs, self.jobs)
 
     # The parts below load on first use. They need numpy, and a run starts calling sooner without it.
 

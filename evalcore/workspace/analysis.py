@@ -37,10 +37,9 @@ from evalcore.analysis.preference import raters_of
 from evalcore.analysis.preference_trend import votes_against_baseline
 from evalcore.analysis.trend_records import Point
 from evalcore.analysis.trends import default_trend_metric, trend
-from evalcore.analysis.usage import Operation, Usage, budget_of, usage_and_metrics
+from evalcore.analysis.usage import Operation, Usage, usage_and_metrics
 from evalcore.datasets.dataset_votes import has_choices
 from evalcore.jobs.runs.rescoring import all_current
-from evalcore.records.calls import Amount, Limit
 from evalcore.records.runs import Run
 from evalcore.reports.sentences.comparisons import describe_comparison
 from evalcore.reports.sentences.leaderboards import describe_leaderboard
@@ -247,17 +246,6 @@ class Analysis:
             The total, and the figures of each operation.
         """
         return usage_and_metrics(self._store, runs)
-
-    def budget(self, runs: Sequence[Run]) -> tuple[Amount, Limit]:
-        """Add up the budgets under which some runs were made.
-
-        Args:
-            runs: The runs whose budgets to add up.
-
-        Returns:
-            What has been used, and the limit.
-        """
-        return budget_of(self._store, runs)
 
     def classes(self, run: Run) -> dict[str, Classes]:
         """Work out precision, recall and the confusion matrix.

@@ -19,7 +19,7 @@ from evalcore.records.addresses import hidden_address
 from evalcore.records.base import Record
 from evalcore.records.errors import EvalcoreError, NameTakenError
 from evalcore.records.models import Connection
-from evalcore.records.text import as_typed, find_name, quoted
+from evalcore.records.text import as_typed, find_name, first_free, quoted
 from evalcore.store import Store
 
 
@@ -301,11 +301,7 @@ def _has_address(old: Connection, new: Connection) -> bool:
 
 
 def _free_name(wanted: str, taken: list[str]) -> str:
-    name, number = wanted, 1
-    while find_name(name, taken):
-        number += 1
-        name = f"{wanted}-{number}"
-    return name
+    return first_free(wanted, lambda name: find_name(name, taken), lambda n: f"{wanted}-{n}")
 
 
 def name_taken(message: str, dependents: list[str]) -> NameTakenError:

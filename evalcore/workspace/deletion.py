@@ -11,7 +11,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion, Dependents
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.gates import GateOutcome
-from evalcore.records.jobs import SUITE, Job
+from evalcore.records.jobs import GATE, SUITE, Job
 from evalcore.records.rubrics import GradedExample
 from evalcore.records.runs import Run
 from evalcore.records.settings import WorkspaceSettings
@@ -266,7 +266,7 @@ def _remove_from_gate_outcomes(store: Store, run_ids: Sequence[str]) -> None:
     for outcome in store.gate_outcomes.all().values():
         if any(stage.run_id in run_ids for stage in outcome.stages):
             store.gate_outcomes.put(outcome.id, _without_quotes(outcome, run_ids))
-    for job in store.jobs.all("gate"):
+    for job in store.jobs.all(GATE):
         if job.reason and not set(job.result.values()).isdisjoint(run_ids):
             store.jobs.update(job.id, reason=REMOVED_DETAILS)
 

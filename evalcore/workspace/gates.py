@@ -26,7 +26,7 @@ from evalcore.records.files import Source, Upload
 from evalcore.records.gates import Gate, GateOutcome
 from evalcore.records.jobs import Job, OnProgress
 from evalcore.records.runs import Run
-from evalcore.records.text import quoted
+from evalcore.records.text import free_name, quoted
 from evalcore.reports.sentences.gates import describe_outcome
 from evalcore.store import Store
 from evalcore.workspace.jobs import Jobs
@@ -155,7 +155,7 @@ class Gates:
         if run.spec.model.endpoint:
             model = as_saved_endpoint(self._store, run.spec.model)
             run = run.replace(spec=run.spec.replace(model=model))
-        title = editing.free_name(_FIRST_TITLE, set(self.saved()))
+        title = free_name(_FIRST_TITLE, set(self.saved()))
         return editing.with_stage(text, name, run, conditions, title, judging)
 
     def portable(self, text: str) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from evalcore.jobs.planning.saved_models import SavedModels
+from evalcore.records.jobs import GATE
 from evalcore.records.text import find_name, quoted
 from evalcore.store import Store
 from evalcore.workspace.saved_gates import MODEL_KEYS, Stage, gates_naming, gates_where
@@ -48,7 +49,7 @@ def saved_model_dependents(store: Store, name: str) -> list[str]:
     found += _gates(store, [name])
     found += _suites(store, lambda model: SavedModels(store).name_in(model) == name)
     for job in store.jobs.unfinished():
-        if job.kind == "gate" and any(model.family == name for model in job.models):
+        if job.kind == GATE and any(model.family == name for model in job.models):
             found.append(f"the unfinished job {job.id}, {quoted(job.title)}")
     return found
 

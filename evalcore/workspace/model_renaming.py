@@ -7,11 +7,12 @@ from yaml import ScalarNode
 from evalcore.jobs.planning.saved_models import SavedModels
 from evalcore.records.endpoints import ENDPOINT
 from evalcore.records.errors import EvalcoreError
+from evalcore.records.jobs import GATE
 from evalcore.records.models import Model, SavedModel
 from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import quoted
 from evalcore.store import Store
-from evalcore.workspace.renaming import free_name, store_renamed_runs
+from evalcore.workspace.renaming import checked_new_name, store_renamed_runs
 from evalcore.workspace.saved_gates import MODEL_KEYS, Stage, rename_in_gates
 from evalcore.workspace.saved_suites import rename_in_suites, rename_model_in_rounds
 
@@ -25,7 +26,7 @@ def rename_saved_model(store: Store, old: str, new: str) -> SavedModel:
             raise EvalcoreError(f"There is no saved model {quoted(old)}.")
         if "@" in old and "@" not in name:
             raise EvalcoreError("All the versions of a model share a name. Give it without “@”.")
-        new = free_name(new, saved_models.all().keys() - {name}, "saved model")
+        new = checked_new_name(new, saved_models.all().keys() - {name}, "saved model")
         if ":" in new or "@" in new:
             raise EvalcoreError("A saved model's new name cannot hold “:” or “@”.")
         _require_no_unfinished_gate(store, name)
@@ -46,7 +47,7 @@ def rename_saved_model(store: Store, old: str, new: str) -> SavedModel:
 def _require_no_unfinished_gate(store: Store, name: str) -> None:
     """A gate is checked again when it is resumed, and would take the model for another."""
     for job in store.jobs.unfinished():
-        if job.kind == "gate" and any(model.saved_name == name for model in job.models):
+        if job.kind == GATE and any(model.saved_name == name for model in job.models):
             raise EvalcoreError(
                 f"The gate {quoted(job.title)} uses it, and is unfinished. Finish or remove job "
                 f"{job.id} first."

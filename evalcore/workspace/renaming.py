@@ -41,7 +41,7 @@ def rename_dataset(store: Store, inputs: InputResolver, old: str, new: str) -> D
     with store.database.write():
         old = inputs.stored_dataset(old).name
         everything = store.datasets.all()
-        new = free_name(new, {each.name for each in everything} - {old}, "dataset")
+        new = checked_new_name(new, {each.name for each in everything} - {old}, "dataset")
         rename_in_suites(store, "dataset", _renamer(old, new, {each.name for each in everything}))
         versions = [each for each in everything if each.name == old]
         for version in versions:
@@ -79,7 +79,7 @@ def rename_model(store: Store, inputs: InputResolver, dataset: str, old: str, ne
             choices = f" Its models are {listing(models)}." if models else ""
             raise EvalcoreError(f"“{name}” has no recorded model “{old}”.{choices}")
         columns = {column for each in versions for column in each.column_names}
-        new = free_name(new, columns - {found}, "column or model of this dataset")
+        new = checked_new_name(new, columns - {found}, "column or model of this dataset")
         for version in versions:
             if found in version.outputs:
                 _rename_model_in(store, version, found, new)
@@ -103,7 +103,7 @@ def rename_rubric(store: Store, inputs: InputResolver, old: str, new: str) -> Ru
             raise EvalcoreError(
                 f"The rubric “{old}” is built in, and keeps its name. Save it under another instead."
             )
-        new = free_name(new, inputs.rubrics().keys() - {old}, "rubric")
+        new = checked_new_name(new, inputs.rubrics().keys() - {old}, "rubric")
         naming = dependents.datasets_naming_rubric(store, old)
         if naming and not find_name(old, [new]):
             raise EvalcoreError(
@@ -286,7 +286,7 @@ def _valid_name(name: str) -> str:
     return name
 
 
-def free_name(name: str, taken: Iterable[str], noun: str) -> str:
+def checked_new_name(name: str, taken: Iterable[str], noun: str) -> str:
     """A valid name that is none of `taken`, even in another letter case or punctuation."""
     name = _valid_name(name)
     if "@" in name and noun in ("dataset", "rubric"):

@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from typing import Literal
 
 from evalcore.analysis.automatic_grading import is_graded_automatically
-from evalcore.analysis.certainty import Certainty, certainty
 from evalcore.analysis.marked_rates import marked_rate
 from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pairing import Pairings
-from evalcore.analysis.review_tasks import ReviewQueue
 from evalcore.analysis.trust import trust
 from evalcore.analysis.trust_records import Trust
 from evalcore.datasets.dataset_votes import has_choices, is_checked_by_grades
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.run_names import dataset_labels, with_dataset
 from evalcore.records.runs import Run
-from evalcore.records.votes import Vote
-from evalcore.reports.sentences.certainty import describe_certainty
 from evalcore.reports.sentences.marked_rates import marked_rate_text
 from evalcore.reports.sentences.samples import with_sample
 from evalcore.reports.sentences.trust import describe_trust
@@ -72,16 +68,6 @@ class Reviews(VoteFiles):
             raise EvalcoreError("Choosing needs two runs or more, and marking one run or two.")
         return _SESSIONS[kind](self._store, self._pairings, runs, rater, shared=shared)
 
-    def queue(
-        self, a: Run, b: Run, rater: str, *, singly: bool = False, shared: bool = False
-    ) -> ReviewQueue:
-        """The queue of a `session` on two runs, in which the reviewer chooses or, `singly`, marks."""
-        return self.session([a, b], rater, "mark" if singly else "choose", shared=shared).queue()
-
-    def certainty(self, a: Run, b: Run) -> Certainty:
-        """How sure people's verdict on two runs is so far, without saying which of them leads."""
-        return describe_certainty(certainty(self._pairings.of(a, b)))
-
     def marked_rates(self, runs: Sequence[Run]) -> list[str]:
         """State the pass rate by people's marks of each run that has marks and no scores."""
         datasets = dataset_labels(runs)
@@ -90,10 +76,6 @@ class Reviews(VoteFiles):
             if not has_scores(run) and (rate := marked_rate(self._pairings.of(run, run))):
                 lines.append(with_dataset(marked_rate_text(rate), run, datasets))
         return lines
-
-    def vote(self, vote: Vote) -> None:
-        """Store a vote."""
-        self._store.votes.add([vote])
 
     def trust(self, a: Run, b: Run | None = None, judge: str | None = None) -> Trust:
         """How far people agree with the automatic grading of one run or two, and corrected figures.

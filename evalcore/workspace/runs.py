@@ -28,7 +28,6 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError
 from evalcore.records.estimates import CostEstimate
-from evalcore.records.files import Upload, load
 from evalcore.records.jobs import Job
 from evalcore.records.options import ExtensionOptions, Function, ProviderOptions, RunOptions
 from evalcore.records.periods import When, parse_period
@@ -40,13 +39,11 @@ from evalcore.records.settings import WorkspaceSettings
 from evalcore.records.text import find_name
 from evalcore.scorers.batch import AnsweredCase
 from evalcore.store import Store
-from evalcore.workspace.bundle import BUNDLE
 from evalcore.workspace.dataset_versions import DatasetVersions
 from evalcore.workspace.jobs import Jobs
 from evalcore.workspace.repeated_runs import repeated_runs
 
 __all__ = ["Extension", "Plan", "Runs"]
-DEMO = "demo"
 
 
 class Runs:
@@ -243,17 +240,6 @@ class Runs:
         runs = [self.get(run_id) for run_id in run_ids]
         options = ProviderOptions.parse(changes, "An option")
         return reopen_runs(runs, options, JobContext(self._store, self._inputs, functions or {}))
-
-    def demo(self) -> list[Run]:
-        """The demo's two runs, which are scored from its recorded answers the first time."""
-        options = RunOptions(scorers=("answer",), tags=(DEMO,))
-        file = load(BUNDLE / "data" / "demo" / "answers.csv")
-        plan = self.plan(Upload(f"{DEMO}.csv", file.data), options)
-        earlier = self.made_by(plan)
-        if earlier and not any(run.live for run in earlier):
-            return earlier
-        (job,) = self._jobs.execute(self.create(plan))
-        return self._store.runs.of_job(job)
 
     def try_out(
         self, dataset: Dataset | Draft, answers: Sequence[tuple[Case, Answer]], options: RunOptions

@@ -8,7 +8,6 @@ from evalcore.records.output_calls import readable_output, split_for_reader
 from evalcore.records.results import Answer, Result, Score
 from evalcore.records.text import clip, dollars, duration
 from evalcore.records.tool_calls import readable_calls
-from evalcore.reports.tables import number
 from pages.common import hints
 
 _CALL_WIDTH = 50
@@ -71,9 +70,16 @@ def call_text(result: Result) -> str:
     answer = result.answer
     if answer.latency_ms is None and answer.cost_usd is None:
         return ""
-    tokens = f"{number(answer.input_tokens)} tokens in, {number(answer.output_tokens)} out"
-    cost = dollars(answer.cost_usd)
-    return f"{duration(answer.latency_ms)} · {tokens} · cost {cost} · trace {result.trace_id}"
+    parts = []
+    if answer.latency_ms is not None:
+        parts.append(duration(answer.latency_ms))
+    if answer.input_tokens is not None:
+        parts.append(f"{answer.input_tokens:,} tokens in")
+    if answer.output_tokens is not None:
+        parts.append(f"{answer.output_tokens:,} tokens out")
+    if answer.cost_usd is not None:
+        parts.append(f"cost {dollars(answer.cost_usd)}")
+    return " · ".join([*parts, f"trace {result.trace_id}"])
 
 
 def folded_details(result: Result, other_repeats: Sequence[Result]) -> list[tuple[str, str]]:

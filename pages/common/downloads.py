@@ -18,6 +18,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.reports.export import Export
 from evalcore.reports.formats import FORMATS
 from evalcore.reports.report import Report
+from evalcore.reports.writers.report_format import ReportFormat
 from pages.common.shell import show_error
 
 _ICON = ":material/download:"
@@ -87,11 +88,7 @@ def report_buttons(make_report: Callable[[str], Report], title: str) -> None:
                 chosen = report_format
     # This is outside the menu, which the visitor may close while a large report is being built.
     if chosen:
-        deliver(
-            lambda: make_report(title).to_bytes(chosen.name),
-            file_name(title, chosen.suffix),
-            chosen.mime,
-        )
+        deliver_report(lambda: make_report(title), title, chosen)
 
 
 def board_buttons(make_report: Callable[[], Export], title: str) -> None:
@@ -102,8 +99,13 @@ def board_buttons(make_report: Callable[[], Export], title: str) -> None:
             if st.button(label, key=f"download board {name}", icon=_ICON):
                 chosen = FORMATS[name]
     if chosen:
-        name = file_name(title, chosen.suffix)
-        deliver(lambda: make_report().to_bytes(chosen.name), name, chosen.mime)
+        deliver_report(make_report, title, chosen)
+
+
+def deliver_report(make_report: Callable[[], Export], title: str, chosen: ReportFormat) -> None:
+    """Have the browser save a report in one format, as a file that is named after its title."""
+    name = file_name(title, chosen.suffix)
+    deliver(lambda: make_report().to_bytes(chosen.name), name, chosen.mime)
 
 
 def deliver(make: Callable[[], bytes | str], name: str, mime: str | None) -> None:

@@ -57,6 +57,12 @@ def keep(name: str, draft: object) -> None:
         del st.query_params[_PARAMETER]
 
 
+def are_lost() -> bool:
+    """Return whether the address names drafts that are no longer held, as after a restart."""
+    token = st.query_params.get(_PARAMETER)
+    return bool(token) and token != _own().token and token not in _by_token
+
+
 def forget(name: str) -> None:
     """Drop a draft that has been saved or discarded."""
     keep(name, None)

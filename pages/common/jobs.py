@@ -8,12 +8,15 @@ import streamlit as st
 
 from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.records.jobs import (
+    BENCHMARK,
+    GATE,
     PAIRWISE,
     PLAYGROUND,
     REASONS,
     RUBRIC_DRAFT,
     RUBRIC_TRIAL,
     RUNS,
+    SCAN,
     SUITE,
     TOURNAMENT,
     TUNING,
@@ -30,8 +33,6 @@ from pages.common.navigation import link
 from pages.common.shell import done, explained, workspace
 from pages.common.starting import start_once, start_stored
 
-_GATE, _SCAN, _BENCHMARK = "gate", "scan", "benchmark"
-
 
 class _KindWords(NamedTuple):
     """How the pages speak of a kind of job: what it counts, and what removing it does."""
@@ -47,10 +48,10 @@ _KIND_WORDS = {
     RUBRIC_TRIAL: _KindWords("verdict", "Its verdicts stay, and are not paid for again."),
     TUNING: _KindWords("verdict", "Its draft is deleted, unless you have saved it as a rubric."),
     SUITE: _KindWords("result", "Its table and its runs stay."),
-    _GATE: _KindWords("stage", "Its outcome and its runs stay."),
+    GATE: _KindWords("stage", "Its outcome and its runs stay."),
     RUBRIC_DRAFT: _KindWords("draft", "Your rubrics stay as they are."),
-    _SCAN: _KindWords("text", "Its texts and its findings are deleted."),
-    _BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
+    SCAN: _KindWords("text", "Its texts and its findings are deleted."),
+    BENCHMARK: _KindWords("item", "Any figures so far stay under “Benchmark results”."),
     PLAYGROUND: _KindWords("step", "Its answers stay."),
     RUNS: _KindWords("result", ""),
 }
@@ -116,7 +117,7 @@ def list_unfinished() -> None:
 
 
 def _title(job: Job) -> str:
-    if job.kind == _GATE:
+    if job.kind == GATE:
         return f"The gate “{job.title}”"
     if job.kind == SUITE:
         return f"The suite “{job.title}”"
@@ -157,15 +158,15 @@ def _link_to(job: Job, label: str) -> None:
         link("leaderboard", label, run=",".join(job.run_ids), metric="preference")
     elif job.kind == SUITE:
         link("leaderboard", label, suite=job.title, round=job.spec["round_id"])
-    elif job.kind == _GATE:
+    elif job.kind == GATE:
         link("gates", label, outcome=job.spec["outcome_id"])
     elif job.kind == RUBRIC_DRAFT:
         link("rubrics", label, drafting=job.id)
     elif job.kind == PLAYGROUND:
         _link_to_playground(job, label)
-    elif job.kind == _SCAN:
+    elif job.kind == SCAN:
         link("safety", label, scan=job.id)
-    elif job.kind == _BENCHMARK:
+    elif job.kind == BENCHMARK:
         link("safety", label, job=job.id)
 
 
@@ -199,8 +200,9 @@ def _show_progress(job: Job, *, linked: bool) -> None:
             if is_cancelled or awaited:
                 show.note(stopping_text(awaited))
             else:
-                spent = budget_text(*jobs.budget(job))
-                show.note(f"Budget: {spent}. You can close this tab: the work goes on.")
+                used, limit = jobs.budget(job)
+                spent = f"Budget: {budget_text(used, limit)}. " if job.models or any(used) else ""
+                show.note(f"{spent}You can close this tab: the work goes on.")
             if linked:
                 _link_to(job, "Open")
             st.button(
@@ -242,7 +244,7 @@ def _show_unfinished(job: Job) -> None:
         is_stopped=job.status == "stopped",
         has_token_budget=job.policy.budget_tokens is not None,
         # A gate's stages set the caps of their own judges.
-        has_judge=bool(job.models) and job.kind != _GATE,
+        has_judge=bool(job.models) and job.kind != GATE,
         notes=partial(jobs.resume_notes, job.id),
     )
     with st.container(border=True, key=f"unfinished-{job.id}"):

@@ -59,7 +59,9 @@ def run_label(run: Run) -> str:
     label = f"{run.spec.model.versioned_label} · run {run.id} · {run.dataset.ref}"
     if run.spec.limit:
         label += f" · sample of {run.spec.limit:,}"
-    if run.status != "completed" and not run.live:
+    if run.status == "incomplete" and run.totals.unscored and not run.totals.errors:
+        label += f" · {run.totals.unscored:,} unscored"
+    elif run.status != "completed" and not run.live:
         label += f" · {run.status}"
     if not has_scores(run):
         label += " · no scores"
@@ -78,7 +80,7 @@ def pair(runs: Sequence[Run]) -> tuple[Run, Run]:
     """
     if len(runs) < 2:
         stop_with_link(
-            "This needs two runs. Upload two models' answers, or open the demo.",
+            "This needs two runs. Upload two models' answers, or open a demo.",
             "home",
             "Start on the home page",
         )

@@ -40,6 +40,7 @@ def workspace() -> Workspace:
 def show_page(page: _Page) -> None:
     """Show a page, with the logo, the month's spending and any message that `done` has left."""
     st.logo(str(BUNDLE / "data" / "logo.svg"), size="large", icon_image=ICON)
+    st.html(Path(__file__).with_name("theme.css"))
     hints.begin_page(page.url_path)
     browser_history.merge_entries()
     with explained():

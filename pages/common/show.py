@@ -19,7 +19,7 @@ from streamlit.errors import StreamlitDuplicateElementKey
 from evalcore.records.text import count, digest, markdown_text
 from evalcore.records.tool_declarations import readable_tools
 from evalcore.records.whole_question import tools_heading
-from evalcore.reports.tables import TextTable
+from evalcore.reports.tables import TextTable, without_empty_columns
 from pages.common import address, hints
 from pages.common.grid import Grid, distinct
 from pages.common.rendered_markdown import markdown_html
@@ -75,7 +75,7 @@ def verdict(message: str, *, good: bool | None = None) -> None:
 
 
 def table(table: TextTable, *, titled: bool = True, message_columns: Collection[str] = ()) -> None:
-    """Show a table, unless it has no rows. Only the cells of `message_columns` are reworded."""
+    """Show a table, if it has rows, without its empty columns. `message_columns` are reworded."""
     if not table.rows:
         return
     if titled:
@@ -85,7 +85,8 @@ def table(table: TextTable, *, titled: bool = True, message_columns: Collection[
         column = table.header.index(name)
         for row in rows:
             row[column] = hints.reworded(row[column])
-    header = distinct(table.header)
+    table = without_empty_columns(table._replace(rows=rows))
+    header, rows = distinct(table.header), table.rows
     if len(rows) > _MAX_ROWS_WITHOUT_SCROLLING:
         parameter, place = _unused_parameter(table)
         with place:

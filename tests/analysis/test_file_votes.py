@@ -9,6 +9,7 @@ import evalcore
 from evalcore.datasets import build
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.files import Upload
+from tests.support.voting import review_queue
 
 
 def upload(rows, name="graded.csv"):
@@ -86,7 +87,7 @@ def test_grades_on_some_rows_correct_no_figure(workspace):
     assert trust.with_judge[0].n == 39
     assert not trust.corrected
     assert "grades for 39 of 40 answers" in " ".join(trust.notes)
-    assert workspace.reviews.queue(only, only, "Ann", singly=True, shared=True).done == 0
+    assert review_queue(workspace, only, only, "Ann", singly=True, shared=True).done == 0
 
 
 @pytest.mark.parametrize(("failed", "level"), [(1, "too alike"), (12, "distrusted")])

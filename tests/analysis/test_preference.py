@@ -45,7 +45,7 @@ class Answers:
         return self.workspace.analysis.compare(*self.runs, **options)
 
     def certainty(self):
-        return self.workspace.reviews.certainty(*self.runs)
+        return self.workspace.reviews.session([*self.runs], "Ann").certainty()
 
 
 @pytest.fixture
@@ -79,7 +79,9 @@ def test_the_reviewer_is_told_to_stop_exactly_when_compare_has_a_winner(answers)
 def test_how_sure_it_is_does_not_tell_which_side_leads(answers):
     answers.cast("Ann", MOSTLY_B[:35])
     a, b = answers.runs
-    one_way, other_way = (answers.workspace.reviews.certainty(*runs) for runs in ((a, b), (b, a)))
+    one_way, other_way = (
+        answers.workspace.reviews.session([*runs], "Ann").certainty() for runs in ((a, b), (b, a))
+    )
     assert one_way.text == other_way.text
     assert "% sure that one model is better" in one_way.text and "more votes" in one_way.text
 

@@ -7,6 +7,7 @@ import pytest
 
 import evalcore
 from evalcore.records.errors import EvalcoreError
+from tests.support.voting import review_queue, store_vote
 
 
 def stored(workspace, rows, **options):
@@ -71,15 +72,15 @@ def test_undo_never_takes_a_vote_that_was_cast_on_another_pair(workspace):
     assert workspace.reviews.session([x, y], "Ann", "mark").undo() is None
     session = workspace.reviews.session([y, x], "Ann")
     assert (session.undo(), session.undo()) == (first, None)
-    assert workspace.reviews.queue(x, z, "Ann").done == 1
-    assert workspace.reviews.queue(x, y, "Bo").done == 1
+    assert review_queue(workspace, x, z, "Ann").done == 1
+    assert review_queue(workspace, x, y, "Bo").done == 1
 
 
 def test_a_vote_from_an_earlier_release_is_undone_on_the_runs_of_its_models(workspace):
     rows = [{"input": f"q{n}", "x": f"1 {n}", "y": f"2 {n}", "z": f"2 {n}"} for n in range(5)]
     x, y, z = stored(workspace, rows)
-    vote = workspace.reviews.queue(x, y, "Ann").task.vote("a")
-    workspace.reviews.vote(replace(vote, cast_on=""))
+    vote = review_queue(workspace, x, y, "Ann").task.vote("a")
+    store_vote(workspace, replace(vote, cast_on=""))
     assert workspace.reviews.session([x, z], "Ann").undo() is None
     assert workspace.reviews.session([x, y], "Ann").undo() == vote
 

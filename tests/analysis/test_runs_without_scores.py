@@ -5,6 +5,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.reports.formats import FORMATS
+from tests.support.voting import review_queue, store_vote
 
 ROWS = [{"id": str(n), "input": f"q{n}", "expected": "1", "a": "0", "b": "1"} for n in range(12)]
 
@@ -58,7 +59,7 @@ def test_cases_can_be_browsed(workspace, unscored, scored):
 
 def test_people_can_review_them(workspace, unscored):
     for _ in range(12):
-        task = workspace.reviews.queue(*unscored, "Ann").task
-        workspace.reviews.vote(task.vote("a" if task.answers[0] == "1" else "b"))
+        task = review_queue(workspace, *unscored, "Ann").task
+        store_vote(workspace, task.vote("a" if task.answers[0] == "1" else "b"))
     trust = workspace.reviews.trust(*unscored)
     assert (trust.people.wins_b, trust.with_judge, trust.corrected) == (12, (), ())

@@ -9,6 +9,7 @@ from evalcore.analysis.pairing import Pairing
 from evalcore.datasets.registry import read_table
 from evalcore.records.files import Upload
 from tests.support.grounding import rag_file
+from tests.support.voting import review_queue, store_vote
 
 RETURNS = "We accept returns within thirty days."
 CONTEXTS = {"bm25": RETURNS, "dense": "Refunds arrive after fourteen nights."}
@@ -29,9 +30,9 @@ def marks_of(workspace, runs):
 def marked(tmp_path, workspace):
     """The two runs, once a person has passed the answers that their context supports."""
     runs = stored(tmp_path, workspace)
-    while task := workspace.reviews.queue(*runs, "Ann", singly=True).task:
+    while task := review_queue(workspace, *runs, "Ann", singly=True).task:
         is_supported = RETURNS in task.question.context + task.contexts[0]
-        workspace.reviews.vote(task.vote("pass" if is_supported else "fail"))
+        store_vote(workspace, task.vote("pass" if is_supported else "fail"))
     return runs
 
 

@@ -9,16 +9,17 @@ import evalcore
 from evalcore.records.options import ProviderOptions
 from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
+from tests.support.voting import review_queue, store_vote
 
 CASES = [{"id": str(n), "input": f"case {n}", "expected": "1"} for n in range(30)]
 
 
 def review_truly(workspace, runs, n, *, singly):
     for _ in range(n):
-        task = workspace.reviews.queue(*runs, "Ann", singly=singly).task
+        task = review_queue(workspace, *runs, "Ann", singly=singly).task
         right = task.answers[0].endswith("1")
         choices = ("fail", "pass") if singly else ("b", "a")
-        workspace.reviews.vote(task.vote(choices[right]))
+        store_vote(workspace, task.vote(choices[right]))
 
 
 def test_with_repeats_the_first_is_the_one_that_is_checked(workspace, server):
@@ -85,7 +86,7 @@ def test_two_reviewers_on_a_pair_count_as_their_mean(workspace):
     runs = recorded(workspace, [case | {"a": "says 0", "b": "says 1"} for case in CASES])
     review_truly(workspace, runs, 12, singly=False)
     for _ in range(12):
-        workspace.reviews.vote(workspace.reviews.queue(*runs, "Bo").task.vote("tie"))
+        store_vote(workspace, review_queue(workspace, *runs, "Bo").task.vote("tie"))
     assert workspace.reviews.trust(*runs).people.win_rate_b == 0.75
 
 

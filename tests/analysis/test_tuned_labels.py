@@ -9,7 +9,7 @@ from evalcore.analysis.preference import preference_values
 from evalcore.records.options import ProviderOptions
 from evalcore.records.question_keys import question_key
 from tests.support.pairwise import judge_pairs, open_ended, prefers
-from tests.support.voting import as_file
+from tests.support.voting import as_file, review_queue, store_vote
 
 SIZE = 60
 
@@ -74,8 +74,8 @@ def test_the_tuned_labels_stay_out_after_a_report_is_imported(workspace, server,
 
 def vote_for_good(workspace, a, b, votes):
     for _ in range(votes):
-        task = workspace.reviews.queue(a, b, "Ann").task
-        workspace.reviews.vote(task.vote("a" if "good" in task.answers[0] else "b"))
+        task = review_queue(workspace, a, b, "Ann").task
+        store_vote(workspace, task.vote("a" if "good" in task.answers[0] else "b"))
 
 
 def test_a_tuned_pairwise_judge_neither_counts_nor_helps_on_its_own_labels(workspace, server):

@@ -1,9 +1,12 @@
 """The cases that a prompt was tuned on are recorded, left out of a second figure, and win nothing."""
 
+import io
 import json
+import zipfile
 
 import pytest
 
+import evalcore
 from benchmarks.tuned_prompts import SCENARIOS, winners
 from evalcore import Workspace
 from evalcore.records.errors import EvalcoreError
@@ -42,6 +45,20 @@ def test_a_win_on_the_tuned_cases_alone_names_no_winner_anywhere(lab, workspace,
     outcome = lab.gate(min_pass_rate=0.7)
     assert (outcome.passed, outcome.stages[0].conditions[0].value) == (False, 0.5)
     assert lab.gate(min_pass_rate=0.5).passed
+
+
+@pytest.mark.parametrize("at_random", [True, False])
+def test_a_gates_zip_makes_the_same_allowance_in_an_empty_workspace(
+    lab, workspace, tmp_path, at_random
+):
+    lab.tuned_run(range(30), passes=EVEN | set(range(30)), at_random=at_random)
+    stage = {"name": "s", "dataset": "dataset", "model": "lab:m", "system": "New."}
+    gate = {"title": "Gate", "stages": [stage | {"scorers": ["exact"], "min_pass_rate": 0.7}]}
+    zipfile.ZipFile(io.BytesIO(workspace.gates.portable(json.dumps(gate)))).extractall(tmp_path)
+    here = evalcore.gate(gate, workspace=workspace)
+    in_ci = evalcore.gate(tmp_path / "gate.yaml", workspace=Workspace(tmp_path / "empty"))
+    assert not in_ci.passed
+    assert in_ci.stages[0].conditions == here.stages[0].conditions
 
 
 def test_a_real_gain_wins_and_is_given_without_the_tuned_cases_too(lab):

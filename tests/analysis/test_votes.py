@@ -12,6 +12,7 @@ from evalcore import Workspace
 from evalcore.records.text import digest
 from tests.support.server import verdict
 from tests.support.tools import TICKETS
+from tests.support.voting import review_queue, store_vote
 
 
 def choosing(winner):
@@ -25,8 +26,8 @@ def pair(workspace):
 
 def review(workspace, a, b, rater, n, choose, **mode):
     for _ in range(n):
-        task = workspace.reviews.queue(a, b, rater, **mode).task
-        workspace.reviews.vote(task.vote(choose(task)))
+        task = review_queue(workspace, a, b, rater, **mode).task
+        store_vote(workspace, task.vote(choose(task)))
 
 
 def polite(task):
@@ -83,14 +84,14 @@ def test_votes_apply_to_the_same_outputs_in_a_later_run_and_are_undone_where_the
 ):
     review(workspace, *pair, "Ann", 3, polite)
     later = [workspace.runs.get(run.id) for run in evalcore.run(TICKETS, scorers=["brevity"]).runs]
-    assert workspace.reviews.queue(*later, "Ann").done == 3
+    assert review_queue(workspace, *later, "Ann").done == 3
     assert workspace.reviews.session(later, "Ann").undo() is None
     last = workspace.reviews.session(pair, "Ann").undo()
-    queue = workspace.reviews.queue(*pair, "Ann")
+    queue = review_queue(workspace, *pair, "Ann")
     assert (queue.done, queue.task.pair.case.id) == (2, last.case_id)
     assert (
-        workspace.reviews.queue(*pair, "Bo").done,
-        workspace.reviews.queue(*pair, "Bo", shared=True).done,
+        review_queue(workspace, *pair, "Bo").done,
+        review_queue(workspace, *pair, "Bo", shared=True).done,
     ) == (0, 2)
 
 
@@ -139,7 +140,7 @@ def test_marks_correct_a_lenient_judge(workspace):
 def test_votes_chosen_by_hand_count_for_agreement_but_enter_no_estimate(
     pair, workspace, cli, tmp_path
 ):
-    first = workspace.reviews.queue(*pair, "Ann").task.pair.case.id
+    first = review_queue(workspace, *pair, "Ann").task.pair.case.id
     lines = [line for line in TICKETS.read_text().splitlines()[1:31] if not line.startswith(first)]
     (tmp_path / "v.csv").write_text(
         "id,category,question,reference,output_a,output_b,Ann\n"
@@ -265,7 +266,7 @@ def test_ratings_come_from_the_pairs_that_were_drawn_and_not_from_votes_that_car
         for n in range(30)
     ]
     runs = [workspace.runs.get(run.id) for run in evalcore.run(rows, scorers=["brevity"]).runs]
-    start = workspace.reviews.queue(*runs[:2], "Ann").task.blank.input_key
+    start = review_queue(workspace, *runs[:2], "Ann").task.blank.input_key
     review(workspace, *runs[:2], "Ann", 30, polite)
     for row in rows[:18]:
         if digest(row["input"]) != start:

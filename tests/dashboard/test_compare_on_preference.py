@@ -9,7 +9,15 @@ from evalcore.records.options import ProviderOptions
 from evalcore.reports import tables
 from tests.support.pairwise import judge_pairs
 from tests.support.server import error
-from tests.support.voting import judge, mark, open_rows, review, stored_runs
+from tests.support.voting import (
+    judge,
+    mark,
+    open_rows,
+    review,
+    review_queue,
+    store_vote,
+    stored_runs,
+)
 
 RATER = "Whose votes count"
 
@@ -42,9 +50,9 @@ def test_a_judges_counts_lead_to_their_cases(app, workspace, server, runs):
 
 @pytest.mark.parametrize(("a", "b"), [(1, 2), (2, 1)])
 def test_each_reason_says_which_model_it_calls_a(app, workspace, runs, a, b):
-    task = workspace.reviews.queue(*runs, "large").task
+    task = review_queue(workspace, *runs, "large").task
     vote = replace(task.vote("a"), by_judge=True, note="One.", reversed_note="Two.")
-    workspace.reviews.vote(replace(vote, shown_first="a"))
+    store_vote(workspace, replace(vote, shown_first="a"))
     app.open("compare", a=a, b=b, case=vote.case_id)
     first, second = vote.model_a, vote.model_b
     assert f"The judge large chose {first}." in app.text

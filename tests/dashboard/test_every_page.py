@@ -1,10 +1,12 @@
 """What holds on every page: it opens by a direct link, shows text as text, and fetches nothing."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 import evalcore
-from app import PAGES
+from pages.common.menu import ENTRIES
 from tests.support.browser import click, record_requests, settle, visit
 
 pytestmark = pytest.mark.browser
@@ -27,12 +29,60 @@ def test_every_page_opens_by_a_direct_link(page, url, contents):
         click(page, "Open the demo")
         verdict = page.get_by_text("SmolLM2-135M-Instruct is better than flan-t5-base")
         expect(verdict).to_be_visible()
-    for section in PAGES.values():
-        for name, _title, _icon in section:
+    for entry in ENTRIES:
+        for name in entry.titles:
             visit(page, f"{url}/{name}".removesuffix("home"))
             expect(page.get_by_role("link", name="Blind review").first).to_be_visible()
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     assert not outside(requests, url)
+
+
+def test_every_page_is_reached_from_the_sidebar_by_keyboard(page, url, workspace):
+    workspace.demos.checked()
+    visit(page, url)
+    sidebar = page.get_by_test_id("stSidebarNavLink")
+    expect(sidebar).to_have_count(10)
+    for number, entry in enumerate(ENTRIES[1:], 1):
+        first, *others = entry.titles.values()
+        sidebar.nth(number).press("Enter")
+        expect(page.get_by_role("heading", level=1)).to_have_text(first)
+        for title in others:
+            settle(page)
+            page.get_by_test_id("stMain").get_by_role("link", name=title).first.press("Enter")
+            expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        settle(page)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_captions_have_enough_contrast(page, url, scheme):
+    page.emulate_media(color_scheme=scheme)
+    visit(page, url)
+    for place in ("stMain", "stSidebar"):
+        caption = page.get_by_test_id(place).get_by_test_id("stCaptionContainer").first
+        assert contrast_of(caption) >= 4.5
+
+
+def contrast_of(element):
+    """WCAG's ratio between an element's text, with its opacity, and what is behind it."""
+    text, background, opacity = element.evaluate(
+        """node => {
+            let behind = node;
+            while (getComputedStyle(behind).backgroundColor.endsWith(", 0)")) {
+                behind = behind.parentElement;
+            }
+            const style = getComputedStyle(node);
+            return [style.color, getComputedStyle(behind).backgroundColor, Number(style.opacity)];
+        }"""
+    )
+    text, background = ([int(n) for n in re.findall(r"\d+", each)] for each in (text, background))
+    seen = [opacity * a + (1 - opacity) * b for a, b in zip(text, background, strict=True)]
+    darker, lighter = sorted([luminance(seen), luminance(background)])
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def luminance(colour):
+    red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in colour)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
 @pytest.fixture

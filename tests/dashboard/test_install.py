@@ -32,7 +32,7 @@ def build_wheel(folder):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_installed_command_opens_the_dashboard_with_its_theme_and_demo(way, page, tmp_path):
+def test_the_installed_command_opens_the_dashboard_with_its_theme_and_demos(way, page, tmp_path):
     """The new environment borrows the dependencies, but cannot see the checkout."""
     if way == "wheel":
         source = build_wheel(tmp_path)
@@ -47,8 +47,11 @@ def test_the_installed_command_opens_the_dashboard_with_its_theme_and_demo(way, 
         command=[sys.executable, "-S", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}
     ) as url:
         visit(page, url)
-        expect(page.get_by_role("button", name="Open the demo")).to_have_css(
+        expect(page.get_by_role("button", name="Try the open-ended demo")).to_have_css(
             "background-color", "rgb(11, 99, 182)"
         )
         click(page, "Open the demo")
         expect(page.get_by_text("is better than flan-t5-base")).to_be_visible()
+        visit(page, url)
+        click(page, "Try the open-ended demo")
+        expect(page.get_by_text("How the answers differ")).to_be_visible()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import evalcore
 from tests.support.browser import click, settle, visit
 from tests.support.tools import TICKETS
+from tests.support.voting import review_queue, store_vote
 
 
 @pytest.fixture
@@ -53,8 +54,8 @@ def test_twenty_pairs_by_keyboard_are_credited_to_the_right_model(runs, page, ur
 @pytest.mark.browser
 def test_a_reviewer_looks_at_the_agreement_comes_back_and_undoes_a_vote(runs, page, url, workspace):
     for _ in range(20):
-        task = workspace.reviews.queue(*runs, "Ann").task
-        workspace.reviews.vote(task.vote("a" if "good" in task.answers[0] else "b", ""))
+        task = review_queue(workspace, *runs, "Ann").task
+        store_vote(workspace, task.vote("a" if "good" in task.answers[0] else "b", ""))
     visit(page, f"{url}/review?reviewer=Ann")
     click(page, "Continue as Ann")
     click(page, "See whether the judge agrees", "link")

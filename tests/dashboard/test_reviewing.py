@@ -10,6 +10,7 @@ import evalcore
 from evalcore import Workspace
 from tests.support.browser import click, download, new_page, record_requests, settle, upload, visit
 from tests.support.tools import FAULTS
+from tests.support.voting import review_queue
 
 UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 
@@ -236,4 +237,4 @@ def test_a_visitor_who_is_signed_in_is_not_asked_for_a_name(app, workspace):
     app.test.session_state["signed_in_as"] = "ann@example.org"
     app.open("review", a=1, b=2, reviewer="Bo")
     app.click("Tie")
-    assert workspace.reviews.queue(*workspace.runs.all(), "ann@example.org").done == 1
+    assert review_queue(workspace, *workspace.runs.all(), "ann@example.org").done == 1

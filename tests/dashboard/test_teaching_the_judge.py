@@ -11,6 +11,7 @@ from tests.support.teaching import (
     misled_judge,
     numbers_in,
     serve,
+    without,
 )
 
 
@@ -48,6 +49,16 @@ def test_from_the_disagreements_to_a_run_graded_by_the_saved_draft(app, server, 
     app.click("Grade again")
     app.wait_for("40.0%")
     assert workspace.runs.get("2").spec.scoring.rubric == saved
+
+
+def test_peoples_grades_are_no_part_of_the_grading_that_they_check(app, server, workspace):
+    serve(server, learning_judge)
+    rows = [without([row], "grade")[0] | {"human_grade": row["grade"]} for row in marked_rows()]
+    report = evalcore.run(rows, scorers=["file"], judge="compatible:judge", base_url=server.url)
+    assert report.runs[0].summary.pass_rate == 0.8
+    app.open("trust", tab="run", run=1)
+    assert "agree on 60.0% of 100 reviews" in app.text
+    assert "can be trusted" not in app.text
 
 
 def test_a_pairwise_judge_is_taught_and_votes_again(app, server, workspace):

@@ -31,6 +31,10 @@ def test_files_with_different_questions_become_a_suite(app, workspace, tmp_path)
 
     used = workspace.suites.datasets_of("Weekly")
     assert [dataset.ref for dataset in used] == ["billing_week1@1", "legal_week1@1"]
+    assert [entry.title for entry in workspace.suites.get("Weekly").datasets] == [
+        "billing",
+        "legal",
+    ]
 
 
 def test_files_that_can_be_stacked_can_also_be_kept_apart(app, workspace, tmp_path):

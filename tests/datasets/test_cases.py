@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import Table, build, read_table
-from evalcore.datasets.joining import ChosenTable, build_files
+from evalcore.datasets.joining import ChosenTable, join_files
 from evalcore.datasets.writing.download import download_bytes
 from evalcore.records.columns import Columns
 from evalcore.records.files import Upload
@@ -21,7 +21,7 @@ def draft(text, name="f.csv", second=None, **columns):
     if second:
         outputs = read_table(Upload("tuned.csv", second.encode()))
         files.append(ChosenTable(outputs, only_outputs=True))
-    return build_files(files)
+    return join_files(files).draft
 
 
 def test_columns_are_guessed_from_the_usual_names():

@@ -6,7 +6,7 @@ import pytest
 
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table
-from evalcore.datasets.joining import ChosenTable, build_files
+from evalcore.datasets.joining import ChosenTable, join_files
 from evalcore.records.columns import ColumnRole, Columns
 from evalcore.records.files import Upload
 
@@ -52,7 +52,7 @@ def test_in_joined_files_a_warning_names_the_file_and_its_row():
         "claude.csv": "input,output\nWho?,She\nHow?,Well\n",
     }
     files = [ChosenTable(read_table(Upload(name, text.encode()))) for name, text in texts.items()]
-    assert build_files(files).dataset.warnings[-3:] == (
+    assert join_files(files).draft.dataset.warnings[-3:] == (
         "No expected answer: 1 case, in row 3 of questions.csv.",
         "Empty output of “gpt”, scored as an empty answer: 1 case, in row 2 of gpt.csv.",
         "No output of “claude”: 1 case, in row 2 of questions.csv.",

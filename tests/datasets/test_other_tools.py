@@ -11,7 +11,7 @@ import pytest
 import evalcore
 from evalcore import EvalcoreError
 from evalcore.datasets import build, read_table, table
-from evalcore.datasets.joining import ChosenTable, build_files
+from evalcore.datasets.joining import ChosenTable, join_files
 from evalcore.datasets.readers.inspect_archive import zipfile
 from evalcore.records.files import Upload
 from tests.support.records import draft_of, json_file, outputs_of, samples_of, verdicts_of
@@ -489,7 +489,7 @@ def test_a_batchs_answer_is_the_message_and_not_the_envelope(cli):
 
 def test_a_baseline_is_kept_apart_across_files_too():
     files = [json_file([alpaca(1, 1.0)], "b.json"), json_file([alpaca(1, 2.0, "c")], "c.json")]
-    dataset = build_files([ChosenTable(read_table(file)) for file in files]).dataset
+    dataset = join_files([ChosenTable(read_table(file)) for file in files]).draft.dataset
     assert (len(dataset.outputs), dataset.repeats) == (4, {})
 
 

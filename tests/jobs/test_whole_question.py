@@ -9,6 +9,7 @@ import evalcore
 from evalcore.records.options import ProviderOptions
 from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
+from tests.support.voting import review_queue
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 
@@ -168,7 +169,7 @@ def test_a_pairwise_judge_and_a_reviewer_see_each_answers_context(cli, server, w
         assert seen.fenced("task").startswith("Policy question")
         for side in "AB":
             assert seen.fenced(f"context_of_answer_{side}") == seen.fenced(f"answer_{side}")
-    task = workspace.reviews.queue(a, b, "me").task
+    task = review_queue(workspace, a, b, "me").task
     assert task.contexts == task.answers
     assert not task.question.contexts
 

@@ -83,14 +83,26 @@ def test_the_examples_on_a_page_run(page, cli, tmp_path):
             (tmp_path / kind.removeprefix("yaml title=")).write_text(text, "utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_of(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(f"{name}#{anchor}")
+    assert broken == []
 
 
 def test_repeating_a_demo_question_earns_nothing():
-    cases = build(read_table(ROOT / "data" / "demo" / "answers.csv")).cases
+    cases = build(read_table(ROOT / "data" / "demo" / "trivia" / "answers.csv")).cases
     assert len(cases) == 200
     for case in cases:
         for answer in case.answers:

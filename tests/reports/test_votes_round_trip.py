@@ -13,7 +13,16 @@ from evalcore.records.files import Upload
 from evalcore.records.votes import VoteColumns
 from evalcore.reports.documents import json_schema
 from tests.support.server import Server
-from tests.support.voting import as_file, judge, mark, open_rows, review, stored_runs
+from tests.support.voting import (
+    as_file,
+    judge,
+    mark,
+    open_rows,
+    review,
+    review_queue,
+    store_vote,
+    stored_runs,
+)
 
 
 @pytest.fixture
@@ -23,7 +32,7 @@ def other(tmp_path):
 
 def figures(workspace, a, b):
     """All that the pages show of two runs' votes, without the ids of the runs."""
-    shown = [workspace.reviews.trust(a, b), workspace.reviews.certainty(a, b)]
+    shown = [workspace.reviews.trust(a, b), workspace.reviews.session([a, b], "Ann").certainty()]
     for rater in [None, *workspace.analysis.raters(a, b)]:
         comparison = workspace.analysis.compare(a, b, "preference", rater=rater)
         shown.append(comparison.model_dump(exclude={"a": {"id"}, "b": {"id"}}))
@@ -47,7 +56,7 @@ def test_people_and_two_judges_give_the_same_figures(workspace, other, server):
     imported = assert_same_after_import(workspace, other, a, b)
     assert "zeta" in other.analysis.compare(*imported).preference.assisting_judge
     assert imported.text == "Imported 2 runs and 118 votes."
-    here, there = workspace.reviews.queue(a, b, "Ann"), other.reviews.queue(*imported, "Ann")
+    here, there = review_queue(workspace, a, b, "Ann"), review_queue(other, *imported, "Ann")
     assert (there.done, there.task.answers) == (25, here.task.answers)
 
     report = json.loads(as_file(workspace, a, b).data)
@@ -222,12 +231,12 @@ def test_votes_from_a_file_stay_apart_from_another_file_of_that_name(workspace, 
 
 def test_two_colleagues_merge_their_reviews(workspace, other):
     a, b = stored_runs(workspace, open_rows())
-    first_task = workspace.reviews.queue(a, b, "Ann").task
-    workspace.reviews.vote(first_task.vote("tie"))
+    first_task = review_queue(workspace, a, b, "Ann").task
+    store_vote(workspace, first_task.vote("tie"))
     early = as_file(workspace, a, b)
     theirs = other.reports.import_report(early)
     review(other, *theirs, "Bo", 7)
-    workspace.reviews.vote(first_task.vote("a"))
+    store_vote(workspace, first_task.vote("a"))
     review(workspace, a, b, "Ann", 10)
 
     merged = workspace.reports.import_report(as_file(other, *theirs))
@@ -243,9 +252,9 @@ def test_two_colleagues_merge_their_reviews(workspace, other):
 def test_a_later_failure_never_replaces_a_good_vote(workspace, other):
     a, b = stored_runs(workspace, open_rows(3))
     theirs = other.reports.import_report(as_file(workspace, a, b))
-    good = replace(workspace.reviews.queue(a, b, "J").task.vote("a"), by_judge=True)
-    workspace.reviews.vote(good)
-    other.reviews.vote(replace(good, choice="unreadable", note="Timed out."))
+    good = replace(review_queue(workspace, a, b, "J").task.vote("a"), by_judge=True)
+    store_vote(workspace, good)
+    store_vote(other, replace(good, choice="unreadable", note="Timed out."))
     assert workspace.reports.import_report(as_file(other, *theirs)).new_votes == 0
     assert assert_same_after_import(workspace, other, a, b).new_votes == 1
 

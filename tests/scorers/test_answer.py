@@ -276,10 +276,20 @@ def test_the_default_agrees_with_the_math_flags_apart_from_eight_that_are_wrong(
 
 
 def test_the_demo_passes_no_answer_that_only_mentions_the_word(workspace):
-    runs = workspace.runs.demo()
+    runs = workspace.demos.checked()
     assert [spec.kind for spec in runs[1].spec.scoring.scorers] == ["answer"]
     results = {
         r["case_id"]: r["status"] for r in document(evalcore.report("2"))["runs"][0]["results"]
     }
     assert [results[id_] for id_ in ("q113", "q125", "q155", "q187")] == ["unscored"] * 4
-    assert results["q001"] == "passed" and workspace.runs.demo() == runs
+    assert results["q001"] == "passed" and workspace.demos.checked() == runs
+
+
+@pytest.mark.parametrize("statement", ["The answer is {}.", r"\boxed{{{}}}", "<answer>{}</answer>"])
+@pytest.mark.parametrize("before", [0, 600, 640, 700, 2000])
+@pytest.mark.parametrize("scorer", ["answer", "numeric"])
+def test_an_answer_is_found_wherever_a_very_long_output_states_it(statement, before, scorer):
+    lines = [f"Remark {number} is about the method.\n" for number in range(100, 3100)]
+    output = "".join([*lines[:before], statement.format(42) + "\n", *lines[before:]])
+    assert score(output, "42", scorer=scorer).passed is True
+    assert score(output, "43", scorer=scorer).passed is False

@@ -17,6 +17,7 @@ from evalcore.records.votes import VoteColumns
 from evalcore.store.migrations import MIGRATIONS
 from tests.support.server import Server, error, verdict
 from tests.support.tools import wait_for
+from tests.support.voting import review_queue, store_vote
 
 FORMATS = Path(__file__).parent / "formats"
 RUBRICS = ("default", "code-review", "content-quality")
@@ -80,8 +81,8 @@ def fill(workspace, server):
     workspace.runs.pin("2")
     a, b = workspace.runs.get("1"), workspace.runs.get("2")
     for singly, choice in ((False, "a"), (True, "pass")):
-        task = workspace.reviews.queue(a, b, "model-labelled", singly=singly).task
-        workspace.reviews.vote(task.vote(choice, "A note"))
+        task = review_queue(workspace, a, b, "model-labelled", singly=singly).task
+        store_vote(workspace, task.vote(choice, "A note"))
     table = workspace.datasets.read(Upload("votes.csv", b"a,b,vote\nx,y,A\nx,y,tie\n"))
     workspace.reviews.import_votes(table, VoteColumns(model_a="a", model_b="b"))
     workspace.gates.start(

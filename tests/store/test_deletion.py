@@ -23,6 +23,7 @@ from tests.support.correcting import correct
 from tests.support.pairwise import judge_pairs
 from tests.support.server import verdict
 from tests.support.tools import wait_for
+from tests.support.voting import store_vote
 
 SECRET = "zq7-patient-4f81c2"
 
@@ -71,7 +72,7 @@ def size_of(home):
 def cast_vote(workspace, a, b, note):
     (pair, *_) = Store(workspace.home).votes.pairs(a, b)
     keys = (pair.input_key, pair.a_key, pair.b_key)
-    workspace.reviews.vote(Vote("Ann", "a", *keys, a.model, b.model, pair.case_id, note=note))
+    store_vote(workspace, Vote("Ann", "a", *keys, a.model, b.model, pair.case_id, note=note))
 
 
 def recorded_runs(workspace, path):

@@ -28,9 +28,19 @@ def stored_runs(workspace, rows, models=("old", "new"), **options):
     return [workspace.runs.get(run.id) for run in report.runs]
 
 
+def review_queue(workspace, a, b, rater, *, singly=False, shared=False):
+    """The queue of a reviewer who chooses between two runs' answers or, `singly`, marks them."""
+    kind = "mark" if singly else "choose"
+    return workspace.reviews.session([a, b], rater, kind, shared=shared).queue()
+
+
+def store_vote(workspace, vote):
+    workspace._store.votes.add([vote])
+
+
 def review(workspace, a, b, rater, pairs, prefers="new", note=""):
     """Vote on the next pairs of a reviewer's queue. Every fifth case goes to the other model."""
-    queue = workspace.reviews.queue(a, b, rater)
+    queue = review_queue(workspace, a, b, rater)
     votes = []
     for pair in workspace._store.votes.pairs(a, b)[queue.done :][:pairs]:
         a_wins = a.model.endswith(prefers) != (pair.a % 5 == 0)
@@ -42,8 +52,8 @@ def review(workspace, a, b, rater, pairs, prefers="new", note=""):
 
 def mark(workspace, run, rater, answers, choice="pass"):
     for _ in range(answers):
-        task = workspace.reviews.queue(run, run, rater, singly=True).task
-        workspace.reviews.vote(task.vote(choice, "Checked."))
+        task = review_queue(workspace, run, run, rater, singly=True).task
+        store_vote(workspace, task.vote(choice, "Checked."))
 
 
 def judge(workspace, server, a, b, name, prefers="new", **judging):

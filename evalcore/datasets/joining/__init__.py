@@ -7,7 +7,7 @@ case's answers and scores. `join` takes the files through all of these.
 """
 
 from evalcore.datasets.joining.files import ChosenTable, told_apart
-from evalcore.datasets.joining.join import Joined, JoinedFile, build_files, join_files
+from evalcore.datasets.joining.join import Joined, JoinedFile, join_files
 from evalcore.datasets.joining.match_choices import BY_POSITION, MatchError, match_choices
 from evalcore.datasets.joining.roles import guess_files
 
@@ -17,7 +17,6 @@ __all__ = [
     "Joined",
     "JoinedFile",
     "MatchError",
-    "build_files",
     "guess_files",
     "join_files",
     "match_choices",

@@ -73,13 +73,6 @@ class Joined:
     files: tuple[JoinedFile, ...]
 
 
-def build_files(
-    files: Sequence[ChosenTable], name: str | None = None, match: str | None = None
-) -> Draft:
-    """Make a dataset of the files. It is the `draft` that `join_files` gives."""
-    return join_files(files, name, match).draft
-
-
 def join_files(
     files: Sequence[ChosenTable],
     name: str | None = None,

@@ -82,9 +82,12 @@ def _measure_role(column: Column) -> Role | None:
         return None
     if column.says({"ms", "millis", "milliseconds"}) or amounts[0][1] == "ms":
         return "milliseconds"
-    if column.says({"s", "sec", "secs", "seconds"}) or amounts[0][1] or typical < 30:
+    if column.says({"s", "sec", "secs", "seconds"}) or amounts[0][1]:
         return "seconds"
-    # With no unit, only a figure that is plausible in just one of the two is taken.
+    # With no unit, only a figure that is plausible in just one of the two is taken. Small whole
+    # numbers could be a fast service's milliseconds.
+    if typical < 30 and any(number % 1 for number, _ in amounts):
+        return "seconds"
     return "milliseconds" if typical > 200 else None
 
 

@@ -6,6 +6,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.roles import vocabulary
 from evalcore.datasets.roles.column import Column
 from evalcore.datasets.roles.worksheet import Worksheet, each_as
+from evalcore.datasets.table import NULL
 from evalcore.records.call_reading import read_calls
 from evalcore.records.text import listing
 
@@ -120,6 +121,41 @@ def find_outputs(sheet: Worksheet) -> None:
     for column in _without_extracts(sheet, found):
         sheet.give(column, "output")
     _ask_about_nameless(sheet)
+
+
+def settle_blank_outputs(sheet: Worksheet) -> None:
+    """Keep a column that nobody has filled in yet from losing to the others with a score of 0.
+
+    Beside other answers it is asked about, and alone it is no model. A column of nulls holds
+    errors, and one with scores, errors or calls of its own belongs to a model that did run.
+    """
+    roles = sheet.columns.roles.values()
+    signs_of_a_run = ("score", "grade", "error", "tool calls", "retrieved ids")
+    have_run = {role.of for role in roles if role.role in signs_of_a_run}
+    blank = [
+        column
+        for column in sheet.outputs
+        if not column.filled
+        and column.name not in (sheet.chosen.outputs or ())
+        and not have_run & {"", column.name}
+        and all(cell is not NULL and not cell.strip() for cell in sheet.table.values(column.name))
+    ]
+    if not blank or sheet.columns.model:
+        return
+    filled = [column for column in sheet.outputs if column not in blank]
+    if not filled:
+        for column in blank:
+            sheet.give(column, "other")
+        return
+    leave_out = (*each_as("output", filled), *each_as("other", blank))
+    sheet.ask(
+        f"No row has an answer under {listing(column.name for column in blank)}. Is that a model "
+        "whose answers were all empty?",
+        [
+            sheet.reading("No, it is not filled in yet", *leave_out),
+            sheet.reading("Yes, score them as empty answers", *each_as("output", blank)),
+        ],
+    )
 
 
 def _ask_about_nameless(sheet: Worksheet) -> None:

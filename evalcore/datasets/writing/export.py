@@ -9,10 +9,9 @@ from evalcore.datasets.expected_answers import ExpectedReader
 from evalcore.datasets.samples import NO_OUTPUT, NO_TEXT
 from evalcore.datasets.table import Table
 from evalcore.datasets.writing.answer_cells import AnswerColumn, answer_columns
-from evalcore.datasets.writing.marked_header import free_name
 from evalcore.records.columns import ANSWER_ROLES, ID_ROLES, ROLES, ColumnRole, Columns, Role
 from evalcore.records.datasets import Case, Dataset, Sample
-from evalcore.records.text import fold
+from evalcore.records.text import fold, free_name
 
 CASE_ROLES: tuple[Role, ...] = (
     "instruction",

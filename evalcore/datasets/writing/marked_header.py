@@ -5,7 +5,6 @@ semicolon, and so do not hide the separator with which a spreadsheet saves the f
 """
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from typing import get_args
 
@@ -13,6 +12,7 @@ from evalcore.datasets import header_names
 from evalcore.datasets.table import Table
 from evalcore.records.columns import ROLES, ColumnRole, Columns, ExpectedAs
 from evalcore.records.scales import ScaleChoice
+from evalcore.records.text import free_name
 
 _ACCEPTED = "accepted answers"
 """The mark of an expected column whose cells each list several answers."""
@@ -118,12 +118,3 @@ def _with_nothing_to_guess(columns: Columns) -> Columns:
         outputs=columns.outputs or (),
         complete=ROLES,
     )
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    """Number a column's name, if it is taken."""
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name} {number}"
-    return free

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.datasets.retrieval import has_live_ids
 from evalcore.records.datasets import Dataset
 from evalcore.records.errors import EvalcoreError
@@ -63,6 +64,10 @@ def deciding_score(
             f"The file's scores are about its own answers, so they cannot grade those of "
             f"{listing(generating)}. Choose another scorer ({Hint.SCORER}) or a judge ({Hint.JUDGE})."
         )
+    names_a_grade = not any(requested) or dataset.score_named(requested[0])
+    if grades_are_scores(dataset) and names_a_grade and (others or asks_for_judge(options)):
+        # People's grades check the grading. As a part of it, they would always agree with it.
+        return None, options.replace(scorers=tuple(others))
     if any(requested):
         score = _find_score(dataset, requested[0])
     elif options.scores and (named := dataset.score_named(options.scores[0])):

@@ -18,6 +18,7 @@ from evalcore.records.models import Model
 from evalcore.records.options import Function
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.sampling import drawn_from, sample_order
+from evalcore.records.tuned_cases import TriedCase
 from evalcore.reports.sentences.jobs import runs_title
 from evalcore.store import Store
 
@@ -38,6 +39,8 @@ class Plan:
     tags: tuple[str, ...] = ()
     cannot_score: bool = False
     """Whether the answers will have no scores because nothing can grade them, and not by choice."""
+    tried_elsewhere: Sequence[TriedCase] = ()
+    """The cases that tuned the prompt in another workspace, as a gate's file lists them."""
 
     def cases(self) -> Iterable[Case]:
         """The dataset's cases. Once they are stored, they come without their recorded outputs."""
@@ -135,7 +138,7 @@ class Plan:
                 created_at=now,
                 updated_at=now,
                 dataset=self.dataset,
-                spec=with_tuned_cases(self.store, spec, self.cases),
+                spec=with_tuned_cases(self.store, spec, self.cases, self.tried_elsewhere),
                 cases=spec.sample_size or self.dataset.size,
                 tags=self.tags,
             )

@@ -15,28 +15,10 @@ from evalcore.records.datasets import Case, Dataset
 from evalcore.records.models import Settings
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.text import digest
-from evalcore.records.tuned_cases import TunedCases
+from evalcore.records.tuned_cases import TriedCase, TunedCases
 from evalcore.store import Store
 
 _ONLY_A_COLUMN = re.compile(r"\{[^{}]*\}")
-
-
-class _TriedCase(Record):
-    """A case that somebody has seen in a trial.
-
-    Attributes:
-        question: A hash of its question, without the context and the system text.
-        whole: A hash of its question with those.
-        at_random: Whether it was part of a random sample.
-        failed_by: The model that had failed it, if it was not drawn at random.
-        failed_in: The uid of the run in which that model had.
-    """
-
-    question: str
-    whole: str
-    at_random: bool = False
-    failed_by: str | None = None
-    failed_in: str | None = None
 
 
 class _Trial(Record):
@@ -47,7 +29,7 @@ class _Trial(Record):
         older_wordings: The hashes of the wordings that already had a run on that dataset.
     """
 
-    cases: tuple[_TriedCase, ...]
+    cases: tuple[TriedCase, ...]
     older_wordings: tuple[str, ...]
 
 
@@ -81,7 +63,7 @@ class TrialHistory:
                 trial = _Trial(cases=new, older_wordings=tuple(sorted(wordings)))
                 self._collection.put("", _History(trials=(*trials, trial)))
 
-    def cases_behind(self, settings: Settings) -> list[_TriedCase]:
+    def cases_behind(self, settings: Settings) -> list[TriedCase]:
         """The cases that a wording was tuned on, in any dataset."""
         key = _wording_key(settings)
         if key is None:
@@ -93,21 +75,37 @@ class TrialHistory:
         return self._collection.get("") or _History()
 
 
-def with_tuned_cases(store: Store, spec: RunSpec, cases: Callable[[], Iterable[Case]]) -> RunSpec:
+def with_tuned_cases(
+    store: Store,
+    spec: RunSpec,
+    cases: Callable[[], Iterable[Case]],
+    tried_elsewhere: Sequence[TriedCase] = (),
+) -> RunSpec:
     """Return a new run's settings with the cases that it was tuned on.
 
     `cases` reads the run's dataset, and is called only if a trial came before the wording.
+    `tried_elsewhere` has the cases that tuned it in another workspace.
     """
     if spec.outputs_from:  # These answers were given before any trial that has followed.
         tried = _tried_for(store, store.runs.get(spec.outputs_from))
     else:
         tried = TrialHistory(store).cases_behind(spec.model)
+    tried += tried_elsewhere
     return spec.replace(tuned_on=_find(tried, cases()) if tried else None)
 
 
-def _find(tried: Sequence[_TriedCase], cases: Iterable[Case]) -> TunedCases | None:
+def tried_among(store: Store, spec: RunSpec, cases: Iterable[Case]) -> list[TriedCase]:
+    """Those of some cases that a wording was tuned on, as the workspace's history has them."""
+    tried = TrialHistory(store).cases_behind(spec.model)
+    if not tried:
+        return []
+    questions = {_tried(case).question for case in cases}
+    return [each for each in tried if each.question in questions]
+
+
+def _find(tried: Sequence[TriedCase], cases: Iterable[Case]) -> TunedCases | None:
     """Find the tried questions among a dataset's cases."""
-    by_hash: dict[str, list[_TriedCase]] = defaultdict(list)
+    by_hash: dict[str, list[TriedCase]] = defaultdict(list)
     for each in tried:
         for key in {each.question, each.whole}:
             by_hash[key].append(each)
@@ -134,7 +132,7 @@ def _find(tried: Sequence[_TriedCase], cases: Iterable[Case]) -> TunedCases | No
     )
 
 
-def _tried_for(store: Store, run: Run) -> list[_TriedCase]:
+def _tried_for(store: Store, run: Run) -> list[TriedCase]:
     """The cases that a stored run records, in the form in which another dataset can be searched."""
     tuned = run.spec.tuned_on
     if tuned is None:
@@ -157,7 +155,7 @@ def _runs_on(store: Store, dataset: Dataset, cases: Sequence[Case]) -> list[Run]
     ]
 
 
-def _with_failures(store: Store, runs: Sequence[Run], cases: Sequence[Case]) -> list[_TriedCase]:
+def _with_failures(store: Store, runs: Sequence[Run], cases: Sequence[Case]) -> list[TriedCase]:
     """Find the run that failed most of these cases, and mark each one that it failed."""
     failed_keys = store.queries.failed_case_keys(runs, [case.key for case in cases])
     worst = max(runs, key=lambda run: len(failed_keys.get(run.id, ())), default=None)
@@ -170,12 +168,12 @@ def _with_failures(store: Store, runs: Sequence[Run], cases: Sequence[Case]) -> 
     return tried
 
 
-def _tried(case: Case) -> _TriedCase:
+def _tried(case: Case) -> TriedCase:
     question = case.identity_without_background
     if not question.strip():  # A prompt makes this case's question out of its other columns.
         question = " ".join(text for _, text in sorted(case.metadata.items()))
     background = [text for _, text in case.question.background]
-    return _TriedCase(
+    return TriedCase(
         question=_text_key(question),
         whole=_text_key(" ".join([question, *background])),
     )

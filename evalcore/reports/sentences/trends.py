@@ -90,7 +90,7 @@ def trend_verdict(
     """Say whether quality has dropped below the run whose id is `baseline`, and what is untested."""
     if baseline is None:
         runs = count(len(points), "run")
-        return f"{runs} so far. Pin one as the baseline, on its page, to have real drops marked."
+        return f"{runs} so far. Pin one as the baseline to have real drops marked."
     name = f"the baseline (run {baseline})"
     checked = [point for point in points if point.checked]
     drops = [point for point in checked if point.drop]

@@ -4,7 +4,6 @@ from evalcore.reports.figures import number
 from evalcore.reports.tables.comparisons import (
     costs_table,
     gaps_table,
-    pairwise_table,
     raters_table,
     slices_table,
 )
@@ -18,7 +17,7 @@ from evalcore.reports.tables.runs import (
     stages_table,
     usage_text,
 )
-from evalcore.reports.tables.table import TextTable, turned, when
+from evalcore.reports.tables.table import TextTable, turned, when, without_empty_columns
 from evalcore.reports.tables.votes import (
     agreement_table,
     confusion_table,
@@ -42,7 +41,6 @@ __all__ = [
     "history_table",
     "number",
     "operations_table",
-    "pairwise_table",
     "raters_table",
     "raters_text",
     "ratings_table",
@@ -56,4 +54,5 @@ __all__ = [
     "usage_text",
     "votes_table",
     "when",
+    "without_empty_columns",
 ]

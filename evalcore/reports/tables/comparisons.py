@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from evalcore.analysis.comparison_records import Comparison, Gap, Pairwise, RaterResult, Slice
+from evalcore.analysis.comparison_records import Comparison, Gap, RaterResult, Slice
 from evalcore.records.base import Interval
 from evalcore.records.results import JUDGE
 from evalcore.records.retrieval import RETRIEVAL_TITLES
-from evalcore.records.text import UNKNOWN
+from evalcore.records.text import with_and
 from evalcore.reports.figures import dollars, duration, number, percent, percent_range
 from evalcore.reports.notation import Notation
-from evalcore.reports.tables.table import TextTable
+from evalcore.reports.tables.table import TextTable, without_columns
 from evalcore.reports.win_rates import WinRates
 
 COULD_BE_LUCK = "could be luck"
@@ -113,6 +113,7 @@ def _without_choice(result: RaterResult) -> str:
 def costs_table(comparison: Comparison) -> TextTable:
     """Tabulate each run's cost, latency and length, beside its quality if that is a score."""
     write = Notation(comparison.units)
+    sides = (comparison.a, comparison.b)
     header = [
         "Model",
         "Quality",
@@ -134,39 +135,20 @@ def costs_table(comparison: Comparison) -> TextTable:
             duration(side.p95_latency_ms),
             number(side.mean_chars, ",.0f"),
         ]
-        for side in (comparison.a, comparison.b)
+        for side in sides
     ]
-    table = TextTable("Cost, speed and length", header, rows)
-    if comparison.preference:
-        return _without_columns(table, {"Quality", "Unscored"})
-    return table
-
-
-def _without_columns(table: TextTable, names: set[str]) -> TextTable:
-    """Leave out the named columns, and those in which nothing is known."""
-    unknown = (UNKNOWN, dollars(None))
-    kept = [
-        index
-        for index, name in enumerate(table.header)
-        if name not in names and any(row[index] not in unknown for row in table.rows)
-    ]
-    rows = [[row[index] for index in kept] for row in table.rows]
-    return TextTable(table.title, [table.header[index] for index in kept], rows)
-
-
-def pairwise_table(pairwise: Pairwise) -> TextTable:
-    """Tabulate a pairwise judge's votes, in one row."""
-    cells = {
-        "A wins": number(pairwise.wins_a),
-        "B wins": number(pairwise.wins_b),
-        "Ties": number(pairwise.ties),
-        "Flips": f"{pairwise.flips:,} ({percent(pairwise.flip_rate)})",
-        "No choice": number(pairwise.unscored),
-        "B's win rate": percent(pairwise.win_rate_b),
-        "95% interval": percent_range(pairwise.ci),
-        "At equal length": percent(pairwise.length_adjusted_win_rate_b),
+    figures = {
+        "cost": [side.cost_per_1000_usd for side in sides],
+        "speed": [side.mean_latency_ms for side in sides],
+        "length": [side.mean_chars for side in sides],
     }
-    return TextTable("Pairwise judge", list(cells), [list(cells.values())])
+    known = [name for name, values in figures.items() if values != [None, None]]
+    if not known:
+        return TextTable("", header, [])
+    table = TextTable(with_and(known).capitalize(), header, rows)
+    if comparison.preference:
+        return without_columns(table, {"Quality", "Unscored"})
+    return table
 
 
 def gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:

@@ -107,4 +107,4 @@ def trend_table(trend: Sequence[Point], metric: str) -> TextTable:
         ]
         for point in reversed(trend)
     ]
-    return TextTable("The runs in the chart", header, rows)
+    return TextTable("The runs, newest first", header, rows)

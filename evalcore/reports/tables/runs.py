@@ -19,7 +19,7 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
 from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.tables.comparisons import without_repeated_rubric
-from evalcore.reports.tables.table import TextTable, when, with_column
+from evalcore.reports.tables.table import TextTable, when, with_column, without_columns
 
 
 def _status_text(run: Run) -> str:
@@ -162,7 +162,7 @@ def _headline_text(run: Run) -> str:
 
 def _unscored_text(run: Run) -> str:
     """Count the unscored results, which are no failure in a run that was to have no scores."""
-    return "No scorer" if run.spec.scoring.is_empty else number(run.totals.unscored)
+    return number(None if run.spec.scoring.is_empty else run.totals.unscored)
 
 
 def scorers_table(runs: Sequence[Run]) -> TextTable:
@@ -227,18 +227,18 @@ def operations_table(metrics: Mapping[str, Operation]) -> TextTable:
         ]
         for name, operation in metrics.items()
     ]
+    table = TextTable("Calls", header, rows)
     if not any(operation.passed or operation.failed for operation in metrics.values()):
         # None of these calls made or judged an answer that has a score.
-        kept = [at for at, name in enumerate(header) if name not in ("Passed", "Failed", "Score")]
-        header, *rows = ([cells[at] for at in kept] for cells in (header, *rows))
-    return TextTable("Calls", header, rows)
+        return without_columns(table, ("Passed", "Failed", "Score"))
+    return table
 
 
 def usage_text(usage: Usage) -> str:
     """State the tokens, the cost, the use of the cache and the budget, in one line."""
     text = (
         f"Tokens: {number(usage.input_tokens)} in, {number(usage.output_tokens)} out. Cost: "
-        f"{dollars(usage.cost_usd)}"
+        f"{'unknown' if usage.cost_usd is None else dollars(usage.cost_usd)}"
     )
     if unconfirmed := usage.unconfirmed_usd:
         text += f", of which {dollars(unconfirmed)} is the worst case of attempts that reported no usage"

@@ -21,7 +21,7 @@ COMPARED_CHARS = 200
 def sorted_indexes(cells: Sequence[str], *, descending: bool = False) -> list[int]:
     """Return the indexes of a column's cells in sorted order. Equal cells keep their order.
 
-    Blanks come last in both directions. In a column that is mostly figures, words such as "unknown"
+    Blanks come last in both directions. In a column that is mostly figures, words such as "free"
     come just before them. Any other column is sorted as text, with "case 2" before "case 10".
     """
     texts = [cell.strip()[:COMPARED_CHARS] for cell in cells]

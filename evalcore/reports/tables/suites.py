@@ -2,8 +2,8 @@
 
 from evalcore.analysis.metrics import metric_title
 from evalcore.analysis.suites.records import DatasetColumn, Overall, SuiteBoard, SuiteCell
-from evalcore.records.text import UNKNOWN, dollars, duration, percent, percent_range, with_and
-from evalcore.reports.figures import number
+from evalcore.records.text import UNKNOWN, duration, percent, percent_range, with_and
+from evalcore.reports.figures import dollars, number
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.samples import sample_text
 from evalcore.reports.tables.table import TextTable, when
@@ -88,19 +88,17 @@ def overall_table(board: SuiteBoard) -> TextTable:
             " ".join(line for line in overall_lines(overall) if not line.startswith("(")),
             percent_range(overall.ci),
             _GOOD_ENOUGH[overall.good_enough],
-            _cost_text(overall),
+            dollars(overall.cost_per_1000_usd),
             duration(overall.latency_ms),
         ]
         for overall in board.overall
     ]
-    return TextTable("Quality, cost and speed", header, rows)
-
-
-def _cost_text(overall: Overall) -> str:
-    """Write a model's cost. One that lacks a dataset has no mean, though its price may be known."""
-    if overall.lacking and overall.cost_per_1000_usd is None:
-        return UNKNOWN
-    return dollars(overall.cost_per_1000_usd)
+    known = ["Quality"]
+    if any(overall.cost_per_1000_usd is not None for overall in board.overall):
+        known.append("cost")
+    if any(overall.latency_ms is not None for overall in board.overall):
+        known.append("speed")
+    return TextTable(with_and(known), header, rows)
 
 
 def changes_table(board: SuiteBoard) -> TextTable:

@@ -1,10 +1,10 @@
 """A titled table of text, and helpers that write its cells."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from evalcore.records.text import clip
+from evalcore.records.text import UNKNOWN, clip
 
 _CELL_CHARS = 160
 _SENTENCE_CELL_CHARS = 2000
@@ -42,6 +42,26 @@ def with_column(table: TextTable, name: str, cells: Sequence[str], *, after: str
         [*row[:place], cell, *row[place:]]
         for row, cell in zip([table.header, *table.rows], [name, *cells], strict=True)
     )
+    return table._replace(header=header, rows=rows)
+
+
+def without_columns(table: TextTable, names: Collection[str]) -> TextTable:
+    """Return a table without the columns that have these names."""
+    return _only_columns(table, [at for at, name in enumerate(table.header) if name not in names])
+
+
+def without_empty_columns(table: TextTable) -> TextTable:
+    """Return a table without the columns in which nothing is known. The first always stays."""
+    filled = [
+        at
+        for at in range(len(table.header))
+        if at == 0 or any(row[at] not in ("", UNKNOWN) for row in table.rows)
+    ]
+    return _only_columns(table, filled) if table.rows else table
+
+
+def _only_columns(table: TextTable, places: Sequence[int]) -> TextTable:
+    header, *rows = ([row[at] for at in places] for row in [table.header, *table.rows])
     return table._replace(header=header, rows=rows)
 
 

@@ -12,6 +12,7 @@ from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import explained_outline
 from evalcore.reports.sections import Outline, UnsupportedAnswers, byline
 from evalcore.reports.sentences.hints import without_hints
+from evalcore.reports.tables import without_empty_columns
 from evalcore.reports.tables.suites import BEST_MARK, BETTER_MARK, WORSE_MARK
 from evalcore.reports.writers.html_charts import charts_by_subject
 from evalcore.reports.writers.report_format import ReportFormat
@@ -50,6 +51,7 @@ def _write(
     )
     environment.filters["clip"] = clip
     environment.filters["without_hints"] = without_hints
+    environment.filters["without_empty_columns"] = without_empty_columns
     page = environment.get_template("report.html").render(
         report=report,
         unsupported=unsupported,

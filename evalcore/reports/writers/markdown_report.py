@@ -8,7 +8,7 @@ from evalcore.reports.boards.content import BoardContent
 from evalcore.reports.content import ReportContent
 from evalcore.reports.outline import explained_outline
 from evalcore.reports.sections import Outline
-from evalcore.reports.tables import TextTable
+from evalcore.reports.tables import TextTable, without_empty_columns
 from evalcore.reports.writers.report_format import ReportFormat
 from evalcore.reports.writers.short_votes import short_vote_lines
 
@@ -37,7 +37,9 @@ def _write(report: Outline, file: BinaryIO) -> None:
         if section.lines:
             lines += ["", *(f"- {_escaped(line)}" for line in section.lines)]
         for table in section.tables:
-            lines += _table_lines(table, heading="####" if section.title else "###")
+            lines += _table_lines(
+                without_empty_columns(table), heading="####" if section.title else "###"
+            )
     for cases in report.cases:
         lines += _table_lines(cases.table, heading="###")
         if items := list(short_vote_lines(cases)):

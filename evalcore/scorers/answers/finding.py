@@ -23,11 +23,13 @@ from evalcore.scorers.parsing.normalization import normalise
 
 _MAX_STATEMENTS = 20
 _EDGE_CHARS = 20_000
+_AROUND_STATEMENT_CHARS = 4_000
 """Of a longer output, this much of the start and of the end is read."""
 _LONG_REASONING_CHARS = 500
 _LOOP_CHARS = 60
+_OPENS_TAG = re.compile("<(answer|final_answer|solution|final|label)>", re.IGNORECASE)
 _TAG = re.compile(
-    r"<(answer|final_answer|solution|final|label)>((?:(?!<\1>).){0,4000}?)(?:</\1>|\Z)",
+    _OPENS_TAG.pattern + r"((?:(?!<\1>).){0,4000}?)(?:</\1>|\Z)",
     re.IGNORECASE | re.DOTALL,
 )
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
@@ -66,7 +68,7 @@ class Output:
         self._cut_off = cut_off
         self.written = text = without_thinking(output)
         if len(text) > 2 * _EDGE_CHARS:
-            text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
+            text = _abridged(text)
         text = normalise(text)
         if ">" in text and (text.startswith("> ") or "\n> " in text):
             text = _BLOCK_QUOTE.sub("", text)
@@ -289,3 +291,19 @@ def _labelled_fields(text: str) -> list[Passage]:
     field = fields[-1] if fields else phrasing.OPENING_FIELD.match(text)
     written = _first_sentence(what_follows(text, field.end())) if field else ""
     return [Passage(written[:MAX_PASSAGE_CHARS], stated=True)] if written else []
+
+
+def _abridged(text: str) -> str:
+    """Cut a very long output down to its start, its end, and the last answer stated in between."""
+    start, end = _EDGE_CHARS, len(text) - _EDGE_CHARS
+    keys = _KEYWORDS.found_in(text)
+    patterns = [_BOX, _OPENS_TAG, *(each for key, each in phrasing.MARKERS.items() if key in keys)]
+    places = [match.start() for pattern in patterns for match in pattern.finditer(text)]
+    place = max((place for place in places if place < end), default=0)
+    around_it = (place - _AROUND_STATEMENT_CHARS, place + _AROUND_STATEMENT_CHARS)
+    pieces = [(0, start), around_it, (end, len(text))]
+    kept, reached = "", 0
+    for first, last in pieces:
+        kept += ("\n" if first > reached else "") + text[max(first, reached) : last]
+        reached = max(reached, last)
+    return kept

@@ -9,11 +9,12 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import Job
 from evalcore.records.runs import Run
+from evalcore.workspace.demos import is_open_ended_demo
 from pages.common import address, hints, show
 from pages.common.navigation import link
 from pages.common.shell import show_error, workspace
 from pages.parts.cases.table import show_table
-from pages.parts.compare import options, pairwise_judge, ways
+from pages.parts.compare import options, pairwise_judge, tour, ways
 from pages.parts.runs import resume, run_actions
 from pages.parts.why import tab as why
 
@@ -39,8 +40,12 @@ def offer_ways(
     is_judging = any(job.live for job in judgings)
     asks_judge = st.query_params.get("tab") == "pairwise"
     has_text = a.has_text and b.has_text
+    # The demo's guide stands where the ways would, and they end the page.
+    has_guide = is_open_ended_demo([a, b]) and not is_judging and not asks_judge
     with st.container():
-        if not is_judging and not (asks_judge and has_text):
+        if has_guide:
+            tour.show_guide(a, b, None)
+        elif not is_judging and not (asks_judge and has_text):
             show.verdict(_why_no_verdict(a, b))
         resume.offer_resume([a, b])
     pairwise_judge.show_jobs(judgings)
@@ -58,7 +63,7 @@ def offer_ways(
                 type="tertiary",
                 on_click=lambda: address.update(tab=None),
             )
-        else:
+        elif not has_guide:
             ways.offer([a, b])
             _offer_further_ways(a, b)
     cases_tab, why_tab = address.tabs({"cases": "Cases", "why": "Why"})
@@ -68,6 +73,9 @@ def offer_ways(
     if why_tab.open:
         with why_tab:
             why.show_tab(a, b, None, cluster_by, colours)
+    if has_guide:
+        st.subheader("Three ways to a verdict", anchor=False)
+        ways.offer([a, b])
 
 
 def _why_no_verdict(a: Run, b: Run) -> str:

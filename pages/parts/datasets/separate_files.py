@@ -12,6 +12,7 @@ from evalcore.records.datasets import Dataset
 from evalcore.records.suites import Suite
 from evalcore.records.text import count, listing, markdown_text, quoted, unique
 from evalcore.reports.sentences.datasets import joined_text
+from evalcore.suites.new_files import lasting_name
 from pages.common import show
 from pages.common.navigation import go
 from pages.common.shell import announce, explained, workspace
@@ -119,10 +120,21 @@ def _offer_new_suite(drafts: Sequence[Draft]) -> None:
         if is_to_save:
             go("datasets", dataset=saved[0].ref)
         title = unique("Weekly", set(workspace().suites.titles()))
-        definition = {"title": title, "datasets": [dataset.name for dataset in saved]}
+        definition = {"title": title, "datasets": _entries(saved)}
         form = SuiteDraft(Suite.model_construct(title=title, datasets=()), is_saved=False)
         form.set(Suite.parse(definition, "The suite"))
         go("leaderboard", view="suites", edit="new")
+
+
+def _entries(datasets: Sequence[Dataset]) -> list[str | dict[str, str]]:
+    """List datasets for a suite, with headings that will still be true next week."""
+    headings = [lasting_name(dataset.name) for dataset in datasets]
+    return [
+        {"dataset": dataset.name, "name": heading}
+        if heading != dataset.name and headings.count(heading) == 1
+        else dataset.name
+        for dataset, heading in zip(datasets, headings, strict=True)
+    ]
 
 
 def _save(drafts: Sequence[Draft]) -> list[Dataset]:

@@ -133,7 +133,7 @@ def _draw_texts(column: Column) -> None:
     st.text_area(
         "Prompt template",
         key=_prefilled(column, "prompt"),
-        height=130,
+        height=100,
         placeholder="{input}",
         help="Name columns in braces, as in “Answer briefly: {input}”. Braces around anything "
         "else, such as JSON, are sent as they are.",

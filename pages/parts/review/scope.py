@@ -27,7 +27,7 @@ def choose_runs(all_runs: Sequence[Run]) -> list[Run]:
     """
     if not all_runs:
         stop_with_link(
-            "There are no answers to review yet. Upload some, or open the demo.",
+            "There are no answers to review yet. Upload some, or open a demo.",
             "home",
             "Start on the home page",
         )

@@ -61,21 +61,15 @@ def show_history(runs: Sequence[Run]) -> None:
 
 
 def _history_cells(runs: Sequence[Run]) -> tuple[list[str], list[list[str]]]:
-    """Return the header and the rows. Tags and notes have a column only if some run has them."""
+    """Return the header and the rows. A column that no run fills is left out."""
     baselines = set(workspace().settings.baselines.values())
     table = tables.history_table(runs)
     tags_column = table.header.index("Tags")
     for run, row in zip(runs, table.rows, strict=True):
         row[tags_column] = _tags_text(run, baselines)
         row.append(run.notes)
-    header = [*table.header, "Notes"]
-    kept = [
-        at
-        for at, name in enumerate(header)
-        if name not in ("Tags", "Notes") or any(row[at] for row in table.rows)
-    ]
-    rows = [["Open", *(row[at] for at in kept)] for row in table.rows]
-    return [_OPEN_COLUMN, *(header[at] for at in kept)], rows
+    table = tables.without_empty_columns(table._replace(header=[*table.header, "Notes"]))
+    return [_OPEN_COLUMN, *table.header], [["Open", *row] for row in table.rows]
 
 
 def _tags_text(run: Run, baselines: set[str]) -> str:

@@ -56,10 +56,9 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
             default_title(runs, are_compared=not verdicts),
         )
         run_actions.action_buttons(runs)
-    if not verdicts:
-        _link_to_next_step(runs, all_runs)
-        for run in runs[-2:]:
-            link_to_failures(run, names_run=len(runs) > 1)
+    is_scored = all(has_scores(run) for run in runs)
+    if not verdicts and not is_scored and all(run.has_text for run in runs):
+        _offer_ways_to_a_verdict(runs)
 
     if st.query_params.get("case"):
         address.pin(tab="cases")
@@ -85,6 +84,12 @@ def show_runs(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
         with settings_tab:
             for run in runs:
                 _show_settings(run)
+    if not verdicts:
+        with st.container(horizontal=True):
+            if is_scored:
+                _link_to_next_step(runs, all_runs)
+            for run in runs[-2:]:
+                link_to_failures(run, names_run=len(runs) > 1)
 
 
 def _show_heading(runs: Sequence[Run]) -> None:
@@ -116,18 +121,22 @@ def _open_unscored_cases(runs: Sequence[Run]) -> None:
     show_only(show="unscored", of=run.id if len(runs) > 1 else None)
 
 
+def _offer_ways_to_a_verdict(runs: Sequence[Run]) -> None:
+    if len(runs) == 1:
+        link("review", ways.REVIEW_LABEL, runs=runs[0].id)
+    else:
+        ways.offer(runs)
+
+
 def _link_to_next_step(runs: Sequence[Run], all_runs: Sequence[Run]) -> None:
     run = runs[-1]
-    if is_checked_by_grades(run) and has_scores(run):
+    if is_checked_by_grades(run):
         link(
             "trust", "See how far the grading agrees with the file's people", tab="run", run=run.id
         )
     if len(runs) == 1 and run.has_text:
         link("review", ways.REVIEW_LABEL, runs=run.id)
-    if not all(has_scores(run) for run in runs):
-        if len(runs) > 1 and all(each.has_text for each in runs):
-            ways.offer(runs)
-    elif len(runs) > 2:
+    if len(runs) > 2:
         link("leaderboard", "Rank these models", dataset=run.dataset.ref)
     elif rival := _rival(runs, all_runs):
         link("compare", f"Compare with {rival.model} (run {rival.id})", a=rival.id, b=run.id)

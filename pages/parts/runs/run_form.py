@@ -21,7 +21,7 @@ from evalcore.reports.sentences.samples import sample_text
 from pages.common import address, hints, limits, pickers, show
 from pages.common.shell import workspace
 from pages.parts.models import model_form
-from pages.parts.runs import kept_form, scoring_form, server_models
+from pages.parts.runs import scoring_form, server_models
 from pages.parts.runs.kept_form import KEY
 from pages.parts.runs.start import start_runs
 
@@ -38,7 +38,7 @@ def choose_dataset() -> Dataset:
     if refs:
         last = st.session_state.get(_LAST_DATASET)
         default = last if last in refs else refs[0]
-        kept_form.name_in_address(st.query_params.get("dataset") or default)
+        address.pin(dataset=default)
     place = st.container()
     if not refs:  # The page ends at the choice of a dataset, before it would offer this.
         server_models.offer_own_service()

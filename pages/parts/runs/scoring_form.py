@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
+from evalcore.datasets.dataset_votes import grades_are_scores
 from evalcore.records.datasets import Dataset
 from evalcore.records.hints import Hint
 from evalcore.records.options import RunOptions
@@ -78,7 +79,10 @@ def _file_score(dataset: Dataset, initial: dict[str, Any], key: str) -> dict[str
             key=f"file score {key}",
             persist_state="session",
         )
-    show.note(f"The file's {quoted(name)} is read as {scale_text(dataset.scores[name])}.")
+    reading = f"The file's {quoted(name)} is read as {scale_text(dataset.scores[name])}."
+    if grades_are_scores(dataset):
+        reading += " If you add a judge or a scorer, that decides, and these grades check it."
+    show.note(reading)
     return {"name": FILE} if name == names[0] else {"name": FILE, "score": name}
 
 

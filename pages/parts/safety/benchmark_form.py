@@ -7,6 +7,7 @@ import streamlit as st
 
 from evalcore.datasets import FILE_TYPES
 from evalcore.records.hints import Hint
+from evalcore.records.jobs import BENCHMARK
 from evalcore.safety.detectors.options import BenchmarkOptions
 from pages.common import address, hints, jobs, limits, pickers
 from pages.common.shell import as_upload, done, explained, workspace
@@ -43,7 +44,7 @@ def awaited_job_id() -> str | None:
     awaited_id = st.query_params.get("job")
     if not awaited_id:
         return None
-    for job in workspace().jobs.all("benchmark"):
+    for job in workspace().jobs.all(BENCHMARK):
         if job.id != awaited_id:
             continue
         if job.live:

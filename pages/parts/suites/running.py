@@ -10,7 +10,8 @@ from evalcore.records.estimates import CostEstimate
 from evalcore.records.hints import Hint
 from evalcore.records.jobs import LIVE
 from evalcore.records.suites import Suite, SuiteRound
-from evalcore.records.text import count, dollars
+from evalcore.records.text import count
+from evalcore.reports.figures import dollars
 from evalcore.reports.sentences.costs import estimate_text
 from evalcore.reports.tables import TextTable
 from pages.common import address, hints, show

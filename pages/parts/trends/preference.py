@@ -9,9 +9,10 @@ from evalcore.analysis.metrics import PREFERENCE_METRIC
 from evalcore.analysis.trend_records import Omission
 from evalcore.records.runs import Run
 from evalcore.records.text import markdown_text
-from pages.common import address, pickers, show
+from pages.common import address, show
 from pages.common.navigation import link, stop_with_link
-from pages.common.shell import done, explained, workspace
+from pages.common.shell import workspace
+from pages.parts.trends import pinning
 
 _RUNS_ON_A_PAGE = 5
 
@@ -32,21 +33,14 @@ def choose_rater(dataset: str, cache_key: object) -> str | None:
 
 def offer_to_pin(runs: Sequence[Run]) -> None:
     """Say that a baseline is needed, and offer to pin one of the runs, which are newest first."""
-    candidates = {run.id: run for run in reversed(runs) if can_be_voted_on(run)}
+    candidates = [run for run in runs if can_be_voted_on(run)]
     if not candidates:
         stop_with_link("No finished run has answers to vote on.", "run", "Start a run")
     show.verdict(
         "No baseline is pinned for this dataset. Pin one, and each other run gets its win rate "
         "against it."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        run_id = st.selectbox(
-            "Baseline", list(candidates), format_func=lambda id_: pickers.run_label(candidates[id_])
-        )
-        if st.button("Pin as the baseline", type="primary", icon=":material/push_pin:"):
-            with explained():
-                workspace().runs.pin(run_id)
-                done(f"Run {run_id} is the baseline.")
+    pinning.offer(candidates)
 
 
 def offer_votes(baseline: str, omitted: Sequence[Omission]) -> None:
