@@ -17,6 +17,7 @@ from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.trends import value_text
 
 Figure = Any
+_CHARS_IN_A_TITLE_LINE = 64
 CONFIG = {"displayModeBar": False}
 """The Plotly configuration with which every chart is shown."""
 
@@ -92,7 +93,7 @@ def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str, write: Notatio
     reach = 1.1 * widest
     left, right = (model_b, model_a) if write.lower_is_better else (model_a, model_b)
     unit = "points" if write.is_percentage else "B − A"
-    title = f"← {_escaped(left, 22)} better · {unit} · {_escaped(right, 22)} better →"
+    title = _axis_title(f"← {left} better", unit, f"{right} better →")
     figure = intervals(
         rows_in_units, range=[-reach, reach], title={"text": title, "font": {"size": 12}}
     )
@@ -101,7 +102,7 @@ def gaps(rows: Sequence[IntervalRow], model_a: str, model_b: str, write: Notatio
 
 def win_rates(rows: Sequence[IntervalRow], model: str, rival: str) -> Figure:
     """Draw a forest plot of a model's win rates, with 50% in the middle. The rows hold fractions."""
-    title = f"← {_escaped(rival, 22)} preferred · win rate of {_escaped(model, 22)} →"
+    title = _axis_title(f"← {rival} preferred", f"win rate of {model} →")
     figure = intervals(
         rows,
         range=[-0.03, 1.03],
@@ -200,6 +201,14 @@ def trend(
         figure.update_yaxes(title="Win rate against the baseline", range=[-3, 103])
         figure.add_hline(50, line={"color": GREY, "width": 1})
     return figure
+
+
+def _axis_title(*parts: str) -> str:
+    """Join the parts of a title. If they do not fit on one line, each gets its own."""
+    fits = sum(map(len, parts)) <= _CHARS_IN_A_TITLE_LINE
+    return (" · " if fits else "<br>").join(
+        _escaped(part, _CHARS_IN_A_TITLE_LINE) for part in parts
+    )
 
 
 def _escaped(text: str, limit: int = 42) -> str:

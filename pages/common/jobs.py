@@ -98,12 +98,21 @@ def follow_all(heading: str | None = None) -> None:
     follow([job.id for job in live], linked=True)
 
 
+def has_nothing_left(job: Job) -> bool:
+    """Return whether a suite's only gaps are ones that resuming cannot fill, as when no rule can tell."""
+    return job.kind == SUITE and job.status == "incomplete" and not workspace().jobs.can_resume(job)
+
+
 def list_unfinished() -> None:
     """List the jobs that ended with work left, apart from runs, which have a list of their own."""
     unfinished = [
         job
         for job in workspace().jobs.unfinished()
-        if job.kind != RUNS and not job.live and not job.imported and not job.parent_id
+        if job.kind != RUNS
+        and not job.live
+        and not job.imported
+        and not job.parent_id
+        and not has_nothing_left(job)
     ]
     if not unfinished:
         return

@@ -116,6 +116,16 @@ def test_pages_show_text_as_written_and_fetch_nothing(report_with_markup, page, 
     assert not outside(requests, url)
 
 
+def test_the_html_report_fits_a_phone(workspace, page, tmp_path):
+    runs = workspace.demos.checked()
+    evalcore.report(*(run.id for run in runs)).save(tmp_path / "report.html")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto((tmp_path / "report.html").as_uri())
+    too_wide = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
+    assert page.locator("html, .scroll").evaluate_all(too_wide) == 0
+    assert page.locator(".cases td").first.bounding_box()["width"] > 300
+
+
 def test_the_html_report_shows_text_as_written_and_fetches_nothing(
     report_with_markup, page, tmp_path
 ):

@@ -145,10 +145,10 @@ def costs_table(comparison: Comparison) -> TextTable:
     known = [name for name, values in figures.items() if values != [None, None]]
     if not known:
         return TextTable("", header, [])
-    table = TextTable(with_and(known).capitalize(), header, rows)
     if comparison.preference:
+        table = TextTable(with_and(known).capitalize(), header, rows)
         return without_columns(table, {"Quality", "Unscored"})
-    return table
+    return TextTable(with_and(["Quality", *known]), header, rows)
 
 
 def gap_header(comparison: Comparison, gaps: Iterable[Gap]) -> list[str]:

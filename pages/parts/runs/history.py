@@ -6,7 +6,9 @@ from typing import Any
 import streamlit as st
 
 from evalcore.records.runs import Run
+from evalcore.records.text import UNKNOWN
 from evalcore.reports import tables
+from evalcore.reports.tables.table import without_columns
 from pages.common.grid import Grid
 from pages.common.navigation import go
 from pages.common.shell import as_upload, done, explained, workspace
@@ -61,7 +63,7 @@ def show_history(runs: Sequence[Run]) -> None:
 
 
 def _history_cells(runs: Sequence[Run]) -> tuple[list[str], list[list[str]]]:
-    """Return the header and the rows. A column that no run fills is left out."""
+    """Return the header and the rows. A column of blanks, or of no errors, is left out."""
     baselines = set(workspace().settings.baselines.values())
     table = tables.history_table(runs)
     tags_column = table.header.index("Tags")
@@ -69,6 +71,9 @@ def _history_cells(runs: Sequence[Run]) -> tuple[list[str], list[list[str]]]:
         row[tags_column] = _tags_text(run, baselines)
         row.append(run.notes)
     table = tables.without_empty_columns(table._replace(header=[*table.header, "Notes"]))
+    counts = [(name, at) for at, name in enumerate(table.header) if name in ("Errors", "Unscored")]
+    zeros = [name for name, at in counts if all(row[at] in ("0", UNKNOWN) for row in table.rows)]
+    table = without_columns(table, zeros)
     return [_OPEN_COLUMN, *table.header], [["Open", *row] for row in table.rows]
 
 

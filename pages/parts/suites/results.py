@@ -84,7 +84,10 @@ def _show_state(shown: SuiteRound, rounds: Sequence[SuiteRound]) -> None:
     """Show the work that is under way or unfinished, and the way to a round worth reading."""
     jobs.follow(each.job_id for each in rounds if each.status in LIVE)
     if shown.status not in (*LIVE, "completed"):
-        if job := workspace().suites.job_of(shown):
+        job = workspace().suites.job_of(shown)
+        if job and jobs.has_nothing_left(job):
+            show.note(job.reason)
+        elif job:
             jobs.show_job(job)
         elif shown.reason:
             show.warn([shown.reason])
