@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 from pydantic import Field
 
+from evalcore.analysis.battles import Battle, rate_models
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.paired_values import PairedValues
@@ -178,7 +179,7 @@ def ratings_by_rater(
     ratings = []
     unrated = []
     for rater, votes in votes_by_rater.items():
-        rater_ratings = _ratings(rater, votes)
+        rater_ratings = rate_models(rater, _battles(votes))
         if rater_ratings is None:
             unrated.append(rater)
         else:
@@ -186,29 +187,12 @@ def ratings_by_rater(
     return tuple(ratings), tuple(unrated)
 
 
-def _ratings(rater: str, votes: Sequence[Vote]) -> list[ModelRating] | None:
-    """Rate the models, best first. Return None if some never meet, even through others."""
-    # This module loads scipy.sparse, which only ratings need.
-    from evalcore.stats.ratings import bradley_terry
-
-    battles = [vote for vote in votes if vote.choice in PREFERENCE and vote.model_a != vote.model_b]
-    if not battles:
-        return []
-    models = sorted({vote.model_a for vote in battles} | {vote.model_b for vote in battles})
-    model_numbers = {model: number for number, model in enumerate(models)}
-    fitted = bradley_terry(
-        a=np.array([model_numbers[vote.model_a] for vote in battles]),
-        b=np.array([model_numbers[vote.model_b] for vote in battles]),
-        b_won=np.array([win_rate(PREFERENCE[vote.choice]) for vote in battles]),
-        cases=_case_numbers(battles),
-    )
-    if fitted is None:
-        return None
-    ratings = [
-        ModelRating(rater=rater, model=model, rating=fit.rating, ci=fit.ci, ranks=fit.ranks)
-        for model, fit in zip(models, fitted, strict=True)
+def _battles(votes: Sequence[Vote]) -> list[Battle]:
+    choices = [vote for vote in votes if vote.choice in PREFERENCE and vote.model_a != vote.model_b]
+    return [
+        Battle(vote.model_a, vote.model_b, win_rate(PREFERENCE[vote.choice]), case)
+        for vote, case in zip(choices, _case_numbers(choices).tolist(), strict=True)
     ]
-    return sorted(ratings, key=lambda rating: -rating.rating)
 
 
 def _case_numbers(votes: Sequence[Vote]) -> Ints:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
-
+from evalcore.analysis.battles import Battle, rate_models
 from evalcore.analysis.leader import Matchup, certain_wins
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
 from evalcore.analysis.matchups import (
@@ -132,29 +131,16 @@ def _ratings(
     votes: Mapping[Matchup, PairVotes],
 ) -> list[ModelRating]:
     """Rate runs that all meet, best first. Each pair of answers is one battle."""
-    # This module loads scipy.sparse, which only ratings need.
-    from evalcore.stats.ratings import bradley_terry
-
-    rated = sorted(set().union(*values), key=lambda number: names[number])
-    sides_a, sides_b, b_won, inputs = [], [], [], []
+    battles = []
     for (a, b), each in values.items():
         used, gaps = each.used.tolist(), each.gaps.tolist()
         for pair, index in zip(votes[a, b].pairs, votes[a, b].index_by_place.tolist(), strict=True):
             if used[index]:
-                sides_a.append(rated.index(a))
-                sides_b.append(rated.index(b))
-                b_won.append(win_rate(gaps[index]))
-                inputs.append(pair.input_key or pair.case_id)
-    _, cases = np.unique(inputs, return_inverse=True)
-    fitted = bradley_terry(np.array(sides_a), np.array(sides_b), np.array(b_won), cases)
-    assert fitted
-    ratings = [
-        ModelRating(
-            rater=rater.name, model=names[number], rating=fit.rating, ci=fit.ci, ranks=fit.ranks
-        )
-        for number, fit in zip(rated, fitted, strict=True)
-    ]
-    return sorted(ratings, key=lambda rating: -rating.rating)
+                input_key = pair.input_key or pair.case_id
+                battles.append(Battle(names[a], names[b], win_rate(gaps[index]), input_key))
+    ratings = rate_models(rater.name, battles)
+    assert ratings
+    return ratings
 
 
 def _head_to_head(

@@ -16,7 +16,7 @@ from evalcore.scorers.rules.tool_calls import call_scorer
 
 def resume_advice(run_ids: Sequence[str]) -> str:
     """The command that finishes these runs."""
-    return f"Once the cause is mended: evalcore resume {' '.join(run_ids)}"
+    return f"To finish the rest: evalcore resume {' '.join(run_ids)}"
 
 
 def extend_advice(run_ids: Sequence[str]) -> str:
@@ -30,7 +30,7 @@ def resume_job_advice(job: Job) -> str:
     for hint in (Hint.BUDGET_USD, Hint.BUDGET_TOKENS, Hint.BUDGET_CALLS):
         if f"({hint})" in job.reason:
             return f"To go on: {command} {hint} AMOUNT"
-    return f"Once the cause is mended: {command}"
+    return f"To finish the rest: {command}"
 
 
 def ways_forward(runs: Sequence[Run]) -> list[str]:

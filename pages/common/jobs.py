@@ -99,7 +99,7 @@ def follow_all(heading: str | None = None) -> None:
 
 
 def has_nothing_left(job: Job) -> bool:
-    """Return whether a suite's only gaps are ones that resuming cannot fill, as when no rule can tell."""
+    """Return whether a suite has ended with only such gaps as resuming cannot fill."""
     return job.kind == SUITE and job.status == "incomplete" and not workspace().jobs.can_resume(job)
 
 

@@ -82,13 +82,15 @@ def test_links_to_the_other_pages_hold_their_controls(related, app, shared):
     app.pick("metric", "score")
     assert "on mean score" in app.text
     shared("leaderboard")
+    for scorer in ("exact", "contains"):  # A trend needs three runs of the model for its chart.
+        evalcore.run("dataset", outputs=["output_a"], scorers=[scorer])
     app.open("trends")
     app.pick("metric", "score")
     app.choose("Models", "output_a")
     app.fill("Space by time", True)
     assert app.query == {"on": "dataset", "metric": "score", "model": "output_a", "by_time": "yes"}
     shared("trends")
-    app.open("review", reviewer="Ada")
+    app.open("review", reviewer="Ada", a=1, b=2)
     app.click("Continue as Ada")
     app.choose("Task", "Mark pass or fail")
     app.fill("Skip what others have reviewed", True)
@@ -135,13 +137,14 @@ def test_a_reload_back_and_a_download_all_follow_the_address(related, page, url)
 
 @pytest.mark.browser
 def test_one_back_returns_to_the_last_page_with_its_settings(related, page, url):
+    evalcore.run("dataset", outputs=["output_a"], scorers=["exact"])
     start = f"{url}/trends?on=dataset&metric=score"
     visit(page, start)
     click(page, "Compare", "link")
     expect(page).to_have_url(f"{url}/compare?a=1&b=2")
     page.go_back()
     expect(page).to_have_url(start)
-    expect(page.locator(".scatterlayer .point")).to_have_count(2)
+    expect(page.locator(".scatterlayer .point")).to_have_count(3)
     settle(page)
     click_point(page, page.locator(".scatterlayer .point").last)
     expect(page).to_have_url(f"{url}/runs?run=2")

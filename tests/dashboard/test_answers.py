@@ -1,15 +1,15 @@
 """Answers without scores, with corrected scores, and with columns of their own."""
 
 import evalcore
-from app import PAGES
+from pages.common.menu import ENTRIES
 from tests.support.correcting import correct
 from tests.support.tools import TICKETS
 
 
 def test_runs_without_scores_are_no_error_on_any_page_and_can_be_scored(app):
     evalcore.run(TICKETS, scorers=["none"])
-    for section in PAGES.values():
-        for name, _title, _icon in section:
+    for entry in ENTRIES:
+        for name in entry.titles:
             app.open(name, reviewer="Ann")
             assert not app.test.error, name
     app.open("runs", run=1)

@@ -18,7 +18,7 @@ def test_a_direct_link_is_the_first_request_to_a_fresh_server(page):
         visit(page, f"{url}/compare?a=2&b=1")
         verdict = "output_a has 84.5% against 82.0% for output_b over 200 cases"
         expect(page.get_by_text(verdict)).to_be_visible()
-        expect(page.get_by_text("1 Prepare")).to_be_visible()
+        expect(page.get_by_text("Your work")).to_be_visible()
 
 
 @pytest.mark.browser

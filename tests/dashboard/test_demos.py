@@ -67,7 +67,7 @@ def test_the_tour_leads_through_why_a_review_the_cases_and_the_report(page, url,
     click(page, "Read the cases")
     expect(page.locator("[data-case]").first).to_be_visible()
     report = download(page, "Download the report").read_text("utf-8")
-    assert f"prefer {b.model}" in report
+    assert f"People preferred {b.model}" in report
     assert all(address.startswith((url, "data:", "blob:")) for address in requests)
 
 

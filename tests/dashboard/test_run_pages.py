@@ -31,6 +31,7 @@ def test_the_form_keeps_its_choices_while_another_page_is_open(two_prompts, page
     choose(page, "Rubric", "mine")
     fill(page, "Budget in dollars", "2")
     click(page, "Datasets", "link")
+    click(page, "Runs", "link")
     click(page, "New run", "link")
     estimate = re.compile(r"1,200 calls, 600 of them to the judge.*stops at \$2.00")
     expect(page.get_by_text(estimate)).to_be_visible()

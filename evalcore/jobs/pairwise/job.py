@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evalcore.analysis.pair_votes import pair_votes
 from evalcore.analysis.pairing import Pairing
-from evalcore.guard import Stopped
+from evalcore.jobs.failure_watch import TRIAL_ITEMS, FailureWatch
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.pairwise.early_stop import EarlyStop
 from evalcore.jobs.pairwise.pairs import JudgesQueue, PairToJudge, texts_of
@@ -18,7 +18,6 @@ from evalcore.reports.sentences.judges import certain_text, failing_judge_text, 
 from evalcore.safety.injection.detector import addresses_judge
 from evalcore.scorers.judges.pairwise import PairwiseJudge
 
-_TRIAL_PAIRS = 10
 """A judge that fails on this many new pairs, and has succeeded on none, is not asked further."""
 
 
@@ -38,15 +37,13 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         self._early_stop = EarlyStop(self._queue) if self._queue.may_stop else None
         self.total = len(self._queue.distinct)
         self.already_done = self.total - len(self._queue.pending)
-        self._failures: dict[int, str] = {}
-        self._has_succeeded = False
-        # Failures come back sooner than verdicts, so the trial is on pairs chosen beforehand.
         new_places = [
             pair.place
             for pair in self._queue.pending
             if not pair.is_identical and pair.place not in self._queue.votes
         ]
-        self._trial_places = new_places[:_TRIAL_PAIRS] if len(new_places) > _TRIAL_PAIRS else []
+        watched = new_places if len(new_places) > TRIAL_ITEMS else []
+        self._failures = FailureWatch(watched, failing_judge_text)
 
     @classmethod
     def reopen(cls, job: Job, changes: ProviderOptions, context: JobContext) -> Job:
@@ -84,7 +81,9 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
             return job
         self._mark_how_it_ended()
         counted = self._certain_after or len(self._queue.drawn)
-        causes = [cause for place, cause in sorted(self._failures.items()) if place < counted]
+        causes = [
+            cause for place, cause in sorted(self._failures.causes.items()) if place < counted
+        ]
         if causes:
             return job.replace(status="incomplete", reason=failures_text(causes))
         reason = ""
@@ -121,17 +120,10 @@ class PairwiseJob(JobKind[PairToJudge, Vote]):
         )
         task.keep(vote)
         if vote.choice not in PREFERENCE:
-            self._failures[pair.place] = vote.note
-            self._stop_if_always_failing()
+            self._failures.note_failure(pair.place, vote.note)
         elif not pair.is_identical:
-            self._has_succeeded = True
+            self._failures.note_success()
         return vote
-
-    def _stop_if_always_failing(self) -> None:
-        if self._has_succeeded or not self._trial_places:
-            return
-        if all(place in self._failures for place in self._trial_places):
-            raise Stopped(failing_judge_text([self._failures[at] for at in self._trial_places]))
 
     def _mark_how_it_ended(self) -> None:
         """Make the votes of earlier jobs say whether the judge could stop, which sets the interval.

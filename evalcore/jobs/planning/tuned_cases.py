@@ -13,6 +13,7 @@ from itertools import zip_longest
 from evalcore.records.base import Record
 from evalcore.records.datasets import Case, Dataset
 from evalcore.records.models import Settings
+from evalcore.records.question_keys import question_key
 from evalcore.records.runs import Run, RunSpec
 from evalcore.records.text import digest
 from evalcore.records.tuned_cases import TriedCase, TunedCases
@@ -174,8 +175,8 @@ def _tried(case: Case) -> TriedCase:
         question = " ".join(text for _, text in sorted(case.metadata.items()))
     background = [text for _, text in case.question.background]
     return TriedCase(
-        question=_text_key(question),
-        whole=_text_key(" ".join([question, *background])),
+        question=question_key(question),
+        whole=question_key(" ".join([question, *background])),
     )
 
 
@@ -185,8 +186,3 @@ def _wording_key(settings: Settings) -> str | None:
     if not system and (not prompt or _ONLY_A_COLUMN.fullmatch(prompt)):
         return None
     return digest(system, prompt or "{input}")
-
-
-def _text_key(text: str) -> str:
-    """A hash that is the same for copies which differ only in letter case and white space."""
-    return digest(" ".join(text.casefold().split()))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from evalcore.guard import CallFailed, Stopped
 from evalcore.guard.verdicts import Unreadable, ask_for_verdict
 from evalcore.jobs.failed_calls import cause_of, is_too_long
+from evalcore.jobs.failure_watch import FailureWatch
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.reasons.examples import Example, read_examples
 from evalcore.jobs.reasons.labelling import OPERATION, Labeller
@@ -22,7 +23,6 @@ from evalcore.reports.sentences.reasons import (
     unlabelled_text,
 )
 
-_TRIAL_CASES = 10
 """A model that fails on the first cases, and has succeeded on none, is not asked further."""
 _FEWEST_SHOWN = 3
 
@@ -50,8 +50,9 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
             self._proposal = Proposal(search.themes, search.unusable)
         self._proposing = asyncio.Lock()
         self._proposal_failure: str | None = None
-        self._failures: dict[Positions, str] = {}
-        self._has_succeeded = bool(search.labels)
+        self._failures = FailureWatch(
+            self._pending, failing_labeller_text, has_succeeded=bool(search.labels)
+        )
 
     def pending(self) -> Iterator[list[Example]]:
         return read_examples(self.store, self._runs, self._pending)
@@ -66,10 +67,9 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
         try:
             task.keep(await labeller.label(task.caller(str(item.positions[0])), item))
         except (Unreadable, CallFailed) as problem:
-            self._failures[item.positions] = cause_of(problem)
-            self._stop_if_always_failing()
+            self._failures.note_failure(item.positions, cause_of(problem))
         else:
-            self._has_succeeded = True
+            self._failures.note_success()
 
     def save(self, outcomes: Sequence[CaseLabels]) -> None:
         search = self._search.replace(labels=(*self._search.labels, *outcomes))
@@ -86,8 +86,8 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
         if has_result and not job.cut_short:
             self._search = self._search.replace(ended_at=datetime.now(UTC))
         self.save([])
-        if job.status == "incomplete" and self._failures:
-            return job.replace(reason=unlabelled_text(list(self._failures.values())))
+        if job.status == "incomplete" and self._failures.causes:
+            return job.replace(reason=unlabelled_text(list(self._failures.causes.values())))
         return job
 
     async def _propose(self, task: Task[CaseLabels]) -> Proposal:
@@ -115,9 +115,3 @@ class ReasonsJob(JobKind[Example, CaseLabels]):
     def _proposer(self, cases: Sequence[Positions]) -> Proposer:
         remarks = Remarks(self.store, self._runs)
         return proposer_for(self.store, self._runs, cases, self._model, remarks)
-
-    def _stop_if_always_failing(self) -> None:
-        # Failures come back sooner than labels, so the trial is on cases chosen beforehand.
-        trial = self._pending[:_TRIAL_CASES]
-        if not self._has_succeeded and all(case in self._failures for case in trial):
-            raise Stopped(failing_labeller_text([self._failures[case] for case in trial]))

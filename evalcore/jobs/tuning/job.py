@@ -10,6 +10,7 @@ from evalcore.analysis.labels.records import Label, Verdict
 from evalcore.guard import CallFailed, Stopped
 from evalcore.guard.verdicts import Unreadable, ask_for_verdict
 from evalcore.jobs.failed_calls import cause_of, is_too_long
+from evalcore.jobs.failure_watch import FailureWatch
 from evalcore.jobs.kind import JobContext, JobKind, Task
 from evalcore.jobs.label_attempts import attempt_identity, note_attempt
 from evalcore.jobs.label_judge import LabelJudge, LabelledCase, read_labelled
@@ -23,7 +24,6 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import clip, digest
 from evalcore.reports.sentences import tuning as sentences
 
-_TRIAL_CASES = 10
 """A judge that fails on the first cases of a step, and has succeeded on none, is not asked further."""
 
 Step = Literal["tuning", "after", "before"]
@@ -66,11 +66,18 @@ class TuningJob(JobKind[Item, Step]):
             self._tuning_has_ended.set()
         self._drafting = asyncio.Lock()
         self._reason_to_stop: str | None = None
-        self._failures: dict[Step, dict[str, str]] = {step: {} for step in self._pending}
-        self._has_succeeded = {
+        has_succeeded = {
             "tuning": len(state.unjudged) < len(state.tuning),
             "after": bool(state.after),
             "before": bool(state.before),
+        }
+        self._failures = {
+            step: FailureWatch(
+                [label.key for label in labels],
+                sentences.failing_judge_text,
+                has_succeeded=has_succeeded[step],
+            )
+            for step, labels in self._pending.items()
         }
 
     def pending(self) -> Iterator[list[Item]]:
@@ -109,7 +116,10 @@ class TuningJob(JobKind[Item, Step]):
                 attempt = note_attempt(self.store, state.held_out, identity)
                 self._state = state.replace(attempt=attempt)
             self.save([])
-        causes = [*self._failures["before"].values(), *self._failures["after"].values()]
+        causes = [
+            *self._failures["before"].causes.values(),
+            *self._failures["after"].causes.values(),
+        ]
         if job.status == "incomplete" and causes:
             return job.replace(reason=sentences.missing_verdicts_text(causes))
         return job
@@ -133,11 +143,10 @@ class TuningJob(JobKind[Item, Step]):
         caller = task.caller(f"{item.step} {key}")
         verdict, reason = await LabelJudge(self._judge, criteria).verdict(caller, item.case)
         if verdict is None:
-            self._failures[item.step][key] = reason
-            self._stop_if_always_failing(item.step)
+            self._failures[item.step].note_failure(key, reason)
             return None
 
-        self._has_succeeded[item.step] = True
+        self._failures[item.step].note_success()
         state = self._state
         if item.step == "after":
             state = state.replace(after=state.after | {key: verdict})
@@ -147,12 +156,6 @@ class TuningJob(JobKind[Item, Step]):
             state = state.replace(reasons=state.reasons | {key: clip(reason, REASON_CHARS)})
         self._state = state
         return verdict
-
-    def _stop_if_always_failing(self, step: Step) -> None:
-        # Failures come back sooner than verdicts, so the trial is on cases chosen beforehand.
-        trial, failures = self._pending[step][:_TRIAL_CASES], self._failures[step]
-        if not self._has_succeeded[step] and all(label.key in failures for label in trial):
-            raise Stopped(sentences.failing_judge_text([failures[label.key] for label in trial]))
 
     async def _make_draft(self, task: Task[Step]) -> None:
         if not self._state.disagreements:
@@ -171,7 +174,7 @@ class TuningJob(JobKind[Item, Step]):
 
     def _stop_if_unjudged(self) -> None:
         """It cannot be said that the judge always agrees, while it has failed on some labels."""
-        if causes := list(self._failures["tuning"].values()):
+        if causes := list(self._failures["tuning"].causes.values()):
             self._reason_to_stop = sentences.missing_verdicts_text(causes)
             raise Stopped(self._reason_to_stop)
 
