@@ -5,7 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalcore.analysis.raters import ModelRating
+from evalcore.records.base import Interval, Record
+
+
+class ModelRating(Record):
+    """A model's Bradley-Terry rating by one rater's votes.
+
+    Attributes:
+        rater: The rater's name.
+        model: The model's name.
+        rating: The rating. The mean over all models is 1000.
+        ci: Its 95% interval.
+        ranks: The best and the worst rank that the votes leave open.
+    """
+
+    rater: str
+    model: str
+    rating: float
+    ci: Interval
+    ranks: tuple[int, int]
 
 
 class Battle(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from evalcore.analysis.battles import ModelRating
 from evalcore.analysis.comparison_records import Preferences
-from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import ResultCounts
 from evalcore.records.base import Interval, Record
 from evalcore.records.retrieval import Retrieval

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from pydantic import Field
 
-from evalcore.analysis.battles import Battle, rate_models
+from evalcore.analysis.battles import Battle, ModelRating, rate_models
 from evalcore.analysis.comparison_records import Preferences
 from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.paired_values import PairedValues
@@ -63,24 +63,6 @@ class Agreement(Record):
     kappa_ci: Interval | None
     labels: tuple[str, ...]
     confusion: tuple[tuple[int | float, ...], ...]
-
-
-class ModelRating(Record):
-    """A model's Bradley-Terry rating by one rater's votes.
-
-    Attributes:
-        rater: The rater's name.
-        model: The model's name.
-        rating: The rating. The mean over all models is 1000.
-        ci: Its 95% interval.
-        ranks: The best and the worst rank that the votes leave open.
-    """
-
-    rater: str
-    model: str
-    rating: float
-    ci: Interval
-    ranks: tuple[int, int]
 
 
 class VoteFigures(Record):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from evalcore.analysis.battles import Battle, rate_models
+from evalcore.analysis.battles import Battle, ModelRating, rate_models
 from evalcore.analysis.leader import Matchup, certain_wins
 from evalcore.analysis.leaderboard_records import HeadToHead, Leaderboard, Standing, possible_ranks
 from evalcore.analysis.matchups import (
@@ -17,7 +17,6 @@ from evalcore.analysis.paired_values import PairedValues
 from evalcore.analysis.pairing import distinct_names
 from evalcore.analysis.preference import find_rater, no_votes_message, preference_values
 from evalcore.analysis.rater_values import preferences, win_rate
-from evalcore.analysis.raters import ModelRating
 from evalcore.analysis.summaries import result_counts
 from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.runs import Run

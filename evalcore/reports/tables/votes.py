@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from evalcore.analysis.battles import ModelRating
 from evalcore.analysis.corrected_estimates import Corrected
-from evalcore.analysis.raters import MARK_LABELS, Agreement, ModelRating, PairFigures
+from evalcore.analysis.raters import MARK_LABELS, Agreement, PairFigures
 from evalcore.analysis.trust_records import GraderCheck, TrustLevel
 from evalcore.records.base import Interval
 from evalcore.reports.figures import number, number_range, percent, percent_range, with_interval
