@@ -9,9 +9,11 @@ from typing import Literal
 
 import numpy as np
 
+from evalcore.analysis.automatic_grading import first_passes
 from evalcore.analysis.marked_values import marked_values, mean_marks
-from evalcore.analysis.pair_votes import PairVotes
+from evalcore.analysis.pair_votes import PairVotes, pair_votes
 from evalcore.analysis.paired_values import PairedValues
+from evalcore.analysis.pairing import Pairing
 from evalcore.analysis.rater_values import preferences, unbroken_start, win_rate
 from evalcore.analysis.tuned_labels import without_tuned
 from evalcore.records.base import Interval, Record
@@ -47,6 +49,13 @@ class Corrected(Record):
     corrected_ci: Interval | None
     reviews: int
     what: str = ""
+
+    @property
+    def contradicts(self) -> bool:
+        """Whether the automatic figure lies outside the interval of the corrected one."""
+        if self.corrected_ci is None:
+            return False
+        return not self.corrected_ci[0] <= self.judge <= self.corrected_ci[1]
 
     @property
     def is_gap(self) -> bool:
@@ -103,6 +112,12 @@ def corrected_pass_rates(votes: PairVotes, passes: PairedValues) -> list[Correct
         figures.append(_corrected_pass_rate(votes, model_b, marks_b, passes.b.values))
         figures.append(_corrected_pass_gap(votes, passes))
     return [figure for figure in figures if figure is not None]
+
+
+def pass_rate_by_marks(pairing: Pairing) -> Corrected | None:
+    """Correct the pass rate of an automatically graded run that is paired with itself."""
+    figures = corrected_pass_rates(pair_votes(pairing), first_passes(pairing))
+    return figures[0] if figures else None
 
 
 def _corrected_pass_rate(

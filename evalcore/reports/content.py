@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
+from evalcore.analysis.automatic_grading import is_graded_automatically
 from evalcore.analysis.compare import ComparisonFacts, compare, values_on
 from evalcore.analysis.comparison_records import Comparison
+from evalcore.analysis.corrected_estimates import Corrected, pass_rate_by_marks
 from evalcore.analysis.dataset_groups import are_on_one_dataset, names_with_datasets
 from evalcore.analysis.explanation.records import Explanation
 from evalcore.analysis.leaderboard import leaderboard
@@ -15,6 +17,7 @@ from evalcore.analysis.metrics import has_scores
 from evalcore.analysis.pair_votes import ALL_PEOPLE
 from evalcore.analysis.pairing import Pairings, distinct_names
 from evalcore.analysis.placed_votes import PlacedVote, placed_votes
+from evalcore.analysis.refuted_leads import may_have_reviews
 from evalcore.analysis.summaries import summarise
 from evalcore.analysis.trust import trust
 from evalcore.analysis.usage import usage_and_metrics
@@ -112,6 +115,14 @@ class ReportContent:
         """Whether the verdict is on preference."""
         basis = self.comparison or self.ranking
         return basis is not None and basis.rater is not None
+
+    @cached_property
+    def pass_rate_by_marks(self) -> Corrected | None:
+        """The first run's pass rate as people's marks correct it, if there are enough of them."""
+        run = self.runs[0]
+        if not is_graded_automatically(run) or not may_have_reviews(self.store, run):
+            return None
+        return pass_rate_by_marks(self.pairings.of(run, run))
 
     @cached_property
     def score_comparison(self) -> Comparison | None:

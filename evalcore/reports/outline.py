@@ -25,7 +25,7 @@ from evalcore.reports.sentences.file_scores import disagreement_sentences
 from evalcore.reports.sentences.reports import GRADING_ALONE
 from evalcore.reports.sentences.review_checks import grading_alone_text
 from evalcore.reports.sentences.run_lists import several_datasets_text
-from evalcore.reports.sentences.runs import run_verdict
+from evalcore.reports.sentences.runs import reviewed_run_verdict
 from evalcore.reports.tables import TextTable
 from evalcore.reports.tables.tags import HAND_PICKED, tags_table
 from evalcore.reports.vote_sections import preference_lines, vote_sections
@@ -112,7 +112,7 @@ def verdict_of(content: ReportContent) -> str:
     if content.ranking:
         return content.ranking.verdict
     if len(content.runs) == 1:
-        return run_verdict(content.runs[0])
+        return reviewed_run_verdict(content.runs[0], content.pass_rate_by_marks)
     return f"No verdict. {content.obstacle}"
 
 

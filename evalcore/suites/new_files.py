@@ -67,29 +67,47 @@ def followed_datasets(store: Store, suite: Suite) -> list[Dataset]:
     return [latest[name] for name in dict.fromkeys(names) if name]
 
 
+def with_same_columns(store: Store, suite: Suite, header: Sequence[str]) -> list[Dataset]:
+    """List the suite's datasets whose files had exactly these columns."""
+    return [
+        dataset
+        for dataset in followed_datasets(store, suite)
+        if set(header) == {*dataset.columns.named_columns, *dataset.metadata}
+    ]
+
+
 def read_file(store: Store, inputs: InputResolver, file: Source, suite: Suite) -> Draft:
     """Read a file that is meant for a suite.
 
-    If it raises a question, it is read like the dataset that it follows, if it has the same columns.
+    If it raises a question or seems to lack a part, it is read like the dataset that it follows,
+    provided that it has the same columns.
     """
     try:
         draft = inputs.dataset(file, FileOptions())
     except DoubtError as error:
-        table = read_table(load(file))
-        for dataset in followed_datasets(store, suite):
-            if set(table.columns) == {*dataset.columns.named_columns, *dataset.metadata}:
-                with suppress(EvalcoreError):
-                    draft = join_files([ChosenTable(table, dataset.columns)]).draft
-                    match = match_file(store, draft, [suite], ignore_numbers=True)
-                    if match and match.dataset.name == dataset.name:
-                        return draft
+        if as_before := _read_as_before(store, file, suite):
+            return as_before
         raise EvalcoreError(
             f"{error}\nNothing was added. Import this file with your answer, under the name of the "
             "suite's dataset that it follows."
         ) from None
     if not isinstance(draft, Draft):
         raise EvalcoreError(f"{quoted(draft.name)} is a stored dataset. Give a file.")
+    match = match_file(store, draft, [suite], ignore_numbers=True)
+    if match and _what_is_lost(match.dataset, draft.dataset):
+        return _read_as_before(store, file, suite) or draft
     return draft
+
+
+def _read_as_before(store: Store, file: Source, suite: Suite) -> Draft | None:
+    table = read_table(load(file))
+    for dataset in with_same_columns(store, suite, table.columns):
+        with suppress(EvalcoreError):
+            draft = join_files([ChosenTable(table, dataset.columns)]).draft
+            match = match_file(store, draft, [suite], ignore_numbers=True)
+            if match and match.dataset.name == dataset.name:
+                return draft
+    return None
 
 
 def match_file(

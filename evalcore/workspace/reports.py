@@ -153,6 +153,10 @@ class Reports:
             return {}
         return {part.title: verdict_of(part) for part in self._parts(self._pairings.current(runs))}
 
+    def run_verdict(self, run: Run) -> str:
+        """Sum up one run as its report does, with what people's marks say of its pass rate."""
+        return verdict_of(ReportContent(self._store, self._pairings, [run], title=""))
+
     def remarks(self, run: Run, among: Sequence[Run] = ()) -> list[str]:
         """Say what a reader should know of a run, beside its figures.
 

@@ -17,6 +17,7 @@ from evalcore.jobs.kind import JobContext
 from evalcore.jobs.planning.input_resolver import InputResolver
 from evalcore.jobs.worker import execute
 from evalcore.records.base import to_yaml
+from evalcore.records.columns import Columns
 from evalcore.records.datasets import Dataset
 from evalcore.records.deletions import Deletion
 from evalcore.records.errors import EvalcoreError, NameTakenError
@@ -185,6 +186,12 @@ class Suites:
     def datasets_of(self, title: str) -> list[Dataset]:
         """List the datasets of which a saved suite takes the latest version, in that version."""
         return new_files.followed_datasets(self._store, self.get(title))
+
+    def earlier_roles(self, title: str, header: Sequence[str]) -> Columns | None:
+        """The roles that a suite's datasets gave these very columns, if they all gave the same."""
+        datasets = new_files.with_same_columns(self._store, self.get(title), header)
+        roles = [dataset.columns for dataset in datasets]
+        return roles[0] if roles and all(each == roles[0] for each in roles) else None
 
     def match_file(self, draft: Draft, title: str | None = None) -> FileMatch | None:
         """Find the dataset of a saved suite that has most of a file's questions, or else its name.

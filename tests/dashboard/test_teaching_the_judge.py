@@ -1,5 +1,7 @@
 """Teaching a judge from the Trust page."""
 
+import pytest
+
 import evalcore
 from tests.support.correcting import correct
 from tests.support.teaching import (
@@ -10,6 +12,7 @@ from tests.support.teaching import (
     marked_rows,
     misled_judge,
     numbers_in,
+    review,
     serve,
     without,
 )
@@ -59,6 +62,25 @@ def test_peoples_grades_are_no_part_of_the_grading_that_they_check(app, server, 
     app.open("trust", tab="run", run=1)
     assert "agree on 60.0% of 100 reviews" in app.text
     assert "can be trusted" not in app.text
+
+
+@pytest.mark.parametrize(("marks", "is_contradicted"), [(9, None), (10, False), (50, True)])
+def test_marks_that_contradict_the_judge_lead_the_runs_verdict_everywhere(
+    app, server, workspace, marks, is_contradicted
+):
+    serve(server, learning_judge)
+    rows = without(marked_rows(), "grade")
+    if is_contradicted is False:
+        rows = [row for row in rows if "refund" not in row["output"]]
+    evalcore.run(rows, judge="compatible:judge", base_url=server.url)
+    review(workspace, ["1"], "mark", marks)
+    verdict = workspace.reports.run_verdict(workspace.runs.get("1"))
+    assert (f"Corrected by people's {marks} marks" in verdict) == (is_contradicted is not None)
+    assert verdict.startswith("Corrected by") == bool(is_contradicted)
+    assert verdict in evalcore.report("1").render("text")
+    for page, query in [("runs", {"run": 1}), ("home", {})]:
+        app.open(page, **query)
+        assert verdict in app.lines
 
 
 def test_a_pairwise_judge_is_taught_and_votes_again(app, server, workspace):

@@ -2,9 +2,11 @@
 
 import pytest
 
+import evalcore
 from evalcore.records.suites import Suite
 from tests.suites.support import write_answers
 from tests.support.joined_files import sheet, written
+from tests.support.tools import write_csv
 
 UPLOADER = "A CSV, Excel, JSON or Parquet file, or several together"
 
@@ -135,3 +137,26 @@ def test_recorded_answers_stay_when_a_model_joins_them(weekly, app, workspace, s
 
     plan = workspace.suites.plan(workspace.suites.get("Weekly"))
     assert plan.models == ["bot", "answer_alpha", "answer_beta"]
+
+
+@pytest.mark.parametrize("way", ["page", "python"])
+def test_roles_that_were_set_by_hand_hold_the_next_week(app, workspace, tmp_path, way):
+    def file(topic, week):
+        rows = [[f"{topic} {n}?", f"x{n}", f"p{n + week}", f"q{n + week}"] for n in range(30)]
+        header = ["question", "expected", "north", "south"]
+        return write_csv(tmp_path / f"{topic}_week{week}.csv", header, rows)
+
+    topics = ("billing", "legal")
+    for topic in topics:
+        evalcore.run(file(topic, 1), outputs=["north", "south"], scorers=["exact"])
+    definition = {"title": "Weekly", "datasets": [f"{topic}_week1" for topic in topics]}
+    workspace.suites.save(Suite.parse(definition, "The suite"))
+    if way == "python":
+        workspace.suites.add_files("Weekly", [file(topic, 2) for topic in topics])
+    else:
+        app.open("leaderboard", suite="Weekly")
+        app.upload(UPLOADER, *(file(topic, 2) for topic in topics))
+        app.click("Save and run “Weekly”")
+        app.wait_for("Who scores highest?")
+    used = workspace.suites.datasets_of("Weekly")
+    assert [(each.version, each.outputs) for each in used] == [(2, ("north", "south"))] * 2

@@ -55,9 +55,13 @@ def describes_answers_alike(table: Table, columns: Columns, other: Columns) -> b
     return not set(map(fold, table.columns)).isdisjoint(map(fold, other.having(*ANSWER_ROLES)))
 
 
-def differs_only_in_answers(table: Table, column: str, other: Table, other_column: str) -> bool:
-    """Whether two tables have the same headers, apart from a column of sentences in each."""
+def are_sentences(table: Table, column: str) -> bool:
+    """Whether a column holds varied sentences."""
+    return _sampled(table, column).is_prose
+
+
+def have_same_other_headers(table: Table, column: str, other: Table, other_column: str) -> bool:
+    """Whether two tables have the same headers, apart from one column in each."""
     mine = {fold(name) for name in table.columns if name != column}
     theirs = {fold(name) for name in other.columns if name != other_column}
-    answers = (_sampled(table, column), _sampled(other, other_column))
-    return mine == theirs and all(each.is_prose for each in answers)
+    return mine == theirs

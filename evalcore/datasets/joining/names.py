@@ -63,6 +63,14 @@ def names_a_model(name: str) -> bool:
     return vocabulary.names_a_model(name) or bool(_SIDE.search(" ".join(words_of(name))))
 
 
+def are_a_pair(stem: str, other: str) -> bool:
+    """Whether two files' names differ in one word of several, as in "oldbot answers"."""
+    mine, theirs = words_of(stem), words_of(other)
+    if len(mine) != len(theirs) or len(mine) < 2 or names_questions(stem):
+        return False
+    return sum(one != another for one, another in zip(mine, theirs, strict=True)) == 1
+
+
 def names_questions(stem: str) -> bool:
     """Whether a file's name says that it holds the questions."""
     return not _QUESTIONS.isdisjoint(words_of(stem)) and not names_a_model(stem)

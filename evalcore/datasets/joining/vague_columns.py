@@ -86,7 +86,7 @@ def _role_of_vague_column(
 
 
 def _may_be_twins(this: GuessedFile, other: GuessedFile) -> bool:
-    """Whether nothing but the header of its answers sets a file apart from a model's."""
+    """Whether a file is so like a model's, in its columns or its name, that it may be one too."""
     table = this.file.table
     if likeness.unread_scores(table, this.columns, {"grade", "mark"}):
         return True
@@ -94,7 +94,13 @@ def _may_be_twins(this: GuessedFile, other: GuessedFile) -> bool:
         return False
     (output,) = other.columns.outputs or ()
     column = vague_column(this) or ""
-    return likeness.differs_only_in_answers(table, column, other.file.table, output)
+    if not likeness.are_sentences(table, column) or not likeness.are_sentences(
+        other.file.table, output
+    ):
+        return False
+    if names.are_a_pair(this.file.stem, other.file.stem):
+        return True
+    return likeness.have_same_other_headers(table, column, other.file.table, output)
 
 
 def _has_more_columns(this: GuessedFile, peers: list[GuessedFile]) -> bool:

@@ -63,7 +63,8 @@ def _reads_like_answers(sheet: Worksheet, column: Column) -> bool:
             # With no model beside it, a column that is right in every row is a copy.
             return bool(sheet.outputs) or not _is_always_right(sheet, column)
         if expected.length < 40:
-            return column.is_prose and column.share_holding(expected) > 0.2
+            in_words = column.is_prose or (column.is_written_out and not column.is_nested)
+            return in_words and column.share_holding(expected) > 0.2
     if not sheet.input and not sheet.outputs and not column.says({"id"}):
         is_the_only_one = len(sheet.free) == 1 and column.is_text and not column.holds_scores
         return is_the_only_one or (column.is_written_out and not column.is_nested)

@@ -134,6 +134,16 @@ def worst_slice(slices: Sequence[Slice], winner: str | None, difference: float) 
     return max(notable, key=lambda slice_: abs(slice_.difference), default=None)
 
 
+def counterweight(slices: Sequence[Slice], winner: str | None, worst: Slice) -> Slice | None:
+    """Without a winner, choose the real slice that goes most the other way from the worst one.
+
+    Naming only B's loss would make a draw read like a win for A.
+    """
+    if winner or worst.difference > 0:
+        return None
+    return worst_slice([slice_ for slice_ in slices if slice_.difference > 0], None, 0)
+
+
 def what_is_still_possible(comparison: Comparison) -> str | None:
     """With no clear difference, say how large a gap there may be and what would settle it."""
     if comparison.winner or comparison.ci is None or comparison.difference is None:
@@ -273,7 +283,10 @@ def _reservations(comparison: Comparison) -> list[str]:
     if comparison.second_look:
         clauses.append(_second_look_clause(comparison, comparison.second_look))
     if worst := worst_slice(comparison.slices, comparison.winner, comparison.difference or 0):
-        clauses.append(_slice_clause(comparison, worst))
+        clause = _slice_clause(comparison, worst)
+        if other := counterweight(comparison.slices, comparison.winner, worst):
+            clause += f", and {_slice_clause(comparison, other).removeprefix('but ')}"
+        clauses.append(clause)
     if fields := fields_clause(comparison):
         clauses.append(fields)
     if calls := call_failures_clause(comparison):

@@ -11,7 +11,7 @@ from evalcore.analysis.rater_values import win_rate
 from evalcore.records.text import count, percent, quoted, with_and
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.call_failures import call_failures_clause
-from evalcore.reports.sentences.comparisons import worst_slice
+from evalcore.reports.sentences.comparisons import counterweight, worst_slice
 from evalcore.reports.sentences.json_fields import fields_clause
 from evalcore.reports.sentences.reasons import reason_clause
 from evalcore.reports.sentences.traits import describe_trait, trait_clause
@@ -97,7 +97,9 @@ def _where(facts: ExplanationFacts) -> str:
     ]
     if not tested:
         return "Where either does better is not known, because no slice or topic has enough results to test."
-    places = f"any of the {with_and(tested)} tested"
+    places = f"the {with_and(tested)} tested"
+    if not tested[0].startswith("1 "):
+        places = f"any of {places}"
     if comparison.winner:
         return f"The lead is not clearly larger, or reversed, in {places}."
     return f"Neither model stands out in {places}."
@@ -109,9 +111,14 @@ def _place_clauses(comparison: Comparison, topics: Sequence[Slice]) -> list[str]
     places = []
     if slice_ := worst_slice(comparison.slices, comparison.winner, overall):
         places.append((slice_, f"where {slice_.column} is {quoted(slice_.value)}"))
+        if other := counterweight(comparison.slices, comparison.winner, slice_):
+            places.append((other, f"where {other.column} is {quoted(other.value)}"))
     topic = worst_slice(topics, comparison.winner, overall)
     if topic and not (slice_ and _has_same_figures(topic, slice_)):
         places.append((topic, f"on the topic {quoted(topic.value)}"))
+    other_topic = topic and counterweight(topics, comparison.winner, topic)
+    if other_topic and not any(_has_same_figures(other_topic, gap) for gap, _ in places):
+        places.append((other_topic, f"on the topic {quoted(other_topic.value)}"))
     if slice_ and topic and _outdoes(comparison, topic, slice_):
         # The verdict has just called the slice's lead the largest, which it is only among slices.
         model, figures = _leader_in(comparison, topic)

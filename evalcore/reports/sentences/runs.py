@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from evalcore.analysis.corrected_estimates import Corrected
 from evalcore.analysis.metrics import metric_title, overlap_scorers
 from evalcore.analysis.summaries import result_counts, summarise
 from evalcore.records.datasets import Case
@@ -34,6 +35,20 @@ def run_verdict(run: Run) -> str:
         run_corrections_text(run, run.model),
     ]
     return " ".join([verdict, *filter(None, further)])
+
+
+def reviewed_run_verdict(run: Run, by_marks: Corrected | None) -> str:
+    """Sum up a run with what people's marks make of its pass rate. If they disagree, they lead."""
+    if by_marks is None:
+        return run_verdict(run)
+    rate = f"{percent(by_marks.corrected)} (95% interval {percent_range(by_marks.corrected_ci)})"
+    marks = f"people's {count(by_marks.reviews, 'mark')}"
+    if not by_marks.contradicts:
+        return f"{run_verdict(run)} Corrected by {marks}, the pass rate is {rate}."
+    return (
+        f"Corrected by {marks}, {run.model} passes {rate}, which contradicts the automatic "
+        f"grading. By that alone, {run_verdict(run)}"
+    )
 
 
 def _finding(run: Run) -> str:

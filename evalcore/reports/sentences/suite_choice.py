@@ -68,7 +68,7 @@ def _none_shown(ranked: Sequence[Overall], within: str) -> str:
         return text
     return (
         f"{text} {closest.model} comes closest, but could be up to {closest.shortfall * 100:.1f} "
-        "points behind. More cases would narrow that."
+        "points behind another model. More cases would narrow that."
     )
 
 

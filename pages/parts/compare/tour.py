@@ -29,7 +29,8 @@ _ADVICE: dict[Step, str] = {
     "why": "Begin with how the answers differ.",
     "review": "See below how they differ, and then pick the better ones until you can stop.",
     "cases": "**That is your verdict.** Next, read the cases behind it.",
-    "report": "Click a row to read both answers. Last, take the report, which opens anywhere.",
+    "report": "Click a row to read both answers. Last, take the report, which opens anywhere. To "
+    "try again, Home has a second, smaller model's answers.",
 }
 _REVIEW_IS_UNDER_WAY = "**Your votes have not settled it yet.** Go on with the review."
 

@@ -82,6 +82,10 @@ class FileChoices:
         self._steps = [step for step in self._steps if not _contradicts(step, column, new)]
         self._steps.append(_Step(change.replace(**fields)))
 
+    def start_from(self, earlier: Columns) -> None:
+        """Begin with the roles that an earlier file with the same columns had."""
+        self._steps.insert(0, _Step(earlier))
+
     def set_several_answers(self, several: bool) -> None:
         """Say whether an expected cell lists several accepted answers."""
         self._steps.append(_Step(Columns(several_answers=several)))

@@ -1,6 +1,6 @@
 """The files in an upload form, and the way from them to a dataset. No step is taken twice."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
@@ -15,6 +15,7 @@ from evalcore.records.errors import EvalcoreError
 from evalcore.records.files import file_stem
 from evalcore.records.hints import Hint
 from evalcore.records.scales import Scale, ScaleChoice
+from evalcore.records.text import first_free
 from pages.common.shell import workspace
 from pages.parts.datasets.choices import FileChoices
 from pages.parts.datasets.reading import UploadedTable, remembered
@@ -80,7 +81,9 @@ class DroppedFiles:
         match_choices: What the files can be joined on.
     """
 
-    def __init__(self, uploads: Sequence[st.typing.UploadedFile]) -> None:
+    def __init__(self, uploads: Sequence[st.typing.UploadedFile], suite: str | None) -> None:
+        """Files for a `suite` are read like its earlier ones, if they have the same columns."""
+        self._suite = suite
         self.shared: SharedChoices = st.session_state.setdefault(
             f"{_PREFIX} choices", SharedChoices()
         )
@@ -151,6 +154,9 @@ class DroppedFiles:
         choices: FileChoices | None = st.session_state.get(f"{key} choices")
         if choices is None or choices.columns != file.table.columns:
             choices = st.session_state[f"{key} choices"] = FileChoices(file.table.columns)
+            suites = workspace().suites
+            if self._suite and (earlier := suites.earlier_roles(self._suite, file.table.columns)):
+                choices.start_from(earlier)
         file.choices = choices
         file.roles = choices.last_guess.updated(choices.chosen)
         return file
@@ -222,13 +228,13 @@ def _by_name(uploads: Sequence[st.typing.UploadedFile]) -> dict[str, st.typing.U
         namesakes = [other for other in by_name.values() if other.name == upload.name]
         if any(other.getvalue() == upload.getvalue() for other in namesakes):
             continue
-        stem = file_stem(upload.name)
-        name, number = upload.name, 1
-        while name in by_name:
-            number += 1
-            name = f"{stem} ({number}){upload.name.removeprefix(stem)}"
-        by_name[name] = upload
+        by_name[_free_file_name(upload.name, by_name)] = upload
     return by_name
+
+
+def _free_file_name(name: str, taken: Container[str]) -> str:
+    stem = file_stem(name)
+    return first_free(name, taken.__contains__, lambda n: f"{stem} ({n}){name.removeprefix(stem)}")
 
 
 def _require_distinct_models(joined: Joined) -> None:

@@ -80,7 +80,7 @@ def upload_form(
     hints.offer(labelled={Hint.OUTPUT: "Columns"})
     # Each container keeps the controls below it in their places, whatever appears within it.
     with st.container():
-        dropped = DroppedFiles(uploads)
+        dropped = DroppedFiles(uploads, suite)
         if alone := separate_files.choose(dropped, suite):
             separate_files.offer(alone, suite)
         else:

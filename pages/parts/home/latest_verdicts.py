@@ -10,7 +10,6 @@ from evalcore.records.errors import EvalcoreError, NoVotesError
 from evalcore.records.jobs import GATE, RUNS, SUITE, Job
 from evalcore.records.runs import Run
 from evalcore.records.text import count, quoted
-from evalcore.reports.sentences.runs import run_verdict
 from evalcore.reports.sentences.suites import headlines
 from evalcore.reports.tables import when
 from pages.common import hints, show
@@ -87,7 +86,8 @@ def _of_job_with_runs(job: Job, unlisted: dict[str, Run]) -> _Verdict | None:
     ids = ",".join(run.id for run in runs)
     dataset = quoted(runs[-1].dataset.name)
     if len(runs) == 1:
-        return _Verdict(f"{runs[0].model} on {dataset}", run_verdict(runs[0]), "runs", {"run": ids})
+        title = f"{runs[0].model} on {dataset}, run {ids}"
+        return _Verdict(title, workspace().reports.run_verdict(runs[0]), "runs", {"run": ids})
     text = _compared_or_ranked(runs)
     if len(runs) > 2:
         return _Verdict(f"{len(runs):,} models on {dataset}", text, "leaderboard", {"run": ids})

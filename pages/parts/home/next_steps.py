@@ -43,6 +43,11 @@ def offer(draft: Draft) -> None:
         return
     if not dataset.outputs:
         show.say("Drop a file of each model's answers as well, or have models answer them here.")
+        if expected := dataset.columns.expected:
+            show.note(
+                f"{quoted(expected)} is read as the right answers. If a model wrote them, give that "
+                "column the role “Model's answer” below."
+            )
         if st.button("Have models answer", type="primary", icon=":material/play_arrow:"):
             _set_up(draft)
         return

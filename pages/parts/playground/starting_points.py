@@ -144,6 +144,8 @@ def add_menu(draft: Draft, history: Sequence[PastTrial]) -> None:
     """Draw the menu that adds a variant."""
     last_model = draft.columns[-1].fields.get("model")
     columns = {"An empty one": Column({"model": last_model})}
+    if draft.columns[-1].fields.get("prompt") or draft.columns[-1].fields.get("system"):
+        columns["A copy of the last one"] = Column(draft.columns[-1].fields | {"name": ""})
     if st.session_state.get(f"{KEY} models"):
         for column in _columns_of_form():
             title = column.fields.get("name") or column.fields["model"]

@@ -44,6 +44,11 @@ def show_history(runs: Sequence[Run]) -> None:
         ),
         "Model": st.column_config.TextColumn(width=min(340, 30 + 7 * longest_name)),
     }
+    if "Pass rate" in header:
+        longest_rate = max(len(row[header.index("Pass rate")]) for row in rows)
+        column_config["Pass rate"] = st.column_config.TextColumn(
+            width=max(80, 20 + 7 * longest_rate)
+        )
     ticked = table.draw(
         [rows[index] for index in indexes],
         row_ids=run_ids,

@@ -109,7 +109,10 @@ def _show_verdict(runs: Sequence[Run]) -> None:
             show.table(tables.standings_table(board), titled=False)
             link("leaderboard", "See the leaderboard", run=",".join(run.id for run in runs))
             return
-    if len(runs) == 1 or not all(has_scores(run) for run in runs):
+    if len(runs) == 1:
+        show.verdict(workspace().reports.run_verdict(runs[0]))
+        return
+    if not all(has_scores(run) for run in runs):
         show.verdict(" ".join(run_verdict(run) for run in runs))
         return
     with suppress(EvalcoreError):  # Runs that were scored differently have no ranking.
