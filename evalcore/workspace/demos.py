@@ -64,8 +64,9 @@ class Demos:
 
 
 def is_open_ended_demo(runs: Sequence[Run]) -> bool:
-    """Return whether all these runs are of the open-ended demo."""
-    return all(_OPEN_ENDED_TAG in run.tags for run in runs)
+    """Return whether these runs are one model's in the open-ended demo, as it stored them."""
+    are_demos = all(_OPEN_ENDED_TAG in run.tags and run.spec.scoring.is_empty for run in runs)
+    return are_demos and len({run.job_id for run in runs}) == 1
 
 
 def sample_file(sample: Sample) -> bytes:
