@@ -71,14 +71,14 @@ def test_a_click_on_a_header_sorts_and_ticks_stay_on_their_runs(page, url):
         settle(page)
 
     press(16, row=1)
-    press(126, row=0)
+    press(170, row=0)
     expect(page.get_by_test_id("glide-cell-2-1")).to_have_text("2")
     press(16, row=2)
-    press(126, row=0)
+    press(170, row=0)
     expect(page.get_by_test_id("glide-cell-2-1")).to_have_text("10")
-    press(126, row=0)
+    press(170, row=0)
     assert "sort=" not in page.url
-    press(168, row=0)
+    press(205, row=0)
     expect(page.get_by_role("menuitem", name="Autosize")).to_be_visible()
     expect(page.get_by_role("menuitem", name="Sort")).to_have_count(0)
     page.keyboard.press("Escape")

@@ -80,7 +80,7 @@ def test_the_sentences_open_the_html_and_markdown_reports(workspace):
     a, b = stored_runs(workspace, rows, ("old", "<b>new"), scorers=["numeric"])
     explanation = workspace.explanations.explain(a, b)
     report = workspace.reports.of_runs([a.id, b.id])
-    for format, escaped, figures in (("html", escape, "<table>"), ("markdown", markdown_text, "|")):
+    for format, escaped, figures in (("html", escape, "<table"), ("markdown", markdown_text, "|")):
         text = report.render(format)
         places = [text.index(escaped(sentence)) for sentence in explanation.summary]
         assert places == sorted(places) and places[-1] < text.index(figures)

@@ -38,7 +38,7 @@ def test_rates_intervals_and_gaps_are_exact_numbers():
     assert (run["Passed"].value, run["Errors"].value) == (29, 0)
     gap = first_row_under(sheet, "Mean score on each scorer and criterion")["B − A (points)"]
     assert gap.value == pytest.approx(-2900 / 30)
-    assert first_row_under(sheet, "Cost, speed and length")["Mean latency"].value is None
+    assert first_row_under(sheet, "Quality and length")["Mean latency"].value is None
     texts = [cell for row in sheet.values for cell in row[2:] if isinstance(cell, str)]
     assert not [text for text in texts if re.fullmatch(r"[-−+$]?[\d.,]+%?( to .*)?|–", text)]
 

@@ -166,13 +166,14 @@ def test_a_model_whose_answers_are_missing_this_time_is_named_and_fails_the_comm
     assert "claude-3 on legal_week1 changed: the answers are missing" in ended.json["changes"]
 
 
-def test_a_column_that_is_named_as_answers_and_is_now_empty_is_a_drop(table, tmp_path):
+def test_a_column_that_is_named_as_answers_and_is_now_empty_is_asked_about(cli, table, tmp_path):
     files = [write_answers(tmp_path, topic, 1) for topic in ("billing", "legal")]
     suite = write_suite(tmp_path / "suite.yaml", datasets=[file.name for file in files])
     table(suite)
     blank_last_column(files[1])
 
-    assert changed(table(suite)) == {("legal_week1", "answer_beta"): -0.75}
+    ended = cli("suite", suite)
+    assert ended.code == 2 and "No row has an answer under “answer_beta”" in ended.err
 
 
 def test_an_added_file_takes_the_answers_given_about_the_last_one(cli, table, workspace, tmp_path):

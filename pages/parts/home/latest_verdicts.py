@@ -61,7 +61,8 @@ def _verdicts(runs: Sequence[Run]) -> Iterator[tuple[Job, _Verdict]]:
     """
     jobs = workspace().jobs.all()
     busy = {run_id for job in jobs if job.live for run_id in job.run_ids}
-    unlisted = {run.id: run for run in runs if run.id not in busy and not run.live}
+    ended = [run for run in runs if run.id not in busy and not run.live]
+    unlisted = {run.id: run for run in ended if "gate" not in run.tags}
     seen_titles = set()
     for job in jobs:
         if job.live or job.parent_id:

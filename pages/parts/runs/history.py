@@ -14,6 +14,7 @@ from pages.common.navigation import go
 from pages.common.shell import as_upload, done, explained, workspace
 
 _OPEN_COLUMN = " "
+_ROWS_IN_VIEW = 17
 
 
 def import_button() -> None:
@@ -52,7 +53,7 @@ def show_history(runs: Sequence[Run]) -> None:
     ticked = table.draw(
         [rows[index] for index in indexes],
         row_ids=run_ids,
-        height=min(600, 38 + 35 * len(runs)),
+        height="content" if len(runs) <= _ROWS_IN_VIEW else 600,
         column_config=column_config,
         alt="Runs",
     )
