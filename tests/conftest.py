@@ -16,13 +16,13 @@ from playwright.sync_api import sync_playwright
 from evalcore import Workspace
 from evalcore.cli import main
 from evalcore.executors import local
-from evalcore.providers.registry import environment_variables
 from tests.support.app import App
 from tests.support.browser import find_chromium, launch, new_page
 from tests.support.dashboard import SharedDashboard
 from tests.support.server import Server
 from tests.support.service import Service
 from tests.support.tools import need, wait_for
+from tests.support.variables import environment_variables
 
 settings.register_profile(
     "seeded",

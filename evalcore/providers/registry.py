@@ -167,13 +167,3 @@ def variable_problems() -> list[str]:
         except EvalcoreError as error:
             problems.append(str(error))
     return problems
-
-
-def environment_variables() -> list[str]:
-    """Every variable from which some provider reads its address, its key or a setting."""
-    variables = [ADDRESSES_VARIABLE]
-    for definition in PROVIDERS.values():
-        if definition.url_variable:
-            variables.append(definition.url_variable)
-        variables.extend(definition.key_variables + definition.other_variables)
-    return variables

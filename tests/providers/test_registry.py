@@ -10,11 +10,12 @@ import evalcore
 from evalcore import EvalcoreError
 from evalcore.providers.definitions.base import HttpProviderDefinition
 from evalcore.providers.dialect import Dialect, ModelPage
-from evalcore.providers.registry import PROVIDERS, environment_variables
+from evalcore.providers.registry import PROVIDERS
 from evalcore.records.calls import Reply, Tokens
 from evalcore.records.files import Upload
 from tests.support.server import error
 from tests.support.tools import document
+from tests.support.variables import environment_variables
 
 KEY = "acme-0123456789"
 ROWS = [{"input": "paris", "expected": "PARIS"}, {"input": "rome", "expected": "ROME"}]

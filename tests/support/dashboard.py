@@ -11,8 +11,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from evalcore.providers.registry import environment_variables
 from tests.support.tools import COMMAND, PATIENCE, free_port, wait_for
+from tests.support.variables import environment_variables
 
 
 def responds(url):

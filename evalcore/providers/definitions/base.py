@@ -42,8 +42,6 @@ class ProviderDefinition(ABC):
     key_variables: tuple[str, ...] = ()
     """The environment variables that may hold the key. The first one that is set is used."""
     needs_key: bool = False
-    other_variables: tuple[str, ...] = ()
-    """Any further environment variables that the provider reads."""
 
     takes_context: bool = False
     """Whether a connection's `context_tokens` is sent to the server."""

@@ -160,7 +160,6 @@ class Ollama(HttpProviderDefinition):
     default_url = f"http://localhost:{_PORT}"
     url_variable = "OLLAMA_HOST"
     key_variables = ("OLLAMA_API_KEY",)
-    other_variables = (_CONTEXT_VARIABLE,)
     takes_context = True
     dialect = OllamaDialect
 
