@@ -94,13 +94,11 @@ def _may_be_twins(this: GuessedFile, other: GuessedFile) -> bool:
         return False
     (output,) = other.columns.outputs or ()
     column = vague_column(this) or ""
-    if not likeness.are_sentences(table, column) or not likeness.are_sentences(
-        other.file.table, output
-    ):
+    theirs = other.file.table
+    are_named_alike = names.are_a_pair(this.file.stem, other.file.stem)
+    if not are_named_alike and not likeness.have_same_other_headers(table, column, theirs, output):
         return False
-    if names.are_a_pair(this.file.stem, other.file.stem):
-        return True
-    return likeness.have_same_other_headers(table, column, other.file.table, output)
+    return likeness.are_sentences(table, column) and likeness.are_sentences(theirs, output)
 
 
 def _has_more_columns(this: GuessedFile, peers: list[GuessedFile]) -> bool:

@@ -18,8 +18,6 @@ from evalcore.reports.sentences.judges import certain_text, failing_judge_text, 
 from evalcore.safety.injection.detector import addresses_judge
 from evalcore.scorers.judges.pairwise import PairwiseJudge
 
-"""A judge that fails on this many new pairs, and has succeeded on none, is not asked further."""
-
 
 class PairwiseJob(JobKind[PairToJudge, Vote]):
     """An item is one pair of answers, which the judge sees in both orders."""

@@ -23,7 +23,6 @@ from evalcore.reports.sentences.reasons import (
     unlabelled_text,
 )
 
-"""A model that fails on the first cases, and has succeeded on none, is not asked further."""
 _FEWEST_SHOWN = 3
 
 

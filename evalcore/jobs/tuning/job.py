@@ -24,8 +24,6 @@ from evalcore.records.rubrics import Rubric
 from evalcore.records.text import clip, digest
 from evalcore.reports.sentences import tuning as sentences
 
-"""A judge that fails on the first cases of a step, and has succeeded on none, is not asked further."""
-
 Step = Literal["tuning", "after", "before"]
 """The tuning labels are judged first. Then the held-out ones are, with the draft and without it."""
 

@@ -98,7 +98,7 @@ def _where(facts: ExplanationFacts) -> str:
     if not tested:
         return "Where either does better is not known, because no slice or topic has enough results to test."
     places = f"the {with_and(tested)} tested"
-    if not tested[0].startswith("1 "):
+    if len(comparison.slices or topics) > 1:
         places = f"any of {places}"
     if comparison.winner:
         return f"The lead is not clearly larger, or reversed, in {places}."

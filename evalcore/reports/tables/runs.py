@@ -14,6 +14,7 @@ from evalcore.records.run_names import dataset_labels
 from evalcore.records.runs import Run
 from evalcore.records.sampling import sample_of
 from evalcore.records.text import count
+from evalcore.records.text import dollars as dollars_in_words
 from evalcore.reports.figures import dollars, duration, number, percent, percent_range
 from evalcore.reports.notation import Notation
 from evalcore.reports.sentences.costs import budget_text
@@ -238,7 +239,7 @@ def usage_text(usage: Usage) -> str:
     """State the tokens, the cost, the use of the cache and the budget, in one line."""
     text = (
         f"Tokens: {number(usage.input_tokens)} in, {number(usage.output_tokens)} out. Cost: "
-        f"{'unknown' if usage.cost_usd is None else dollars(usage.cost_usd)}"
+        f"{dollars_in_words(usage.cost_usd)}"
     )
     if unconfirmed := usage.unconfirmed_usd:
         text += f", of which {dollars(unconfirmed)} is the worst case of attempts that reported no usage"

@@ -96,17 +96,21 @@ def _rater_label(name: str, judges: set[str]) -> str:
     return "People" if name == "people" else f"The reviewer {name}"
 
 
+def needs_more_votes(result: RaterResult) -> bool:
+    """Return whether a rater has found no winner yet, and has pairs left to vote on."""
+    return not result.winner and result.pairs + result.unscored < result.pairs_available
+
+
 def _offer_more_votes(a: Run, b: Run, result: RaterResult) -> None:
     if not (a.has_text and b.has_text):
         return
     query = {"a": a.id, "b": b.id, **options.in_address()}
-    has_pairs_left = result.pairs + result.unscored < result.pairs_available
     if result.kind == "judge":
         if not result.pairs:
             link("review", ways.REVIEW_LABEL, **query)
-        elif has_pairs_left and not result.winner:
+        elif needs_more_votes(result):
             st.button("Have it judge more", on_click=lambda: address.update(tab="pairwise"))
-    elif has_pairs_left and not result.winner:
+    elif needs_more_votes(result):
         link("review", "Go on reviewing", **query)
 
 

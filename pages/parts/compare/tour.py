@@ -10,7 +10,7 @@ from evalcore.reports.formats import FORMATS
 from evalcore.workspace.reports import default_title
 from pages.common import address, downloads
 from pages.common.shell import workspace
-from pages.parts.compare import ways
+from pages.parts.compare import preference, ways
 
 Step = Literal["why", "review", "cases", "report"]
 
@@ -58,8 +58,7 @@ def _next_step(comparison: Comparison | None) -> Step:
     tab = st.query_params.get("tab")
     if comparison is None:
         return "review" if tab == "why" else "why"
-    votes = comparison.preference
-    if votes and not votes.winner and votes.pairs + votes.unscored < votes.pairs_available:
+    if comparison.preference and preference.needs_more_votes(comparison.preference):
         return "review"
     return "report" if tab == "cases" else "cases"
 
